@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(rasterproc VERSION 0.1.0 LANGUAGES CXX)
+
+option(RASTERPROC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RASTERPROC_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wnon-virtual-dtor
+                      $<$<BOOL:${RASTERPROC_WARNINGS_AS_ERRORS}>:-Werror>)
+  # A fused multiply-add would make a cell's bits depend on how its loop was vectorised. Nothing
+  # traps on floating-point flags, and saying so lets loops with comparisons be vectorised.
+  add_compile_options(-ffp-contract=off -fno-trapping-math)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # it raises a false alarm inside std::string
+endif()
+
+include(GNUInstallDirs)
+find_package(fmt REQUIRED)
+
+add_subdirectory(engine)
+add_subdirectory(apps)
+install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/rasterproc)
+
+if(RASTERPROC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+
+# All of the program but main(), so that tests can call it.
+add_library(rasterproc_cli STATIC
+  rasterproc/command.cpp
+  rasterproc/help.cpp
+  rasterproc/options.cpp
+  rasterproc/progress.cpp
+  rasterproc/report_file.cpp
+  rasterproc/words.cpp)
+target_link_libraries(rasterproc_cli PUBLIC rasterproc::rasterproc fmt::fmt PRIVATE CLI11::CLI11)
+
+add_executable(rasterproc_program rasterproc/main.cpp)
+target_link_libraries(rasterproc_program PRIVATE rasterproc_cli)
+set_target_properties(rasterproc_program PROPERTIES
+  OUTPUT_NAME rasterproc
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS rasterproc_program)

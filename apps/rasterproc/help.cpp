@@ -1,0 +1,143 @@
+#include "help.hpp"
+
+#include <fmt/format.h>
+
+#include "options.hpp"
+
+namespace rasterproc::cli {
+namespace {
+
+/// A line of a table of two columns.
+std::string row(std::string_view left, std::string_view right) {
+  constexpr std::size_t width = 22;
+  if (right.empty()) return fmt::format("  {}\n", left);
+  if (left.size() > width) return fmt::format("  {}\n  {:{}}  {}\n", left, "", width, right);
+  return fmt::format("  {:{}}  {}\n", left, width, right);
+}
+
+std::string sides(Size size) { return fmt::format("{} x {}", size.width, size.height); }
+
+/// "Help (note; note)"
+std::string annotated(const std::string& help, const std::vector<std::string>& notes) {
+  if (notes.empty()) return help;
+  return fmt::format("{}{}({})", help, help.empty() ? "" : " ", fmt::join(notes, "; "));
+}
+
+std::string parameter_row(const Parameter& parameter) {
+  const std::string value = parameter.type == ParameterType::choice
+                                ? fmt::format("{}", fmt::join(parameter.choices, "|"))
+                                : std::string(to_string(parameter.type));
+  const std::string flag = flag_for(parameter);
+  std::string usage = fmt::format("--param {}={}", parameter.name, value);
+  if (!flag.empty()) {
+    usage = "--" + flag + (parameter.type == ParameterType::boolean ? "" : " " + value);
+  }
+  std::vector<std::string> notes{parameter.default_value ? "default: " + *parameter.default_value
+                                                         : "required"};
+  if (parameter.range) notes.push_back("in " + to_string(*parameter.range));
+  if (parameter.type == ParameterType::distance)
+    notes.emplace_back("cells, or a length such as 50m");
+  return row(usage, annotated(parameter.help, notes));
+}
+
+}  // namespace
+
+std::string general_help() {
+  std::string text =
+      "Runs an OpenCL kernel over a raster of any size, tile by tile.\n\n"
+      "Usage: rasterproc --kernel K [K's options] [options] INPUT... OUTPUT\n"
+      "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n";
+  constexpr std::array titles{"Kernel", "Input", "Output", "Resources", "Information"};
+  const Option* previous = nullptr;
+  for (const Option& option : options) {
+    if (previous == nullptr || option.group != previous->group) {
+      text += fmt::format("\n{}:\n", titles.at(static_cast<std::size_t>(option.group)));
+    }
+    text += row(fmt::format("--{} {}", option.name, option.value), option.help);
+    previous = &option;
+  }
+  return text + "\nExit status: 0 done, 1 failed, 2 wrong usage, 130 or 143 interrupted.\n";
+}
+
+std::string kernel_help(const KernelInfo& kernel) {
+  std::string text = kernel.about.empty() ? "" : kernel.about + "\n\n";
+  text += fmt::format("Usage: rasterproc --kernel {}{} [options]", kernel.name,
+                      kernel.halo.empty() ? " --halo N" : "");
+  for (const KernelInput& input : kernel.inputs) text += fmt::format(" <{}>", input.name);
+  text += " OUTPUT\n\nInputs:\n";
+  for (const KernelInput& input : kernel.inputs) text += row(input.name, input.help);
+  text += "\nOutputs:\n";
+  for (const KernelOutput& output : kernel.outputs) {
+    text += row(output.name,
+                annotated(output.help, {std::string(output.type ? to_string(*output.type) : "real"),
+                                        fmt::format("nodata {}", output.nodata)}));
+  }
+  if (!kernel.parameters.empty()) text += "\nOptions:\n";
+  for (const Parameter& parameter : kernel.parameters) text += parameter_row(parameter);
+  if (!kernel.halo.empty()) {
+    text += fmt::format("\nHalo: {}. Edge rule: {}.\n", kernel.halo, to_string(kernel.edge));
+  }
+  return text;
+}
+
+std::string kernel_list(const std::vector<Kernel>& kernels) {
+  std::string text;
+  for (const Kernel& kernel : kernels) {
+    const KernelInfo& info = kernel.info();
+    text += fmt::format("{:16} {}\n", info.name, info.about.substr(0, info.about.find('\n')));
+  }
+  return text;
+}
+
+std::string device_list(const std::vector<DeviceInfo>& devices) {
+  if (devices.empty()) return "There is no OpenCL device. " + driver_advice() + "\n";
+  std::string text;
+  for (const DeviceInfo& device : devices) {
+    text += fmt::format("{}: {} ({})\n", device.index, device.name, to_string(device.type));
+    text += row("driver", fmt::format("{}, {}", device.platform, device.driver));
+    if (!device.unusable.empty()) {
+      text += row("cannot be used", device.unusable);
+      continue;
+    }
+    text += row("memory", format_bytes(device.memory_bytes) +
+                              (device.shares_host_memory ? ", shared with the host" : ""));
+    text += row("largest allocation", format_bytes(device.largest_allocation_bytes));
+    text += row("largest image",
+                device.largest_image.area() > 0 ? sides(device.largest_image) : "none");
+    text += row("largest work-group", std::to_string(device.largest_work_group));
+    text += row("compute units", std::to_string(device.compute_units));
+    text += row("double precision", device.has_double ? "yes" : "no");
+  }
+  return text;
+}
+
+std::string explanation(const Plan& plan) {
+  const Bill& bill = plan.bill;
+  const auto item = [](std::string_view name, std::uint64_t bytes) {
+    return row(name, fmt::format("{:>10}", format_bytes(bytes)));
+  };
+  std::string text = "Plan:\n";
+  text += row("device", fmt::format("{} ({})", plan.device.name, to_string(plan.device.type)));
+  text += row("storage",
+              fmt::format("{}s, {} precision", to_string(plan.storage), to_string(plan.precision)));
+  text += row("cells", sides(plan.window.size()));
+  text += row("tile", fmt::format("{}, with a halo of {} x {}", sides(plan.tile), plan.halo.x,
+                                  plan.halo.y));
+  text += row("limited by", plan.limited_by);
+  text += row("tiles", std::to_string(plan.tiles));
+  text += row("panels", std::to_string(plan.panels));
+  text += row("slots", std::to_string(plan.slots));
+  text += row("threads", std::to_string(plan.threads));
+  text += row("work-group", sides(plan.work_group));
+  text += "\nDevice memory:\n" + item("planes", bill.planes) +
+          item("pinned staging", bill.staging) + item("tables", bill.tables) +
+          item("private memory", bill.private_memory) + item("total", bill.device_total) +
+          item("ceiling", plan.device_ceiling_bytes);
+  text += "\nHost memory, besides GDAL's cache:\n" + item("pinned staging", bill.staging) +
+          item("decoded blocks", bill.decoded_blocks) +
+          item("pending blocks", bill.pending_blocks) + item("codecs", bill.codecs) +
+          item("total", bill.host_total) + item("ceiling", plan.host_ceiling_bytes);
+  return text;
+}
+
+}  // namespace rasterproc::cli

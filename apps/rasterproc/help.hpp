@@ -1,0 +1,19 @@
+#pragma once
+
+// The texts that rasterproc prints when it is asked something.
+
+#include <string>
+#include <vector>
+
+#include "rasterproc/kernel.hpp"
+#include "rasterproc/report.hpp"
+
+namespace rasterproc::cli {
+
+std::string general_help();
+std::string kernel_help(const KernelInfo& kernel);
+std::string kernel_list(const std::vector<Kernel>& kernels);
+std::string device_list(const std::vector<DeviceInfo>& devices);
+std::string explanation(const Plan& plan);
+
+}  // namespace rasterproc::cli

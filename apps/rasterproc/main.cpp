@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+#include "command.hpp"
+#include "help.hpp"
+#include "progress.hpp"
+#include "rasterproc/rasterproc.hpp"
+#include "report_file.hpp"
+
+namespace rasterproc::cli {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+
+/// The first signal asks the job to stop and tidy up. A second one ends the process at once.
+void on_signal(int number) {
+  caught_signal = number;
+  std::signal(number, SIG_DFL);
+}
+
+void heed_signals() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    // A shell starts a background job with Ctrl-C ignored, and means it.
+    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+/// GeoTIFFs bypass GDAL's cache, so it gets only a small share of the host's memory.
+void share_host_memory(Resources& resources) {
+  constexpr std::uint64_t most_cache_bytes = 64 << 20;
+  std::uint64_t cache_bytes = most_cache_bytes;
+  if (resources.host_memory_bytes) {
+    cache_bytes = std::min(cache_bytes, *resources.host_memory_bytes / 8);
+    *resources.host_memory_bytes -= cache_bytes;
+  }
+  set_gdal_cache_bytes(cache_bytes);
+}
+
+Callbacks callbacks_for(const Command& command, Console& console) {
+  Callbacks callbacks;
+  callbacks.should_stop = [] { return caught_signal != 0; };
+  callbacks.on_warning = [&](const std::string& text) {
+    console.say("rasterproc: warning: " + text);
+  };
+  if (command.quiet) return callbacks;
+  callbacks.on_progress = [&](const Progress& progress) { console.show(progress); };
+  callbacks.on_plan = [&](const Plan& plan) {
+    console.say(fmt::format("{} x {} cells in {} tile{} on {} ({})", plan.window.width,
+                            plan.window.height, plan.tiles, plan.tiles == 1 ? "" : "s",
+                            plan.device.name, to_string(plan.device.type)));
+  };
+  return callbacks;
+}
+
+void run_job(const Command& command) {
+  Job job = command.job.value();
+  if (!command.report_path.empty()) check_report_path(command.report_path, job);
+  heed_signals();
+  Engine engine(command.device);
+  share_host_memory(job.resources);
+
+  Console console;
+  const Callbacks callbacks = callbacks_for(command, console);
+  const bool only_explain = command.action == Command::Action::explain;
+  const Report report = only_explain ? engine.plan(job, callbacks) : engine.run(job, callbacks);
+  if (!command.report_path.empty()) write_report(command.report_path, report);
+  if (only_explain) {
+    std::cout << explanation(report.plan);
+  } else if (!command.quiet) {
+    console.say(
+        fmt::format("wrote {} in {:.2f} s", job.output.path, report.outcome->seconds.total));
+  }
+}
+
+void obey(const Command& command) {
+  switch (command.action) {
+    case Command::Action::run:
+    case Command::Action::explain:
+      run_job(command);
+      break;
+    case Command::Action::help:
+      std::cout << (command.kernel ? kernel_help(command.kernel->info()) : general_help());
+      break;
+    case Command::Action::version:
+      std::cout << "rasterproc " << version() << "\n";
+      break;
+    case Command::Action::list_kernels:
+      std::cout << (command.json ? to_json(Kernel::built_ins()) : kernel_list(Kernel::built_ins()));
+      break;
+    case Command::Action::list_devices:
+      std::cout << (command.json ? to_json(list_devices()) : device_list(list_devices()));
+      break;
+  }
+}
+
+int exit_status(ErrorKind kind) {
+  if (kind == ErrorKind::cancelled) return 128 + caught_signal;
+  return kind == ErrorKind::usage ? 2 : 1;
+}
+
+}  // namespace
+}  // namespace rasterproc::cli
+
+int main(int count, char** arguments) {
+  namespace cli = rasterproc::cli;
+  try {
+    cli::obey(cli::parse_command({arguments + 1, arguments + count}));
+    return 0;
+  } catch (const rasterproc::Error& error) {
+    std::cerr << "rasterproc: " << error.what() << "\n";
+    return cli::exit_status(error.kind());
+  } catch (const std::bad_alloc&) {
+    std::cerr << "rasterproc: the host is out of memory; lower --host-memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "rasterproc: " << error.what() << "\n";
+  }
+  return 1;
+}

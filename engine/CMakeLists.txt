@@ -1,0 +1,92 @@
+find_package(GDAL 3.5 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(TBB 2021 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(OPENCL_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+
+add_library(rasterproc STATIC
+  core/block_grid.cpp
+  core/numbers.cpp
+  core/system.cpp
+  core/text.cpp
+  core/tile_grid.cpp
+  core/types.cpp
+  budget/bill.cpp
+  budget/frame.cpp
+  budget/held_blocks.cpp
+  budget/planner.cpp
+  budget/work_group.cpp
+  kernel/aliases.cpp
+  kernel/call.cpp
+  kernel/directive.cpp
+  kernel/expression.cpp
+  kernel/generate.cpp
+  kernel/header.cpp
+  kernel/kernel_file.cpp
+  kernel/private_arrays.cpp
+  kernel/scope.cpp
+  kernel/signature.cpp
+  kernel/source_text.cpp
+  kernel/tokens.cpp
+  kernel/values.cpp
+  raster/edges.cpp
+  raster/grid.cpp
+  raster/ground.cpp
+  raster/raster.cpp
+  raster/values.cpp
+  io/bands.cpp
+  io/file_sink.cpp
+  io/file_source.cpp
+  io/gdal.cpp
+  io/georeference.cpp
+  io/output_format.cpp
+  io/staged_output.cpp
+  device/binary_cache.cpp
+  device/context.cpp
+  device/device.cpp
+  device/discovery.cpp
+  device/opencl.cpp
+  device/planes.cpp
+  device/quirks.cpp
+  device/selection.cpp
+  device/slot_ring.cpp
+  device/timeline.cpp
+  pipeline/parallel.cpp
+  pipeline/pipeline.cpp
+  pipeline/tile_reader.cpp
+  pipeline/tile_writer.cpp
+  job/blueprint.cpp
+  job/engine.cpp
+  job/inputs.cpp
+  job/json.cpp
+  job/kernel.cpp
+  job/output_bands.cpp
+  job/target.cpp
+  job/task.cpp
+)
+add_library(rasterproc::rasterproc ALIAS rasterproc)
+
+# Compiles the .cl files of a folder into the library, as what `function` returns.
+function(embed_kernels function folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cl)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/kernel/embed.cmake)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} "-DFILES=${files}" -DOUTPUT=${output} -P ${script}
+    DEPENDS ${files} ${script}
+    VERBATIM)
+  target_sources(rasterproc PRIVATE ${output})
+endfunction()
+
+embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels)
+embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/prelude)
+
+target_compile_features(rasterproc PUBLIC cxx_std_20)
+target_include_directories(rasterproc PUBLIC include PRIVATE .)
+target_include_directories(rasterproc SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
+target_link_libraries(rasterproc PRIVATE
+  fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL TBB::tbb Threads::Threads)
+set_source_files_properties(job/engine.cpp PROPERTIES
+  COMPILE_DEFINITIONS RASTERPROC_VERSION="${PROJECT_VERSION}")

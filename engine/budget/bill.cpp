@@ -1,0 +1,133 @@
+#include "budget/bill.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "budget/frame.hpp"
+#include "budget/held_blocks.hpp"
+#include "budget/work_group.hpp"
+#include "core/pixel_type.hpp"
+#include "core/rect.hpp"
+
+namespace rasterproc {
+namespace {
+
+Bytes plane_bytes(const Workload& work, const Frame& frame) {
+  return Bytes(size_of(work.precision)) * frame.size.width * frame.size.height;
+}
+
+/// Passes run one after another, so the hungriest one sets the amount.
+Bytes private_bytes(const DeviceLimits& device, const Workload& work) {
+  Bytes most;
+  for (const PassLoad& pass : work.passes) {
+    most =
+        std::max(most, Bytes(pass.private_bytes) * concurrent_work_items(device, pass.work_group));
+  }
+  return most;
+}
+
+/// Left to the driver's own context, its programs and the display.
+std::uint64_t headroom_bytes(const DeviceInfo& device) {
+  return std::min(device.memory_bytes / 8, gib);
+}
+
+/// Half of what is available, since the process has other needs and the page cache should live.
+std::uint64_t default_host_bytes(const Limits& limits) { return limits.available_host_bytes / 2; }
+
+/// What the job may take of the host even when the user allows more.
+std::uint64_t most_host_bytes(const Limits& limits) {
+  return limits.available_host_bytes - limits.available_host_bytes / 8;
+}
+
+}  // namespace
+
+bool maps_planes(const DeviceInfo& device, Storage storage) {
+  return device.shares_host_memory && storage == Storage::buffer;
+}
+
+Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& layout) {
+  const Frame frame = frame_for(work.passes, layout.tile);
+  const Bytes plane_in_every_slot = plane_bytes(work, frame) * layout.slots;
+
+  const Bytes planes =
+      plane_in_every_slot * (work.input_planes + work.intermediate_planes + work.output_planes);
+  // A result comes back into the staging that its input has left.
+  const Bytes staging = maps_planes(device.info, work.storage)
+                            ? Bytes()
+                            : plane_in_every_slot * std::max(work.input_planes, work.output_planes);
+  const Bytes tables = Bytes(2 * size_of(work.precision)) * frame.size.height * layout.slots;
+  const Bytes private_memory = private_bytes(device, work);
+
+  Bytes decoded;
+  Bytes codecs(work.sink.codec_bytes);
+  for (const FileLoad& source : work.sources) {
+    const BlockGrid blocks(whole(work.raster), source.block);
+    decoded +=
+        Bytes(source.block_bytes) * most_blocks_held(blocks, work.window, work.halo(), layout);
+    codecs += Bytes(source.codec_bytes) * std::min(source.most_readers, layout.threads);
+  }
+  const BlockGrid sink_blocks(work.window, work.sink.block);
+  const Bytes pending =
+      Bytes(work.sink.block_bytes) * most_blocks_held(sink_blocks, work.window, {}, layout);
+
+  return {.planes = planes.count(),
+          .staging = staging.count(),
+          .tables = tables.count(),
+          .private_memory = private_memory.count(),
+          .device_total = (planes + staging + tables + private_memory).count(),
+          .decoded_blocks = decoded.count(),
+          .pending_blocks = pending.count(),
+          .codecs = codecs.count(),
+          .host_total = (staging + decoded + pending + codecs).count()};
+}
+
+std::uint64_t device_ceiling_bytes(const Limits& limits) {
+  const DeviceInfo& device = limits.device.info;
+  const std::uint64_t usable = device.memory_bytes - headroom_bytes(device);
+  return std::min(usable, limits.device_memory_bytes.value_or(usable));
+}
+
+std::uint64_t host_ceiling_bytes(const Limits& limits) {
+  return std::min(most_host_bytes(limits),
+                  limits.host_memory_bytes.value_or(default_host_bytes(limits)));
+}
+
+std::string_view to_string(Limit limit) {
+  constexpr std::array names{"image_width",   "image_height", "largest_allocation", "address_range",
+                             "device_memory", "host_memory",  "shared_memory"};
+  return names.at(static_cast<std::size_t>(limit));
+}
+
+std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
+                                   const Layout& layout) {
+  const DeviceInfo& device = limits.device.info;
+  const Frame frame = frame_for(work.passes, layout.tile);
+  const Bill bill = bill_for(limits.device, work, layout);
+  const auto cells = [](std::int64_t count) { return static_cast<std::uint64_t>(count); };
+
+  const Size image = work.storage == Storage::image ? frame.size : Size{};
+  const Bytes pool = device.shares_host_memory
+                         ? Bytes(bill.device_total) + Bytes(bill.host_total - bill.staging)
+                         : Bytes();
+  // Kernels index a plane with an int, and the device must be able to address its bytes.
+  const std::uint64_t addressable_cells = std::min<std::uint64_t>(
+      std::numeric_limits<std::int32_t>::max(),
+      (~std::uint64_t{0} >> (64 - limits.device.address_bits)) / size_of(work.precision));
+
+  for (const Excess& demand : {
+           Excess{Limit::image_width, cells(image.width), cells(device.largest_image.width)},
+           Excess{Limit::image_height, cells(image.height), cells(device.largest_image.height)},
+           Excess{Limit::largest_allocation, plane_bytes(work, frame).count(),
+                  device.largest_allocation_bytes},
+           Excess{Limit::address_range, cells(frame.size.area()), addressable_cells},
+           Excess{Limit::device_memory, bill.device_total, device_ceiling_bytes(limits)},
+           Excess{Limit::host_memory, bill.host_total, host_ceiling_bytes(limits)},
+           Excess{Limit::shared_memory, pool.count(), most_host_bytes(limits)},
+       }) {
+    if (demand.needed > demand.allowed) return demand;
+  }
+  return std::nullopt;
+}
+
+}  // namespace rasterproc

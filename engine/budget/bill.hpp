@@ -1,0 +1,51 @@
+#pragma once
+
+// What a given way of cutting up the work costs, and whether that is within the limits.
+
+#include <optional>
+#include <string>
+
+#include "budget/limits.hpp"
+#include "rasterproc/report.hpp"
+
+namespace rasterproc {
+
+/// Everything that the budgeter decides.
+struct Layout {
+  Size tile;
+  std::int64_t panel_columns = 1;  ///< See TileGrid.
+  int slots = 2;
+  int threads = 1;
+};
+
+/// Whether the host fills the device's planes in place, with no staging and no copy.
+bool maps_planes(const DeviceInfo& device, Storage storage);
+
+Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& layout);
+
+std::uint64_t device_ceiling_bytes(const Limits& limits);
+std::uint64_t host_ceiling_bytes(const Limits& limits);
+
+enum class Limit {
+  image_width,
+  image_height,
+  largest_allocation,
+  address_range,
+  device_memory,
+  host_memory,
+  shared_memory,  ///< The one pool that a CPU or an integrated GPU shares with the host.
+};
+
+std::string_view to_string(Limit limit);
+
+/// A limit that a layout breaks. Images and addresses are counted in cells, the rest in bytes.
+struct Excess {
+  Limit limit;
+  std::uint64_t needed = 0;
+  std::uint64_t allowed = 0;
+};
+
+std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
+                                   const Layout& layout);
+
+}  // namespace rasterproc

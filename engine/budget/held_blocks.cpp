@@ -1,0 +1,76 @@
+#include "budget/held_blocks.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace rasterproc {
+namespace {
+
+/// A sweep along one axis, measured from the first block's edge.
+struct Axis {
+  std::int64_t start;   ///< Of the window.
+  std::int64_t length;  ///< Of the window.
+  std::int64_t halo;
+  std::int64_t block;
+  std::int64_t blocks;
+
+  /// The most blocks under `cells` and their halo, wherever they are put in steps of `step`.
+  [[nodiscard]] std::int64_t spanned(std::int64_t cells, std::int64_t step) const {
+    const std::int64_t period = step >= length ? block : std::gcd(step, block);
+    const std::int64_t worst_offset = block - period + modulo(start - halo, period);
+    return std::min(divide_up(worst_offset + std::min(cells, length) + 2 * halo, block), blocks);
+  }
+};
+
+Axis across(const BlockGrid& blocks, const Rect& window, Halo halo) {
+  return {window.x - blocks.region().x, window.width, halo.x, blocks.block().width,
+          blocks.columns()};
+}
+
+Axis down(const BlockGrid& blocks, const Rect& window, Halo halo) {
+  return {window.y - blocks.region().y, window.height, halo.y, blocks.block().height,
+          blocks.rows()};
+}
+
+}  // namespace
+
+std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo halo,
+                              const Layout& layout) {
+  const Axis x = across(blocks, window, halo);
+  const Axis y = down(blocks, window, halo);
+  const Size tile = layout.tile;
+  const std::int64_t panel_width = layout.panel_columns * tile.width;
+  // One slot is always waiting for the device, and holds no blocks.
+  const std::int64_t tiles_in_flight = std::max(1, layout.slots - 1);
+
+  // In each column of blocks, those on the seam between two rows of tiles stay in memory. A tile in
+  // flight adds its own height to that, in the columns under it.
+  const std::int64_t seam_rows = y.spanned(0, tile.height);
+  const std::int64_t tile_rows = divide_up(tile.height, y.block);
+  const std::int64_t panel_columns = x.spanned(panel_width, panel_width);
+  const std::int64_t busy_columns = tiles_in_flight * x.spanned(tile.width, tile.width);
+
+  // Nor can more be held than whole rows of tiles cover, which is the closer bound for strips.
+  const auto rows_in_flight = [&](std::int64_t tiles_in_a_row) {
+    return divide_up(tiles_in_flight - 1, tiles_in_a_row) + 1;
+  };
+  const std::int64_t whole_rows =
+      panel_columns * y.spanned(rows_in_flight(layout.panel_columns) * tile.height, tile.height);
+  const std::int64_t within_a_panel =
+      std::min(panel_columns * seam_rows + busy_columns * tile_rows, whole_rows);
+  if (panel_width >= window.width) return within_a_panel;
+
+  // From one panel to the next, every block in memory lies under a tile in flight.
+  return std::max(within_a_panel, busy_columns * y.spanned(tile.height, tile.height));
+}
+
+double decodes_per_block(const BlockGrid& blocks, const Rect& window, Halo halo,
+                         const Layout& layout) {
+  const Axis x = across(blocks, window, halo);
+  const std::int64_t panel_width = layout.panel_columns * layout.tile.width;
+  const std::int64_t seams = divide_up(window.width, panel_width) - 1;
+  return 1 + static_cast<double>(seams * x.spanned(0, panel_width)) /
+                 static_cast<double>(x.spanned(window.width, window.width));
+}
+
+}  // namespace rasterproc

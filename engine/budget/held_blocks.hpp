@@ -1,0 +1,18 @@
+#pragma once
+
+#include "budget/bill.hpp"
+#include "core/block_grid.hpp"
+
+namespace rasterproc {
+
+/// The most of a file's blocks that are in memory at once while tiles sweep over `window`, if each
+/// block stays from the first tile of a panel that reaches it to the last. That is how long an
+/// input block is kept so as to be decoded once, and how long an output block takes to fill.
+std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo halo,
+                              const Layout& layout);
+
+/// How many times the sweep decodes a block, on average: 1 unless there are several panels.
+double decodes_per_block(const BlockGrid& blocks, const Rect& window, Halo halo,
+                         const Layout& layout);
+
+}  // namespace rasterproc

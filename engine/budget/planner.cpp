@@ -1,0 +1,189 @@
+#include "budget/planner.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "budget/frame.hpp"
+#include "budget/held_blocks.hpp"
+#include "core/fail.hpp"
+
+namespace rasterproc {
+namespace {
+
+double ratio(std::int64_t a, std::int64_t b) {
+  return static_cast<double>(a) / static_cast<double>(b);
+}
+
+/// A block's length doubled and halved as far as it goes, so that tiles stay aligned to blocks.
+std::vector<std::int64_t> side_lengths(std::int64_t block, std::int64_t window) {
+  std::vector<std::int64_t> lengths{window};
+  for (std::int64_t length = block * 2; length < window; length *= 2) lengths.push_back(length);
+  for (std::int64_t length = block; length >= 1; length /= 2) {
+    if (length < window) lengths.push_back(length);
+  }
+  return lengths;
+}
+
+class Search {
+ public:
+  Search(const Limits& limits, const Workload& work) : limits_(limits), work_(work) {}
+
+  /// Every tile worth trying, the most promising first.
+  [[nodiscard]] std::vector<Size> tiles() const {
+    std::vector<std::pair<double, Size>> ranked;
+    for (const auto width : side_lengths(work_.sink.block.width, work_.window.width)) {
+      for (const auto height : side_lengths(work_.sink.block.height, work_.window.height)) {
+        ranked.emplace_back(tile_cost({width, height}), Size{width, height});
+      }
+    }
+    std::ranges::stable_sort(ranked, {}, &std::pair<double, Size>::first);
+    std::vector<Size> tiles(ranked.size());
+    std::ranges::transform(ranked, tiles.begin(), &std::pair<double, Size>::second);
+    return tiles;
+  }
+
+  /// The ways to run one tile size, from the most generous to the most frugal.
+  [[nodiscard]] std::vector<Layout> layouts(Size tile) const {
+    const std::int64_t columns = divide_up(work_.window.width, tile.width);
+    // A panel ends where an output block does, or a whole column of those would wait unfinished.
+    const std::int64_t step = work_.sink.block.width / std::gcd(work_.sink.block.width, tile.width);
+    std::vector<Layout> layouts;
+    for (int slots = wanted_slots(tile);; slots = std::max(2, slots * 3 / 4)) {
+      const int threads = std::min(limits_.threads, threads_per_slot * std::max(1, slots - 1));
+      for (std::int64_t steps = divide_up(columns, step);; steps = divide_up(steps, 2)) {
+        layouts.push_back({tile, std::min(steps * step, columns), slots, threads});
+        if (steps == 1) break;
+      }
+      if (slots <= 2) return layouts;
+    }
+  }
+
+  /// The time for a cell, roughly, where moving it through the pipeline once takes 1.
+  [[nodiscard]] double cost(const Layout& layout) const {
+    double decodes = 1;
+    for (const FileLoad& source : work_.sources) {
+      const BlockGrid blocks(whole(work_.raster), source.block);
+      decodes = std::max(decodes, decodes_per_block(blocks, work_.window, work_.halo(), layout));
+    }
+    const double lost_overlap = 1 - ratio(layout.slots, wanted_slots(layout.tile));
+    return tile_cost(layout.tile) + (decodes - 1) + lost_overlap / 2;
+  }
+
+  /// The part of the cost that the tile alone decides.
+  [[nodiscard]] double tile_cost(Size tile) const {
+    // A tile costs a round of commands, worth about this many cells. Larger tiles spread that, but
+    // fall out of the cache, take longer to pin, and leave the pipeline idle at its start and end.
+    constexpr std::int64_t overhead_cells = 1 << 15;
+    const std::int64_t best_cells = limits_.device.info.type == DeviceType::cpu ? 1 << 19 : 1 << 20;
+    const double bulk = ratio(overhead_cells, best_cells) * ratio(tile.area(), best_cells);
+    const Size frame = frame_for(work_.passes, tile).size;
+    // A tile lower than a block leaves a whole row of blocks waiting in memory.
+    const bool cuts_blocks = tile.height < std::min(work_.sink.block.height, work_.window.height);
+    return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0);
+  }
+
+ private:
+  /// The blocks of one tile are decoded and packed in parallel.
+  static constexpr int threads_per_slot = 4;
+
+  /// One being read, one on the device and one being written, and more to keep more threads busy.
+  [[nodiscard]] int wanted_slots(Size tile) const {
+    const std::int64_t tiles =
+        divide_up(work_.window.width, tile.width) * divide_up(work_.window.height, tile.height);
+    return static_cast<int>(std::min<std::int64_t>(tiles, 3 + limits_.threads / 3));
+  }
+
+  const Limits& limits_;
+  const Workload& work_;
+};
+
+std::string explain(const Excess& excess, const Bill& bill) {
+  const std::string needed = format_bytes(excess.needed);
+  const std::string allowed = format_bytes(excess.allowed);
+  switch (excess.limit) {
+    case Limit::image_width:
+    case Limit::image_height:
+      return fmt::format("an image {} cells {}, and the device's limit is {}", excess.needed,
+                         excess.limit == Limit::image_width ? "wide" : "high", excess.allowed);
+    case Limit::largest_allocation:
+      return fmt::format("{} of device memory in one piece, and the device's limit is {}", needed,
+                         allowed);
+    case Limit::address_range:
+      return fmt::format("{} cells of memory in one plane, and a kernel can address {}",
+                         excess.needed, excess.allowed);
+    case Limit::device_memory:
+      return fmt::format(
+          "{} of device memory ({} of it the kernel's private memory), and the ceiling "
+          "(--device-memory, or the device's own) is {}",
+          needed, format_bytes(bill.private_memory), allowed);
+    case Limit::host_memory:
+      return fmt::format(
+          "{} of host memory ({} of it for blocks of the input, {} for blocks of the output), and "
+          "the ceiling (--host-memory, or what is available) leaves {}",
+          needed, format_bytes(bill.decoded_blocks), format_bytes(bill.pending_blocks), allowed);
+    case Limit::shared_memory:
+      break;
+  }
+  return fmt::format("{} of the memory that host and device share, and {} is available", needed,
+                     allowed);
+}
+
+/// Explains the layout that comes nearest to fitting.
+[[noreturn]] void refuse(const Limits& limits, const Workload& work, const Search& search,
+                         const std::vector<Size>& tiles, bool tile_is_fixed) {
+  std::optional<std::pair<Layout, Excess>> nearest;
+  // Limits are checked in order, so to fail at a later one is to have come further.
+  const auto nearer = [](const Excess& a, const Excess& b) {
+    return a.limit != b.limit ? a.limit > b.limit : a.needed < b.needed;
+  };
+  for (const Size tile : tiles) {
+    for (const Layout& layout : search.layouts(tile)) {
+      const Excess excess = first_excess(limits, work, layout).value();
+      if (!nearest || nearer(excess, nearest->second)) nearest = {layout, excess};
+    }
+  }
+  const auto& [layout, excess] = nearest.value();
+  const std::string need = explain(excess, bill_for(limits.device, work, layout));
+  if (tile_is_fixed) {
+    fail(ErrorKind::budget, "a tile of {} x {} needs {}; choose a smaller --tile, or leave it out",
+         layout.tile.width, layout.tile.height, need);
+  }
+  fail(ErrorKind::budget,
+       "no tile fits: with a halo of {} x {}, the job needs at least {}; allow more memory, or "
+       "lower the kernel's radius",
+       work.halo().x, work.halo().y, need);
+}
+
+}  // namespace
+
+Budget plan_budget(const Limits& limits, const Workload& work, std::optional<Size> fixed_tile) {
+  const Search search(limits, work);
+  const std::vector<Size> tiles =
+      fixed_tile ? std::vector{intersection(whole(*fixed_tile), whole(work.window.size())).size()}
+                 : search.tiles();
+
+  std::optional<Layout> best;
+  double best_cost = std::numeric_limits<double>::infinity();
+  for (const Size tile : tiles) {
+    if (search.tile_cost(tile) >= best_cost) break;
+    for (const Layout& layout : search.layouts(tile)) {
+      const double cost = search.cost(layout);
+      if (cost < best_cost && !first_excess(limits, work, layout)) {
+        best = layout;
+        best_cost = cost;
+      }
+    }
+  }
+  if (!best) refuse(limits, work, search, tiles, fixed_tile.has_value());
+
+  std::string_view limited_by = best->tile == work.window.size() ? "raster" : "speed";
+  if (fixed_tile) {
+    limited_by = "tile_option";
+  } else if (const auto excess = first_excess(limits, work, search.layouts(tiles[0])[0])) {
+    limited_by = to_string(excess->limit);
+  }
+  return {*best, bill_for(limits.device, work, *best), std::string(limited_by)};
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,64 @@
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+namespace {
+
+template <typename Number>
+std::optional<Number> read_whole(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, status] = std::from_chars(text.data(), end, number);
+  if (status != std::errc() || stop != end) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+double parse_number(std::string_view text) {
+  if (const auto number = read_whole<double>(text)) return *number;
+  const bool has_comma = text.find(',') != std::string_view::npos;
+  fail(ErrorKind::usage, "'{}' is not a number{}", text,
+       has_comma ? "; write decimals with a point, and no thousands separator" : "");
+}
+
+std::int64_t parse_integer(std::string_view text) {
+  if (const auto number = read_whole<std::int64_t>(text)) return *number;
+  fail(ErrorKind::usage, "'{}' is not a whole number", text);
+}
+
+std::uint64_t parse_bytes(std::string_view text) {
+  const std::string lower = lower_case(trimmed(text));
+  std::string_view rest = lower;
+  if (rest.ends_with('b')) rest.remove_suffix(rest.ends_with("ib") ? 2 : 1);
+  int exponent = 0;
+  const std::size_t prefix = rest.empty() ? rest.npos : std::string_view("kmgt").find(rest.back());
+  if (prefix != rest.npos) {
+    exponent = 10 * static_cast<int>(prefix + 1);
+    rest.remove_suffix(1);
+  }
+  const double bytes = std::ldexp(read_whole<double>(rest).value_or(0), exponent);
+  if (!(bytes >= 1 && bytes < 0x1p63)) {
+    fail(ErrorKind::usage, "'{}' is not a size such as 64M or 1.5G", text);
+  }
+  return static_cast<std::uint64_t>(bytes);
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double amount = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return fmt::format("{:.4g} {}", amount, units.at(unit));
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,41 @@
+#pragma once
+
+// Text handling that is the same in every locale.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rasterproc {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// Whether the text is an identifier of C.
+bool is_name(std::string_view text);
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+std::vector<std::string_view> split_lines(std::string_view text);
+
+/// "1 band", "2 bands"
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The way out after an unknown name: "did you mean 'slope'?" if one of `known` is a slip of the
+/// fingers away, else the list of them.
+std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
+
+/// The `name` of each of a list of things.
+template <typename Things>
+std::vector<std::string> names_of(const Things& things) {
+  std::vector<std::string> names;
+  names.reserve(things.size());
+  for (const auto& thing : things) names.emplace_back(thing.name);
+  return names;
+}
+
+}  // namespace rasterproc

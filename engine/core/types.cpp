@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+constexpr std::array<std::string_view, 10> pixel_type_names{
+    "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32", "float64"};
+constexpr std::array<std::string_view, 3> edge_names{"nodata", "clamp", "mirror"};
+
+template <typename Enum, std::size_t Count>
+Enum parse_name(std::string_view text, const std::array<std::string_view, Count>& names,
+                std::string_view what) {
+  const auto found = std::ranges::find(names, lower_case(text));
+  if (found == names.end()) {
+    fail(ErrorKind::usage, "'{}' is not {}; choose from {}", text, what,
+         join({names.begin(), names.end()}));
+  }
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+std::string_view to_string(PixelType type) {
+  return pixel_type_names.at(static_cast<std::size_t>(type));
+}
+
+std::string_view to_string(Edge edge) { return edge_names.at(static_cast<std::size_t>(edge)); }
+
+std::string_view to_string(Storage storage) {
+  return storage == Storage::image ? "image" : "buffer";
+}
+
+std::string_view to_string(Precision precision) {
+  return precision == Precision::float32 ? "single" : "double";
+}
+
+PixelType parse_pixel_type(std::string_view text) {
+  if (lower_case(text) == "byte") return PixelType::uint8;
+  return parse_name<PixelType>(text, pixel_type_names, "a pixel type");
+}
+
+Edge parse_edge(std::string_view text) {
+  return parse_name<Edge>(text, edge_names, "an edge rule");
+}
+
+bool holds(PixelType type, double value) {
+  return with_type(type, [value]<typename T>(T) {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::is_integer) {
+      // The largest 64-bit integers are no doubles, but the power of two above them is.
+      return value == std::trunc(value) && value >= static_cast<double>(Limits::min()) &&
+             value < std::ldexp(1.0, Limits::digits);
+    } else {
+      return !std::isfinite(value) || std::isfinite(static_cast<T>(value));
+    }
+  });
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rasterproc {
+
+/// Compiled programs on disk, for drivers that keep none themselves. It is only ever a shortcut: a
+/// file that is damaged counts as absent, and a folder that cannot be written as empty.
+class BinaryCache {
+ public:
+  using Binary = std::vector<unsigned char>;
+
+  static constexpr std::size_t most_files = 256;
+
+  explicit BinaryCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// `key` is everything that the binary depends on, in full.
+  [[nodiscard]] std::optional<Binary> load(const std::string& key) const;
+  void store(const std::string& key, const Binary& binary) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path file_for(const std::string& key) const;
+  void remove_least_recently_used() const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace rasterproc

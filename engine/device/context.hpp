@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "core/schedule.hpp"
+#include "device/binary_cache.hpp"
+#include "device/discovery.hpp"
+#include "device/quirks.hpp"
+
+namespace rasterproc {
+
+/// An OpenCL context on one device, and the programs that have been built in it.
+class Context {
+ public:
+  explicit Context(FoundDevice device);
+
+  [[nodiscard]] const cl::Context& handle() const { return context_; }
+  [[nodiscard]] const cl::Device& device() const { return device_.handle; }
+  [[nodiscard]] const DeviceLimits& limits() const { return device_.limits; }
+  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+
+  /// A kernel of the caller's own, from a program that is built once. If the program does not
+  /// compile, throws a kernel error whose message is the compiler's log.
+  cl::Kernel kernel_for(const Program& program);
+
+ private:
+  [[nodiscard]] cl::Program build(const std::string& source, const std::string& options) const;
+  [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
+
+  FoundDevice device_;
+  Quirks quirks_;
+  cl::Context context_;
+  std::optional<BinaryCache> binaries_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::string>, cl::Program> programs_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "budget/planner.hpp"
+#include "core/schedule.hpp"
+#include "core/slots.hpp"
+#include "device/timeline.hpp"
+
+namespace rasterproc {
+
+class Context;
+
+/// What a job has asked of the device so far.
+struct DeviceUsage {
+  Timeline timeline;
+  std::uint64_t peak_bytes = 0;
+};
+
+/// One OpenCL device, started and ready. The rest of the engine needs nothing else of this folder.
+class Device {
+ public:
+  /// `wanted` is as for Engine.
+  explicit Device(std::string_view wanted);
+  ~Device();
+
+  [[nodiscard]] const DeviceLimits& limits() const;
+
+  /// Builds a program and asks the driver about it; `private_bytes` is unknown where the driver's
+  /// answer is worthless. If it does not compile, throws a kernel error that holds the log.
+  KernelLimits inspect(const Program& program);
+
+  /// Makes all the memory that the budget bills. The arguments must outlive the slots.
+  std::unique_ptr<Slots> allocate(const Schedule& schedule, const Workload& work,
+                                  const Budget& budget, DeviceUsage& usage);
+
+ private:
+  std::unique_ptr<Context> context_;
+};
+
+}  // namespace rasterproc

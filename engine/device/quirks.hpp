@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "rasterproc/device.hpp"
+
+namespace rasterproc {
+
+/// What a driver does that OpenCL has no query for.
+struct Quirks {
+  bool caches_programs = false;
+  /// Whether CL_KERNEL_PRIVATE_MEM_SIZE is the truth.
+  bool reports_private_memory = false;
+  std::string language = "-cl-std=CL1.2";
+};
+
+Quirks quirks_of(const DeviceInfo& device);
+
+}  // namespace rasterproc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+
+namespace rasterproc {
+
+/// Adds up, by the device's own clock, how long it spent on each kind of command, and how much of
+/// its transfers was hidden behind kernels.
+class Timeline {
+ public:
+  enum class Activity { upload, kernel, download };
+
+  /// Commands come tile by tile, so roughly in the order of time.
+  void add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns);
+
+  [[nodiscard]] double seconds(Activity activity) const;
+  [[nodiscard]] double overlap_seconds() const;
+
+ private:
+  struct Interval {
+    Activity activity;
+    std::uint64_t start_ns;
+    std::uint64_t end_ns;
+  };
+
+  std::deque<Interval> recent_;
+  std::array<std::uint64_t, 3> busy_ns_{};
+  std::uint64_t overlap_ns_ = 0;
+};
+
+}  // namespace rasterproc

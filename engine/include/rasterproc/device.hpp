@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "rasterproc/geometry.hpp"
+
+namespace rasterproc {
+
+/// An accelerator that is not a CPU counts as a GPU.
+enum class DeviceType { gpu, cpu };
+
+/// An OpenCL device, and the limits that it claims.
+struct DeviceInfo {
+  int index = 0;
+  std::string name;
+  DeviceType type = DeviceType::cpu;
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  std::string unusable;  ///< Why rasterproc cannot use the device; empty if it can.
+
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t largest_allocation_bytes = 0;
+  bool shares_host_memory = false;
+  Size largest_image;  ///< Zero without single-channel float images.
+  bool has_double = false;
+  std::int64_t compute_units = 1;
+  std::int64_t largest_work_group = 1;
+};
+
+/// The devices of every platform, which may be none.
+std::vector<DeviceInfo> list_devices();
+
+/// What to install when there is no device.
+std::string driver_advice();
+
+std::string_view to_string(DeviceType type);
+std::string to_json(const std::vector<DeviceInfo>& devices);
+
+}  // namespace rasterproc

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "rasterproc/job.hpp"
+#include "rasterproc/report.hpp"
+
+namespace rasterproc {
+
+/// Counts the cells of finished output blocks, so it never goes back.
+struct Progress {
+  std::int64_t done_cells = 0;
+  std::int64_t total_cells = 0;
+};
+
+/// All are optional, and may be called on any thread. What one throws ends the job.
+struct Callbacks {
+  std::function<void(const Plan&)> on_plan{};  ///< Before the work starts.
+  std::function<void(const Progress&)> on_progress{};
+  std::function<void(const std::string&)> on_warning{};
+  /// Polled often, perhaps by two threads at once. True ends the job with ErrorKind::cancelled.
+  std::function<bool()> should_stop{};
+};
+
+/// Runs jobs on one device, and keeps the programs that it has compiled for them.
+///
+/// Failures are thrown as Error. A job that fails leaves its inputs and any earlier output as they
+/// were.
+class Engine {
+ public:
+  /// `device` is "auto" (the best GPU, else a CPU), "gpu", "cpu", an index of list_devices(), or a
+  /// part of a name. It starts in the background; if it cannot, the first job says why.
+  explicit Engine(const std::string& device = "auto");
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  /// Opens the inputs, compiles the kernel and sizes the tiles. Computes and writes nothing.
+  Report plan(const Job& job, const Callbacks& callbacks = {});
+  Report run(const Job& job, const Callbacks& callbacks = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+std::string_view version();
+
+}  // namespace rasterproc

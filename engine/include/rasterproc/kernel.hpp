@@ -1,0 +1,86 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+
+enum class ParameterType { integer, real, boolean, choice, distance };
+
+/// The values a number may take. An end that is not included excludes just that value.
+struct Range {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+  bool includes_lowest = true;
+  bool includes_highest = true;
+};
+
+struct Parameter {
+  std::string name;
+  ParameterType type = ParameterType::real;
+  std::optional<std::string> default_value;  ///< Without one, the parameter is required.
+  std::optional<Range> range;                ///< A distance's is in cells.
+  std::vector<std::string> choices;
+  std::string help;
+};
+
+struct KernelInput {
+  std::string name;
+  bool missing_ok = false;  ///< Whether the kernel is asked for a result where this is missing.
+  std::string help;
+};
+
+struct KernelOutput {
+  std::string name;
+  std::optional<PixelType> type;  ///< Without one, the type follows the precision.
+  double nodata = -9999;
+  std::string help;
+};
+
+/// What a kernel says of itself: enough for help text, a dialog or keyword arguments.
+struct KernelInfo {
+  std::string name;  ///< A built-in's name, or the file's as it was given.
+  std::string about;
+  std::vector<KernelInput> inputs;
+  std::vector<KernelOutput> outputs;
+  std::vector<Parameter> parameters;
+  std::string halo;  ///< As the header writes it; empty without a header.
+  Edge edge = Edge::nodata;
+};
+
+struct KernelFile;
+
+/// A kernel file that has been read and understood, for which no device is needed. Cheap to copy.
+///
+/// `entry` chooses among the kernel functions of a plain-form file that has more than one.
+class Kernel {
+ public:
+  /// A file, if the name ends in ".cl" or holds a "/" and that file exists; else a built-in.
+  static Kernel find(const std::string& name, const std::string& entry = {});
+  static Kernel from_file(const std::filesystem::path& path, const std::string& entry = {});
+  /// `name` stands for the file's name in messages.
+  static Kernel from_source(const std::string& source, const std::string& name = "kernel",
+                            const std::string& entry = {});
+  static std::vector<Kernel> built_ins();
+
+  [[nodiscard]] const KernelInfo& info() const;
+  /// For the engine's own use.
+  [[nodiscard]] const KernelFile& file() const { return *file_; }
+
+ private:
+  explicit Kernel(KernelFile file);
+
+  std::shared_ptr<const KernelFile> file_;
+};
+
+std::string_view to_string(ParameterType type);  ///< As in a header: "int", "float", ...
+std::string to_string(const Range& range);       ///< "[1, 100]"
+std::string to_json(const std::vector<Kernel>& kernels);
+
+}  // namespace rasterproc

@@ -1,0 +1,16 @@
+#pragma once
+
+// For a program that owns its process. The engine itself calls none of this.
+
+#include <cstdint>
+#include <optional>
+
+namespace rasterproc {
+
+/// Sizes GDAL's process-wide block cache, which Resources::host_memory_bytes leaves out.
+void set_gdal_cache_bytes(std::uint64_t bytes);
+
+/// The width of the terminal on standard error, or nothing if that is not a terminal.
+std::optional<int> terminal_columns();
+
+}  // namespace rasterproc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rasterproc {
+
+enum class PixelType { uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64 };
+
+/// What a kernel reads outside the raster.
+enum class Edge {
+  nodata,  ///< Missing cells.
+  clamp,   ///< The nearest edge cell.
+  mirror,  ///< The raster folded over its edge cell, as often as needed.
+};
+
+/// How the device holds a tile.
+enum class Storage { image, buffer };
+
+/// What a kernel's `real` is.
+enum class Precision { float32, float64 };
+
+/// The spellings of kernel headers, the command line and reports.
+std::string_view to_string(PixelType type);
+std::string_view to_string(Edge edge);
+std::string_view to_string(Storage storage);
+std::string_view to_string(Precision precision);
+
+/// Each parser takes the whole text or throws a usage error that quotes it. None heeds the locale.
+PixelType parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "Byte" is uint8.
+Edge parse_edge(std::string_view text);
+double parse_number(std::string_view text);
+std::int64_t parse_integer(std::string_view text);
+std::uint64_t parse_bytes(std::string_view text);  ///< "64M", "1.5G": powers of 1024.
+
+std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"
+
+/// The one of `known` that `unknown` is probably a misspelling of.
+std::optional<std::string> nearest_name(std::string_view unknown,
+                                        const std::vector<std::string>& known);
+
+}  // namespace rasterproc

@@ -1,0 +1,91 @@
+#include "io/bands.hpp"
+
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+[[noreturn]] void refuse_empty(GDALDatasetH dataset, const std::string& path) {
+  std::string names;
+  for (const std::string& item : to_strings(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    const std::size_t equals = item.find('=');
+    if (item.substr(0, equals).ends_with("_NAME")) names += "\n  " + item.substr(equals + 1);
+  }
+  if (names.empty()) fail(ErrorKind::input, "{} has no raster bands", path);
+  fail(ErrorKind::input, "{} holds several rasters; give one of these as the input:{}", path,
+       names);
+}
+
+std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
+  int declared = 0;
+  NoData value;
+  if (type == PixelType::int64) {
+    value = GDALGetRasterNoDataValueAsInt64(band, &declared);
+  } else if (type == PixelType::uint64) {
+    value = GDALGetRasterNoDataValueAsUInt64(band, &declared);
+  } else {
+    value = GDALGetRasterNoDataValue(band, &declared);
+  }
+  return declared != 0 ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path) {
+  const int count = GDALGetRasterCount(dataset);
+  if (count == 0) refuse_empty(dataset, path);
+  if (request.number < 1 || request.number > count) {
+    fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1",
+         request.number, path, counted(static_cast<std::size_t>(count), "band"));
+  }
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, request.number);
+  const std::optional<PixelType> type = pixel_type_of(handle);
+  if (!type) {
+    fail(ErrorKind::input,
+         "band {} of {} holds complex numbers ({}); take a real part first, as with the input "
+         "DERIVED_SUBDATASET:AMPLITUDE:{}",
+         request.number, path, GDALGetDataTypeName(GDALGetRasterDataType(handle)), path);
+  }
+  return {.type = *type,
+          .nodata = request.nodata ? NoData(*request.nodata) : declared_nodata(handle, *type),
+          .has_mask = mask_of(dataset, request.number) != nullptr,
+          .scale = GDALGetRasterScale(handle, nullptr),
+          .offset = GDALGetRasterOffset(handle, nullptr),
+          .unit = GDALGetRasterUnitType(handle),
+          .description = GDALGetDescription(handle)};
+}
+
+GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
+  const int flags = GDALGetMaskFlags(handle);
+  if (flags != GMF_ALL_VALID && flags != GMF_NODATA) return GDALGetMaskBand(handle);
+  // GDAL overlooks alpha when there is a nodata value too, or when the bands are not 2 or 4.
+  const int last = GDALGetRasterCount(dataset);
+  GDALRasterBandH alpha = GDALGetRasterBand(dataset, last);
+  return last != band && GDALGetRasterColorInterpretation(alpha) == GCI_AlphaBand ? alpha : nullptr;
+}
+
+Size block_of(GDALRasterBandH band) {
+  int width = 0;
+  int height = 0;
+  GDALGetBlockSize(band, &width, &height);
+  return {width, height};
+}
+
+void write_band(GDALRasterBandH handle, const Band& band) {
+  GDALSetDescription(handle, band.description.c_str());
+  if (!band.nodata) return;
+  std::visit(
+      [&](auto value) {
+        if (band.type == PixelType::int64) {
+          GDALSetRasterNoDataValueAsInt64(handle, static_cast<std::int64_t>(value));
+        } else if (band.type == PixelType::uint64) {
+          GDALSetRasterNoDataValueAsUInt64(handle, static_cast<std::uint64_t>(value));
+        } else {
+          GDALSetRasterNoDataValue(handle, static_cast<double>(value));
+        }
+      },
+      *band.nodata);
+}
+
+}  // namespace rasterproc

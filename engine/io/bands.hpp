@@ -1,0 +1,19 @@
+#pragma once
+
+#include "io/file_source.hpp"
+#include "io/gdal.hpp"
+
+namespace rasterproc {
+
+/// Throws if the dataset has no such band, or its values are not real numbers.
+Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
+
+/// The band whose zeros hide cells of this one: a mask or alpha. Null if there is none.
+GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
+
+Size block_of(GDALRasterBandH band);
+
+/// Sets the description and the nodata value.
+void write_band(GDALRasterBandH handle, const Band& band);
+
+}  // namespace rasterproc

@@ -1,0 +1,58 @@
+#pragma once
+
+// What every use of GDAL needs. For this folder alone: it includes GDAL's headers.
+
+#include <cpl_conv.h>
+#include <cpl_error.h>
+#include <cpl_string.h>
+#include <gdal.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// Registers GDAL's drivers, unless the program has chosen some itself.
+void start_gdal();
+
+/// While it lives, GDAL's messages on this thread come here and not to the terminal.
+class GdalMessages {
+ public:
+  GdalMessages();
+  GdalMessages(const GdalMessages&) = delete;
+  GdalMessages& operator=(const GdalMessages&) = delete;
+  ~GdalMessages();
+
+  /// Throws "cannot <verb> <path>: <GDAL's reason>" unless the call `succeeded` and GDAL reported
+  /// no failure either: some calls return nothing, and some return success after one.
+  void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
+  void pass_on_warnings(const Warn& warn, std::string_view path);
+
+ private:
+  static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);
+
+  std::vector<std::string> failures_;
+  std::vector<std::string> warnings_;
+};
+
+/// Closes quietly. To learn whether a written file is whole, call GDALClose under a GdalMessages.
+struct CloseDataset {
+  void operator()(GDALDatasetH dataset) const;
+};
+using Dataset = std::unique_ptr<void, CloseDataset>;
+
+/// Each option must be "KEY=VALUE"; `flag` names them in the error.
+CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);
+std::vector<std::string> to_strings(CSLConstList list);
+
+/// Before GDAL 3.7, int8 is Byte with the option PIXELTYPE=SIGNEDBYTE.
+GDALDataType gdal_type(PixelType type);
+/// Nothing for a complex band.
+std::optional<PixelType> pixel_type_of(GDALRasterBandH band);
+
+}  // namespace rasterproc

@@ -1,0 +1,117 @@
+#include "io/staged_output.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+fs::path staging_folder_for(const fs::path& output) {
+  constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
+  std::string name = output.filename().string();
+  if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
+  return folder_of(output) / (name + ".rasterproc-partial");
+}
+
+}  // namespace
+
+StagedOutput::StagedOutput(fs::path output, bool overwrite, ListInputs list_inputs)
+    : output_(std::move(output)),
+      overwrite_(overwrite),
+      list_inputs_(std::move(list_inputs)),
+      folder_(staging_folder_for(output_)) {
+  std::error_code error;
+  if (!fs::is_directory(folder_of(output_), error)) {
+    fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_.string(),
+         folder_of(output_).string());
+  }
+  std::ignore = check_replaceable(output_);
+  fs::create_directory(folder_, error);
+  check(error);
+  if (!lock_.emplace(folder_).held()) {
+    fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
+         folder_.string());
+  }
+  for (const fs::directory_entry& left_over : fs::directory_iterator(folder_, error)) {
+    fs::remove_all(left_over.path(), error);
+  }
+  fs::create_directory(file().parent_path(), error);
+  check(error);
+}
+
+StagedOutput::~StagedOutput() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+fs::path StagedOutput::file() const { return folder_ / "files" / output_.filename(); }
+
+void StagedOutput::publish() {
+  std::error_code error;
+  std::vector<fs::path> made;
+  for (const fs::directory_entry& entry : fs::directory_iterator(file().parent_path(), error)) {
+    made.push_back(entry.path());
+  }
+  check(error);
+  std::ranges::partition(made, [this](const fs::path& path) { return path != file(); });
+  const auto target = [this](const fs::path& path) { return folder_of(output_) / path.filename(); };
+
+  // Everything that can be refused is refused before anything is touched.
+  bool replaces = false;
+  for (const fs::path& path : made) replaces = check_replaceable(target(path)) || replaces;
+  if (replaces) {
+    for (const fs::path& path : made) check(os::sync(path));
+    // GDAL would take the old file's statistics, overviews and mask for the new one's.
+    for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
+      const fs::path stale = output_.string() + suffix;
+      if (fs::is_regular_file(stale, error) && !is_input(stale)) fs::remove(stale, error);
+    }
+  }
+
+  for (const fs::path& path : made) {
+    if (replaces) {
+      fs::rename(path, target(path), error);
+    } else {
+      error = os::rename_new(path, target(path));
+    }
+    check(error);
+  }
+}
+
+bool StagedOutput::is_input(const fs::path& path) const {
+  return std::ranges::any_of(list_inputs_(), [&](const std::string& input) {
+    std::error_code not_a_file;
+    return fs::equivalent(input, path, not_a_file);
+  });
+}
+
+bool StagedOutput::check_replaceable(const fs::path& path) const {
+  std::error_code absent;
+  if (!fs::exists(fs::symlink_status(path, absent))) return false;
+  if (is_input(path)) {
+    fail(ErrorKind::usage,
+         "{} is an input, or a part of one, and cannot be written over; choose "
+         "another name for the output",
+         path.string());
+  }
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) {
+    fail(ErrorKind::output, "cannot write {}: it is a folder or a device, not a file",
+         path.string());
+  }
+  if (!overwrite_)
+    fail(ErrorKind::output, "{} exists; give --overwrite to replace it", path.string());
+  return true;
+}
+
+void StagedOutput::check(std::error_code error) const {
+  if (error) fail(ErrorKind::output, "cannot write {}: {}", output_.string(), error.message());
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,69 @@
+#include "job/inputs.hpp"
+
+#include <algorithm>
+
+#include "core/pixel_type.hpp"
+
+namespace rasterproc {
+namespace {
+
+void check_same_grid(const Input& first, const Grid& a, const Input& other, const Grid& b) {
+  std::optional<std::string> how = difference(a, b);
+  if (!how && !a.crs.wkt.empty() && !b.crs.wkt.empty() && !is_same_crs(a.crs, b.crs)) {
+    how = fmt::format("their CRSs are '{}' and '{}'", a.crs.name, b.crs.name);
+  }
+  if (how) {
+    fail(ErrorKind::input,
+         "{} and {} are not on the same grid: {}; align them first, as with gdalwarp", first.path,
+         other.path, *how);
+  }
+}
+
+}  // namespace
+
+Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) {
+  for (const Input& input : inputs) {
+    const auto is_same_file = [&](const Input& other) {
+      return other.path == input.path && other.open_options == input.open_options;
+    };
+    if (&*std::ranges::find_if(inputs, is_same_file) != &input) continue;
+
+    std::vector<BandRequest> bands;
+    planes_.emplace_back();
+    for (std::size_t plane = 0; plane < inputs.size(); ++plane) {
+      if (!is_same_file(inputs[plane])) continue;
+      bands.push_back({inputs[plane].band, inputs[plane].nodata});
+      planes_.back().push_back(plane);
+    }
+    sources_.push_back(FileSource::open(input.path, input.open_options, bands, warn));
+    check_same_grid(inputs.front(), grid(), input, sources_.back()->raster().grid);
+  }
+}
+
+std::optional<PixelType> Inputs::wide_type() const {
+  for (const auto& source : sources_) {
+    for (const Band& band : source->raster().bands) {
+      if (!fits_float(band.type)) return band.type;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<SourceFeeds> Inputs::feeds(Edge edge) const {
+  std::vector<SourceFeeds> all;
+  for (std::size_t source = 0; source < sources_.size(); ++source) {
+    all.push_back({sources_[source].get(), {}});
+    for (std::size_t band = 0; band < planes_[source].size(); ++band) {
+      all.back().feeds.push_back({band, planes_[source][band], edge});
+    }
+  }
+  return all;
+}
+
+std::vector<std::string> Inputs::files() const {
+  std::vector<std::string> all;
+  for (const auto& source : sources_) std::ranges::move(source->files(), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace rasterproc

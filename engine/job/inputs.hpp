@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "io/file_source.hpp"
+#include "pipeline/pipeline.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+
+/// A job's inputs, open and known to share a grid. Input n goes into plane n.
+class Inputs {
+ public:
+  /// There is at least one.
+  Inputs(const std::vector<Input>& inputs, const Warn& warn);
+
+  [[nodiscard]] const Grid& grid() const { return sources_.front()->raster().grid; }
+  /// The first input's, in whose unit heights are.
+  [[nodiscard]] const Band& first_band() const { return sources_.front()->raster().bands.front(); }
+  /// A type among the inputs that single precision would round, if there is one.
+  [[nodiscard]] std::optional<PixelType> wide_type() const;
+
+  [[nodiscard]] const std::vector<std::unique_ptr<FileSource>>& sources() const { return sources_; }
+  [[nodiscard]] std::vector<SourceFeeds> feeds(Edge edge) const;
+  [[nodiscard]] std::vector<std::string> files() const;
+
+ private:
+  std::vector<std::unique_ptr<FileSource>> sources_;
+  std::vector<std::vector<std::size_t>> planes_;  ///< For each band of each source.
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,71 @@
+#include "job/output_bands.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+
+namespace rasterproc {
+namespace {
+
+struct Encoding {
+  PixelType type;
+  double nodata;
+};
+
+/// What the kernel asks for. Outputs that disagree share a floating type that holds them all.
+Encoding kernels_encoding(const Call& call, Precision precision) {
+  const PixelType real = precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+  std::optional<Encoding> common;
+  for (const std::size_t index : call.outputs) {
+    const KernelOutput& output = call.file->info.outputs[index];
+    const Encoding own{output.type.value_or(real), output.nodata};
+    const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    if (!common || (common->type == own.type && same(common->nodata, own.nodata))) {
+      common = own;
+    } else {
+      const bool narrow = fits_float(common->type) && fits_float(own.type);
+      common = {narrow ? PixelType::float32 : PixelType::float64, KernelOutput().nodata};
+    }
+  }
+  return common.value();
+}
+
+NoData spare_value(PixelType type) {
+  return with_type(type, []<typename T>(T) -> NoData {
+    if constexpr (std::is_unsigned_v<T>) {
+      return std::uint64_t{std::numeric_limits<T>::max()};
+    } else if constexpr (std::is_integral_v<T>) {
+      return std::int64_t{std::numeric_limits<T>::lowest()};
+    } else {
+      return double{std::numeric_limits<T>::lowest()};
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<Band> output_bands(const Call& call, const Output& output, Precision precision) {
+  const Encoding own = kernels_encoding(call, precision);
+  Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
+  if (output.nodata && output.mask) {
+    fail(ErrorKind::usage, "the output can have a nodata value or a mask, not both");
+  }
+  if (output.nodata && !holds(band.type, *output.nodata)) {
+    fail(ErrorKind::usage, "--nodata: {} cannot hold {}", to_string(band.type), *output.nodata);
+  }
+  if (!output.mask) {
+    const double wanted = output.nodata.value_or(own.nodata);
+    band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
+  }
+
+  std::vector<Band> bands;
+  for (const std::size_t index : call.outputs) {
+    band.description = call.file->info.outputs[index].name;
+    bands.push_back(band);
+  }
+  return bands;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "core/fail.hpp"
+#include "kernel/generate.hpp"
+#include "rasterproc/device.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+
+/// Settles storage and precision. `wide_type` is an input's type that single precision would round.
+Target choose_target(const DeviceInfo& device, const KernelFile& kernel, const Resources& resources,
+                     std::optional<PixelType> wide_type, const Warn& warn);
+
+}  // namespace rasterproc

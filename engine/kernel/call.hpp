@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel_file.hpp"
+#include "kernel/values.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+
+/// A kernel with its arguments checked and worked out.
+struct Call {
+  const KernelFile* file = nullptr;
+  /// Every parameter, and the constants of their choices.
+  std::map<std::string, double> values;
+  /// Every parameter as it was written, defaults included.
+  std::map<std::string, std::string> texts;
+  std::vector<std::size_t> outputs;  ///< Those to write, by their position in the header.
+  Halo halo;
+  Edge edge = Edge::nodata;
+  std::optional<std::uint64_t> declared_private_bytes;
+};
+
+/// The call refers to the step's kernel, which must outlive it.
+Call bind(const Step& step, const CellsFromMetres& cells_from_metres);
+
+}  // namespace rasterproc

@@ -1,0 +1,98 @@
+#include "kernel/kernel_file.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+#include "kernel/aliases.hpp"
+
+namespace rasterproc {
+namespace {
+
+using Kind = Signature::Argument::Kind;
+
+bool defines_pixel(Tokens code) {
+  constexpr std::array<std::string_view, 4> opening{"pixel", "(", "PIXEL", ")"};
+  return !std::ranges::search(code, opening, {}, &Token::text).empty();
+}
+
+void check_pixel_form(const KernelFile& file, Tokens code, const std::string& entry) {
+  const std::string& name = file.info.name;
+  if (!defines_pixel(code)) {
+    fail(ErrorKind::kernel, "{}:1: the file has neither 'real pixel(PIXEL)' nor a kernel function",
+         name);
+  }
+  if (!file.header) {
+    fail(ErrorKind::kernel,
+         "{}:1: 'real pixel(PIXEL)' needs a header that begins '//! rasterproc 1'", name);
+  }
+  if (file.info.inputs.empty() || file.info.outputs.empty()) {
+    fail(ErrorKind::kernel, "{}:1: the header has no '{}' line", name,
+         file.info.inputs.empty() ? "input" : "output");
+  }
+  if (!entry.empty()) {
+    fail(ErrorKind::usage, "--entry is for plain kernels, and {} is in the pixel form", name);
+  }
+}
+
+/// Images that the header does not describe take their names from the signature.
+template <typename Band>
+void match_images(const Signature& signature, Kind kind, std::vector<Band>& bands) {
+  const std::string_view access = kind == Kind::input ? "read_only image" : "write_only image";
+  std::vector<Band> images;
+  for (const Signature::Argument& argument : signature.arguments) {
+    if (argument.kind == kind) images.emplace_back().name = argument.name;
+  }
+  if (images.empty()) {
+    fail(ErrorKind::kernel, "{}: '{}' takes no {}", signature.place, signature.entry, access);
+  }
+  if (bands.empty()) bands = images;
+  if (bands.size() != images.size()) {
+    fail(ErrorKind::kernel, "{}: '{}' takes {}, but the header declares {}", signature.place,
+         signature.entry, counted(images.size(), access),
+         counted(bands.size(), kind == Kind::input ? "input" : "output"));
+  }
+}
+
+/// Scalars that the header does not describe are parameters without a default.
+void match_scalars(const Signature& signature, std::vector<Parameter>& parameters) {
+  for (const Signature::Argument& argument : signature.arguments) {
+    if (argument.kind != Kind::scalar) continue;
+    const bool declared = std::ranges::count(parameters, argument.name, &Parameter::name) > 0;
+    if (declared && argument.is_frame_size()) {
+      fail(ErrorKind::kernel,
+           "{}: the integer argument '{}' receives the tile's size, and cannot be a "
+           "parameter too; rename it",
+           signature.place, argument.name);
+    }
+    if (declared || argument.is_frame_size()) continue;
+    Parameter& parameter = parameters.emplace_back();
+    parameter.name = argument.name;
+    parameter.type = is_floating(argument.type) ? ParameterType::real : ParameterType::integer;
+  }
+}
+
+}  // namespace
+
+KernelFile parse_kernel_file(std::string_view text, const std::string& name,
+                             const std::optional<std::filesystem::path>& folder,
+                             const std::string& entry) {
+  const std::string clean = normalized(text, name);
+  KernelFile file{{}, SourceText(clean, name, folder), parse_header(clean, name), {}};
+  if (file.header) file.info = file.header->info;
+  file.info.name = name;
+
+  const std::vector<Token> code = code_without_aliases(tokenize(file.source.text()));
+  if (!defines_pixel(code)) file.plain = find_signature(file.source, code, entry);
+  if (file.plain) {
+    match_images(*file.plain, Kind::input, file.info.inputs);
+    match_images(*file.plain, Kind::output, file.info.outputs);
+    match_scalars(*file.plain, file.info.parameters);
+  } else {
+    check_pixel_form(file, code, entry);
+  }
+  return file;
+}
+
+}  // namespace rasterproc

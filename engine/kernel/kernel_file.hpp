@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "kernel/header.hpp"
+#include "kernel/signature.hpp"
+#include "kernel/source_text.hpp"
+#include "rasterproc/kernel.hpp"
+
+namespace rasterproc {
+
+/// All that can be known of a kernel file without arguments or a device.
+struct KernelFile {
+  KernelInfo info;  ///< The header's, completed from a plain kernel's signature.
+  SourceText source;
+  std::optional<Header> header;  ///< The pixel form always has one.
+  std::optional<Signature> plain;
+};
+
+KernelFile parse_kernel_file(std::string_view text, const std::string& name,
+                             const std::optional<std::filesystem::path>& folder,
+                             const std::string& entry);
+
+}  // namespace rasterproc

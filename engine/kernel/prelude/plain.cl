@@ -1,0 +1,28 @@
+// What stands before a kernel in the plain form.
+//
+// The kernel is launched only on the cells that are wanted, with a global offset that is a multiple
+// of the work-group, so no work-item stands in the halo and reads beyond the image. These
+// definitions make that look like a part of one launch over the whole image.
+
+static inline size_t rp_group_id(uint axis) { return get_global_id(axis) / get_local_size(axis); }
+
+#undef get_group_id
+#undef get_global_offset
+#define get_group_id(axis) rp_group_id(axis)
+#define get_global_offset(axis) ((size_t)0)
+
+#ifdef RP_FRAME_WIDTH
+
+static inline size_t rp_global_size(uint axis) {
+  return axis == 0 ? RP_FRAME_WIDTH : axis == 1 ? RP_FRAME_HEIGHT : 1;
+}
+static inline size_t rp_num_groups(uint axis) {
+  return (rp_global_size(axis) + get_local_size(axis) - 1) / get_local_size(axis);
+}
+
+#undef get_global_size
+#undef get_num_groups
+#define get_global_size(axis) rp_global_size(axis)
+#define get_num_groups(axis) rp_num_groups(axis)
+
+#endif

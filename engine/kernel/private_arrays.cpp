@@ -1,0 +1,183 @@
+#include "kernel/private_arrays.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+#include "kernel/aliases.hpp"
+
+namespace rasterproc {
+namespace {
+
+[[noreturn]] void give_up() { fail(ErrorKind::kernel, "an array cannot be sized"); }
+
+bool is_any_of(const Token& token, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, token.text) != words.end();
+}
+
+/// Whether a declaration with `token` for its type could begin here, and not a statement.
+bool may_be_type(const Token& token) {
+  return token.is_name() && !is_any_of(token, {"return", "else", "do", "case", "goto", "sizeof"});
+}
+
+/// Whether a macro declares an array, and so one for every time that it is used.
+bool macro_declares_array(Tokens line) {
+  for (std::size_t i = 3; i + 2 < line.size(); ++i) {
+    const bool pasted = line[i] == "##";
+    if ((may_be_type(line[i]) || pasted) && line[i + 1].is_name() && line[i + 2] == "[")
+      return true;
+  }
+  return false;
+}
+
+class Scanner {
+ public:
+  Scanner(Tokens code, const Call& call, Precision precision)
+      : code_(code), call_(call), precision_(precision) {}
+
+  double total_bytes() {
+    double bytes = 0;
+    std::size_t struct_end = 0;
+    for (std::size_t i = 0; i + 1 < code_.size(); ++i) {
+      if (is_any_of(code_[i], {"struct", "union"})) struct_end = std::max(struct_end, body_end(i));
+      if (!may_be_type(code_[i]) || (i > 0 && may_be_type(code_[i - 1]))) continue;
+      const double declared = declaration_bytes(i);
+      // A type that holds an array may have any number of instances.
+      if (declared > 0 && (i < struct_end || code_[i] == "typedef")) give_up();
+      bytes += declared;
+    }
+    return bytes;
+  }
+
+ private:
+  [[nodiscard]] std::size_t body_end(std::size_t at) const {
+    while (at < code_.size() && code_[at].is_name()) ++at;
+    return at < code_.size() && code_[at] == "{" ? closing_bracket(code_, at) : 0;
+  }
+
+  /// From `at` to the semicolon, or to the bracket that closes round it.
+  [[nodiscard]] Tokens statement_at(std::size_t at) const {
+    std::size_t end = at;
+    while (end < code_.size() && !is_any_of(code_[end], {";", ")", "]", "}"})) {
+      if (code_[end] == "{" && code_[end - 1] != "=") break;
+      end = is_any_of(code_[end], {"(", "[", "{"}) ? closing_bracket(code_, end) + 1 : end + 1;
+    }
+    return code_.subspan(at, std::min(end, code_.size()) - at);
+  }
+
+  /// Of the arrays in a declaration such as `float a[4], b, c[2][3]`, if one starts at `at`.
+  double declaration_bytes(std::size_t at) {
+    std::size_t name = at;
+    while (name + 1 < code_.size() && code_[name + 1].is_name()) ++name;
+    const Tokens type = code_.subspan(at, name - at);
+    if (type.empty() || std::ranges::any_of(type, [](const Token& word) {
+          return is_any_of(word,
+                           {"constant", "__constant", "local", "__local", "global", "__global"});
+        })) {
+      return 0;
+    }
+    double elements = 0;
+    for (const Tokens declarator : split_at_commas(statement_at(name))) {
+      if (declarator.size() > 1 && declarator[1] == "[") elements += element_count(declarator);
+    }
+    return elements > 0 ? elements * element_bytes(type) : 0;
+  }
+
+  double element_count(Tokens declarator) {
+    double count = 1;
+    for (std::size_t open = 1; open < declarator.size() && declarator[open] == "[";) {
+      const std::size_t close = closing_bracket(declarator, open);
+      // An initializer has fewer elements than tokens.
+      count *= close == open + 1 ? static_cast<double>(declarator.size() - close)
+                                 : evaluate(declarator.subspan(open + 1, close - open - 1));
+      open = close + 1;
+    }
+    return count;
+  }
+
+  [[nodiscard]] double element_bytes(Tokens type) const {
+    std::vector<std::string> words;
+    double lanes = 1;
+    for (const Token& token : type) {
+      if (is_any_of(token, {"const", "volatile", "private", "__private"})) continue;
+      const std::string_view base = token.text.substr(0, token.text.find_first_of("123468"));
+      if (base != token.text) lanes = parse_number(token.text.substr(base.size()));
+      if (base == "real") {
+        words.emplace_back(precision_ == Precision::float32 ? "float" : "double");
+      } else {
+        words.emplace_back(base == "bool" ? "char" : base);
+      }
+    }
+    const std::optional<PixelType> scalar = scalar_type(words);
+    if (!scalar) give_up();
+    return static_cast<double>(size_of(*scalar)) * (lanes == 3 ? 4 : lanes);
+  }
+
+  double evaluate(Tokens tokens) {
+    // Division is not rounded down here, which errs on the large side, except in a difference.
+    const double value =
+        Expression(tokens).evaluate([this](const std::string& name) { return value_of(name); });
+    if (!(value >= 0)) give_up();
+    return std::ceil(value);
+  }
+
+  /// An array's size is a constant, so a name in it that is set in just one place has that value.
+  double value_of(const std::string& name) {
+    std::vector<Tokens> values;
+    for (std::size_t i = 0; i + 2 < code_.size(); ++i) {
+      if (code_[i] == name && code_[i + 1] == "=") values.push_back(statement_at(i + 2));
+    }
+    if (values.empty()) {
+      if (name == "HALO_X") return static_cast<double>(call_.halo.x);
+      if (name == "HALO_Y") return static_cast<double>(call_.halo.y);
+      if (call_.values.contains(name)) return call_.values.at(name);
+    }
+    if (values.size() != 1 || values[0].empty() || ++lookups_ > most_lookups) give_up();
+    return evaluate(split_at_commas(values[0])[0]);
+  }
+
+  static constexpr int most_lookups = 200;
+
+  Tokens code_;
+  const Call& call_;
+  Precision precision_;
+  int lookups_ = 0;
+};
+
+/// Whether every "[" belongs to an index or to a declaration of a shape that the scanner knows.
+bool has_only_simple_arrays(Tokens code) {
+  for (std::size_t i = 3; i < code.size(); ++i) {
+    if (code[i] != "[" || !code[i - 1].is_name()) continue;
+    const bool of_pointers =
+        code[i - 2] == "*" && code[i - 3].is_name() &&
+        (code[i - 3] == "real" || scalar_type({std::string(code[i - 3].text)}));
+    // `struct {...} a[9];` and `float __attribute__((...)) a[9];`, but not `if (x) a[9] = 1;`
+    const std::size_t after = closing_bracket(code, i) + 1;
+    const bool after_brackets = is_any_of(code[i - 2], {"}", ")"}) && after < code.size() &&
+                                code[after] == ";" && (code[i - 2] == "}" || code[i - 3] == ")");
+    if (of_pointers || after_brackets) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision) {
+  const std::vector<Token> tokens = tokenize(call.file->source.text());
+  const std::vector<Token> code = code_without_aliases(tokens);
+  if (std::ranges::any_of(directives_in(tokens), macro_declares_array) ||
+      !has_only_simple_arrays(code)) {
+    return std::nullopt;
+  }
+  try {
+    const double bytes = Scanner(code, call, precision).total_bytes();
+    return static_cast<std::uint64_t>(std::min(0x1p60, bytes));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace rasterproc

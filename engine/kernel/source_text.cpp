@@ -1,0 +1,127 @@
+#include "kernel/source_text.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "core/bytes.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "kernel/tokens.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_source_bytes = 4 * mib;
+constexpr int most_include_depth = 16;
+
+std::string placeholder(std::size_t file) { return fmt::format("rp_file_{}.cl", file); }
+
+void check_size(std::size_t bytes, std::string_view name) {
+  if (bytes > most_source_bytes) {
+    fail(ErrorKind::kernel, "{} is larger than {}, the limit for a kernel's source", name,
+         format_bytes(most_source_bytes));
+  }
+}
+
+std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
+  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
+
+}  // namespace
+
+std::string read_kernel_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::string chunk(64 * kib, '\0');
+  while (file) {
+    file.read(chunk.data(), std::ssize(chunk));
+    text.append(chunk, 0, static_cast<std::size_t>(file.gcount()));
+    check_size(text.size(), path.string());
+  }
+  if (!file.eof()) {
+    fail(ErrorKind::kernel, "cannot read {}: {}", path.string(),
+         std::generic_category().message(errno));
+  }
+  return text;
+}
+
+std::string normalized(std::string_view text, std::string_view name) {
+  check_size(text.size(), name);
+  if (text.find('\0') != text.npos) {
+    fail(ErrorKind::kernel, "{} is binary or UTF-16; save the kernel as UTF-8 text", name);
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!text.substr(i).starts_with("\r\n")) result += text[i] == '\r' ? '\n' : text[i];
+  }
+  return result;
+}
+
+SourceText::SourceText(std::string_view text, const std::string& name,
+                       const std::optional<fs::path>& folder) {
+  append_file(text, name, folder, 0);
+}
+
+void SourceText::append_file(std::string_view text, const std::string& name,
+                             const std::optional<fs::path>& folder, int depth) {
+  const std::size_t file = files_.size();
+  files_.push_back(name);
+  const std::vector<Token> tokens = tokenize(text);
+  const std::vector<Tokens> directives = directives_in(tokens);
+  const auto is_pragma_once = [](Tokens line) {
+    return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
+  };
+  if (std::ranges::any_of(directives, is_pragma_once) && std::ranges::count(files_, name) > 1)
+    return;
+
+  std::size_t start = 0;
+  for (const Tokens line : directives) {
+    if (!folder || line.size() != 3 || line[1] != "include" || !line[2].text.starts_with('"'))
+      continue;
+    const fs::path path =
+        (*folder / line[2].text.substr(1, line[2].text.size() - 2)).lexically_normal();
+    // The compiler will say that it is missing, unless the line is in a branch that it skips.
+    if (std::error_code unknown; !fs::exists(path, unknown)) continue;
+    if (depth == most_include_depth) {
+      fail(ErrorKind::kernel, "{}:{}: includes are nested more than {} deep", name,
+           line_at(text, line[0].offset), most_include_depth);
+    }
+    append_piece(text, start, line[0].offset, file);
+    append_file(normalized(read_kernel_text(path), path.string()), path.string(),
+                path.parent_path(), depth + 1);
+    start = line[2].offset + line[2].text.size();
+  }
+  append_piece(text, start, text.size(), file);
+}
+
+void SourceText::append_piece(std::string_view text, std::size_t start, std::size_t end,
+                              std::size_t file) {
+  text_ += fmt::format("#line {} \"{}\"\n", line_at(text, start), placeholder(file));
+  pieces_.push_back({text_.size(), file, line_at(text, start)});
+  text_ += text.substr(start, end - start);
+  text_ += '\n';
+  check_size(text_.size(), files_[0]);
+}
+
+std::string SourceText::locate(std::size_t offset) const {
+  const Piece& piece = *std::prev(
+      std::ranges::upper_bound(pieces_.begin() + 1, pieces_.end(), offset, {}, &Piece::offset));
+  const std::string_view before =
+      std::string_view(text_).substr(piece.offset, offset - piece.offset);
+  return fmt::format("{}:{}", files_[piece.file], piece.line + std::ranges::count(before, '\n'));
+}
+
+std::string SourceText::with_file_names(std::string log) const {
+  for (std::size_t file = 0; file < files_.size(); ++file) {
+    log = replaced(std::move(log), placeholder(file), files_[file]);
+  }
+  return log;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rasterproc {
+
+/// The contents of a kernel file.
+std::string read_kernel_text(const std::filesystem::path& path);
+
+/// Without a byte-order mark, and with "\n" for every line ending.
+std::string normalized(std::string_view text, std::string_view name);
+
+/// A kernel's code with its `#include "files"` written out, ready for a compiler.
+///
+/// Its `#line` directives number the files rather than name them. So a name never reaches the
+/// compiler, and a copy of a kernel elsewhere is the same program to every cache.
+class SourceText {
+ public:
+  /// `text` is normalized. Included files are looked for in `folder`.
+  SourceText(std::string_view text, const std::string& name,
+             const std::optional<std::filesystem::path>& folder);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  /// "file:line" of an offset into text().
+  [[nodiscard]] std::string locate(std::size_t offset) const;
+  /// A compiler's log with the user's own file names in it.
+  [[nodiscard]] std::string with_file_names(std::string log) const;
+
+ private:
+  /// A run of lines from one file.
+  struct Piece {
+    std::size_t offset;
+    std::size_t file;
+    std::ptrdiff_t line;
+  };
+
+  void append_file(std::string_view text, const std::string& name,
+                   const std::optional<std::filesystem::path>& folder, int depth);
+  void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);
+
+  std::string text_;
+  std::vector<std::string> files_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace rasterproc

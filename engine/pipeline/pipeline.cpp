@@ -1,0 +1,154 @@
+#include "pipeline/pipeline.hpp"
+
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "core/fail.hpp"
+#include "pipeline/tile_writer.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// The token that goes down the pipeline is a turn. Turn n reads tile n and sends it to the device,
+/// and then waits for tile n - 1 and writes that. So the device has its next tile before anyone
+/// waits for it, and its work overlaps the host's even when there is only one thread.
+///
+/// A turn is a plain number, because TBB does not destroy the tokens of a cancelled pipeline.
+using Turn = std::size_t;
+
+class Pipeline {
+ public:
+  Pipeline(const Sweep& sweep, Slots& slots, BlockSet& finished)
+      : sweep_(sweep),
+        slots_(slots),
+        writer_(*sweep.sink, sweep.tiles, finished),
+        ring_(std::max<std::size_t>(slots.count(), 2)) {
+    for (const auto& [source, feeds] : sweep.sources) {
+      readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo);
+    }
+  }
+
+  void run() {
+    using tbb::filter_mode;
+    const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Turn)) {
+      return tbb::make_filter<Turn, Turn>(mode, [this, step](Turn turn) {
+        if (sweep_.check_stop) sweep_.check_stop();
+        (this->*step)(turn);
+        return turn;
+      });
+    };
+    // A format that allows one reader is usually one that is slow to read backwards.
+    const bool reads_in_parallel = std::ranges::all_of(
+        sweep_.sources, [](const SourceFeeds& input) { return input.source->most_readers() > 1; });
+
+    // A turn uses its own slot and that of the turn before, so there is one turn fewer than slots.
+    tbb::parallel_pipeline(
+        ring_.size() - 1,
+        tbb::make_filter<void, Turn>(filter_mode::serial_in_order,
+                                     [this](tbb::flow_control& flow) { return begin_turn(flow); }) &
+            stage(reads_in_parallel ? filter_mode::parallel : filter_mode::serial_in_order,
+                  &Pipeline::read) &
+            stage(filter_mode::serial_in_order, &Pipeline::send) &
+            stage(filter_mode::serial_in_order, &Pipeline::receive) &
+            stage(filter_mode::parallel, &Pipeline::pack) &
+            tbb::make_filter<Turn, void>(filter_mode::serial_in_order,
+                                         [this](Turn turn) { write(turn); }));
+  }
+
+  void add_to(SweepTotals& totals) const {
+    std::size_t decoded_bytes = 0;
+    for (const TileReader& reader : readers_) {
+      totals.blocks_decoded += reader.blocks_decoded();
+      totals.read_seconds += reader.seconds();
+      decoded_bytes += reader.peak_bytes();
+    }
+    totals.tiles += tiles_written_;
+    totals.write_seconds += writer_.seconds();
+    totals.peak_decoded_bytes = std::max(totals.peak_decoded_bytes, decoded_bytes);
+    totals.peak_pending_bytes = std::max(totals.peak_pending_bytes, writer_.peak_bytes());
+  }
+
+ private:
+  struct Place {
+    std::optional<std::int64_t> tile;  ///< The last turn has none: it only writes.
+    std::vector<PlaneView> results;
+  };
+
+  [[nodiscard]] std::size_t slot_of(Turn turn) const { return turn % ring_.size(); }
+  Place& place_of(Turn turn) { return ring_[slot_of(turn)]; }
+
+  Turn begin_turn(tbb::flow_control& flow) {
+    if (turns_ > 0 && !place_of(turns_ - 1).tile) {
+      flow.stop();
+      return 0;
+    }
+    while (next_tile_ < sweep_.tiles.count() && !writer_.needs(next_tile_)) ++next_tile_;
+    place_of(turns_).tile =
+        next_tile_ < sweep_.tiles.count() ? std::optional(next_tile_++) : std::nullopt;
+    return turns_++;
+  }
+
+  void read(Turn turn) {
+    const std::optional<std::int64_t> tile = place_of(turn).tile;
+    if (!tile) return;
+    const Staging staging = slots_.stage(slot_of(turn), sweep_.tiles[*tile]);
+    for (TileReader& reader : readers_) reader.read(*tile, staging.inputs);
+    std::int64_t row = staging.inputs.front().cells.y;
+    for (CellSize& size : staging.cell_sizes) size = sweep_.ground->cell_size(row++);
+  }
+
+  void send(Turn turn) {
+    const std::optional<std::int64_t> tile = place_of(turn).tile;
+    if (!tile) return;
+    for (TileReader& reader : readers_) reader.release_through(*tile);
+    slots_.upload(slot_of(turn));
+    slots_.launch(slot_of(turn));
+    slots_.download(slot_of(turn));
+  }
+
+  void receive(Turn turn) {
+    if (turn > 0) place_of(turn - 1).results = slots_.await(slot_of(turn - 1));
+  }
+
+  void pack(Turn turn) {
+    if (turn > 0) writer_.pack(*place_of(turn - 1).tile, place_of(turn - 1).results);
+  }
+
+  void write(Turn turn) {
+    if (turn == 0) return;
+    writer_.write_through(*place_of(turn - 1).tile);
+    ++tiles_written_;
+    if (sweep_.after_write) sweep_.after_write();
+  }
+
+  const Sweep& sweep_;
+  Slots& slots_;
+  std::deque<TileReader> readers_;
+  TileWriter writer_;
+  std::vector<Place> ring_;  ///< A job of one tile has one slot, but two turns.
+  Turn turns_ = 0;
+  std::int64_t next_tile_ = 0;
+  std::int64_t tiles_written_ = 0;
+};
+
+}  // namespace
+
+void run_sweep(const Sweep& sweep, Slots& slots, BlockSet& finished, SweepTotals& totals) {
+  Pipeline pipeline(sweep, slots, finished);
+  try {
+    // An arena of its own, because TBB's global limits belong to the program that links us.
+    tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
+    arena.execute([&] { pipeline.run(); });
+  } catch (...) {
+    pipeline.add_to(totals);
+    throw;
+  }
+  pipeline.add_to(totals);
+  // A pipeline whose caller's task group is cancelled returns as if it had finished.
+  if (!finished.full()) fail(ErrorKind::cancelled, "the job was cancelled");
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "core/block_grid.hpp"
+#include "core/plane_view.hpp"
+#include "core/stopwatch.hpp"
+#include "core/tile_grid.hpp"
+#include "pipeline/block_pool.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// One band of a source that goes into one input plane.
+struct Feed {
+  std::size_t band = 0;
+  std::size_t plane = 0;
+  Edge edge = Edge::nodata;
+};
+
+/// Puts tiles and their halos together from the blocks of one source.
+///
+/// A block is decoded by the first tile that reaches it and kept for the last, so that within a
+/// panel none is decoded twice. budget/held_blocks.hpp says how many are kept at once.
+class TileReader {
+ public:
+  TileReader(Source& source, std::vector<Feed> feeds, const TileGrid& tiles, Halo halo);
+
+  /// Fills its planes among `planes`. Several tiles may be read at once.
+  void read(std::int64_t tile, std::span<const PlaneView> planes);
+  /// Lets go of the blocks that only this tile and earlier ones need. None of those is being read.
+  void release_through(std::int64_t tile);
+
+  [[nodiscard]] std::int64_t blocks_decoded() const { return blocks_decoded_; }
+  [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
+  [[nodiscard]] double seconds() const { return busy_.seconds(); }
+
+ private:
+  struct Entry {
+    std::mutex decoding;
+    BlockPool::Block block;  ///< Null until it is decoded.
+  };
+
+  Entry& entry_for(std::int64_t block, std::int64_t tile);
+  void decode(std::int64_t block, Entry& entry);
+  void copy(std::int64_t block, const Entry& entry, const Rect& cells,
+            std::span<const PlaneView> planes);
+
+  Source& source_;
+  std::vector<Feed> feeds_;
+  const TileGrid& tiles_;
+  Halo halo_;
+  BlockGrid blocks_;
+  BlockPool pool_;
+  std::mutex entries_mutex_;
+  /// By the last tile that needs the block, and then by the block.
+  std::map<std::pair<std::int64_t, std::int64_t>, Entry> entries_;
+  std::atomic<std::int64_t> blocks_decoded_ = 0;
+  BusyTime busy_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "core/block_grid.hpp"
+#include "core/plane_view.hpp"
+#include "core/stopwatch.hpp"
+#include "core/tile_grid.hpp"
+#include "pipeline/block_pool.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// Cuts computed tiles into the sink's blocks, and hands over each block once, when it is whole.
+class TileWriter {
+ public:
+  /// Blocks that are in `finished` already are left alone; the others are added as they go out.
+  TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished);
+
+  /// Whether a tile has cells in a block that was unfinished at the start.
+  [[nodiscard]] bool needs(std::int64_t tile) const { return !skipped_.covers(tiles_[tile]); }
+  /// Converts a plane for each band. Several tiles may be packed at once.
+  void pack(std::int64_t tile, std::span<const PlaneView> planes);
+  /// Writes the blocks that this tile and earlier ones complete. All of those have been packed.
+  void write_through(std::int64_t tile);
+
+  [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
+  [[nodiscard]] double seconds() const { return busy_.seconds(); }
+
+ private:
+  std::byte* memory_for(std::int64_t block);
+
+  Sink& sink_;
+  const TileGrid& tiles_;
+  BlockSet& finished_;
+  const BlockSet skipped_;
+  BlockPool pool_;
+  std::mutex pending_mutex_;
+  /// By the last tile that has cells in the block, and then by the block.
+  std::map<std::pair<std::int64_t, std::int64_t>, BlockPool::Block> pending_;
+  BusyTime busy_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,63 @@
+#include "raster/edges.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/pixel_type.hpp"
+#include "core/rect.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// The cell in [0, length) that stands in for the one at `at`.
+std::int64_t stand_in(std::int64_t at, std::int64_t length, Edge edge) {
+  if (edge == Edge::clamp || length == 1) return std::clamp<std::int64_t>(at, 0, length - 1);
+  const std::int64_t folded = modulo(at, 2 * (length - 1));
+  return folded < length ? folded : 2 * (length - 1) - folded;
+}
+
+template <typename Real>
+void clear_outside(const PlaneView& plane, const Rect& kept) {
+  const Rect& all = plane.cells;
+  const auto clear = [&](std::int64_t y, std::int64_t from, std::int64_t to) {
+    std::fill_n(plane.at<Real>(from, y), to - from, std::numeric_limits<Real>::quiet_NaN());
+  };
+  for (std::int64_t y = all.y; y < all.bottom(); ++y) {
+    if (y < kept.y || y >= kept.bottom()) {
+      clear(y, all.x, all.right());
+    } else {
+      clear(y, all.x, kept.x);
+      clear(y, kept.right(), all.right());
+    }
+  }
+}
+
+template <typename Real>
+void extend(const PlaneView& plane, const Rect& inside, const Rect& wanted, Size raster,
+            Edge edge) {
+  for (std::int64_t y = inside.y; y < inside.bottom(); ++y) {
+    const auto copy = [&](std::int64_t x) {
+      *plane.at<Real>(x, y) = *plane.at<Real>(stand_in(x, raster.width, edge), y);
+    };
+    for (std::int64_t x = wanted.x; x < inside.x; ++x) copy(x);
+    for (std::int64_t x = inside.right(); x < wanted.right(); ++x) copy(x);
+  }
+  const auto copy_row = [&](std::int64_t y) {
+    std::copy_n(plane.at<Real>(wanted.x, stand_in(y, raster.height, edge)), wanted.width,
+                plane.at<Real>(wanted.x, y));
+  };
+  for (std::int64_t y = wanted.y; y < inside.y; ++y) copy_row(y);
+  for (std::int64_t y = inside.bottom(); y < wanted.bottom(); ++y) copy_row(y);
+}
+
+}  // namespace
+
+void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge) {
+  const Rect inside = intersection(wanted, whole(raster));
+  with_type(plane.precision, [&]<typename Real>(Real) {
+    clear_outside<Real>(plane, inside);
+    if (edge != Edge::nodata) extend<Real>(plane, inside, wanted, raster, edge);
+  });
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,72 @@
+#include "raster/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::array<double, 2> map_position(const GeoTransform& t, std::int64_t column, std::int64_t row) {
+  const auto x = static_cast<double>(column);
+  const auto y = static_cast<double>(row);
+  return {t[0] + x * t[1] + y * t[2], t[3] + x * t[4] + y * t[5]};
+}
+
+void shift_item(std::string& item, std::string_view key, std::int64_t by) {
+  if (!item.starts_with(key)) return;
+  const std::string_view rest = std::string_view(item).substr(key.size());
+  const std::string_view number = rest.substr(0, rest.find(' ', 1));  // "pixels" may follow
+  item = fmt::format("{}{}", key, parse_number(number) - static_cast<double>(by));
+}
+
+}  // namespace
+
+Grid cropped(Grid grid, const Rect& window) {
+  grid.size = window.size();
+  if (window.x == 0 && window.y == 0) return grid;
+  if (grid.transform) {
+    const auto [x, y] = map_position(*grid.transform, window.x, window.y);
+    (*grid.transform)[0] = x;
+    (*grid.transform)[3] = y;
+  }
+  for (ControlPoint& point : grid.control_points) {
+    point.column -= static_cast<double>(window.x);
+    point.row -= static_cast<double>(window.y);
+  }
+  for (std::string& item : grid.rpc) {
+    shift_item(item, "SAMP_OFF=", window.x);
+    shift_item(item, "LINE_OFF=", window.y);
+  }
+  return grid;
+}
+
+std::optional<std::string> difference(const Grid& a, const Grid& b) {
+  if (a.size != b.size) {
+    return fmt::format("their sizes are {} x {} and {} x {}", a.size.width, a.size.height,
+                       b.size.width, b.size.height);
+  }
+  if (a.transform.has_value() != b.transform.has_value()) return "only one has a geotransform";
+  if (!a.transform) return std::nullopt;
+
+  const GeoTransform& s = *a.transform;
+  const GeoTransform& t = *b.transform;
+  // Formats round a geotransform differently, so corners need agree only to a hundredth of a cell.
+  const double tolerance = std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) / 100;
+  const auto agree_at = [&](std::int64_t column, std::int64_t row) {
+    const auto [ax, ay] = map_position(s, column, row);
+    const auto [bx, by] = map_position(t, column, row);
+    return std::hypot(ax - bx, ay - by) <= tolerance;
+  };
+  if (!agree_at(0, 0)) {
+    return fmt::format("their origins are ({}, {}) and ({}, {})", s[0], s[3], t[0], t[3]);
+  }
+  if (agree_at(a.size.width, 0) && agree_at(0, a.size.height)) return std::nullopt;
+  if (s[2] != t[2] || s[4] != t[4]) return "they are rotated differently";
+  return fmt::format("their cells are {} x {} and {} x {}", s[1], s[5], t[1], t[5]);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rasterproc/geometry.hpp"
+
+namespace rasterproc {
+
+/// GDAL's: map x = t[0] + column t[1] + row t[2], and map y = t[3] + column t[4] + row t[5].
+using GeoTransform = std::array<double, 6>;
+
+struct Ellipsoid {
+  double semi_major_metres = 0;
+  double flattening = 0;
+};
+
+struct Crs {
+  std::string wkt;  ///< Empty if there is no CRS.
+  std::string name;
+  std::optional<Ellipsoid> ellipsoid;  ///< Only if map x and y are longitude and latitude.
+  double unit = 1;                     ///< Of map x and y: in radians if they are, else in metres.
+  std::optional<double> vertical_unit_metres;
+  double epoch = 0;  ///< Of the coordinates in a dynamic CRS, or 0.
+};
+
+struct ControlPoint {
+  std::string id;
+  double column = 0;
+  double row = 0;
+  double x = 0;
+  double y = 0;
+  double z = 0;
+};
+
+/// A raster's size and its place on the ground.
+struct Grid {
+  Size size;
+  std::optional<GeoTransform> transform{};
+  Crs crs{};  ///< Of the transform, or else of the control points.
+  std::vector<ControlPoint> control_points{};
+  std::vector<std::string> rpc{};  ///< GDAL's RPC metadata, as "KEY=VALUE".
+  bool cells_are_points = false;
+};
+
+/// The grid of a window.
+Grid cropped(Grid grid, const Rect& window);
+
+/// How two grids differ in size or position, in words, or nothing. Leaves the CRS aside.
+std::optional<std::string> difference(const Grid& a, const Grid& b);
+
+}  // namespace rasterproc

@@ -1,0 +1,94 @@
+#include "raster/ground.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+double height_unit_metres(const Crs& crs, std::optional<double> band_unit_metres) {
+  if (band_unit_metres) return *band_unit_metres;
+  return crs.vertical_unit_metres.value_or(crs.ellipsoid ? 1 : crs.unit);
+}
+
+}  // namespace
+
+std::optional<double> metres_per_unit(std::string_view unit) {
+  std::string word = lower_case(unit);
+  std::erase_if(word, [](char c) { return !is_letter(c); });
+  const auto is = [&](std::initializer_list<std::string_view> spellings) {
+    return std::ranges::find(spellings, word) != spellings.end();
+  };
+  if (is({"m", "metre", "metres", "meter", "meters"})) return 1;
+  if (is({"ft", "foot", "feet", "internationalfoot", "internationalfeet", "footintl",
+          "intlfoot"})) {
+    return 0.3048;
+  }
+  if (is({"usft", "ftus", "footus", "feetus", "usfoot", "usfeet", "ussurveyfoot", "ussurveyfeet",
+          "ussurveyft", "surveyfoot", "surveyfeet"})) {
+    return 1200.0 / 3937;
+  }
+  return std::nullopt;
+}
+
+Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
+    : size_(grid.size),
+      transform_(grid.transform),
+      ellipsoid_(grid.crs.ellipsoid),
+      // Without a CRS, the best guess is that distances are in the unit of the heights.
+      map_unit_(grid.crs.wkt.empty() ? band_unit_metres.value_or(1) : grid.crs.unit),
+      height_unit_metres_(height_unit_metres(grid.crs, band_unit_metres)) {}
+
+CellSize Ground::cell_metres(std::int64_t row) const {
+  const GeoTransform& t = *transform_;
+  double east = map_unit_;  // metres for one unit of map x
+  double north = map_unit_;
+  if (ellipsoid_) {
+    const auto inside = static_cast<double>(std::clamp<std::int64_t>(row, 0, size_.height - 1));
+    const double middle = static_cast<double>(size_.width) / 2;
+    const double latitude = (t[3] + middle * t[4] + (inside + 0.5) * t[5]) * map_unit_;
+    const double e2 = ellipsoid_->flattening * (2 - ellipsoid_->flattening);
+    const double w2 = 1 - e2 * std::sin(latitude) * std::sin(latitude);
+    const double prime_vertical_radius = ellipsoid_->semi_major_metres / std::sqrt(w2);
+    east *= prime_vertical_radius * std::cos(latitude);
+    north *= prime_vertical_radius * (1 - e2) / w2;
+  }
+  return {std::hypot(t[1] * east, t[4] * north), std::hypot(t[2] * east, t[5] * north)};
+}
+
+CellSize Ground::cell_size(std::int64_t row) const {
+  if (!transform_) return {};
+  const CellSize metres = cell_metres(row);
+  return {metres.x / height_unit_metres_, metres.y / height_unit_metres_};
+}
+
+double Ground::cells_from_metres(double metres) const {
+  if (!transform_) {
+    fail(ErrorKind::usage,
+         "the raster has no geotransform, so give the distance in cells: {:.6g} if "
+         "a cell is 1 m",
+         metres);
+  }
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  constexpr std::int64_t samples = 64;
+  for (std::int64_t i = 0; i <= samples; ++i) {
+    const CellSize cell = cell_metres((size_.height - 1) * i / samples);
+    least = std::min({least, cell.x, cell.y});
+    most = std::max({most, cell.x, cell.y});
+  }
+  if (most > 1.01 * least) {
+    fail(
+        ErrorKind::usage,
+        "cells measure from {:.4g} to {:.4g} m on the ground, so give the distance in cells: it is "
+        "between {:.4g} and {:.4g}",
+        least, most, metres / most, metres / least);
+  }
+  return metres / ((least + most) / 2);
+}
+
+}  // namespace rasterproc

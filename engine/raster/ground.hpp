@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/plane_view.hpp"
+#include "raster/grid.hpp"
+
+namespace rasterproc {
+
+/// Metres, feet and US survey feet in their usual spellings; else nothing.
+std::optional<double> metres_per_unit(std::string_view unit);
+
+/// How large a grid's cells are on the ground.
+class Ground {
+ public:
+  /// `band_unit_metres` is the unit of the heights, if the band names one.
+  Ground(const Grid& grid, std::optional<double> band_unit_metres);
+
+  /// In the unit of the heights, so that a rise over it is a true gradient. On a geographic grid it
+  /// is the size on the ellipsoid. A row outside the raster has the size of the nearest inside.
+  [[nodiscard]] CellSize cell_size(std::int64_t row) const;
+
+  /// Throws a usage error unless cells have one size, to within 1%, all over the raster.
+  [[nodiscard]] double cells_from_metres(double metres) const;
+
+ private:
+  [[nodiscard]] CellSize cell_metres(std::int64_t row) const;
+
+  Size size_;
+  std::optional<GeoTransform> transform_;
+  std::optional<Ellipsoid> ellipsoid_;
+  double map_unit_;
+  double height_unit_metres_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,28 @@
+#include "raster/raster.hpp"
+
+#include "core/pixel_type.hpp"
+#include "core/rect.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Rounded up, so that what follows is aligned for any type.
+std::size_t layer_bytes(Size block, std::size_t cell_bytes) {
+  return static_cast<std::size_t>(round_up(block.area(), sizeof(double))) * cell_bytes;
+}
+
+}  // namespace
+
+std::size_t Raster::values_offset(std::size_t band) const {
+  std::size_t cell_bytes = 0;
+  for (std::size_t earlier = 0; earlier < band; ++earlier) {
+    cell_bytes += size_of(bands[earlier].type) + (bands[earlier].has_mask ? 1 : 0);
+  }
+  return layer_bytes(block, cell_bytes);
+}
+
+std::size_t Raster::mask_offset(std::size_t band) const {
+  return values_offset(band) + layer_bytes(block, size_of(bands[band].type));
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,160 @@
+#include "raster/values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/pixel_type.hpp"
+#include "core/rect.hpp"
+
+// The loops over a row have no branch that depends on a cell, so that the compiler vectorises them.
+
+namespace rasterproc {
+namespace {
+
+template <typename T>
+using Limits = std::numeric_limits<T>;
+
+template <typename T>
+bool is_finite(T value) {
+  if constexpr (Limits<T>::is_integer) {
+    return true;
+  } else {
+    return std::abs(value) <= Limits<T>::max();
+  }
+}
+
+/// Nothing if there is no nodata value, or no cell of the type can equal it.
+template <typename Stored>
+std::optional<Stored> stored_nodata(const Band& band) {
+  if (!band.nodata) return std::nullopt;
+  return std::visit(
+      [&]<typename Declared>(Declared value) -> std::optional<Stored> {
+        if constexpr (Limits<Declared>::is_integer && Limits<Stored>::is_integer) {
+          if (!std::in_range<Stored>(value)) return std::nullopt;
+        } else if (!holds(band.type, static_cast<double>(value))) {
+          return std::nullopt;
+        }
+        return static_cast<Stored>(value);
+      },
+      *band.nodata);
+}
+
+template <typename Stored, typename Real>
+void unpack_row(const Stored* stored, std::int64_t count, const Band& band,
+                std::optional<Stored> nodata, Real* row) {
+  const bool has_nodata = nodata.has_value();
+  const Stored missing = nodata.value_or(0);
+  const auto convert_with = [&](auto convert) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const Real value = convert(stored[i]);
+      const Real finite = is_finite(value) ? value : Limits<Real>::quiet_NaN();
+      row[i] = has_nodata && stored[i] == missing ? Limits<Real>::quiet_NaN() : finite;
+    }
+  };
+  if (band.scale == 1 && band.offset == 0) {
+    convert_with([](Stored value) { return static_cast<Real>(value); });
+  } else {
+    convert_with([scale = band.scale, offset = band.offset](Stored value) {
+      return static_cast<Real>(static_cast<double>(value) * scale + offset);
+    });
+  }
+}
+
+template <typename Stored, typename Real>
+Stored nearest(Real value) {
+  constexpr auto lowest = Limits<Stored>::lowest();
+  constexpr auto highest = Limits<Stored>::max();
+  if constexpr (Limits<Stored>::is_integer) {
+    const Real rounded = std::round(value);
+    if (rounded >= static_cast<Real>(highest)) return highest;
+    return rounded > static_cast<Real>(lowest) ? static_cast<Stored>(rounded) : lowest;
+  } else if constexpr (sizeof(Stored) < sizeof(Real)) {
+    return static_cast<Stored>(std::clamp<Real>(value, lowest, highest));
+  } else {
+    return value;
+  }
+}
+
+/// The values next below and above `nodata`. At an end of the type, both are the one that exists.
+template <typename Stored>
+std::pair<Stored, Stored> neighbours(Stored nodata) {
+  const auto toward = [nodata](Stored end) {
+    if constexpr (Limits<Stored>::is_integer) {
+      return static_cast<Stored>(end < nodata ? nodata - 1 : nodata + 1);
+    } else {
+      return std::nextafter(nodata, end);
+    }
+  };
+  constexpr auto lowest = Limits<Stored>::lowest();
+  constexpr auto highest = Limits<Stored>::max();
+  return {toward(nodata == lowest ? highest : lowest),
+          toward(nodata == highest ? lowest : highest)};
+}
+
+template <typename Stored, typename Real>
+void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata, Stored* stored) {
+  const Stored missing = nodata.value_or(0);
+  const auto [below, above] = nodata ? neighbours(missing) : std::pair(missing, missing);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Stored value = nearest<Stored>(row[i]);
+    const Stored moved = row[i] < static_cast<Real>(missing) ? below : above;
+    const Stored valid = value == missing && nodata ? moved : value;
+    stored[i] = is_finite(row[i]) ? valid : missing;
+  }
+}
+
+/// Calls `action(nodata, the plane's row, index in the block, count)` for each row.
+template <typename Action>
+void for_common_rows(const Raster& raster, const Band& band, const Rect& block_cells,
+                     const PlaneView& plane, const Action& action) {
+  const Rect common = intersection(block_cells, plane.cells);
+  with_type(band.type, [&]<typename Stored>(Stored) {
+    const std::optional<Stored> nodata = stored_nodata<Stored>(band);
+    with_type(plane.precision, [&]<typename Real>(Real) {
+      for (std::int64_t y = common.y; y < common.bottom(); ++y) {
+        const std::int64_t first =
+            (y - block_cells.y) * raster.block.width + common.x - block_cells.x;
+        action(nodata, plane.at<Real>(common.x, y), first, common.width);
+      }
+    });
+  });
+}
+
+}  // namespace
+
+void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
+            const PlaneView& plane) {
+  const Band& about = raster.bands[band];
+  const void* values = block + raster.values_offset(band);
+  const std::byte* mask = block + raster.mask_offset(band);
+  for_common_rows(raster, about, block_cells, plane,
+                  [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
+                                                      std::int64_t first, std::int64_t count) {
+                    unpack_row(static_cast<const Stored*>(values) + first, count, about, nodata,
+                               row);
+                    if (!about.has_mask) return;
+                    for (std::int64_t i = 0; i < count; ++i) {
+                      row[i] = mask[first + i] == std::byte{0} ? Limits<Real>::quiet_NaN() : row[i];
+                    }
+                  });
+}
+
+void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
+          const Rect& block_cells) {
+  const Band& about = raster.bands[band];
+  void* values = block + raster.values_offset(band);
+  std::byte* mask = block + raster.mask_offset(band);
+  for_common_rows(raster, about, block_cells, plane,
+                  [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
+                                                      std::int64_t first, std::int64_t count) {
+                    pack_row(row, count, nodata, static_cast<Stored*>(values) + first);
+                    if (!about.has_mask) return;
+                    for (std::int64_t i = 0; i < count; ++i) {
+                      mask[first + i] = is_finite(row[i]) ? std::byte{255} : std::byte{0};
+                    }
+                  });
+}
+
+}  // namespace rasterproc

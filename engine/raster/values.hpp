@@ -1,0 +1,23 @@
+#pragma once
+
+// Between the numbers in a file and the `real`s of a kernel. Each function works on the cells that
+// a block and a plane have in common; `block_cells` are the block's, in the plane's coordinates.
+
+#include <cstddef>
+
+#include "core/plane_view.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// A cell becomes NaN if it equals the nodata value in the band's own type, is not finite, or is
+/// masked. The others are scaled and offset.
+void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
+            const PlaneView& plane);
+
+/// Rounds to the nearest, halves away from zero, and saturates. What is not finite becomes nodata
+/// or is masked; a valid value that would become nodata moves to the nearest other value.
+void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
+          const Rect& block_cells);
+
+}  // namespace rasterproc
