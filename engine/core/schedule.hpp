@@ -38,6 +38,8 @@ struct Program {
   /// Whether the kernel takes its global id as coordinates in the frame. Its launches then start
   /// on a multiple of the work-group, with a global offset.
   bool uses_global_id = false;
+  /// Whether a work-item loops over a whole row, so that a launch is one item wide.
+  bool item_per_row = false;
 };
 
 /// One launch for each tile.

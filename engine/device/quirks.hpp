@@ -11,6 +11,8 @@ struct Quirks {
   bool caches_programs = false;
   /// Whether CL_KERNEL_PRIVATE_MEM_SIZE is the truth.
   bool reports_private_memory = false;
+  /// Whether its compiler vectorises a loop over cells more surely than it does work-items.
+  bool prefers_loops = false;
   std::string language = "-cl-std=CL1.2";
 };
 

@@ -85,10 +85,9 @@ Program pixel_program(const Call& call, const Target& target) {
   const std::vector<Token> tokens = tokenize(source);
   const bool is_double = target.precision == Precision::float64;
 
-  Program program{std::string(opening), "", "rp_main", {}, false};
+  Program program{std::string(opening), "", "rp_main", {}, false, target.item_per_row};
   std::string& text = program.source;
-  text += fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n", is_double,
-                      target.storage == Storage::image);
+  text += fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n#define RP_ITEM_PER_ROW {:d}\n", is_double, target.storage == Storage::image, target.item_per_row);
   text += pixel_lists(call, program, is_double ? PixelType::float64 : PixelType::float32);
   text += prelude("pixel");
   if (target.inline_maths) text += prelude("maths");

@@ -11,6 +11,7 @@ struct Target {
   Precision precision = Precision::float32;
   /// Replace library calls that would keep a CPU's compiler from vectorising.
   bool inline_maths = false;
+  bool item_per_row = false;  ///< See Program.
   /// The padded tile's size, once it is planned. Few programs depend on it.
   Size frame{1, 1};
 };

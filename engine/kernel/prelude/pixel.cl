@@ -1,7 +1,7 @@
 // What stands before a kernel in the pixel form: its vocabulary, and the entry point that calls it.
 //
-// The engine defines RP_DOUBLE and RP_IMAGES as 0 or 1, RP_FIRST_OUTPUT, and four lists, each a
-// macro that applies its argument to every member:
+// The engine defines RP_DOUBLE, RP_IMAGES and RP_ITEM_PER_ROW as 0 or 1, RP_FIRST_OUTPUT, and four
+// lists, each a macro that applies its argument to every member:
 //
 //   RP_INPUTS(EACH)    EACH(number, missing_ok)
 //   RP_OUTPUTS(EACH)   EACH(name), for those declared
@@ -78,24 +78,34 @@ static inline bool rp_is_number(real value) { return value == value; }
 
 // `placement` is where the launch starts in the frame (s0, s1), where it starts in the raster
 // (s2, s3), where the wanted cells end in the launch (s4, s5), and the raster's size (s6, s7).
-//
-// Planes are padded to whole work-groups, so every work-item may load its centre and store.
+#if RP_ITEM_PER_ROW
+__attribute__((reqd_work_group_size(1, 1, 1)))
+#endif
 kernel void rp_main(RP_INPUTS(RP_INPUT_DECLARED) RP_WRITTEN(RP_PLANE_DECLARED)
                         RP_FLOATS(RP_VALUE_DECLARED) global const real* restrict cell_sizes,
                     const int8 placement, const int pitch) {
-  const int column = get_global_id(0);
   const int row = get_global_id(1);
-  const int x = placement.s0 + column;
   const int y = placement.s1 + row;
-  const rp_place rp_here = {x, y, pitch, (size_t)(y * pitch + placement.s0) + get_global_id(0)};
+  const size_t row_start = y * pitch + placement.s0;
   const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
-  const int2 position = (int2)(placement.s2 + column, placement.s3 + row);
 
-  rp_results result;
-  RP_OUTPUTS(RP_CLEAR)
-  if ((column < placement.s4) & (row < placement.s5) RP_INPUTS(RP_HAS_CENTRE)) {
-    result.RP_FIRST_OUTPUT = pixel(RP_INPUTS(RP_INPUT_PASSED) RP_FLOATS(RP_VALUE_PASSED) rp_here,
-                                   &result, cell_size, position, placement.s67);
+#if RP_ITEM_PER_ROW
+  const bool wanted = true;
+  for (size_t column = 0; column < placement.s4; ++column) {
+#else
+  // Planes are padded to whole work-groups, so even an unwanted item may load its centre and store.
+  const size_t column = get_global_id(0);
+  const bool wanted = ((int)column < placement.s4) & (row < placement.s5);
+  {
+#endif
+    const rp_place rp_here = {placement.s0 + (int)column, y, pitch, row_start + column};
+    const int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
+    rp_results result;
+    RP_OUTPUTS(RP_CLEAR)
+    if (wanted RP_INPUTS(RP_HAS_CENTRE)) {
+      result.RP_FIRST_OUTPUT = pixel(RP_INPUTS(RP_INPUT_PASSED) RP_FLOATS(RP_VALUE_PASSED) rp_here,
+                                     &result, cell_size, position, placement.s67);
+    }
+    RP_WRITTEN(RP_WRITE)
   }
-  RP_WRITTEN(RP_WRITE)
 }
