@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
-#include "core/system.hpp"
 #include "core/text.hpp"
 
 namespace rasterproc {
@@ -23,13 +22,11 @@ bool has_float_images(const cl::Context& context) {
 
 }  // namespace
 
-Context::Context(FoundDevice device)
+Context::Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder)
     : device_(std::move(device)), quirks_(quirks_of(limits().info)), context_(device_.handle) {
   Size& largest_image = device_.limits.info.largest_image;
   if (largest_image.area() > 0 && !has_float_images(context_)) largest_image = {};
-  if (const auto folder = os::cache_folder(); folder && !quirks_.caches_programs) {
-    binaries_.emplace(*folder / "rasterproc");
-  }
+  if (cache_folder && !quirks_.caches_programs) binaries_.emplace(*cache_folder / "rasterproc");
 }
 
 cl::Kernel Context::kernel_for(const Program& program) {

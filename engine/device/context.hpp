@@ -14,7 +14,8 @@ namespace rasterproc {
 /// An OpenCL context on one device, and the programs that have been built in it.
 class Context {
  public:
-  explicit Context(FoundDevice device);
+  /// Compiled programs are kept in `cache_folder`, unless the driver keeps them itself.
+  Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder);
 
   [[nodiscard]] const cl::Context& handle() const { return context_; }
   [[nodiscard]] const cl::Device& device() const { return device_.handle; }

@@ -1,6 +1,7 @@
 #include "device/device.hpp"
 
 #include "core/fail.hpp"
+#include "core/system.hpp"
 #include "device/context.hpp"
 #include "device/selection.hpp"
 #include "device/slot_ring.hpp"
@@ -37,7 +38,8 @@ Device::Device(std::string_view wanted) {
   for (const FoundDevice& device : found) devices.push_back(device.limits.info);
   const DeviceInfo& chosen = select_device(devices, wanted);
   context_ = calling_opencl(chosen.name, [&] {
-    return std::make_unique<Context>(found[static_cast<std::size_t>(chosen.index)]);
+    return std::make_unique<Context>(found[static_cast<std::size_t>(chosen.index)],
+                                     os::cache_folder());
   });
 }
 

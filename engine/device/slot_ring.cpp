@@ -171,8 +171,9 @@ class SlotRing final : public Slots {
     set_arguments(kernels_[index], pass, slot, area);
     kernel_queue_.enqueueNDRangeKernel(
         kernels_[index], pass.program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
-        range(pass.program.item_per_row ? 1 : area.width, area.height), range(load.work_group.width, load.work_group.height),
-        &slot.uploads, &slot.launches.emplace_back());
+        range(pass.program.item_per_row ? 1 : area.width, area.height),
+        range(load.work_group.width, load.work_group.height), &slot.uploads,
+        &slot.launches.emplace_back());
   }
 
   void set_arguments(cl::Kernel& kernel, const Pass& pass, const Slot& slot,

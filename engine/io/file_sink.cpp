@@ -92,10 +92,7 @@ class GdalSink final : public FileSink {
                            static_cast<int>(raster_.bands.size()), gdal_type(raster_.bands[0].type),
                            option_list(format_.tiff_options, "--co").List()));
     if (!tiff_) return false;
-    if (block_of(band(0)) != raster_.block) {
-      fail(ErrorKind::usage, "--co: GDAL does not accept blocks of {} x {} with these options",
-           raster_.block.width, raster_.block.height);
-    }
+    if (block_of(band(0)) != raster_.block) throw std::logic_error("GDAL chose another block size");
     write_grid(tiff_.get(), raster_.grid);
     for (std::size_t i = 0; i < raster_.bands.size(); ++i) write_band(band(i), raster_.bands[i]);
     const CPLConfigOptionSetter in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <mutex>
+#include <set>
 
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
@@ -35,6 +36,17 @@ Size grouped(Size block, Size raster, std::int64_t least_cells) {
     (can_widen && (block.width < block.height || !can_deepen) ? block.width : block.height) *= 2;
   }
   return block;
+}
+
+/// GDAL lists the parts of a mosaic, but not the parts of those.
+void add_files(GDALDatasetH dataset, std::set<std::string>& files) {
+  constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
+  for (const std::string& file : to_strings(CPLStringList(GDALGetFileList(dataset)).List())) {
+    if (!files.insert(file).second) continue;
+    const Dataset part(
+        GDALOpenEx(file.c_str(), GDAL_OF_RASTER, only_mosaics.data(), nullptr, nullptr));
+    if (part) add_files(part.get(), files);
+  }
 }
 
 class GdalSource final : public FileSource {
@@ -74,11 +86,10 @@ class GdalSource final : public FileSource {
     const ReadSettings settings;
     const GdalMessages ignored;
     Dataset dataset = lease();
-    const CPLStringList list(GDALGetFileList(dataset.get()));
+    std::set<std::string> files{path_};
+    add_files(dataset.get(), files);
     give_back(std::move(dataset));
-    std::vector<std::string> files = to_strings(list.List());
-    files.push_back(path_);
-    return files;
+    return {files.begin(), files.end()};
   }
 
  private:

@@ -39,7 +39,7 @@ KernelLimits compile(Device& device, const Program& program, const Task& task,
     return device.inspect(program);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kernel) throw;
-    const std::string log = file.source.with_file_names(error.what());
+    const std::string log = file.source.translate_log(error.what(), program.source);
     const bool mixes_types = precision == Precision::float64 && log.find("ambiguous") != log.npos;
     fail(ErrorKind::kernel, "{} cannot be built for {}:\n{}{}", file.info.name,
          device.limits().info.name, log,

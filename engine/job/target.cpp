@@ -39,7 +39,7 @@ Target choose_target(const DeviceInfo& device, const KernelFile& kernel, const R
   target.storage =
       resources.storage.value_or(needs_images || suits_images ? Storage::image : Storage::buffer);
   target.inline_maths = device.type == DeviceType::cpu;
- target.item_per_row = quirks_of(device).prefers_loops;
+  target.item_per_row = quirks_of(device).prefers_loops;
   return target;
 }
 

@@ -87,7 +87,9 @@ Program pixel_program(const Call& call, const Target& target) {
 
   Program program{std::string(opening), "", "rp_main", {}, false, target.item_per_row};
   std::string& text = program.source;
-  text += fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n#define RP_ITEM_PER_ROW {:d}\n", is_double, target.storage == Storage::image, target.item_per_row);
+  text +=
+      fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n#define RP_ITEM_PER_ROW {:d}\n",
+                  is_double, target.storage == Storage::image, target.item_per_row);
   text += pixel_lists(call, program, is_double ? PixelType::float64 : PixelType::float32);
   text += prelude("pixel");
   if (target.inline_maths) text += prelude("maths");

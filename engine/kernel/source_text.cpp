@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "core/bytes.hpp"
 #include "core/fail.hpp"
@@ -82,6 +84,11 @@ void SourceText::append_file(std::string_view text, const std::string& name,
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
+    // If an included file was in a branch that is skipped, so was the #line after it.
+    if (start > 0 && line.size() > 1 && (line[1] == "endif" || line[1].text.starts_with("el"))) {
+      const std::size_t end = line.back().offset + line.back().text.size();
+      append_piece(text, std::exchange(start, end), end, file);
+    }
     if (!folder || line.size() != 3 || line[1] != "include" || !line[2].text.starts_with('"'))
       continue;
     const fs::path path =
@@ -117,7 +124,21 @@ std::string SourceText::locate(std::size_t offset) const {
   return fmt::format("{}:{}", files_[piece.file], piece.line + std::ranges::count(before, '\n'));
 }
 
-std::string SourceText::with_file_names(std::string log) const {
+std::string SourceText::translate_log(std::string log, std::string_view program) const {
+  // NVIDIA's compiler ignores #line, and counts the lines of the whole program.
+  constexpr std::string_view label = "<kernel>:";
+  const std::vector<std::string_view> lines = split_lines(program);
+  const std::size_t prelude_bytes = program.size() - text_.size();
+  for (auto at = log.find(label); at != std::string::npos; at = log.find(label, at + 1)) {
+    const char* digits = log.data() + at + label.size();
+    std::size_t line = 0;
+    const char* end = std::from_chars(digits, log.data() + log.size(), line).ptr;
+    if (line < 1 || line > lines.size()) continue;
+    const auto offset = static_cast<std::size_t>(lines[line - 1].data() - program.data());
+    if (offset < prelude_bytes + pieces_[0].offset) continue;
+    log.replace(at, label.size() + static_cast<std::size_t>(end - digits),
+                locate(offset - prelude_bytes));
+  }
   for (std::size_t file = 0; file < files_.size(); ++file) {
     log = replaced(std::move(log), placeholder(file), files_[file]);
   }

@@ -27,8 +27,8 @@ class SourceText {
   [[nodiscard]] const std::string& text() const { return text_; }
   /// "file:line" of an offset into text().
   [[nodiscard]] std::string locate(std::size_t offset) const;
-  /// A compiler's log with the user's own file names in it.
-  [[nodiscard]] std::string with_file_names(std::string log) const;
+  /// The log of compiling `program`, which ends with text(), with the user's own files and lines.
+  [[nodiscard]] std::string translate_log(std::string log, std::string_view program) const;
 
  private:
   /// A run of lines from one file.
