@@ -1,0 +1,22 @@
+find_package(GDAL REQUIRED)
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(rasterproc_tests ${sources})
+add_dependencies(rasterproc_tests rasterproc_program)
+target_include_directories(rasterproc_tests PRIVATE
+  . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/apps)
+target_include_directories(rasterproc_tests SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
+target_link_libraries(rasterproc_tests PRIVATE
+  rasterproc_cli GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL)
+target_compile_definitions(rasterproc_tests PRIVATE
+  RASTERPROC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(rasterproc_tests PRIVATE -O0)  # they take longer to optimise than to run
+endif()
+
+gtest_discover_tests(rasterproc_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -1,0 +1,135 @@
+// From words to a job, and from facts to text. program_test.cpp runs the program itself.
+
+#include "rasterproc/command.hpp"
+
+#include <sstream>
+
+#include "rasterproc/help.hpp"
+#include "rasterproc/progress.hpp"
+#include "rasterproc/report_file.hpp"
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class CommandLine : public InFolder {
+ protected:
+  CommandLine() {
+    write_text("k.cl", R"(//! rasterproc 1
+//! input a "First"
+//! output o real
+//! param z_scale float = 1 in (0, 9] "Stretch"
+//! param fast bool "Hurry"
+//! param tile int = 1 "Named like an option"
+//! halo 0
+real pixel(PIXEL) { return 0; })");
+  }
+
+  static cli::Command parse(const std::string& line) {
+    std::istringstream words(line);
+    return cli::parse_command({std::istream_iterator<std::string>(words), {}});
+  }
+  static Job job(const std::string& line) { return parse(line).job.value(); }
+};
+
+using Values = std::map<std::string, Value>;
+
+TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
+  const Job parsed =
+      job("--co A=1 in.tif --kernel slope --src-nodata -3.4e38 --tile=64x32 --co=B=2,3 out.tif "
+          "--device-memory 1.5G --window 1,2,3,4 --nodata none --ot Byte --precision double "
+          "--storage auto --edge clamp --overwrite");
+  EXPECT_EQ(parsed.inputs.at(0).path, "in.tif");
+  EXPECT_EQ(parsed.inputs[0].nodata, -3.4e38);
+  EXPECT_EQ(parsed.output.path, "out.tif");
+  EXPECT_EQ(parsed.output.creation_options, (std::vector<std::string>{"A=1", "B=2,3"}));
+  EXPECT_TRUE(parsed.output.mask && parsed.output.overwrite);
+  EXPECT_EQ(parsed.output.type, PixelType::uint8);
+  EXPECT_EQ(parsed.window, (Rect{1, 2, 3, 4}));
+  EXPECT_EQ(parsed.step.edge, Edge::clamp);
+  EXPECT_EQ(parsed.resources.tile, (Size{64, 32}));
+  EXPECT_EQ(parsed.resources.device_memory_bytes, 3U << 29);
+  EXPECT_EQ(parsed.resources.precision, Precision::float64);
+  EXPECT_EQ(parsed.resources.storage, std::nullopt);
+  EXPECT_EQ(job("--kernel slope -- -in.tif --out.tif").output.path, "--out.tif");
+}
+
+TEST_F(CommandLine, MakesFlagsOfAKernelsParameters) {
+  EXPECT_EQ(job("--kernel k.cl --z-scale -2 --fast a b").step.parameters,
+            (Values{{"fast", "true"}, {"z_scale", "-2"}}));
+  EXPECT_EQ(job("--kernel k.cl --fast=false a b").step.parameters, (Values{{"fast", "false"}}));
+  const Job both = job("--kernel k.cl --param tile=7 --tile 8x8 a b");
+  EXPECT_EQ(both.step.parameters, (Values{{"tile", "7"}}));
+  EXPECT_EQ(both.resources.tile, (Size{8, 8}));
+}
+
+TEST_F(CommandLine, PairsFilesWithBands) {
+  const auto inputs = [](const std::string& words) {
+    std::string text;
+    for (const Input& input : job("--kernel slope " + words + " out").inputs)
+      text += input.path + std::to_string(input.band);
+    return text;
+  };
+  EXPECT_EQ(inputs("--band 4,3 a"), "a4a3");
+  EXPECT_EQ(inputs("--band 4,3 a b"), "a4b3");
+  EXPECT_EQ(inputs("--band 2 a b"), "a2b2");
+  EXPECT_FAILS(usage, "--band has 3 values for 2 inputs", inputs("--band 1,2,3 a b"));
+  EXPECT_FAILS(usage, "--src-nodata has 2 values for 1 input; write decimals with a point",
+               inputs("--src-nodata 1,5 a"));
+}
+
+TEST_F(CommandLine, ExplainsEveryMistake) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "say what to compute"},
+      {"--kernel slope a", "give an input file and an output file"},
+      {"--kernel slope --kernel slope a b", "a job takes one --kernel"},
+      {"--kernel slope a b --tile", "--tile"},
+      {"--kernel slope --overwrit a b", "unknown option --overwrit; did you mean --overwrite?"},
+      {"--kernel slope --z_factor=2 a b", "unknown option --z_factor; did you mean --z-factor?"},
+      {"--kernel slope --colour red a b", "unknown option --colour; see --help"},
+      {"--kernel slope --overwrite=maybe a b", "--overwrite takes no value"},
+      {"--unit percent --kernel slope a b", "--unit belongs after the --kernel"},
+      {"--kernel slope --ot Byte --ot Int16 a b", "--ot is given more than once"},
+      {"--kernel slope --unit degree --param unit=percent a b", "'unit' is given more than once"},
+      {"--kernel slope --param unit a b", "--param takes NAME=VALUE, not 'unit'"},
+      {"--kernel slope --tile 512 a b", "--tile: '512' is not WxH"},
+      {"--kernel slope --window 1,2,3 a b", "--window: '1,2,3' is not X,Y,W,H"},
+      {"--kernel slope --halo 1,2,3 a b", "--halo: '1,2,3' is not N or N,M"},
+      {"--kernel slope --threads 99999999999 a b", "--threads: 99999999999 is too large"},
+      {"--kernel slope --storage disk a b", "--storage: 'disk' is not auto, image or buffer"},
+      {"--kernel slope --host-memory lots a b", "--host-memory: 'lots' is not a size"},
+      {"--kernel slope --json a b", "--json is for the lists"}};
+  for (const auto& mistake : cases) EXPECT_FAILS(usage, mistake.second, parse(mistake.first));
+}
+
+TEST_F(CommandLine, NeverPutsTheReportOverData) {
+  const Job parsed = job("--kernel slope in.tif out.tif");
+  write_text("dem.tif", "II*");
+  EXPECT_FAILS(usage, "that is an input", cli::check_report_path("./in.tif", parsed));
+  EXPECT_FAILS(usage, "that is the output", cli::check_report_path("out.tif", parsed));
+  EXPECT_FAILS(usage, "that file holds something else", cli::check_report_path("dem.tif", parsed));
+  EXPECT_FAILS(output, "that is a folder", cli::check_report_path(".", parsed));
+  EXPECT_FAILS(output, "there is no such folder", cli::check_report_path("nowhere/r.json", parsed));
+  EXPECT_FAILS(output, "cannot write the report /dev/full: No space left",
+               cli::write_report("/dev/full", {}));
+}
+
+TEST_F(CommandLine, DescribesAKernelFromItsHeader) {
+  const std::string help = cli::kernel_help(parse("--kernel k.cl --help").kernel->info());
+  EXPECT_TRUE(contains(help, "--z-scale float         Stretch (default: 1; in (0, 9])"));
+  EXPECT_TRUE(contains(help, "--fast                  Hurry"));
+  EXPECT_TRUE(contains(help, "--param tile=int"));
+}
+
+TEST(ProgressLine, GivesRateAndTimeLeftAndFitsTheTerminal) {
+  EXPECT_EQ(cli::progress_line({500'000'000, 2'000'000'000}, 25, 60),
+            "[#####...............]  25%  20 Mcell/s  1:15 left");
+  EXPECT_TRUE(contains(cli::progress_line({1'000'000, 1'000'000'000}, 10, 80),
+                       "0.10 Mcell/s  2:46:30 left"));
+  EXPECT_EQ(cli::progress_line({0, 9}, 0, 20), "  0%");
+  EXPECT_LT(cli::progress_line({5, 9}, 1, 20).size(), 20U);
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,141 @@
+#include <cmath>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class Inputs : public JobTest {
+ protected:
+  static Job copy_of(const std::string& path) {
+    return {{{path}}, {pixel_kernel("//! halo 1", "return a(0, 0);")}, {"out.tif"}};
+  }
+  static Job difference_of(const std::string& first, const std::string& second) {
+    return {{{first}, {second}},
+            {pixel_kernel("//! input b\n//! halo 0", "return a(0, 0) - b(0, 0);")},
+            {"out.tif"}};
+  }
+
+  const Cells levels{{700, 600}, [](std::int64_t x, std::int64_t y) {
+                       return (x * y) % 97 == 5 ? missing
+                                                : static_cast<double>((x * 7 + y * 3) % 100);
+                     }};
+};
+
+TEST_F(Inputs, OfEveryTypeGiveTheirValues) {
+  for (const char* type : {"Byte", "UInt16", "Int16", "UInt32", "Int32", "Float32", "Float64"}) {
+    EXPECT_TRUE(agree(run(copy_of(write_raster("in.tif", {levels}, {.type = type, .nodata = 120}))),
+                      levels))
+        << type;
+  }
+  for (const char* type : {"Int64", "UInt64"}) {
+    EXPECT_TRUE(
+        agree(run(copy_of(gdal_translate("in.tif", "wide.tif", {"-ot", type, "-a_nodata", "120"}))),
+              levels))
+        << type;
+  }
+}
+
+TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
+  write_raster("in.tif", {levels}, {.type = "Int16", .nodata = -1});
+  const std::vector<std::vector<std::string>> layouts{
+      {"-co", "TILED=YES", "-co", "BLOCKXSIZE=16", "-co", "BLOCKYSIZE=48"},
+      {"-co", "TILED=YES", "-co", "COMPRESS=LZW", "-co", "ENDIANNESS=BIG"},
+      {"-co", "BLOCKYSIZE=7", "-co", "COMPRESS=DEFLATE", "-b", "1", "-b", "1"},
+      {"-co", "BLOCKYSIZE=600", "-co", "COMPRESS=DEFLATE"},
+      {"-of", "HFA"},
+      {"-of", "AAIGrid"},
+      {"-of", "VRT"},
+      {"-of", "netCDF"}};
+  for (const auto& layout : layouts) {
+    Job job =
+        copy_of(gdal_translate("in.tif", "copy" + std::to_string(listing().size()) + ".nc", [&] {
+          std::vector<std::string> arguments{"-of", "GTiff"};
+          arguments.insert(arguments.end(), layout.begin(), layout.end());
+          return arguments;
+        }()));
+    job.resources.tile = {300, 250};
+    EXPECT_TRUE(agree(run(job), levels)) << layout[1];
+  }
+}
+
+TEST_F(Inputs, InAMosaicWithAGapAreMissingThere) {
+  const auto part = [&](const std::string& name, std::int64_t x) {
+    return write_raster(name, {levels.part({x, 0, 200, 600})},
+                        {.transform = {{static_cast<double>(x), 1, 0, 0, 0, -1}}, .nodata = -1});
+  };
+  const Job job = copy_of(gdalbuildvrt("all.vrt", {part("west.tif", 0), part("east.tif", 500)}));
+  EXPECT_TRUE(agree(run(job), {levels.size, [&](auto x, auto y) {
+                                 return x < 200 || x >= 500 ? levels.at(x, y) : missing;
+                               }}));
+  std::filesystem::remove("east.tif");
+  EXPECT_FAILS(input, "east.tif", run(job));
+}
+
+TEST_F(Inputs, AreHiddenByAlphaAndByNodataTogether) {
+  write_raster("in.tif", {{{3, 1}, {1, 2, 3}}, {{3, 1}, {0, 255, 9}}},
+               {.type = "Byte", .nodata = 2, .creation = {"ALPHA=YES"}});
+  Job job = copy_of("in.tif");
+  EXPECT_TRUE(agree(run(job), {{3, 1}, {missing, missing, 3}}));
+  job.inputs[0].nodata = 3;
+  EXPECT_TRUE(agree(run(job), {{3, 1}, {missing, 2, missing}}));
+}
+
+TEST_F(Inputs, OfSignedBytesKeepTheirSign) {
+  Job job = copy_of(write_raster("in.tif", {{{2, 1}, {-100, 100}}}));
+  job.output = {.path = "signed.tif", .type = PixelType::int8};
+  run(job);
+  EXPECT_TRUE(agree(run(copy_of("signed.tif")), {{2, 1}, {-100, 100}}));
+}
+
+TEST_F(Inputs, MustShareAGrid) {
+  write_raster("a.tif", {{{2, 1}, {5, 7}}});
+  EXPECT_TRUE(agree(
+      run(difference_of("a.tif", write_raster("b.tif", {{{2, 1}, {1, 2}}}, {.type = "Byte"}))),
+      {{2, 1}, {4, 5}}));
+  EXPECT_FAILS(input, "a.tif and b.tif are not on the same grid: their sizes",
+               run(difference_of("a.tif", write_raster("b.tif", {levels}))));
+  EXPECT_FAILS(input, "their CRSs are 'WGS 84 / UTM zone 32N' and 'WGS 84 / UTM zone 33N'",
+               run(difference_of(
+                   "a.tif", write_raster("b.tif", {{{2, 1}, {1, 2}}}, {.crs = "EPSG:32633"}))));
+}
+
+TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
+  EXPECT_FAILS(input, "cannot open absent.tif: No such file", run(copy_of("absent.tif")));
+  EXPECT_FAILS(input, "cannot open notes.txt", run(copy_of(write_text("notes.txt", "hello"))));
+  EXPECT_FAILS(input, "holds complex numbers (CInt16)",
+               run(copy_of(write_raster("c.tif", {levels}, {.type = "CInt16"}))));
+  write_raster("two.tif", {levels, levels});
+  EXPECT_FAILS(input, "give one of these as the input:\n  NETCDF:\"two.nc\":Band1",
+               run(copy_of(gdal_translate("two.tif", "two.nc"))));
+
+  Job job = copy_of("two.tif");
+  job.inputs[0].band = 3;
+  EXPECT_FAILS(usage, "there is no band 3 in two.tif, which has 2 bands", run(job));
+  job.inputs = {{.path = "two.tif", .open_options = {"FAST"}}};
+  EXPECT_FAILS(usage, "--oo takes KEY=VALUE, not 'FAST'", run(job));
+  job.inputs = {{"two.tif"}, {"two.tif"}};
+  EXPECT_FAILS(usage, "takes 1 input (a), not 2", run(job));
+}
+
+TEST_F(Inputs, WithAnImpossibleGeotransformAreReadWithAWarning) {
+  write_text("flat.vrt",
+             R"(<VRTDataset rasterXSize="2" rasterYSize="1"><GeoTransform>5,0,0,5,0,0</GeoTransform>
+      <VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  EXPECT_TRUE(agree(run(copy_of("flat.vrt")), {{2, 1}, {0, 0}}));
+  EXPECT_TRUE(contains(report.warnings.at(0), "flat.vrt: the geotransform gives cells no area"));
+}
+
+TEST_F(Inputs, AndResourcesAreCheckedBeforeTheWork) {
+  Job job = copy_of(write_raster("in.tif", {levels}));
+  job.window = {600, 0, 101, 5};
+  EXPECT_FAILS(usage, "--window 600,0,101,5 is not a part of the raster, which is 700 x 600",
+               run(job));
+  job.resources.threads = 0;
+  EXPECT_FAILS(usage, "--threads must be at least 1", run(job));
+  job.resources.tile = {0, 5};
+  EXPECT_FAILS(usage, "--tile must be at least 1x1", run(job));
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <atomic>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class Outputs : public JobTest {
+ protected:
+  const Cells ground = terrain({700, 530}, 0.01);
+  Job job = job_for(pixel_kernel("//! halo 0", "return a(0, 0);"), ground);
+};
+
+TEST_F(Outputs, AreTiledGeoTiffsOnTheInputsGrid) {
+  job.inputs[0].path = gdal_translate("in.tif", "point.tif", {"-mo", "AREA_OR_POINT=Point"});
+  job.window = {10, 20, 600, 500};
+  EXPECT_TRUE(agree(run(job), ground.part(*job.window)));
+  const std::string info = gdalinfo("out.tif");
+  for (const char* fact :
+       {"Driver: GTiff", "Block=512x512 Type=Float32", "NoData Value=-9999", "ID[\"EPSG\",32632]",
+        "Origin = (500010.000000000000000,4999980.0000", "AREA_OR_POINT=Point"}) {
+    EXPECT_TRUE(contains(info, fact));
+  }
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "point.tif"}));
+}
+
+TEST_F(Outputs, KeepControlPoints) {
+  job.inputs[0].path = gdal_translate(
+      "in.tif", "gcp.tif",
+      {"-a_srs", "EPSG:4326", "-gcp", "1", "2", "10", "50", "-gcp", "9", "9", "11", "51"});
+  run(job);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "(1,2) -> (10,50,0)"));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "GCP Projection = \nGEOGCRS[\"WGS 84\""));
+}
+
+TEST_F(Outputs, ComeInAnyFormatAndLayout) {
+  job.resources.tile = {300, 200};
+  for (const auto& [output, fact] : std::vector<std::pair<Output, std::string>>{
+           {{"a.img"}, "Driver: HFA"},
+           {{"b.asc"}, "b.prj"},
+           {{"c.tif", "cog"}, "LAYOUT=COG"},
+           {{"d.TIFF", "", {"compress=zstd", "PREDICTOR=3"}}, "COMPRESSION=ZSTD"},
+           {{"e.tif", "", {"TILED=NO", "COMPRESS=DEFLATE", "NUM_THREADS=2"}}, "Block=700x16"},
+           {{"f", "", {"BLOCKXSIZE=128", "BLOCKYSIZE=64"}}, "Block=128x64"},
+           {{.path = "g.tif", .mask = true}, "Mask Flags: PER_DATASET"}}) {
+    job.output = output;
+    EXPECT_TRUE(agree(run(job), ground, 1e-9)) << output.path;
+    EXPECT_TRUE(contains(gdalinfo(output.path), fact));
+  }
+}
+
+TEST_F(Outputs, HoldEveryBlockEvenIfItIsAllMissing) {
+  job.step.kernel = pixel_kernel("//! halo 0", "return NAN;");
+  run(job);
+  EXPECT_GE(std::filesystem::file_size("out.tif"), 4U << 20);
+}
+
+TEST_F(Outputs, KeepTheKernelsNodataIfTheirTypeHoldsIt) {
+  for (const auto& [type, nodata] : {std::pair(PixelType::int16, "-9999"),
+                                     {PixelType::uint16, "65535"},
+                                     {PixelType::uint64, "18446744073709551615"}}) {
+    job.output.type = type;
+    EXPECT_TRUE(agree(run(job), ground, 0.5));
+    EXPECT_TRUE(contains(gdalinfo("out.tif"), std::string("NoData Value=") + nodata));
+  }
+}
+
+TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
+  const auto write = [this](const Output& output) {
+    job.output = output;
+    run(job);
+  };
+  EXPECT_FAILS(usage, "goes with the extension of out.what", write({"out.what"}));
+  EXPECT_FAILS(usage, "'GTif' is not a format that can be written; did you mean 'GTiff'?",
+               write({"out.tif", "GTif"}));
+  EXPECT_FAILS(usage, "PNG files cannot hold Float32; choose one of Byte, UInt16 with --ot",
+               write({"out.png"}));
+  EXPECT_FAILS(usage, "'out/' is not the name of a file", write({"out/"}));
+  EXPECT_FAILS(usage, "--co takes KEY=VALUE", write({"out.tif", "", {"LZW"}}));
+  EXPECT_FAILS(usage, "BLOCKXSIZE: 0 is not a possible block size",
+               write({"out.tif", "", {"BLOCKXSIZE=0"}}));
+  EXPECT_FAILS(output, "cannot create out.tif", write({"out.tif", "", {"BLOCKXSIZE=100"}}));
+  EXPECT_FAILS(usage, "--nodata: uint8 cannot hold -1",
+               write({.path = "out.tif", .type = PixelType::uint8, .nodata = -1}));
+  EXPECT_FAILS(usage, "a nodata value or a mask, not both",
+               write({.path = "out.tif", .nodata = 0, .mask = true}));
+  EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
+  EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
+  EXPECT_EQ(listing(), Names{"in.tif"});
+  write({"out.tif", "", {"COMPRES=LZW"}});
+  EXPECT_TRUE(contains(report.warnings.at(0), "COMPRES"));
+}
+
+class AllOrNothing : public Outputs {
+ protected:
+  void expect_untouched(const Names& names) {
+    EXPECT_EQ(read_text("out.tif"), "precious");
+    EXPECT_EQ(listing(), names);
+  }
+};
+
+TEST_F(AllOrNothing, AnExistingOutputIsReplacedOnlyIfAsked) {
+  write_text("out.tif", "precious");
+  write_text("out.tif.ovr", "stale");
+  EXPECT_FAILS(output, "out.tif exists; give --overwrite", engine.run(job));
+  expect_untouched({"in.tif", "out.tif", "out.tif.ovr"});
+  EXPECT_TRUE(agree(run(job), ground));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+}
+
+TEST_F(AllOrNothing, NorIsOneThatAppearsMeanwhile) {
+  EXPECT_FAILS(
+      output, "out.tif exists",
+      engine.run(job, {.on_plan = [](const Plan&) { write_text("out.tif", "precious"); }}));
+  expect_untouched({"in.tif", "out.tif"});
+}
+
+TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
+  const std::string before = read_text("in.tif");
+  std::filesystem::create_directory_symlink(".", "here");
+  job.output.path = "here/in.tif";
+  EXPECT_FAILS(usage, "here/in.tif is an input", run(job));
+  job.inputs[0].path = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
+  EXPECT_FAILS(usage, "is an input, or a part of one", run(job));
+  EXPECT_EQ(read_text("in.tif"), before);
+
+  job.inputs[0].path = gdal_translate("in.tif", "dem.asc");
+  job.output.path = "dem.bil";
+  EXPECT_FAILS(usage, "dem.prj is an input", run(job));
+  job.output.path = "here";
+  EXPECT_FAILS(output, "it is a folder or a device", run(job));
+}
+
+TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {
+  write_text("out.tif", "precious");
+  std::filesystem::resize_file("in.tif", std::filesystem::file_size("in.tif") - 5000);
+  EXPECT_FAILS(input, "cannot read in.tif", run(job));
+  expect_untouched({"in.tif", "out.tif"});
+}
+
+TEST_F(AllOrNothing, SoDoesAJobThatIsStopped) {
+  write_text("out.tif", "precious");
+  job.output.overwrite = true;
+  job.resources.tile = {128, 128};
+  std::atomic<bool> begun = false;
+  EXPECT_FAILS(
+      cancelled, "stopped; out.tif was not written",
+      engine.run(job,
+                 {.on_progress = [&](const Progress& progress) { begun = progress.done_cells > 0; },
+                  .should_stop = [&] { return begun.load(); }}));
+  expect_untouched({"in.tif", "out.tif"});
+}
+
+TEST_F(AllOrNothing, TheOutputAppearsOnlyAfterTheLastBlock) {
+  std::vector<std::int64_t> done;
+  job.resources.tile = {256, 256};
+  engine.run(job, {.on_progress = [&](const Progress& progress) {
+               EXPECT_FALSE(std::filesystem::exists("out.tif"));
+               done.push_back(progress.done_cells);
+             }});
+  EXPECT_TRUE(std::ranges::is_sorted(done));
+  EXPECT_EQ(done.back(), ground.size.area());
+}
+
+TEST_F(AllOrNothing, TwoJobsCannotWriteOneOutputButAKilledOneIsNoObstacle) {
+  std::filesystem::create_directories("out.tif.rasterproc-partial/files");
+  write_text("out.tif.rasterproc-partial/files/out.tif.msk", "left over");
+  engine.run(job, {.on_plan = [this](const Plan&) {
+               EXPECT_FAILS(output, "another job is writing out.tif", Engine().run(job));
+             }});
+  EXPECT_TRUE(agree(read_raster("out.tif"), ground));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+}
+
+}  // namespace
+}  // namespace rasterproc::test

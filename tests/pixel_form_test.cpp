@@ -1,0 +1,210 @@
+#include <cmath>
+#include <numbers>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class PixelForm : public JobTest {
+ protected:
+  /// What a kernel gives for a raster of one cell, which holds 5.
+  double value_of(const std::string& header, const std::string& body,
+                  const std::map<std::string, Value>& parameters = {}) {
+    Job job = job_for(pixel_kernel("//! halo 0\n" + header, body), {{1, 1}, std::vector{5.0}},
+                      {.type = type, .transform = {{0, 2, 0, 0, 0, -2}}});
+    job.step.parameters = parameters;
+    return run(job).at(0, 0);
+  }
+
+  std::string type = "Float32";
+};
+
+TEST_F(PixelForm, ReadsNeighboursByEachEdgeRule) {
+  const Kernel kernel =
+      pixel_kernel("//! halo 9, 4", "return a(1, -1) + (isnan(a(-9, 4)) ? 0.5 : 2 * a(-9, 4));");
+  for (const Size size : {Size{30, 20}, Size{3, 2}}) {
+    const Cells ground = terrain(size);
+    Job job = job_for(kernel, ground);
+    job.resources.tile = {8, 8};
+    for (const Edge edge : {Edge::nodata, Edge::clamp, Edge::mirror}) {
+      job.step.edge = edge;
+      const Cells wanted(size, [&](auto x, auto y) {
+        const double far = ground.at(x - 9, y + 4, edge);
+        return ground.at(x + 1, y - 1, edge) + (std::isnan(far) ? 0.5 : 2 * far);
+      });
+      EXPECT_TRUE(agree(run(job), wanted)) << to_string(edge);
+    }
+  }
+}
+
+TEST_F(PixelForm, SeesTheWholeRasterFromAWindow) {
+  Job job = job_for(
+      pixel_kernel(
+          "//! halo 0",
+          "return position.x + 100 * position.y + 10000 * (raster_size.x - raster_size.y);"),
+      terrain({50, 40}));
+  job.window = {11, 22, 2, 1};
+  EXPECT_TRUE(agree(run(job), {{2, 1}, {102'211, 102'212}}));
+}
+
+TEST_F(PixelForm, GetsEveryKindOfParameter) {
+  const std::string header = R"(//! param n int = 2
+//! param gain float = 0.5
+//! param negate bool
+//! param stat {min, max} = min
+//! param reach distance = 5m)";
+  const std::string body = R"(
+      real table[n + 1];
+      table[n] = stat == stat_max ? max(a(0, 0), reach) : min(a(0, 0), reach);
+      #if negate
+      table[n] = -table[n];
+      #endif
+      return n * 100 + gain * table[n];)";
+  EXPECT_EQ(value_of(header, body), 201.25);
+  EXPECT_EQ(value_of(header, body, {{"n", 3}, {"gain", 2}, {"negate", true}, {"stat", "max"}}),
+            290);
+  EXPECT_FAILS(usage, "n: 3000000000 does not fit the kernel's int32",
+               value_of(header, body, {{"n", 3'000'000'000}}));
+  EXPECT_FAILS(usage, "gain: 1e+40 does not fit the kernel's float32",
+               value_of(header, body, {{"gain", 1e40}}));
+}
+
+TEST_F(PixelForm, LetsParametersHaveOrdinaryNames) {
+  EXPECT_EQ(value_of(R"(//! param step int = 1
+//! param x int = 2
+//! param length float = 3
+//! param y float = 4
+//! param row float = 5
+//! param result float = 6
+//! param pitch distance = 7
+int twice(int step) { return 2 * step; })",
+                     "return twice(step) + x * cell_size.x + length + y + row + result + pitch;"),
+            31);
+}
+
+TEST_F(PixelForm, PassesItsScopeToHelpers) {
+  EXPECT_EQ(
+      value_of(
+          "//! param gain float = 3\nreal scaled(PIXEL, int by) { return by * gain * a(0, 0); }",
+          "return scaled(PIXEL_ARGS, 2);"),
+      30);
+}
+
+TEST_F(PixelForm, TakesALiteralAsRealInEitherPrecision) {
+  const std::string body = "return fmax(a(0, 0), 0.5) * fmin(a(0, 0), 0.1f) + 0x1f * sizeof(real);";
+  EXPECT_EQ(value_of("", body), 124.5);
+  type = "Int32";
+  EXPECT_EQ(value_of("", body), 248.5);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Type=Float64"));
+  EXPECT_FAILS(kernel, "Here real is double",
+               value_of("", "float f = 1; return fmax(f, a(0, 0));"));
+}
+
+TEST_F(PixelForm, IsNotAskedWhereTheCentreIsMissingUnlessItOptsIn) {
+  write_raster("in.tif", {{{3, 1}, {1, missing, 3}}, {{3, 1}, {missing, 20, 30}}});
+  const Kernel kernel = pixel_kernel("//! input b missing_ok\n//! halo 0",
+                                     "return isnan(b(0, 0)) ? -1 : 1 / (a(0, 0) - 3);");
+  EXPECT_TRUE(agree(run({{{"in.tif", 1}, {"in.tif", 2}}, {kernel}, {"out.tif"}}),
+                    {{3, 1}, {-1, missing, missing}}));
+  EXPECT_EQ(report.outcome->blocks_decoded, 1);
+}
+
+TEST_F(PixelForm, WritesTheChosenOutputsInTheirOrder) {
+  Job job = job_for(
+      pixel_kernel("//! output sign uint8 nodata 9\n//! output rare int16 nodata 0\n//! halo 0", R"(
+      set_output(sign, a(0, 0) > 0);
+      if (a(0, 0) > 0) set_output(rare, 7);
+      return a(0, 0) / 2;)"),
+      {{2, 1}, {-3, 5}});
+  job.step.outputs = {"rare", "out"};
+  EXPECT_TRUE(agree(run(job), {{2, 1}, {missing, 7}}));
+  EXPECT_TRUE(agree(read_raster("out.tif", 2), {{2, 1}, {-1.5, 2.5}}));
+  job.step.outputs = {"sign"};
+  EXPECT_TRUE(agree(run(job), {{2, 1}, {0, 1}}));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"),
+                       "Type=Byte, ColorInterp=Gray\n  Description = sign\n  NoData Value=9"));
+}
+
+TEST_F(PixelForm, RunsWithALargePrivateArray) {
+  EXPECT_EQ(value_of("", R"(
+      float table[65536];
+      for (int i = 0; i < 65536; ++i) table[i] = i;
+      table[(int)a(0, 0)] = -1;
+      return table[(int)a(0, 0) * 3];)"),
+            15);
+  EXPECT_GE(report.plan.bill.private_memory, 4U * 65536);
+  value_of("//! param n int = 5\n//! private 1000 * n", "return 0;");
+  EXPECT_GE(report.plan.bill.private_memory, 5000U);
+}
+
+TEST_F(PixelForm, MistakesAreReportedInTheUsersOwnFiles) {
+  const std::string start = "//! rasterproc 1\n//! input a\n//! output o real\n//! halo 0\n";
+  write_text("shared.h", "\nreal half_of(real v) { return w / 2; }\n");
+  write_text("my \"k\".cl", start + "#include \"shared.h\"\nreal pixel(PIXEL) { return 0; }");
+  EXPECT_FAILS(kernel, "shared.h:2:", run(job_for(Kernel::find("my \"k\".cl"), terrain({1, 1}))));
+  write_text("my \"k\".cl",
+             start + "#if 0\n#include \"shared.h\"\n#endif\nreal pixel(PIXEL) { return b; }");
+  EXPECT_FAILS(kernel,
+               "my \"k\".cl:8:", run(job_for(Kernel::find("my \"k\".cl"), terrain({1, 1}))));
+}
+
+struct Function {
+  std::string name;
+  std::string call;
+  double (*exact)(double, double);
+  double allowed_ulps;  ///< OpenCL's.
+};
+
+class Maths : public JobTest, public testing::WithParamInterface<Function> {};
+
+TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
+  std::vector<double> numbers{0.0, -0.0, 1, -1, 1e-30, 1e30, -1e30};
+  for (int i = -150; i < 150; ++i)
+    numbers.push_back(static_cast<float>(std::pow(1.07, i / 2.0) * (i % 3 == 0 ? -1 : 1)));
+  for (double& number : numbers) number = static_cast<float>(number);
+  const Size size{std::ssize(numbers), std::ssize(numbers)};
+  const Cells a(size, [&](auto x, auto) { return numbers[static_cast<std::size_t>(x)]; });
+  const Cells b(size, [&](auto, auto y) { return numbers[static_cast<std::size_t>(y)]; });
+  write_raster("in.tif", {a, b});
+  Job job{{{"in.tif", 1}, {"in.tif", 2}},
+          {pixel_kernel("//! input b\n//! halo 0",
+                        "const real u = a(0, 0), v = b(0, 0); return " + GetParam().call + ";")},
+          {"out.tif"}};
+
+  for (const auto& [precision, digits] :
+       {std::pair(Precision::float32, 24), {Precision::float64, 53}}) {
+    job.resources.precision = precision;
+    const Cells got = run(job);
+    for (std::size_t i = 0; i < got.values.size(); ++i) {
+      const double exact = GetParam().exact(a.values[i], b.values[i]);
+      ASSERT_EQ(std::isnan(got.values[i]), std::isnan(exact)) << a.values[i] << ", " << b.values[i];
+      if (std::isnan(exact)) continue;
+      const double ulp = std::ldexp(1, std::max(std::ilogb(exact), -126) + 1 - digits);
+      ASSERT_NEAR(got.values[i], exact, GetParam().allowed_ulps * ulp)
+          << a.values[i] << ", " << b.values[i];
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Prelude, Maths,
+    testing::Values(
+        Function{"atan", "atan(u)", [](double u, double) { return std::atan(u); }, 5},
+        Function{"atan2", "atan2(u, v)", [](double u, double v) { return std::atan2(u, v); }, 6},
+        Function{"asin", "asin(u)", [](double u, double) { return std::asin(u); }, 4},
+        Function{"acos", "acos(u)", [](double u, double) { return std::acos(u); }, 4},
+        Function{"hypot", "hypot(u, v)", [](double u, double v) { return std::hypot(u, v); }, 4}),
+    [](const auto& test) { return test.param.name; });
+
+TEST_F(PixelForm, MathsTakesInfinitiesAndOtherTypes) {
+  EXPECT_NEAR(value_of("",
+                       "const real inf = a(0, 0) / 0; return atan(inf) + atan2(inf, -inf) + 1 / "
+                       "hypot(inf, NAN);"),
+              1.25 * std::numbers::pi, 1e-6);
+  EXPECT_NEAR(value_of("", "return hypot((float2)(3, 5), (float2)(4, 12)).y + atan((double)0);"),
+              13, 1e-5);
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,109 @@
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class PlainForm : public JobTest {
+ protected:
+  Job job_of(const std::string& code, std::optional<Halo> halo, const std::string& header = "") {
+    const std::string common = R"(
+        constant sampler_t nearest = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+        #define X ((int)get_global_id(0))
+        #define Y ((int)get_global_id(1))
+        #define READ(image, i, j) read_imagef(image, nearest, (int2)(i, j)).x
+        #define WRITE(image, value) write_imagef(image, (int2)(X, Y), (float4)(value))
+    )";
+    Job job = job_for(Kernel::from_source(header + common + code, "k.cl"), ground);
+    job.step.halo = halo;
+    job.resources.tile = {33, 20};
+    return job;
+  }
+
+  /// `times` the cell at an offset.
+  [[nodiscard]] Cells shifted(std::int64_t dx, std::int64_t dy, double times = 1) const {
+    return {ground.size, [&](auto x, auto y) { return times * ground.at(x + dx, y + dy); }};
+  }
+
+  const Cells ground = terrain({90, 70}, 0.02);
+};
+
+TEST_F(PlainForm, BindsScalarsByName) {
+  Job job = job_of(
+      R"(kernel void k(float gain, image2d_t in, uchar dx, write_only image2d_t out, long dy) {
+      WRITE(out, gain * READ(in, X + dx, Y + dy)); })",
+      Halo{2, 3});
+  job.step.parameters = {{"dy", -3}, {"gain", 0.5}, {"dx", 2}};
+  EXPECT_TRUE(agree(run(job), shifted(2, -3, 0.5)));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Type=Float32"));
+  job.step.parameters["dx"] = 256;
+  EXPECT_FAILS(usage, "dx: 256 does not fit the kernel's uint8", run(job));
+}
+
+TEST_F(PlainForm, IsNotMisledByItsOwnBoundsChecks) {
+  EXPECT_TRUE(agree(run(job_of(R"(
+      kernel void k(image2d_t in, write_only image2d_t out, int width, uint height) {
+        if (width != get_image_width(in) || height != get_image_height(out)) WRITE(out, -1);
+        else if (width != get_global_size(0) || get_global_offset(0) != 0) WRITE(out, -2);
+        else if (get_group_id(1) >= get_num_groups(1)) WRITE(out, -3);
+        else WRITE(out, READ(in, min(X + 4, width - 1), min(Y + 4, (int)get_global_size(1) - 1)));
+      })",
+                               Halo{4, 4})),
+                    shifted(4, 4)));
+}
+
+TEST_F(PlainForm, CanStageThroughLocalMemory) {
+  EXPECT_TRUE(agree(run(job_of(R"(
+      __attribute__((reqd_work_group_size(12, 5, 1)))
+      kernel void k(image2d_t in, write_only image2d_t out) {
+        local float patch[7][14];
+        const int left = get_group_id(0) * 12 - 1, top = get_group_id(1) * 5 - 1;
+        for (int i = get_local_id(1) * 12 + get_local_id(0); i < 7 * 14; i += 60)
+          patch[i / 14][i % 14] = READ(in, left + i % 14, top + i / 14);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        WRITE(out, patch[get_local_id(1)][get_local_id(0) + 2]);
+      })",
+                               Halo{1, 1})),
+                    shifted(1, -1)));
+  EXPECT_EQ(report.plan.work_group, (Size{12, 5}));
+}
+
+TEST_F(PlainForm, WithAHeaderHasDefaultsConstantsAndSeveralOutputs) {
+  Job job = job_of(
+      R"(
+      kernel void k(image2d_t in, write_only image2d_t a, write_only image2d_t b, write_only image2d_t c, float gain) {
+        WRITE(a, READ(in, X, Y));
+        WRITE(b, gain * READ(in, X + reach, Y));
+        WRITE(c, READ(in, X, Y - HALO_Y));
+      })",
+      std::nullopt,
+      "//! rasterproc 1\n//! param reach int = 2\n//! param gain float = 4\n//! halo reach\n");
+  job.step.outputs = {"b"};
+  EXPECT_TRUE(agree(run(job), shifted(2, 0, 4)));
+  job.step.outputs = {"c", "a"};
+  EXPECT_TRUE(agree(run(job), shifted(0, -2)));
+  EXPECT_TRUE(agree(read_raster("out.tif", 2), ground));
+}
+
+TEST_F(PlainForm, RunsWithALargePrivateArray) {
+  EXPECT_TRUE(agree(run(job_of(R"(
+      kernel void k(image2d_t in, write_only image2d_t out) {
+        float table[16384];
+        for (int i = 0; i < 16384; i += 61) table[i] = READ(in, X, Y);
+        WRITE(out, table[X % 200 * 61]);
+      })",
+                               Halo{})),
+                    ground));
+}
+
+TEST_F(PlainForm, ExplainsWhatItCannotRun) {
+  const std::string images = "kernel void k(image2d_t in, write_only image2d_t out";
+  EXPECT_FAILS(
+      kernel, "is 2 deep",
+      run(job_of("__attribute__((reqd_work_group_size(4, 4, 2))) " + images + ") {}", Halo{})));
+  EXPECT_FAILS(kernel, "the compiler finds 2 arguments in 'k', and rasterproc 3",
+               run(job_of(images + "\n#ifdef WIDE\n, int width\n#endif\n) {}", Halo{})));
+  EXPECT_FAILS(kernel, "k.cl:7:", run(job_of(images + ") { oops; }", Halo{})));
+}
+
+}  // namespace
+}  // namespace rasterproc::test

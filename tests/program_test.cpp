@@ -1,0 +1,133 @@
+// The program as a shell sees it.
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class Program : public InFolder {
+ protected:
+  Program() { write_raster("in.tif", {terrain({600, 600})}); }
+
+  /// Runs a script in which `rasterproc` is the program, and returns its exit status.
+  int shell(const std::string& script) {
+    const std::string line =
+        "PATH='" RASTERPROC_PROGRAM_DIR "':$PATH; (" + script + ") >.out 2>.err";
+    const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): one thread
+    out = read_text(".out");
+    err = read_text(".err");
+    std::filesystem::remove(".out");
+    std::filesystem::remove(".err");
+    return WEXITSTATUS(status);
+  }
+
+  std::string out;
+  std::string err;
+};
+
+TEST_F(Program, DoesTheMainJobAndSaysOnWhichDevice) {
+  ASSERT_EQ(shell("rasterproc --kernel slope.cl --tile 256x256 --report r.json in.tif out.tif"), 0)
+      << err;
+  EXPECT_GT(read_raster("out.tif").at(300, 300), 0);
+  const auto report = nlohmann::json::parse(read_text("r.json"));
+  for (const char* key :
+       {"/device/type", "/storage", "/halo/1", "/slots", "/work_group/1", "/limited_by",
+        "/bill/private", "/replans", "/seconds/read", "/seconds/upload", "/seconds/download",
+        "/seconds/write", "/seconds/total"}) {
+    EXPECT_TRUE(report.contains(nlohmann::json::json_pointer(key))) << key;
+  }
+  EXPECT_EQ(report["tile"], nlohmann::json({256, 256}));
+  EXPECT_EQ(report["tiles"], 9);
+  EXPECT_EQ(report["tiles_computed"], 9);
+  EXPECT_EQ(report["peak_device_bytes"], report["bill"]["device_total"]);
+  EXPECT_GT(report["seconds"]["kernel"], 0);
+  EXPECT_TRUE(contains(err, report["device"]["name"].get<std::string>()));
+  EXPECT_EQ(err.find('\r'), std::string::npos);
+  EXPECT_EQ(out, "");
+}
+
+TEST_F(Program, ShowsABarOnATerminalUnlessQuiet) {
+  ASSERT_EQ(shell("script -qec 'rasterproc --kernel slope in.tif a.tif' /dev/null </dev/null"), 0);
+  EXPECT_TRUE(contains(out, "####] 100%"));
+  ASSERT_EQ(
+      shell("script -qec 'rasterproc --quiet --kernel slope in.tif b.tif' /dev/null </dev/null"),
+      0);
+  EXPECT_EQ(out, "");
+}
+
+TEST_F(Program, ExplainsWithoutWritingARaster) {
+  ASSERT_EQ(shell("rasterproc --kernel slope --explain --report r.json in.tif out.tif"), 0);
+  EXPECT_TRUE(contains(out, "private memory"));
+  EXPECT_FALSE(nlohmann::json::parse(read_text("r.json")).contains("seconds"));
+  EXPECT_EQ(listing(), (Names{"in.tif", "r.json"}));
+}
+
+TEST_F(Program, AnswersQuestions) {
+  ASSERT_EQ(shell("rasterproc --version && rasterproc -h && rasterproc --list-kernels && "
+                  "rasterproc --list-devices"),
+            0);
+  for (const char* fact :
+       {"rasterproc 0.", "--device-memory SIZE", "\nslope ", "largest allocation"}) {
+    EXPECT_TRUE(contains(out, fact));
+  }
+  ASSERT_EQ(shell("rasterproc --list-devices --json"), 0);
+  EXPECT_GT(nlohmann::json::parse(out).at(0)["memory_bytes"], 0);
+  ASSERT_EQ(shell("rasterproc --list-kernels --json"), 0);
+  EXPECT_EQ(nlohmann::json::parse(out).at(0)["parameters"][2]["default"], 1.0);
+}
+
+TEST_F(Program, NeedsADriverOnlyToCompute) {
+  const std::string bare = "mkdir -p none; export OCL_ICD_VENDORS=$PWD/none; rasterproc ";
+  EXPECT_EQ(shell(bare + "--kernel slope --help"), 0);
+  EXPECT_EQ(shell(bare + "--list-devices"), 0);
+  EXPECT_TRUE(contains(out, "pocl-opencl-icd"));
+  EXPECT_EQ(shell(bare + "--kernel slope in.tif out.tif"), 1);
+  EXPECT_TRUE(contains(err, "there is no OpenCL device. Install an OpenCL driver"));
+}
+
+TEST_F(Program, TellsWrongUsageFromFailure) {
+  EXPECT_EQ(shell("rasterproc --kernel slope --unit radian in.tif out.tif"), 2);
+  EXPECT_EQ(err, "rasterproc: unit: 'radian' is not a choice; choose from degree, percent\n");
+  EXPECT_EQ(shell("rasterproc --kernel slope absent.tif out.tif"), 1);
+  EXPECT_EQ(err, "rasterproc: cannot open absent.tif: No such file or directory\n");
+}
+
+TEST_F(Program, LeavesTheEarlierOutputWhenTheDiskIsFull) {
+  ASSERT_EQ(shell("rasterproc --kernel slope in.tif out.tif"), 0);
+  const std::uintmax_t blocks = std::filesystem::file_size("out.tif") / 512;
+  write_text("out.tif", "precious");
+  for (const std::uintmax_t room : {blocks / 2, blocks - 1}) {
+    EXPECT_EQ(shell("trap '' XFSZ; ulimit -f " + std::to_string(room) +
+                    "; rasterproc --kernel slope --overwrite in.tif out.tif"),
+              1);
+    EXPECT_TRUE(contains(err, "cannot write out.tif"));
+    EXPECT_EQ(read_text("out.tif"), "precious");
+    EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+  }
+}
+
+TEST_F(Program, TidiesUpAfterASignal) {
+  write_text(
+      "vast.vrt",
+      R"(<VRTDataset rasterXSize="20000" rasterYSize="200000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  for (const auto& [name, status] : {std::pair("INT", 130), {"TERM", 143}}) {
+    EXPECT_EQ(shell(std::string("env --default-signal rasterproc --kernel slope --co COMPRESS=ZSTD "
+                                "vast.vrt out.tif & "
+                                "while kill -0 $! && [ ! -d out.tif.rasterproc-partial ]; do sleep "
+                                "0.01; done; kill -") +
+                    name + " $!; wait $!"),
+              status);
+    EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test

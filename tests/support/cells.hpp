@@ -1,0 +1,38 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "rasterproc/geometry.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc::test {
+
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+/// A band in memory, with NaN for missing: what tests compute their references on.
+struct Cells {
+  using Formula = std::function<double(std::int64_t x, std::int64_t y)>;
+
+  Cells(Size size, const Formula& formula);
+  Cells(Size size, std::vector<double> values) : size(size), values(std::move(values)) {}
+
+  /// Anywhere, by the edge rule.
+  [[nodiscard]] double at(std::int64_t x, std::int64_t y, Edge edge = Edge::nodata) const;
+  [[nodiscard]] Cells part(const Rect& window) const;
+
+  Size size;
+  std::vector<double> values;
+};
+
+/// Rough ground that floats hold exactly, the same each time, with that share of its cells missing.
+Cells terrain(Size size, double holes = 0, unsigned seed = 1);
+
+/// The same cells are missing, not all are, and the others agree.
+testing::AssertionResult agree(const Cells& got, const Cells& wanted, double tolerance = 0);
+
+}  // namespace rasterproc::test

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/cells.hpp"
+
+namespace rasterproc::test {
+
+/// Runs each test in an empty folder of its own.
+class InFolder : public testing::Test {
+ protected:
+  InFolder();
+  ~InFolder() override;
+
+  /// What the folder holds, sorted.
+  static std::vector<std::string> listing();
+
+ private:
+  std::filesystem::path before_;
+  std::filesystem::path folder_;
+};
+
+std::string write_text(const std::string& path, std::string_view text);
+std::string read_text(const std::string& path);
+
+struct RasterOptions {
+  std::string type = "Float32";
+  std::optional<std::array<double, 6>> transform = {{500'000, 1, 0, 5'000'000, 0, -1}};
+  std::string crs = "EPSG:32632";
+  std::optional<double> nodata{};  ///< Stands for the missing cells.
+  bool mask = false;               ///< Hides the missing cells, which hold 0.
+  double scale = 1;
+  double offset = 0;
+  std::string unit{};
+  std::vector<std::string> creation{};
+};
+
+/// Writes a GeoTIFF with GDAL alone, and returns its path.
+std::string write_raster(const std::string& path, const std::vector<Cells>& bands,
+                         const RasterOptions& options = {});
+/// The numbers in the file, with NaN where GDAL's mask hides them.
+Cells read_raster(const std::string& path, int band = 1);
+
+/// GDAL's own utilities.
+std::string gdalinfo(const std::string& path);
+std::string gdal_translate(const std::string& from, const std::string& to,
+                           const std::vector<std::string>& arguments = {});
+std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>& parts);
+
+}  // namespace rasterproc::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+
+#include "raster/raster.hpp"
+#include "support/cells.hpp"
+
+namespace rasterproc::test {
+
+/// One band of doubles in blocks of any size, which counts what is done to it.
+class MemoryRaster final : public Source, public Sink {
+ public:
+  MemoryRaster(Cells cells, Size block, int most_readers = 64);
+
+  [[nodiscard]] const Raster& raster() const override { return raster_; }
+  [[nodiscard]] int most_readers() const override { return most_readers_; }
+  [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
+  void read(const Rect& cells, std::byte* block) override;
+  void write(const Rect& cells, std::byte* block) override;
+
+  [[nodiscard]] const Cells& cells() const { return cells_; }
+  /// Blocks read or written.
+  [[nodiscard]] std::int64_t transfers() const { return transfers_; }
+
+ private:
+  Cells cells_;
+  Raster raster_;
+  int most_readers_;
+  std::atomic<std::int64_t> transfers_ = 0;
+};
+
+}  // namespace rasterproc::test
