@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 # All of the program but main(), so that tests can call it.
 add_library(rasterproc_cli STATIC
   rasterproc/command.cpp
+  rasterproc/explain.cpp
   rasterproc/help.cpp
   rasterproc/options.cpp
   rasterproc/progress.cpp

@@ -15,10 +15,14 @@ add_library(rasterproc STATIC
   budget/bill.cpp
   budget/frame.cpp
   budget/held_blocks.cpp
+  budget/launch_pacer.cpp
   budget/planner.cpp
+  budget/vendors.cpp
   budget/work_group.cpp
   kernel/aliases.cpp
   kernel/call.cpp
+  kernel/checked_reads.cpp
+  kernel/conditionals.cpp
   kernel/directive.cpp
   kernel/expression.cpp
   kernel/generate.cpp
@@ -38,6 +42,7 @@ add_library(rasterproc STATIC
   io/bands.cpp
   io/file_sink.cpp
   io/file_source.cpp
+  io/footprint.cpp
   io/gdal.cpp
   io/georeference.cpp
   io/output_format.cpp
@@ -46,10 +51,12 @@ add_library(rasterproc STATIC
   device/context.cpp
   device/device.cpp
   device/discovery.cpp
+  device/launcher.cpp
   device/opencl.cpp
   device/planes.cpp
   device/quirks.cpp
   device/selection.cpp
+  device/slot.cpp
   device/slot_ring.cpp
   device/timeline.cpp
   pipeline/parallel.cpp
@@ -58,6 +65,7 @@ add_library(rasterproc STATIC
   pipeline/tile_writer.cpp
   job/blueprint.cpp
   job/engine.cpp
+  job/execution.cpp
   job/inputs.cpp
   job/json.cpp
   job/kernel.cpp

@@ -11,7 +11,8 @@ target_include_directories(rasterproc_tests PRIVATE
   . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/apps)
 target_include_directories(rasterproc_tests SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_tests PRIVATE
-  rasterproc_cli GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL)
+  rasterproc_cli GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL
+  ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")

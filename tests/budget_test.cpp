@@ -1,6 +1,5 @@
 #include "budget/frame.hpp"
 #include "budget/planner.hpp"
-#include "budget/work_group.hpp"
 #include "core/rect.hpp"
 #include "support/dice.hpp"
 #include "support/expect.hpp"
@@ -35,7 +34,7 @@ TEST_F(Budgeter, BillsEveryPlaneWithHaloAndPaddingInEverySlot) {
   EXPECT_EQ(budget.limited_by, "tile_option");
   EXPECT_EQ(budget.bill.planes, 2 * frames);
   EXPECT_EQ(budget.bill.staging, frames);
-  EXPECT_EQ(budget.bill.device_total, 3 * frames + budget.bill.tables);
+  EXPECT_EQ(budget.bill.device_total, 3 * frames + budget.bill.tables + budget.bill.rounding);
 }
 
 TEST_F(Budgeter, NeedsNoStagingWhereTheHostSharesBuffers) {
@@ -45,8 +44,29 @@ TEST_F(Budgeter, NeedsNoStagingWhereTheHostSharesBuffers) {
 }
 
 TEST_F(Budgeter, BillsPrivateMemoryForTheWholeDevice) {
-  work.passes[0].private_bytes = 64 * kib;
+  // What an H100 was measured to reserve.
+  for (const auto& [each_kib, total_mib] :
+       {std::pair(1U, 0U), {4, 792}, {16, 3960}, {64, 16'632}}) {
+    work.passes[0].occupancy.private_bytes = each_kib * kib;
+    EXPECT_EQ(plan().bill.private_memory, total_mib * mib);
+  }
+  limits.device.vendor = Vendor::other;
   EXPECT_EQ(plan().bill.private_memory, 64 * kib * 132 * 2048);
+  limits.device_memory_bytes = gib;
+  EXPECT_FAILS(budget, "or shrink the kernel's private arrays", plan());
+}
+
+TEST_F(Budgeter, BillsWhatNvidiaRoundsUp) {
+  // Measured: an image of 16400 x 514 takes 42 MiB, and a buffer of that size 34. Tables share a
+  // page.
+  const Budget budget = plan(Size{16384, 512});
+  EXPECT_EQ(budget.bill.device_total,
+            ((2 * 42 + 34) * static_cast<std::uint64_t>(budget.layout.slots) + 2) * mib);
+}
+
+TEST_F(Budgeter, PlansWithinWhatIsFreeIfTheDriverTells) {
+  limits.device.free_bytes = 40 * mib;
+  EXPECT_LE(plan().bill.device_total, 35 * mib);
 }
 
 TEST_F(Budgeter, NamesTheLimitThatBinds) {
@@ -111,6 +131,8 @@ TEST_F(Budgeter, SaysWhatIsNeededAndWhatThereIs) {
   EXPECT_FAILS(budget, "of host memory", plan());
   limits.device_memory_bytes = 64 * kib;
   work.passes[0].halo = {100, 100};
+  work.reach_parameter = "the parameter 'radius'";
+  EXPECT_FAILS(budget, "allow more memory, or lower the parameter 'radius'", plan());
   EXPECT_FAILS(budget, "no tile fits: with a halo of 100 x 100", plan());
   EXPECT_FAILS(budget, "(--device-memory, or the device's own) is 64 KiB", plan());
 }
@@ -122,8 +144,8 @@ TEST(Frame, HoldsAllThatAnyWorkItemReads) {
     for (PassLoad& pass : passes) {
       pass = {{dice.between(0, 40), dice.between(0, 40)},
               {dice.between(0, 9), dice.between(0, 9)},
-              dice.one_in(2),
-              dice.size(33)};
+              {dice.size(33)},
+              dice.one_in(2)};
     }
     const Size largest = dice.size(200);
     const Frame frame = frame_for(passes, largest);
@@ -133,34 +155,14 @@ TEST(Frame, HoldsAllThatAnyWorkItemReads) {
       const Rect wanted = grown(moved(whole(tile), frame.origin.x, frame.origin.y), pass.margin);
       ASSERT_EQ(intersection(area, wanted), wanted);
       ASSERT_EQ(intersection(grown(area, pass.halo), whole(frame.size)), grown(area, pass.halo));
-      ASSERT_EQ(area.width % pass.work_group.width + area.height % pass.work_group.height, 0);
-      ASSERT_TRUE(!pass.uses_global_id ||
-                  area.x % pass.work_group.width + area.y % pass.work_group.height == 0);
+      ASSERT_EQ(area.width % pass.occupancy.work_group.width +
+                    area.height % pass.occupancy.work_group.height,
+                0);
+      ASSERT_TRUE(!pass.uses_global_id || area.x % pass.occupancy.work_group.width +
+                                                  area.y % pass.occupancy.work_group.height ==
+                                              0);
     }
   }
-}
-
-TEST(WorkGroup, StaysWithinTheKernelsLimit) {
-  EXPECT_EQ(choose_work_group(h100(), {256, 32, {}}), (Size{32, 8}));
-  EXPECT_EQ(choose_work_group(h100(), {64, 32, {}}), (Size{32, 2}));
-  EXPECT_EQ(choose_work_group(h100(), {256, 64, {}}), (Size{64, 4}));
-  EXPECT_EQ(choose_work_group(h100(), {20, 32, {}}), (Size{16, 1}));
-}
-
-TEST(WorkGroup, HonoursARequiredSize) {
-  EXPECT_EQ(choose_work_group(h100(), {256, 32, Size{12, 5}}), (Size{12, 5}));
-  EXPECT_FAILS(budget, "requires a work-group of 32 x 32",
-               choose_work_group(h100(), {256, 32, Size{32, 32}}));
-}
-
-TEST(WorkGroup, FitsOnACpusStack) {
-  EXPECT_EQ(choose_work_group(small_cpu(), {4096, 8, {}, 0}), (Size{128, 8}));
-  EXPECT_EQ(choose_work_group(small_cpu(), {4096, 8, {}, 64 * kib}), (Size{16, 1}));
-  EXPECT_EQ(choose_work_group(small_cpu(), {4096, 8, {}, std::nullopt}), (Size{1, 1}));
-  EXPECT_FAILS(budget, "has a stack of 8 MiB",
-               choose_work_group(small_cpu(), {4096, 8, {}, 9 * mib}));
-  EXPECT_FAILS(budget, "16 MiB of private memory for a work-group of 256",
-               choose_work_group(small_cpu(), {4096, 8, Size{16, 16}, 64 * kib}));
 }
 
 }  // namespace

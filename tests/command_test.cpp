@@ -41,7 +41,7 @@ TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
           "--device-memory 1.5G --window 1,2,3,4 --nodata none --ot Byte --precision double "
           "--storage auto --edge clamp --overwrite");
   EXPECT_EQ(parsed.inputs.at(0).path, "in.tif");
-  EXPECT_EQ(parsed.inputs[0].nodata, -3.4e38);
+  EXPECT_EQ(parsed.inputs[0].nodata, NoData(-3.4e38));
   EXPECT_EQ(parsed.output.path, "out.tif");
   EXPECT_EQ(parsed.output.creation_options, (std::vector<std::string>{"A=1", "B=2,3"}));
   EXPECT_TRUE(parsed.output.mask && parsed.output.overwrite);

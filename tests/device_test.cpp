@@ -58,6 +58,7 @@ TEST(Timeline, CountsOnlyTransfersThatRunDuringAKernel) {
   timeline.add(kernel, 55, 95);
   EXPECT_DOUBLE_EQ(timeline.seconds(kernel), 80e-9);
   EXPECT_DOUBLE_EQ(timeline.overlap_seconds(), 10e-9);
+  EXPECT_DOUBLE_EQ(timeline.longest_launch_seconds(), 40e-9);
 }
 
 class Targets : public testing::Test {
@@ -134,8 +135,8 @@ TEST_F(ProgramCache, SparesTheSecondRunTheCompilerWhereTheDriverDoesNot) {
   FoundDevice device = find_devices().at(0);
   device.limits.info.platform = "A driver without a cache";
   const auto source_seen_by_driver = [&] {
-    const cl::Kernel kernel =
-        Context(device, "cache").kernel_for({"kernel void k() {}", "", "k", {}});
+    Context context(device, "cache");
+    const cl::Kernel kernel = context.kernel_for({"kernel void k() {}", "", "k", {}});
     return kernel.getInfo<CL_KERNEL_PROGRAM>().getInfo<CL_PROGRAM_SOURCE>();
   };
   EXPECT_EQ(source_seen_by_driver(), "kernel void k() {}");
@@ -155,7 +156,7 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
        {std::pair(Storage::buffer, true), {Storage::buffer, false}, {Storage::image, false}}) {
     FoundDevice device = find_devices().at(0);
     device.limits.info.shares_host_memory = shared;
-    Context context(device, {});
+    const auto context = std::make_shared<Context>(device, std::nullopt);
     const Program program = generate(bind(step, {}), {storage});
     const Schedule schedule{
         1,         1,
@@ -165,7 +166,7 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     Workload work = slope_workload(input.size);
     work.storage = storage;
     work.intermediate_planes = 1;
-    work.passes = {{{2, 1}, {2, 1}, false, {8, 4}}, {{2, 1}, {}, false, {8, 4}}};
+    work.passes = {{{2, 1}, {2, 1}, {{8, 4}}}, {{2, 1}, {}, {{8, 4}}}};
     const Budget budget = plan_budget(host_with(device.limits), work, Size{21, 13});
 
     MemoryRaster source(input, {16, 16});

@@ -78,6 +78,7 @@ TEST(Header, MistakesAreReportedWithTheirLine) {
       {"output o int24", "'int24' is not a pixel type"},
       {"output o uint8", "an integer output must name its nodata value"},
       {"output o uint8 nodata -1", "uint8 cannot hold the nodata value -1"},
+      {"output o real unit_of dem", "'dem' is not an input declared above"},
       {"param p double", "unknown type 'double'"},
       {"param p {a, a}", "'a' cannot be a choice"},
       {"param p {a b}", "expected '}', not 'b'"},
@@ -109,6 +110,7 @@ TEST(Header, MustBeWholeAndFirst) {
   EXPECT_FAILS(kernel, "k.cl:2: '//! rasterproc 1' must be the file's first line",
                parse("// (c)\n//! rasterproc 1"));
   EXPECT_FAILS(kernel, "needs a header that begins '//! rasterproc 1'", parse("//! halo 1"));
+  EXPECT_FAILS(kernel, "expected the version, 1, not 'kernel'", parse("//! rasterproc kernel"));
   EXPECT_FAILS(kernel, "has no 'input' line", parse("//! rasterproc 1\n//! halo 0"));
   EXPECT_FAILS(kernel, "has no 'output' line", parse("//! rasterproc 1\n//! halo 0\n//! input a"));
   EXPECT_FAILS(kernel, "neither 'real pixel(PIXEL)' nor a kernel function",

@@ -137,5 +137,16 @@ TEST_F(Inputs, AndResourcesAreCheckedBeforeTheWork) {
   EXPECT_FAILS(usage, "--tile must be at least 1x1", run(job));
 }
 
+TEST_F(Inputs, WithFloatsAreHiddenOnlyByAZeroAlpha) {
+  write_raster("in.tif", {{{2, 1}, {1, 2}}, {{2, 1}, {0, 0.4}}}, {.creation = {"ALPHA=YES"}});
+  EXPECT_TRUE(agree(run(copy_of("in.tif")), {{2, 1}, {missing, 2}}));
+}
+
+TEST_F(Inputs, ThatADriverWouldPadOutAreRefused) {
+  gdal_translate(write_raster("in.tif", {levels}, {.type = "Byte"}), "cut.jpg");
+  std::filesystem::resize_file("cut.jpg", std::filesystem::file_size("cut.jpg") / 2);
+  EXPECT_FAILS(input, "Premature end of JPEG file", run(copy_of("cut.jpg")));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

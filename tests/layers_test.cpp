@@ -57,7 +57,8 @@ TEST(Layers, DependOnlyDownwards) {
   ASSERT_GT(includes.size(), 100U);
   for (const auto& [file, folder, header, is_ours] : includes) {
     const std::size_t slash = header.find('/');
-    if (!is_ours || header.starts_with("rasterproc/") || (folder == "apps" && slash == header.npos))
+    if (!is_ours || header.starts_with("rasterproc/") ||
+        (folder == "apps" && slash == std::string_view::npos))
       continue;
     EXPECT_TRUE(may_include.at(folder).contains(header.substr(0, slash)))
         << file << " includes " << header;
@@ -97,7 +98,7 @@ TEST(Layers, KeepEachLibraryInOnePlace) {
 TEST(Layers, PublicHeadersNeedOnlyTheStandardLibrary) {
   for (const auto& [file, folder, header, is_ours] : all_includes()) {
     if (folder != "include" || is_ours) continue;
-    EXPECT_EQ(header.find_first_of("./"), header.npos) << file << " includes " << header;
+    EXPECT_EQ(header.find_first_of("./"), std::string_view::npos) << file << " includes " << header;
   }
 }
 

@@ -87,6 +87,9 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
                write({.path = "out.tif", .type = PixelType::uint8, .nodata = -1}));
   EXPECT_FAILS(usage, "a nodata value or a mask, not both",
                write({.path = "out.tif", .nodata = 0, .mask = true}));
+  EXPECT_FAILS(usage, "APPEND_SUBDATASET is not possible",
+               write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
+  EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.path = "out.nc", .mask = true}));
   EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
   EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
   EXPECT_EQ(listing(), Names{"in.tif"});
@@ -94,9 +97,24 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
   EXPECT_TRUE(contains(report.warnings.at(0), "COMPRES"));
 }
 
+TEST_F(Outputs, TakeEvery64BitNodataValue) {
+  job.output = {
+      .path = "out.tif", .type = PixelType::int64, .nodata = parse_nodata("-9223372036854775807")};
+  EXPECT_TRUE(agree(run(job), ground, 0.5));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "NoData Value=-9223372036854775807"));
+}
+
+TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
+  job = job_for(pixel_kernel("//! output top real unit_of a\n//! halo 0", "return 0;"), ground,
+                {.unit = "ft"});
+  job.step.outputs = {"top"};
+  run(job);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
+}
+
 class AllOrNothing : public Outputs {
  protected:
-  void expect_untouched(const Names& names) {
+  static void expect_untouched(const Names& names) {
     EXPECT_EQ(read_text("out.tif"), "precious");
     EXPECT_EQ(listing(), names);
   }
@@ -132,6 +150,36 @@ TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   EXPECT_FAILS(usage, "dem.prj is an input", run(job));
   job.output.path = "here";
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
+}
+
+TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
+  const auto refuses = [this](const std::string& input, const Output& output) {
+    job.inputs[0].path = input;
+    job.output = output;
+    return fails(ErrorKind::usage, "is an input", [this] { run(job); });
+  };
+  std::filesystem::create_directory("sub");
+  gdal_translate("in.tif", "sub/t.nc");
+  write_text(
+      "sub/t.vrt",
+      R"(<VRTDataset rasterXSize="9" rasterYSize="9"><VRTRasterBand dataType="Float32"><SimpleSource>
+      <SourceFilename relativeToVRT="1">NETCDF:"t.nc":Band1</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>)");
+  EXPECT_TRUE(refuses("sub/t.vrt", {"sub/t.nc"}));
+  EXPECT_TRUE(refuses(gdalbuildvrt("q.vrt", {gdal_translate("in.tif", "q.bil", {"-of", "EHdr"})}),
+                      {"q.flt", "EHdr"}));
+  EXPECT_TRUE(refuses("/vsisubfile/0,in.tif", {"in.tif"}));
+  EXPECT_TRUE(
+      refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
+}
+
+TEST_F(AllOrNothing, TheEarlierOutputsSideCarsGoWithIt) {
+  job.output.path = "out.asc";
+  run(job);
+  write_text("out.txt", "the user's own");
+  write_raster("in.tif", {ground}, {.crs = ""});
+  run(job);
+  EXPECT_FALSE(std::filesystem::exists("out.prj"));
+  EXPECT_TRUE(std::filesystem::exists("out.txt"));
 }
 
 TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {

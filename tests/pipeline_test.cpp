@@ -36,7 +36,7 @@ class FakeSlots final : public Slots {
 
   void upload(std::size_t index) override { advance(index, 1); }
 
-  void launch(std::size_t index) override {
+  void launch(std::size_t index, const std::function<void()>& /*check_stop*/) override {
     const Slot& slot = advance(index, 2);
     if (++launches == failing_launch) fail(ErrorKind::exhausted, "out of memory");
     const Rect& tile = slot.output.cells;

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cmath>
 #include <numbers>
 
@@ -133,9 +134,9 @@ TEST_F(PixelForm, RunsWithALargePrivateArray) {
       table[(int)a(0, 0)] = -1;
       return table[(int)a(0, 0) * 3];)"),
             15);
-  EXPECT_GE(report.plan.bill.private_memory, 4U * 65536);
+  EXPECT_GE(report.plan.occupancy.private_bytes, 4U * 65536);
   value_of("//! param n int = 5\n//! private 1000 * n", "return 0;");
-  EXPECT_GE(report.plan.bill.private_memory, 5000U);
+  EXPECT_EQ(report.plan.occupancy.private_bytes, 5000U);
 }
 
 TEST_F(PixelForm, MistakesAreReportedInTheUsersOwnFiles) {
@@ -147,6 +148,60 @@ TEST_F(PixelForm, MistakesAreReportedInTheUsersOwnFiles) {
              start + "#if 0\n#include \"shared.h\"\n#endif\nreal pixel(PIXEL) { return b; }");
   EXPECT_FAILS(kernel,
                "my \"k\".cl:8:", run(job_for(Kernel::find("my \"k\".cl"), terrain({1, 1}))));
+}
+
+TEST_F(PixelForm, ParametersNeverMisleadThePreprocessor) {
+  EXPECT_EQ(value_of("//! param r int = 1\n#define SIDE (2 * r + 1)",
+                     "#if SIDE > 1\nreturn 1;\n#else\nreturn 2;\n#endif"),
+            1);
+  EXPECT_FAILS(kernel, "'fast' is always defined",
+               value_of("//! param fast bool\n#ifdef fast\n#endif", "return 0;"));
+  EXPECT_FAILS(kernel, "#if cannot test 'gain'",
+               value_of("//! param gain float = 2\n#if gain > 1\n#endif", "return 0;"));
+}
+
+TEST_F(PixelForm, CommonMistakesGetAdvice) {
+  EXPECT_FAILS(kernel, "must take PIXEL",
+               value_of("real helper(void) { return a(0, 0); }", "return helper();"));
+  EXPECT_FAILS(kernel, "kernel:8:", value_of("", "if (a(0, 0) > 9) return 1;"));
+}
+
+TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
+  Job job = job_for(pixel_kernel("//! param dy int\n//! halo 1, 2",
+                                 "return fmin(a(0, 0), a(-1, position.x == 40 ? dy : 0));"),
+                    terrain({60, 50}));
+  for (const Storage storage : {Storage::buffer, Storage::image}) {
+    job.resources.storage = storage;
+    job.step.parameters = {{"dy", 2}};
+    job.check = false;
+    const Cells unchecked = run(job);
+    job.check = true;
+    EXPECT_TRUE(agree(run(job), unchecked));
+    job.step.parameters = {{"dy", -5'000'000}};
+    EXPECT_FAILS(kernel, "reads past its halo of 1, 2: it needs at least 1, 5000000", run(job));
+  }
+}
+
+TEST_F(PixelForm, IsToldWhichParameterMakesTheHaloWasteful) {
+  Job job = job_for(pixel_kernel("//! param radius int = 20\n//! halo radius", "return 0;"),
+                    terrain({60, 50}));
+  run(job);
+  EXPECT_TRUE(report.warnings.empty());
+  job.resources.tile = {10, 10};
+  run(job);
+  EXPECT_TRUE(contains(report.warnings.at(0),
+                       "96% of the cells that are read for each 10 x 10 tile are halo"));
+  EXPECT_TRUE(contains(report.warnings.at(0), "lower the parameter 'radius'"));
+}
+
+TEST_F(PixelForm, CanBeStoppedInTheMiddleOfATile) {
+  // A whole tile of this would outlast the test's time limit on a CPU.
+  const Job job = job_for(
+      pixel_kernel("//! halo 0",
+                   "real v = a(0, 0); for (int i = 0; i < 200000; ++i) v = sin(v); return v;"),
+      terrain({1000, 500}));
+  std::atomic<int> polls = 0;
+  EXPECT_FAILS(cancelled, "stopped", engine.run(job, {.should_stop = [&] { return ++polls > 6; }}));
 }
 
 struct Function {

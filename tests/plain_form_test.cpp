@@ -52,7 +52,7 @@ TEST_F(PlainForm, IsNotMisledByItsOwnBoundsChecks) {
 }
 
 TEST_F(PlainForm, CanStageThroughLocalMemory) {
-  EXPECT_TRUE(agree(run(job_of(R"(
+  Job job = job_of(R"(
       __attribute__((reqd_work_group_size(12, 5, 1)))
       kernel void k(image2d_t in, write_only image2d_t out) {
         local float patch[7][14];
@@ -62,9 +62,13 @@ TEST_F(PlainForm, CanStageThroughLocalMemory) {
         barrier(CLK_LOCAL_MEM_FENCE);
         WRITE(out, patch[get_local_id(1)][get_local_id(0) + 2]);
       })",
-                               Halo{1, 1})),
-                    shifted(1, -1)));
-  EXPECT_EQ(report.plan.work_group, (Size{12, 5}));
+                   Halo{1, 1});
+  EXPECT_TRUE(agree(run(job), shifted(1, -1)));
+  job.check = true;
+  EXPECT_TRUE(agree(run(job), shifted(1, -1)));
+  EXPECT_EQ(report.plan.occupancy.work_group, (Size{12, 5}));
+  job.step.halo = {0, 1};
+  EXPECT_FAILS(kernel, "it needs at least 1, 1", run(job));
 }
 
 TEST_F(PlainForm, WithAHeaderHasDefaultsConstantsAndSeveralOutputs) {
@@ -101,8 +105,43 @@ TEST_F(PlainForm, ExplainsWhatItCannotRun) {
       kernel, "is 2 deep",
       run(job_of("__attribute__((reqd_work_group_size(4, 4, 2))) " + images + ") {}", Halo{})));
   EXPECT_FAILS(kernel, "the compiler finds 2 arguments in 'k', and rasterproc 3",
-               run(job_of(images + "\n#ifdef WIDE\n, int width\n#endif\n) {}", Halo{})));
+               run(job_of(images + "\n#if WIDE > 1\n, int width\n#endif\n) {}", Halo{})));
   EXPECT_FAILS(kernel, "k.cl:7:", run(job_of(images + ") { oops; }", Halo{})));
+}
+
+TEST_F(PlainForm, GetsTheGroupThatItHintsAtOrTheUsualOne) {
+  const std::string code = R"( void k(image2d_t in, write_only image2d_t out) {
+      local float patch[16][16];
+      patch[get_local_id(1)][get_local_id(0)] = READ(in, X, Y);
+      WRITE(out, patch[get_local_id(1)][get_local_id(0)]); })";
+  EXPECT_TRUE(agree(
+      run(job_of("kernel __attribute__((work_group_size_hint(8, 4, 1)))" + code, Halo{})), ground));
+  EXPECT_EQ(report.plan.occupancy.work_group, (Size{8, 4}));
+  EXPECT_TRUE(report.warnings.empty());
+  EXPECT_TRUE(agree(run(job_of("kernel" + code, Halo{})), ground));
+  EXPECT_TRUE(
+      contains(report.warnings.at(0), "uses local memory, and runs in work-groups of 16 x 16"));
+}
+
+TEST_F(PlainForm, LeavesACellMissingByNotWritingIt) {
+  EXPECT_TRUE(
+      agree(run(job_of(R"(kernel void k(image2d_t in, write_only image2d_t out) {
+      if (READ(in, X, Y) > 800) WRITE(out, 1); })",
+                       Halo{})),
+            {ground.size, [this](auto x, auto y) { return ground.at(x, y) > 800 ? 1 : missing; }}));
+}
+
+TEST_F(PlainForm, IsCaughtReadingPastItsHaloEvenInAHelper) {
+  Job job = job_of(R"(
+      float far(image2d_t image, int dx);
+      kernel void k(image2d_t in, write_only image2d_t out) { WRITE(out, fmin(far(in, -3), INFINITY)); }
+      float far(image2d_t image, int dx) { return read_imagef(image, nearest, (float2)(X + dx + 0.5f, Y + 0.5f)).x; }
+      )",
+                   Halo{2, 0});
+  job.check = true;
+  EXPECT_FAILS(kernel, "reads past its halo of 2, 0: it needs at least 3, 0", run(job));
+  job.step.halo = {3, 0};
+  EXPECT_TRUE(agree(run(job), shifted(-3, 0)));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "rasterproc/kernel.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -65,7 +66,9 @@ TEST_F(Program, ShowsABarOnATerminalUnlessQuiet) {
 
 TEST_F(Program, ExplainsWithoutWritingARaster) {
   ASSERT_EQ(shell("rasterproc --kernel slope --explain --report r.json in.tif out.tif"), 0);
-  EXPECT_TRUE(contains(out, "private memory"));
+  for (const char* fact : {"limited by", "of what is read", "work-group", "compute units x",
+                           "private memory", "ceiling"})
+    EXPECT_TRUE(contains(out, fact));
   EXPECT_FALSE(nlohmann::json::parse(read_text("r.json")).contains("seconds"));
   EXPECT_EQ(listing(), (Names{"in.tif", "r.json"}));
 }
@@ -105,7 +108,7 @@ TEST_F(Program, LeavesTheEarlierOutputWhenTheDiskIsFull) {
   const std::uintmax_t blocks = std::filesystem::file_size("out.tif") / 512;
   write_text("out.tif", "precious");
   for (const std::uintmax_t room : {blocks / 2, blocks - 1}) {
-    EXPECT_EQ(shell("trap '' XFSZ; ulimit -f " + std::to_string(room) +
+    EXPECT_EQ(shell("ulimit -f " + std::to_string(room) +
                     "; rasterproc --kernel slope --overwrite in.tif out.tif"),
               1);
     EXPECT_TRUE(contains(err, "cannot write out.tif"));
@@ -118,7 +121,7 @@ TEST_F(Program, TidiesUpAfterASignal) {
   write_text(
       "vast.vrt",
       R"(<VRTDataset rasterXSize="20000" rasterYSize="200000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
-  for (const auto& [name, status] : {std::pair("INT", 130), {"TERM", 143}}) {
+  for (const auto& [name, status] : {std::pair("INT", 130), {"TERM", 143}, {"HUP", 129}}) {
     EXPECT_EQ(shell(std::string("env --default-signal rasterproc --kernel slope --co COMPRESS=ZSTD "
                                 "vast.vrt out.tif & "
                                 "while kill -0 $! && [ ! -d out.tif.rasterproc-partial ]; do sleep "
@@ -127,6 +130,35 @@ TEST_F(Program, TidiesUpAfterASignal) {
               status);
     EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
   }
+}
+
+TEST_F(Program, FinishesEvenIfNobodyListens) {
+  EXPECT_EQ(shell("rasterproc --kernel slope --report /dev/full in.tif out.tif 2>&1 | true"), 0);
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+  EXPECT_EQ(shell("rasterproc --version >/dev/full"), 1);
+  EXPECT_TRUE(contains(err, "cannot write to standard output"));
+}
+
+// Oclgrind checks every access to a buffer, but tells only its log.
+TEST_F(Program, BuiltInKernelsRunCleanUnderOclgrind) {
+  if (shell("command -v oclgrind") != 0) GTEST_SKIP() << "Oclgrind is not installed";
+  write_raster("in.tif", {terrain({45, 21}, 0.05)});
+  const std::string job =
+      "oclgrind --check-api --data-races --log log rasterproc --overwrite --tile 40x9 in.tif "
+      "out.tif --kernel ";
+  for (const Kernel& kernel : Kernel::built_ins()) {
+    for (const char* variant :
+         {" --storage buffer", " --storage image", " --precision double", " --check"}) {
+      ASSERT_EQ(shell(job + kernel.info().name + variant), 0) << err;
+      EXPECT_TRUE(contains(err, "Oclgrind"));
+      EXPECT_EQ(read_text("log"), "") << kernel.info().name << variant;
+    }
+  }
+  write_text("bad.cl",
+             "//! rasterproc 1\n//! input a\n//! output o real\n//! halo 0\nreal pixel(PIXEL) { "
+             "return a(0, -1); }");
+  shell(job + "bad.cl --storage buffer");
+  EXPECT_TRUE(contains(read_text("log"), "Invalid read"));
 }
 
 }  // namespace

@@ -43,6 +43,9 @@ TEST(Unpack, ComparesNodataInTheBandsOwnType) {
                     row({missing, 2, missing, missing})));
   EXPECT_TRUE(agree(unpacked<std::uint8_t>({PixelType::uint8, -9999.0}, {0, 241, 255}),
                     row({0, 241, 255})));
+  EXPECT_TRUE(agree(unpacked<float>({PixelType::float32, -3.40282e38},
+                                    {std::numeric_limits<float>::lowest(), 0x1p127F}),
+                    row({missing, 0x1p127})));
   constexpr auto top = std::numeric_limits<std::int64_t>::max();
   EXPECT_TRUE(agree(unpacked<std::int64_t>({PixelType::int64, top}, {top, top - 1}),
                     row({missing, 0x1p63})));

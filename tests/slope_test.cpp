@@ -112,6 +112,11 @@ TEST_F(Slope, DoesNotDependOnHowTheGridIsTurned) {
   EXPECT_NEAR(of_ramp({.transform = std::nullopt, .crs = ""}), 45, 1e-4);
 }
 
+TEST_F(Slope, WarnsOfMetresThatAreLabelledDegrees) {
+  of_ramp({.crs = "EPSG:4326"});
+  EXPECT_TRUE(contains(report.warnings.at(0), "rows lie beyond 90 degrees"));
+}
+
 TEST_F(Slope, KeepsMillimetresOnAMountain) {
   EXPECT_NEAR(of_ramp({.type = "Float64", .transform = {{0, 0.1, 0, 0, 0, -0.1}}}, 0.001, 4000),
               degrees_for(0.01), 1e-6);

@@ -54,6 +54,23 @@ TEST(Signature, MustAgreeWithTheHeader) {
                taking(", int width", header + "//! param width int\n"));
 }
 
+TEST(Signature, FollowsTheBranchesThatTheSourceDecides) {
+  const auto type_with = [](const std::string& test) {
+    const std::string start = "kernel void k(image2d_t a, write_only image2d_t b, ";
+    return Kernel::from_source("#define SET\n" + test + "\n" + start + "int gain) {}\n#else\n" +
+                               start + "float gain) {}\n#endif")
+        .info()
+        .parameters.at(0)
+        .type;
+  };
+  EXPECT_EQ(type_with("#ifdef UNSET"), ParameterType::real);
+  EXPECT_EQ(type_with("#ifdef SET"), ParameterType::integer);
+  EXPECT_EQ(type_with("#if !defined(SET)"), ParameterType::real);
+  EXPECT_EQ(type_with("#if 0\n#elif defined SET"), ParameterType::integer);
+  EXPECT_FAILS(kernel, "depend on an #if that only the compiler can decide",
+               type_with("#ifdef cl_khr_fp64"));
+}
+
 TEST(Signature, IsChosenByEntry) {
   const std::string two =
       "kernel void blur(image2d_t a, write_only image2d_t b) {}\n"
@@ -124,8 +141,13 @@ TEST_F(KernelFiles, IncludesAreFoundBesideTheFileAndCannotLoop) {
   write_text("lib/k.cl", "#include \"once.h\"\n#include \"once.h\"\n");
   write_text("lib/once.h", "#pragma once\n\nkernel void k(global int* p) {}");
   EXPECT_FAILS(kernel, "lib/once.h:3: argument 'p'", Kernel::find("lib/k.cl"));
-  write_text("loop.cl", "\n#include \"loop.cl\"\n");
-  EXPECT_FAILS(kernel, "loop.cl:2: includes are nested more than 16 deep", Kernel::find("loop.cl"));
+  write_text("a.h", "#ifndef A\n#define A\n#include \"b.h\"\ntypedef image2d_t picture;\n#endif");
+  write_text("b.h", "#include \"a.h\"");
+  write_text("k.cl", "#include \"b.h\"\nkernel void k(picture in, write_only picture out) {}");
+  EXPECT_EQ(Kernel::find("k.cl").info().inputs.size(), 1U);
+  for (int i = 0; i < 20; ++i)
+    write_text(std::to_string(i) + ".cl", "#include \"" + std::to_string(i + 1) + ".cl\"");
+  EXPECT_FAILS(kernel, "16.cl:1: includes are nested more than 16 deep", Kernel::find("0.cl"));
 }
 
 TEST(CompilerLog, NamesTheUsersLineEvenIfTheCompilerIgnoresLineDirectives) {

@@ -95,7 +95,9 @@ class Reader {
     if (!words_.kernel)
       refuse("say what to compute, as in: rasterproc --kernel slope dem.tif out.tif");
     // There is nothing to lose in explaining a job whose output has no name yet.
-    const bool may_lack_output = has("explain") && words_.files.size() == 1;
+    const bool may_lack_output =
+        has("explain") &&
+        words_.files.size() == (has("band") ? 1 : words_.kernel->info().inputs.size());
     if (words_.files.size() < 2 && !may_lack_output)
       refuse("give an input file and an output file");
     std::vector<std::string> files = words_.files;
@@ -104,6 +106,7 @@ class Reader {
     Job job{inputs({files.begin(), files.end() - 1}), step(), output(files.back())};
     read("window", job.window, parse_window);
     job.resources = resources();
+    job.check = has("check");
     return job;
   }
 
@@ -111,9 +114,9 @@ class Reader {
   [[nodiscard]] std::vector<Input> inputs(const std::vector<std::string>& files) const {
     std::vector<int> bands{1};
     read("band", bands, [](std::string_view list) { return parse_list(list, ',', parse_int); });
-    std::vector<double> nodata;
+    std::vector<NoData> nodata;
     read("src-nodata", nodata,
-         [](std::string_view list) { return parse_list(list, ',', parse_number); });
+         [](std::string_view list) { return parse_list(list, ',', parse_nodata); });
 
     const std::size_t count = files.size() > 1 ? files.size() : bands.size();
     // One value serves every input.
@@ -137,7 +140,7 @@ class Reader {
     Step step{*words_.kernel};
     for (const std::string& setting : all("param")) {
       const std::size_t equals = setting.find('=');
-      if (equals == setting.npos)
+      if (equals == std::string::npos)
         refuse(fmt::format("--param takes NAME=VALUE, not '{}'", setting));
       std::string name = setting.substr(0, equals);
       std::ranges::replace(name, '-', '_');
@@ -155,7 +158,7 @@ class Reader {
     Output output{path, text("of"), all("co")};
     read("ot", output.type, parse_pixel_type);
     output.mask = text("nodata") == "none";
-    if (!output.mask) read("nodata", output.nodata, parse_number);
+    if (!output.mask) read("nodata", output.nodata, parse_nodata);
     output.overwrite = has("overwrite");
     return output;
   }

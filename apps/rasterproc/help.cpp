@@ -3,19 +3,10 @@
 #include <fmt/format.h>
 
 #include "options.hpp"
+#include "table.hpp"
 
 namespace rasterproc::cli {
 namespace {
-
-/// A line of a table of two columns.
-std::string row(std::string_view left, std::string_view right) {
-  constexpr std::size_t width = 22;
-  if (right.empty()) return fmt::format("  {}\n", left);
-  if (left.size() > width) return fmt::format("  {}\n  {:{}}  {}\n", left, "", width, right);
-  return fmt::format("  {:{}}  {}\n", left, width, right);
-}
-
-std::string sides(Size size) { return fmt::format("{} x {}", size.width, size.height); }
 
 /// "Help (note; note)"
 std::string annotated(const std::string& help, const std::vector<std::string>& notes) {
@@ -105,38 +96,11 @@ std::string device_list(const std::vector<DeviceInfo>& devices) {
     text += row("largest image",
                 device.largest_image.area() > 0 ? sides(device.largest_image) : "none");
     text += row("largest work-group", std::to_string(device.largest_work_group));
+    text += row("local memory", format_bytes(device.local_memory_bytes));
+    text += row("display watchdog", device.may_have_watchdog ? "possible" : "no");
     text += row("compute units", std::to_string(device.compute_units));
     text += row("double precision", device.has_double ? "yes" : "no");
   }
-  return text;
-}
-
-std::string explanation(const Plan& plan) {
-  const Bill& bill = plan.bill;
-  const auto item = [](std::string_view name, std::uint64_t bytes) {
-    return row(name, fmt::format("{:>10}", format_bytes(bytes)));
-  };
-  std::string text = "Plan:\n";
-  text += row("device", fmt::format("{} ({})", plan.device.name, to_string(plan.device.type)));
-  text += row("storage",
-              fmt::format("{}s, {} precision", to_string(plan.storage), to_string(plan.precision)));
-  text += row("cells", sides(plan.window.size()));
-  text += row("tile", fmt::format("{}, with a halo of {} x {}", sides(plan.tile), plan.halo.x,
-                                  plan.halo.y));
-  text += row("limited by", plan.limited_by);
-  text += row("tiles", std::to_string(plan.tiles));
-  text += row("panels", std::to_string(plan.panels));
-  text += row("slots", std::to_string(plan.slots));
-  text += row("threads", std::to_string(plan.threads));
-  text += row("work-group", sides(plan.work_group));
-  text += "\nDevice memory:\n" + item("planes", bill.planes) +
-          item("pinned staging", bill.staging) + item("tables", bill.tables) +
-          item("private memory", bill.private_memory) + item("total", bill.device_total) +
-          item("ceiling", plan.device_ceiling_bytes);
-  text += "\nHost memory, besides GDAL's cache:\n" + item("pinned staging", bill.staging) +
-          item("decoded blocks", bill.decoded_blocks) +
-          item("pending blocks", bill.pending_blocks) + item("codecs", bill.codecs) +
-          item("total", bill.host_total) + item("ceiling", plan.host_ceiling_bytes);
   return text;
 }
 

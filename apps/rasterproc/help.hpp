@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "rasterproc/device.hpp"
 #include "rasterproc/kernel.hpp"
-#include "rasterproc/report.hpp"
 
 namespace rasterproc::cli {
 
@@ -14,6 +14,4 @@ std::string general_help();
 std::string kernel_help(const KernelInfo& kernel);
 std::string kernel_list(const std::vector<Kernel>& kernels);
 std::string device_list(const std::vector<DeviceInfo>& devices);
-std::string explanation(const Plan& plan);
-
 }  // namespace rasterproc::cli

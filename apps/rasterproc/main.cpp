@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "command.hpp"
+#include "explain.hpp"
 #include "help.hpp"
 #include "progress.hpp"
 #include "rasterproc/rasterproc.hpp"
@@ -22,11 +23,20 @@ void on_signal(int number) {
   std::signal(number, SIG_DFL);
 }
 
+void heed(int number) {
+  // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
+  if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+}
+
 void heed_signals() {
-  for (const int number : {SIGINT, SIGTERM}) {
-    // A shell starts a background job with Ctrl-C ignored, and means it.
-    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
+  heed(SIGINT);
+  heed(SIGTERM);
+#ifdef SIGHUP
+  heed(SIGHUP);
+  // Nobody reading the messages is no reason to stop, and a file too large is an ordinary error.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
 }
 
 /// GeoTIFFs bypass GDAL's cache, so it gets only a small share of the host's memory.
@@ -65,12 +75,19 @@ void run_job(const Command& command) {
 
   Console console;
   const Callbacks callbacks = callbacks_for(command, console);
-  const bool only_explain = command.action == Command::Action::explain;
-  const Report report = only_explain ? engine.plan(job, callbacks) : engine.run(job, callbacks);
-  if (!command.report_path.empty()) write_report(command.report_path, report);
-  if (only_explain) {
+  if (command.action == Command::Action::explain) {
+    const Report report = engine.plan(job, callbacks);
+    if (!command.report_path.empty()) write_report(command.report_path, report);
     std::cout << explanation(report.plan);
-  } else if (!command.quiet) {
+    return;
+  }
+  const Report report = engine.run(job, callbacks);
+  try {
+    if (!command.report_path.empty()) write_report(command.report_path, report);
+  } catch (const Error& error) {
+    callbacks.on_warning(error.what());  // the output is in place, so the job has not failed
+  }
+  if (!command.quiet) {
     console.say(
         fmt::format("wrote {} in {:.2f} s", job.output.path, report.outcome->seconds.total));
   }
@@ -109,7 +126,8 @@ int main(int count, char** arguments) {
   namespace cli = rasterproc::cli;
   try {
     cli::obey(cli::parse_command({arguments + 1, arguments + count}));
-    return 0;
+    if (std::cout.flush()) return 0;
+    std::cerr << "rasterproc: cannot write to standard output\n";
   } catch (const rasterproc::Error& error) {
     std::cerr << "rasterproc: " << error.what() << "\n";
     return cli::exit_status(error.kind());

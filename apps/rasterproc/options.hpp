@@ -53,6 +53,7 @@ inline constexpr std::array options = [] {
 
     {information, "explain", nothing, "", "Print the plan and its memory bill; compute nothing"},
     {information, "report", one, "FILE.json", "Write the plan, and what happened"},
+    {information, "check", nothing, "", "Fail if the kernel reads past its halo (slower)"},
     {information, "list-kernels", nothing, "", "List the built-in kernels"},
     {information, "list-devices", nothing, "", "List the OpenCL devices"},
     {information, "json", nothing, "", "Give either list as JSON"},

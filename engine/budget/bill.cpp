@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 
 #include "budget/frame.hpp"
 #include "budget/held_blocks.hpp"
-#include "budget/work_group.hpp"
+#include "budget/vendors.hpp"
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
 
@@ -18,19 +19,55 @@ Bytes plane_bytes(const Workload& work, const Frame& frame) {
 }
 
 /// Passes run one after another, so the hungriest one sets the amount.
-Bytes private_bytes(const DeviceLimits& device, const Workload& work) {
+Bytes private_bytes(const VendorRule& rule, const Workload& work) {
   Bytes most;
   for (const PassLoad& pass : work.passes) {
-    most =
-        std::max(most, Bytes(pass.private_bytes) * concurrent_work_items(device, pass.work_group));
+    const std::uint64_t each = pass.occupancy.private_bytes;
+    const Bytes extra(each - std::min(each, rule.included_private_bytes));
+    most = std::max(most, extra * pass.occupancy.concurrent_items);
   }
   return most;
 }
 
-/// Left to the driver's own context, its programs and the display.
-std::uint64_t headroom_bytes(const DeviceInfo& device) {
-  return std::min(device.memory_bytes / 8, gib);
+/// Some memory objects of one size.
+struct Objects {
+  std::int64_t count;
+  Bytes each;
+  Bytes each_padded = each;
+
+  [[nodiscard]] Bytes total() const { return each * count; }
+};
+
+Objects plane_objects(const VendorRule& rule, const Workload& work, const Frame& frame, int slots) {
+  Frame padded = frame;
+  if (work.storage == Storage::image) {
+    const auto height = std::bit_ceil(static_cast<std::uint64_t>(frame.size.height));
+    padded.size.height = std::min(static_cast<std::int64_t>(height),
+                                  round_up(frame.size.height, rule.image_row_step));
+  }
+  return {slots * (work.input_planes + work.intermediate_planes + work.output_planes),
+          plane_bytes(work, frame), plane_bytes(work, padded)};
 }
+
+/// What the objects take from a device that hands out its memory in pages.
+Bytes paged_bytes(std::initializer_list<Objects> all, std::uint64_t page) {
+  const auto in_pages = [page](Bytes bytes) {
+    const std::uint64_t over = bytes.count() % page;
+    return over == 0 ? bytes : bytes + Bytes(page - over);
+  };
+  Bytes total;
+  for (const Objects& objects : all) {
+    const std::uint64_t bytes = objects.each_padded.count();
+    const bool shares_a_page = bytes <= page / 2;
+    total += (shares_a_page ? Bytes(page / (page / bytes)) : in_pages(objects.each_padded)) *
+             objects.count;
+  }
+  // A ceiling below one page cannot be kept, and is no reason to refuse.
+  return total.count() > page ? in_pages(total) : total;
+}
+
+/// Left to the driver's own context, its programs and the display.
+std::uint64_t headroom_bytes(std::uint64_t free_bytes) { return std::min(free_bytes / 8, gib); }
 
 /// Half of what is available, since the process has other needs and the page cache should live.
 std::uint64_t default_host_bytes(const Limits& limits) { return limits.available_host_bytes / 2; }
@@ -48,16 +85,19 @@ bool maps_planes(const DeviceInfo& device, Storage storage) {
 
 Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& layout) {
   const Frame frame = frame_for(work.passes, layout.tile);
-  const Bytes plane_in_every_slot = plane_bytes(work, frame) * layout.slots;
-
-  const Bytes planes =
-      plane_in_every_slot * (work.input_planes + work.intermediate_planes + work.output_planes);
+  const VendorRule rule = rule_for(device);
+  const Objects planes = plane_objects(rule, work, frame, layout.slots);
   // A result comes back into the staging that its input has left.
-  const Bytes staging = maps_planes(device.info, work.storage)
-                            ? Bytes()
-                            : plane_in_every_slot * std::max(work.input_planes, work.output_planes);
-  const Bytes tables = Bytes(2 * size_of(work.precision)) * frame.size.height * layout.slots;
-  const Bytes private_memory = private_bytes(device, work);
+  const std::int64_t staged =
+      maps_planes(device.info, work.storage) ? 0 : std::max(work.input_planes, work.output_planes);
+  const Objects staging{layout.slots * staged, planes.each};
+  const Objects cell_sizes{layout.slots, Bytes(2 * size_of(work.precision)) * frame.size.height};
+  const Objects reach_records{work.checks_reach ? layout.slots : 0,
+                              Bytes(2 * sizeof(std::int32_t))};
+  const Bytes tables = cell_sizes.total() + reach_records.total();
+  const Bytes asked = planes.total() + staging.total() + tables;
+  const Bytes taken = paged_bytes({planes, staging, cell_sizes, reach_records}, rule.page_bytes);
+  const Bytes private_memory = private_bytes(rule, work);
 
   Bytes decoded;
   Bytes codecs(work.sink.codec_bytes);
@@ -71,20 +111,23 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   const Bytes pending =
       Bytes(work.sink.block_bytes) * most_blocks_held(sink_blocks, work.window, {}, layout);
 
-  return {.planes = planes.count(),
-          .staging = staging.count(),
+  return {.planes = planes.total().count(),
+          .staging = staging.total().count(),
           .tables = tables.count(),
+          .rounding = taken.count() - asked.count(),
           .private_memory = private_memory.count(),
-          .device_total = (planes + staging + tables + private_memory).count(),
+          .device_total = (taken + private_memory).count(),
           .decoded_blocks = decoded.count(),
           .pending_blocks = pending.count(),
           .codecs = codecs.count(),
-          .host_total = (staging + decoded + pending + codecs).count()};
+          .host_total = (staging.total() + decoded + pending + codecs).count()};
 }
 
 std::uint64_t device_ceiling_bytes(const Limits& limits) {
   const DeviceInfo& device = limits.device.info;
-  const std::uint64_t usable = device.memory_bytes - headroom_bytes(device);
+  const std::uint64_t free =
+      std::min(device.memory_bytes, limits.device.free_bytes.value_or(device.memory_bytes));
+  const std::uint64_t usable = free - headroom_bytes(free);
   return std::min(usable, limits.device_memory_bytes.value_or(usable));
 }
 

@@ -11,7 +11,9 @@ namespace {
 constexpr std::int64_t pitch_step_cells = 16;
 
 /// A launch starts on a multiple of this.
-Size start_step(const PassLoad& pass) { return pass.uses_global_id ? pass.work_group : Size{1, 1}; }
+Size start_step(const PassLoad& pass) {
+  return pass.uses_global_id ? pass.occupancy.work_group : Size{1, 1};
+}
 
 }  // namespace
 
@@ -28,8 +30,8 @@ Rect launch_area(const PassLoad& pass, Point origin, Size tile) {
   const Rect wanted = grown({origin.x, origin.y, tile.width, tile.height}, pass.margin);
   const std::int64_t x = round_down(wanted.x, start_step(pass).width);
   const std::int64_t y = round_down(wanted.y, start_step(pass).height);
-  return {x, y, round_up(wanted.right() - x, pass.work_group.width),
-          round_up(wanted.bottom() - y, pass.work_group.height)};
+  return {x, y, round_up(wanted.right() - x, pass.occupancy.work_group.width),
+          round_up(wanted.bottom() - y, pass.occupancy.work_group.height)};
 }
 
 Frame frame_for(const std::vector<PassLoad>& passes, Size tile) {

@@ -7,17 +7,23 @@
 #include <vector>
 
 #include "core/bytes.hpp"
-#include "rasterproc/device.hpp"
+#include "rasterproc/report.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
+
+/// The families of GPU that vendors.cpp has a rule for.
+enum class Vendor { other, nvidia, amd, intel, mali_midgard };
 
 struct DeviceLimits {
   DeviceInfo info;
   Size largest_group_sides{1, 1};
   int address_bits = 64;
-  /// How many work-items a GPU keeps in flight on one compute unit, each with private memory.
-  std::int64_t resident_items_per_unit = 2048;
+  Vendor vendor = Vendor::other;
+  int compute_capability = 0;         ///< NVIDIA's, as 90 for 9.0.
+  std::int64_t threads_per_unit = 0;  ///< Intel's hardware threads, if the driver tells.
+  std::int64_t units_sharing_local_memory = 1;
+  std::optional<std::uint64_t> free_bytes;  ///< Only AMD's driver tells.
   /// On a CPU: the stack of the thread that runs a work-group.
   std::uint64_t stack_bytes = 0;
 };
@@ -34,18 +40,22 @@ struct Limits {
 struct KernelLimits {
   std::int64_t largest_work_group = 1;
   std::int64_t preferred_multiple = 1;
-  std::optional<Size> required_work_group;
-  /// For each work-item. Unknown where the driver cannot be trusted and the source does not tell.
-  std::optional<std::uint64_t> private_bytes = 0;
+  std::optional<Size> required_work_group{};
+  std::optional<Size> hinted_work_group{};
+  std::uint64_t local_bytes = 0;
+  // Private memory, by three witnesses, any of which may not know.
+  std::optional<std::uint64_t> reported_private_bytes{};  ///< A driver that can be believed.
+  std::optional<std::uint64_t> array_bytes{};             ///< The source.
+  std::optional<std::uint64_t> declared_private_bytes{};  ///< The header.
 };
 
 /// A pass of the schedule, with its work-group chosen.
 struct PassLoad {
   Halo halo;
   Halo margin;
-  bool uses_global_id = false;
-  Size work_group{1, 1};
-  std::uint64_t private_bytes = 0;
+  Occupancy occupancy;
+  bool uses_global_id = false;  ///< This and the next are as in Program.
+  bool item_per_row = false;
 };
 
 /// A file that is read or written in blocks.
@@ -67,6 +77,9 @@ struct Workload {
   Storage storage = Storage::buffer;
   Precision precision = Precision::float32;
   std::vector<PassLoad> passes;
+  bool checks_reach = false;
+  /// What the user can lower to shrink the halo, for a message.
+  std::string reach_parameter = "the halo";
 
   /// How far round a tile its input reaches.
   [[nodiscard]] Halo halo() const;

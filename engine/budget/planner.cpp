@@ -49,13 +49,21 @@ class Search {
     // A panel ends where an output block does, or a whole column of those would wait unfinished.
     const std::int64_t step = work_.sink.block.width / std::gcd(work_.sink.block.width, tile.width);
     std::vector<Layout> layouts;
-    for (int slots = wanted_slots(tile);; slots = std::max(2, slots * 3 / 4)) {
-      const int threads = std::min(limits_.threads, threads_per_slot * std::max(1, slots - 1));
+    int slots = wanted_slots(tile);
+    int threads = threads_for(slots);
+    while (true) {
       for (std::int64_t steps = divide_up(columns, step);; steps = divide_up(steps, 2)) {
         layouts.push_back({tile, std::min(steps * step, columns), slots, threads});
         if (steps == 1) break;
       }
-      if (slots <= 2) return layouts;
+      if (slots > 2) {
+        slots = slots * 3 / 4;
+        threads = threads_for(slots);
+      } else if (threads > 1) {
+        threads /= 2;  // each reader has a codec's memory
+      } else {
+        return layouts;
+      }
     }
   }
 
@@ -67,7 +75,8 @@ class Search {
       decodes = std::max(decodes, decodes_per_block(blocks, work_.window, work_.halo(), layout));
     }
     const double lost_overlap = 1 - ratio(layout.slots, wanted_slots(layout.tile));
-    return tile_cost(layout.tile) + (decodes - 1) + lost_overlap / 2;
+    const double lost_threads = 1 - ratio(layout.threads, threads_for(layout.slots));
+    return tile_cost(layout.tile) + (decodes - 1) + (lost_overlap + lost_threads) / 2;
   }
 
   /// The part of the cost that the tile alone decides.
@@ -80,12 +89,22 @@ class Search {
     const Size frame = frame_for(work_.passes, tile).size;
     // A tile lower than a block leaves a whole row of blocks waiting in memory.
     const bool cuts_blocks = tile.height < std::min(work_.sink.block.height, work_.window.height);
-    return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0);
+    return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
+           idle_share(tile) / 2;
   }
 
  private:
   /// The blocks of one tile are decoded and packed in parallel.
-  static constexpr int threads_per_slot = 4;
+  [[nodiscard]] int threads_for(int slots) const {
+    return std::min(limits_.threads, 4 * std::max(1, slots - 1));
+  }
+
+  /// Of the device, if a launch over the tile has fewer work-items than can run at once.
+  [[nodiscard]] double idle_share(Size tile) const {
+    const Occupancy& occupancy = work_.passes.front().occupancy;
+    return std::max(0.0,
+                    1 - ratio(tile.area(), occupancy.running_groups * occupancy.work_group.area()));
+  }
 
   /// One being read, one on the device and one being written, and more to keep more threads busy.
   [[nodiscard]] int wanted_slots(Size tile) const {
@@ -144,15 +163,19 @@ std::string explain(const Excess& excess, const Bill& bill) {
     }
   }
   const auto& [layout, excess] = nearest.value();
-  const std::string need = explain(excess, bill_for(limits.device, work, layout));
+  const Bill bill = bill_for(limits.device, work, layout);
+  const std::string need = explain(excess, bill);
   if (tile_is_fixed) {
     fail(ErrorKind::budget, "a tile of {} x {} needs {}; choose a smaller --tile, or leave it out",
          layout.tile.width, layout.tile.height, need);
   }
-  fail(ErrorKind::budget,
-       "no tile fits: with a halo of {} x {}, the job needs at least {}; allow more memory, or "
-       "lower the kernel's radius",
-       work.halo().x, work.halo().y, need);
+  std::string remedy = "lower " + work.reach_parameter;
+  if (excess.limit >= Limit::device_memory) remedy = "allow more memory, or " + remedy;
+  if (excess.limit == Limit::device_memory && bill.private_memory > bill.device_total / 2) {
+    remedy += ", or shrink the kernel's private arrays";
+  }
+  fail(ErrorKind::budget, "no tile fits: with a halo of {} x {}, the job needs at least {}; {}",
+       work.halo().x, work.halo().y, need, remedy);
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ class Bytes {
     return Bytes(factor != 0 && count_ > most / factor ? most : count_ * factor);
   }
   constexpr Bytes& operator+=(Bytes other) { return *this = *this + other; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that a defaulted <=> compares with
   constexpr auto operator<=>(const Bytes&) const = default;
 
  private:

@@ -35,13 +35,20 @@ std::int64_t parse_integer(std::string_view text) {
   fail(ErrorKind::usage, "'{}' is not a whole number", text);
 }
 
+NoData parse_nodata(std::string_view text) {
+  if (const auto number = read_whole<std::int64_t>(text)) return *number;
+  if (const auto number = read_whole<std::uint64_t>(text)) return *number;
+  return parse_number(text);
+}
+
 std::uint64_t parse_bytes(std::string_view text) {
   const std::string lower = lower_case(trimmed(text));
   std::string_view rest = lower;
   if (rest.ends_with('b')) rest.remove_suffix(rest.ends_with("ib") ? 2 : 1);
   int exponent = 0;
-  const std::size_t prefix = rest.empty() ? rest.npos : std::string_view("kmgt").find(rest.back());
-  if (prefix != rest.npos) {
+  const std::size_t prefix =
+      rest.empty() ? std::string_view::npos : std::string_view("kmgt").find(rest.back());
+  if (prefix != std::string_view::npos) {
     exponent = 10 * static_cast<int>(prefix + 1);
     rest.remove_suffix(1);
   }

@@ -48,6 +48,6 @@ constexpr bool fits_float(PixelType type) {
 }
 
 /// Whether `value` can be stored: exactly in an integer type, after rounding in a floating one.
-bool holds(PixelType type, double value);
+bool holds(PixelType type, const NoData& value);
 
 }  // namespace rasterproc

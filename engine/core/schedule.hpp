@@ -17,6 +17,7 @@ struct Argument {
     read_plane,    ///< The pass's `reads[index]`.
     write_plane,   ///< The pass's `writes[index]`.
     cell_sizes,    ///< A real2 for each row of the frame.
+    reach_record,  ///< Two ints: see kernel/prelude/check.cl.
     placement,     ///< An int8 that says where the launch is: see kernel/prelude/pixel.cl.
     frame_width,   ///< As an integer of `type`.
     frame_height,  ///< Likewise.
@@ -40,6 +41,8 @@ struct Program {
   bool uses_global_id = false;
   /// Whether a work-item loops over a whole row, so that a launch is one item wide.
   bool item_per_row = false;
+  /// Whether it spends no time on a cell that is missing in its first input.
+  bool skips_missing_centres = false;
 };
 
 /// One launch for each tile.

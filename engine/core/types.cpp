@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
@@ -50,16 +51,21 @@ Edge parse_edge(std::string_view text) {
   return parse_name<Edge>(text, edge_names, "an edge rule");
 }
 
-bool holds(PixelType type, double value) {
-  return with_type(type, [value]<typename T>(T) {
+bool holds(PixelType type, const NoData& value) {
+  const auto check = []<typename T, typename Given>(T, Given given) {
     using Limits = std::numeric_limits<T>;
-    if constexpr (Limits::is_integer) {
-      // The largest 64-bit integers are no doubles, but the power of two above them is.
-      return value == std::trunc(value) && value >= static_cast<double>(Limits::min()) &&
-             value < std::ldexp(1.0, Limits::digits);
+    if constexpr (!Limits::is_integer) {
+      return !std::isfinite(given) || std::isfinite(static_cast<T>(given));
+    } else if constexpr (std::is_integral_v<Given>) {
+      return std::in_range<T>(given);
     } else {
-      return !std::isfinite(value) || std::isfinite(static_cast<T>(value));
+      // The largest 64-bit integers are no doubles, but the power of two above them is.
+      return given == std::trunc(given) && given >= static_cast<double>(Limits::min()) &&
+             given < std::ldexp(1.0, Limits::digits);
     }
+  };
+  return with_type(type, [&](auto zero) {
+    return std::visit([&](auto given) { return check(zero, given); }, value);
   });
 }
 

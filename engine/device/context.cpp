@@ -1,6 +1,7 @@
 #include "device/context.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -23,14 +24,39 @@ bool has_float_images(const cl::Context& context) {
 }  // namespace
 
 Context::Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder)
-    : device_(std::move(device)), quirks_(quirks_of(limits().info)), context_(device_.handle) {
+    : device_(std::move(device)),
+      quirks_(quirks_of(limits().info)),
+      context_(device_.handle, nullptr, receive_notice, this) {
   Size& largest_image = device_.limits.info.largest_image;
   if (largest_image.area() > 0 && !has_float_images(context_)) largest_image = {};
   if (cache_folder && !quirks_.caches_programs) binaries_.emplace(*cache_folder / "rasterproc");
 }
 
+void Context::receive_notice(const char* text, const void* /*details*/, std::size_t /*size*/,
+                             void* context) {
+  auto* self = static_cast<Context*>(context);
+  const std::scoped_lock lock(self->notice_mutex_);
+  self->notice_ = trimmed(text);
+}
+
+std::string Context::take_notice() {
+  const std::scoped_lock lock(notice_mutex_);
+  return std::exchange(notice_, {});
+}
+
+void Context::heed_notice() {
+  const std::string notice = take_notice();
+  if (notice.empty()) return;
+  for (const cl_int status : exhaustion_statuses) {
+    const std::string name = status_name(status);
+    if (notice.find(name.substr(0, name.find(' '))) != std::string::npos) {
+      fail_in_opencl(limits().info.name, "a command", status, notice);
+    }
+  }
+}
+
 cl::Kernel Context::kernel_for(const Program& program) {
-  const std::string options = fmt::format("{} -w {}", quirks_.language, program.options);
+  const std::string options = fmt::format("{} {}", quirks_.language, program.options);
   const std::scoped_lock lock(mutex_);
   auto found = programs_.find({program.source, options});
   if (found == programs_.end()) {

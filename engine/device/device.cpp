@@ -1,5 +1,7 @@
 #include "device/device.hpp"
 
+#include <mutex>
+
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "device/context.hpp"
@@ -8,6 +10,14 @@
 
 namespace rasterproc {
 namespace {
+
+FoundDevice find_device(std::string_view wanted) {
+  const std::vector<FoundDevice> found = find_devices();
+  std::vector<DeviceInfo> devices;
+  devices.reserve(found.size());
+  for (const FoundDevice& device : found) devices.push_back(device.limits.info);
+  return found[static_cast<std::size_t>(select_device(devices, wanted).index)];
+}
 
 KernelLimits limits_of(const cl::Kernel& kernel, const Context& context) {
   const cl::Device& device = context.device();
@@ -22,48 +32,67 @@ KernelLimits limits_of(const cl::Kernel& kernel, const Context& context) {
          required[2]);
   }
   if (required[0] > 0) limits.required_work_group = {count(required[0]), count(required[1])};
-  limits.private_bytes.reset();
+  limits.local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
   if (context.quirks().reports_private_memory) {
-    limits.private_bytes = kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device);
+    limits.reported_private_bytes = kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device);
   }
   return limits;
 }
 
 }  // namespace
 
-Device::Device(std::string_view wanted) {
-  const std::vector<FoundDevice> found = find_devices();
-  std::vector<DeviceInfo> devices;
-  devices.reserve(found.size());
-  for (const FoundDevice& device : found) devices.push_back(device.limits.info);
-  const DeviceInfo& chosen = select_device(devices, wanted);
-  context_ = calling_opencl(chosen.name, [&] {
-    return std::make_unique<Context>(found[static_cast<std::size_t>(chosen.index)],
-                                     os::cache_folder());
-  });
-}
+/// Jobs share the context, and each keeps the one that it began with for as long as it needs it.
+class Device::Connection {
+ public:
+  explicit Connection(FoundDevice device) : device_(std::move(device)) {}
+
+  std::shared_ptr<Context> context() {
+    const std::scoped_lock lock(mutex_);
+    if (!context_) {
+      context_ = calling_opencl(device_.limits.info.name, [this] {
+        return std::make_shared<Context>(device_, os::cache_folder());
+      });
+    }
+    return context_;
+  }
+
+  void drop() {
+    const std::scoped_lock lock(mutex_);
+    context_.reset();
+  }
+
+ private:
+  FoundDevice device_;
+  std::mutex mutex_;
+  std::shared_ptr<Context> context_;
+};
+
+Device::Device(std::string_view wanted)
+    : connection_(std::make_unique<Connection>(find_device(wanted))),
+      limits_(connection_->context()->limits()) {}
 
 Device::~Device() = default;
 
-const DeviceLimits& Device::limits() const { return context_->limits(); }
+void Device::restart() { connection_->drop(); }
 
 KernelLimits Device::inspect(const Program& program) {
-  return calling_opencl(limits().info.name, [&] {
-    const cl::Kernel kernel = context_->kernel_for(program);
+  const std::shared_ptr<Context> context = connection_->context();
+  return context->calling([&] {
+    const cl::Kernel kernel = context->kernel_for(program);
     if (const auto found = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
         found != program.arguments.size()) {
       fail(ErrorKind::kernel,
            "the compiler finds {} arguments in '{}', and rasterproc {}; write the list without #if",
            found, program.entry, program.arguments.size());
     }
-    return limits_of(kernel, *context_);
+    return limits_of(kernel, *context);
   });
 }
 
 std::unique_ptr<Slots> Device::allocate(const Schedule& schedule, const Workload& work,
                                         const Budget& budget, DeviceUsage& usage) {
-  return calling_opencl(limits().info.name,
-                        [&] { return make_slot_ring(*context_, schedule, work, budget, usage); });
+  const std::shared_ptr<Context> context = connection_->context();
+  return context->calling([&] { return make_slot_ring(context, schedule, work, budget, usage); });
 }
 
 }  // namespace rasterproc

@@ -12,8 +12,6 @@
 
 namespace rasterproc {
 
-class Context;
-
 /// What a job has asked of the device so far.
 struct DeviceUsage {
   Timeline timeline;
@@ -27,18 +25,24 @@ class Device {
   explicit Device(std::string_view wanted);
   ~Device();
 
-  [[nodiscard]] const DeviceLimits& limits() const;
+  [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
 
-  /// Builds a program and asks the driver about it; `private_bytes` is unknown where the driver's
-  /// answer is worthless. If it does not compile, throws a kernel error that holds the log.
+  /// Builds a program and asks the driver about it. If it does not compile, throws a kernel error
+  /// that holds the log.
   KernelLimits inspect(const Program& program);
 
   /// Makes all the memory that the budget bills. The arguments must outlive the slots.
   std::unique_ptr<Slots> allocate(const Schedule& schedule, const Workload& work,
                                   const Budget& budget, DeviceUsage& usage);
 
+  /// Lets go of the OpenCL context, which may be damaged. The next call makes a new one.
+  void restart();
+
  private:
-  std::unique_ptr<Context> context_;
+  class Connection;
+
+  std::unique_ptr<Connection> connection_;
+  DeviceLimits limits_;
 };
 
 }  // namespace rasterproc

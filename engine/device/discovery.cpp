@@ -28,6 +28,50 @@ std::string why_unusable(const cl::Device& device) {
   return {};
 }
 
+/// An extension's answer, if the device has that extension.
+template <typename Value>
+std::optional<Value> ask(const cl::Device& device, std::string_view extension,
+                         cl_device_info what) {
+  Value value{};
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find(extension) == std::string::npos ||
+      clGetDeviceInfo(device(), what, sizeof value, &value, nullptr) != CL_SUCCESS) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+void ask_gpu_vendor(const cl::Device& device, DeviceLimits& limits) {
+  const std::string vendor = lower_case(limits.info.vendor);
+  limits.info.may_have_watchdog = true;
+  if (vendor.starts_with("nvidia")) {
+    const auto query = [&](cl_device_info what) {
+      return ask<cl_uint>(device, "cl_nv_device_attribute_query", what);
+    };
+    limits.vendor = Vendor::nvidia;
+    limits.compute_capability =
+        static_cast<int>(10 * query(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0) +
+                         query(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).value_or(0));
+    limits.info.may_have_watchdog = query(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0U;
+  } else if (vendor.starts_with("advanced micro") || vendor.starts_with("amd")) {
+    limits.vendor = Vendor::amd;
+    // In KiB: all that is free, and the largest piece of it.
+    if (const auto free = ask<std::array<std::size_t, 2>>(device, "cl_amd_device_attribute_query",
+                                                          CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)) {
+      limits.free_bytes = free->front() * kib;
+    }
+  } else if (vendor.starts_with("intel")) {
+    const auto query = [&](cl_device_info what) {
+      return ask<cl_uint>(device, "cl_intel_device_attribute_query", what);
+    };
+    limits.vendor = Vendor::intel;
+    limits.threads_per_unit = query(CL_DEVICE_NUM_THREADS_PER_EU_INTEL).value_or(0);
+    limits.units_sharing_local_memory =
+        std::max(1U, query(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL).value_or(8));
+  } else if (limits.info.name.starts_with("Mali-T")) {
+    limits.vendor = Vendor::mali_midgard;
+  }
+}
+
 DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   const auto count = [](std::size_t value) { return static_cast<std::int64_t>(value); };
   DeviceLimits limits;
@@ -54,7 +98,12 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   const std::vector<std::size_t> sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   limits.largest_group_sides = {count(sides.at(0)), count(sides.at(1))};
   limits.address_bits = static_cast<int>(device.getInfo<CL_DEVICE_ADDRESS_BITS>());
-  if (is_cpu) limits.stack_bytes = os::thread_stack_bytes();
+  info.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  if (is_cpu) {
+    limits.stack_bytes = os::thread_stack_bytes();
+  } else {
+    ask_gpu_vendor(device, limits);
+  }
   return limits;
 }
 

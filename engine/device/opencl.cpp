@@ -85,15 +85,22 @@ std::string status_name(cl_int status) {
       "{} ({})", found == statuses.end() ? "an error of the driver's own" : found->name, status);
 }
 
-void fail_in_opencl(std::string_view device, std::string_view call, cl_int status) {
-  // NVIDIA reports too much private memory as the host's shortage.
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
-      status == CL_OUT_OF_HOST_MEMORY) {
-    fail(ErrorKind::exhausted,
-         "OpenCL failed on {}: {} gave {}; if other programs use the device, lower --device-memory",
-         device, call, status_name(status));
+void fail_in_opencl(std::string_view device, std::string_view call, cl_int status,
+                    std::string_view notice) {
+  fail(std::ranges::count(exhaustion_statuses, status) > 0 ? ErrorKind::exhausted
+                                                           : ErrorKind::device,
+       "OpenCL failed on {}: {} gave {}{}", device, call, status_name(status),
+       notice.empty() ? "" : fmt::format(" ({})", notice));
+}
+
+std::pair<cl_ulong, cl_ulong> wait_for(const cl::Event& event, const char* what) {
+  // Waiting says only that the command failed. Its status says why.
+  if (const cl_int waited = clWaitForEvents(1, &event()); waited != CL_SUCCESS) {
+    const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    throw cl::Error(status < 0 ? status : waited, what);
   }
-  fail(ErrorKind::device, "OpenCL failed on {}: {} gave {}", device, call, status_name(status));
+  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  return {start, std::max(start, event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
 }
 
 }  // namespace rasterproc

@@ -8,7 +8,7 @@
 namespace rasterproc {
 
 /// See Device::allocate.
-std::unique_ptr<Slots> make_slot_ring(Context& context, const Schedule& schedule,
+std::unique_ptr<Slots> make_slot_ring(std::shared_ptr<Context> context, const Schedule& schedule,
                                       const Workload& work, const Budget& budget,
                                       DeviceUsage& usage);
 

@@ -5,7 +5,8 @@
 namespace rasterproc {
 namespace {
 
-/// A command can overlap only those of the other tiles in the ring, which are fewer than this.
+/// A command can overlap only those of the other tiles in the ring, which are seldom more than
+/// this.
 constexpr std::size_t remembered_commands = 256;
 
 double to_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
@@ -13,7 +14,10 @@ double to_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
 }  // namespace
 
 void Timeline::add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns) {
-  if (end_ns <= start_ns) return;
+  if (activity == Activity::kernel) {
+    ++launches_;
+    longest_launch_ns_ = std::max(longest_launch_ns_, end_ns - start_ns);
+  }
   busy_ns_.at(static_cast<std::size_t>(activity)) += end_ns - start_ns;
   for (const Interval& other : recent_) {
     if ((other.activity == Activity::kernel) == (activity == Activity::kernel)) continue;
@@ -27,6 +31,8 @@ void Timeline::add(Activity activity, std::uint64_t start_ns, std::uint64_t end_
 double Timeline::seconds(Activity activity) const {
   return to_seconds(busy_ns_.at(static_cast<std::size_t>(activity)));
 }
+
+double Timeline::longest_launch_seconds() const { return to_seconds(longest_launch_ns_); }
 
 double Timeline::overlap_seconds() const { return to_seconds(overlap_ns_); }
 

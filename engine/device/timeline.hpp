@@ -17,6 +17,8 @@ class Timeline {
 
   [[nodiscard]] double seconds(Activity activity) const;
   [[nodiscard]] double overlap_seconds() const;
+  [[nodiscard]] std::int64_t launches() const { return launches_; }
+  [[nodiscard]] double longest_launch_seconds() const;
 
  private:
   struct Interval {
@@ -28,6 +30,8 @@ class Timeline {
   std::deque<Interval> recent_;
   std::array<std::uint64_t, 3> busy_ns_{};
   std::uint64_t overlap_ns_ = 0;
+  std::uint64_t longest_launch_ns_ = 0;
+  std::int64_t launches_ = 0;
 };
 
 }  // namespace rasterproc

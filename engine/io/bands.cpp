@@ -47,7 +47,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
          request.number, path, GDALGetDataTypeName(GDALGetRasterDataType(handle)), path);
   }
   return {.type = *type,
-          .nodata = request.nodata ? NoData(*request.nodata) : declared_nodata(handle, *type),
+          .nodata = request.nodata ? request.nodata : declared_nodata(handle, *type),
           .has_mask = mask_of(dataset, request.number) != nullptr,
           .scale = GDALGetRasterScale(handle, nullptr),
           .offset = GDALGetRasterOffset(handle, nullptr),
@@ -74,6 +74,7 @@ Size block_of(GDALRasterBandH band) {
 
 void write_band(GDALRasterBandH handle, const Band& band) {
   GDALSetDescription(handle, band.description.c_str());
+  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
   if (!band.nodata) return;
   std::visit(
       [&](auto value) {

@@ -13,7 +13,7 @@ GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
 
 Size block_of(GDALRasterBandH band);
 
-/// Sets the description and the nodata value.
+/// Sets the description, the unit and the nodata value.
 void write_band(GDALRasterBandH handle, const Band& band);
 
 }  // namespace rasterproc

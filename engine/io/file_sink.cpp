@@ -29,13 +29,13 @@ struct StopCheck {
 
 class GdalSink final : public FileSink {
  public:
-  GdalSink(const Output& output, OutputFormat format, Raster raster, ListInputs list_inputs,
-           Warn warn)
+  GdalSink(const Output& output, OutputFormat format, Raster raster,
+           std::vector<std::string> inputs, Warn warn)
       : path_(output.path),
         format_(std::move(format)),
         raster_(std::move(raster)),
         warn_(std::move(warn)),
-        staged_(output.path, output.overwrite, std::move(list_inputs)) {
+        staged_(output.path, output.overwrite, std::move(inputs)) {
     checked("create", [this] { return create_tiff(); });
   }
 
@@ -120,6 +120,24 @@ class GdalSink final : public FileSink {
       if (stop.thrown) std::rethrow_exception(stop.thrown);
       return copy && close(copy);
     });
+    check_missing_cells_are_marked();
+  }
+
+  /// Drivers drop a mask or a nodata value without a word.
+  void check_missing_cells_are_marked() const {
+    const GdalMessages ignored;
+    const Dataset copy(GDALOpen(staged_.file().c_str(), GA_ReadOnly));
+    if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
+    GDALRasterBandH first = GDALGetRasterBand(copy.get(), 1);
+    const int flags = GDALGetMaskFlags(first);
+    if (has_mask() && (flags & GMF_PER_DATASET) == 0) {
+      fail(ErrorKind::usage, "{} files cannot hold a mask; give --nodata a value", format_.driver);
+    }
+    if (flags == GMF_ALL_VALID) {
+      warn_(fmt::format(
+          "{}: the file does not record the nodata value, so any missing cells look like data",
+          path_));
+    }
   }
 
   std::string path_;
@@ -133,10 +151,9 @@ class GdalSink final : public FileSink {
 }  // namespace
 
 std::unique_ptr<FileSink> FileSink::create(const Output& output, const OutputFormat& format,
-                                           const Raster& raster, ListInputs list_inputs,
+                                           const Raster& raster, std::vector<std::string> inputs,
                                            Warn warn) {
-  return std::make_unique<GdalSink>(output, format, raster, std::move(list_inputs),
-                                    std::move(warn));
+  return std::make_unique<GdalSink>(output, format, raster, std::move(inputs), std::move(warn));
 }
 
 }  // namespace rasterproc

@@ -15,7 +15,8 @@ class FileSink : public Sink {
  public:
   /// `raster` has the format's block size, and bands of one type that all have masks or none.
   static std::unique_ptr<FileSink> create(const Output& output, const OutputFormat& format,
-                                          const Raster& raster, ListInputs list_inputs, Warn warn);
+                                          const Raster& raster, std::vector<std::string> inputs,
+                                          Warn warn);
 
   /// After every block is written. `check_stop` is called now and then, and may throw.
   virtual void commit(const std::function<void()>& check_stop) = 0;

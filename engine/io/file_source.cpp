@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
 #include <mutex>
-#include <set>
 
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
@@ -25,6 +25,8 @@ struct ReadSettings {
   CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
   // Handles of a mosaic that different threads use must not share their parts.
   CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
+  // Otherwise the lost part of a JPEG that was cut short is grey.
+  CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
 };
 
 /// Scanlines and small tiles are read several at a time.
@@ -38,22 +40,11 @@ Size grouped(Size block, Size raster, std::int64_t least_cells) {
   return block;
 }
 
-/// GDAL lists the parts of a mosaic, but not the parts of those.
-void add_files(GDALDatasetH dataset, std::set<std::string>& files) {
-  constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
-  for (const std::string& file : to_strings(CPLStringList(GDALGetFileList(dataset)).List())) {
-    if (!files.insert(file).second) continue;
-    const Dataset part(
-        GDALOpenEx(file.c_str(), GDAL_OF_RASTER, only_mosaics.data(), nullptr, nullptr));
-    if (part) add_files(part.get(), files);
-  }
-}
-
-class GdalSource final : public FileSource {
+class GdalSource final : public Source {
  public:
-  GdalSource(std::string path, const std::vector<std::string>& open_options,
-             const std::vector<BandRequest>& bands, const Warn& warn)
-      : path_(std::move(path)), open_options_(open_options) {
+  GdalSource(std::string path, std::vector<std::string> open_options,
+             const std::vector<BandRequest>& bands, Warn warn)
+      : path_(std::move(path)), open_options_(std::move(open_options)), warn_(std::move(warn)) {
     const ReadSettings settings;
     GdalMessages messages;
     Dataset dataset = open_dataset(messages);
@@ -63,7 +54,7 @@ class GdalSource final : public FileSource {
     }
     raster_.grid = read_grid(dataset.get());
     choose_blocks(dataset.get());
-    messages.pass_on_warnings(warn, path_);
+    messages.pass_on_warnings(warn_, path_);
     idle_.push_back(std::move(dataset));
   }
 
@@ -73,23 +64,20 @@ class GdalSource final : public FileSource {
 
   void read(const Rect& cells, std::byte* block) override {
     const ReadSettings settings;
-    const GdalMessages messages;
+    GdalMessages messages;
     Dataset dataset = lease();
     const bool done = (reads_file_blocks_ ? read_file_blocks(dataset.get(), cells, block)
                                           : read_through_cache(dataset.get(), cells, block)) &&
                       read_masks(dataset.get(), cells, block);
     give_back(std::move(dataset));
     messages.check(done, ErrorKind::input, "read", path_);
-  }
-
-  [[nodiscard]] std::vector<std::string> files() override {
-    const ReadSettings settings;
-    const GdalMessages ignored;
-    Dataset dataset = lease();
-    std::set<std::string> files{path_};
-    add_files(dataset.get(), files);
-    give_back(std::move(dataset));
-    return {files.begin(), files.end()};
+    // A damaged file may have something new to say about every block.
+    constexpr int most_warnings = 5;
+    messages.pass_on_warnings(
+        [this](const std::string& text) {
+          if (warnings_++ < most_warnings) warn_(text);
+        },
+        path_);
   }
 
  private:
@@ -174,16 +162,23 @@ class GdalSource final : public FileSource {
 
   bool read_masks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
-      if (raster_.bands[band].has_mask &&
-          !read_layer(mask_of(dataset, band_numbers_[band]), PixelType::uint8, cells,
-                      block + raster_.mask_offset(band))) {
-        return false;
+      if (!raster_.bands[band].has_mask) continue;
+      GDALRasterBandH mask = mask_of(dataset, band_numbers_[band]);
+      std::byte* layer = block + raster_.mask_offset(band);
+      if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0) {
+        if (!read_layer(mask, PixelType::uint8, cells, layer)) return false;
+        continue;
       }
+      // As a byte, an alpha of 0.4 would be 0.
+      std::vector<float> alpha(static_cast<std::size_t>(raster_.block.area()));
+      if (!read_layer(mask, PixelType::float32, cells, alpha.data())) return false;
+      std::ranges::transform(alpha, layer,
+                             [](float value) { return value > 0 ? std::byte{1} : std::byte{0}; });
     }
     return true;
   }
 
-  bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::byte* layer) const {
+  bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, void* layer) const {
     const auto width = static_cast<int>(cells.width);
     const auto height = static_cast<int>(cells.height);
     const auto cell_bytes = static_cast<GSpacing>(size_of(type));
@@ -194,6 +189,8 @@ class GdalSource final : public FileSource {
 
   std::string path_;
   std::vector<std::string> open_options_;
+  Warn warn_;
+  std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
   Raster raster_;
   Size file_block_;
@@ -206,10 +203,9 @@ class GdalSource final : public FileSource {
 
 }  // namespace
 
-std::unique_ptr<FileSource> FileSource::open(const std::string& path,
-                                             const std::vector<std::string>& open_options,
-                                             const std::vector<BandRequest>& bands,
-                                             const Warn& warn) {
+std::unique_ptr<Source> open_source(const std::string& path,
+                                    const std::vector<std::string>& open_options,
+                                    const std::vector<BandRequest>& bands, const Warn& warn) {
   start_gdal();
   return std::make_unique<GdalSource>(path, open_options, bands, warn);
 }

@@ -59,6 +59,10 @@ Driver driver_for(const Output& output) {
 }
 
 void check_type(const Driver& driver, PixelType type) {
+  // Before GDAL 3.7, other drivers would copy signed bytes as unsigned ones.
+  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte && driver.name != "GTiff") {
+    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff files; use --ot Int16");
+  }
   // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
   if (driver.name == "GTiff" || driver.name == "COG") return;
   const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
@@ -100,6 +104,11 @@ OutputFormat choose_format(const Output& output, Size size, PixelType type) {
 
   OutputFormat format{driver.name, {}, {}, {}};
   CPLStringList options = option_list(output.creation_options, "--co");
+  if (options.FetchBool("APPEND_SUBDATASET", false)) {
+    fail(ErrorKind::usage,
+         "--co APPEND_SUBDATASET is not possible, since an output replaces the whole "
+         "file; write a new one, and append that with gdal_translate");
+  }
   if (format.is_copied()) {
     format.copy_options = to_strings(options.List());
     options.Clear();

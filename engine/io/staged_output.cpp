@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "io/footprint.hpp"
 
 namespace rasterproc {
 namespace {
@@ -22,10 +23,10 @@ fs::path staging_folder_for(const fs::path& output) {
 
 }  // namespace
 
-StagedOutput::StagedOutput(fs::path output, bool overwrite, ListInputs list_inputs)
+StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
     : output_(std::move(output)),
       overwrite_(overwrite),
-      list_inputs_(std::move(list_inputs)),
+      inputs_(std::move(inputs)),
       folder_(staging_folder_for(output_)) {
   std::error_code error;
   if (!fs::is_directory(folder_of(output_), error)) {
@@ -60,21 +61,20 @@ void StagedOutput::publish() {
     made.push_back(entry.path());
   }
   check(error);
-  std::ranges::partition(made, [this](const fs::path& path) { return path != file(); });
+  std::partition(made.begin(), made.end(), [this](const fs::path& path) { return path != file(); });
   const auto target = [this](const fs::path& path) { return folder_of(output_) / path.filename(); };
 
   // Everything that can be refused is refused before anything is touched.
   bool replaces = false;
   for (const fs::path& path : made) replaces = check_replaceable(target(path)) || replaces;
-  if (replaces) {
-    for (const fs::path& path : made) check(os::sync(path));
-    // GDAL would take the old file's statistics, overviews and mask for the new one's.
-    for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
-      const fs::path stale = output_.string() + suffix;
-      if (fs::is_regular_file(stale, error) && !is_input(stale)) fs::remove(stale, error);
-    }
-  }
+  // GDAL would take the old file's statistics, overviews, mask and CRS for the new one's.
+  std::vector<fs::path> stale = replaces ? side_cars_of(output_) : std::vector<fs::path>();
+  std::erase_if(stale, [&](const fs::path& old) {
+    return fs::exists(file().parent_path() / old.filename(), error) ||
+           !fs::is_regular_file(old, error) || is_input(old);
+  });
 
+  for (const fs::path& path : made) check(replaces ? os::sync(path) : std::error_code());
   for (const fs::path& path : made) {
     if (replaces) {
       fs::rename(path, target(path), error);
@@ -83,13 +83,12 @@ void StagedOutput::publish() {
     }
     check(error);
   }
+  for (const fs::path& old : stale) fs::remove(old, error);
 }
 
 bool StagedOutput::is_input(const fs::path& path) const {
-  return std::ranges::any_of(list_inputs_(), [&](const std::string& input) {
-    std::error_code not_a_file;
-    return fs::equivalent(input, path, not_a_file);
-  });
+  return std::ranges::any_of(inputs_,
+                             [&](const std::string& input) { return is_read_for(path, input); });
 }
 
 bool StagedOutput::check_replaceable(const fs::path& path) const {

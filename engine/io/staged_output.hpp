@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,10 +9,6 @@
 
 namespace rasterproc {
 
-/// Lists the files that a job reads. It is asked only if an output would replace something, since a
-/// mosaic may have thousands.
-using ListInputs = std::function<std::vector<std::string>()>;
-
 /// Keeps an output out of sight until it is whole.
 ///
 /// The files are made in a locked folder beside the output, under their final names, because many
@@ -21,8 +16,9 @@ using ListInputs = std::function<std::vector<std::string>()>;
 /// killed job left behind is taken over.
 class StagedOutput {
  public:
-  /// Throws if the output may not be written, or its folder cannot be written to.
-  StagedOutput(std::filesystem::path output, bool overwrite, ListInputs list_inputs);
+  /// Throws if the output may not be written, or its folder cannot be written to. Nothing that the
+  /// `inputs` are made of is ever replaced.
+  StagedOutput(std::filesystem::path output, bool overwrite, std::vector<std::string> inputs);
   StagedOutput(const StagedOutput&) = delete;
   StagedOutput& operator=(const StagedOutput&) = delete;
   ~StagedOutput();
@@ -45,7 +41,7 @@ class StagedOutput {
 
   std::filesystem::path output_;
   bool overwrite_;
-  ListInputs list_inputs_;
+  std::vector<std::string> inputs_;
   std::filesystem::path folder_;
   std::optional<os::FolderLock> lock_;
 };

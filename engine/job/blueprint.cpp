@@ -1,6 +1,6 @@
 #include "job/blueprint.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 #include "budget/frame.hpp"
 #include "budget/work_group.hpp"
@@ -40,21 +40,34 @@ KernelLimits compile(Device& device, const Program& program, const Task& task,
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kernel) throw;
     const std::string log = file.source.translate_log(error.what(), program.source);
-    const bool mixes_types = precision == Precision::float64 && log.find("ambiguous") != log.npos;
-    fail(ErrorKind::kernel, "{} cannot be built for {}:\n{}{}", file.info.name,
-         device.limits().info.name, log,
-         mixes_types ? "\nHere real is double. Write real for float, or give --precision single."
-                     : "");
+    fail(ErrorKind::kernel, "{} cannot be built for {}:\n{}", file.info.name,
+         device.limits().info.name, in_users_terms(log, precision));
   }
 }
 
-PassLoad load_of(const Pass& pass, Device& device, const Task& task, Precision precision) {
+PassLoad load_of(const Pass& pass, Device& device, const Task& task, Precision precision,
+                 const Warn& warn) {
   KernelLimits kernel = compile(device, pass.program, task, precision);
-  if (!kernel.private_bytes) kernel.private_bytes = private_array_bytes(task.call, precision);
-  // An optional that is empty is less than any other.
-  kernel.private_bytes = std::max(kernel.private_bytes, task.call.declared_private_bytes);
-  return {pass.halo, pass.margin, pass.program.uses_global_id,
-          choose_work_group(device.limits(), kernel), kernel.private_bytes.value_or(0)};
+  kernel.array_bytes = private_array_bytes(task.call, precision);
+  kernel.declared_private_bytes = task.call.declared_private_bytes;
+  const KernelFile& file = *task.call.file;
+  if (file.plain) kernel.hinted_work_group = file.plain->work_group_hint;
+  // Such a kernel was written for a host program that knew its size, most often this one.
+  const bool is_guess =
+      file.uses_local_memory() && !kernel.required_work_group && !kernel.hinted_work_group;
+  if (is_guess) kernel.hinted_work_group = {16, 16};
+  Occupancy occupancy = plan_occupancy(device.limits(), kernel);
+  const Size group = occupancy.work_group;
+  if (file.uses_local_memory() && !kernel.required_work_group &&
+      (is_guess || group != kernel.hinted_work_group)) {
+    warn(fmt::format(
+        "{} uses local memory, and runs in work-groups of {} x {}; if it needs another size, "
+        "declare that with reqd_work_group_size",
+        file.info.name, group.width, group.height));
+  }
+  if (pass.program.item_per_row) occupancy.work_group_limited_by = "rows";
+  return {pass.halo, pass.margin, occupancy, pass.program.uses_global_id,
+          pass.program.item_per_row};
 }
 
 FileLoad load_of(const Raster& raster, std::uint64_t codec_bytes, int most_readers) {
@@ -76,37 +89,73 @@ Workload workload_for(const Task& task, const Schedule& schedule, const Raster& 
   work.output_planes = static_cast<std::int64_t>(schedule.outputs);
   work.storage = schedule.storage;
   work.precision = schedule.precision;
+  work.checks_reach = task.job.check;
+  work.reach_parameter = task.call.reach_parameter();
   return work;
+}
+
+void adopt(const Budget& budget, const Task& task, Blueprint& blueprint) {
+  blueprint.budget = budget;
+  blueprint.target.frame = frame_for(blueprint.work.passes, budget.layout.tile).size;
+  blueprint.schedule = schedule_for(task, blueprint.target);
+}
+
+void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn) {
+  if (plan.halo_share <= 0.5 || plan.tiles == 1) return;
+  warn(fmt::format(
+      "{:.0f}% of the cells that are read for each {} x {} tile are halo; it would be faster "
+      "to {}, or to lower {}",
+      100 * plan.halo_share, plan.tile.width, plan.tile.height,
+      task.job.resources.tile ? "leave out --tile" : "allow more memory",
+      task.call.reach_parameter()));
 }
 
 }  // namespace
 
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   const Resources& resources = task.job.resources;
-  Target target = choose_target(device.limits().info, *task.call.file, resources,
-                                task.inputs.wide_type(), warn);
-
   Blueprint blueprint;
+  Target& target = blueprint.target;
+  target = choose_target(device.limits().info, *task.call.file, resources, task.inputs.wide_type(),
+                         warn);
+  target.checks_reach = task.job.check;
+
   Raster& output = blueprint.output;
   output.grid = cropped(task.inputs.grid(), task.window);
-  output.bands = output_bands(task.call, task.job.output, target.precision);
+  output.bands = output_bands(task, target.precision);
   blueprint.format = choose_format(task.job.output, output.grid.size, output.bands[0].type);
   output.block = blueprint.format.block;
 
   blueprint.schedule = schedule_for(task, target);
   blueprint.work = workload_for(task, blueprint.schedule, output);
   for (const Pass& pass : blueprint.schedule.passes) {
-    blueprint.work.passes.push_back(load_of(pass, device, task, target.precision));
+    blueprint.work.passes.push_back(load_of(pass, device, task, target.precision, warn));
   }
   blueprint.limits = {
       device.limits(), resources.device_memory_bytes, resources.host_memory_bytes,
       os::available_memory_bytes(),
       std::min(resources.threads.value_or(os::available_processors()), os::available_processors())};
-  blueprint.budget = plan_budget(blueprint.limits, blueprint.work, resources.tile);
-
-  target.frame = frame_for(blueprint.work.passes, blueprint.budget.layout.tile).size;
-  blueprint.schedule = schedule_for(task, target);
+  adopt(plan_budget(blueprint.limits, blueprint.work, resources.tile), task, blueprint);
+  warn_of_waste(blueprint.plan(), task, warn);
   return blueprint;
+}
+
+void plan_smaller(const Task& task, Blueprint& blueprint, int divisor) {
+  const Bill bill = blueprint.budget.bill;
+  const std::uint64_t for_tiles = bill.device_total - bill.private_memory;
+  Limits limits = blueprint.limits;
+  // Near the smallest plan, or with a fixed tile, only a smaller step may be possible.
+  for (const std::uint64_t left :
+       {for_tiles / static_cast<std::uint64_t>(divisor), for_tiles * 3 / 4}) {
+    limits.device_memory_bytes = bill.private_memory + left;
+    try {
+      adopt(plan_budget(limits, blueprint.work, task.job.resources.tile), task, blueprint);
+      blueprint.limits = limits;
+      return;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::budget) throw;
+    }
+  }
 }
 
 TileGrid Blueprint::tiles() const {
@@ -114,18 +163,21 @@ TileGrid Blueprint::tiles() const {
 }
 
 Plan Blueprint::plan() const {
+  const Size tile = budget.layout.tile;
   return {.device = limits.device.info,
           .storage = work.storage,
           .precision = work.precision,
           .raster = work.raster,
           .window = work.window,
-          .tile = budget.layout.tile,
+          .tile = tile,
           .halo = work.halo(),
           .tiles = tiles().count(),
           .panels = tiles().panels(),
           .slots = budget.layout.slots,
           .threads = budget.layout.threads,
-          .work_group = work.passes.front().work_group,
+          .halo_share = 1 - static_cast<double>(tile.area()) /
+                                static_cast<double>(grown(whole(tile), work.halo()).area()),
+          .occupancy = work.passes.front().occupancy,
           .limited_by = budget.limited_by,
           .bill = budget.bill,
           .device_ceiling_bytes = device_ceiling_bytes(limits),

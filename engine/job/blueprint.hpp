@@ -6,6 +6,7 @@
 #include "device/device.hpp"
 #include "io/output_format.hpp"
 #include "job/task.hpp"
+#include "kernel/generate.hpp"
 
 namespace rasterproc {
 
@@ -13,6 +14,7 @@ namespace rasterproc {
 struct Blueprint {
   OutputFormat format;
   Raster output;
+  Target target;
   Schedule schedule;
   Limits limits;
   Workload work;
@@ -25,5 +27,9 @@ struct Blueprint {
 
 /// Compiles the kernel, since how large a tile may be depends on it.
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn);
+
+/// Plans for a `divisor`th of the device memory that tiles can spare, and changes nothing that
+/// would change a result. Leaves the plan as it is if there is none so small.
+void plan_smaller(const Task& task, Blueprint& blueprint, int divisor);
 
 }  // namespace rasterproc

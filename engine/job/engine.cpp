@@ -5,87 +5,90 @@
 #include <mutex>
 
 #include "core/stopwatch.hpp"
-#include "io/file_sink.hpp"
-#include "job/blueprint.hpp"
+#include "core/text.hpp"
+#include "job/execution.hpp"
 
 namespace rasterproc {
 namespace {
 
-/// Tells the caller each warning once, and keeps it for the report.
-class Warnings {
+/// Stands between a job and the caller's callbacks: passes each warning on once and keeps it for
+/// the report, and notices when the first block is finished.
+class Observer {
  public:
-  explicit Warnings(const Callbacks& callbacks) : callbacks_(callbacks) {}
-
-  [[nodiscard]] Warn collector() {
-    return [this](const std::string& warning) {
+  explicit Observer(const Callbacks& callers) : callbacks(callers) {
+    callbacks.on_warning = [this, &callers](const std::string& warning) {
       const std::scoped_lock lock(mutex_);
-      if (std::ranges::count(all_, warning) > 0) return;
-      all_.push_back(warning);
-      if (callbacks_.on_warning) callbacks_.on_warning(warning);
+      if (std::ranges::count(warnings, warning) > 0) return;
+      warnings.push_back(warning);
+      if (callers.on_warning) callers.on_warning(warning);
+    };
+    callbacks.on_progress = [this, &callers](const Progress& progress) {
+      has_begun = progress.done_cells > 0;
+      if (callers.on_progress) callers.on_progress(progress);
     };
   }
 
-  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
+  Callbacks callbacks;
+  std::vector<std::string> warnings;
+  bool has_begun = false;
 
  private:
-  const Callbacks& callbacks_;
   std::mutex mutex_;
-  std::vector<std::string> all_;
 };
 
-Outcome execute(const Task& task, const Blueprint& blueprint, Device& device, FileSink& sink,
-                const Callbacks& callbacks) {
-  const auto check_stop = [&] {
-    if (callbacks.should_stop && callbacks.should_stop()) {
-      fail(ErrorKind::cancelled, "stopped; {} was not written", task.job.output.path);
-    }
-  };
-  BlockSet finished(BlockGrid(task.window, blueprint.output.block));
-  const auto report_progress = [&] {
-    if (callbacks.on_progress) callbacks.on_progress({finished.cells(), task.window.area()});
-  };
+/// Whether the error is the device's fault, so that another might do better.
+bool blames_device(const Error& error, const Job& job) {
+  return error.kind() == ErrorKind::device || error.kind() == ErrorKind::exhausted ||
+         (error.kind() == ErrorKind::budget && !job.resources.tile);
+}
 
-  DeviceUsage usage;
-  SweepTotals totals;
-  report_progress();
-  run_sweep({.sources = task.inputs.feeds(task.call.edge),
-             .ground = &task.ground,
-             .sink = &sink,
-             .tiles = blueprint.tiles(),
-             .halo = blueprint.work.halo(),
-             .threads = blueprint.budget.layout.threads,
-             .check_stop = check_stop,
-             .after_write = report_progress},
-            *device.allocate(blueprint.schedule, blueprint.work, blueprint.budget, usage), finished,
-            totals);
-  const Stopwatch committing;
-  sink.commit(check_stop);
+using FutureDevice = std::shared_future<std::unique_ptr<Device>>;
 
-  using Activity = Timeline::Activity;
-  return {.tiles_computed = totals.tiles,
-          .blocks_decoded = totals.blocks_decoded,
-          .peak_device_bytes = usage.peak_bytes,
-          .seconds = {.read = totals.read_seconds,
-                      .upload = usage.timeline.seconds(Activity::upload),
-                      .kernel = usage.timeline.seconds(Activity::kernel),
-                      .download = usage.timeline.seconds(Activity::download),
-                      .write = totals.write_seconds + committing.seconds(),
-                      .overlap = usage.timeline.overlap_seconds()}};
+FutureDevice start(const std::string& wanted, std::launch when) {
+  return std::async(when, [wanted] { return std::make_unique<Device>(wanted); });
 }
 
 }  // namespace
 
 class Engine::State {
  public:
-  explicit State(const std::string& wanted)
-      : device_(std::async(std::launch::async,
-                           [wanted] { return std::make_unique<Device>(wanted); })) {}
+  explicit State(const std::string& wanted) : chosen_(start(wanted, std::launch::async)) {
+    if (lower_case(wanted) == "auto") cpu_ = start("cpu", std::launch::deferred);
+  }
 
-  /// Waits for it to start.
-  [[nodiscard]] Device& device() const { return *device_.get(); }
+  /// Calls `work` with the chosen device. If that is a GPU that "auto" chose, and it cannot so much
+  /// as begin, calls it again with a CPU. Once a block is written no other device may go on, since
+  /// its bits could differ.
+  Report on_a_device(const Task& task, Observer& observer,
+                     const std::function<Report(Device&)>& work) const {
+    const Device* first = nullptr;
+    try {
+      first = chosen_.get().get();
+      return work(*chosen_.get());
+    } catch (const Error& error) {
+      const bool was_cpu = first != nullptr && first->limits().info.type == DeviceType::cpu;
+      if (was_cpu || observer.has_begun || !blames_device(error, task.job)) throw;
+      Device* cpu = cpu_that_can(task);
+      if (cpu == nullptr) throw;
+      observer.callbacks.on_warning(fmt::format("the GPU cannot run this job, so {} does: {}",
+                                                cpu->limits().info.name, error.what()));
+      return work(*cpu);
+    }
+  }
 
  private:
-  std::shared_future<std::unique_ptr<Device>> device_;
+  [[nodiscard]] Device* cpu_that_can(const Task& task) const {
+    if (!cpu_.valid()) return nullptr;
+    try {
+      make_blueprint(task, *cpu_.get(), [](const std::string&) {});
+      return cpu_.get().get();
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }
+
+  FutureDevice chosen_;
+  FutureDevice cpu_;
 };
 
 Engine::Engine(const std::string& device) : state_(std::make_unique<State>(device)) {}
@@ -94,26 +97,31 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
-  Warnings warnings(callbacks);
-  const Task task(job, warnings.collector());
-  const Plan plan = make_blueprint(task, state_->device(), warnings.collector()).plan();
-  return {plan, std::nullopt, warnings.all()};
+  Observer observer(callbacks);
+  const Warn& warn = observer.callbacks.on_warning;
+  const Task task(job, warn);
+  return state_->on_a_device(task, observer, [&](Device& device) {
+    const Plan plan = make_blueprint(task, device, warn).plan();
+    return Report{plan, std::nullopt, observer.warnings};
+  });
 }
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
   const Stopwatch running;
-  Warnings warnings(callbacks);
-  const Task task(job, warnings.collector());
-  Device& device = state_->device();
-  const Blueprint blueprint = make_blueprint(task, device, warnings.collector());
-  const auto sink = FileSink::create(
-      job.output, blueprint.format, blueprint.output, [&] { return task.inputs.files(); },
-      warnings.collector());
-  if (callbacks.on_plan) callbacks.on_plan(blueprint.plan());
-
-  Outcome outcome = execute(task, blueprint, device, *sink, callbacks);
-  outcome.seconds.total = running.seconds();
-  return {blueprint.plan(), outcome, warnings.all()};
+  Observer observer(callbacks);
+  const Warn& warn = observer.callbacks.on_warning;
+  const Task task(job, warn);
+  std::vector<std::string> input_paths(job.inputs.size());
+  std::ranges::transform(job.inputs, input_paths.begin(), &Input::path);
+  return state_->on_a_device(task, observer, [&](Device& device) {
+    Blueprint blueprint = make_blueprint(task, device, warn);
+    const auto sink =
+        FileSink::create(job.output, blueprint.format, blueprint.output, input_paths, warn);
+    if (callbacks.on_plan) callbacks.on_plan(blueprint.plan());
+    Outcome outcome = execute(task, blueprint, device, *sink, observer.callbacks);
+    outcome.seconds.total = running.seconds();
+    return Report{blueprint.plan(), outcome, observer.warnings};
+  });
 }
 
 std::string_view version() { return RASTERPROC_VERSION; }

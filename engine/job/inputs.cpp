@@ -21,7 +21,7 @@ void check_same_grid(const Input& first, const Grid& a, const Input& other, cons
 
 }  // namespace
 
-Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) {
+Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) : bands_(inputs.size()) {
   for (const Input& input : inputs) {
     const auto is_same_file = [&](const Input& other) {
       return other.path == input.path && other.open_options == input.open_options;
@@ -35,16 +35,16 @@ Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) {
       bands.push_back({inputs[plane].band, inputs[plane].nodata});
       planes_.back().push_back(plane);
     }
-    sources_.push_back(FileSource::open(input.path, input.open_options, bands, warn));
-    check_same_grid(inputs.front(), grid(), input, sources_.back()->raster().grid);
+    sources_.push_back(open_source(input.path, input.open_options, bands, warn));
+    const Raster& raster = sources_.back()->raster();
+    check_same_grid(inputs.front(), grid(), input, raster.grid);
+    for (std::size_t i = 0; i < bands.size(); ++i) bands_[planes_.back()[i]] = raster.bands[i];
   }
 }
 
 std::optional<PixelType> Inputs::wide_type() const {
-  for (const auto& source : sources_) {
-    for (const Band& band : source->raster().bands) {
-      if (!fits_float(band.type)) return band.type;
-    }
+  for (const Band& band : bands_) {
+    if (!fits_float(band.type)) return band.type;
   }
   return std::nullopt;
 }
@@ -57,12 +57,6 @@ std::vector<SourceFeeds> Inputs::feeds(Edge edge) const {
       all.back().feeds.push_back({band, planes_[source][band], edge});
     }
   }
-  return all;
-}
-
-std::vector<std::string> Inputs::files() const {
-  std::vector<std::string> all;
-  for (const auto& source : sources_) std::ranges::move(source->files(), std::back_inserter(all));
   return all;
 }
 

@@ -16,17 +16,16 @@ class Inputs {
   Inputs(const std::vector<Input>& inputs, const Warn& warn);
 
   [[nodiscard]] const Grid& grid() const { return sources_.front()->raster().grid; }
-  /// The first input's, in whose unit heights are.
-  [[nodiscard]] const Band& first_band() const { return sources_.front()->raster().bands.front(); }
+  [[nodiscard]] const Band& band(std::size_t input) const { return bands_[input]; }
   /// A type among the inputs that single precision would round, if there is one.
   [[nodiscard]] std::optional<PixelType> wide_type() const;
 
-  [[nodiscard]] const std::vector<std::unique_ptr<FileSource>>& sources() const { return sources_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<Source>>& sources() const { return sources_; }
   [[nodiscard]] std::vector<SourceFeeds> feeds(Edge edge) const;
-  [[nodiscard]] std::vector<std::string> files() const;
 
  private:
-  std::vector<std::unique_ptr<FileSource>> sources_;
+  std::vector<Band> bands_;
+  std::vector<std::unique_ptr<Source>> sources_;
   std::vector<std::vector<std::size_t>> planes_;  ///< For each band of each source.
 };
 

@@ -31,7 +31,9 @@ Json describe(const DeviceInfo& device) {
             {"largest_image", describe(device.largest_image)},
             {"has_double", device.has_double},
             {"compute_units", device.compute_units},
-            {"largest_work_group", device.largest_work_group}};
+            {"largest_work_group", device.largest_work_group},
+            {"local_memory_bytes", device.local_memory_bytes},
+            {"may_have_watchdog", device.may_have_watchdog}};
   if (!device.unusable.empty()) json["unusable"] = device.unusable;
   return json;
 }
@@ -40,12 +42,23 @@ Json describe(const Bill& bill) {
   return {{"planes", bill.planes},
           {"staging", bill.staging},
           {"tables", bill.tables},
+          {"rounding", bill.rounding},
           {"private", bill.private_memory},
           {"device_total", bill.device_total},
           {"decoded_blocks", bill.decoded_blocks},
           {"pending_blocks", bill.pending_blocks},
           {"codecs", bill.codecs},
           {"host_total", bill.host_total}};
+}
+
+Json describe(const Occupancy& occupancy) {
+  return {{"work_group_limited_by", occupancy.work_group_limited_by},
+          {"private_bytes", occupancy.private_bytes},
+          {"private_source", occupancy.private_source},
+          {"concurrent_items", occupancy.concurrent_items},
+          {"concurrency_basis", occupancy.concurrency_basis},
+          {"running_groups", occupancy.running_groups},
+          {"local_memory_limits_groups", occupancy.local_memory_limits_groups}};
 }
 
 Json describe(const Plan& plan) {
@@ -61,7 +74,9 @@ Json describe(const Plan& plan) {
           {"panels", plan.panels},
           {"slots", plan.slots},
           {"threads", plan.threads},
-          {"work_group", describe(plan.work_group)},
+          {"halo_share", plan.halo_share},
+          {"work_group", describe(plan.occupancy.work_group)},
+          {"occupancy", describe(plan.occupancy)},
           {"limited_by", plan.limited_by},
           {"bill", describe(plan.bill)},
           {"device_ceiling_bytes", plan.device_ceiling_bytes},
@@ -73,6 +88,7 @@ Json describe(const Outcome& outcome) {
   return {{"tiles_computed", outcome.tiles_computed},
           {"blocks_decoded", outcome.blocks_decoded},
           {"replans", outcome.replans},
+          {"launches", outcome.launches},
           {"peak_device_bytes", outcome.peak_device_bytes},
           {"seconds",
            {{"total", seconds.total},
@@ -81,7 +97,8 @@ Json describe(const Outcome& outcome) {
             {"kernel", seconds.kernel},
             {"download", seconds.download},
             {"write", seconds.write},
-            {"overlap", seconds.overlap}}}};
+            {"overlap", seconds.overlap},
+            {"longest_launch", seconds.longest_launch}}}};
 }
 
 Json default_of(const Parameter& parameter) {

@@ -46,23 +46,28 @@ NoData spare_value(PixelType type) {
 
 }  // namespace
 
-std::vector<Band> output_bands(const Call& call, const Output& output, Precision precision) {
+std::vector<Band> output_bands(const Task& task, Precision precision) {
+  const Call& call = task.call;
+  const Output& output = task.job.output;
   const Encoding own = kernels_encoding(call, precision);
   Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
   if (output.nodata && output.mask) {
     fail(ErrorKind::usage, "the output can have a nodata value or a mask, not both");
   }
   if (output.nodata && !holds(band.type, *output.nodata)) {
-    fail(ErrorKind::usage, "--nodata: {} cannot hold {}", to_string(band.type), *output.nodata);
+    fail(ErrorKind::usage, "--nodata: {} cannot hold {}", to_string(band.type),
+         std::visit([](auto value) { return fmt::format("{}", value); }, *output.nodata));
   }
   if (!output.mask) {
-    const double wanted = output.nodata.value_or(own.nodata);
+    const NoData wanted = output.nodata.value_or(own.nodata);
     band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
   }
 
   std::vector<Band> bands;
   for (const std::size_t index : call.outputs) {
-    band.description = call.file->info.outputs[index].name;
+    const KernelOutput& about = call.file->info.outputs[index];
+    band.description = about.name;
+    band.unit = about.unit_of ? task.inputs.band(*about.unit_of).unit : "";
     bands.push_back(band);
   }
   return bands;

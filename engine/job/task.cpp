@@ -33,16 +33,26 @@ Rect window_of(const Job& job, Size raster) {
   return window;
 }
 
-std::optional<double> height_unit_metres(const Job& job, const Band& band, const Warn& warn) {
-  const std::optional<double> metres = metres_per_unit(band.unit);
-  if (!metres && !trimmed(band.unit).empty() &&
-      mentions(tokenize(job.step.kernel.file().source.text()), "cell_size")) {
+/// Warns of what makes cell sizes doubtful, if the kernel uses them.
+Ground ground_for(const Job& job, const Inputs& inputs, const Warn& warn) {
+  const std::string& unit = inputs.band(0).unit;
+  const std::optional<double> metres = metres_per_unit(unit);
+  const Ground ground(inputs.grid(), metres);
+  if (!mentions(job.step.kernel.file().source.tokens(), "cell_size")) return ground;
+  const std::string& path = job.inputs.front().path;
+  if (!metres && !trimmed(unit).empty()) {
     warn(fmt::format(
         "{}: the unit '{}' is not metres or feet, so heights are taken to be in the unit "
         "of the CRS, or in metres if that is geographic",
-        job.inputs.front().path, band.unit));
+        path, unit));
   }
-  return metres;
+  if (ground.passes_a_pole()) {
+    warn(fmt::format(
+        "{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the CRS "
+        "is wrong, so are the cell sizes",
+        path));
+  }
+  return ground;
 }
 
 }  // namespace
@@ -51,7 +61,7 @@ Task::Task(const Job& job, const Warn& warn)
     : job(checked(job)),
       inputs(job.inputs, warn),
       window(window_of(job, inputs.grid().size)),
-      ground(inputs.grid(), height_unit_metres(job, inputs.first_band(), warn)),
+      ground(ground_for(job, inputs, warn)),
       call(bind(job.step, [this](double metres) { return ground.cells_from_metres(metres); })) {}
 
 }  // namespace rasterproc

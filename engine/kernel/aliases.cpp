@@ -11,25 +11,6 @@ namespace {
 constexpr std::size_t most_expansions = 1 << 20;
 constexpr std::size_t most_depth = 32;
 
-std::vector<Token> without_if_0(Tokens tokens) {
-  std::vector<Token> kept;
-  int skipped_depth = 0;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i] == "#" && i + 1 < tokens.size()) {
-      const std::string_view word = tokens[i + 1].text;
-      const bool opens_if_0 = word == "if" && i + 2 < tokens.size() && tokens[i + 2] == "0";
-      if (skipped_depth > 0 ? word.starts_with("if") : opens_if_0) {
-        ++skipped_depth;
-      } else if (word == "endif" ? skipped_depth > 0
-                                 : word.starts_with("el") && skipped_depth == 1) {
-        --skipped_depth;
-      }
-    }
-    if (skipped_depth == 0) kept.push_back(tokens[i]);
-  }
-  return kept;
-}
-
 class Aliases {
  public:
   explicit Aliases(Tokens tokens) {
@@ -78,8 +59,7 @@ class Aliases {
 
 }  // namespace
 
-std::vector<Token> code_without_aliases(Tokens tokens) {
-  const std::vector<Token> live = without_if_0(tokens);
+std::vector<Token> code_without_aliases(Tokens live) {
   Aliases aliases(live);
   std::vector<Token> code;
   for (const Token& token : live) {

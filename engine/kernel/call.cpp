@@ -80,7 +80,7 @@ Halo halo_of(const Step& step, const Call& call) {
   if (!step.halo) {
     fail(ErrorKind::usage,
          "{} has no header, so give --halo N: how many cells it reads away from the one that it "
-         "computes, even if 0",
+         "computes, even if 0. Or begin it with '//! rasterproc 1' and a header",
          name);
   }
   if (std::min(step.halo->x, step.halo->y) < 0 ||
@@ -91,6 +91,20 @@ Halo halo_of(const Step& step, const Call& call) {
 }
 
 }  // namespace
+
+std::string Call::reach_parameter() const {
+  if (!file->header) return "--halo";
+  for (const Formula* formula : {&file->header->halo_x, &file->header->halo_y}) {
+    for (const std::string& name : formula->expression.names()) {
+      const auto found = std::ranges::find(file->info.parameters, name, &Parameter::name);
+      const bool is_amount = found != file->info.parameters.end() &&
+                             found->type != ParameterType::boolean &&
+                             found->type != ParameterType::choice;
+      if (is_amount) return fmt::format("the parameter '{}'", name);
+    }
+  }
+  return "the kernel's halo";
+}
 
 Call bind(const Step& step, const CellsFromMetres& cells_from_metres) {
   Call call;

@@ -23,6 +23,9 @@ struct Call {
   Halo halo;
   Edge edge = Edge::nodata;
   std::optional<std::uint64_t> declared_private_bytes;
+
+  /// What to lower for a smaller halo, as in "the parameter 'radius'".
+  [[nodiscard]] std::string reach_parameter() const;
 };
 
 /// The call refers to the step's kernel, which must outlive it.

@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/checked_reads.hpp"
 #include "kernel/embedded.hpp"
 #include "kernel/scope.hpp"
 
@@ -14,13 +15,16 @@ namespace {
 
 using Kind = Argument::Kind;
 
-// Whether a multiply and an add are fused must not depend on how a loop was unrolled.
-constexpr std::string_view opening = "#pragma OPENCL FP_CONTRACT OFF\n";
-
 std::string prelude(std::string_view name) {
   const auto files = prelude_files();
   return fmt::format("#line 1 \"<rasterproc>/{}.cl\"\n{}", name,
                      std::ranges::find(files, name, &EmbeddedFile::name)->text);
+}
+
+/// What --check puts before a kernel of either form.
+std::string check_prelude(const Call& call) {
+  return fmt::format("#define RP_HALO ((int2)({}, {}))\n{}", call.halo.x, call.halo.y,
+                     prelude("check"));
 }
 
 Argument number_argument(const Call& call, const std::string& name, PixelType type) {
@@ -43,7 +47,7 @@ bool mentions_type(Tokens tokens, std::string_view scalar) {
 std::string with_double_literals(std::string source, Tokens tokens) {
   for (const Token& token : tokens) {
     const std::string text = lower_case(token.text);
-    const bool is_hex_integer = text.starts_with("0x") && text.find('p') == text.npos;
+    const bool is_hex_integer = text.starts_with("0x") && text.find('p') == std::string::npos;
     if (token.kind == Token::Kind::number && text.ends_with('f') && !is_hex_integer) {
       source[token.offset + text.size() - 1] = ' ';
     }
@@ -82,18 +86,23 @@ std::string pixel_lists(const Call& call, Program& program, PixelType real) {
 Program pixel_program(const Call& call, const Target& target) {
   const KernelInfo& info = call.file->info;
   const std::string& source = call.file->source.text();
-  const std::vector<Token> tokens = tokenize(source);
+  const Tokens tokens = call.file->source.tokens();
   const bool is_double = target.precision == Precision::float64;
 
-  Program program{std::string(opening), "", "rp_main", {}, false, target.item_per_row};
+  Program program{prelude("common"),         "", "rp_main", {}, false, target.item_per_row,
+                  !info.inputs[0].missing_ok};
   std::string& text = program.source;
   text +=
       fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n#define RP_ITEM_PER_ROW {:d}\n",
                   is_double, target.storage == Storage::image, target.item_per_row);
   text += pixel_lists(call, program, is_double ? PixelType::float64 : PixelType::float32);
+  if (target.checks_reach) {
+    text += check_prelude(call);
+    program.arguments.push_back({.kind = Kind::reach_record});
+  }
   text += prelude("pixel");
   if (target.inline_maths) text += prelude("maths");
-  text += constants_in_scope(call, tokens, "real", [](const Parameter& parameter) {
+  text += constants_in_scope(call, "real", [](const Parameter& parameter) {
     return parameter.type != ParameterType::real;
   });
   for (std::size_t i = 0; i < info.inputs.size(); ++i) {
@@ -142,28 +151,48 @@ std::vector<Argument> plain_arguments(const Call& call) {
 Program plain_program(const Call& call, const Target& target) {
   const Signature& signature = *call.file->plain;
   const std::string& source = call.file->source.text();
-  const std::vector<Token> tokens = tokenize(source);
+  const Tokens tokens = call.file->source.tokens();
 
-  std::string text(opening);
+  std::string text = prelude("common");
   // Only where it is used, since the driver then compiles once more for each tile size.
   if (mentions(tokens, "get_global_size") || mentions(tokens, "get_num_groups")) {
     text += fmt::format("#define RP_FRAME_WIDTH {}\n#define RP_FRAME_HEIGHT {}\n",
                         target.frame.width, target.frame.height);
   }
   text += prelude("plain");
+  std::vector<Argument> arguments = plain_arguments(call);
+  if (target.checks_reach) {
+    text += fmt::format("#define RP_SHARES_READS {:d}\n{}", call.file->uses_local_memory(),
+                        check_prelude(call));
+    arguments.push_back({.kind = Kind::reach_record});
+  }
   if (call.file->header) {
-    text += constants_in_scope(call, tokens, "float", [&](const Parameter& parameter) {
+    text += constants_in_scope(call, "float", [&](const Parameter& parameter) {
       return std::ranges::count(signature.arguments, parameter.name, &Signature::Argument::name) ==
              0;
     });
   }
-  return {text + source, "", signature.entry, plain_arguments(call), true};
+  text += target.checks_reach ? with_checked_reads(*call.file) : source;
+  return {text, "", signature.entry, arguments, true};
 }
 
 }  // namespace
 
 std::size_t planes_written(const Call& call) {
   return call.file->plain ? call.file->info.outputs.size() : call.outputs.size();
+}
+
+std::string in_users_terms(std::string log, Precision precision) {
+  const auto says = [&log](std::string_view text) { return log.find(text) != std::string::npos; };
+  if (says("undeclared identifier 'rp_")) {
+    log += "\nA function that reads an input must take PIXEL, and be called with PIXEL_ARGS.";
+  } else {
+    log = replaced(replaced(log, "'rp_constant_", "'"), "'rp_", "'");
+  }
+  if (precision == Precision::float64 && says("ambiguous")) {
+    log += "\nHere real is double. Write real for float, or give --precision single.";
+  }
+  return log;
 }
 
 Program generate(const Call& call, const Target& target) {

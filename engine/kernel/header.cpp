@@ -116,6 +116,8 @@ class HeaderParser {
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the table of readers
   void version(Directive& line) {
     if (const std::string version = line.value("a version"); version != contract_version) {
+      if (!is_digit(version[0]))
+        fail(ErrorKind::kernel, "expected the version, 1, not '{}'", version);
       fail(ErrorKind::kernel, "this rasterproc reads kernels of version {}, not {}; upgrade it",
            contract_version, version);
     }
@@ -150,6 +152,13 @@ class HeaderParser {
     }
     if (!holds(type, output.nodata)) {
       fail(ErrorKind::kernel, "{} cannot hold the nodata value {}", to_string(type), output.nodata);
+    }
+    if (line.take("unit_of")) {
+      const std::string name = line.name("an input");
+      const auto found = std::ranges::find(info_.inputs, name, &KernelInput::name);
+      if (found == info_.inputs.end())
+        fail(ErrorKind::kernel, "'{}' is not an input declared above", name);
+      output.unit_of = found - info_.inputs.begin();
     }
     output.help = line.help();
     info_.outputs.push_back(output);

@@ -1,11 +1,13 @@
 #include "kernel/kernel_file.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "kernel/aliases.hpp"
+#include "kernel/conditionals.hpp"
 
 namespace rasterproc {
 namespace {
@@ -14,7 +16,7 @@ using Kind = Signature::Argument::Kind;
 
 bool defines_pixel(Tokens code) {
   constexpr std::array<std::string_view, 4> opening{"pixel", "(", "PIXEL", ")"};
-  return !std::ranges::search(code, opening, {}, &Token::text).empty();
+  return std::search(code.begin(), code.end(), opening.begin(), opening.end()) != code.end();
 }
 
 void check_pixel_form(const KernelFile& file, Tokens code, const std::string& entry) {
@@ -79,11 +81,13 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
                              const std::string& entry) {
   const std::string clean = normalized(text, name);
-  KernelFile file{{}, SourceText(clean, name, folder), parse_header(clean, name), {}};
+  KernelFile file{{}, SourceText(clean, name, folder), parse_header(clean, name), {}, {}};
   if (file.header) file.info = file.header->info;
   file.info.name = name;
 
-  const std::vector<Token> code = code_without_aliases(tokenize(file.source.text()));
+  file.code = code_without_aliases(
+      without_dead_branches(file.source.tokens(), names_of(file.info.parameters)));
+  const Tokens code = file.code;
   if (!defines_pixel(code)) file.plain = find_signature(file.source, code, entry);
   if (file.plain) {
     match_images(*file.plain, Kind::input, file.info.inputs);

@@ -17,6 +17,11 @@ struct KernelFile {
   SourceText source;
   std::optional<Header> header;  ///< The pixel form always has one.
   std::optional<Signature> plain;
+  std::vector<Token> code;  ///< From code_without_aliases.
+
+  [[nodiscard]] bool uses_local_memory() const {
+    return plain && (mentions(code, "local") || mentions(code, "__local"));
+  }
 };
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/aliases.hpp"
 
 namespace rasterproc {
 namespace {
@@ -166,8 +164,8 @@ bool has_only_simple_arrays(Tokens code) {
 }  // namespace
 
 std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision) {
-  const std::vector<Token> tokens = tokenize(call.file->source.text());
-  const std::vector<Token> code = code_without_aliases(tokens);
+  const Tokens tokens = call.file->source.tokens();
+  const Tokens code = call.file->code;
   if (std::ranges::any_of(directives_in(tokens), macro_declares_array) ||
       !has_only_simple_arrays(code)) {
     return std::nullopt;

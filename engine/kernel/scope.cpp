@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
@@ -9,17 +10,50 @@
 namespace rasterproc {
 namespace {
 
-bool is_tested_by_preprocessor(Tokens tokens, std::string_view name) {
-  return std::ranges::any_of(directives_in(tokens), [name](Tokens line) {
-    return line.size() > 2 && (line[1] == "if" || line[1] == "elif") && mentions(line, name);
-  });
+using Names = std::set<std::string_view>;
+
+/// The names that an #if depends on, directly or through macros.
+Names names_tested(const std::vector<Tokens>& directives) {
+  Names names;
+  std::size_t before = 0;
+  do {
+    before = names.size();
+    for (const Tokens line : directives) {
+      if (line.size() < 3) continue;
+      const bool is_test = line[1].text.starts_with("if") || line[1] == "elif";
+      if (!is_test && !(line[1] == "define" && names.contains(line[2].text))) continue;
+      for (const Token& token : line.subspan(2)) names.insert(token.text);
+    }
+  } while (names.size() != before);
+  return names;
+}
+
+/// The preprocessor would take the wrong branch for these, and say nothing.
+void check_tests(const KernelFile& file, const std::vector<Tokens>& directives,
+                 const Names& tested) {
+  for (const Parameter& parameter : file.info.parameters) {
+    const bool is_real =
+        parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
+    if (is_real && tested.contains(parameter.name)) {
+      fail(ErrorKind::kernel, "{}: #if cannot test '{}', which is not a whole number; use if ()",
+           file.info.name, parameter.name);
+    }
+    for (const Tokens line : directives) {
+      const bool asks_if_defined = line.size() == 3 && (line[1] == "ifdef" || line[1] == "ifndef");
+      if (asks_if_defined && line[2] == parameter.name &&
+          parameter.type == ParameterType::boolean) {
+        fail(ErrorKind::kernel, "{}: '{}' is always defined, as 0 or 1; test it with #if",
+             file.source.locate(line[0].offset), parameter.name);
+      }
+    }
+  }
 }
 
 /// Whether the name might follow a dot, as `x` does in `cell_size.x`.
 bool is_vector_component(std::string_view name) {
   const bool numbered = name.size() > 1 && name[0] == 's' && name[1] >= '0' && name[1] <= '9';
-  return numbered || name.find_first_not_of("xyzw") == name.npos || name == "lo" || name == "hi" ||
-         name == "even" || name == "odd";
+  return numbered || name.find_first_not_of("xyzw") == std::string_view::npos || name == "lo" ||
+         name == "hi" || name == "even" || name == "odd";
 }
 
 /// A constant is declared, not defined as a macro, so that the kernel's own variables and arguments
@@ -31,13 +65,13 @@ std::string declare(const std::string& name, const std::string& before, const st
                      before, after);
 }
 
-std::string declare_integer(const std::string& name, double value, Tokens tokens) {
+std::string declare_integer(const std::string& name, double value, const Names& tested) {
   if (!holds(PixelType::int32, value)) {
     fail(ErrorKind::usage, "{}: {} does not fit the kernel's int32", name, value);
   }
   const auto number = static_cast<std::int32_t>(value);
   // To `#if`, anything but a macro is silently 0.
-  if (is_tested_by_preprocessor(tokens, name)) {
+  if (tested.contains(name)) {
     return fmt::format("#undef {0}\n#define {0} ({1})\n", name, number);
   }
   return declare(name, "enum { ", fmt::format(" = {} }};", number));
@@ -52,15 +86,18 @@ std::string declare_real(const std::string& name, double value, std::string_view
 
 }  // namespace
 
-std::string constants_in_scope(const Call& call, Tokens tokens, std::string_view real,
+std::string constants_in_scope(const Call& call, std::string_view real,
                                const std::function<bool(const Parameter&)>& is_constant) {
   const std::vector<Parameter>& parameters = call.file->info.parameters;
+  const std::vector<Tokens> directives = directives_in(call.file->source.tokens());
+  const Names tested = names_tested(directives);
+  check_tests(*call.file, directives, tested);
   std::string text =
       fmt::format("#define HALO_X {}\n#define HALO_Y {}\n", call.halo.x, call.halo.y);
   for (const Parameter& parameter : parameters) {
     for (const auto& [name, value] : choice_constants(parameter)) {
       if (std::ranges::count(parameters, name, &Parameter::name) == 0) {
-        text += declare_integer(name, value, tokens);
+        text += declare_integer(name, value, tested);
       }
     }
     if (!is_constant(parameter)) continue;
@@ -68,7 +105,7 @@ std::string constants_in_scope(const Call& call, Tokens tokens, std::string_view
     const bool is_real =
         parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
     text += is_real ? declare_real(parameter.name, value, real)
-                    : declare_integer(parameter.name, value, tokens);
+                    : declare_integer(parameter.name, value, tested);
   }
   return text;
 }

@@ -14,6 +14,8 @@ struct KernelFunction {
   std::string name;
   std::size_t offset;
   Tokens arguments;
+  Tokens heading;  ///< All before the body.
+  bool has_variants = false;
 };
 
 /// Past an `__attribute__((...))` at `at`, if one is there.
@@ -25,13 +27,16 @@ std::size_t past_attributes(Tokens code, std::size_t at) {
 
 /// The definition that the word `kernel` at `at` begins, unless it begins only a prototype.
 std::optional<KernelFunction> function_at(Tokens code, std::size_t at) {
+  std::size_t start = at;
+  while (start > 0 && code[start - 1] != ";" && code[start - 1] != "}") --start;
   for (; at + 1 < code.size() && code[at].is_name(); at = past_attributes(code, at + 1)) {
     if (code[at + 1] != "(") continue;
     const std::size_t close = closing_bracket(code, at + 1);
     const std::size_t after = past_attributes(code, close + 1);
     if (after < code.size() && code[after] == ";") break;
     return KernelFunction{std::string(code[at].text), code[at].offset,
-                          code.subspan(at + 2, close - at - 2)};
+                          code.subspan(at + 2, close - at - 2),
+                          code.subspan(start, std::min(after, code.size()) - start)};
   }
   return std::nullopt;
 }
@@ -41,12 +46,32 @@ std::vector<KernelFunction> kernel_functions(Tokens code) {
   for (std::size_t i = 0; i + 1 < code.size(); ++i) {
     if ((code[i] != "kernel" && code[i] != "__kernel") || !code[i + 1].is_name()) continue;
     const auto function = function_at(code, i);
+    if (!function) continue;
     // A second definition can only be in another branch of an #if.
-    if (function && std::ranges::count(functions, function->name, &KernelFunction::name) == 0) {
+    const auto first = std::ranges::find(functions, function->name, &KernelFunction::name);
+    if (first == functions.end()) {
       functions.push_back(*function);
+    } else if (!std::ranges::equal(first->arguments, function->arguments, {}, &Token::text,
+                                   &Token::text)) {
+      first->has_variants = true;
     }
   }
   return functions;
+}
+
+std::optional<Size> work_group_hint(Tokens heading) {
+  const auto word = std::ranges::find(heading, "work_group_size_hint", &Token::text);
+  const auto open = static_cast<std::size_t>(word - heading.begin()) + 1;
+  if (open >= heading.size()) return std::nullopt;
+  std::vector<std::int64_t> sides;
+  for (const Tokens side :
+       split_at_commas(heading.subspan(open + 1, closing_bracket(heading, open) - open - 1))) {
+    if (side.size() != 1 || side[0].text.size() > 4 || !std::ranges::all_of(side[0].text, is_digit))
+      return std::nullopt;
+    sides.push_back(parse_integer(side[0].text));
+  }
+  return sides.size() == 3 && sides[0] * sides[1] > 0 ? std::optional(Size{sides[0], sides[1]})
+                                                      : std::nullopt;
 }
 
 Signature::Argument read_argument(Tokens declaration) {
@@ -122,7 +147,14 @@ std::optional<Signature> find_signature(const SourceText& source, Tokens code,
          suggestion(entry, names_of(functions)));
   }
 
-  Signature signature{function->name, source.locate(function->offset), {}};
+  Signature signature{
+      function->name, source.locate(function->offset), {}, work_group_hint(function->heading)};
+  if (function->has_variants) {
+    fail(ErrorKind::kernel,
+         "{}: the arguments of '{}' depend on an #if that only the compiler can decide; "
+         "keep one of its definitions",
+         signature.place, signature.entry);
+  }
   for (const Tokens declaration : split_at_commas(function->arguments)) {
     if (declaration.size() == 1 && declaration[0] == "void") continue;
     const std::string place =

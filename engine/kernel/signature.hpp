@@ -6,6 +6,7 @@
 
 #include "kernel/source_text.hpp"
 #include "kernel/tokens.hpp"
+#include "rasterproc/geometry.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -26,6 +27,7 @@ struct Signature {
   std::string entry;
   std::string place;  ///< "file:line"
   std::vector<Argument> arguments;
+  std::optional<Size> work_group_hint;
 };
 
 /// Reads the signature from the source, so that its parameters are known without a device.

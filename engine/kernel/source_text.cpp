@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_source_bytes = 4 * mib;
-constexpr int most_include_depth = 16;
+constexpr std::size_t most_include_depth = 16;
 
 std::string placeholder(std::size_t file) { return fmt::format("rp_file_{}.cl", file); }
 
@@ -54,7 +54,7 @@ std::string read_kernel_text(const fs::path& path) {
 
 std::string normalized(std::string_view text, std::string_view name) {
   check_size(text.size(), name);
-  if (text.find('\0') != text.npos) {
+  if (text.find('\0') != std::string_view::npos) {
     fail(ErrorKind::kernel, "{} is binary or UTF-16; save the kernel as UTF-8 text", name);
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
@@ -67,11 +67,12 @@ std::string normalized(std::string_view text, std::string_view name) {
 
 SourceText::SourceText(std::string_view text, const std::string& name,
                        const std::optional<fs::path>& folder) {
-  append_file(text, name, folder, 0);
+  append_file(text, name, folder);
+  tokens_ = tokenize(text_);
 }
 
 void SourceText::append_file(std::string_view text, const std::string& name,
-                             const std::optional<fs::path>& folder, int depth) {
+                             const std::optional<fs::path>& folder) {
   const std::size_t file = files_.size();
   files_.push_back(name);
   const std::vector<Token> tokens = tokenize(text);
@@ -95,13 +96,18 @@ void SourceText::append_file(std::string_view text, const std::string& name,
         (*folder / line[2].text.substr(1, line[2].text.size() - 2)).lexically_normal();
     // The compiler will say that it is missing, unless the line is in a branch that it skips.
     if (std::error_code unknown; !fs::exists(path, unknown)) continue;
-    if (depth == most_include_depth) {
+    if (including_.size() == most_include_depth) {
       fail(ErrorKind::kernel, "{}:{}: includes are nested more than {} deep", name,
            line_at(text, line[0].offset), most_include_depth);
     }
     append_piece(text, start, line[0].offset, file);
-    append_file(normalized(read_kernel_text(path), path.string()), path.string(),
-                path.parent_path(), depth + 1);
+    // A file that is reached from within itself can only mean its guard to make that a no-op.
+    if (std::ranges::count(including_, path) == 0) {
+      including_.push_back(path);
+      append_file(normalized(read_kernel_text(path), path.string()), path.string(),
+                  path.parent_path());
+      including_.pop_back();
+    }
     start = line[2].offset + line[2].text.size();
   }
   append_piece(text, start, text.size(), file);
@@ -127,17 +133,17 @@ std::string SourceText::locate(std::size_t offset) const {
 std::string SourceText::translate_log(std::string log, std::string_view program) const {
   // NVIDIA's compiler ignores #line, and counts the lines of the whole program.
   constexpr std::string_view label = "<kernel>:";
-  const std::vector<std::string_view> lines = split_lines(program);
-  const std::size_t prelude_bytes = program.size() - text_.size();
+  const std::vector<std::string_view> lines = split_lines(text_);
+  const std::size_t prelude_lines = split_lines(program).size() - lines.size();
   for (auto at = log.find(label); at != std::string::npos; at = log.find(label, at + 1)) {
     const char* digits = log.data() + at + label.size();
     std::size_t line = 0;
     const char* end = std::from_chars(digits, log.data() + log.size(), line).ptr;
-    if (line < 1 || line > lines.size()) continue;
-    const auto offset = static_cast<std::size_t>(lines[line - 1].data() - program.data());
-    if (offset < prelude_bytes + pieces_[0].offset) continue;
-    log.replace(at, label.size() + static_cast<std::size_t>(end - digits),
-                locate(offset - prelude_bytes));
+    // The first of our lines is a #line.
+    if (line < prelude_lines + 2 || line > prelude_lines + lines.size()) continue;
+    const auto offset =
+        static_cast<std::size_t>(lines[line - prelude_lines - 1].data() - text_.data());
+    log.replace(at, label.size() + static_cast<std::size_t>(end - digits), locate(offset));
   }
   for (std::size_t file = 0; file < files_.size(); ++file) {
     log = replaced(std::move(log), placeholder(file), files_[file]);

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel/tokens.hpp"
+
 namespace rasterproc {
 
 /// The contents of a kernel file.
@@ -24,10 +26,16 @@ class SourceText {
   SourceText(std::string_view text, const std::string& name,
              const std::optional<std::filesystem::path>& folder);
 
+  // Tokens view the text, which a move leaves where it is, being never short.
+  SourceText(SourceText&&) = default;
+  SourceText& operator=(SourceText&&) = default;
+
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] Tokens tokens() const { return tokens_; }
   /// "file:line" of an offset into text().
   [[nodiscard]] std::string locate(std::size_t offset) const;
-  /// The log of compiling `program`, which ends with text(), with the user's own files and lines.
+  /// The log of compiling `program`, which ends with the lines of text(), with the user's own files
+  /// and lines.
   [[nodiscard]] std::string translate_log(std::string log, std::string_view program) const;
 
  private:
@@ -39,10 +47,12 @@ class SourceText {
   };
 
   void append_file(std::string_view text, const std::string& name,
-                   const std::optional<std::filesystem::path>& folder, int depth);
+                   const std::optional<std::filesystem::path>& folder);
   void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);
 
   std::string text_;
+  std::vector<Token> tokens_;
+  std::vector<std::filesystem::path> including_;
   std::vector<std::string> files_;
   std::vector<Piece> pieces_;
 };

@@ -22,7 +22,8 @@ std::size_t number_length(std::string_view rest) {
   std::size_t length = 1;
   for (; length < rest.size(); ++length) {
     const char c = rest[length];
-    const bool after_exponent = std::string_view("eEpP").find(rest[length - 1]) != rest.npos;
+    const bool after_exponent =
+        std::string_view("eEpP").find(rest[length - 1]) != std::string_view::npos;
     if (!is_name_character(c) && c != '.' && !(after_exponent && (c == '+' || c == '-'))) break;
   }
   return length;

@@ -35,7 +35,7 @@ class Pipeline {
     using tbb::filter_mode;
     const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Turn)) {
       return tbb::make_filter<Turn, Turn>(mode, [this, step](Turn turn) {
-        if (sweep_.check_stop) sweep_.check_stop();
+        sweep_.check_stop();
         (this->*step)(turn);
         return turn;
       });
@@ -105,7 +105,7 @@ class Pipeline {
     if (!tile) return;
     for (TileReader& reader : readers_) reader.release_through(*tile);
     slots_.upload(slot_of(turn));
-    slots_.launch(slot_of(turn));
+    slots_.launch(slot_of(turn), sweep_.check_stop);
     slots_.download(slot_of(turn));
   }
 
@@ -121,7 +121,7 @@ class Pipeline {
     if (turn == 0) return;
     writer_.write_through(*place_of(turn - 1).tile);
     ++tiles_written_;
-    if (sweep_.after_write) sweep_.after_write();
+    sweep_.after_write();
   }
 
   const Sweep& sweep_;

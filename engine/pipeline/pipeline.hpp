@@ -23,8 +23,8 @@ struct Sweep {
   TileGrid tiles;
   Halo halo;
   int threads = 1;
-  std::function<void()> check_stop{};   ///< Called often, on any thread. Throws to end the sweep.
-  std::function<void()> after_write{};  ///< May look at the set of finished blocks.
+  std::function<void()> check_stop = [] {};   ///< On any thread. Throws to end the sweep.
+  std::function<void()> after_write = [] {};  ///< May look at the set of finished blocks.
 };
 
 /// Adds up over sweeps, whether they finish or fail.

@@ -43,14 +43,25 @@ Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
       map_unit_(grid.crs.wkt.empty() ? band_unit_metres.value_or(1) : grid.crs.unit),
       height_unit_metres_(height_unit_metres(grid.crs, band_unit_metres)) {}
 
+/// In the middle of the row, which matters only on a rotated grid.
+double Ground::latitude_radians(std::int64_t row) const {
+  const GeoTransform& t = *transform_;
+  const auto inside = static_cast<double>(std::clamp<std::int64_t>(row, 0, size_.height - 1));
+  return (t[3] + static_cast<double>(size_.width) / 2 * t[4] + (inside + 0.5) * t[5]) * map_unit_;
+}
+
+bool Ground::passes_a_pole() const {
+  constexpr double pole = 1.5708;  // a little over, for a row that is centred on it
+  return transform_ && ellipsoid_ &&
+         std::max(std::abs(latitude_radians(0)), std::abs(latitude_radians(size_.height))) > pole;
+}
+
 CellSize Ground::cell_metres(std::int64_t row) const {
   const GeoTransform& t = *transform_;
   double east = map_unit_;  // metres for one unit of map x
   double north = map_unit_;
   if (ellipsoid_) {
-    const auto inside = static_cast<double>(std::clamp<std::int64_t>(row, 0, size_.height - 1));
-    const double middle = static_cast<double>(size_.width) / 2;
-    const double latitude = (t[3] + middle * t[4] + (inside + 0.5) * t[5]) * map_unit_;
+    const double latitude = latitude_radians(row);
     const double e2 = ellipsoid_->flattening * (2 - ellipsoid_->flattening);
     const double w2 = 1 - e2 * std::sin(latitude) * std::sin(latitude);
     const double prime_vertical_radius = ellipsoid_->semi_major_metres / std::sqrt(w2);

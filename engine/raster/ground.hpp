@@ -25,7 +25,11 @@ class Ground {
   /// Throws a usage error unless cells have one size, to within 1%, all over the raster.
   [[nodiscard]] double cells_from_metres(double metres) const;
 
+  /// Whether a geographic grid has rows at latitudes that do not exist.
+  [[nodiscard]] bool passes_a_pole() const;
+
  private:
+  [[nodiscard]] double latitude_radians(std::int64_t row) const;
   [[nodiscard]] CellSize cell_metres(std::int64_t row) const;
 
   Size size_;

@@ -4,16 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "raster/grid.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
-
-/// A double cannot hold every 64-bit integer.
-using NoData = std::variant<double, std::int64_t, std::uint64_t>;
 
 struct Band {
   PixelType type = PixelType::float32;

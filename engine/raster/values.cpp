@@ -16,29 +16,27 @@ namespace {
 template <typename T>
 using Limits = std::numeric_limits<T>;
 
-template <typename T>
-bool is_finite(T value) {
-  if constexpr (Limits<T>::is_integer) {
-    return true;
-  } else {
-    return std::abs(value) <= Limits<T>::max();
-  }
+template <typename Real>
+bool is_finite(Real value) {
+  return std::abs(value) <= Limits<Real>::max();
 }
 
 /// Nothing if there is no nodata value, or no cell of the type can equal it.
 template <typename Stored>
 std::optional<Stored> stored_nodata(const Band& band) {
-  if (!band.nodata) return std::nullopt;
-  return std::visit(
-      [&]<typename Declared>(Declared value) -> std::optional<Stored> {
-        if constexpr (Limits<Declared>::is_integer && Limits<Stored>::is_integer) {
-          if (!std::in_range<Stored>(value)) return std::nullopt;
-        } else if (!holds(band.type, static_cast<double>(value))) {
-          return std::nullopt;
-        }
-        return static_cast<Stored>(value);
-      },
-      *band.nodata);
+  if (!band.nodata || !holds(band.type, *band.nodata)) return std::nullopt;
+  return std::visit([](auto value) { return static_cast<Stored>(value); }, *band.nodata);
+}
+
+/// The largest valid magnitude. Files often hold the largest float in their missing cells, and
+/// declare it to six digits, as -3.40282e+38.
+template <typename Real, typename Stored>
+Real largest_valid(std::optional<Stored> nodata) {
+  if constexpr (std::is_same_v<Stored, float>) {
+    constexpr float nearly_largest = 3.4028e38F;
+    if (nodata && is_finite(*nodata) && std::abs(*nodata) > nearly_largest) return nearly_largest;
+  }
+  return Limits<Real>::max();
 }
 
 template <typename Stored, typename Real>
@@ -46,10 +44,11 @@ void unpack_row(const Stored* stored, std::int64_t count, const Band& band,
                 std::optional<Stored> nodata, Real* row) {
   const bool has_nodata = nodata.has_value();
   const Stored missing = nodata.value_or(0);
+  const auto largest = largest_valid<Real>(nodata);
   const auto convert_with = [&](auto convert) {
     for (std::int64_t i = 0; i < count; ++i) {
       const Real value = convert(stored[i]);
-      const Real finite = is_finite(value) ? value : Limits<Real>::quiet_NaN();
+      const Real finite = std::abs(value) <= largest ? value : Limits<Real>::quiet_NaN();
       row[i] = has_nodata && stored[i] == missing ? Limits<Real>::quiet_NaN() : finite;
     }
   };
@@ -98,7 +97,7 @@ void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
   const Stored missing = nodata.value_or(0);
   const auto [below, above] = nodata ? neighbours(missing) : std::pair(missing, missing);
   for (std::int64_t i = 0; i < count; ++i) {
-    const Stored value = nearest<Stored>(row[i]);
+    const auto value = nearest<Stored>(row[i]);
     const Stored moved = row[i] < static_cast<Real>(missing) ? below : above;
     const Stored valid = value == missing && nodata ? moved : value;
     stored[i] = is_finite(row[i]) ? valid : missing;

@@ -2,7 +2,7 @@
 
 // Devices and workloads as plain numbers.
 
-#include "budget/limits.hpp"
+#include "budget/work_group.hpp"
 #include "core/rect.hpp"
 
 namespace rasterproc::test {
@@ -17,7 +17,10 @@ inline DeviceLimits h100() {
   device.info.has_double = true;
   device.info.compute_units = 132;
   device.info.largest_work_group = 1024;
+  device.info.local_memory_bytes = 48 * kib;
   device.largest_group_sides = {1024, 1024};
+  device.vendor = Vendor::nvidia;
+  device.compute_capability = 90;
   return device;
 }
 
@@ -28,6 +31,7 @@ inline DeviceLimits small_cpu() {
   device.info.shares_host_memory = true;
   device.info.compute_units = 2;
   device.info.largest_work_group = 4096;
+  device.vendor = Vendor::other;
   device.stack_bytes = 8 * mib;
   return device;
 }
@@ -43,7 +47,7 @@ inline Workload slope_workload(Size raster) {
   work.sources = {file};
   work.sink = file;
   work.storage = Storage::image;
-  work.passes = {{{1, 1}, {}, false, {32, 8}}};
+  work.passes = {{{1, 1}, {}, plan_occupancy(h100(), {256, 32})}};
   return work;
 }
 

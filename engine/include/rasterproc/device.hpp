@@ -28,6 +28,9 @@ struct DeviceInfo {
   bool has_double = false;
   std::int64_t compute_units = 1;
   std::int64_t largest_work_group = 1;
+  std::uint64_t local_memory_bytes = 0;
+  bool may_have_watchdog =
+      false;  ///< Which resets a GPU that drives a display if a launch is long.
 };
 
 /// The devices of every platform, which may be none.

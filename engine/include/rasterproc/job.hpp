@@ -17,7 +17,7 @@ namespace rasterproc {
 struct Input {
   std::string path;  ///< Anything that GDAL opens.
   int band = 1;
-  std::optional<double> nodata{};           ///< Treated as missing instead of the declared value.
+  std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
   std::vector<std::string> open_options{};  ///< GDAL's, as "KEY=VALUE".
 };
 
@@ -38,7 +38,7 @@ struct Output {
   std::string format{};                         ///< A GDAL driver. By default, by the extension.
   std::vector<std::string> creation_options{};  ///< GDAL's, as "KEY=VALUE".
   std::optional<PixelType> type{};              ///< By default, the kernel's.
-  std::optional<double> nodata{};               ///< By default, the kernel's if the type holds it.
+  std::optional<NoData> nodata{};               ///< By default, the kernel's if the type holds it.
   bool mask = false;                            ///< Mark missing cells with a mask, not a value.
   bool overwrite = false;
 };
@@ -61,6 +61,7 @@ struct Job {
   /// and the cells round the window, so the result has the bits of the same cells of a whole run.
   std::optional<Rect> window{};
   Resources resources{};
+  bool check = false;  ///< Run with bounds checks, and fail if the kernel reads past its halo.
 };
 
 }  // namespace rasterproc

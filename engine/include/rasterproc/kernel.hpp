@@ -40,6 +40,7 @@ struct KernelOutput {
   std::string name;
   std::optional<PixelType> type;  ///< Without one, the type follows the precision.
   double nodata = -9999;
+  std::optional<std::size_t> unit_of;  ///< The input whose unit it keeps, as a height does.
   std::string help;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace rasterproc {
@@ -23,6 +24,9 @@ enum class Storage { image, buffer };
 /// What a kernel's `real` is.
 enum class Precision { float32, float64 };
 
+/// A value that marks missing cells. A double cannot hold every 64-bit integer.
+using NoData = std::variant<double, std::int64_t, std::uint64_t>;
+
 /// The spellings of kernel headers, the command line and reports.
 std::string_view to_string(PixelType type);
 std::string_view to_string(Edge edge);
@@ -34,6 +38,7 @@ PixelType parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "By
 Edge parse_edge(std::string_view text);
 double parse_number(std::string_view text);
 std::int64_t parse_integer(std::string_view text);
+NoData parse_nodata(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);  ///< "64M", "1.5G": powers of 1024.
 
 std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"

@@ -43,6 +43,9 @@ constant sampler_t rp_nearest =
 typedef struct {
   int rp_x, rp_y, rp_pitch;
   size_t rp_index;
+#ifdef RP_HALO
+  global int* rp_reach;
+#endif
 } rp_place;
 
 #define RP_FIELD(name) real rp_output_##name;
@@ -62,8 +65,19 @@ typedef struct {
 #define PIXEL_ARGS                                      \
   RP_INPUTS(RP_INPUT_PASSED) RP_FLOATS(RP_FLOAT_PASSED) \
   rp_here, rp_result, cell_size, position, raster_size
-#define RP_READ(number, dx, dy) RP_LOAD(rp_input_##number, rp_here, dx, dy)
 #define set_output(name, value) ((void)(rp_result->rp_output_##name = (value)))
+
+#ifdef RP_HALO  // see check.cl
+static inline real rp_checked_load(RP_SOURCE plane, rp_place here, int dx, int dy) {
+  const int2 offset = rp_checked_offset((int2)(dx, dy), here.rp_reach);
+  return RP_LOAD(plane, here, offset.x, offset.y);
+}
+#define RP_READ(number, dx, dy) rp_checked_load(rp_input_##number, rp_here, dx, dy)
+#define RP_IF_CHECKED(addition) , addition
+#else
+#define RP_READ(number, dx, dy) RP_LOAD(rp_input_##number, rp_here, dx, dy)
+#define RP_IF_CHECKED(addition)
+#endif
 
 static inline __attribute__((always_inline)) real pixel(PIXEL);
 
@@ -77,13 +91,13 @@ static inline __attribute__((always_inline)) real pixel(PIXEL);
 static inline bool rp_is_number(real value) { return value == value; }
 
 // `placement` is where the launch starts in the frame (s0, s1), where it starts in the raster
-// (s2, s3), where the wanted cells end in the launch (s4, s5), and the raster's size (s6, s7).
+// (s2, s3), the size of its part that is wanted (s4, s5), and the raster's size (s6, s7).
 #if RP_ITEM_PER_ROW
 __attribute__((reqd_work_group_size(1, 1, 1)))
 #endif
 kernel void rp_main(RP_INPUTS(RP_INPUT_DECLARED) RP_WRITTEN(RP_PLANE_DECLARED)
                         RP_FLOATS(RP_VALUE_DECLARED) global const real* restrict cell_sizes,
-                    const int8 placement, const int pitch) {
+                    const int8 placement, const int pitch RP_IF_CHECKED(global int* reach)) {
   const int row = get_global_id(1);
   const int y = placement.s1 + row;
   const size_t row_start = y * pitch + placement.s0;
@@ -98,7 +112,8 @@ kernel void rp_main(RP_INPUTS(RP_INPUT_DECLARED) RP_WRITTEN(RP_PLANE_DECLARED)
   const bool wanted = ((int)column < placement.s4) & (row < placement.s5);
   {
 #endif
-    const rp_place rp_here = {placement.s0 + (int)column, y, pitch, row_start + column};
+    const rp_place rp_here = {placement.s0 + (int)column, y, pitch,
+                              row_start + column RP_IF_CHECKED(reach)};
     const int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
     rp_results result;
     RP_OUTPUTS(RP_CLEAR)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "budget/launch_pacer.hpp"
+#include "device/context.hpp"
+#include "device/slot.hpp"
+
+namespace rasterproc {
+
+/// Runs the passes of a schedule over slots, in launches that are short, and only a few at a time.
+class Launcher {
+ public:
+  /// The schedule and the workload must outlive it.
+  Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule, const Workload& work,
+           const Frame& frame);
+
+  /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
+  void launch(Slot& slot, const std::function<void()>& check_stop);
+
+ private:
+  struct Launch {
+    cl::Event done;
+    std::size_t pass;
+    std::int64_t work;
+  };
+
+  void clear_outputs(const Slot& slot, const Pass& pass);
+  void catch_up();
+  void enqueue(Slot& slot, std::size_t pass, const Rect& area);
+  void set_arguments(cl::Kernel& kernel, const Pass& pass, const Slot& slot,
+                     const Rect& area) const;
+  [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
+
+  cl::CommandQueue queue_;
+  const Schedule& schedule_;
+  const Workload& work_;
+  Frame frame_;
+  std::vector<cl::Kernel> kernels_;
+  std::vector<LaunchPacer> pacers_;
+  std::deque<Launch> under_way_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,120 @@
+#include "job/execution.hpp"
+
+#include "core/stopwatch.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Enough to get from the largest plan that is ever chosen down to a few tens of kilobytes.
+constexpr int most_failures_in_a_row = 8;
+constexpr int most_failures = 32;
+
+class Execution {
+ public:
+  Execution(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+            const Callbacks& callbacks)
+      : task_(task),
+        blueprint_(blueprint),
+        device_(device),
+        sink_(sink),
+        callbacks_(callbacks),
+        finished_(BlockGrid(task.window, blueprint.output.block)) {}
+
+  Outcome run() {
+    report_progress();
+    while (!finished_.full()) {
+      const std::int64_t cells_before = finished_.cells();
+      try {
+        sweep();
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::exhausted) throw;
+        failures_in_a_row_ = finished_.cells() > cells_before ? 1 : failures_in_a_row_ + 1;
+        recover(error);
+      }
+    }
+    const Stopwatch committing;
+    sink_.commit([this] { check_stop(); });
+    totals_.write_seconds += committing.seconds();
+    return outcome();
+  }
+
+ private:
+  void check_stop() const {
+    if (callbacks_.should_stop && callbacks_.should_stop()) {
+      fail(ErrorKind::cancelled, "stopped; {} was not written", task_.job.output.path);
+    }
+  }
+
+  void report_progress() const {
+    if (callbacks_.on_progress) callbacks_.on_progress({finished_.cells(), task_.window.area()});
+  }
+
+  void sweep() {
+    check_stop();
+    const auto slots =
+        device_.allocate(blueprint_.schedule, blueprint_.work, blueprint_.budget, usage_);
+    run_sweep({.sources = task_.inputs.feeds(task_.call.edge),
+               .ground = &task_.ground,
+               .sink = &sink_,
+               .tiles = blueprint_.tiles(),
+               .halo = blueprint_.work.halo(),
+               .threads = blueprint_.budget.layout.threads,
+               .check_stop = [this] { check_stop(); },
+               .after_write = [this] { report_progress(); }},
+              *slots, finished_, totals_);
+  }
+
+  void recover(const Error& error) {
+    if (failures_in_a_row_ >= most_failures_in_a_row || ++replans_ > most_failures) {
+      const Bill& bill = blueprint_.budget.bill;
+      fail(ErrorKind::exhausted,
+           "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
+           "free "
+           "some of the device's memory{}, or choose another --device",
+           error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
+           task_.job.resources.tile ? ", leave out --tile" : "");
+    }
+    // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
+    if (failures_in_a_row_ > 1) device_.restart();
+    plan_smaller(task_, blueprint_, failures_in_a_row_ > 1 ? 4 : 2);
+    if (replans_ == 1) {
+      callbacks_.on_warning(fmt::format("{}; trying again with less memory", error.what()));
+    }
+  }
+
+  [[nodiscard]] Outcome outcome() const {
+    using Activity = Timeline::Activity;
+    return {.tiles_computed = totals_.tiles,
+            .blocks_decoded = totals_.blocks_decoded,
+            .replans = replans_,
+            .launches = usage_.timeline.launches(),
+            .peak_device_bytes = usage_.peak_bytes,
+            .seconds = {.read = totals_.read_seconds,
+                        .upload = usage_.timeline.seconds(Activity::upload),
+                        .kernel = usage_.timeline.seconds(Activity::kernel),
+                        .download = usage_.timeline.seconds(Activity::download),
+                        .write = totals_.write_seconds,
+                        .overlap = usage_.timeline.overlap_seconds(),
+                        .longest_launch = usage_.timeline.longest_launch_seconds()}};
+  }
+
+  const Task& task_;
+  Blueprint& blueprint_;
+  Device& device_;
+  FileSink& sink_;
+  const Callbacks& callbacks_;
+  BlockSet finished_;
+  DeviceUsage usage_;
+  SweepTotals totals_;
+  int replans_ = 0;
+  int failures_in_a_row_ = 0;
+};
+
+}  // namespace
+
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+                const Callbacks& callbacks) {
+  return Execution(task, blueprint, device, sink, callbacks).run();
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/file_sink.hpp"
+#include "job/blueprint.hpp"
+#include "rasterproc/engine.hpp"
+
+namespace rasterproc {
+
+/// Computes the whole output and commits it. `seconds.total` is left to the caller.
+///
+/// A device may have far less free than it claims, and lose more midway. When it runs out, what is
+/// written is kept, the blueprint is planned smaller, and the work goes on to the same bits.
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+                const Callbacks& callbacks);
+
+}  // namespace rasterproc

@@ -1,0 +1,150 @@
+// A device that has less than it claims, loses more midway, or dies.
+
+#include <atomic>
+
+#include "support/faulty_driver.hpp"
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+constexpr int allocation_failure = -4;
+constexpr int out_of_resources = -5;
+constexpr int out_of_host_memory = -6;
+
+class Recovery : public JobTest {
+ protected:
+  Recovery() {
+    job.output.creation_options = {"BLOCKXSIZE=64", "BLOCKYSIZE=64"};
+    job.resources.storage = Storage::buffer;
+    job.resources.device_memory_bytes = 1 << 20;
+    wanted = run(job);
+    first_plan = report.plan;
+    std::filesystem::remove("out.tif");
+    driver.emplace();
+  }
+
+  /// Fails the calls from the `first` to the `last`.
+  static std::function<int()> failing(int first, int last, int status) {
+    return [=, calls = std::make_shared<std::atomic<int>>()] {
+      const int call = ++*calls;
+      return call >= first && call <= last ? status : 0;
+    };
+  }
+
+  void expect_recovery(int replans) {
+    engine = Engine();
+    EXPECT_TRUE(agree(run(job), wanted));
+    EXPECT_EQ(report.outcome->replans, replans);
+    EXPECT_LT(report.plan.bill.device_total, first_plan.bill.device_total);
+  }
+
+  Job job = slope_of(terrain({900, 700}, 0.001));
+  Cells wanted{{}, std::vector<double>()};
+  Plan first_plan;
+  std::optional<FaultyDriver> driver;
+};
+
+TEST_F(Recovery, FromAFailureToAllocate) {
+  driver->on_buffer = [](std::size_t bytes) { return bytes > 30'000 ? allocation_failure : 0; };
+  expect_recovery(2);
+  EXPECT_TRUE(
+      contains(report.warnings.at(0), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4); trying again"));
+}
+
+TEST_F(Recovery, FromAFailureMidwayKeepsWhatIsWritten) {
+  std::atomic<bool> is_halfway = false;
+  const auto once = failing(1, 1, out_of_host_memory);
+  driver->on_launch = [&] { return is_halfway ? once() : 0; };
+  report = engine.run(job, {.on_progress = [&](const Progress& progress) {
+                        is_halfway = progress.done_cells > progress.total_cells * 2 / 3;
+                      }});
+  EXPECT_TRUE(agree(read_raster("out.tif"), wanted));
+  EXPECT_EQ(report.outcome->replans, 1);
+  EXPECT_LT(report.outcome->tiles_computed, first_plan.tiles + report.plan.tiles / 2);
+}
+
+TEST_F(Recovery, FromAFailureThatShowsOnlyInAnEvent) {
+  driver->on_wait = failing(40, 40, out_of_resources);
+  expect_recovery(1);
+  EXPECT_TRUE(contains(report.warnings.at(0), "CL_OUT_OF_RESOURCES"));
+}
+
+TEST_F(Recovery, FromAFailureThatOnlyTheCallbackHearsOf) {
+  driver->on_launch = [this, fails = failing(9, 9, 1)] {
+    driver->notify(fails() != 0 ? "CL_MEM_OBJECT_ALLOCATION_FAILURE executing a kernel"
+                                : "a hint on speed");
+    return 0;
+  };
+  expect_recovery(1);
+  EXPECT_TRUE(contains(report.warnings.at(0), "executing a kernel"));
+}
+
+TEST_F(Recovery, MakesANewContextIfTheOldOneStaysBroken) {
+  driver->on_launch = [this] { return driver->contexts == 1 ? out_of_resources : 0; };
+  expect_recovery(2);
+  EXPECT_EQ(driver->contexts, 2);
+}
+
+TEST_F(Recovery, NeverChangesATileThatWasAskedFor) {
+  job.resources.tile = {100, 90};
+  driver->on_launch = failing(9, 11, allocation_failure);
+  EXPECT_TRUE(agree(run(job), wanted));
+  EXPECT_GT(report.outcome->replans, 0);
+  EXPECT_EQ(report.plan.tile, (Size{100, 90}));
+}
+
+TEST_F(Recovery, GivesUpOnADeadDeviceAndDoesNotFinishOnAnother) {
+  driver->poses_as_gpu = true;
+  job.resources = {.tile = Size{64, 64}, .storage = Storage::buffer};
+  driver->on_launch = failing(20, 27, out_of_resources);
+  EXPECT_FAILS(exhausted, "CL_OUT_OF_RESOURCES (-5). It went on failing with a plan of",
+               Engine().run(job));
+  EXPECT_EQ(listing(), std::vector<std::string>{"in.tif"});
+}
+
+TEST_F(Recovery, GivesUpOnADeviceThatKeepsFailingNowAndThen) {
+  job.resources.tile = {64, 64};
+  job.resources.threads = 1;
+  std::atomic<bool> has_progressed = false;
+  driver->on_launch = [&] { return has_progressed.exchange(false) ? out_of_resources : 0; };
+  EXPECT_FAILS(exhausted, "leave out --tile",
+               engine.run(job, {.on_progress = [&](const Progress&) { has_progressed = true; }}));
+}
+
+TEST_F(Recovery, IsNotTriedForOtherErrors) {
+  driver->on_launch = failing(3, 3, -54);
+  EXPECT_FAILS(device, "CL_INVALID_WORK_GROUP_SIZE", Engine("cpu").run(job));
+}
+
+TEST_F(Recovery, AGpuThatCannotStartGivesWayToTheCpuOnlyIfAutoChoseIt) {
+  driver->poses_as_gpu = true;
+  driver->on_context = failing(1, 1, out_of_resources);
+  EXPECT_FAILS(exhausted, "clCreateContext", Engine("gpu").run(job));
+
+  driver->poses_as_gpu = true;
+  driver->on_context = failing(1, 1, out_of_resources);
+  report = Engine().run(job);
+  EXPECT_EQ(report.plan.device.type, DeviceType::cpu);
+  EXPECT_TRUE(contains(report.warnings.at(0), "the GPU cannot run this job"));
+  EXPECT_TRUE(agree(read_raster("out.tif"), wanted, 1e-4));
+}
+
+TEST_F(Recovery, SoDoesOneThatCannotLaunch) {
+  driver->poses_as_gpu = true;
+  job.resources.device_memory_bytes.reset();
+  driver->on_launch = failing(1, 8, out_of_host_memory);
+  report = Engine().run(job);
+  EXPECT_EQ(report.plan.device.type, DeviceType::cpu);
+  EXPECT_TRUE(contains(report.warnings.back(), "It went on failing"));
+  EXPECT_TRUE(agree(read_raster("out.tif"), wanted, 1e-4));
+}
+
+TEST_F(Recovery, ADeviceThatIsTooOldIsRefusedByName) {
+  driver->version = "OpenCL 1.1 Mesa";
+  EXPECT_FAILS(device, "it has OpenCL 1.1, and rasterproc needs OpenCL 1.2 or later",
+               Engine().run(job));
+}
+
+}  // namespace
+}  // namespace rasterproc::test
