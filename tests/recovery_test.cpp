@@ -47,7 +47,7 @@ class Recovery : public JobTest {
 
 TEST_F(Recovery, FromAFailureToAllocate) {
   driver->on_buffer = [](std::size_t bytes) { return bytes > 30'000 ? allocation_failure : 0; };
-  expect_recovery(2);
+  expect_recovery(3);
   EXPECT_TRUE(
       contains(report.warnings.at(0), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4); trying again"));
 }

@@ -49,9 +49,8 @@ Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) c
 }
 
 double LaunchPacer::predicted_seconds(std::int64_t work) const {
-  if (work == 0) return 0;
-  return static_cast<double>(work) *
-         seconds_per_cell_.value_or(std::numeric_limits<double>::infinity());
+  if (work > most_work_timed_) return std::numeric_limits<double>::infinity();
+  return static_cast<double>(work) * seconds_per_cell_.value_or(0);
 }
 
 void LaunchPacer::record(std::int64_t work, double seconds) {

@@ -25,7 +25,7 @@ class LaunchPacer {
   /// Takes the next launch from the areas that remain, which are whole work-groups and stay so.
   Rect next(std::vector<Rect>& remaining, const CountWork& work_in) const;
 
-  /// Infinite until a launch has been timed.
+  /// Infinite until a launch as large has been timed.
   [[nodiscard]] double predicted_seconds(std::int64_t work) const;
   void record(std::int64_t work, double seconds);
 

@@ -5,7 +5,7 @@
 namespace rasterproc {
 namespace {
 
-/// Enough to get from the largest plan that is ever chosen down to a few tens of kilobytes.
+/// Enough to shrink a plan two thousand times.
 constexpr int most_failures_in_a_row = 8;
 constexpr int most_failures = 32;
 
@@ -76,7 +76,7 @@ class Execution {
     }
     // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
     if (failures_in_a_row_ > 1) device_.restart();
-    plan_smaller(task_, blueprint_, failures_in_a_row_ > 1 ? 4 : 2);
+    plan_smaller(task_, blueprint_, failures_in_a_row_ > 3 ? 4 : 2);
     if (replans_ == 1) {
       callbacks_.on_warning(fmt::format("{}; trying again with less memory", error.what()));
     }

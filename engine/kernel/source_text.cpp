@@ -62,7 +62,7 @@ std::string normalized(std::string_view text, std::string_view name) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (!text.substr(i).starts_with("\r\n")) result += text[i] == '\r' ? '\n' : text[i];
   }
-  return result;
+  return replaced(std::move(result), "\xC2\xA0", " ");
 }
 
 SourceText::SourceText(std::string_view text, const std::string& name,

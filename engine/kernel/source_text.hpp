@@ -13,7 +13,8 @@ namespace rasterproc {
 /// The contents of a kernel file.
 std::string read_kernel_text(const std::filesystem::path& path);
 
-/// Without a byte-order mark, and with "\n" for every line ending.
+/// Without a byte-order mark or the no-break spaces of text copied from a web page, and with "\n"
+/// for every line ending.
 std::string normalized(std::string_view text, std::string_view name);
 
 /// A kernel's code with its `#include "files"` written out, ready for a compiler.
