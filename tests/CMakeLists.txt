@@ -2,6 +2,7 @@ find_package(GDAL REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(TBB REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
@@ -12,7 +13,7 @@ target_include_directories(rasterproc_tests PRIVATE
 target_include_directories(rasterproc_tests SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_tests PRIVATE
   rasterproc_cli GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL
-  ${CMAKE_DL_LIBS})
+  TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")

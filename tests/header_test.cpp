@@ -50,7 +50,8 @@ TEST(Header, DescribesTheKernel) {
 TEST(Header, IsReadAsEditorsSaveIt) {
   for (const char* end : {"\r\n", "\r"}) {
     const std::string text = fmt::format(
-        "\xEF\xBB\xBF//! rasterproc 1{0}//!\tinput\ta\t\"Höhe\"{0}\t//! output o real{0}//! halo 2 "
+        "\xEF\xBB\xBF//! rasterproc 1{0}//!\tinput\ta\t\"Höhe\"{0}\t//! output o real{0}//! "
+        "halo\u00A02 "
         "{0}"
         "real pixel(PIXEL) {{ return 0; }}",
         end);

@@ -103,6 +103,7 @@ TEST_F(Inputs, MustShareAGrid) {
 TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   EXPECT_FAILS(input, "cannot open absent.tif: No such file", run(copy_of("absent.tif")));
   EXPECT_FAILS(input, "cannot open notes.txt", run(copy_of(write_text("notes.txt", "hello"))));
+  EXPECT_FAILS(input, "has no raster bands", run(copy_of(write_empty_raster("none.pix"))));
   EXPECT_FAILS(input, "holds complex numbers (CInt16)",
                run(copy_of(write_raster("c.tif", {levels}, {.type = "CInt16"}))));
   write_raster("two.tif", {levels, levels});

@@ -1,3 +1,5 @@
+#include <gdal_version.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -104,6 +106,12 @@ TEST_F(Outputs, TakeEvery64BitNodataValue) {
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "NoData Value=-9223372036854775807"));
 }
 
+TEST_F(Outputs, OfSignedBytesAreNeverCopiedAsUnsigned) {
+  if (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)) GTEST_SKIP() << "this GDAL has Int8";
+  job.output = {.path = "out.asc", .type = PixelType::int8};
+  EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff files", run(job));
+}
+
 TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
   job = job_for(pixel_kernel("//! output top real unit_of a\n//! halo 0", "return 0;"), ground,
                 {.unit = "ft"});
@@ -172,14 +180,21 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
       refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
 }
 
-TEST_F(AllOrNothing, TheEarlierOutputsSideCarsGoWithIt) {
+TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
   job.output.path = "out.asc";
   run(job);
-  write_text("out.txt", "the user's own");
+  EXPECT_TRUE(report.warnings.empty());
   write_raster("in.tif", {ground}, {.crs = ""});
   run(job);
-  EXPECT_FALSE(std::filesystem::exists("out.prj"));
-  EXPECT_TRUE(std::filesystem::exists("out.txt"));
+  EXPECT_TRUE(std::filesystem::exists("out.prj"));
+  EXPECT_TRUE(contains(report.warnings.at(0), "out.prj was there before, and GDAL will read it"));
+}
+
+TEST_F(AllOrNothing, AnInputAmongAKilledJobsLeftOversIsKept) {
+  std::filesystem::create_directory("out.tif.rasterproc-partial");
+  job.inputs[0].path = write_raster("out.tif.rasterproc-partial/saved.tif", {ground});
+  EXPECT_FAILS(usage, "is in the folder where out.tif is made", run(job));
+  EXPECT_TRUE(agree(read_raster(job.inputs[0].path), ground));
 }
 
 TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {

@@ -2,6 +2,9 @@
 
 #include "pipeline/pipeline.hpp"
 
+#include <oneapi/tbb/task.h>
+#include <oneapi/tbb/task_group.h>
+
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
 #include "support/dice.hpp"
@@ -93,7 +96,9 @@ struct Scene {
                &sink,
                TileGrid(window, layout.tile, layout.panel_columns),
                halo,
-               layout.threads},
+               layout.threads,
+               [] {},
+               after_write},
               slots, finished, totals);
   }
 
@@ -109,6 +114,7 @@ struct Scene {
   Halo halo{1, 1};
   Edge edge = Edge::mirror;
   Ground ground{{}, {}};
+  std::function<void()> after_write = [] {};
   BlockSet finished;
   SweepTotals totals;
 };
@@ -141,6 +147,31 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
   }
 }
 
+/// Threads only sometimes get as far ahead as the slots allow. Here the reader always is.
+TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
+  Dice dice(7);
+  std::vector<double> memory(10'000);
+  for (int trial = 0; trial < 4000; ++trial) {
+    const Size raster = dice.size(40);
+    const Rect window = dice.one_in(2) ? whole(raster) : dice.window(raster);
+    const Halo halo{dice.spread(1, 12) - 1, dice.spread(1, 12) - 1};
+    const Layout layout{dice.size(16), dice.spread(1, 40), static_cast<int>(dice.between(2, 9))};
+    MemoryRaster source({raster, [](auto, auto) { return 0; }}, dice.size(dice.one_in(4) ? 40 : 12),
+                        1);
+    const TileGrid tiles(window, layout.tile, layout.panel_columns);
+    TileReader reader(source, {{}}, tiles, halo);
+    for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
+      reader.release_through(tile - (layout.slots - 1));
+      const Rect cells = grown(tiles[tile], halo);
+      reader.read(tile,
+                  std::array{PlaneView{memory.data(), Precision::float64, cells, cells.width}});
+    }
+    ASSERT_LE(reader.peak_bytes() / source.raster().block_bytes(),
+              most_blocks_held({whole(raster), source.raster().block}, window, halo, layout))
+        << trial;
+  }
+}
+
 TEST(Pipeline, DecodesEachBlockOnce) {
   for (const Size block : {Size{16, 16}, Size{200, 1}, Size{7, 33}}) {
     for (const Size tile : {Size{32, 16}, Size{5, 9}, Size{200, 3}}) {
@@ -160,6 +191,13 @@ TEST(Pipeline, QueuesTheNextTileBeforeItWaitsEvenOnOneThread) {
   scene.sweep({{20, 20}, 5, 2, 1}, slots);
   EXPECT_EQ(slots.launches, 25);
   EXPECT_EQ(slots.waits_with_nothing_queued, 1);  // for the last
+}
+
+TEST(Pipeline, ThatTbbCancelsIsNotTakenForFinished) {
+  Scene scene({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
+  scene.after_write = [] { tbb::task::current_context()->cancel_group_execution(); };
+  FakeSlots slots(3, scene.halo);
+  EXPECT_FAILS(cancelled, "the job was cancelled", scene.sweep({{20, 20}, 5, 3, 2}, slots));
 }
 
 TEST(Pipeline, GoesOnWithOtherTilesAfterAFailure) {

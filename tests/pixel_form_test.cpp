@@ -156,6 +156,8 @@ TEST_F(PixelForm, ParametersNeverMisleadThePreprocessor) {
             1);
   EXPECT_FAILS(kernel, "'fast' is always defined",
                value_of("//! param fast bool\n#ifdef fast\n#endif", "return 0;"));
+  EXPECT_FAILS(kernel, "'fast' is always defined",
+               value_of("//! param fast bool\n#if defined(fast)\n#endif", "return 0;"));
   EXPECT_FAILS(kernel, "#if cannot test 'gain'",
                value_of("//! param gain float = 2\n#if gain > 1\n#endif", "return 0;"));
 }

@@ -144,5 +144,29 @@ TEST_F(PlainForm, IsCaughtReadingPastItsHaloEvenInAHelper) {
   EXPECT_TRUE(agree(run(job), shifted(-3, 0)));
 }
 
+TEST_F(PlainForm, IsCheckedThroughAliasesAndInterpolationOrToldWhyNot) {
+  const auto check = [this](const std::string& before, const std::string& value) {
+    Job job =
+        job_of(before + "\nkernel void k(image2d_t in, write_only image2d_t out) { WRITE(out, " +
+                   value + ".x); }",
+               Halo{1, 1});
+    job.check = true;
+    return run(job);
+  };
+  EXPECT_FAILS(kernel, "needs at least 2, 1",
+               check("#define GET read_imagef", "GET(in, (int2)(X + 2, Y))"));
+  const std::string linear =
+      "constant sampler_t s = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;";
+  EXPECT_FAILS(kernel, "needs at least 2, 1",
+               check(linear, "read_imagef(in, s, (float2)(X + 1.9f, Y + 0.5f))"));
+  EXPECT_NO_THROW(check(linear, "read_imagef(in, s, (float2)(X + 1.4f, Y - 0.5f))"));
+  EXPECT_FAILS(usage, "normalized coordinates",
+               check("constant sampler_t s = CLK_NORMALIZED_COORDS_TRUE;", "(float2)(0)"));
+  EXPECT_FAILS(usage, "through its macros",
+               check("#define APPLY(f) f(in)\nfloat2 own(image2d_t i) { return READ(i, X, Y); }",
+                     "APPLY(own)"));
+  EXPECT_FAILS(kernel, "undeclared identifier 'oops'", check("", "oops"));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

@@ -51,11 +51,11 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
   const std::int64_t busy_columns = tiles_in_flight * x.spanned(tile.width, tile.width);
 
   // Nor can more be held than whole rows of tiles cover, which is the closer bound for strips.
-  const auto rows_in_flight = [&](std::int64_t tiles_in_a_row) {
-    return divide_up(tiles_in_flight - 1, tiles_in_a_row) + 1;
-  };
+  const std::int64_t tiles_in_a_row =
+      std::min(layout.panel_columns, divide_up(window.width, tile.width));
+  const std::int64_t rows_in_flight = divide_up(tiles_in_flight - 1, tiles_in_a_row) + 1;
   const std::int64_t whole_rows =
-      panel_columns * y.spanned(rows_in_flight(layout.panel_columns) * tile.height, tile.height);
+      panel_columns * y.spanned(rows_in_flight * tile.height, tile.height);
   const std::int64_t within_a_panel =
       std::min(panel_columns * seam_rows + busy_columns * tile_rows, whole_rows);
   if (panel_width >= window.width) return within_a_panel;

@@ -15,24 +15,27 @@ LaunchPacer::LaunchPacer(const DeviceInfo& device, const PassLoad& pass)
   // no need to go below what fills the device.
   const std::int64_t groups =
       device.may_have_watchdog ? device.compute_units : pass.occupancy.running_groups;
-  least_work_ = pass.item_per_row ? least_rows_ * 16 : groups * group_.area();
+  least_cells_ = pass.item_per_row ? least_rows_ * 16 : groups * group_.area();
 }
 
-std::int64_t LaunchPacer::allowed_work() const {
-  if (!seconds_per_cell_) return least_work_;
+std::int64_t LaunchPacer::allowed_cells(const Pace& pace) const {
+  if (pace.most_cells_timed == 0) return least_cells_;
   // A short launch says little about a long one, so they grow by steps.
-  const double work =
-      std::min(target_seconds_ / *seconds_per_cell_, 4 * static_cast<double>(most_work_timed_));
-  return std::max(least_work_, static_cast<std::int64_t>(work));
+  const double cells = std::min(target_seconds_ / pace.seconds_per_cell,
+                                4 * static_cast<double>(pace.most_cells_timed));
+  return std::max(least_cells_, static_cast<std::int64_t>(cells));
+}
+
+std::int64_t LaunchPacer::launches_for(const Work& work) const {
+  return std::max(divide_up(work[0], allowed_cells(paces_[0])),
+                  divide_up(work[1], allowed_cells(paces_[1])));
 }
 
 Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) const {
   Rect area = remaining.back();
   remaining.pop_back();
-  const std::int64_t allowed = allowed_work();
-  for (std::int64_t work = work_in(area); work > allowed; work = work_in(area)) {
-    // Into equal parts, so that no sliver is left to run on a nearly idle device.
-    const std::int64_t parts = divide_up(work, allowed);
+  // Into equal parts, so that no sliver is left to run on a nearly idle device.
+  for (auto parts = launches_for(work_in(area)); parts > 1; parts = launches_for(work_in(area))) {
     Rect rest = area;
     if (area.height >= 2 * least_rows_) {
       area.height = std::max(least_rows_, round_down(area.height / parts, group_.height));
@@ -48,21 +51,28 @@ Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) c
   return area;
 }
 
-double LaunchPacer::predicted_seconds(std::int64_t work) const {
-  if (work > most_work_timed_) return std::numeric_limits<double>::infinity();
-  return static_cast<double>(work) * seconds_per_cell_.value_or(0);
+double LaunchPacer::predicted_seconds(const Work& work) const {
+  double seconds = 0;
+  for (std::size_t kind = 0; kind < work.size(); ++kind) {
+    if (work[kind] > paces_[kind].most_cells_timed) return std::numeric_limits<double>::infinity();
+    seconds = std::max(seconds, static_cast<double>(work[kind]) * paces_[kind].seconds_per_cell);
+  }
+  return seconds;
 }
 
-void LaunchPacer::record(std::int64_t work, double seconds) {
-  if (work == 0) return;
-  // The time of a launch that is both small and short is mostly overhead.
-  const bool telling =
-      !seconds_per_cell_ || work >= allowed_work() / 4 || seconds >= target_seconds_ / 4;
-  most_work_timed_ = std::max(most_work_timed_, work);
-  if (!telling) return;
-  // Bad news is believed at once, and good news by halves.
-  const double measured = std::max(seconds, 1e-9) / static_cast<double>(work);
-  seconds_per_cell_ = std::max(measured, seconds_per_cell_.value_or(0) / 2);
+void LaunchPacer::record(const Work& work, double seconds) {
+  for (std::size_t kind = 0; kind < work.size(); ++kind) {
+    if (work[kind] == 0) continue;
+    Pace& pace = paces_[kind];
+    // The time of a launch that is both small and short is mostly overhead.
+    if (pace.most_cells_timed == 0 || work[kind] >= allowed_cells(pace) / 4 ||
+        seconds >= target_seconds_ / 4) {
+      // Bad news is believed at once, and good news by halves.
+      const double measured = std::max(seconds, 1e-9) / static_cast<double>(work[kind]);
+      pace.seconds_per_cell = std::max(measured, pace.seconds_per_cell / 2);
+    }
+    pace.most_cells_timed = std::max(pace.most_cells_timed, work[kind]);
+  }
 }
 
 }  // namespace rasterproc

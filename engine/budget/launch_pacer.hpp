@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "budget/limits.hpp"
@@ -14,8 +14,11 @@ namespace rasterproc {
 /// short, starting small and learning from how long they take.
 class LaunchPacer {
  public:
-  /// How many cells of an area give the kernel work to do.
-  using CountWork = std::function<std::int64_t(const Rect&)>;
+  /// The cells of a launch that are present, and those that are missing. Most kernels spend all
+  /// their time on one kind, so a quick launch over a raster's empty corner says nothing of the
+  /// rest.
+  using Work = std::array<std::int64_t, 2>;
+  using CountWork = std::function<Work(const Rect&)>;
 
   LaunchPacer(const DeviceInfo& device, const PassLoad& pass);
 
@@ -26,18 +29,24 @@ class LaunchPacer {
   Rect next(std::vector<Rect>& remaining, const CountWork& work_in) const;
 
   /// Infinite until a launch as large has been timed.
-  [[nodiscard]] double predicted_seconds(std::int64_t work) const;
-  void record(std::int64_t work, double seconds);
+  [[nodiscard]] double predicted_seconds(const Work& work) const;
+  void record(const Work& work, double seconds);
 
  private:
-  [[nodiscard]] std::int64_t allowed_work() const;
+  /// What is known of one kind of cell, blaming it for the whole time of each launch.
+  struct Pace {
+    std::int64_t most_cells_timed = 0;
+    double seconds_per_cell = 0;
+  };
+
+  [[nodiscard]] std::int64_t allowed_cells(const Pace& pace) const;
+  [[nodiscard]] std::int64_t launches_for(const Work& work) const;
 
   double target_seconds_;
   Size group_;
   std::int64_t least_rows_;  ///< Lower launches are cut across instead.
-  std::int64_t least_work_;
-  std::int64_t most_work_timed_ = 0;
-  std::optional<double> seconds_per_cell_;
+  std::int64_t least_cells_;
+  std::array<Pace, 2> paces_;
 };
 
 }  // namespace rasterproc

@@ -41,8 +41,6 @@ struct Program {
   bool uses_global_id = false;
   /// Whether a work-item loops over a whole row, so that a launch is one item wide.
   bool item_per_row = false;
-  /// Whether it spends no time on a cell that is missing in its first input.
-  bool skips_missing_centres = false;
 };
 
 /// One launch for each tile.

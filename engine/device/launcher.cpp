@@ -28,14 +28,13 @@ Launcher::Launcher(Context& context, cl::CommandQueue queue, const Schedule& sch
 }
 
 void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
+  const auto work_in = [&slot](const Rect& area) {
+    const std::int64_t present = slot.work.count(area);
+    return LaunchPacer::Work{present, area.area() - present};
+  };
   slot.launches.clear();
   for (std::size_t pass = 0; pass < kernels_.size(); ++pass) {
     const Pass& about = schedule_.passes[pass];
-    const bool follows_map = about.program.skips_missing_centres && about.reads.front() == 0;
-    const auto work_in = [&](const Rect& area) {
-      return follows_map ? slot.work.count(area) : area.area();
-    };
-
     if (about.program.uses_global_id) clear_outputs(slot, about);
 
     std::vector remaining{launch_area(work_.passes[pass], frame_.origin, slot.tile.size())};

@@ -24,7 +24,7 @@ class Launcher {
   struct Launch {
     cl::Event done;
     std::size_t pass;
-    std::int64_t work;
+    LaunchPacer::Work work;
   };
 
   void clear_outputs(const Slot& slot, const Pass& pass);

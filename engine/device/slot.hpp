@@ -45,8 +45,7 @@ class ReachRecord {
   cl::Buffer buffer_;
 };
 
-/// A coarse picture of where a frame has cells that are not missing. A kernel spends no time on the
-/// others, so a quick launch over a raster's empty corner says nothing about the next one.
+/// A coarse picture of where a frame has cells that are not missing, for the LaunchPacer.
 class WorkMap {
  public:
   void sample(const PlaneView& plane);

@@ -60,7 +60,7 @@ class GdalSink final : public FileSink {
     checked("write", [this] { return close(tiff_); });
     if (format_.is_copied()) copy_to_format(check_stop);
     check_stop();
-    staged_.publish();
+    staged_.publish(warn_);
   }
 
  private:

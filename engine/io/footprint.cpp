@@ -110,20 +110,12 @@ bool is_read_for(const fs::path& file, const std::string& name) {
   return Search(file).finds(name, {}, false);
 }
 
-std::vector<fs::path> side_cars_of(const fs::path& raster) {
-  std::vector<fs::path> files;
-  // GDAL would use these for a new file of the name even if it cannot open the old one.
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk"})
-    files.emplace_back(raster.string() + suffix);
+std::vector<fs::path> files_of(const fs::path& raster) {
   const GdalMessages ignored;
   const Dataset dataset(GDALOpenEx(raster.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
-  if (!dataset || is_mosaic(dataset.get())) return files;
-  for (const std::string& listed : files_listed_by(dataset.get())) {
-    const fs::path file = raster.parent_path() / fs::path(listed).filename();
-    const bool is_named_after = file.filename().string().starts_with(raster.stem().string() + ".");
-    if (is_named_after && file != raster && is_same_file(file, listed)) files.push_back(file);
-  }
-  return files;
+  const std::vector<std::string> names =
+      dataset ? files_listed_by(dataset.get()) : std::vector<std::string>();
+  return {names.begin(), names.end()};
 }
 
 }  // namespace rasterproc

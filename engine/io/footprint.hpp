@@ -12,7 +12,7 @@ namespace rasterproc {
 /// container round it, or any of those for a part of a mosaic.
 bool is_read_for(const std::filesystem::path& file, const std::string& name);
 
-/// The side-cars of a raster file: its statistics, overviews, mask, CRS and the like.
-std::vector<std::filesystem::path> side_cars_of(const std::filesystem::path& raster);
+/// The files that GDAL reads for a raster file: itself, and its side-cars.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster);
 
 }  // namespace rasterproc

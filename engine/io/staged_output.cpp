@@ -34,6 +34,11 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
          folder_of(output_).string());
   }
   std::ignore = check_replaceable(output_);
+  for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
+    if (!is_input(left_over)) continue;
+    fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
+         left_over.string(), output_.string());
+  }
   fs::create_directory(folder_, error);
   check(error);
   if (!lock_.emplace(folder_).held()) {
@@ -54,7 +59,7 @@ StagedOutput::~StagedOutput() {
 
 fs::path StagedOutput::file() const { return folder_ / "files" / output_.filename(); }
 
-void StagedOutput::publish() {
+void StagedOutput::publish(const Warn& warn) {
   std::error_code error;
   std::vector<fs::path> made;
   for (const fs::directory_entry& entry : fs::directory_iterator(file().parent_path(), error)) {
@@ -64,15 +69,20 @@ void StagedOutput::publish() {
   std::partition(made.begin(), made.end(), [this](const fs::path& path) { return path != file(); });
   const auto target = [this](const fs::path& path) { return folder_of(output_) / path.filename(); };
 
+  const auto is_made = [&](const fs::path& path) {
+    return std::ranges::count(made, path.filename(), &fs::path::filename) > 0;
+  };
+
   // Everything that can be refused is refused before anything is touched.
   bool replaces = false;
   for (const fs::path& path : made) replaces = check_replaceable(target(path)) || replaces;
-  // GDAL would take the old file's statistics, overviews, mask and CRS for the new one's.
-  std::vector<fs::path> stale = replaces ? side_cars_of(output_) : std::vector<fs::path>();
-  std::erase_if(stale, [&](const fs::path& old) {
-    return fs::exists(file().parent_path() / old.filename(), error) ||
-           !fs::is_regular_file(old, error) || is_input(old);
-  });
+  // GDAL would take the old file's statistics, overviews and mask for the new one's.
+  std::vector<fs::path> stale;
+  for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
+    const fs::path old = output_.string() + suffix;
+    if (overwrite_ && !is_made(old) && fs::is_regular_file(old, error) && !is_input(old))
+      stale.push_back(old);
+  }
 
   for (const fs::path& path : made) check(replaces ? os::sync(path) : std::error_code());
   for (const fs::path& path : made) {
@@ -84,6 +94,14 @@ void StagedOutput::publish() {
     check(error);
   }
   for (const fs::path& old : stale) fs::remove(old, error);
+
+  // A side-car that is named by the stem alone may be another raster's too, so it must stay.
+  for (const fs::path& path : files_of(output_)) {
+    if (is_made(path) || !fs::is_regular_file(target(path), error)) continue;
+    warn(fmt::format(
+        "{} was there before, and GDAL will read it as a part of {}; remove it if it is stale",
+        path.string(), output_.string()));
+  }
 }
 
 bool StagedOutput::is_input(const fs::path& path) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/fail.hpp"
 #include "core/system.hpp"
 
 namespace rasterproc {
@@ -31,7 +32,7 @@ class StagedOutput {
   }
 
   /// Moves the files into place, the output itself last.
-  void publish();
+  void publish(const Warn& warn);
 
  private:
   [[nodiscard]] bool is_input(const std::filesystem::path& path) const;

@@ -33,22 +33,31 @@ Schedule schedule_for(const Task& task, const Target& target) {
 }
 
 KernelLimits compile(Device& device, const Program& program, const Task& task,
-                     Precision precision) {
+                     const Target& target) {
   const KernelFile& file = *task.call.file;
   try {
     return device.inspect(program);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kernel) throw;
+    if (target.checks_reach) {
+      // If the mistake is the kernel's own, this reports it.
+      Target unchecked = target;
+      unchecked.checks_reach = false;
+      compile(device, generate(task.call, unchecked), task, unchecked);
+      fail(ErrorKind::usage,
+           "--check cannot follow the reads of {} through its macros; leave it out",
+           file.info.name);
+    }
     const std::string log = file.source.translate_log(error.what(), program.source);
     fail(ErrorKind::kernel, "{} cannot be built for {}:\n{}", file.info.name,
-         device.limits().info.name, in_users_terms(log, precision));
+         device.limits().info.name, in_users_terms(log, target.precision));
   }
 }
 
-PassLoad load_of(const Pass& pass, Device& device, const Task& task, Precision precision,
+PassLoad load_of(const Pass& pass, Device& device, const Task& task, const Target& target,
                  const Warn& warn) {
-  KernelLimits kernel = compile(device, pass.program, task, precision);
-  kernel.array_bytes = private_array_bytes(task.call, precision);
+  KernelLimits kernel = compile(device, pass.program, task, target);
+  kernel.array_bytes = private_array_bytes(task.call, target.precision);
   kernel.declared_private_bytes = task.call.declared_private_bytes;
   const KernelFile& file = *task.call.file;
   if (file.plain) kernel.hinted_work_group = file.plain->work_group_hint;
@@ -129,7 +138,7 @@ Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   blueprint.schedule = schedule_for(task, target);
   blueprint.work = workload_for(task, blueprint.schedule, output);
   for (const Pass& pass : blueprint.schedule.passes) {
-    blueprint.work.passes.push_back(load_of(pass, device, task, target.precision, warn));
+    blueprint.work.passes.push_back(load_of(pass, device, task, target, warn));
   }
   blueprint.limits = {
       device.limits(), resources.device_memory_bytes, resources.host_memory_bytes,

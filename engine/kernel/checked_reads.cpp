@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "core/fail.hpp"
+
 namespace rasterproc {
 namespace {
 
@@ -30,22 +32,25 @@ ImageFunctions functions_with_images(Tokens code) {
 std::string with_checked_reads(const KernelFile& file) {
   const std::string& source = file.source.text();
   const Tokens tokens = file.source.tokens();
-  const ImageFunctions functions = functions_with_images(file.code);
+  if (mentions(tokens, "CLK_NORMALIZED_COORDS_TRUE")) {
+    fail(ErrorKind::usage, "--check cannot follow the normalized coordinates of {}; leave it out",
+         file.info.name);
+  }
+  ImageFunctions functions = functions_with_images(file.code);
+  functions.names.insert("read_imagef");
+  for (const Tokens line : directives_in(tokens)) {
+    if (line.size() == 4 && line[1] == "define" && functions.names.contains(line[3].text))
+      functions.names.insert(line[2].text);
+  }
 
   std::multimap<std::size_t, std::string_view> insertions;
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
-    const bool is_read = tokens[i] == "read_imagef";
-    if (tokens[i + 1] != "(" || (!is_read && !functions.names.contains(tokens[i].text))) continue;
+    if (tokens[i] == "read_imagef") insertions.emplace(tokens[i].offset, "rp_");
+    if (tokens[i + 1] != "(" || !functions.names.contains(tokens[i].text)) continue;
     const std::size_t close = closing_bracket(tokens, i + 1);
-    const std::vector<Tokens> arguments = split_at_commas(tokens.subspan(i + 2, close - i - 2));
-    if (close == tokens.size() || arguments.empty() || arguments.back().empty()) continue;
-    if (is_read) {
-      insertions.emplace(arguments.back().front().offset, "rp_checked(");
-      insertions.emplace(tokens[close].offset, ", rp_reach)");
-    } else {
-      const bool declares = functions.declared_at.contains(tokens[i].offset);
-      insertions.emplace(tokens[close].offset, declares ? ", global int* rp_reach" : ", rp_reach");
-    }
+    if (close == tokens.size()) continue;
+    const bool declares = functions.declared_at.contains(tokens[i].offset);
+    insertions.emplace(tokens[close].offset, declares ? ", global int* rp_reach" : ", rp_reach");
   }
 
   std::string result;

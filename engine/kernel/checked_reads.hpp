@@ -6,7 +6,7 @@
 
 namespace rasterproc {
 
-/// A plain kernel's source with the coordinates of every read_imagef passed through rp_checked (see
+/// A plain kernel's source with every read_imagef turned to rp_read_imagef (see
 /// prelude/check.cl). Each function that takes an image gains the last argument `rp_reach` for it.
 /// Lines stay where they were.
 std::string with_checked_reads(const KernelFile& file);

@@ -48,9 +48,12 @@ class Branches {
   [[nodiscard]] Truth is_defined(std::string_view name) const {
     if (const auto found = defined_.find(name); found != defined_.end()) return found->second;
     const bool may_be_the_compilers = std::ranges::any_of(
-        std::initializer_list<std::string_view>{"_", "cl_", "CL_", "FP_", "M_", "HALO_"},
+        std::initializer_list<std::string_view>{"_", "cl_", "CL_", "CLK_", "FP_", "M_", "FLT_",
+                                                "DBL_", "HUGE_", "NAN", "INFINITY", "MAXFLOAT",
+                                                "HALO_"},
         [name](std::string_view prefix) { return name.starts_with(prefix); });
-    return may_be_the_compilers ? Truth::maybe : Truth::no;
+    return may_be_the_compilers || name.ends_with("_MAX") || name.ends_with("_MIN") ? Truth::maybe
+                                                                                    : Truth::no;
   }
 
   [[nodiscard]] Truth evaluate(std::string_view word, Tokens test) const {

@@ -89,8 +89,7 @@ Program pixel_program(const Call& call, const Target& target) {
   const Tokens tokens = call.file->source.tokens();
   const bool is_double = target.precision == Precision::float64;
 
-  Program program{prelude("common"),         "", "rp_main", {}, false, target.item_per_row,
-                  !info.inputs[0].missing_ok};
+  Program program{prelude("common"), "", "rp_main", {}, false, target.item_per_row};
   std::string& text = program.source;
   text +=
       fmt::format("#define RP_DOUBLE {:d}\n#define RP_IMAGES {:d}\n#define RP_ITEM_PER_ROW {:d}\n",
@@ -162,7 +161,8 @@ Program plain_program(const Call& call, const Target& target) {
   text += prelude("plain");
   std::vector<Argument> arguments = plain_arguments(call);
   if (target.checks_reach) {
-    text += fmt::format("#define RP_SHARES_READS {:d}\n{}", call.file->uses_local_memory(),
+    text += fmt::format("#define RP_SHARES_READS {:d}\n#define RP_INTERPOLATES {:d}\n{}",
+                        call.file->uses_local_memory(), mentions(tokens, "CLK_FILTER_LINEAR"),
                         check_prelude(call));
     arguments.push_back({.kind = Kind::reach_record});
   }

@@ -28,6 +28,15 @@ Names names_tested(const std::vector<Tokens>& directives) {
   return names;
 }
 
+bool asks_if_defined(Tokens line, std::string_view name) {
+  for (std::size_t i = 2; i < line.size(); ++i) {
+    const std::string_view before = line[line[i - 1] == "(" ? i - 2 : i - 1].text;
+    if (line[i] == name && (before == "ifdef" || before == "ifndef" || before == "defined"))
+      return true;
+  }
+  return false;
+}
+
 /// The preprocessor would take the wrong branch for these, and say nothing.
 void check_tests(const KernelFile& file, const std::vector<Tokens>& directives,
                  const Names& tested) {
@@ -39,9 +48,7 @@ void check_tests(const KernelFile& file, const std::vector<Tokens>& directives,
            file.info.name, parameter.name);
     }
     for (const Tokens line : directives) {
-      const bool asks_if_defined = line.size() == 3 && (line[1] == "ifdef" || line[1] == "ifndef");
-      if (asks_if_defined && line[2] == parameter.name &&
-          parameter.type == ParameterType::boolean) {
+      if (parameter.type == ParameterType::boolean && asks_if_defined(line, parameter.name)) {
         fail(ErrorKind::kernel, "{}: '{}' is always defined, as 0 or 1; test it with #if",
              file.source.locate(line[0].offset), parameter.name);
       }

@@ -104,6 +104,11 @@ std::string write_raster(const std::string& path, const std::vector<Cells>& band
   return path;
 }
 
+std::string write_empty_raster(const std::string& path) {
+  GDALClose(GDALCreate(GDALGetDriverByName("PCIDSK"), path.c_str(), 1, 1, 0, GDT_Byte, nullptr));
+  return path;
+}
+
 Cells read_raster(const std::string& path, int band) {
   const GDALDatasetUniquePtr dataset = open(path);
   std::vector<double> values;

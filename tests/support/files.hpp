@@ -44,6 +44,8 @@ struct RasterOptions {
 /// Writes a GeoTIFF with GDAL alone, and returns its path.
 std::string write_raster(const std::string& path, const std::vector<Cells>& bands,
                          const RasterOptions& options = {});
+/// A file that GDAL opens, and finds no band in.
+std::string write_empty_raster(const std::string& path);
 /// The numbers in the file, with NaN where GDAL's mask hides them.
 Cells read_raster(const std::string& path, int band = 1);
 

@@ -1,6 +1,7 @@
 // For --check: reads that note in `rp_reach` how far beyond the halo they go, and then stay inside.
 //
-// The engine defines RP_HALO, an int2, and for a plain kernel RP_SHARES_READS as 0 or 1.
+// The engine defines RP_HALO, an int2, and for a plain kernel RP_SHARES_READS and RP_INTERPOLATES
+// as 0 or 1.
 
 static inline int2 rp_checked_offset(int2 offset, global int* rp_reach) {
   const int2 distance = convert_int2_sat(abs(offset));
@@ -20,14 +21,27 @@ static inline int2 rp_reader_of(int2 cell) {
   return RP_SHARES_READS ? clamp(cell, first, last) : own;
 }
 
-static inline __attribute__((overloadable)) int2 rp_checked(int2 cell, global int* rp_reach) {
+static inline int2 rp_checked(int2 cell, global int* rp_reach) {
   const int2 reader = rp_reader_of(cell);
   return reader + rp_checked_offset(sub_sat(cell, reader), rp_reach);
 }
 
-static inline __attribute__((overloadable)) float2 rp_checked(float2 point, global int* rp_reach) {
-  const int2 cell = convert_int2_sat_rtn(point);
-  return point + convert_float2(rp_checked(cell, rp_reach) - cell);
+#define RP_CHECKED_READ static inline __attribute__((overloadable)) float4 rp_read_imagef
+
+RP_CHECKED_READ(read_only image2d_t image, int2 cell, global int* rp_reach) {
+  return read_imagef(image, rp_checked(cell, rp_reach));
+}
+
+RP_CHECKED_READ(read_only image2d_t image, sampler_t sampler, int2 cell, global int* rp_reach) {
+  return read_imagef(image, sampler, rp_checked(cell, rp_reach));
+}
+
+// Interpolation reads the cells whose centres lie on either side of the point.
+RP_CHECKED_READ(read_only image2d_t image, sampler_t sampler, float2 point, global int* rp_reach) {
+  const int2 first = convert_int2_sat_rtn(RP_INTERPOLATES ? point - 0.5f : point);
+  const int2 last = RP_INTERPOLATES ? convert_int2_sat_rtp(point - 0.5f) : first;
+  const bool inside = all(rp_checked(first, rp_reach) == first) & all(rp_checked(last, rp_reach) == last);
+  return inside ? read_imagef(image, sampler, point) : (float4)(NAN);
 }
 
 #endif
