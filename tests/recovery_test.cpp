@@ -46,8 +46,9 @@ class Recovery : public JobTest {
 };
 
 TEST_F(Recovery, FromAFailureToAllocate) {
-  driver->on_buffer = [](std::size_t bytes) { return bytes > 30'000 ? allocation_failure : 0; };
+  driver->on_buffer = failing(1, 3, allocation_failure);
   expect_recovery(3);
+  EXPECT_LE(report.plan.bill.device_total, first_plan.bill.device_total / 8);
   EXPECT_TRUE(
       contains(report.warnings.at(0), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4); trying again"));
 }

@@ -61,7 +61,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* status) {
-  if (faults != nullptr && (*status = faults->on_buffer(bytes)) != CL_SUCCESS) return nullptr;
+  if (faults != nullptr && (*status = faults->on_buffer()) != CL_SUCCESS) return nullptr;
   return real(clCreateBuffer, __func__)(context, flags, bytes, host, status);
 }
 

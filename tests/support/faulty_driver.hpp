@@ -18,7 +18,7 @@ struct FaultyDriver {
 
   /// Each gives the status for one call. 0 lets the call through.
   std::function<int()> on_context = [] { return 0; };
-  std::function<int(std::size_t bytes)> on_buffer = [](std::size_t) { return 0; };
+  std::function<int()> on_buffer = [] { return 0; };
   std::function<int()> on_launch = [] { return 0; };
   std::function<int()> on_wait = [] {
     return 0;
