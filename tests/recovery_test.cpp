@@ -73,8 +73,8 @@ TEST_F(Recovery, FromAFailureThatShowsOnlyInAnEvent) {
 
 TEST_F(Recovery, FromAFailureThatOnlyTheCallbackHearsOf) {
   driver->on_launch = [this, fails = failing(9, 9, 1)] {
-    driver->notify(fails() != 0 ? "CL_MEM_OBJECT_ALLOCATION_FAILURE executing a kernel"
-                                : "a hint on speed");
+    if (fails() != 0) driver->notify("CL_MEM_OBJECT_ALLOCATION_FAILURE executing a kernel");
+    driver->notify("a hint on speed");
     return 0;
   };
   expect_recovery(1);
@@ -98,9 +98,15 @@ TEST_F(Recovery, NeverChangesATileThatWasAskedFor) {
 TEST_F(Recovery, GivesUpOnADeadDeviceAndDoesNotFinishOnAnother) {
   driver->poses_as_gpu = true;
   job.resources = {.tile = Size{64, 64}, .storage = Storage::buffer};
-  driver->on_launch = failing(20, 27, out_of_resources);
+  std::atomic<bool> has_begun = false;
+  // Only as often as it takes to give up, so that a CPU could finish if it were asked.
+  driver->on_launch = [&, fails = failing(1, 8, out_of_resources)] {
+    return has_begun ? fails() : 0;
+  };
   EXPECT_FAILS(exhausted, "CL_OUT_OF_RESOURCES (-5). It went on failing with a plan of",
-               Engine().run(job));
+               Engine().run(job, {.on_progress = [&](const Progress& progress) {
+                              has_begun = progress.done_cells > 0;
+                            }}));
   EXPECT_EQ(listing(), std::vector<std::string>{"in.tif"});
 }
 

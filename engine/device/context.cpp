@@ -21,6 +21,15 @@ bool has_float_images(const cl::Context& context) {
   });
 }
 
+/// The status of a shortage of memory, if a driver's notice names one.
+std::optional<cl_int> exhaustion_in(std::string_view notice) {
+  for (const cl_int status : exhaustion_statuses) {
+    const std::string name = status_name(status);
+    if (notice.find(name.substr(0, name.find(' '))) != std::string_view::npos) return status;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Context::Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder)
@@ -36,7 +45,7 @@ void Context::receive_notice(const char* text, const void* /*details*/, std::siz
                              void* context) {
   auto* self = static_cast<Context*>(context);
   const std::scoped_lock lock(self->notice_mutex_);
-  self->notice_ = trimmed(text);
+  if (!exhaustion_in(self->notice_)) self->notice_ = trimmed(text);
 }
 
 std::string Context::take_notice() {
@@ -47,12 +56,8 @@ std::string Context::take_notice() {
 void Context::heed_notice() {
   const std::string notice = take_notice();
   if (notice.empty()) return;
-  for (const cl_int status : exhaustion_statuses) {
-    const std::string name = status_name(status);
-    if (notice.find(name.substr(0, name.find(' '))) != std::string::npos) {
-      fail_in_opencl(limits().info.name, "a command", status, notice);
-    }
-  }
+  if (const auto status = exhaustion_in(notice))
+    fail_in_opencl(limits().info.name, "a command", *status, notice);
 }
 
 cl::Kernel Context::kernel_for(const Program& program) {
