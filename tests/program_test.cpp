@@ -126,7 +126,7 @@ TEST_F(Program, TidiesUpAfterASignal) {
                                 "vast.vrt out.tif & "
                                 "while kill -0 $! && [ ! -d out.tif.rasterproc-partial ]; do sleep "
                                 "0.01; done; kill -") +
-                    name + " $!; wait $!"),
+                    name + " $! $!; wait $!"),
               status);
     EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
   }

@@ -17,10 +17,10 @@ namespace {
 
 std::atomic<int> caught_signal = 0;
 
-/// The first signal asks the job to stop and tidy up. A second one ends the process at once.
+/// A signal asks the job to stop and tidy up, and so does a second, since `timeout` sends its own
+/// twice. A third ends the process at once.
 void on_signal(int number) {
-  caught_signal = number;
-  std::signal(number, SIG_DFL);
+  std::signal(number, caught_signal.exchange(number) == number ? SIG_DFL : on_signal);
 }
 
 void heed(int number) {
