@@ -8,6 +8,7 @@ add_library(rasterproc_cli STATIC
   rasterproc/options.cpp
   rasterproc/progress.cpp
   rasterproc/report_file.cpp
+  rasterproc/signals.cpp
   rasterproc/words.cpp)
 target_link_libraries(rasterproc_cli PUBLIC rasterproc::rasterproc fmt::fmt PRIVATE CLI11::CLI11)
 

@@ -122,12 +122,13 @@ TEST_F(Program, TidiesUpAfterASignal) {
       "vast.vrt",
       R"(<VRTDataset rasterXSize="20000" rasterYSize="200000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
   for (const auto& [name, status] : {std::pair("INT", 130), {"TERM", 143}, {"HUP", 129}}) {
-    EXPECT_EQ(shell(std::string("env --default-signal rasterproc --kernel slope --co COMPRESS=ZSTD "
-                                "vast.vrt out.tif & "
-                                "while kill -0 $! && [ ! -d out.tif.rasterproc-partial ]; do sleep "
-                                "0.01; done; kill -") +
-                    name + " $! $!; wait $!"),
-              status);
+    // Twice, as `timeout` sends it, once the job has said that it has begun.
+    EXPECT_EQ(
+        shell(std::string("env --default-signal rasterproc --kernel slope --co COMPRESS=ZSTD "
+                          "vast.vrt out.tif & "
+                          "while kill -0 $! && ! grep -q tiles .err; do sleep 0.01; done; kill -") +
+              name + " $! $!; wait $!"),
+        status);
     EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
   }
 }

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <iostream>
 
 #include "command.hpp"
@@ -11,33 +9,10 @@
 #include "progress.hpp"
 #include "rasterproc/rasterproc.hpp"
 #include "report_file.hpp"
+#include "signals.hpp"
 
 namespace rasterproc::cli {
 namespace {
-
-std::atomic<int> caught_signal = 0;
-
-/// A signal asks the job to stop and tidy up, and so does a second, since `timeout` sends its own
-/// twice. A third ends the process at once.
-void on_signal(int number) {
-  std::signal(number, caught_signal.exchange(number) == number ? SIG_DFL : on_signal);
-}
-
-void heed(int number) {
-  // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
-  if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-}
-
-void heed_signals() {
-  heed(SIGINT);
-  heed(SIGTERM);
-#ifdef SIGHUP
-  heed(SIGHUP);
-  // Nobody reading the messages is no reason to stop, and a file too large is an ordinary error.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
-}
 
 /// GeoTIFFs bypass GDAL's cache, so it gets only a small share of the host's memory.
 void share_host_memory(Resources& resources) {
@@ -52,17 +27,19 @@ void share_host_memory(Resources& resources) {
 
 Callbacks callbacks_for(const Command& command, Console& console) {
   Callbacks callbacks;
-  callbacks.should_stop = [] { return caught_signal != 0; };
+  callbacks.should_stop = [] { return caught_signal() != 0; };
   callbacks.on_warning = [&](const std::string& text) {
     console.say("rasterproc: warning: " + text);
   };
-  if (command.quiet) return callbacks;
-  callbacks.on_progress = [&](const Progress& progress) { console.show(progress); };
   callbacks.on_plan = [&](const Plan& plan) {
+    heed_signals();
+    if (command.quiet) return;
     console.say(fmt::format("{} x {} cells in {} tile{} on {} ({})", plan.window.width,
                             plan.window.height, plan.tiles, plan.tiles == 1 ? "" : "s",
                             plan.device.name, to_string(plan.device.type)));
   };
+  if (!command.quiet)
+    callbacks.on_progress = [&](const Progress& progress) { console.show(progress); };
   return callbacks;
 }
 
@@ -115,7 +92,7 @@ void obey(const Command& command) {
 }
 
 int exit_status(ErrorKind kind) {
-  if (kind == ErrorKind::cancelled) return 128 + caught_signal;
+  if (kind == ErrorKind::cancelled) return 128 + caught_signal();
   return kind == ErrorKind::usage ? 2 : 1;
 }
 

@@ -1,0 +1,40 @@
+#include "signals.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <map>
+
+namespace rasterproc::cli {
+namespace {
+
+std::atomic<int> caught = 0;
+
+/// A signal asks the job to stop and tidy up, and so does a second, since `timeout` sends its own
+/// twice. A third ends the process at once.
+void on_signal(int number) {
+  std::signal(number, caught.exchange(number) == number ? SIG_DFL : on_signal);
+}
+
+void heed(int number) {
+  // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
+  static std::map<int, bool> ignored_at_start;
+  const bool was_ignored = std::signal(number, on_signal) == SIG_IGN;
+  if (ignored_at_start.try_emplace(number, was_ignored).first->second) std::signal(number, SIG_IGN);
+}
+
+}  // namespace
+
+void heed_signals() {
+  heed(SIGINT);
+  heed(SIGTERM);
+#ifdef SIGHUP
+  heed(SIGHUP);
+  // Nobody reading the messages is no reason to stop, and a file too large is an ordinary error.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
+}
+
+int caught_signal() { return caught; }
+
+}  // namespace rasterproc::cli
