@@ -3,6 +3,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libdeflate libzstd)
 find_path(OPENCL_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
 add_library(rasterproc STATIC
@@ -37,16 +40,30 @@ add_library(rasterproc STATIC
   raster/edges.cpp
   raster/grid.cpp
   raster/ground.cpp
+  raster/overviews.cpp
   raster/raster.cpp
   raster/values.cpp
   io/bands.cpp
   io/file_sink.cpp
   io/file_source.cpp
   io/footprint.cpp
+  io/format_copy.cpp
   io/gdal.cpp
   io/georeference.cpp
   io/output_format.cpp
+  io/reading_plan.cpp
   io/staged_output.cpp
+  io/tiff/block_encoder.cpp
+  io/tiff/cog.cpp
+  io/tiff/directory.cpp
+  io/tiff/encoder.cpp
+  io/tiff/float_decoder.cpp
+  io/tiff/images.cpp
+  io/tiff/predictor.cpp
+  io/tiff/settings.cpp
+  io/tiff/strip_stream.cpp
+  io/tiff/tiff_file.cpp
+  io/tiff/writer.cpp
   device/binary_cache.cpp
   device/context.cpp
   device/device.cpp
@@ -59,6 +76,7 @@ add_library(rasterproc STATIC
   device/slot.cpp
   device/slot_ring.cpp
   device/timeline.cpp
+  pipeline/outbox.cpp
   pipeline/parallel.cpp
   pipeline/pipeline.cpp
   pipeline/tile_reader.cpp
@@ -95,6 +113,7 @@ target_compile_features(rasterproc PUBLIC cxx_std_20)
 target_include_directories(rasterproc PUBLIC include PRIVATE .)
 target_include_directories(rasterproc SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc PRIVATE
-  fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL TBB::tbb Threads::Threads)
+  fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL PkgConfig::CODECS
+  TBB::tbb Threads::Threads TIFF::TIFF)
 set_source_files_properties(job/engine.cpp PROPERTIES
   COMPILE_DEFINITIONS RASTERPROC_VERSION="${PROJECT_VERSION}")

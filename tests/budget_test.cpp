@@ -113,6 +113,15 @@ TEST_F(Budgeter, SweepsAVeryWideRasterInPanels) {
   EXPECT_EQ(panel % 512, 0);
 }
 
+TEST_F(Budgeter, HoldsNoMoreForALargerRasterUnlessGivenTheMemory) {
+  const auto held = [this](Size raster) {
+    return plan_budget(limits, slope_workload(raster)).bill.host_total;
+  };
+  EXPECT_LE(held({500'000, 500'000}), held({16'384, 16'384}) * 11 / 10);
+  limits.host_memory_bytes = 16 * gib;
+  EXPECT_GT(held({500'000, 500'000}), gib);
+}
+
 TEST_F(Budgeter, ObeysATileUpToTheRastersSize) {
   EXPECT_EQ(plan(Size{37, 5}).layout.tile, (Size{37, 5}));
   EXPECT_EQ(plan(Size{99'999, 3}).layout.tile, (Size{16384, 3}));

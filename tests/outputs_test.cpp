@@ -8,8 +8,6 @@
 namespace rasterproc::test {
 namespace {
 
-using Names = std::vector<std::string>;
-
 class Outputs : public JobTest {
  protected:
   const Cells ground = terrain({700, 530}, 0.01);
@@ -109,7 +107,7 @@ TEST_F(Outputs, TakeEvery64BitNodataValue) {
 TEST_F(Outputs, OfSignedBytesAreNeverCopiedAsUnsigned) {
   if (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)) GTEST_SKIP() << "this GDAL has Int8";
   job.output = {.path = "out.asc", .type = PixelType::int8};
-  EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff files", run(job));
+  EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff and COG files", run(job));
 }
 
 TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {

@@ -5,8 +5,11 @@
 #include <oneapi/tbb/task.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <set>
+
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
+#include "raster/overviews.hpp"
 #include "support/dice.hpp"
 #include "support/expect.hpp"
 #include "support/memory_raster.hpp"
@@ -97,6 +100,9 @@ struct Scene {
                TileGrid(window, layout.tile, layout.panel_columns),
                halo,
                layout.threads,
+               layout.queued_blocks(),
+               waits_for_device,
+               needed_planes,
                [] {},
                after_write},
               slots, finished, totals);
@@ -114,6 +120,8 @@ struct Scene {
   Halo halo{1, 1};
   Edge edge = Edge::mirror;
   Ground ground{{}, {}};
+  bool waits_for_device = false;
+  std::vector<std::size_t> needed_planes;
   std::function<void()> after_write = [] {};
   BlockSet finished;
   SweepTotals totals;
@@ -130,6 +138,7 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
                 dice.one_in(4) ? 1 : 64);
     scene.halo = {dice.between(0, 20), dice.between(0, 20)};
     scene.edge = dice.one_in(2) ? Edge::mirror : Edge::clamp;
+    scene.waits_for_device = dice.one_in(4);
     const Layout layout{dice.size(16), sink_block.width * dice.between(1, 3),
                         static_cast<int>(dice.between(2, 6)), static_cast<int>(dice.between(1, 4))};
     FakeSlots slots(layout.slots, scene.halo);
@@ -143,7 +152,10 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
       return static_cast<std::size_t>(blocks) * file.raster().block_bytes();
     };
     ASSERT_LE(scene.totals.peak_decoded_bytes, billed(scene.source, whole(raster), scene.halo));
-    ASSERT_LE(scene.totals.peak_pending_bytes, billed(scene.sink, window, {}));
+    ASSERT_LE(
+        scene.totals.peak_pending_bytes,
+        billed(scene.sink, window, {}) +
+            scene.sink.raster().block_bytes() * static_cast<std::size_t>(layout.queued_blocks()));
   }
 }
 
@@ -157,7 +169,7 @@ TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
     const Halo halo{dice.spread(1, 12) - 1, dice.spread(1, 12) - 1};
     const Layout layout{dice.size(16), dice.spread(1, 40), static_cast<int>(dice.between(2, 9))};
     MemoryRaster source({raster, [](auto, auto) { return 0; }}, dice.size(dice.one_in(4) ? 40 : 12),
-                        1);
+                        1, dice.one_in(3) ? std::optional(dice.size(20)) : std::nullopt);
     const TileGrid tiles(window, layout.tile, layout.panel_columns);
     TileReader reader(source, {{}}, tiles, halo);
     for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
@@ -167,7 +179,39 @@ TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
                   std::array{PlaneView{memory.data(), Precision::float64, cells, cells.width}});
     }
     ASSERT_LE(reader.peak_bytes() / source.raster().block_bytes(),
-              most_blocks_held({whole(raster), source.raster().block}, window, halo, layout))
+              most_blocks_held({whole(raster), source.raster().block, source.raster().part}, window,
+                               halo, layout))
+        << trial;
+  }
+}
+
+TEST(Overviews, HoldNoMoreBlocksThanBilled) {
+  Dice dice(8);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Raster raster{{dice.size(150)}, {{.type = PixelType::uint8}}, {4, 4}};
+    const int levels = static_cast<int>(dice.between(1, 6));
+    const Layout layout{dice.size(16), 4 * dice.spread(1, 10)};
+    const TileGrid tiles(whole(raster.grid.size), layout.tile, layout.panel_columns);
+    const BlockGrid blocks(whole(raster.grid.size), raster.block);
+    const Buffer block(raster.block_bytes());
+    Overviews overviews(raster, Resampling::nearest);
+    std::set<const std::byte*> used;  // a block's memory is taken anew only if none is spare
+    for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
+      for (const std::int64_t index : blocks.touching(tiles[tile])) {
+        auto made = tiles.last_touching(blocks[index]) == tile
+                        ? overviews.add(0, blocks[index], block.data())
+                        : std::nullopt;
+        for (int level = 1; made; ++level) {
+          Overviews::Block current = *std::exchange(made, std::nullopt);
+          used.insert(current.memory.get());
+          if (level < levels) made = overviews.add(level, current.cells, current.memory.get());
+          overviews.recycle(std::move(current));
+        }
+      }
+    }
+    ASSERT_FALSE(used.empty());
+    ASSERT_LE(std::ssize(used),
+              most_overview_blocks(raster.grid.size, raster.block, levels, layout))
         << trial;
   }
 }

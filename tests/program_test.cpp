@@ -1,8 +1,5 @@
 // The program as a shell sees it.
 
-#include <sys/wait.h>
-
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "rasterproc/kernel.hpp"
@@ -12,26 +9,9 @@
 namespace rasterproc::test {
 namespace {
 
-using Names = std::vector<std::string>;
-
 class Program : public InFolder {
  protected:
   Program() { write_raster("in.tif", {terrain({600, 600})}); }
-
-  /// Runs a script in which `rasterproc` is the program, and returns its exit status.
-  int shell(const std::string& script) {
-    const std::string line =
-        "PATH='" RASTERPROC_PROGRAM_DIR "':$PATH; (" + script + ") >.out 2>.err";
-    const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): one thread
-    out = read_text(".out");
-    err = read_text(".err");
-    std::filesystem::remove(".out");
-    std::filesystem::remove(".err");
-    return WEXITSTATUS(status);
-  }
-
-  std::string out;
-  std::string err;
 };
 
 TEST_F(Program, DoesTheMainJobAndSaysOnWhichDevice) {
@@ -53,6 +33,17 @@ TEST_F(Program, DoesTheMainJobAndSaysOnWhichDevice) {
   EXPECT_TRUE(contains(err, report["device"]["name"].get<std::string>()));
   EXPECT_EQ(err.find('\r'), std::string::npos);
   EXPECT_EQ(out, "");
+}
+
+TEST_F(Program, GivesACpuDeviceNoMoreThreadsThanItself) {
+  ASSERT_EQ(
+      shell(
+          "rasterproc --kernel slope --device portable --threads 1 --report r.json in.tif out.tif"),
+      0)
+      << err;
+  const auto report = nlohmann::json::parse(read_text("r.json"));
+  EXPECT_EQ(report["threads"], 1);
+  EXPECT_EQ(report["device"]["compute_units"], 1);
 }
 
 TEST_F(Program, ShowsABarOnATerminalUnlessQuiet) {

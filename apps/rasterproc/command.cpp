@@ -160,6 +160,7 @@ class Reader {
     output.mask = text("nodata") == "none";
     if (!output.mask) read("nodata", output.nodata, parse_nodata);
     output.overwrite = has("overwrite");
+    output.compress = has("compress");
     return output;
   }
 

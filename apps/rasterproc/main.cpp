@@ -47,6 +47,7 @@ void run_job(const Command& command) {
   Job job = command.job.value();
   if (!command.report_path.empty()) check_report_path(command.report_path, job);
   heed_signals();
+  limit_cpu_device_threads(job.resources.threads);
   Engine engine(command.device);
   share_host_memory(job.resources);
 

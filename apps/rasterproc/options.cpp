@@ -6,7 +6,7 @@ namespace rasterproc::cli {
 
 std::string flag_for(const Parameter& parameter) {
   // Held back, so that a kernel's flag cannot change its meaning when one of these arrives.
-  constexpr std::array reserved{"calc", "to", "compress", "resume", "preview"};
+  constexpr std::array reserved{"calc", "to", "resume", "preview"};
   std::string flag = parameter.name;
   std::ranges::replace(flag, '_', '-');
   const bool taken = std::ranges::count(options, flag, &Option::name) > 0 ||

@@ -41,13 +41,14 @@ inline constexpr std::array options = [] {
     {output, "co", many, "KEY=VALUE", "A creation option of GDAL"},
     {output, "ot", one, "TYPE", "The pixel type, such as Byte, Int16 or Float32"},
     {output, "nodata", one, "V|none", "The value for missing cells; none writes a mask"},
+    {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type"},
     {output, "overwrite", nothing, "", "Replace an existing output"},
 
     {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name"},
     {resources, "device-memory", one, "SIZE", "A ceiling, such as 64M or 1.5G"},
     {resources, "host-memory", one, "SIZE", "Likewise (default: half of what is available)"},
     {resources, "tile", one, "WxH", "The tile size (default: the fastest that fits)"},
-    {resources, "threads", one, "N", "Threads that read and write (default: all)"},
+    {resources, "threads", one, "N", "Threads for files and a CPU device (default: all)"},
     {resources, "storage", one, "KIND", "auto (default), image or buffer"},
     {resources, "precision", one, "KIND", "auto (default), single or double"},
 

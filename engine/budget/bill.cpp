@@ -66,6 +66,19 @@ Bytes paged_bytes(std::initializer_list<Objects> all, std::uint64_t page) {
   return total.count() > page ? in_pages(total) : total;
 }
 
+Bytes codec_bytes(const FileLoad& file, const Layout& layout) {
+  return Bytes(file.codec_bytes) * std::min(file.most_threads, layout.threads) +
+         Bytes(file.table_bytes);
+}
+
+Bytes pending_bytes(const FileLoad& sink, const Rect& window, const Layout& layout) {
+  // A block in the queue is there both as it is and encoded.
+  const int queued = sink.most_threads > 1 ? 2 * layout.queued_blocks() : 0;
+  return Bytes(sink.block_bytes) *
+         (most_blocks_held(sink.blocks(window), window, {}, layout) + queued +
+          most_overview_blocks(window.size(), sink.block, sink.overviews, layout));
+}
+
 /// Left to the driver's own context, its programs and the display.
 std::uint64_t headroom_bytes(std::uint64_t free_bytes) { return std::min(free_bytes / 8, gib); }
 
@@ -100,16 +113,13 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   const Bytes private_memory = private_bytes(rule, work);
 
   Bytes decoded;
-  Bytes codecs(work.sink.codec_bytes);
+  Bytes codecs = codec_bytes(work.sink, layout);
   for (const FileLoad& source : work.sources) {
-    const BlockGrid blocks(whole(work.raster), source.block);
-    decoded +=
-        Bytes(source.block_bytes) * most_blocks_held(blocks, work.window, work.halo(), layout);
-    codecs += Bytes(source.codec_bytes) * std::min(source.most_readers, layout.threads);
+    decoded += Bytes(source.block_bytes) * most_blocks_held(source.blocks(whole(work.raster)),
+                                                            work.window, work.halo(), layout);
+    codecs += codec_bytes(source, layout);
   }
-  const BlockGrid sink_blocks(work.window, work.sink.block);
-  const Bytes pending =
-      Bytes(work.sink.block_bytes) * most_blocks_held(sink_blocks, work.window, {}, layout);
+  const Bytes pending = pending_bytes(work.sink, work.window, layout);
 
   return {.planes = planes.total().count(),
           .staging = staging.total().count(),

@@ -16,6 +16,9 @@ struct Layout {
   std::int64_t panel_columns = 1;  ///< See TileGrid.
   int slots = 2;
   int threads = 1;
+
+  /// Whole blocks that may wait for a slow encoder: enough to keep every thread busy.
+  [[nodiscard]] int queued_blocks() const { return threads > 1 ? 2 * threads : 0; }
 };
 
 /// Whether the host fills the device's planes in place, with no staging and no copy.

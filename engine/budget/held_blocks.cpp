@@ -11,25 +11,33 @@ struct Axis {
   std::int64_t start;   ///< Of the window.
   std::int64_t length;  ///< Of the window.
   std::int64_t halo;
-  std::int64_t block;
-  std::int64_t blocks;
+  BlockGrid::Axis blocks;
 
   /// The most blocks under `cells` and their halo, wherever they are put in steps of `step`.
   [[nodiscard]] std::int64_t spanned(std::int64_t cells, std::int64_t step) const {
+    const std::int64_t block = blocks.block;
+    const std::int64_t reach = std::min(cells, length) + 2 * halo;
+    if (blocks.part % block != 0) return std::min(at_most(reach) + 1, blocks.count());
     const std::int64_t period = step >= length ? block : std::gcd(step, block);
     const std::int64_t worst_offset = block - period + modulo(start - halo, period);
-    return std::min(divide_up(worst_offset + std::min(cells, length) + 2 * halo, block), blocks);
+    return std::min(divide_up(worst_offset + reach, block), blocks.count());
+  }
+
+  /// The most blocks that begin within a run of `cells`.
+  [[nodiscard]] std::int64_t at_most(std::int64_t cells) const {
+    if (blocks.part % blocks.block == 0) return divide_up(cells, blocks.block);
+    const std::int64_t per_part = blocks.blocks_per_part();
+    return cells / blocks.part * per_part +
+           std::min(per_part, divide_up(cells % blocks.part, blocks.block) + 1);
   }
 };
 
 Axis across(const BlockGrid& blocks, const Rect& window, Halo halo) {
-  return {window.x - blocks.region().x, window.width, halo.x, blocks.block().width,
-          blocks.columns()};
+  return {window.x - blocks.region().x, window.width, halo.x, blocks.across()};
 }
 
 Axis down(const BlockGrid& blocks, const Rect& window, Halo halo) {
-  return {window.y - blocks.region().y, window.height, halo.y, blocks.block().height,
-          blocks.rows()};
+  return {window.y - blocks.region().y, window.height, halo.y, blocks.down()};
 }
 
 }  // namespace
@@ -46,7 +54,7 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
   // In each column of blocks, those on the seam between two rows of tiles stay in memory. A tile in
   // flight adds its own height to that, in the columns under it.
   const std::int64_t seam_rows = y.spanned(0, tile.height);
-  const std::int64_t tile_rows = divide_up(tile.height, y.block);
+  const std::int64_t tile_rows = y.at_most(tile.height);
   const std::int64_t panel_columns = x.spanned(panel_width, panel_width);
   const std::int64_t busy_columns = tiles_in_flight * x.spanned(tile.width, tile.width);
 
@@ -64,12 +72,33 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
   return std::max(within_a_panel, busy_columns * y.spanned(tile.height, tile.height));
 }
 
+std::int64_t most_overview_blocks(Size output, Size block, int overviews, const Layout& layout) {
+  const std::int64_t panel_width = layout.panel_columns * layout.tile.width;
+  std::int64_t held = 0;
+  for (int level = 1; level <= overviews; ++level) {
+    // A block of an overview is held as long as one would be that covered as much of the output.
+    const BlockGrid covers(whole(output), {block.width << level, block.height << level});
+    const std::int64_t rows = divide_up(layout.tile.height, covers.down().block) + 1;
+    const bool crosses_seams =
+        panel_width < output.width && panel_width % covers.across().block != 0;
+    const std::int64_t begun = rows * (divide_up(panel_width, covers.across().block) + 1) +
+                               (crosses_seams ? 2 * covers.down().count() : 0);
+    held += std::min(begun + layout.queued_blocks() / level, covers.count());
+  }
+  return held;
+}
+
+std::int64_t seam_columns(const BlockGrid& blocks, const Rect& window, Halo halo,
+                          const Layout& layout) {
+  return across(blocks, window, halo).spanned(0, layout.panel_columns * layout.tile.width);
+}
+
 double decodes_per_block(const BlockGrid& blocks, const Rect& window, Halo halo,
                          const Layout& layout) {
   const Axis x = across(blocks, window, halo);
   const std::int64_t panel_width = layout.panel_columns * layout.tile.width;
   const std::int64_t seams = divide_up(window.width, panel_width) - 1;
-  return 1 + static_cast<double>(seams * x.spanned(0, panel_width)) /
+  return 1 + static_cast<double>(seams * seam_columns(blocks, window, halo, layout)) /
                  static_cast<double>(x.spanned(window.width, window.width));
 }
 

@@ -11,6 +11,13 @@ namespace rasterproc {
 std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo halo,
                               const Layout& layout);
 
+/// The most blocks of an output's overviews that are begun and not finished.
+std::int64_t most_overview_blocks(Size output, Size block, int overviews, const Layout& layout);
+
+/// The columns of blocks that the tiles on both sides of a seam between panels need.
+std::int64_t seam_columns(const BlockGrid& blocks, const Rect& window, Halo halo,
+                          const Layout& layout);
+
 /// How many times the sweep decodes a block, on average: 1 unless there are several panels.
 double decodes_per_block(const BlockGrid& blocks, const Rect& window, Halo halo,
                          const Layout& layout);

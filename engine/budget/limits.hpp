@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/block_grid.hpp"
 #include "core/bytes.hpp"
 #include "rasterproc/report.hpp"
 #include "rasterproc/types.hpp"
@@ -63,7 +64,12 @@ struct FileLoad {
   Size block{1, 1};
   std::uint64_t block_bytes = 0;  ///< Of all the bands in use, and their masks.
   std::uint64_t codec_bytes = 0;  ///< What one reader or writer needs besides the block.
-  int most_readers = 1;
+  int most_threads = 1;           ///< That decode or encode at once.
+  std::optional<Size> part{};     ///< Of a mosaic: see BlockGrid.
+  int overviews = 0;              ///< Levels that are made while the file is written.
+  std::uint64_t table_bytes = 0;  ///< For where each block is.
+
+  [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };
 
 struct Workload {

@@ -52,7 +52,8 @@ class Search {
     int slots = wanted_slots(tile);
     int threads = threads_for(slots);
     while (true) {
-      for (std::int64_t steps = divide_up(columns, step);; steps = divide_up(steps, 2)) {
+      for (std::int64_t steps = divide_up(std::min(columns, widest_panel(tile)), step);;
+           steps = divide_up(steps, 2)) {
         layouts.push_back({tile, std::min(steps * step, columns), slots, threads});
         if (steps == 1) break;
       }
@@ -71,7 +72,7 @@ class Search {
   [[nodiscard]] double cost(const Layout& layout) const {
     double decodes = 1;
     for (const FileLoad& source : work_.sources) {
-      const BlockGrid blocks(whole(work_.raster), source.block);
+      const BlockGrid blocks = source.blocks(whole(work_.raster));
       decodes = std::max(decodes, decodes_per_block(blocks, work_.window, work_.halo(), layout));
     }
     const double lost_overlap = 1 - ratio(layout.slots, wanted_slots(layout.tile));
@@ -94,9 +95,23 @@ class Search {
   }
 
  private:
-  /// The blocks of one tile are decoded and packed in parallel.
+  /// The blocks of one tile are decoded and packed in parallel, and encoding needs no slot.
   [[nodiscard]] int threads_for(int slots) const {
-    return std::min(limits_.threads, 4 * std::max(1, slots - 1));
+    return std::min(limits_.threads, std::max(work_.sink.most_threads, 4 * std::max(1, slots - 1)));
+  }
+
+  /// In tiles. To decode no block twice takes rows of blocks as wide as the raster. Unless the user
+  /// has named a ceiling, memory that stays the same for any raster is worth a sixteenth more
+  /// decoding.
+  [[nodiscard]] std::int64_t widest_panel(Size tile) const {
+    if (limits_.host_memory_bytes) return work_.window.width;
+    std::int64_t cells = 1 << 14;
+    for (const FileLoad& source : work_.sources) {
+      const std::int64_t seam =
+          seam_columns(source.blocks(whole(work_.raster)), work_.window, work_.halo(), {tile});
+      cells = std::max(cells, 16 * seam * source.block.width);
+    }
+    return divide_up(cells, tile.width);
   }
 
   /// Of the device, if a launch over the tile has fewer work-items than can run at once.

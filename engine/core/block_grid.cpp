@@ -5,18 +5,28 @@
 namespace rasterproc {
 
 Rect BlockGrid::operator[](std::int64_t index) const {
-  const Rect uncut{region_.x + index % columns() * block_.width,
-                   region_.y + index / columns() * block_.height, block_.width, block_.height};
-  return intersection(uncut, region_);
+  const std::int64_t column = index % across_.count();
+  const std::int64_t row = index / across_.count();
+  const Point start{across_.start_of(column), down_.start_of(row)};
+  return {region_.x + start.x, region_.y + start.y, across_.start_of(column + 1) - start.x,
+          down_.start_of(row + 1) - start.y};
+}
+
+std::int64_t BlockGrid::index_at(Point cell) const {
+  return down_.block_at(cell.y - region_.y) * across_.count() +
+         across_.block_at(cell.x - region_.x);
 }
 
 std::vector<std::int64_t> BlockGrid::touching(const Rect& cells) const {
   const Rect inside = moved(intersection(cells, region_), -region_.x, -region_.y);
   std::vector<std::int64_t> blocks;
   if (inside.empty()) return blocks;
-  for (auto row = inside.y / block_.height; row * block_.height < inside.bottom(); ++row) {
-    for (auto column = inside.x / block_.width; column * block_.width < inside.right(); ++column) {
-      blocks.push_back(row * columns() + column);
+  const std::int64_t columns = across_.count();
+  const std::int64_t first_column = across_.block_at(inside.x);
+  const std::int64_t last_column = across_.block_at(inside.right() - 1);
+  for (auto row = down_.block_at(inside.y); row <= down_.block_at(inside.bottom() - 1); ++row) {
+    for (auto column = first_column; column <= last_column; ++column) {
+      blocks.push_back(row * columns + column);
     }
   }
   return blocks;

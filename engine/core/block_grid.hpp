@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/rect.hpp"
@@ -10,22 +11,44 @@ namespace rasterproc {
 /// The blocks in which a file stores `region`, numbered row by row from its top left.
 class BlockGrid {
  public:
-  BlockGrid(const Rect& region, Size block) : region_(region), block_(block) {}
+  /// One direction, counted from the region's edge.
+  struct Axis {
+    std::int64_t length;
+    std::int64_t block;
+    std::int64_t part;  ///< A multiple of `block`, unless the last block of each part is cut short.
+
+    [[nodiscard]] std::int64_t blocks_per_part() const { return divide_up(part, block); }
+    [[nodiscard]] std::int64_t block_at(std::int64_t cell) const {
+      return cell / part * blocks_per_part() + cell % part / block;
+    }
+    [[nodiscard]] std::int64_t start_of(std::int64_t index) const {
+      return std::min(length, index / blocks_per_part() * part + index % blocks_per_part() * block);
+    }
+    [[nodiscard]] std::int64_t count() const { return block_at(length - 1) + 1; }
+  };
+
+  /// A mosaic is made of parts of one size, in each of which the blocks start afresh.
+  BlockGrid(const Rect& region, Size block, std::optional<Size> part = std::nullopt)
+      : region_(region),
+        across_{region.width, block.width, part.value_or(block).width},
+        down_{region.height, block.height, part.value_or(block).height} {}
 
   [[nodiscard]] const Rect& region() const { return region_; }
-  [[nodiscard]] Size block() const { return block_; }
-  [[nodiscard]] std::int64_t columns() const { return divide_up(region_.width, block_.width); }
-  [[nodiscard]] std::int64_t rows() const { return divide_up(region_.height, block_.height); }
-  [[nodiscard]] std::int64_t count() const { return columns() * rows(); }
+  [[nodiscard]] const Axis& across() const { return across_; }
+  [[nodiscard]] const Axis& down() const { return down_; }
+  [[nodiscard]] std::int64_t count() const { return across_.count() * down_.count(); }
 
-  /// A block's cells, cut off at the region's edge.
+  /// A block's cells, cut off at the edge of the region and of its part.
   [[nodiscard]] Rect operator[](std::int64_t index) const;
+  /// The block that holds a cell of the region.
+  [[nodiscard]] std::int64_t index_at(Point cell) const;
   /// The blocks that share a cell with `cells`, in order.
   [[nodiscard]] std::vector<std::int64_t> touching(const Rect& cells) const;
 
  private:
   Rect region_;
-  Size block_;
+  Axis across_;
+  Axis down_;
 };
 
 /// A job's progress: the output blocks that are finished. Unlike a count of tiles, it keeps its

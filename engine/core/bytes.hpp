@@ -1,14 +1,18 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace rasterproc {
 
 constexpr std::uint64_t kib = 1024;
 constexpr std::uint64_t mib = 1024 * kib;
 constexpr std::uint64_t gib = 1024 * mib;
+
+using Buffer = std::vector<std::byte>;
 
 /// A byte count that sticks at its largest value instead of wrapping, so that an absurd request is
 /// over every limit.

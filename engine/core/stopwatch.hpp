@@ -21,15 +21,21 @@ class Stopwatch {
 class BusyTime {
  public:
   template <typename Work>
-  void add(const Work& work) {
-    const Stopwatch watch;
-    work();
-    seconds_ += watch.seconds();
+  auto add(const Work& work) {
+    const Timed timed{seconds_};
+    return work();
   }
 
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
+  struct Timed {
+    ~Timed() { total += watch.seconds(); }
+
+    std::atomic<double>& total;
+    Stopwatch watch{};
+  };
+
   std::atomic<double> seconds_ = 0;
 };
 

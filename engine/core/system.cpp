@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include <fstream>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/bytes.hpp"
@@ -27,6 +29,22 @@ namespace {
 namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
+
+void check(bool succeeded) {
+  if (!succeeded) throw std::system_error(last_error());
+}
+
+/// Calls pread or pwrite until it has moved every byte.
+void transfer(const auto& call, int descriptor, std::uint64_t offset, auto bytes) {
+  while (!bytes.empty()) {
+    const ssize_t moved = call(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (moved == 0) throw std::system_error(std::make_error_code(std::errc::io_error));
+    if (moved < 0 && errno == EINTR) continue;
+    check(moved > 0);
+    bytes = bytes.subspan(static_cast<std::size_t>(moved));
+    offset += static_cast<std::uint64_t>(moved);
+  }
+}
 
 /// The positive numbers that a file begins with. A cgroup writes "max" or -1 for no limit.
 std::vector<std::uint64_t> numbers_in(const fs::path& path) {
@@ -132,6 +150,50 @@ std::error_code rename_new(const fs::path& from, const fs::path& to) {
   return std::rename(from.c_str(), to.c_str()) == 0 ? std::error_code() : last_error();
 }
 
+File::File(const fs::path& path)
+    : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  check(fstat(descriptor_, &status) == 0);
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+void File::resize(std::uint64_t bytes) const {
+  check(ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0);
+}
+
+void File::read(std::uint64_t offset, std::span<std::byte> into) const {
+  transfer(pread, descriptor_, offset, into);
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> data) const {
+  transfer(pwrite, descriptor_, offset, data);
+}
+
+void File::close() { check(::close(std::exchange(descriptor_, -1)) == 0 || errno == EINTR); }
+
+MappedFile::MappedFile(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  const auto size = static_cast<std::size_t>(lseek(descriptor, 0, SEEK_END));
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
+  if (start != MAP_FAILED) bytes_ = {static_cast<std::byte*>(start), size};
+  close(descriptor);
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+void MappedFile::release_pages() const { madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED); }
+
 FolderLock::FolderLock(const fs::path& folder)
     : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) {
   if (descriptor_ < 0) return;
@@ -148,6 +210,17 @@ FolderLock::~FolderLock() {
 }
 
 }  // namespace os
+
+void limit_cpu_device_threads(std::optional<int> threads) {
+  const int count =
+      std::min(threads.value_or(os::available_processors()), os::available_processors());
+  if (count >= static_cast<int>(std::thread::hardware_concurrency())) return;
+  // PoCL's names for it, before and since its version 4.
+  for (const char* variable : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread yet
+    setenv(variable, std::to_string(std::max(count, 1)).c_str(), threads ? 1 : 0);
+  }
+}
 
 std::optional<int> terminal_columns() {
   if (isatty(STDERR_FILENO) == 0) return std::nullopt;

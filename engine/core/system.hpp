@@ -2,9 +2,11 @@
 
 // Everything that depends on the operating system. A port replaces system.cpp alone.
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <system_error>
 
 namespace rasterproc::os {
@@ -27,6 +29,43 @@ std::optional<std::filesystem::path> cache_folder();
 /// Renames, but fails with `file_exists` rather than replace anything.
 [[nodiscard]] std::error_code rename_new(const std::filesystem::path& from,
                                          const std::filesystem::path& to);
+
+/// A file that any thread may read or write at any offset. Failures are std::system_error.
+class File {
+ public:
+  /// Creates the file if it is not there.
+  explicit File(const std::filesystem::path& path);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] std::uint64_t size() const;
+  void resize(std::uint64_t bytes) const;
+  void read(std::uint64_t offset, std::span<std::byte> into) const;
+  void write(std::uint64_t offset, std::span<const std::byte> data) const;
+  /// A network file system may report a full disk only now.
+  void close();
+
+ private:
+  int descriptor_;
+};
+
+/// A file that is read as memory.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  /// Empty if the file cannot be mapped. Not to be written to.
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  /// Takes the pages that have been read out of this process's memory. They stay readable.
+  void release_pages() const;
+
+ private:
+  std::span<std::byte> bytes_;
+};
 
 /// An advisory lock on a folder, which the system lets go of however the process ends.
 class FolderLock {

@@ -1,23 +1,20 @@
 #include "io/file_source.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <limits>
-#include <mutex>
 
+#include "core/leases.hpp"
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
-#include "core/text.hpp"
 #include "io/bands.hpp"
 #include "io/georeference.hpp"
+#include "io/reading_plan.hpp"
+#include "io/tiff/float_decoder.hpp"
+#include "io/tiff/strip_stream.hpp"
 
 namespace rasterproc {
 namespace {
-
-/// Formats that are cheap to open again, quick to seek in, and hold no global lock.
-constexpr std::array parallel_formats{"GTiff", "VRT",     "HFA",  "ENVI",
-                                      "EHdr",  "SRTMHGT", "GPKG", "JP2OpenJPEG"};
 
 /// GDAL's settings for reading, on this thread and while this lives.
 struct ReadSettings {
@@ -29,16 +26,11 @@ struct ReadSettings {
   CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
 };
 
-/// Scanlines and small tiles are read several at a time.
-Size grouped(Size block, Size raster, std::int64_t least_cells) {
-  while (block.area() < least_cells) {
-    const bool can_widen = block.width < raster.width;
-    const bool can_deepen = block.height < raster.height;
-    if (!can_widen && !can_deepen) break;
-    (can_widen && (block.width < block.height || !can_deepen) ? block.width : block.height) *= 2;
-  }
-  return block;
-}
+/// What one thread reads with.
+struct Handle {
+  Dataset dataset;
+  std::unique_ptr<FloatDecoder> floats;
+};
 
 class GdalSource final : public Source {
  public:
@@ -55,7 +47,7 @@ class GdalSource final : public Source {
     raster_.grid = read_grid(dataset.get());
     choose_blocks(dataset.get());
     messages.pass_on_warnings(warn_, path_);
-    idle_.push_back(std::move(dataset));
+    handles_.give_back(handle_for(std::move(dataset)));
   }
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
@@ -65,11 +57,13 @@ class GdalSource final : public Source {
   void read(const Rect& cells, std::byte* block) override {
     const ReadSettings settings;
     GdalMessages messages;
-    Dataset dataset = lease();
-    const bool done = (reads_file_blocks_ ? read_file_blocks(dataset.get(), cells, block)
-                                          : read_through_cache(dataset.get(), cells, block)) &&
-                      read_masks(dataset.get(), cells, block);
-    give_back(std::move(dataset));
+    Handle handle = handles_.take([this] {
+      const GdalMessages heard_at_the_first_opening;
+      return handle_for(open_dataset(heard_at_the_first_opening));
+    });
+    const bool done =
+        read_values(handle, cells, block) && read_masks(handle.dataset.get(), cells, block);
+    handles_.give_back(std::move(handle));
     messages.check(done, ErrorKind::input, "read", path_);
     // A damaged file may have something new to say about every block.
     constexpr int most_warnings = 5;
@@ -89,60 +83,61 @@ class GdalSource final : public Source {
     return dataset;
   }
 
+  [[nodiscard]] Handle handle_for(Dataset dataset) const {
+    const char* predictor = GDALGetMetadataItem(dataset.get(), "PREDICTOR", "IMAGE_STRUCTURE");
+    const bool may_suit =
+        reads_file_blocks_ && is_seekable() && predictor != nullptr && *predictor == '3';
+    return {std::move(dataset), may_suit ? FloatDecoder::open(path_, raster_) : nullptr};
+  }
+
+  [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
+
   void choose_blocks(GDALDatasetH dataset) {
-    const std::string format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
-    const bool is_stream = path_.starts_with("/vsistdin") || path_.starts_with("/vsigzip/") ||
-                           path_.starts_with("/vsizip/") || path_.starts_with("/vsitar/");
-    if (!is_stream && std::ranges::count(parallel_formats, format) > 0) {
-      most_readers_ = std::numeric_limits<int>::max();
-    }
-
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
+    const Size size = raster_.grid.size;
     file_block_ = block_of(first);
-    const bool is_tiff = format == "GTiff";
-    const bool is_tiled = file_block_.width < raster_.grid.size.width;
-    raster_.block =
-        grouped(file_block_, raster_.grid.size, is_tiff && is_tiled ? 256 * 256 : 512 * 512);
-    reads_file_blocks_ = is_tiff && raster_.block.width == file_block_.width &&
-                         GDALGetRasterDataType(first) == gdal_type(raster_.bands[0].type);
-
-    // A reader holds a block as it is in the file, and decoded too if that has every band in it.
-    const char* interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
-    const int bands = GDALGetRasterCount(dataset);
-    const bool mixes_bands =
-        bands > 1 && interleave != nullptr && lower_case(interleave) == "pixel";
-    codec_bytes_ = static_cast<std::uint64_t>(file_block_.area() * (mixes_bands ? 2 * bands : 1)) *
-                   size_of(raster_.bands[0].type);
-  }
-
-  /// A handle serves one thread at a time, so there are as many as there are readers at once.
-  Dataset lease() {
-    std::unique_lock lock(mutex_);
-    if (!idle_.empty()) {
-      Dataset dataset = std::move(idle_.back());
-      idle_.pop_back();
-      return dataset;
+    const bool is_plain_tiff = format_of(dataset) == "GTiff" &&
+                               GDALGetRasterDataType(first) == gdal_type(raster_.bands[0].type);
+    if (is_plain_tiff && file_block_.width == size.width && is_seekable()) {
+      strips_ = StripStream::open(path_, raster_, band_numbers_);
     }
-    lock.unlock();
-    const GdalMessages heard_at_the_first_opening;
-    return open_dataset(heard_at_the_first_opening);
+    const ReadingPlan plan = strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size),
+                                                   .codec_bytes = strips_->memory_bytes()}
+                                     : plan_reading(dataset, band_numbers_[0], path_);
+    raster_.block = plan.block;
+    raster_.part = plan.part;
+    if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
+    codec_bytes_ = plan.codec_bytes;
+    reads_file_blocks_ = is_plain_tiff && !strips_ && plan.block.width == file_block_.width;
   }
 
-  void give_back(Dataset dataset) {
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(dataset));
+  bool read_values(const Handle& handle, const Rect& cells, std::byte* block) const {
+    if (!strips_) {
+      return reads_file_blocks_ ? read_file_blocks(handle, cells, block)
+                                : read_through_cache(handle.dataset.get(), cells, block);
+    }
+    try {
+      strips_->read(raster_, cells, block);
+    } catch (const std::runtime_error& error) {
+      fail(ErrorKind::input, "cannot read {}: {}", path_, error.what());
+    }
+    return true;
   }
 
   /// Straight from the file into our memory, past GDAL's cache.
-  bool read_file_blocks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
+  bool read_file_blocks(const Handle& handle, const Rect& cells, std::byte* block) const {
     for (std::int64_t row = 0; row < cells.height; row += file_block_.height) {
       for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
         const std::size_t skipped =
             static_cast<std::size_t>(row * file_block_.width) * size_of(raster_.bands[band].type);
-        if (GDALReadBlock(GDALGetRasterBand(dataset, band_numbers_[band]),
+        std::byte* values = block + raster_.values_offset(band) + skipped;
+        if (handle.floats &&
+            handle.floats->read(band_numbers_[band], {cells.x, cells.y + row}, values))
+          continue;
+        if (GDALReadBlock(GDALGetRasterBand(handle.dataset.get(), band_numbers_[band]),
                           static_cast<int>(cells.x / file_block_.width),
                           static_cast<int>((cells.y + row) / file_block_.height),
-                          block + raster_.values_offset(band) + skipped) != CE_None) {
+                          values) != CE_None) {
           return false;
         }
       }
@@ -197,8 +192,8 @@ class GdalSource final : public Source {
   bool reads_file_blocks_ = false;
   int most_readers_ = 1;
   std::uint64_t codec_bytes_ = 0;
-  std::mutex mutex_;
-  std::vector<Dataset> idle_;
+  std::unique_ptr<StripStream> strips_;
+  Leases<Handle> handles_;
 };
 
 }  // namespace

@@ -18,10 +18,6 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, not_a_file);
 }
 
-bool is_mosaic(GDALDatasetH dataset) {
-  return std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(dataset))) == "VRT";
-}
-
 std::vector<std::string> files_listed_by(GDALDatasetH dataset) {
   return to_strings(CPLStringList(GDALGetFileList(dataset)).List());
 }
@@ -79,7 +75,7 @@ class Search {
     }
     // GDAL lists only those parts of a mosaic whose names are plain files.
     const CSLConstList xml =
-        is_mosaic(dataset.get()) ? GDALGetMetadata(dataset.get(), "xml:VRT") : nullptr;
+        format_of(dataset.get()) == "VRT" ? GDALGetMetadata(dataset.get(), "xml:VRT") : nullptr;
     return xml != nullptr && finds_in(CPLXMLTreeCloser(CPLParseXMLString(xml[0])).get(),
                                       fs::path(path).parent_path());
   }

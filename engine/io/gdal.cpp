@@ -65,6 +65,35 @@ void CloseDataset::operator()(GDALDatasetH dataset) const {
   GDALClose(dataset);
 }
 
+std::string format_of(GDALDatasetH dataset) {
+  return GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+}
+
+MemoryFile::MemoryFile() : name_(fmt::format("/vsimem/rasterproc-{}", static_cast<void*>(this))) {}
+
+MemoryFile::~MemoryFile() {
+  VSIUnlink(name_.c_str());
+  VSIUnlink((name_ + ".aux.xml").c_str());
+}
+
+std::span<const std::byte> MemoryFile::bytes() const {
+  vsi_l_offset size = 0;
+  const GByte* data = VSIGetMemFileBuffer(name_.c_str(), &size, FALSE);
+  return std::as_bytes(std::span(data, size));
+}
+
+Dataset create_tiff(const std::string& path, Size size, std::size_t bands, PixelType type,
+                    CPLStringList options) {
+  options.SetNameValue("BIGTIFF", "YES");
+  options.SetNameValue("ENDIANNESS", "NATIVE");
+  options.SetNameValue("NUM_THREADS", "1");
+  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte)
+    options.SetNameValue("PIXELTYPE", "SIGNEDBYTE");
+  return Dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
+                            static_cast<int>(size.width), static_cast<int>(size.height),
+                            static_cast<int>(bands), gdal_type(type), options.List()));
+}
+
 CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag) {
   CPLStringList list;
   for (const std::string& option : options) {

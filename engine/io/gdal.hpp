@@ -9,6 +9,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,28 @@ struct CloseDataset {
   void operator()(GDALDatasetH dataset) const;
 };
 using Dataset = std::unique_ptr<void, CloseDataset>;
+
+/// The name of the driver that has opened it.
+std::string format_of(GDALDatasetH dataset);
+
+/// A file in GDAL's memory, under a name that no other has.
+class MemoryFile {
+ public:
+  MemoryFile();
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::span<const std::byte> bytes() const;
+
+ private:
+  std::string name_;
+};
+
+/// A new GeoTIFF of the kind that read_directories takes. Null if GDAL refuses.
+Dataset create_tiff(const std::string& path, Size size, std::size_t bands, PixelType type,
+                    CPLStringList options);
 
 /// Each option must be "KEY=VALUE"; `flag` names them in the error.
 CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal.hpp"
 
@@ -17,6 +18,8 @@ std::vector<std::string> words_in(GDALDriverH driver, const char* key) {
 struct Driver {
   std::string name;
   GDALDriverH handle;
+
+  [[nodiscard]] bool is_tiff() const { return name == "GTiff" || name == "COG"; }
 };
 
 std::vector<Driver> drivers_that_write() {
@@ -60,11 +63,11 @@ Driver driver_for(const Output& output) {
 
 void check_type(const Driver& driver, PixelType type) {
   // Before GDAL 3.7, other drivers would copy signed bytes as unsigned ones.
-  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte && driver.name != "GTiff") {
-    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff files; use --ot Int16");
+  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte && !driver.is_tiff()) {
+    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff and COG files; use --ot Int16");
   }
   // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
-  if (driver.name == "GTiff" || driver.name == "COG") return;
+  if (driver.is_tiff()) return;
   const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
   const std::string wanted = GDALGetDataTypeName(gdal_type(type));
   if (!types.empty() && std::ranges::count(types, wanted) == 0) {
@@ -73,59 +76,67 @@ void check_type(const Driver& driver, PixelType type) {
   }
 }
 
-/// Sets the block size in full, so that it is known without creating the file.
-Size settle_blocks(CPLStringList& options, Size size) {
-  const auto side = [&](const char* key, const char* otherwise) {
-    const std::string text = options.FetchNameValueDef(key, otherwise);
-    const std::int64_t cells =
-        in_context(ErrorKind::usage, key, [&] { return parse_integer(text); });
-    if (cells < 1 || cells > std::numeric_limits<int>::max()) {
-      fail(ErrorKind::usage, "{}: {} is not a possible block size", key, cells);
-    }
-    options.SetNameValue(key, text.c_str());
-    return cells;
-  };
-  if (options.FetchBool("TILED", true)) {
-    options.SetNameValue("TILED", "YES");
-    return {side("BLOCKXSIZE", "512"), side("BLOCKYSIZE", "512")};
+void set_default(CPLStringList& options, const char* key, const char* value) {
+  if (options.FetchNameValue(key) == nullptr) options.SetNameValue(key, value);
+}
+
+void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& options) {
+  if (!driver.is_tiff()) {
+    fail(ErrorKind::usage, "--compress is for GeoTIFF and COG; for {} see its own options to --co",
+         driver.name);
   }
-  return {size.width, std::min(side("BLOCKYSIZE", "16"), size.height)};
+  if (const char* codec = options.FetchNameValueDef("COMPRESS", "ZSTD");
+      lower_case(codec) != "zstd") {
+    fail(ErrorKind::usage, "--compress means ZSTD, but --co asks for {}; leave one of them out",
+         codec);
+  }
+  const bool is_cog = driver.name == "COG";
+  set_default(options, "COMPRESS", "ZSTD");
+  set_default(options, is_cog ? "LEVEL" : "ZSTD_LEVEL", "1");
+  const char* by_type = is_floating(type) ? "3" : "2";
+  set_default(options, "PREDICTOR", is_cog ? "YES" : by_type);
+}
+
+/// Makes GDAL's copy of a TIFF what a TiffWriter would write by default.
+void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
+  // GDAL's own default never chooses BigTIFF for a compressed file, however large.
+  set_default(options, "BIGTIFF", "IF_SAFER");
+  if (driver.name == "COG" || !options.FetchBool("TILED", true)) return;
+  options.SetNameValue("TILED", "YES");
+  set_default(options, "BLOCKXSIZE", "512");
+  set_default(options, "BLOCKYSIZE", "512");
 }
 
 }  // namespace
 
-OutputFormat choose_format(const Output& output, Size size, PixelType type) {
+OutputFormat choose_format(const Output& output, Size size, const Band& band) {
   if (!std::filesystem::path(output.path).has_filename()) {
     fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.path);
   }
   start_gdal();
   const Driver driver = driver_for(output);
-  check_type(driver, type);
-
-  OutputFormat format{driver.name, {}, {}, {}};
+  check_type(driver, band.type);
   CPLStringList options = option_list(output.creation_options, "--co");
   if (options.FetchBool("APPEND_SUBDATASET", false)) {
     fail(ErrorKind::usage,
          "--co APPEND_SUBDATASET is not possible, since an output replaces the whole "
          "file; write a new one, and append that with gdal_translate");
   }
-  if (format.is_copied()) {
-    format.copy_options = to_strings(options.List());
-    options.Clear();
+  if (output.compress) ask_for_compression(driver, band.type, options);
+
+  std::optional<TiffSettings> direct;
+  if (driver.name == "COG") {
+    if (options.FetchNameValue("RESAMPLING") == nullptr) {
+      set_default(options, "OVERVIEW_RESAMPLING", band.holds_classes ? "NEAREST" : "AVERAGE");
+    }
+    direct = cog_settings(to_strings(options.List()), size, band.type);
+  } else if (driver.name == "GTiff") {
+    direct = tiff_settings(to_strings(options.List()), size);
   }
-  format.block = settle_blocks(options, size);
-  // GDAL's default never chooses BigTIFF for a compressed file, however large.
-  if (options.FetchNameValue("BIGTIFF") == nullptr) options.SetNameValue("BIGTIFF", "IF_SAFER");
-  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte) {
-    options.SetNameValue("PIXELTYPE", "SIGNEDBYTE");
-  }
-  // Every block gets written, but closing an abandoned file must not fill in the rest of it.
-  if (!options.FetchBool("SPARSE_OK", false)) {
-    options.SetNameValue("SPARSE_OK", "YES");
-    options.SetNameValue("@WRITE_EMPTY_TILES_SYNCHRONOUSLY", "YES");
-  }
-  format.tiff_options = to_strings(options.List());
-  return format;
+  if (direct) return {driver.name, *direct, std::nullopt};
+
+  if (driver.is_tiff()) ask_for_our_defaults(driver, options);
+  return {driver.name, tiff_settings({}, size).value(), to_strings(options.List())};
 }
 
 }  // namespace rasterproc

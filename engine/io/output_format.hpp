@@ -1,25 +1,25 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "io/tiff/settings.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
 
 /// How an output will be written, settled before any file is made.
 ///
-/// Blocks always go into a GeoTIFF. For another format that is a scratch file, which the format's
-/// driver then copies: the one way that every driver of GDAL supports.
+/// Blocks always go to a TiffWriter. If that cannot write the format, or does not know one of the
+/// options, it makes a scratch file for GDAL to copy: the one way that every driver supports.
 struct OutputFormat {
   std::string driver;
-  std::vector<std::string> tiff_options;
-  std::vector<std::string> copy_options;
-  Size block;
-
-  [[nodiscard]] bool is_copied() const { return driver != "GTiff"; }
+  TiffSettings tiff;
+  std::optional<std::vector<std::string>> copy_options;  ///< If GDAL is to copy.
 };
 
-OutputFormat choose_format(const Output& output, Size size, PixelType type);
+/// `band` is like all of the output's.
+OutputFormat choose_format(const Output& output, Size size, const Band& band);
 
 }  // namespace rasterproc

@@ -1,10 +1,12 @@
 #include "job/blueprint.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "budget/frame.hpp"
 #include "budget/work_group.hpp"
 #include "core/system.hpp"
+#include "io/tiff/writer.hpp"
 #include "job/output_bands.hpp"
 #include "job/target.hpp"
 #include "kernel/private_arrays.hpp"
@@ -79,20 +81,33 @@ PassLoad load_of(const Pass& pass, Device& device, const Task& task, const Targe
           pass.program.item_per_row};
 }
 
-FileLoad load_of(const Raster& raster, std::uint64_t codec_bytes, int most_readers) {
-  return {raster.block, raster.block_bytes(), codec_bytes, most_readers};
+FileLoad load_of(const Source& source) {
+  const Raster& raster = source.raster();
+  return {raster.block, raster.block_bytes(), source.codec_bytes(), source.most_readers(),
+          raster.part};
 }
 
-Workload workload_for(const Task& task, const Schedule& schedule, const Raster& output) {
+FileLoad load_of(const Raster& output, const TiffSettings& settings) {
+  FileLoad load{
+      .block = output.block, .block_bytes = output.block_bytes(), .overviews = settings.overviews};
+  // Each piece of each block has an offset and a size, of which there are three copies at the end.
+  load.table_bytes = (Bytes(64) * load.blocks(whole(output.grid.size)).count()).count();
+  if (takes_encoding(output, settings)) {
+    load.most_threads = std::numeric_limits<int>::max();
+    // A block predicted and encoded, and the compressor's tables, which the highest levels enlarge.
+    load.codec_bytes = (settings.level > 9 ? 20 : 4) * load.block_bytes;
+  }
+  return load;
+}
+
+Workload workload_for(const Task& task, const Schedule& schedule, const FileLoad& sink) {
   Workload work;
   work.raster = schedule.raster;
   work.window = task.window;
   for (const auto& source : task.inputs.sources()) {
-    work.sources.push_back(
-        load_of(source->raster(), source->codec_bytes(), source->most_readers()));
+    work.sources.push_back(load_of(*source));
   }
-  // GDAL's writer keeps a copy of a block, and room for it encoded.
-  work.sink = load_of(output, 2 * output.block_bytes(), 1);
+  work.sink = sink;
   work.input_planes = static_cast<std::int64_t>(schedule.inputs);
   work.intermediate_planes = static_cast<std::int64_t>(schedule.intermediates);
   work.output_planes = static_cast<std::int64_t>(schedule.outputs);
@@ -132,11 +147,11 @@ Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   Raster& output = blueprint.output;
   output.grid = cropped(task.inputs.grid(), task.window);
   output.bands = output_bands(task, target.precision);
-  blueprint.format = choose_format(task.job.output, output.grid.size, output.bands[0].type);
-  output.block = blueprint.format.block;
+  blueprint.format = choose_format(task.job.output, output.grid.size, output.bands[0]);
+  output.block = blueprint.format.tiff.block;
 
   blueprint.schedule = schedule_for(task, target);
-  blueprint.work = workload_for(task, blueprint.schedule, output);
+  blueprint.work = workload_for(task, blueprint.schedule, load_of(output, blueprint.format.tiff));
   for (const Pass& pass : blueprint.schedule.passes) {
     blueprint.work.passes.push_back(load_of(pass, device, task, target, warn));
   }

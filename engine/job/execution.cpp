@@ -1,6 +1,7 @@
 #include "job/execution.hpp"
 
 #include "core/stopwatch.hpp"
+#include "core/system.hpp"
 
 namespace rasterproc {
 namespace {
@@ -32,8 +33,11 @@ class Execution {
         recover(error);
       }
     }
+    report_progress();
     const Stopwatch committing;
-    sink_.commit([this] { check_stop(); });
+    sink_.finish(blueprint_.limits.threads, [this] { check_stop(); });
+    check_stop();
+    sink_.publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
@@ -49,6 +53,12 @@ class Execution {
     if (callbacks_.on_progress) callbacks_.on_progress({finished_.cells(), task_.window.area()});
   }
 
+  /// A CPU device works on threads of its own, which count against a limit that the user has set.
+  [[nodiscard]] bool shares_threads_with_device() const {
+    return blueprint_.limits.device.info.type == DeviceType::cpu &&
+           blueprint_.limits.threads < os::available_processors();
+  }
+
   void sweep() {
     check_stop();
     const auto slots =
@@ -59,6 +69,9 @@ class Execution {
                .tiles = blueprint_.tiles(),
                .halo = blueprint_.work.halo(),
                .threads = blueprint_.budget.layout.threads,
+               .queued_blocks = blueprint_.budget.layout.queued_blocks(),
+               .waits_for_device = shares_threads_with_device(),
+               .needed_planes = task_.call.needed_inputs(),
                .check_stop = [this] { check_stop(); },
                .after_write = [this] { report_progress(); }},
               *slots, finished_, totals_);
@@ -85,6 +98,7 @@ class Execution {
   [[nodiscard]] Outcome outcome() const {
     using Activity = Timeline::Activity;
     return {.tiles_computed = totals_.tiles,
+            .tiles_skipped = totals_.tiles_skipped,
             .blocks_decoded = totals_.blocks_decoded,
             .replans = replans_,
             .launches = usage_.timeline.launches(),

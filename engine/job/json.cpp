@@ -1,7 +1,8 @@
 // The keys here are part of the contract with users' scripts: add to them, but never rename one.
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
 
 #include "kernel/values.hpp"
 #include "rasterproc/engine.hpp"
@@ -86,6 +87,7 @@ Json describe(const Plan& plan) {
 Json describe(const Outcome& outcome) {
   const Seconds& seconds = outcome.seconds;
   return {{"tiles_computed", outcome.tiles_computed},
+          {"tiles_skipped", outcome.tiles_skipped},
           {"blocks_decoded", outcome.blocks_decoded},
           {"replans", outcome.replans},
           {"launches", outcome.launches},

@@ -92,6 +92,14 @@ Halo halo_of(const Step& step, const Call& call) {
 
 }  // namespace
 
+std::vector<std::size_t> Call::needed_inputs() const {
+  std::vector<std::size_t> needed;
+  for (std::size_t i = 0; !file->plain && i < file->info.inputs.size(); ++i) {
+    if (!file->info.inputs[i].missing_ok) needed.push_back(i);
+  }
+  return needed;
+}
+
 std::string Call::reach_parameter() const {
   if (!file->header) return "--halo";
   for (const Formula* formula : {&file->header->halo_x, &file->header->halo_y}) {

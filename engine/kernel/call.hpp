@@ -24,6 +24,9 @@ struct Call {
   Edge edge = Edge::nodata;
   std::optional<std::uint64_t> declared_private_bytes;
 
+  /// The inputs, by position, whose missing cells give missing results.
+  [[nodiscard]] std::vector<std::size_t> needed_inputs() const;
+
   /// What to lower for a smaller halo, as in "the parameter 'radius'".
   [[nodiscard]] std::string reach_parameter() const;
 };

@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 namespace rasterproc {
 
@@ -13,5 +14,19 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
     tbb::parallel_for(std::size_t{0}, count, action, tbb::simple_partitioner(), uncancelled);
   });
 }
+
+struct Errands::Group {
+  tbb::task_group_context context{tbb::task_group_context::isolated};
+  tbb::task_group tasks{context};
+};
+
+Errands::Errands() : group_(std::make_unique<Group>()) {}
+
+Errands::~Errands() {
+  group_->tasks.cancel();
+  group_->tasks.wait();
+}
+
+void Errands::start(std::function<void()> errand) { group_->tasks.run(std::move(errand)); }
 
 }  // namespace rasterproc

@@ -2,11 +2,27 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace rasterproc {
 
 /// Calls `action` for 0 to `count - 1`, with the help of any idle threads. Unless one of the calls
 /// throws, all are made, even if the pipeline round them is being cancelled.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& action);
+
+/// Work that idle threads may take up, and that may never be done.
+class Errands {
+ public:
+  Errands();
+  /// Drops those that have not begun, and waits for the others.
+  ~Errands();
+
+  /// The errand must not throw.
+  void start(std::function<void()> errand);
+
+ private:
+  struct Group;
+  std::unique_ptr<Group> group_;
+};
 
 }  // namespace rasterproc

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 
 #include "core/fail.hpp"
 #include "pipeline/tile_writer.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
 namespace {
@@ -24,14 +26,51 @@ class Pipeline {
   Pipeline(const Sweep& sweep, Slots& slots, BlockSet& finished)
       : sweep_(sweep),
         slots_(slots),
-        writer_(*sweep.sink, sweep.tiles, finished),
-        ring_(std::max<std::size_t>(slots.count(), 2)) {
+        writer_(*sweep.sink, sweep.tiles, finished, sweep.queued_blocks),
+        ring_(std::max<std::size_t>(slots.count(), 2)),
+        missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
+                     std::numeric_limits<float>::quiet_NaN()) {
     for (const auto& [source, feeds] : sweep.sources) {
       readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo);
     }
   }
 
   void run() {
+    try {
+      run_stages();
+    } catch (const Error& error) {
+      // The sink takes no block twice, and another sweep will go on from this one.
+      if (error.kind() == ErrorKind::exhausted) writer_.flush();
+      throw;
+    }
+    writer_.flush();
+  }
+
+  void add_to(SweepTotals& totals) const {
+    std::size_t decoded_bytes = 0;
+    for (const TileReader& reader : readers_) {
+      totals.blocks_decoded += reader.blocks_decoded();
+      totals.read_seconds += reader.seconds();
+      decoded_bytes += reader.peak_bytes();
+    }
+    totals.tiles += tiles_written_;
+    totals.tiles_skipped += tiles_skipped_;
+    totals.write_seconds += writer_.seconds();
+    totals.peak_decoded_bytes = std::max(totals.peak_decoded_bytes, decoded_bytes);
+    totals.peak_pending_bytes = std::max(totals.peak_pending_bytes, writer_.peak_bytes());
+  }
+
+ private:
+  struct Place {
+    std::optional<std::int64_t> tile;  ///< The last turn has none: it only writes.
+    bool is_missing = false;           ///< Whether the result is known to be.
+    std::vector<PlaneView> results;
+  };
+
+  [[nodiscard]] std::size_t slot_of(Turn turn) const { return turn % ring_.size(); }
+  Place& place_of(Turn turn) { return ring_[slot_of(turn)]; }
+
+  void run_stages() {
     using tbb::filter_mode;
     const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Turn)) {
       return tbb::make_filter<Turn, Turn>(mode, [this, step](Turn turn) {
@@ -58,28 +97,6 @@ class Pipeline {
                                          [this](Turn turn) { write(turn); }));
   }
 
-  void add_to(SweepTotals& totals) const {
-    std::size_t decoded_bytes = 0;
-    for (const TileReader& reader : readers_) {
-      totals.blocks_decoded += reader.blocks_decoded();
-      totals.read_seconds += reader.seconds();
-      decoded_bytes += reader.peak_bytes();
-    }
-    totals.tiles += tiles_written_;
-    totals.write_seconds += writer_.seconds();
-    totals.peak_decoded_bytes = std::max(totals.peak_decoded_bytes, decoded_bytes);
-    totals.peak_pending_bytes = std::max(totals.peak_pending_bytes, writer_.peak_bytes());
-  }
-
- private:
-  struct Place {
-    std::optional<std::int64_t> tile;  ///< The last turn has none: it only writes.
-    std::vector<PlaneView> results;
-  };
-
-  [[nodiscard]] std::size_t slot_of(Turn turn) const { return turn % ring_.size(); }
-  Place& place_of(Turn turn) { return ring_[slot_of(turn)]; }
-
   Turn begin_turn(tbb::flow_control& flow) {
     if (turns_ > 0 && !place_of(turns_ - 1).tile) {
       flow.stop();
@@ -98,19 +115,33 @@ class Pipeline {
     for (TileReader& reader : readers_) reader.read(*tile, staging.inputs);
     std::int64_t row = staging.inputs.front().cells.y;
     for (CellSize& size : staging.cell_sizes) size = sweep_.ground->cell_size(row++);
+    place_of(turn).is_missing = std::ranges::any_of(sweep_.needed_planes, [&](std::size_t plane) {
+      return is_all_missing(staging.inputs[plane].only(sweep_.tiles[*tile]));
+    });
   }
 
   void send(Turn turn) {
     const std::optional<std::int64_t> tile = place_of(turn).tile;
     if (!tile) return;
     for (TileReader& reader : readers_) reader.release_through(*tile);
+    if (place_of(turn).is_missing) return;
     slots_.upload(slot_of(turn));
     slots_.launch(slot_of(turn), sweep_.check_stop);
     slots_.download(slot_of(turn));
+    if (sweep_.waits_for_device) place_of(turn).results = slots_.await(slot_of(turn));
   }
 
   void receive(Turn turn) {
-    if (turn > 0) place_of(turn - 1).results = slots_.await(slot_of(turn - 1));
+    if (turn == 0) return;
+    Place& place = place_of(turn - 1);
+    if (place.is_missing) {
+      ++tiles_skipped_;
+      const Rect cells = sweep_.tiles[*place.tile];
+      place.results.assign(sweep_.sink->raster().bands.size(),
+                           {missing_row_.data(), Precision::float32, cells, 0});
+    } else if (!sweep_.waits_for_device) {
+      place.results = slots_.await(slot_of(turn - 1));
+    }
   }
 
   void pack(Turn turn) {
@@ -129,24 +160,28 @@ class Pipeline {
   std::deque<TileReader> readers_;
   TileWriter writer_;
   std::vector<Place> ring_;  ///< A job of one tile has one slot, but two turns.
+  std::vector<float> missing_row_;
   Turn turns_ = 0;
   std::int64_t next_tile_ = 0;
   std::int64_t tiles_written_ = 0;
+  std::int64_t tiles_skipped_ = 0;
 };
 
 }  // namespace
 
 void run_sweep(const Sweep& sweep, Slots& slots, BlockSet& finished, SweepTotals& totals) {
-  Pipeline pipeline(sweep, slots, finished);
-  try {
-    // An arena of its own, because TBB's global limits belong to the program that links us.
-    tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
-    arena.execute([&] { pipeline.run(); });
-  } catch (...) {
+  // An arena of its own, because TBB's global limits belong to the program that links us.
+  tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
+  arena.execute([&] {
+    Pipeline pipeline(sweep, slots, finished);
+    try {
+      pipeline.run();
+    } catch (...) {
+      pipeline.add_to(totals);
+      throw;
+    }
     pipeline.add_to(totals);
-    throw;
-  }
-  pipeline.add_to(totals);
+  });
   // A pipeline whose caller's task group is cancelled returns as if it had finished.
   if (!finished.full()) fail(ErrorKind::cancelled, "the job was cancelled");
 }

@@ -23,6 +23,11 @@ struct Sweep {
   TileGrid tiles;
   Halo halo;
   int threads = 1;
+  int queued_blocks = 0;          ///< See TileWriter.
+  bool waits_for_device = false;  ///< So that a device on the same cores can have the thread's.
+  /// Input planes without which there is no result. A tile skips the device if one has no cell in
+  /// it.
+  std::vector<std::size_t> needed_planes{};
   std::function<void()> check_stop = [] {};   ///< On any thread. Throws to end the sweep.
   std::function<void()> after_write = [] {};  ///< May look at the set of finished blocks.
 };
@@ -30,6 +35,7 @@ struct Sweep {
 /// Adds up over sweeps, whether they finish or fail.
 struct SweepTotals {
   std::int64_t tiles = 0;
+  std::int64_t tiles_skipped = 0;  ///< Those of them that never went to the device.
   std::int64_t blocks_decoded = 0;
   double read_seconds = 0;
   double write_seconds = 0;

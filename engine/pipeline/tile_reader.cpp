@@ -11,7 +11,7 @@ TileReader::TileReader(Source& source, std::vector<Feed> feeds, const TileGrid& 
       feeds_(std::move(feeds)),
       tiles_(tiles),
       halo_(halo),
-      blocks_(whole(source.raster().grid.size), source.raster().block),
+      blocks_(whole(source.raster().grid.size), source.raster().block, source.raster().part),
       pool_(source.raster().block_bytes()) {}
 
 void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {

@@ -7,10 +7,10 @@
 #include <span>
 
 #include "core/block_grid.hpp"
+#include "core/block_pool.hpp"
 #include "core/plane_view.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
-#include "pipeline/block_pool.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {

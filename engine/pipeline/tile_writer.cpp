@@ -7,12 +7,13 @@
 
 namespace rasterproc {
 
-TileWriter::TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished)
+TileWriter::TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks)
     : sink_(sink),
       tiles_(tiles),
-      finished_(finished),
       skipped_(finished),
-      pool_(sink.raster().block_bytes()) {}
+      pool_(sink.raster().block_bytes()),
+      outbox_(sink, finished, pool_,
+              sink.encodes_in_parallel() ? static_cast<std::size_t>(queued_blocks) : 0, busy_) {}
 
 void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
   std::vector<std::int64_t> blocks = skipped_.grid().touching(tiles_[tile]);
@@ -32,29 +33,18 @@ std::byte* TileWriter::memory_for(std::int64_t block) {
   const std::int64_t last = tiles_.last_touching(cells);
   const std::scoped_lock lock(pending_mutex_);
   BlockPool::Block& memory = pending_[{last, block}];
-  if (!memory) {
-    memory = pool_.take();
-    // The part beyond the raster's edge goes into the file too, and no tile will write it.
-    if (cells.size() != sink_.raster().block) {
-      std::fill_n(memory.get(), sink_.raster().block_bytes(), std::byte{0});
-    }
-  }
+  if (!memory) memory = cells.size() == sink_.raster().block ? pool_.take() : pool_.take_zeroed();
   return memory.get();
 }
 
 void TileWriter::write_through(std::int64_t tile) {
-  const BlockGrid& grid = skipped_.grid();
   while (true) {
     std::unique_lock lock(pending_mutex_);
     if (pending_.empty() || pending_.begin()->first.first > tile) return;
     auto whole_block = pending_.extract(pending_.begin());
     lock.unlock();
 
-    const std::int64_t block = whole_block.key().second;
-    const Rect cells = moved(grid[block], -grid.region().x, -grid.region().y);
-    busy_.add([&] { sink_.write(cells, whole_block.mapped().get()); });
-    finished_.insert(block);
-    pool_.give_back(std::move(whole_block.mapped()));
+    outbox_.post(whole_block.key().second, std::move(whole_block.mapped()));
   }
 }
 

@@ -6,10 +6,11 @@
 #include <span>
 
 #include "core/block_grid.hpp"
+#include "core/block_pool.hpp"
 #include "core/plane_view.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
-#include "pipeline/block_pool.hpp"
+#include "pipeline/outbox.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -18,14 +19,18 @@ namespace rasterproc {
 class TileWriter {
  public:
   /// Blocks that are in `finished` already are left alone; the others are added as they go out.
-  TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished);
+  /// Up to `queued_blocks` wait to be encoded, if the sink is slow at that.
+  TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
 
   /// Whether a tile has cells in a block that was unfinished at the start.
   [[nodiscard]] bool needs(std::int64_t tile) const { return !skipped_.covers(tiles_[tile]); }
   /// Converts a plane for each band. Several tiles may be packed at once.
   void pack(std::int64_t tile, std::span<const PlaneView> planes);
-  /// Writes the blocks that this tile and earlier ones complete. All of those have been packed.
+  /// Sends off the blocks that this tile and earlier ones complete. All of those have been packed.
   void write_through(std::int64_t tile);
+
+  /// Returns once all that were sent off are written.
+  void flush() { outbox_.flush(); }
 
   [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
   [[nodiscard]] double seconds() const { return busy_.seconds(); }
@@ -35,13 +40,13 @@ class TileWriter {
 
   Sink& sink_;
   const TileGrid& tiles_;
-  BlockSet& finished_;
   const BlockSet skipped_;
   BlockPool pool_;
   std::mutex pending_mutex_;
   /// By the last tile that has cells in the block, and then by the block.
   std::map<std::pair<std::int64_t, std::int64_t>, BlockPool::Block> pending_;
   BusyTime busy_;
+  Outbox outbox_;
 };
 
 }  // namespace rasterproc

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Band {
   double offset = 0;
   std::string unit{};
   std::string description{};
+  bool holds_classes = false;  ///< Its values are labels, of which an average means nothing.
 };
 
 /// A raster as it is stored, and the layout of one block of it in memory.
@@ -29,6 +31,7 @@ struct Raster {
   Grid grid;
   std::vector<Band> bands;
   Size block;
+  std::optional<Size> part{};  ///< Of a mosaic: see BlockGrid.
 
   [[nodiscard]] std::size_t values_offset(std::size_t band) const;
   [[nodiscard]] std::size_t mask_offset(std::size_t band) const;
@@ -52,12 +55,17 @@ class Source {
 /// Where blocks go.
 class Sink {
  public:
+  /// Writes a block that has been encoded. For one thread at a time.
+  using Write = std::function<void()>;
+
   virtual ~Sink() = default;
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
-  /// Takes each block once, in any order, from one thread at a time. `cells` are in the sink's own
-  /// grid, and the sink may change the block's memory.
-  virtual void write(const Rect& cells, std::byte* block) = 0;
+  /// Whether encode() is slow enough to be worth other threads.
+  [[nodiscard]] virtual bool encodes_in_parallel() const = 0;
+  /// Takes each block once, in any order and on several threads at once, and does what can be done
+  /// so. `cells` are in the sink's own grid. The block is the sink's to change until it is written.
+  [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;
 };
 
 }  // namespace rasterproc

@@ -7,6 +7,7 @@
 
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
+#include "core/vectorised.hpp"
 
 // The loops over a row have no branch that depends on a cell, so that the compiler vectorises them.
 
@@ -40,24 +41,25 @@ Real largest_valid(std::optional<Stored> nodata) {
 }
 
 template <typename Stored, typename Real>
-void unpack_row(const Stored* stored, std::int64_t count, const Band& band,
-                std::optional<Stored> nodata, Real* row) {
+RP_VECTORISED void unpack_row(const Stored* stored, std::int64_t count, const Band& band,
+                              std::optional<Stored> nodata, Real* row) {
   const bool has_nodata = nodata.has_value();
   const Stored missing = nodata.value_or(0);
   const auto largest = largest_valid<Real>(nodata);
-  const auto convert_with = [&](auto convert) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Real value = convert(stored[i]);
-      const Real finite = std::abs(value) <= largest ? value : Limits<Real>::quiet_NaN();
-      row[i] = has_nodata && stored[i] == missing ? Limits<Real>::quiet_NaN() : finite;
-    }
+  const auto checked = [=](Stored original, Real value) {
+    const Real finite = std::abs(value) <= largest ? value : Limits<Real>::quiet_NaN();
+    return has_nodata && original == missing ? Limits<Real>::quiet_NaN() : finite;
   };
-  if (band.scale == 1 && band.offset == 0) {
-    convert_with([](Stored value) { return static_cast<Real>(value); });
+  const double scale = band.scale;
+  const double offset = band.offset;
+  if (scale == 1 && offset == 0) {
+    for (std::int64_t i = 0; i < count; ++i)
+      row[i] = checked(stored[i], static_cast<Real>(stored[i]));
   } else {
-    convert_with([scale = band.scale, offset = band.offset](Stored value) {
-      return static_cast<Real>(static_cast<double>(value) * scale + offset);
-    });
+    for (std::int64_t i = 0; i < count; ++i) {
+      row[i] =
+          checked(stored[i], static_cast<Real>(static_cast<double>(stored[i]) * scale + offset));
+    }
   }
 }
 
@@ -65,7 +67,13 @@ template <typename Stored, typename Real>
 Stored nearest(Real value) {
   constexpr auto lowest = Limits<Stored>::lowest();
   constexpr auto highest = Limits<Stored>::max();
-  if constexpr (Limits<Stored>::is_integer) {
+  if constexpr (Limits<Stored>::is_integer && sizeof(Stored) < sizeof(int)) {
+    // Unlike std::round, this can be vectorised. The fraction is exact.
+    const Real above = value > lowest ? value : lowest;
+    const Real within = above < highest ? above : highest;
+    const auto whole = static_cast<int>(within);
+    return static_cast<Stored>(whole + static_cast<int>(2 * (within - static_cast<Real>(whole))));
+  } else if constexpr (Limits<Stored>::is_integer) {
     const Real rounded = std::round(value);
     if (rounded >= static_cast<Real>(highest)) return highest;
     return rounded > static_cast<Real>(lowest) ? static_cast<Stored>(rounded) : lowest;
@@ -93,7 +101,8 @@ std::pair<Stored, Stored> neighbours(Stored nodata) {
 }
 
 template <typename Stored, typename Real>
-void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata, Stored* stored) {
+RP_VECTORISED void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
+                            Stored* stored) {
   const Stored missing = nodata.value_or(0);
   const auto [below, above] = nodata ? neighbours(missing) : std::pair(missing, missing);
   for (std::int64_t i = 0; i < count; ++i) {
@@ -102,6 +111,13 @@ void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
     const Stored valid = value == missing && nodata ? moved : value;
     stored[i] = is_finite(row[i]) ? valid : missing;
   }
+}
+
+template <typename Real>
+RP_VECTORISED int count_numbers(const Real* row, std::int64_t count) {
+  int numbers = 0;
+  for (std::int64_t i = 0; i < count; ++i) numbers += is_finite(row[i]) ? 1 : 0;
+  return numbers;
 }
 
 /// Calls `action(nodata, the plane's row, index in the block, count)` for each row.
@@ -138,6 +154,15 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
                       row[i] = mask[first + i] == std::byte{0} ? Limits<Real>::quiet_NaN() : row[i];
                     }
                   });
+}
+
+bool is_all_missing(const PlaneView& plane) {
+  return with_type(plane.precision, [&]<typename Real>(Real) {
+    for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
+      if (count_numbers(plane.at<Real>(plane.cells.x, y), plane.cells.width) > 0) return false;
+    }
+    return true;
+  });
 }
 
 void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,

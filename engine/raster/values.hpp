@@ -15,6 +15,8 @@ namespace rasterproc {
 void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane);
 
+[[nodiscard]] bool is_all_missing(const PlaneView& plane);
+
 /// Rounds to the nearest, halves away from zero, and saturates. What is not finite becomes nodata
 /// or is masked; a valid value that would become nodata moves to the nearest other value.
 void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,

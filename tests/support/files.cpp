@@ -3,9 +3,11 @@
 #include <gdal_priv.h>
 #include <gdal_utils.h>
 #include <ogr_spatialref.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -27,14 +29,27 @@ GDALDatasetUniquePtr open(const std::string& path) {
   return dataset;
 }
 
-void transfer(GDALRasterBand* band, GDALRWFlag direction, std::vector<double>& values) {
+void transfer(GDALRasterBand* band, GDALRWFlag direction, void* values,
+              GDALDataType type = GDT_Float64) {
   const int width = band->GetXSize();
   const int height = band->GetYSize();
-  values.resize(static_cast<std::size_t>(width) * static_cast<std::size_t>(height));
-  if (band->RasterIO(direction, 0, 0, width, height, values.data(), width, height, GDT_Float64, 0,
-                     0, nullptr) != CE_None) {
+  if (band->RasterIO(direction, 0, 0, width, height, values, width, height, type, 0, 0, nullptr) !=
+      CE_None) {
     throw std::runtime_error(CPLGetLastErrorMsg());
   }
+}
+
+Cells read_band(GDALRasterBand* band) {
+  if (band == nullptr) throw std::runtime_error("there is no such band or overview");
+  const Size size{band->GetXSize(), band->GetYSize()};
+  std::vector<double> values(static_cast<std::size_t>(size.area()));
+  std::vector<double> mask(values.size());
+  transfer(band, GF_Read, values.data());
+  transfer(band->GetMaskBand(), GF_Read, mask.data());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (mask[i] == 0) values[i] = missing;
+  }
+  return {size, values};
 }
 
 void write_band(GDALRasterBand* band, const Cells& cells, const RasterOptions& options) {
@@ -46,12 +61,12 @@ void write_band(GDALRasterBand* band, const Cells& cells, const RasterOptions& o
   const double filler = options.nodata.value_or(options.mask ? 0 : missing);
   std::ranges::replace_if(
       values, [](double value) { return std::isnan(value); }, filler);
-  transfer(band, GF_Write, values);
+  transfer(band, GF_Write, values.data());
   if (!options.mask) return;
   std::ranges::transform(cells.values, values.begin(),
                          [](double value) { return std::isnan(value) ? 0 : 255; });
   band->CreateMaskBand(GMF_PER_DATASET);
-  transfer(band->GetMaskBand(), GF_Write, values);
+  transfer(band->GetMaskBand(), GF_Write, values.data());
 }
 
 }  // namespace
@@ -75,6 +90,16 @@ std::vector<std::string> InFolder::listing() {
   for (const fs::path& path : fs::directory_iterator(".")) names.push_back(path.filename());
   std::ranges::sort(names);
   return names;
+}
+
+int InFolder::shell(const std::string& script) {
+  const std::string line = "PATH='" RASTERPROC_PROGRAM_DIR "':$PATH; (" + script + ") >.out 2>.err";
+  const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): one thread
+  out = read_text(".out");
+  err = read_text(".err");
+  fs::remove(".out");
+  fs::remove(".err");
+  return WEXITSTATUS(status);
 }
 
 std::string write_text(const std::string& path, std::string_view text) {
@@ -110,15 +135,20 @@ std::string write_empty_raster(const std::string& path) {
 }
 
 Cells read_raster(const std::string& path, int band) {
+  return read_band(open(path)->GetRasterBand(band));
+}
+
+Cells read_overview(const std::string& path, int level, int band) {
+  return read_band(open(path)->GetRasterBand(band)->GetOverview(level - 1));
+}
+
+std::string stored_bytes(const std::string& path, int band) {
   const GDALDatasetUniquePtr dataset = open(path);
-  std::vector<double> values;
-  std::vector<double> mask;
-  transfer(dataset->GetRasterBand(band), GF_Read, values);
-  transfer(dataset->GetRasterBand(band)->GetMaskBand(), GF_Read, mask);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (mask[i] == 0) values[i] = missing;
-  }
-  return {{dataset->GetRasterXSize(), dataset->GetRasterYSize()}, values};
+  const GDALDataType type = dataset->GetRasterBand(band)->GetRasterDataType();
+  const Size size{dataset->GetRasterXSize(), dataset->GetRasterYSize()};
+  std::string bytes(static_cast<std::size_t>(size.area() * GDALGetDataTypeSizeBytes(type)), '\0');
+  transfer(dataset->GetRasterBand(band), GF_Read, bytes.data(), type);
+  return bytes;
 }
 
 std::string gdalinfo(const std::string& path) {

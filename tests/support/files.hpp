@@ -12,6 +12,8 @@
 
 namespace rasterproc::test {
 
+using Names = std::vector<std::string>;
+
 /// Runs each test in an empty folder of its own.
 class InFolder : public testing::Test {
  protected:
@@ -20,6 +22,12 @@ class InFolder : public testing::Test {
 
   /// What the folder holds, sorted.
   static std::vector<std::string> listing();
+
+  /// Runs a script in which `rasterproc` is the program, and returns its exit status.
+  int shell(const std::string& script);
+
+  std::string out;  ///< What the last script printed.
+  std::string err;
 
  private:
   std::filesystem::path before_;
@@ -48,6 +56,12 @@ std::string write_raster(const std::string& path, const std::vector<Cells>& band
 std::string write_empty_raster(const std::string& path);
 /// The numbers in the file, with NaN where GDAL's mask hides them.
 Cells read_raster(const std::string& path, int band = 1);
+
+/// Of an overview, from 1.
+Cells read_overview(const std::string& path, int level, int band = 1);
+
+/// A band's bytes as GDAL decodes them, without any conversion.
+std::string stored_bytes(const std::string& path, int band = 1);
 
 /// GDAL's own utilities.
 std::string gdalinfo(const std::string& path);

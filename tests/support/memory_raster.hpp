@@ -10,13 +10,14 @@ namespace rasterproc::test {
 /// One band of doubles in blocks of any size, which counts what is done to it.
 class MemoryRaster final : public Source, public Sink {
  public:
-  MemoryRaster(Cells cells, Size block, int most_readers = 64);
+  MemoryRaster(Cells cells, Size block, int most_readers = 64, std::optional<Size> part = {});
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
   void read(const Rect& cells, std::byte* block) override;
-  void write(const Rect& cells, std::byte* block) override;
+  [[nodiscard]] bool encodes_in_parallel() const override { return true; }
+  Write encode(const Rect& cells, std::byte* block) override;
 
   [[nodiscard]] const Cells& cells() const { return cells_; }
   /// Blocks read or written.

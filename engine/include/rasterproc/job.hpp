@@ -41,6 +41,7 @@ struct Output {
   std::optional<NoData> nodata{};               ///< By default, the kernel's if the type holds it.
   bool mask = false;                            ///< Mark missing cells with a mask, not a value.
   bool overwrite = false;
+  bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
 };
 
 /// Ceilings and overrides. The engine chooses whatever is left out.

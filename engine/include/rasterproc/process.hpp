@@ -10,6 +10,10 @@ namespace rasterproc {
 /// Sizes GDAL's process-wide block cache, which Resources::host_memory_bytes leaves out.
 void set_gdal_cache_bytes(std::uint64_t bytes);
 
+/// Keeps PoCL to `threads`, or to the processors that the process may use, of which it knows
+/// nothing itself. This sets environment variables: call it before any thread or Engine starts.
+void limit_cpu_device_threads(std::optional<int> threads);
+
 /// The width of the terminal on standard error, or nothing if that is not a terminal.
 std::optional<int> terminal_columns();
 

@@ -77,6 +77,7 @@ struct Seconds {
 /// What happened when a job ran.
 struct Outcome {
   std::int64_t tiles_computed = 0;
+  std::int64_t tiles_skipped = 0;  ///< Those of them that were all missing, and needed no device.
   std::int64_t blocks_decoded = 0;
   int replans = 0;  ///< How often the device ran out, and the work went on.
   std::int64_t launches = 0;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
-#include <mutex>
-#include <vector>
+
+#include "core/leases.hpp"
 
 namespace rasterproc {
 
@@ -18,29 +20,27 @@ class BlockPool {
 
   /// Holds whatever it held before.
   Block take() {
-    const std::scoped_lock lock(mutex_);
-    if (spare_.empty()) {
+    return spare_.take([this] {
       ++allocated_;
       return Block(new std::byte[block_bytes_]);
-    }
-    Block block = std::move(spare_.back());
-    spare_.pop_back();
+    });
+  }
+
+  /// For a block at a raster's edge: the part beyond goes into the file too, and nothing fills it.
+  Block take_zeroed() {
+    Block block = take();
+    std::fill_n(block.get(), block_bytes_, std::byte{0});
     return block;
   }
 
-  void give_back(Block block) {
-    const std::scoped_lock lock(mutex_);
-    spare_.push_back(std::move(block));
-  }
+  void give_back(Block block) { spare_.give_back(std::move(block)); }
 
-  /// Only while no other thread uses the pool.
   [[nodiscard]] std::size_t allocated_bytes() const { return allocated_ * block_bytes_; }
 
  private:
   std::size_t block_bytes_;
-  std::mutex mutex_;
-  std::vector<Block> spare_;
-  std::size_t allocated_ = 0;
+  Leases<Block> spare_;
+  std::atomic<std::size_t> allocated_ = 0;
 };
 
 }  // namespace rasterproc

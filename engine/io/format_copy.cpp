@@ -1,0 +1,77 @@
+#include "io/format_copy.hpp"
+
+#include <array>
+#include <exception>
+
+#include "io/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Carries an exception from GDAL's progress callback, which must not throw.
+struct StopCheck {
+  const std::function<void()>& check;
+  std::exception_ptr thrown{};
+
+  static int CPL_STDCALL progress(double /*share*/, const char* /*message*/, void* data) {
+    auto* self = static_cast<StopCheck*>(data);
+    try {
+      self->check();
+      return TRUE;
+    } catch (...) {
+      self->thrown = std::current_exception();
+      return FALSE;
+    }
+  }
+};
+
+/// Drivers drop a mask or a nodata value without a word.
+void check_missing_cells_are_marked(GDALDatasetH original, const std::filesystem::path& path,
+                                    const std::string& name, const std::string& driver,
+                                    const Warn& warn) {
+  const GdalMessages ignored;
+  const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
+  if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
+  const auto flags = [](GDALDatasetH dataset) {
+    return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1));
+  };
+  if ((flags(original) & ~flags(copy.get()) & GMF_PER_DATASET) != 0) {
+    fail(ErrorKind::usage, "{} files cannot hold a mask; give --nodata a value", driver);
+  }
+  if (flags(copy.get()) == GMF_ALL_VALID) {
+    warn(fmt::format(
+        "{}: the file does not record the nodata value, so any missing cells look like data",
+        name));
+  }
+}
+
+}  // namespace
+
+void copy_to_format(const std::filesystem::path& from, const std::filesystem::path& to,
+                    const std::string& name, const OutputFormat& format, int threads,
+                    const Warn& warn, const std::function<void()>& check_stop) {
+  const std::string count = std::to_string(threads);
+  const CPLConfigOptionSetter gdals_threads("GDAL_NUM_THREADS", count.c_str(), false);
+  const CPLConfigOptionSetter mask_in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
+  CPLStringList options = option_list(format.copy_options.value(), "--co");
+  if (options.FetchNameValue("NUM_THREADS") != nullptr)
+    options.SetNameValue("NUM_THREADS", count.c_str());
+
+  GdalMessages messages;
+  constexpr std::array<const char*, 2> one_reader{"NUM_THREADS=1", nullptr};  // see ReadSettings
+  const Dataset original(
+      GDALOpenEx(from.c_str(), GDAL_OF_RASTER, nullptr, one_reader.data(), nullptr));
+  messages.check(original != nullptr, ErrorKind::output, "write", name);
+
+  StopCheck stop{check_stop};
+  GDALDatasetH copy =
+      GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(), original.get(), FALSE,
+                     options.List(), StopCheck::progress, &stop);
+  GDALClose(copy);  // GDAL 3.6 reports a failure here only as a message
+  if (stop.thrown) std::rethrow_exception(stop.thrown);
+  messages.check(copy != nullptr, ErrorKind::output, "write", name);
+  messages.pass_on_warnings(warn, name);
+  check_missing_cells_are_marked(original.get(), to, name, format.driver, warn);
+}
+
+}  // namespace rasterproc

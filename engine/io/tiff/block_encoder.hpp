@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/leases.hpp"
+#include "io/tiff/images.hpp"
+
+namespace rasterproc {
+
+/// A block as the file will hold it: the bytes of each of its pieces (see TiffImages).
+struct EncodedBlock {
+  int level = 0;
+  std::int64_t index = 0;
+  std::vector<std::span<const std::byte>> pieces{};  ///< An empty one is left out of the file.
+  std::vector<Buffer> owned{};                       ///< Those that are not the block's own memory.
+};
+
+/// Encodes the blocks of one TIFF, on any number of threads.
+class BlockEncoder {
+ public:
+  /// The arguments must outlive it.
+  BlockEncoder(const Raster& raster, const TiffImages& images, bool omits_missing);
+
+  /// The result may view the memory of a block of level 0.
+  EncodedBlock encode(int level, const Rect& cells, const std::byte* block);
+
+ private:
+  struct Encoders {
+    explicit Encoders(const Codec& codec) : values(codec) {}
+
+    Encoder values;
+    Encoder mask{{Compression::deflate, Predictor::none, 6}};
+  };
+
+  void encode_pieces(const std::byte* block, Size stored, EncodedBlock& result);
+  [[nodiscard]] bool is_missing(const std::byte* block, Size cells) const;
+
+  const Raster& raster_;
+  const TiffImages& images_;
+  bool omits_missing_;
+  Buffer missing_row_;  ///< Of a band's values, or of its mask if it has one.
+  std::once_flag missing_block_seen_;
+  EncodedBlock missing_block_;  ///< Seas and the corners of mosaics are compressed only once.
+  Leases<std::unique_ptr<Encoders>> encoders_;
+};
+
+}  // namespace rasterproc

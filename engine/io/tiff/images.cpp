@@ -1,0 +1,90 @@
+#include "io/tiff/images.hpp"
+
+#include <stdexcept>
+
+#include "core/system.hpp"
+#include "io/bands.hpp"
+#include "io/georeference.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// GDAL's failures go to the caller's GdalMessages.
+std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Raster& raster,
+                                    const TiffSettings& settings) {
+  std::vector<std::string> options = settings.layout_options;
+  options.insert(options.end(), settings.codec_options.begin(), settings.codec_options.end());
+  options.emplace_back("SPARSE_OK=YES");  // or closing would fill in every block
+
+  Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
+                                raster.bands[0].type, option_list(options, "--co"));
+  if (!dataset) throw std::runtime_error("GDAL refuses");
+  if (block_of(GDALGetRasterBand(dataset.get(), 1)) != raster.block) {
+    throw std::logic_error("GDAL chose another block size");
+  }
+  write_grid(dataset.get(), raster.grid);
+  for (std::size_t i = 0; i < raster.bands.size(); ++i) {
+    write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
+  }
+  if (raster.bands[0].has_mask) {
+    const CPLConfigOptionSetter in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
+    GDALCreateDatasetMaskBand(dataset.get(), GMF_PER_DATASET);
+  }
+  GDALClose(dataset.release());
+
+  const os::File file(path);
+  Buffer bytes(file.size());
+  file.read(0, bytes);
+  return read_directories(bytes);
+}
+
+}  // namespace
+
+TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
+                       const TiffSettings& settings)
+    : has_mask_(raster.bands[0].has_mask),
+      grids_{{whole(raster.grid.size), raster.block}},
+      directories_(describe(path, raster, settings)) {
+  // The tags are the truth: GDAL passes over a predictor that the codec has no use for.
+  const TiffDirectory& values = directories_.at(0);
+  codec_ = {static_cast<Compression>(values.number(TiffTag::compression).value_or(1)),
+            static_cast<Predictor>(values.number(TiffTag::predictor).value_or(1)), settings.level,
+            settings.codec_options};
+  if (values.number(TiffTag::planar_configuration) == 2U) value_pieces_ = raster.bands.size();
+
+  const auto blocks = static_cast<std::size_t>(grid(0).count());
+  const auto mask_is_usual = [&](const TiffDirectory& mask) {
+    return mask.blocks.size() == blocks && mask.number(TiffTag::predictor).value_or(1) == 1 &&
+           mask.number(TiffTag::compression) == static_cast<std::uint64_t>(Compression::deflate);
+  };
+  if (values.blocks.size() != blocks * value_pieces_ ||
+      (has_mask_ && !mask_is_usual(directories_.at(1)))) {
+    throw std::logic_error("GDAL chose another layout");
+  }
+  add_overviews(raster, settings.overviews);
+}
+
+void TiffImages::add_overviews(const Raster& raster, int count) {
+  for (int level = 1; level <= count; ++level) {
+    grids_.emplace_back(whole(overview_size(raster.grid.size, level)), raster.block);
+  }
+  const std::size_t kinds = directories_.size();
+  for (std::size_t kind = 0; kind < kinds; ++kind) {
+    for (int level = 1; level <= count; ++level) {
+      directories_.push_back(directories_[kind].overview(grid(level).region().size()));
+      directories_.back().blocks.resize(static_cast<std::size_t>(grid(level).count()) *
+                                        (kind == 0 ? value_pieces_ : 1));
+    }
+  }
+}
+
+Extent& TiffImages::extent(int level, std::int64_t block, std::size_t piece) {
+  const bool is_mask = piece == value_pieces_;
+  int image = is_mask ? 1 : 0;
+  if (level > 0) image = level + (has_mask_ ? 1 : 0) + (is_mask ? levels() - 1 : 0);
+  const std::size_t first = is_mask ? 0 : piece * static_cast<std::size_t>(grid(level).count());
+  return directories_[static_cast<std::size_t>(image)]
+      .blocks[first + static_cast<std::size_t>(block)];
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/block_grid.hpp"
+#include "io/tiff/directory.hpp"
+#include "io/tiff/encoder.hpp"
+#include "io/tiff/settings.hpp"
+
+namespace rasterproc {
+
+/// The images that a TIFF holds for a raster, and where each block's bytes belong among them.
+///
+/// Level 0 is the raster, and the others are its overviews. A level has an image for the values,
+/// and another if there is a mask. A block of the raster is one *piece* of the values' image, or
+/// one for each band if those are stored apart, and then one of the mask's.
+class TiffImages {
+ public:
+  /// Has GDAL describe the raster in an empty file at `path`, with any side-cars that it takes.
+  TiffImages(const std::filesystem::path& path, const Raster& raster, const TiffSettings& settings);
+
+  [[nodiscard]] int levels() const { return static_cast<int>(grids_.size()); }
+  [[nodiscard]] const BlockGrid& grid(int level) const {
+    return grids_[static_cast<std::size_t>(level)];
+  }
+  [[nodiscard]] bool has_mask() const { return has_mask_; }
+  [[nodiscard]] bool is_tiled() const {
+    return directories_[0].fields.contains(TiffTag::tile_width);
+  }
+  [[nodiscard]] std::size_t value_pieces() const { return value_pieces_; }
+  [[nodiscard]] std::size_t pieces() const { return value_pieces_ + (has_mask_ ? 1 : 0); }
+  [[nodiscard]] const Codec& codec() const { return codec_; }
+
+  [[nodiscard]] Extent& extent(int level, std::int64_t block, std::size_t piece);
+  /// In the order that a COG has them.
+  [[nodiscard]] std::span<const TiffDirectory> directories() const { return directories_; }
+
+ private:
+  void add_overviews(const Raster& raster, int count);
+
+  bool has_mask_;
+  std::size_t value_pieces_ = 1;
+  Codec codec_;
+  std::vector<BlockGrid> grids_;
+  std::vector<TiffDirectory> directories_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "core/block_grid.hpp"
+#include "core/block_pool.hpp"
+#include "core/stopwatch.hpp"
+#include "pipeline/parallel.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// Whole blocks on their way to a sink. Any idle thread encodes them, and they are written in the
+/// order in which they came. So compression holds up no slot, and a file's layout no thread's luck.
+///
+/// For one thread at a time, within the sweep's arena.
+class Outbox {
+ public:
+  /// At most `capacity` blocks wait between calls. Each goes into `finished` as it is written, and
+  /// its memory back to `pool`.
+  Outbox(Sink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity, BusyTime& busy);
+  Outbox(const Outbox&) = delete;
+  Outbox& operator=(const Outbox&) = delete;
+  ~Outbox();
+
+  void post(std::int64_t block, BlockPool::Block memory);
+  void flush() { write_down_to(0); }
+
+ private:
+  struct Parcel;
+
+  void write_down_to(std::size_t most);
+
+  Sink& sink_;
+  BlockSet& finished_;
+  BlockPool& pool_;
+  std::size_t capacity_;
+  BusyTime& busy_;
+  std::deque<std::shared_ptr<Parcel>> parcels_;
+  Errands errands_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,118 @@
+#include "raster/overviews.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "core/block_grid.hpp"
+#include "core/pixel_type.hpp"
+#include "raster/values.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// A block of one level, and the block above it.
+struct Halving {
+  const Raster& raster;
+  const std::byte* from;
+  Rect from_cells;
+  std::byte* to;
+  Rect to_cells;
+
+  /// The cells above that the block below gives.
+  [[nodiscard]] Rect quarter() const {
+    return {from_cells.x / 2, from_cells.y / 2, divide_up(from_cells.width, 2),
+            divide_up(from_cells.height, 2)};
+  }
+};
+
+template <typename Real>
+void average_rows(const Real* upper, const Real* lower, std::int64_t count, Real* row) {
+  // Quarters, so that a sum of the largest values is finite.
+  const auto share = [](Real value) { return value == value ? value / 4 : 0; };
+  const auto weight = [](Real value) { return value == value ? Real{0.25} : 0; };
+  for (std::int64_t x = 0; x < count; ++x) {
+    const auto sum = [&](auto of) {
+      return (of(upper[2 * x]) + of(upper[2 * x + 1])) + (of(lower[2 * x]) + of(lower[2 * x + 1]));
+    };
+    row[x] = sum(share) / sum(weight);
+  }
+}
+
+void average(const Halving& job, std::size_t band, Precision precision) {
+  const Rect quarter = job.quarter();
+  const std::int64_t width = 2 * quarter.width;
+  with_type(precision, [&]<typename Real>(Real) {
+    std::vector<Real> pair(static_cast<std::size_t>(2 * width));
+    std::vector<Real> row(static_cast<std::size_t>(quarter.width));
+    for (std::int64_t y = quarter.y; y < quarter.bottom(); ++y) {
+      const Rect below{2 * quarter.x, 2 * y, width, 2};
+      if (intersection(below, job.from_cells) != below) {
+        std::ranges::fill(pair, std::numeric_limits<Real>::quiet_NaN());
+      }
+      unpack(job.raster, band, job.from, job.from_cells, {pair.data(), precision, below, width});
+      average_rows(pair.data(), pair.data() + width, quarter.width, row.data());
+      pack({row.data(), precision, {quarter.x, y, quarter.width, 1}, quarter.width}, job.raster,
+           band, job.to, job.to_cells);
+    }
+  });
+}
+
+/// For the values or the mask at `offset` in the blocks.
+void pick(const Halving& job, std::size_t offset, PixelType type) {
+  const Rect quarter = moved(job.quarter(), -job.to_cells.x, -job.to_cells.y);
+  const std::int64_t pitch = job.raster.block.width;
+  with_type(type, [&]<typename Stored>(Stored) {
+    const auto* from = reinterpret_cast<const Stored*>(job.from + offset);
+    Stored* to = reinterpret_cast<Stored*>(job.to + offset) + quarter.y * pitch + quarter.x;
+    for (std::int64_t y = 0; y < quarter.height; ++y) {
+      for (std::int64_t x = 0; x < quarter.width; ++x)
+        to[y * pitch + x] = from[2 * (y * pitch + x)];
+    }
+  });
+}
+
+void halve(const Halving& job, Resampling resampling) {
+  for (std::size_t band = 0; band < job.raster.bands.size(); ++band) {
+    const Band& about = job.raster.bands[band];
+    if (resampling == Resampling::average) {
+      average(job, band, fits_float(about.type) ? Precision::float32 : Precision::float64);
+      continue;
+    }
+    pick(job, job.raster.values_offset(band), about.type);
+    if (about.has_mask) pick(job, job.raster.mask_offset(band), PixelType::uint8);
+  }
+}
+
+}  // namespace
+
+Size overview_size(Size raster, int level) {
+  const std::int64_t factor = std::int64_t{1} << level;
+  return {divide_up(raster.width, factor), divide_up(raster.height, factor)};
+}
+
+Overviews::Overviews(Raster raster, Resampling resampling)
+    : raster_(std::move(raster)), resampling_(resampling), pool_(raster_.block_bytes()) {}
+
+std::optional<Overviews::Block> Overviews::add(int level, const Rect& cells,
+                                               const std::byte* block) {
+  const BlockGrid above(whole(overview_size(raster_.grid.size, level + 1)), raster_.block);
+  const std::int64_t index = above.index_at({cells.x / 2, cells.y / 2});
+
+  std::unique_lock lock(mutex_);
+  const auto [found, is_new] = unfinished_.try_emplace({level, index});
+  Unfinished& target = found->second;
+  if (is_new)
+    target.memory = above[index].size() == raster_.block ? pool_.take() : pool_.take_zeroed();
+  lock.unlock();
+
+  const Halving job{raster_, block, cells, target.memory.get(), above[index]};
+  halve(job, resampling_);
+
+  lock.lock();
+  target.cells_done += job.quarter().area();
+  if (target.cells_done < above[index].area()) return std::nullopt;
+  return Block{above[index], std::move(unfinished_.extract(found).mapped().memory)};
+}
+
+}  // namespace rasterproc
