@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 # All of the program but main(), so that tests can call it.
 add_library(rasterproc_cli STATIC
   rasterproc/command.cpp
@@ -10,7 +8,7 @@ add_library(rasterproc_cli STATIC
   rasterproc/report_file.cpp
   rasterproc/signals.cpp
   rasterproc/words.cpp)
-target_link_libraries(rasterproc_cli PUBLIC rasterproc::rasterproc fmt::fmt PRIVATE CLI11::CLI11)
+target_link_libraries(rasterproc_cli PUBLIC rasterproc::rasterproc fmt::fmt)
 
 add_executable(rasterproc_program rasterproc/main.cpp)
 target_link_libraries(rasterproc_program PRIVATE rasterproc_cli)

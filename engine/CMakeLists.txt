@@ -23,14 +23,21 @@ add_library(rasterproc STATIC
   budget/vendors.cpp
   budget/work_group.cpp
   kernel/aliases.cpp
+  kernel/calc.cpp
   kernel/call.cpp
   kernel/checked_reads.cpp
   kernel/conditionals.cpp
+  kernel/declarations.cpp
   kernel/directive.cpp
   kernel/expression.cpp
   kernel/generate.cpp
   kernel/header.cpp
   kernel/kernel_file.cpp
+  kernel/matrix.cpp
+  kernel/operations.cpp
+  kernel/pixel_program.cpp
+  kernel/plain_program.cpp
+  kernel/preludes.cpp
   kernel/private_arrays.cpp
   kernel/scope.cpp
   kernel/signature.cpp
@@ -42,6 +49,7 @@ add_library(rasterproc STATIC
   raster/ground.cpp
   raster/overviews.cpp
   raster/raster.cpp
+  raster/thumbnail.cpp
   raster/values.cpp
   io/bands.cpp
   io/file_sink.cpp
@@ -51,6 +59,7 @@ add_library(rasterproc STATIC
   io/gdal.cpp
   io/georeference.cpp
   io/output_format.cpp
+  io/preview.cpp
   io/reading_plan.cpp
   io/staged_output.cpp
   io/tiff/block_encoder.cpp
@@ -76,6 +85,7 @@ add_library(rasterproc STATIC
   device/slot.cpp
   device/slot_ring.cpp
   device/timeline.cpp
+  device/workspace.cpp
   pipeline/outbox.cpp
   pipeline/parallel.cpp
   pipeline/pipeline.cpp
@@ -88,14 +98,15 @@ add_library(rasterproc STATIC
   job/json.cpp
   job/kernel.cpp
   job/output_bands.cpp
+  job/scheduler.cpp
   job/target.cpp
   job/task.cpp
 )
 add_library(rasterproc::rasterproc ALIAS rasterproc)
 
-# Compiles the .cl files of a folder into the library, as what `function` returns.
-function(embed_kernels function folder)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cl)
+# Compiles the files that match `pattern` into the library, as what `function` returns.
+function(embed_kernels function pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/kernel/embed.cmake)
   add_custom_command(
@@ -106,8 +117,9 @@ function(embed_kernels function folder)
   target_sources(rasterproc PRIVATE ${output})
 endfunction()
 
-embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels)
-embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/prelude)
+embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
+embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/prelude/*.cl)
 
 target_compile_features(rasterproc PUBLIC cxx_std_20)
 target_include_directories(rasterproc PUBLIC include PRIVATE .)

@@ -62,7 +62,11 @@ struct Case {
     work.input_planes = dice.between(1, 3);
     for (std::int64_t i = 0; i < work.input_planes; ++i)
       work.sources.push_back(random_file(dice, work.raster));
-    work.sink = random_file(dice, work.window.size());
+    for (std::int64_t i = dice.one_in(4) ? 2 : 1; i > 0; --i) {
+      FileLoad& sink = work.sinks.emplace_back(random_file(dice, work.window.size()));
+      sink.overviews = dice.one_in(4) ? static_cast<int>(dice.between(1, 8)) : 0;
+    }
+    if (dice.one_in(4)) work.tables = {{bytes_between(dice, 4, 1e5), dice.one_in(2)}};
     work.intermediate_planes = dice.between(0, 2);
     work.output_planes = dice.between(1, 3);
     work.storage = dice.one_in(2) ? Storage::image : Storage::buffer;
@@ -87,8 +91,7 @@ void expect_within_limits(const Case& given, const Budget& budget) {
   const bool is_staged = !device.shares_host_memory || work.storage == Storage::image;
   const double staging =
       is_staged ? plane * real(std::max(work.input_planes, work.output_planes)) : 0;
-  const double slot =
-      plane * real(work.input_planes + work.intermediate_planes + work.output_planes) + staging;
+  const double slot = plane * real(work.input_planes + work.output_planes) + staging;
   const Occupancy& occupancy = work.passes[0].occupancy;
   const double private_memory =
       std::max(0.0, real(occupancy.private_bytes) - 1024) * real(occupancy.concurrent_items);
@@ -104,12 +107,14 @@ void expect_within_limits(const Case& given, const Budget& budget) {
       {"addresses", plane, std::ldexp(1, limits.device.address_bits)},
       {"indices", real(frame.area()), 0x1p31},
       {"slots", tile == work.window.size() ? 1 : 2, budget.layout.slots},
-      {"bill", slot * budget.layout.slots + private_memory, real(bill.device_total)},
+      {"bill", slot * budget.layout.slots + plane * real(work.intermediate_planes) + private_memory,
+       real(bill.device_total)},
       {"device", real(bill.device_total), real(device.memory_bytes)},
       {"device flag", real(bill.device_total),
        real(limits.device_memory_bytes.value_or(bill.device_total))},
       {"host bill",
-       staging * budget.layout.slots + real(work.sink.block_bytes + work.sources[0].block_bytes),
+       staging * budget.layout.slots +
+           real(work.sinks[0].block_bytes + work.sources[0].block_bytes),
        real(bill.host_total)},
       {"host flag", real(bill.host_total),
        real(limits.host_memory_bytes.value_or(bill.host_total))},
@@ -128,9 +133,11 @@ bool something_fits(const Case& given, Dice& dice) {
       const std::int64_t wish = dice.one_in(3) ? block : dice.spread(1, 2000);
       return std::min(attempt == 0 ? 1 : wish, window);
     };
-    const Size tile{side(work.window.width, work.sink.block.width),
-                    side(work.window.height, work.sink.block.height)};
-    const std::int64_t panel = work.sink.block.width / std::gcd(work.sink.block.width, tile.width);
+    const Size tile{side(work.window.width, work.sinks[0].block.width),
+                    side(work.window.height, work.sinks[0].block.height)};
+    std::int64_t panel_width = tile.width;
+    for (const FileLoad& sink : work.sinks) panel_width = std::lcm(panel_width, sink.block.width);
+    const std::int64_t panel = panel_width / tile.width;
     if (!first_excess(limits, work, {tile, panel, 2, 1})) return true;
   }
   return false;

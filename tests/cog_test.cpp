@@ -23,11 +23,11 @@ Cells halved(const Cells& cells, bool nearest, bool rounds) {
 class Cog : public JobTest {
  protected:
   void write(const Names& options, const std::optional<PixelType>& type = {}, bool mask = false) {
-    job.output = {.path = "out.tif",
-                  .format = "COG",
-                  .creation_options = options,
-                  .type = type,
-                  .mask = mask};
+    output_of(job) = {.path = "out.tif",
+                      .format = "COG",
+                      .creation_options = options,
+                      .type = type,
+                      .mask = mask};
     run(job);
   }
 
@@ -50,7 +50,7 @@ class Cog : public JobTest {
 };
 
 TEST_F(Cog, HasOverviewsThatAverageTheValidCellsDownToOneBlock) {
-  job.step.outputs = {"out", "b"};
+  step_of(job).outputs = {"out", "b"};
   for (const Size tile : {Size{601, 275}, Size{37, 50}}) {
     job.resources.tile = tile;
     for (const bool mask : {false, true}) {
@@ -95,7 +95,7 @@ TEST_F(Cog, IsAcceptedByGdalsValidator) {
         python +
         " -m osgeo_utils.samples.validate_cloud_optimized_geotiff --full-check=yes out.tif");
   };
-  job.step.outputs = {"out", "b"};
+  step_of(job).outputs = {"out", "b"};
   for (const Names& options : {Names{},
                                {"BLOCKSIZE=64", "COMPRESS=NONE", "BIGTIFF=YES"},
                                {"BLOCKSIZE=64", "COMPRESS=ZSTD", "SPARSE_OK=YES"}}) {

@@ -42,26 +42,59 @@ TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
           "--storage auto --edge clamp --overwrite");
   EXPECT_EQ(parsed.inputs.at(0).path, "in.tif");
   EXPECT_EQ(parsed.inputs[0].nodata, NoData(-3.4e38));
-  EXPECT_EQ(parsed.output.path, "out.tif");
-  EXPECT_EQ(parsed.output.creation_options, (std::vector<std::string>{"A=1", "B=2,3"}));
-  EXPECT_TRUE(parsed.output.mask && parsed.output.overwrite);
-  EXPECT_EQ(parsed.output.type, PixelType::uint8);
+  EXPECT_EQ(parsed.chains[0].output.path, "out.tif");
+  EXPECT_EQ(parsed.chains[0].output.creation_options, (std::vector<std::string>{"A=1", "B=2,3"}));
+  EXPECT_TRUE(parsed.chains[0].output.mask && parsed.chains[0].output.overwrite);
+  EXPECT_EQ(parsed.chains[0].output.type, PixelType::uint8);
   EXPECT_EQ(parsed.window, (Rect{1, 2, 3, 4}));
-  EXPECT_EQ(parsed.step.edge, Edge::clamp);
+  EXPECT_EQ(parsed.chains[0].steps[0].edge, Edge::clamp);
   EXPECT_EQ(parsed.resources.tile, (Size{64, 32}));
   EXPECT_EQ(parsed.resources.device_memory_bytes, 3U << 29);
   EXPECT_EQ(parsed.resources.precision, Precision::float64);
   EXPECT_EQ(parsed.resources.storage, std::nullopt);
-  EXPECT_EQ(job("--kernel slope -- -in.tif --out.tif").output.path, "--out.tif");
+  EXPECT_EQ(job("--kernel slope -- -in.tif --out.tif").chains[0].output.path, "--out.tif");
 }
 
 TEST_F(CommandLine, MakesFlagsOfAKernelsParameters) {
-  EXPECT_EQ(job("--kernel k.cl --z-scale -2 --fast a b").step.parameters,
+  EXPECT_EQ(job("--kernel k.cl --z-scale -2 --fast a b").chains[0].steps[0].parameters,
             (Values{{"fast", "true"}, {"z_scale", "-2"}}));
-  EXPECT_EQ(job("--kernel k.cl --fast=false a b").step.parameters, (Values{{"fast", "false"}}));
+  EXPECT_EQ(job("--kernel k.cl --fast=false a b").chains[0].steps[0].parameters,
+            (Values{{"fast", "false"}}));
   const Job both = job("--kernel k.cl --param tile=7 --tile 8x8 a b");
-  EXPECT_EQ(both.step.parameters, (Values{{"tile", "7"}}));
+  EXPECT_EQ(both.chains[0].steps[0].parameters, (Values{{"tile", "7"}}));
   EXPECT_EQ(both.resources.tile, (Size{8, 8}));
+}
+
+TEST_F(CommandLine, GivesEachStepTheOptionsThatFollowIt) {
+  const Job parsed =
+      job("--kernel focal --radius 2 --edge clamp in --calc -A --kernel svf --radius=5 --outputs "
+          "openness out");
+  const std::vector<Step>& steps = parsed.chains.at(0).steps;
+  ASSERT_EQ(steps.size(), 3U);
+  EXPECT_EQ(steps[0].parameters, (Values{{"radius", "2"}}));
+  EXPECT_EQ(steps[0].edge, Edge::clamp);
+  EXPECT_EQ(steps[1].kernel.info().name, "--calc");
+  EXPECT_EQ(steps[2].parameters, (Values{{"radius", "5"}}));
+  EXPECT_EQ(steps[2].outputs, Names{"openness"});
+  EXPECT_EQ(steps[2].edge, std::nullopt);
+  EXPECT_EQ(parsed.chains[0].output.path, "out");
+}
+
+TEST_F(CommandLine, GivesEachChainItsOwnOutputOptionsAndThoseForAll) {
+  const Job parsed =
+      job("--ot Int16 --co A=1 --kernel slope --co B=2 --to s in --kernel tpi --ot Byte --to t "
+          "--compress --preview p.png");
+  ASSERT_EQ(parsed.chains.size(), 2U);
+  const Output& first = parsed.chains[0].output;
+  const Output& second = parsed.chains[1].output;
+  EXPECT_EQ(parsed.inputs.size(), 1U);
+  EXPECT_EQ(first.path + second.path, "st");
+  EXPECT_EQ(first.type, PixelType::int16);
+  EXPECT_EQ(second.type, PixelType::uint8);
+  EXPECT_EQ(first.creation_options, (Names{"A=1", "B=2"}));
+  EXPECT_EQ(second.creation_options, Names{"A=1"});
+  EXPECT_TRUE(first.compress && second.compress);
+  EXPECT_EQ(first.preview + second.preview, "p.png");
 }
 
 TEST_F(CommandLine, PairsFilesWithBands) {
@@ -83,13 +116,19 @@ TEST_F(CommandLine, ExplainsEveryMistake) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "say what to compute"},
       {"--kernel slope a", "give an input file and an output file"},
-      {"--kernel slope --kernel slope a b", "a job takes one --kernel"},
+      {"--to b --kernel slope a", "--to belongs after the --kernel"},
+      {"--kernel slope --to b --unit percent a", "belongs after the --kernel"},
+      {"--kernel slope --to b --kernel tpi a c", "the last steps have no --to"},
+      {"--kernel slope --to b", "give an input file"},
+      {"--kernel slope --kernel tpi --unit percent a b", "unknown option --unit"},
+      {"--ot Byte --kernel slope --ot Int16 a b", "--ot is given more than once"},
+      {"--kernel slope --band -1 a b", "--band: bands are counted from 1"},
       {"--kernel slope a b --tile", "--tile"},
       {"--kernel slope --overwrit a b", "unknown option --overwrit; did you mean --overwrite?"},
       {"--kernel slope --z_factor=2 a b", "unknown option --z_factor; did you mean --z-factor?"},
       {"--kernel slope --colour red a b", "unknown option --colour; see --help"},
       {"--kernel slope --overwrite=maybe a b", "--overwrite takes no value"},
-      {"--unit percent --kernel slope a b", "--unit belongs after the --kernel"},
+      {"--unit percent --kernel slope a b", "--unit; one of a kernel's belongs after the --kernel"},
       {"--kernel slope --ot Byte --ot Int16 a b", "--ot is given more than once"},
       {"--kernel slope --unit degree --param unit=percent a b", "'unit' is given more than once"},
       {"--kernel slope --param unit a b", "--param takes NAME=VALUE, not 'unit'"},

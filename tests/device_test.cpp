@@ -64,7 +64,7 @@ TEST(Timeline, CountsOnlyTransfersThatRunDuringAKernel) {
 class Targets : public testing::Test {
  protected:
   std::pair<Storage, Precision> choose(const Resources& resources = {}) {
-    const Target target = choose_target(device, kernel.file(), resources, wide_type,
+    const Target target = choose_target(device, {&kernel.file()}, resources, wide_type,
                                         [this](const std::string& text) { warning = text; });
     return {target.storage, target.precision};
   }
@@ -157,10 +157,11 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     FoundDevice device = find_devices().at(0);
     device.limits.info.shares_host_memory = shared;
     const auto context = std::make_shared<Context>(device, std::nullopt);
-    const Program program = generate(bind(step, {}), {storage});
+    const Program program = generate(bind(step, {}), {storage}).passes.at(0);
     const Schedule schedule{
         1,         1,
         1,         {{program, {0}, {1}, {2, 1}, {2, 1}}, {program, {1}, {2}, {2, 1}, {}}},
+        {},        {},
         storage,   Precision::float32,
         input.size};
     Workload work = slope_workload(input.size);
@@ -175,9 +176,13 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     BlockSet finished(BlockGrid(work.window, {16, 16}));
     DeviceUsage usage;
     SweepTotals totals;
-    run_sweep(
-        {{{&source, {{}}}}, &ground, &sink, TileGrid(work.window, {21, 13}, 9), work.halo(), 2},
-        *make_slot_ring(context, schedule, work, budget, usage), finished, totals);
+    run_sweep({{{&source, {{}}}},
+               &ground,
+               {{&sink, &finished}},
+               TileGrid(work.window, {21, 13}, 9),
+               work.halo(),
+               2},
+              *make_slot_ring(context, schedule, work, budget, usage), totals);
     EXPECT_TRUE(agree(sink.cells(), once(once(input))));
     EXPECT_EQ(usage.peak_bytes, budget.bill.device_total);
   }

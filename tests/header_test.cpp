@@ -14,7 +14,7 @@ Kernel with_header(const std::string& lines) {
 }
 
 Call call_of(const Step& step) {
-  return bind(step, [](double metres) { return metres / 0.1; });
+  return bind(step, {[](double metres) { return metres / 0.1; }});
 }
 
 TEST(Header, DescribesTheKernel) {
@@ -95,7 +95,7 @@ TEST(Header, MistakesAreReportedWithTheirLine) {
       {"halo max(1)", "expected ',', not ')'"},
       {"halo ciel(1)", "unknown function 'ciel'; did you mean 'ceil'?"},
       {"halo radius", "'radius' is not a parameter"},
-      {"halo " + std::string(2000, '('), "the expression is longer than 1000 tokens"}};
+      {"halo " + std::string(2000, '('), "the expression is nested more than 200 deep"}};
   for (const auto& mistake : cases) {
     EXPECT_FAILS(kernel, "k.cl:4: " + mistake.second, with_header("//! " + mistake.first));
   }

@@ -8,12 +8,11 @@ namespace {
 class Inputs : public JobTest {
  protected:
   static Job copy_of(const std::string& path) {
-    return {{{path}}, {pixel_kernel("//! halo 1", "return a(0, 0);")}, {"out.tif"}};
+    return job_with({{path}}, {{pixel_kernel("//! halo 1", "return a(0, 0);")}});
   }
   static Job difference_of(const std::string& first, const std::string& second) {
-    return {{{first}, {second}},
-            {pixel_kernel("//! input b\n//! halo 0", "return a(0, 0) - b(0, 0);")},
-            {"out.tif"}};
+    return job_with({{first}, {second}},
+                    {{pixel_kernel("//! input b\n//! halo 0", "return a(0, 0) - b(0, 0);")}});
   }
 
   const Cells levels{{700, 600}, [](std::int64_t x, std::int64_t y) {
@@ -83,7 +82,7 @@ TEST_F(Inputs, AreHiddenByAlphaAndByNodataTogether) {
 
 TEST_F(Inputs, OfSignedBytesKeepTheirSign) {
   Job job = copy_of(write_raster("in.tif", {{{2, 1}, {-100, 100}}}));
-  job.output = {.path = "signed.tif", .type = PixelType::int8};
+  output_of(job) = {.path = "signed.tif", .type = PixelType::int8};
   run(job);
   EXPECT_TRUE(agree(run(copy_of("signed.tif")), {{2, 1}, {-100, 100}}));
 }

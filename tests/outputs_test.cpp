@@ -46,14 +46,14 @@ TEST_F(Outputs, ComeInAnyFormatAndLayout) {
            {{"e.tif", "", {"TILED=NO", "COMPRESS=DEFLATE", "NUM_THREADS=2"}}, "Block=700x16"},
            {{"f", "", {"BLOCKXSIZE=128", "BLOCKYSIZE=64"}}, "Block=128x64"},
            {{.path = "g.tif", .mask = true}, "Mask Flags: PER_DATASET"}}) {
-    job.output = output;
+    output_of(job) = output;
     EXPECT_TRUE(agree(run(job), ground, 1e-9)) << output.path;
     EXPECT_TRUE(contains(gdalinfo(output.path), fact));
   }
 }
 
 TEST_F(Outputs, HoldEveryBlockEvenIfItIsAllMissing) {
-  job.step.kernel = pixel_kernel("//! halo 0", "return NAN;");
+  step_of(job).kernel = pixel_kernel("//! halo 0", "return NAN;");
   run(job);
   EXPECT_GE(std::filesystem::file_size("out.tif"), 4U << 20);
 }
@@ -62,7 +62,7 @@ TEST_F(Outputs, KeepTheKernelsNodataIfTheirTypeHoldsIt) {
   for (const auto& [type, nodata] : {std::pair(PixelType::int16, "-9999"),
                                      {PixelType::uint16, "65535"},
                                      {PixelType::uint64, "18446744073709551615"}}) {
-    job.output.type = type;
+    output_of(job).type = type;
     EXPECT_TRUE(agree(run(job), ground, 0.5));
     EXPECT_TRUE(contains(gdalinfo("out.tif"), std::string("NoData Value=") + nodata));
   }
@@ -70,7 +70,7 @@ TEST_F(Outputs, KeepTheKernelsNodataIfTheirTypeHoldsIt) {
 
 TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
   const auto write = [this](const Output& output) {
-    job.output = output;
+    output_of(job) = output;
     run(job);
   };
   EXPECT_FAILS(usage, "goes with the extension of out.what", write({"out.what"}));
@@ -98,7 +98,7 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
 }
 
 TEST_F(Outputs, TakeEvery64BitNodataValue) {
-  job.output = {
+  output_of(job) = {
       .path = "out.tif", .type = PixelType::int64, .nodata = parse_nodata("-9223372036854775807")};
   EXPECT_TRUE(agree(run(job), ground, 0.5));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "NoData Value=-9223372036854775807"));
@@ -106,14 +106,14 @@ TEST_F(Outputs, TakeEvery64BitNodataValue) {
 
 TEST_F(Outputs, OfSignedBytesAreNeverCopiedAsUnsigned) {
   if (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)) GTEST_SKIP() << "this GDAL has Int8";
-  job.output = {.path = "out.asc", .type = PixelType::int8};
+  output_of(job) = {.path = "out.asc", .type = PixelType::int8};
   EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff and COG files", run(job));
 }
 
 TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
   job = job_for(pixel_kernel("//! output top real unit_of a\n//! halo 0", "return 0;"), ground,
                 {.unit = "ft"});
-  job.step.outputs = {"top"};
+  step_of(job).outputs = {"top"};
   run(job);
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
 }
@@ -145,23 +145,23 @@ TEST_F(AllOrNothing, NorIsOneThatAppearsMeanwhile) {
 TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   const std::string before = read_text("in.tif");
   std::filesystem::create_directory_symlink(".", "here");
-  job.output.path = "here/in.tif";
+  output_of(job).path = "here/in.tif";
   EXPECT_FAILS(usage, "here/in.tif is an input", run(job));
   job.inputs[0].path = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
   EXPECT_FAILS(usage, "is an input, or a part of one", run(job));
   EXPECT_EQ(read_text("in.tif"), before);
 
   job.inputs[0].path = gdal_translate("in.tif", "dem.asc");
-  job.output.path = "dem.bil";
+  output_of(job).path = "dem.bil";
   EXPECT_FAILS(usage, "dem.prj is an input", run(job));
-  job.output.path = "here";
+  output_of(job).path = "here";
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
 }
 
 TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
   const auto refuses = [this](const std::string& input, const Output& output) {
     job.inputs[0].path = input;
-    job.output = output;
+    output_of(job) = output;
     return fails(ErrorKind::usage, "is an input", [this] { run(job); });
   };
   std::filesystem::create_directory("sub");
@@ -179,7 +179,7 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
 }
 
 TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
-  job.output.path = "out.asc";
+  output_of(job).path = "out.asc";
   run(job);
   EXPECT_TRUE(report.warnings.empty());
   write_raster("in.tif", {ground}, {.crs = ""});
@@ -204,7 +204,7 @@ TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {
 
 TEST_F(AllOrNothing, SoDoesAJobThatIsStopped) {
   write_text("out.tif", "precious");
-  job.output.overwrite = true;
+  output_of(job).overwrite = true;
   job.resources.tile = {128, 128};
   std::atomic<bool> begun = false;
   EXPECT_FAILS(

@@ -96,16 +96,16 @@ struct Scene {
   void sweep(const Layout& layout, Slots& slots) {
     run_sweep({{{&source, {{0, 0, edge}}}},
                &ground,
-               &sink,
+               {{&sink, &finished}},
                TileGrid(window, layout.tile, layout.panel_columns),
                halo,
                layout.threads,
                layout.queued_blocks(),
                waits_for_device,
-               needed_planes,
+               {},
                [] {},
                after_write},
-              slots, finished, totals);
+              slots, totals);
   }
 
   [[nodiscard]] Cells expected() const {
@@ -121,7 +121,7 @@ struct Scene {
   Edge edge = Edge::mirror;
   Ground ground{{}, {}};
   bool waits_for_device = false;
-  std::vector<std::size_t> needed_planes;
+
   std::function<void()> after_write = [] {};
   BlockSet finished;
   SweepTotals totals;

@@ -14,7 +14,7 @@ class PixelForm : public JobTest {
                   const std::map<std::string, Value>& parameters = {}) {
     Job job = job_for(pixel_kernel("//! halo 0\n" + header, body), {{1, 1}, std::vector{5.0}},
                       {.type = type, .transform = {{0, 2, 0, 0, 0, -2}}});
-    job.step.parameters = parameters;
+    step_of(job).parameters = parameters;
     return run(job).at(0, 0);
   }
 
@@ -29,7 +29,7 @@ TEST_F(PixelForm, ReadsNeighboursByEachEdgeRule) {
     Job job = job_for(kernel, ground);
     job.resources.tile = {8, 8};
     for (const Edge edge : {Edge::nodata, Edge::clamp, Edge::mirror}) {
-      job.step.edge = edge;
+      step_of(job).edge = edge;
       const Cells wanted(size, [&](auto x, auto y) {
         const double far = ground.at(x - 9, y + 4, edge);
         return ground.at(x + 1, y - 1, edge) + (std::isnan(far) ? 0.5 : 2 * far);
@@ -106,7 +106,7 @@ TEST_F(PixelForm, IsNotAskedWhereTheCentreIsMissingUnlessItOptsIn) {
   write_raster("in.tif", {{{3, 1}, {1, missing, 3}}, {{3, 1}, {missing, 20, 30}}});
   const Kernel kernel = pixel_kernel("//! input b missing_ok\n//! halo 0",
                                      "return isnan(b(0, 0)) ? -1 : 1 / (a(0, 0) - 3);");
-  EXPECT_TRUE(agree(run({{{"in.tif", 1}, {"in.tif", 2}}, {kernel}, {"out.tif"}}),
+  EXPECT_TRUE(agree(run(job_with({{"in.tif", 1}, {"in.tif", 2}}, {{kernel}})),
                     {{3, 1}, {-1, missing, missing}}));
   EXPECT_EQ(report.outcome->blocks_decoded, 1);
 }
@@ -118,10 +118,10 @@ TEST_F(PixelForm, WritesTheChosenOutputsInTheirOrder) {
       if (a(0, 0) > 0) set_output(rare, 7);
       return a(0, 0) / 2;)"),
       {{2, 1}, {-3, 5}});
-  job.step.outputs = {"rare", "out"};
+  step_of(job).outputs = {"rare", "out"};
   EXPECT_TRUE(agree(run(job), {{2, 1}, {missing, 7}}));
   EXPECT_TRUE(agree(read_raster("out.tif", 2), {{2, 1}, {-1.5, 2.5}}));
-  job.step.outputs = {"sign"};
+  step_of(job).outputs = {"sign"};
   EXPECT_TRUE(agree(run(job), {{2, 1}, {0, 1}}));
   EXPECT_TRUE(contains(gdalinfo("out.tif"),
                        "Type=Byte, ColorInterp=Gray\n  Description = sign\n  NoData Value=9"));
@@ -174,12 +174,12 @@ TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
                     terrain({60, 50}));
   for (const Storage storage : {Storage::buffer, Storage::image}) {
     job.resources.storage = storage;
-    job.step.parameters = {{"dy", 2}};
+    step_of(job).parameters = {{"dy", 2}};
     job.check = false;
     const Cells unchecked = run(job);
     job.check = true;
     EXPECT_TRUE(agree(run(job), unchecked));
-    job.step.parameters = {{"dy", -5'000'000}};
+    step_of(job).parameters = {{"dy", -5'000'000}};
     EXPECT_FAILS(kernel, "reads past its halo of 1, 2: it needs at least 1, 5000000", run(job));
   }
 }
@@ -224,10 +224,10 @@ TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
   const Cells a(size, [&](auto x, auto) { return numbers[static_cast<std::size_t>(x)]; });
   const Cells b(size, [&](auto, auto y) { return numbers[static_cast<std::size_t>(y)]; });
   write_raster("in.tif", {a, b});
-  Job job{{{"in.tif", 1}, {"in.tif", 2}},
-          {pixel_kernel("//! input b\n//! halo 0",
-                        "const real u = a(0, 0), v = b(0, 0); return " + GetParam().call + ";")},
-          {"out.tif"}};
+  Job job = job_with(
+      {{"in.tif", 1}, {"in.tif", 2}},
+      {{pixel_kernel("//! input b\n//! halo 0",
+                     "const real u = a(0, 0), v = b(0, 0); return " + GetParam().call + ";")}});
 
   for (const auto& [precision, digits] :
        {std::pair(Precision::float32, 24), {Precision::float64, 53}}) {

@@ -14,7 +14,7 @@ class PlainForm : public JobTest {
         #define WRITE(image, value) write_imagef(image, (int2)(X, Y), (float4)(value))
     )";
     Job job = job_for(Kernel::from_source(header + common + code, "k.cl"), ground);
-    job.step.halo = halo;
+    step_of(job).halo = halo;
     job.resources.tile = {33, 20};
     return job;
   }
@@ -32,10 +32,10 @@ TEST_F(PlainForm, BindsScalarsByName) {
       R"(kernel void k(float gain, image2d_t in, uchar dx, write_only image2d_t out, long dy) {
       WRITE(out, gain * READ(in, X + dx, Y + dy)); })",
       Halo{2, 3});
-  job.step.parameters = {{"dy", -3}, {"gain", 0.5}, {"dx", 2}};
+  step_of(job).parameters = {{"dy", -3}, {"gain", 0.5}, {"dx", 2}};
   EXPECT_TRUE(agree(run(job), shifted(2, -3, 0.5)));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Type=Float32"));
-  job.step.parameters["dx"] = 256;
+  step_of(job).parameters["dx"] = 256;
   EXPECT_FAILS(usage, "dx: 256 does not fit the kernel's uint8", run(job));
 }
 
@@ -67,7 +67,7 @@ TEST_F(PlainForm, CanStageThroughLocalMemory) {
   job.check = true;
   EXPECT_TRUE(agree(run(job), shifted(1, -1)));
   EXPECT_EQ(report.plan.occupancy.work_group, (Size{12, 5}));
-  job.step.halo = {0, 1};
+  step_of(job).halo = {0, 1};
   EXPECT_FAILS(kernel, "it needs at least 1, 1", run(job));
 }
 
@@ -81,9 +81,9 @@ TEST_F(PlainForm, WithAHeaderHasDefaultsConstantsAndSeveralOutputs) {
       })",
       std::nullopt,
       "//! rasterproc 1\n//! param reach int = 2\n//! param gain float = 4\n//! halo reach\n");
-  job.step.outputs = {"b"};
+  step_of(job).outputs = {"b"};
   EXPECT_TRUE(agree(run(job), shifted(2, 0, 4)));
-  job.step.outputs = {"c", "a"};
+  step_of(job).outputs = {"c", "a"};
   EXPECT_TRUE(agree(run(job), shifted(0, -2)));
   EXPECT_TRUE(agree(read_raster("out.tif", 2), ground));
 }
@@ -140,7 +140,7 @@ TEST_F(PlainForm, IsCaughtReadingPastItsHaloEvenInAHelper) {
                    Halo{2, 0});
   job.check = true;
   EXPECT_FAILS(kernel, "reads past its halo of 2, 0: it needs at least 3, 0", run(job));
-  job.step.halo = {3, 0};
+  step_of(job).halo = {3, 0};
   EXPECT_TRUE(agree(run(job), shifted(-3, 0)));
 }
 

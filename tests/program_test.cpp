@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "rasterproc/kernel.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
@@ -75,7 +76,7 @@ TEST_F(Program, AnswersQuestions) {
   ASSERT_EQ(shell("rasterproc --list-devices --json"), 0);
   EXPECT_GT(nlohmann::json::parse(out).at(0)["memory_bytes"], 0);
   ASSERT_EQ(shell("rasterproc --list-kernels --json"), 0);
-  EXPECT_EQ(nlohmann::json::parse(out).at(0)["parameters"][2]["default"], 1.0);
+  EXPECT_EQ(nlohmann::json::parse(out).at(0)["parameters"][3]["default"], 1.0);
 }
 
 TEST_F(Program, NeedsADriverOnlyToCompute) {
@@ -131,19 +132,32 @@ TEST_F(Program, FinishesEvenIfNobodyListens) {
   EXPECT_TRUE(contains(err, "cannot write to standard output"));
 }
 
+class UnderOclgrind : public Program, public testing::WithParamInterface<std::string> {};
+
 // Oclgrind checks every access to a buffer, but tells only its log.
-TEST_F(Program, BuiltInKernelsRunCleanUnderOclgrind) {
+TEST_P(UnderOclgrind, BuiltInKernelsRunClean) {
   if (shell("command -v oclgrind") != 0) GTEST_SKIP() << "Oclgrind is not installed";
-  write_raster("in.tif", {terrain({45, 21}, 0.05)});
+  write_raster("in.tif", {terrain({21, 7}, 0.05)});
   const std::string job =
-      "oclgrind --check-api --data-races --log log rasterproc --overwrite --tile 40x9 in.tif "
+      "oclgrind --check-api --data-races --log log rasterproc --overwrite --tile 16x4 in.tif "
       "out.tif --kernel ";
+  std::map<std::string, Names> options{
+      {"convolve", {"--weights '1 2 3'"}},
+      {"focal",
+       {"--stat stddev --radius 13", "--stat mode --shape circle --radius 3", "--stat median"}},
+      {"geomorphons", {"--radius 3"}},
+      {"local_dominance", {"--min-radius 2 --max-radius 3"}},
+      {"local_relief", {"--radius 3"}},
+      {"shadow", {"--radius 5"}},
+      {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
-    for (const char* variant :
-         {" --storage buffer", " --storage image", " --precision double", " --check"}) {
-      ASSERT_EQ(shell(job + kernel.info().name + variant), 0) << err;
+    const std::string& name = kernel.info().name;
+    for (const std::string& words : options.try_emplace(name, Names{""}).first->second) {
+      ASSERT_EQ(shell(join({job, name, words, GetParam()}, " ")), 0) << err;
       EXPECT_TRUE(contains(err, "Oclgrind"));
-      EXPECT_EQ(read_text("log"), "") << kernel.info().name << variant;
+      EXPECT_EQ(read_text("log"), "") << name << " " << words;
+      EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("out.tif")))
+          << name << " computed nothing";
     }
   }
   write_text("bad.cl",
@@ -152,6 +166,10 @@ TEST_F(Program, BuiltInKernelsRunCleanUnderOclgrind) {
   shell(job + "bad.cl --storage buffer");
   EXPECT_TRUE(contains(read_text("log"), "Invalid read"));
 }
+
+INSTANTIATE_TEST_SUITE_P(Each, UnderOclgrind,
+                         testing::Values("--storage buffer", "--storage image",
+                                         "--precision double", "--check"));
 
 }  // namespace
 }  // namespace rasterproc::test

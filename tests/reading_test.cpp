@@ -11,7 +11,7 @@ namespace {
 class Reading : public JobTest {
  protected:
   static Job copy_of(const std::string& path, int band = 1) {
-    return {{{path, band}}, {pixel_kernel("//! halo 1", "return a(0, 0);")}, {"out.tif"}};
+    return job_with({{path, band}}, {{pixel_kernel("//! halo 1", "return a(0, 0);")}});
   }
 
   static Raster raster_of(const std::string& path) {
@@ -62,9 +62,8 @@ TEST_F(Reading, StreamsHugeStripsWithinASmallBudget) {
         {"BLOCKYSIZE=2600", "COMPRESS=ZSTD", "ZSTD_LEVEL=1", "INTERLEAVE=BAND"}}) {
     write_raster("in.tif", {first, second}, {.creation = options});
     EXPECT_EQ(raster_of("in.tif").block, (Size{600, 512}));
-    Job job{{{"in.tif", 2}, {"in.tif", 1}},
-            {pixel_kernel("//! input b\n//! halo 1", "return a(0, 0) - b(0, 0);")},
-            {"out.tif"}};
+    Job job = job_with({{"in.tif", 2}, {"in.tif", 1}},
+                       {{pixel_kernel("//! input b\n//! halo 1", "return a(0, 0) - b(0, 0);")}});
     job.window = {5, 1200, 590, 1400};
     EXPECT_TRUE(agree(
         run(job),
@@ -115,7 +114,7 @@ TEST_F(Reading, SparesTheDeviceTilesWhoseResultMustBeMissing) {
   EXPECT_TRUE(agree(run(job), island));
   EXPECT_EQ(report.outcome->tiles_skipped, 11);
 
-  job.step.kernel = Kernel::from_source(
+  step_of(job).kernel = Kernel::from_source(
       "//! rasterproc 1\n//! input a missing_ok\n//! output out real\n//! halo 0\nreal "
       "pixel(PIXEL) { return 1; }");
   EXPECT_TRUE(agree(run(job), {island.size, [](auto, auto) { return 1; }}));

@@ -15,7 +15,7 @@ constexpr int out_of_host_memory = -6;
 class Recovery : public JobTest {
  protected:
   Recovery() {
-    job.output.creation_options = {"BLOCKXSIZE=64", "BLOCKYSIZE=64"};
+    output_of(job).creation_options = {"BLOCKXSIZE=64", "BLOCKYSIZE=64"};
     job.resources.storage = Storage::buffer;
     job.resources.device_memory_bytes = 1 << 20;
     wanted = run(job);

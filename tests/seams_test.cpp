@@ -46,7 +46,7 @@ TEST_F(Seams, NoneInSlopeFromImages) {
 TEST_F(Seams, NoneInDoublePrecision) {
   Job job = slope_of(ground, degrees);
   job.resources.precision = Precision::float64;
-  job.output.type = PixelType::float64;
+  output_of(job).type = PixelType::float64;
   expect_none(job);
 }
 
@@ -62,7 +62,7 @@ TEST_F(Seams, NoneInAWideSumThatKnowsWhereItIs) {
 
 TEST_F(Seams, NoneBetweenPanelsUnderATightHostBudget) {
   Job job = slope_of(terrain({6000, 1100}), {.creation = {"TILED=YES"}});
-  job.output.creation_options = {"BLOCKXSIZE=256", "BLOCKYSIZE=256"};
+  output_of(job).creation_options = {"BLOCKXSIZE=256", "BLOCKYSIZE=256"};
   const Cells whole = run(job);
   EXPECT_EQ(report.plan.panels, 1);
   EXPECT_EQ(report.outcome->blocks_decoded, 24 * 5);

@@ -8,16 +8,6 @@ namespace {
 
 double degrees_for(double rise) { return std::atan(rise) * 180 / std::numbers::pi; }
 
-/// A formula of a cell's column and row, with the border missing if `bordered`.
-Cells surface(Size size, const std::function<double(double, double)>& formula,
-              bool bordered = false) {
-  return {size, [&](std::int64_t x, std::int64_t y) {
-            const bool on_border = x == 0 || y == 0 || x == size.width - 1 || y == size.height - 1;
-            return bordered && on_border ? missing
-                                         : formula(static_cast<double>(x), static_cast<double>(y));
-          }};
-}
-
 class Slope : public JobTest {
  protected:
   /// Of a ramp that rises by `step` from column to column.
@@ -36,7 +26,7 @@ TEST_F(Slope, OfAPlaneIsItsTilt) {
         {40, 30}, [=](double, double) { return value; }, true);
   };
   EXPECT_TRUE(agree(run(job), everywhere(degrees_for(1.25)), 1e-5));
-  job.step.parameters = {{"unit", "percent"}, {"z_factor", -2}};
+  step_of(job).parameters = {{"unit", "percent"}, {"z_factor", -2}};
   EXPECT_TRUE(agree(run(job), everywhere(250), 1e-4));
 }
 
@@ -49,7 +39,7 @@ TEST_F(Slope, OfABowlIsExactByBothAlgorithms) {
   };
   Job job = slope_of(surface({60, 50}, bowl));
   for (const char* algorithm : {"horn", "zevenbergen_thorne"}) {
-    job.step.parameters = {{"algorithm", algorithm}};
+    step_of(job).parameters = {{"algorithm", algorithm}};
     EXPECT_TRUE(agree(run(job), surface({60, 50}, steepness, true), 2e-5)) << algorithm;
   }
 }
@@ -57,7 +47,7 @@ TEST_F(Slope, OfABowlIsExactByBothAlgorithms) {
 TEST_F(Slope, WeighsCornersOnlyByHorn) {
   Job job = slope_of({{3, 3}, {0, 0, 8, 0, 0, 0, 0, 0, 0}});
   EXPECT_NEAR(run(job).at(1, 1), degrees_for(std::sqrt(2)), 1e-5);
-  job.step.parameters = {{"algorithm", "zevenbergen_thorne"}};
+  step_of(job).parameters = {{"algorithm", "zevenbergen_thorne"}};
   EXPECT_EQ(run(job).at(1, 1), 0);
 }
 
@@ -75,7 +65,7 @@ TEST_F(Slope, IsMissingRoundAHoleHoweverItIsMarked) {
                                        {.type = "Byte", .mask = true}}) {
     Job job = slope_of(ground, options);
     EXPECT_TRUE(agree(run(job), wanted, 1e-5));
-    job.step.parameters = {{"algorithm", "zevenbergen_thorne"}};
+    step_of(job).parameters = {{"algorithm", "zevenbergen_thorne"}};
     EXPECT_TRUE(agree(run(job), wanted, 1e-5));
   }
 }

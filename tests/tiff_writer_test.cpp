@@ -25,15 +25,15 @@ class TiffWriting : public JobTest {
       return !choose_format(output, ground.size, {*output.type}).copy_options;
     };
     EXPECT_TRUE(is_direct());
-    job.output = output;
+    output_of(job) = output;
     const Cells ours = run(job);
 
     output.creation_options.push_back(through_gdal);
     EXPECT_FALSE(is_direct());
     output.path = "gdals.tif";
-    job.output = output;
+    output_of(job) = output;
     EXPECT_TRUE(agree(ours, run(job)));
-    for (int band = 1; band <= std::ssize(job.step.outputs); ++band) {
+    for (int band = 1; band <= std::ssize(step_of(job).outputs); ++band) {
       EXPECT_TRUE(stored_bytes("ours.tif", band) == stored_bytes("gdals.tif", band)) << band;
     }
     EXPECT_EQ(description("ours.tif"), description("gdals.tif"));
@@ -53,7 +53,7 @@ class TiffWriting : public JobTest {
                              "set_output(b, a(0, 0) * -37); set_output(c, position.x * 1e7f);"
                              "return (a(0, 0) - floor(a(0, 0) / 8) * 8) * 15;"),
                 ground);
-    three.step.outputs = {"out"};
+    step_of(three).outputs = {"out"};
     three.resources.tile = {50, 40};
     return three;
   }();
@@ -64,7 +64,8 @@ TEST_F(TiffWriting, GivesWhatGdalDoesForEachCodecPredictorAndType) {
     for (int number = 0; number <= static_cast<int>(PixelType::float64); ++number) {
       const auto type = static_cast<PixelType>(number);
       for (int predictor = 1; predictor <= (is_floating(type) ? 3 : 2); ++predictor) {
-        job.step.outputs = (number + predictor) % 2 == 0 ? Names{"out"} : Names{"out", "b", "c"};
+        step_of(job).outputs =
+            (number + predictor) % 2 == 0 ? Names{"out"} : Names{"out", "b", "c"};
         expect_same_as_gdal(
             {.path = "ours.tif",
              .creation_options = {"COMPRESS=" + codec, "PREDICTOR=" + std::to_string(predictor),
@@ -77,7 +78,7 @@ TEST_F(TiffWriting, GivesWhatGdalDoesForEachCodecPredictorAndType) {
 
 TEST_F(TiffWriting, AndForEachLayout) {
   for (const Names& outputs : {Names{"out"}, Names{"c", "out", "b"}}) {
-    job.step.outputs = outputs;
+    step_of(job).outputs = outputs;
     for (const Names& codec : {Names{},
                                {"COMPRESS=DEFLATE", "PREDICTOR=3", "ZLEVEL=12"},
                                {"COMPRESS=PACKBITS"},
@@ -102,18 +103,18 @@ TEST_F(TiffWriting, AndForEachLayout) {
 TEST_F(TiffWriting, MakesABigTiffOnlyIfAskedOrNeeded) {
   run(job);
   EXPECT_FALSE(is_bigtiff("out.tif"));
-  job.output.creation_options = {"BIGTIFF=YES"};
+  output_of(job).creation_options = {"BIGTIFF=YES"};
   run(job);
   EXPECT_TRUE(is_bigtiff("out.tif"));
 
   job.inputs[0].path = gdal_translate("in.tif", "huge.vrt", {"-outsize", "40000", "40000"});
-  job.output.creation_options = {"BIGTIFF=NO"};
+  output_of(job).creation_options = {"BIGTIFF=NO"};
   EXPECT_FAILS(output, "cannot write out.tif: a TIFF of over 4 GiB must be a BigTIFF", run(job));
 }
 
 TEST_F(TiffWriting, HeedsTheLevelAndLeavesOutMissingBlocksIfAsked) {
   const auto size_with = [this](const Names& options) {
-    job.output.creation_options = options;
+    output_of(job).creation_options = options;
     run(job);
     return std::filesystem::file_size("out.tif");
   };
@@ -127,7 +128,7 @@ TEST_F(TiffWriting, HeedsTheLevelAndLeavesOutMissingBlocksIfAsked) {
 }
 
 TEST_F(TiffWriting, GivesTheSameFileOnAnyNumberOfThreads) {
-  job.output.creation_options = {"COMPRESS=DEFLATE", "BLOCKXSIZE=16", "BLOCKYSIZE=16"};
+  output_of(job).creation_options = {"COMPRESS=DEFLATE", "BLOCKXSIZE=16", "BLOCKYSIZE=16"};
   run(job);
   const std::string file = read_text("out.tif");
   job.resources.threads = 1;
@@ -136,25 +137,25 @@ TEST_F(TiffWriting, GivesTheSameFileOnAnyNumberOfThreads) {
 }
 
 TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
-  job.output.compress = true;
+  output_of(job).compress = true;
   for (const char* format : {"GTiff", "COG"}) {
-    job.output.format = format;
+    output_of(job).format = format;
     for (const auto& [type, predictor] :
          {std::pair(PixelType::float32, "3"), {PixelType::int16, "2"}}) {
-      job.output.type = type;
+      output_of(job).type = type;
       run(job);
       EXPECT_TRUE(contains(gdalinfo("out.tif"), "COMPRESSION=ZSTD"));
       EXPECT_TRUE(contains(gdalinfo("out.tif"), std::string("PREDICTOR=") + predictor));
     }
   }
-  job.output.creation_options = {"COMPRESS=LZW"};
+  output_of(job).creation_options = {"COMPRESS=LZW"};
   EXPECT_FAILS(usage, "--compress means ZSTD, but --co asks for LZW", run(job));
-  job.output = {.path = "out.img", .compress = true};
+  output_of(job) = {.path = "out.img", .compress = true};
   EXPECT_FAILS(usage, "--compress is for GeoTIFF and COG", run(job));
 }
 
 TEST_F(TiffWriting, PublishesTheSideCarsThatGdalMakes) {
-  job.output.creation_options = {"TFW=YES"};
+  output_of(job).creation_options = {"TFW=YES"};
   run(job);
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tfw", "out.tif"}));
 }

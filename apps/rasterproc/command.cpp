@@ -39,6 +39,13 @@ int parse_int(std::string_view text) {
   return static_cast<int>(number);
 }
 
+std::vector<int> parse_bands(std::string_view text) {
+  if (text == "all") return {Input::all_bands};
+  std::vector<int> bands = parse_list(text, ',', parse_int);
+  if (std::ranges::min(bands) < 0) refuse("bands are counted from 1");
+  return bands;
+}
+
 Halo parse_halo(std::string_view text) {
   const std::vector<int> reach = parse_list(text, ',', parse_int);
   if (reach.size() > 2) refuse(fmt::format("'{}' is not N or N,M", text));
@@ -69,12 +76,12 @@ std::optional<Enum> parse_either(std::string_view text, Enum a, Enum b) {
 
 class Reader {
  public:
-  explicit Reader(const Words& words) : words_(words) {}
+  explicit Reader(const Options& options) : options_(options) {}
 
-  [[nodiscard]] bool has(std::string_view name) const { return words_.options.contains(name); }
+  [[nodiscard]] bool has(std::string_view name) const { return options_.contains(name); }
 
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const {
-    return has(name) ? words_.options.find(name)->second : std::vector<std::string>();
+    return has(name) ? options_.find(name)->second : std::vector<std::string>();
   }
 
   [[nodiscard]] std::string text(std::string_view name, std::string_view otherwise = {}) const {
@@ -91,29 +98,9 @@ class Reader {
     }
   }
 
-  [[nodiscard]] Job job() const {
-    if (!words_.kernel)
-      refuse("say what to compute, as in: rasterproc --kernel slope dem.tif out.tif");
-    // There is nothing to lose in explaining a job whose output has no name yet.
-    const bool may_lack_output =
-        has("explain") &&
-        words_.files.size() == (has("band") ? 1 : words_.kernel->info().inputs.size());
-    if (words_.files.size() < 2 && !may_lack_output)
-      refuse("give an input file and an output file");
-    std::vector<std::string> files = words_.files;
-    if (may_lack_output) files.emplace_back("output.tif");
-
-    Job job{inputs({files.begin(), files.end() - 1}), step(), output(files.back())};
-    read("window", job.window, parse_window);
-    job.resources = resources();
-    job.check = has("check");
-    return job;
-  }
-
- private:
   [[nodiscard]] std::vector<Input> inputs(const std::vector<std::string>& files) const {
     std::vector<int> bands{1};
-    read("band", bands, [](std::string_view list) { return parse_list(list, ',', parse_int); });
+    read("band", bands, parse_bands);
     std::vector<NoData> nodata;
     read("src-nodata", nodata,
          [](std::string_view list) { return parse_list(list, ',', parse_nodata); });
@@ -136,8 +123,8 @@ class Reader {
     return inputs;
   }
 
-  [[nodiscard]] Step step() const {
-    Step step{*words_.kernel};
+  [[nodiscard]] Step step(const Kernel& kernel) const {
+    Step step{kernel};
     for (const std::string& setting : all("param")) {
       const std::size_t equals = setting.find('=');
       if (equals == std::string::npos)
@@ -161,6 +148,7 @@ class Reader {
     if (!output.mask) read("nodata", output.nodata, parse_nodata);
     output.overwrite = has("overwrite");
     output.compress = has("compress");
+    output.preview = text("preview");
     return output;
   }
 
@@ -178,17 +166,71 @@ class Reader {
     return resources;
   }
 
-  const Words& words_;
+ private:
+  const Options& options_;
 };
+
+/// A chain's own output options, and those for all that it does not override.
+Options output_options(const Words& words, const Words::Chain& chain) {
+  Options merged = words.options;
+  if (&chain != &words.chains.front()) merged.erase("preview");
+  for (const auto& [name, values] : chain.options) {
+    const bool is_own_to_give = chain.options.contains("to") || !merged.contains(name);
+    if (!is_own_to_give && name != "co" && !values[0].empty())
+      refuse(fmt::format("--{} is given more than once", name));
+    if (name != "co") merged.erase(name);
+    merged[name].insert(merged[name].end(), values.begin(), values.end());
+  }
+  return merged;
+}
+
+/// Takes the output's name from the end of `files`, unless the chains have their own.
+std::string positional_output(const Words& words, std::vector<std::string>& files) {
+  const Reader reader(words.options);
+  if (words.chains.front().options.contains("to")) {
+    if (!words.chains.back().options.contains("to"))
+      refuse("the last steps have no --to for their result");
+    if (files.empty()) refuse("give an input file");
+    return {};
+  }
+  // There is nothing to lose in explaining a job whose output has no name yet.
+  const std::size_t inputs =
+      reader.has("band") ? 1 : words.chains[0].steps[0].kernel.info().inputs.size();
+  if (reader.has("explain") && files.size() == inputs) return "output.tif";
+  if (files.size() < 2) refuse("give an input file and an output file");
+  std::string output = files.back();
+  files.pop_back();
+  return output;
+}
+
+Job job_from(const Words& words) {
+  if (words.chains.empty())
+    refuse("say what to compute, as in: rasterproc --kernel slope dem.tif out.tif");
+  std::vector<std::string> files = words.files;
+  const std::string output = positional_output(words, files);
+
+  const Reader reader(words.options);
+  Job job{reader.inputs(files), {}};
+  for (const Words::Chain& chain : words.chains) {
+    const Options options = output_options(words, chain);
+    job.chains.push_back({{}, Reader(options).output(Reader(options).text("to", output))});
+    for (const Words::Step& step : chain.steps)
+      job.chains.back().steps.push_back(Reader(step.options).step(step.kernel));
+  }
+  reader.read("window", job.window, parse_window);
+  job.resources = reader.resources();
+  job.check = reader.has("check");
+  return job;
+}
 
 }  // namespace
 
 Command parse_command(const std::vector<std::string>& arguments) {
   using enum Command::Action;
   const Words words = sort_words(arguments);
-  const Reader reader(words);
+  const Reader reader(words.options);
   Command command;
-  command.kernel = words.kernel;
+  if (!words.chains.empty()) command.kernel = words.chains.back().steps.back().kernel;
   command.device = reader.text("device", "auto");
   command.report_path = reader.text("report");
   command.json = reader.has("json");
@@ -204,7 +246,7 @@ Command parse_command(const std::vector<std::string>& arguments) {
   } else {
     if (command.json) refuse("--json is for the lists; for a job, give --report FILE.json");
     command.action = reader.has("explain") ? explain : run;
-    command.job = reader.job();
+    command.job = job_from(words);
   }
   return command;
 }

@@ -28,6 +28,8 @@ std::string parameter_row(const Parameter& parameter) {
   if (parameter.range) notes.push_back("in " + to_string(*parameter.range));
   if (parameter.type == ParameterType::distance)
     notes.emplace_back("cells, or a length such as 50m");
+  if (parameter.type == ParameterType::matrix)
+    notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
   return row(usage, annotated(parameter.help, notes));
 }
 
@@ -37,8 +39,11 @@ std::string general_help() {
   std::string text =
       "Runs an OpenCL kernel over a raster of any size, tile by tile.\n\n"
       "Usage: rasterproc --kernel K [K's options] [options] INPUT... OUTPUT\n"
-      "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n";
-  constexpr std::array titles{"Kernel", "Input", "Output", "Resources", "Information"};
+      "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n"
+      "       rasterproc --kernel gaussian --sigma 2 --kernel slope dem.tif smooth_slope.tif\n"
+      "       rasterproc --kernel slope --to slope.tif --kernel hillshade --to shade.tif dem.tif\n"
+      "       rasterproc --calc '(A-B)/(A+B)' --band 4,3 scene.tif ndvi.tif\n";
+  constexpr std::array titles{"Steps", "Input", "Output", "Resources", "Information"};
   const Option* previous = nullptr;
   for (const Option& option : options) {
     if (previous == nullptr || option.group != previous->group) {
@@ -62,6 +67,8 @@ std::string kernel_help(const KernelInfo& kernel) {
     text += row(output.name,
                 annotated(output.help, {std::string(output.type ? to_string(*output.type) : "real"),
                                         fmt::format("nodata {}", output.nodata)}));
+    for (const OutputClass& each : output.classes)
+      text += row("", fmt::format("{:>3} {}", each.value, each.label));
   }
   if (!kernel.parameters.empty()) text += "\nOptions:\n";
   for (const Parameter& parameter : kernel.parameters) text += parameter_row(parameter);

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>
@@ -65,10 +66,11 @@ void run_job(const Command& command) {
   } catch (const Error& error) {
     callbacks.on_warning(error.what());  // the output is in place, so the job has not failed
   }
-  if (!command.quiet) {
-    console.say(
-        fmt::format("wrote {} in {:.2f} s", job.output.path, report.outcome->seconds.total));
-  }
+  if (command.quiet) return;
+  std::vector<std::string> paths;
+  for (const Chain& chain : job.chains) paths.push_back(chain.output.path);
+  console.say(
+      fmt::format("wrote {} in {:.2f} s", fmt::join(paths, ", "), report.outcome->seconds.total));
 }
 
 void obey(const Command& command) {

@@ -5,8 +5,8 @@
 namespace rasterproc::cli {
 
 std::string flag_for(const Parameter& parameter) {
-  // Held back, so that a kernel's flag cannot change its meaning when one of these arrives.
-  constexpr std::array reserved{"calc", "to", "resume", "preview"};
+  // Held back, so that a kernel's flag cannot change its meaning when it arrives.
+  constexpr std::array reserved{"resume"};
   std::string flag = parameter.name;
   std::ranges::replace(flag, '_', '-');
   const bool taken = std::ranges::count(options, flag, &Option::name) > 0 ||

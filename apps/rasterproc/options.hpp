@@ -26,17 +26,19 @@ inline constexpr std::array options = [] {
   using enum Option::Takes;
   return std::to_array<Option>({
     {step, "kernel", one, "K", "A built-in's name, or a .cl file"},
+    {step, "calc", one, "EXPRESSION", "Arithmetic on the inputs A, B, ..., as in '(A-B)/(A+B)'"},
     {step, "param", many, "NAME=VALUE", "A parameter of the kernel; --NAME VALUE does the same"},
     {step, "outputs", one, "A,B", "The kernel's outputs to write (default: the first)"},
     {step, "edge", one, "RULE", "What lies outside the raster: nodata, clamp or mirror"},
     {step, "halo", one, "N[,M]", "How many cells a kernel without a header reaches"},
     {step, "entry", one, "NAME", "The kernel function, in a file that has several"},
 
-    {input, "band", one, "N[,N...]", "The band for each input of the kernel (default: 1)"},
+    {input, "band", one, "N[,N...]|all", "The band for each input of the kernel (default: 1)"},
     {input, "src-nodata", one, "V[,V...]", "The value that is missing, instead of the declared one"},
     {input, "oo", many, "KEY=VALUE", "An open option of GDAL"},
     {input, "window", one, "X,Y,W,H", "Compute only these cells"},
 
+    {output, "to", one, "FILE", "Write the steps so far; the next starts from the inputs"},
     {output, "of", one, "FORMAT", "A format of GDAL (default: by the extension)"},
     {output, "co", many, "KEY=VALUE", "A creation option of GDAL"},
     {output, "ot", one, "TYPE", "The pixel type, such as Byte, Int16 or Float32"},
@@ -44,6 +46,7 @@ inline constexpr std::array options = [] {
     {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type"},
     {output, "overwrite", nothing, "", "Replace an existing output"},
 
+    {output, "preview", one, "FILE.png", "Also make a small picture of the result"},
     {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name"},
     {resources, "device-memory", one, "SIZE", "A ceiling, such as 64M or 1.5G"},
     {resources, "host-memory", one, "SIZE", "Likewise (default: half of what is available)"},

@@ -24,7 +24,12 @@ void check_report_path(const std::string& path, const Job& job) {
   const auto refuse = [&](ErrorKind kind, std::string_view reason) {
     throw Error(kind, fmt::format("cannot write the report {}: {}", path, reason));
   };
-  if (resolved(path) == resolved(job.output.path)) refuse(ErrorKind::usage, "that is the output");
+  for (const Chain& chain : job.chains) {
+    if (resolved(path) == resolved(chain.output.path))
+      refuse(ErrorKind::usage, "that is the output");
+    if (resolved(path) == resolved(chain.output.preview))
+      refuse(ErrorKind::usage, "that is the preview");
+  }
   for (const Input& input : job.inputs) {
     if (resolved(path) == resolved(input.path)) refuse(ErrorKind::usage, "that is an input");
   }

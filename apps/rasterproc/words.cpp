@@ -1,11 +1,10 @@
 #include "words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "options.hpp"
 #include "rasterproc/error.hpp"
@@ -13,123 +12,139 @@
 namespace rasterproc::cli {
 namespace {
 
-/// CLI11, set up for our options and for those of a kernel, if it is known yet.
-class Parser {
+[[noreturn]] void refuse_words(const std::string& message) {
+  throw Error(ErrorKind::usage, message);
+}
+
+/// "--name" or "--name=value"
+struct Flag {
+  explicit Flag(const std::string& word) : written(word.substr(0, word.find('='))) {
+    if (written.starts_with("--")) name = written.substr(2);
+    if (word == "-h") name = "help";
+    if (written.size() < word.size()) value = word.substr(written.size() + 1);
+  }
+
+  std::string written;
+  std::string name;
+  std::optional<std::string> value;
+};
+
+/// No library does this: which flags there are changes with each kernel on the line.
+class Sorter {
  public:
-  explicit Parser(const std::optional<Kernel>& kernel) {
-    app_.set_help_flag();
-    app_.allow_extras();
-    for (const Option& option : options) {
-      add(option.name == "help" ? "-h,--help" : fmt::format("--{}", option.name), option.takes);
-    }
-    if (!kernel) return;
-    for (const Parameter& parameter : kernel->info().parameters) {
-      const std::string flag = flag_for(parameter);
-      if (flag.empty()) continue;
-      const bool is_bool = parameter.type == ParameterType::boolean;
-      parameters_[add("--" + flag, is_bool ? Option::Takes::nothing : Option::Takes::one)] =
-          parameter.name;
-    }
-  }
+  explicit Sorter(std::span<const std::string> arguments) : rest_(arguments) {}
 
-  void parse(const std::vector<std::string>& arguments) {
-    try {
-      app_.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::ParseError& error) {
-      throw Error(ErrorKind::usage, error.what());
-    }
-  }
-
-  [[nodiscard]] std::vector<std::string> values(const std::string& flag) const {
-    return app_.get_option(flag)->results();
-  }
-
-  [[nodiscard]] Words words() const {
-    Words words;
-    words.files = files();
-    check_order();
-    for (const CLI::Option* option : app_.get_options()) {
-      if (option->count() == 0) continue;
-      const std::string name = option->get_lnames().front();
-      const auto* own = std::ranges::find(options, name, &Option::name);
-      if (option->count() > 1 && (own == options.end() || own->takes == Option::Takes::one)) {
-        throw Error(ErrorKind::usage, fmt::format("--{} is given more than once", name));
-      }
-      if (own == options.end()) {
-        words.options["param"].push_back(parameters_.at(option) + "=" + option->results().front());
-      } else if (own->takes != Option::Takes::nothing || is_set(*option)) {
-        std::ranges::copy(option->results(), std::back_inserter(words.options[name]));
+  Words run() {
+    while (!rest_.empty() && rest_[0] != "--") {
+      const std::string& word = next();
+      if (word.size() > 1 && word.starts_with('-')) {
+        take(Flag(word));
+      } else {
+        words_.files.push_back(word);
       }
     }
-    return words;
+    if (!rest_.empty()) words_.files.insert(words_.files.end(), rest_.begin() + 1, rest_.end());
+    // Output options before the first step or after the last --to are for all.
+    for (const auto& [option, value] : between_chains_) add(words_.options, *option, value);
+    return std::move(words_);
   }
 
  private:
-  CLI::Option* add(const std::string& names, Option::Takes takes) {
-    if (takes == Option::Takes::nothing) return app_.add_flag(names);
-    return app_.add_option(names)->type_name("value")->take_all();
+  const std::string& next() { return std::exchange(rest_, rest_.subspan(1))[0]; }
+
+  [[nodiscard]] bool in_a_chain() const {
+    return !words_.chains.empty() && !words_.chains.back().options.contains("to");
   }
 
-  static bool is_set(const CLI::Option& flag) {
-    const std::string& value = flag.results().back();
-    if (value == "true" || value == "false") return value == "true";
-    throw Error(ErrorKind::usage, fmt::format("{} takes no value", flag.get_name()));
+  std::string value_of(const Flag& flag) {
+    if (flag.value) return *flag.value;
+    if (rest_.empty()) refuse_words(fmt::format("{} needs a value", flag.written));
+    return next();
   }
 
-  [[nodiscard]] std::vector<std::string> files() const {
-    std::vector<std::string> words = app_.remaining();
-    const auto end_of_options = std::ranges::find(words, "--");
-    const auto unknown = std::find_if(words.begin(), end_of_options, [](const std::string& word) {
-      return word.size() > 1 && word.starts_with('-');
-    });
-    if (unknown != end_of_options) refuse(unknown->substr(0, unknown->find('=')));
-    if (end_of_options != words.end()) words.erase(end_of_options);
-    return words;
+  void take(const Flag& flag) {
+    const auto* option = std::ranges::find(options, flag.name, &Option::name);
+    if (option == options.end()) return take_parameter(flag);
+    if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
+    if (flag.value.value_or("true") == "true") return take_option(*option, "");
+    if (flag.value != "false") refuse_words(fmt::format("{} takes no value", flag.written));
   }
 
-  [[noreturn]] void refuse(const std::string& flag) const {
-    std::vector<std::string> known;
-    for (const CLI::Option* option : app_.get_options()) known.push_back(option->get_name());
-    const std::optional<std::string> nearest = nearest_name(flag, known);
-    throw Error(ErrorKind::usage,
-                fmt::format("unknown option {}; {}", flag,
-                            nearest ? fmt::format("did you mean {}?", *nearest)
-                                    : "see --help, and --kernel K --help for a kernel's options"));
-  }
-
-  void check_order() const {
-    for (const CLI::Option* option : app_.parse_order()) {
-      const std::string name = option->get_lnames().front();
-      if (name == "kernel") return;
-      const auto* own = std::ranges::find(options, name, &Option::name);
-      if (own == options.end() || own->group == Option::Group::step) {
-        throw Error(ErrorKind::usage,
-                    fmt::format("--{} belongs after the --kernel that it is for", name));
-      }
+  void take_option(const Option& option, const std::string& value) {
+    if (option.name == "kernel") return begin_step(Kernel::find(value, coming_entry()));
+    if (option.name == "calc") return begin_step(Kernel::from_expression(value));
+    if (option.group == Option::Group::step || option.name == "to") {
+      if (!in_a_chain())
+        refuse_words(fmt::format("--{} belongs after the --kernel that it is for", option.name));
+      Words::Chain& chain = words_.chains.back();
+      return add(option.name == "to" ? chain.options : chain.steps.back().options, option, value);
     }
+    if (option.group != Option::Group::output) return add(words_.options, option, value);
+    if (in_a_chain()) return add(words_.chains.back().options, option, value);
+    if (words_.chains.empty()) return add(words_.options, option, value);
+    between_chains_.emplace_back(&option, value);
   }
 
-  CLI::App app_;
-  std::map<const CLI::Option*, std::string> parameters_;
+  static void add(Options& to, const Option& option, const std::string& value) {
+    std::vector<std::string>& values = to[std::string(option.name)];
+    if (!values.empty() && option.takes == Option::Takes::one) {
+      refuse_words(fmt::format("--{} is given more than once", option.name));
+    }
+    values.push_back(value);
+  }
+
+  void begin_step(const Kernel& kernel) {
+    if (!in_a_chain()) words_.chains.emplace_back();
+    Words::Chain& chain = words_.chains.back();
+    chain.steps.push_back({kernel});
+    for (const auto& [option, value] : std::exchange(between_chains_, {}))
+      add(chain.options, *option, value);
+  }
+
+  /// A file must be read before its flags can be, and --entry says how.
+  [[nodiscard]] std::string coming_entry() const {
+    for (std::size_t i = 0; i < rest_.size(); ++i) {
+      const Flag flag(rest_[i]);
+      if (flag.name == "kernel" || flag.name == "calc") break;
+      if (flag.name == "entry")
+        return flag.value.value_or(i + 1 < rest_.size() ? rest_[i + 1] : "");
+    }
+    return {};
+  }
+
+  void take_parameter(const Flag& flag) {
+    std::vector<std::string> known;
+    for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
+    if (!in_a_chain()) {
+      const auto nearest = nearest_name(flag.written, known);
+      refuse_words(nearest
+                       ? fmt::format("unknown option {}; did you mean {}?", flag.written, *nearest)
+                       : fmt::format("unknown option {}; one of a kernel's belongs after the "
+                                     "--kernel that it is for",
+                                     flag.written));
+    }
+    Words::Step& step = words_.chains.back().steps.back();
+    for (const Parameter& parameter : step.kernel.info().parameters) {
+      if (flag_for(parameter).empty()) continue;
+      known.push_back("--" + flag_for(parameter));
+      if (known.back() != flag.written) continue;
+      const bool is_bare = parameter.type == ParameterType::boolean && !flag.value;
+      return step.options["param"].push_back(parameter.name + "=" +
+                                             (is_bare ? "true" : value_of(flag)));
+    }
+    const auto nearest = nearest_name(flag.written, known);
+    refuse_words(fmt::format("unknown option {}; {}", flag.written,
+                             nearest ? fmt::format("did you mean {}?", *nearest)
+                                     : "see --help, and --kernel K --help for a kernel's options"));
+  }
+
+  std::span<const std::string> rest_;
+  Words words_;
+  std::vector<std::pair<const Option*, std::string>> between_chains_;
 };
 
 }  // namespace
 
-Words sort_words(const std::vector<std::string>& arguments) {
-  // Twice: which flags there are, and which of them take a value, depends on the kernel.
-  Parser scout(std::nullopt);
-  scout.parse(arguments);
-  const std::vector<std::string> kernels = scout.values("--kernel");
-  const std::vector<std::string> entries = scout.values("--entry");
-  if (kernels.size() > 1) throw Error(ErrorKind::usage, "a job takes one --kernel");
-  std::optional<Kernel> kernel;
-  if (!kernels.empty()) kernel = Kernel::find(kernels[0], entries.empty() ? "" : entries[0]);
-
-  Parser parser(kernel);
-  parser.parse(arguments);
-  Words words = parser.words();
-  words.kernel = kernel;
-  return words;
-}
+Words sort_words(const std::vector<std::string>& arguments) { return Sorter(arguments).run(); }
 
 }  // namespace rasterproc::cli

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,11 +8,22 @@
 
 namespace rasterproc::cli {
 
-/// A command line sorted by option, with its values still as they were typed.
+/// The options that were given, with their values still as they were typed.
+using Options = std::map<std::string, std::vector<std::string>, std::less<>>;
+
+/// A command line sorted by what each option belongs to.
 struct Words {
-  std::optional<Kernel> kernel;
-  /// Those that were given. A kernel's flags are here as values of "param".
-  std::map<std::string, std::vector<std::string>, std::less<>> options;
+  struct Step {
+    Kernel kernel;
+    Options options{};  ///< The kernel's own flags are here as values of "param".
+  };
+  struct Chain {
+    std::vector<Step> steps;
+    Options options;  ///< "to", and the output options that are for this chain alone.
+  };
+
+  std::vector<Chain> chains;
+  Options options;  ///< All others.
   std::vector<std::string> files;
 };
 

@@ -45,12 +45,30 @@ Objects plane_objects(const VendorRule& rule, const Workload& work, const Frame&
     padded.size.height = std::min(static_cast<std::int64_t>(height),
                                   round_up(frame.size.height, rule.image_row_step));
   }
-  return {slots * (work.input_planes + work.intermediate_planes + work.output_planes),
+  return {slots * (work.input_planes + work.output_planes) + work.intermediate_planes,
           plane_bytes(work, frame), plane_bytes(work, padded)};
 }
 
+Bytes table_bytes(const TableLoad& table, const Frame& frame) {
+  return Bytes(table.bytes) * (table.per_row ? frame.size.height : 1);
+}
+
+std::vector<Objects> table_objects(const Workload& work, const Frame& frame, int slots) {
+  std::vector<Objects> tables{{slots, Bytes(2 * size_of(work.precision)) * frame.size.height}};
+  if (work.checked_kernels > 0)
+    tables.push_back({slots, Bytes(2 * sizeof(std::int32_t)) * work.checked_kernels});
+  for (const TableLoad& table : work.tables) tables.push_back({1, table_bytes(table, frame)});
+  return tables;
+}
+
+Bytes largest_object(const Workload& work, const Frame& frame) {
+  Bytes largest = plane_bytes(work, frame);
+  for (const TableLoad& table : work.tables) largest = std::max(largest, table_bytes(table, frame));
+  return largest;
+}
+
 /// What the objects take from a device that hands out its memory in pages.
-Bytes paged_bytes(std::initializer_list<Objects> all, std::uint64_t page) {
+Bytes paged_bytes(const std::vector<Objects>& all, std::uint64_t page) {
   const auto in_pages = [page](Bytes bytes) {
     const std::uint64_t over = bytes.count() % page;
     return over == 0 ? bytes : bytes + Bytes(page - over);
@@ -104,22 +122,26 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   const std::int64_t staged =
       maps_planes(device.info, work.storage) ? 0 : std::max(work.input_planes, work.output_planes);
   const Objects staging{layout.slots * staged, planes.each};
-  const Objects cell_sizes{layout.slots, Bytes(2 * size_of(work.precision)) * frame.size.height};
-  const Objects reach_records{work.checks_reach ? layout.slots : 0,
-                              Bytes(2 * sizeof(std::int32_t))};
-  const Bytes tables = cell_sizes.total() + reach_records.total();
+  std::vector<Objects> objects = table_objects(work, frame, layout.slots);
+  Bytes tables;
+  for (const Objects& table : objects) tables += table.total();
+  objects.insert(objects.end(), {planes, staging});
   const Bytes asked = planes.total() + staging.total() + tables;
-  const Bytes taken = paged_bytes({planes, staging, cell_sizes, reach_records}, rule.page_bytes);
+  const Bytes taken = paged_bytes(objects, rule.page_bytes);
   const Bytes private_memory = private_bytes(rule, work);
 
   Bytes decoded;
-  Bytes codecs = codec_bytes(work.sink, layout);
+  Bytes codecs;
   for (const FileLoad& source : work.sources) {
     decoded += Bytes(source.block_bytes) * most_blocks_held(source.blocks(whole(work.raster)),
                                                             work.window, work.halo(), layout);
     codecs += codec_bytes(source, layout);
   }
-  const Bytes pending = pending_bytes(work.sink, work.window, layout);
+  Bytes pending;
+  for (const FileLoad& sink : work.sinks) {
+    pending += pending_bytes(sink, work.window, layout);
+    codecs += codec_bytes(sink, layout);
+  }
 
   return {.planes = planes.total().count(),
           .staging = staging.total().count(),
@@ -171,7 +193,7 @@ std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
   for (const Excess& demand : {
            Excess{Limit::image_width, cells(image.width), cells(device.largest_image.width)},
            Excess{Limit::image_height, cells(image.height), cells(device.largest_image.height)},
-           Excess{Limit::largest_allocation, plane_bytes(work, frame).count(),
+           Excess{Limit::largest_allocation, largest_object(work, frame).count(),
                   device.largest_allocation_bytes},
            Excess{Limit::address_range, cells(frame.size.area()), addressable_cells},
            Excess{Limit::device_memory, bill.device_total, device_ceiling_bytes(limits)},

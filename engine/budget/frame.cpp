@@ -26,12 +26,17 @@ Halo Workload::halo() const {
   return reach;
 }
 
+const Occupancy& Workload::occupancy() const {
+  const auto private_bytes = [](const PassLoad& pass) { return pass.occupancy.private_bytes; };
+  return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, private_bytes)->occupancy;
+}
+
 Rect launch_area(const PassLoad& pass, Point origin, Size tile) {
   const Rect wanted = grown({origin.x, origin.y, tile.width, tile.height}, pass.margin);
   const std::int64_t x = round_down(wanted.x, start_step(pass).width);
   const std::int64_t y = round_down(wanted.y, start_step(pass).height);
-  return {x, y, round_up(wanted.right() - x, pass.occupancy.work_group.width),
-          round_up(wanted.bottom() - y, pass.occupancy.work_group.height)};
+  return {x, y, round_up(wanted.right() - x, pass.unit().width),
+          round_up(wanted.bottom() - y, pass.unit().height)};
 }
 
 Frame frame_for(const std::vector<PassLoad>& passes, Size tile) {

@@ -9,13 +9,13 @@ namespace rasterproc {
 
 LaunchPacer::LaunchPacer(const DeviceInfo& device, const PassLoad& pass)
     : target_seconds_(device.may_have_watchdog ? 0.1 : 0.2),
-      group_(pass.occupancy.work_group),
-      least_rows_(pass.item_per_row ? 4 * device.compute_units : group_.height) {
+      group_(pass.unit()),
+      least_rows_(pass.row_step > 0 ? 4 * device.compute_units : group_.height) {
   // With less than a group on each unit, a launch takes no less time. Without a watchdog there is
   // no need to go below what fills the device.
   const std::int64_t groups =
       device.may_have_watchdog ? device.compute_units : pass.occupancy.running_groups;
-  least_cells_ = pass.item_per_row ? least_rows_ * 16 : groups * group_.area();
+  least_cells_ = pass.row_step > 0 ? least_rows_ * 16 : groups * group_.area();
 }
 
 std::int64_t LaunchPacer::allowed_cells(const Pace& pace) const {

@@ -56,7 +56,17 @@ struct PassLoad {
   Halo margin;
   Occupancy occupancy;
   bool uses_global_id = false;  ///< This and the next are as in Program.
-  bool item_per_row = false;
+  int row_step = 0;
+
+  /// A launch is a whole number of these.
+  [[nodiscard]] Size unit() const {
+    return row_step > 0 ? Size{row_step, 1} : occupancy.work_group;
+  }
+};
+
+struct TableLoad {
+  std::uint64_t bytes = 0;
+  bool per_row = false;
 };
 
 /// A file that is read or written in blocks.
@@ -76,19 +86,22 @@ struct Workload {
   Size raster;
   Rect window;
   std::vector<FileLoad> sources;  ///< Their blocks start at the raster's corner.
-  FileLoad sink;                  ///< Its blocks start at the window's.
+  std::vector<FileLoad> sinks;    ///< Theirs start at the window's.
   std::int64_t input_planes = 1;
-  std::int64_t intermediate_planes = 0;
+  std::int64_t intermediate_planes = 0;  ///< Which all slots share, as they do the tables.
   std::int64_t output_planes = 1;
   Storage storage = Storage::buffer;
   Precision precision = Precision::float32;
   std::vector<PassLoad> passes;
-  bool checks_reach = false;
+  std::vector<TableLoad> tables;
+  std::int64_t checked_kernels = 0;
   /// What the user can lower to shrink the halo, for a message.
   std::string reach_parameter = "the halo";
 
   /// How far round a tile its input reaches.
   [[nodiscard]] Halo halo() const;
+  /// That of the pass with the most private memory, or else of the last.
+  [[nodiscard]] const Occupancy& occupancy() const;
 };
 
 }  // namespace rasterproc

@@ -27,13 +27,21 @@ std::vector<std::int64_t> side_lengths(std::int64_t block, std::int64_t window) 
 
 class Search {
  public:
-  Search(const Limits& limits, const Workload& work) : limits_(limits), work_(work) {}
+  Search(const Limits& limits, const Workload& work) : limits_(limits), work_(work) {
+    for (const FileLoad& sink : work.sinks) {
+      // Tiles follow the output with the highest blocks, which the others' usually divide.
+      if (sink.block.height > block_.height) block_ = sink.block;
+      common_width_ = std::min(std::lcm(common_width_, sink.block.width),
+                               std::max(work.window.width, sink.block.width));
+      most_encoders_ = std::max(most_encoders_, sink.most_threads);
+    }
+  }
 
   /// Every tile worth trying, the most promising first.
   [[nodiscard]] std::vector<Size> tiles() const {
     std::vector<std::pair<double, Size>> ranked;
-    for (const auto width : side_lengths(work_.sink.block.width, work_.window.width)) {
-      for (const auto height : side_lengths(work_.sink.block.height, work_.window.height)) {
+    for (const auto width : side_lengths(block_.width, work_.window.width)) {
+      for (const auto height : side_lengths(block_.height, work_.window.height)) {
         ranked.emplace_back(tile_cost({width, height}), Size{width, height});
       }
     }
@@ -47,7 +55,7 @@ class Search {
   [[nodiscard]] std::vector<Layout> layouts(Size tile) const {
     const std::int64_t columns = divide_up(work_.window.width, tile.width);
     // A panel ends where an output block does, or a whole column of those would wait unfinished.
-    const std::int64_t step = work_.sink.block.width / std::gcd(work_.sink.block.width, tile.width);
+    const std::int64_t step = common_width_ / std::gcd(common_width_, tile.width);
     std::vector<Layout> layouts;
     int slots = wanted_slots(tile);
     int threads = threads_for(slots);
@@ -89,7 +97,7 @@ class Search {
     const double bulk = ratio(overhead_cells, best_cells) * ratio(tile.area(), best_cells);
     const Size frame = frame_for(work_.passes, tile).size;
     // A tile lower than a block leaves a whole row of blocks waiting in memory.
-    const bool cuts_blocks = tile.height < std::min(work_.sink.block.height, work_.window.height);
+    const bool cuts_blocks = tile.height < std::min(block_.height, work_.window.height);
     return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
            idle_share(tile) / 2;
   }
@@ -97,7 +105,7 @@ class Search {
  private:
   /// The blocks of one tile are decoded and packed in parallel, and encoding needs no slot.
   [[nodiscard]] int threads_for(int slots) const {
-    return std::min(limits_.threads, std::max(work_.sink.most_threads, 4 * std::max(1, slots - 1)));
+    return std::min(limits_.threads, std::max(most_encoders_, 4 * std::max(1, slots - 1)));
   }
 
   /// In tiles. To decode no block twice takes rows of blocks as wide as the raster. Unless the user
@@ -116,7 +124,7 @@ class Search {
 
   /// Of the device, if a launch over the tile has fewer work-items than can run at once.
   [[nodiscard]] double idle_share(Size tile) const {
-    const Occupancy& occupancy = work_.passes.front().occupancy;
+    const Occupancy& occupancy = work_.occupancy();
     return std::max(0.0,
                     1 - ratio(tile.area(), occupancy.running_groups * occupancy.work_group.area()));
   }
@@ -130,6 +138,9 @@ class Search {
 
   const Limits& limits_;
   const Workload& work_;
+  Size block_;
+  std::int64_t common_width_ = 1;  ///< A multiple of every output's block, or at least the window.
+  int most_encoders_ = 1;
 };
 
 std::string explain(const Excess& excess, const Bill& bill) {

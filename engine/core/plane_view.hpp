@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/pixel_type.hpp"
@@ -34,6 +35,13 @@ struct CellSize {
   double y = 1;
 
   bool operator==(const CellSize&) const = default;
+};
+
+/// Which way a step along a row leads (`right`), and a step along a column: unit vectors of east
+/// and north.
+struct Orientation {
+  std::array<double, 2> right{1, 0};
+  std::array<double, 2> down{0, -1};
 };
 
 }  // namespace rasterproc

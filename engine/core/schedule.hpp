@@ -1,11 +1,12 @@
-#pragma once
-
 // What the device does to every tile: a list of passes over planes.
 
-#include <cstddef>
+#pragma once
+
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/bytes.hpp"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/types.hpp"
 
@@ -16,9 +17,10 @@ struct Argument {
   enum class Kind {
     read_plane,    ///< The pass's `reads[index]`.
     write_plane,   ///< The pass's `writes[index]`.
+    table,         ///< The pass's `tables[index]`.
     cell_sizes,    ///< A real2 for each row of the frame.
-    reach_record,  ///< Two ints: see kernel/prelude/check.cl.
-    placement,     ///< An int8 that says where the launch is: see kernel/prelude/pixel.cl.
+    reach_record,  ///< Two ints for each of Schedule::checked: see kernel/prelude/check.cl.
+    placement,     ///< An int8 that says where the launch is: see kernel/prelude/planes.cl.
     frame_width,   ///< As an integer of `type`.
     frame_height,  ///< Likewise.
     number,        ///< `value`, as `type`.
@@ -30,7 +32,7 @@ struct Argument {
   double value = 0;
 };
 
-/// A complete OpenCL program, and how to call it.
+/// A complete OpenCL program, and how to call one kernel of it.
 struct Program {
   std::string source;
   std::string options;
@@ -39,31 +41,48 @@ struct Program {
   /// Whether the kernel takes its global id as coordinates in the frame. Its launches then start
   /// on a multiple of the work-group, with a global offset.
   bool uses_global_id = false;
-  /// Whether a work-item loops over a whole row, so that a launch is one item wide.
-  bool item_per_row = false;
+  /// If a work-item loops over a whole row, so that a launch is one item wide: how many cells it
+  /// takes at a time. Else 0.
+  int row_step = 0;
+};
+
+/// Numbers on the device that passes look up.
+struct Table {
+  std::uint64_t bytes = 0;
+  bool per_row = false;  ///< Whether each row of the frame has that many bytes of its own.
+  Buffer contents{};     ///< Empty if a setup fills it.
 };
 
 /// One launch for each tile.
 struct Pass {
   Program program;
-  std::vector<std::size_t> reads;  ///< Planes, by number.
-  std::vector<std::size_t> writes;
-  Halo halo;    ///< How far it reads from a cell that it computes.
-  Halo margin;  ///< How far round the tile it computes, for the sake of later passes.
+  std::vector<std::size_t> reads{};  ///< Planes, by number.
+  std::vector<std::size_t> writes{};
+  Halo halo{};    ///< How far it reads from a cell that it computes.
+  Halo margin{};  ///< How far round the tile it computes, for the sake of later passes.
+  std::vector<std::size_t> tables{};
+  /// Fills those: once, or if they are per row, with a work-item for each row of each tile.
+  std::optional<Program> setup{};
 };
 
 /// A plane holds a `real` for each cell of a tile and its surroundings. The first `inputs` planes
 /// come from the host, the last `outputs` go back to it, and those between stay on the device.
 struct Schedule {
+  /// A kernel that runs with bounds checks.
+  struct Checked {
+    std::string name;
+    Halo halo;
+  };
+
   std::size_t inputs = 0;
   std::size_t intermediates = 0;
   std::size_t outputs = 0;
   std::vector<Pass> passes;
+  std::vector<Table> tables;
+  std::vector<Checked> checked;
   Storage storage = Storage::buffer;
   Precision precision = Precision::float32;
   Size raster;  ///< The whole raster's size, which kernels see whatever the window.
-
-  [[nodiscard]] std::size_t planes() const { return inputs + intermediates + outputs; }
 };
 
 }  // namespace rasterproc

@@ -19,11 +19,16 @@ void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double val
 }  // namespace
 
 Launcher::Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule,
-                   const Workload& work, const Frame& frame)
-    : queue_(std::move(queue)), schedule_(schedule), work_(work), frame_(frame) {
+                   const Workload& work, const Frame& frame, Allocator& allocator)
+    : queue_(std::move(queue)),
+      schedule_(schedule),
+      work_(work),
+      frame_(frame),
+      workspace_(schedule, frame.size, allocator, queue_) {
   for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
     kernels_.push_back(context.kernel_for(schedule.passes[pass].program));
     pacers_.emplace_back(context.limits().info, work.passes[pass]);
+    if (const auto& setup = schedule.passes[pass].setup) setups_[pass] = context.kernel_for(*setup);
   }
 }
 
@@ -35,6 +40,7 @@ void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
   slot.launches.clear();
   for (std::size_t pass = 0; pass < kernels_.size(); ++pass) {
     const Pass& about = schedule_.passes[pass];
+    if (setups_.contains(pass)) set_up(slot, pass);
     if (about.program.uses_global_id) clear_outputs(slot, about);
 
     std::vector remaining{launch_area(work_.passes[pass], frame_.origin, slot.tile.size())};
@@ -48,6 +54,19 @@ void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
   }
 }
 
+void Launcher::set_up(Slot& slot, std::size_t pass) {
+  const Pass& about = schedule_.passes[pass];
+  const bool per_row = std::ranges::any_of(
+      about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
+  const Rect rows =
+      per_row ? launch_area(work_.passes[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
+  cl::Kernel& kernel = setups_.at(pass);
+  set_arguments(kernel, *about.setup, about, slot, rows);
+  queue_.enqueueNDRangeKernel(kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1),
+                              &slot.uploads, &slot.launches.emplace_back());
+  if (!per_row) setups_.erase(pass);
+}
+
 /// A plain kernel may return without writing. Its cell is then missing, not another tile's.
 void Launcher::clear_outputs(const Slot& slot, const Pass& pass) {
   const cl_float4 missing{{NAN, NAN, NAN, NAN}};
@@ -55,8 +74,8 @@ void Launcher::clear_outputs(const Slot& slot, const Pass& pass) {
   const std::array<std::size_t, 3> size{static_cast<std::size_t>(frame_.size.width),
                                         static_cast<std::size_t>(frame_.size.height), 1};
   for (const std::size_t plane : pass.writes) {
-    queue_.enqueueFillImage(cl::Image2D(slot.planes->on_device(plane)(), true), missing, corner,
-                            size);
+    queue_.enqueueFillImage(cl::Image2D(workspace_.plane(plane, *slot.planes)(), true), missing,
+                            corner, size);
   }
 }
 
@@ -79,24 +98,27 @@ void Launcher::catch_up() {
 void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
   const Program& program = schedule_.passes[pass].program;
   const Size group = work_.passes[pass].occupancy.work_group;
-  set_arguments(kernels_[pass], schedule_.passes[pass], slot, area);
+  set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
   queue_.enqueueNDRangeKernel(
       kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
-      range(program.item_per_row ? 1 : area.width, area.height), range(group.width, group.height),
+      range(program.row_step > 0 ? 1 : area.width, area.height), range(group.width, group.height),
       &slot.uploads, &slot.launches.emplace_back());
   queue_.flush();
 }
 
-void Launcher::set_arguments(cl::Kernel& kernel, const Pass& pass, const Slot& slot,
-                             const Rect& area) const {
+void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass,
+                             const Slot& slot, const Rect& area) const {
   cl_uint position = 0;
-  for (const Argument& argument : pass.program.arguments) {
+  for (const Argument& argument : program.arguments) {
     switch (argument.kind) {
       case Argument::Kind::read_plane:
-        kernel.setArg(position, slot.planes->on_device(pass.reads[argument.index]));
+        kernel.setArg(position, workspace_.plane(pass.reads[argument.index], *slot.planes));
         break;
       case Argument::Kind::write_plane:
-        kernel.setArg(position, slot.planes->on_device(pass.writes[argument.index]));
+        kernel.setArg(position, workspace_.plane(pass.writes[argument.index], *slot.planes));
+        break;
+      case Argument::Kind::table:
+        kernel.setArg(position, workspace_.table(pass.tables[argument.index]));
         break;
       case Argument::Kind::cell_sizes:
         kernel.setArg(position, slot.cell_sizes.buffer());

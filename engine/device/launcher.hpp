@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "budget/launch_pacer.hpp"
 #include "device/context.hpp"
 #include "device/slot.hpp"
+#include "device/workspace.hpp"
 
 namespace rasterproc {
 
@@ -15,7 +17,7 @@ class Launcher {
  public:
   /// The schedule and the workload must outlive it.
   Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule, const Workload& work,
-           const Frame& frame);
+           const Frame& frame, Allocator& allocator);
 
   /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
   void launch(Slot& slot, const std::function<void()>& check_stop);
@@ -27,10 +29,11 @@ class Launcher {
     LaunchPacer::Work work;
   };
 
+  void set_up(Slot& slot, std::size_t pass);
   void clear_outputs(const Slot& slot, const Pass& pass);
   void catch_up();
   void enqueue(Slot& slot, std::size_t pass, const Rect& area);
-  void set_arguments(cl::Kernel& kernel, const Pass& pass, const Slot& slot,
+  void set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass, const Slot& slot,
                      const Rect& area) const;
   [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
 
@@ -38,7 +41,9 @@ class Launcher {
   const Schedule& schedule_;
   const Workload& work_;
   Frame frame_;
+  Workspace workspace_;
   std::vector<cl::Kernel> kernels_;
+  std::map<std::size_t, cl::Kernel> setups_;  ///< By pass, for as long as their tables need them.
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
 };

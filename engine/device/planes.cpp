@@ -12,8 +12,7 @@ namespace {
 std::size_t unsigned_size(std::int64_t count) { return static_cast<std::size_t>(count); }
 
 cl_mem_flags access_for(const Schedule& schedule, std::size_t plane) {
-  if (plane < schedule.inputs) return CL_MEM_READ_ONLY;
-  return plane < schedule.inputs + schedule.intermediates ? CL_MEM_READ_WRITE : CL_MEM_WRITE_ONLY;
+  return plane < schedule.inputs ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
 }
 
 /// A buffer in host memory that the device can reach, which the host uses while it is mapped.
@@ -59,9 +58,9 @@ class MappedPlanes final : public Planes {
  public:
   MappedPlanes(const Schedule& schedule, Size frame, Allocator& allocator,
                const cl::CommandQueue& queue)
-      : inputs_(schedule.inputs), first_output_(schedule.planes() - schedule.outputs) {
+      : inputs_(schedule.inputs) {
     const std::size_t bytes = unsigned_size(frame.area()) * size_of(schedule.precision);
-    for (std::size_t i = 0; i < schedule.planes(); ++i) {
+    for (std::size_t i = 0; i < schedule.inputs + schedule.outputs; ++i) {
       planes_.emplace_back(allocator, access_for(schedule, i), bytes, queue);
       if (i < inputs_) planes_.back().map(queue, CL_MAP_WRITE_INVALIDATE_REGION).wait();
     }
@@ -72,7 +71,7 @@ class MappedPlanes final : public Planes {
   }
   [[nodiscard]] void* input(std::size_t index) const override { return planes_[index].data(); }
   [[nodiscard]] void* output(std::size_t index) const override {
-    return planes_[first_output_ + index].data();
+    return planes_[inputs_ + index].data();
   }
 
   Events upload(const cl::CommandQueue& queue, std::int64_t /*rows*/) override {
@@ -87,15 +86,15 @@ class MappedPlanes final : public Planes {
                   const Events& after) override {
     Events done;
     for (std::size_t i = 0; i < planes_.size(); ++i) {
-      if (i < inputs_) done.push_back(planes_[i].map(queue, CL_MAP_WRITE_INVALIDATE_REGION, after));
-      if (i >= first_output_) done.push_back(planes_[i].map(queue, CL_MAP_READ, after));
+      done.push_back(
+          planes_[i].map(queue, i < inputs_ ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, after));
     }
     return done;
   }
 
  private:
   std::size_t inputs_;
-  std::size_t first_output_;
+
   std::deque<HostBuffer> planes_;
 };
 
@@ -108,7 +107,7 @@ class StagedPlanes final : public Planes {
         width_(unsigned_size(frame.width)),
         row_bytes_(width_ * size_of(schedule.precision)) {
     const std::size_t bytes = row_bytes_ * unsigned_size(frame.height);
-    for (std::size_t i = 0; i < schedule.planes(); ++i) {
+    for (std::size_t i = 0; i < schedule.inputs + schedule.outputs; ++i) {
       if (schedule.storage == Storage::image) {
         images_.push_back(allocator.image(access_for(schedule, i), frame));
       } else {
@@ -150,7 +149,7 @@ class StagedPlanes final : public Planes {
     const std::size_t rows = unsigned_size(area.height);
     Events done(outputs_);
     for (std::size_t i = 0; i < outputs_; ++i) {
-      const std::size_t plane = images_.size() + buffers_.size() - outputs_ + i;
+      const std::size_t plane = inputs_ + i;
       std::byte* into = staging_[i].data() + top * row_bytes_;
       if (images_.empty()) {
         queue.enqueueReadBuffer(buffers_[plane], CL_FALSE, top * row_bytes_, rows * row_bytes_,

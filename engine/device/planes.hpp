@@ -30,7 +30,7 @@ class Allocator {
   std::uint64_t drawn_bytes_ = 0;
 };
 
-/// The planes of one slot, and how their cells travel between host and device.
+/// The input and output planes of one slot, and how their cells travel between host and device.
 ///
 /// Host pointers are to a frame's first cell, with the frame's pitch. Transfers are enqueued, not
 /// waited for. The queues must be idle when this is destroyed.
@@ -38,6 +38,7 @@ class Planes {
  public:
   virtual ~Planes() = default;
 
+  /// The inputs, and then the outputs.
   [[nodiscard]] virtual const cl::Memory& on_device(std::size_t plane) const = 0;
   /// Valid at first, and again once a download has finished.
   [[nodiscard]] virtual void* input(std::size_t index) const = 0;

@@ -26,17 +26,17 @@ void CellSizeTable::upload(const cl::CommandQueue& queue, Events& done) {
                            &done.emplace_back());
 }
 
-ReachRecord::ReachRecord(Allocator& allocator)
-    : buffer_(allocator.buffer(CL_MEM_READ_WRITE, sizeof reach_)) {}
+ReachRecord::ReachRecord(Allocator& allocator, std::size_t kernels)
+    : reach_(2 * kernels), buffer_(allocator.buffer(CL_MEM_READ_WRITE, bytes())) {}
 
 void ReachRecord::clear(const cl::CommandQueue& queue, Events& done) {
-  reach_ = {};
-  queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, sizeof reach_, reach_.data(), nullptr,
+  std::ranges::fill(reach_, 0);
+  queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, bytes(), reach_.data(), nullptr,
                            &done.emplace_back());
 }
 
 void ReachRecord::download(const cl::CommandQueue& queue, const Events& after, Events& done) {
-  queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, sizeof reach_, reach_.data(), &after,
+  queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, bytes(), reach_.data(), &after,
                           &done.emplace_back());
 }
 

@@ -29,19 +29,23 @@ class CellSizeTable {
   cl::Buffer buffer_;
 };
 
-/// Where a kernel with bounds checks notes how far it has read beyond its halo.
+/// Where kernels with bounds checks note how far they have read beyond their halos.
 class ReachRecord {
  public:
-  explicit ReachRecord(Allocator& allocator);
+  ReachRecord(Allocator& allocator, std::size_t kernels);
 
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
   void clear(const cl::CommandQueue& queue, Events& done);
   void download(const cl::CommandQueue& queue, const Events& after, Events& done);
   /// Once the download has finished. 0 for an axis on which the kernel kept within its halo.
-  [[nodiscard]] Halo reach() const { return {reach_[0], reach_[1]}; }
+  [[nodiscard]] Halo reach(std::size_t kernel) const {
+    return {reach_[2 * kernel], reach_[2 * kernel + 1]};
+  }
 
  private:
-  std::array<cl_int, 2> reach_{};
+  [[nodiscard]] std::size_t bytes() const { return reach_.size() * sizeof(cl_int); }
+
+  std::vector<cl_int> reach_;
   cl::Buffer buffer_;
 };
 

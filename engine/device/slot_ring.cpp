@@ -27,17 +27,19 @@ class SlotRing final : public Slots {
         kernel_queue_(new_queue(*context_)),
         upload_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
         download_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
-        launcher_(*context_, kernel_queue_, schedule, work, frame_) {
+        allocator_(context_->handle(),
+                   budget.bill.planes + budget.bill.staging + budget.bill.tables),
+        launcher_(*context_, kernel_queue_, schedule, work, frame_, allocator_) {
     const Bill& bill = budget.bill;
-    Allocator allocator(context_->handle(), bill.planes + bill.staging + bill.tables);
     const auto make_planes = in_place_ ? make_mapped_planes : make_staged_planes;
     for (int i = 0; i < budget.layout.slots; ++i) {
-      slots_.push_back({make_planes(schedule, frame_.size, allocator, upload_queue_),
-                        {allocator, schedule.precision, frame_.size.height}});
-      if (work.checks_reach) slots_.back().reach.emplace(allocator);
+      slots_.push_back({make_planes(schedule, frame_.size, allocator_, upload_queue_),
+                        {allocator_, schedule.precision, frame_.size.height}});
+      if (!schedule.checked.empty())
+        slots_.back().reach.emplace(allocator_, schedule.checked.size());
     }
     usage.peak_bytes =
-        std::max(usage.peak_bytes, allocator.drawn_bytes() + bill.rounding + bill.private_memory);
+        std::max(usage.peak_bytes, allocator_.drawn_bytes() + bill.rounding + bill.private_memory);
   }
   SlotRing(const SlotRing&) = delete;
   SlotRing& operator=(const SlotRing&) = delete;
@@ -92,7 +94,8 @@ class SlotRing final : public Slots {
       finish(slot.launches, Timeline::Activity::kernel, "the kernel");
       finish(slot.downloads, Timeline::Activity::download, "a download");
     });
-    if (slot.reach) check_reach(slot.reach->reach());
+    for (std::size_t i = 0; i < schedule_.checked.size(); ++i)
+      check_reach(schedule_.checked[i], slot.reach->reach(i));
     std::vector<PlaneView> results;
     for (std::size_t i = 0; i < schedule_.outputs; ++i) {
       results.push_back(view(slot, slot.planes->output(i)).only(slot.tile));
@@ -119,13 +122,13 @@ class SlotRing final : public Slots {
     }
   }
 
-  void check_reach(Halo beyond) const {
+  static void check_reach(const Schedule::Checked& kernel, Halo beyond) {
     if (beyond == Halo{}) return;
-    const Halo halo = work_.halo();
+    const Halo halo = kernel.halo;
     fail(ErrorKind::kernel,
-         "the kernel reads past its halo of {}, {}: it needs at least {}, {}; raise the header's "
+         "{} reads past its halo of {}, {}: it needs at least {}, {}; raise the header's "
          "'halo', or --halo",
-         halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y));
+         kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y));
   }
 
   std::shared_ptr<Context> context_;
@@ -137,6 +140,7 @@ class SlotRing final : public Slots {
   cl::CommandQueue kernel_queue_;
   cl::CommandQueue upload_queue_;
   cl::CommandQueue download_queue_;
+  Allocator allocator_;
   Launcher launcher_;
   std::vector<Slot> slots_;
 };

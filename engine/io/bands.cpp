@@ -29,6 +29,16 @@ std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
   return declared != 0 ? std::optional(value) : std::nullopt;
 }
 
+void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
+  GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
+  for (const auto& [value, colour] : colours) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
+    GDALSetColorEntry(table, value, &entry);
+  }
+  GDALSetRasterColorTable(band, table);
+  GDALDestroyColorTable(table);
+}
+
 }  // namespace
 
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path) {
@@ -55,6 +65,18 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
           .description = GDALGetDescription(handle)};
 }
 
+std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
+                                        const std::string& path) {
+  if (GDALGetRasterCount(dataset) == 0) refuse_empty(dataset, path);
+  std::vector<BandRequest> bands;
+  for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
+    const bool is_alpha =
+        GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, number)) == GCI_AlphaBand;
+    if (!is_alpha || number == 1) bands.push_back({number, request.nodata});
+  }
+  return bands;
+}
+
 GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
   GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
   const int flags = GDALGetMaskFlags(handle);
@@ -75,6 +97,7 @@ Size block_of(GDALRasterBandH band) {
 void write_band(GDALRasterBandH handle, const Band& band) {
   GDALSetDescription(handle, band.description.c_str());
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+  if (!band.colours.empty()) write_colours(handle, band.colours);
   if (!band.nodata) return;
   std::visit(
       [&](auto value) {

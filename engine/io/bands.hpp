@@ -8,12 +8,16 @@ namespace rasterproc {
 /// Throws if the dataset has no such band, or its values are not real numbers.
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
 
+/// One for every band but alpha.
+std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
+                                        const std::string& path);
+
 /// The band whose zeros hide cells of this one: a mask or alpha. Null if there is none.
 GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
 
 Size block_of(GDALRasterBandH band);
 
-/// Sets the description, the unit and the nodata value.
+/// Sets the description, the unit, the colours and the nodata value.
 void write_band(GDALRasterBandH handle, const Band& band);
 
 }  // namespace rasterproc

@@ -25,7 +25,9 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     : path_(output.path),
       format_(std::move(format)),
       warn_(std::move(warn)),
-      staged_(output.path, output.overwrite, std::move(inputs)) {
+      staged_(output.path, output.overwrite, inputs) {
+  if (!output.preview.empty())
+    preview_.emplace(output.preview, output.overwrite, std::move(inputs), raster);
   GdalMessages messages;
   try {
     writing(path_,
@@ -43,6 +45,7 @@ std::filesystem::path FileSink::tiff_path() const {
 }
 
 Sink::Write FileSink::encode(const Rect& cells, std::byte* block) {
+  if (preview_) preview_->add(cells, block);
   return [this, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
     writing(path_, write);
   };
@@ -52,6 +55,12 @@ void FileSink::finish(int threads, const std::function<void()>& check_stop) {
   writing(path_, [&] { writer_->finish(check_stop); });
   if (format_.copy_options)
     copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, warn_, check_stop);
+  if (preview_) preview_->finish();
+}
+
+void FileSink::publish() {
+  staged_.publish(warn_);
+  if (preview_) preview_->publish(warn_);
 }
 
 }  // namespace rasterproc

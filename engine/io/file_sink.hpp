@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "io/output_format.hpp"
+#include "io/preview.hpp"
 #include "io/staged_output.hpp"
 #include "io/tiff/writer.hpp"
 
@@ -22,7 +23,7 @@ class FileSink final : public Sink {
 
   /// After every block is written. `check_stop` is called now and then, and may throw.
   void finish(int threads, const std::function<void()>& check_stop);
-  void publish() { staged_.publish(warn_); }
+  void publish();
 
  private:
   [[nodiscard]] std::filesystem::path tiff_path() const;
@@ -31,6 +32,7 @@ class FileSink final : public Sink {
   OutputFormat format_;
   Warn warn_;
   StagedOutput staged_;
+  std::optional<Preview> preview_;
   std::optional<TiffWriter> writer_;
 };
 

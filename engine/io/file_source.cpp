@@ -12,6 +12,7 @@
 #include "io/reading_plan.hpp"
 #include "io/tiff/float_decoder.hpp"
 #include "io/tiff/strip_stream.hpp"
+#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -40,7 +41,9 @@ class GdalSource final : public Source {
     const ReadSettings settings;
     GdalMessages messages;
     Dataset dataset = open_dataset(messages);
-    for (const BandRequest& request : bands) {
+    const bool wants_all = bands[0].number == Input::all_bands;
+    for (const BandRequest& request :
+         wants_all ? all_bands_like(bands[0], dataset.get(), path_) : bands) {
       raster_.bands.push_back(read_band(dataset.get(), request, path_));
       band_numbers_.push_back(request.number);
     }

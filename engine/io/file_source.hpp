@@ -11,7 +11,7 @@
 namespace rasterproc {
 
 struct BandRequest {
-  int number = 1;
+  int number = 1;                ///< Or Input::all_bands, in a request that is the only one.
   std::optional<NoData> nodata;  ///< Instead of the declared value.
 };
 

@@ -127,7 +127,8 @@ OutputFormat choose_format(const Output& output, Size size, const Band& band) {
   std::optional<TiffSettings> direct;
   if (driver.name == "COG") {
     if (options.FetchNameValue("RESAMPLING") == nullptr) {
-      set_default(options, "OVERVIEW_RESAMPLING", band.holds_classes ? "NEAREST" : "AVERAGE");
+      set_default(options, "OVERVIEW_RESAMPLING",
+                  band.resampling == Resampling::nearest ? "NEAREST" : "AVERAGE");
     }
     direct = cog_settings(to_strings(options.List()), size, band.type);
   } else if (driver.name == "GTiff") {

@@ -14,38 +14,16 @@
 namespace rasterproc {
 namespace {
 
-Schedule schedule_for(const Task& task, const Target& target) {
-  Schedule schedule;
-  schedule.inputs = task.job.inputs.size();
-  schedule.outputs = task.call.outputs.size();
-  schedule.intermediates = planes_written(task.call) - schedule.outputs;
-  schedule.storage = target.storage;
-  schedule.precision = target.precision;
-  schedule.raster = task.inputs.grid().size;
-
-  Pass pass{generate(task.call, target), {}, {}, task.call.halo, {}};
-  for (std::size_t i = 0; i < schedule.inputs; ++i) pass.reads.push_back(i);
-  for (std::size_t i = 0; i < schedule.outputs; ++i) {
-    pass.writes.push_back(schedule.inputs + schedule.intermediates + i);
-  }
-  for (std::size_t i = 0; i < schedule.intermediates; ++i)
-    pass.writes.push_back(schedule.inputs + i);
-  schedule.passes.push_back(std::move(pass));
-  return schedule;
-}
-
-KernelLimits compile(Device& device, const Program& program, const Task& task,
-                     const Target& target) {
-  const KernelFile& file = *task.call.file;
+KernelLimits compile(Device& device, const Program& program, const Call& call, const Target& target,
+                     bool is_checked) {
+  const KernelFile& file = *call.file;
   try {
     return device.inspect(program);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kernel) throw;
-    if (target.checks_reach) {
+    if (is_checked) {
       // If the mistake is the kernel's own, this reports it.
-      Target unchecked = target;
-      unchecked.checks_reach = false;
-      compile(device, generate(task.call, unchecked), task, unchecked);
+      compile(device, generate(call, target).passes.back(), call, target, false);
       fail(ErrorKind::usage,
            "--check cannot follow the reads of {} through its macros; leave it out",
            file.info.name);
@@ -56,12 +34,11 @@ KernelLimits compile(Device& device, const Program& program, const Task& task,
   }
 }
 
-PassLoad load_of(const Pass& pass, Device& device, const Task& task, const Target& target,
-                 const Warn& warn) {
-  KernelLimits kernel = compile(device, pass.program, task, target);
-  kernel.array_bytes = private_array_bytes(task.call, target.precision);
-  kernel.declared_private_bytes = task.call.declared_private_bytes;
-  const KernelFile& file = *task.call.file;
+Occupancy occupancy_of(KernelLimits kernel, const Call& call, const Device& device,
+                       Precision precision, const Warn& warn) {
+  kernel.array_bytes = private_array_bytes(call, precision);
+  kernel.declared_private_bytes = call.declared_private_bytes;
+  const KernelFile& file = *call.file;
   if (file.plain) kernel.hinted_work_group = file.plain->work_group_hint;
   // Such a kernel was written for a host program that knew its size, most often this one.
   const bool is_guess =
@@ -76,9 +53,28 @@ PassLoad load_of(const Pass& pass, Device& device, const Task& task, const Targe
         "declare that with reqd_work_group_size",
         file.info.name, group.width, group.height));
   }
-  if (pass.program.item_per_row) occupancy.work_group_limited_by = "rows";
-  return {pass.halo, pass.margin, occupancy, pass.program.uses_global_id,
-          pass.program.item_per_row};
+  return occupancy;
+}
+
+/// `call` is null for a pass of the engine's own.
+PassLoad load_of(const Pass& pass, const Call* call, Device& device, const Target& target,
+                 bool is_checked, const Warn& warn) {
+  Occupancy occupancy;
+  if (call != nullptr) {
+    occupancy = occupancy_of(compile(device, pass.program, *call, target, is_checked), *call,
+                             device, target.precision, warn);
+  } else {
+    KernelLimits kernel = device.inspect(pass.program);
+    kernel.array_bytes = 0;
+    occupancy = plan_occupancy(device.limits(), kernel);
+  }
+  if (pass.program.row_step > 0) occupancy.work_group_limited_by = "rows";
+  return {pass.halo, pass.margin, occupancy, pass.program.uses_global_id, pass.program.row_step};
+}
+
+std::string reach_parameter(const Task& task) {
+  const auto reach = [](const Call* call) { return call->halo.x + call->halo.y; };
+  return std::ranges::max(task.calls(), {}, reach)->reach_parameter();
 }
 
 FileLoad load_of(const Source& source) {
@@ -100,38 +96,42 @@ FileLoad load_of(const Raster& output, const TiffSettings& settings) {
   return load;
 }
 
-Workload workload_for(const Task& task, const Schedule& schedule, const FileLoad& sink) {
+Workload workload_for(const Task& task, const Schedule& schedule,
+                      const std::vector<Blueprint::File>& files) {
   Workload work;
   work.raster = schedule.raster;
   work.window = task.window;
   for (const auto& source : task.inputs.sources()) {
     work.sources.push_back(load_of(*source));
   }
-  work.sink = sink;
+  for (const auto& [format, raster] : files) work.sinks.push_back(load_of(raster, format.tiff));
+  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.per_row});
   work.input_planes = static_cast<std::int64_t>(schedule.inputs);
   work.intermediate_planes = static_cast<std::int64_t>(schedule.intermediates);
   work.output_planes = static_cast<std::int64_t>(schedule.outputs);
   work.storage = schedule.storage;
   work.precision = schedule.precision;
-  work.checks_reach = task.job.check;
-  work.reach_parameter = task.call.reach_parameter();
+  work.checked_kernels = std::ssize(schedule.checked);
+  work.reach_parameter = reach_parameter(task);
   return work;
 }
 
 void adopt(const Budget& budget, const Task& task, Blueprint& blueprint) {
   blueprint.budget = budget;
   blueprint.target.frame = frame_for(blueprint.work.passes, budget.layout.tile).size;
-  blueprint.schedule = schedule_for(task, blueprint.target);
+  blueprint.scheduled = schedule_task(task, blueprint.target);
 }
 
 void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn) {
   if (plan.halo_share <= 0.5 || plan.tiles == 1) return;
-  warn(fmt::format(
-      "{:.0f}% of the cells that are read for each {} x {} tile are halo; it would be faster "
-      "to {}, or to lower {}",
-      100 * plan.halo_share, plan.tile.width, plan.tile.height,
-      task.job.resources.tile ? "leave out --tile" : "allow more memory",
-      task.call.reach_parameter()));
+  std::string_view other_remedy =
+      task.job.resources.tile ? "leave out --tile, or to " : "allow more memory, or to ";
+  if (plan.limited_by == "speed") other_remedy = "";
+  warn(
+      fmt::format("{:.0f}% of the cells that are read for each {} x {} tile are halo; it would be "
+                  "faster to {}lower {}",
+                  100 * plan.halo_share, plan.tile.width, plan.tile.height, other_remedy,
+                  reach_parameter(task)));
 }
 
 }  // namespace
@@ -139,21 +139,25 @@ void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn) {
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   const Resources& resources = task.job.resources;
   Blueprint blueprint;
-  Target& target = blueprint.target;
-  target = choose_target(device.limits().info, *task.call.file, resources, task.inputs.wide_type(),
-                         warn);
-  target.checks_reach = task.job.check;
+  std::vector<const KernelFile*> kernels;
+  for (const Call* call : task.calls()) kernels.push_back(call->file);
+  const Target& target = blueprint.target =
+      choose_target(device.limits().info, kernels, resources, task.inputs.wide_type(), warn);
+  for (const Product& product : task.products) {
+    Raster raster{cropped(task.inputs.grid(), task.window),
+                  output_bands(task, product, target.precision),
+                  {}};
+    const OutputFormat format = choose_format(*product.output, raster.grid.size, raster.bands[0]);
+    raster.block = format.tiff.block;
+    blueprint.files.push_back({format, raster});
+  }
 
-  Raster& output = blueprint.output;
-  output.grid = cropped(task.inputs.grid(), task.window);
-  output.bands = output_bands(task, target.precision);
-  blueprint.format = choose_format(task.job.output, output.grid.size, output.bands[0]);
-  output.block = blueprint.format.tiff.block;
-
-  blueprint.schedule = schedule_for(task, target);
-  blueprint.work = workload_for(task, blueprint.schedule, load_of(output, blueprint.format.tiff));
-  for (const Pass& pass : blueprint.schedule.passes) {
-    blueprint.work.passes.push_back(load_of(pass, device, task, target, warn));
+  const Scheduled scheduled = schedule_task(task, target);
+  const Schedule& schedule = scheduled.schedule;
+  blueprint.work = workload_for(task, schedule, blueprint.files);
+  for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
+    blueprint.work.passes.push_back(
+        load_of(schedule.passes[i], scheduled.calls[i], device, target, task.job.check, warn));
   }
   blueprint.limits = {
       device.limits(), resources.device_memory_bytes, resources.host_memory_bytes,
@@ -201,7 +205,7 @@ Plan Blueprint::plan() const {
           .threads = budget.layout.threads,
           .halo_share = 1 - static_cast<double>(tile.area()) /
                                 static_cast<double>(grown(whole(tile), work.halo()).area()),
-          .occupancy = work.passes.front().occupancy,
+          .occupancy = work.occupancy(),
           .limited_by = budget.limited_by,
           .bill = budget.bill,
           .device_ceiling_bytes = device_ceiling_bytes(limits),

@@ -1,21 +1,23 @@
 #pragma once
 
 #include "budget/planner.hpp"
-#include "core/schedule.hpp"
 #include "core/tile_grid.hpp"
 #include "device/device.hpp"
 #include "io/output_format.hpp"
-#include "job/task.hpp"
-#include "kernel/generate.hpp"
+#include "job/scheduler.hpp"
 
 namespace rasterproc {
 
 /// All that is decided about a task on one device, before anything is allocated or written.
 struct Blueprint {
-  OutputFormat format;
-  Raster output;
+  struct File {
+    OutputFormat format;
+    Raster raster;
+  };
+
+  std::vector<File> files;  ///< One for each product.
   Target target;
-  Schedule schedule;
+  Scheduled scheduled;
   Limits limits;
   Workload work;
   Budget budget;
@@ -25,7 +27,7 @@ struct Blueprint {
   [[nodiscard]] Plan plan() const;
 };
 
-/// Compiles the kernel, since how large a tile may be depends on it.
+/// Compiles the kernels, since how large a tile may be depends on them.
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn);
 
 /// Plans for a `divisor`th of the device memory that tiles can spare, and changes nothing that

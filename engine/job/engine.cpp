@@ -115,9 +115,11 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
   std::ranges::transform(job.inputs, input_paths.begin(), &Input::path);
   return state_->on_a_device(task, observer, [&](Device& device) {
     Blueprint blueprint = make_blueprint(task, device, warn);
-    FileSink sink(job.output, blueprint.format, blueprint.output, input_paths, warn);
+    std::deque<FileSink> sinks;
+    for (const auto& [format, raster] : blueprint.files)
+      sinks.emplace_back(job.chains[sinks.size()].output, format, raster, input_paths, warn);
     if (callbacks.on_plan) callbacks.on_plan(blueprint.plan());
-    Outcome outcome = execute(task, blueprint, device, sink, observer.callbacks);
+    Outcome outcome = execute(task, blueprint, device, sinks, observer.callbacks);
     outcome.seconds.total = running.seconds();
     return Report{blueprint.plan(), outcome, observer.warnings};
   });

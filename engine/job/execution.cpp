@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
+#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -12,45 +13,56 @@ constexpr int most_failures = 32;
 
 class Execution {
  public:
-  Execution(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+  Execution(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
             const Callbacks& callbacks)
-      : task_(task),
-        blueprint_(blueprint),
-        device_(device),
-        sink_(sink),
-        callbacks_(callbacks),
-        finished_(BlockGrid(task.window, blueprint.output.block)) {}
+      : task_(task), blueprint_(blueprint), device_(device), sinks_(sinks), callbacks_(callbacks) {
+    for (FileSink& sink : sinks)
+      deliveries_.push_back(
+          {&sink, &finished_.emplace_back(BlockGrid(task.window, sink.raster().block))});
+  }
 
   Outcome run() {
     report_progress();
-    while (!finished_.full()) {
-      const std::int64_t cells_before = finished_.cells();
+    while (finished_cells() < total_cells()) {
+      const std::int64_t cells_before = finished_cells();
       try {
         sweep();
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::exhausted) throw;
-        failures_in_a_row_ = finished_.cells() > cells_before ? 1 : failures_in_a_row_ + 1;
+        failures_in_a_row_ = finished_cells() > cells_before ? 1 : failures_in_a_row_ + 1;
         recover(error);
       }
     }
     report_progress();
     const Stopwatch committing;
-    sink_.finish(blueprint_.limits.threads, [this] { check_stop(); });
+    for (FileSink& sink : sinks_) sink.finish(blueprint_.limits.threads, [this] { check_stop(); });
     check_stop();
-    sink_.publish();
+    for (FileSink& sink : sinks_) sink.publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
 
  private:
+  [[nodiscard]] std::int64_t total_cells() const {
+    return task_.window.area() * std::ssize(finished_);
+  }
+
+  [[nodiscard]] std::int64_t finished_cells() const {
+    std::int64_t cells = 0;
+    for (const BlockSet& blocks : finished_) cells += blocks.cells();
+    return cells;
+  }
+
   void check_stop() const {
-    if (callbacks_.should_stop && callbacks_.should_stop()) {
-      fail(ErrorKind::cancelled, "stopped; {} was not written", task_.job.output.path);
-    }
+    if (!callbacks_.should_stop || !callbacks_.should_stop()) return;
+    std::vector<std::string> paths;
+    for (const Chain& chain : task_.job.chains) paths.push_back(chain.output.path);
+    fail(ErrorKind::cancelled, "stopped; {} {} not written", join(paths),
+         paths.size() == 1 ? "was" : "were");
   }
 
   void report_progress() const {
-    if (callbacks_.on_progress) callbacks_.on_progress({finished_.cells(), task_.window.area()});
+    if (callbacks_.on_progress) callbacks_.on_progress({finished_cells(), total_cells()});
   }
 
   /// A CPU device works on threads of its own, which count against a limit that the user has set.
@@ -62,19 +74,19 @@ class Execution {
   void sweep() {
     check_stop();
     const auto slots =
-        device_.allocate(blueprint_.schedule, blueprint_.work, blueprint_.budget, usage_);
-    run_sweep({.sources = task_.inputs.feeds(task_.call.edge),
+        device_.allocate(blueprint_.scheduled.schedule, blueprint_.work, blueprint_.budget, usage_);
+    run_sweep({.sources = task_.inputs.feeds(blueprint_.scheduled.edges),
                .ground = &task_.ground,
-               .sink = &sink_,
+               .deliveries = deliveries_,
                .tiles = blueprint_.tiles(),
                .halo = blueprint_.work.halo(),
                .threads = blueprint_.budget.layout.threads,
                .queued_blocks = blueprint_.budget.layout.queued_blocks(),
                .waits_for_device = shares_threads_with_device(),
-               .needed_planes = task_.call.needed_inputs(),
+               .needed_planes = blueprint_.scheduled.needed_inputs,
                .check_stop = [this] { check_stop(); },
                .after_write = [this] { report_progress(); }},
-              *slots, finished_, totals_);
+              *slots, totals_);
   }
 
   void recover(const Error& error) {
@@ -115,9 +127,10 @@ class Execution {
   const Task& task_;
   Blueprint& blueprint_;
   Device& device_;
-  FileSink& sink_;
+  std::deque<FileSink>& sinks_;
   const Callbacks& callbacks_;
-  BlockSet finished_;
+  std::deque<BlockSet> finished_;
+  std::vector<Delivery> deliveries_;
   DeviceUsage usage_;
   SweepTotals totals_;
   int replans_ = 0;
@@ -126,9 +139,9 @@ class Execution {
 
 }  // namespace
 
-Outcome execute(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
                 const Callbacks& callbacks) {
-  return Execution(task, blueprint, device, sink, callbacks).run();
+  return Execution(task, blueprint, device, sinks, callbacks).run();
 }
 
 }  // namespace rasterproc

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <deque>
+
 #include "io/file_sink.hpp"
 #include "job/blueprint.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {
 
-/// Computes the whole output and commits it. `seconds.total` is left to the caller.
+/// Computes every output and publishes them. `seconds.total` is left to the caller.
 ///
 /// A device may have far less free than it claims, and lose more midway. When it runs out, what is
 /// written is kept, the blueprint is planned smaller, and the work goes on to the same bits.
-Outcome execute(const Task& task, Blueprint& blueprint, Device& device, FileSink& sink,
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
                 const Callbacks& callbacks);
 
 }  // namespace rasterproc

@@ -1,6 +1,7 @@
 #include "job/inputs.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/pixel_type.hpp"
 
@@ -38,7 +39,13 @@ Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) : bands_(inpu
     sources_.push_back(open_source(input.path, input.open_options, bands, warn));
     const Raster& raster = sources_.back()->raster();
     check_same_grid(inputs.front(), grid(), input, raster.grid);
-    for (std::size_t i = 0; i < bands.size(); ++i) bands_[planes_.back()[i]] = raster.bands[i];
+    if (input.band == Input::all_bands) {
+      bands_.resize(raster.bands.size());
+      planes_.back().resize(raster.bands.size());
+      std::iota(planes_.back().begin(), planes_.back().end(), 0);
+    }
+    for (std::size_t i = 0; i < raster.bands.size(); ++i)
+      bands_[planes_.back()[i]] = raster.bands[i];
   }
 }
 
@@ -49,12 +56,12 @@ std::optional<PixelType> Inputs::wide_type() const {
   return std::nullopt;
 }
 
-std::vector<SourceFeeds> Inputs::feeds(Edge edge) const {
+std::vector<SourceFeeds> Inputs::feeds(const std::vector<Edge>& edges) const {
   std::vector<SourceFeeds> all;
   for (std::size_t source = 0; source < sources_.size(); ++source) {
     all.push_back({sources_[source].get(), {}});
     for (std::size_t band = 0; band < planes_[source].size(); ++band) {
-      all.back().feeds.push_back({band, planes_[source][band], edge});
+      all.back().feeds.push_back({band, planes_[source][band], edges[planes_[source][band]]});
     }
   }
   return all;

@@ -16,12 +16,15 @@ class Inputs {
   Inputs(const std::vector<Input>& inputs, const Warn& warn);
 
   [[nodiscard]] const Grid& grid() const { return sources_.front()->raster().grid; }
+  /// More than the job has, if it is for all bands.
+  [[nodiscard]] std::size_t count() const { return bands_.size(); }
   [[nodiscard]] const Band& band(std::size_t input) const { return bands_[input]; }
   /// A type among the inputs that single precision would round, if there is one.
   [[nodiscard]] std::optional<PixelType> wide_type() const;
 
   [[nodiscard]] const std::vector<std::unique_ptr<Source>>& sources() const { return sources_; }
-  [[nodiscard]] std::vector<SourceFeeds> feeds(Edge edge) const;
+  /// `edges` has a rule for each input.
+  [[nodiscard]] std::vector<SourceFeeds> feeds(const std::vector<Edge>& edges) const;
 
  private:
   std::vector<Band> bands_;

@@ -138,10 +138,14 @@ Json describe(const KernelInput& input) {
 }
 
 Json describe(const KernelOutput& output) {
-  return {{"name", output.name},
-          {"type", output.type ? to_string(*output.type) : "real"},
-          {"nodata", output.nodata},
-          {"help", output.help}};
+  Json json{{"name", output.name},
+            {"type", output.type ? to_string(*output.type) : "real"},
+            {"nodata", output.nodata},
+            {"help", output.help}};
+  for (const auto& [value, colour, label] : output.classes) {
+    json["classes"].push_back({{"value", value}, {"colour", colour}, {"label", label}});
+  }
+  return json;
 }
 
 Json describe(const Kernel& kernel);

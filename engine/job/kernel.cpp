@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "kernel/calc.hpp"
 #include "kernel/embedded.hpp"
 #include "kernel/kernel_file.hpp"
 
@@ -40,6 +41,10 @@ Kernel Kernel::from_file(const std::filesystem::path& path, const std::string& e
 Kernel Kernel::from_source(const std::string& source, const std::string& name,
                            const std::string& entry) {
   return Kernel(parse_kernel_file(source, name, std::nullopt, entry));
+}
+
+Kernel Kernel::from_expression(const std::string& expression) {
+  return from_source(calc_source(expression), "--calc");
 }
 
 std::vector<Kernel> Kernel::built_ins() {

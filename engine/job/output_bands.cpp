@@ -1,5 +1,6 @@
 #include "job/output_bands.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -46,9 +47,9 @@ NoData spare_value(PixelType type) {
 
 }  // namespace
 
-std::vector<Band> output_bands(const Task& task, Precision precision) {
-  const Call& call = task.call;
-  const Output& output = task.job.output;
+std::vector<Band> output_bands(const Task& task, const Product& product, Precision precision) {
+  const Call& call = product.last_call();
+  const Output& output = *product.output;
   const Encoding own = kernels_encoding(call, precision);
   Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
   if (output.nodata && output.mask) {
@@ -63,11 +64,27 @@ std::vector<Band> output_bands(const Task& task, Precision precision) {
     band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
   }
 
+  const std::vector<std::size_t> signals = product.signals();
+  const auto has_classes = [&](std::size_t index) {
+    return !call.file->info.outputs[index].classes.empty();
+  };
+  if (call.resamples_by_nearest || std::ranges::any_of(call.outputs, has_classes))
+    band.resampling = Resampling::nearest;
+  // A TIFF has a colour table only for a single band of these types.
+  if (signals.size() == 1 && (band.type == PixelType::uint8 || band.type == PixelType::uint16)) {
+    for (const OutputClass& each : call.file->info.outputs[call.outputs[0]].classes) {
+      if (holds(band.type, static_cast<double>(each.value))) band.colours[each.value] = each.colour;
+    }
+  }
+
   std::vector<Band> bands;
-  for (const std::size_t index : call.outputs) {
-    const KernelOutput& about = call.file->info.outputs[index];
-    band.description = about.name;
-    band.unit = about.unit_of ? task.inputs.band(*about.unit_of).unit : "";
+  for (const std::size_t signal : signals) {
+    band.description = task.signals[signal].name;
+    band.unit = task.signals[signal].unit;
+    if (const std::string& input = task.signals[bands.size() / call.outputs.size()].name;
+        product.runs.size() > 1 && !input.empty()) {
+      band.description += " of " + input;
+    }
     bands.push_back(band);
   }
   return bands;

@@ -4,18 +4,23 @@
 
 namespace rasterproc {
 
-Target choose_target(const DeviceInfo& device, const KernelFile& kernel, const Resources& resources,
-                     std::optional<PixelType> wide_type, const Warn& warn) {
-  const std::string& name = kernel.info.name;
-  if (kernel.plain && resources.storage == Storage::buffer) {
-    fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out --storage", name);
+Target choose_target(const DeviceInfo& device, const std::vector<const KernelFile*>& kernels,
+                     const Resources& resources, std::optional<PixelType> wide_type,
+                     const Warn& warn) {
+  const KernelFile* plain = nullptr;
+  for (const KernelFile* kernel : kernels) {
+    if (kernel->plain) plain = kernel;
+  }
+  if (plain != nullptr && resources.storage == Storage::buffer) {
+    fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out --storage",
+         plain->info.name);
   }
   const bool has_images = device.largest_image.area() > 0;
-  const bool needs_images = kernel.plain || resources.storage == Storage::image;
+  const bool needs_images = plain != nullptr || resources.storage == Storage::image;
   if (needs_images && !has_images) {
     fail(ErrorKind::device, "{} has no single-channel float images; {}", device.name,
-         kernel.plain ? "choose another --device, or write the kernel in the pixel form"
-                      : "use --storage buffer");
+         plain != nullptr ? "choose another --device, or write the kernel in the pixel form"
+                          : "use --storage buffer");
   }
 
   std::string why_not_double;

@@ -9,8 +9,10 @@
 
 namespace rasterproc {
 
-/// Settles storage and precision. `wide_type` is an input's type that single precision would round.
-Target choose_target(const DeviceInfo& device, const KernelFile& kernel, const Resources& resources,
-                     std::optional<PixelType> wide_type, const Warn& warn);
+/// Settles storage and precision, which all `kernels` of a job share. `wide_type` is an input's
+/// type that single precision would round.
+Target choose_target(const DeviceInfo& device, const std::vector<const KernelFile*>& kernels,
+                     const Resources& resources, std::optional<PixelType> wide_type,
+                     const Warn& warn);
 
 }  // namespace rasterproc

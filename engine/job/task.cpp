@@ -1,18 +1,65 @@
 #include "job/task.hpp"
 
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
 #include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
 
-const Job& checked(const Job& job) {
-  const KernelInfo& kernel = job.step.kernel.info();
-  if (job.inputs.size() != kernel.inputs.size()) {
+/// Every step must find enough inputs, and every input a step.
+void check_input_counts(const Job& job) {
+  std::size_t used = 0;
+  const KernelInfo* hungriest = nullptr;
+  const auto refuse = [](const KernelInfo& kernel, std::size_t given) {
     fail(ErrorKind::usage,
          "{} takes {} ({}), not {}; give a file for each, or one file and a --band for each",
-         kernel.name, counted(kernel.inputs.size(), "input"), join(names_of(kernel.inputs)),
+         kernel.name, counted(kernel.inputs.size(), "input"), join(names_of(kernel.inputs)), given);
+  };
+  for (const Chain& chain : job.chains) {
+    if (chain.steps.empty())
+      fail(ErrorKind::usage, "there is no step to compute {}", chain.output.path);
+    std::size_t passed_on = 0;
+    for (const Step& step : chain.steps) {
+      const KernelInfo& kernel = step.kernel.info();
+      if (kernel.inputs.size() > passed_on + job.inputs.size())
+        refuse(kernel, passed_on + job.inputs.size());
+      if (kernel.inputs.size() > passed_on + used) {
+        used = kernel.inputs.size() - passed_on;
+        hungriest = &kernel;
+      }
+      passed_on = std::max<std::size_t>(step.outputs.size(), 1);
+    }
+  }
+  if (hungriest == nullptr) fail(ErrorKind::usage, "the job has nothing to compute");
+  if (used < job.inputs.size())
+    refuse(*hungriest, hungriest->inputs.size() + job.inputs.size() - used);
+  if (job.inputs.size() > 1 && std::ranges::count(job.inputs, Input::all_bands, &Input::band) > 0) {
+    fail(ErrorKind::usage, "--band all is for a job with one input, and this has {}",
          job.inputs.size());
   }
+}
+
+void check_outputs_differ(const Job& job) {
+  std::set<std::filesystem::path> paths;
+  for (const Chain& chain : job.chains) {
+    for (const std::string& path : {chain.output.path, chain.output.preview}) {
+      std::error_code unknown;
+      if (path.empty() ||
+          paths.insert(weakly_canonical(std::filesystem::absolute(path, unknown), unknown))
+              .second ||
+          unknown)
+        continue;
+      fail(ErrorKind::usage, "{} is given for two outputs", path);
+    }
+  }
+}
+
+const Job& checked(const Job& job) {
+  check_input_counts(job);
+  check_outputs_differ(job);
   const Resources& resources = job.resources;
   if (resources.tile && (resources.tile->width < 1 || resources.tile->height < 1)) {
     fail(ErrorKind::usage, "--tile must be at least 1x1");
@@ -33,14 +80,11 @@ Rect window_of(const Job& job, Size raster) {
   return window;
 }
 
-/// Warns of what makes cell sizes doubtful, if the kernel uses them.
-Ground ground_for(const Job& job, const Inputs& inputs, const Warn& warn) {
+/// Warns of what makes cell sizes doubtful.
+void check_ground(const Job& job, const Inputs& inputs, const Ground& ground, const Warn& warn) {
   const std::string& unit = inputs.band(0).unit;
-  const std::optional<double> metres = metres_per_unit(unit);
-  const Ground ground(inputs.grid(), metres);
-  if (!mentions(job.step.kernel.file().source.tokens(), "cell_size")) return ground;
   const std::string& path = job.inputs.front().path;
-  if (!metres && !trimmed(unit).empty()) {
+  if (!metres_per_unit(unit) && !trimmed(unit).empty()) {
     warn(fmt::format(
         "{}: the unit '{}' is not metres or feet, so heights are taken to be in the unit "
         "of the CRS, or in metres if that is geographic",
@@ -52,16 +96,80 @@ Ground ground_for(const Job& job, const Inputs& inputs, const Warn& warn) {
         "is wrong, so are the cell sizes",
         path));
   }
-  return ground;
+}
+
+/// Adds the signals that the steps give.
+std::vector<Stage> connect(std::vector<Call> calls, const std::vector<std::size_t>& inputs,
+                           std::vector<Signal>& signals) {
+  std::vector<Stage> stages;
+  for (Call& call : calls) {
+    const KernelInfo& kernel = call.file->info;
+    std::vector<std::size_t> taken =
+        stages.empty() ? std::vector<std::size_t>() : stages.back().outputs;
+    taken.insert(taken.end(), inputs.begin(), inputs.end());
+    taken.resize(kernel.inputs.size());
+
+    std::set<std::size_t> needed;
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      if (call.needs(i))
+        needed.insert(signals[taken[i]].needed_inputs.begin(),
+                      signals[taken[i]].needed_inputs.end());
+    }
+    std::vector<std::size_t> given;
+    for (const std::size_t index : call.outputs) {
+      const KernelOutput& output = kernel.outputs[index];
+      given.push_back(signals.size());
+      signals.push_back({output.name,
+                         output.unit_of ? signals[taken[*output.unit_of]].unit : "",
+                         {needed.begin(), needed.end()}});
+    }
+    stages.push_back({std::move(call), taken, given});
+  }
+  return stages;
 }
 
 }  // namespace
+
+std::vector<std::size_t> Product::signals() const {
+  std::vector<std::size_t> all;
+  for (const auto& run : runs)
+    all.insert(all.end(), run.back().outputs.begin(), run.back().outputs.end());
+  return all;
+}
 
 Task::Task(const Job& job, const Warn& warn)
     : job(checked(job)),
       inputs(job.inputs, warn),
       window(window_of(job, inputs.grid().size)),
-      ground(ground_for(job, inputs, warn)),
-      call(bind(job.step, [this](double metres) { return ground.cells_from_metres(metres); })) {}
+      ground(inputs.grid(), metres_per_unit(inputs.band(0).unit)) {
+  const bool is_for_all_bands = job.inputs.front().band == Input::all_bands;
+  std::vector<std::vector<std::size_t>> inputs_of_runs;
+  for (std::size_t i = 0; i < inputs.count(); ++i) {
+    signals.push_back({inputs.band(i).description, inputs.band(i).unit, {i}});
+    if (i == 0 || is_for_all_bands) inputs_of_runs.emplace_back();
+    inputs_of_runs.back().push_back(i);
+  }
+
+  const GroundFacts facts{[this](double metres) { return ground.cells_from_metres(metres); },
+                          ground.orientation(), ground.unit_metres(), ground.varies_by_row()};
+  for (const Chain& chain : job.chains) {
+    std::vector<Call> calls;
+    for (const Step& step : chain.steps) {
+      calls.push_back(bind(step, facts));
+      if (mentions(step.kernel.file().source.tokens(), "cell_size"))
+        check_ground(job, inputs, ground, warn);
+    }
+    Product& product = products.emplace_back(Product{&chain.output, {}});
+    for (const auto& taken : inputs_of_runs) product.runs.push_back(connect(calls, taken, signals));
+  }
+}
+
+std::vector<const Call*> Task::calls() const {
+  std::vector<const Call*> all;
+  for (const Product& product : products) {
+    for (const Stage& stage : product.runs.front()) all.push_back(&stage.call);
+  }
+  return all;
+}
 
 }  // namespace rasterproc

@@ -1,21 +1,53 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "job/inputs.hpp"
 #include "kernel/call.hpp"
 #include "raster/ground.hpp"
 
 namespace rasterproc {
 
+/// A band's worth of cells in a job: an input, or an output of a step.
+struct Signal {
+  std::string name;
+  std::string unit;
+  std::vector<std::size_t> needed_inputs;  ///< Where any of these is missing, so is this.
+};
+
+/// A step, and the signals that it takes and gives, by number.
+struct Stage {
+  Call call;
+  std::vector<std::size_t> inputs;
+  std::vector<std::size_t> outputs;
+};
+
+/// An output file.
+struct Product {
+  const Output* output = nullptr;
+  /// The chain's stages: once, or once for each band of a job for all bands.
+  std::vector<std::vector<Stage>> runs;
+
+  [[nodiscard]] const Call& last_call() const { return runs.front().back().call; }
+  /// One for each band.
+  [[nodiscard]] std::vector<std::size_t> signals() const;
+};
+
 /// A job as far as it can be checked and worked out without a device.
 struct Task {
   /// The job must outlive the task.
   Task(const Job& job, const Warn& warn);
 
+  /// One for each step of each chain.
+  [[nodiscard]] std::vector<const Call*> calls() const;
+
   const Job& job;
   Inputs inputs;
   Rect window;
   Ground ground;
-  Call call;
+  std::vector<Signal> signals;  ///< The inputs come first.
+  std::vector<Product> products;
 };
 
 }  // namespace rasterproc

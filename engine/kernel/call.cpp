@@ -2,18 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "kernel/matrix.hpp"
 
 namespace rasterproc {
 namespace {
 
 constexpr std::int64_t most_halo_cells = 100'000;
+constexpr std::int64_t most_table_entries = 1 << 26;
 
 std::string flag_for(const Parameter& parameter) { return replaced(parameter.name, "_", "-"); }
 
-void bind_parameters(const Step& step, const CellsFromMetres& cells_from_metres, Call& call) {
+void bind_parameter(const Parameter& parameter, Call& call) {
+  const std::string& text = call.texts.at(parameter.name);
+  if (parameter.type == ParameterType::matrix) {
+    Matrix matrix = read_matrix(text);
+    call.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
+    call.values[numbers_of(parameter)[1]] = static_cast<double>(matrix.size.height);
+    call.tables.push_back(
+        {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
+    return;
+  }
+  call.values[parameter.name] = read_value(parameter, text, call.ground.cells_from_metres);
+  for (const auto& [name, value] : choice_constants(parameter))
+    call.values.try_emplace(name, value);
+}
+
+void bind_parameters(const Step& step, Call& call) {
   const KernelInfo& info = step.kernel.info();
   for (const auto& [name, value] : step.parameters) {
     if (std::ranges::count(info.parameters, name, &Parameter::name) == 0) {
@@ -29,11 +47,7 @@ void bind_parameters(const Step& step, const CellsFromMetres& cells_from_metres,
       fail(ErrorKind::usage, "{} needs a value for '{}': give --param {}=VALUE", info.name,
            parameter.name, parameter.name);
     }
-    call.values[parameter.name] = in_context(ErrorKind::usage, flag_for(parameter), [&] {
-      return read_value(parameter, call.texts.at(parameter.name), cells_from_metres);
-    });
-    for (const auto& [name, value] : choice_constants(parameter))
-      call.values.try_emplace(name, value);
+    in_context(ErrorKind::usage, flag_for(parameter), [&] { bind_parameter(parameter, call); });
   }
 }
 
@@ -55,16 +69,24 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
   return chosen;
 }
 
+double evaluate(const Formula& formula, const Call& call) {
+  return formula.expression.evaluate([&](const std::string& name) { return call.values.at(name); });
+}
+
 /// Rounded up.
 std::int64_t count_from(const Formula& formula, const Call& call, std::string_view what,
                         std::int64_t most) {
-  const double value =
-      formula.expression.evaluate([&](const std::string& name) { return call.values.at(name); });
+  const double value = evaluate(formula, call);
   if (!(value >= 0 && value <= static_cast<double>(most))) {
     fail(ErrorKind::usage, "{}: with these parameters {} is {}, and must be from 0 to {}",
          formula.place, what, value, most);
   }
   return static_cast<std::int64_t>(std::ceil(value));
+}
+
+Halo halo_from(const std::vector<Formula>& halo, const Call& call) {
+  return {count_from(halo[0], call, "the halo", most_halo_cells),
+          count_from(halo[1], call, "the halo", most_halo_cells)};
 }
 
 Halo halo_of(const Step& step, const Call& call) {
@@ -73,10 +95,7 @@ Halo halo_of(const Step& step, const Call& call) {
   if (header && step.halo) {
     fail(ErrorKind::usage, "--halo is for a kernel without a header; {} declares its own", name);
   }
-  if (header) {
-    return {count_from(header->halo_x, call, "the halo", most_halo_cells),
-            count_from(header->halo_y, call, "the halo", most_halo_cells)};
-  }
+  if (header) return halo_from(header->halo, call);
   if (!step.halo) {
     fail(ErrorKind::usage,
          "{} has no header, so give --halo N: how many cells it reads away from the one that it "
@@ -90,40 +109,93 @@ Halo halo_of(const Step& step, const Call& call) {
   return *step.halo;
 }
 
-}  // namespace
-
-std::vector<std::size_t> Call::needed_inputs() const {
-  std::vector<std::size_t> needed;
-  for (std::size_t i = 0; !file->plain && i < file->info.inputs.size(); ++i) {
-    if (!file->info.inputs[i].missing_ok) needed.push_back(i);
+void work_out_numbers(const Header& header, Call& call) {
+  for (const auto& [name, is_integer, formula] : header.lets) {
+    call.values[name] = is_integer ? std::floor(evaluate(formula, call)) : evaluate(formula, call);
   }
-  return needed;
+  for (const auto& [test, message] : header.requirements) {
+    if (evaluate(test, call) == 0) fail(ErrorKind::usage, "{}: {}", call.file->info.name, message);
+  }
+  call.resamples_by_nearest =
+      header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, call) != 0;
+  if (header.private_bytes) {
+    call.declared_private_bytes = static_cast<std::uint64_t>(
+        count_from(*header.private_bytes, call, "the private memory", std::int64_t{1} << 40));
+  }
 }
+
+void size_tables(const Header& header, Call& call) {
+  const bool per_row =
+      call.ground.varies_by_row && mentions(call.file->source.tokens(), "cell_size");
+  for (const auto& [name, type, entries] : header.tables) {
+    const std::int64_t count = count_from(entries, call, "the table's size", most_table_entries);
+    call.tables.push_back({name, type, std::max<std::int64_t>(count, 1), per_row});
+  }
+}
+
+/// Each pass uses up a part of the kernel's halo, and `pixel` has what is left.
+void lay_out_passes(const Header& header, Call& call) {
+  Halo left = call.halo;
+  for (const Header::Pass& pass : header.passes) {
+    Call::Pass& result = call.passes.emplace_back(Call::Pass{pass.name});
+    if (pass.condition && evaluate(*pass.condition, call) == 0) continue;
+    result.layers = pass.layers
+                        ? static_cast<int>(count_from(*pass.layers, call, "the number of layers",
+                                                      Header::most_layers))
+                        : 1;
+    if (result.layers == 0) continue;
+    const Halo own = halo_from(pass.halo, call);
+    result.margin = left = {left.x - own.x, left.y - own.y};
+    if (left.x < 0 || left.y < 0) {
+      fail(ErrorKind::kernel,
+           "{}: the halos of the passes add up to more than the kernel's, {}, {}",
+           pass.halo[0].place, call.halo.x, call.halo.y);
+    }
+  }
+}
+
+/// The first parameter that is an amount, and that the formula depends on.
+std::optional<std::string> amount_in(const Formula& formula, const Header& header,
+                                     std::set<std::string>& seen) {
+  for (const std::string& name : formula.expression.names()) {
+    if (!seen.insert(name).second) continue;
+    for (const Parameter& parameter : header.info.parameters) {
+      const bool is_amount =
+          parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
+      if (is_amount && std::ranges::count(numbers_of(parameter), name) > 0) return parameter.name;
+    }
+    const auto let = std::ranges::find(header.lets, name, &Header::Let::name);
+    if (auto found = let == header.lets.end() ? std::nullopt : amount_in(let->value, header, seen))
+      return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string Call::reach_parameter() const {
   if (!file->header) return "--halo";
-  for (const Formula* formula : {&file->header->halo_x, &file->header->halo_y}) {
-    for (const std::string& name : formula->expression.names()) {
-      const auto found = std::ranges::find(file->info.parameters, name, &Parameter::name);
-      const bool is_amount = found != file->info.parameters.end() &&
-                             found->type != ParameterType::boolean &&
-                             found->type != ParameterType::choice;
-      if (is_amount) return fmt::format("the parameter '{}'", name);
-    }
+  std::set<std::string> seen;
+  for (const Formula& formula : file->header->halo) {
+    if (const auto name = amount_in(formula, *file->header, seen))
+      return fmt::format("the parameter '{}'", *name);
   }
   return "the kernel's halo";
 }
 
-Call bind(const Step& step, const CellsFromMetres& cells_from_metres) {
+Call bind(const Step& step, const GroundFacts& ground) {
   Call call;
   call.file = &step.kernel.file();
-  bind_parameters(step, cells_from_metres, call);
+  call.ground = ground;
+  const std::optional<Header>& header = call.file->header;
+  bind_parameters(step, call);
+  if (header) work_out_numbers(*header, call);
   call.outputs = chosen_outputs(step);
   call.halo = halo_of(step, call);
   call.edge = step.edge.value_or(call.file->info.edge);
-  if (const auto& header = call.file->header; header && header->private_bytes) {
-    call.declared_private_bytes = static_cast<std::uint64_t>(
-        count_from(*header->private_bytes, call, "the private memory", std::int64_t{1} << 40));
+  if (header) {
+    size_tables(*header, call);
+    lay_out_passes(*header, call);
   }
   return call;
 }

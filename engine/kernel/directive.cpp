@@ -56,7 +56,11 @@ std::string_view Directive::remaining_text() const {
   return text_.substr(tokens_[next_].offset, end_of(tokens_.back()) - tokens_[next_].offset);
 }
 
-Tokens Directive::rest() { return Tokens(tokens_).subspan(std::exchange(next_, tokens_.size())); }
+Tokens Directive::formula(std::string_view until) {
+  const std::size_t start = next_;
+  while (!ended() && tokens_[next_] != until && tokens_[next_].kind != Token::Kind::string) ++next_;
+  return Tokens(tokens_).subspan(start, next_ - start);
+}
 
 std::string_view Directive::rest_as_text() {
   const std::size_t start = next_ == 0 ? 0 : end_of(tokens_[next_ - 1]);

@@ -28,7 +28,8 @@ class Directive {
 
   /// The rest of the line without a comment at its end, and without moving on.
   [[nodiscard]] std::string_view remaining_text() const;
-  Tokens rest();
+  /// Up to the help text, the word `until` or the end of the line.
+  Tokens formula(std::string_view until = {});
   /// The rest of the line as it stands: "//" in prose starts no comment.
   std::string_view rest_as_text();
 

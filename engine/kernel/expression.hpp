@@ -1,37 +1,52 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "kernel/operations.hpp"
 #include "kernel/tokens.hpp"
+#include "rasterproc/error.hpp"
+#include "rasterproc/geometry.hpp"
 
 namespace rasterproc {
 
-/// Arithmetic on real numbers, such as a halo of `ceil(3 * sigma)`.
-///
-/// It has + - * / %, comparisons, && || !, `c ? a : b` and a few functions, with C's precedence.
-/// Its errors are kernel errors that leave it to the caller to say where.
+/// A kernel error that leaves it to the caller to say where.
+class ExpressionError : public Error {
+ public:
+  ExpressionError(const std::string& message, std::optional<std::size_t> offset)
+      : Error(ErrorKind::kernel, message), offset(offset) {}
+
+  std::optional<std::size_t> offset;  ///< The token's, or nothing if the expression ends too soon.
+};
+
+/// Arithmetic on real numbers, with Python's precedence: a halo of `ceil(3 * sigma)`, or --calc.
 class Expression {
  public:
   using Lookup = std::function<double(const std::string& name)>;
 
-  explicit Expression(Tokens tokens);
+  /// A number, a variable, or an operation on earlier terms.
+  struct Term {
+    double number = 0;
+    std::string name{};
+    Point neighbour{};       ///< As in `A(1, -1)`.
+    std::size_t offset = 0;  ///< Of the name in the text.
+    const Operation* operation = nullptr;
+    std::vector<std::size_t> operands{};
+  };
 
+  /// With `has_cells`, a capital letter may be followed by a neighbour's offsets.
+  explicit Expression(Tokens tokens, bool has_cells = false);
+
+  /// The last is the whole.
+  [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
   /// Every variable that it uses.
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] double evaluate(const Lookup& value_of) const;
 
  private:
   class Parser;
-
-  /// One step of the expression in postfix order: a number, a variable or an operation.
-  struct Term {
-    double number = 0;
-    std::string name{};
-    std::size_t operands = 0;
-    double (*operation)(double, double, double) = nullptr;
-  };
 
   std::vector<Term> terms_;
 };

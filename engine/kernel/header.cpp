@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <set>
 
 #include "core/fail.hpp"
-#include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/directive.hpp"
+#include "kernel/declarations.hpp"
 #include "kernel/values.hpp"
 
 namespace rasterproc {
@@ -18,59 +17,63 @@ constexpr std::string_view contract_version = "1";
 
 /// What the engine brings into scope, and the keywords that might pass for a name.
 constexpr std::array taken_names{
-    "PIXEL",    "PIXEL_ARGS",  "HALO_X",     "HALO_Y",   "pixel",    "real",   "real2", "cell_size",
-    "position", "raster_size", "set_output", "bool",     "break",    "case",   "char",  "const",
-    "constant", "continue",    "default",    "do",       "double",   "else",   "enum",  "false",
-    "float",    "for",         "global",     "half",     "if",       "inline", "int",   "kernel",
-    "local",    "long",        "private",    "register", "restrict", "return", "short", "signed",
-    "static",   "struct",      "switch",     "true",     "uchar",    "uint",   "union", "unsigned",
-    "void",     "while"};
+    "PIXEL", "PIXELS",    "SETUP",    "PIXEL_ARGS",  "HALO_X",     "HALO_Y",   "pixel",    "real",
+    "real2", "cell_size", "position", "raster_size", "set_output", "bool",     "break",    "case",
+    "char",  "const",     "constant", "continue",    "default",    "do",       "double",   "else",
+    "enum",  "false",     "float",    "for",         "global",     "half",     "if",       "inline",
+    "int",   "kernel",    "local",    "long",        "private",    "register", "restrict", "return",
+    "short", "signed",    "static",   "struct",      "switch",     "true",     "uchar",    "uint",
+    "union", "unsigned",  "void",     "while"};
 
-Range read_range(Directive& line) {
-  Range range;
-  range.includes_lowest = !line.take("(");
-  if (range.includes_lowest) line.expect("[");
-  range.lowest = parse_number(line.value("the lowest value"));
-  line.expect(",");
-  range.highest = parse_number(line.value("the highest value"));
-  range.includes_highest = !line.take(")");
-  if (range.includes_highest) line.expect("]");
-  if (!(range.lowest <= range.highest)) {
-    fail(ErrorKind::kernel, "the range {} is empty", to_string(range));
-  }
-  return range;
-}
-
-void read_type(Directive& line, Parameter& parameter) {
-  if (line.take("{")) {
-    parameter.type = ParameterType::choice;
-    do {
-      const std::string choice = line.value("a choice");
-      if (!std::ranges::all_of(choice, is_name_character) ||
-          std::ranges::count(parameter.choices, choice) > 0) {
-        fail(ErrorKind::kernel, "'{}' cannot be a choice: each is a different word or whole number",
-             choice);
-      }
-      parameter.choices.push_back(choice);
-    } while (line.take(","));
-    line.expect("}");
-    return;
-  }
-  const std::string type = line.name("a type");
-  for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-                           ParameterType::distance}) {
-    parameter.type = known;
-    if (type == to_string(known)) return;
-  }
-  fail(ErrorKind::kernel, "unknown type '{}'; choose from int, float, bool, distance, {{a, b}}",
-       type);
+bool is_version_line(std::string_view line) {
+  return line.starts_with(marker) && trimmed(line.substr(marker.size())).starts_with("rasterproc");
 }
 
 class HeaderParser {
  public:
-  explicit HeaderParser(const std::string& name) { info_.name = name; }
+  /// False if the file has no header.
+  bool read_file(const SourceText::File& file) {
+    std::vector<std::string_view> lines = split_lines(file.text);
+    std::ranges::transform(lines, lines.begin(), trimmed);
+    const auto place = [&](auto line) {
+      return fmt::format("{}:{}", file.name, line - lines.begin() + 1);
+    };
+    // Without the version line, `//!` is how Doxygen writes a comment.
+    const auto first = std::ranges::find_if(lines, is_version_line);
+    if (first == lines.end()) return false;
+    if (!std::all_of(lines.begin(), first, [](std::string_view line) { return line.empty(); })) {
+      fail(ErrorKind::kernel, "{}: '{}' must be the file's first line", place(first), *first);
+    }
+    if (first_place_.empty()) first_place_ = place(first);
+    seen_.erase("rasterproc");
+    for (auto line = first; line != lines.end(); ++line) {
+      if (!line->starts_with(marker)) continue;
+      place_ = place(line);
+      in_context(ErrorKind::kernel, place_, [&] { read_line(line->substr(marker.size())); });
+    }
+    return true;
+  }
 
-  void read(std::string_view text, const std::string& place) {
+  Header finish() {
+    if (header_.halo.empty()) {
+      fail(ErrorKind::kernel,
+           "{}: the header has no 'halo' line; say how many cells the kernel reaches, even if 0",
+           first_place_);
+    }
+    std::vector<std::string> known;
+    for (const Parameter& parameter : header_.info.parameters) {
+      for (const std::string& name : numbers_of(parameter)) known.push_back(name);
+    }
+    for (const Header::Let& let : header_.lets) {
+      check_names(let.value, known);
+      known.push_back(let.name);
+    }
+    for (const Formula& formula : formulas_) check_names(formula, known);
+    return std::move(header_);
+  }
+
+ private:
+  void read_line(std::string_view text) {
     struct Reader {
       std::string_view name;
       void (HeaderParser::*read)(Directive&);
@@ -80,10 +83,17 @@ class HeaderParser {
                                         Reader{"about", &HeaderParser::about, true},
                                         Reader{"input", &HeaderParser::input, true},
                                         Reader{"output", &HeaderParser::output, true},
+                                        Reader{"class", &HeaderParser::output_class, true},
                                         Reader{"param", &HeaderParser::param, true},
                                         Reader{"halo", &HeaderParser::halo, false},
                                         Reader{"edge", &HeaderParser::edge, false},
-                                        Reader{"private", &HeaderParser::private_bytes, false}};
+                                        Reader{"private", &HeaderParser::private_bytes, false},
+                                        Reader{"resample", &HeaderParser::resample, false},
+                                        Reader{"let", &HeaderParser::let, true},
+                                        Reader{"require", &HeaderParser::require, true},
+                                        Reader{"table", &HeaderParser::table, true},
+                                        Reader{"pass", &HeaderParser::pass, true}};
+
     Directive line(text);
     if (line.ended()) return;
     const std::string word = line.name("a directive");
@@ -92,27 +102,13 @@ class HeaderParser {
       fail(ErrorKind::kernel, "unknown directive '{}'; {}", word,
            suggestion(word, names_of(readers)));
     }
-    if (!reader->repeatable && std::ranges::count(seen_, word) > 0) {
+    if (!seen_.insert(word).second && !reader->repeatable)
       fail(ErrorKind::kernel, "a second '{}' line", word);
-    }
-    seen_.push_back(word);
-    place_ = place;
+    if (++lines_ > most_lines) fail(ErrorKind::kernel, "a header may have {} lines", most_lines);
     (this->*reader->read)(line);
     line.expect_end();
   }
 
-  Header finish(const std::string& first_place) {
-    if (halo_.empty()) {
-      fail(ErrorKind::kernel,
-           "{}: the header has no 'halo' line; say how many cells the kernel reaches, even if 0",
-           first_place);
-    }
-    for (const Formula& formula : halo_) check_names(formula);
-    if (private_bytes_) check_names(*private_bytes_);
-    return {info_, halo_.front(), halo_.back(), private_bytes_};
-  }
-
- private:
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the table of readers
   void version(Directive& line) {
     if (const std::string version = line.value("a version"); version != contract_version) {
@@ -124,8 +120,8 @@ class HeaderParser {
   }
 
   void about(Directive& line) {
-    if (!info_.about.empty()) info_.about += '\n';
-    info_.about += line.rest_as_text();
+    if (!header_.info.about.empty()) header_.info.about += '\n';
+    header_.info.about += line.rest_as_text();
   }
 
   void input(Directive& line) {
@@ -133,83 +129,101 @@ class HeaderParser {
     input.name = new_name(line);
     input.missing_ok = line.take("missing_ok");
     input.help = line.help();
-    info_.inputs.push_back(input);
+    header_.info.inputs.push_back(input);
   }
 
   void output(Directive& line) {
-    KernelOutput output;
-    output.name = line.name("a name");
-    if (std::ranges::count(info_.outputs, output.name, &KernelOutput::name) > 0) {
+    KernelOutput output = read_output(line, header_.info.inputs);
+    if (std::ranges::count(header_.info.outputs, output.name, &KernelOutput::name) > 0) {
       fail(ErrorKind::kernel, "'{}' is declared twice", output.name);
     }
-    if (!line.take("real")) output.type = parse_pixel_type(line.name("a pixel type"));
-    const PixelType type = output.type.value_or(PixelType::float32);
-    if (line.take("nodata")) {
-      output.nodata = parse_number(line.value("the nodata value"));
-    } else if (!is_floating(type)) {
-      fail(ErrorKind::kernel, "an integer output must name its nodata value, as in '{} nodata 0'",
-           to_string(type));
-    }
-    if (!holds(type, output.nodata)) {
-      fail(ErrorKind::kernel, "{} cannot hold the nodata value {}", to_string(type), output.nodata);
-    }
-    if (line.take("unit_of")) {
-      const std::string name = line.name("an input");
-      const auto found = std::ranges::find(info_.inputs, name, &KernelInput::name);
-      if (found == info_.inputs.end())
-        fail(ErrorKind::kernel, "'{}' is not an input declared above", name);
-      output.unit_of = found - info_.inputs.begin();
-    }
-    output.help = line.help();
-    info_.outputs.push_back(output);
+    header_.info.outputs.push_back(std::move(output));
+  }
+
+  void output_class(Directive& line) {
+    if (header_.info.outputs.empty()) fail(ErrorKind::kernel, "a class belongs below its output");
+    KernelOutput& output = header_.info.outputs.back();
+    output.classes.push_back(read_class(line, output));
   }
 
   void param(Directive& line) {
-    Parameter parameter;
-    parameter.name = new_name(line);
-    read_type(line, parameter);
-    if (parameter.type == ParameterType::boolean) parameter.default_value = "false";
-    if (line.take("=")) parameter.default_value = line.value("the default");
-    const bool is_number =
-        parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
-    if (is_number && line.take("in")) parameter.range = read_range(line);
-    parameter.help = line.help();
-    if (parameter.default_value) check_value(parameter, *parameter.default_value);
-    info_.parameters.push_back(parameter);
+    std::string name = new_name(line);
+    header_.info.parameters.push_back(read_parameter(std::move(name), line));
   }
 
   void halo(Directive& line) {
-    info_.halo = line.remaining_text();
-    const std::vector<Tokens> parts = split_at_commas(line.rest());
-    if (parts.empty() || parts.size() > 2) {
-      fail(ErrorKind::kernel, "'halo' takes one expression, or two for x and y");
-    }
-    for (const Tokens part : parts) halo_.push_back({Expression(part), place_});
+    header_.info.halo = line.remaining_text();
+    header_.halo = reach(line.formula());
   }
 
-  void edge(Directive& line) { info_.edge = parse_edge(line.name("an edge rule")); }
+  void edge(Directive& line) { header_.info.edge = parse_edge(line.name("an edge rule")); }
 
-  void private_bytes(Directive& line) { private_bytes_ = {Expression(line.rest()), place_}; }
+  void private_bytes(Directive& line) { header_.private_bytes = formula(line.formula()); }
 
-  /// Of an input or a parameter, which share the kernel's scope.
-  [[nodiscard]] std::string new_name(Directive& line) const {
+  void resample(Directive& line) {
+    line.expect("nearest");
+    header_.resamples_by_nearest =
+        line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+  }
+
+  void let(Directive& line) {
+    std::string name = new_name(line);
+    const bool is_integer = line.take("int");
+    if (!is_integer && !line.take("float"))
+      fail(ErrorKind::kernel, "say whether '{}' is an int or a float", name);
+    line.expect("=");
+    header_.lets.push_back({std::move(name), is_integer, formula(line.formula())});
+  }
+
+  void require(Directive& line) {
+    header_.requirements.push_back({formula(line.formula()), line.help()});
+    if (header_.requirements.back().message.empty())
+      fail(ErrorKind::kernel, "'require' needs a message in double quotes");
+  }
+
+  void table(Directive& line) {
+    std::string name = new_name(line);
+    std::string type = line.name("a type");
+    if (type != "int" && type != "int2" && type != "real" && type != "real2") {
+      fail(ErrorKind::kernel, "a table holds int, int2, real or real2, not '{}'", type);
+    }
+    line.expect("[");
+    header_.tables.push_back({std::move(name), std::move(type), formula(line.formula("]"))});
+    line.expect("]");
+  }
+
+  void pass(Directive& line) {
+    Header::Pass& pass = header_.passes.emplace_back();
+    pass.name = new_name(line);
+    if (line.take("layers")) pass.layers = formula(line.formula("halo"));
+    line.expect("halo");
+    pass.halo = reach(line.formula("if"));
+    if (line.take("if")) pass.condition = formula(line.formula());
+  }
+
+  Formula formula(Tokens tokens) {
+    return formulas_.emplace_back(Formula{Expression(tokens), place_});
+  }
+
+  std::vector<Formula> reach(Tokens tokens) {
+    const std::vector<Tokens> parts = split_at_commas(tokens);
+    if (parts.empty() || parts.size() > 2)
+      fail(ErrorKind::kernel, "'halo' takes one expression, or two for x and y");
+    return {formula(parts.front()), formula(parts.back())};
+  }
+
+  /// Of anything but an output: all of those share the kernel's scope.
+  std::string new_name(Directive& line) {
     std::string name = line.name("a name");
     if (name.starts_with("rp_") || name.starts_with("__") ||
         std::ranges::find(taken_names, name) != taken_names.end()) {
       fail(ErrorKind::kernel, "the name '{}' is reserved; choose another", name);
     }
-    if (std::ranges::count(info_.inputs, name, &KernelInput::name) > 0 ||
-        std::ranges::count(info_.parameters, name, &Parameter::name) > 0) {
-      fail(ErrorKind::kernel, "'{}' is declared twice", name);
-    }
+    if (!names_.insert(name).second) fail(ErrorKind::kernel, "'{}' is declared twice", name);
     return name;
   }
 
-  void check_names(const Formula& formula) const {
-    std::vector<std::string> known = names_of(info_.parameters);
-    for (const Parameter& parameter : info_.parameters) {
-      for (const auto& constant : choice_constants(parameter)) known.push_back(constant.name);
-    }
+  static void check_names(const Formula& formula, const std::vector<std::string>& known) {
     for (const std::string& name : formula.expression.names()) {
       if (std::ranges::count(known, name) == 0) {
         fail(ErrorKind::kernel, "{}: '{}' is not a parameter; {}", formula.place, name,
@@ -218,40 +232,27 @@ class HeaderParser {
     }
   }
 
-  KernelInfo info_;
-  std::vector<Formula> halo_;
-  std::optional<Formula> private_bytes_;
-  std::vector<std::string> seen_;
+  static constexpr int most_lines = 2000;
+
+  Header header_;
+  std::vector<Formula> formulas_;
+  std::set<std::string> seen_;
+  std::set<std::string> names_;
+  int lines_ = 0;
+  std::string first_place_;
   std::string place_;
 };
 
-bool is_version_line(std::string_view line) {
-  return line.starts_with(marker) && trimmed(line.substr(marker.size())).starts_with("rasterproc");
-}
-
 }  // namespace
 
-std::optional<Header> parse_header(std::string_view text, const std::string& name) {
-  std::vector<std::string_view> lines = split_lines(text);
-  std::ranges::transform(lines, lines.begin(), trimmed);
-  const auto place = [&](auto line) {
-    return fmt::format("{}:{}", name, line - lines.begin() + 1);
-  };
-
-  // Without the version line, `//!` is how Doxygen writes a comment.
-  const auto first = std::ranges::find_if(lines, is_version_line);
-  if (first == lines.end()) return std::nullopt;
-  if (!std::all_of(lines.begin(), first, [](std::string_view line) { return line.empty(); })) {
-    fail(ErrorKind::kernel, "{}: '{}' must be the file's first line", place(first), *first);
+std::optional<Header> parse_header(std::span<const SourceText::File> files) {
+  HeaderParser parser;
+  if (!parser.read_file(files.front())) return std::nullopt;
+  std::set<std::string> read{files.front().name};
+  for (const SourceText::File& file : files) {
+    if (read.insert(file.name).second) parser.read_file(file);
   }
-
-  HeaderParser parser(name);
-  for (auto line = first; line != lines.end(); ++line) {
-    if (!line->starts_with(marker)) continue;
-    in_context(ErrorKind::kernel, place(line),
-               [&] { parser.read(line->substr(marker.size()), place(line)); });
-  }
-  return parser.finish(place(first));
+  return parser.finish();
 }
 
 }  // namespace rasterproc

@@ -14,14 +14,40 @@ namespace {
 
 using Kind = Signature::Argument::Kind;
 
-bool defines_pixel(Tokens code) {
-  constexpr std::array<std::string_view, 4> opening{"pixel", "(", "PIXEL", ")"};
+/// Whether the code has `name(arguments)`.
+bool has_function(Tokens code, std::string_view name, std::string_view arguments) {
+  const std::array<std::string_view, 4> opening{name, "(", arguments, ")"};
   return std::search(code.begin(), code.end(), opening.begin(), opening.end()) != code.end();
+}
+
+bool has_pixel_function(Tokens code, std::string_view name) {
+  return has_function(code, name, "PIXEL") || has_function(code, name, "PIXELS");
+}
+
+void check_functions(const KernelFile& file) {
+  for (const Header::Pass& pass : file.header->passes) {
+    if (has_pixel_function(file.code, "make_" + pass.name)) continue;
+    fail(ErrorKind::kernel, "{}: the pass needs a function 'real make_{}(PIXEL)'",
+         pass.halo[0].place, pass.name);
+  }
+  if (!file.header->tables.empty() && !has_function(file.code, "setup", "SETUP")) {
+    fail(ErrorKind::kernel, "{}: a table needs a function 'void setup(SETUP)' to fill it",
+         file.header->tables[0].entries.place);
+  }
+}
+
+void check_plain_form(const KernelFile& file) {
+  const bool has_matrix =
+      std::ranges::count(file.info.parameters, ParameterType::matrix, &Parameter::type) > 0;
+  if (file.header && (has_matrix || !file.header->passes.empty() || !file.header->tables.empty())) {
+    fail(ErrorKind::kernel, "{}: passes, tables and matrices are for the pixel form",
+         file.plain->place);
+  }
 }
 
 void check_pixel_form(const KernelFile& file, Tokens code, const std::string& entry) {
   const std::string& name = file.info.name;
-  if (!defines_pixel(code)) {
+  if (!has_pixel_function(code, "pixel")) {
     fail(ErrorKind::kernel, "{}:1: the file has neither 'real pixel(PIXEL)' nor a kernel function",
          name);
   }
@@ -77,24 +103,32 @@ void match_scalars(const Signature& signature, std::vector<Parameter>& parameter
 
 }  // namespace
 
+bool KernelFile::is_wide(std::string_view function) const {
+  return has_function(code, function, "PIXELS");
+}
+
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
                              const std::string& entry) {
-  const std::string clean = normalized(text, name);
-  KernelFile file{{}, SourceText(clean, name, folder), parse_header(clean, name), {}, {}};
+  KernelFile file{{}, SourceText(normalized(text, name), name, folder), {}, {}, {}};
+  file.header = parse_header(file.source.files());
   if (file.header) file.info = file.header->info;
   file.info.name = name;
 
-  file.code = code_without_aliases(
-      without_dead_branches(file.source.tokens(), names_of(file.info.parameters)));
+  std::vector<std::string> given =
+      file.header ? names_of(file.header->lets) : std::vector<std::string>();
+  for (const Parameter& parameter : file.info.parameters) given.push_back(parameter.name);
+  file.code = code_without_aliases(without_dead_branches(file.source.tokens(), given));
   const Tokens code = file.code;
-  if (!defines_pixel(code)) file.plain = find_signature(file.source, code, entry);
+  if (!has_pixel_function(code, "pixel")) file.plain = find_signature(file.source, code, entry);
   if (file.plain) {
     match_images(*file.plain, Kind::input, file.info.inputs);
     match_images(*file.plain, Kind::output, file.info.outputs);
     match_scalars(*file.plain, file.info.parameters);
+    check_plain_form(file);
   } else {
     check_pixel_form(file, code, entry);
+    check_functions(file);
   }
   return file;
 }

@@ -19,6 +19,9 @@ struct KernelFile {
   std::optional<Signature> plain;
   std::vector<Token> code;  ///< From code_without_aliases.
 
+  /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
+  [[nodiscard]] bool is_wide(std::string_view function) const;
+
   [[nodiscard]] bool uses_local_memory() const {
     return plain && (mentions(code, "local") || mentions(code, "__local"));
   }

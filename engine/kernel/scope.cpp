@@ -37,16 +37,23 @@ bool asks_if_defined(Tokens line, std::string_view name) {
   return false;
 }
 
+bool is_real(const Parameter& parameter) {
+  return parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
+}
+
 /// The preprocessor would take the wrong branch for these, and say nothing.
 void check_tests(const KernelFile& file, const std::vector<Tokens>& directives,
                  const Names& tested) {
+  const auto check_real = [&](const std::string& name) {
+    if (!tested.contains(name)) return;
+    fail(ErrorKind::kernel, "{}: #if cannot test '{}', which is not a whole number; use if ()",
+         file.info.name, name);
+  };
+  for (const Header::Let& let : file.header->lets) {
+    if (!let.is_integer) check_real(let.name);
+  }
   for (const Parameter& parameter : file.info.parameters) {
-    const bool is_real =
-        parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
-    if (is_real && tested.contains(parameter.name)) {
-      fail(ErrorKind::kernel, "{}: #if cannot test '{}', which is not a whole number; use if ()",
-           file.info.name, parameter.name);
-    }
+    if (is_real(parameter)) check_real(parameter.name);
     for (const Tokens line : directives) {
       if (parameter.type == ParameterType::boolean && asks_if_defined(line, parameter.name)) {
         fail(ErrorKind::kernel, "{}: '{}' is always defined, as 0 or 1; test it with #if",
@@ -85,36 +92,61 @@ std::string declare_integer(const std::string& name, double value, const Names& 
 }
 
 std::string declare_real(const std::string& name, double value, std::string_view real) {
-  std::string literal = fmt::format("{:#.17g}", value);
-  if (std::isnan(value)) literal = "NAN";
-  if (std::isinf(value)) literal = value > 0 ? "INFINITY" : "-INFINITY";
-  return declare(name, fmt::format("constant {} ", real), fmt::format(" = {};", literal));
+  return declare(name, fmt::format("constant {} ", real),
+                 fmt::format(" = {};", real_literal(value)));
+}
+
+/// Only what the kernel uses and has not named anything of its own, so that other kernels are the
+/// same program for every raster.
+std::string ground_constants(const Call& call, std::string_view real) {
+  const KernelFile& file = *call.file;
+  const auto is_wanted = [&](const std::string& name) {
+    return mentions(file.source.tokens(), name) && !call.values.contains(name) &&
+           std::ranges::count(file.info.inputs, name, &KernelInput::name) == 0;
+  };
+  std::string text;
+  const Orientation& orientation = call.ground.orientation;
+  for (const auto& [name, way] :
+       {std::pair("grid_right", orientation.right), {"grid_down", orientation.down}}) {
+    if (!is_wanted(name)) continue;
+    text +=
+        declare(name, fmt::format("constant {}2 ", real),
+                fmt::format(" = ({}2)({}, {});", real, real_literal(way[0]), real_literal(way[1])));
+  }
+  if (is_wanted("metres_per_unit"))
+    text += declare_real("metres_per_unit", call.ground.unit_metres, real);
+  return text;
 }
 
 }  // namespace
 
+std::string real_literal(double value) {
+  if (std::isnan(value)) return "NAN";
+  if (std::isinf(value)) return value > 0 ? "INFINITY" : "-INFINITY";
+  return fmt::format("{:#.17g}", value);
+}
+
 std::string constants_in_scope(const Call& call, std::string_view real,
-                               const std::function<bool(const Parameter&)>& is_constant) {
-  const std::vector<Parameter>& parameters = call.file->info.parameters;
+                               const std::vector<std::string>& arguments) {
   const std::vector<Tokens> directives = directives_in(call.file->source.tokens());
   const Names tested = names_tested(directives);
   check_tests(*call.file, directives, tested);
+
+  Names reals;
+  for (const Parameter& parameter : call.file->info.parameters) {
+    if (is_real(parameter)) reals.insert(parameter.name);
+  }
+  for (const Header::Let& let : call.file->header->lets) {
+    if (!let.is_integer) reals.insert(let.name);
+  }
   std::string text =
       fmt::format("#define HALO_X {}\n#define HALO_Y {}\n", call.halo.x, call.halo.y);
-  for (const Parameter& parameter : parameters) {
-    for (const auto& [name, value] : choice_constants(parameter)) {
-      if (std::ranges::count(parameters, name, &Parameter::name) == 0) {
-        text += declare_integer(name, value, tested);
-      }
-    }
-    if (!is_constant(parameter)) continue;
-    const double value = call.values.at(parameter.name);
-    const bool is_real =
-        parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
-    text += is_real ? declare_real(parameter.name, value, real)
-                    : declare_integer(parameter.name, value, tested);
+  for (const auto& [name, value] : call.values) {
+    if (std::ranges::count(arguments, name) > 0) continue;
+    text += reals.contains(name) ? declare_real(name, value, real)
+                                 : declare_integer(name, value, tested);
   }
-  return text;
+  return text + ground_constants(call, real);
 }
 
 }  // namespace rasterproc

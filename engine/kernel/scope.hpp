@@ -1,16 +1,19 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernel/call.hpp"
 
 namespace rasterproc {
 
-/// OpenCL text that declares HALO_X and HALO_Y, the constants of every choice, and the parameters
-/// that `is_constant` picks. `real` names the kernel's floating type.
+/// OpenCL text that declares HALO_X and HALO_Y, the grid's constants, and every number of a
+/// header's that is not among the kernel's `arguments`. `real` names the kernel's floating type.
 std::string constants_in_scope(const Call& call, std::string_view real,
-                               const std::function<bool(const Parameter&)>& is_constant);
+                               const std::vector<std::string>& arguments);
+
+/// With all its digits.
+std::string real_literal(double value);
 
 }  // namespace rasterproc

@@ -10,6 +10,7 @@
 #include "core/bytes.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "kernel/embedded.hpp"
 #include "kernel/tokens.hpp"
 #include "rasterproc/types.hpp"
 
@@ -28,6 +29,25 @@ void check_size(std::size_t bytes, std::string_view name) {
     fail(ErrorKind::kernel, "{} is larger than {}, the limit for a kernel's source", name,
          format_bytes(most_source_bytes));
   }
+}
+
+struct Included {
+  fs::path path;
+  std::string text;
+  std::optional<fs::path> folder;
+};
+
+std::optional<Included> find_included(std::string_view name,
+                                      const std::optional<fs::path>& folder) {
+  const fs::path path = (folder.value_or("") / name).lexically_normal();
+  if (std::error_code unknown; folder && fs::exists(path, unknown)) {
+    return Included{path, normalized(read_kernel_text(path), path.string()), path.parent_path()};
+  }
+  for (const EmbeddedFile& file : built_in_headers()) {
+    if (name == fmt::format("{}.h", file.name))
+      return Included{name, std::string(file.text), std::nullopt};
+  }
+  return std::nullopt;
 }
 
 std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
@@ -55,7 +75,7 @@ std::string read_kernel_text(const fs::path& path) {
 std::string normalized(std::string_view text, std::string_view name) {
   check_size(text.size(), name);
   if (text.find('\0') != std::string_view::npos) {
-    fail(ErrorKind::kernel, "{} is binary or UTF-16; save the kernel as UTF-8 text", name);
+    fail(ErrorKind::kernel, "{} is binary or UTF-16; save it as UTF-8 text", name);
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::string result;
@@ -74,13 +94,14 @@ SourceText::SourceText(std::string_view text, const std::string& name,
 void SourceText::append_file(std::string_view text, const std::string& name,
                              const std::optional<fs::path>& folder) {
   const std::size_t file = files_.size();
-  files_.push_back(name);
+  files_.push_back({name, std::string(text)});
   const std::vector<Token> tokens = tokenize(text);
   const std::vector<Tokens> directives = directives_in(tokens);
   const auto is_pragma_once = [](Tokens line) {
     return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
   };
-  if (std::ranges::any_of(directives, is_pragma_once) && std::ranges::count(files_, name) > 1)
+  if (std::ranges::any_of(directives, is_pragma_once) &&
+      std::ranges::count(files_, name, &File::name) > 1)
     return;
 
   std::size_t start = 0;
@@ -90,12 +111,12 @@ void SourceText::append_file(std::string_view text, const std::string& name,
       const std::size_t end = line.back().offset + line.back().text.size();
       append_piece(text, std::exchange(start, end), end, file);
     }
-    if (!folder || line.size() != 3 || line[1] != "include" || !line[2].text.starts_with('"'))
-      continue;
-    const fs::path path =
-        (*folder / line[2].text.substr(1, line[2].text.size() - 2)).lexically_normal();
+    if (line.size() != 3 || line[1] != "include" || !line[2].text.starts_with('"')) continue;
+    const std::optional<Included> included =
+        find_included(line[2].text.substr(1, line[2].text.size() - 2), folder);
     // The compiler will say that it is missing, unless the line is in a branch that it skips.
-    if (std::error_code unknown; !fs::exists(path, unknown)) continue;
+    if (!included) continue;
+    const fs::path& path = included->path;
     if (including_.size() == most_include_depth) {
       fail(ErrorKind::kernel, "{}:{}: includes are nested more than {} deep", name,
            line_at(text, line[0].offset), most_include_depth);
@@ -104,8 +125,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
     // A file that is reached from within itself can only mean its guard to make that a no-op.
     if (std::ranges::count(including_, path) == 0) {
       including_.push_back(path);
-      append_file(normalized(read_kernel_text(path), path.string()), path.string(),
-                  path.parent_path());
+      append_file(included->text, path.string(), included->folder);
       including_.pop_back();
     }
     start = line[2].offset + line[2].text.size();
@@ -119,7 +139,7 @@ void SourceText::append_piece(std::string_view text, std::size_t start, std::siz
   pieces_.push_back({text_.size(), file, line_at(text, start)});
   text_ += text.substr(start, end - start);
   text_ += '\n';
-  check_size(text_.size(), files_[0]);
+  check_size(text_.size(), files_[0].name);
 }
 
 std::string SourceText::locate(std::size_t offset) const {
@@ -127,7 +147,8 @@ std::string SourceText::locate(std::size_t offset) const {
       std::ranges::upper_bound(pieces_.begin() + 1, pieces_.end(), offset, {}, &Piece::offset));
   const std::string_view before =
       std::string_view(text_).substr(piece.offset, offset - piece.offset);
-  return fmt::format("{}:{}", files_[piece.file], piece.line + std::ranges::count(before, '\n'));
+  return fmt::format("{}:{}", files_[piece.file].name,
+                     piece.line + std::ranges::count(before, '\n'));
 }
 
 std::string SourceText::translate_log(std::string log, std::string_view program) const {
@@ -146,7 +167,7 @@ std::string SourceText::translate_log(std::string log, std::string_view program)
     log.replace(at, label.size() + static_cast<std::size_t>(end - digits), locate(offset));
   }
   for (std::size_t file = 0; file < files_.size(); ++file) {
-    log = replaced(std::move(log), placeholder(file), files_[file]);
+    log = replaced(std::move(log), placeholder(file), files_[file].name);
   }
   return log;
 }

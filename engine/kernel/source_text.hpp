@@ -23,7 +23,12 @@ std::string normalized(std::string_view text, std::string_view name);
 /// compiler, and a copy of a kernel elsewhere is the same program to every cache.
 class SourceText {
  public:
-  /// `text` is normalized. Included files are looked for in `folder`.
+  struct File {
+    std::string name;
+    std::string text;
+  };
+
+  /// `text` is normalized. Included files are looked for in `folder`, and then among the built-in.
   SourceText(std::string_view text, const std::string& name,
              const std::optional<std::filesystem::path>& folder);
 
@@ -33,6 +38,9 @@ class SourceText {
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] Tokens tokens() const { return tokens_; }
+  /// The kernel's own file, and then each that is included.
+  [[nodiscard]] const std::vector<File>& files() const { return files_; }
+
   /// "file:line" of an offset into text().
   [[nodiscard]] std::string locate(std::size_t offset) const;
   /// The log of compiling `program`, which ends with the lines of text(), with the user's own files
@@ -54,7 +62,7 @@ class SourceText {
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<std::filesystem::path> including_;
-  std::vector<std::string> files_;
+  std::vector<File> files_;
   std::vector<Piece> pieces_;
 };
 

@@ -86,6 +86,14 @@ void check_value(const Parameter& parameter, std::string_view text) {
   read_value(lenient, text, [](double metres) { return metres; });
 }
 
+std::vector<std::string> numbers_of(const Parameter& parameter) {
+  if (parameter.type == ParameterType::matrix)
+    return {parameter.name + "_width", parameter.name + "_height"};
+  std::vector<std::string> names = names_of(choice_constants(parameter));
+  names.push_back(parameter.name);
+  return names;
+}
+
 std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
   const bool all_numbers = std::ranges::all_of(parameter.choices, [](const std::string& choice) {
     return choice.size() < 10 && std::ranges::all_of(choice, is_digit);
@@ -99,7 +107,7 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int", "float", "bool", "choice", "distance"};
+  constexpr std::array names{"int", "float", "bool", "choice", "distance", "matrix"};
   return names.at(static_cast<std::size_t>(type));
 }
 

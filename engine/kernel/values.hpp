@@ -21,6 +21,10 @@ double read_value(const Parameter& parameter, std::string_view text, const Cells
 /// Throws what read_value would, as far as that can be told without a raster.
 void check_value(const Parameter& parameter, std::string_view text);
 
+/// The names of the numbers that a parameter brings into scope: its own and its choices', or for a
+/// matrix `weights`, "weights_width" and "weights_height".
+std::vector<std::string> numbers_of(const Parameter& parameter);
+
 struct ChoiceConstant {
   std::string name;  ///< "unit_percent" for the choice `percent` of the parameter `unit`.
   int value;         ///< The choice itself if all are numbers, else its position.

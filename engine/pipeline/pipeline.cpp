@@ -23,16 +23,18 @@ using Turn = std::size_t;
 
 class Pipeline {
  public:
-  Pipeline(const Sweep& sweep, Slots& slots, BlockSet& finished)
+  Pipeline(const Sweep& sweep, Slots& slots)
       : sweep_(sweep),
         slots_(slots),
-        writer_(*sweep.sink, sweep.tiles, finished, sweep.queued_blocks),
+
         ring_(std::max<std::size_t>(slots.count(), 2)),
         missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
                      std::numeric_limits<float>::quiet_NaN()) {
     for (const auto& [source, feeds] : sweep.sources) {
       readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo);
     }
+    for (const auto& [sink, finished] : sweep.deliveries)
+      writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks);
   }
 
   void run() {
@@ -40,10 +42,10 @@ class Pipeline {
       run_stages();
     } catch (const Error& error) {
       // The sink takes no block twice, and another sweep will go on from this one.
-      if (error.kind() == ErrorKind::exhausted) writer_.flush();
+      if (error.kind() == ErrorKind::exhausted) flush();
       throw;
     }
-    writer_.flush();
+    flush();
   }
 
   void add_to(SweepTotals& totals) const {
@@ -55,9 +57,13 @@ class Pipeline {
     }
     totals.tiles += tiles_written_;
     totals.tiles_skipped += tiles_skipped_;
-    totals.write_seconds += writer_.seconds();
+    std::size_t pending_bytes = 0;
+    for (const TileWriter& writer : writers_) {
+      totals.write_seconds += writer.seconds();
+      pending_bytes += writer.peak_bytes();
+    }
     totals.peak_decoded_bytes = std::max(totals.peak_decoded_bytes, decoded_bytes);
-    totals.peak_pending_bytes = std::max(totals.peak_pending_bytes, writer_.peak_bytes());
+    totals.peak_pending_bytes = std::max(totals.peak_pending_bytes, pending_bytes);
   }
 
  private:
@@ -97,12 +103,31 @@ class Pipeline {
                                          [this](Turn turn) { write(turn); }));
   }
 
+  void flush() {
+    for (TileWriter& writer : writers_) writer.flush();
+  }
+
+  [[nodiscard]] bool is_needed(std::int64_t tile) const {
+    return std::ranges::any_of(writers_,
+                               [tile](const TileWriter& writer) { return writer.needs(tile); });
+  }
+
+  [[nodiscard]] bool must_be_missing(const Rect& tile, const Staging& staging) const {
+    const auto is_empty = [&](std::size_t plane) {
+      return is_all_missing(staging.inputs[plane].only(tile));
+    };
+    return !sweep_.needed_planes.empty() &&
+           std::ranges::all_of(sweep_.needed_planes, [&](const auto& planes) {
+             return std::ranges::any_of(planes, is_empty);
+           });
+  }
+
   Turn begin_turn(tbb::flow_control& flow) {
     if (turns_ > 0 && !place_of(turns_ - 1).tile) {
       flow.stop();
       return 0;
     }
-    while (next_tile_ < sweep_.tiles.count() && !writer_.needs(next_tile_)) ++next_tile_;
+    while (next_tile_ < sweep_.tiles.count() && !is_needed(next_tile_)) ++next_tile_;
     place_of(turns_).tile =
         next_tile_ < sweep_.tiles.count() ? std::optional(next_tile_++) : std::nullopt;
     return turns_++;
@@ -115,9 +140,7 @@ class Pipeline {
     for (TileReader& reader : readers_) reader.read(*tile, staging.inputs);
     std::int64_t row = staging.inputs.front().cells.y;
     for (CellSize& size : staging.cell_sizes) size = sweep_.ground->cell_size(row++);
-    place_of(turn).is_missing = std::ranges::any_of(sweep_.needed_planes, [&](std::size_t plane) {
-      return is_all_missing(staging.inputs[plane].only(sweep_.tiles[*tile]));
-    });
+    place_of(turn).is_missing = must_be_missing(sweep_.tiles[*tile], staging);
   }
 
   void send(Turn turn) {
@@ -137,7 +160,7 @@ class Pipeline {
     if (place.is_missing) {
       ++tiles_skipped_;
       const Rect cells = sweep_.tiles[*place.tile];
-      place.results.assign(sweep_.sink->raster().bands.size(),
+      place.results.assign(sweep_.needed_planes.size(),
                            {missing_row_.data(), Precision::float32, cells, 0});
     } else if (!sweep_.waits_for_device) {
       place.results = slots_.await(slot_of(turn - 1));
@@ -145,12 +168,17 @@ class Pipeline {
   }
 
   void pack(Turn turn) {
-    if (turn > 0) writer_.pack(*place_of(turn - 1).tile, place_of(turn - 1).results);
+    if (turn == 0) return;
+    std::span<const PlaneView> planes = place_of(turn - 1).results;
+    for (TileWriter& writer : writers_) {
+      writer.pack(*place_of(turn - 1).tile, planes.first(writer.bands()));
+      planes = planes.subspan(writer.bands());
+    }
   }
 
   void write(Turn turn) {
     if (turn == 0) return;
-    writer_.write_through(*place_of(turn - 1).tile);
+    for (TileWriter& writer : writers_) writer.write_through(*place_of(turn - 1).tile);
     ++tiles_written_;
     sweep_.after_write();
   }
@@ -158,7 +186,7 @@ class Pipeline {
   const Sweep& sweep_;
   Slots& slots_;
   std::deque<TileReader> readers_;
-  TileWriter writer_;
+  std::deque<TileWriter> writers_;
   std::vector<Place> ring_;  ///< A job of one tile has one slot, but two turns.
   std::vector<float> missing_row_;
   Turn turns_ = 0;
@@ -169,11 +197,11 @@ class Pipeline {
 
 }  // namespace
 
-void run_sweep(const Sweep& sweep, Slots& slots, BlockSet& finished, SweepTotals& totals) {
+void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals) {
   // An arena of its own, because TBB's global limits belong to the program that links us.
   tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
   arena.execute([&] {
-    Pipeline pipeline(sweep, slots, finished);
+    Pipeline pipeline(sweep, slots);
     try {
       pipeline.run();
     } catch (...) {
@@ -183,7 +211,9 @@ void run_sweep(const Sweep& sweep, Slots& slots, BlockSet& finished, SweepTotals
     pipeline.add_to(totals);
   });
   // A pipeline whose caller's task group is cancelled returns as if it had finished.
-  if (!finished.full()) fail(ErrorKind::cancelled, "the job was cancelled");
+  for (const Delivery& delivery : sweep.deliveries) {
+    if (!delivery.finished->full()) fail(ErrorKind::cancelled, "the job was cancelled");
+  }
 }
 
 }  // namespace rasterproc

@@ -15,21 +15,27 @@ struct SourceFeeds {
   std::vector<Feed> feeds;
 };
 
-/// One pass of tiles over the window, from the sources through the slots to the sink.
+/// A sink, and its progress. Its bands are the next of the output planes.
+struct Delivery {
+  Sink* sink = nullptr;
+  BlockSet* finished = nullptr;
+};
+
+/// One pass of tiles over the window, from the sources through the slots to the sinks.
 struct Sweep {
   std::vector<SourceFeeds> sources;
   const Ground* ground = nullptr;
-  Sink* sink = nullptr;
+  std::vector<Delivery> deliveries;
   TileGrid tiles;
   Halo halo;
   int threads = 1;
   int queued_blocks = 0;          ///< See TileWriter.
   bool waits_for_device = false;  ///< So that a device on the same cores can have the thread's.
-  /// Input planes without which there is no result. A tile skips the device if one has no cell in
-  /// it.
-  std::vector<std::size_t> needed_planes{};
+  /// For each output plane, the input planes without which it has no value. A tile skips the device
+  /// if that leaves every output missing.
+  std::vector<std::vector<std::size_t>> needed_planes{};
   std::function<void()> check_stop = [] {};   ///< On any thread. Throws to end the sweep.
-  std::function<void()> after_write = [] {};  ///< May look at the set of finished blocks.
+  std::function<void()> after_write = [] {};  ///< May look at the sets of finished blocks.
 };
 
 /// Adds up over sweeps, whether they finish or fail.
@@ -43,8 +49,8 @@ struct SweepTotals {
   std::size_t peak_pending_bytes = 0;
 };
 
-/// Computes every output block that is not in `finished`, and adds each as the sink takes it. After
-/// an error, another sweep can go on from there, with other tiles and other slots.
-void run_sweep(const Sweep& sweep, Slots& slots, BlockSet& finished, SweepTotals& totals);
+/// Computes every output block that is not finished, and notes each as its sink takes it. After
+/// the device has run out, another sweep can go on from there, with other tiles and other slots.
+void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals);
 
 }  // namespace rasterproc

@@ -22,6 +22,8 @@ class TileWriter {
   /// Up to `queued_blocks` wait to be encoded, if the sink is slow at that.
   TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
 
+  [[nodiscard]] std::size_t bands() const { return sink_.raster().bands.size(); }
+
   /// Whether a tile has cells in a block that was unfinished at the start.
   [[nodiscard]] bool needs(std::int64_t tile) const { return !skipped_.covers(tiles_[tile]); }
   /// Converts a plane for each band. Several tiles may be packed at once.

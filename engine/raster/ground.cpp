@@ -56,7 +56,7 @@ bool Ground::passes_a_pole() const {
          std::max(std::abs(latitude_radians(0)), std::abs(latitude_radians(size_.height))) > pole;
 }
 
-CellSize Ground::cell_metres(std::int64_t row) const {
+GeoTransform Ground::in_metres(std::int64_t row) const {
   const GeoTransform& t = *transform_;
   double east = map_unit_;  // metres for one unit of map x
   double north = map_unit_;
@@ -68,7 +68,19 @@ CellSize Ground::cell_metres(std::int64_t row) const {
     east *= prime_vertical_radius * std::cos(latitude);
     north *= prime_vertical_radius * (1 - e2) / w2;
   }
-  return {std::hypot(t[1] * east, t[4] * north), std::hypot(t[2] * east, t[5] * north)};
+  return {0, t[1] * east, t[2] * east, 0, t[4] * north, t[5] * north};
+}
+
+CellSize Ground::cell_metres(std::int64_t row) const {
+  const GeoTransform t = in_metres(row);
+  return {std::hypot(t[1], t[4]), std::hypot(t[2], t[5])};
+}
+
+Orientation Ground::orientation() const {
+  if (!transform_) return {};
+  const GeoTransform t = in_metres(size_.height / 2);
+  const CellSize cell = cell_metres(size_.height / 2);
+  return {{t[1] / cell.x, t[4] / cell.x}, {t[2] / cell.y, t[5] / cell.y}};
 }
 
 CellSize Ground::cell_size(std::int64_t row) const {

@@ -25,11 +25,19 @@ class Ground {
   /// Throws a usage error unless cells have one size, to within 1%, all over the raster.
   [[nodiscard]] double cells_from_metres(double metres) const;
 
+  [[nodiscard]] bool varies_by_row() const { return transform_ && ellipsoid_; }
+  /// The length of the unit of heights and of cell sizes.
+  [[nodiscard]] double unit_metres() const { return height_unit_metres_; }
+  /// On a geographic grid that is rotated too, that of the middle row.
+  [[nodiscard]] Orientation orientation() const;
+
   /// Whether a geographic grid has rows at latitudes that do not exist.
   [[nodiscard]] bool passes_a_pole() const;
 
  private:
   [[nodiscard]] double latitude_radians(std::int64_t row) const;
+  /// The geotransform, with its steps in metres at a row.
+  [[nodiscard]] GeoTransform in_metres(std::int64_t row) const;
   [[nodiscard]] CellSize cell_metres(std::int64_t row) const;
 
   Size size_;

@@ -9,11 +9,6 @@
 
 namespace rasterproc {
 
-enum class Resampling {
-  average,  ///< Of those of the four cells that are not missing.
-  nearest,  ///< The top left one of the four.
-};
-
 /// The size of a raster's overview. Level 0 is the raster, and each level halves the one before.
 Size overview_size(Size raster, int level);
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +14,14 @@
 
 namespace rasterproc {
 
+/// How several cells become one.
+enum class Resampling {
+  average,  ///< Of those that are not missing.
+  nearest,  ///< The top left one, for classes and angles.
+};
+
+using Colour = std::array<std::uint8_t, 3>;  ///< Red, green and blue.
+
 struct Band {
   PixelType type = PixelType::float32;
   std::optional<NoData> nodata{};
@@ -20,7 +30,8 @@ struct Band {
   double offset = 0;
   std::string unit{};
   std::string description{};
-  bool holds_classes = false;  ///< Its values are labels, of which an average means nothing.
+  Resampling resampling = Resampling::average;
+  std::map<int, Colour> colours{};  ///< By value.
 };
 
 /// A raster as it is stored, and the layout of one block of it in memory.

@@ -27,6 +27,14 @@ Cells Cells::part(const Rect& window) const {
   return {window.size(), [&](auto x, auto y) { return at(window.x + x, window.y + y); }};
 }
 
+Cells surface(Size size, const std::function<double(double, double)>& formula, bool bordered) {
+  return {size, [&](std::int64_t x, std::int64_t y) {
+            const bool on_border = x == 0 || y == 0 || x == size.width - 1 || y == size.height - 1;
+            return bordered && on_border ? missing
+                                         : formula(static_cast<double>(x), static_cast<double>(y));
+          }};
+}
+
 Cells terrain(Size size, double holes, unsigned seed) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> unit;

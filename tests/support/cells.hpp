@@ -29,6 +29,10 @@ struct Cells {
   std::vector<double> values;
 };
 
+/// A formula of a cell's column and row, with the border missing if `bordered`.
+Cells surface(Size size, const std::function<double(double, double)>& formula,
+              bool bordered = false);
+
 /// Rough ground that floats hold exactly, the same each time, with that share of its cells missing.
 Cells terrain(Size size, double holes = 0, unsigned seed = 1);
 

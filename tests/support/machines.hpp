@@ -45,7 +45,7 @@ inline Workload slope_workload(Size raster) {
   work.raster = raster;
   work.window = whole(raster);
   work.sources = {file};
-  work.sink = file;
+  work.sinks = {file};
   work.storage = Storage::image;
   work.passes = {{{1, 1}, {}, plan_occupancy(h100(), {256, 32})}};
   return work;

@@ -10,7 +10,7 @@
 
 namespace rasterproc {
 
-/// Counts the cells of finished output blocks, so it never goes back.
+/// Counts the cells of the finished blocks of all outputs, so it never goes back.
 struct Progress {
   std::int64_t done_cells = 0;
   std::int64_t total_cells = 0;

@@ -13,8 +13,11 @@
 
 namespace rasterproc {
 
-/// One band for one of the kernel's inputs. Bands of the same file are decoded together.
+/// One band for a kernel to read. Bands of the same file are decoded together.
 struct Input {
+  /// For a job with one input: run it on every band but alpha, and write a band for each.
+  static constexpr int all_bands = -1;
+
   std::string path;  ///< Anything that GDAL opens.
   int band = 1;
   std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
@@ -42,6 +45,17 @@ struct Output {
   bool mask = false;                            ///< Mark missing cells with a mask, not a value.
   bool overwrite = false;
   bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
+  std::string
+      preview{};  ///< A PNG file to make as well: a small, stretched picture of the first band.
+};
+
+/// Steps that run one after another on the device, and the file for what the last one gives.
+///
+/// The first step takes the job's inputs. A later one takes the outputs of the step before,
+/// unrounded, and then the job's inputs. Each takes as many of those as its kernel has inputs.
+struct Chain {
+  std::vector<Step> steps;
+  Output output;
 };
 
 /// Ceilings and overrides. The engine chooses whatever is left out.
@@ -55,9 +69,8 @@ struct Resources {
 };
 
 struct Job {
-  std::vector<Input> inputs;  ///< One for each input of the kernel, all on one grid.
-  Step step;
-  Output output;
+  std::vector<Input> inputs;  ///< All on one grid.
+  std::vector<Chain> chains;  ///< All from one reading of the inputs.
   /// The part of the raster to compute. Kernels still see the whole raster's coordinates and size,
   /// and the cells round the window, so the result has the bits of the same cells of a whole run.
   std::optional<Rect> window{};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <memory>
@@ -11,7 +13,7 @@
 
 namespace rasterproc {
 
-enum class ParameterType { integer, real, boolean, choice, distance };
+enum class ParameterType { integer, real, boolean, choice, distance, matrix };
 
 /// The values a number may take. An end that is not included excludes just that value.
 struct Range {
@@ -36,11 +38,19 @@ struct KernelInput {
   std::string help;
 };
 
+/// What one value of an output stands for, and its place in the file's colour table.
+struct OutputClass {
+  int value = 0;
+  std::array<std::uint8_t, 3> colour{};  ///< Red, green and blue.
+  std::string label;
+};
+
 struct KernelOutput {
   std::string name;
   std::optional<PixelType> type;  ///< Without one, the type follows the precision.
   double nodata = -9999;
   std::optional<std::size_t> unit_of;  ///< The input whose unit it keeps, as a height does.
+  std::vector<OutputClass> classes;
   std::string help;
 };
 
@@ -68,6 +78,8 @@ class Kernel {
   /// `name` stands for the file's name in messages.
   static Kernel from_source(const std::string& source, const std::string& name = "kernel",
                             const std::string& entry = {});
+  /// Computes an expression of the inputs A, B and so on, such as "(A - B) / (A + B)".
+  static Kernel from_expression(const std::string& expression);
   static std::vector<Kernel> built_ins();
 
   [[nodiscard]] const KernelInfo& info() const;

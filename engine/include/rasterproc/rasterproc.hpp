@@ -3,9 +3,8 @@
 // The whole API:
 //
 //   rasterproc::Engine engine;
-//   engine.run({.inputs = {{"dem.tif"}},
-//               .step = {rasterproc::Kernel::find("slope"), {{"unit", "percent"}}},
-//               .output = {"slope.tif"}});
+//   const rasterproc::Step slope{rasterproc::Kernel::find("slope"), {{"unit", "percent"}}};
+//   engine.run({.inputs = {{"dem.tif"}}, .chains = {{{slope}, {"slope.tif"}}}});
 
 #include "rasterproc/device.hpp"
 #include "rasterproc/engine.hpp"

@@ -15,7 +15,7 @@ namespace rasterproc {
 struct Bill {
   std::uint64_t planes = 0;    ///< Every slot's tiles, with halo and padding.
   std::uint64_t staging = 0;   ///< Pinned host memory, which drivers charge to the device too.
-  std::uint64_t tables = 0;    ///< Cell sizes.
+  std::uint64_t tables = 0;    ///< Cell sizes, and the kernels' own.
   std::uint64_t rounding = 0;  ///< What the driver adds to those, in pages and rows of images.
   std::uint64_t private_memory = 0;  ///< Private bytes x concurrent work-items.
   std::uint64_t device_total = 0;    ///< The five above.

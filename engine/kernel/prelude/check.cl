@@ -1,13 +1,15 @@
 // For --check: reads that note in `rp_reach` how far beyond the halo they go, and then stay inside.
 //
-// The engine defines RP_HALO, an int2, and for a plain kernel RP_SHARES_READS and RP_INTERPOLATES
-// as 0 or 1.
+// The engine defines RP_HALO, an int2, RP_RECORD, which pair of numbers in `rp_reach` is this
+// kernel's, and for a plain kernel RP_SHARES_READS and RP_INTERPOLATES as 0 or 1.
 
-static inline int2 rp_checked_offset(int2 offset, global int* rp_reach) {
+// `allowed` is less than the halo where passes share that.
+static inline int2 rp_checked_offset(int2 offset, int2 allowed, global int* rp_reach) {
   const int2 distance = convert_int2_sat(abs(offset));
-  if (distance.x > RP_HALO.x) atomic_max(rp_reach, distance.x);
-  if (distance.y > RP_HALO.y) atomic_max(rp_reach + 1, distance.y);
-  return clamp(offset, -RP_HALO, RP_HALO);
+  const int2 needed = add_sat(distance, RP_HALO - allowed);
+  if (distance.x > allowed.x) atomic_max(rp_reach + 2 * RP_RECORD, needed.x);
+  if (distance.y > allowed.y) atomic_max(rp_reach + 2 * RP_RECORD + 1, needed.y);
+  return clamp(offset, -allowed, allowed);
 }
 
 #ifdef RP_SHARES_READS
@@ -23,7 +25,7 @@ static inline int2 rp_reader_of(int2 cell) {
 
 static inline int2 rp_checked(int2 cell, global int* rp_reach) {
   const int2 reader = rp_reader_of(cell);
-  return reader + rp_checked_offset(sub_sat(cell, reader), rp_reach);
+  return reader + rp_checked_offset(sub_sat(cell, reader), RP_HALO, rp_reach);
 }
 
 #define RP_CHECKED_READ static inline __attribute__((overloadable)) float4 rp_read_imagef

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/staged_output.hpp"
+#include "raster/thumbnail.hpp"
+
+namespace rasterproc {
+
+/// A PNG file of a raster that is being written, which appears only when it is published.
+class Preview {
+ public:
+  /// The first three arguments are as for StagedOutput.
+  Preview(const std::string& path, bool overwrite, std::vector<std::string> inputs,
+          const Raster& raster);
+
+  void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
+  void finish() const;
+  void publish(const Warn& warn) { staged_.publish(warn); }
+
+ private:
+  std::string path_;
+  StagedOutput staged_;
+  Thumbnail thumbnail_;
+};
+
+}  // namespace rasterproc

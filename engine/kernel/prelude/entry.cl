@@ -1,0 +1,76 @@
+// The entry point that calls one function of a kernel for each cell. This stands once for each pass.
+//
+// The engine defines the names RP_ENTRY, RP_FUNCTION and RP_RETURNED, RP_IS_WIDE and RP_IS_LAST as
+// 0 or 1, RP_READY and RP_MARGIN for the place, and two more lists:
+//
+//   RP_NEEDED(EACH)    EACH(number), for the inputs whose missing cells give missing results
+//   RP_WRITTEN(EACH)   EACH(name), for the fields that have a plane
+
+#if RP_IS_WIDE
+#define RP_VALUE reals
+#define RP_CELLS RP_LANES
+#define RP_ANY(condition) any_cell(condition)
+#define RP_PUT RP_WIDE_STORE
+static inline __attribute__((always_inline)) reals RP_FUNCTION(PIXELS);
+#else
+#define RP_VALUE real
+#define RP_CELLS 1
+#define RP_ANY(condition) (condition)
+#define RP_PUT RP_STORE
+static inline __attribute__((always_inline)) real RP_FUNCTION(PIXEL);
+#endif
+
+#define RP_TARGET_DECLARED(name) RP_TARGET rp_to_##name,
+#define RP_AND_CENTRE(number) +0 * RP_READ(number, 0, 0, RP_MARGIN)
+#define RP_CLEAR(name) result.name = NAN;
+#define RP_WRITE(name) RP_PUT(rp_to_##name, rp_here, gap == gap ? result.name : (RP_VALUE)NAN);
+
+RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED)
+                            global const real* restrict cell_sizes,
+                        RP_PLANES(RP_PLANE_RECEIVED) RP_WRITTEN(RP_TARGET_DECLARED) const int8 placement,
+                        const int pitch RP_IF_CHECKED(global int* reach)) {
+  const int row = get_global_id(1);
+  const int y = placement.s1 + row;
+  const size_t row_start = y * pitch + placement.s0;
+  const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
+
+  // Outside the raster only layers are needed. The edge rule gives the rest to a later step.
+  const int2 first = RP_IS_LAST ? max(-placement.s23, (int2)0) : (int2)0;
+  const int2 end = RP_IS_LAST ? min(placement.s45, placement.s67 - placement.s23) : placement.s45;
+  const bool row_is_wanted = (row >= first.y) & (row < end.y) & (end.x > 0);
+#if RP_ITEM_PER_ROW
+  if (!row_is_wanted) return;
+  const bool wanted = true;
+  for (size_t column = first.x / RP_CELLS * RP_CELLS; column < end.x; column += RP_CELLS) {
+#else
+  // Planes are padded to whole work-groups, so even an unwanted item may load its centre and store.
+  const size_t column = get_global_id(0);
+  const bool wanted = row_is_wanted & ((int)column >= first.x) & ((int)column < end.x);
+  {
+#endif
+#if RP_IS_WIDE
+    const rp_no_position position = {0};
+    rp_wide_results result;
+    const rp_places rp_here =
+#else
+    const int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
+    rp_results result;
+    const rp_place rp_here =
+#endif
+        {placement.s0 + (int)column, y, pitch, row_start + column,
+         RP_READY RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach)};
+    RP_FIELDS(RP_CLEAR)
+    const RP_VALUE gap = (RP_VALUE)0 RP_NEEDED(RP_AND_CENTRE);
+    if (wanted & RP_ANY(gap == gap)) {
+      result.RP_RETURNED =
+          RP_FUNCTION(RP_PLANES(RP_PLANE_PASSED) RP_FLOATS(RP_FLOAT_GIVEN) RP_TABLES(RP_TABLE_GIVEN)
+                          rp_here, &result, cell_size, position, placement.s67);
+    }
+    RP_WRITTEN(RP_WRITE)
+  }
+}
+
+#undef RP_VALUE
+#undef RP_CELLS
+#undef RP_ANY
+#undef RP_PUT

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// A small picture of a raster's first band, gathered from its blocks as they come in any order.
+class Thumbnail {
+ public:
+  static constexpr std::int64_t longest_side = 1024;
+
+  explicit Thumbnail(Raster raster);
+
+  /// For several threads at once.
+  void add(const Rect& cells, const std::byte* block);
+
+  [[nodiscard]] Size size() const { return size_; }
+  /// Red, green, blue and alpha for each pixel: the band's own colours, or else greys from the 2nd
+  /// percentile to the 98th. Where cells are missing it is clear.
+  [[nodiscard]] std::vector<std::uint8_t> picture() const;
+
+ private:
+  struct Mean {
+    double sum = 0;
+    int count = 0;
+  };
+
+  Raster raster_;
+  std::int64_t factor_;  ///< Cells to a pixel, each way.
+  Size size_;
+  std::mutex mutex_;
+  std::vector<Mean> pixels_;
+};
+
+}  // namespace rasterproc

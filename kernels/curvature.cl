@@ -1,0 +1,34 @@
+//! rasterproc 1
+//! about  How the ground bends: positive where it is convex.
+//! input  dem "Elevation"
+//! output profile float32 "Down the slope, in 1/m"
+//! output tangential float32 "Across the slope, in 1/m"
+//! output plan float32 "Of the contour, in 1/m"
+//! output mean float32 "The mean of all directions, in 1/m"
+//! output gaussian float32 "The product of the greatest and the least, in 1/m^2"
+//! param  z_factor float = 1 "Multiplies every height"
+
+#include "terrain.h"
+
+// None of these changes if the grid is turned or flipped, so x and y are simply right and up.
+real pixel(PIXEL) {
+  const window w = window_at(PIXEL_ARGS);
+  const real dx = cell_size.x, dy = cell_size.y, per_metre = z_factor / metres_per_unit;
+  const real p = ((w.c - w.a) + 2 * (w.f - w.d) + (w.i - w.g)) * (z_factor / (8 * dx));
+  const real q = ((w.a - w.g) + 2 * (w.b - w.h) + (w.c - w.i)) * (z_factor / (8 * dy));
+  const real r = ((w.d - w.e) + (w.f - w.e)) * (per_metre / (dx * dx));
+  const real t = ((w.b - w.e) + (w.h - w.e)) * (per_metre / (dy * dy));
+  const real s = ((w.c - w.a) + (w.g - w.i)) * (per_metre / (4 * dx * dy));
+
+  const real steep = p * p + q * q;
+  const real area = sqrt(1 + steep);  // of the ground, for each unit of the map
+  const real along = p * p * r + 2 * p * q * s + q * q * t;
+  const real across = q * q * r - 2 * p * q * s + p * p * t;
+  const bool is_level = steep == 0;
+
+  set_output(tangential, is_level ? 0 : -across / (steep * area));
+  set_output(plan, is_level ? 0 : -across / (steep * sqrt(steep)));
+  set_output(mean, -(r + t + across) / (2 * (1 + steep) * area));
+  set_output(gaussian, (r * t - s * s) / ((1 + steep) * (1 + steep)));
+  return is_level ? 0 : -along / (steep * (1 + steep) * area);
+}

@@ -1,0 +1,47 @@
+//! rasterproc 1
+//! about  A statistic of the valid cells round each cell.
+//! input  band "Any values"
+//! output focal real unit_of band "The statistic"
+//! param  stat {mean, sum, min, max, range, stddev, median, mode} = mean "The statistic"
+//! param  radius distance = 1 in [0, 10000] "How far the window reaches from its centre"
+//! param  shape {square, circle} = square "The window's shape"
+//! let    reach int = radius
+//! let    reach_squared int = radius * radius
+//! let    is_square int = shape == shape_square
+//! let    keeps_sums int = stat == stat_mean || stat == stat_sum
+//! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
+//! let    keeps_spread int = stat == stat_stddev
+//! let    wants_mode int = stat == stat_mode
+//! require reach <= 500 || !(wants_mode || stat == stat_median) "the radius of a median or a mode may be 500 cells"
+//! table  half_chords int [reach + 1]
+//! halo   reach
+//! resample nearest if wants_mode
+
+#define half_width(dy) (is_square ? (int)reach : half_chords[abs(dy)])
+#define each_offset(dx, dy)                \
+  for (int dy = -reach; dy <= reach; ++dy) \
+    for (int dx = -half_width(dy), last = -dx; dx <= last; ++dx)
+
+#include "ranks.h"
+#include "summaries.h"
+
+void setup(SETUP) {
+  for (int dy = 0, dx = reach; dy <= reach; ++dy) {
+    while (dx * dx + dy * dy > reach_squared) --dx;
+    half_chords[dy] = dx;
+  }
+}
+
+reals pixel(PIXELS) {
+  if (stat == stat_mode) return mode(0, 0);
+  if (stat == stat_median) return median(PIXEL_ARGS);
+
+  const summary all = summarise(PIXEL_ARGS, the_window);
+  const reals mean = all.total / all.count;
+  if (stat == stat_mean) return mean;
+  if (stat == stat_sum) return all.total;
+  if (stat == stat_min) return all.low;
+  if (stat == stat_max) return all.high;
+  if (stat == stat_range) return all.high - all.low;
+  return sqrt(higher((reals)0, all.squares / all.count - mean * mean));
+}

@@ -1,0 +1,66 @@
+//! rasterproc 1
+//! table  ray_ends int [rays]
+//! table  offsets int2 [rays * (floor(1.5 * radius) + 3)]
+//! table  nearness real [rays * (floor(1.5 * radius) + 3)]
+
+// The highest and the lowest that the ground is seen along rays from a cell.
+//
+// The kernel has an input `dem`, a distance `radius` and an int `rays`. Its setup traces each ray.
+
+#include "rays.h"
+
+static inline void begin_ray(SETUP, int ray) { ray_ends[ray] = ray == 0 ? 0 : ray_ends[ray - 1]; }
+
+static inline void add_to_ray(SETUP, int ray, int2 cell) {
+  const real2 ground = cell.x * cell_size.x * grid_right + cell.y * cell_size.y * grid_down;
+  offsets[ray_ends[ray]] = cell;
+  nearness[ray_ends[ray]++] = 1 / sqrt(ground.x * ground.x + ground.y * ground.y);
+}
+
+// Steps of a third of a cell miss few of the cells that the ray crosses. Each is kept once.
+static inline void trace_ray(SETUP, int ray, exact2 direction) {
+  begin_ray(SETUP_ARGS, ray);
+  int2 last = 0;
+  for (int thirds = 3; (real)thirds <= 3 * radius; ++thirds) {
+    const int2 cell = cell_at(direction * ((exact)thirds / 3));
+    if (any(cell != last)) add_to_ray(SETUP_ARGS, ray, cell);
+    last = cell;
+  }
+}
+
+// Tangents within this factor are equal: they would be, but for the rounding of `nearness`.
+#define just_over_one (1 + (real)0x1p-21f)
+
+// The tangents of two angles above the level.
+typedef struct {
+  reals highest, lowest;
+} horizon;
+
+// Along a ray, and the opposite way. The second costs little more, and nothing if it is not used.
+typedef struct {
+  horizon ahead, behind;
+} horizons;
+
+INLINE horizon widened(horizon so_far, reals tangent) {
+  const horizon wider = {higher(so_far.highest, tangent), lower(so_far.lowest, tangent)};
+  return wider;
+}
+
+// A ray without a valid cell is level.
+INLINE horizon or_level(horizon seen) {
+  const horizon result = {seen.highest > -INFINITY ? seen.highest : (reals)0,
+                          seen.lowest < INFINITY ? seen.lowest : (reals)0};
+  return result;
+}
+
+INLINE horizons look_along(PIXELS, int ray) {
+  const reals centre = dem(0, 0);
+  horizon ahead = {(reals)-INFINITY, (reals)INFINITY}, behind = ahead;
+  for (int i = ray == 0 ? 0 : ray_ends[ray - 1]; i < ray_ends[ray]; ++i) {
+    const int dx = offsets[i].x, dy = offsets[i].y;
+    ahead = widened(ahead, (dem(dx, dy) - centre) * nearness[i]);
+    behind = widened(behind, (dem(-dx, -dy) - centre) * nearness[i]);
+  }
+  const horizons both = {or_level(ahead), or_level(behind)};
+  return both;
+}

@@ -1,0 +1,20 @@
+//! rasterproc 1
+//! about  Small features without the large: each cell less the mean of the square round it.
+//! input  band "Elevation"
+//! output local_relief real unit_of band "Height above the mean"
+//! param  radius distance = 20 in [0, 10000] "How far the square reaches from its centre"
+//! let    reach int = radius
+//! let    is_square int = 1
+//! let    keeps_sums int = 1
+//! let    keeps_extremes int = 0
+//! let    keeps_spread int = 0
+//! halo   reach
+
+#define half_width(dy) reach
+
+#include "summaries.h"
+
+reals pixel(PIXELS) {
+  const summary all = summarise(PIXEL_ARGS, the_window);
+  return band(0, 0) - all.total / all.count;
+}

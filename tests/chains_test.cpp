@@ -1,0 +1,156 @@
+#include <cmath>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class Chains : public JobTest {
+ protected:
+  /// Through a file after each step.
+  Cells one_by_one(const std::vector<Step>& steps) {
+    std::string path = "in.tif";
+    for (const Step& step : steps) {
+      Job job = job_with({{path}}, {step});
+      output_of(job) = {.path = path += ".tif", .type = PixelType::float32};
+      run(job);
+    }
+    return read_raster(path);
+  }
+
+  static Step corners(Edge edge) {
+    return {
+        .kernel = pixel_kernel("//! halo 4, 7",
+                               "return fmax(a(-4, -7), -1) + 2 * fmax(a(4, 7), -1) - 2 * a(0, 0);"),
+        .edge = edge};
+  }
+  static Step calc(const std::string& expression) { return {Kernel::from_expression(expression)}; }
+
+  const Cells ground = terrain({45, 38}, 0.02);
+  const std::string input = write_raster("in.tif", {ground}, {.unit = "ft"});
+};
+
+TEST_F(Chains, GiveWhatSeparateRunsDoWithEachStepsOwnEdgeRule) {
+  const std::vector steps{corners(Edge::mirror), corners(Edge::nodata), corners(Edge::clamp),
+                          corners(Edge::mirror)};
+  for (const Size size : {ground.size, Size{3, 2}, Size{1, 1}}) {
+    write_raster("in.tif", {ground.part({1, 1, size.width, size.height})});
+    const Cells wanted = one_by_one(steps);
+    for (const Storage storage : {Storage::buffer, Storage::image}) {
+      Job job = job_with({{input}}, steps);
+      job.resources.storage = storage;
+      EXPECT_TRUE(agree(run_in_several_tilings(job), wanted));
+      EXPECT_EQ(report.plan.halo, (Halo{16, 28}));
+    }
+  }
+}
+
+TEST_F(Chains, MayMixPassesAndPlainKernelsAndKeepTheirBitsInAWindow) {
+  const Step plain{.kernel = Kernel::from_source(R"(
+      kernel void k(image2d_t in, write_only image2d_t out, write_only image2d_t unwanted) {
+        const int2 p = (int2)(get_global_id(0), get_global_id(1));
+        write_imagef(out, p, read_imagef(in, p + (int2)(2, -1)) - read_imagef(in, p));
+      })"),
+                   .edge = Edge::mirror,
+                   .halo = Halo{2, 1}};
+  const std::vector<Step> steps{{Kernel::find("gaussian")}, plain, corners(Edge::clamp)};
+  Job job = job_with({{input}}, steps);
+  const Cells whole = run_in_several_tilings(job);
+  EXPECT_TRUE(agree(whole, one_by_one(steps), 1e-3));
+  job.window = {3, 20, 30, 17};
+  job.check = true;
+  EXPECT_TRUE(agree(run(job), whole.part(*job.window)));
+}
+
+TEST_F(Chains, PassValuesOnUnroundedAndInfinityAsMissing) {
+  const Step as_byte{
+      Kernel::from_source("//! rasterproc 1\n//! input a\n//! output o uint8 nodata 0\n//! halo "
+                          "0\nreal pixel(PIXEL) { return position.x / (real)position.y; }")};
+  const Cells result = run(job_with({{input}}, {as_byte, calc("isnan(A) ? -1 : A")}));
+  EXPECT_EQ(result.at(1, 4), 0.25);
+  EXPECT_EQ(result.at(0, 4), 0);
+  EXPECT_EQ(result.at(1, 0), -1);
+}
+
+TEST_F(Chains, GiveALaterStepTheOutputsBeforeAndThenTheInputs) {
+  const Step two{.kernel = pixel_kernel("//! output twice real\n//! halo 0",
+                                        "set_output(twice, 2 * a(0, 0)); return 1;"),
+                 .outputs = {"twice", "out"}};
+  write_raster("other.tif", {surface(ground.size, [](double x, double) { return x; })});
+  const Job job = job_with({{input}, {"other.tif"}}, {two, calc("A - C + 10 * B + D(1, 0)")});
+  EXPECT_TRUE(agree(run_in_several_tilings(job),
+                    {ground.size, [this](auto x, auto y) {
+                       return x == 44 ? missing : ground.at(x, y) + static_cast<double>(11 + x);
+                     }}));
+  EXPECT_FAILS(usage, "--calc takes 3 inputs (A, B, C), not 2",
+               run(job_with({{input}}, {calc("A"), calc("C")})));
+  EXPECT_FAILS(usage, "--calc takes 1 input (A), not 2",
+               run(job_with({{input}, {input}}, {calc("A"), calc("B")})));
+  EXPECT_FAILS(usage, "there is no step to compute out.tif", run(job_with({{input}}, {})));
+}
+
+TEST_F(Chains, KeepTheUnitOfAHeight) {
+  run(job_with({{input}}, {{Kernel::find("gaussian")}, {Kernel::find("tpi")}}));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
+}
+
+TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
+  Job job{{{input}},
+          {{{corners(Edge::clamp)}, {"a.tif", "COG", {"BLOCKSIZE=16"}}},
+           {{corners(Edge::mirror)}, {"b.tif", "", {"TILED=NO", "BLOCKYSIZE=5"}}},
+           {{corners(Edge::nodata), corners(Edge::clamp)}, {"c.img"}}}};
+  job.resources.tile = {20, 9};
+  run(job);
+  EXPECT_EQ(report.outcome->blocks_decoded, 1);
+  for (const Chain& chain : job.chains)
+    EXPECT_TRUE(agree(read_raster(chain.output.path), one_by_one(chain.steps)));
+
+  job.chains[2].output.path = "./a.tif";
+  EXPECT_FAILS(usage, "./a.tif is given for two outputs", run(job));
+}
+
+TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
+  const Job job{{{input}},
+                {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.path = "b.nc", .mask = true}}}};
+  EXPECT_FAILS(usage, "cannot hold a mask", run(job));
+  EXPECT_EQ(listing(), Names{"in.tif"});
+}
+
+TEST_F(Chains, RunOnEveryBandButAlpha) {
+  const auto level = [](double base) {
+    return surface({30, 20}, [=](double x, double) { return base + x; });
+  };
+  write_raster("rgba.tif", {level(1), level(50), level(100), level(0)},
+               {.type = "Byte", .creation = {"PHOTOMETRIC=RGB", "ALPHA=YES"}});
+  Job job = job_with({{"rgba.tif", Input::all_bands}},
+                     {{Kernel::find("focal"), {{"stat", "max"}}}, calc("A * 2")});
+  run_in_several_tilings(job);
+  EXPECT_EQ(read_raster("out.tif", 2).at(5, 5), 112);
+  EXPECT_EQ(read_raster("out.tif", 3).at(5, 5), 212);
+  EXPECT_TRUE(std::isnan(read_raster("out.tif", 3).at(0, 5)));
+  EXPECT_EQ(gdalinfo("out.tif").find("Band 4"), std::string::npos);
+  EXPECT_FAILS(usage, "--band all is for a job with one input",
+               run(job_with({job.inputs[0], {input}}, {calc("A + B")})));
+}
+
+TEST_F(Chains, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {
+  Job job = job_for(Kernel::from_expression("A"),
+                    surface({3000, 30}, [](double x, double y) { return y < 15 ? x : missing; }));
+  output_of(job).preview = "p.png";
+  run(job);
+  const Cells picture = read_raster("p.png");
+  EXPECT_EQ(picture.size, (Size{1000, 10}));
+  EXPECT_EQ(picture.at(15, 0), 0);
+  EXPECT_NEAR(picture.at(500, 4), 128, 1);
+  EXPECT_EQ(picture.at(985, 0), 255);
+  EXPECT_TRUE(std::isnan(picture.at(500, 5)));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "p.png"}));
+
+  output_of(job).path = "new.tif";
+  EXPECT_FAILS(output, "p.png exists; give --overwrite", engine.run(job));
+  output_of(job).preview = "dem.tif";
+  EXPECT_FAILS(usage, "'dem.tif' must end in .png", run(job));
+}
+
+}  // namespace
+}  // namespace rasterproc::test

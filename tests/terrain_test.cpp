@@ -1,0 +1,174 @@
+// The 3 x 3 kernels against their definitions in double precision. slope_test.cpp has more.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+using std::numbers::pi;
+
+constexpr double degree = pi / 180;
+
+/// The nine cells, north first, and what follows from them on cells of 2 x 3.
+struct Nine {
+  Nine(const Cells& dem, std::int64_t x, std::int64_t y) {
+    for (std::size_t k = 0; k < 9; ++k)
+      z[k] = dem.at(x + static_cast<int>(k % 3) - 1, y + static_cast<int>(k / 3) - 1);
+    const double gap = 0 * std::accumulate(z.begin(), z.end(), 0.0);
+    for (double& value : z) value += gap;
+    p = (z[2] - z[0] + 2 * (z[5] - z[3]) + z[8] - z[6]) / 16;
+    q = (z[0] - z[6] + 2 * (z[1] - z[7]) + z[2] - z[8]) / 24;
+  }
+
+  [[nodiscard]] double slope() const { return std::atan(std::hypot(p, q)); }
+  [[nodiscard]] double aspect() const { return std::fmod(std::atan2(-p, -q) + 2 * pi, 2 * pi); }
+  [[nodiscard]] double light(double azimuth) const {
+    return std::cos(slope()) * std::sin(30 * degree) +
+           std::sin(slope()) * std::cos(30 * degree) * std::cos(azimuth * degree - aspect());
+  }
+  [[nodiscard]] double sum(const std::function<double(double)>& of_difference) const {
+    double total = 0;
+    for (const double value : z) total += of_difference(value - z[4]);
+    return total;
+  }
+
+  std::array<double, 9> z{};
+  double p;
+  double q;
+};
+
+class Terrain : public JobTest {
+ protected:
+  [[nodiscard]] Cells reference(const std::function<double(const Nine&)>& formula) const {
+    return {dem.size, [&](auto x, auto y) {
+              const Nine nine(dem, x, y);
+              return std::isnan(nine.p) ? missing : formula(nine);
+            }};
+  }
+
+  const Cells dem = terrain({50, 45}, 0.01);
+  const RasterOptions oblong{.transform = {{0, 2, 0, 0, 0, -3}}};
+};
+
+TEST_F(Terrain, SlopeAndAspectFollowTheirFormulas) {
+  EXPECT_TRUE(agree(compute("slope", {}, dem, oblong),
+                    reference([](const Nine& n) { return n.slope() / degree; }), 2e-5));
+  EXPECT_TRUE(agree(compute("aspect", {}, dem, oblong),
+                    reference([](const Nine& n) { return n.aspect() / degree; }), 1e-4));
+  EXPECT_TRUE(agree(
+      compute("aspect", {{"trigonometric", true}}, dem, oblong),
+      reference([](const Nine& n) { return std::fmod(450 - n.aspect() / degree, 360); }), 1e-4));
+}
+
+TEST_F(Terrain, FlatGroundHasNoAspectUnlessAskedAndNorthIsZero) {
+  const Cells step = surface({9, 9}, [](double, double y) { return std::max(y, 5.0); });
+  const Cells aspect = compute("aspect", {}, step);
+  EXPECT_TRUE(std::isnan(aspect.at(4, 2)));
+  EXPECT_EQ(aspect.at(4, 7), 0);
+  EXPECT_EQ(compute("aspect", {{"zero_for_flat", true}}, step).at(4, 2), 0);
+}
+
+TEST_F(Terrain, DirectionsAreTheMapsHoweverTheGridLies) {
+  for (const std::array<double, 6>& t : {std::array<double, 6>{9, 2, 0, 9, 0, 3},  // south up
+                                         {0, 1.6, 0.6, 0, 1.2, -0.8},              // turned
+                                         {0, -1, 0.5, 0, 0, -2}}) {  // flipped and sheared
+    const Cells plane = surface({5, 5}, [&](double x, double y) {
+      return (x * t[1] + y * t[2]) / 2 - (x * t[4] + y * t[5]) / 2;
+    });
+    EXPECT_NEAR(compute("aspect", {}, plane, {.transform = t}).at(2, 2), 315, 1e-3);
+    EXPECT_EQ(compute("hillshade", {{"altitude", 90 - std::atan(std::sqrt(0.5)) / degree}}, plane,
+                      {.transform = t})
+                  .at(2, 2),
+              255);
+  }
+}
+
+TEST_F(Terrain, HillshadeFollowsItsFourFormulas) {
+  const std::map<std::string, std::function<double(const Nine&)>> formulas{
+      {"regular", [](const Nine& n) { return 1 + 254 * std::max(0.0, n.light(100)); }},
+      {"combined",
+       [](const Nine& n) {
+         return 1 + 254 * std::max(0.0, 1 - std::acos(n.light(100)) * n.slope() / (pi * pi / 4));
+       }},
+      {"igor",
+       [](const Nine& n) {
+         const double apart = std::abs(std::remainder(n.aspect() - 280 * degree, 2 * pi));
+         return 255 * (1 - n.slope() / (pi / 2) * (1 - apart / pi));
+       }},
+      {"multidirectional", [](const Nine& n) {
+         double sum = 0;
+         for (const double from : {225, 270, 315, 360})
+           sum += std::pow(std::cos(n.aspect() - from * degree), 2) * std::max(0.0, n.light(from));
+         return 1 + 127 * sum;
+       }}};
+  for (const auto& [variant, formula] : formulas) {
+    EXPECT_TRUE(
+        agree(compute("hillshade", {{"variant", variant}, {"azimuth", 100}, {"altitude", 30}}, dem,
+                      oblong),
+              reference(formula), 0.501))
+        << variant;
+  }
+  EXPECT_EQ(compute("hillshade", {{"variant", "regular"}, {"altitude", 30}},
+                    surface({3, 3}, [](double, double) { return 5; }))
+                .at(1, 1),
+            128);
+}
+
+TEST_F(Terrain, RuggednessPositionAndRoughnessFollowTheirFormulas) {
+  const auto riley = [](const Nine& n) { return std::sqrt(n.sum([](double d) { return d * d; })); };
+  const auto wilson = [](const Nine& n) { return n.sum([](double d) { return std::abs(d); }) / 8; };
+  const auto position = [](const Nine& n) { return -n.sum(std::identity()) / 8; };
+  const auto range = [](const Nine& n) { return std::ranges::max(n.z) - std::ranges::min(n.z); };
+  EXPECT_TRUE(agree(compute("tri", {}, dem), reference(riley), 1e-5));
+  EXPECT_TRUE(agree(compute("tri", {{"method", "wilson"}}, dem), reference(wilson)));
+  EXPECT_TRUE(agree(compute("tpi", {}, dem), reference(position)));
+  EXPECT_TRUE(agree(compute("roughness", {}, dem), reference(range)));
+}
+
+TEST_F(Terrain, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCentre) {
+  const std::map<std::string, Value> edges{{"compute_edges", true}, {"unit", "percent"}};
+  EXPECT_TRUE(agree(
+      compute("slope", edges, surface({40, 9}, [](double x, double y) { return 3 * x + 4 * y; })),
+      surface({40, 9}, [](double, double) { return 500; }), 1e-4));
+  const Cells holed = compute("slope", edges, {{3, 3}, {0, 1, 2, 0, 1, missing, 0, 1, 2}});
+  EXPECT_NEAR(holed.at(1, 1), 75, 1e-4);
+  EXPECT_TRUE(std::isnan(holed.at(2, 1)));
+  EXPECT_EQ(compute("slope", edges, {{1, 1}, std::vector{7.0}}).at(0, 0), 0);
+}
+
+TEST_F(Terrain, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
+  const Cells dome = surface({41, 41}, [](double x, double y) {
+    return std::sqrt(1e6 - std::pow(2 * x + 300, 2) - std::pow(3 * y - 460, 2));
+  });
+  const Names outputs{"profile", "tangential", "mean", "gaussian", "plan"};
+  compute("curvature", {}, dome,
+          {.type = "Float64", .transform = oblong.transform, .crs = "", .unit = "ft"}, outputs);
+  const std::array wanted{1 / 304.8, 1 / 304.8, 1 / 304.8, 1 / (304.8 * 304.8),
+                          1 / (std::hypot(340, 400) * 0.3048)};
+  for (int band = 1; band <= 5; ++band) {
+    EXPECT_NEAR(
+        read_raster("out.tif", band).at(20, 20) / wanted.at(static_cast<std::size_t>(band - 1)), 1,
+        1e-4)
+        << band;
+  }
+}
+
+TEST_F(Terrain, CurvatureFollowsItsFormulasAndIsZeroOnTheLevel) {
+  const auto profile = [](const Nine& n) {
+    const double r = (n.z[3] - 2 * n.z[4] + n.z[5]) / 4;
+    const double t = (n.z[1] - 2 * n.z[4] + n.z[7]) / 9;
+    const double s = (n.z[2] + n.z[6] - n.z[0] - n.z[8]) / 24;
+    const double g = n.p * n.p + n.q * n.q;
+    return -(n.p * n.p * r + 2 * n.p * n.q * s + n.q * n.q * t) / (g * std::pow(1 + g, 1.5));
+  };
+  EXPECT_TRUE(agree(compute("curvature", {}, dem, oblong), reference(profile), 1e-6));
+  EXPECT_EQ(compute("curvature", {}, {{3, 3}, {0, 0, 0, 0, 1, 0, 0, 0, 0}}, oblong).at(1, 1), 0);
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,186 @@
+// The kernels over wide windows against their definitions in double precision.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+using Sample = std::vector<double>;
+
+double total(const Sample& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+double mean(const Sample& values) { return total(values) / static_cast<double>(values.size()); }
+
+/// Of sorted values.
+const std::map<std::string, double (*)(const Sample&)> statistics{
+    {"mean", mean},
+    {"sum", total},
+    {"min", [](const Sample& v) { return v.front(); }},
+    {"max", [](const Sample& v) { return v.back(); }},
+    {"range", [](const Sample& v) { return v.back() - v.front(); }},
+    {"stddev",
+     [](const Sample& v) {
+       Sample squares;
+       const double centre = mean(v);
+       for (const double value : v) squares.push_back((value - centre) * (value - centre));
+       return std::sqrt(mean(squares));
+     }},
+    {"median", [](const Sample& v) { return (v[(v.size() - 1) / 2] + v[v.size() / 2]) / 2; }},
+    {"mode", [](const Sample& v) {
+       std::map<double, int> counts;
+       for (const double value : v) ++counts[value];
+       return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
+           ->first;
+     }}};
+
+Cells focal(const Cells& cells, const std::string& stat, double radius, bool circle) {
+  const auto reach = static_cast<std::int64_t>(radius);
+  return {
+      cells.size, [&](std::int64_t x, std::int64_t y) {
+        Sample values;
+        for (auto dy = std::max(-reach, -y); dy <= std::min(reach, cells.size.height - y); ++dy) {
+          for (auto dx = std::max(-reach, -x); dx <= std::min(reach, cells.size.width - x); ++dx) {
+            const bool is_inside =
+                !circle || static_cast<double>(dx * dx + dy * dy) <= radius * radius;
+            if (const double value = cells.at(x + dx, y + dy); is_inside && !std::isnan(value))
+              values.push_back(value);
+          }
+        }
+        std::ranges::sort(values);
+        return std::isnan(cells.at(x, y)) ? missing : statistics.at(stat)(values);
+      }};
+}
+
+class Windows : public JobTest {
+ protected:
+  void expect_focal(const Cells& cells, const std::string& stat, double radius, bool circle,
+                    double tolerance, const RasterOptions& options = {}) {
+    EXPECT_TRUE(
+        agree(compute("focal",
+                      {{"stat", stat}, {"radius", radius}, {"shape", circle ? "circle" : "square"}},
+                      cells, options),
+              focal(cells, stat, radius, circle), tolerance))
+        << stat << " " << radius << (circle ? " circle" : "");
+  }
+
+  const Cells ground = terrain({47, 36}, 0.1);
+};
+
+class Focal : public Windows, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Focal, FollowsItsDefinitionByEveryRoute) {
+  // Few values, and then many, so that there are ties and the mode takes both its ways.
+  const Cells cells{ground.size, [this](auto x, auto y) {
+                      return x < 25 ? std::round(ground.at(x, y) / 4)
+                                    : std::round(ground.at(x, y) * 4) / 16;
+                    }};
+  const double tolerance = GetParam() == "mean" || GetParam() == "stddev" ? 3e-5 : 0;
+  expect_focal(cells, GetParam(), 1, false, tolerance);
+  expect_focal(cells, GetParam(), 13.5, true, tolerance);
+  expect_focal(cells, GetParam(), 14, false, tolerance);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Focal,
+                         testing::Values("mean", "sum", "min", "max", "range", "stddev", "median",
+                                         "mode"));
+
+TEST_F(Windows, MayBeOneCellOrFarWiderThanTheRaster) {
+  const Cells small = ground.part({0, 0, 20, 9});
+  expect_focal(small, "stddev", 0, false, 0);
+  expect_focal(small, "mean", 5, false, 2e-4);
+  expect_focal(small, "mean", 500, false, 2e-4);
+  expect_focal(small, "mode", 25, false, 0);
+  EXPECT_FAILS(usage, "the radius of a median or a mode may be 500 cells",
+               compute("focal", {{"stat", "mode"}, {"radius", 501}}, small));
+}
+
+TEST_F(Windows, KeepTheSpreadOfLargeValuesEvenInSinglePrecision) {
+  const Cells large{ground.size, [this](auto x, auto y) {
+                      return 1e7 + std::round(std::fmod(ground.at(x, y), 1) * 4);
+                    }};
+  expect_focal(large, "stddev", 14, false, 1e-4);
+}
+
+TEST_F(Windows, FindTheMedianOfValuesOfAnyMagnitude) {
+  const Cells wild{ground.size, [this](auto x, auto y) {
+                     const double fraction = std::fmod(ground.at(x, y), 1);
+                     return std::isnan(fraction)
+                                ? missing
+                                : std::ldexp((x + y) % 3 - 1,
+                                             static_cast<int>(fraction * 2000) - 1000);
+                   }};
+  expect_focal(wild, "median", 2, false, 0, {.type = "Float64"});
+}
+
+TEST_F(Windows, LeaveAPlaneAsItIs) {
+  const Cells plane = surface({70, 70}, [](double x, double y) { return 3 * x - y; });
+  const Rect inner{21, 21, 28, 28};
+  EXPECT_TRUE(
+      agree(compute("gaussian", {{"sigma", 1.7}}, plane).part(inner), plane.part(inner), 1e-4));
+  EXPECT_TRUE(agree(compute("local_relief", {}, plane).part(inner),
+                    surface(inner.size(), [](double, double) { return 0; }), 1e-4));
+}
+
+TEST_F(Windows, GaussianWeighsTheValidCells) {
+  const Cells wanted{ground.size, [this](auto x, auto y) {
+                       double sum = 0 * ground.at(x, y);
+                       double weights = 0;
+                       for (int k = 0; k < 13 * 13; ++k) {
+                         const double value = ground.at(x + k % 13 - 6, y + k / 13 - 6);
+                         const double weight =
+                             std::exp(-std::pow(std::hypot(k % 13 - 6, k / 13 - 6) / 1.7, 2) / 2);
+                         sum += std::isnan(value) ? 0 : weight * value;
+                         weights += std::isnan(value) ? 0 : weight;
+                       }
+                       return sum / weights;
+                     }};
+  EXPECT_TRUE(
+      agree(compute("gaussian", {{"sigma", "3.4m"}}, ground, {.transform = {{0, 2, 0, 0, 0, -2}}}),
+            wanted, 3e-4));
+}
+
+TEST_F(Windows, LocalReliefIsTheCellLessTheMean) {
+  const Cells means = focal(ground, "mean", 20, false);
+  EXPECT_TRUE(agree(compute("local_relief", {}, ground),
+                    {ground.size, [&](auto x, auto y) { return ground.at(x, y) - means.at(x, y); }},
+                    3e-4));
+}
+
+TEST_F(Windows, ConvolveDoesNotFlipItsWeightsAndMissesIfAnyCellDoes) {
+  const Cells wanted{ground.size, [this](auto x, auto y) {
+                       constexpr std::array weights{1.0, 0.0, -2.0, 0.5, 0.25};
+                       double sum = 0;
+                       for (const double& weight : weights)
+                         sum += weight * ground.at(x + (&weight - weights.data()) - 2, y);
+                       return sum;
+                     }};
+  EXPECT_TRUE(agree(compute("convolve", {{"weights", "1 0 -2 0.5 1/4"}}, ground), wanted));
+  write_text(
+      "w.txt",
+      "\xEF\xBB\xBF# one up, less one to the right\r\n0, 1, 0\r\n0, 0, -1\r\n0,\t0, 0\r\n\r\n");
+  EXPECT_EQ(compute("convolve", {{"weights", "w.txt"}},
+                    surface({3, 3}, [](double x, double y) { return x + 10 * y; }))
+                .at(1, 1),
+            -11);
+}
+
+TEST_F(Windows, WeightsThatCouldBeMisreadAreRefused) {
+  for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{
+           {"1 2; 3 4", "need a centre"},
+           {"1 2 3; 4 5", "weights: row 2 has 2 values, and the first has 3"},
+           {"0,5 1 0,5", "write decimals with a point"},
+           {"0,5, 1, 0,5", "write decimals with a point"},
+           {"1;2;1\n2;4;2\n1;2;1", "a semicolon ends a row"},
+           {"1 1/0 1", "'1/0' is not a finite number"},
+           {"1 x 1", "'x' is not a number"},
+           {"", "there are no values"},
+           {"lost.txt", "there is no file lost.txt"}}) {
+    EXPECT_FAILS(usage, mistake.second, compute("convolve", {{"weights", mistake.first}}, ground));
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test
