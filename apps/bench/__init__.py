@@ -1,0 +1,1 @@
+"""Times rasterproc beside its peers. Run it with ./dev bench."""

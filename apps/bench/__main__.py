@@ -1,0 +1,69 @@
+"""Prints the tables of docs/performance.md, measured on generated terrain."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import files, kernels
+from .chart import bar_chart
+from .terrain import Terrain
+from .timing import Bench
+
+PARTS = ("files", "kernels", "large")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        epilog="GRASS is used if `grass` is on the PATH. TMPDIR needs 20 GB.",
+    )
+    parser.add_argument("--program", default="build/rasterproc")
+    parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
+    parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
+    parser.add_argument("--rvt-python", default=sys.executable, help="a Python that has rvt-py")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    parts = arguments.only or PARTS[:2]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        bench = Bench(
+            arguments.program,
+            Terrain(folder),
+            folder / "out.tif",
+            arguments.new_gdal,
+            arguments.rvt_python,
+        )
+        report = bench.report(*files.SLOPE, bench.terrain.file(64, 64))
+        device, cores = report["device"], len(os.sched_getaffinity(0))
+        on_gpu = device["type"] == "gpu"
+        print(f"rasterproc {report['version']}, GDAL {files.version_of('gdalinfo')}, {cores} cores")
+        print(f"{device['name']} ({device['type']}), {device['platform']} {device['driver']}")
+
+        if "files" in parts:
+            results = files.against_gdaldem(bench, on_gpu)
+            if arguments.chart:
+                title = f"Slope on {cores} cores and a {device['type'].upper()}, whole process"
+                arguments.chart.write_text(bar_chart(title, results))
+            files.against_itself(bench)
+        if "kernels" in parts:
+            kernels.against_peers(bench, on_gpu)
+            kernels.against_each_other(bench, on_gpu)
+            if on_gpu:
+                kernels.by_storage(bench)
+        if "large" in parts:
+            files.past_the_limits(bench)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{error}\n{(error.stderr or b'').decode(errors='replace')}")
