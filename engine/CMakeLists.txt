@@ -47,6 +47,7 @@ add_library(rasterproc STATIC
   raster/edges.cpp
   raster/grid.cpp
   raster/ground.cpp
+  raster/likely_nodata.cpp
   raster/overviews.cpp
   raster/raster.cpp
   raster/thumbnail.cpp
@@ -58,11 +59,14 @@ add_library(rasterproc STATIC
   io/format_copy.cpp
   io/gdal.cpp
   io/georeference.cpp
+  io/journal.cpp
   io/output_format.cpp
   io/preview.cpp
   io/reading_plan.cpp
   io/staged_output.cpp
+  io/truncation.cpp
   io/tiff/block_encoder.cpp
+  io/tiff/block_store.cpp
   io/tiff/cog.cpp
   io/tiff/directory.cpp
   io/tiff/encoder.cpp
@@ -92,12 +96,14 @@ add_library(rasterproc STATIC
   pipeline/tile_reader.cpp
   pipeline/tile_writer.cpp
   job/blueprint.cpp
+  job/doubts.cpp
   job/engine.cpp
   job/execution.cpp
   job/inputs.cpp
   job/json.cpp
   job/kernel.cpp
   job/output_bands.cpp
+  job/provenance.cpp
   job/scheduler.cpp
   job/target.cpp
   job/task.cpp

@@ -1,7 +1,7 @@
 //! rasterproc 1
 //! about  The direction that the ground faces.
 //! input  dem "Elevation"
-//! output aspect float32 "Degrees clockwise from north, from 0 to under 360"
+//! output aspect float32 unit "degree" "Degrees clockwise from north, from 0 to under 360"
 //! param  trigonometric bool "Measure anticlockwise from east instead"
 //! param  zero_for_flat bool "Give flat ground 0, instead of leaving it missing"
 //! resample nearest

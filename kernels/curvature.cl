@@ -1,11 +1,11 @@
 //! rasterproc 1
 //! about  How the ground bends: positive where it is convex.
 //! input  dem "Elevation"
-//! output profile float32 "Down the slope, in 1/m"
-//! output tangential float32 "Across the slope, in 1/m"
-//! output plan float32 "Of the contour, in 1/m"
-//! output mean float32 "The mean of all directions, in 1/m"
-//! output gaussian float32 "The product of the greatest and the least, in 1/m^2"
+//! output profile float32 unit "1/m" "Down the slope"
+//! output tangential float32 unit "1/m" "Across the slope"
+//! output plan float32 unit "1/m" "Of the contour"
+//! output mean float32 unit "1/m" "The mean of all directions"
+//! output gaussian float32 unit "1/m^2" "The product of the greatest and the least"
 //! param  z_factor float = 1 "Multiplies every height"
 
 #include "terrain.h"

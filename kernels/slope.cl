@@ -1,8 +1,8 @@
 //! rasterproc 1
 //! about  The steepness of the ground.
 //! input  dem "Elevation"
-//! output slope float32 "Slope, in degrees or percent"
 //! param  unit {degree, percent} = degree "Unit of the result"
+//! output slope float32 unit_of unit "Slope, in degrees or percent"
 
 #include "gradient.h"
 

@@ -2,8 +2,8 @@
 //! about  The sky-view factor, and the openness upward and downward.
 //! input  dem "Elevation"
 //! output svf float32 "The share of the sky that can be seen, from 0 to 1"
-//! output openness float32 "The mean angle from the zenith to the horizon, in degrees"
-//! output negative_openness float32 "The same from the nadir, under the ground"
+//! output openness float32 unit "degree" "The mean angle from the zenith to the horizon, in degrees"
+//! output negative_openness float32 unit "degree" "The same from the nadir, under the ground"
 //! param  radius distance = 10 in [1, 10000] "How far to look"
 //! param  directions int = 16 in [1, 360] "How many rays to look along"
 //! let    has_opposites int = directions % 2 == 0

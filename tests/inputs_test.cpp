@@ -58,6 +58,18 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
   }
 }
 
+TEST_F(Inputs, MayBeInAnArchiveOrOneVariableOfSeveral) {
+  write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
+  EXPECT_TRUE(
+      agree(run(copy_of(gdal_translate("in.tif", "/vsizip/a.zip/b.asc", {"-b", "2"}))), levels));
+  gdal_translate("in.tif", "two.nc");
+  EXPECT_FAILS(input, "give one of these as the input:\n  NETCDF:\"two.nc\":Band1",
+               run(copy_of("two.nc")));
+  EXPECT_TRUE(agree(run(copy_of("NETCDF:two.nc:Band2")), levels));
+  std::filesystem::resize_file("two.nc", std::filesystem::file_size("two.nc") - 4);
+  EXPECT_FAILS(input, "it is cut short", run(copy_of("NETCDF:two.nc:Band2")));
+}
+
 TEST_F(Inputs, InAMosaicWithAGapAreMissingThere) {
   const auto part = [&](const std::string& name, std::int64_t x) {
     return write_raster(name, {levels.part({x, 0, 200, 600})},

@@ -118,6 +118,18 @@ TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
 }
 
+TEST_F(Outputs, RecordWhatMadeThem) {
+  job.chains[0].steps = {{Kernel::from_expression("A * 2")},
+                         {Kernel::find("slope"), {{"unit", "percent"}}}};
+  run(job);
+  for (const char* fact :
+       {"RASTERPROC_STEPS=--calc 'A * 2' --kernel slope --param algorithm=horn --param "
+        "compute_edges=false --param unit=percent --param z_factor=1\n",
+        "TIFFTAG_SOFTWARE=rasterproc 0.", "Description = slope", "Unit Type: percent"}) {
+    EXPECT_TRUE(contains(gdalinfo("out.tif"), fact));
+  }
+}
+
 class AllOrNothing : public Outputs {
  protected:
   static void expect_untouched(const Names& names) {

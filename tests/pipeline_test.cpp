@@ -103,6 +103,7 @@ struct Scene {
                layout.queued_blocks(),
                waits_for_device,
                {},
+               [](std::size_t, const PlaneView&) {},
                [] {},
                after_write},
               slots, totals);

@@ -213,6 +213,7 @@ Job job_from(const Words& words) {
   Job job{reader.inputs(files), {}};
   for (const Words::Chain& chain : words.chains) {
     const Options options = output_options(words, chain);
+    job.resume = job.resume || options.contains("resume");
     job.chains.push_back({{}, Reader(options).output(Reader(options).text("to", output))});
     for (const Words::Step& step : chain.steps)
       job.chains.back().steps.push_back(Reader(step.options).step(step.kernel));
@@ -220,6 +221,7 @@ Job job_from(const Words& words) {
   reader.read("window", job.window, parse_window);
   job.resources = reader.resources();
   job.check = reader.has("check");
+  job.keeps_unfinished = true;
   return job;
 }
 

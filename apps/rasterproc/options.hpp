@@ -46,6 +46,7 @@ inline constexpr std::array options = [] {
     {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type"},
     {output, "overwrite", nothing, "", "Replace an existing output"},
 
+    {output, "resume", nothing, "", "Go on from where an interrupted job stopped"},
     {output, "preview", one, "FILE.png", "Also make a small picture of the result"},
     {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name"},
     {resources, "device-memory", one, "SIZE", "A ceiling, such as 64M or 1.5G"},

@@ -90,8 +90,8 @@ Bytes codec_bytes(const FileLoad& file, const Layout& layout) {
 }
 
 Bytes pending_bytes(const FileLoad& sink, const Rect& window, const Layout& layout) {
-  // A block in the queue is there both as it is and encoded.
-  const int queued = sink.most_threads > 1 ? 2 * layout.queued_blocks() : 0;
+  // A block in the queue is there as it is, and encoded too if that takes more than a checksum.
+  const int queued = (sink.most_threads > 1 ? 2 : 1) * layout.queued_blocks();
   return Bytes(sink.block_bytes) *
          (most_blocks_held(sink.blocks(window), window, {}, layout) + queued +
           most_overview_blocks(window.size(), sink.block, sink.overviews, layout));

@@ -36,6 +36,12 @@ bool BlockSet::covers(const Rect& cells) const {
   return std::ranges::all_of(grid_.touching(cells), [this](auto block) { return contains(block); });
 }
 
+BlockSet BlockSet::moved_to(const Rect& region) const {
+  BlockSet copy = *this;
+  copy.grid_ = {region, {grid_.across().block, grid_.down().block}};
+  return copy;
+}
+
 void BlockSet::insert(std::int64_t block) {
   if (contains(block)) return;
   members_[static_cast<std::size_t>(block)] = true;

@@ -69,6 +69,9 @@ class BlockSet {
 
   void insert(std::int64_t block);
 
+  /// The same blocks, of a region of the same size elsewhere.
+  [[nodiscard]] BlockSet moved_to(const Rect& region) const;
+
  private:
   BlockGrid grid_;
   std::vector<bool> members_;

@@ -1,6 +1,7 @@
 #include "core/system.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -129,6 +130,14 @@ std::optional<fs::path> cache_folder() {
   if (auto folder = absolute_path_in("XDG_CACHE_HOME")) return folder;
   if (const auto home = absolute_path_in("HOME")) return *home / ".cache";
   return std::nullopt;
+}
+
+std::string change_stamp(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  // A program can set the first time back, but not the second.
+  return fmt::format("{} {}.{} {}.{}", status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::error_code sync(const fs::path& path) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <system_error>
 
 namespace rasterproc::os {
@@ -22,6 +23,9 @@ std::uint64_t thread_stack_bytes();
 
 /// The user's folder for caches, if there is one.
 std::optional<std::filesystem::path> cache_folder();
+
+/// A file's size and the times at which it was last changed, as text. Empty if it is not there.
+std::string change_stamp(const std::filesystem::path& path);
 
 /// Returns once a file's data, or a folder's entries, are on the disk.
 [[nodiscard]] std::error_code sync(const std::filesystem::path& path);

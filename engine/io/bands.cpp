@@ -1,5 +1,6 @@
 #include "io/bands.hpp"
 
+#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 
 namespace rasterproc {
@@ -27,6 +28,17 @@ std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
     value = GDALGetRasterNoDataValue(band, &declared);
   }
   return declared != 0 ? std::optional(value) : std::nullopt;
+}
+
+std::map<int, Colour> read_colours(GDALRasterBandH band) {
+  std::map<int, Colour> colours;
+  GDALColorTableH table = GDALGetRasterColorTable(band);
+  for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
+    const GDALColorEntry* entry = GDALGetColorEntry(table, value);
+    colours[value] = {static_cast<std::uint8_t>(entry->c1), static_cast<std::uint8_t>(entry->c2),
+                      static_cast<std::uint8_t>(entry->c3)};
+  }
+  return colours;
 }
 
 void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
@@ -62,7 +74,8 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
           .scale = GDALGetRasterScale(handle, nullptr),
           .offset = GDALGetRasterOffset(handle, nullptr),
           .unit = GDALGetRasterUnitType(handle),
-          .description = GDALGetDescription(handle)};
+          .description = GDALGetDescription(handle),
+          .colours = read_colours(handle)};
 }
 
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
@@ -92,6 +105,16 @@ Size block_of(GDALRasterBandH band) {
   int height = 0;
   GDALGetBlockSize(band, &width, &height);
   return {width, height};
+}
+
+bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::int64_t pitch_cells,
+                void* layer) {
+  const auto width = static_cast<int>(cells.width);
+  const auto height = static_cast<int>(cells.height);
+  const auto cell_bytes = static_cast<GSpacing>(size_of(type));
+  return GDALRasterIOEx(band, GF_Read, static_cast<int>(cells.x), static_cast<int>(cells.y), width,
+                        height, layer, width, height, gdal_type(type), cell_bytes,
+                        cell_bytes * pitch_cells, nullptr) == CE_None;
 }
 
 void write_band(GDALRasterBandH handle, const Band& band) {

@@ -17,6 +17,10 @@ GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
 
 Size block_of(GDALRasterBandH band);
 
+/// Into rows that are `pitch_cells` apart. False if GDAL fails.
+[[nodiscard]] bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells,
+                              std::int64_t pitch_cells, void* layer);
+
 /// Sets the description, the unit, the colours and the nodata value.
 void write_band(GDALRasterBandH handle, const Band& band);
 

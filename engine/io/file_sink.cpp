@@ -1,5 +1,8 @@
 #include "io/file_sink.hpp"
 
+#include <algorithm>
+
+#include "core/text.hpp"
 #include "io/format_copy.hpp"
 #include "io/gdal.hpp"
 
@@ -18,26 +21,90 @@ auto writing(const std::string& path, const Action& action) {
   }
 }
 
+constexpr std::string_view journal_name = "journal";
+constexpr std::string_view store_name = "blocks";
+
 }  // namespace
 
 FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
-                   std::vector<std::string> inputs, Warn warn)
+                   SinkContext context)
     : path_(output.path),
       format_(std::move(format)),
-      warn_(std::move(warn)),
-      staged_(output.path, output.overwrite, inputs) {
+      context_(std::move(context)),
+      staged_(output.path, output.overwrite, context_.inputs) {
+  const std::vector<Journal::Entry> entries = take_over_folder();
   if (!output.preview.empty())
-    preview_.emplace(output.preview, output.overwrite, std::move(inputs), raster);
+    preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
+  create_writer(raster);
+  writing(path_, [&] { restore(entries); });
+}
+
+/// Returns the entries of the journal that is to be resumed.
+std::vector<Journal::Entry> FileSink::take_over_folder() {
+  staged_.keep(context_.resumes);
+  const std::filesystem::path journal = staged_.scratch(journal_name);
+  auto earlier =
+      context_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
+  if (!earlier || earlier->entries.empty()) {
+    staged_.keep(false);
+    staged_.clear();
+    return {};
+  }
+  check_facts(earlier->facts);
+  // The earlier run may have come as far as to make the store the file.
+  if (std::error_code absent; !std::filesystem::exists(staged_.scratch(store_name), absent)) {
+    std::filesystem::rename(tiff_path(), staged_.scratch(store_name), absent);
+  }
+  staged_.clear_files();
+  return std::move(earlier->entries);
+}
+
+void FileSink::check_facts(const Facts& earlier) const {
+  std::vector<std::string> changed;
+  for (const auto& [name, value] : earlier) {
+    const auto now = context_.facts.find(name);
+    if (now == context_.facts.end() || now->second == value) continue;
+    if (name == "release") {
+      context_.warn(
+          fmt::format("{} was begun by rasterproc {}, whose last bits may differ", path_, value));
+    } else {
+      const bool is_digest =
+          std::ranges::all_of(value, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
+      changed.push_back(is_digest ? "the " + name : fmt::format("the {} (was {})", name, value));
+    }
+  }
+  if (changed.empty()) return;
+  fail(ErrorKind::usage,
+       "cannot resume {}, since this has changed: {}; run it as before, or leave out --resume to "
+       "start again",
+       path_, join(changed));
+}
+
+void FileSink::create_writer(const Raster& raster) {
   GdalMessages messages;
   try {
-    writing(path_,
-            [&] { writer_.emplace(tiff_path(), staged_.scratch("spool"), raster, format_.tiff); });
+    writing(path_, [&] {
+      journal_.emplace(staged_.scratch(journal_name), context_.facts);
+      writer_.emplace(tiff_path(), staged_.scratch(store_name), *journal_, raster, format_.tiff);
+    });
   } catch (const std::exception&) {
     messages.check(true, ErrorKind::output, "create", path_);  // GDAL's reason is the better one
     throw;
   }
   messages.check(true, ErrorKind::output, "create", path_);
-  messages.pass_on_warnings(warn_, path_);
+  messages.pass_on_warnings(context_.warn, path_);
+}
+
+void FileSink::restore(std::span<const Journal::Entry> entries) {
+  writer_->restore(entries, context_.check_stop);
+  if (!preview_ || entries.empty()) return;
+  Buffer block(raster().block_bytes());
+  for (std::int64_t index = 0; index < restored().grid().count(); ++index) {
+    if (!restored().contains(index)) continue;
+    context_.check_stop();
+    writer_->read_restored(index, block.data());
+    preview_->add(restored().grid()[index], block.data());
+  }
 }
 
 std::filesystem::path FileSink::tiff_path() const {
@@ -51,16 +118,17 @@ Sink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   };
 }
 
-void FileSink::finish(int threads, const std::function<void()>& check_stop) {
-  writing(path_, [&] { writer_->finish(check_stop); });
+void FileSink::finish(int threads) {
+  writing(path_, [&] { writer_->finish(context_.check_stop); });
   if (format_.copy_options)
-    copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, warn_, check_stop);
+    copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, context_.warn,
+                   context_.check_stop);
   if (preview_) preview_->finish();
 }
 
 void FileSink::publish() {
-  staged_.publish(warn_);
-  if (preview_) preview_->publish(warn_);
+  staged_.publish(context_.warn);
+  if (preview_) preview_->publish(context_.warn);
 }
 
 }  // namespace rasterproc

@@ -10,29 +10,46 @@
 
 namespace rasterproc {
 
+/// What a sink needs to know of the job that it is for.
+struct SinkContext {
+  std::vector<std::string> inputs;  ///< Nothing that they are made of is ever replaced.
+  Facts facts;                      ///< All that the cells depend on.
+  bool resumes = false;
+  Warn warn;
+  std::function<void()> check_stop;  ///< Called now and then, and may throw.
+};
+
 /// A raster file that appears under its name only when it is published.
 class FileSink final : public Sink {
  public:
-  /// `raster` is as for TiffWriter. Nothing that the `inputs` are made of is ever replaced.
-  FileSink(const Output& output, OutputFormat format, const Raster& raster,
-           std::vector<std::string> inputs, Warn warn);
+  /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose facts differ.
+  FileSink(const Output& output, OutputFormat format, const Raster& raster, SinkContext context);
+
+  /// The blocks that an earlier run has written.
+  [[nodiscard]] const BlockSet& restored() const { return writer_->restored(); }
 
   [[nodiscard]] const Raster& raster() const override { return writer_->raster(); }
-  [[nodiscard]] bool encodes_in_parallel() const override { return writer_->encodes_in_parallel(); }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// After every block is written. `check_stop` is called now and then, and may throw.
-  void finish(int threads, const std::function<void()>& check_stop);
+  /// After every block is written.
+  void finish(int threads);
   void publish();
+  /// Leaves what is written for a later run to resume, as a sink that has resumed does anyway.
+  void keep() { staged_.keep(true); }
 
  private:
   [[nodiscard]] std::filesystem::path tiff_path() const;
+  std::vector<Journal::Entry> take_over_folder();
+  void check_facts(const Facts& earlier) const;
+  void create_writer(const Raster& raster);
+  void restore(std::span<const Journal::Entry> entries);
 
   std::string path_;
   OutputFormat format_;
-  Warn warn_;
+  SinkContext context_;
   StagedOutput staged_;
   std::optional<Preview> preview_;
+  std::optional<Journal> journal_;
   std::optional<TiffWriter> writer_;
 };
 

@@ -12,6 +12,7 @@
 #include "io/reading_plan.hpp"
 #include "io/tiff/float_decoder.hpp"
 #include "io/tiff/strip_stream.hpp"
+#include "io/truncation.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
@@ -47,6 +48,7 @@ class GdalSource final : public Source {
       raster_.bands.push_back(read_band(dataset.get(), request, path_));
       band_numbers_.push_back(request.number);
     }
+    check_is_whole(dataset.get(), path_);
     raster_.grid = read_grid(dataset.get());
     choose_blocks(dataset.get());
     messages.pass_on_warnings(warn_, path_);
@@ -151,7 +153,7 @@ class GdalSource final : public Source {
   bool read_through_cache(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
       if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), raster_.bands[band].type,
-                      cells, block + raster_.values_offset(band))) {
+                      cells, raster_.block.width, block + raster_.values_offset(band))) {
         return false;
       }
     }
@@ -164,25 +166,17 @@ class GdalSource final : public Source {
       GDALRasterBandH mask = mask_of(dataset, band_numbers_[band]);
       std::byte* layer = block + raster_.mask_offset(band);
       if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0) {
-        if (!read_layer(mask, PixelType::uint8, cells, layer)) return false;
+        if (!read_layer(mask, PixelType::uint8, cells, raster_.block.width, layer)) return false;
         continue;
       }
       // As a byte, an alpha of 0.4 would be 0.
       std::vector<float> alpha(static_cast<std::size_t>(raster_.block.area()));
-      if (!read_layer(mask, PixelType::float32, cells, alpha.data())) return false;
+      if (!read_layer(mask, PixelType::float32, cells, raster_.block.width, alpha.data()))
+        return false;
       std::ranges::transform(alpha, layer,
                              [](float value) { return value > 0 ? std::byte{1} : std::byte{0}; });
     }
     return true;
-  }
-
-  bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, void* layer) const {
-    const auto width = static_cast<int>(cells.width);
-    const auto height = static_cast<int>(cells.height);
-    const auto cell_bytes = static_cast<GSpacing>(size_of(type));
-    return GDALRasterIOEx(band, GF_Read, static_cast<int>(cells.x), static_cast<int>(cells.y),
-                          width, height, layer, width, height, gdal_type(type), cell_bytes,
-                          cell_bytes * raster_.block.width, nullptr) == CE_None;
   }
 
   std::string path_;

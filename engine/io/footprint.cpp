@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 
+#include "core/system.hpp"
+#include "core/text.hpp"
 #include "io/gdal.hpp"
 
 namespace rasterproc {
@@ -48,34 +51,37 @@ std::vector<fs::path> files_in_name(const std::string& name, const fs::path& fol
   return files;
 }
 
-class Search {
+/// Goes through the files of a raster until `is_sought` says yes.
+class FileSearch {
  public:
-  explicit Search(fs::path file) : file_(std::move(file)) {}
+  /// A mosaic may have thousands of parts. Only those in `near` are opened to learn their
+  /// side-cars.
+  FileSearch(std::function<bool(const fs::path&)> is_sought, std::optional<fs::path> near)
+      : is_sought_(std::move(is_sought)), near_(std::move(near)) {}
 
   /// A relative `name` starts from `folder`.
   bool finds(const std::string& name, const fs::path& folder, bool is_part) {
     if (!seen_.insert(folder / name).second) return false;
     const std::vector<fs::path> files = files_in_name(name, folder);
-    if (std::ranges::any_of(files,
-                            [this](const fs::path& path) { return is_same_file(path, file_); }))
-      return true;
+    if (std::ranges::any_of(files, is_sought_)) return true;
     if (is_part && files.empty()) return false;
 
-    // A mosaic may have thousands of parts. Only one in the same folder can have this side-car.
-    const auto folder_of = [](const fs::path& path) { return fs::absolute(path).parent_path(); };
-    const bool open_any = !is_part || is_same_file(folder_of(files.front()), folder_of(file_));
+    const bool open_any =
+        !is_part || (near_ && is_same_file(fs::absolute(files.front()).parent_path(), *near_));
     constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
     const std::string path =
         files.size() == 1 && files[0] == folder / name ? files[0].string() : name;
     const Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER,
                                      open_any ? nullptr : only_mosaics.data(), nullptr, nullptr));
     if (!dataset) return false;
-    for (const std::string& listed : files_listed_by(dataset.get())) {
+    const bool is_mosaic = format_of(dataset.get()) == "VRT";
+    // To list a mosaic's parts, GDAL may ask a server about each.
+    for (const std::string& listed :
+         is_mosaic && !near_ ? std::vector<std::string>() : files_listed_by(dataset.get())) {
       if (finds(listed, {}, true)) return true;
     }
     // GDAL lists only those parts of a mosaic whose names are plain files.
-    const CSLConstList xml =
-        format_of(dataset.get()) == "VRT" ? GDALGetMetadata(dataset.get(), "xml:VRT") : nullptr;
+    const CSLConstList xml = is_mosaic ? GDALGetMetadata(dataset.get(), "xml:VRT") : nullptr;
     return xml != nullptr && finds_in(CPLXMLTreeCloser(CPLParseXMLString(xml[0])).get(),
                                       fs::path(path).parent_path());
   }
@@ -95,7 +101,8 @@ class Search {
     return false;
   }
 
-  fs::path file_;
+  std::function<bool(const fs::path&)> is_sought_;
+  std::optional<fs::path> near_;
   std::set<fs::path> seen_;
 };
 
@@ -103,7 +110,24 @@ class Search {
 
 bool is_read_for(const fs::path& file, const std::string& name) {
   const GdalMessages ignored;
-  return Search(file).finds(name, {}, false);
+  const auto is_it = [&](const fs::path& path) { return is_same_file(path, file); };
+  return FileSearch(is_it, fs::absolute(file).parent_path()).finds(name, {}, false);
+}
+
+std::string change_stamp_of(const std::string& name) {
+  const GdalMessages ignored;
+  std::set<std::string> stamps;
+  const auto note = [&](const fs::path& path) {
+    stamps.insert(path.filename().string() + " " + os::change_stamp(path));
+    return false;
+  };
+  if (!name.starts_with("/vsistdin")) FileSearch(note, std::nullopt).finds(name, {}, false);
+  if (std::error_code unknown; !fs::exists(name, unknown))
+    stamps.insert(name);  // it may choose a part of its file
+  if (VSIStatBufL status{}; name.starts_with("/vsi") && VSIStatL(name.c_str(), &status) == 0) {
+    stamps.insert(fmt::format("{} {}", status.st_size, status.st_mtime));
+  }
+  return join({stamps.begin(), stamps.end()}, "\n");
 }
 
 std::vector<fs::path> files_of(const fs::path& raster) {

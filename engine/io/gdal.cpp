@@ -71,6 +71,11 @@ std::string format_of(GDALDatasetH dataset) {
 
 MemoryFile::MemoryFile() : name_(fmt::format("/vsimem/rasterproc-{}", static_cast<void*>(this))) {}
 
+MemoryFile::MemoryFile(std::span<std::byte> bytes) : MemoryFile() {
+  VSIFCloseL(VSIFileFromMemBuffer(name_.c_str(), reinterpret_cast<GByte*>(bytes.data()),
+                                  bytes.size(), FALSE));
+}
+
 MemoryFile::~MemoryFile() {
   VSIUnlink(name_.c_str());
   VSIUnlink((name_ + ".aux.xml").c_str());

@@ -54,6 +54,8 @@ std::string format_of(GDALDatasetH dataset);
 class MemoryFile {
  public:
   MemoryFile();
+  /// The bytes must outlive it.
+  explicit MemoryFile(std::span<std::byte> bytes);
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;
   ~MemoryFile();

@@ -17,7 +17,9 @@ const std::string& named_png(const std::string& path) {
 
 Preview::Preview(const std::string& path, bool overwrite, std::vector<std::string> inputs,
                  const Raster& raster)
-    : path_(named_png(path)), staged_(path, overwrite, std::move(inputs)), thumbnail_(raster) {}
+    : path_(named_png(path)), staged_(path, overwrite, std::move(inputs)), thumbnail_(raster) {
+  staged_.clear();
+}
 
 void Preview::finish() const {
   constexpr int bands = 4;

@@ -21,6 +21,24 @@ fs::path staging_folder_for(const fs::path& output) {
   return folder_of(output) / (name + ".rasterproc-partial");
 }
 
+/// Those that can belong to no other raster.
+std::vector<fs::path> side_cars_of(const fs::path& raster) {
+  std::vector<fs::path> files;
+  for (const char* suffix : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"})
+    files.emplace_back(raster.string() + suffix);
+  // Imagine's overviews are named by the stem, but say within whose they are.
+  for (const fs::path& file : files_of(raster)) {
+    const bool is_beside = file.parent_path() == raster.parent_path() && file != raster;
+    if (is_beside && (file.extension() == ".aux" || file.extension() == ".rrd"))
+      files.push_back(file);
+  }
+  std::erase_if(files, [](const fs::path& file) {
+    std::error_code absent;
+    return !fs::is_regular_file(file, absent);
+  });
+  return files;
+}
+
 }  // namespace
 
 StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
@@ -29,6 +47,12 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
       inputs_(std::move(inputs)),
       folder_(staging_folder_for(output_)) {
   std::error_code error;
+  if (output_.string().starts_with("/vsi") && !fs::exists(folder_of(output_), error)) {
+    fail(ErrorKind::usage,
+         "cannot write {}: an output must be on a file system, which can rename it when it is "
+         "whole; write it there, and copy it",
+         output_.string());
+  }
   if (!fs::is_directory(folder_of(output_), error)) {
     fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_.string(),
          folder_of(output_).string());
@@ -45,16 +69,27 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
     fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
          folder_.string());
   }
-  for (const fs::directory_entry& left_over : fs::directory_iterator(folder_, error)) {
-    fs::remove_all(left_over.path(), error);
-  }
-  fs::create_directory(file().parent_path(), error);
-  check(error);
 }
 
 StagedOutput::~StagedOutput() {
   std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  if (!is_kept_) fs::remove_all(folder_, ignored);
+}
+
+void StagedOutput::clear_files() const {
+  std::error_code error;
+  fs::remove_all(file().parent_path(), error);
+  fs::create_directory(file().parent_path(), error);
+  check(error);
+}
+
+void StagedOutput::clear() const {
+  std::error_code error;
+  for (const fs::path& left_over : fs::directory_iterator(folder_, error)) {
+    fs::remove_all(left_over, error);
+    check(error);
+  }
+  clear_files();
 }
 
 fs::path StagedOutput::file() const { return folder_ / "files" / output_.filename(); }
@@ -77,12 +112,8 @@ void StagedOutput::publish(const Warn& warn) {
   bool replaces = false;
   for (const fs::path& path : made) replaces = check_replaceable(target(path)) || replaces;
   // GDAL would take the old file's statistics, overviews and mask for the new one's.
-  std::vector<fs::path> stale;
-  for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
-    const fs::path old = output_.string() + suffix;
-    if (overwrite_ && !is_made(old) && fs::is_regular_file(old, error) && !is_input(old))
-      stale.push_back(old);
-  }
+  std::vector<fs::path> stale = overwrite_ ? side_cars_of(output_) : std::vector<fs::path>();
+  std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
 
   for (const fs::path& path : made) check(replaces ? os::sync(path) : std::error_code());
   for (const fs::path& path : made) {
@@ -93,6 +124,7 @@ void StagedOutput::publish(const Warn& warn) {
     }
     check(error);
   }
+  is_kept_ = false;
   for (const fs::path& old : stale) fs::remove(old, error);
 
   // A side-car that is named by the stem alone may be another raster's too, so it must stay.

@@ -13,8 +13,8 @@ namespace rasterproc {
 /// Keeps an output out of sight until it is whole.
 ///
 /// The files are made in a locked folder beside the output, under their final names, because many
-/// formats derive the names of side-cars from that. The folder goes when this does; one that a
-/// killed job left behind is taken over.
+/// formats derive the names of side-cars from that. The folder goes when this does, unless it is
+/// kept. One that another job left behind is taken over, with all that is in it.
 class StagedOutput {
  public:
   /// Throws if the output may not be written, or its folder cannot be written to. Nothing that the
@@ -31,6 +31,13 @@ class StagedOutput {
     return folder_ / name;
   }
 
+  /// Removes what is to be published, or everything.
+  void clear_files() const;
+  void clear() const;
+
+  /// Whether the folder is to stay if the files are never published.
+  void keep(bool kept) { is_kept_ = kept; }
+
   /// Moves the files into place, the output itself last.
   void publish(const Warn& warn);
 
@@ -45,6 +52,7 @@ class StagedOutput {
   std::vector<std::string> inputs_;
   std::filesystem::path folder_;
   std::optional<os::FolderLock> lock_;
+  bool is_kept_ = false;
 };
 
 }  // namespace rasterproc

@@ -6,8 +6,8 @@
 #include "budget/frame.hpp"
 #include "budget/work_group.hpp"
 #include "core/system.hpp"
-#include "io/tiff/writer.hpp"
 #include "job/output_bands.hpp"
+#include "job/provenance.hpp"
 #include "job/target.hpp"
 #include "kernel/private_arrays.hpp"
 
@@ -88,7 +88,7 @@ FileLoad load_of(const Raster& output, const TiffSettings& settings) {
       .block = output.block, .block_bytes = output.block_bytes(), .overviews = settings.overviews};
   // Each piece of each block has an offset and a size, of which there are three copies at the end.
   load.table_bytes = (Bytes(64) * load.blocks(whole(output.grid.size)).count()).count();
-  if (takes_encoding(output, settings)) {
+  if (settings.is_compressed || settings.overviews > 0 || output.bands.size() > 1) {
     load.most_threads = std::numeric_limits<int>::max();
     // A block predicted and encoded, and the compressor's tables, which the highest levels enlarge.
     load.codec_bytes = (settings.level > 9 ? 20 : 4) * load.block_bytes;
@@ -149,6 +149,7 @@ Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
                   {}};
     const OutputFormat format = choose_format(*product.output, raster.grid.size, raster.bands[0]);
     raster.block = format.tiff.block;
+    raster.metadata = provenance(product);
     blueprint.files.push_back({format, raster});
   }
 

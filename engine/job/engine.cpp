@@ -111,15 +111,10 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
   Observer observer(callbacks);
   const Warn& warn = observer.callbacks.on_warning;
   const Task task(job, warn);
-  std::vector<std::string> input_paths(job.inputs.size());
-  std::ranges::transform(job.inputs, input_paths.begin(), &Input::path);
+
   return state_->on_a_device(task, observer, [&](Device& device) {
     Blueprint blueprint = make_blueprint(task, device, warn);
-    std::deque<FileSink> sinks;
-    for (const auto& [format, raster] : blueprint.files)
-      sinks.emplace_back(job.chains[sinks.size()].output, format, raster, input_paths, warn);
-    if (callbacks.on_plan) callbacks.on_plan(blueprint.plan());
-    Outcome outcome = execute(task, blueprint, device, sinks, observer.callbacks);
+    Outcome outcome = execute(task, blueprint, device, observer.callbacks);
     outcome.seconds.total = running.seconds();
     return Report{blueprint.plan(), outcome, observer.warnings};
   });

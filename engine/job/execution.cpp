@@ -1,8 +1,14 @@
 #include "job/execution.hpp"
 
+#include <algorithm>
+#include <deque>
+
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "io/file_sink.hpp"
+#include "job/doubts.hpp"
+#include "job/provenance.hpp"
 
 namespace rasterproc {
 namespace {
@@ -10,18 +16,46 @@ namespace {
 /// Enough to shrink a plan two thousand times.
 constexpr int most_failures_in_a_row = 8;
 constexpr int most_failures = 32;
+/// Less is quicker to do again than to tidy away, above all from a disk that is full.
+constexpr double seconds_worth_keeping = 10;
 
 class Execution {
  public:
-  Execution(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
-            const Callbacks& callbacks)
-      : task_(task), blueprint_(blueprint), device_(device), sinks_(sinks), callbacks_(callbacks) {
-    for (FileSink& sink : sinks)
+  Execution(const Task& task, Blueprint& blueprint, Device& device, const Callbacks& callbacks)
+      : task_(task), blueprint_(blueprint), device_(device), callbacks_(callbacks) {
+    std::vector<std::string> paths(task.job.inputs.size());
+    std::ranges::transform(task.job.inputs, paths.begin(), &Input::path);
+    const std::vector<Facts> facts = facts_of(task, blueprint);
+    for (std::size_t i = 0; i < facts.size(); ++i) {
+      FileSink& sink = sinks_.emplace_back(
+          *task.products[i].output, blueprint.files[i].format, blueprint.files[i].raster,
+          SinkContext{paths, facts[i], task.job.resume, callbacks.on_warning,
+                      [this] { check_stop(); }});
       deliveries_.push_back(
-          {&sink, &finished_.emplace_back(BlockGrid(task.window, sink.raster().block))});
+          {&sink, &finished_.emplace_back(sink.restored().moved_to(task.window))});
+    }
   }
 
   Outcome run() {
+    const Stopwatch working;
+    const bool has_resumed = finished_cells() > 0;
+    try {
+      return compute_and_publish();
+    } catch (const Error& error) {
+      const bool is_worth_keeping =
+          error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
+      if (!has_resumed && !(task_.job.keeps_unfinished && is_worth_keeping && finished_cells() > 0))
+        throw;
+      for (FileSink& sink : sinks_) sink.keep();
+      fail(error.kind(),
+           "{}\n{}% is done and kept: to go on from there, run the same command with --resume",
+           error.what(), 100 * finished_cells() / total_cells());
+    }
+  }
+
+ private:
+  Outcome compute_and_publish() {
+    if (callbacks_.on_plan) callbacks_.on_plan(blueprint_.plan());
     report_progress();
     while (finished_cells() < total_cells()) {
       const std::int64_t cells_before = finished_cells();
@@ -35,14 +69,12 @@ class Execution {
     }
     report_progress();
     const Stopwatch committing;
-    for (FileSink& sink : sinks_) sink.finish(blueprint_.limits.threads, [this] { check_stop(); });
+    for (FileSink& sink : sinks_) sink.finish(blueprint_.limits.threads);
     check_stop();
     for (FileSink& sink : sinks_) sink.publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
-
- private:
   [[nodiscard]] std::int64_t total_cells() const {
     return task_.window.area() * std::ssize(finished_);
   }
@@ -84,6 +116,8 @@ class Execution {
                .queued_blocks = blueprint_.budget.layout.queued_blocks(),
                .waits_for_device = shares_threads_with_device(),
                .needed_planes = blueprint_.scheduled.needed_inputs,
+               .after_read = [this](std::size_t input,
+                                    const PlaneView& cells) { suspicion_.look_at(input, cells); },
                .check_stop = [this] { check_stop(); },
                .after_write = [this] { report_progress(); }},
               *slots, totals_);
@@ -127,10 +161,12 @@ class Execution {
   const Task& task_;
   Blueprint& blueprint_;
   Device& device_;
-  std::deque<FileSink>& sinks_;
+
   const Callbacks& callbacks_;
+  std::deque<FileSink> sinks_;
   std::deque<BlockSet> finished_;
   std::vector<Delivery> deliveries_;
+  NodataSuspicion suspicion_{task_, callbacks_.on_warning};
   DeviceUsage usage_;
   SweepTotals totals_;
   int replans_ = 0;
@@ -139,9 +175,9 @@ class Execution {
 
 }  // namespace
 
-Outcome execute(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device,
                 const Callbacks& callbacks) {
-  return Execution(task, blueprint, device, sinks, callbacks).run();
+  return Execution(task, blueprint, device, callbacks).run();
 }
 
 }  // namespace rasterproc

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <deque>
-
-#include "io/file_sink.hpp"
 #include "job/blueprint.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -12,7 +9,6 @@ namespace rasterproc {
 ///
 /// A device may have far less free than it claims, and lose more midway. When it runs out, what is
 /// written is kept, the blueprint is planned smaller, and the work goes on to the same bits.
-Outcome execute(const Task& task, Blueprint& blueprint, Device& device, std::deque<FileSink>& sinks,
-                const Callbacks& callbacks);
+Outcome execute(const Task& task, Blueprint& blueprint, Device& device, const Callbacks& callbacks);
 
 }  // namespace rasterproc

@@ -142,6 +142,7 @@ Json describe(const KernelOutput& output) {
             {"type", output.type ? to_string(*output.type) : "real"},
             {"nodata", output.nodata},
             {"help", output.help}};
+  if (!output.unit.empty()) json["unit"] = output.unit;
   for (const auto& [value, colour, label] : output.classes) {
     json["classes"].push_back({{"value", value}, {"colour", colour}, {"label", label}});
   }

@@ -44,7 +44,9 @@ Kernel Kernel::from_source(const std::string& source, const std::string& name,
 }
 
 Kernel Kernel::from_expression(const std::string& expression) {
-  return from_source(calc_source(expression), "--calc");
+  KernelFile file = parse_kernel_file(calc_source(expression), "--calc", std::nullopt, {});
+  file.info.about = expression;
+  return Kernel(std::move(file));
 }
 
 std::vector<Kernel> Kernel::built_ins() {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "job/doubts.hpp"
 
 namespace rasterproc {
 namespace {
@@ -71,31 +72,25 @@ const Job& checked(const Job& job) {
 }
 
 Rect window_of(const Job& job, Size raster) {
+  // A kernel's positions are ints, and progress and the file's tables take memory for each block.
+  constexpr std::int64_t longest_side = 1'000'000'000;
+  constexpr std::int64_t most_cells = 100'000'000'000'000;
+  if (std::max(raster.width, raster.height) > longest_side) {
+    fail(ErrorKind::input, "{} is {} x {} cells, and the limit is 10^9 on a side",
+         job.inputs[0].path, raster.width, raster.height);
+  }
   const Rect window = job.window.value_or(whole(raster));
   if (window.empty() || window.x < 0 || window.y < 0 || window.width > raster.width - window.x ||
       window.height > raster.height - window.y) {
     fail(ErrorKind::usage, "--window {},{},{},{} is not a part of the raster, which is {} x {}",
          window.x, window.y, window.width, window.height, raster.width, raster.height);
   }
+  if (window.area() > most_cells) {
+    fail(ErrorKind::usage,
+         "the output would be {} x {} cells, and the limit is 10^14; give a --window", window.width,
+         window.height);
+  }
   return window;
-}
-
-/// Warns of what makes cell sizes doubtful.
-void check_ground(const Job& job, const Inputs& inputs, const Ground& ground, const Warn& warn) {
-  const std::string& unit = inputs.band(0).unit;
-  const std::string& path = job.inputs.front().path;
-  if (!metres_per_unit(unit) && !trimmed(unit).empty()) {
-    warn(fmt::format(
-        "{}: the unit '{}' is not metres or feet, so heights are taken to be in the unit "
-        "of the CRS, or in metres if that is geographic",
-        path, unit));
-  }
-  if (ground.passes_a_pole()) {
-    warn(fmt::format(
-        "{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the CRS "
-        "is wrong, so are the cell sizes",
-        path));
-  }
 }
 
 /// Adds the signals that the steps give.
@@ -119,9 +114,9 @@ std::vector<Stage> connect(std::vector<Call> calls, const std::vector<std::size_
     for (const std::size_t index : call.outputs) {
       const KernelOutput& output = kernel.outputs[index];
       given.push_back(signals.size());
-      signals.push_back({output.name,
-                         output.unit_of ? signals[taken[*output.unit_of]].unit : "",
-                         {needed.begin(), needed.end()}});
+      std::string unit = output.unit_of ? signals[taken[*output.unit_of]].unit : output.unit;
+      if (!output.unit_parameter.empty()) unit = call.texts.at(output.unit_parameter);
+      signals.push_back({output.name, unit, {needed.begin(), needed.end()}});
     }
     stages.push_back({std::move(call), taken, given});
   }
@@ -150,18 +145,22 @@ Task::Task(const Job& job, const Warn& warn)
     inputs_of_runs.back().push_back(i);
   }
 
-  const GroundFacts facts{[this](double metres) { return ground.cells_from_metres(metres); },
+  bool uses_ground = false;
+  const GroundFacts facts{[&](double metres) {
+                            uses_ground = true;
+                            return ground.cells_from_metres(metres);
+                          },
                           ground.orientation(), ground.unit_metres(), ground.varies_by_row()};
   for (const Chain& chain : job.chains) {
     std::vector<Call> calls;
-    for (const Step& step : chain.steps) {
-      calls.push_back(bind(step, facts));
-      if (mentions(step.kernel.file().source.tokens(), "cell_size"))
-        check_ground(job, inputs, ground, warn);
-    }
+    for (const Step& step : chain.steps) calls.push_back(bind(step, facts));
+    for (const Call& call : calls)
+      uses_ground = uses_ground || mentions(call.file->source.tokens(), "cell_size");
     Product& product = products.emplace_back(Product{&chain.output, {}});
     for (const auto& taken : inputs_of_runs) product.runs.push_back(connect(calls, taken, signals));
   }
+  if (uses_ground) doubt_the_ground(*this, warn);
+  doubt_palettes(*this, warn);
 }
 
 std::vector<const Call*> Task::calls() const {

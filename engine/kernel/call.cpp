@@ -197,6 +197,7 @@ Call bind(const Step& step, const GroundFacts& ground) {
     size_tables(*header, call);
     lay_out_passes(*header, call);
   }
+  call.ground.cells_from_metres = nullptr;  // it need not outlive this
   return call;
 }
 

@@ -50,6 +50,21 @@ void read_type(Directive& line, Parameter& parameter) {
        "unknown type '{}'; choose from int, float, bool, distance, matrix, {{a, b}}", type);
 }
 
+void read_unit(Directive& line, const KernelInfo& above, KernelOutput& output) {
+  if (line.take("unit")) output.unit = line.help();
+  if (!output.unit.empty() || !line.take("unit_of")) return;
+  const std::string name = line.name("an input");
+  const auto input = std::ranges::find(above.inputs, name, &KernelInput::name);
+  const auto choice = std::ranges::find(above.parameters, name, &Parameter::name);
+  if (input != above.inputs.end()) {
+    output.unit_of = input - above.inputs.begin();
+  } else if (choice != above.parameters.end() && choice->type == ParameterType::choice) {
+    output.unit_parameter = name;
+  } else {
+    fail(ErrorKind::kernel, "'{}' is not an input declared above, nor a choice", name);
+  }
+}
+
 int read_between(Directive& line, std::string_view what, int most) {
   const std::int64_t number = parse_integer(line.value(what));
   if (number < 0 || number > most) fail(ErrorKind::kernel, "{} must be from 0 to {}", what, most);
@@ -74,7 +89,7 @@ Parameter read_parameter(std::string name, Directive& line) {
   return parameter;
 }
 
-KernelOutput read_output(Directive& line, const std::vector<KernelInput>& inputs) {
+KernelOutput read_output(Directive& line, const KernelInfo& above) {
   KernelOutput output;
   output.name = line.name("a name");
   if (!line.take("real")) output.type = parse_pixel_type(line.name("a pixel type"));
@@ -88,12 +103,7 @@ KernelOutput read_output(Directive& line, const std::vector<KernelInput>& inputs
   if (!holds(type, output.nodata)) {
     fail(ErrorKind::kernel, "{} cannot hold the nodata value {}", to_string(type), output.nodata);
   }
-  if (line.take("unit_of")) {
-    const std::string name = line.name("an input");
-    const auto found = std::ranges::find(inputs, name, &KernelInput::name);
-    if (found == inputs.end()) fail(ErrorKind::kernel, "'{}' is not an input declared above", name);
-    output.unit_of = found - inputs.begin();
-  }
+  read_unit(line, above, output);
   output.help = line.help();
   return output;
 }

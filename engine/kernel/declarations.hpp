@@ -11,8 +11,8 @@ namespace rasterproc {
 
 Parameter read_parameter(std::string name, Directive& line);
 
-/// `inputs` are those that are declared above.
-KernelOutput read_output(Directive& line, const std::vector<KernelInput>& inputs);
+/// `above` is what has been declared so far.
+KernelOutput read_output(Directive& line, const KernelInfo& above);
 
 OutputClass read_class(Directive& line, const KernelOutput& output);
 

@@ -133,7 +133,7 @@ class HeaderParser {
   }
 
   void output(Directive& line) {
-    KernelOutput output = read_output(line, header_.info.inputs);
+    KernelOutput output = read_output(line, header_.info);
     if (std::ranges::count(header_.info.outputs, output.name, &KernelOutput::name) > 0) {
       fail(ErrorKind::kernel, "'{}' is declared twice", output.name);
     }

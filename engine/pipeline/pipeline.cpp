@@ -140,6 +140,8 @@ class Pipeline {
     for (TileReader& reader : readers_) reader.read(*tile, staging.inputs);
     std::int64_t row = staging.inputs.front().cells.y;
     for (CellSize& size : staging.cell_sizes) size = sweep_.ground->cell_size(row++);
+    for (std::size_t i = 0; i < staging.inputs.size(); ++i)
+      sweep_.after_read(i, staging.inputs[i].only(sweep_.tiles[*tile]));
     place_of(turn).is_missing = must_be_missing(sweep_.tiles[*tile], staging);
   }
 

@@ -34,6 +34,9 @@ struct Sweep {
   /// For each output plane, the input planes without which it has no value. A tile skips the device
   /// if that leaves every output missing.
   std::vector<std::vector<std::size_t>> needed_planes{};
+  /// On any thread, with a tile's own cells of each input plane.
+  std::function<void(std::size_t, const PlaneView&)> after_read = [](std::size_t,
+                                                                     const PlaneView&) {};
   std::function<void()> check_stop = [] {};   ///< On any thread. Throws to end the sweep.
   std::function<void()> after_write = [] {};  ///< May look at the sets of finished blocks.
 };

@@ -12,8 +12,7 @@ TileWriter::TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, in
       tiles_(tiles),
       skipped_(finished),
       pool_(sink.raster().block_bytes()),
-      outbox_(sink, finished, pool_,
-              sink.encodes_in_parallel() ? static_cast<std::size_t>(queued_blocks) : 0, busy_) {}
+      outbox_(sink, finished, pool_, static_cast<std::size_t>(queued_blocks), busy_) {}
 
 void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
   std::vector<std::int64_t> blocks = skipped_.grid().touching(tiles_[tile]);

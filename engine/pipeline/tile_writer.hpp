@@ -19,7 +19,7 @@ namespace rasterproc {
 class TileWriter {
  public:
   /// Blocks that are in `finished` already are left alone; the others are added as they go out.
-  /// Up to `queued_blocks` wait to be encoded, if the sink is slow at that.
+  /// Up to `queued_blocks` wait to be encoded.
   TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
 
   [[nodiscard]] std::size_t bands() const { return sink_.raster().bands.size(); }

@@ -19,7 +19,9 @@ double height_unit_metres(const Crs& crs, std::optional<double> band_unit_metres
 
 std::optional<double> metres_per_unit(std::string_view unit) {
   std::string word = lower_case(unit);
-  std::erase_if(word, [](char c) { return !is_letter(c); });
+  std::erase_if(word, [](char c) {
+    return is_space(c) || c == '_' || c == '-' || c == '.' || c == '(' || c == ')';
+  });
   const auto is = [&](std::initializer_list<std::string_view> spellings) {
     return std::ranges::find(spellings, word) != spellings.end();
   };

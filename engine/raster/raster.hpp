@@ -42,7 +42,8 @@ struct Raster {
   Grid grid;
   std::vector<Band> bands;
   Size block;
-  std::optional<Size> part{};  ///< Of a mosaic: see BlockGrid.
+  std::optional<Size> part{};                     ///< Of a mosaic: see BlockGrid.
+  std::map<std::string, std::string> metadata{};  ///< For an output to record.
 
   [[nodiscard]] std::size_t values_offset(std::size_t band) const;
   [[nodiscard]] std::size_t mask_offset(std::size_t band) const;
@@ -72,8 +73,7 @@ class Sink {
   virtual ~Sink() = default;
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
-  /// Whether encode() is slow enough to be worth other threads.
-  [[nodiscard]] virtual bool encodes_in_parallel() const = 0;
+
   /// Takes each block once, in any order and on several threads at once, and does what can be done
   /// so. `cells` are in the sink's own grid. The block is the sink's to change until it is written.
   [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;

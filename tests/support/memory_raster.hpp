@@ -16,7 +16,7 @@ class MemoryRaster final : public Source, public Sink {
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
   void read(const Rect& cells, std::byte* block) override;
-  [[nodiscard]] bool encodes_in_parallel() const override { return true; }
+
   Write encode(const Rect& cells, std::byte* block) override;
 
   [[nodiscard]] const Cells& cells() const { return cells_; }

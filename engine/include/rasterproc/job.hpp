@@ -76,6 +76,11 @@ struct Job {
   std::optional<Rect> window{};
   Resources resources{};
   bool check = false;  ///< Run with bounds checks, and fail if the kernel reads past its halo.
+  /// Go on from what an interrupted run left beside the outputs, if it left anything.
+  bool resume = false;
+  /// Leave that if the job is stopped, or fails after ten seconds or more. A job that is killed, or
+  /// has itself resumed, always does.
+  bool keeps_unfinished = false;
 };
 
 }  // namespace rasterproc

@@ -50,6 +50,8 @@ struct KernelOutput {
   std::optional<PixelType> type;  ///< Without one, the type follows the precision.
   double nodata = -9999;
   std::optional<std::size_t> unit_of;  ///< The input whose unit it keeps, as a height does.
+  std::string unit_parameter;          ///< Or the choice whose value is its unit.
+  std::string unit;                    ///< Or the unit itself.
   std::vector<OutputClass> classes;
   std::string help;
 };

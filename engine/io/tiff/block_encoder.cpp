@@ -3,6 +3,7 @@
 #include <cstring>
 #include <limits>
 
+#include "io/journal.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {
@@ -43,6 +44,7 @@ EncodedBlock BlockEncoder::encode(int level, const Rect& cells, const std::byte*
     // A tile is stored whole, but the last strip only as far as the raster goes.
     encode_pieces(block, images_.is_tiled() ? raster_.block : cells.size(), result);
   }
+  for (const std::span piece : result.pieces) result.checksum = checksum(piece, result.checksum);
   return result;
 }
 

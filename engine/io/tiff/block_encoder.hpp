@@ -13,6 +13,7 @@ struct EncodedBlock {
   std::int64_t index = 0;
   std::vector<std::span<const std::byte>> pieces{};  ///< An empty one is left out of the file.
   std::vector<Buffer> owned{};                       ///< Those that are not the block's own memory.
+  std::uint32_t checksum = 0;
 };
 
 /// Encodes the blocks of one TIFF, on any number of threads.

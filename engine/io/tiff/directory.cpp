@@ -171,21 +171,20 @@ void TiffDirectory::set_number(TiffTag tag, std::uint64_t value) {
   append_as<std::uint32_t>(field.values, value);
 }
 
-TiffDirectory TiffDirectory::overview(Size size) const {
-  // Bits, compression, photometric, samples, planar, predictor, colours, tile size, extra samples,
-  // sample format, GDAL's nodata, and LERC's parameters.
-  constexpr std::array kept{258, 259, 262, 277, 284, 317, 320, 322, 323, 338, 339, 42113, 50674};
-  constexpr std::uint64_t is_overview = 1;
+TiffDirectory TiffDirectory::resized(Size size) const {
+  // Kind of image, bits, compression, photometric, samples, rows per strip, planar, predictor,
+  // colours, tile size, extra samples, sample format, GDAL's nodata, and LERC's parameters.
+  constexpr std::array kept{254, 258, 259, 262, 277, 278,   284,  317,
+                            320, 322, 323, 338, 339, 42113, 50674};
 
-  TiffDirectory smaller;
+  TiffDirectory other;
   for (const auto& [tag, field] : fields) {
-    if (std::ranges::count(kept, static_cast<int>(tag)) > 0) smaller.fields[tag] = field;
+    if (std::ranges::count(kept, static_cast<int>(tag)) > 0) other.fields[tag] = field;
   }
-  smaller.set_number(TiffTag::subfile_type,
-                     number(TiffTag::subfile_type).value_or(0) | is_overview);
-  smaller.set_number(TiffTag::width, static_cast<std::uint64_t>(size.width));
-  smaller.set_number(TiffTag::height, static_cast<std::uint64_t>(size.height));
-  return smaller;
+
+  other.set_number(TiffTag::width, static_cast<std::uint64_t>(size.width));
+  other.set_number(TiffTag::height, static_cast<std::uint64_t>(size.height));
+  return other;
 }
 
 std::vector<TiffDirectory> read_directories(std::span<const std::byte> file) {

@@ -46,8 +46,8 @@ struct TiffDirectory {
 
   [[nodiscard]] std::optional<std::uint64_t> number(TiffTag tag) const;
   void set_number(TiffTag tag, std::uint64_t value);
-  /// For a smaller copy of the image: only the tags that say how cells are stored, and no blocks.
-  [[nodiscard]] TiffDirectory overview(Size size) const;
+  /// For an image of another size: only the tags that say how cells are stored, and no blocks.
+  [[nodiscard]] TiffDirectory resized(Size size) const;
 
   std::map<TiffTag, Field> fields;  ///< Without the table.
   std::vector<Extent> blocks;

@@ -23,6 +23,8 @@ std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Ras
     throw std::logic_error("GDAL chose another block size");
   }
   write_grid(dataset.get(), raster.grid);
+  for (const auto& [key, value] : raster.metadata)
+    GDALSetMetadataItem(dataset.get(), key.c_str(), value.c_str(), nullptr);
   for (std::size_t i = 0; i < raster.bands.size(); ++i) {
     write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
   }
@@ -71,9 +73,13 @@ void TiffImages::add_overviews(const Raster& raster, int count) {
   const std::size_t kinds = directories_.size();
   for (std::size_t kind = 0; kind < kinds; ++kind) {
     for (int level = 1; level <= count; ++level) {
-      directories_.push_back(directories_[kind].overview(grid(level).region().size()));
-      directories_.back().blocks.resize(static_cast<std::size_t>(grid(level).count()) *
-                                        (kind == 0 ? value_pieces_ : 1));
+      TiffDirectory overview = directories_[kind].resized(grid(level).region().size());
+      constexpr std::uint64_t is_overview = 1;
+      overview.set_number(TiffTag::subfile_type,
+                          overview.number(TiffTag::subfile_type).value_or(0) | is_overview);
+      overview.blocks.resize(static_cast<std::size_t>(grid(level).count()) *
+                             (kind == 0 ? value_pieces_ : 1));
+      directories_.push_back(std::move(overview));
     }
   }
 }

@@ -25,72 +25,88 @@ void merge_masks(const Raster& raster, std::byte* block) {
 
 }  // namespace
 
-bool takes_encoding(const Raster& raster, const TiffSettings& settings) {
-  return settings.is_compressed || settings.overviews > 0 || raster.bands.size() > 1 ||
-         raster.bands[0].has_mask;
-}
-
-TiffWriter::TiffWriter(const std::filesystem::path& path, const std::filesystem::path& spool_path,
-                       Raster raster, TiffSettings settings)
-    : raster_(std::move(raster)),
+TiffWriter::TiffWriter(std::filesystem::path path, std::filesystem::path store_path,
+                       Journal& journal, Raster raster, TiffSettings settings)
+    : path_(std::move(path)),
+      store_path_(std::move(store_path)),
+      raster_(std::move(raster)),
       settings_(std::move(settings)),
-      images_(path, raster_, settings_),
+      images_(path_, raster_, settings_),
       encoder_(raster_, images_, settings_.omits_missing),
       overviews_(raster_, settings_.resampling),
-      file_(path) {
-  file_.resize(0);
+      store_(store_path_, store_start(), images_, journal) {
+  std::filesystem::remove(path_);
   if (!settings_.is_compressed && !settings_.omits_missing) {
     const Bytes band = Bytes(size_of(raster_.bands[0].type)) * raster_.grid.size.area();
     std::ignore = needs_bigtiff((band * std::ssize(raster_.bands)).count());
   }
-  if (settings_.is_cog) {
-    spool_.emplace(spool_path);
-    return;
-  }
-  // Uncompressed blocks are quicker to write and to read if they start on a page.
-  const std::int64_t step = images_.grid(0).count() > 1 ? 4096 : 8;
-  end_ = static_cast<std::uint64_t>(round_up(std::ssize(head(true)), step));
 }
 
-bool TiffWriter::encodes_in_parallel() const { return takes_encoding(raster_, settings_); }
+std::uint64_t TiffWriter::store_start() const {
+  // Uncompressed blocks are quicker to write and to read if they start on a page.
+  const std::int64_t step = images_.grid(0).count() > 1 ? 4096 : 8;
+  return settings_.is_cog ? 0 : static_cast<std::uint64_t>(round_up(std::ssize(head(true)), step));
+}
+
+void TiffWriter::restore(std::span<const Journal::Entry> entries,
+                         const std::function<void()>& check_stop) {
+  store_.restore(entries, check_stop);
+  // The blocks of overviews that were only begun were in memory, and must be begun again.
+  Buffer block(images_.levels() > 1 ? raster_.block_bytes() : 0);
+  for (int level = 0; level + 1 < images_.levels(); ++level) {
+    const BlockGrid& grid = images_.grid(level);
+    for (std::int64_t index = 0; index < grid.count(); ++index) {
+      if (!store_.restored(level).contains(index) || !goes_into_overview(level, grid[index]))
+        continue;
+      check_stop();
+      store_.read(raster_, level, index, block.data());
+      std::vector<EncodedBlock> encoded;
+      add_to_overviews(level, grid[index], block.data(), encoded);
+      for (const EncodedBlock& each : encoded) store_.append(each);
+    }
+  }
+}
 
 Sink::Write TiffWriter::encode(const Rect& cells, std::byte* block) {
   if (images_.has_mask()) merge_masks(raster_, block);
   const auto encoded = std::make_shared<std::vector<EncodedBlock>>();
   encoded->push_back(encoder_.encode(0, cells, block));
-
-  // Whoever adds the last quarter to a block of an overview goes on with that block.
-  std::optional<Overviews::Block> made;
-  if (images_.levels() > 1) made = overviews_.add(0, cells, block);
-  for (int level = 1; made; ++level) {
-    Overviews::Block current = *std::exchange(made, std::nullopt);
-    encoded->push_back(encoder_.encode(level, current.cells, current.memory.get()));
-    if (level + 1 < images_.levels())
-      made = overviews_.add(level, current.cells, current.memory.get());
-    overviews_.recycle(std::move(current));
-  }
+  add_to_overviews(0, cells, block, *encoded);
   return [this, encoded] {
-    for (const EncodedBlock& each : *encoded) append(each);
+    for (const EncodedBlock& each : *encoded) store_.append(each);
+    std::ignore = needs_bigtiff(store_.end());
   };
 }
 
-void TiffWriter::append(const EncodedBlock& block) {
-  for (std::size_t piece = 0; piece < block.pieces.size(); ++piece) {
-    const std::span bytes = block.pieces[piece];
-    if (bytes.empty()) continue;
-    std::ignore = needs_bigtiff(end_ + bytes.size());
-    (spool_ ? *spool_ : file_).write(end_, bytes);
-    images_.extent(block.level, block.index, piece) = {end_, bytes.size()};
-    end_ += bytes.size();
-  }
+bool TiffWriter::goes_into_overview(int level, const Rect& cells) const {
+  return level + 1 < images_.levels() &&
+         !store_.restored(level + 1).contains(
+             images_.grid(level + 1).index_at({cells.x / 2, cells.y / 2}));
+}
+
+/// Whoever adds the last quarter to a block of an overview goes on with that block.
+void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte* block,
+                                  std::vector<EncodedBlock>& encoded) {
+  if (!goes_into_overview(level, cells)) return;
+  std::optional<Overviews::Block> made = overviews_.add(level, cells, block);
+  if (!made) return;
+  encoded.push_back(encoder_.encode(level + 1, made->cells, made->memory.get()));
+  add_to_overviews(level + 1, made->cells, made->memory.get(), encoded);
+  overviews_.recycle(std::move(*made));
 }
 
 void TiffWriter::finish(const std::function<void()>& check_stop) {
-  if (spool_) {
-    end_ = copy_in_cog_order(images_, *spool_, file_, head(true).size(), check_stop);
+  const auto close = [this](os::File& file, std::uint64_t end) {
+    file.write(0, head(needs_bigtiff(end)));
+    file.close();
+  };
+  if (settings_.is_cog) {
+    os::File file(path_);
+    close(file, copy_in_cog_order(images_, store_.file(), file, head(true).size(), check_stop));
+  } else {
+    close(store_.file(), store_.end());
+    std::filesystem::rename(store_path_, path_);
   }
-  file_.write(0, head(needs_bigtiff(end_)));
-  file_.close();
 }
 
 Buffer TiffWriter::head(bool big) const {

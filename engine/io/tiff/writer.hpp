@@ -1,43 +1,50 @@
 #pragma once
 
-#include "core/system.hpp"
-#include "io/tiff/block_encoder.hpp"
+#include "io/tiff/block_store.hpp"
 
 namespace rasterproc {
 
 /// Writes a GeoTIFF or a COG, with the compression and the overviews done on the callers' threads.
 ///
-/// Blocks are appended as they come, after room for the directories, which go in last. A COG wants
-/// its blocks in another order, so they are spooled to a second file and copied at the end.
+/// Blocks are appended to a store as they come, after room for the directories. At the end those go
+/// in, and the store becomes the file. A COG wants its blocks in another order, so there they are
+/// copied.
 class TiffWriter final : public Sink {
  public:
-  /// `raster` has the settings' block size, and bands of one type that all have masks or none.
-  TiffWriter(const std::filesystem::path& path, const std::filesystem::path& spool_path,
+  /// `raster` has the settings' block size, and bands of one type that all have masks or none. The
+  /// journal must outlive the writer.
+  TiffWriter(std::filesystem::path path, std::filesystem::path store_path, Journal& journal,
              Raster raster, TiffSettings settings);
 
+  /// Before any block is encoded: goes on from what an earlier run's journal says.
+  void restore(std::span<const Journal::Entry> entries, const std::function<void()>& check_stop);
+  [[nodiscard]] const BlockSet& restored() const { return store_.restored(0); }
+  void read_restored(std::int64_t index, std::byte* block) const {
+    store_.read(raster_, 0, index, block);
+  }
+
   [[nodiscard]] const Raster& raster() const override { return raster_; }
-  [[nodiscard]] bool encodes_in_parallel() const override;
   Write encode(const Rect& cells, std::byte* block) override;
 
   /// After every block is written. `check_stop` is called now and then, and may throw.
   void finish(const std::function<void()>& check_stop);
 
  private:
-  void append(const EncodedBlock& block);
+  [[nodiscard]] bool goes_into_overview(int level, const Rect& cells) const;
+  void add_to_overviews(int level, const Rect& cells, const std::byte* block,
+                        std::vector<EncodedBlock>& encoded);
   [[nodiscard]] Buffer head(bool big) const;
+  [[nodiscard]] std::uint64_t store_start() const;
   [[nodiscard]] bool needs_bigtiff(std::uint64_t file_bytes) const;
 
+  std::filesystem::path path_;
+  std::filesystem::path store_path_;
   Raster raster_;
   TiffSettings settings_;
   TiffImages images_;
   BlockEncoder encoder_;
   Overviews overviews_;
-  os::File file_;
-  std::optional<os::File> spool_;
-  std::uint64_t end_ = 0;  ///< Of the blocks so far, in the spool if there is one.
+  BlockStore store_;
 };
-
-/// Whether a TiffWriter has more to do with a block than to write it as it is.
-bool takes_encoding(const Raster& raster, const TiffSettings& settings);
 
 }  // namespace rasterproc

@@ -1,0 +1,97 @@
+#include "io/tiff/block_store.hpp"
+
+#include <algorithm>
+
+#include "io/bands.hpp"
+
+namespace rasterproc {
+
+BlockStore::BlockStore(const std::filesystem::path& path, std::uint64_t start, TiffImages& images,
+                       Journal& journal)
+    : file_(path), end_(start), images_(images), journal_(journal) {
+  for (int level = 0; level < images.levels(); ++level) restored_.emplace_back(images.grid(level));
+}
+
+void BlockStore::restore(std::span<const Journal::Entry> entries,
+                         const std::function<void()>& check_stop) {
+  const std::uint64_t start = end_;
+  const std::uint64_t file_bytes = file_.size();
+  for (const Journal::Entry& entry : entries) {
+    check_stop();
+    if (!is_unharmed(entry, start, file_bytes)) continue;
+    take_in(entry);
+    restored_[static_cast<std::size_t>(entry.level)].insert(entry.block);
+  }
+  file_.resize(end_);
+}
+
+bool BlockStore::is_unharmed(const Journal::Entry& entry, std::uint64_t start,
+                             std::uint64_t file_bytes) const {
+  Bytes end(entry.offset);
+  for (const std::uint64_t size : entry.sizes) end += Bytes(size);
+  // Another GDAL's directories may be longer than those that room was left for.
+  if (entry.level < 0 || entry.level >= images_.levels() || entry.block < 0 ||
+      entry.block >= images_.grid(entry.level).count() || entry.sizes.size() != images_.pieces() ||
+      entry.offset < start || end.count() > file_bytes) {
+    return false;
+  }
+  Buffer bytes(end.count() - entry.offset);
+  file_.read(entry.offset, bytes);
+  return checksum(bytes) == entry.checksum;
+}
+
+void BlockStore::take_in(const Journal::Entry& entry) {
+  std::uint64_t offset = entry.offset;
+  for (std::size_t piece = 0; piece < entry.sizes.size(); ++piece) {
+    const std::uint64_t size = entry.sizes[piece];
+    images_.extent(entry.level, entry.block, piece) = {size > 0 ? offset : 0, size};
+    offset += size;
+  }
+  end_ = std::max(end_, offset);
+}
+
+void BlockStore::append(const EncodedBlock& block) {
+  Journal::Entry entry{block.level, block.index, end_, block.checksum, {}};
+  std::uint64_t offset = end_;
+  for (const std::span piece : block.pieces) {
+    file_.write(offset, piece);
+    offset += entry.sizes.emplace_back(piece.size());
+  }
+  journal_.add(entry);
+  take_in(entry);
+}
+
+/// GDAL decodes it, as a file in memory of which it is the only block.
+void BlockStore::read(const Raster& raster, int level, std::int64_t index, std::byte* block) const {
+  const Size cells = images_.grid(level)[index].size();
+  std::vector<TiffDirectory> directories;
+  for (const TiffDirectory& image : images_.directories().first(images_.has_mask() ? 2 : 1)) {
+    directories.push_back(image.resized(cells));
+    directories.back().blocks.resize(directories.size() == 1 ? images_.value_pieces() : 1);
+  }
+  Buffer bytes = tiff_head(directories, true, "");
+  for (std::size_t piece = 0; piece < images_.pieces(); ++piece) {
+    const Extent extent = images_.extent(level, index, piece);
+    Extent& copy =
+        piece < images_.value_pieces() ? directories[0].blocks[piece] : directories[1].blocks[0];
+    if (extent.bytes > 0) copy = {bytes.size(), extent.bytes};
+    bytes.resize(bytes.size() + extent.bytes);
+    file_.read(extent.offset, std::span(bytes).last(extent.bytes));
+  }
+  std::ranges::copy(tiff_head(directories, true, ""), bytes.begin());
+
+  const MemoryFile file(bytes);
+  const GdalMessages messages;
+  const Dataset dataset(GDALOpen(file.name().c_str(), GA_ReadOnly));
+  bool done = dataset != nullptr;
+  for (std::size_t i = 0; done && i < raster.bands.size(); ++i) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1);
+    done = read_layer(band, raster.bands[i].type, whole(cells), raster.block.width,
+                      block + raster.values_offset(i)) &&
+           (!images_.has_mask() || read_layer(GDALGetMaskBand(band), PixelType::uint8, whole(cells),
+                                              raster.block.width, block + raster.mask_offset(i)));
+  }
+  messages.check(done, ErrorKind::output, "read", "a block that is written");
+}
+
+}  // namespace rasterproc

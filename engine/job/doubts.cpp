@@ -1,0 +1,91 @@
+#include "job/doubts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "raster/likely_nodata.hpp"
+
+namespace rasterproc {
+namespace {
+
+const std::string& path_of(const Task& task, std::size_t input) {
+  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)].path;
+}
+
+/// How many times its ground distances a Web Mercator grid's are, in its middle.
+std::optional<double> mercator_stretch(const Grid& grid) {
+  const std::string wkt = lower_case(grid.crs.wkt);
+  const bool is_web = wkt.find("pseudo mercator") != std::string::npos ||
+                      wkt.find("pseudo-mercator") != std::string::npos ||
+                      wkt.find("auxiliary_sphere") != std::string::npos;
+  if (!is_web || !grid.transform) return std::nullopt;
+  constexpr double earth_radius_metres = 6'378'137;
+  const GeoTransform& t = *grid.transform;
+  const double north = t[3] + (static_cast<double>(grid.size.width) * t[4] +
+                               static_cast<double>(grid.size.height) * t[5]) /
+                                  2;
+  return std::cosh(north / earth_radius_metres);
+}
+
+}  // namespace
+
+void doubt_the_ground(const Task& task, const Warn& warn) {
+  const std::string& unit = task.inputs.band(0).unit;
+  const std::string& path = path_of(task, 0);
+  if (!metres_per_unit(unit) && !trimmed(unit).empty()) {
+    warn(
+        fmt::format("{}: the unit '{}' is not metres or feet, so heights are taken to be in the "
+                    "unit of the CRS, or in metres if that is geographic",
+                    path, unit));
+  }
+  if (task.ground.passes_a_pole()) {
+    warn(
+        fmt::format("{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the "
+                    "CRS is wrong, so are the cell sizes",
+                    path));
+  }
+  if (const auto stretch = mercator_stretch(task.inputs.grid())) {
+    warn(fmt::format(
+        "{}: distances on Web Mercator are not those on the ground, but here {:.2f} times as long; "
+        "reproject it first, as with gdalwarp -t_srs EPSG:4326",
+        path, *stretch));
+  }
+}
+
+void doubt_palettes(const Task& task, const Warn& warn) {
+  for (const Product& product : task.products) {
+    for (const std::vector<Stage>& run : product.runs) {
+      for (const Stage& stage : run) {
+        // One that takes the commonest class, say, knows what it is doing.
+        const bool keeps_classes = stage.call.resamples_by_nearest &&
+                                   !mentions(stage.call.file->source.tokens(), "cell_size");
+        for (const std::size_t signal : stage.inputs) {
+          if (keeps_classes || signal >= task.inputs.count() ||
+              task.inputs.band(signal).colours.empty())
+            continue;
+          warn(
+              fmt::format("{} has a palette, whose indices are taken as numbers; for its colours, "
+                          "expand it first, as with gdal_translate -expand rgb",
+                          path_of(task, signal)));
+        }
+      }
+    }
+  }
+}
+
+void NodataSuspicion::look_at(std::size_t input, const PlaneView& cells) {
+  if (has_warned_) return;
+  const std::optional<double> value = find_likely_nodata(cells, task_.inputs.band(input));
+  if (!value || has_warned_.exchange(true)) return;
+  // With the digits that single it out in the band's own type.
+  const bool is_float = task_.inputs.band(input).type == PixelType::float32;
+  const std::string text =
+      is_float ? fmt::format("{}", static_cast<float>(*value)) : fmt::format("{}", *value);
+  warn_(
+      fmt::format("{0} holds the value {1}, which looks like nodata but is not declared so; if it "
+                  "is, give --src-nodata {1}",
+                  path_of(task_, input), text));
+}
+
+}  // namespace rasterproc

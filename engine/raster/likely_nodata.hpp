@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "core/plane_view.hpp"
+#include "raster/raster.hpp"
+
+namespace rasterproc {
+
+/// A stored value that programs mark missing cells with, if one of `cells`, which are of `band`,
+/// has it.
+std::optional<double> find_likely_nodata(const PlaneView& cells, const Band& band);
+
+}  // namespace rasterproc

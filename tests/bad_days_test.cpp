@@ -1,0 +1,94 @@
+// Faults of the disk and of files, as the program meets them. outputs_test.cpp has more.
+
+#include <fmt/format.h>
+
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class BadDays : public InFolder {
+ protected:
+  BadDays() { write_raster("in.tif", {terrain({1100, 600})}, {.creation = {"TILED=YES"}}); }
+};
+
+TEST_F(BadDays, AFullDiskEvenInTheLastBytesLeavesTheEarlierOutput) {
+  // Large enough that the limit spares the files that PoCL writes as it compiles.
+  gdal_translate("in.tif", "large.tif", {"-outsize", "2000", "1000", "-r", "cubic"});
+  for (const std::string output :
+       {"out.tif", "--compress out.tif", "--of COG out.tif",
+        "--co COMPRESS=LZW --co ENDIANNESS=BIG out.tif", "out.img", "out.bil"}) {
+    const std::string job = "rasterproc --quiet --overwrite --calc A large.tif " + output;
+    const std::string path = output.substr(output.rfind("out."));
+    ASSERT_EQ(shell(job), 0) << err;
+    const std::uintmax_t size = std::filesystem::file_size(path);
+    const Names before = listing();
+    write_text(path, "precious");
+    for (const std::uintmax_t limit : {size / 2, size - 1}) {
+      EXPECT_EQ(shell("prlimit --fsize=" + std::to_string(limit) + " " + job), 1) << output;
+      EXPECT_TRUE(contains(err, "cannot write " + path));
+      EXPECT_EQ(read_text(path), "precious");
+      EXPECT_EQ(listing(), before);
+    }
+  }
+}
+
+TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
+  for (const Names& layout :
+       {Names{"-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=3", "-co", "TILED=YES"},
+        {"-of", "GTiff"},
+        {"-of", "ENVI"},
+        {"-of", "EHdr"},
+        {"-of", "AAIGrid"},
+        {"-of", "HFA"},
+        {"-of", "PCRaster", "-mo", "PCRASTER_VALUESCALE=VS_SCALAR"},
+        {"-of", "netCDF"},
+        {"-of", "PNG", "-ot", "UInt16"},
+        {"-of", "JPEG", "-ot", "Byte", "-scale"}}) {
+    ASSERT_EQ(shell("rm -f cut.*"), 0);
+    const std::string path = gdal_translate("in.tif",
+                                            layout[1] == "netCDF" ? "cut.nc"
+                                            : layout[0] == "-co"  ? "cut.tif"
+                                                                  : "cut.dat",
+                                            layout);
+    ASSERT_EQ(shell("rasterproc --calc A " + path + " whole.tif && rm whole.tif"), 0) << err;
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) * 7 / 8);
+    EXPECT_EQ(shell("rasterproc --overwrite --calc A " + path + " out.tif"), 1) << layout[1];
+    EXPECT_TRUE(contains(err, path));
+  }
+  EXPECT_FALSE(std::filesystem::exists("out.tif"));
+}
+
+TEST_F(BadDays, ALostPartOfAMosaicIsNamed) {
+  gdalbuildvrt("all.vrt",
+               {"in.tif", write_raster("east.tif", {terrain({9, 9})},
+                                       {.transform = {{501'100, 1, 0, 5'000'000, 0, -1}}})});
+  std::filesystem::remove("east.tif");
+  EXPECT_EQ(shell("rasterproc --calc A all.vrt out.tif"), 1);
+  EXPECT_TRUE(contains(err, "east.tif"));
+  EXPECT_EQ(listing(), (Names{"all.vrt", "in.tif"}));
+}
+
+TEST_F(BadDays, AFolderThatCannotBeWrittenIsFoundBeforeTheWork) {
+  EXPECT_EQ(shell("rasterproc --calc A in.tif /proc/out.tif"), 1);
+  EXPECT_TRUE(err.starts_with("rasterproc: cannot write /proc/out.tif")) << err;
+  EXPECT_EQ(shell("rasterproc --calc A in.tif /vsizip/a.zip/out.tif"), 2);
+  EXPECT_TRUE(contains(err, "must be on a file system"));
+}
+
+TEST_F(BadDays, ARasterBeyondTheLimitsIsRefusedAtOnce) {
+  for (const auto& [side, limit] :
+       {std::pair("2000000000", "10^9 on a side"), {"20000000", "10^14; give a --window"}}) {
+    write_text(
+        "vast.vrt",
+        fmt::format(
+            R"(<VRTDataset rasterXSize="{0}" rasterYSize="{0}"><VRTRasterBand dataType="Byte"/></VRTDataset>)",
+            side));
+    EXPECT_NE(shell("rasterproc --calc A vast.vrt out.tif"), 0);
+    EXPECT_TRUE(contains(err, limit));
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,70 @@
+#include <cmath>
+
+#include "core/text.hpp"
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class Doubts : public JobTest {
+ protected:
+  std::string warnings_of(const Job& job) {
+    run(job);
+    return join(report.warnings, "\n");
+  }
+
+  static Cells with_one(double value) {
+    return surface({90, 70},
+                   [=](double x, double y) { return x == 71 && y == 50 ? value : x - y; });
+  }
+
+  const Kernel copy = Kernel::from_expression("A");
+};
+
+TEST_F(Doubts, OfAValueThatLooksLikeNodataComeOnceAndNameTheWayOut) {
+  for (const auto& [value, text] : {std::pair(-9999.0, "-9999"),
+                                    {-3.4e38, "-3.4e+38"},
+                                    {3.4028234663852886e38, "3.4028235e+38"},
+                                    {-32768, "-32768"}}) {
+    Job job = job_for(copy, with_one(value));
+    job.resources.tile = {16, 16};
+    EXPECT_TRUE(contains(warnings_of(job), std::string("in.tif holds the value ") + text +
+                                               ", which looks like nodata"));
+    EXPECT_EQ(report.warnings.size(), 1U);
+    job.inputs[0].nodata = parse_nodata(text);
+    EXPECT_EQ(warnings_of(job), "");
+    EXPECT_TRUE(std::isnan(read_raster("out.tif").at(71, 50)));
+  }
+  EXPECT_TRUE(
+      contains(warnings_of(job_for(copy, with_one(-9999),
+                                   {.type = "Int16", .nodata = 5, .scale = -0.1, .offset = 7})),
+               "--src-nodata -9999"));
+}
+
+TEST_F(Doubts, AreNotRaisedByDepthsOrByCellsThatAreMarked) {
+  EXPECT_EQ(warnings_of(job_for(copy, with_one(-10'994))), "");
+  EXPECT_EQ(warnings_of(job_for(copy, with_one(-9999), {.nodata = -9999})), "");
+}
+
+TEST_F(Doubts, OfWebMercatorComeOnlyIfGroundDistancesMatter) {
+  Job job =
+      slope_of(with_one(0), {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
+  EXPECT_TRUE(contains(warnings_of(job),
+                       "Web Mercator are not those on the ground, but here 2.00 times as long"));
+  step_of(job) = {Kernel::find("focal"), {{"radius", "10m"}}};
+  EXPECT_TRUE(contains(warnings_of(job), "Web Mercator"));
+  step_of(job).parameters = {};
+  EXPECT_EQ(warnings_of(job), "");
+}
+
+TEST_F(Doubts, OfAPaletteComeUnlessTheKernelKeepsClasses) {
+  run(job_for(Kernel::find("geomorphons"), with_one(0)));
+  std::filesystem::rename("out.tif", "classes.tif");
+  EXPECT_TRUE(contains(warnings_of(job_with({{"classes.tif"}}, {{Kernel::find("focal")}})),
+                       "classes.tif has a palette"));
+  EXPECT_EQ(warnings_of(job_with({{"classes.tif"}}, {{Kernel::find("focal"), {{"stat", "mode"}}}})),
+            "");
+}
+
+}  // namespace
+}  // namespace rasterproc::test
