@@ -121,6 +121,7 @@ function(embed_kernels function pattern)
     DEPENDS ${files} ${script}
     VERBATIM)
   target_sources(rasterproc PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl)
@@ -133,5 +134,4 @@ target_include_directories(rasterproc SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR}
 target_link_libraries(rasterproc PRIVATE
   fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL PkgConfig::CODECS
   TBB::tbb Threads::Threads TIFF::TIFF)
-set_source_files_properties(job/engine.cpp PROPERTIES
-  COMPILE_DEFINITIONS RASTERPROC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(rasterproc PRIVATE RASTERPROC_VERSION="${PROJECT_VERSION}")

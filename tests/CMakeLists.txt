@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/*.cpp)
 add_executable(rasterproc_tests ${sources})
 add_dependencies(rasterproc_tests rasterproc_program)
 target_include_directories(rasterproc_tests PRIVATE
@@ -19,6 +19,12 @@ target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(rasterproc_tests PRIVATE -O0)  # they take longer to optimise than to run
+endif()
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
+  add_executable(rasterproc_fuzzer fuzz/parsers.cpp)
+  target_include_directories(rasterproc_fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/engine)
+  target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc::rasterproc fmt::fmt -fsanitize=fuzzer)
 endif()
 
 gtest_discover_tests(rasterproc_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

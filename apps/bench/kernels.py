@@ -52,7 +52,9 @@ def against_peers(bench: Bench, on_gpu: bool) -> None:
         "--kernel focal --radius 7",
         large,
         "gdal raster neighbors",
-        [str(gdal / "gdal"), *mean, "--ot", "Float32", *each("--co", TILED), large] if gdal else None,
+        [str(gdal / "gdal"), *mean, "--ot", "Float32", *each("--co", TILED), large]
+        if gdal
+        else None,
     )
     compare(
         "--kernel focal --stat median --radius 7",
@@ -77,14 +79,19 @@ def against_each_other(bench: Bench, on_gpu: bool) -> None:
     comparisons = [
         (SVF, "--kernel slope"),
         *(
-            (f"--kernel focal --stat {stat} --radius {radius}", f"--kernel focal --stat {stat} --radius 5")
+            (
+                f"--kernel focal --stat {stat} --radius {radius}",
+                f"--kernel focal --stat {stat} --radius 5",
+            )
             for stat, radius in (("mean", 50), ("max", 50), ("mean", 500))
         ),
         (f"--kernel {own}", "--kernel slope"),
     ]
     heading(f"Kernel, on {side}²", "Time", "Against", "Its time", "Ratio")
     for jobs in comparisons:
-        first, second = (bench.our_seconds(*job.split(" ", 1 if own.name in job else -1), source) for job in jobs)
+        first, second = (
+            bench.our_seconds(*job.split(" ", 1 if own.name in job else -1), source) for job in jobs
+        )
         names = [f"`{job.removeprefix('--kernel ').replace(str(own), own.name)}`" for job in jobs]
         row(names[0], time_text(first), names[1], time_text(second), f"{first / second:.2f} x")
 

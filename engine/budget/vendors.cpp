@@ -22,7 +22,7 @@ constexpr VendorRule intel(std::int64_t threads_per_unit, std::string_view basis
           .rounds_local_memory_to_power_of_two = true};
 }
 
-struct Row {
+struct VendorRow {
   Vendor vendor;
   int from_capability;
   int to_capability;
@@ -33,15 +33,15 @@ constexpr int any = 1000;
 
 /// The first row that matches applies. A GPU in none of them, like a CPU, gets the defaults.
 constexpr std::array table{
-    Row{Vendor::nvidia, 20, 21, nvidia(1536)},
-    Row{Vendor::nvidia, 75, 75, nvidia(1024)},
-    Row{Vendor::nvidia, 86, 89, nvidia(1536)},
-    Row{Vendor::nvidia, 110, 121, nvidia(1536)},
-    Row{Vendor::nvidia, 0, any, nvidia(2048)},
+    VendorRow{Vendor::nvidia, 20, 21, nvidia(1536)},
+    VendorRow{Vendor::nvidia, 75, 75, nvidia(1024)},
+    VendorRow{Vendor::nvidia, 86, 89, nvidia(1536)},
+    VendorRow{Vendor::nvidia, 110, 121, nvidia(1536)},
+    VendorRow{Vendor::nvidia, 0, any, nvidia(2048)},
     // AMD reserves for each queue that runs kernels, and we use one.
-    Row{Vendor::amd, 0, any, {2560, "AMD's most: 40 wavefronts of 64"}},
-    Row{Vendor::intel, 0, any, intel(8, "Intel's usual 8 threads, times the kernel's SIMD width")},
-    Row{Vendor::mali_midgard, 0, any, {256, "the threads of a Mali Midgard core"}},
+    VendorRow{Vendor::amd, 0, any, {2560, "AMD's most: 40 wavefronts of 64"}},
+    VendorRow{Vendor::intel, 0, any, intel(8, "Intel's usual 8 threads, times the kernel's SIMD width")},
+    VendorRow{Vendor::mali_midgard, 0, any, {256, "the threads of a Mali Midgard core"}},
 };
 
 }  // namespace
@@ -50,7 +50,7 @@ VendorRule rule_for(const DeviceLimits& device) {
   if (device.vendor == Vendor::intel && device.threads_per_unit > 0) {
     return intel(device.threads_per_unit, "the driver's threads, times the kernel's SIMD width");
   }
-  const auto* row = std::ranges::find_if(table, [&](const Row& candidate) {
+  const auto* row = std::ranges::find_if(table, [&](const VendorRow& candidate) {
     return candidate.vendor == device.vendor &&
            candidate.from_capability <= device.compute_capability &&
            device.compute_capability <= candidate.to_capability;

@@ -12,7 +12,7 @@
 namespace rasterproc {
 namespace {
 
-using Kind = Signature::Argument::Kind;
+using Role = Signature::Argument::Kind;
 
 /// Whether the code has `name(arguments)`.
 bool has_function(Tokens code, std::string_view name, std::string_view arguments) {
@@ -66,8 +66,8 @@ void check_pixel_form(const KernelFile& file, Tokens code, const std::string& en
 
 /// Images that the header does not describe take their names from the signature.
 template <typename Band>
-void match_images(const Signature& signature, Kind kind, std::vector<Band>& bands) {
-  const std::string_view access = kind == Kind::input ? "read_only image" : "write_only image";
+void match_images(const Signature& signature, Role kind, std::vector<Band>& bands) {
+  const std::string_view access = kind == Role::input ? "read_only image" : "write_only image";
   std::vector<Band> images;
   for (const Signature::Argument& argument : signature.arguments) {
     if (argument.kind == kind) images.emplace_back().name = argument.name;
@@ -79,14 +79,14 @@ void match_images(const Signature& signature, Kind kind, std::vector<Band>& band
   if (bands.size() != images.size()) {
     fail(ErrorKind::kernel, "{}: '{}' takes {}, but the header declares {}", signature.place,
          signature.entry, counted(images.size(), access),
-         counted(bands.size(), kind == Kind::input ? "input" : "output"));
+         counted(bands.size(), kind == Role::input ? "input" : "output"));
   }
 }
 
 /// Scalars that the header does not describe are parameters without a default.
 void match_scalars(const Signature& signature, std::vector<Parameter>& parameters) {
   for (const Signature::Argument& argument : signature.arguments) {
-    if (argument.kind != Kind::scalar) continue;
+    if (argument.kind != Role::scalar) continue;
     const bool declared = std::ranges::count(parameters, argument.name, &Parameter::name) > 0;
     if (declared && argument.is_frame_size()) {
       fail(ErrorKind::kernel,
@@ -122,8 +122,8 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   const Tokens code = file.code;
   if (!has_pixel_function(code, "pixel")) file.plain = find_signature(file.source, code, entry);
   if (file.plain) {
-    match_images(*file.plain, Kind::input, file.info.inputs);
-    match_images(*file.plain, Kind::output, file.info.outputs);
+    match_images(*file.plain, Role::input, file.info.inputs);
+    match_images(*file.plain, Role::output, file.info.outputs);
     match_scalars(*file.plain, file.info.parameters);
     check_plain_form(file);
   } else {

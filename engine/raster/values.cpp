@@ -15,11 +15,11 @@ namespace rasterproc {
 namespace {
 
 template <typename T>
-using Limits = std::numeric_limits<T>;
+using Bounds = std::numeric_limits<T>;
 
 template <typename Real>
 bool is_finite(Real value) {
-  return std::abs(value) <= Limits<Real>::max();
+  return std::abs(value) <= Bounds<Real>::max();
 }
 
 /// Nothing if there is no nodata value, or no cell of the type can equal it.
@@ -37,7 +37,7 @@ Real largest_valid(std::optional<Stored> nodata) {
     constexpr float nearly_largest = 3.4028e38F;
     if (nodata && is_finite(*nodata) && std::abs(*nodata) > nearly_largest) return nearly_largest;
   }
-  return Limits<Real>::max();
+  return Bounds<Real>::max();
 }
 
 template <typename Stored, typename Real>
@@ -47,8 +47,8 @@ RP_VECTORISED void unpack_row(const Stored* stored, std::int64_t count, const Ba
   const Stored missing = nodata.value_or(0);
   const auto largest = largest_valid<Real>(nodata);
   const auto checked = [=](Stored original, Real value) {
-    const Real finite = std::abs(value) <= largest ? value : Limits<Real>::quiet_NaN();
-    return has_nodata && original == missing ? Limits<Real>::quiet_NaN() : finite;
+    const Real finite = std::abs(value) <= largest ? value : Bounds<Real>::quiet_NaN();
+    return has_nodata && original == missing ? Bounds<Real>::quiet_NaN() : finite;
   };
   const double scale = band.scale;
   const double offset = band.offset;
@@ -65,15 +65,15 @@ RP_VECTORISED void unpack_row(const Stored* stored, std::int64_t count, const Ba
 
 template <typename Stored, typename Real>
 Stored nearest(Real value) {
-  constexpr auto lowest = Limits<Stored>::lowest();
-  constexpr auto highest = Limits<Stored>::max();
-  if constexpr (Limits<Stored>::is_integer && sizeof(Stored) < sizeof(int)) {
+  constexpr auto lowest = Bounds<Stored>::lowest();
+  constexpr auto highest = Bounds<Stored>::max();
+  if constexpr (Bounds<Stored>::is_integer && sizeof(Stored) < sizeof(int)) {
     // Unlike std::round, this can be vectorised. The fraction is exact.
     const Real above = value > lowest ? value : lowest;
     const Real within = above < highest ? above : highest;
     const auto whole = static_cast<int>(within);
     return static_cast<Stored>(whole + static_cast<int>(2 * (within - static_cast<Real>(whole))));
-  } else if constexpr (Limits<Stored>::is_integer) {
+  } else if constexpr (Bounds<Stored>::is_integer) {
     const Real rounded = std::round(value);
     if (rounded >= static_cast<Real>(highest)) return highest;
     return rounded > static_cast<Real>(lowest) ? static_cast<Stored>(rounded) : lowest;
@@ -88,14 +88,14 @@ Stored nearest(Real value) {
 template <typename Stored>
 std::pair<Stored, Stored> neighbours(Stored nodata) {
   const auto toward = [nodata](Stored end) {
-    if constexpr (Limits<Stored>::is_integer) {
+    if constexpr (Bounds<Stored>::is_integer) {
       return static_cast<Stored>(end < nodata ? nodata - 1 : nodata + 1);
     } else {
       return std::nextafter(nodata, end);
     }
   };
-  constexpr auto lowest = Limits<Stored>::lowest();
-  constexpr auto highest = Limits<Stored>::max();
+  constexpr auto lowest = Bounds<Stored>::lowest();
+  constexpr auto highest = Bounds<Stored>::max();
   return {toward(nodata == lowest ? highest : lowest),
           toward(nodata == highest ? lowest : highest)};
 }
@@ -151,7 +151,7 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
                                row);
                     if (!about.has_mask) return;
                     for (std::int64_t i = 0; i < count; ++i) {
-                      row[i] = mask[first + i] == std::byte{0} ? Limits<Real>::quiet_NaN() : row[i];
+                      row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
                     }
                   });
 }

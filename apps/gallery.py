@@ -1,0 +1,83 @@
+"""Keeps the pictures and the option tables of docs/kernels.md true to the built-in kernels.
+
+Each kernel's section has a command, which is run on the sample terrain for its picture, and a table
+between two comments, which is made from the kernel's header.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+PROGRAM = "build/rasterproc"
+PAGE = Path("docs/kernels.md")
+SAMPLE = "data/jacksboro.tif"
+
+
+def option_row(parameter: Any) -> str:
+    kind, default = parameter["type"], parameter["default"]
+    value = "\\|".join(parameter["choices"]) if kind == "choice" else kind.upper()
+    flag = "--" + parameter["name"].replace("_", "-") + ("" if kind == "bool" else f" {value}")
+    shown = (
+        "required" if default is None else "" if kind == "bool" else str(default).removesuffix(".0")
+    )
+    return f"| `{flag}` | {shown} | {parameter['help']}{range_text(parameter.get('range'))} |"
+
+
+def range_text(ends: Any) -> str:
+    if ends is None:
+        return ""
+    lowest = f"{'from' if ends['includes_lowest'] else 'over'} {ends['lowest']:g}"
+    if ends["highest"] is None:
+        return f" ({lowest})"
+    return f" ({lowest} to {'' if ends['includes_highest'] else 'under '}{ends['highest']:g})"
+
+
+def table(kernel: Any) -> str:
+    rows = ["| Option or output | Default or type | |", "|---|---|---|"]
+    rows += map(option_row, kernel["parameters"])
+    for output in kernel["outputs"]:
+        classes = ", ".join(f"{c['value']} {c['label']}" for c in output.get("classes", []))
+        about = output["help"] + (f": {classes}" if classes else "")
+        rows.append(
+            f"| *{output['name']}* | {output['type']}, nodata {output['nodata']:g} | {about} |"
+        )
+    return "\n".join(rows)
+
+
+def with_tables(page: str) -> str:
+    for kernel in json.loads(subprocess.check_output([PROGRAM, "--list-kernels", "--json"])):
+        opening = f"<!-- options of {kernel['name']} -->\n"
+        if opening not in page:
+            sys.exit(f"{PAGE} has no section for {kernel['name']}")
+        before, rest = page.split(opening)
+        page = f"{before}{opening}{table(kernel)}\n{rest[rest.index('<!-- end -->') :]}"
+    return page
+
+
+def draw_pictures(page: str) -> None:
+    pattern = r"!\[.*?\]\((gallery/\w+\.png)\)\n\n```sh\nrasterproc (.*) dem\.tif \S+\n"
+    for picture, words in re.findall(pattern, page):
+        with tempfile.TemporaryDirectory() as folder:
+            job = [*shlex.split(words), "--preview", str(PAGE.parent / picture), "--overwrite"]
+            subprocess.check_call([PROGRAM, "--quiet", *job, SAMPLE, f"{folder}/out.tif"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only fail if a table is out of date")
+    page = PAGE.read_text()
+    if not parser.parse_args().check:
+        PAGE.write_text(with_tables(page))
+        draw_pictures(page)
+    elif with_tables(page) != page:
+        sys.exit(f"{PAGE} is out of date; run ./dev gallery")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+#include "fuzz/parsers.hpp"
+
+#include "kernel/generate.hpp"
+#include "kernel/matrix.hpp"
+#include "kernel/private_arrays.hpp"
+#include "rasterproc/error.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+void prepare(const Kernel& kernel) {
+  Step step{kernel};
+  if (kernel.info().halo.empty()) step.halo = Halo{1, 1};
+  for (const Parameter& parameter : kernel.info().parameters) {
+    if (!parameter.default_value) step.parameters[parameter.name] = "1";
+  }
+  const Call call = bind(step, {[](double metres) { return metres; }});
+  generate(call, {.precision = Precision::float64, .reach_record = 0});
+  private_array_bytes(call, Precision::float32);
+  std::ignore = call.reach_parameter();
+}
+
+void allowing_errors(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  namespace rp = rasterproc;
+  const std::string text(data, data + size);
+  rp::test::allowing_errors([&] { rp::test::prepare(rp::Kernel::from_source(text)); });
+  rp::test::allowing_errors([&] { rp::test::prepare(rp::Kernel::from_expression(text)); });
+  // After a semicolon, the text cannot name a file.
+  rp::test::allowing_errors([&] { rp::read_matrix(";" + text); });
+  return 0;
+}
