@@ -53,6 +53,7 @@ add_library(rasterproc STATIC
   raster/thumbnail.cpp
   raster/values.cpp
   io/bands.cpp
+  io/copy_checks.cpp
   io/file_sink.cpp
   io/file_source.cpp
   io/footprint.cpp
@@ -60,6 +61,7 @@ add_library(rasterproc STATIC
   io/gdal.cpp
   io/georeference.cpp
   io/journal.cpp
+  io/mosaic.cpp
   io/output_format.cpp
   io/preview.cpp
   io/reading_plan.cpp

@@ -21,6 +21,11 @@ typedef struct {
   reals count, pivot, total, squares, low, high;
 } summary;
 
+INLINE summary of_nothing(reals pivot) {
+  const summary none = {(reals)0, pivot, (reals)0, (reals)0, (reals)INFINITY, (reals)-INFINITY};
+  return none;
+}
+
 INLINE summary of_cell(reals value) {
   const reals whole = or_zero(value);
   const summary cell = {one_if(value == value), keeps_spread ? whole : (reals)0,
@@ -64,7 +69,7 @@ INLINE void merge_row(PIXELS, summary* all, int dy, int last) {
 enum extent { a_run, a_row, a_stack, the_window };
 
 INLINE summary about_pivot(PIXELS, enum extent extent, reals pivot) {
-  summary all = {(reals)0, pivot, (reals)0, (reals)0, (reals)INFINITY, (reals)-INFINITY};
+  summary all = of_nothing(pivot);
   if (extent == a_run) {
     for (int dx = -half_run; dx <= half_run; ++dx) merge(&all, of_cell(band(dx, 0)));
   } else if (extent == a_row) {
@@ -78,7 +83,12 @@ INLINE summary about_pivot(PIXELS, enum extent extent, reals pivot) {
     }
     for (; dy <= reach; ++dy) merge(&all, stored(rows, 0, dy));
   } else {
-    for (int dy = -reach; dy <= reach; ++dy) merge_row(PIXEL_ARGS, &all, dy, half_width(dy));
+    // Row by row: in one long sum, the rounding would add up.
+    for (int dy = -reach; dy <= reach; ++dy) {
+      summary row = of_nothing(pivot);
+      merge_row(PIXEL_ARGS, &row, dy, half_width(dy));
+      merge(&all, row);
+    }
   }
   return all;
 }

@@ -34,6 +34,14 @@ TEST_F(BadDays, AFullDiskEvenInTheLastBytesLeavesTheEarlierOutput) {
   }
 }
 
+TEST_F(BadDays, SoDoesOneThatTheDriverDoesNotNotice) {
+  const std::string job = "rasterproc --overwrite --calc A --window 0,0,512,200 in.tif out.xyz";
+  ASSERT_EQ(shell(job), 0) << err;
+  const std::string before = read_text("out.xyz");
+  EXPECT_EQ(shell("prlimit --fsize=" + std::to_string(before.size() - 10) + " " + job), 1);
+  EXPECT_TRUE(read_text("out.xyz") == before);
+}
+
 TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
   for (const Names& layout :
        {Names{"-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=3", "-co", "TILED=YES"},
@@ -56,6 +64,9 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
     std::filesystem::resize_file(path, std::filesystem::file_size(path) * 7 / 8);
     EXPECT_EQ(shell("rasterproc --overwrite --calc A " + path + " out.tif"), 1) << layout[1];
     EXPECT_TRUE(contains(err, path));
+    if (layout[1] != "ENVI") continue;
+    EXPECT_EQ(shell("rasterproc --calc A " + gdalbuildvrt("all.vrt", {path}) + " out.tif"), 1);
+    EXPECT_TRUE(contains(err, path + ": it is cut short"));
   }
   EXPECT_FALSE(std::filesystem::exists("out.tif"));
 }

@@ -113,7 +113,12 @@ TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
   const Job job{{{input}},
                 {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.path = "b.nc", .mask = true}}}};
   EXPECT_FAILS(usage, "cannot hold a mask", run(job));
-  EXPECT_EQ(listing(), Names{"in.tif"});
+  const Job clash{{{input}}, {{{calc("A")}, {"a.bil"}}, {{calc("A")}, {"a.flt", "EHdr"}}}};
+  EXPECT_FAILS(usage, "two outputs need a file", run(clash));
+  write_text("b.prj", "another's");
+  EXPECT_FAILS(output, "b.prj exists",
+               engine.run({{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {"b.asc"}}}}));
+  EXPECT_EQ(listing(), (Names{"b.prj", "in.tif"}));
 }
 
 TEST_F(Chains, RunOnEveryBandButAlpha) {
@@ -131,6 +136,17 @@ TEST_F(Chains, RunOnEveryBandButAlpha) {
   EXPECT_EQ(gdalinfo("out.tif").find("Band 4"), std::string::npos);
   EXPECT_FAILS(usage, "--band all is for a job with one input",
                run(job_with({job.inputs[0], {input}}, {calc("A + B")})));
+}
+
+TEST_F(Chains, MakeNoAlphaOfAFourthBand) {
+  const Cells ones = surface({9, 9}, [](double, double) { return 1; });
+  Job job = job_with({{write_raster("four.tif", {ones, ones, ones, ones}), Input::all_bands}},
+                     {calc("A")});
+  for (const Names& options : {Names{}, Names{"ENDIANNESS=NATIVE"}}) {
+    output_of(job) = {.path = "out.tif", .creation_options = options, .type = PixelType::uint8};
+    run(job);
+    EXPECT_EQ(gdalinfo("out.tif").find("Alpha"), std::string::npos);
+  }
 }
 
 TEST_F(Chains, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {

@@ -5,9 +5,8 @@
 namespace rasterproc::test {
 namespace {
 
-Cells halved(const Cells& cells, bool nearest, bool rounds) {
-  return {{(cells.size.width + 1) / 2, (cells.size.height + 1) / 2},
-          [&](std::int64_t x, std::int64_t y) {
+Cells halved(const Cells& cells, Size size, bool nearest, bool rounds) {
+  return {size, [&](std::int64_t x, std::int64_t y) {
             if (nearest) return cells.at(2 * x, 2 * y);
             double sum = 0;
             double count = 0;
@@ -33,15 +32,19 @@ class Cog : public JobTest {
 
   static void expect_overviews(int levels, bool nearest, bool rounds, int band = 1) {
     Cells below = read_raster("out.tif", band);
+    const Size whole = below.size;
     for (int level = 1; level <= levels; ++level) {
+      const Size size{std::llround(std::ldexp(whole.width, -level)),
+                      std::llround(std::ldexp(whole.height, -level))};
       const Cells overview = read_overview("out.tif", level, band);
-      EXPECT_TRUE(agree(overview, halved(below, nearest, rounds), 2e-4)) << level;
+      EXPECT_TRUE(agree(overview, halved(below, size, nearest, rounds), 2e-4)) << level;
       below = overview;
     }
     EXPECT_ANY_THROW(read_overview("out.tif", levels + 1));
   }
 
-  const Cells ground{{601, 275}, [rough = terrain({601, 275}, 0.3)](auto x, auto y) {
+  /// At level 1, the last blocks of 64 have one row, which is rounded away.
+  const Cells ground{{601, 257}, [rough = terrain({601, 257}, 0.3)](auto x, auto y) {
                        return x > 300 && y < 140 ? missing : rough.at(x, y);
                      }};
   Job job = job_for(

@@ -57,6 +57,19 @@ TEST_F(Doubts, OfWebMercatorComeOnlyIfGroundDistancesMatter) {
   EXPECT_EQ(warnings_of(job), "");
 }
 
+TEST_F(Doubts, OfDegreesWithoutACrsAndOfGapsWithoutNodataNameTheWayOut) {
+  EXPECT_TRUE(contains(
+      warnings_of(slope_of(with_one(0), {.transform = {{10, 0.001, 0, 50, 0, -0.001}}, .crs = ""})),
+      "-a_srs EPSG:4326"));
+  const Names parts{
+      write_raster("a.tif", {with_one(0)}),
+      write_raster("b.tif", {with_one(0)}, {.transform = {{500'100, 1, 0, 5e6, 0, -1}}})};
+  EXPECT_TRUE(contains(warnings_of(job_with({{gdalbuildvrt("all.vrt", parts)}}, {{copy}})),
+                       "the gaps read as 0"));
+  EXPECT_TRUE(contains(warnings_of(job_for(copy, with_one(65'535), {.type = "UInt16"})),
+                       "--src-nodata 65535"));
+}
+
 TEST_F(Doubts, OfAPaletteComeUnlessTheKernelKeepsClasses) {
   run(job_for(Kernel::find("geomorphons"), with_one(0)));
   std::filesystem::rename("out.tif", "classes.tif");

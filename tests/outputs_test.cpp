@@ -130,6 +130,21 @@ TEST_F(Outputs, RecordWhatMadeThem) {
   }
 }
 
+TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefused) {
+  const auto write = [this](const std::array<double, 6>& transform, const std::string& path) {
+    write_raster("in.tif", {ground.part({0, 0, 30, 20})}, {.transform = transform});
+    output_of(job).path = path;
+    run(job);
+  };
+  EXPECT_FAILS(usage, "AAIGrid files cannot hold this grid",
+               write({5e5, 8, 6, 4e6, 6, -8}, "turned.asc"));
+  EXPECT_FAILS(usage, "EHdr files cannot hold this grid",
+               write({5e5, 9, 0, 4e6, 0, 9}, "south_up.bil"));
+  EXPECT_FAILS(usage, "RST files cannot hold this grid",
+               write({5e5, 9, 0, 4e6, 0, 9}, "south_up.rst"));
+  EXPECT_NO_THROW(write({5e5, 9, 0, 4e6, 0, 9}, "turned_over.asc"));
+}
+
 class AllOrNothing : public Outputs {
  protected:
   static void expect_untouched(const Names& names) {
@@ -168,6 +183,16 @@ TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   EXPECT_FAILS(usage, "dem.prj is an input", run(job));
   output_of(job).path = "here";
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
+}
+
+TEST_F(AllOrNothing, NorIsAKernelOrItsWeights) {
+  step_of(job) = {
+      Kernel::find(write_text("k.cl", read_text(RASTERPROC_SOURCE_DIR "/kernels/convolve.cl"))),
+      {{"weights", write_text("w.txt", "1")}}};
+  for (const char* path : {"k.cl", "w.txt"}) {
+    output_of(job) = {path, "GTiff"};
+    EXPECT_FAILS(usage, "is an input", run(job));
+  }
 }
 
 TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {

@@ -93,6 +93,14 @@ TEST_F(Passes, MayComeWithAnIncludedFileOrOneOfTheBuiltIn) {
             (std::vector<double>{2, 3, 4, 5, 6, 7, 8, 0, 0}));
 }
 
+TEST_F(Passes, NamesOfTheEnginesYieldToTheFilesOwn) {
+  const Kernel kernel = file_with("//! param way {low, high} = high\n//! halo 0", R"(
+      enum { way_low, way_high };
+      constant real metres_per_unit = 0.5;
+      real pixel(PIXEL) { return way == way_high ? metres_per_unit : 0; })");
+  EXPECT_EQ(run(job_for(kernel, ground)).at(0, 0), 0.5);
+}
+
 TEST_F(Passes, OfClassesAreNotAveragedInOverviews) {
   Job job = job_for(file_with("//! param classes bool\n//! resample nearest if classes\n//! halo 0",
                               "real pixel(PIXEL) { return position.x; }"),

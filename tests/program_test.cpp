@@ -47,6 +47,23 @@ TEST_F(Program, GivesACpuDeviceNoMoreThreadsThanItself) {
   EXPECT_EQ(report["device"]["compute_units"], 1);
 }
 
+TEST_F(Program, SurvivesArraysThatCannotBeSizedAndOutgrowAUsualStack) {
+  write_text("k.cl",
+             "//! rasterproc 1\n//! input a\n//! output o real\n//! halo 0\ntypedef struct { "
+             "volatile int t[1 << 22]; } big;\n"
+             "real pixel(PIXEL) { big b; for (int i = 0; i < 1 << 22; i += 999) b.t[i] = i; return "
+             "b.t[999 * position.x]; }");
+  ASSERT_EQ(shell("rasterproc --kernel k.cl --device cpu --window 0,0,9,2 in.tif out.tif"), 0)
+      << err;
+  EXPECT_EQ(read_raster("out.tif").at(2, 1), 1998);
+}
+
+TEST_F(Program, ReadsAStreamOnce) {
+  gdal_translate("in.tif", "stream.tif", {"-co", "STREAMABLE_OUTPUT=YES"});
+  ASSERT_EQ(shell("cat stream.tif | rasterproc --calc A /vsistdin/ out.tif"), 0) << err;
+  EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("in.tif")));
+}
+
 TEST_F(Program, ShowsABarOnATerminalUnlessQuiet) {
   ASSERT_EQ(shell("script -qec 'rasterproc --kernel slope in.tif a.tif' /dev/null </dev/null"), 0);
   EXPECT_TRUE(contains(out, "####] 100%"));

@@ -53,6 +53,15 @@ TEST_F(Recovery, FromAFailureToAllocate) {
       contains(report.warnings.at(0), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4); trying again"));
 }
 
+TEST_F(Recovery, TriesTheSmallestPlanEvenIfThatIsMostOfTheFirst) {
+  step_of(job).kernel = pixel_kernel("//! halo 300", "return a(0, 0);");
+  job.resources.device_memory_bytes = 7 << 20;
+  driver->on_buffer = [] { return allocation_failure; };
+  EXPECT_FAILS(exhausted, "went on failing with a plan of 5.5", run(job));
+  job.resources.device_memory_bytes = 5 << 20;
+  EXPECT_FAILS(budget, "needs at least 5.5", run(job));
+}
+
 TEST_F(Recovery, FromAFailureMidwayKeepsWhatIsWritten) {
   std::atomic<bool> is_halfway = false;
   const auto once = failing(1, 1, out_of_host_memory);

@@ -136,6 +136,7 @@ TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
   interrupt_at(0.5);
   report = engine.run(job);
   EXPECT_EQ(report.outcome->tiles_computed, report.plan.tiles);
+  EXPECT_TRUE(contains(report.warnings.at(0), "--resume would have kept"));
 }
 
 TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
@@ -165,9 +166,15 @@ TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
   EXPECT_FAILS(usage, "the inputs;", resume([](Job& j) { j.inputs[0].nodata = 800.0; }));
   EXPECT_FAILS(usage, "the output options;", resume([](Job& j) { output_of(j).compress = true; }));
   step_of(job).parameters = {{"z_factor", "1.0"}};
+  write_text("in.tif.aux.xml", "<PAMDataset>\n<Metadata/>\n</PAMDataset>");  // as a viewer would
   EXPECT_LT(expect_resumed_to(wanted), 0.6);
 
   interrupt_at(0.5);
+  write_text("in.tif.aux.xml",
+             "<PAMDataset><PAMRasterBand "
+             "band='1'>\n<NoDataValue>800</NoDataValue></PAMRasterBand></PAMDataset>");
+  EXPECT_FAILS(usage, "the inputs;", resume([](Job&) {}));
+  fs::remove("in.tif.aux.xml");
   const auto written = fs::last_write_time("in.tif");
   damage("in.tif", 100'000, 4);
   fs::last_write_time("in.tif", written);

@@ -104,6 +104,16 @@ TEST(PrivateArrays, AreSizedFromTheSource) {
   EXPECT_EQ(array_bytes("typedef unsigned short level;", "for (;;) { level h[256]; }"), 512U);
 }
 
+TEST(PrivateArrays, CountOnceForEachCallAndInAnyCompany) {
+  EXPECT_EQ(
+      array_bytes("int f(int i) { char t[10]; return t[i]; }\nint g() { return f(1) + f(2); }",
+                  "return g() * g() + f(3);"),
+      50U);
+  EXPECT_EQ(array_bytes("", "float *q = 0, t[10];"), 40U);
+  EXPECT_EQ(array_bytes("", "float __attribute__((aligned(64))) t[10] = {0};"), 40U);
+  EXPECT_EQ(array_bytes("", "float (t)[10];"), std::nullopt);
+}
+
 TEST(PrivateArrays, AreUnknownWhereTheSourceDoesNotTell) {
   EXPECT_EQ(array_bytes("#define SQUARE(x) ((x) * (x))", "float t[SQUARE(r)];"), std::nullopt);
   EXPECT_EQ(array_bytes("#define TABLE(name) float name[999]", "TABLE(t); TABLE(u);"),

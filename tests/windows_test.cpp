@@ -104,6 +104,22 @@ TEST_F(Windows, KeepTheSpreadOfLargeValuesEvenInSinglePrecision) {
   expect_focal(large, "stddev", 14, false, 1e-4);
 }
 
+TEST_F(Windows, OfAWideCircleDoNotDrift) {
+  Job job =
+      job_for(Kernel::find("focal"), surface({401, 401}, [](double, double) { return 3999.7; }));
+  step_of(job).parameters = {{"radius", 200}, {"shape", "circle"}};
+  job.window = {200, 200, 1, 1};
+  EXPECT_NEAR(run(job).at(0, 0), 3999.7, 0.005);
+}
+
+TEST_F(Windows, ReachAWholeCellIfALengthAllButDoes) {
+  EXPECT_EQ(compute("focal", {{"stat", "sum"}, {"radius", "90m"}},
+                    surface({9, 9}, [](double, double) { return 1; }),
+                    {.transform = {{0, 30.001, 0, 0, 0, -30.001}}})
+                .at(4, 4),
+            49);
+}
+
 TEST_F(Windows, FindTheMedianOfValuesOfAnyMagnitude) {
   const Cells wild{ground.size, [this](auto x, auto y) {
                      const double fraction = std::fmod(ground.at(x, y), 1);
@@ -174,6 +190,8 @@ TEST_F(Windows, WeightsThatCouldBeMisreadAreRefused) {
            {"0,5 1 0,5", "write decimals with a point"},
            {"0,5, 1, 0,5", "write decimals with a point"},
            {"1;2;1\n2;4;2\n1;2;1", "a semicolon ends a row"},
+           {"1\t1\t\n\t1\t1", "a cell is empty"},
+           {"#N/A 1 1\n1 1 1", "'#N/A' is not a number"},
            {"1 1/0 1", "'1/0' is not a finite number"},
            {"1 x 1", "'x' is not a number"},
            {"", "there are no values"},

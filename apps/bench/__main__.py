@@ -54,7 +54,7 @@ def main() -> None:
                 arguments.chart.write_text(bar_chart(title, results))
             files.against_itself(bench)
         if "kernels" in parts:
-            kernels.against_peers(bench, on_gpu)
+            kernels.against_peers(bench)
             kernels.against_each_other(bench, on_gpu)
             if on_gpu:
                 kernels.by_storage(bench)

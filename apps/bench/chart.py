@@ -19,7 +19,8 @@ def bar_chart(title: str, groups: Mapping[str, Mapping[str, float]]) -> str:
             colour = "#0b6fa4" if program == "rasterproc" else "#a9b1b8"
             parts.append(
                 f'<text x="{LABELS - 8}" y="{y}" text-anchor="end">{program}</text>'
-                f'<rect x="{LABELS}" y="{y - 12}" width="{length:.1f}" height="15" fill="{colour}"/>'
+                f'<rect x="{LABELS}" y="{y - 12}" width="{length:.1f}" height="15" '
+                f'fill="{colour}"/>'
                 f'<text x="{LABELS + length + 6:.1f}" y="{y}">{seconds:.1f} s</text>'
             )
         y += LINE // 2

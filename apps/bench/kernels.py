@@ -26,7 +26,7 @@ def rvt(bench: Bench, source: str, side: int) -> Command | None:
     return [bench.rvt_python, str(resources.files(__package__) / "rvt_svf.py"), str(side), raw]
 
 
-def against_peers(bench: Bench, on_gpu: bool) -> None:
+def against_peers(bench: Bench) -> None:
     def compare(job: str, source: str, name: str, peer: Command | None) -> None:
         ours = bench.our_seconds(*job.split(), source)
         theirs = bench.seconds(peer) if peer else None
@@ -40,8 +40,7 @@ def against_peers(bench: Bench, on_gpu: bool) -> None:
     mean = ["raster", "neighbors", "-q", "--kernel", "equal", "--size", "15", "--method", "mean"]
 
     heading("Kernel", "Cells", "rasterproc", "Peer", "Its time", "Ratio")
-    source, side = (huge, 16384) if on_gpu else (large, 8192)
-    compare(SVF, source, "RVT", rvt(bench, source, side))
+    compare(SVF, large, "RVT", rvt(bench, large, 8192))
     compare(
         "--kernel geomorphons --radius 20",
         medium,

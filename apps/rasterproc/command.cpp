@@ -175,7 +175,8 @@ Options output_options(const Words& words, const Words::Chain& chain) {
   Options merged = words.options;
   if (&chain != &words.chains.front()) merged.erase("preview");
   for (const auto& [name, values] : chain.options) {
-    const bool is_own_to_give = chain.options.contains("to") || !merged.contains(name);
+    const bool is_own_to_give =
+        !merged.contains(name) || (chain.options.contains("to") && name != "preview");
     if (!is_own_to_give && name != "co" && !values[0].empty())
       refuse(fmt::format("--{} is given more than once", name));
     if (name != "co") merged.erase(name);

@@ -16,24 +16,27 @@ namespace rasterproc::cli {
 namespace {
 
 /// GeoTIFFs bypass GDAL's cache, so it gets only a small share of the host's memory.
-void share_host_memory(Resources& resources) {
+std::uint64_t take_cache_bytes(Resources& resources) {
   constexpr std::uint64_t most_cache_bytes = 64 << 20;
   std::uint64_t cache_bytes = most_cache_bytes;
   if (resources.host_memory_bytes) {
     cache_bytes = std::min(cache_bytes, *resources.host_memory_bytes / 8);
     *resources.host_memory_bytes -= cache_bytes;
   }
-  set_gdal_cache_bytes(cache_bytes);
+  return cache_bytes;
 }
 
-Callbacks callbacks_for(const Command& command, Console& console) {
+Callbacks callbacks_for(const Command& command, Console& console, std::uint64_t cache_bytes) {
   Callbacks callbacks;
   callbacks.should_stop = [] { return caught_signal() != 0; };
   callbacks.on_warning = [&](const std::string& text) {
     console.say("rasterproc: warning: " + text);
   };
-  callbacks.on_plan = [&](const Plan& plan) {
+  callbacks.on_plan = [&, cache_bytes](const Plan& plan) {
     heed_signals();
+    // A block that is larger than the cache would be decoded again for each read. The bill has room
+    // for it.
+    set_gdal_cache_bytes(std::max(cache_bytes, plan.bill.codecs));
     if (command.quiet) return;
     console.say(fmt::format("{} x {} cells in {} tile{} on {} ({})", plan.window.width,
                             plan.window.height, plan.tiles, plan.tiles == 1 ? "" : "s",
@@ -49,11 +52,13 @@ void run_job(const Command& command) {
   if (!command.report_path.empty()) check_report_path(command.report_path, job);
   heed_signals();
   limit_cpu_device_threads(job.resources.threads);
+  enlarge_thread_stacks();
   Engine engine(command.device);
-  share_host_memory(job.resources);
+  const std::uint64_t cache_bytes = take_cache_bytes(job.resources);
+  set_gdal_cache_bytes(cache_bytes);
 
   Console console;
-  const Callbacks callbacks = callbacks_for(command, console);
+  const Callbacks callbacks = callbacks_for(command, console, cache_bytes);
   if (command.action == Command::Action::explain) {
     const Report report = engine.plan(job, callbacks);
     if (!command.report_path.empty()) write_report(command.report_path, report);

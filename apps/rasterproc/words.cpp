@@ -95,10 +95,11 @@ class Sorter {
 
   void begin_step(const Kernel& kernel) {
     if (!in_a_chain()) words_.chains.emplace_back();
-    Words::Chain& chain = words_.chains.back();
-    chain.steps.push_back({kernel});
-    for (const auto& [option, value] : std::exchange(between_chains_, {}))
-      add(chain.options, *option, value);
+    words_.chains.back().steps.push_back({kernel});
+    if (between_chains_.empty()) return;
+    refuse_words(
+        fmt::format("--{} stands between two chains; put it before the --to that it is for",
+                    between_chains_[0].first->name));
   }
 
   /// A file must be read before its flags can be, and --entry says how.

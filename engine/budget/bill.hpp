@@ -17,8 +17,9 @@ struct Layout {
   int slots = 2;
   int threads = 1;
 
-  /// Whole blocks that may wait for a slow encoder: enough to keep every thread busy.
-  [[nodiscard]] int queued_blocks() const { return threads > 1 ? 2 * threads : 0; }
+  /// Whole blocks that may wait to be encoded: enough to keep every thread busy while the first
+  /// takes long, as one does that completes blocks of several overviews.
+  [[nodiscard]] int queued_blocks() const { return 4 * (threads - 1); }
 };
 
 /// Whether the host fills the device's planes in place, with no staging and no copy.

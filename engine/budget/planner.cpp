@@ -174,6 +174,21 @@ std::string explain(const Excess& excess, const Bill& bill) {
                      allowed);
 }
 
+/// What rules out the layout that would be next better than one of `cost`, if there is such a one.
+std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& work,
+                                       const Search& search, const std::vector<Size>& tiles,
+                                       double cost) {
+  std::optional<Layout> next;
+  for (const Size tile : tiles) {
+    if (search.tile_cost(tile) >= cost) break;
+    for (const Layout& layout : search.layouts(tile)) {
+      if (search.cost(layout) < cost && (!next || search.cost(layout) > search.cost(*next)))
+        next = layout;
+    }
+  }
+  return next ? first_excess(limits, work, *next) : std::nullopt;
+}
+
 /// Explains the layout that comes nearest to fitting.
 [[noreturn]] void refuse(const Limits& limits, const Workload& work, const Search& search,
                          const std::vector<Size>& tiles, bool tile_is_fixed) {
@@ -196,6 +211,12 @@ std::string explain(const Excess& excess, const Bill& bill) {
          layout.tile.width, layout.tile.height, need);
   }
   std::string remedy = "lower " + work.reach_parameter;
+  const auto is_huge = [allowed = excess.allowed](const FileLoad& file) {
+    return file.block_bytes + file.codec_bytes > allowed / 2;
+  };
+  if (excess.limit >= Limit::host_memory && std::ranges::any_of(work.sources, is_huge)) {
+    remedy = "store the input in smaller blocks, as with gdal_translate -co TILED=YES";
+  }
   if (excess.limit >= Limit::device_memory) remedy = "allow more memory, or " + remedy;
   if (excess.limit == Limit::device_memory && bill.private_memory > bill.device_total / 2) {
     remedy += ", or shrink the kernel's private arrays";
@@ -229,7 +250,7 @@ Budget plan_budget(const Limits& limits, const Workload& work, std::optional<Siz
   std::string_view limited_by = best->tile == work.window.size() ? "raster" : "speed";
   if (fixed_tile) {
     limited_by = "tile_option";
-  } else if (const auto excess = first_excess(limits, work, search.layouts(tiles[0])[0])) {
+  } else if (const auto excess = nearest_obstacle(limits, work, search, tiles, best_cost)) {
     limited_by = to_string(excess->limit);
   }
   return {*best, bill_for(limits.device, work, *best), std::string(limited_by)};

@@ -40,7 +40,8 @@ constexpr std::array table{
     VendorRow{Vendor::nvidia, 0, any, nvidia(2048)},
     // AMD reserves for each queue that runs kernels, and we use one.
     VendorRow{Vendor::amd, 0, any, {2560, "AMD's most: 40 wavefronts of 64"}},
-    VendorRow{Vendor::intel, 0, any, intel(8, "Intel's usual 8 threads, times the kernel's SIMD width")},
+    VendorRow{Vendor::intel, 0, any,
+              intel(8, "Intel's usual 8 threads, times the kernel's SIMD width")},
     VendorRow{Vendor::mali_midgard, 0, any, {256, "the threads of a Mali Midgard core"}},
 };
 

@@ -88,8 +88,10 @@ void choose_group(const DeviceLimits& device, const KernelLimits& kernel, Occupa
   limit(kernel.largest_work_group,
         kernel.local_bytes > device.info.local_memory_bytes / 2 ? "local_memory" : "registers");
   if (is_cpu(device)) {
-    // Aim for an eighth of the stack: a function that is inlined twice has its arrays twice.
-    limit(result.private_source == "unknown" ? 1 : items_in(device.stack_bytes / 8, result),
+    // Aim for a small part of the stack, since the size is an estimate, and for what a cache holds.
+    limit(result.private_source == "unknown"
+              ? 1
+              : items_in(std::min(device.stack_bytes / 8, mib), result),
           "stack");
   }
 

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -229,6 +230,21 @@ void limit_cpu_device_threads(std::optional<int> threads) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread yet
     setenv(variable, std::to_string(std::max(count, 1)).c_str(), threads ? 1 : 0);
   }
+}
+
+void enlarge_thread_stacks() {
+  constexpr std::size_t stack_bytes = 256 * mib;
+  rlimit addresses{};
+  const bool may_reserve =
+      sizeof(void*) == 8 && getrlimit(RLIMIT_AS, &addresses) == 0 &&
+      addresses.rlim_cur == RLIM_INFINITY &&
+      os::numbers_in("/proc/sys/vm/overcommit_memory") != std::vector<std::uint64_t>{2};
+  if (!may_reserve || os::thread_stack_bytes() >= stack_bytes) return;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
 }
 
 std::optional<int> terminal_columns() {

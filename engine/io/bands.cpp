@@ -95,9 +95,12 @@ GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
   const int flags = GDALGetMaskFlags(handle);
   if (flags != GMF_ALL_VALID && flags != GMF_NODATA) return GDALGetMaskBand(handle);
   // GDAL overlooks alpha when there is a nodata value too, or when the bands are not 2 or 4.
-  const int last = GDALGetRasterCount(dataset);
-  GDALRasterBandH alpha = GDALGetRasterBand(dataset, last);
-  return last != band && GDALGetRasterColorInterpretation(alpha) == GCI_AlphaBand ? alpha : nullptr;
+  for (int other = GDALGetRasterCount(dataset); other > 0; --other) {
+    GDALRasterBandH alpha = GDALGetRasterBand(dataset, other);
+    if (GDALGetRasterColorInterpretation(alpha) == GCI_AlphaBand)
+      return other != band ? alpha : nullptr;
+  }
+  return nullptr;
 }
 
 Size block_of(GDALRasterBandH band) {

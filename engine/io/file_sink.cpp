@@ -32,20 +32,24 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
       format_(std::move(format)),
       context_(std::move(context)),
       staged_(output.path, output.overwrite, context_.inputs) {
-  const std::vector<Journal::Entry> entries = take_over_folder();
+  staged_.keep(std::filesystem::exists(staged_.scratch(journal_name)));
   if (!output.preview.empty())
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
+  const std::vector<Journal::Entry> entries = take_over_folder();
   create_writer(raster);
   writing(path_, [&] { restore(entries); });
 }
 
 /// Returns the entries of the journal that is to be resumed.
 std::vector<Journal::Entry> FileSink::take_over_folder() {
-  staged_.keep(context_.resumes);
   const std::filesystem::path journal = staged_.scratch(journal_name);
   auto earlier =
       context_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
   if (!earlier || earlier->entries.empty()) {
+    if (!context_.resumes && std::filesystem::exists(journal)) {
+      context_.warn(fmt::format(
+          "starting {} again; --resume would have kept what an interrupted job left", path_));
+    }
     staged_.keep(false);
     staged_.clear();
     return {};
@@ -118,12 +122,14 @@ Sink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   };
 }
 
-void FileSink::finish(int threads) {
-  writing(path_, [&] { writer_->finish(context_.check_stop); });
+std::vector<std::filesystem::path> FileSink::finish(int threads) {
+  writing(path_, [&] { writer_->finish(threads, context_.check_stop); });
   if (format_.copy_options)
     copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, context_.warn,
                    context_.check_stop);
-  if (preview_) preview_->finish();
+  std::vector<std::filesystem::path> files = staged_.prepare();
+  if (preview_) files.push_back(preview_->finish().at(0));
+  return files;
 }
 
 void FileSink::publish() {

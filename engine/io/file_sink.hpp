@@ -31,8 +31,8 @@ class FileSink final : public Sink {
   [[nodiscard]] const Raster& raster() const override { return writer_->raster(); }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// After every block is written.
-  void finish(int threads);
+  /// After every block is written. Returns the files that publish() will put in place.
+  std::vector<std::filesystem::path> finish(int threads);
   void publish();
   /// Leaves what is written for a later run to resume, as a sink that has resumed does anyway.
   void keep() { staged_.keep(true); }

@@ -50,7 +50,9 @@ class GdalSource final : public Source {
     }
     check_is_whole(dataset.get(), path_);
     raster_.grid = read_grid(dataset.get());
-    choose_blocks(dataset.get());
+    const std::vector<MosaicPart> parts = parts_of(dataset.get(), path_);
+    warn_of_gaps(parts);
+    choose_blocks(dataset.get(), parts);
     messages.pass_on_warnings(warn_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
   }
@@ -97,7 +99,19 @@ class GdalSource final : public Source {
 
   [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
 
-  void choose_blocks(GDALDatasetH dataset) {
+  void warn_of_gaps(const std::vector<MosaicPart>& parts) const {
+    if (parts.empty() || raster_.bands[0].nodata || raster_.bands[0].has_mask) return;
+    std::int64_t uncovered = raster_.grid.size.area();
+    for (const MosaicPart& part : parts)
+      uncovered -= std::min(uncovered, intersection(part.cells, whole(raster_.grid.size)).area());
+    if (uncovered == 0) return;
+    warn_(fmt::format(
+        "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "
+        "gdalbuildvrt -vrtnodata, or give --src-nodata 0",
+        path_));
+  }
+
+  void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts) {
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
     const Size size = raster_.grid.size;
     file_block_ = block_of(first);
@@ -108,7 +122,7 @@ class GdalSource final : public Source {
     }
     const ReadingPlan plan = strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size),
                                                    .codec_bytes = strips_->memory_bytes()}
-                                     : plan_reading(dataset, band_numbers_[0], path_);
+                                     : plan_reading(dataset, band_numbers_[0], path_, parts);
     raster_.block = plan.block;
     raster_.part = plan.part;
     if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();

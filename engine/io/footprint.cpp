@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <functional>
+#include <random>
 #include <set>
 
 #include "core/system.hpp"
@@ -45,7 +47,9 @@ std::vector<fs::path> files_in_name(const std::string& name, const fs::path& fol
     for (std::size_t end = start + 1; end <= name.size(); ++end) {
       if (end < name.size() && separators.find(name[end]) == std::string::npos) continue;
       const fs::path piece = folder / name.substr(start, end - start);
-      if (fs::is_regular_file(piece, unknown)) files.push_back(piece);
+      if (fs::is_regular_file(piece, unknown) ||
+          (piece.extension() == ".zarr" && fs::exists(piece, unknown)))
+        files.push_back(piece);
     }
   }
   return files;
@@ -106,6 +110,37 @@ class FileSearch {
   std::set<fs::path> seen_;
 };
 
+/// Those lines of an .aux.xml that bear on the values. A viewer adds statistics to it unasked.
+std::string settings_in(const fs::path& path) {
+  std::string settings;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    for (const char* tag : {"<NoDataValue", "<Scale", "<Offset", "<UnitType", "<SRS",
+                            "<GeoTransform", "<ColorInterp"}) {
+      if (trimmed(line).starts_with(tag)) settings += line;
+    }
+  }
+  return settings;
+}
+
+/// Of a file and its usual side-cars, which GDAL would list only if it opened the file; or of all
+/// in a folder.
+void add_stamps(const fs::path& path, std::set<std::string>& stamps) {
+  const auto add = [&](const fs::path& file) {
+    const bool is_auxiliary = file.string().ends_with(".aux.xml");
+    const std::string stamp = is_auxiliary ? settings_in(file) : os::change_stamp(file);
+    if (!stamp.empty() && file.extension() != ".ovr")
+      stamps.insert(file.filename().string() + " " + stamp);
+  };
+  std::error_code not_a_folder;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, not_a_folder)) {
+    if (entry.is_regular_file()) add(entry);
+  }
+  if (!not_a_folder) return;
+  for (const char* suffix : {"", ".aux.xml", ".msk", ".hdr"}) add(path.string() + suffix);
+  if (path.extension() != ".tif") add(fs::path(path).replace_extension(".hdr"));
+}
+
 }  // namespace
 
 bool is_read_for(const fs::path& file, const std::string& name) {
@@ -118,10 +153,12 @@ std::string change_stamp_of(const std::string& name) {
   const GdalMessages ignored;
   std::set<std::string> stamps;
   const auto note = [&](const fs::path& path) {
-    stamps.insert(path.filename().string() + " " + os::change_stamp(path));
+    add_stamps(path, stamps);
     return false;
   };
-  if (!name.starts_with("/vsistdin")) FileSearch(note, std::nullopt).finds(name, {}, false);
+  if (name.starts_with("/vsistdin"))
+    return fmt::format("{}", std::random_device()());  // never the same twice
+  FileSearch(note, std::nullopt).finds(name, {}, false);
   if (std::error_code unknown; !fs::exists(name, unknown))
     stamps.insert(name);  // it may choose a part of its file
   if (VSIStatBufL status{}; name.starts_with("/vsi") && VSIStatL(name.c_str(), &status) == 0) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <exception>
 
+#include "io/copy_checks.hpp"
 #include "io/gdal.hpp"
 
 namespace rasterproc {
@@ -24,26 +25,6 @@ struct StopCheck {
     }
   }
 };
-
-/// Drivers drop a mask or a nodata value without a word.
-void check_missing_cells_are_marked(GDALDatasetH original, const std::filesystem::path& path,
-                                    const std::string& name, const std::string& driver,
-                                    const Warn& warn) {
-  const GdalMessages ignored;
-  const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
-  if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
-  const auto flags = [](GDALDatasetH dataset) {
-    return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1));
-  };
-  if ((flags(original) & ~flags(copy.get()) & GMF_PER_DATASET) != 0) {
-    fail(ErrorKind::usage, "{} files cannot hold a mask; give --nodata a value", driver);
-  }
-  if (flags(copy.get()) == GMF_ALL_VALID) {
-    warn(fmt::format(
-        "{}: the file does not record the nodata value, so any missing cells look like data",
-        name));
-  }
-}
 
 }  // namespace
 
@@ -71,7 +52,7 @@ void copy_to_format(const std::filesystem::path& from, const std::filesystem::pa
   if (stop.thrown) std::rethrow_exception(stop.thrown);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);
   messages.pass_on_warnings(warn, name);
-  check_missing_cells_are_marked(original.get(), to, name, format.driver, warn);
+  check_copy(original.get(), to, name, format, warn);
 }
 
 }  // namespace rasterproc

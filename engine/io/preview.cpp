@@ -21,7 +21,7 @@ Preview::Preview(const std::string& path, bool overwrite, std::vector<std::strin
   staged_.clear();
 }
 
-void Preview::finish() const {
+std::vector<std::filesystem::path> Preview::finish() {
   constexpr int bands = 4;
   const auto width = static_cast<int>(thumbnail_.size().width);
   const auto height = static_cast<int>(thumbnail_.size().height);
@@ -37,6 +37,7 @@ void Preview::finish() const {
                                                picture.get(), FALSE, nullptr, nullptr, nullptr)
                               : nullptr);
   messages.check(file != nullptr, ErrorKind::output, "write", path_);
+  return staged_.prepare();
 }
 
 }  // namespace rasterproc

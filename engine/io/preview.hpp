@@ -13,7 +13,8 @@ class Preview {
           const Raster& raster);
 
   void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
-  void finish() const;
+  /// Returns the files that publish() will put in place.
+  std::vector<std::filesystem::path> finish();
   void publish(const Warn& warn) { staged_.publish(warn); }
 
  private:

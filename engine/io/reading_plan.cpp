@@ -1,11 +1,7 @@
 #include "io/reading_plan.hpp"
 
-#include <cpl_minixml.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <filesystem>
 #include <numeric>
 
 #include "core/bytes.hpp"
@@ -38,41 +34,33 @@ std::uint64_t codec_bytes_of(GDALDatasetH dataset, GDALRasterBandH band) {
                                     GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band)));
 }
 
-/// What the XML of a VRT's band says of its parts.
-struct Parts {
-  std::size_t count = 0;
-  std::string first;  ///< The name of one.
-  Point step;         ///< What all their offsets are multiples of. 0 if all are 0.
-};
-
-Parts parts_of(const CPLXMLNode* band, const std::string& path) {
-  Parts parts;
-  for (const CPLXMLNode* node = band->psChild; node != nullptr; node = node->psNext) {
-    const auto number = [node](const char* name) {
-      return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
-    };
-    if (CPLGetXMLNode(node, "DstRect") == nullptr) continue;
-    parts.step = {std::gcd(parts.step.x, number("DstRect.xOff") - number("SrcRect.xOff")),
-                  std::gcd(parts.step.y, number("DstRect.yOff") - number("SrcRect.yOff"))};
-    if (parts.count++ > 0) continue;
-    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
-    parts.first = (is_relative ? std::filesystem::path(path).parent_path() : "") /
-                  CPLGetXMLValue(node, "SourceFilename", "");
+/// The most for any file under a VRT, going by a few of its parts.
+std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>& parts, int depth) {
+  std::vector<std::string> names;
+  constexpr std::size_t samples = 8;
+  for (std::size_t i = 0; i < parts.size(); i += 1 + parts.size() / samples)
+    names.push_back(parts[i].name);
+  if (parts.empty())
+    names = to_strings(CPLStringList(GDALGetFileList(vrt)).List());  // as when it warps
+  std::uint64_t most = 0;
+  for (const std::string& name : names) {
+    if (name == GDALGetDescription(vrt)) continue;
+    const Dataset part(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+    if (!part || GDALGetRasterCount(part.get()) == 0) continue;
+    const bool is_nested = format_of(part.get()) == "VRT" && depth < 3;
+    most = std::max(most, is_nested
+                              ? codec_bytes_under(part.get(), parts_of(part.get(), name), depth + 1)
+                              : codec_bytes_of(part.get(), GDALGetRasterBand(part.get(), 1)));
   }
-  return parts;
+  return most;
 }
 
 /// GDAL still puts the cells together. But handles share no blocks, so a block of a part is decoded
 /// once for each of our blocks that it touches. Most mosaics are a regular grid of like parts, and
 /// there ours can start where theirs do.
-void follow_the_parts(GDALDatasetH mosaic, const std::string& path, ReadingPlan& plan) {
-  const GdalMessages ignored;  // a part that is lost is reported when it is read
-  const CSLConstList xml = GDALGetMetadata(mosaic, "xml:VRT");
-  const CPLXMLTreeCloser tree(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);
-  const CPLXMLNode* band = CPLGetXMLNode(tree.get(), "=VRTDataset.VRTRasterBand");
-  if (band == nullptr) return;
-  const Parts parts = parts_of(band, path);
-  const Dataset first(GDALOpenEx(parts.first.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+void follow_the_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
+                      ReadingPlan& plan) {
+  const Dataset first(GDALOpenEx(parts[0].name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
   if (!first || GDALGetRasterCount(first.get()) == 0) return;
 
   GDALRasterBandH its_band = GDALGetRasterBand(first.get(), 1);
@@ -80,11 +68,13 @@ void follow_the_parts(GDALDatasetH mosaic, const std::string& path, ReadingPlan&
   const Size its_block = block_of(its_band);
   const Size raster = size_of_dataset(mosaic);
   constexpr std::int64_t most_cells = 1 << 24;
-  plan.codec_bytes = 2 * kib * parts.count + codec_bytes_of(first.get(), its_band);
+
   if (its_block.area() > most_cells) return;
 
-  const Size part{parts.step.x > 0 ? parts.step.x : raster.width,
-                  parts.step.y > 0 ? parts.step.y : raster.height};
+  Point step;
+  for (const MosaicPart& each : parts)
+    step = {std::gcd(step.x, each.corner.x), std::gcd(step.y, each.corner.y)};
+  const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
   const bool is_regular = 2 * part.width > std::min(its_size.width, raster.width) &&
                           2 * part.height > std::min(its_size.height, raster.height);
   if (!is_regular) {
@@ -109,7 +99,8 @@ Size grouped(Size block, Size raster, std::int64_t least_cells) {
   return block;
 }
 
-ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path) {
+ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
+                         const std::vector<MosaicPart>& parts) {
   const std::string format = format_of(dataset);
   GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
   const Size block = block_of(handle);
@@ -120,7 +111,14 @@ ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path
       .block = has_tiff_tiles ? grouped(block, raster, 1 << 16) : grouped(block, raster),
       .is_parallel = !is_stream(path) && std::ranges::count(parallel_formats, format) > 0,
       .codec_bytes = codec_bytes_of(dataset, handle)};
-  if (format == "VRT") follow_the_parts(dataset, path, plan);
+  if (format != "VRT") return plan;
+
+  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  if (!parts.empty()) follow_the_parts(dataset, parts, plan);
+  // A part's block is in GDAL's cache as well. Each reader would decode a huge one for itself.
+  const std::uint64_t part_bytes = codec_bytes_under(dataset, parts, 0);
+  plan.codec_bytes += 2 * kib * parts.size() + 2 * part_bytes;
+  plan.is_parallel = plan.is_parallel && part_bytes < 32 * mib;
   return plan;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/gdal.hpp"
+#include "io/mosaic.hpp"
 
 namespace rasterproc {
 
@@ -16,7 +17,8 @@ struct ReadingPlan {
 };
 
 /// `band` is one of those to be read.
-ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path);
+ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
+                         const std::vector<MosaicPart>& parts);
 
 /// Scanlines and small tiles are read several at a time: as many as make `least_cells`.
 Size grouped(Size block, Size raster, std::int64_t least_cells = std::int64_t{1} << 18);

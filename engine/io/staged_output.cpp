@@ -94,30 +94,35 @@ void StagedOutput::clear() const {
 
 fs::path StagedOutput::file() const { return folder_ / "files" / output_.filename(); }
 
+fs::path StagedOutput::target(const fs::path& made) const {
+  return folder_of(output_) / made.filename();
+}
+
+std::vector<fs::path> StagedOutput::prepare() {
+  std::error_code error;
+  made_.assign(fs::directory_iterator(file().parent_path(), error), {});
+  check(error);
+  std::partition(made_.begin(), made_.end(),
+                 [this](const fs::path& path) { return path != file(); });
+
+  std::vector<fs::path> targets;
+  for (const fs::path& path : made_)
+    replaces_ = check_replaceable(targets.emplace_back(target(path))) || replaces_;
+  for (const fs::path& path : made_) check(replaces_ ? os::sync(path) : std::error_code());
+  return targets;
+}
+
 void StagedOutput::publish(const Warn& warn) {
   std::error_code error;
-  std::vector<fs::path> made;
-  for (const fs::directory_entry& entry : fs::directory_iterator(file().parent_path(), error)) {
-    made.push_back(entry.path());
-  }
-  check(error);
-  std::partition(made.begin(), made.end(), [this](const fs::path& path) { return path != file(); });
-  const auto target = [this](const fs::path& path) { return folder_of(output_) / path.filename(); };
-
-  const auto is_made = [&](const fs::path& path) {
-    return std::ranges::count(made, path.filename(), &fs::path::filename) > 0;
+  const auto is_made = [this](const fs::path& path) {
+    return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
   };
-
-  // Everything that can be refused is refused before anything is touched.
-  bool replaces = false;
-  for (const fs::path& path : made) replaces = check_replaceable(target(path)) || replaces;
   // GDAL would take the old file's statistics, overviews and mask for the new one's.
   std::vector<fs::path> stale = overwrite_ ? side_cars_of(output_) : std::vector<fs::path>();
   std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
 
-  for (const fs::path& path : made) check(replaces ? os::sync(path) : std::error_code());
-  for (const fs::path& path : made) {
-    if (replaces) {
+  for (const fs::path& path : made_) {
+    if (replaces_) {
       fs::rename(path, target(path), error);
     } else {
       error = os::rename_new(path, target(path));

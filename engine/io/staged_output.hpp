@@ -38,10 +38,14 @@ class StagedOutput {
   /// Whether the folder is to stay if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }
 
-  /// Moves the files into place, the output itself last.
+  /// Refuses whatever can be refused, and syncs what will replace a file. Returns where the files
+  /// will go.
+  std::vector<std::filesystem::path> prepare();
+  /// Then moves them into place, the output itself last.
   void publish(const Warn& warn);
 
  private:
+  [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
   [[nodiscard]] bool is_input(const std::filesystem::path& path) const;
   /// Whether something is there, which may be replaced; throws if it may not.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
@@ -53,6 +57,8 @@ class StagedOutput {
   std::filesystem::path folder_;
   std::optional<os::FolderLock> lock_;
   bool is_kept_ = false;
+  std::vector<std::filesystem::path> made_;
+  bool replaces_ = false;
 };
 
 }  // namespace rasterproc

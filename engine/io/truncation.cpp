@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "core/bytes.hpp"
+#include "core/text.hpp"
+#include "io/mosaic.hpp"
 
 namespace rasterproc {
 namespace {
@@ -116,10 +118,20 @@ std::uint64_t promised_bytes(GDALDatasetH dataset, const std::string& file) {
   return item("file_compression") == 0 ? raw_bytes(dataset, item("header_offset")) : 0;
 }
 
-}  // namespace
+constexpr std::array<const char*, 5> padded_formats{"ENVI", "PCRaster", "netCDF", "VRT", nullptr};
+constexpr int most_mosaic_depth = 8;
 
-void check_is_whole(GDALDatasetH dataset, const std::string& path) {
+void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
   const std::string format = format_of(dataset);
+  for (const MosaicPart& part :
+       depth < most_mosaic_depth ? parts_of(dataset, path) : std::vector<MosaicPart>()) {
+    // There may be thousands, or each may be a request to a server.
+    if (lower_case(part.name).ends_with(".tif") || part.name.starts_with("/vsi")) continue;
+    const GdalMessages ignored;
+    const Dataset open(
+        GDALOpenEx(part.name.c_str(), GDAL_OF_RASTER, padded_formats.data(), nullptr, nullptr));
+    if (open && GDALGetRasterCount(open.get()) > 0) check_whole(open.get(), part.name, depth + 1);
+  }
   if (format != "ENVI" && format != "PCRaster" && format != "netCDF") return;
   const CPLStringList files(GDALGetFileList(dataset));
   VSIStatBufL status{};
@@ -129,6 +141,12 @@ void check_is_whole(GDALDatasetH dataset, const std::string& path) {
   fail(ErrorKind::input,
        "cannot read {}: it is cut short, to {} of the {} bytes that its header promises", path,
        status.st_size, promised);
+}
+
+}  // namespace
+
+void check_is_whole(GDALDatasetH dataset, const std::string& path) {
+  check_whole(dataset, path, 0);
 }
 
 }  // namespace rasterproc

@@ -6,8 +6,8 @@
 
 namespace rasterproc {
 
-/// Throws if the dataset's file is shorter than its header says, in a format whose driver would
-/// give zeros for the rest without a word: ENVI, PCRaster and classic netCDF.
+/// Throws if the dataset's file, or a part's, is shorter than its header says, in a format whose
+/// driver would give zeros for the rest without a word: ENVI, PCRaster and classic netCDF.
 void check_is_whole(GDALDatasetH dataset, const std::string& path);
 
 }  // namespace rasterproc

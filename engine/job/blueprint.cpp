@@ -92,8 +92,25 @@ FileLoad load_of(const Raster& output, const TiffSettings& settings) {
     load.most_threads = std::numeric_limits<int>::max();
     // A block predicted and encoded, and the compressor's tables, which the highest levels enlarge.
     load.codec_bytes = (settings.level > 9 ? 20 : 4) * load.block_bytes;
+    if (std::ranges::count(settings.codec_options, "COMPRESS=lzma") > 0)
+      load.codec_bytes += 64 * mib;
   }
   return load;
+}
+
+/// Whether images can hold a tile besides the halo, or must anyway. If not, buffers are used.
+bool leaves_room_in(Size image, const Task& task) {
+  constexpr std::int64_t least_tile = 64;
+  bool fits = true;
+  for (const Product& product : task.products) {
+    Rect frame{0, 0, least_tile, least_tile};
+    for (const Stage& stage : product.runs.front()) {
+      if (stage.call.file->plain) return true;
+      frame = grown(frame, stage.call.halo);
+    }
+    fits = fits && frame.width <= image.width && frame.height <= image.height;
+  }
+  return fits;
 }
 
 Workload workload_for(const Task& task, const Schedule& schedule,
@@ -122,18 +139,6 @@ void adopt(const Budget& budget, const Task& task, Blueprint& blueprint) {
   blueprint.scheduled = schedule_task(task, blueprint.target);
 }
 
-void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn) {
-  if (plan.halo_share <= 0.5 || plan.tiles == 1) return;
-  std::string_view other_remedy =
-      task.job.resources.tile ? "leave out --tile, or to " : "allow more memory, or to ";
-  if (plan.limited_by == "speed") other_remedy = "";
-  warn(
-      fmt::format("{:.0f}% of the cells that are read for each {} x {} tile are halo; it would be "
-                  "faster to {}lower {}",
-                  100 * plan.halo_share, plan.tile.width, plan.tile.height, other_remedy,
-                  reach_parameter(task)));
-}
-
 }  // namespace
 
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
@@ -141,8 +146,10 @@ Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   Blueprint blueprint;
   std::vector<const KernelFile*> kernels;
   for (const Call* call : task.calls()) kernels.push_back(call->file);
+  DeviceInfo info = device.limits().info;
+  if (!resources.storage && !leaves_room_in(info.largest_image, task)) info.largest_image = {};
   const Target& target = blueprint.target =
-      choose_target(device.limits().info, kernels, resources, task.inputs.wide_type(), warn);
+      choose_target(info, kernels, resources, task.inputs.wide_type(), warn);
   for (const Product& product : task.products) {
     Raster raster{cropped(task.inputs.grid(), task.window),
                   output_bands(task, product, target.precision),
@@ -169,22 +176,42 @@ Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   return blueprint;
 }
 
-void plan_smaller(const Task& task, Blueprint& blueprint, int divisor) {
-  const Bill bill = blueprint.budget.bill;
-  const std::uint64_t for_tiles = bill.device_total - bill.private_memory;
+void plan_smaller(const Task& task, Blueprint& blueprint, double share) {
   Limits limits = blueprint.limits;
-  // Near the smallest plan, or with a fixed tile, only a smaller step may be possible.
-  for (const std::uint64_t left :
-       {for_tiles / static_cast<std::uint64_t>(divisor), for_tiles * 3 / 4}) {
-    limits.device_memory_bytes = bill.private_memory + left;
+  const auto plan_within = [&](std::uint64_t ceiling) -> std::optional<Budget> {
+    limits.device_memory_bytes = ceiling;
     try {
-      adopt(plan_budget(limits, blueprint.work, task.job.resources.tile), task, blueprint);
-      blueprint.limits = limits;
-      return;
+      return plan_budget(limits, blueprint.work, task.job.resources.tile);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::budget) throw;
+      return std::nullopt;
     }
+  };
+  // A wide halo, or private memory, can make the smallest plan most of this one.
+  const std::uint64_t current = blueprint.budget.bill.device_total;
+  std::uint64_t least = current;
+  for (std::uint64_t refused = 0; least - refused > 1 + (current - least) / 1024;) {
+    const std::uint64_t middle = refused + (least - refused) / 2;
+    const std::optional<Budget> budget = plan_within(middle);
+    (budget ? least : refused) = budget ? budget->bill.device_total : middle;
   }
+  const auto spare = static_cast<std::uint64_t>(share * static_cast<double>(current - least));
+  if (const std::optional<Budget> budget = plan_within(least + spare)) {
+    adopt(*budget, task, blueprint);
+    blueprint.limits = limits;
+  }
+}
+
+void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn) {
+  if (plan.halo_share <= 0.5 || plan.tiles == 1) return;
+  std::string_view other_remedy =
+      task.job.resources.tile ? "leave out --tile, or to " : "allow more memory, or to ";
+  if (plan.limited_by == "speed") other_remedy = "";
+  warn(
+      fmt::format("{:.0f}% of the cells that are read for each {} x {} tile are halo; it would be "
+                  "faster to {}lower {}",
+                  100 * plan.halo_share, plan.tile.width, plan.tile.height, other_remedy,
+                  reach_parameter(task)));
 }
 
 TileGrid Blueprint::tiles() const {

@@ -30,8 +30,11 @@ struct Blueprint {
 /// Compiles the kernels, since how large a tile may be depends on them.
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn);
 
-/// Plans for a `divisor`th of the device memory that tiles can spare, and changes nothing that
-/// would change a result. Leaves the plan as it is if there is none so small.
-void plan_smaller(const Task& task, Blueprint& blueprint, int divisor);
+/// Plans for the smallest plan's device memory and a `share` of the rest of this one's, and changes
+/// nothing that would change a result.
+void plan_smaller(const Task& task, Blueprint& blueprint, double share);
+
+/// If most of what is read is halo.
+void warn_of_waste(const Plan& plan, const Task& task, const Warn& warn);
 
 }  // namespace rasterproc

@@ -28,6 +28,15 @@ std::optional<double> mercator_stretch(const Grid& grid) {
   return std::cosh(north / earth_radius_metres);
 }
 
+bool looks_like_degrees(const Grid& grid) {
+  if (!grid.transform || !grid.crs.wkt.empty()) return false;
+  const GeoTransform& t = *grid.transform;
+  const double far_x = t[0] + static_cast<double>(grid.size.width) * t[1];
+  const double far_y = t[3] + static_cast<double>(grid.size.height) * t[5];
+  return std::abs(t[1]) < 0.5 && std::max(std::abs(t[0]), std::abs(far_x)) <= 361 &&
+         std::max(std::abs(t[3]), std::abs(far_y)) <= 91;
+}
+
 }  // namespace
 
 void doubt_the_ground(const Task& task, const Warn& warn) {
@@ -43,6 +52,19 @@ void doubt_the_ground(const Task& task, const Warn& warn) {
     warn(
         fmt::format("{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the "
                     "CRS is wrong, so are the cell sizes",
+                    path));
+  }
+  if (looks_like_degrees(task.inputs.grid())) {
+    warn(
+        fmt::format("{} has no CRS, and its coordinates may be degrees, which would be taken for "
+                    "lengths; if so, give it one, "
+                    "as with gdal_translate -a_srs EPSG:4326",
+                    path));
+  }
+  if (!task.inputs.grid().control_points.empty()) {
+    warn(
+        fmt::format("{} has only control points, so its cells count as 1 x 1; for true distances, "
+                    "warp it first with gdalwarp",
                     path));
   }
   if (const auto stretch = mercator_stretch(task.inputs.grid())) {

@@ -1,7 +1,10 @@
 #include "job/execution.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
+#include <set>
+#include <thread>
 
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
@@ -13,8 +16,8 @@
 namespace rasterproc {
 namespace {
 
-/// Enough to shrink a plan two thousand times.
-constexpr int most_failures_in_a_row = 8;
+/// After each failure in a row, for plan_smaller. The last try is the smallest plan that there is.
+constexpr std::array shares_to_try{0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.0};
 constexpr int most_failures = 32;
 /// Less is quicker to do again than to tidy away, above all from a disk that is full.
 constexpr double seconds_worth_keeping = 10;
@@ -23,8 +26,7 @@ class Execution {
  public:
   Execution(const Task& task, Blueprint& blueprint, Device& device, const Callbacks& callbacks)
       : task_(task), blueprint_(blueprint), device_(device), callbacks_(callbacks) {
-    std::vector<std::string> paths(task.job.inputs.size());
-    std::ranges::transform(task.job.inputs, paths.begin(), &Input::path);
+    const std::vector<std::string> paths = task.files_read();
     const std::vector<Facts> facts = facts_of(task, blueprint);
     for (std::size_t i = 0; i < facts.size(); ++i) {
       FileSink& sink = sinks_.emplace_back(
@@ -68,13 +70,27 @@ class Execution {
       }
     }
     report_progress();
+    if (replans_ > 0) warn_of_waste(blueprint_.plan(), task_, callbacks_.on_warning);
     const Stopwatch committing;
-    for (FileSink& sink : sinks_) sink.finish(blueprint_.limits.threads);
+    finish_files();
     check_stop();
     for (FileSink& sink : sinks_) sink.publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
+  /// All that can be refused is, before any output is published.
+  void finish_files() {
+    std::set<std::filesystem::path> all;
+    for (FileSink& sink : sinks_) {
+      for (const std::filesystem::path& file : sink.finish(blueprint_.limits.threads)) {
+        if (all.insert(std::filesystem::weakly_canonical(file)).second) continue;
+        fail(ErrorKind::usage,
+             "two outputs need a file {}; give them names that differ before the extension",
+             file.string());
+      }
+    }
+  }
+
   [[nodiscard]] std::int64_t total_cells() const {
     return task_.window.area() * std::ssize(finished_);
   }
@@ -124,7 +140,7 @@ class Execution {
   }
 
   void recover(const Error& error) {
-    if (failures_in_a_row_ >= most_failures_in_a_row || ++replans_ > most_failures) {
+    if (failures_in_a_row_ > std::ssize(shares_to_try) || ++replans_ > most_failures) {
       const Bill& bill = blueprint_.budget.bill;
       fail(ErrorKind::exhausted,
            "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
@@ -135,7 +151,10 @@ class Execution {
     }
     // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
     if (failures_in_a_row_ > 1) device_.restart();
-    plan_smaller(task_, blueprint_, failures_in_a_row_ > 3 ? 4 : 2);
+    const auto failures = static_cast<std::size_t>(failures_in_a_row_);
+    plan_smaller(task_, blueprint_, shares_to_try.at(failures - 1));
+    // What another program has taken, it may soon give back.
+    std::this_thread::sleep_for(std::chrono::milliseconds(30) * (failures - 1));
     if (replans_ == 1) {
       callbacks_.on_warning(fmt::format("{}; trying again with less memory", error.what()));
     }

@@ -163,6 +163,20 @@ Task::Task(const Job& job, const Warn& warn)
   doubt_palettes(*this, warn);
 }
 
+std::vector<std::string> Task::files_read() const {
+  std::set<std::string> paths;
+  for (const Input& input : job.inputs) paths.insert(input.path);
+  for (const Call* call : calls()) {
+    for (const SourceText::File& file : call->file->source.files()) {
+      if (file.is_on_disk) paths.insert(file.name);
+    }
+    for (const Call::Table& table : call->tables) {
+      if (!table.values.empty()) paths.insert(call->texts.at(table.name));
+    }
+  }
+  return {paths.begin(), paths.end()};
+}
+
 std::vector<const Call*> Task::calls() const {
   std::vector<const Call*> all;
   for (const Product& product : products) {

@@ -42,6 +42,9 @@ struct Task {
   /// One for each step of each chain.
   [[nodiscard]] std::vector<const Call*> calls() const;
 
+  /// The inputs, and the files of kernels and of matrices.
+  [[nodiscard]] std::vector<std::string> files_read() const;
+
   const Job& job;
   Inputs inputs;
   Rect window;

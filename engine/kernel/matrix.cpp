@@ -45,10 +45,25 @@ std::vector<std::string_view> values_in(std::string_view row) {
   return values;
 }
 
-Matrix parse_matrix(std::string_view text) {
+/// Ways in which cells from a spreadsheet would be misread.
+void check_cells(std::string_view line) {
+  const bool has_only_tabs =
+      line.find_first_of(" ,") == std::string_view::npos && !trimmed(line).empty();
+  if (has_only_tabs && (line.starts_with('\t') || line.ends_with('\t') ||
+                        line.find("\t\t") != std::string_view::npos)) {
+    fail(ErrorKind::usage, "a cell is empty; write 0");
+  }
+  for (const char* error : {"#DIV/0", "#N/A", "#NAME", "#NUM", "#REF", "#VALUE"}) {
+    if (line.find(error) != std::string_view::npos)
+      fail(ErrorKind::usage, "'{}' is not a number", error);
+  }
+}
+
+Matrix parse_matrix(std::string_view text, bool is_file) {
   Matrix matrix;
   std::int64_t lines = 0;
   for (const std::string_view line : split_lines(text)) {
+    check_cells(line);
     const std::vector<std::string_view> rows = pieces_of(line.substr(0, line.find('#')), ";");
     lines += rows.empty() ? 0 : 1;
     for (const std::string_view row : rows) {
@@ -62,7 +77,7 @@ Matrix parse_matrix(std::string_view text) {
     }
   }
   if (matrix.values.empty()) fail(ErrorKind::usage, "there are no values");
-  if (matrix.size.width == 1 && lines > 1 && lines < matrix.size.height) {
+  if (matrix.size.width == 1 && (is_file || lines > 1) && lines < matrix.size.height) {
     fail(ErrorKind::usage, "a semicolon ends a row; part the values of a row with blanks");
   }
   return matrix;
@@ -73,13 +88,13 @@ Matrix parse_matrix(std::string_view text) {
 Matrix read_matrix(const std::string& text) {
   if (std::error_code unknown; std::filesystem::exists(text, unknown)) {
     const std::string contents = normalized(read_kernel_text(text), text);
-    return in_context(ErrorKind::usage, text, [&] { return parse_matrix(contents); });
+    return in_context(ErrorKind::usage, text, [&] { return parse_matrix(contents, true); });
   }
-  if (text.find_first_of(" ;\n") == std::string::npos &&
+  if (text.find_first_of(" ,;\n") == std::string::npos &&
       std::ranges::count_if(text, is_letter) > 1) {
     fail(ErrorKind::usage, "there is no file {}", text);
   }
-  return parse_matrix(normalized(text, "the text"));
+  return parse_matrix(normalized(text, "the text"), false);
 }
 
 }  // namespace rasterproc

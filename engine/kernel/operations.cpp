@@ -51,6 +51,7 @@ constexpr std::array operations{
     RP_OPERATION("sign", 1, truth(a > 0) - truth(a < 0) + 0 * a, "({0} > 0) - ({0} < 0) + 0 * {0}"),
     RP_OPERATION("degrees", 1, a * 180 / std::numbers::pi, "degrees({0})"),
     RP_OPERATION("radians", 1, a * std::numbers::pi / 180, "radians({0})"),
+    RP_OF_TWO(fmin), RP_OF_TWO(fmax),
     RP_OF_ONE(floor), RP_OF_ONE(ceil), RP_OF_ONE(round), RP_OF_ONE(trunc),
     RP_OF_ONE(sqrt), RP_OF_ONE(cbrt), RP_OF_TWO(pow), RP_OF_TWO(hypot),
     RP_OF_ONE(exp), RP_OF_ONE(exp2), RP_OF_ONE(expm1),

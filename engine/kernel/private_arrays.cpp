@@ -21,6 +21,24 @@ bool may_be_type(const Token& token) {
   return token.is_name() && !is_any_of(token, {"return", "else", "do", "case", "goto", "sizeof"});
 }
 
+bool is_number_type(const Token& token) {
+  const std::string base(token.text.substr(0, token.text.find_first_of("123468")));
+  return token.is_name() && (base == "real" || base == "reals" || scalar_type({base}));
+}
+
+/// Attributes may stand anywhere in a declaration, and do not much change its size.
+std::vector<Token> without_attributes(Tokens code) {
+  std::vector<Token> kept;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i] == "__attribute__" && i + 1 < code.size()) {
+      i = closing_bracket(code, i + 1);
+    } else {
+      kept.push_back(code[i]);
+    }
+  }
+  return kept;
+}
+
 /// Whether a macro declares an array, and so one for every time that it is used.
 bool macro_declares_array(Tokens line) {
   for (std::size_t i = 3; i + 2 < line.size(); ++i) {
@@ -34,7 +52,16 @@ bool macro_declares_array(Tokens line) {
 class Scanner {
  public:
   Scanner(Tokens code, const Call& call, Precision precision)
-      : code_(code), call_(call), precision_(precision) {}
+      : code_(code), call_(call), precision_(precision) {
+    std::string_view name;
+    for (std::size_t i = 1; i < code.size(); ++i) {
+      if (code[i] == "(") name = code[i - 1].text;
+      if (code[i] != "(" && code[i] != "{") continue;
+      const std::size_t end = std::min(closing_bracket(code, i), code.size());
+      if (code[i] == "{" && code[i - 1] == ")") functions_.push_back({name, i, end});
+      i = end;
+    }
+  }
 
   double total_bytes() {
     double bytes = 0;
@@ -45,15 +72,38 @@ class Scanner {
       const double declared = declaration_bytes(i);
       // A type that holds an array may have any number of instances.
       if (declared > 0 && (i < struct_end || code_[i] == "typedef")) give_up();
-      bytes += declared;
+      if (declared > 0) bytes += declared * instances_at(i, 0);
     }
     return bytes;
   }
 
  private:
+  struct Function {
+    std::string_view name;
+    std::size_t start;  ///< Of its body.
+    std::size_t end;
+    double instances = 0;  ///< Until they are counted.
+  };
+
   [[nodiscard]] std::size_t body_end(std::size_t at) const {
     while (at < code_.size() && code_[at].is_name()) ++at;
     return at < code_.size() && code_[at] == "{" ? closing_bracket(code_, at) : 0;
+  }
+
+  /// How often the code at `at` is there once every call is inlined, each time with its own arrays.
+  double instances_at(std::size_t at, int depth) {
+    const auto function = std::ranges::find_if(
+        functions_, [at](const Function& each) { return each.start <= at && at < each.end; });
+    if (function == functions_.end()) return 1;
+    if (depth > most_call_depth) give_up();
+    if (function->instances > 0) return function->instances;
+    double calls = 0;
+    for (const Function& caller : functions_) {
+      for (std::size_t i = caller.start; i + 1 < caller.end; ++i) {
+        if (code_[i] == function->name && code_[i + 1] == "(") calls += instances_at(i, depth + 1);
+      }
+    }
+    return function->instances = std::max(calls, 1.0);
   }
 
   /// From `at` to the semicolon, or to the bracket that closes round it.
@@ -70,6 +120,7 @@ class Scanner {
   double declaration_bytes(std::size_t at) {
     std::size_t name = at;
     while (name + 1 < code_.size() && code_[name + 1].is_name()) ++name;
+    if (name + 1 < code_.size() && code_[name + 1] == "*" && is_number_type(code_[name])) ++name;
     const Tokens type = code_.subspan(at, name - at);
     if (type.empty() || std::ranges::any_of(type, [](const Token& word) {
           return is_any_of(word,
@@ -103,7 +154,8 @@ class Scanner {
       if (is_any_of(token, {"const", "volatile", "private", "__private"})) continue;
       const std::string_view base = token.text.substr(0, token.text.find_first_of("123468"));
       if (base != token.text) lanes = parse_number(token.text.substr(base.size()));
-      if (base == "real") {
+      if (base == "reals") lanes = 16;
+      if (base == "real" || base == "reals") {
         words.emplace_back(precision_ == Precision::float32 ? "float" : "double");
       } else {
         words.emplace_back(base == "bool" ? "char" : base);
@@ -138,25 +190,27 @@ class Scanner {
   }
 
   static constexpr int most_lookups = 200;
+  static constexpr int most_call_depth = 64;
 
   Tokens code_;
   const Call& call_;
   Precision precision_;
+  std::vector<Function> functions_;
   int lookups_ = 0;
 };
 
 /// Whether every "[" belongs to an index or to a declaration of a shape that the scanner knows.
 bool has_only_simple_arrays(Tokens code) {
   for (std::size_t i = 3; i < code.size(); ++i) {
-    if (code[i] != "[" || !code[i - 1].is_name()) continue;
-    const bool of_pointers =
-        code[i - 2] == "*" && code[i - 3].is_name() &&
-        (code[i - 3] == "real" || scalar_type({std::string(code[i - 3].text)}));
-    // `struct {...} a[9];` and `float __attribute__((...)) a[9];`, but not `if (x) a[9] = 1;`
+    if (code[i] != "[") continue;
+    const bool in_brackets =
+        i > 3 && code[i - 1] == ")" && code[i - 3] == "(" && is_number_type(code[i - 4]);
+    if (in_brackets) return false;
+    if (!code[i - 1].is_name()) continue;
+    const bool of_pointers = code[i - 2] == "*" && is_number_type(code[i - 3]);
     const std::size_t after = closing_bracket(code, i) + 1;
-    const bool after_brackets = is_any_of(code[i - 2], {"}", ")"}) && after < code.size() &&
-                                code[after] == ";" && (code[i - 2] == "}" || code[i - 3] == ")");
-    if (of_pointers || after_brackets) return false;
+    const bool of_structs = code[i - 2] == "}" && after < code.size() && code[after] == ";";
+    if (of_pointers || of_structs) return false;
   }
   return true;
 }
@@ -165,7 +219,7 @@ bool has_only_simple_arrays(Tokens code) {
 
 std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision) {
   const Tokens tokens = call.file->source.tokens();
-  const Tokens code = call.file->code;
+  const std::vector<Token> code = without_attributes(call.file->code);
   if (std::ranges::any_of(directives_in(tokens), macro_declares_array) ||
       !has_only_simple_arrays(code)) {
     return std::nullopt;

@@ -96,12 +96,31 @@ std::string declare_real(const std::string& name, double value, std::string_view
                  fmt::format(" = {};", real_literal(value)));
 }
 
+/// Whether the file declares or defines something of its own by that name.
+bool is_declared(Tokens tokens, std::string_view name) {
+  std::size_t enum_end = 0;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i] == "{" &&
+        mentions(tokens.subspan(i - std::min<std::size_t>(i, 2), std::min<std::size_t>(i, 2)),
+                 "enum"))
+      enum_end = closing_bracket(tokens, i);
+    if (tokens[i] != name) continue;
+    const Token& before = tokens[i - 1];
+    const bool is_typed = before.text.starts_with("real") || before.text.starts_with("float") ||
+                          before == "int" || before == "double";
+    if (is_typed || before == "define" || (i < enum_end && (before == "{" || before == ",")))
+      return true;
+  }
+  return false;
+}
+
 /// Only what the kernel uses and has not named anything of its own, so that other kernels are the
 /// same program for every raster.
 std::string ground_constants(const Call& call, std::string_view real) {
   const KernelFile& file = *call.file;
   const auto is_wanted = [&](const std::string& name) {
-    return mentions(file.source.tokens(), name) && !call.values.contains(name) &&
+    return mentions(file.source.tokens(), name) && !is_declared(file.source.tokens(), name) &&
+           !call.values.contains(name) &&
            std::ranges::count(file.info.inputs, name, &KernelInput::name) == 0;
   };
   std::string text;
@@ -133,8 +152,14 @@ std::string constants_in_scope(const Call& call, std::string_view real,
   check_tests(*call.file, directives, tested);
 
   Names reals;
+  std::vector<std::string> own = arguments;
   for (const Parameter& parameter : call.file->info.parameters) {
     if (is_real(parameter)) reals.insert(parameter.name);
+    for (const ChoiceConstant& choice : choice_constants(parameter)) {
+      const bool is_parameter = call.texts.contains(choice.name);
+      if (!is_parameter && is_declared(call.file->source.tokens(), choice.name))
+        own.push_back(choice.name);
+    }
   }
   for (const Header::Let& let : call.file->header->lets) {
     if (!let.is_integer) reals.insert(let.name);
@@ -142,7 +167,7 @@ std::string constants_in_scope(const Call& call, std::string_view real,
   std::string text =
       fmt::format("#define HALO_X {}\n#define HALO_Y {}\n", call.halo.x, call.halo.y);
   for (const auto& [name, value] : call.values) {
-    if (std::ranges::count(arguments, name) > 0) continue;
+    if (std::ranges::count(own, name) > 0) continue;
     text += reals.contains(name) ? declare_real(name, value, real)
                                  : declare_integer(name, value, tested);
   }

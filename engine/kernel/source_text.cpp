@@ -94,7 +94,7 @@ SourceText::SourceText(std::string_view text, const std::string& name,
 void SourceText::append_file(std::string_view text, const std::string& name,
                              const std::optional<fs::path>& folder) {
   const std::size_t file = files_.size();
-  files_.push_back({name, std::string(text)});
+  files_.push_back({name, std::string(text), folder.has_value()});
   const std::vector<Token> tokens = tokenize(text);
   const std::vector<Tokens> directives = directives_in(tokens);
   const auto is_pragma_once = [](Tokens line) {

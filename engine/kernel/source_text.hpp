@@ -26,6 +26,7 @@ class SourceText {
   struct File {
     std::string name;
     std::string text;
+    bool is_on_disk;
   };
 
   /// `text` is normalized. Included files are looked for in `folder`, and then among the built-in.

@@ -50,8 +50,10 @@ std::optional<double> metres_in(std::string_view text) {
 double read_distance(std::string_view text, const CellsFromMetres& cells_from_metres) {
   const std::optional<double> metres = metres_in(text);
   double cells = metres ? cells_from_metres(*metres) : parse_number(text);
-  // 0.3 m of 0.1 m cells are 3 cells, and not the next number above, whose halo would be 4.
-  if (std::abs(cells - std::round(cells)) < 1e-9 * cells) cells = std::round(cells);
+  // 90 m of cells that measure 30.001 m mean 3 cells, and not a window that ends just short of
+  // those.
+  if (metres && std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0))
+    cells = std::round(cells);
   if (!(cells >= 0 && std::isfinite(cells))) {
     fail(ErrorKind::usage, "'{}' is not a distance of 0 or more", text);
   }

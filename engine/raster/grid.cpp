@@ -44,18 +44,26 @@ Grid cropped(Grid grid, const Rect& window) {
   return grid;
 }
 
-std::optional<std::string> difference(const Grid& a, const Grid& b) {
+std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells) {
   if (a.size != b.size) {
     return fmt::format("their sizes are {} x {} and {} x {}", a.size.width, a.size.height,
                        b.size.width, b.size.height);
   }
   if (a.transform.has_value() != b.transform.has_value()) return "only one has a geotransform";
+  const auto agree = [](const ControlPoint& p, const ControlPoint& q) {
+    return std::hypot(p.column - q.column, p.row - q.row) < 0.01 &&
+           std::hypot(p.x - q.x, p.y - q.y) <= 1e-7 * std::hypot(p.x, p.y);
+  };
+  if (!a.control_points.empty() && !b.control_points.empty() &&
+      !std::ranges::equal(a.control_points, b.control_points, agree)) {
+    return "their control points differ";
+  }
   if (!a.transform) return std::nullopt;
 
   const GeoTransform& s = *a.transform;
   const GeoTransform& t = *b.transform;
-  // Formats round a geotransform differently, so corners need agree only to a hundredth of a cell.
-  const double tolerance = std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) / 100;
+  const double tolerance =
+      std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) * tolerance_cells;
   const auto agree_at = [&](std::int64_t column, std::int64_t row) {
     const auto [ax, ay] = map_position(s, column, row);
     const auto [bx, by] = map_position(t, column, row);

@@ -48,7 +48,8 @@ struct Grid {
 /// The grid of a window.
 Grid cropped(Grid grid, const Rect& window);
 
-/// How two grids differ in size or position, in words, or nothing. Leaves the CRS aside.
-std::optional<std::string> difference(const Grid& a, const Grid& b);
+/// How two grids differ in size or position, in words, or nothing. Leaves the CRS aside. Formats
+/// round a geotransform differently, so corners need not agree exactly.
+std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells = 0.01);
 
 }  // namespace rasterproc

@@ -10,7 +10,7 @@
 namespace rasterproc {
 namespace {
 
-/// Besides any value near the largest float.
+/// Besides any value near the largest float, and the largest of a 16-bit type.
 constexpr std::array usual_marks{-9999.0,  -9999.9,   -32767.0,     -32768.0,
                                  -99999.0, -999999.0, -2147483648.0};
 constexpr double least_huge = 1e30;
@@ -27,8 +27,11 @@ std::optional<double> search(const PlaneView& plane, const Band& band) {
   const auto scaled = [&](double stored) {
     return static_cast<Real>(stored * band.scale + band.offset);
   };
+  double top = least_huge;
+  if (band.type == PixelType::int16) top = 32767;
+  if (band.type == PixelType::uint16) top = 65535;
   const Real first = scaled(usual_marks[0]);
-  const Real last = scaled(least_huge);
+  const Real last = scaled(top);
   for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
     const Real* row = plane.at<Real>(plane.cells.x, y);
     if (count_outside(row, plane.cells.width, std::min(first, last), std::max(first, last)) == 0)
@@ -36,6 +39,7 @@ std::optional<double> search(const PlaneView& plane, const Band& band) {
     for (const Real value : std::span(row, static_cast<std::size_t>(plane.cells.width))) {
       const double stored = (value - band.offset) / band.scale;
       if (std::abs(stored) >= least_huge) return stored;
+      if (value == last) return top;
       for (const double mark : usual_marks) {
         if (value == scaled(mark)) return mark;
       }
@@ -47,7 +51,7 @@ std::optional<double> search(const PlaneView& plane, const Band& band) {
 }  // namespace
 
 std::optional<double> find_likely_nodata(const PlaneView& cells, const Band& band) {
-  if (!holds(band.type, usual_marks[0]) || band.scale == 0) return std::nullopt;
+  if (size_of(band.type) == 1 || band.scale == 0) return std::nullopt;
   return with_type(cells.precision, [&]<typename Real>(Real) { return search<Real>(cells, band); });
 }
 

@@ -21,8 +21,9 @@ struct Halving {
 
   /// The cells above that the block below gives.
   [[nodiscard]] Rect quarter() const {
-    return {from_cells.x / 2, from_cells.y / 2, divide_up(from_cells.width, 2),
-            divide_up(from_cells.height, 2)};
+    return intersection({from_cells.x / 2, from_cells.y / 2, divide_up(from_cells.width, 2),
+                         divide_up(from_cells.height, 2)},
+                        to_cells);
   }
 };
 
@@ -88,7 +89,15 @@ void halve(const Halving& job, Resampling resampling) {
 
 Size overview_size(Size raster, int level) {
   const std::int64_t factor = std::int64_t{1} << level;
-  return {divide_up(raster.width, factor), divide_up(raster.height, factor)};
+  const auto side = [factor](std::int64_t cells) {
+    return std::max<std::int64_t>(1, (cells + factor / 2) / factor);
+  };
+  return {side(raster.width), side(raster.height)};
+}
+
+bool reaches_overview(Size raster, int level, const Rect& cells) {
+  const Size above = overview_size(raster, level + 1);
+  return cells.x / 2 < above.width && cells.y / 2 < above.height;
 }
 
 Overviews::Overviews(Raster raster, Resampling resampling)
@@ -96,6 +105,7 @@ Overviews::Overviews(Raster raster, Resampling resampling)
 
 std::optional<Overviews::Block> Overviews::add(int level, const Rect& cells,
                                                const std::byte* block) {
+  if (!reaches_overview(raster_.grid.size, level, cells)) return std::nullopt;
   const BlockGrid above(whole(overview_size(raster_.grid.size, level + 1)), raster_.block);
   const std::int64_t index = above.index_at({cells.x / 2, cells.y / 2});
 

@@ -10,7 +10,13 @@
 namespace rasterproc {
 
 /// The size of a raster's overview. Level 0 is the raster, and each level halves the one before.
+/// Readers stretch an overview over the whole extent, so an odd side is rounded whichever way stays
+/// nearer to that.
 Size overview_size(Size raster, int level);
+
+/// Whether a block of `level` has cells in the next, as all have but for one odd cell that is
+/// rounded away.
+bool reaches_overview(Size raster, int level, const Rect& cells);
 
 /// Makes the blocks of a raster's overviews from its own blocks, as those come in any order.
 class Overviews {

@@ -21,7 +21,7 @@ struct Callbacks {
   std::function<void(const Plan&)> on_plan{};  ///< Before the work starts.
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const std::string&)> on_warning{};
-  /// Polled often, perhaps by two threads at once. True ends the job with ErrorKind::cancelled.
+  /// Polled often, perhaps by several threads at once. True ends the job with ErrorKind::cancelled.
   std::function<bool()> should_stop{};
 };
 

@@ -14,6 +14,10 @@ void set_gdal_cache_bytes(std::uint64_t bytes);
 /// nothing itself. This sets environment variables: call it before any thread or Engine starts.
 void limit_cpu_device_threads(std::optional<int> threads);
 
+/// Gives threads that start from now on, as a CPU driver's do, a stack that even a kernel whose
+/// arrays cannot be sized is unlikely to overrun. It takes only address space until it is used.
+void enlarge_thread_stacks();
+
 /// The width of the terminal on standard error, or nothing if that is not a terminal.
 std::optional<int> terminal_columns();
 

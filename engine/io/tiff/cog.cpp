@@ -3,14 +3,42 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 
 namespace rasterproc {
 namespace {
 
+constexpr std::size_t frame = 4;
+
+/// Blocks of the spool that lie side by side in the file, from `offset` on.
+struct Batch {
+  std::uint64_t offset = 0;
+  std::vector<Extent> blocks{};
+};
+
+/// The last is empty, and says where the file ends.
+std::vector<Batch> lay_out(TiffImages& images, std::uint64_t start) {
+  std::vector<Batch> batches{{start}};
+  for (int level = images.levels() - 1; level >= 0; --level) {
+    for (std::int64_t block = 0; block < images.grid(level).count(); ++block) {
+      for (std::size_t piece = 0; piece < images.pieces(); ++piece) {
+        Extent& extent = images.extent(level, block, piece);
+        if (extent.bytes == 0) continue;
+        batches.back().blocks.push_back(extent);
+        extent.offset = start + frame;
+        start += extent.bytes + 2 * frame;
+        if (start - batches.back().offset >= 256 * kib) batches.push_back({start});
+      }
+    }
+  }
+  batches.push_back({start});
+  return batches;
+}
+
 /// Puts the size before a block and repeats its last four bytes after it, so that a reader can
 /// fetch blocks without their sizes, and can tell if another program has since changed the file.
 void append_framed(const os::File& spool, const Extent& block, Buffer& out) {
-  constexpr std::size_t frame = 4;
   for (std::size_t i = 0; i < frame; ++i)
     out.push_back(static_cast<std::byte>(block.bytes >> (8 * i)));
   out.resize(out.size() + block.bytes + frame);
@@ -31,28 +59,27 @@ std::string cog_preamble(bool has_mask) {
 }
 
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,
-                                std::uint64_t start, const std::function<void()>& check_stop) {
-  Buffer batch;
-  const auto flush = [&] {
-    check_stop();
-    file.write(start, batch);
-    start += batch.size();
-    batch.clear();
-  };
-  for (int level = images.levels() - 1; level >= 0; --level) {
-    for (std::int64_t block = 0; block < images.grid(level).count(); ++block) {
-      for (std::size_t piece = 0; piece < images.pieces(); ++piece) {
-        Extent& extent = images.extent(level, block, piece);
-        if (extent.bytes == 0) continue;
-        const std::uint64_t offset = start + batch.size() + sizeof(std::uint32_t);
-        append_framed(spool, extent, batch);
-        extent.offset = offset;
-      }
-      if (batch.size() >= 256 * kib) flush();
+                                std::uint64_t start, int threads,
+                                const std::function<void()>& check_stop) {
+  const std::vector<Batch> batches = lay_out(images, start);
+  std::atomic<std::size_t> next = 0;
+  const auto copy = [&] {
+    Buffer bytes;
+    for (std::size_t i = next++; i < batches.size(); i = next++) {
+      check_stop();
+      bytes.clear();
+      for (const Extent& block : batches[i].blocks) append_framed(spool, block, bytes);
+      file.write(batches[i].offset, bytes);
     }
-  }
-  flush();
-  return start;
+  };
+  // Nothing else is left to do meanwhile. More threads than this only queue for the file.
+  constexpr int most_threads = 8;
+  std::vector<std::future<void>> helpers;
+  while (std::ssize(helpers) + 1 < std::min(threads, most_threads))
+    helpers.push_back(std::async(std::launch::async, copy));
+  copy();
+  for (std::future<void>& helper : helpers) helper.get();
+  return batches.back().offset;
 }
 
 }  // namespace rasterproc

@@ -14,7 +14,9 @@ std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Ras
                                     const TiffSettings& settings) {
   std::vector<std::string> options = settings.layout_options;
   options.insert(options.end(), settings.codec_options.begin(), settings.codec_options.end());
-  options.emplace_back("SPARSE_OK=YES");  // or closing would fill in every block
+  if (raster.bands.size() == 4)
+    options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or the fourth of bytes is alpha
+  options.emplace_back("SPARSE_OK=YES");             // or closing would fill in every block
 
   Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
                                 raster.bands[0].type, option_list(options, "--co"));

@@ -79,7 +79,7 @@ Sink::Write TiffWriter::encode(const Rect& cells, std::byte* block) {
 }
 
 bool TiffWriter::goes_into_overview(int level, const Rect& cells) const {
-  return level + 1 < images_.levels() &&
+  return level + 1 < images_.levels() && reaches_overview(raster_.grid.size, level, cells) &&
          !store_.restored(level + 1).contains(
              images_.grid(level + 1).index_at({cells.x / 2, cells.y / 2}));
 }
@@ -95,14 +95,15 @@ void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte*
   overviews_.recycle(std::move(*made));
 }
 
-void TiffWriter::finish(const std::function<void()>& check_stop) {
+void TiffWriter::finish(int threads, const std::function<void()>& check_stop) {
   const auto close = [this](os::File& file, std::uint64_t end) {
     file.write(0, head(needs_bigtiff(end)));
     file.close();
   };
   if (settings_.is_cog) {
     os::File file(path_);
-    close(file, copy_in_cog_order(images_, store_.file(), file, head(true).size(), check_stop));
+    close(file,
+          copy_in_cog_order(images_, store_.file(), file, head(true).size(), threads, check_stop));
   } else {
     close(store_.file(), store_.end());
     std::filesystem::rename(store_path_, path_);

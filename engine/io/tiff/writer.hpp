@@ -27,7 +27,7 @@ class TiffWriter final : public Sink {
   Write encode(const Rect& cells, std::byte* block) override;
 
   /// After every block is written. `check_stop` is called now and then, and may throw.
-  void finish(const std::function<void()>& check_stop);
+  void finish(int threads, const std::function<void()>& check_stop);
 
  private:
   [[nodiscard]] bool goes_into_overview(int level, const Rect& cells) const;

@@ -1,0 +1,97 @@
+#include "io/copy_checks.hpp"
+
+#include <tuple>
+
+#include "core/bytes.hpp"
+#include "core/system.hpp"
+#include "core/text.hpp"
+#include "io/bands.hpp"
+#include "io/georeference.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// A driver that does not look at what closing returns has lost bytes only if no more can be
+/// written.
+void check_room_is_left(const std::filesystem::path& folder, const std::string& name) {
+  try {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      if (!entry.is_regular_file()) continue;
+      const os::File file(entry);
+      const std::uint64_t size = file.size();
+      file.write(size, Buffer(4 * kib));
+      file.resize(size);
+    }
+  } catch (const std::system_error& error) {
+    fail(ErrorKind::output, "cannot write {}: {}", name, error.code().message());
+  }
+}
+
+int mask_flags(GDALDatasetH dataset) { return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)); }
+
+bool is_lossy(const OutputFormat& format) {
+  const CPLStringList options = option_list(format.copy_options.value(), "--co");
+  const std::string codec =
+      lower_case(options.FetchNameValueDef("COMPRESS", format.driver.c_str()));
+  return codec == "jpeg" || codec == "webp" || options.FetchNameValue("NBITS") != nullptr;
+}
+
+std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
+  std::vector<float> row(static_cast<std::size_t>(GDALGetRasterXSize(dataset)));
+  std::ignore = read_layer(GDALGetRasterBand(dataset, 1), PixelType::float32,
+                           {0, y, std::ssize(row), 1}, 0, row.data());
+  return row;
+}
+
+/// A format that is always north-up may have turned the rows over, and then they must have moved
+/// too.
+bool is_in_the_same_place(GDALDatasetH original, const Grid& grid, GDALDatasetH copy,
+                          const Grid& copied) {
+  constexpr double tolerance_cells = 0.5;  // some keep only a few digits
+  if (!difference(grid, copied, tolerance_cells)) return true;
+  Grid flipped = cropped(grid, {0, grid.size.height, grid.size.width, grid.size.height});
+  (*flipped.transform)[2] *= -1;
+  (*flipped.transform)[5] *= -1;
+  const std::int64_t y = grid.size.height / 3;
+  const std::vector<float> row = row_of(copy, y);
+  return !difference(flipped, copied, tolerance_cells) &&
+         (row != row_of(original, y) || row == row_of(original, grid.size.height - 1 - y));
+}
+
+}  // namespace
+
+void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
+                const OutputFormat& format, const Warn& warn) {
+  check_room_is_left(path.parent_path(), name);
+  const GdalMessages ignored;
+  const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
+  if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
+
+  if ((mask_flags(original) & ~mask_flags(copy.get()) & GMF_PER_DATASET) != 0) {
+    fail(ErrorKind::usage, "{} files cannot hold a mask; give --nodata a value", format.driver);
+  }
+  if (mask_flags(copy.get()) == GMF_ALL_VALID) {
+    warn(fmt::format(
+        "{}: the file does not record the nodata value, so any missing cells look like data",
+        name));
+  } else if (mask_flags(copy.get()) == GMF_NODATA && is_lossy(format)) {
+    warn(
+        fmt::format("{}: values are not stored exactly, so missing cells may come to look like "
+                    "data; --nodata none writes a mask",
+                    name));
+  }
+
+  // Formats that have a tiling scheme or a CRS of their own reproject on purpose.
+  const Grid grid = read_grid(original);
+  const Grid copied = read_grid(copy.get());
+  const bool is_comparable = grid.transform && copied.transform && grid.size == copied.size &&
+                             (copied.crs.wkt.empty() || is_same_crs(grid.crs, copied.crs));
+  if (is_comparable && !is_in_the_same_place(original, grid, copy.get(), copied)) {
+    fail(ErrorKind::usage,
+         "{} files cannot hold this grid, so {} would lie in the wrong place; write a GeoTIFF, or "
+         "make the input north-up with gdalwarp",
+         format.driver, name);
+  }
+}
+
+}  // namespace rasterproc
