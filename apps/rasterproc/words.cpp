@@ -115,6 +115,7 @@ class Sorter {
 
   void take_parameter(const Flag& flag) {
     std::vector<std::string> known;
+    known.reserve(options.size());
     for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
     if (!in_a_chain()) {
       const auto nearest = nearest_name(flag.written, known);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include <cmath>
 #include "core/block_grid.hpp"
 #include "core/pixel_type.hpp"
 #include "raster/values.hpp"
@@ -30,8 +31,8 @@ struct Halving {
 template <typename Real>
 void average_rows(const Real* upper, const Real* lower, std::int64_t count, Real* row) {
   // Quarters, so that a sum of the largest values is finite.
-  const auto share = [](Real value) { return value == value ? value / 4 : 0; };
-  const auto weight = [](Real value) { return value == value ? Real{0.25} : 0; };
+  const auto share = [](Real value) { return std::isnan(value) ? 0 : value / 4; };
+  const auto weight = [](Real value) { return std::isnan(value) ? 0 : Real{0.25}; };
   for (std::int64_t x = 0; x < count; ++x) {
     const auto sum = [&](auto of) {
       return (of(upper[2 * x]) + of(upper[2 * x + 1])) + (of(lower[2 * x]) + of(lower[2 * x + 1]));

@@ -22,7 +22,8 @@ void BlockStore::restore(std::span<const Journal::Entry> entries,
     take_in(entry);
     restored_[static_cast<std::size_t>(entry.level)].insert(entry.block);
   }
-  file_.resize(end_);
+  // Not needlessly: ext4 flushes a file that was truncated to nothing when it is closed.
+  if (file_bytes > end_) file_.resize(end_);
 }
 
 bool BlockStore::is_unharmed(const Journal::Entry& entry, std::uint64_t start,

@@ -24,8 +24,8 @@ struct TiffSettings {
 
 /// The settings that the creation options of GDAL's GTiff or COG driver stand for. Nothing if there
 /// is one that a TiffWriter does not know, or whose value is better left to GDAL to judge.
-std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& options, Size size);
-std::optional<TiffSettings> cog_settings(const std::vector<std::string>& options, Size size,
+std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given, Size size);
+std::optional<TiffSettings> cog_settings(const std::vector<std::string>& given, Size size,
                                          PixelType type);
 
 }  // namespace rasterproc
