@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(rasterproc VERSION 0.1.0 LANGUAGES CXX)
+project(rasterproc VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Runs OpenCL kernels over rasters of any size")
 
 option(RASTERPROC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RASTERPROC_INSTALL "Make rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(RASTERPROC_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -16,7 +18,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wnon-virtual-dtor
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion
+                      $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>
                       $<$<BOOL:${RASTERPROC_WARNINGS_AS_ERRORS}>:-Werror>)
   # A fused multiply-add would make a cell's bits depend on how its loop was vectorised. Nothing
   # traps on floating-point flags, and saying so lets loops with comparisons be vectorised.
@@ -31,7 +34,12 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(engine)
 add_subdirectory(apps)
-install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/rasterproc)
+
+if(SKBUILD)
+  install(TARGETS rasterproc_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+elseif(RASTERPROC_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(RASTERPROC_BUILD_TESTS)
   enable_testing()

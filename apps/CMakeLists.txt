@@ -8,11 +8,16 @@ add_library(rasterproc_cli STATIC
   rasterproc/report_file.cpp
   rasterproc/signals.cpp
   rasterproc/words.cpp)
-target_link_libraries(rasterproc_cli PUBLIC rasterproc::rasterproc fmt::fmt)
+target_link_libraries(rasterproc_cli PUBLIC rasterproc_headers fmt::fmt)
 
 add_executable(rasterproc_program rasterproc/main.cpp)
-target_link_libraries(rasterproc_program PRIVATE rasterproc_cli)
+target_link_libraries(rasterproc_program PRIVATE rasterproc_cli rasterproc::rasterproc)
 set_target_properties(rasterproc_program PROPERTIES
   OUTPUT_NAME rasterproc
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS rasterproc_program)
+
+if(RASTERPROC_BUILD_TESTS)
+  add_subdirectory(examples)
+  add_executable(rasterproc_latency bench/latency.cpp)
+  target_link_libraries(rasterproc_latency PRIVATE rasterproc::rasterproc)
+endif()

@@ -12,7 +12,7 @@ target_include_directories(rasterproc_tests PRIVATE
   . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/apps)
 target_include_directories(rasterproc_tests SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_tests PRIVATE
-  rasterproc_cli GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL
+  rasterproc_cli rasterproc_engine GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL
   TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -24,7 +24,7 @@ endif()
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
   add_executable(rasterproc_fuzzer fuzz/parsers.cpp)
   target_include_directories(rasterproc_fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/engine)
-  target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc::rasterproc fmt::fmt -fsanitize=fuzzer)
+  target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc_engine fmt::fmt -fsanitize=fuzzer)
 endif()
 
 gtest_discover_tests(rasterproc_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

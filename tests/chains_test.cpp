@@ -12,7 +12,7 @@ class Chains : public JobTest {
     std::string path = "in.tif";
     for (const Step& step : steps) {
       Job job = job_with({{path}}, {step});
-      output_of(job) = {.path = path += ".tif", .type = PixelType::float32};
+      output_of(job) = {.to = path += ".tif", .type = PixelType::float32};
       run(job);
     }
     return read_raster(path);
@@ -103,15 +103,14 @@ TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
   run(job);
   EXPECT_EQ(report.outcome->blocks_decoded, 1);
   for (const Chain& chain : job.chains)
-    EXPECT_TRUE(agree(read_raster(chain.output.path), one_by_one(chain.steps)));
+    EXPECT_TRUE(agree(read_raster(chain.output.name()), one_by_one(chain.steps)));
 
-  job.chains[2].output.path = "./a.tif";
+  job.chains[2].output.to = "./a.tif";
   EXPECT_FAILS(usage, "./a.tif is given for two outputs", run(job));
 }
 
 TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
-  const Job job{{{input}},
-                {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.path = "b.nc", .mask = true}}}};
+  const Job job{{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.to = "b.nc", .mask = true}}}};
   EXPECT_FAILS(usage, "cannot hold a mask", run(job));
   const Job clash{{{input}}, {{{calc("A")}, {"a.bil"}}, {{calc("A")}, {"a.flt", "EHdr"}}}};
   EXPECT_FAILS(usage, "two outputs need a file", run(clash));
@@ -143,7 +142,7 @@ TEST_F(Chains, MakeNoAlphaOfAFourthBand) {
   Job job = job_with({{write_raster("four.tif", {ones, ones, ones, ones}), Input::all_bands}},
                      {calc("A")});
   for (const Names& options : {Names{}, Names{"ENDIANNESS=NATIVE"}}) {
-    output_of(job) = {.path = "out.tif", .creation_options = options, .type = PixelType::uint8};
+    output_of(job) = {.to = "out.tif", .creation_options = options, .type = PixelType::uint8};
     run(job);
     EXPECT_EQ(gdalinfo("out.tif").find("Alpha"), std::string::npos);
   }
@@ -162,7 +161,7 @@ TEST_F(Chains, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {
   EXPECT_TRUE(std::isnan(picture.at(500, 5)));
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "p.png"}));
 
-  output_of(job).path = "new.tif";
+  output_of(job).to = "new.tif";
   EXPECT_FAILS(output, "p.png exists; give --overwrite", engine.run(job));
   output_of(job).preview = "dem.tif";
   EXPECT_FAILS(usage, "'dem.tif' must end in .png", run(job));

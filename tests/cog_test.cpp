@@ -22,11 +22,8 @@ Cells halved(const Cells& cells, Size size, bool nearest, bool rounds) {
 class Cog : public JobTest {
  protected:
   void write(const Names& options, const std::optional<PixelType>& type = {}, bool mask = false) {
-    output_of(job) = {.path = "out.tif",
-                      .format = "COG",
-                      .creation_options = options,
-                      .type = type,
-                      .mask = mask};
+    output_of(job) = {
+        .to = "out.tif", .format = "COG", .creation_options = options, .type = type, .mask = mask};
     run(job);
   }
 

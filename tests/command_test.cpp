@@ -40,9 +40,9 @@ TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
       job("--co A=1 in.tif --kernel slope --src-nodata -3.4e38 --tile=64x32 --co=B=2,3 out.tif "
           "--device-memory 1.5G --window 1,2,3,4 --nodata none --ot Byte --precision double "
           "--storage auto --edge clamp --overwrite");
-  EXPECT_EQ(parsed.inputs.at(0).path, "in.tif");
+  EXPECT_EQ(parsed.inputs.at(0).name(), "in.tif");
   EXPECT_EQ(parsed.inputs[0].nodata, NoData(-3.4e38));
-  EXPECT_EQ(parsed.chains[0].output.path, "out.tif");
+  EXPECT_EQ(parsed.chains[0].output.name(), "out.tif");
   EXPECT_EQ(parsed.chains[0].output.creation_options, (std::vector<std::string>{"A=1", "B=2,3"}));
   EXPECT_TRUE(parsed.chains[0].output.mask && parsed.chains[0].output.overwrite);
   EXPECT_EQ(parsed.chains[0].output.type, PixelType::uint8);
@@ -52,7 +52,7 @@ TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
   EXPECT_EQ(parsed.resources.device_memory_bytes, 3U << 29);
   EXPECT_EQ(parsed.resources.precision, Precision::float64);
   EXPECT_EQ(parsed.resources.storage, std::nullopt);
-  EXPECT_EQ(job("--kernel slope -- -in.tif --out.tif").chains[0].output.path, "--out.tif");
+  EXPECT_EQ(job("--kernel slope -- -in.tif --out.tif").chains[0].output.name(), "--out.tif");
 }
 
 TEST_F(CommandLine, MakesFlagsOfAKernelsParameters) {
@@ -77,7 +77,7 @@ TEST_F(CommandLine, GivesEachStepTheOptionsThatFollowIt) {
   EXPECT_EQ(steps[2].parameters, (Values{{"radius", "5"}}));
   EXPECT_EQ(steps[2].outputs, Names{"openness"});
   EXPECT_EQ(steps[2].edge, std::nullopt);
-  EXPECT_EQ(parsed.chains[0].output.path, "out");
+  EXPECT_EQ(parsed.chains[0].output.name(), "out");
 }
 
 TEST_F(CommandLine, GivesEachChainItsOwnOutputOptionsAndThoseForAll) {
@@ -88,7 +88,7 @@ TEST_F(CommandLine, GivesEachChainItsOwnOutputOptionsAndThoseForAll) {
   const Output& first = parsed.chains[0].output;
   const Output& second = parsed.chains[1].output;
   EXPECT_EQ(parsed.inputs.size(), 1U);
-  EXPECT_EQ(first.path + second.path, "st");
+  EXPECT_EQ(first.name() + second.name(), "st");
   EXPECT_EQ(first.type, PixelType::int16);
   EXPECT_EQ(second.type, PixelType::uint8);
   EXPECT_EQ(first.creation_options, (Names{"A=1", "B=2"}));
@@ -101,7 +101,7 @@ TEST_F(CommandLine, PairsFilesWithBands) {
   const auto inputs = [](const std::string& words) {
     std::string text;
     for (const Input& input : job("--kernel slope " + words + " out").inputs)
-      text += input.path + std::to_string(input.band);
+      text += input.name() + std::to_string(input.band);
     return text;
   };
   EXPECT_EQ(inputs("--band 4,3 a"), "a4a3");

@@ -111,9 +111,9 @@ TEST_F(Targets, OfAPlainKernelAreImages) {
   EXPECT_FAILS(device, "write the kernel in the pixel form", choose());
 }
 
-class ProgramCache : public InFolder {};
+class CachedBinaries : public InFolder {};
 
-TEST_F(ProgramCache, TrustsOnlyAWholeFileWithTheSameKey) {
+TEST_F(CachedBinaries, TrustsOnlyAWholeFileWithTheSameKey) {
   const BinaryCache cache("cache");
   EXPECT_EQ(cache.load("key"), std::nullopt);
   cache.store("key", {1, 0, 2});
@@ -124,14 +124,14 @@ TEST_F(ProgramCache, TrustsOnlyAWholeFileWithTheSameKey) {
   EXPECT_EQ(cache.load("key"), std::nullopt);
 }
 
-TEST_F(ProgramCache, DoesNotGrowForEver) {
+TEST_F(CachedBinaries, DoesNotGrowForEver) {
   const BinaryCache cache("cache");
   for (std::size_t i = 0; i < BinaryCache::most_files + 9; ++i) cache.store(std::to_string(i), {1});
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator("cache"), {}),
             BinaryCache::most_files);
 }
 
-TEST_F(ProgramCache, SparesTheSecondRunTheCompilerWhereTheDriverDoesNot) {
+TEST_F(CachedBinaries, SparesTheSecondRunTheCompilerWhereTheDriverDoesNot) {
   FoundDevice device = find_devices().at(0);
   device.limits.info.platform = "A driver without a cache";
   const auto source_seen_by_driver = [&] {
@@ -176,13 +176,15 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     BlockSet finished(BlockGrid(work.window, {16, 16}));
     DeviceUsage usage;
     SweepTotals totals;
+    SlotRing ring(context, schedule, work, budget);
+    ring.begin(input.size, usage);
     run_sweep({{{&source, {{}}}},
                &ground,
                {{&sink, &finished}},
                TileGrid(work.window, {21, 13}, 9),
                work.halo(),
                2},
-              *make_slot_ring(context, schedule, work, budget, usage), totals);
+              ring, totals);
     EXPECT_TRUE(agree(sink.cells(), once(once(input))));
     EXPECT_EQ(usage.peak_bytes, budget.bill.device_total);
   }

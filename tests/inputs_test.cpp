@@ -94,7 +94,7 @@ TEST_F(Inputs, AreHiddenByAlphaAndByNodataTogether) {
 
 TEST_F(Inputs, OfSignedBytesKeepTheirSign) {
   Job job = copy_of(write_raster("in.tif", {{{2, 1}, {-100, 100}}}));
-  output_of(job) = {.path = "signed.tif", .type = PixelType::int8};
+  output_of(job) = {.to = "signed.tif", .type = PixelType::int8};
   run(job);
   EXPECT_TRUE(agree(run(copy_of("signed.tif")), {{2, 1}, {-100, 100}}));
 }
@@ -124,7 +124,7 @@ TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   Job job = copy_of("two.tif");
   job.inputs[0].band = 3;
   EXPECT_FAILS(usage, "there is no band 3 in two.tif, which has 2 bands", run(job));
-  job.inputs = {{.path = "two.tif", .open_options = {"FAST"}}};
+  job.inputs = {{.from = "two.tif", .open_options = {"FAST"}}};
   EXPECT_FAILS(usage, "--oo takes KEY=VALUE, not 'FAST'", run(job));
   job.inputs = {{"two.tif"}, {"two.tif"}};
   EXPECT_FAILS(usage, "takes 1 input (a), not 2", run(job));

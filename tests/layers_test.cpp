@@ -26,6 +26,7 @@ std::vector<Include> all_includes() {
   for (const char* top : {"engine", "apps"}) {
     for (const fs::path& path : fs::recursive_directory_iterator(root / top)) {
       if (path.extension() != ".cpp" && path.extension() != ".hpp") continue;
+      if (path.parent_path().filename() == "examples") continue;  // they stand for users' programs
       const fs::path file = path.lexically_relative(root);
       const std::string folder = *file.begin() == "apps" ? *file.begin() : *++file.begin();
       const std::string text = read_text(path);
@@ -52,6 +53,7 @@ TEST(Layers, DependOnlyDownwards) {
       {"device", {"device", "budget", "core"}},
       {"pipeline", {"pipeline", "raster", "core"}},
       {"job", {"job", "pipeline", "device", "io", "raster", "kernel", "budget", "core"}},
+      {"bindings", {"bindings"}},
       {"apps", {}}};
   const std::vector<Include> includes = all_includes();
   ASSERT_GT(includes.size(), 100U);
@@ -75,6 +77,7 @@ TEST(Layers, KeepEachLibraryInOnePlace) {
                                                    {"tbb/", "engine/pipeline/"},
                                                    {"libdeflate", "engine/io/"},
                                                    {"zstd", "engine/io/"},
+                                                   {"nanobind/", "engine/bindings/python.cpp"},
                                                    {"iostream", "apps/"},
                                                    {"sys/", "engine/core/system.cpp"},
                                                    {"unistd.h", "engine/core/system.cpp"},

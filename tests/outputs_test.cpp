@@ -15,7 +15,7 @@ class Outputs : public JobTest {
 };
 
 TEST_F(Outputs, AreTiledGeoTiffsOnTheInputsGrid) {
-  job.inputs[0].path = gdal_translate("in.tif", "point.tif", {"-mo", "AREA_OR_POINT=Point"});
+  job.inputs[0].from = gdal_translate("in.tif", "point.tif", {"-mo", "AREA_OR_POINT=Point"});
   job.window = {10, 20, 600, 500};
   EXPECT_TRUE(agree(run(job), ground.part(*job.window)));
   const std::string info = gdalinfo("out.tif");
@@ -28,7 +28,7 @@ TEST_F(Outputs, AreTiledGeoTiffsOnTheInputsGrid) {
 }
 
 TEST_F(Outputs, KeepControlPoints) {
-  job.inputs[0].path = gdal_translate(
+  job.inputs[0].from = gdal_translate(
       "in.tif", "gcp.tif",
       {"-a_srs", "EPSG:4326", "-gcp", "1", "2", "10", "50", "-gcp", "9", "9", "11", "51"});
   run(job);
@@ -45,10 +45,10 @@ TEST_F(Outputs, ComeInAnyFormatAndLayout) {
            {{"d.TIFF", "", {"compress=zstd", "PREDICTOR=3"}}, "COMPRESSION=ZSTD"},
            {{"e.tif", "", {"TILED=NO", "COMPRESS=DEFLATE", "NUM_THREADS=2"}}, "Block=700x16"},
            {{"f", "", {"BLOCKXSIZE=128", "BLOCKYSIZE=64"}}, "Block=128x64"},
-           {{.path = "g.tif", .mask = true}, "Mask Flags: PER_DATASET"}}) {
+           {{.to = "g.tif", .mask = true}, "Mask Flags: PER_DATASET"}}) {
     output_of(job) = output;
-    EXPECT_TRUE(agree(run(job), ground, 1e-9)) << output.path;
-    EXPECT_TRUE(contains(gdalinfo(output.path), fact));
+    EXPECT_TRUE(agree(run(job), ground, 1e-9)) << output.name();
+    EXPECT_TRUE(contains(gdalinfo(output.name()), fact));
   }
 }
 
@@ -84,12 +84,12 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
                write({"out.tif", "", {"BLOCKXSIZE=0"}}));
   EXPECT_FAILS(output, "cannot create out.tif", write({"out.tif", "", {"BLOCKXSIZE=100"}}));
   EXPECT_FAILS(usage, "--nodata: uint8 cannot hold -1",
-               write({.path = "out.tif", .type = PixelType::uint8, .nodata = -1}));
+               write({.to = "out.tif", .type = PixelType::uint8, .nodata = -1}));
   EXPECT_FAILS(usage, "a nodata value or a mask, not both",
-               write({.path = "out.tif", .nodata = 0, .mask = true}));
+               write({.to = "out.tif", .nodata = 0, .mask = true}));
   EXPECT_FAILS(usage, "APPEND_SUBDATASET is not possible",
                write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
-  EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.path = "out.nc", .mask = true}));
+  EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.to = "out.nc", .mask = true}));
   EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
   EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
   EXPECT_EQ(listing(), Names{"in.tif"});
@@ -99,14 +99,14 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
 
 TEST_F(Outputs, TakeEvery64BitNodataValue) {
   output_of(job) = {
-      .path = "out.tif", .type = PixelType::int64, .nodata = parse_nodata("-9223372036854775807")};
+      .to = "out.tif", .type = PixelType::int64, .nodata = parse_nodata("-9223372036854775807")};
   EXPECT_TRUE(agree(run(job), ground, 0.5));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "NoData Value=-9223372036854775807"));
 }
 
 TEST_F(Outputs, OfSignedBytesAreNeverCopiedAsUnsigned) {
   if (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)) GTEST_SKIP() << "this GDAL has Int8";
-  output_of(job) = {.path = "out.asc", .type = PixelType::int8};
+  output_of(job) = {.to = "out.asc", .type = PixelType::int8};
   EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff and COG files", run(job));
 }
 
@@ -133,7 +133,7 @@ TEST_F(Outputs, RecordWhatMadeThem) {
 TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefused) {
   const auto write = [this](const std::array<double, 6>& transform, const std::string& path) {
     write_raster("in.tif", {ground.part({0, 0, 30, 20})}, {.transform = transform});
-    output_of(job).path = path;
+    output_of(job).to = path;
     run(job);
   };
   EXPECT_FAILS(usage, "AAIGrid files cannot hold this grid",
@@ -172,16 +172,16 @@ TEST_F(AllOrNothing, NorIsOneThatAppearsMeanwhile) {
 TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   const std::string before = read_text("in.tif");
   std::filesystem::create_directory_symlink(".", "here");
-  output_of(job).path = "here/in.tif";
+  output_of(job).to = "here/in.tif";
   EXPECT_FAILS(usage, "here/in.tif is an input", run(job));
-  job.inputs[0].path = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
+  job.inputs[0].from = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
   EXPECT_FAILS(usage, "is an input, or a part of one", run(job));
   EXPECT_EQ(read_text("in.tif"), before);
 
-  job.inputs[0].path = gdal_translate("in.tif", "dem.asc");
-  output_of(job).path = "dem.bil";
+  job.inputs[0].from = gdal_translate("in.tif", "dem.asc");
+  output_of(job).to = "dem.bil";
   EXPECT_FAILS(usage, "dem.prj is an input", run(job));
-  output_of(job).path = "here";
+  output_of(job).to = "here";
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
 }
 
@@ -197,7 +197,7 @@ TEST_F(AllOrNothing, NorIsAKernelOrItsWeights) {
 
 TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
   const auto refuses = [this](const std::string& input, const Output& output) {
-    job.inputs[0].path = input;
+    job.inputs[0].from = input;
     output_of(job) = output;
     return fails(ErrorKind::usage, "is an input", [this] { run(job); });
   };
@@ -216,7 +216,7 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
 }
 
 TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
-  output_of(job).path = "out.asc";
+  output_of(job).to = "out.asc";
   run(job);
   EXPECT_TRUE(report.warnings.empty());
   write_raster("in.tif", {ground}, {.crs = ""});
@@ -227,9 +227,9 @@ TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
 
 TEST_F(AllOrNothing, AnInputAmongAKilledJobsLeftOversIsKept) {
   std::filesystem::create_directory("out.tif.rasterproc-partial");
-  job.inputs[0].path = write_raster("out.tif.rasterproc-partial/saved.tif", {ground});
+  job.inputs[0].from = write_raster("out.tif.rasterproc-partial/saved.tif", {ground});
   EXPECT_FAILS(usage, "is in the folder where out.tif is made", run(job));
-  EXPECT_TRUE(agree(read_raster(job.inputs[0].path), ground));
+  EXPECT_TRUE(agree(read_raster(job.inputs[0].name()), ground));
 }
 
 TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {

@@ -31,12 +31,12 @@ class Resuming : public JobTest {
     EXPECT_FAILS(
         cancelled, "% is done and kept: to go on from there, run the same command with --resume",
         engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
-    EXPECT_FALSE(fs::exists(output_of(job).path));
+    EXPECT_FALSE(fs::exists(output_of(job).name()));
   }
 
   /// All that can be read from the output, which is then removed.
   std::vector<Cells> take_result(int overviews = 0) {
-    const std::string path = output_of(job).path;
+    const std::string path = output_of(job).name();
     std::vector result{read_raster(path)};
     for (int level = 1; level <= overviews; ++level) result.push_back(read_overview(path, level));
     EXPECT_FALSE(fs::exists(path + ".rasterproc-partial"));
@@ -74,7 +74,7 @@ TEST_F(Resuming, GivesTheSameCellsInEveryKindOfFileEvenWithOtherTiles) {
                            {"out.tif",
                             "COG",
                             {"BLOCKSIZE=32", "COMPRESS=DEFLATE", "PREDICTOR=YES", "SPARSE_OK=YES"}},
-                           {.path = "out.tif",
+                           {.to = "out.tif",
                            .format = "COG",
                            .creation_options = {"BLOCKSIZE=32"},
                            .type = PixelType::int8,
@@ -94,7 +94,7 @@ TEST_F(Resuming, GivesTheSameCellsInEveryKindOfFileEvenWithOtherTiles) {
 }
 
 TEST_F(Resuming, WorksForAFormatThatIsCopiedAndDrawsTheWholePreview) {
-  output_of(job) = {.path = "out.img", .preview = "p.png"};
+  output_of(job) = {.to = "out.img", .preview = "p.png"};
   engine.run(job);
   const std::vector<Cells> wanted = take_result();
   const Cells picture = read_raster("p.png");
@@ -140,7 +140,7 @@ TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
 }
 
 TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
-  job.inputs[0].path = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
+  job.inputs[0].from = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
   job.resources.storage = Storage::buffer;
   engine.run(job);
   const std::vector<Cells> wanted = take_result();

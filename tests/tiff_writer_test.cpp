@@ -30,7 +30,7 @@ class TiffWriting : public JobTest {
 
     output.creation_options.push_back(through_gdal);
     EXPECT_FALSE(is_direct());
-    output.path = "gdals.tif";
+    output.to = "gdals.tif";
     output_of(job) = output;
     EXPECT_TRUE(agree(ours, run(job)));
     for (int band = 1; band <= std::ssize(step_of(job).outputs); ++band) {
@@ -67,7 +67,7 @@ TEST_F(TiffWriting, GivesWhatGdalDoesForEachCodecPredictorAndType) {
         step_of(job).outputs =
             (number + predictor) % 2 == 0 ? Names{"out"} : Names{"out", "b", "c"};
         expect_same_as_gdal(
-            {.path = "ours.tif",
+            {.to = "ours.tif",
              .creation_options = {"COMPRESS=" + codec, "PREDICTOR=" + std::to_string(predictor),
                                   "BLOCKXSIZE=48", "BLOCKYSIZE=32"},
              .type = type});
@@ -90,7 +90,7 @@ TEST_F(TiffWriting, AndForEachLayout) {
                             {"BLOCKXSIZE=32", "BLOCKYSIZE=32", "SPARSE_OK=YES"}}) {
         options.insert(options.end(), codec.begin(), codec.end());
         for (const bool mask : {false, true}) {
-          expect_same_as_gdal({.path = "ours.tif",
+          expect_same_as_gdal({.to = "ours.tif",
                                .creation_options = options,
                                .type = PixelType::float32,
                                .mask = mask});
@@ -107,7 +107,7 @@ TEST_F(TiffWriting, MakesABigTiffOnlyIfAskedOrNeeded) {
   run(job);
   EXPECT_TRUE(is_bigtiff("out.tif"));
 
-  job.inputs[0].path = gdal_translate("in.tif", "huge.vrt", {"-outsize", "40000", "40000"});
+  job.inputs[0].from = gdal_translate("in.tif", "huge.vrt", {"-outsize", "40000", "40000"});
   output_of(job).creation_options = {"BIGTIFF=NO"};
   EXPECT_FAILS(output, "cannot write out.tif: a TIFF of over 4 GiB must be a BigTIFF", run(job));
 }
@@ -150,7 +150,7 @@ TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
   }
   output_of(job).creation_options = {"COMPRESS=LZW"};
   EXPECT_FAILS(usage, "--compress means ZSTD, but --co asks for LZW", run(job));
-  output_of(job) = {.path = "out.img", .compress = true};
+  output_of(job) = {.to = "out.img", .compress = true};
   EXPECT_FAILS(usage, "--compress is for GeoTIFF and COG", run(job));
 }
 

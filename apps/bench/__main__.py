@@ -7,12 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import files, kernels
+from . import files, kernels, latency
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
 
-PARTS = ("files", "kernels", "large")
+PARTS = ("files", "kernels", "latency", "large")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
         epilog="GRASS is used if `grass` is on the PATH. TMPDIR needs 20 GB.",
     )
     parser.add_argument("--program", default="build/rasterproc")
+    parser.add_argument("--latency-program", type=Path, default="build/apps/rasterproc_latency")
     parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument("--rvt-python", default=sys.executable, help="a Python that has rvt-py")
@@ -31,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    parts = arguments.only or PARTS[:2]
+    parts = arguments.only or PARTS[:-1]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         bench = Bench(
@@ -58,6 +59,8 @@ def main() -> None:
             kernels.against_each_other(bench, on_gpu)
             if on_gpu:
                 kernels.by_storage(bench)
+        if "latency" in parts:
+            latency.while_panning(arguments.latency_program)
         if "large" in parts:
             files.past_the_limits(bench)
 

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
-#include <utility>
 
+#include "options.hpp"
 #include "rasterproc/error.hpp"
 #include "words.hpp"
 
@@ -26,57 +25,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-template <typename Parse>
-auto parse_list(std::string_view text, char separator, const Parse& parse) {
-  std::vector<decltype(parse(text))> values;
-  for (const std::string& part : split(text, separator)) values.push_back(parse(part));
-  return values;
-}
-
-int parse_int(std::string_view text) {
-  const std::int64_t number = parse_integer(text);
-  if (!std::in_range<int>(number)) refuse(fmt::format("{} is too large", text));
-  return static_cast<int>(number);
-}
-
-std::vector<int> parse_bands(std::string_view text) {
-  if (text == "all") return {Input::all_bands};
-  std::vector<int> bands = parse_list(text, ',', parse_int);
-  if (std::ranges::min(bands) < 0) refuse("bands are counted from 1");
-  return bands;
-}
-
-Halo parse_halo(std::string_view text) {
-  const std::vector<int> reach = parse_list(text, ',', parse_int);
-  if (reach.size() > 2) refuse(fmt::format("'{}' is not N or N,M", text));
-  return {reach.front(), reach.back()};
-}
-
-Size parse_tile(std::string_view text) {
-  if (std::ranges::count(text, 'x') != 1)
-    refuse(fmt::format("'{}' is not WxH, as in 1024x512", text));
-  const std::vector<int> sides = parse_list(text, 'x', parse_int);
-  return {sides[0], sides[1]};
-}
-
-Rect parse_window(std::string_view text) {
-  const std::vector<int> numbers = parse_list(text, ',', parse_int);
-  if (numbers.size() != 4) refuse(fmt::format("'{}' is not X,Y,W,H", text));
-  return {numbers[0], numbers[1], numbers[2], numbers[3]};
-}
-
-/// Nothing for "auto".
-template <typename Enum>
-std::optional<Enum> parse_either(std::string_view text, Enum a, Enum b) {
-  if (text == to_string(a)) return a;
-  if (text == to_string(b)) return b;
-  if (text == "auto") return std::nullopt;
-  refuse(fmt::format("'{}' is not auto, {} or {}", text, to_string(a), to_string(b)));
-}
-
 class Reader {
  public:
-  explicit Reader(const Options& options) : options_(options) {}
+  explicit Reader(const Options& given) : options_(given) {}
 
   [[nodiscard]] bool has(std::string_view name) const { return options_.contains(name); }
 
@@ -88,37 +39,24 @@ class Reader {
     return has(name) ? all(name).front() : std::string(otherwise);
   }
 
-  /// Sets `target` if the option was given.
-  template <typename Target, typename Parse>
-  void read(std::string_view name, Target& target, const Parse& parse) const {
-    try {
-      if (has(name)) target = parse(text(name));
-    } catch (const Error& error) {
-      refuse(fmt::format("--{}: {}", name, error.what()));
+  /// Sets those of the options that were given.
+  template <typename Target>
+  void set(Target& target, std::initializer_list<std::string_view> names) const {
+    for (const std::string_view name : names) {
+      const bool is_flag =
+          std::ranges::find(options, name, &Option::name)->takes == Option::Takes::nothing;
+      for (const std::string& value : all(name)) set_option(target, name, is_flag ? "true" : value);
     }
   }
 
   [[nodiscard]] std::vector<Input> inputs(const std::vector<std::string>& files) const {
-    std::vector<int> bands{1};
-    read("band", bands, parse_bands);
-    std::vector<NoData> nodata;
-    read("src-nodata", nodata,
-         [](std::string_view list) { return parse_list(list, ',', parse_nodata); });
-
-    const std::size_t count = files.size() > 1 ? files.size() : bands.size();
-    // One value serves every input.
-    const auto for_input = [count](const auto& values, std::size_t i, std::string_view name) {
-      if (values.size() != 1 && values.size() != count) {
-        refuse(fmt::format("--{} has {} values for {} input{}", name, values.size(), count,
-                           count == 1 ? "; write decimals with a point" : "s"));
+    std::vector<Input> inputs(files.size() > 1 ? files.size() : split(text("band"), ',').size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i].from = files[files.size() == 1 ? 0 : i];
+      set(inputs[i], {"oo"});
+      for (const std::string_view name : {"band", "src-nodata"}) {
+        if (has(name)) set_option(inputs[i], name, value_for_input(name, i, inputs.size()));
       }
-      return values[values.size() == 1 ? 0 : i];
-    };
-    std::vector<Input> inputs;
-    for (std::size_t i = 0; i < count; ++i) {
-      inputs.push_back({files[files.size() == 1 ? 0 : i], for_input(bands, i, "band")});
-      if (!nodata.empty()) inputs.back().nodata = for_input(nodata, i, "src-nodata");
-      inputs.back().open_options = all("oo");
     }
     return inputs;
   }
@@ -126,47 +64,34 @@ class Reader {
   [[nodiscard]] Step step(const Kernel& kernel) const {
     Step step{kernel};
     for (const std::string& setting : all("param")) {
-      const std::size_t equals = setting.find('=');
-      if (equals == std::string::npos)
-        refuse(fmt::format("--param takes NAME=VALUE, not '{}'", setting));
-      std::string name = setting.substr(0, equals);
-      std::ranges::replace(name, '-', '_');
-      if (!step.parameters.emplace(name, setting.substr(equals + 1)).second) {
-        refuse(fmt::format("the parameter '{}' is given more than once", name));
-      }
+      const std::size_t before = step.parameters.size();
+      set_option(step, "param", setting);
+      if (step.parameters.size() > before) continue;
+      refuse(fmt::format("the parameter '{}' is given more than once",
+                         setting.substr(0, setting.find('='))));
     }
-    read("outputs", step.outputs, [](std::string_view list) { return split(list, ','); });
-    read("edge", step.edge, parse_edge);
-    read("halo", step.halo, parse_halo);
+    set(step, {"outputs", "edge", "halo"});
     return step;
   }
 
   [[nodiscard]] Output output(const std::string& path) const {
-    Output output{path, text("of"), all("co")};
-    read("ot", output.type, parse_pixel_type);
-    output.mask = text("nodata") == "none";
-    if (!output.mask) read("nodata", output.nodata, parse_nodata);
-    output.overwrite = has("overwrite");
-    output.compress = has("compress");
-    output.preview = text("preview");
+    Output output{path};
+    set(output, {"of", "co", "ot", "nodata", "compress", "overwrite", "preview"});
     return output;
   }
 
-  [[nodiscard]] Resources resources() const {
-    Resources resources;
-    read("device-memory", resources.device_memory_bytes, parse_bytes);
-    read("host-memory", resources.host_memory_bytes, parse_bytes);
-    read("tile", resources.tile, parse_tile);
-    read("threads", resources.threads, parse_int);
-    read("storage", resources.storage,
-         [](std::string_view kind) { return parse_either(kind, Storage::image, Storage::buffer); });
-    read("precision", resources.precision, [](std::string_view kind) {
-      return parse_either(kind, Precision::float32, Precision::float64);
-    });
-    return resources;
+ private:
+  /// From a list with commas. One value serves every input.
+  [[nodiscard]] std::string value_for_input(std::string_view name, std::size_t input,
+                                            std::size_t inputs) const {
+    const std::vector<std::string> values = split(text(name), ',');
+    if (values.size() != 1 && values.size() != inputs) {
+      refuse(fmt::format("--{} has {} values for {} input{}", name, values.size(), inputs,
+                         inputs == 1 ? "; write decimals with a point" : "s"));
+    }
+    return values[values.size() == 1 ? 0 : input];
   }
 
- private:
   const Options& options_;
 };
 
@@ -213,15 +138,14 @@ Job job_from(const Words& words) {
   const Reader reader(words.options);
   Job job{reader.inputs(files), {}};
   for (const Words::Chain& chain : words.chains) {
-    const Options options = output_options(words, chain);
-    job.resume = job.resume || options.contains("resume");
-    job.chains.push_back({{}, Reader(options).output(Reader(options).text("to", output))});
+    const Options own = output_options(words, chain);
+    job.resume = job.resume || own.contains("resume");
+    job.chains.push_back({{}, Reader(own).output(Reader(own).text("to", output))});
     for (const Words::Step& step : chain.steps)
       job.chains.back().steps.push_back(Reader(step.options).step(step.kernel));
   }
-  reader.read("window", job.window, parse_window);
-  job.resources = reader.resources();
-  job.check = reader.has("check");
+  reader.set(job, {"window", "device-memory", "host-memory", "tile", "threads", "storage",
+                   "precision", "check"});
   job.keeps_unfinished = true;
   return job;
 }

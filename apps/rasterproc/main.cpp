@@ -33,7 +33,6 @@ Callbacks callbacks_for(const Command& command, Console& console, std::uint64_t 
     console.say("rasterproc: warning: " + text);
   };
   callbacks.on_plan = [&, cache_bytes](const Plan& plan) {
-    heed_signals();
     // A block that is larger than the cache would be decoded again for each read. The bill has room
     // for it.
     set_gdal_cache_bytes(std::max(cache_bytes, plan.bill.codecs));
@@ -73,7 +72,7 @@ void run_job(const Command& command) {
   }
   if (command.quiet) return;
   std::vector<std::string> paths;
-  for (const Chain& chain : job.chains) paths.push_back(chain.output.path);
+  for (const Chain& chain : job.chains) paths.push_back(chain.output.name());
   console.say(
       fmt::format("wrote {} in {:.2f} s", fmt::join(paths, ", "), report.outcome->seconds.total));
 }

@@ -25,13 +25,13 @@ void check_report_path(const std::string& path, const Job& job) {
     throw Error(kind, fmt::format("cannot write the report {}: {}", path, reason));
   };
   for (const Chain& chain : job.chains) {
-    if (resolved(path) == resolved(chain.output.path))
+    if (resolved(path) == resolved(chain.output.name()))
       refuse(ErrorKind::usage, "that is the output");
     if (resolved(path) == resolved(chain.output.preview))
       refuse(ErrorKind::usage, "that is the preview");
   }
   for (const Input& input : job.inputs) {
-    if (resolved(path) == resolved(input.path)) refuse(ErrorKind::usage, "that is an input");
+    if (resolved(path) == resolved(input.name())) refuse(ErrorKind::usage, "that is an input");
   }
   std::error_code unknown;
   if (fs::is_directory(path, unknown)) refuse(ErrorKind::output, "that is a folder");

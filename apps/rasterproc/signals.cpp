@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <map>
 
 namespace rasterproc::cli {
 namespace {
@@ -17,9 +16,7 @@ void on_signal(int number) {
 
 void heed(int number) {
   // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
-  static std::map<int, bool> ignored_at_start;
-  const bool was_ignored = std::signal(number, on_signal) == SIG_IGN;
-  if (ignored_at_start.try_emplace(number, was_ignored).first->second) std::signal(number, SIG_IGN);
+  if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
 }
 
 }  // namespace

@@ -2,10 +2,7 @@
 
 namespace rasterproc::cli {
 
-/// Makes SIGINT, SIGTERM and SIGHUP requests to stop.
-///
-/// Call it before the device starts, and again once the kernel is compiled: a driver's LLVM puts
-/// one-shot handlers in front of ours, through which a second signal would end the process.
+/// Makes SIGINT, SIGTERM and SIGHUP requests to stop. Call it before the device starts.
 void heed_signals();
 
 /// The signal that has asked the job to stop, or 0.

@@ -30,6 +30,8 @@ struct Argument {
   std::size_t index = 0;
   PixelType type = PixelType::int32;
   double value = 0;
+
+  bool operator==(const Argument&) const = default;
 };
 
 /// A complete OpenCL program, and how to call one kernel of it.
@@ -44,6 +46,8 @@ struct Program {
   /// If a work-item loops over a whole row, so that a launch is one item wide: how many cells it
   /// takes at a time. Else 0.
   int row_step = 0;
+
+  bool operator==(const Program&) const = default;
 };
 
 /// Numbers on the device that passes look up.
@@ -51,6 +55,8 @@ struct Table {
   std::uint64_t bytes = 0;
   bool per_row = false;  ///< Whether each row of the frame has that many bytes of its own.
   Buffer contents{};     ///< Empty if a setup fills it.
+
+  bool operator==(const Table&) const = default;
 };
 
 /// One launch for each tile.
@@ -63,6 +69,8 @@ struct Pass {
   std::vector<std::size_t> tables{};
   /// Fills those: once, or if they are per row, with a work-item for each row of each tile.
   std::optional<Program> setup{};
+
+  bool operator==(const Pass&) const = default;
 };
 
 /// A plane holds a `real` for each cell of a tile and its surroundings. The first `inputs` planes
@@ -72,6 +80,8 @@ struct Schedule {
   struct Checked {
     std::string name;
     Halo halo;
+
+    bool operator==(const Checked&) const = default;
   };
 
   std::size_t inputs = 0;

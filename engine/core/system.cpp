@@ -1,5 +1,6 @@
 #include "core/system.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
@@ -12,16 +13,22 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <limits>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "core/bytes.hpp"
+#include "core/text.hpp"
 #include "rasterproc/process.hpp"
 
 namespace rasterproc {
@@ -84,33 +91,97 @@ std::uint64_t machine_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
-}  // namespace
+struct Allowance {
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t processors = std::numeric_limits<std::uint64_t>::max();
+};
 
-std::uint64_t available_memory_bytes() {
-  std::uint64_t bytes = machine_memory_bytes();
+Allowance read_allowance() {
+  Allowance most{machine_memory_bytes()};
   for (const fs::path& folder : cgroup_folders()) {
     for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
-      for (const std::uint64_t limit : numbers_in(folder / name)) bytes = std::min(bytes, limit);
+      for (const std::uint64_t limit : numbers_in(folder / name))
+        most.memory_bytes = std::min(most.memory_bytes, limit);
     }
-  }
-  return bytes;
-}
-
-int available_processors() {
-  std::uint64_t count = std::thread::hardware_concurrency();
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    count = static_cast<std::uint64_t>(CPU_COUNT(&allowed));
-  }
-  for (const fs::path& folder : cgroup_folders()) {
     std::vector<std::uint64_t> quota_and_period;
     for (const char* name : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"}) {
       for (const auto number : numbers_in(folder / name)) quota_and_period.push_back(number);
     }
     if (quota_and_period.size() == 2) {
-      count = std::min(count, (quota_and_period[0] - 1) / quota_and_period[1] + 1);
+      most.processors =
+          std::min(most.processors, (quota_and_period[0] - 1) / quota_and_period[1] + 1);
     }
   }
-  return std::max(1, static_cast<int>(count));
+  return most;
+}
+
+/// To read all those files takes as long as a small job.
+Allowance recent_allowance() {
+  static std::mutex mutex;
+  static std::chrono::steady_clock::time_point expiry;
+  static Allowance allowance;
+  const std::scoped_lock lock(mutex);
+  if (const auto now = std::chrono::steady_clock::now(); now >= expiry) {
+    allowance = read_allowance();
+    expiry = now + std::chrono::seconds(1);
+  }
+  return allowance;
+}
+
+using SignalAction = struct sigaction;
+
+struct Handlers {
+  std::mutex mutex;
+  int guards = 0;
+  std::array<SignalAction, 32> hosts{};  ///< By number. No driver takes a real-time signal.
+  std::optional<SignalAction> drivers_for_division;
+} handlers;
+
+/// The action for a signal, if a driver has put it in place of the host's. The host itself may set
+/// a handler at any moment, so it is not enough that it has changed.
+std::optional<SignalAction> usurper_of(std::size_t signal) {
+  SignalAction action{};
+  sigaction(static_cast<int>(signal), nullptr, &action);
+  Dl_info code{};
+  if (handlers.guards > 0 && action.sa_handler != handlers.hosts[signal].sa_handler &&
+      dladdr(reinterpret_cast<void*>(action.sa_handler), &code) != 0) {
+    const std::string library = lower_case(fs::path(code.dli_fname).filename().string());
+    for (const char* mark : {"llvm", "clang", "pocl", "opencl", "intelocl"}) {
+      if (library.starts_with("lib") && library.find(mark) != std::string::npos) return action;
+    }
+  }
+  handlers.hosts[signal] = action;
+  return std::nullopt;
+}
+
+}  // namespace
+
+SignalGuard::SignalGuard() {
+  const std::scoped_lock lock(handlers.mutex);
+  for (std::size_t signal = 1; signal < handlers.hosts.size(); ++signal) usurper_of(signal);
+  if (handlers.guards++ == 0 && handlers.drivers_for_division)
+    sigaction(SIGFPE, &*handlers.drivers_for_division, nullptr);
+}
+
+SignalGuard::~SignalGuard() {
+  const std::scoped_lock lock(handlers.mutex);
+  for (std::size_t signal = 1; signal < handlers.hosts.size(); ++signal) {
+    const std::optional<SignalAction> usurper = usurper_of(signal);
+    if (!usurper || (signal == SIGFPE && handlers.guards > 1)) continue;
+    if (signal == SIGFPE && !handlers.drivers_for_division) handlers.drivers_for_division = usurper;
+    sigaction(static_cast<int>(signal), &handlers.hosts[signal], nullptr);
+  }
+  --handlers.guards;
+}
+
+std::uint64_t available_memory_bytes() { return recent_allowance().memory_bytes; }
+
+int available_processors() {
+  cpu_set_t allowed;
+  const std::uint64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                  ? static_cast<std::uint64_t>(CPU_COUNT(&allowed))
+                                  : std::thread::hardware_concurrency();
+  return std::max(1, static_cast<int>(std::min(count, recent_allowance().processors)));
 }
 
 std::uint64_t thread_stack_bytes() {

@@ -12,7 +12,8 @@
 
 namespace rasterproc::os {
 
-/// The memory that this process could take now: the least of the machine's and its cgroups'.
+/// The memory that this process could take within the last second: the least of the machine's and
+/// its cgroups'.
 std::uint64_t available_memory_bytes();
 
 /// The processors that this process may use, counting affinity and cgroup quotas.
@@ -33,6 +34,17 @@ std::string change_stamp(const std::filesystem::path& path);
 /// Renames, but fails with `file_exists` rather than replace anything.
 [[nodiscard]] std::error_code rename_new(const std::filesystem::path& from,
                                          const std::filesystem::path& to);
+
+/// Undoes what drivers do to the process's signal handlers: LLVM takes over most of them when PoCL
+/// starts. PoCL's own for SIGFPE, without which a kernel that divides an integer by zero would end
+/// the process, is in place for as long as any guard lives.
+class SignalGuard {
+ public:
+  SignalGuard();
+  SignalGuard(const SignalGuard&) = delete;
+  SignalGuard& operator=(const SignalGuard&) = delete;
+  ~SignalGuard();
+};
 
 /// A file that any thread may read or write at any offset. Failures are std::system_error.
 class File {

@@ -6,7 +6,7 @@
 #include "core/system.hpp"
 #include "device/context.hpp"
 #include "device/selection.hpp"
-#include "device/slot_ring.hpp"
+#include "device/spare_rings.hpp"
 
 namespace rasterproc {
 namespace {
@@ -49,6 +49,7 @@ class Device::Connection {
   std::shared_ptr<Context> context() {
     const std::scoped_lock lock(mutex_);
     if (!context_) {
+      const os::SignalGuard signals;
       context_ = calling_opencl(device_.limits.info.name, [this] {
         return std::make_shared<Context>(device_, os::cache_folder());
       });
@@ -59,7 +60,10 @@ class Device::Connection {
   void drop() {
     const std::scoped_lock lock(mutex_);
     context_.reset();
+    spares.clear();
   }
+
+  SpareRings spares;
 
  private:
   FoundDevice device_;
@@ -77,7 +81,8 @@ void Device::restart() { connection_->drop(); }
 
 KernelLimits Device::inspect(const Program& program) {
   const std::shared_ptr<Context> context = connection_->context();
-  return context->calling([&] {
+  KernelLimits limits;
+  context->caller()([&] {
     const cl::Kernel kernel = context->kernel_for(program);
     if (const auto found = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
         found != program.arguments.size()) {
@@ -85,14 +90,25 @@ KernelLimits Device::inspect(const Program& program) {
            "the compiler finds {} arguments in '{}', and rasterproc {}; write the list without #if",
            found, program.entry, program.arguments.size());
     }
-    return limits_of(kernel, *context);
+    limits = limits_of(kernel, *context);
   });
+  return limits;
 }
 
 std::unique_ptr<Slots> Device::allocate(const Schedule& schedule, const Workload& work,
-                                        const Budget& budget, DeviceUsage& usage) {
+                                        const Budget& budget, std::uint64_t ceiling_bytes,
+                                        DeviceUsage& usage) {
   const std::shared_ptr<Context> context = connection_->context();
-  return context->calling([&] { return make_slot_ring(context, schedule, work, budget, usage); });
+  std::unique_ptr<SlotRing> ring =
+      connection_->spares.take(*context, schedule, budget, ceiling_bytes);
+  if (!ring)
+    context->caller()([&] { ring = std::make_unique<SlotRing>(context, schedule, work, budget); });
+  ring->begin(schedule.raster, usage);
+  return ring;
+}
+
+void Device::put_aside(std::unique_ptr<Slots> slots) {
+  connection_->spares.offer(std::unique_ptr<SlotRing>(static_cast<SlotRing*>(slots.release())));
 }
 
 }  // namespace rasterproc

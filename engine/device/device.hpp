@@ -31,9 +31,13 @@ class Device {
   /// that holds the log.
   KernelLimits inspect(const Program& program);
 
-  /// Makes all the memory that the budget bills. The arguments must outlive the slots.
+  /// Makes all the memory that the budget bills, or finds it among what was put aside. The usage
+  /// must outlive the slots.
   std::unique_ptr<Slots> allocate(const Schedule& schedule, const Workload& work,
-                                  const Budget& budget, DeviceUsage& usage);
+                                  const Budget& budget, std::uint64_t ceiling_bytes,
+                                  DeviceUsage& usage);
+  /// After a sweep that has finished: keeps the slots for a later job, if they are small.
+  void put_aside(std::unique_ptr<Slots> slots);
 
   /// Lets go of the OpenCL context, which may be damaged. The next call makes a new one.
   void restart();

@@ -113,6 +113,7 @@ std::vector<FoundDevice> find_devices() {
   // PoCL, while it starts on one thread, tells another that it has no devices.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
+  const os::SignalGuard signals;
 
   std::vector<FoundDevice> found;
   std::vector<cl::Platform> platforms;

@@ -40,7 +40,7 @@ void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
   slot.launches.clear();
   for (std::size_t pass = 0; pass < kernels_.size(); ++pass) {
     const Pass& about = schedule_.passes[pass];
-    if (setups_.contains(pass)) set_up(slot, pass);
+    if (setups_.contains(pass) && !tables_filled_.contains(pass)) set_up(slot, pass);
     if (about.program.uses_global_id) clear_outputs(slot, about);
 
     std::vector remaining{launch_area(work_.passes[pass], frame_.origin, slot.tile.size())};
@@ -64,7 +64,7 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   set_arguments(kernel, *about.setup, about, slot, rows);
   queue_.enqueueNDRangeKernel(kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1),
                               &slot.uploads, &slot.launches.emplace_back());
-  if (!per_row) setups_.erase(pass);
+  if (!per_row) tables_filled_.insert(pass);
 }
 
 /// A plain kernel may return without writing. Its cell is then missing, not another tile's.

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "budget/launch_pacer.hpp"
@@ -21,6 +22,9 @@ class Launcher {
 
   /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
   void launch(Slot& slot, const std::function<void()>& check_stop);
+
+  /// Has the setups run again, since a table may depend on the raster.
+  void forget_tables() { tables_filled_.clear(); }
 
  private:
   struct Launch {
@@ -43,7 +47,8 @@ class Launcher {
   Frame frame_;
   Workspace workspace_;
   std::vector<cl::Kernel> kernels_;
-  std::map<std::size_t, cl::Kernel> setups_;  ///< By pass, for as long as their tables need them.
+  std::map<std::size_t, cl::Kernel> setups_;  ///< By pass.
+  std::set<std::size_t> tables_filled_;       ///< Likewise, and for every tile.
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
 };

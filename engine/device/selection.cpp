@@ -35,6 +35,10 @@ std::string driver_advice() {
          "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU.";
 }
 
+DeviceInfo choose_device(const std::string& wanted) {
+  return select_device(list_devices(), wanted);
+}
+
 const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::string_view wanted) {
   if (devices.empty()) fail(ErrorKind::device, "there is no OpenCL device. {}", driver_advice());
   const std::string pattern = lower_case(wanted);

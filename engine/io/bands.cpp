@@ -1,5 +1,7 @@
 #include "io/bands.hpp"
 
+#include <algorithm>
+
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 
@@ -15,19 +17,6 @@ namespace {
   if (names.empty()) fail(ErrorKind::input, "{} has no raster bands", path);
   fail(ErrorKind::input, "{} holds several rasters; give one of these as the input:{}", path,
        names);
-}
-
-std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
-  int declared = 0;
-  NoData value;
-  if (type == PixelType::int64) {
-    value = GDALGetRasterNoDataValueAsInt64(band, &declared);
-  } else if (type == PixelType::uint64) {
-    value = GDALGetRasterNoDataValueAsUInt64(band, &declared);
-  } else {
-    value = GDALGetRasterNoDataValue(band, &declared);
-  }
-  return declared != 0 ? std::optional(value) : std::nullopt;
 }
 
 std::map<int, Colour> read_colours(GDALRasterBandH band) {
@@ -61,7 +50,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
          request.number, path, counted(static_cast<std::size_t>(count), "band"));
   }
   GDALRasterBandH handle = GDALGetRasterBand(dataset, request.number);
-  const std::optional<PixelType> type = pixel_type_of(handle);
+  const std::optional<PixelType> type = type_of_band(handle);
   if (!type) {
     fail(ErrorKind::input,
          "band {} of {} holds complex numbers ({}); take a real part first, as with the input "
@@ -103,6 +92,19 @@ GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
   return nullptr;
 }
 
+std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
+  int declared = 0;
+  NoData value;
+  if (type == PixelType::int64) {
+    value = GDALGetRasterNoDataValueAsInt64(band, &declared);
+  } else if (type == PixelType::uint64) {
+    value = GDALGetRasterNoDataValueAsUInt64(band, &declared);
+  } else {
+    value = GDALGetRasterNoDataValue(band, &declared);
+  }
+  return declared != 0 ? std::optional(value) : std::nullopt;
+}
+
 Size block_of(GDALRasterBandH band) {
   int width = 0;
   int height = 0;
@@ -120,10 +122,29 @@ bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::in
                         cell_bytes * pitch_cells, nullptr) == CE_None;
 }
 
+bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into) {
+  GDALRasterBandH mask = mask_of(dataset, band);
+  if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0)
+    return read_layer(mask, PixelType::uint8, cells, into.row_bytes, into.data);
+  // As a byte, an alpha of 0.4 would be 0.
+  std::vector<float> alpha(static_cast<std::size_t>(cells.area()));
+  if (!read_layer(mask, PixelType::float32, cells, cells.width, alpha.data())) return false;
+  for (std::int64_t y = 0; y < cells.height; ++y) {
+    const auto row = alpha.begin() + y * cells.width;
+    std::transform(row, row + cells.width, static_cast<std::uint8_t*>(into.address(0, y)),
+                   [](float value) { return value > 0; });
+  }
+  return true;
+}
+
 void write_band(GDALRasterBandH handle, const Band& band) {
   GDALSetDescription(handle, band.description.c_str());
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
   if (!band.colours.empty()) write_colours(handle, band.colours);
+  write_nodata(handle, band);
+}
+
+void write_nodata(GDALRasterBandH handle, const Band& band) {
   if (!band.nodata) return;
   std::visit(
       [&](auto value) {

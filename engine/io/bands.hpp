@@ -15,13 +15,19 @@ std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH
 /// The band whose zeros hide cells of this one: a mask or alpha. Null if there is none.
 GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
 
+std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type);
+
 Size block_of(GDALRasterBandH band);
 
 /// Into rows that are `pitch_cells` apart. False if GDAL fails.
 [[nodiscard]] bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells,
                               std::int64_t pitch_cells, void* layer);
 
+/// Into bytes. False if GDAL fails.
+[[nodiscard]] bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into);
+
 /// Sets the description, the unit, the colours and the nodata value.
 void write_band(GDALRasterBandH handle, const Band& band);
+void write_nodata(GDALRasterBandH handle, const Band& band);
 
 }  // namespace rasterproc

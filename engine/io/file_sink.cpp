@@ -28,10 +28,11 @@ constexpr std::string_view store_name = "blocks";
 
 FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
                    SinkContext context)
-    : path_(output.path),
+    : path_(output.name()),
+      syncs_(output.sync),
       format_(std::move(format)),
       context_(std::move(context)),
-      staged_(output.path, output.overwrite, context_.inputs) {
+      staged_(path_, output.overwrite, context_.inputs) {
   staged_.keep(std::filesystem::exists(staged_.scratch(journal_name)));
   if (!output.preview.empty())
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
@@ -103,11 +104,12 @@ void FileSink::restore(std::span<const Journal::Entry> entries) {
   writer_->restore(entries, context_.check_stop);
   if (!preview_ || entries.empty()) return;
   Buffer block(raster().block_bytes());
-  for (std::int64_t index = 0; index < restored().grid().count(); ++index) {
-    if (!restored().contains(index)) continue;
+  const BlockSet& blocks = writer_->restored();
+  for (std::int64_t index = 0; index < blocks.grid().count(); ++index) {
+    if (!blocks.contains(index)) continue;
     context_.check_stop();
     writer_->read_restored(index, block.data());
-    preview_->add(restored().grid()[index], block.data());
+    preview_->add(blocks.grid()[index], block.data());
   }
 }
 
@@ -115,7 +117,7 @@ std::filesystem::path FileSink::tiff_path() const {
   return format_.copy_options ? staged_.scratch("blocks.tif") : staged_.file();
 }
 
-Sink::Write FileSink::encode(const Rect& cells, std::byte* block) {
+BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   if (preview_) preview_->add(cells, block);
   return [this, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
     writing(path_, write);
@@ -127,7 +129,7 @@ std::vector<std::filesystem::path> FileSink::finish(int threads) {
   if (format_.copy_options)
     copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, context_.warn,
                    context_.check_stop);
-  std::vector<std::filesystem::path> files = staged_.prepare();
+  std::vector<std::filesystem::path> files = staged_.prepare(syncs_);
   if (preview_) files.push_back(preview_->finish().at(0));
   return files;
 }

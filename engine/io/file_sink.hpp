@@ -20,22 +20,19 @@ struct SinkContext {
 };
 
 /// A raster file that appears under its name only when it is published.
-class FileSink final : public Sink {
+class FileSink final : public Destination {
  public:
   /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose facts differ.
   FileSink(const Output& output, OutputFormat format, const Raster& raster, SinkContext context);
 
-  /// The blocks that an earlier run has written.
-  [[nodiscard]] const BlockSet& restored() const { return writer_->restored(); }
-
   [[nodiscard]] const Raster& raster() const override { return writer_->raster(); }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// After every block is written. Returns the files that publish() will put in place.
-  std::vector<std::filesystem::path> finish(int threads);
-  void publish();
-  /// Leaves what is written for a later run to resume, as a sink that has resumed does anyway.
-  void keep() { staged_.keep(true); }
+  [[nodiscard]] BlockSet restored() const override { return writer_->restored(); }
+  std::vector<std::filesystem::path> finish(int threads) override;
+  void publish() override;
+  /// A sink that has resumed is kept anyway.
+  void keep() override { staged_.keep(true); }
 
  private:
   [[nodiscard]] std::filesystem::path tiff_path() const;
@@ -45,6 +42,7 @@ class FileSink final : public Sink {
   void restore(std::span<const Journal::Entry> entries);
 
   std::string path_;
+  bool syncs_;
   OutputFormat format_;
   SinkContext context_;
   StagedOutput staged_;

@@ -13,20 +13,11 @@
 #include "io/tiff/float_decoder.hpp"
 #include "io/tiff/strip_stream.hpp"
 #include "io/truncation.hpp"
+#include "raster/views.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
-
-/// GDAL's settings for reading, on this thread and while this lives.
-struct ReadSettings {
-  // The engine has its own threads, and GDAL's can corrupt data or deadlock from 3.6.0 to 3.7.2.
-  CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
-  // Handles of a mosaic that different threads use must not share their parts.
-  CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
-  // Otherwise the lost part of a JPEG that was cut short is grey.
-  CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
-};
 
 /// What one thread reads with.
 struct Handle {
@@ -34,7 +25,7 @@ struct Handle {
   std::unique_ptr<FloatDecoder> floats;
 };
 
-class GdalSource final : public Source {
+class GdalSource final : public BlockSource {
  public:
   GdalSource(std::string path, std::vector<std::string> open_options,
              const std::vector<BandRequest>& bands, Warn warn)
@@ -176,19 +167,9 @@ class GdalSource final : public Source {
 
   bool read_masks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
-      if (!raster_.bands[band].has_mask) continue;
-      GDALRasterBandH mask = mask_of(dataset, band_numbers_[band]);
-      std::byte* layer = block + raster_.mask_offset(band);
-      if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0) {
-        if (!read_layer(mask, PixelType::uint8, cells, raster_.block.width, layer)) return false;
-        continue;
-      }
-      // As a byte, an alpha of 0.4 would be 0.
-      std::vector<float> alpha(static_cast<std::size_t>(raster_.block.area()));
-      if (!read_layer(mask, PixelType::float32, cells, raster_.block.width, alpha.data()))
+      if (raster_.bands[band].has_mask &&
+          !read_mask(dataset, band_numbers_[band], cells, mask_in(raster_, band, block)))
         return false;
-      std::ranges::transform(alpha, layer,
-                             [](float value) { return value > 0 ? std::byte{1} : std::byte{0}; });
     }
     return true;
   }
@@ -209,9 +190,9 @@ class GdalSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const std::string& path,
-                                    const std::vector<std::string>& open_options,
-                                    const std::vector<BandRequest>& bands, const Warn& warn) {
+std::unique_ptr<BlockSource> open_source(const std::string& path,
+                                         const std::vector<std::string>& open_options,
+                                         const std::vector<BandRequest>& bands, const Warn& warn) {
   start_gdal();
   return std::make_unique<GdalSource>(path, open_options, bands, warn);
 }

@@ -16,9 +16,12 @@ struct BandRequest {
 };
 
 /// Some bands of a raster that GDAL can open.
-std::unique_ptr<Source> open_source(const std::string& path,
-                                    const std::vector<std::string>& open_options,
-                                    const std::vector<BandRequest>& bands, const Warn& warn);
+std::unique_ptr<BlockSource> open_source(const std::string& path,
+                                         const std::vector<std::string>& open_options,
+                                         const std::vector<BandRequest>& bands, const Warn& warn);
+
+/// From WKT, a PROJ string or a code. Throws a usage error if it is none of those.
+Crs parse_crs(const std::string& text);
 
 /// Whether two descriptions mean the same horizontal CRS.
 bool is_same_crs(const Crs& a, const Crs& b);

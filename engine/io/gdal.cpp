@@ -66,7 +66,8 @@ void CloseDataset::operator()(GDALDatasetH dataset) const {
 }
 
 std::string format_of(GDALDatasetH dataset) {
-  return GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
+  GDALDriverH driver = GDALGetDatasetDriver(dataset);  // a caller's own dataset may have none
+  return driver != nullptr ? GDALGetDriverShortName(driver) : "";
 }
 
 MemoryFile::MemoryFile() : name_(fmt::format("/vsimem/rasterproc-{}", static_cast<void*>(this))) {}
@@ -115,7 +116,7 @@ std::vector<std::string> to_strings(CSLConstList list) { return {list, list + CS
 
 GDALDataType gdal_type(PixelType type) { return gdal_types.at(static_cast<std::size_t>(type)); }
 
-std::optional<PixelType> pixel_type_of(GDALRasterBandH band) {
+std::optional<PixelType> type_of_band(GDALRasterBandH band) {
   const GDALDataType type = GDALGetRasterDataType(band);
   if (GDALDataTypeIsComplex(type) != 0) return std::nullopt;
   const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");

@@ -41,6 +41,16 @@ class GdalMessages {
   std::vector<std::string> warnings_;
 };
 
+/// GDAL's settings for reading, on this thread and while this lives.
+struct ReadSettings {
+  // The engine has its own threads, and GDAL's can corrupt data or deadlock from 3.6.0 to 3.7.2.
+  CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
+  // Handles of a mosaic that different threads use must not share their parts.
+  CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
+  // Otherwise the lost part of a JPEG that was cut short is grey.
+  CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
+};
+
 /// Closes quietly. To learn whether a written file is whole, call GDALClose under a GdalMessages.
 struct CloseDataset {
   void operator()(GDALDatasetH dataset) const;
@@ -78,6 +88,6 @@ std::vector<std::string> to_strings(CSLConstList list);
 /// Before GDAL 3.7, int8 is Byte with the option PIXELTYPE=SIGNEDBYTE.
 GDALDataType gdal_type(PixelType type);
 /// Nothing for a complex band.
-std::optional<PixelType> pixel_type_of(GDALRasterBandH band);
+std::optional<PixelType> type_of_band(GDALRasterBandH band);
 
 }  // namespace rasterproc

@@ -3,7 +3,8 @@
 #include <ogr_spatialref.h>
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <mutex>
 
 #include "core/text.hpp"
 #include "io/file_source.hpp"
@@ -44,7 +45,7 @@ std::optional<GeoTransform> read_transform(GDALDatasetH dataset) {
   if (GDALGetGeoTransform(dataset, t.data()) != CE_None) return std::nullopt;
   // Some drivers report success, and this, when they have none.
   if (t == GeoTransform{0, 1, 0, 0, 0, 1}) return std::nullopt;
-  if (!std::isnormal(t[1] * t[5] - t[2] * t[4]) || !std::isfinite(t[0] + t[3])) {
+  if (!gives_area(t)) {
     CPLError(CE_Warning, CPLE_AppDefined,
              "the geotransform gives cells no area, so it is ignored and cells count as 1 x 1");
     return std::nullopt;
@@ -96,6 +97,27 @@ void write_grid(GDALDatasetH dataset, const Grid& grid) {
     points.push_back({p.id.data(), no_info.data(), p.column, p.row, p.x, p.y, p.z});
   }
   GDALSetGCPs2(dataset, static_cast<int>(points.size()), points.data(), crs);
+}
+
+Crs parse_crs(const std::string& text) {
+  if (text.empty()) return {};
+  // Parsing takes longer than all the rest of a small job.
+  static std::mutex mutex;
+  static std::map<std::string, Crs> known;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = known.find(text); found != known.end()) return found->second;
+
+  const GdalMessages messages;
+  OGRSpatialReference system;
+  if (system.SetFromUserInput(text.c_str(),
+                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) !=
+      OGRERR_NONE) {
+    fail(ErrorKind::usage, "'{}' is not a CRS: give WKT, a PROJ string or a code such as EPSG:4326",
+         text);
+  }
+  constexpr std::size_t most_known = 32;
+  if (known.size() == most_known) known.clear();
+  return known[text] = read_crs(OGRSpatialReference::ToHandle(&system));
 }
 
 bool is_same_crs(const Crs& a, const Crs& b) {

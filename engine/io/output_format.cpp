@@ -40,7 +40,8 @@ std::vector<Driver> drivers_that_write() {
 }
 
 Driver driver_for(const Output& output) {
-  const std::string extension = lower_case(std::filesystem::path(output.path).extension().string());
+  const std::string extension =
+      lower_case(std::filesystem::path(output.name()).extension().string());
   const bool looks_like_tiff = extension.empty() || extension == ".tif" || extension == ".tiff";
   const std::string name = output.format.empty() && looks_like_tiff ? "GTiff" : output.format;
 
@@ -55,7 +56,7 @@ Driver driver_for(const Output& output) {
     fail(ErrorKind::usage,
          "no format that can be written goes with the extension of {}; use .tif, or "
          "name one with --of",
-         output.path);
+         output.name());
   }
   fail(ErrorKind::usage, "--of: '{}' is not a format that can be written; {}", name,
        suggestion(name, names_of(drivers)));
@@ -110,8 +111,8 @@ void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
 }  // namespace
 
 OutputFormat choose_format(const Output& output, Size size, const Band& band) {
-  if (!std::filesystem::path(output.path).has_filename()) {
-    fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.path);
+  if (!std::filesystem::path(output.name()).has_filename()) {
+    fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
   }
   start_gdal();
   const Driver driver = driver_for(output);

@@ -98,7 +98,7 @@ fs::path StagedOutput::target(const fs::path& made) const {
   return folder_of(output_) / made.filename();
 }
 
-std::vector<fs::path> StagedOutput::prepare() {
+std::vector<fs::path> StagedOutput::prepare(bool syncs_all) {
   std::error_code error;
   made_.assign(fs::directory_iterator(file().parent_path(), error), {});
   check(error);
@@ -108,7 +108,9 @@ std::vector<fs::path> StagedOutput::prepare() {
   std::vector<fs::path> targets;
   for (const fs::path& path : made_)
     replaces_ = check_replaceable(targets.emplace_back(target(path))) || replaces_;
-  for (const fs::path& path : made_) check(replaces_ ? os::sync(path) : std::error_code());
+  if (replaces_ || syncs_all) {
+    for (const fs::path& path : made_) check(os::sync(path));
+  }
   return targets;
 }
 

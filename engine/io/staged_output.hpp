@@ -38,9 +38,9 @@ class StagedOutput {
   /// Whether the folder is to stay if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }
 
-  /// Refuses whatever can be refused, and syncs what will replace a file. Returns where the files
-  /// will go.
-  std::vector<std::filesystem::path> prepare();
+  /// Refuses whatever can be refused, and syncs what will replace a file, or on request all.
+  /// Returns where the files will go.
+  std::vector<std::filesystem::path> prepare(bool syncs_all = false);
   /// Then moves them into place, the output itself last.
   void publish(const Warn& warn);
 

@@ -6,6 +6,7 @@
 #include "budget/frame.hpp"
 #include "budget/work_group.hpp"
 #include "core/system.hpp"
+#include "job/destinations.hpp"
 #include "job/output_bands.hpp"
 #include "job/provenance.hpp"
 #include "job/target.hpp"
@@ -77,7 +78,7 @@ std::string reach_parameter(const Task& task) {
   return std::ranges::max(task.calls(), {}, reach)->reach_parameter();
 }
 
-FileLoad load_of(const Source& source) {
+FileLoad load_of(const BlockSource& source) {
   const Raster& raster = source.raster();
   return {raster.block, raster.block_bytes(), source.codec_bytes(), source.most_readers(),
           raster.part};
@@ -133,34 +134,53 @@ Workload workload_for(const Task& task, const Schedule& schedule,
   return work;
 }
 
+Target target_for(const Task& task, const DeviceInfo& device, const Warn& warn) {
+  std::vector<const KernelFile*> kernels;
+  for (const Call* call : task.calls()) kernels.push_back(call->file);
+  return choose_target(device, kernels, task.job.resources, task.inputs.wide_type(), warn);
+}
+
 void adopt(const Budget& budget, const Task& task, Blueprint& blueprint) {
   blueprint.budget = budget;
   blueprint.target.frame = frame_for(blueprint.work.passes, budget.layout.tile).size;
-  blueprint.scheduled = schedule_task(task, blueprint.target);
+  // Only a plain kernel's program depends on the frame.
+  if (std::ranges::any_of(task.calls(),
+                          [](const Call* call) { return call->file->plain.has_value(); }))
+    blueprint.scheduled = schedule_task(task, blueprint.target);
 }
 
 }  // namespace
 
+Blueprint::File lay_out(const Task& task, const Product& product, Precision precision) {
+  Raster raster{
+      cropped(task.inputs.grid(), task.window), output_bands(task, product, precision), {}};
+  if (!is_file(product.output)) {
+    raster.block = intersection({0, 0, 512, 512}, whole(raster.grid.size)).size();
+    return {{}, raster};
+  }
+  const OutputFormat format = choose_format(product.output, raster.grid.size, raster.bands[0]);
+  raster.block = format.tiff.block;
+  raster.metadata = provenance(product);
+  return {format, raster};
+}
+
+Precision best_precision(const Task& task) {
+  DeviceInfo able;
+  able.has_double = true;
+  able.largest_image = {1, 1};
+  return target_for(task, able, [](const std::string&) {}).precision;
+}
+
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn) {
   const Resources& resources = task.job.resources;
   Blueprint blueprint;
-  std::vector<const KernelFile*> kernels;
-  for (const Call* call : task.calls()) kernels.push_back(call->file);
   DeviceInfo info = device.limits().info;
   if (!resources.storage && !leaves_room_in(info.largest_image, task)) info.largest_image = {};
-  const Target& target = blueprint.target =
-      choose_target(info, kernels, resources, task.inputs.wide_type(), warn);
-  for (const Product& product : task.products) {
-    Raster raster{cropped(task.inputs.grid(), task.window),
-                  output_bands(task, product, target.precision),
-                  {}};
-    const OutputFormat format = choose_format(*product.output, raster.grid.size, raster.bands[0]);
-    raster.block = format.tiff.block;
-    raster.metadata = provenance(product);
-    blueprint.files.push_back({format, raster});
-  }
+  const Target& target = blueprint.target = target_for(task, info, warn);
+  for (const Product& product : task.products)
+    blueprint.files.push_back(lay_out(task, product, target.precision));
 
-  const Scheduled scheduled = schedule_task(task, target);
+  const Scheduled& scheduled = blueprint.scheduled = schedule_task(task, target);
   const Schedule& schedule = scheduled.schedule;
   blueprint.work = workload_for(task, schedule, blueprint.files);
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {

@@ -11,7 +11,7 @@ namespace rasterproc {
 /// All that is decided about a task on one device, before anything is allocated or written.
 struct Blueprint {
   struct File {
-    OutputFormat format;
+    OutputFormat format;  ///< Empty for an output that is borrowed.
     Raster raster;
   };
 
@@ -26,6 +26,11 @@ struct Blueprint {
   /// As the user sees it.
   [[nodiscard]] Plan plan() const;
 };
+
+Blueprint::File lay_out(const Task& task, const Product& product, Precision precision);
+
+/// The precision on a device that has double.
+Precision best_precision(const Task& task);
 
 /// Compiles the kernels, since how large a tile may be depends on them.
 Blueprint make_blueprint(const Task& task, Device& device, const Warn& warn);

@@ -9,8 +9,8 @@
 namespace rasterproc {
 namespace {
 
-const std::string& path_of(const Task& task, std::size_t input) {
-  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)].path;
+std::string path_of(const Task& task, std::size_t input) {
+  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)].name();
 }
 
 /// How many times its ground distances a Web Mercator grid's are, in its middle.
@@ -31,6 +31,7 @@ std::optional<double> mercator_stretch(const Grid& grid) {
 bool looks_like_degrees(const Grid& grid) {
   if (!grid.transform || !grid.crs.wkt.empty()) return false;
   const GeoTransform& t = *grid.transform;
+  if (t[0] == 0 && t[3] == 0) return false;  // it has a cell size, and no place
   const double far_x = t[0] + static_cast<double>(grid.size.width) * t[1];
   const double far_y = t[3] + static_cast<double>(grid.size.height) * t[5];
   return std::abs(t[1]) < 0.5 && std::max(std::abs(t[0]), std::abs(far_x)) <= 361 &&
@@ -41,7 +42,7 @@ bool looks_like_degrees(const Grid& grid) {
 
 void doubt_the_ground(const Task& task, const Warn& warn) {
   const std::string& unit = task.inputs.band(0).unit;
-  const std::string& path = path_of(task, 0);
+  const std::string path = path_of(task, 0);
   if (!metres_per_unit(unit) && !trimmed(unit).empty()) {
     warn(
         fmt::format("{}: the unit '{}' is not metres or feet, so heights are taken to be in the "

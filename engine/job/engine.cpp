@@ -5,8 +5,10 @@
 #include <mutex>
 
 #include "core/stopwatch.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "job/execution.hpp"
+#include "raster/borrowed.hpp"
 
 namespace rasterproc {
 namespace {
@@ -61,6 +63,7 @@ class Engine::State {
   /// its bits could differ.
   Report on_a_device(const Task& task, Observer& observer,
                      const std::function<Report(Device&)>& work) const {
+    const os::SignalGuard signals;
     const Device* first = nullptr;
     try {
       first = chosen_.get().get();
@@ -118,6 +121,16 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
     outcome.seconds.total = running.seconds();
     return Report{blueprint.plan(), outcome, observer.warnings};
   });
+}
+
+Outline outline(const Job& job) {
+  const Callbacks none;
+  Observer observer(none);
+  const Task task(job, observer.callbacks.on_warning);
+  Outline result{task.inputs.grid().size, task.window, task.halo, {}, observer.warnings};
+  for (const Product& product : task.products)
+    result.outputs.push_back(info_of(lay_out(task, product, best_precision(task)).raster));
+  return result;
 }
 
 std::string_view version() { return RASTERPROC_VERSION; }

@@ -10,6 +10,7 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/file_sink.hpp"
+#include "job/destinations.hpp"
 #include "job/doubts.hpp"
 #include "job/provenance.hpp"
 
@@ -26,13 +27,8 @@ class Execution {
  public:
   Execution(const Task& task, Blueprint& blueprint, Device& device, const Callbacks& callbacks)
       : task_(task), blueprint_(blueprint), device_(device), callbacks_(callbacks) {
-    const std::vector<std::string> paths = task.files_read();
-    const std::vector<Facts> facts = facts_of(task, blueprint);
-    for (std::size_t i = 0; i < facts.size(); ++i) {
-      FileSink& sink = sinks_.emplace_back(
-          *task.products[i].output, blueprint.files[i].format, blueprint.files[i].raster,
-          SinkContext{paths, facts[i], task.job.resume, callbacks.on_warning,
-                      [this] { check_stop(); }});
+    for (std::size_t product = 0; product < task.products.size(); ++product) {
+      Destination& sink = *sinks_.emplace_back(open_destination(product));
       deliveries_.push_back(
           {&sink, &finished_.emplace_back(sink.restored().moved_to(task.window))});
     }
@@ -46,9 +42,9 @@ class Execution {
     } catch (const Error& error) {
       const bool is_worth_keeping =
           error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
-      if (!has_resumed && !(task_.job.keeps_unfinished && is_worth_keeping && finished_cells() > 0))
-        throw;
-      for (FileSink& sink : sinks_) sink.keep();
+      const bool may_keep = task_.job.keeps_unfinished && is_between_files(task_.job);
+      if (!has_resumed && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
+      for (const auto& sink : sinks_) sink->keep();
       fail(error.kind(),
            "{}\n{}% is done and kept: to go on from there, run the same command with --resume",
            error.what(), 100 * finished_cells() / total_cells());
@@ -56,6 +52,16 @@ class Execution {
   }
 
  private:
+  std::unique_ptr<Destination> open_destination(std::size_t product) {
+    const Output& output = task_.products[product].output;
+    const auto& [format, raster] = blueprint_.files[product];
+    if (!is_file(output)) return borrow(output, raster, task_.turn);
+    return std::make_unique<FileSink>(
+        output, format, raster,
+        SinkContext{task_.files_read(), facts_of(task_, blueprint_, product), task_.job.resume,
+                    callbacks_.on_warning, [this] { check_stop(); }});
+  }
+
   Outcome compute_and_publish() {
     if (callbacks_.on_plan) callbacks_.on_plan(blueprint_.plan());
     report_progress();
@@ -66,6 +72,7 @@ class Execution {
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::exhausted) throw;
         failures_in_a_row_ = finished_cells() > cells_before ? 1 : failures_in_a_row_ + 1;
+        report_progress();
         recover(error);
       }
     }
@@ -74,15 +81,15 @@ class Execution {
     const Stopwatch committing;
     finish_files();
     check_stop();
-    for (FileSink& sink : sinks_) sink.publish();
+    for (const auto& sink : sinks_) sink->publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
   /// All that can be refused is, before any output is published.
   void finish_files() {
     std::set<std::filesystem::path> all;
-    for (FileSink& sink : sinks_) {
-      for (const std::filesystem::path& file : sink.finish(blueprint_.limits.threads)) {
+    for (const auto& sink : sinks_) {
+      for (const std::filesystem::path& file : sink->finish(blueprint_.limits.threads)) {
         if (all.insert(std::filesystem::weakly_canonical(file)).second) continue;
         fail(ErrorKind::usage,
              "two outputs need a file {}; give them names that differ before the extension",
@@ -104,7 +111,7 @@ class Execution {
   void check_stop() const {
     if (!callbacks_.should_stop || !callbacks_.should_stop()) return;
     std::vector<std::string> paths;
-    for (const Chain& chain : task_.job.chains) paths.push_back(chain.output.path);
+    for (const Chain& chain : task_.job.chains) paths.push_back(chain.output.name());
     fail(ErrorKind::cancelled, "stopped; {} {} not written", join(paths),
          paths.size() == 1 ? "was" : "were");
   }
@@ -121,8 +128,8 @@ class Execution {
 
   void sweep() {
     check_stop();
-    const auto slots =
-        device_.allocate(blueprint_.scheduled.schedule, blueprint_.work, blueprint_.budget, usage_);
+    auto slots = device_.allocate(blueprint_.scheduled.schedule, blueprint_.work, blueprint_.budget,
+                                  device_ceiling_bytes(blueprint_.limits), usage_);
     run_sweep({.sources = task_.inputs.feeds(blueprint_.scheduled.edges),
                .ground = &task_.ground,
                .deliveries = deliveries_,
@@ -137,6 +144,7 @@ class Execution {
                .check_stop = [this] { check_stop(); },
                .after_write = [this] { report_progress(); }},
               *slots, totals_);
+    device_.put_aside(std::move(slots));
   }
 
   void recover(const Error& error) {
@@ -144,8 +152,7 @@ class Execution {
       const Bill& bill = blueprint_.budget.bill;
       fail(ErrorKind::exhausted,
            "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
-           "free "
-           "some of the device's memory{}, or choose another --device",
+           "free some of the device's memory{}, or choose another --device",
            error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
            task_.job.resources.tile ? ", leave out --tile" : "");
     }
@@ -182,7 +189,7 @@ class Execution {
   Device& device_;
 
   const Callbacks& callbacks_;
-  std::deque<FileSink> sinks_;
+  std::vector<std::unique_ptr<Destination>> sinks_;
   std::deque<BlockSet> finished_;
   std::vector<Delivery> deliveries_;
   NodataSuspicion suspicion_{task_, callbacks_.on_warning};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/pixel_type.hpp"
+#include "job/sources.hpp"
 
 namespace rasterproc {
 namespace {
@@ -15,28 +16,27 @@ void check_same_grid(const Input& first, const Grid& a, const Input& other, cons
   }
   if (how) {
     fail(ErrorKind::input,
-         "{} and {} are not on the same grid: {}; align them first, as with gdalwarp", first.path,
-         other.path, *how);
+         "{} and {} are not on the same grid: {}; align them first, as with gdalwarp", first.name(),
+         other.name(), *how);
   }
 }
 
 }  // namespace
 
-Inputs::Inputs(const std::vector<Input>& inputs, const Warn& warn) : bands_(inputs.size()) {
+Inputs::Inputs(const std::vector<Input>& inputs, std::mutex& turn, const Warn& warn)
+    : bands_(inputs.size()) {
   for (const Input& input : inputs) {
-    const auto is_same_file = [&](const Input& other) {
-      return other.path == input.path && other.open_options == input.open_options;
-    };
-    if (&*std::ranges::find_if(inputs, is_same_file) != &input) continue;
+    const auto is_same = [&](const Input& other) { return is_same_raster(other, input); };
+    if (&*std::ranges::find_if(inputs, is_same) != &input) continue;
 
     std::vector<BandRequest> bands;
     planes_.emplace_back();
     for (std::size_t plane = 0; plane < inputs.size(); ++plane) {
-      if (!is_same_file(inputs[plane])) continue;
+      if (!is_same(inputs[plane])) continue;
       bands.push_back({inputs[plane].band, inputs[plane].nodata});
       planes_.back().push_back(plane);
     }
-    sources_.push_back(open_source(input.path, input.open_options, bands, warn));
+    sources_.push_back(source_for(input, bands, turn, warn));
     const Raster& raster = sources_.back()->raster();
     check_same_grid(inputs.front(), grid(), input, raster.grid);
     if (input.band == Input::all_bands) {

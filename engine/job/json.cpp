@@ -180,6 +180,8 @@ std::string to_json(const Report& report) {
 
 std::string to_json(const std::vector<DeviceInfo>& devices) { return dump(describe_all(devices)); }
 
+std::string to_json(const Kernel& kernel) { return dump(describe(kernel)); }
+
 std::string to_json(const std::vector<Kernel>& kernels) { return dump(describe_all(kernels)); }
 
 }  // namespace rasterproc

@@ -49,7 +49,7 @@ NoData spare_value(PixelType type) {
 
 std::vector<Band> output_bands(const Task& task, const Product& product, Precision precision) {
   const Call& call = product.last_call();
-  const Output& output = *product.output;
+  const Output& output = product.output;
   const Encoding own = kernels_encoding(call, precision);
   Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
   if (output.nodata && output.mask) {

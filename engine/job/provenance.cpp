@@ -43,8 +43,10 @@ std::string inputs_digest(const Job& job) {
   std::map<std::string, std::string> stamps;
   std::string text;
   for (const Input& input : job.inputs) {
-    if (!stamps.contains(input.path)) stamps[input.path] = change_stamp_of(input.path);
-    text += fmt::format("{}\n{} {} {}\n", stamps[input.path], input.band, in_words(input.nodata),
+    const auto* path = std::get_if<std::string>(&input.from);
+    if (path == nullptr) return digest("borrowed");
+    if (!stamps.contains(*path)) stamps[*path] = change_stamp_of(*path);
+    text += fmt::format("{}\n{} {} {}\n", stamps[*path], input.band, in_words(input.nodata),
                         join(input.open_options));
   }
   return digest(text);
@@ -78,32 +80,30 @@ std::map<std::string, std::string> provenance(const Product& product) {
           {"RASTERPROC_STEPS", join(steps, " ")}};
 }
 
-std::vector<Facts> facts_of(const Task& task, const Blueprint& blueprint) {
-  const DeviceInfo& device = blueprint.limits.device.info;
-  const Rect& window = task.window;
-  const Facts common{
-      {"release", std::string(version())},
-      {"device", fmt::format("{}, driver {}", device.name, device.driver)},
-      {"storage", std::string(to_string(blueprint.target.storage))},
-      {"precision", std::string(to_string(blueprint.target.precision))},
-      {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
-      {"inputs", inputs_digest(task.job)}};
-  std::vector<Facts> all;
-  for (const Product& product : task.products) {
-    std::string code;
-    std::string parameters;
-    for (const Stage& stage : product.runs.front()) {
-      const KernelFile& file = *stage.call.file;
-      code += file.source.text() + (file.plain ? file.plain->entry : "");
-      parameters += parameters_of(stage.call);
-    }
-    Facts facts = common;
-    facts.insert({{"kernel", digest(code)},
-                  {"parameters", digest(parameters)},
-                  {"output options", digest(layout_of(blueprint.files[all.size()]))}});
-    all.push_back(std::move(facts));
+Facts facts_of(const Task& task, const Product& product, const Blueprint::File& output) {
+  std::string code;
+  std::string parameters;
+  for (const Stage& stage : product.runs.front()) {
+    const KernelFile& file = *stage.call.file;
+    code += file.source.text() + (file.plain ? file.plain->entry : "");
+    parameters += parameters_of(stage.call);
   }
-  return all;
+  const Rect& window = task.window;
+  return {{"release", std::string(version())},
+          {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
+          {"inputs", inputs_digest(task.job)},
+          {"kernel", digest(code)},
+          {"parameters", digest(parameters)},
+          {"output options", digest(layout_of(output))}};
+}
+
+Facts facts_of(const Task& task, const Blueprint& blueprint, std::size_t product) {
+  const DeviceInfo& device = blueprint.limits.device.info;
+  Facts facts = facts_of(task, task.products[product], blueprint.files[product]);
+  facts.insert({{"device", fmt::format("{}, driver {}", device.name, device.driver)},
+                {"storage", std::string(to_string(blueprint.target.storage))},
+                {"precision", std::string(to_string(blueprint.target.precision))}});
+  return facts;
 }
 
 }  // namespace rasterproc

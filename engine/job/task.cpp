@@ -1,11 +1,13 @@
 #include "job/task.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <iterator>
 #include <set>
 
 #include "core/text.hpp"
+#include "job/destinations.hpp"
 #include "job/doubts.hpp"
+#include "job/sources.hpp"
 
 namespace rasterproc {
 namespace {
@@ -19,9 +21,10 @@ void check_input_counts(const Job& job) {
          "{} takes {} ({}), not {}; give a file for each, or one file and a --band for each",
          kernel.name, counted(kernel.inputs.size(), "input"), join(names_of(kernel.inputs)), given);
   };
+  if (job.inputs.empty()) fail(ErrorKind::usage, "the job has no input");
   for (const Chain& chain : job.chains) {
     if (chain.steps.empty())
-      fail(ErrorKind::usage, "there is no step to compute {}", chain.output.path);
+      fail(ErrorKind::usage, "there is no step to compute {}", chain.output.name());
     std::size_t passed_on = 0;
     for (const Step& step : chain.steps) {
       const KernelInfo& kernel = step.kernel.info();
@@ -43,24 +46,12 @@ void check_input_counts(const Job& job) {
   }
 }
 
-void check_outputs_differ(const Job& job) {
-  std::set<std::filesystem::path> paths;
-  for (const Chain& chain : job.chains) {
-    for (const std::string& path : {chain.output.path, chain.output.preview}) {
-      std::error_code unknown;
-      if (path.empty() ||
-          paths.insert(weakly_canonical(std::filesystem::absolute(path, unknown), unknown))
-              .second ||
-          unknown)
-        continue;
-      fail(ErrorKind::usage, "{} is given for two outputs", path);
-    }
-  }
-}
-
 const Job& checked(const Job& job) {
   check_input_counts(job);
-  check_outputs_differ(job);
+  check_outputs_are_apart(job);
+  // Nothing tells whether what is borrowed has changed since, or still holds what was written.
+  if (job.resume && !is_between_files(job))
+    fail(ErrorKind::usage, "--resume is for a job whose inputs and outputs are all given by path");
   const Resources& resources = job.resources;
   if (resources.tile && (resources.tile->width < 1 || resources.tile->height < 1)) {
     fail(ErrorKind::usage, "--tile must be at least 1x1");
@@ -77,7 +68,7 @@ Rect window_of(const Job& job, Size raster) {
   constexpr std::int64_t most_cells = 100'000'000'000'000;
   if (std::max(raster.width, raster.height) > longest_side) {
     fail(ErrorKind::input, "{} is {} x {} cells, and the limit is 10^9 on a side",
-         job.inputs[0].path, raster.width, raster.height);
+         job.inputs[0].name(), raster.width, raster.height);
   }
   const Rect window = job.window.value_or(whole(raster));
   if (window.empty() || window.x < 0 || window.y < 0 || window.width > raster.width - window.x ||
@@ -134,7 +125,7 @@ std::vector<std::size_t> Product::signals() const {
 
 Task::Task(const Job& job, const Warn& warn)
     : job(checked(job)),
-      inputs(job.inputs, warn),
+      inputs(job.inputs, turn, warn),
       window(window_of(job, inputs.grid().size)),
       ground(inputs.grid(), metres_per_unit(inputs.band(0).unit)) {
   const bool is_for_all_bands = job.inputs.front().band == Input::all_bands;
@@ -154,18 +145,27 @@ Task::Task(const Job& job, const Warn& warn)
   for (const Chain& chain : job.chains) {
     std::vector<Call> calls;
     for (const Step& step : chain.steps) calls.push_back(bind(step, facts));
-    for (const Call& call : calls)
+    Halo reach;
+    for (const Call& call : calls) {
       uses_ground = uses_ground || mentions(call.file->source.tokens(), "cell_size");
-    Product& product = products.emplace_back(Product{&chain.output, {}});
+      reach = {reach.x + call.halo.x, reach.y + call.halo.y};
+    }
+    halo = {std::max(halo.x, reach.x), std::max(halo.y, reach.y)};
+    Product& product = products.emplace_back();
     for (const auto& taken : inputs_of_runs) product.runs.push_back(connect(calls, taken, signals));
+    product.output = fitted(chain.output, window.size(), product.signals().size());
   }
+  const Rect needed = intersection(grown(window, halo), whole(inputs.grid().size));
+  for (const Input& input : job.inputs) check_holds(input, needed);
+  for (const auto& source : inputs.sources()) source->narrow_to(needed);
   if (uses_ground) doubt_the_ground(*this, warn);
   doubt_palettes(*this, warn);
 }
 
 std::vector<std::string> Task::files_read() const {
   std::set<std::string> paths;
-  for (const Input& input : job.inputs) paths.insert(input.path);
+  for (const Input& input : job.inputs)
+    std::ranges::move(files_under(input), std::inserter(paths, paths.end()));
   for (const Call* call : calls()) {
     for (const SourceText::File& file : call->file->source.files()) {
       if (file.is_on_disk) paths.insert(file.name);

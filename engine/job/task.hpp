@@ -23,9 +23,9 @@ struct Stage {
   std::vector<std::size_t> outputs;
 };
 
-/// An output file.
+/// What a chain writes.
 struct Product {
-  const Output* output = nullptr;
+  Output output;  ///< The chain's, fitted.
   /// The chain's stages: once, or once for each band of a job for all bands.
   std::vector<std::vector<Stage>> runs;
 
@@ -46,8 +46,11 @@ struct Task {
   [[nodiscard]] std::vector<std::string> files_read() const;
 
   const Job& job;
+  /// For the one call at a time into what the caller has lent.
+  mutable std::mutex turn;
   Inputs inputs;
   Rect window;
+  Halo halo;  ///< Of the chain that reaches furthest.
   Ground ground;
   std::vector<Signal> signals;  ///< The inputs come first.
   std::vector<Product> products;

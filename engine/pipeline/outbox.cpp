@@ -20,12 +20,12 @@ struct Outbox::Parcel {
 
   std::int64_t block;
   BlockPool::Block memory;
-  std::packaged_task<Sink::Write()> encoding;
-  std::future<Sink::Write> write = encoding.get_future();
+  std::packaged_task<BlockSink::Write()> encoding;
+  std::future<BlockSink::Write> write = encoding.get_future();
   std::atomic<bool> taken = false;
 };
 
-Outbox::Outbox(Sink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity,
+Outbox::Outbox(BlockSink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity,
                BusyTime& busy)
     : sink_(sink), finished_(finished), pool_(pool), capacity_(capacity), busy_(busy) {}
 
@@ -34,7 +34,7 @@ Outbox::~Outbox() = default;
 void Outbox::post(std::int64_t block, BlockPool::Block memory) {
   const BlockGrid& grid = finished_.grid();
   const Rect cells = moved(grid[block], -grid.region().x, -grid.region().y);
-  std::packaged_task<Sink::Write()> encoding([this, cells, bytes = memory.get()] {
+  std::packaged_task<BlockSink::Write()> encoding([this, cells, bytes = memory.get()] {
     return busy_.add([&] { return sink_.encode(cells, bytes); });
   });
   parcels_.emplace_back(new Parcel{block, std::move(memory), std::move(encoding)});

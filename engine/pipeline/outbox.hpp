@@ -19,7 +19,8 @@ class Outbox {
  public:
   /// At most `capacity` blocks wait between calls. Each goes into `finished` as it is written, and
   /// its memory back to `pool`.
-  Outbox(Sink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity, BusyTime& busy);
+  Outbox(BlockSink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity,
+         BusyTime& busy);
   Outbox(const Outbox&) = delete;
   Outbox& operator=(const Outbox&) = delete;
   ~Outbox();
@@ -32,7 +33,7 @@ class Outbox {
 
   void write_down_to(std::size_t most);
 
-  Sink& sink_;
+  BlockSink& sink_;
   BlockSet& finished_;
   BlockPool& pool_;
   std::size_t capacity_;

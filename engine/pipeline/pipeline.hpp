@@ -11,13 +11,13 @@
 namespace rasterproc {
 
 struct SourceFeeds {
-  Source* source = nullptr;
+  BlockSource* source = nullptr;
   std::vector<Feed> feeds;
 };
 
 /// A sink, and its progress. Its bands are the next of the output planes.
 struct Delivery {
-  Sink* sink = nullptr;
+  BlockSink* sink = nullptr;
   BlockSet* finished = nullptr;
 };
 

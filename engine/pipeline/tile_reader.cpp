@@ -6,7 +6,8 @@
 
 namespace rasterproc {
 
-TileReader::TileReader(Source& source, std::vector<Feed> feeds, const TileGrid& tiles, Halo halo)
+TileReader::TileReader(BlockSource& source, std::vector<Feed> feeds, const TileGrid& tiles,
+                       Halo halo)
     : source_(source),
       feeds_(std::move(feeds)),
       tiles_(tiles),

@@ -28,7 +28,7 @@ struct Feed {
 /// panel none is decoded twice. budget/held_blocks.hpp says how many are kept at once.
 class TileReader {
  public:
-  TileReader(Source& source, std::vector<Feed> feeds, const TileGrid& tiles, Halo halo);
+  TileReader(BlockSource& source, std::vector<Feed> feeds, const TileGrid& tiles, Halo halo);
 
   /// Fills its planes among `planes`. Several tiles may be read at once.
   void read(std::int64_t tile, std::span<const PlaneView> planes);
@@ -50,7 +50,7 @@ class TileReader {
   void copy(std::int64_t block, const Entry& entry, const Rect& cells,
             std::span<const PlaneView> planes);
 
-  Source& source_;
+  BlockSource& source_;
   std::vector<Feed> feeds_;
   const TileGrid& tiles_;
   Halo halo_;

@@ -7,7 +7,8 @@
 
 namespace rasterproc {
 
-TileWriter::TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks)
+TileWriter::TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished,
+                       int queued_blocks)
     : sink_(sink),
       tiles_(tiles),
       skipped_(finished),

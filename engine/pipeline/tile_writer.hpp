@@ -20,7 +20,7 @@ class TileWriter {
  public:
   /// Blocks that are in `finished` already are left alone; the others are added as they go out.
   /// Up to `queued_blocks` wait to be encoded.
-  TileWriter(Sink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
+  TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
 
   [[nodiscard]] std::size_t bands() const { return sink_.raster().bands.size(); }
 
@@ -40,7 +40,7 @@ class TileWriter {
  private:
   std::byte* memory_for(std::int64_t block);
 
-  Sink& sink_;
+  BlockSink& sink_;
   const TileGrid& tiles_;
   const BlockSet skipped_;
   BlockPool pool_;

@@ -25,6 +25,10 @@ void shift_item(std::string& item, std::string_view key, std::int64_t by) {
 
 }  // namespace
 
+bool gives_area(const GeoTransform& t) {
+  return std::isnormal(t[1] * t[5] - t[2] * t[4]) && std::isfinite(t[0] + t[3]);
+}
+
 Grid cropped(Grid grid, const Rect& window) {
   grid.size = window.size();
   if (window.x == 0 && window.y == 0) return grid;

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "rasterproc/geometry.hpp"
+#include "rasterproc/raster.hpp"
 
 namespace rasterproc {
-
-/// GDAL's: map x = t[0] + column t[1] + row t[2], and map y = t[3] + column t[4] + row t[5].
-using GeoTransform = std::array<double, 6>;
 
 struct Ellipsoid {
   double semi_major_metres = 0;
@@ -44,6 +40,9 @@ struct Grid {
   std::vector<std::string> rpc{};  ///< GDAL's RPC metadata, as "KEY=VALUE".
   bool cells_are_points = false;
 };
+
+/// Whether cells have a place and a size.
+bool gives_area(const GeoTransform& t);
 
 /// The grid of a window.
 Grid cropped(Grid grid, const Rect& window);

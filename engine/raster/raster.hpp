@@ -3,12 +3,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/block_grid.hpp"
 #include "raster/grid.hpp"
 #include "rasterproc/types.hpp"
 
@@ -51,9 +53,9 @@ struct Raster {
 };
 
 /// Where blocks come from.
-class Source {
+class BlockSource {
  public:
-  virtual ~Source() = default;
+  virtual ~BlockSource() = default;
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
   /// How many reads can run at once. If only one, they come in the order of the blocks in a tile.
@@ -62,21 +64,35 @@ class Source {
   [[nodiscard]] virtual std::uint64_t codec_bytes() const = 0;
   /// Fills the block whose cells are `cells`. May be called by several threads at once.
   virtual void read(const Rect& cells, std::byte* block) = 0;
+  /// Promises that no other cells will be used, so that reads may leave them out.
+  virtual void narrow_to(const Rect& /*cells*/) {}
 };
 
 /// Where blocks go.
-class Sink {
+class BlockSink {
  public:
   /// Writes a block that has been encoded. For one thread at a time.
   using Write = std::function<void()>;
 
-  virtual ~Sink() = default;
+  virtual ~BlockSink() = default;
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
 
   /// Takes each block once, in any order and on several threads at once, and does what can be done
   /// so. `cells` are in the sink's own grid. The block is the sink's to change until it is written.
   [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;
+};
+
+/// A sink, and the end of its life.
+class Destination : public BlockSink {
+ public:
+  /// The blocks that an earlier run has written.
+  [[nodiscard]] virtual BlockSet restored() const = 0;
+  /// After every block is written. Returns the files that publish() will put in place.
+  virtual std::vector<std::filesystem::path> finish(int threads) = 0;
+  virtual void publish() {}
+  /// Leaves what is written for a later run to resume.
+  virtual void keep() {}
 };
 
 }  // namespace rasterproc

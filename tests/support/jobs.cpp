@@ -37,7 +37,7 @@ Cells JobTest::compute(const std::string& kernel, const std::map<std::string, Va
 Cells JobTest::run(Job job) {
   for (Chain& chain : job.chains) chain.output.overwrite = true;
   report = engine.run(job);
-  return read_raster(output_of(job).path);
+  return read_raster(output_of(job).name());
 }
 
 }  // namespace rasterproc::test

@@ -25,7 +25,7 @@ void MemoryRaster::read(const Rect& cells, std::byte* block) {
   }
 }
 
-Sink::Write MemoryRaster::encode(const Rect& cells, std::byte* block) {
+BlockSink::Write MemoryRaster::encode(const Rect& cells, std::byte* block) {
   ++transfers_;
   return [this, cells, block] {
     for (std::int64_t row = 0; row < cells.height; ++row) {

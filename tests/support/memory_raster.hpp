@@ -8,7 +8,7 @@
 namespace rasterproc::test {
 
 /// One band of doubles in blocks of any size, which counts what is done to it.
-class MemoryRaster final : public Source, public Sink {
+class MemoryRaster final : public BlockSource, public BlockSink {
  public:
   MemoryRaster(Cells cells, Size block, int most_readers = 64, std::optional<Size> part = {});
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "rasterproc/export.h"
 #include "rasterproc/geometry.hpp"
 
 namespace rasterproc {
@@ -29,17 +30,20 @@ struct DeviceInfo {
   std::int64_t compute_units = 1;
   std::int64_t largest_work_group = 1;
   std::uint64_t local_memory_bytes = 0;
-  bool may_have_watchdog =
-      false;  ///< Which resets a GPU that drives a display if a launch is long.
+  /// Which resets a GPU that drives a display if a launch is long.
+  bool may_have_watchdog = false;
 };
 
 /// The devices of every platform, which may be none.
-std::vector<DeviceInfo> list_devices();
+RASTERPROC_API std::vector<DeviceInfo> list_devices();
+
+/// The one that an Engine would take for `wanted`. Does not start it.
+RASTERPROC_API DeviceInfo choose_device(const std::string& wanted = "auto");
 
 /// What to install when there is no device.
-std::string driver_advice();
+RASTERPROC_API std::string driver_advice();
 
-std::string_view to_string(DeviceType type);
-std::string to_json(const std::vector<DeviceInfo>& devices);
+RASTERPROC_API std::string_view to_string(DeviceType type);
+RASTERPROC_API std::string to_json(const std::vector<DeviceInfo>& devices);
 
 }  // namespace rasterproc

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "rasterproc/export.h"
 #include "rasterproc/job.hpp"
 #include "rasterproc/report.hpp"
 
@@ -25,11 +26,12 @@ struct Callbacks {
   std::function<bool()> should_stop{};
 };
 
-/// Runs jobs on one device, and keeps the programs that it has compiled for them.
+/// Runs jobs on one device. It keeps the programs that it has compiled, and the device memory of
+/// small jobs for the next like them. Several threads may use it at once.
 ///
-/// Failures are thrown as Error. A job that fails leaves its inputs and any earlier output as they
+/// Failures are thrown as Error. A job that fails leaves its inputs and any earlier file as they
 /// were.
-class Engine {
+class RASTERPROC_API Engine {
  public:
   /// `device` is "auto" (the best GPU, else a CPU), "gpu", "cpu", an index of list_devices(), or a
   /// part of a name. It starts in the background; if it cannot, the first job says why.
@@ -47,6 +49,6 @@ class Engine {
   std::unique_ptr<State> state_;
 };
 
-std::string_view version();
+RASTERPROC_API std::string_view version();
 
 }  // namespace rasterproc

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "rasterproc/export.h"
+
 namespace rasterproc {
 
 enum class ErrorKind {
@@ -17,7 +19,7 @@ enum class ErrorKind {
 };
 
 /// The library's one error. `what()` names the cause and, where there is one, the way out.
-class Error : public std::runtime_error {
+class RASTERPROC_API Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

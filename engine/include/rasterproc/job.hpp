@@ -7,21 +7,29 @@
 #include <variant>
 #include <vector>
 
+#include "rasterproc/export.h"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/kernel.hpp"
+#include "rasterproc/raster.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
 
 /// One band for a kernel to read. Bands of the same file are decoded together.
-struct Input {
+///
+/// Here and in Output, memory, a dataset or an object is only borrowed, until the job ends.
+struct RASTERPROC_API Input {
   /// For a job with one input: run it on every band but alpha, and write a band for each.
   static constexpr int all_bands = -1;
 
-  std::string path;  ///< Anything that GDAL opens.
+  /// A string is a path, or anything else that GDAL opens.
+  std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
   std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
   std::vector<std::string> open_options{};  ///< GDAL's, as "KEY=VALUE".
+
+  /// The path, or else what messages call it.
+  [[nodiscard]] std::string name() const;
 };
 
 /// A parameter's value. Text is read as on the command line, so a distance may be "50m".
@@ -36,8 +44,11 @@ struct Step {
   std::optional<Halo> halo{};          ///< For a kernel without a header, which needs it.
 };
 
-struct Output {
-  std::string path;
+/// Only a file is written all or nothing: a job that fails may have written a part of the others.
+struct RASTERPROC_API Output {
+  /// A string is a path. Views, one for each band, and a dataset have the size of the job's window,
+  /// and settle the type. In a view of floats a missing cell is NaN, unless `nodata` is given.
+  std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*> to;
   std::string format{};                         ///< A GDAL driver. By default, by the extension.
   std::vector<std::string> creation_options{};  ///< GDAL's, as "KEY=VALUE".
   std::optional<PixelType> type{};              ///< By default, the kernel's.
@@ -45,11 +56,15 @@ struct Output {
   bool mask = false;                            ///< Mark missing cells with a mask, not a value.
   bool overwrite = false;
   bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
-  std::string
-      preview{};  ///< A PNG file to make as well: a small, stretched picture of the first band.
+  /// A PNG file to make as well: a small, stretched picture of the first band.
+  std::string preview{};
+  bool sync = false;  ///< Have even a new file on the disk before it gets its name.
+
+  /// The path, or else what messages call it.
+  [[nodiscard]] std::string name() const;
 };
 
-/// Steps that run one after another on the device, and the file for what the last one gives.
+/// Steps that run one after another on the device, and the place for what the last one gives.
 ///
 /// The first step takes the job's inputs. A later one takes the outputs of the step before,
 /// unrounded, and then the job's inputs. Each takes as many of those as its kernel has inputs.
@@ -82,5 +97,25 @@ struct Job {
   /// has itself resumed, always does.
   bool keeps_unfinished = false;
 };
+
+/// What a job comes to, as far as that can be told without a device.
+struct Outline {
+  Size raster;  ///< The whole input.
+  Rect window;
+  Halo halo;  ///< How far round the window the inputs are read.
+  /// One for each chain, as a device with double precision would write it.
+  std::vector<RasterInfo> outputs;
+  std::vector<std::string> warnings;
+};
+
+/// Opens the inputs and checks the arguments.
+RASTERPROC_API Outline outline(const Job& job);
+
+/// Sets an option from text, by its name on the command line without the dashes: "edge", "co",
+/// "device-memory". A flag takes "true" or "false". A mistake is a usage error.
+RASTERPROC_API void set_option(Input& input, std::string_view name, std::string_view value);
+RASTERPROC_API void set_option(Step& step, std::string_view name, std::string_view value);
+RASTERPROC_API void set_option(Output& output, std::string_view name, std::string_view value);
+RASTERPROC_API void set_option(Job& job, std::string_view name, std::string_view value);
 
 }  // namespace rasterproc

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "rasterproc/export.h"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -72,7 +73,7 @@ struct KernelFile;
 /// A kernel file that has been read and understood, for which no device is needed. Cheap to copy.
 ///
 /// `entry` chooses among the kernel functions of a plain-form file that has more than one.
-class Kernel {
+class RASTERPROC_API Kernel {
  public:
   /// A file, if the name ends in ".cl" or holds a "/" and that file exists; else a built-in.
   static Kernel find(const std::string& name, const std::string& entry = {});
@@ -94,8 +95,10 @@ class Kernel {
   std::shared_ptr<const KernelFile> file_;
 };
 
-std::string_view to_string(ParameterType type);  ///< As in a header: "int", "float", ...
-std::string to_string(const Range& range);       ///< "[1, 100]"
-std::string to_json(const std::vector<Kernel>& kernels);
+RASTERPROC_API std::string_view to_string(
+    ParameterType type);                                   ///< As in a header: "int", "float", ...
+RASTERPROC_API std::string to_string(const Range& range);  ///< "[1, 100]"
+RASTERPROC_API std::string to_json(const Kernel& kernel);
+RASTERPROC_API std::string to_json(const std::vector<Kernel>& kernels);
 
 }  // namespace rasterproc

@@ -5,20 +5,22 @@
 #include <cstdint>
 #include <optional>
 
+#include "rasterproc/export.h"
+
 namespace rasterproc {
 
 /// Sizes GDAL's process-wide block cache, which Resources::host_memory_bytes leaves out.
-void set_gdal_cache_bytes(std::uint64_t bytes);
+RASTERPROC_API void set_gdal_cache_bytes(std::uint64_t bytes);
 
 /// Keeps PoCL to `threads`, or to the processors that the process may use, of which it knows
 /// nothing itself. This sets environment variables: call it before any thread or Engine starts.
-void limit_cpu_device_threads(std::optional<int> threads);
+RASTERPROC_API void limit_cpu_device_threads(std::optional<int> threads);
 
 /// Gives threads that start from now on, as a CPU driver's do, a stack that even a kernel whose
 /// arrays cannot be sized is unlikely to overrun. It takes only address space until it is used.
-void enlarge_thread_stacks();
+RASTERPROC_API void enlarge_thread_stacks();
 
 /// The width of the terminal on standard error, or nothing if that is not a terminal.
-std::optional<int> terminal_columns();
+RASTERPROC_API std::optional<int> terminal_columns();
 
 }  // namespace rasterproc

@@ -12,6 +12,8 @@
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/job.hpp"
 #include "rasterproc/kernel.hpp"
+#include "rasterproc/parts.hpp"
 #include "rasterproc/process.hpp"
+#include "rasterproc/raster.hpp"
 #include "rasterproc/report.hpp"
 #include "rasterproc/types.hpp"

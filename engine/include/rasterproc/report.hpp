@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rasterproc/device.hpp"
+#include "rasterproc/export.h"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/types.hpp"
 
@@ -91,6 +92,6 @@ struct Report {
   std::vector<std::string> warnings;
 };
 
-std::string to_json(const Report& report);
+RASTERPROC_API std::string to_json(const Report& report);
 
 }  // namespace rasterproc

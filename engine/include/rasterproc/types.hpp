@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "rasterproc/export.h"
+
 namespace rasterproc {
 
 enum class PixelType { uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64 };
@@ -28,23 +30,25 @@ enum class Precision { float32, float64 };
 using NoData = std::variant<double, std::int64_t, std::uint64_t>;
 
 /// The spellings of kernel headers, the command line and reports.
-std::string_view to_string(PixelType type);
-std::string_view to_string(Edge edge);
-std::string_view to_string(Storage storage);
-std::string_view to_string(Precision precision);
+RASTERPROC_API std::string_view to_string(PixelType type);
+RASTERPROC_API std::string_view to_string(Edge edge);
+RASTERPROC_API std::string_view to_string(Storage storage);
+RASTERPROC_API std::string_view to_string(Precision precision);
 
 /// Each parser takes the whole text or throws a usage error that quotes it. None heeds the locale.
-PixelType parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "Byte" is uint8.
-Edge parse_edge(std::string_view text);
-double parse_number(std::string_view text);
-std::int64_t parse_integer(std::string_view text);
-NoData parse_nodata(std::string_view text);
-std::uint64_t parse_bytes(std::string_view text);  ///< "64M", "1.5G": powers of 1024.
+RASTERPROC_API PixelType
+parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "Byte" is uint8.
+RASTERPROC_API Edge parse_edge(std::string_view text);
+RASTERPROC_API double parse_number(std::string_view text);
+RASTERPROC_API std::int64_t parse_integer(std::string_view text);
+RASTERPROC_API NoData parse_nodata(std::string_view text);
+RASTERPROC_API std::uint64_t parse_bytes(
+    std::string_view text);  ///< "64M", "1.5G": powers of 1024.
 
-std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"
+RASTERPROC_API std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"
 
 /// The one of `known` that `unknown` is probably a misspelling of.
-std::optional<std::string> nearest_name(std::string_view unknown,
-                                        const std::vector<std::string>& known);
+RASTERPROC_API std::optional<std::string> nearest_name(std::string_view unknown,
+                                                       const std::vector<std::string>& known);
 
 }  // namespace rasterproc

@@ -67,7 +67,7 @@ void TiffWriter::restore(std::span<const Journal::Entry> entries,
   }
 }
 
-Sink::Write TiffWriter::encode(const Rect& cells, std::byte* block) {
+BlockSink::Write TiffWriter::encode(const Rect& cells, std::byte* block) {
   if (images_.has_mask()) merge_masks(raster_, block);
   const auto encoded = std::make_shared<std::vector<EncodedBlock>>();
   encoded->push_back(encoder_.encode(0, cells, block));

@@ -9,7 +9,7 @@ namespace rasterproc {
 /// Blocks are appended to a store as they come, after room for the directories. At the end those go
 /// in, and the store becomes the file. A COG wants its blocks in another order, so there they are
 /// copied.
-class TiffWriter final : public Sink {
+class TiffWriter final : public BlockSink {
  public:
   /// `raster` has the settings' block size, and bands of one type that all have masks or none. The
   /// journal must outlive the writer.

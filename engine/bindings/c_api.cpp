@@ -1,0 +1,312 @@
+#include <algorithm>
+#include <deque>
+#include <exception>
+#include <utility>
+
+#include "bindings/c_rasters.hpp"
+#include "rasterproc/rasterproc.h"
+#include "rasterproc/rasterproc.hpp"
+
+namespace rp = rasterproc;
+
+// NOLINTBEGIN(readability-identifier-naming): the names are C's
+struct rasterproc_engine {
+  rp::Engine engine;
+};
+
+struct rasterproc_kernel {
+  rp::Kernel kernel;
+  std::string json = to_json(kernel);
+};
+
+struct rasterproc_job {
+  rp::Job job;
+  std::vector<rp::Step> steps;  ///< Those that have no output yet.
+  std::deque<rp::CallbackSource> sources;
+  std::deque<rp::CallbackSink> sinks;
+  rp::Callbacks callbacks;
+  std::exception_ptr failure;  ///< The first, in building it.
+  std::optional<rp::Report> report;
+  std::string json;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+thread_local std::string last_message;
+thread_local std::string last_listing;
+
+rasterproc_status failed(rasterproc_status status, const char* message) noexcept {
+  try {
+    last_message = message;
+  } catch (const std::bad_alloc&) {
+    last_message.clear();
+  }
+  return status;
+}
+
+/// The one place where exceptions become statuses.
+rasterproc_status guarded(const auto& action) noexcept {
+  static_assert(static_cast<int>(rp::ErrorKind::cancelled) + 1 == RASTERPROC_CANCELLED);
+  try {
+    action();
+    return RASTERPROC_OK;
+  } catch (const rp::Error& error) {
+    return failed(static_cast<rasterproc_status>(static_cast<int>(error.kind()) + 1), error.what());
+  } catch (const std::bad_alloc&) {
+    return failed(RASTERPROC_OTHER, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return failed(RASTERPROC_OTHER, error.what());
+  } catch (...) {
+    return failed(RASTERPROC_OTHER, "a callback has thrown an exception");
+  }
+}
+
+[[noreturn]] void refuse_call(const std::string& why) {
+  throw rp::Error(rp::ErrorKind::usage, why);
+}
+
+template <typename Pointer>
+Pointer given(Pointer pointer, const char* name) {
+  if (pointer == nullptr) refuse_call(std::string("the argument '") + name + "' is NULL");
+  return pointer;
+}
+
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+auto& last_of(auto& things, const char* name) {
+  if (things.empty()) refuse_call(std::string("there is no ") + name + " for this to apply to");
+  return things.back();
+}
+
+template <typename Handle>
+rasterproc_status create(Handle** handle, const auto& make) {
+  return guarded([&] {
+    *given(handle, "handle") = nullptr;
+    *handle = new Handle{make()};
+  });
+}
+
+rasterproc_status list(const char** json, const auto& things) {
+  return guarded([&] { *given(json, "json") = (last_listing = to_json(things())).c_str(); });
+}
+
+rasterproc_status building(rasterproc_job* job, const auto& change) {
+  return guarded([&] {
+    try {
+      change(given(job, "job")->job);
+    } catch (...) {
+      if (job != nullptr && !job->failure) job->failure = std::current_exception();
+      throw;
+    }
+  });
+}
+
+rasterproc_status add_input(rasterproc_job* job, const auto& from) {
+  return building(job, [&](rp::Job& built) { built.inputs.push_back({from()}); });
+}
+
+rasterproc_status add_output(rasterproc_job* job, const auto& to) {
+  return building(job, [&](rp::Job& built) {
+    built.chains.push_back({std::exchange(job->steps, {}), {to()}});
+  });
+}
+
+rasterproc_status set_option_of(rasterproc_job* job, const char* name, const char* value,
+                                const auto& target) {
+  return building(job, [&](rp::Job& built) {
+    set_option(target(built), given(name, "name"), given(value, "value"));
+  });
+}
+
+rasterproc_status hand_over(rasterproc_engine* engine, rasterproc_job* job,
+                            decltype(&rp::Engine::run) work) {
+  return guarded([&] {
+    if (given(job, "job")->failure) std::rethrow_exception(job->failure);
+    if (!job->steps.empty()) refuse_call("the last steps have no output");
+    job->report.reset();
+    job->report = (given(engine, "engine")->engine.*work)(job->job, job->callbacks);
+  });
+}
+
+}  // namespace
+
+const char* rasterproc_version() { return rp::version().data(); }
+
+const char* rasterproc_message() { return last_message.c_str(); }
+
+rasterproc_status rasterproc_list_devices(const char** json) {
+  return list(json, rp::list_devices);
+}
+
+rasterproc_status rasterproc_list_kernels(const char** json) {
+  return list(json, rp::Kernel::built_ins);
+}
+
+rasterproc_status rasterproc_engine_new(const char* device, rasterproc_engine** engine) {
+  return create(engine, [&] { return rp::Engine(device != nullptr ? device : "auto"); });
+}
+
+void rasterproc_engine_free(rasterproc_engine* engine) { delete engine; }
+
+rasterproc_status rasterproc_kernel_find(const char* name, const char* entry,
+                                         rasterproc_kernel** kernel) {
+  return create(kernel, [&] { return rp::Kernel::find(given(name, "name"), or_empty(entry)); });
+}
+
+rasterproc_status rasterproc_kernel_from_source(const char* source, const char* entry,
+                                                rasterproc_kernel** kernel) {
+  return create(kernel, [&] {
+    return rp::Kernel::from_source(given(source, "source"), "kernel", or_empty(entry));
+  });
+}
+
+rasterproc_status rasterproc_kernel_from_expression(const char* expression,
+                                                    rasterproc_kernel** kernel) {
+  return create(kernel,
+                [&] { return rp::Kernel::from_expression(given(expression, "expression")); });
+}
+
+const char* rasterproc_kernel_json(const rasterproc_kernel* kernel) {
+  return kernel != nullptr ? kernel->json.c_str() : "null";
+}
+
+void rasterproc_kernel_free(rasterproc_kernel* kernel) { delete kernel; }
+
+rasterproc_status rasterproc_job_new(rasterproc_job** job) {
+  return create(job, [] { return rasterproc_job(); });
+}
+
+void rasterproc_job_free(rasterproc_job* job) { delete job; }
+
+rasterproc_status rasterproc_read_path(rasterproc_job* job, const char* path) {
+  return add_input(job, [&] { return given(path, "path"); });
+}
+
+rasterproc_status rasterproc_read_dataset(rasterproc_job* job, void* dataset) {
+  return add_input(job, [&] { return rp::GdalDataset{given(dataset, "dataset")}; });
+}
+
+rasterproc_status rasterproc_read_memory(rasterproc_job* job, const rasterproc_view* cells) {
+  return add_input(job, [&] { return rp::Array{rp::from_c(*given(cells, "cells"))}; });
+}
+
+rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type type, int64_t width,
+                                           int64_t height, rasterproc_transfer read, void* user) {
+  return add_input(job, [&] {
+    return &job->sources.emplace_back(rp::RasterInfo{{width, height}, {{rp::from_c(type)}}},
+                                      given(read, "read"), user);
+  });
+}
+
+rasterproc_status rasterproc_describe_input(rasterproc_job* job, const double* geotransform,
+                                            const char* crs, const char* unit) {
+  return building(job, [&](rp::Job& built) {
+    rp::Georeference place{.crs = or_empty(crs)};
+    if (geotransform != nullptr) std::copy_n(geotransform, 6, place.transform.emplace().begin());
+    auto& from = last_of(built.inputs, "input").from;
+    if (auto* array = std::get_if<rp::Array>(&from)) {
+      array->georeference = place;
+      array->unit = or_empty(unit);
+    } else if (std::holds_alternative<rp::Source*>(from)) {
+      job->sources.back().about.georeference = place;
+      job->sources.back().about.bands[0].unit = or_empty(unit);
+    } else {
+      refuse_call("a file or a dataset describes itself");
+    }
+  });
+}
+
+rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
+                                          const char* value) {
+  return set_option_of(
+      job, name, value, [](rp::Job & built) -> auto& { return last_of(built.inputs, "input"); });
+}
+
+rasterproc_status rasterproc_add_step(rasterproc_job* job, const rasterproc_kernel* kernel) {
+  return building(job, [&](rp::Job&) { job->steps.push_back({given(kernel, "kernel")->kernel}); });
+}
+
+rasterproc_status rasterproc_set_parameter(rasterproc_job* job, const char* name,
+                                           const char* value) {
+  return building(job, [&](rp::Job&) {
+    last_of(job->steps, "open step").parameters[given(name, "name")] = given(value, "value");
+  });
+}
+
+rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name, double value) {
+  return building(job, [&](rp::Job&) {
+    last_of(job->steps, "open step").parameters[given(name, "name")] = value;
+  });
+}
+
+rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name, const char* value) {
+  return set_option_of(
+      job, name, value, [job](rp::Job&) -> auto& { return last_of(job->steps, "open step"); });
+}
+
+rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path) {
+  return add_output(job, [&] { return given(path, "path"); });
+}
+
+rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset) {
+  return add_output(job, [&] { return rp::GdalDataset{given(dataset, "dataset")}; });
+}
+
+rasterproc_status rasterproc_write_memory(rasterproc_job* job, const rasterproc_view* bands,
+                                          int count) {
+  return add_output(job, [&] {
+    std::vector<rp::View> views;
+    while (std::ssize(views) < count)
+      views.push_back(rp::from_c(given(bands, "bands")[views.size()]));
+    return views;
+  });
+}
+
+rasterproc_status rasterproc_write_callback(rasterproc_job* job, rasterproc_transfer write,
+                                            void* user) {
+  return add_output(job, [&] { return &job->sinks.emplace_back(given(write, "write"), user); });
+}
+
+rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
+                                           const char* value) {
+  return set_option_of(
+      job, name, value,
+      [](rp::Job & built) -> auto& { return last_of(built.chains, "output").output; });
+}
+
+rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name, const char* value) {
+  return set_option_of(
+      job, name, value, [](rp::Job & built) -> auto& { return built; });
+}
+
+rasterproc_status rasterproc_set_callbacks(rasterproc_job* job, rasterproc_on_progress on_progress,
+                                           rasterproc_on_warning on_warning,
+                                           rasterproc_should_stop should_stop, void* user) {
+  return building(job, [&](rp::Job&) {
+    rp::Callbacks& callbacks = job->callbacks = {};
+    if (on_progress != nullptr)
+      callbacks.on_progress = [=](const rp::Progress& now) {
+        on_progress(user, now.done_cells, now.total_cells);
+      };
+    if (on_warning != nullptr)
+      callbacks.on_warning = [=](const std::string& text) { on_warning(user, text.c_str()); };
+    if (should_stop != nullptr) callbacks.should_stop = [=] { return should_stop(user) != 0; };
+  });
+}
+
+rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job) {
+  return hand_over(engine, job, &rp::Engine::plan);
+}
+
+rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job) {
+  return hand_over(engine, job, &rp::Engine::run);
+}
+
+rasterproc_status rasterproc_report(rasterproc_job* job, const char** json) {
+  return guarded([&] {
+    if (!given(job, "job")->report)
+      refuse_call("there is no report until a plan or a run has succeeded");
+    *given(json, "json") = (job->json = to_json(*job->report)).c_str();
+  });
+}

@@ -1,0 +1,252 @@
+// rasterproc._native: only what Python cannot do itself. python/rasterproc/_native.pyi has the
+// types. The engine's threads never call Python, which polls a Watch instead.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <atomic>
+
+#include "rasterproc/rasterproc.hpp"
+
+namespace nb = nanobind;
+
+namespace rasterproc::python {
+namespace {
+
+using ReadArray = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+using WrittenArray = nb::ndarray<nb::ndim<2>, nb::device::cpu>;
+using Options = std::vector<std::pair<std::string, nb::bytes>>;
+using Four = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
+using Two = std::pair<std::int64_t, std::int64_t>;
+using PartTuple = std::tuple<Four, nb::bytes, bool>;
+
+std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+Four tuple_of(const Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
+
+void set_options(auto& target, const Options& options) {
+  for (const auto& [name, value] : options) set_option(target, name, text_of(value));
+}
+
+template <typename Void>
+BasicView<Void> view_of(const auto& array) {
+  using Code = nb::dlpack::dtype_code;
+  const auto code = static_cast<Code>(array.dtype().code);
+  const std::string integer = code == Code::Int ? "int" : "uint";
+  const std::int64_t bits = array.dtype().bits;
+  return {array.data(),
+          parse_pixel_type((code == Code::Float ? "float" : integer) + std::to_string(bits)),
+          {array.shape_ptr()[1], array.shape_ptr()[0]},
+          array.stride(0) * bits / 8,
+          array.stride(1) * bits / 8};
+}
+
+/// With the arrays that it borrows.
+struct HeldInput {
+  Input input;
+  std::vector<ReadArray> arrays{};
+};
+
+HeldInput path_input(const nb::bytes& path, const Options& options) {
+  HeldInput held{{text_of(path)}};
+  set_options(held.input, options);
+  return held;
+}
+
+HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& mask,
+                      const Four& piece,
+                      const std::pair<std::optional<GeoTransform>, std::string>& place,
+                      const std::tuple<double, double, std::string>& meaning,
+                      const Options& options) {
+  const auto [x, y, width, height] = piece;
+  Array array{.cells = view_of<const void>(cells),
+              .georeference = {place.first, place.second},
+              .piece = {{{x, y}, {width, height}}}};
+  std::tie(array.scale, array.offset, array.unit) = meaning;
+  if (mask) array.mask = view_of<const void>(*mask);
+  HeldInput held{{array}, {cells, mask.value_or(cells)}};
+  set_options(held.input, options);
+  return held;
+}
+
+struct Discard final : Sink {
+  void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
+} nowhere;
+
+class HeldJob {
+ public:
+  using Destination = std::optional<std::variant<nb::bytes, std::vector<WrittenArray>>>;
+
+  HeldJob(std::vector<HeldInput> inputs, const std::vector<std::pair<Kernel, Options>>& steps,
+          Destination to, const Options& output_options, const Options& options)
+      : inputs_(std::move(inputs)), to_(std::move(to)) {
+    for (const HeldInput& held : inputs_) job_.inputs.push_back(held.input);
+    Chain& chain = job_.chains.emplace_back(Chain{{}, output()});
+    for (const auto& [kernel, own] : steps)
+      set_options(chain.steps.emplace_back(Step{kernel}), own);
+    set_options(chain.output, output_options);
+    set_options(job_, options);
+  }
+
+  [[nodiscard]] const Job& job() const { return job_; }
+
+  [[nodiscard]] auto outlined() const {
+    const Outline result = outline(job_);
+    std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string>>
+        bands;
+    for (const BandInfo& band : result.outputs.at(0).bands)
+      bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description);
+    return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y), bands,
+                      result.warnings);
+  }
+
+  [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
+    const std::vector<Part> parts = [&] {
+      const nb::gil_scoped_release released;
+      return split_job(job_, {size.first, size.second});
+    }();
+    std::vector<PartTuple> tuples;
+    tuples.reserve(parts.size());
+    for (const auto& [window, path, is_finished] : parts)
+      tuples.emplace_back(tuple_of(window), nb::bytes(path.data(), path.size()), is_finished);
+    return tuples;
+  }
+
+  [[nodiscard]] HeldJob for_part(const PartTuple& part) const {
+    const auto [x, y, width, height] = std::get<0>(part);
+    HeldJob held = *this;
+    held.job_ = job_for_part(job_, {{x, y, width, height}, text_of(std::get<1>(part))});
+    return held;
+  }
+
+  void join(const Two& size) const { join_parts(job_, {size.first, size.second}); }
+
+ private:
+  [[nodiscard]] Output output() const {
+    if (!to_) return {&nowhere};
+    if (const auto* path = std::get_if<nb::bytes>(&*to_)) return {text_of(*path)};
+    std::vector<View> views;
+    for (const WrittenArray& array : std::get<1>(*to_)) views.push_back(view_of<void>(array));
+    return {views};
+  }
+
+  std::vector<HeldInput> inputs_;
+  Destination to_;
+  Job job_;
+};
+
+class Watch {
+ public:
+  void stop() { stops_ = true; }
+  [[nodiscard]] Two progress() const {
+    const std::int64_t total = total_cells_;
+    return {total > 0 ? done_cells_.load() : 0, total};
+  }
+
+  Callbacks callbacks() {
+    return {.on_progress =
+                [this](const Progress& now) {
+                  done_cells_ = now.done_cells;
+                  total_cells_ = now.total_cells;
+                },
+            .should_stop = [this] { return stops_.load(); }};
+  }
+
+ private:
+  std::atomic<bool> stops_ = false;
+  std::atomic<std::int64_t> done_cells_ = 0;
+  std::atomic<std::int64_t> total_cells_ = 0;
+};
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object raised =
+        nb::module_::import_("rasterproc._errors")
+            .attr("error_for")(static_cast<int>(error.kind()), nb::bytes(error.what()));
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
+  }
+}
+
+void define_kernels(nb::module_& module) {
+  module.def("built_in_names", [] {
+    std::vector<std::string> names;
+    for (const Kernel& kernel : Kernel::built_ins()) names.push_back(kernel.info().name);
+    return names;
+  });
+  nb::class_<Kernel>(module, "Kernel")
+      .def_static("from_built_in",
+                  [](const nb::bytes& name, const std::string& entry) {
+                    return Kernel::find(text_of(name), entry);
+                  })
+      .def_static("from_file",
+                  [](const nb::bytes& path, const std::string& entry) {
+                    return Kernel::from_file(text_of(path), entry);
+                  })
+      .def_static("from_source",
+                  [](const nb::bytes& source, const nb::bytes& name, const std::string& entry) {
+                    return Kernel::from_source(text_of(source), text_of(name), entry);
+                  })
+      .def_static("from_expression", Kernel::from_expression)
+      .def("json", [](const Kernel& kernel) { return to_json(kernel); });
+}
+
+void define_jobs(nb::module_& module) {
+  using nb::arg;
+  using Released = nb::call_guard<nb::gil_scoped_release>;
+  nb::class_<HeldInput>(module, "Input")
+      .def_static("from_path", path_input)
+      .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg());
+  nb::class_<HeldJob>(module, "Job")
+      .def(nb::init<std::vector<HeldInput>, const std::vector<std::pair<Kernel, Options>>&,
+                    HeldJob::Destination, const Options&, const Options&>(),
+           arg(), arg(), arg().none().noconvert(), arg(), arg())
+      .def("outline", &HeldJob::outlined, Released())
+      .def("split", &HeldJob::split)
+      .def("for_part", &HeldJob::for_part)
+      .def("join", &HeldJob::join, Released());
+  nb::class_<Watch>(module, "Watch")
+      .def(nb::init<>())
+      .def("stop", &Watch::stop)
+      .def("progress", &Watch::progress);
+  nb::class_<Engine>(module, "Engine")
+      .def(nb::init<const std::string&>())
+      .def(
+          "plan",
+          [](Engine& engine, const HeldJob& held, Watch& watch) {
+            return to_json(engine.plan(held.job(), watch.callbacks()));
+          },
+          Released())
+      .def(
+          "run",
+          [](Engine& engine, const HeldJob& held, Watch& watch) {
+            return to_json(engine.run(held.job(), watch.callbacks()));
+          },
+          Released());
+  module.def(
+      "list_devices", [] { return to_json(list_devices()); }, Released());
+  module.def(
+      "choose_device", [](const std::string& wanted) { return choose_device(wanted).index; },
+      Released());
+}
+
+}  // namespace
+}  // namespace rasterproc::python
+
+// NOLINTNEXTLINE(readability-*, modernize-*, performance-*): the macro is nanobind's
+NB_MODULE(_native, module) {
+  nb::set_leak_warnings(false);  // engines live until the process ends
+  nb::register_exception_translator(rasterproc::python::translate);
+  module.def("version", rasterproc::version);
+  module.def("parse_bytes", rasterproc::parse_bytes);
+  rasterproc::python::define_kernels(module);
+  rasterproc::python::define_jobs(module);
+}

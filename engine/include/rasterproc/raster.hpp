@@ -1,0 +1,147 @@
+// Rasters that are not files: in memory, already open in GDAL, or behind code of your own.
+
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "rasterproc/export.h"
+#include "rasterproc/geometry.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+
+/// GDAL's: map x = t[0] + column t[1] + row t[2], and map y = t[3] + column t[4] + row t[5].
+using GeoTransform = std::array<double, 6>;
+
+struct Georeference {
+  std::optional<GeoTransform> transform{};  ///< Without one, cells are 1 x 1 and north is up.
+  std::string crs{};                        ///< WKT, a PROJ string or a code such as "EPSG:4326".
+};
+
+struct BandInfo {
+  PixelType type = PixelType::float32;
+  std::optional<NoData> nodata{};  ///< NaN and infinity are missing as well.
+  double scale = 1;
+  double offset = 0;
+  std::string unit{};
+  std::string description{};
+};
+
+struct RasterInfo {
+  Size size;
+  std::vector<BandInfo> bands;
+  Georeference georeference{};
+};
+
+template <typename Cell>
+constexpr PixelType pixel_type_of() {
+  using enum PixelType;
+  if constexpr (std::is_same_v<Cell, float> || std::is_same_v<Cell, double>) {
+    return sizeof(Cell) == 4 ? float32 : float64;
+  } else {
+    static_assert(std::is_integral_v<Cell>, "a cell is an integer, a float or a double");
+    constexpr auto by_size = std::is_signed_v<Cell> ? std::array{int8, int16, int32, int64}
+                                                    : std::array{uint8, uint16, uint32, uint64};
+    return by_size[std::bit_width(sizeof(Cell)) - 1];
+  }
+}
+
+/// One band of cells in memory that belongs to someone else.
+template <typename Void>
+struct BasicView {
+  /// Rows that start `stride_cells` apart, or by default have nothing between them.
+  template <typename Cell>
+  BasicView(Cell* cells, Size extent, std::optional<std::int64_t> stride_cells = {})
+      : BasicView(cells, pixel_type_of<std::remove_const_t<Cell>>(), extent,
+                  stride_cells.value_or(extent.width) * std::int64_t{sizeof(Cell)}, sizeof(Cell)) {}
+
+  /// Steps may be negative, or skip the cells of other bands.
+  BasicView(Void* top_left, PixelType cell_type, Size extent, std::int64_t row_step_bytes,
+            std::int64_t cell_step_bytes)
+      : data(top_left),
+        type(cell_type),
+        size(extent),
+        row_bytes(row_step_bytes),
+        cell_bytes(cell_step_bytes) {}
+
+  operator BasicView<const void>() const requires(!std::is_const_v<Void>) {
+    return {data, type, size, row_bytes, cell_bytes};
+  }
+
+  [[nodiscard]] Void* address(std::int64_t x, std::int64_t y) const {
+    using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
+    return static_cast<Byte*>(data) + y * row_bytes + x * cell_bytes;
+  }
+
+  Void* data;
+  PixelType type;
+  Size size;
+  std::int64_t row_bytes;   ///< From a cell to the one below.
+  std::int64_t cell_bytes;  ///< From a cell to the one on its right.
+};
+
+using View = BasicView<void>;
+using ConstView = BasicView<const void>;
+
+/// An input in memory.
+struct Array {
+  /// Where the cells lie in a larger raster.
+  struct Piece {
+    Point origin;
+    Size raster;
+  };
+
+  ConstView cells;
+  Georeference georeference{};      ///< Of the whole raster.
+  std::optional<ConstView> mask{};  ///< A byte for each cell: 0 where it is missing.
+  double scale = 1;
+  double offset = 0;
+  std::string unit{};
+  /// A piece must hold the job's window and its halo, as far as those lie within the raster.
+  std::optional<Piece> piece{};
+};
+
+/// A GDALDatasetH that the caller holds, of the same GDAL library that rasterproc is linked to. The
+/// job uses it from one thread at a time, and no one else may meanwhile.
+struct GdalDataset {
+  void* handle = nullptr;
+};
+
+/// An input of the caller's own. Calls come on any thread, and what one throws ends the job. A job
+/// makes only one call at a time to all its sources, sinks and datasets.
+class RASTERPROC_API Source {
+ public:
+  virtual ~Source();
+
+  [[nodiscard]] virtual RasterInfo info() const = 0;
+  /// Reads stay within one of these, counted from the top left, and within the job's halo.
+  [[nodiscard]] virtual Size block() const { return {512, 512}; }
+  /// True lifts the rule of one call at a time.
+  [[nodiscard]] virtual bool is_thread_safe() const { return false; }
+
+  /// Bands count from 1. `into` has the band's type, and its rows have no gaps between cells.
+  virtual void read(int band, const Rect& cells, const View& into) = 0;
+};
+
+/// An output of the caller's own, which is called as a Source is.
+class RASTERPROC_API Sink {
+ public:
+  virtual ~Sink();
+
+  /// Before the first write.
+  virtual void begin(const RasterInfo& /*output*/) {}
+  /// Each cell comes once, in no set order. `cells` count from the corner of the job's window, and
+  /// `from` lasts only for the call.
+  virtual void write(int band, const Rect& cells, const ConstView& from) = 0;
+  /// Only if every cell has been written.
+  virtual void finish() {}
+};
+
+}  // namespace rasterproc

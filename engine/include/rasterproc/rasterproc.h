@@ -1,0 +1,166 @@
+/* The C API.
+ *
+ * A function that can fail returns a status, and rasterproc_message() then says why. Strings are
+ * copied. Memory, datasets and callbacks are borrowed for as long as the job may run. An engine or
+ * a kernel may be used by several threads at once, and a job by one. */
+
+#ifndef RASTERPROC_RASTERPROC_H
+#define RASTERPROC_RASTERPROC_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C */
+
+#include <stdint.h>
+
+#include "rasterproc/export.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct rasterproc_engine rasterproc_engine;
+typedef struct rasterproc_kernel rasterproc_kernel;
+typedef struct rasterproc_job rasterproc_job;
+
+typedef enum rasterproc_status {
+  RASTERPROC_OK = 0,
+  RASTERPROC_USAGE = 1,     /* The request itself is wrong. */
+  RASTERPROC_KERNEL = 2,    /* A mistake in a kernel's header or code. */
+  RASTERPROC_INPUT = 3,     /* An input cannot be read. */
+  RASTERPROC_OUTPUT = 4,    /* An output cannot be written. */
+  RASTERPROC_BUDGET = 5,    /* No tile fits the limits. */
+  RASTERPROC_EXHAUSTED = 6, /* The device ran out of memory while it worked. */
+  RASTERPROC_DEVICE = 7,    /* There is no suitable device, or it failed. */
+  RASTERPROC_CANCELLED = 8,
+  RASTERPROC_OTHER = 9 /* Such as a host that is out of memory. */
+} rasterproc_status;
+
+typedef enum rasterproc_type {
+  RASTERPROC_UINT8 = 1,
+  RASTERPROC_INT8 = 2,
+  RASTERPROC_UINT16 = 3,
+  RASTERPROC_INT16 = 4,
+  RASTERPROC_UINT32 = 5,
+  RASTERPROC_INT32 = 6,
+  RASTERPROC_UINT64 = 7,
+  RASTERPROC_INT64 = 8,
+  RASTERPROC_FLOAT32 = 9,
+  RASTERPROC_FLOAT64 = 10
+} rasterproc_type;
+
+/* One band of cells in memory. A step of 0 stands for no gaps. */
+typedef struct rasterproc_view {
+  void* data; /* The top left cell. */
+  rasterproc_type type;
+  int64_t width;
+  int64_t height;
+  int64_t row_bytes;  /* From a cell to the one below. */
+  int64_t cell_bytes; /* From a cell to the one on its right. */
+} rasterproc_view;
+
+/* Reads or writes the cells of a band, counted from 1, whose top left is column x of row y. Calls
+ * come on any thread, one at a time. Any result but 0 ends the job. */
+typedef int (*rasterproc_transfer)(void* user, int band, int64_t x, int64_t y,
+                                   const rasterproc_view* cells);
+
+/* These three are called on any thread. A result other than 0 cancels the job. */
+typedef void (*rasterproc_on_progress)(void* user, int64_t done_cells, int64_t total_cells);
+typedef void (*rasterproc_on_warning)(void* user, const char* warning);
+typedef int (*rasterproc_should_stop)(void* user);
+
+RASTERPROC_API const char* rasterproc_version(void);
+
+/* Of this thread's last failure, and valid until its next. */
+RASTERPROC_API const char* rasterproc_message(void);
+
+/* As from --list-devices and --list-kernels with --json. Valid until this thread calls either
+ * again. */
+RASTERPROC_API rasterproc_status rasterproc_list_devices(const char** json);
+RASTERPROC_API rasterproc_status rasterproc_list_kernels(const char** json);
+
+/* `device` is as for --device; NULL is "auto". Each _free takes NULL too. */
+RASTERPROC_API rasterproc_status rasterproc_engine_new(const char* device,
+                                                       rasterproc_engine** engine);
+RASTERPROC_API void rasterproc_engine_free(rasterproc_engine* engine);
+
+/* `name` is a built-in's or a file's, as for --kernel. `entry` is as for --entry, or NULL. */
+RASTERPROC_API rasterproc_status rasterproc_kernel_find(const char* name, const char* entry,
+                                                        rasterproc_kernel** kernel);
+RASTERPROC_API rasterproc_status rasterproc_kernel_from_source(const char* source,
+                                                               const char* entry,
+                                                               rasterproc_kernel** kernel);
+RASTERPROC_API rasterproc_status rasterproc_kernel_from_expression(const char* expression,
+                                                                   rasterproc_kernel** kernel);
+/* Its inputs, outputs and parameters, with types, ranges and help. Valid while the kernel lives. */
+RASTERPROC_API const char* rasterproc_kernel_json(const rasterproc_kernel* kernel);
+RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
+
+/* A job is built from inputs, then steps, then an output, which ends a chain of steps; more steps
+ * and outputs may follow. It remembers the first failure in that and fails with it when it runs, so
+ * one check is enough. Options have their names on the command line, without the dashes. */
+RASTERPROC_API rasterproc_status rasterproc_job_new(rasterproc_job** job);
+RASTERPROC_API void rasterproc_job_free(rasterproc_job* job);
+
+RASTERPROC_API rasterproc_status rasterproc_read_path(rasterproc_job* job, const char* path);
+/* A GDALDatasetH. */
+RASTERPROC_API rasterproc_status rasterproc_read_dataset(rasterproc_job* job, void* dataset);
+RASTERPROC_API rasterproc_status rasterproc_read_memory(rasterproc_job* job,
+                                                        const rasterproc_view* cells);
+RASTERPROC_API rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type type,
+                                                          int64_t width, int64_t height,
+                                                          rasterproc_transfer read, void* user);
+/* Of the last input, which is memory or a callback: GDAL's six numbers, a CRS such as "EPSG:4326",
+ * and the unit of the values. Any may be NULL. */
+RASTERPROC_API rasterproc_status rasterproc_describe_input(rasterproc_job* job,
+                                                           const double* geotransform,
+                                                           const char* crs, const char* unit);
+/* Of the last input: band, src-nodata, oo. */
+RASTERPROC_API rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
+                                                         const char* value);
+
+/* The kernel may be freed afterwards. */
+RASTERPROC_API rasterproc_status rasterproc_add_step(rasterproc_job* job,
+                                                     const rasterproc_kernel* kernel);
+/* Of the last step. The second spares a number from being printed in the host's locale. */
+RASTERPROC_API rasterproc_status rasterproc_set_parameter(rasterproc_job* job, const char* name,
+                                                          const char* value);
+RASTERPROC_API rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name,
+                                                       double value);
+/* Of the last step: outputs, edge, halo. */
+RASTERPROC_API rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name,
+                                                        const char* value);
+
+RASTERPROC_API rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path);
+RASTERPROC_API rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset);
+/* A view for each band. In floats a missing cell is NaN, unless the option nodata is set. */
+RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
+                                                         const rasterproc_view* bands, int count);
+RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
+                                                           rasterproc_transfer write, void* user);
+/* Of the last output: of, co, ot, nodata, compress, overwrite, preview. A flag is "true" or
+ * "false". */
+RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
+                                                          const char* value);
+
+/* window, device-memory, host-memory, tile, threads, storage, precision, check, resume. */
+RASTERPROC_API rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name,
+                                                       const char* value);
+/* Any may be NULL. */
+RASTERPROC_API rasterproc_status rasterproc_set_callbacks(rasterproc_job* job,
+                                                          rasterproc_on_progress on_progress,
+                                                          rasterproc_on_warning on_warning,
+                                                          rasterproc_should_stop should_stop,
+                                                          void* user);
+
+/* A job may be planned and run any number of times. */
+RASTERPROC_API rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job);
+RASTERPROC_API rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job);
+/* As from --report, of the last plan or run. Valid until the job is next used. */
+RASTERPROC_API rasterproc_status rasterproc_report(rasterproc_job* job, const char** json);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

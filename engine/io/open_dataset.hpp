@@ -1,0 +1,30 @@
+// Datasets that the caller holds open.
+
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "io/file_source.hpp"
+#include "rasterproc/raster.hpp"
+
+namespace rasterproc {
+
+/// What messages call it.
+std::string name_of(GdalDataset dataset);
+
+/// The names of the rasters and files that it is made of.
+std::vector<std::string> files_under(GdalDataset dataset);
+
+/// Through GDAL's cache, where the caller's unsaved changes may be.
+std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
+                                            const std::vector<BandRequest>& bands, std::mutex& turn,
+                                            const Warn& warn);
+
+/// As an output. Throws unless it can be written to.
+RasterInfo writable_info(GdalDataset dataset);
+
+/// Gives the dataset a nodata value and georeferencing, if it has none.
+std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster);
+
+}  // namespace rasterproc

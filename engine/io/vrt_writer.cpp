@@ -1,0 +1,75 @@
+#include "io/vrt_writer.hpp"
+
+#include <cpl_minixml.h>
+
+#include <array>
+#include <utility>
+
+#include "io/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+void set_number(CPLXMLNode* node, const std::string& path, std::int64_t number) {
+  CPLSetXMLValue(node, path.c_str(), std::to_string(number).c_str());
+}
+
+void point_at(CPLXMLNode* source, const VrtPart& part) {
+  CPLSetXMLValue(source, "SourceFilename", part.name.c_str());
+  CPLSetXMLValue(source, "SourceFilename.#relativeToVRT", "1");
+  for (const char* width : {"SourceProperties.#RasterXSize", "SrcRect.#xSize", "DstRect.#xSize"})
+    set_number(source, width, part.cells.width);
+  for (const char* height : {"SourceProperties.#RasterYSize", "SrcRect.#ySize", "DstRect.#ySize"})
+    set_number(source, height, part.cells.height);
+  set_number(source, "DstRect.#xOff", part.cells.x);
+  set_number(source, "DstRect.#yOff", part.cells.y);
+}
+
+/// Replaces the one source of each band and mask with one for each part.
+void repeat_sources(CPLXMLNode* node, const std::vector<VrtPart>& parts) {
+  for (; node != nullptr; node = node->psNext) {
+    const std::string_view tag = node->pszValue;
+    if (node->eType != CXT_Element || (tag != "SimpleSource" && tag != "ComplexSource")) {
+      repeat_sources(node->psChild, parts);
+      continue;
+    }
+    CPLXMLNode* rest = std::exchange(node->psNext, nullptr);
+    for (const VrtPart& part : parts) {
+      if (&part != &parts.front()) node = node->psNext = CPLCloneXMLTree(node);
+      point_at(node, part);
+    }
+    node->psNext = rest;
+  }
+}
+
+}  // namespace
+
+// GDALBuildVRT would open every part, and refuses rasters that are rotated or have no geotransform.
+std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::string& first_path) {
+  const GdalMessages messages;
+  const Dataset first(GDALOpen(first_path.c_str(), GA_ReadOnly));
+  messages.check(first != nullptr, ErrorKind::output, "open", first_path);
+  const Dataset copy(GDALCreateCopy(GDALGetDriverByName("VRT"), "", first.get(), FALSE, nullptr,
+                                    nullptr, nullptr));
+  const CSLConstList xml = copy ? GDALGetMetadata(copy.get(), "xml:VRT") : nullptr;
+  messages.check(xml != nullptr, ErrorKind::output, "describe", first_path);
+
+  const CPLXMLTreeCloser tree(CPLParseXMLString(xml[0]));
+  set_number(tree.get(), "#rasterXSize", size.width);
+  set_number(tree.get(), "#rasterYSize", size.height);
+  repeat_sources(tree.get(), parts);
+  const std::unique_ptr<char, decltype(&VSIFree)> text(CPLSerializeXMLTree(tree.get()), VSIFree);
+  return text.get();
+}
+
+bool is_raster_of(Size size, const std::string& path) {
+  const GdalMessages ignored;
+  // Otherwise GDAL lists the folder, for each of thousands of parts.
+  constexpr std::array<const char*, 2> siblings{"", nullptr};
+  const Dataset dataset(
+      GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, siblings.data()));
+  return dataset &&
+         size == Size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())};
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,170 @@
+#include "job/destinations.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "core/cases.hpp"
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+#include "io/footprint.hpp"
+#include "io/open_dataset.hpp"
+#include "job/sources.hpp"
+#include "raster/borrowed.hpp"
+#include "raster/views.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::vector<View> views_of(const Output& output) {
+  if (const auto* view = std::get_if<View>(&output.to)) return {*view};
+  const auto* views = std::get_if<std::vector<View>>(&output.to);
+  return views != nullptr ? *views : std::vector<View>();
+}
+
+/// What tells a borrowed dataset or sink from others. Null for the rest.
+const void* identity_of(const Output& output) {
+  if (const auto* dataset = std::get_if<GdalDataset>(&output.to)) return dataset->handle;
+  const auto* sink = std::get_if<Sink*>(&output.to);
+  return sink != nullptr ? *sink : nullptr;
+}
+
+bool writes_over(const Output& output, const Input& input) {
+  if (const auto* array = std::get_if<Array>(&input.from)) {
+    return std::ranges::any_of(views_of(output), [&](const View& view) {
+      return overlap(view, array->cells) || (array->mask && overlap(view, *array->mask));
+    });
+  }
+  const auto* written = std::get_if<GdalDataset>(&output.to);
+  if (written == nullptr || written->handle == nullptr) return false;
+  const auto* read = std::get_if<GdalDataset>(&input.from);
+  if (read != nullptr && read->handle == written->handle) return true;
+  return !files_under(*written).empty() &&
+         std::ranges::any_of(files_under(input), [&](const std::string& name) {
+           return name == output.name() || is_read_for(output.name(), name);
+         });
+}
+
+/// The bands that the caller has made ready.
+RasterInfo room_in(const Output& output, Size size) {
+  if (const auto* dataset = std::get_if<GdalDataset>(&output.to)) return writable_info(*dataset);
+  RasterInfo room{size, {}};
+  for (const View& view : views_of(output)) {
+    check_view(view, output.name());
+    const std::int64_t least_step = std::min(view.size.width > 1 ? std::abs(view.cell_bytes) : 8,
+                                             view.size.height > 1 ? std::abs(view.row_bytes) : 8);
+    const bool rows_are_apart =
+        std::abs(view.row_bytes) >= view.size.width * std::abs(view.cell_bytes) ||
+        std::abs(view.cell_bytes) >= view.size.height * std::abs(view.row_bytes) ||
+        view.size.height == 1 || view.size.width == 1;
+    if (!rows_are_apart || std::cmp_less(least_step, size_of(view.type)))
+      fail(ErrorKind::usage, "the cells of {} overlap; its strides are too short", output.name());
+    if (view.size != size) room.size = view.size;
+    room.bands.push_back({view.type});
+  }
+  return room;
+}
+
+/// As numbers, with NaN equal to itself.
+bool is_same_value(const std::optional<NoData>& a, const std::optional<NoData>& b) {
+  const auto text = [](auto value) { return fmt::format("{}", value); };
+  return a && b ? std::visit(text, *a) == std::visit(text, *b) : a == b;
+}
+
+}  // namespace
+
+std::string Output::name() const {
+  return std::visit(Cases{[](const std::string& path) { return path; },
+                          [](GdalDataset dataset) { return name_of(dataset); },
+                          [](Sink*) { return std::string("the sink"); },
+                          [](const auto&) { return std::string("the output array"); }},
+                    to);
+}
+
+bool is_between_files(const Job& job) {
+  const auto is_path = [](const Input& input) {
+    return std::holds_alternative<std::string>(input.from);
+  };
+  return std::ranges::all_of(job.inputs, is_path) &&
+         std::ranges::all_of(job.chains, is_file, &Chain::output);
+}
+
+void check_outputs_are_apart(const Job& job) {
+  std::set<std::filesystem::path> paths;
+  std::set<const void*> borrowed;
+  const auto refuse = [](const std::string& name) {
+    fail(ErrorKind::usage, "{} is given for two outputs", name);
+  };
+  const auto add_path = [&](const std::string& path) {
+    std::error_code unknown;
+    if (!path.empty() &&
+        !paths.insert(weakly_canonical(std::filesystem::absolute(path, unknown), unknown)).second &&
+        !unknown)
+      refuse(path);
+  };
+  for (const auto& [steps, output] : job.chains) {
+    add_path(is_file(output) ? output.name() : "");
+    add_path(output.preview);
+    // Views may be interleaved, so only their starts tell.
+    std::vector<const void*> own{identity_of(output)};
+    for (const View& view : views_of(output)) own.push_back(view.data);
+    for (const void* each : own) {
+      if (each != nullptr && !borrowed.insert(each).second) refuse(output.name());
+    }
+    for (const Input& input : job.inputs) {
+      if (writes_over(output, input))
+        fail(ErrorKind::usage,
+             "{} is also an input, or lies among its cells; a job cannot work in place",
+             output.name());
+    }
+  }
+}
+
+Output fitted(Output output, Size size, std::size_t bands) {
+  if (is_file(output)) return output;
+  const std::string name = output.name();
+  if (!output.format.empty() || !output.creation_options.empty() || output.compress ||
+      output.mask || !output.preview.empty()) {
+    fail(ErrorKind::usage,
+         "a format, creation options, compression, a mask and a preview are for an output that is "
+         "given by its path, and {} is not",
+         name);
+  }
+  if (const auto* sink = std::get_if<Sink*>(&output.to)) {
+    if (*sink == nullptr) fail(ErrorKind::usage, "{} is a null pointer", name);
+    return output;
+  }
+
+  const RasterInfo room = room_in(output, size);
+  if (room.size != size || room.bands.size() != bands) {
+    fail(ErrorKind::usage, "{} has {} of {} x {} cells, and the result has {} of {} x {}", name,
+         counted(room.bands.size(), "band"), room.size.width, room.size.height, bands, size.width,
+         size.height);
+  }
+  if (!output.type) output.type = room.bands[0].type;
+  if (!output.nodata) output.nodata = room.bands[0].nodata;
+  for (const BandInfo& band : room.bands) {
+    if (band.type != output.type || (band.nodata && !is_same_value(band.nodata, output.nodata))) {
+      fail(ErrorKind::usage,
+           "the bands of {} differ in type or nodata value, from each other or from what is asked "
+           "for",
+           name);
+    }
+  }
+  // Memory has no place to say which value is missing.
+  if (!output.nodata && !views_of(output).empty() && is_floating(*output.type))
+    output.nodata = std::numeric_limits<double>::quiet_NaN();
+  return output;
+}
+
+std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster, std::mutex& turn) {
+  if (const auto* dataset = std::get_if<GdalDataset>(&output.to))
+    return std::make_unique<BorrowedSink>(raster, dataset_sink(*dataset, raster), &turn);
+  if (const auto* sink = std::get_if<Sink*>(&output.to))
+    return std::make_unique<BorrowedSink>(raster, std::shared_ptr<Sink>(*sink, [](Sink*) {}),
+                                          &turn);
+  return std::make_unique<BorrowedSink>(raster, sink_into(views_of(output)), nullptr);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <iterator>
+
+#include "core/system.hpp"
+#include "core/text.hpp"
+#include "io/footprint.hpp"
+#include "io/staged_output.hpp"
+#include "io/vrt_writer.hpp"
+#include "job/destinations.hpp"
+#include "job/provenance.hpp"
+#include "rasterproc/parts.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t most_parts = 1'000'000;
+
+void ignore(const std::string& /*warning*/) {}
+
+/// The job, but to a GeoTIFF.
+Job as_one_part(Job job) {
+  if (job.chains.size() != 1 || !is_between_files(job))
+    fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
+  Output& output = job.chains[0].output;
+  if (lower_case(fs::path(output.name()).extension().string()) != ".vrt") {
+    fail(ErrorKind::usage,
+         "parts are joined by a VRT, so the output's name must end in .vrt, and {} does not",
+         output.name());
+  }
+  const std::string format = lower_case(output.format);
+  if (!(format.empty() || format == "vrt" || format == "gtiff" || format == "cog") ||
+      !output.preview.empty())
+    fail(ErrorKind::usage, "parts are GeoTIFFs or COGs, and have no preview");
+  if (format != "cog") output.format = "GTiff";
+  return job;
+}
+
+class Mosaic {
+ public:
+  Mosaic(const Job& job, Size part)
+      : job_(as_one_part(job)),
+        task_(job_, ignore),
+        path_(job_.chains[0].output.name()),
+        folder_(fs::path(path_).replace_extension(".parts")),
+        grid_(task_.window, checked_size(part)) {
+    if (std::error_code unknown; fs::is_regular_file(path_, unknown)) {
+      std::ifstream file(path_);
+      earlier_text_.assign(std::istreambuf_iterator(file), {});
+    }
+    const Product& product = task_.products[0];
+    const Precision precision = best_precision(task_);
+    std::string facts =
+        fmt::format("{} {} {} {} {}\n", part.width, part.height, to_string(precision),
+                    job.resources.storage ? to_string(*job.resources.storage) : "",
+                    join(product.output.creation_options));
+    for (const auto& [name, value] : facts_of(task_, product, lay_out(task_, product, precision)))
+      facts += value + "\n";
+    own_folder_ = folder_ / digest(facts);
+    // To run a finished job again is no reason to ask for --overwrite.
+    staged_.emplace(path_, product.output.overwrite || was_used(own_folder_), task_.files_read());
+  }
+
+  void make_folder() const {
+    std::error_code error;
+    fs::create_directories(own_folder_, error);
+    if (error) fail(ErrorKind::output, "cannot make {}: {}", own_folder_.string(), error.message());
+  }
+
+  [[nodiscard]] std::vector<Part> parts() const {
+    std::vector<Part> all;
+    for (std::int64_t index = 0; index < grid_.count(); ++index) {
+      const Rect window = grid_[index];
+      const std::string path = own_folder_ / fmt::format("{}_{}.tif", window.y, window.x);
+      all.push_back({window, path, is_raster_of(window.size(), path)});
+    }
+    return all;
+  }
+
+  void publish() {
+    const std::vector<Part> all = parts();
+    std::vector<VrtPart> placed;
+    for (const auto& [window, path, is_finished] : all) {
+      if (!is_finished)
+        fail(ErrorKind::output,
+             "cannot write {}: the part {} is not finished, or an input has changed",
+             path_.string(), path);
+      placed.push_back({in_vrt(own_folder_) + fs::path(path).filename().string(),
+                        moved(window, -task_.window.x, -task_.window.y)});
+    }
+    staged_->clear();
+    std::ofstream file(staged_->file());
+    file << vrt_text(task_.window.size(), placed, all[0].path);
+    file.close();
+    if (!file || os::sync(own_folder_))
+      fail(ErrorKind::output, "cannot write {}: {}", path_.string(),
+           std::generic_category().message(errno));
+    staged_->prepare(true);
+    staged_->publish(ignore);
+    remove_replaced_parts();
+  }
+
+ private:
+  [[nodiscard]] Size checked_size(Size part) const {
+    if (whole(part).empty()) fail(ErrorKind::usage, "a part must be at least 1 x 1");
+    part = intersection(whole(part), whole(task_.window.size())).size();
+    if (const std::int64_t count = BlockGrid(task_.window, part).count(); count > most_parts)
+      fail(ErrorKind::usage, "that makes {} parts, and the limit is {}; make them larger", count,
+           most_parts);
+    return part;
+  }
+
+  [[nodiscard]] std::string in_vrt(const fs::path& parts) const {
+    return fmt::format("{}/{}/", folder_.filename().string(), parts.filename().string());
+  }
+
+  [[nodiscard]] bool was_used(const fs::path& parts) const {
+    return earlier_text_.find(fmt::format(".parts/{}/", parts.filename().string())) !=
+           std::string::npos;
+  }
+
+  void remove_replaced_parts() const {
+    std::error_code ignored;
+    const std::vector<std::string> inputs = task_.files_read();
+    const auto is_input = [&](const fs::path& file) {
+      return std::ranges::any_of(
+          inputs, [&](const std::string& input) { return is_read_for(file, input); });
+    };
+    for (const fs::path& parts : fs::directory_iterator(folder_, ignored)) {
+      if (parts == own_folder_ || !was_used(parts)) continue;
+      if (std::none_of(fs::directory_iterator(parts, ignored), {}, is_input))
+        fs::remove_all(parts, ignored);
+    }
+  }
+
+  Job job_;
+  Task task_;
+  fs::path path_;
+  fs::path folder_;
+  BlockGrid grid_;
+  std::string earlier_text_;
+  fs::path own_folder_;
+  std::optional<StagedOutput> staged_;
+};
+
+}  // namespace
+
+std::vector<Part> split_job(const Job& job, Size part) {
+  const Mosaic mosaic(job, part);
+  mosaic.make_folder();
+  return mosaic.parts();
+}
+
+Job job_for_part(Job job, const Part& part) {
+  job = as_one_part(std::move(job));
+  job.window = part.window;
+  Output& output = job.chains[0].output;
+  output.to = part.path;
+  output.overwrite = true;  // what is there is damaged, or has the same cells
+  output.sync = true;
+  return job;
+}
+
+void join_parts(const Job& job, Size part) { Mosaic(job, part).publish(); }
+
+}  // namespace rasterproc

@@ -1,0 +1,93 @@
+#include "raster/borrowed.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "core/rect.hpp"
+#include "raster/views.hpp"
+
+namespace rasterproc {
+namespace {
+
+class ViewSink final : public Sink {
+ public:
+  explicit ViewSink(std::vector<View> bands) : bands_(std::move(bands)) {}
+
+  void write(int band, const Rect& cells, const ConstView& from) override {
+    copy_cells(from, part_of(bands_[static_cast<std::size_t>(band - 1)], cells));
+  }
+
+ private:
+  std::vector<View> bands_;
+};
+
+}  // namespace
+
+Source::~Source() = default;
+Sink::~Sink() = default;
+
+BorrowedSource::BorrowedSource(Raster raster, Fill fill, std::mutex* turn)
+    : raster_(std::move(raster)),
+      fill_(std::move(fill)),
+      turn_(turn),
+      needed_(whole(raster_.grid.size)) {}
+
+int BorrowedSource::most_readers() const {
+  return turn_ != nullptr ? 1 : std::numeric_limits<int>::max();
+}
+
+void BorrowedSource::read(const Rect& cells, std::byte* block) {
+  const Rect wanted = intersection(cells, needed_);
+  const Rect in_block = moved(wanted, -cells.x, -cells.y);
+  const auto lock = turn_ != nullptr ? std::unique_lock(*turn_) : std::unique_lock<std::mutex>();
+  for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
+    const View values = part_of(values_in(raster_, band, block), in_block);
+    fill_(band, wanted, values,
+          raster_.bands[band].has_mask ? part_of(mask_in(raster_, band, block), in_block) : values);
+  }
+}
+
+BorrowedSink::BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* turn)
+    : raster_(std::move(raster)), sink_(std::move(sink)), turn_(turn) {}
+
+BlockSink::Write BorrowedSink::encode(const Rect& cells, std::byte* block) {
+  const auto write = [this, cells, block] {
+    for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
+      sink_->write(static_cast<int>(band) + 1, cells,
+                   part_of(values_in(raster_, band, block), whole(cells.size())));
+    }
+  };
+  if (turn_ == nullptr) {
+    write();
+    return [] {};
+  }
+  return [this, write] {
+    const std::scoped_lock lock(*turn_);
+    // Not sooner, since until then another device may take over.
+    if (!std::exchange(has_begun_, true)) sink_->begin(info_of(raster_));
+    write();
+  };
+}
+
+BlockSet BorrowedSink::restored() const {
+  return BlockSet({whole(raster_.grid.size), raster_.block});
+}
+
+std::vector<std::filesystem::path> BorrowedSink::finish(int /*threads*/) {
+  sink_->finish();
+  return {};
+}
+
+std::shared_ptr<Sink> sink_into(std::vector<View> bands) {
+  return std::make_shared<ViewSink>(std::move(bands));
+}
+
+RasterInfo info_of(const Raster& raster) {
+  RasterInfo info{raster.grid.size, {}, {raster.grid.transform, raster.grid.crs.wkt}};
+  for (const Band& band : raster.bands)
+    info.bands.push_back(
+        {band.type, band.nodata, band.scale, band.offset, band.unit, band.description});
+  return info;
+}
+
+}  // namespace rasterproc

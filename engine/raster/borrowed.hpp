@@ -1,0 +1,61 @@
+// Block sources and sinks over what the caller lends to a job.
+
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "raster/raster.hpp"
+#include "rasterproc/raster.hpp"
+
+namespace rasterproc {
+
+/// Reads through a function, and only the cells that are needed.
+class BorrowedSource final : public BlockSource {
+ public:
+  /// Fills a band's `cells`, and the mask if the band has one.
+  using Fill = std::function<void(std::size_t band, const Rect& cells, const View& values,
+                                  const View& mask)>;
+
+  /// Calls are made under the `turn`, or on several threads at once if that is null.
+  BorrowedSource(Raster raster, Fill fill, std::mutex* turn);
+
+  [[nodiscard]] const Raster& raster() const override { return raster_; }
+  [[nodiscard]] int most_readers() const override;
+  [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
+  void read(const Rect& cells, std::byte* block) override;
+  void narrow_to(const Rect& cells) override { needed_ = cells; }
+
+ private:
+  Raster raster_;
+  Fill fill_;
+  std::mutex* turn_;
+  Rect needed_;
+};
+
+/// Hands blocks to a Sink.
+class BorrowedSink final : public Destination {
+ public:
+  /// `turn` is as for a source. Without one the sink is not told to begin.
+  BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* turn);
+
+  [[nodiscard]] const Raster& raster() const override { return raster_; }
+  Write encode(const Rect& cells, std::byte* block) override;
+
+  [[nodiscard]] BlockSet restored() const override;
+  std::vector<std::filesystem::path> finish(int threads) override;
+
+ private:
+  Raster raster_;
+  std::shared_ptr<Sink> sink_;
+  std::mutex* turn_;
+  bool has_begun_ = false;
+};
+
+/// Writes each band to its view, on any number of threads at once.
+std::shared_ptr<Sink> sink_into(std::vector<View> bands);
+
+RasterInfo info_of(const Raster& raster);
+
+}  // namespace rasterproc

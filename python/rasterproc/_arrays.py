@@ -1,0 +1,118 @@
+"""A kernel over NumPy arrays that are a raster, or a piece of one."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterproc import _native
+from rasterproc._engines import Progress, execute
+from rasterproc._errors import UsageError, warn_of
+from rasterproc._request import Request
+
+Window: TypeAlias = tuple[int, int, int, int]
+
+
+@dataclasses.dataclass(frozen=True)
+class Grid:
+    """Where the whole raster lies."""
+
+    transform: tuple[float, ...] | None = None
+    crs: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Band:
+    """What an array's numbers stand for."""
+
+    nodata: float | None = None
+    scale: float = 1
+    offset: float = 0
+    unit: str = ""
+
+
+def _readable(array: NDArray[Any]) -> NDArray[Any]:
+    """The array itself, unless the engine has no such type."""
+    kind, size = array.dtype.kind, array.dtype.itemsize
+    if kind not in "biuf":
+        raise UsageError(f"an array holds real numbers, not {array.dtype}")
+    if kind == "b":
+        return array.view(np.uint8)
+    size = min(max(size, 4), 8) if kind == "f" else size
+    return np.require(array, np.dtype(f"{kind}{size}"), "A")
+
+
+class Operation:
+    """A request on a raster, with its halo and the result's type worked out without any cells."""
+
+    def __init__(
+        self, request: Request, grid: Grid, bands: Sequence[Band], arrays: Sequence[Any]
+    ) -> None:
+        self.request, self.grid, self.bands = request, grid, bands
+        self.shape: tuple[int, int] = arrays[0].shape[-2:]
+        stand_ins = [
+            np.broadcast_to(_readable(np.zeros((), array.dtype)), self.shape) for array in arrays
+        ]
+        job = request.job(self._inputs(stand_ins, (0, 0)), None)
+        self.window, self.halo, outputs, self.warnings = job.outline()
+        dtype, nodata, _, _ = outputs[0]
+        self.dtype = np.dtype(dtype)
+        is_nan = self.dtype.kind == "f" and "nodata" not in request.options
+        self.nodata = math.nan if is_nan else nodata
+        self.units = [unit for _, _, unit, _ in outputs]
+        self.names = [name for _, _, _, name in outputs]
+        self.output_axis = (len(outputs),) * (request.steps[-1]._lists_outputs or len(outputs) > 1)
+
+    def compute(
+        self,
+        request: Request,
+        arrays: Sequence[NDArray[Any]],
+        origin: tuple[int, int],
+        window: Window,
+        progress: Progress | None = None,
+    ) -> NDArray[Any]:
+        """The arrays hold the window and its halo, and start at that column and row."""
+        request = request.but(window=window, nodata=self.nodata)
+        stack = arrays[0].shape[:-2]
+        result: NDArray[Any] = np.empty((len(self.names), *stack, window[3], window[2]), self.dtype)
+        warnings: list[str] = []
+        for number, index in enumerate(np.ndindex(stack)):
+            inputs = self._inputs([array[index] for array in arrays], origin)
+            job = request.job(inputs, [band[index] for band in result])
+            told = progress and _for_layer(progress, number, math.prod(stack))
+            warnings += execute(job, request.device, told)["warnings"]
+        warn_of(dict.fromkeys(warnings))
+        if not self.output_axis:
+            result = result[0]
+        if not any(np.ma.isMaskedArray(array) for array in arrays):
+            return result
+        missing = np.isnan(result) if math.isnan(self.nodata) else result == self.nodata
+        return np.ma.MaskedArray(result, missing, fill_value=self.nodata)
+
+    def _inputs(
+        self, arrays: Sequence[NDArray[Any]], origin: tuple[int, int]
+    ) -> list[_native.Input]:
+        inputs = []
+        for index, (array, band) in enumerate(zip(arrays, self.bands, strict=True)):
+            hidden = np.ma.getmask(array)
+            nodata = self.request.options.get("src_nodata", band.nodata)
+            inputs.append(
+                _native.Input.from_array(
+                    _readable(np.ma.getdata(array)),
+                    None if hidden is np.ma.nomask else _readable(~np.asarray(hidden)),
+                    (*origin, self.shape[1], self.shape[0]),
+                    (self.grid.transform, self.grid.crs),
+                    (band.scale, band.offset, band.unit),
+                    self.request.but(src_nodata=nodata).input_options(index, len(arrays)),
+                )
+            )
+        return inputs
+
+
+def _for_layer(progress: Progress, number: int, layers: int) -> Progress:
+    return lambda done, total: progress(number * total + done, layers * total)

@@ -1,0 +1,136 @@
+"""Kernels, and the steps that give them arguments."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rasterproc import _native
+from rasterproc._errors import UsageError
+
+PathName: TypeAlias = "str | os.PathLike[str]"
+
+
+class Kernel:
+    """A kernel that has been read and understood, for which no device is needed."""
+
+    def __init__(self, name: PathName, entry: str = "") -> None:
+        """A built-in's name, or the path of a .cl file.
+
+        `entry` chooses among the kernel functions of a plain-form file that has several.
+        """
+        path = Path(name)
+        is_file = (
+            not isinstance(name, str) or name.endswith(".cl") or "/" in name
+        ) and path.is_file()
+        if not is_file:
+            self._set("built_in", os.fsencode(name), entry)
+            return
+        # Its text can go to another machine, but files that it includes cannot.
+        text = path.read_bytes()
+        included = re.findall(rb'#\s*include\s*"([^"\n]+)"', text)
+        if any((path.parent / os.fsdecode(each)).exists() for each in included):
+            self._set("file", os.fsencode(path.absolute()), entry)
+        else:
+            self._set("source", text, os.fsencode(name), entry)
+
+    @classmethod
+    def from_source(cls, source: str, name: str = "kernel", entry: str = "") -> Kernel:
+        """`name` stands for the file's name in messages."""
+        return cls._made("source", source.encode(), name.encode(), entry)
+
+    @classmethod
+    def from_expression(cls, expression: str) -> Kernel:
+        """Arithmetic on the inputs A, B and so on, such as "(A - B) / (A + B)"."""
+        return cls._made("expression", expression)
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """Its name, inputs, outputs and parameters, as from `--list-kernels --json`."""
+        info: dict[str, Any] = json.loads(self._native.json())
+        return info
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self.info['name']}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel._made, self._recipe
+
+    @classmethod
+    def _made(cls, *recipe: Any) -> Kernel:
+        kernel = cls.__new__(cls)
+        kernel._set(*recipe)
+        return kernel
+
+    def _set(self, *recipe: Any) -> None:
+        self._recipe = recipe
+        parse = _parse.__wrapped__ if recipe[0] == "file" else _parse  # a file may change
+        self._native, self._parameter_types = parse(*recipe)
+
+
+@functools.lru_cache(maxsize=64)
+def _parse(way: str, *arguments: Any) -> tuple[_native.Kernel, dict[str, str]]:
+    kernel = getattr(_native.Kernel, f"from_{way}")(*arguments)
+    return kernel, {each["name"]: each["type"] for each in json.loads(kernel.json())["parameters"]}
+
+
+def kernels() -> dict[str, Kernel]:
+    """The built-in kernels, by name."""
+    return {name: Kernel(name) for name in _native.built_in_names()}
+
+
+def text_of(value: Any, separator: str = ",") -> str:
+    """A value as on the command line."""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, list | tuple | np.ndarray):
+        return separator.join(map(text_of, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _matrix_text(value: Any) -> str:
+    if isinstance(value, str | os.PathLike):
+        return os.path.abspath(value) if os.path.isfile(value) else os.fspath(value)
+    try:
+        rows = np.atleast_2d(np.asarray(value, float))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"a matrix is made of equal rows of numbers: {error}") from None
+    if rows.ndim > 2:
+        raise UsageError(f"a matrix has two dimensions, not {rows.ndim}")
+    return "; ".join(text_of(row, " ") for row in rows)
+
+
+class Step:
+    """A kernel with its arguments. A list of steps is a chain, which stays on the device."""
+
+    def __init__(
+        self,
+        kernel: Kernel | PathName,
+        parameters: Mapping[str, Any] | None = None,
+        /,
+        **keywords: Any,
+    ) -> None:
+        """A keyword is a parameter of the kernel, or else `outputs`, `edge` or `halo`."""
+        self._kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
+        types = self._kernel._parameter_types
+        given = {name: value for name, value in keywords.items() if value is not None}
+        own = {name: given.pop(name) for name in STEP_OPTIONS if name in given.keys() - types}
+        self._lists_outputs = not isinstance(own.get("outputs", ""), str)
+        self._options = [(name, text_of(value).encode()) for name, value in own.items()]
+        for name, value in {**(parameters or {}), **given}.items():
+            text = _matrix_text(value) if types.get(name) == "matrix" else text_of(value)
+            self._options.append(("param", os.fsencode(f"{name}={text}")))
+
+
+STEP_OPTIONS = ("outputs", "edge", "halo")
+
+Kernels: TypeAlias = "Kernel | PathName | Step | Sequence[Kernel | PathName | Step]"

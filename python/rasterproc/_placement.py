@@ -1,0 +1,64 @@
+"""Which device a worker of Dask takes, and how much of it and of its host."""
+
+import contextlib
+import functools
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from rasterproc import _native
+from rasterproc._engines import devices
+from rasterproc._request import Request
+
+_SECONDS_BETWEEN_COUNTS = 5
+
+_turn = threading.Lock()
+
+
+def _this_worker() -> Any:
+    try:
+        return sys.modules["distributed"].get_worker()
+    except (KeyError, ValueError):
+        return None
+
+
+@functools.lru_cache(maxsize=1)
+def _neighbours(address: str, _period: int) -> list[str]:
+    """The workers on the host of that one, in an order that all of them agree on."""
+    import distributed
+    from distributed.comm.addressing import get_address_host
+
+    everyone: Any = distributed.get_client().nthreads()  # type: ignore[no-untyped-call]
+    host = get_address_host(address)
+    return sorted({address, *(other for other in everyone if get_address_host(other) == host)})
+
+
+def _bytes_in(request: Request, option: str) -> int | None:
+    size = request.options.get(option)
+    return None if size is None else _native.parse_bytes(str(size))
+
+
+@contextlib.contextmanager
+def placed(request: Request) -> Iterator[Request]:
+    """On a worker, waits for its turn and gives the request that worker's share. Elsewhere, all."""
+    worker = _this_worker()
+    if worker is None:
+        yield request
+        return
+    with _turn:
+        workers = _neighbours(worker.address, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
+        twins = devices(like=request.device)
+        number = workers.index(worker.address) % len(twins)
+        sharers = len(workers[number :: len(twins)])
+        device_bytes = _bytes_in(request, "device_memory") or twins[number]["memory_bytes"] * 7 // 8
+        host_bytes = _bytes_in(request, "host_memory")
+        own_host_bytes = (worker.memory_manager.memory_limit or 0) // 2 or None
+        yield request.but(
+            device=twins[number]["index"],
+            device_memory=max(device_bytes // sharers, 1),
+            host_memory=max(host_bytes // len(workers), 1) if host_bytes else own_host_bytes,
+            threads=request.options.get("threads", max((os.cpu_count() or 1) // len(workers), 1)),
+        )

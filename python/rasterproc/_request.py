@@ -1,0 +1,119 @@
+"""From keywords to the engine's jobs."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rasterproc import _native
+from rasterproc._errors import UsageError
+from rasterproc._kernels import Kernel, Kernels, Step, text_of
+
+# Each keyword's name on the command line, by which the engine knows it.
+_OF_INPUTS = {"band": "band", "src_nodata": "src-nodata", "open_options": "oo"}
+_OF_OUTPUT = {
+    "format": "of",
+    "creation_options": "co",
+    "dtype": "ot",
+    **{name: name for name in ("nodata", "compress", "overwrite", "preview")},
+}
+_OF_JOB = {
+    "device_memory": "device-memory",
+    "host_memory": "host-memory",
+    **{name: name for name in ("window", "tile", "threads", "storage", "precision")},
+    **{name: name for name in ("check", "resume")},
+}
+_ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
+
+ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
+ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume"}
+
+
+def _texts_of(name: str, value: Any) -> list[str]:
+    if name in ("open_options", "creation_options"):
+        if isinstance(value, Mapping):
+            return [f"{key}={text_of(each)}" for key, each in value.items()]
+        return [value] if isinstance(value, str) else list(value)
+    if name == "dtype" and not isinstance(value, str):
+        return [np.dtype(value).name]
+    if name == "tile":
+        return [text_of((value, value) if isinstance(value, int) else value, "x")]
+    return [text_of(value)]
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)
+
+
+@dataclasses.dataclass(frozen=True)
+class Request:
+    """All of a job but its inputs and its output. Unlike a job, it can go to another process."""
+
+    steps: Sequence[Step]
+    options: Mapping[str, Any]
+
+    @staticmethod
+    def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
+        """A lone kernel has first claim to the keywords, and gets those that are no options."""
+        if isinstance(kernel, Kernel | str | os.PathLike):
+            kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
+            names = _ALL - kernel._parameter_types.keys()
+            steps = [Step(kernel, **{k: v for k, v in keywords.items() if k not in names})]
+            keywords = {name: value for name, value in keywords.items() if name in names}
+        else:
+            chain = [kernel] if isinstance(kernel, Step) else kernel
+            steps = [each if isinstance(each, Step) else Step(each) for each in chain]
+        options = {name: value for name, value in keywords.items() if value is not None}
+        for name in options:
+            if name in refused:
+                raise UsageError(f"`{name}` does not apply here")
+            if name not in _ALL:
+                raise UsageError(f"`{name}` is not an option; give a parameter to its Step")
+        return Request(steps, options)
+
+    @property
+    def device(self) -> str:
+        return str(self.options.get("device", "auto"))
+
+    def but(self, **options: Any) -> Request:
+        """With other options. None removes one."""
+        merged = {**self.options, **options}
+        return Request(self.steps, {k: v for k, v in merged.items() if v is not None})
+
+    def input_options(self, index: int, count: int) -> _native.Options:
+        """A list has a value for each input."""
+        own = dict(self.options)
+        for name in ("band", "src_nodata"):
+            if _is_list(values := own.get(name, 0)):
+                if len(values) != count:
+                    raise UsageError(f"`{name}` has {len(values)} values for {count} inputs")
+                own[name] = values[index]
+        return _for_engine(own, _OF_INPUTS)
+
+    def job(self, inputs: Iterable[_native.Input], to: bytes | list[Any] | None) -> _native.Job:
+        """`to` is a path, or an array for each band. A job with neither has only an outline."""
+        steps = [(step._kernel._native, step._options) for step in self.steps]
+        options = _for_engine(self.options, _OF_OUTPUT), _for_engine(self.options, _OF_JOB)
+        return _native.Job(list(inputs), steps, to, *options)
+
+    def job_for_files(self, inputs: Sequence[str], output: str) -> _native.Job:
+        if len(inputs) == 1 and _is_list(bands := self.options.get("band", 1)):
+            inputs = [inputs[0]] * len(bands)
+        sources = [
+            _native.Input.from_path(os.fsencode(path), self.input_options(index, len(inputs)))
+            for index, path in enumerate(inputs)
+        ]
+        return self.job(sources, os.fsencode(output))
+
+
+def _for_engine(options: Mapping[str, Any], flags: Mapping[str, str]) -> _native.Options:
+    return [
+        (flags[name], os.fsencode(text))
+        for name, value in options.items()
+        if name in flags and value is not None
+        for text in _texts_of(name, value)
+    ]

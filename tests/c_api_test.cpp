@@ -1,0 +1,177 @@
+#include <gdal.h>
+#include <nlohmann/json.hpp>
+
+#include <atomic>
+
+#include "raster/views.hpp"
+#include "rasterproc/rasterproc.h"
+#include "support/arrays.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+using Json = nlohmann::json;
+
+class CApi : public JobTest {
+ protected:
+  CApi() {
+    rasterproc_engine_new(nullptr, &c_engine);
+    rasterproc_kernel_find("slope", nullptr, &slope);
+    rasterproc_job_new(&job);
+  }
+
+  ~CApi() override {
+    rasterproc_job_free(job);
+    rasterproc_kernel_free(slope);
+    rasterproc_engine_free(c_engine);
+  }
+
+  Json c_report() {
+    const char* json = "null";
+    EXPECT_EQ(rasterproc_report(job, &json), RASTERPROC_OK);
+    return Json::parse(json);
+  }
+
+  const Cells ground = terrain({90, 70}, 0.02);
+  const Cells slopes = run(slope_of(ground));
+  rasterproc_engine* c_engine = nullptr;
+  rasterproc_kernel* slope = nullptr;
+  rasterproc_job* job = nullptr;
+};
+
+testing::AssertionResult is(rasterproc_status wanted, std::string_view saying,
+                            rasterproc_status got) {
+  if (got != wanted) return testing::AssertionFailure() << got << ": " << rasterproc_message();
+  return contains(rasterproc_message(), saying);
+}
+
+View view_of(const rasterproc_view* cells) {
+  return {cells->data,
+          PixelType::float32,
+          {cells->width, cells->height},
+          cells->row_bytes,
+          cells->cell_bytes};
+}
+
+TEST_F(CApi, RunsChainsWithOptionsBetweenFilesAndDatasets) {
+  const std::unique_ptr<void, decltype(&GDALClose)> input(GDALOpen("in.tif", GA_ReadOnly),
+                                                          GDALClose);
+  rasterproc_kernel* twice = nullptr;
+  ASSERT_EQ(rasterproc_kernel_from_expression("2 * A", &twice), RASTERPROC_OK);
+  rasterproc_read_dataset(job, input.get());
+  rasterproc_add_step(job, slope);
+  rasterproc_write_path(job, "a.tif");
+  rasterproc_output_option(job, "compress", "true");
+  rasterproc_add_step(job, slope);
+  rasterproc_set_parameter(job, "unit", "degree");
+  rasterproc_add_step(job, twice);
+  rasterproc_kernel_free(twice);
+  rasterproc_write_path(job, "b.tif");
+  rasterproc_job_option(job, "tile", "50x40");
+
+  ASSERT_EQ(rasterproc_plan(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_EQ(c_report()["tiles"], 4);
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_EQ(c_report()["tiles_computed"], 4);
+  EXPECT_TRUE(agree(read_raster("a.tif"), slopes));
+  EXPECT_TRUE(contains(gdalinfo("a.tif"), "ZSTD"));
+  EXPECT_TRUE(agree(read_raster("b.tif"),
+                    Cells(ground.size, [&](auto x, auto y) { return 2 * slopes.at(x, y); })));
+  EXPECT_TRUE(is(RASTERPROC_OUTPUT, "a.tif exists", rasterproc_run(c_engine, job)));
+}
+
+TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
+  Floats heights(ground);
+  Floats called(ground.size);
+  Floats lent(ground.size);
+  const auto read = [](void* user, int, int64_t x, int64_t y, const rasterproc_view* cells) {
+    copy_cells(part_of(static_cast<Floats*>(user)->view(), {x, y, cells->width, cells->height}),
+               view_of(cells));
+    return 0;
+  };
+  const auto write = [](void* user, int, int64_t x, int64_t y, const rasterproc_view* cells) {
+    copy_cells(view_of(cells),
+               part_of(static_cast<Floats*>(user)->view(), {x, y, cells->width, cells->height}));
+    return cells->type == RASTERPROC_FLOAT32 ? 0 : 7;
+  };
+  rasterproc_read_callback(job, RASTERPROC_FLOAT32, 90, 70, read, &heights);
+  rasterproc_describe_input(job, place_of().transform->data(), "EPSG:32632", nullptr);
+  const rasterproc_view view{lent.values.data(), RASTERPROC_FLOAT32, 90, 70, 0, 0};
+  rasterproc_add_step(job, slope);
+  rasterproc_write_memory(job, &view, 1);
+  rasterproc_add_step(job, slope);
+  rasterproc_write_callback(job, write, &called);
+  rasterproc_output_option(job, "nodata", "nan");
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_TRUE(agree(called.cells(), slopes));
+  EXPECT_TRUE(agree(lent.cells(), slopes));
+}
+
+TEST_F(CApi, TellsOfProgressAndWarningsAndCanBeStopped) {
+  struct Heard {
+    std::atomic<std::int64_t> done = 0;
+    std::string warning;
+    bool stops = true;
+  } heard;
+  rasterproc_read_path(job, write_raster("web.tif", {ground}, {.crs = "EPSG:3857"}).c_str());
+  rasterproc_add_step(job, slope);
+  rasterproc_write_path(job, "a.tif");
+  rasterproc_set_callbacks(
+      job, [](void* user, int64_t done, int64_t) { static_cast<Heard*>(user)->done = done; },
+      [](void* user, const char* text) { static_cast<Heard*>(user)->warning = text; },
+      [](void* user) { return static_cast<Heard*>(user)->stops ? 1 : 0; }, &heard);
+  EXPECT_TRUE(is(RASTERPROC_CANCELLED, "a.tif was not written", rasterproc_run(c_engine, job)));
+  heard.stops = false;
+  EXPECT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK);
+  EXPECT_EQ(heard.done, 90 * 70);
+  EXPECT_TRUE(contains(heard.warning, "Web Mercator"));
+}
+
+TEST_F(CApi, DescribesKernelsAndDevices) {
+  EXPECT_EQ(Json::parse(rasterproc_kernel_json(slope))["parameters"][0]["choices"][1], "percent");
+  const char* json = nullptr;
+  ASSERT_EQ(rasterproc_list_kernels(&json), RASTERPROC_OK);
+  EXPECT_EQ(Json::parse(json).size(), Kernel::built_ins().size());
+  ASSERT_EQ(rasterproc_list_devices(&json), RASTERPROC_OK);
+  EXPECT_EQ(Json::parse(json)[0]["name"], list_devices()[0].name);
+  EXPECT_EQ(rasterproc_version(), version());
+}
+
+TEST_F(CApi, TurnsEveryMistakeIntoAStatus) {
+  rasterproc_kernel* kernel = slope;
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "did you mean 'slope'",
+                 rasterproc_kernel_find("slop", nullptr, &kernel)));
+  EXPECT_EQ(kernel, nullptr);
+  EXPECT_TRUE(is(RASTERPROC_KERNEL, "kernel:2",
+                 rasterproc_kernel_from_source("//! rasterproc 1\n//! what", nullptr, &kernel)));
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "'job' is NULL", rasterproc_read_path(nullptr, "in.tif")));
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "no input", rasterproc_run(c_engine, job)));
+  const char* json = nullptr;
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "no report", rasterproc_report(job, &json)));
+
+  rasterproc_read_path(job, "in.tif");
+  rasterproc_add_step(job, slope);
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "no output", rasterproc_run(c_engine, job)));
+  int result = 3;
+  rasterproc_write_callback(
+      job,
+      [](void* user, int, int64_t, int64_t, const rasterproc_view*) {
+        if (*static_cast<int*>(user) == 0) throw std::runtime_error("from a host in C++");
+        return *static_cast<int*>(user);
+      },
+      &result);
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "'engine' is NULL", rasterproc_run(nullptr, job)));
+  EXPECT_TRUE(is(RASTERPROC_OUTPUT, "has returned 3", rasterproc_run(c_engine, job)));
+  result = 0;
+  EXPECT_TRUE(is(RASTERPROC_OTHER, "from a host in C++", rasterproc_run(c_engine, job)));
+
+  EXPECT_TRUE(
+      is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_job_option(job, "tiles", "9x9")));
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "no open step", rasterproc_set_number(job, "z_factor", 2)));
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_run(c_engine, job)))
+      << "the first is remembered";
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,68 @@
+"""Rasters are written and read with rasterio, whose wheel has a GDAL of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from rasterio.transform import Affine
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / os.environ.get("RASTERPROC_BUILD", "build")
+PROGRAM = Path(sys.executable).with_name("rasterproc")
+
+UTM = {"transform": Affine(2, 0, 500_000, 0, -2, 5_000_000), "crs": "EPSG:32632"}
+DEGREES = {"transform": Affine(1 / 1200, 0, 10, 0, -1 / 1200, 61), "crs": "EPSG:4326"}
+
+# It takes about a millisecond for each cell.
+SLOW = """//! rasterproc 1
+//! input a
+//! output out real
+//! halo 0
+real pixel(PIXEL) {
+  real x = a(0, 0);
+  for (int i = 0; i < 200000; ++i) x = x * 0.999f + 1 / (1 + x * x);
+  return x;
+}
+"""
+
+
+def terrain(rows=70, columns=90, seed=1):
+    random = np.random.default_rng(seed)
+    heights = (random.normal(size=(rows, columns)).cumsum(0).cumsum(1) + 500).astype(np.float32)
+    heights[random.random(heights.shape) < 0.01] = np.nan
+    return heights
+
+
+def write(path, cells, grid=UTM):
+    bands = cells.reshape(-1, *cells.shape[-2:])
+    count, height, width = bands.shape
+    with rasterio.open(path, "w", "GTiff", width, height, count, dtype=cells.dtype, **grid) as file:
+        file.write(bands)
+    return path
+
+
+def read(path, band=1):
+    """With NaN where a cell is missing."""
+    with rasterio.open(path) as file:
+        return file.read(band, masked=True).astype(np.float32).filled(np.nan)
+
+
+def assert_same(got, wanted):
+    assert np.isfinite(wanted).any()
+    np.testing.assert_array_equal(got, wanted, strict=True)
+
+
+def shell(*command, **environment):
+    """Returns what it printed."""
+    done = subprocess.run(
+        list(map(str, command)),
+        env={**os.environ, **{name: str(value) for name, value in environment.items()}},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

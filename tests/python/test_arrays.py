@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+import xarray as xr
+from rasterio.crs import CRS
+
+import rasterproc
+from rasterproc import Kernel, UsageError, apply
+from support import DEGREES, UTM, assert_same, read, terrain, write
+
+SAME = Kernel.from_expression("A")
+
+
+def from_file(kernel, cells, grid=UTM, **keywords):
+    rasterproc.run(kernel, write("in.tif", cells, grid), "out.tif", overwrite=True, **keywords)
+    return read("out.tif")
+
+
+def labelled(cells, grid=UTM, dims=("y", "x")):
+    t = grid["transform"]
+    y, x = (np.arange(size) + 0.5 for size in cells.shape)
+    return xr.DataArray(cells, {dims[0]: t.f + t.e * y, dims[1]: t.c + t.a * x}, dims)
+
+
+def test_an_array_gives_the_bits_of_a_file():
+    cells = terrain()
+    assert_same(apply("svf", cells, cell_size=2, radius=4), from_file("svf", cells, radius="8m"))
+    assert_same(apply("slope", cells, **DEGREES), from_file("slope", cells, DEGREES))
+    grid = {"transform": DEGREES["transform"].to_gdal(), "crs": CRS.from_epsg(4326)}
+    assert_same(apply("slope", cells, window=(3, 4, 9, 8), **grid), read("out.tif")[4:12, 3:12])
+
+
+def test_cell_sizes_are_x_and_then_y():
+    eastwards = np.arange(5, dtype=np.float32) * np.ones((5, 1), np.float32)
+    assert apply("slope", eastwards, cell_size=(0.25, 9), unit="percent")[2, 2] == 400
+    in_feet = apply("slope", eastwards, unit="percent", height_unit="ft", **UTM)
+    assert in_feet[2, 2] == pytest.approx(100 * 0.3048 / 2)
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", ">i2", "u2", "i4", "u8", "f2", ">f4", "g"])
+def test_every_real_type_is_read(dtype):
+    cells = np.arange(12).reshape(3, 4).astype(dtype)
+    cells.flags.writeable = False
+    assert apply(SAME, cells).tolist() == cells.astype(float).tolist()
+
+
+def test_every_layout_is_read():
+    cells = terrain()
+    records = np.zeros(cells.shape, [("flag", "u1"), ("height", "f4")])
+    records["height"] = cells
+    for view in cells.T, cells[::-1, ::3], records["height"], np.broadcast_to(cells[0], (4, 90)):
+        assert_same(apply(SAME, view), view)
+    assert apply(SAME, [[1.5, 2]]).tolist() == [[1.5, 2]]
+
+
+def test_masked_arrays_stay_masked():
+    cells = np.ma.masked_invalid(terrain().round())
+    whole_numbers = np.ma.array(cells.filled(7).astype(np.int16), mask=cells.mask)
+    slopes = apply("slope", whole_numbers, cell_size=2)
+    assert_same(slopes.filled(-1), np.nan_to_num(from_file("slope", cells.data), nan=-1))
+    shade = apply("hillshade", whole_numbers, cell_size=2)
+    assert shade.dtype == np.uint8
+    assert_same(shade.mask, slopes.mask)
+
+
+def test_nodata_may_be_named_on_both_sides():
+    result = apply(SAME, np.array([[1, -9999, 3]], np.int16), src_nodata=-9999, nodata=-1)
+    assert result.tolist() == [[1, -1, 3]]
+
+
+def test_outputs_and_layers_are_leading_axes():
+    stack = np.stack([terrain(seed=seed) for seed in range(3)])
+    names = [output["name"] for output in Kernel("svf").info["outputs"]][:2]
+    told = []
+    result = apply("svf", stack, radius=4, outputs=names, progress=lambda *now: told.append(now))
+    assert result.shape == (2, 3, 70, 90)
+    assert_same(result[1, 2], apply("svf", stack[2], radius=4, outputs=names[1]))
+    assert told == sorted(told) and told[-1] == (stack.size, stack.size)
+
+
+def test_weights_may_be_an_array():
+    weights = np.array([[0, 0.1, 0], [0.1, 1 / 3, 0.2], [0, 0, 0]])
+    wanted = from_file("convolve", terrain(), weights="0 .1 0; .1 1/3 .2; 0 0 0")
+    assert_same(apply("convolve", terrain(), weights=weights), wanted)
+
+
+@pytest.mark.parametrize(
+    ("arrays", "keywords", "saying"),
+    [
+        ([], {}, "give an array"),
+        ([np.ones(5)], {}, "rows and columns"),
+        ([np.ones((0, 5))], {}, "rows and columns"),
+        ([np.ones((5, 5), complex)], {}, "real numbers"),
+        ([np.ones((5, 5)), np.ones((5, 6))], {}, "one shape"),
+        ([np.ones((5, 5))] * 2, {}, "takes 1 input"),
+        ([np.ones((5, 5))], {"cell_size": -1}, "positive"),
+        ([np.ones((5, 5))], {"cell_size": 1, "crs": 4326}, "or else"),
+        ([np.ones((5, 5))], {"crs": "Atlantis"}, "not a CRS"),
+        ([np.ones((5, 5))], {"compress": True}, "does not apply"),
+        ([labelled(terrain()).isel(x=[0, 1, 5])], {}, "evenly spaced"),
+        ([labelled(terrain()), labelled(terrain(), DEGREES)], {}, "same grid"),
+    ],
+)
+def test_mistakes_are_named(arrays, keywords, saying):
+    with pytest.raises(UsageError, match=saying):
+        apply("slope", *arrays, **keywords)
+
+
+def test_coordinates_give_the_cell_size_and_the_way_up():
+    dem = labelled(terrain())
+    wanted = dem.copy(data=from_file("aspect", terrain())).rename("aspect")
+    for turn in lambda a: a, lambda a: a.T, lambda a: a.expand_dims(band=[1], axis=2):
+        xr.testing.assert_equal(apply("aspect", turn(dem)), turn(wanted))
+    for keywords in {}, {"cell_size": 2}:
+        xr.testing.assert_allclose(apply("aspect", dem[::-1], **keywords), wanted[::-1], atol=0.01)
+    slopes = apply("slope", dem, window=(1, 2, 3, 4))
+    assert (slopes.name, slopes.attrs) == ("slope", {"units": "degree"})
+    xr.testing.assert_equal(slopes.x, dem.x[1:4])
+
+
+def test_degrees_are_known_by_name_or_by_a_grid_mapping():
+    wanted = from_file("slope", terrain(), DEGREES)
+    by_name = apply("slope", labelled(terrain(), DEGREES, ("lat", "lon")))
+    np.testing.assert_allclose(by_name, wanted, rtol=1e-5)
+
+    transform = " ".join(map(repr, DEGREES["transform"].to_gdal()))
+    mapping = {"crs_wkt": CRS.from_epsg(4326).to_wkt(), "GeoTransform": transform}
+    dem = labelled(terrain(), DEGREES).assign_coords(spatial_ref=((), 0, mapping))
+    assert_same(apply("slope", dem).values, wanted)
+    assert apply("slope", dem).spatial_ref.attrs == mapping
+    np.testing.assert_allclose(apply("slope", dem[9:])[1:], wanted[10:], rtol=1e-5)
+    with pytest.warns(rasterproc.RasterWarning, match="may be degrees"):
+        apply("slope", labelled(terrain(), DEGREES))
+
+
+def test_attributes_that_xarray_has_not_applied_are():
+    attributes = {"_FillValue": np.int16(-1), "scale_factor": 0.5, "add_offset": 10}
+    packed = xr.DataArray(np.array([[2, -1]], np.int16), attrs=attributes)
+    assert_same(apply(SAME, packed).values, np.array([[11, np.nan]], np.float32))
+    assert apply(SAME, packed, dtype="uint8").attrs == {"_FillValue": 255}

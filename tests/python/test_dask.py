@@ -1,0 +1,155 @@
+import os
+import signal
+import time
+from pathlib import Path
+
+import dask.array as da
+import distributed
+import numpy as np
+import pytest
+import xarray as xr
+
+import rasterproc
+from rasterproc import Kernel, Step, apply
+from support import DEGREES, SLOW, UTM, assert_same, read, terrain, write
+
+CHAIN = [Step("focal", radius=9, edge="mirror"), "slope"]
+
+
+@pytest.fixture(scope="module")
+def client():
+    """Three worker processes on two devices."""
+    with (
+        distributed.LocalCluster(
+            n_workers=3,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address=None,
+            memory_limit="2GiB",
+            env={"POCL_DEVICES": "cpu cpu" if pocl_version() >= 4 else "pthread pthread"},
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+def pocl_version():
+    return int(rasterproc.devices(like="cpu")[0]["driver"].split(".")[0])
+
+
+@pytest.mark.parametrize("chunks", [(30, 40), (4, 90), ((1, 60, 9), (88, 2)), -1])
+def test_chunks_give_the_bits_of_the_whole(chunks):
+    cells = terrain()
+    lazy = apply(CHAIN, da.from_array(cells, chunks), **DEGREES)
+    assert_same(lazy.compute(), apply(CHAIN, cells, **DEGREES))
+
+
+def test_a_halo_may_be_wider_than_the_raster():
+    cells = terrain(6, 50)
+    assert_same(apply(CHAIN, da.from_array(cells, 2)).compute(), apply(CHAIN, cells))
+
+
+def test_nothing_is_computed_until_it_is_wanted_and_then_only_nearby():
+    computed = []
+
+    def note(block, block_id=None):
+        computed.append(block_id)
+        return block
+
+    cells = da.from_array(terrain(), 10).map_blocks(note, meta=np.empty((0, 0), np.float32))
+    lazy = apply("hillshade", xr.DataArray(cells), cell_size=2)
+    assert (lazy.dtype, lazy.chunks, computed) == (np.uint8, cells.chunks, [])
+    assert_same(lazy[:10, :10].values, apply("hillshade", terrain(), cell_size=2)[:10, :10])
+    assert sorted(computed) == [(0, 0), (0, 1), (1, 0), (1, 1)]
+
+
+def test_layers_outputs_masks_windows_and_several_inputs_are_lazy_too():
+    stack = np.ma.masked_greater(np.stack([terrain(seed=seed) for seed in range(3)]), 540)
+    names = [output["name"] for output in Kernel("svf").info["outputs"]][:2]
+    chain = [Kernel.from_expression("A - B"), Step("svf", radius=4, outputs=names)]
+    lazy = apply(chain, da.from_array(stack, (2, 30, 40)), stack[::-1], window=(5, 6, 60, 50))
+    wanted = apply(chain, stack, stack[::-1], window=(5, 6, 60, 50))
+    assert lazy.shape == (2, 3, 50, 60)
+    assert_same(lazy.compute().filled(-1), wanted.filled(-1))
+
+
+def test_workers_compute_an_array(client):
+    cells = terrain()
+    lazy = apply(CHAIN, da.from_array(cells, 32), device="cpu", **DEGREES)
+    assert_same(client.compute(lazy).result(), apply(CHAIN, cells, device="cpu", **DEGREES))
+
+
+@pytest.mark.parametrize("grid", [UTM, DEGREES])
+def test_parts_give_the_bits_of_one_run_and_are_skipped_the_next_time(client, grid):
+    write("dem.tif", terrain(), grid)
+    rasterproc.run(CHAIN, "dem.tif", "one.tif", device="cpu")
+    options = {"client": client, "part_size": (40, 32), "compress": True, "device": "cpu"}
+    report = rasterproc.run(CHAIN, "dem.tif", "out.vrt", **options)
+    assert (report["parts"], report["parts_skipped"]) == (9, 0)
+    assert_same(read("out.vrt"), read("one.tif"))
+
+    next(Path("out.parts").glob("*/32_40.tif")).unlink()
+    told = []
+    report = rasterproc.run(
+        CHAIN, "dem.tif", "out.vrt", progress=lambda *n: told.append(n), **options
+    )
+    assert [part["window"] for part in report["reports"]] == [[40, 32, 40, 32]]
+    assert told == [(6300 - 40 * 32, 6300), (6300, 6300)]
+    assert_same(read("out.vrt"), read("one.tif"))
+
+
+def test_workers_spread_over_the_devices_and_share_their_budgets(client):
+    write("dem.tif", terrain())
+    options = {"client": client, "part_size": 10, "device": "cpu"}
+    report = rasterproc.run("slope", "dem.tif", "a.vrt", device_memory="60M", **options)
+    shares = {
+        (part["device"]["index"], part["device_ceiling_bytes"] >> 20, part["host_ceiling_bytes"])
+        for part in report["reports"]
+    }
+    assert [share[1:] for share in sorted(shares)] == [(30, 1 << 30), (60, 1 << 30)]
+
+    reports = rasterproc.run("slope", "dem.tif", "b.vrt", **options)["reports"]
+    shared = min(reports, key=lambda part: part["device"]["index"])
+    assert shared["device_ceiling_bytes"] < shared["device"]["memory_bytes"] / 2
+
+
+def test_a_failure_on_a_worker_is_raised_and_leaves_no_output(client):
+    os.truncate(write("dem.tif", terrain(300, 300)), 200_000)
+    with pytest.raises(rasterproc.InputError, match="dem.tif"):
+        rasterproc.run("slope", "dem.tif", "out.vrt", client=client, part_size=100)
+    assert not os.path.exists("out.vrt")
+    with pytest.raises(rasterproc.UsageError, match="must end in .vrt"):
+        rasterproc.run("slope", "dem.tif", "out.tif", client=client)
+
+
+def writer_of_a_part(workers):
+    """Waits until one of these processes is in the middle of a part, and returns it frozen."""
+    for _ in range(2000):
+        for worker in workers:
+            os.kill(worker, signal.SIGSTOP)
+            time.sleep(0.005)
+            files = [os.path.realpath(link) for link in Path(f"/proc/{worker}/fd").iterdir()]
+            if any(name.endswith("partial/blocks") for name in files):
+                return worker
+            os.kill(worker, signal.SIGCONT)
+    raise AssertionError("no worker is writing")
+
+
+def test_a_worker_may_be_killed_midway(client):
+    write("dem.tif", terrain(24, 96), DEGREES)
+    chain = ["slope", Kernel.from_source(SLOW)]
+    workers = list(client.run(os.getpid).values())
+    killed = []
+
+    def kill_one(done, total):
+        if done > 0 and not killed:
+            killed.append(writer_of_a_part(workers))
+            os.kill(killed[0], signal.SIGKILL)
+            assert not os.path.exists("out.vrt")
+
+    options = {"client": client, "part_size": 12, "device": "cpu", "progress": kill_one}
+    rasterproc.run(chain, "dem.tif", "out.vrt", **options)
+    rasterproc.run(chain, "dem.tif", "one.tif", device="cpu")
+    assert_same(read("out.vrt"), read("one.tif"))
+    assert killed[0] not in client.run(os.getpid).values()
+    assert {path.suffix for path in Path("out.parts").glob("*/*")} == {".tif"}
