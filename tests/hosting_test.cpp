@@ -158,10 +158,9 @@ std::string settings() {
     text << "| ";
     CSLDestroy(list);
   }
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it only asks
-  text << GDALGetCacheMax64() << " " << GDALGetDriverCount() << " "
-       << std::setlocale(LC_ALL, nullptr) << " " << std::locale().name() << " "
-       << std::fegetround();
+  const char* locale = std::setlocale(LC_ALL, nullptr);  // NOLINT(concurrency-mt-unsafe): it asks
+  text << GDALGetCacheMax64() << " " << GDALGetDriverCount() << " " << locale << " "
+       << std::locale().name() << " " << std::fegetround();
   return text.str();
 }
 

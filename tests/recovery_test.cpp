@@ -54,6 +54,7 @@ TEST_F(Recovery, FromAFailureToAllocate) {
 }
 
 TEST_F(Recovery, TriesTheSmallestPlanEvenIfThatIsMostOfTheFirst) {
+  engine = Engine("cpu");  // a GPU's pages would round these figures up
   step_of(job).kernel = pixel_kernel("//! halo 300", "return a(0, 0);");
   job.resources.device_memory_bytes = 7 << 20;
   driver->on_buffer = [] { return allocation_failure; };

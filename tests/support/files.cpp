@@ -65,7 +65,7 @@ void write_band(GDALRasterBand* band, const Cells& cells, const RasterOptions& o
   if (!options.mask) return;
   std::ranges::transform(cells.values, values.begin(),
                          [](double value) { return std::isnan(value) ? 0 : 255; });
-  band->CreateMaskBand(GMF_PER_DATASET);
+  if (band->GetBand() == 1) band->CreateMaskBand(GMF_PER_DATASET);
   transfer(band->GetMaskBand(), GF_Write, values.data());
 }
 
