@@ -62,6 +62,7 @@ add_library(rasterproc_engine OBJECT
   raster/views.cpp
   io/bands.cpp
   io/copy_checks.cpp
+  io/dataset_sink.cpp
   io/file_sink.cpp
   io/file_source.cpp
   io/footprint.cpp

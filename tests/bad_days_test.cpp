@@ -54,6 +54,7 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
         {"-of", "netCDF"},
         {"-of", "PNG", "-ot", "UInt16"},
         {"-of", "JPEG", "-ot", "Byte", "-scale"}}) {
+    if (layout[1] == "netCDF" && !has_netcdf()) continue;
     ASSERT_EQ(shell("rm -f cut.*"), 0);
     const std::string path = gdal_translate("in.tif",
                                             layout[1] == "netCDF" ? "cut.nc"

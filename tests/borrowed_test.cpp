@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <span>
 #include <thread>
 
+#include "core/pixel_type.hpp"
 #include "core/rect.hpp"
 #include "raster/views.hpp"
 #include "support/arrays.hpp"
+#include "support/dice.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -108,6 +111,11 @@ TEST_F(Borrowed, MemoryThatDoesNotFitIsRefused) {
   EXPECT_FAILS(usage, "has 0 bands", try_to(array, {std::vector<View>()}));
   EXPECT_FAILS(usage, "strides are too short",
                try_to(array, {View(result.values.data(), ground.size, 599)}));
+  EXPECT_FAILS(
+      usage, "strides are too short",
+      try_to({{heights.values.data(), PixelType::float32, ground.size, 600, 4}}, {result.view()}));
+  EXPECT_FAILS(usage, "one of uint8 for the mask",
+               try_to(array, {.to = result.view(), .mask = true}));
   EXPECT_FAILS(usage, "differ in type",
                try_to(array, {.to = result.view(), .type = PixelType::uint8}));
   EXPECT_FAILS(usage, "given by its path", try_to(array, {.to = result.view(), .compress = true}));
@@ -121,6 +129,59 @@ TEST_F(Borrowed, MemoryThatDoesNotFitIsRefused) {
       usage, "--resume is for",
       engine.run({.inputs = {{array}}, .chains = {{{slope}, {"new.tif"}}}, .resume = true}));
   EXPECT_EQ(std::ranges::count(result.values, 0), ground.size.area());
+}
+
+TEST(Views, OverlapUnlessTheyAreSideBySideOrInterleaved) {
+  Dice dice(3);
+  std::array<std::uint8_t, 4000> memory{};
+  const auto random_view = [&](std::int64_t row, std::int64_t cell) {
+    return View(&memory.at(static_cast<std::size_t>(dice.between(2000, 2030))),
+                dice.one_in(2) ? PixelType::uint8 : PixelType::int16, dice.size(5), row, cell);
+  };
+  for (int trial = 0; trial < 5000; ++trial) {
+    const View a = random_view(dice.between(-40, 40), dice.between(-7, 7));
+    const View b = dice.one_in(4) ? random_view(dice.between(-40, 40), 2)
+                                  : random_view(a.row_bytes, a.cell_bytes);
+    memory.fill(0);
+    for (const View* view : {&a, &b}) {
+      for (std::int64_t i = 0; i < view->size.area(); ++i) {
+        auto* first =
+            static_cast<std::uint8_t*>(view->address(i % view->size.width, i / view->size.width));
+        for (std::uint8_t& byte : std::span(first, size_of(view->type)))
+          byte |= static_cast<std::uint8_t>(view == &a ? 1 : 2);
+      }
+    }
+    ASSERT_TRUE(overlap(a, b) || std::ranges::count(memory, 3) == 0) << trial;
+  }
+  std::uint8_t* start = memory.data();
+  EXPECT_FALSE(overlap(View(start, {5, 9}, 10), View(start + 5, {5, 9}, 10)));
+  EXPECT_FALSE(overlap({start, PixelType::uint8, {5, 9}, 16, 3},
+                       {start + 2, PixelType::uint8, {5, 9}, 16, 3}));
+}
+
+TEST_F(Borrowed, AMaskLeavesEveryValueFree) {
+  Floats input(Cells({3, 1}, {0, missing, 255}));
+  std::array<std::uint8_t, 6> pairs{};
+  const auto every_other = [](std::uint8_t* first) {
+    return View(first, PixelType::uint8, {3, 1}, 6, 2);
+  };
+  Job job = job_with({{Array{input.view()}}}, {{Kernel::from_expression("A")}});
+  output_of(job) = {.to = std::vector{every_other(pairs.data()), every_other(&pairs[1])},
+                    .mask = true};
+  engine.run(job);
+  EXPECT_EQ(pairs, (std::array<std::uint8_t, 6>{0, 255, 0, 0, 255, 255}));
+
+  for (const std::string way : {"has a mask", "has alpha", "is given a mask"}) {
+    GDALDatasetH dataset = GDALCreate(GDALGetDriverByName("GTiff"), "held.tif", 3, 1,
+                                      way == "has alpha" ? 2 : 1, GDT_Byte, nullptr);
+    if (way == "has a mask") GDALCreateDatasetMaskBand(dataset, GMF_PER_DATASET);
+    if (way == "has alpha")
+      GDALSetRasterColorInterpretation(GDALGetRasterBand(dataset, 2), GCI_AlphaBand);
+    output_of(job) = {.to = GdalDataset{dataset}, .mask = way == "is given a mask"};
+    engine.run(job);
+    GDALClose(dataset);
+    EXPECT_TRUE(agree(read_raster("held.tif"), input.cells())) << way;
+  }
 }
 
 using Handle = std::unique_ptr<void, decltype(&GDALClose)>;
@@ -171,6 +232,35 @@ TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
   EXPECT_FAILS(usage, "null handle", engine.run(job));
 }
 
+TEST_F(Borrowed, ADatasetThatWouldMisleadIsRefusedOrWarnedOf) {
+  Job job = slope_of(ground);
+  const Handle narrow = opened(
+      write_raster("12.tif", {ground}, {.type = "UInt16", .nodata = 0, .creation = {"NBITS=12"}})
+          .c_str(),
+      GA_Update);
+  output_of(job) = {GdalDataset{narrow.get()}};
+  EXPECT_FAILS(usage, "has NBITS", engine.run(job));
+
+  Handle old = opened(
+      write_raster("old.tif", {ground}, {.transform = std::nullopt, .crs = "EPSG:25832"}).c_str(),
+      GA_Update);
+  int factor = 2;
+  ASSERT_EQ(GDALBuildOverviews(old.get(), "NEAREST", 1, &factor, 0, nullptr, nullptr, nullptr),
+            CE_None);
+  GDALComputeRasterStatistics(GDALGetRasterBand(old.get(), 1), 0, nullptr, nullptr, nullptr,
+                              nullptr, nullptr, nullptr);
+  output_of(job) = {GdalDataset{old.get()}};
+  const Names warnings = engine.run(job).warnings;
+  EXPECT_TRUE(contains(warnings.at(0), "keeps its own georeferencing"));
+  EXPECT_TRUE(contains(warnings.at(1), "has overviews"));
+  job.chains.push_back({{slope}, {.to = "old.tif", .overwrite = true}});
+  EXPECT_FAILS(usage, "two outputs", engine.run(job));
+  old.reset();
+  EXPECT_TRUE(contains(gdalinfo("old.tif"), "ETRS89"));
+  EXPECT_TRUE(contains(gdalinfo("old.tif"), "Origin = (500000"));
+  EXPECT_FALSE(contains(gdalinfo("old.tif"), "STATISTICS_M"));
+}
+
 /// Both ends of a job, which notes how it is treated.
 struct Witness final : Source, Sink {
   explicit Witness(Cells cells) : input(std::move(cells)) {}
@@ -213,7 +303,7 @@ struct Witness final : Source, Sink {
 
 Job job_through(Witness& witness) {
   return {.inputs = {{&witness, 2}},
-          .chains = {{{{Kernel::find("slope")}}, {.to = &witness, .nodata = missing}}},
+          .chains = {{{{Kernel::find("slope")}}, {&witness}}},
           .window = Rect{30, 10, 560, 515},
           .resources = {.tile = Size{64, 64}}};
 }

@@ -14,7 +14,11 @@
 namespace rasterproc::test {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr int trials = 1'000;  // each takes twenty times as long; the ordinary build runs them all
+#else
 constexpr int trials = 10'000;
+#endif
 
 std::uint64_t bytes_between(Dice& dice, double least, double most) {
   return static_cast<std::uint64_t>(dice.spread(least, most));

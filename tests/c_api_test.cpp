@@ -102,10 +102,16 @@ TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
   rasterproc_write_memory(job, &view, 1);
   rasterproc_add_step(job, slope);
   rasterproc_write_callback(job, write, &called);
-  rasterproc_output_option(job, "nodata", "nan");
+  const char* json = "null";
+  ASSERT_EQ(rasterproc_outline(job, &json), RASTERPROC_OK);
+  EXPECT_EQ(Json::parse(json)["outputs"][1]["bands"][0]["nodata"], "nan");
   ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
   EXPECT_TRUE(agree(called.cells(), slopes));
   EXPECT_TRUE(agree(lent.cells(), slopes));
+
+  rasterproc_set_number(job, "z_factor", 2);
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_GT(called.cells().at(5, 5), lent.cells().at(5, 5));
 }
 
 TEST_F(CApi, TellsOfProgressAndWarningsAndCanBeStopped) {
@@ -168,7 +174,8 @@ TEST_F(CApi, TurnsEveryMistakeIntoAStatus) {
 
   EXPECT_TRUE(
       is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_job_option(job, "tiles", "9x9")));
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "no open step", rasterproc_set_number(job, "z_factor", 2)));
+  EXPECT_TRUE(
+      is(RASTERPROC_USAGE, "NULL, after: a job has no option", rasterproc_add_step(job, nullptr)));
   EXPECT_TRUE(is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_run(c_engine, job)))
       << "the first is remembered";
 }

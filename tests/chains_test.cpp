@@ -111,7 +111,9 @@ TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
 
 TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
   const Job job{{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.to = "b.nc", .mask = true}}}};
-  EXPECT_FAILS(usage, "cannot hold a mask", run(job));
+  if (has_netcdf()) {
+    EXPECT_FAILS(usage, "cannot hold a mask", run(job));
+  }
   const Job clash{{{input}}, {{{calc("A")}, {"a.bil"}}, {{calc("A")}, {"a.flt", "EHdr"}}}};
   EXPECT_FAILS(usage, "two outputs need a file", run(clash));
   write_text("b.prj", "another's");

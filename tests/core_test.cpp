@@ -3,6 +3,7 @@
 
 #include "core/block_grid.hpp"
 #include "core/bytes.hpp"
+#include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "core/tile_grid.hpp"

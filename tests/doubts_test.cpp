@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "support/jobs.hpp"
 

@@ -4,15 +4,21 @@
 #include <cpl_string.h>
 #include <gdal.h>
 #include <malloc.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
 #include <cfenv>
 #include <clocale>
+#include <cmath>
 #include <csignal>
 #include <locale>
 #include <random>
 #include <sstream>
 #include <thread>
 
+#include "pipeline/parallel.hpp"
 #include "support/arrays.hpp"
 #include "support/faulty_driver.hpp"
 
@@ -55,13 +61,16 @@ TEST_F(Hosting, ASmallJobTakesOverTheLastOnesMemoryButNotItsTables) {
 }
 
 TEST_F(Hosting, ALaterJobSeesItsOwnRasterAndParameters) {
-  const Kernel kernel = pixel_kernel("//! param gain float = 1\n//! halo 0",
-                                     "return gain * raster_size.x + position.x;");
-  for (const auto& [width, gain] : {std::pair(150, 1.0), {100, 1.0}, {100, 2.0}}) {
+  const Kernel kernel =
+      pixel_kernel("//! param gain float = 1\n//! halo 0",
+                   "return gain * raster_size.x + position.x + (signbit(gain) ? 7 : 0);");
+  for (const auto& [width, gain] :
+       {std::pair(150, 1.0), {100, 1.0}, {100, 2.0}, {100, 0.0}, {100, -0.0}}) {
     Floats flat(Size{width, 9});
     Job job = job_with({{Array{flat.view()}}}, {{kernel, {{"gain", gain}}}});
     job.window = {width - 50, 0, 50, 9};
-    EXPECT_EQ(computed(engine, job).at(0, 0), gain * width + width - 50);
+    EXPECT_EQ(computed(engine, job).at(0, 0),
+              gain * width + width - 50 + (std::signbit(gain) ? 7 : 0));
   }
 }
 
@@ -87,6 +96,33 @@ TEST_F(Hosting, SeveralThreadsShareAnEngine) {
       }
     });
   }
+}
+
+TEST(CallersCode, MayWaitInTbbWithoutTakingUpTheJobsOwnWork) {
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
+  tbb::task_arena(8).execute([] {
+    std::atomic<int> nested = 0;
+    tbb::parallel_for(
+        0, 200,
+        [&](int) {
+          thread_local bool is_inside = false;
+          nested += std::exchange(is_inside, true) ? 1 : 0;
+          isolated([] {
+            tbb::parallel_for(0, 8, [](int i) {
+              std::this_thread::sleep_for(std::chrono::microseconds(50 * i));
+            });
+          });
+          is_inside = false;
+        },
+        tbb::simple_partitioner());
+    EXPECT_EQ(nested, 0);
+  });
+}
+
+TEST(AnEngine, StartsNothingUntilItHasAJob) {
+  const FaultyDriver driver;
+  { const Engine unused; }
+  EXPECT_EQ(driver.contexts, 0);
 }
 
 struct Holdings {
@@ -159,8 +195,8 @@ std::string settings() {
     CSLDestroy(list);
   }
   const char* locale = std::setlocale(LC_ALL, nullptr);  // NOLINT(concurrency-mt-unsafe): it asks
-  text << GDALGetCacheMax64() << " " << GDALGetDriverCount() << " " << locale << " "
-       << std::locale().name() << " " << std::fegetround();
+  text << CPLGetLastErrorMsg() << GDALGetCacheMax64() << " " << GDALGetDriverCount() << " "
+       << locale << " " << std::locale().name() << " " << std::fegetround();
   return text.str();
 }
 
@@ -175,6 +211,7 @@ void host_some_jobs() {
   CPLSetThreadLocalConfigOption("VRT_SHARED_SOURCE", "1");
   GDALSetCacheMax64(12'345'678);
   CPLSetErrorHandler([](CPLErr, CPLErrorNum, const char*) { ++messages_heard; });
+  CPLErrorSetState(CE_Warning, CPLE_AppDefined, "an earlier one");
   const std::string before = settings();
 
   list_devices();

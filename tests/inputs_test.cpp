@@ -47,6 +47,7 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
       {"-of", "VRT"},
       {"-of", "netCDF"}};
   for (const auto& layout : layouts) {
+    if (layout[1] == "netCDF" && !has_netcdf()) continue;
     Job job =
         copy_of(gdal_translate("in.tif", "copy" + std::to_string(listing().size()) + ".nc", [&] {
           std::vector<std::string> arguments{"-of", "GTiff"};
@@ -62,6 +63,7 @@ TEST_F(Inputs, MayBeInAnArchiveOrOneVariableOfSeveral) {
   write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
   EXPECT_TRUE(
       agree(run(copy_of(gdal_translate("in.tif", "/vsizip/a.zip/b.asc", {"-b", "2"}))), levels));
+  if (!has_netcdf()) GTEST_SKIP() << "the rest needs GDAL's netCDF driver";
   gdal_translate("in.tif", "two.nc");
   EXPECT_FAILS(input, "give one of these as the input:\n  NETCDF:\"two.nc\":Band1",
                run(copy_of("two.nc")));
@@ -118,8 +120,6 @@ TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   EXPECT_FAILS(input, "holds complex numbers (CInt16)",
                run(copy_of(write_raster("c.tif", {levels}, {.type = "CInt16"}))));
   write_raster("two.tif", {levels, levels});
-  EXPECT_FAILS(input, "give one of these as the input:\n  NETCDF:\"two.nc\":Band1",
-               run(copy_of(gdal_translate("two.tif", "two.nc"))));
 
   Job job = copy_of("two.tif");
   job.inputs[0].band = 3;

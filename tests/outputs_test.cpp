@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/parse.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {
@@ -89,7 +90,9 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
                write({.to = "out.tif", .nodata = 0, .mask = true}));
   EXPECT_FAILS(usage, "APPEND_SUBDATASET is not possible",
                write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
-  EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.to = "out.nc", .mask = true}));
+  if (has_netcdf()) {
+    EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.to = "out.nc", .mask = true}));
+  }
   EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
   EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
   EXPECT_EQ(listing(), Names{"in.tif"});
@@ -202,17 +205,18 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
     return fails(ErrorKind::usage, "is an input", [this] { run(job); });
   };
   std::filesystem::create_directory("sub");
+  EXPECT_TRUE(refuses(gdalbuildvrt("q.vrt", {gdal_translate("in.tif", "q.bil", {"-of", "EHdr"})}),
+                      {"q.flt", "EHdr"}));
+  EXPECT_TRUE(refuses("/vsisubfile/0,in.tif", {"in.tif"}));
+  EXPECT_TRUE(
+      refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
+  if (!has_netcdf()) GTEST_SKIP() << "the rest needs GDAL's netCDF driver";
   gdal_translate("in.tif", "sub/t.nc");
   write_text(
       "sub/t.vrt",
       R"(<VRTDataset rasterXSize="9" rasterYSize="9"><VRTRasterBand dataType="Float32"><SimpleSource>
       <SourceFilename relativeToVRT="1">NETCDF:"t.nc":Band1</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>)");
   EXPECT_TRUE(refuses("sub/t.vrt", {"sub/t.nc"}));
-  EXPECT_TRUE(refuses(gdalbuildvrt("q.vrt", {gdal_translate("in.tif", "q.bil", {"-of", "EHdr"})}),
-                      {"q.flt", "EHdr"}));
-  EXPECT_TRUE(refuses("/vsisubfile/0,in.tif", {"in.tif"}));
-  EXPECT_TRUE(
-      refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
 }
 
 TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {

@@ -66,7 +66,12 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
   EXPECT_FALSE(fs::exists("out.vrt"));
   EXPECT_EQ(run_in_parts(job), 5);
   job.resources.device_memory_bytes = 1 << 26;
+  const std::string edited = read_text("out.vrt") + "<!-- edited -->";
+  write_text("out.vrt", edited);
   EXPECT_EQ(run_in_parts(job), 0);
+  EXPECT_EQ(read_text("out.vrt"), edited);
+  fs::resize_file(parts[1].path, fs::file_size(parts[1].path) - 1);
+  EXPECT_EQ(run_in_parts(job), 1);
 
   const Cells first = read_raster("out.vrt");
   step_of(job).parameters["unit"] = "percent";

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/journal.hpp"
 #include "support/dice.hpp"

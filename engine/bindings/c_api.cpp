@@ -119,13 +119,23 @@ rasterproc_status set_option_of(rasterproc_job* job, const char* name, const cha
   });
 }
 
+rp::Step& last_step(rasterproc_job& job) {
+  return last_of(
+      job.steps.empty() && !job.job.chains.empty() ? job.job.chains.back().steps : job.steps,
+      "step");
+}
+
+const rp::Job& finished(rasterproc_job* job) {
+  if (given(job, "job")->failure) std::rethrow_exception(job->failure);
+  if (!job->steps.empty()) refuse_call("the last steps have no output");
+  return job->job;
+}
+
 rasterproc_status hand_over(rasterproc_engine* engine, rasterproc_job* job,
                             decltype(&rp::Engine::run) work) {
   return guarded([&] {
-    if (given(job, "job")->failure) std::rethrow_exception(job->failure);
-    if (!job->steps.empty()) refuse_call("the last steps have no output");
-    job->report.reset();
-    job->report = (given(engine, "engine")->engine.*work)(job->job, job->callbacks);
+    given(job, "job")->report.reset();
+    job->report = (given(engine, "engine")->engine.*work)(finished(job), job->callbacks);
   });
 }
 
@@ -224,25 +234,28 @@ rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
 }
 
 rasterproc_status rasterproc_add_step(rasterproc_job* job, const rasterproc_kernel* kernel) {
-  return building(job, [&](rp::Job&) { job->steps.push_back({given(kernel, "kernel")->kernel}); });
+  return building(job, [&](rp::Job&) {  // A kernel that could not be had is NULL, and the reason is
+                                        // what the caller needs.
+    if (kernel == nullptr && !last_message.empty())
+      refuse_call("the kernel is NULL, after: " + last_message);
+    job->steps.push_back({given(kernel, "kernel")->kernel});
+  });
 }
 
 rasterproc_status rasterproc_set_parameter(rasterproc_job* job, const char* name,
                                            const char* value) {
   return building(job, [&](rp::Job&) {
-    last_of(job->steps, "open step").parameters[given(name, "name")] = given(value, "value");
+    last_step(*job).parameters[given(name, "name")] = given(value, "value");
   });
 }
 
 rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name, double value) {
-  return building(job, [&](rp::Job&) {
-    last_of(job->steps, "open step").parameters[given(name, "name")] = value;
-  });
+  return building(job, [&](rp::Job&) { last_step(*job).parameters[given(name, "name")] = value; });
 }
 
 rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name, const char* value) {
   return set_option_of(
-      job, name, value, [job](rp::Job&) -> auto& { return last_of(job->steps, "open step"); });
+      job, name, value, [job](rp::Job&) -> auto& { return last_step(*job); });
 }
 
 rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path) {
@@ -292,6 +305,13 @@ rasterproc_status rasterproc_set_callbacks(rasterproc_job* job, rasterproc_on_pr
     if (on_warning != nullptr)
       callbacks.on_warning = [=](const std::string& text) { on_warning(user, text.c_str()); };
     if (should_stop != nullptr) callbacks.should_stop = [=] { return should_stop(user) != 0; };
+  });
+}
+
+rasterproc_status rasterproc_outline(rasterproc_job* job, const char** json) {
+  return guarded([&] {
+    const rp::Outline result = outline(finished(job));
+    *given(json, "json") = (job->json = to_json(result)).c_str();
   });
 }
 

@@ -145,6 +145,7 @@ class HeldJob {
 class Watch {
  public:
   void stop() { stops_ = true; }
+  [[nodiscard]] bool is_stopped() const { return stops_; }
   [[nodiscard]] Two progress() const {
     const std::int64_t total = total_cells_;
     return {total > 0 ? done_cells_.load() : 0, total};
@@ -209,13 +210,14 @@ void define_jobs(nb::module_& module) {
       .def(nb::init<std::vector<HeldInput>, const std::vector<std::pair<Kernel, Options>>&,
                     HeldJob::Destination, const Options&, const Options&>(),
            arg(), arg(), arg().none().noconvert(), arg(), arg())
-      .def("outline", &HeldJob::outlined, Released())
+      .def("outline", &HeldJob::outlined)
       .def("split", &HeldJob::split)
       .def("for_part", &HeldJob::for_part)
       .def("join", &HeldJob::join, Released());
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<>())
       .def("stop", &Watch::stop)
+      .def("is_stopped", &Watch::is_stopped)
       .def("progress", &Watch::progress);
   nb::class_<Engine>(module, "Engine")
       .def(nb::init<const std::string&>())

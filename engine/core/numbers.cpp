@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "rasterproc/types.hpp"
 

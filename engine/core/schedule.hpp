@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,11 @@ struct Argument {
   PixelType type = PixelType::int32;
   double value = 0;
 
-  bool operator==(const Argument&) const = default;
+  /// By the value's bits, since a kernel can tell 0 from -0.
+  bool operator==(const Argument& other) const {
+    return kind == other.kind && index == other.index && type == other.type &&
+           std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(other.value);
+  }
 };
 
 /// A complete OpenCL program, and how to call one kernel of it.

@@ -36,7 +36,10 @@ GdalMessages::GdalMessages() {
   CPLSetCurrentErrorHandlerCatchDebug(FALSE);
 }
 
-GdalMessages::~GdalMessages() { CPLPopErrorHandler(); }
+GdalMessages::~GdalMessages() {
+  CPLPopErrorHandler();
+  CPLErrorSetState(earlier_severity_, earlier_number_, earlier_message_.c_str());
+}
 
 void GdalMessages::receive(CPLErr severity, CPLErrorNum /*number*/, const char* message) {
   constexpr std::size_t most_kept = 3;  // later ones repeat the first in other words

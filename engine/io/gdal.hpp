@@ -21,7 +21,8 @@ namespace rasterproc {
 /// Registers GDAL's drivers, unless the program has chosen some itself.
 void start_gdal();
 
-/// While it lives, GDAL's messages on this thread come here and not to the terminal.
+/// While it lives, GDAL's messages on this thread come here and not to the terminal. Afterwards
+/// GDAL's last error is what it was before.
 class GdalMessages {
  public:
   GdalMessages();
@@ -37,6 +38,9 @@ class GdalMessages {
  private:
   static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);
 
+  CPLErr earlier_severity_ = CPLGetLastErrorType();
+  CPLErrorNum earlier_number_ = CPLGetLastErrorNo();
+  std::string earlier_message_ = CPLGetLastErrorMsg();
   std::vector<std::string> failures_;
   std::vector<std::string> warnings_;
 };

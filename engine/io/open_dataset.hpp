@@ -1,4 +1,4 @@
-// Datasets that the caller holds open.
+// Reading a dataset that the caller holds open.
 
 #pragma once
 
@@ -20,11 +20,5 @@ std::vector<std::string> files_under(GdalDataset dataset);
 std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
                                             const std::vector<BandRequest>& bands, std::mutex& turn,
                                             const Warn& warn);
-
-/// As an output. Throws unless it can be written to.
-RasterInfo writable_info(GdalDataset dataset);
-
-/// Gives the dataset a nodata value and georeferencing, if it has none.
-std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster);
 
 }  // namespace rasterproc

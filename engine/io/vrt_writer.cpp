@@ -3,8 +3,11 @@
 #include <cpl_minixml.h>
 
 #include <array>
+#include <filesystem>
 #include <utility>
 
+#include "core/parse.hpp"
+#include "io/bands.hpp"
 #include "io/gdal.hpp"
 
 namespace rasterproc {
@@ -62,14 +65,35 @@ std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::st
   return text.get();
 }
 
-bool is_raster_of(Size size, const std::string& path) {
+void check_vrt_holds(PixelType type) {
+  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte)
+    fail(ErrorKind::usage,
+         "a newer GDAL would take this one's VRT of Int8 for unsigned; use --ot Int16");
+}
+
+bool is_whole_tiff(Size size, const std::string& path) {
   const GdalMessages ignored;
   // Otherwise GDAL lists the folder, for each of thousands of parts.
   constexpr std::array<const char*, 2> siblings{"", nullptr};
   const Dataset dataset(
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, siblings.data()));
-  return dataset &&
-         size == Size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())};
+  if (!dataset ||
+      size != Size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())})
+    return false;
+  std::error_code unknown;
+  const auto file_bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, unknown));
+  GDALRasterBandH band = GDALGetRasterBand(dataset.get(), GDALGetRasterCount(dataset.get()));
+  const BlockGrid blocks(whole(size), block_of(band));
+  for (std::int64_t index = 0; index < blocks.count(); ++index) {
+    const auto number = [&](std::string_view what) {
+      const std::string key = fmt::format("BLOCK_{}_{}_{}", what, index % blocks.across().count(),
+                                          index / blocks.across().count());
+      const char* text = GDALGetMetadataItem(band, key.c_str(), "TIFF");
+      return text != nullptr ? parse_integer(text) : 0;
+    };
+    if (number("OFFSET") + number("SIZE") > file_bytes) return false;
+  }
+  return true;
 }
 
 }  // namespace rasterproc

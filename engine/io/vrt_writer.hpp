@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "rasterproc/geometry.hpp"
+#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 
@@ -16,7 +17,10 @@ struct VrtPart {
 /// and the metadata; it lies at `first_path`.
 std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::string& first_path);
 
-/// Whether GDAL opens it as a raster of that size.
-bool is_raster_of(Size size, const std::string& path);
+/// Throws if other programs would misread a VRT of that type.
+void check_vrt_holds(PixelType type);
+
+/// Whether GDAL opens it as a GeoTIFF of that size, and it is long enough for its blocks.
+bool is_whole_tiff(Size size, const std::string& path);
 
 }  // namespace rasterproc

@@ -1,13 +1,11 @@
 #include "job/destinations.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <set>
-#include <utility>
 
 #include "core/cases.hpp"
-#include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "io/dataset_sink.hpp"
 #include "io/footprint.hpp"
 #include "io/open_dataset.hpp"
 #include "job/sources.hpp"
@@ -46,22 +44,19 @@ bool writes_over(const Output& output, const Input& input) {
          });
 }
 
-/// The bands that the caller has made ready.
-RasterInfo room_in(const Output& output, Size size) {
-  if (const auto* dataset = std::get_if<GdalDataset>(&output.to)) return writable_info(*dataset);
-  RasterInfo room{size, {}};
-  for (const View& view : views_of(output)) {
-    check_view(view, output.name());
-    const std::int64_t least_step = std::min(view.size.width > 1 ? std::abs(view.cell_bytes) : 8,
-                                             view.size.height > 1 ? std::abs(view.row_bytes) : 8);
-    const bool rows_are_apart =
-        std::abs(view.row_bytes) >= view.size.width * std::abs(view.cell_bytes) ||
-        std::abs(view.cell_bytes) >= view.size.height * std::abs(view.row_bytes) ||
-        view.size.height == 1 || view.size.width == 1;
-    if (!rows_are_apart || std::cmp_less(least_step, size_of(view.type)))
-      fail(ErrorKind::usage, "the cells of {} overlap; its strides are too short", output.name());
-    if (view.size != size) room.size = view.size;
-    room.bands.push_back({view.type});
+/// The bands of values that the caller has made ready.
+Raster room_in_views(const Output& output, Size size) {
+  Raster room{{size}, {}, {}};
+  const std::vector<View> views = views_of(output);
+  for (const View& view : views) {
+    check_view(view, output.name(), false);
+    if (view.size != size) room.grid.size = view.size;
+    if (!output.mask || &view != &views.back()) {
+      room.bands.push_back({view.type});
+    } else if (view.type != PixelType::uint8) {
+      fail(ErrorKind::usage,
+           "with a mask, give a view for each band and then one of uint8 for the mask");
+    }
   }
   return room;
 }
@@ -82,6 +77,10 @@ std::string Output::name() const {
                     to);
 }
 
+bool declares_nodata(const Output& output) {
+  return is_file(output) || std::holds_alternative<GdalDataset>(output.to);
+}
+
 bool is_between_files(const Job& job) {
   const auto is_path = [](const Input& input) {
     return std::holds_alternative<std::string>(input.from);
@@ -93,6 +92,7 @@ bool is_between_files(const Job& job) {
 void check_outputs_are_apart(const Job& job) {
   std::set<std::filesystem::path> paths;
   std::set<const void*> borrowed;
+  std::vector<View> views;
   const auto refuse = [](const std::string& name) {
     fail(ErrorKind::usage, "{} is given for two outputs", name);
   };
@@ -104,13 +104,17 @@ void check_outputs_are_apart(const Job& job) {
       refuse(path);
   };
   for (const auto& [steps, output] : job.chains) {
-    add_path(is_file(output) ? output.name() : "");
+    const auto* dataset = std::get_if<GdalDataset>(&output.to);
+    add_path(is_file(output) || (dataset != nullptr && !files_under(*dataset).empty())
+                 ? output.name()
+                 : "");
     add_path(output.preview);
-    // Views may be interleaved, so only their starts tell.
-    std::vector<const void*> own{identity_of(output)};
-    for (const View& view : views_of(output)) own.push_back(view.data);
-    for (const void* each : own) {
-      if (each != nullptr && !borrowed.insert(each).second) refuse(output.name());
+    if (identity_of(output) != nullptr && !borrowed.insert(identity_of(output)).second)
+      refuse(output.name());
+    for (const View& view : views_of(output)) {
+      const auto shares_cells = [&](const View& other) { return overlap(view, other); };
+      if (std::ranges::any_of(views, shares_cells)) refuse(output.name());
+      views.push_back(view);
     }
     for (const Input& input : job.inputs) {
       if (writes_over(output, input))
@@ -125,9 +129,9 @@ Output fitted(Output output, Size size, std::size_t bands) {
   if (is_file(output)) return output;
   const std::string name = output.name();
   if (!output.format.empty() || !output.creation_options.empty() || output.compress ||
-      output.mask || !output.preview.empty()) {
+      !output.preview.empty()) {
     fail(ErrorKind::usage,
-         "a format, creation options, compression, a mask and a preview are for an output that is "
+         "a format, creation options, compression and a preview are for an output that is "
          "given by its path, and {} is not",
          name);
   }
@@ -136,15 +140,18 @@ Output fitted(Output output, Size size, std::size_t bands) {
     return output;
   }
 
-  const RasterInfo room = room_in(output, size);
-  if (room.size != size || room.bands.size() != bands) {
+  const auto* dataset = std::get_if<GdalDataset>(&output.to);
+  const Raster room = dataset != nullptr ? room_in(*dataset) : room_in_views(output, size);
+  if (room.grid.size != size || room.bands.size() != bands) {
     fail(ErrorKind::usage, "{} has {} of {} x {} cells, and the result has {} of {} x {}", name,
-         counted(room.bands.size(), "band"), room.size.width, room.size.height, bands, size.width,
-         size.height);
+         counted(room.bands.size(), "band"), room.grid.size.width, room.grid.size.height, bands,
+         size.width, size.height);
   }
   if (!output.type) output.type = room.bands[0].type;
   if (!output.nodata) output.nodata = room.bands[0].nodata;
-  for (const BandInfo& band : room.bands) {
+  output.mask = output.mask || room.bands[0].has_mask;
+
+  for (const Band& band : room.bands) {
     if (band.type != output.type || (band.nodata && !is_same_value(band.nodata, output.nodata))) {
       fail(ErrorKind::usage,
            "the bands of {} differ in type or nodata value, from each other or from what is asked "
@@ -152,15 +159,14 @@ Output fitted(Output output, Size size, std::size_t bands) {
            name);
     }
   }
-  // Memory has no place to say which value is missing.
-  if (!output.nodata && !views_of(output).empty() && is_floating(*output.type))
-    output.nodata = std::numeric_limits<double>::quiet_NaN();
+
   return output;
 }
 
-std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster, std::mutex& turn) {
+std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster, std::mutex& turn,
+                                    const Warn& warn) {
   if (const auto* dataset = std::get_if<GdalDataset>(&output.to))
-    return std::make_unique<BorrowedSink>(raster, dataset_sink(*dataset, raster), &turn);
+    return std::make_unique<BorrowedSink>(raster, dataset_sink(*dataset, raster, warn), &turn);
   if (const auto* sink = std::get_if<Sink*>(&output.to))
     return std::make_unique<BorrowedSink>(raster, std::shared_ptr<Sink>(*sink, [](Sink*) {}),
                                           &turn);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/fail.hpp"
 #include "raster/raster.hpp"
 #include "rasterproc/job.hpp"
 
@@ -13,6 +14,9 @@ namespace rasterproc {
 [[nodiscard]] inline bool is_file(const Output& output) {
   return std::holds_alternative<std::string>(output.to);
 }
+
+/// Whether it has a place to say which value is missing.
+[[nodiscard]] bool declares_nodata(const Output& output);
 
 /// Whether it borrows nothing.
 [[nodiscard]] bool is_between_files(const Job& job);
@@ -26,6 +30,7 @@ Output fitted(Output output, Size size, std::size_t bands);
 
 /// For an output that is not a file. What is not safe on several threads is written under the
 /// `turn`.
-std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster, std::mutex& turn);
+std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster, std::mutex& turn,
+                                    const Warn& warn);
 
 }  // namespace rasterproc

@@ -1,6 +1,7 @@
 #include "rasterproc/engine.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <mutex>
 
@@ -8,6 +9,7 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "job/execution.hpp"
+#include "pipeline/parallel.hpp"
 #include "raster/borrowed.hpp"
 
 namespace rasterproc {
@@ -22,11 +24,16 @@ class Observer {
       const std::scoped_lock lock(mutex_);
       if (std::ranges::count(warnings, warning) > 0) return;
       warnings.push_back(warning);
-      if (callers.on_warning) callers.on_warning(warning);
+      if (callers.on_warning) isolated([&] { callers.on_warning(warning); });
     };
     callbacks.on_progress = [this, &callers](const Progress& progress) {
       has_begun = progress.done_cells > 0;
-      if (callers.on_progress) callers.on_progress(progress);
+      if (callers.on_progress) isolated([&] { callers.on_progress(progress); });
+    };
+    callbacks.should_stop = [&callers] {
+      bool stops = false;
+      if (callers.should_stop) isolated([&] { stops = callers.should_stop(); });
+      return stops;
     };
   }
 
@@ -46,16 +53,23 @@ bool blames_device(const Error& error, const Job& job) {
 
 using FutureDevice = std::shared_future<std::unique_ptr<Device>>;
 
-FutureDevice start(const std::string& wanted, std::launch when) {
-  return std::async(when, [wanted] { return std::make_unique<Device>(wanted); });
+FutureDevice on_demand(const std::string& wanted) {
+  return std::async(std::launch::deferred, [wanted] { return std::make_unique<Device>(wanted); });
 }
 
 }  // namespace
 
 class Engine::State {
  public:
-  explicit State(const std::string& wanted) : chosen_(start(wanted, std::launch::async)) {
-    if (lower_case(wanted) == "auto") cpu_ = start("cpu", std::launch::deferred);
+  explicit State(const std::string& wanted) : chosen_(on_demand(wanted)) {
+    if (lower_case(wanted) == "auto") cpu_ = on_demand("cpu");
+  }
+
+  /// Starts the device while the caller opens the inputs. The result waits for that when it goes: a
+  /// process that exits while a driver is starting may crash.
+  [[nodiscard]] std::future<void> start() {
+    if (is_started_.exchange(true)) return {};
+    return std::async(std::launch::async, [this] { chosen_.wait(); });
   }
 
   /// Calls `work` with the chosen device. If that is a GPU that "auto" chose, and it cannot so much
@@ -90,6 +104,7 @@ class Engine::State {
     }
   }
 
+  std::atomic<bool> is_started_ = false;
   FutureDevice chosen_;
   FutureDevice cpu_;
 };
@@ -102,6 +117,7 @@ Engine::~Engine() = default;
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
   Observer observer(callbacks);
   const Warn& warn = observer.callbacks.on_warning;
+  const std::future<void> starting = state_->start();
   const Task task(job, warn);
   return state_->on_a_device(task, observer, [&](Device& device) {
     const Plan plan = make_blueprint(task, device, warn).plan();
@@ -111,6 +127,7 @@ Report Engine::plan(const Job& job, const Callbacks& callbacks) {
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
   const Stopwatch running;
+  const std::future<void> starting = state_->start();
   Observer observer(callbacks);
   const Warn& warn = observer.callbacks.on_warning;
   const Task task(job, warn);

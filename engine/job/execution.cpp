@@ -55,7 +55,7 @@ class Execution {
   std::unique_ptr<Destination> open_destination(std::size_t product) {
     const Output& output = task_.products[product].output;
     const auto& [format, raster] = blueprint_.files[product];
-    if (!is_file(output)) return borrow(output, raster, task_.turn);
+    if (!is_file(output)) return borrow(output, raster, task_.turn, callbacks_.on_warning);
     return std::make_unique<FileSink>(
         output, format, raster,
         SinkContext{task_.files_read(), facts_of(task_, blueprint_, product), task_.job.resume,
@@ -110,6 +110,8 @@ class Execution {
 
   void check_stop() const {
     if (!callbacks_.should_stop || !callbacks_.should_stop()) return;
+    if (!std::ranges::all_of(task_.job.chains, is_file, &Chain::output))
+      fail(ErrorKind::cancelled, "stopped; what is not a file may be written in part");
     std::vector<std::string> paths;
     for (const Chain& chain : task_.job.chains) paths.push_back(chain.output.name());
     fail(ErrorKind::cancelled, "stopped; {} {} not written", join(paths),

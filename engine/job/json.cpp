@@ -1,9 +1,11 @@
 // The keys here are part of the contract with users' scripts: add to them, but never rename one.
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 
+#include "core/parse.hpp"
 #include "kernel/values.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -18,6 +20,7 @@ std::string dump(const Json& json) {
 }
 
 Json describe(Size size) { return {size.width, size.height}; }
+Json describe(const Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
 
 Json describe(const DeviceInfo& device) {
   Json json{{"index", device.index},
@@ -68,7 +71,7 @@ Json describe(const Plan& plan) {
           {"storage", to_string(plan.storage)},
           {"precision", to_string(plan.precision)},
           {"raster", describe(plan.raster)},
-          {"window", {plan.window.x, plan.window.y, plan.window.width, plan.window.height}},
+          {"window", describe(plan.window)},
           {"tile", describe(plan.tile)},
           {"halo", {plan.halo.x, plan.halo.y}},
           {"tiles", plan.tiles},
@@ -149,6 +152,19 @@ Json describe(const KernelOutput& output) {
   return json;
 }
 
+Json describe(const BandInfo& band) {
+  Json json{{"type", to_string(band.type)},
+            {"nodata", nullptr},
+            {"unit", band.unit},
+            {"description", band.description}};
+  const auto number_or_word = [](auto value) {
+    return std::isfinite(static_cast<double>(value)) ? Json(value) : Json(fmt::format("{}", value));
+  };
+  if (band.nodata) json["nodata"] = std::visit(number_or_word, *band.nodata);
+  return json;
+}
+
+Json describe(const RasterInfo& raster);
 Json describe(const Kernel& kernel);
 
 template <typename Thing>
@@ -156,6 +172,14 @@ Json describe_all(const std::vector<Thing>& things) {
   Json list = Json::array();
   for (const Thing& thing : things) list.push_back(describe(thing));
   return list;
+}
+
+Json describe(const RasterInfo& raster) {
+  const auto& [transform, crs] = raster.georeference;
+  return {{"size", describe(raster.size)},
+          {"bands", describe_all(raster.bands)},
+          {"geotransform", transform ? Json(*transform) : Json()},
+          {"crs", crs}};
 }
 
 Json describe(const Kernel& kernel) {
@@ -176,6 +200,14 @@ std::string to_json(const Report& report) {
   if (report.outcome) json.update(describe(*report.outcome));
   json["warnings"] = report.warnings;
   return dump(json);
+}
+
+std::string to_json(const Outline& outline) {
+  return dump({{"raster", describe(outline.raster)},
+               {"window", describe(outline.window)},
+               {"halo", {outline.halo.x, outline.halo.y}},
+               {"outputs", describe_all(outline.outputs)},
+               {"warnings", outline.warnings}});
 }
 
 std::string to_json(const std::vector<DeviceInfo>& devices) { return dump(describe_all(devices)); }

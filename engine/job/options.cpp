@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "rasterproc/job.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
+#include "job/destinations.hpp"
 
 namespace rasterproc {
 namespace {
@@ -60,7 +61,8 @@ std::vector<Band> output_bands(const Task& task, const Product& product, Precisi
          std::visit([](auto value) { return fmt::format("{}", value); }, *output.nodata));
   }
   if (!output.mask) {
-    const NoData wanted = output.nodata.value_or(own.nodata);
+    const bool takes_nan = is_floating(band.type) && !declares_nodata(output);
+    const NoData wanted = output.nodata.value_or(takes_nan ? std::nan("") : own.nodata);
     band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
   }
 

@@ -54,11 +54,12 @@ class Mosaic {
     const Product& product = task_.products[0];
     const Precision precision = best_precision(task_);
     std::string facts =
-        fmt::format("{} {} {} {} {}\n", part.width, part.height, to_string(precision),
+        fmt::format("{} {} {} {} {} {}\n", part.width, part.height, job.check, to_string(precision),
                     job.resources.storage ? to_string(*job.resources.storage) : "",
                     join(product.output.creation_options));
-    for (const auto& [name, value] : facts_of(task_, product, lay_out(task_, product, precision)))
-      facts += value + "\n";
+    const Blueprint::File file = lay_out(task_, product, precision);
+    check_vrt_holds(file.raster.bands[0].type);
+    for (const auto& [name, value] : facts_of(task_, product, file)) facts += value + "\n";
     own_folder_ = folder_ / digest(facts);
     // To run a finished job again is no reason to ask for --overwrite.
     staged_.emplace(path_, product.output.overwrite || was_used(own_folder_), task_.files_read());
@@ -75,7 +76,7 @@ class Mosaic {
     for (std::int64_t index = 0; index < grid_.count(); ++index) {
       const Rect window = grid_[index];
       const std::string path = own_folder_ / fmt::format("{}_{}.tif", window.y, window.x);
-      all.push_back({window, path, is_raster_of(window.size(), path)});
+      all.push_back({window, path, is_whole_tiff(window.size(), path)});
     }
     return all;
   }
@@ -91,6 +92,8 @@ class Mosaic {
       placed.push_back({in_vrt(own_folder_) + fs::path(path).filename().string(),
                         moved(window, -task_.window.x, -task_.window.y)});
     }
+    // It is this job's already, and may have been edited since.
+    if (was_used(own_folder_) && !job_.chains[0].output.overwrite) return;
     staged_->clear();
     std::ofstream file(staged_->file());
     file << vrt_text(task_.window.size(), placed, all[0].path);

@@ -50,9 +50,9 @@ Rect cells_held(const Array& array) {
 
 std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRequest> bands,
                                           const std::string& name) {
-  check_view(array.cells, name);
+  check_view(array.cells, name, true);
   if (array.mask) {
-    check_view(*array.mask, "the mask");
+    check_view(*array.mask, "the mask", true);
     if (array.mask->size != array.cells.size || size_of(array.mask->type) != 1)
       fail(ErrorKind::usage, "the mask must have one byte for each cell of {}", name);
   }

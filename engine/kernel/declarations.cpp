@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "kernel/values.hpp"

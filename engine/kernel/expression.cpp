@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "rasterproc/types.hpp"
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/declarations.hpp"
 #include "kernel/values.hpp"

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/source_text.hpp"
 #include "rasterproc/types.hpp"

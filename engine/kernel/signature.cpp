@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 

@@ -56,7 +56,7 @@ void Outbox::write_down_to(std::size_t most) {
     }
     const std::shared_ptr<Parcel> parcel = std::move(parcels_.front());
     parcels_.pop_front();
-    busy_.add(parcel->write.get());
+    busy_.add([write = parcel->write.get()] { isolated(write); });
     finished_.insert(parcel->block);
     pool_.give_back(std::move(parcel->memory));
   }

@@ -15,6 +15,8 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   });
 }
 
+void isolated(const std::function<void()>& action) { tbb::this_task_arena::isolate(action); }
+
 struct Errands::Group {
   tbb::task_group_context context{tbb::task_group_context::isolated};
   tbb::task_group tasks{context};

@@ -10,6 +10,10 @@ namespace rasterproc {
 /// throws, all are made, even if the pipeline round them is being cancelled.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& action);
 
+/// Calls what may be the caller's code. If that uses TBB and waits, its thread must not take up
+/// another stage of the job meanwhile, which might wait for a lock that the thread holds.
+void isolated(const std::function<void()>& action);
+
 /// Work that idle threads may take up, and that may never be done.
 class Errands {
  public:

@@ -55,7 +55,7 @@ TileReader::Entry& TileReader::entry_for(std::int64_t block, std::int64_t tile) 
 
 void TileReader::decode(std::int64_t block, Entry& entry) {
   BlockPool::Block memory = pool_.take();
-  busy_.add([&] { source_.read(blocks_[block], memory.get()); });
+  busy_.add([&] { isolated([&] { source_.read(blocks_[block], memory.get()); }); });
   entry.block = std::move(memory);
   ++blocks_decoded_;
 }

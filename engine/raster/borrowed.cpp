@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/rect.hpp"
+#include "raster/values.hpp"
 #include "raster/views.hpp"
 
 namespace rasterproc {
@@ -51,11 +52,14 @@ BorrowedSink::BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex
     : raster_(std::move(raster)), sink_(std::move(sink)), turn_(turn) {}
 
 BlockSink::Write BorrowedSink::encode(const Rect& cells, std::byte* block) {
+  if (raster_.bands[0].has_mask) merge_masks(raster_, block);
   const auto write = [this, cells, block] {
-    for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
-      sink_->write(static_cast<int>(band) + 1, cells,
-                   part_of(values_in(raster_, band, block), whole(cells.size())));
-    }
+    const Rect filled = whole(cells.size());
+    int number = 0;
+    for (std::size_t band = 0; band < raster_.bands.size(); ++band)
+      sink_->write(++number, cells, part_of(values_in(raster_, band, block), filled));
+    if (raster_.bands[0].has_mask)
+      sink_->write(++number, cells, part_of(mask_in(raster_, 0, block), filled));
   };
   if (turn_ == nullptr) {
     write();
@@ -87,6 +91,8 @@ RasterInfo info_of(const Raster& raster) {
   for (const Band& band : raster.bands)
     info.bands.push_back(
         {band.type, band.nodata, band.scale, band.offset, band.unit, band.description});
+  if (raster.bands[0].has_mask)
+    info.bands.push_back({.type = PixelType::uint8, .description = "mask"});
   return info;
 }
 

@@ -56,6 +56,7 @@ class BorrowedSink final : public Destination {
 /// Writes each band to its view, on any number of threads at once.
 std::shared_ptr<Sink> sink_into(std::vector<View> bands);
 
+/// Of an output, whose mask is a band after the others.
 RasterInfo info_of(const Raster& raster);
 
 }  // namespace rasterproc

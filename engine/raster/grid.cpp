@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parse.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {

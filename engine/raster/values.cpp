@@ -181,4 +181,16 @@ void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::b
                   });
 }
 
+void merge_masks(const Raster& raster, std::byte* block) {
+  std::byte* merged = block + raster.mask_offset(0);
+  const std::int64_t cells = raster.block.area();
+  for (std::size_t band = 1; band < raster.bands.size(); ++band) {
+    std::transform(merged, merged + cells, block + raster.mask_offset(band), merged,
+                   std::bit_and());
+  }
+  for (std::size_t band = 1; band < raster.bands.size(); ++band) {
+    std::copy_n(merged, cells, block + raster.mask_offset(band));
+  }
+}
+
 }  // namespace rasterproc

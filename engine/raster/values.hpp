@@ -22,4 +22,7 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
 void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
           const Rect& block_cells);
 
+/// An output has one mask, which hides a cell that any band lacks. This gives it to every band.
+void merge_masks(const Raster& raster, std::byte* block);
+
 }  // namespace rasterproc

@@ -1,6 +1,7 @@
 #include "raster/views.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -11,15 +12,35 @@
 namespace rasterproc {
 namespace {
 
-/// The addresses of the first byte and of the one after the last.
-std::pair<std::intptr_t, std::intptr_t> extent_of(const ConstView& view) {
-  const auto start = reinterpret_cast<std::intptr_t>(view.data);
-  const std::int64_t across = (view.size.width - 1) * view.cell_bytes;
-  const std::int64_t down = (view.size.height - 1) * view.row_bytes;
-  constexpr std::int64_t none = 0;
-  return {start + std::min(across, none) + std::min(down, none),
-          start + std::max(across, none) + std::max(down, none) +
-              static_cast<std::int64_t>(size_of(view.type))};
+/// The addresses of the first byte and of the one after the last, leaving out the steps that are
+/// multiples of a `period`.
+std::pair<std::int64_t, std::int64_t> extent_of(const ConstView& view, std::int64_t period = 0) {
+  std::int64_t first = reinterpret_cast<std::intptr_t>(view.data);
+  std::int64_t end = first + static_cast<std::int64_t>(size_of(view.type));
+  for (const auto& [count, step] :
+       {std::pair(view.size.width, view.cell_bytes), {view.size.height, view.row_bytes}}) {
+    if (period == 0 || step % period != 0) (step < 0 ? first : end) += (count - 1) * step;
+  }
+  return {first, end};
+}
+
+/// Whether their bytes lie apart within each period.
+bool take_turns(const ConstView& a, const ConstView& b, std::int64_t period) {
+  if (period == 0) return false;
+  const auto [a_first, a_end] = extent_of(a, period);
+  const auto [b_first, b_end] = extent_of(b, period);
+  const std::int64_t gap = modulo(b_first - a_first, period);
+  return gap >= a_end - a_first && gap + b_end - b_first <= period;
+}
+
+/// As two bands of one image are, whatever pads its rows.
+bool are_interleaved(const ConstView& a, const ConstView& b) {
+  const std::int64_t gap =
+      std::abs(reinterpret_cast<std::intptr_t>(a.data) - reinterpret_cast<std::intptr_t>(b.data));
+  const auto cell = static_cast<std::int64_t>(std::max(size_of(a.type), size_of(b.type)));
+  return a.row_bytes == b.row_bytes && a.cell_bytes == b.cell_bytes && gap >= cell &&
+         gap + cell <= std::abs(a.cell_bytes) &&
+         std::abs(a.row_bytes) >= std::max(a.size.width, b.size.width) * std::abs(a.cell_bytes);
 }
 
 View layer_in(const Raster& raster, PixelType type, std::byte* layer) {
@@ -29,15 +50,29 @@ View layer_in(const Raster& raster, PixelType type, std::byte* layer) {
 
 }  // namespace
 
-void check_view(const ConstView& view, std::string_view what) {
+void check_view(const ConstView& view, std::string_view what, bool may_repeat) {
   if (whole(view.size).empty())
     fail(ErrorKind::usage, "{} has no cells: it is {} x {}", what, view.size.width,
          view.size.height);
   if (view.data == nullptr) fail(ErrorKind::usage, "{} is a null pointer", what);
+  std::array axes{std::pair(std::abs(view.cell_bytes), view.size.width),
+                  std::pair(std::abs(view.row_bytes), view.size.height)};
+  std::ranges::sort(axes);
+  auto spanned = static_cast<std::int64_t>(size_of(view.type));
+  for (const auto& [step, count] : axes) {
+    if (count == 1 || (step == 0 && may_repeat)) continue;
+    if (step < spanned)
+      fail(ErrorKind::usage,
+           "the cells of {} overlap; its strides are too short, at {} and {} bytes", what,
+           view.cell_bytes, view.row_bytes);
+    spanned += (count - 1) * step;
+  }
 }
 
 bool overlap(const ConstView& a, const ConstView& b) {
-  return extent_of(a).first < extent_of(b).second && extent_of(b).first < extent_of(a).second;
+  return extent_of(a).first < extent_of(b).second && extent_of(b).first < extent_of(a).second &&
+         !take_turns(a, b, std::abs(a.row_bytes)) && !take_turns(a, b, std::abs(a.cell_bytes)) &&
+         !are_interleaved(a, b);
 }
 
 void copy_cells(const ConstView& from, const View& to) {

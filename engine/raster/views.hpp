@@ -7,10 +7,11 @@
 
 namespace rasterproc {
 
-/// Throws a usage error, about `what`, unless the view could be of real memory.
-void check_view(const ConstView& view, std::string_view what);
+/// Throws a usage error, about `what`, unless the view is of memory in which each cell has its own
+/// bytes. One that `may_repeat` can have steps of 0 as well.
+void check_view(const ConstView& view, std::string_view what, bool may_repeat);
 
-/// Whether the stretches of memory that they span have a byte in common.
+/// Whether they may share a byte. Views that lie side by side in rows, or are interleaved, do not.
 bool overlap(const ConstView& a, const ConstView& b);
 
 template <typename Void>

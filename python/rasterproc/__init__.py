@@ -1,7 +1,7 @@
 """Runs OpenCL kernels over rasters of any size: files with `run`, and arrays with `apply`."""
 
 from rasterproc._apply import apply
-from rasterproc._engines import Progress, Report, devices
+from rasterproc._engines import devices
 from rasterproc._errors import (
     BudgetError,
     DeviceError,
@@ -15,6 +15,7 @@ from rasterproc._errors import (
 from rasterproc._files import plan, run
 from rasterproc._kernels import Kernel, Step, kernels
 from rasterproc._native import version as _version
+from rasterproc._running import Progress, Report
 
 __version__ = _version()
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from rasterproc._arrays import Band, Grid, Operation
-from rasterproc._engines import Progress
+from rasterproc._arrays import Band, Operation, Transform
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels
 from rasterproc._lazy import apply_lazily
 from rasterproc._request import ONLY_FOR_FILES, Request
+from rasterproc._running import Progress
 
 
 def _is_a(value: Any, module: str, name: str) -> bool:
@@ -29,41 +29,58 @@ def _crs_text(crs: Any) -> str:
     return f"EPSG:{crs}" if isinstance(crs, int | np.integer) else str(crs or "")
 
 
-def _transform_for(cell_size: Any, signs: tuple[int, int]) -> tuple[float, ...]:
+def _transform_for(cell_size: Any, signs: tuple[int, int]) -> Transform:
     sizes = np.ravel(cell_size).astype(float).tolist()
+    if len(sizes) == 2:
+        sizes[1] = abs(sizes[1])  # as a resolution, it is negative for north up
     if len(sizes) not in (1, 2) or not all(0 < size < math.inf for size in sizes):
         raise UsageError(f"`cell_size` is one positive number, or two for x and y, not {cell_size}")
     return (0, signs[0] * sizes[0], 0, 0, 0, signs[1] * sizes[-1])
 
 
-def _grid_for(labelled: Any, cell_size: Any, transform: Any, crs: Any) -> Grid:
+def _given_transform(transform: Any, geotransform: Sequence[float] | None) -> Transform | None:
+    """Six bare numbers could be in either order, and the wrong one would give no error."""
+    if transform is not None and (geotransform is not None or not hasattr(transform, "to_gdal")):
+        raise UsageError("`transform` is an Affine; give GDAL's six numbers as `geotransform`")
+    numbers = geotransform if transform is None else transform.to_gdal()
+    if numbers is not None and len(numbers) != 6:
+        raise UsageError(f"`geotransform` is six numbers, not {len(numbers)}")
+    return None if numbers is None else tuple(map(float, numbers))
+
+
+def _grid_for(
+    labelled: Any, cell_size: Any, transform: Transform | None, crs: Any
+) -> tuple[Transform | None, str]:
     """What is given comes before what a DataArray says."""
     if labelled is not None:
-        from rasterproc import _labelled
+        from rasterproc import _coordinates
 
     if cell_size is not None:
         if transform is not None or crs is not None:
             raise UsageError("give `cell_size`, or else `transform` and `crs`")
-        signs = (1, -1) if labelled is None else _labelled.signs_of(labelled)
-        return Grid(_transform_for(cell_size, signs))
-    if labelled is not None and crs is None:
-        crs = _labelled.crs_of(labelled)
+        signs = (1, -1) if labelled is None else _coordinates.signs_of(labelled)
+        return _transform_for(cell_size, signs), ""
+    text = _crs_text(_coordinates.crs_of(labelled) if labelled is not None and crs is None else crs)
     if labelled is not None and transform is None:
-        transform = _labelled.transform_of(labelled, has_crs=bool(crs))
-    if hasattr(transform, "to_gdal"):
-        transform = transform.to_gdal()
-    if transform is not None and len(transform) != 6:
-        raise UsageError("`transform` is an Affine, or GDAL's six numbers")
-    return Grid(None if transform is None else tuple(map(float, transform)), _crs_text(crs))
+        transform, text = _coordinates.grid_of(labelled, text)
+    if crs is not None and transform is None:
+        raise UsageError("a `crs` says nothing of the cells' size without a `transform`")
+    return transform, text
 
 
 def _check_shapes(arrays: Sequence[Any]) -> None:
     shapes = list(dict.fromkeys(array.shape for array in arrays))
-    if not shapes:
-        raise UsageError("give an array for each input of the kernel")
+    if not shapes or () in shapes:
+        raise UsageError(
+            "give an array for each input, and all else by keyword; for files, use run"
+        )
+    if any(math.isnan(size) for shape in shapes for size in shape):
+        raise UsageError(
+            "the sizes of the array's chunks are not known; call compute_chunk_sizes()"
+        )
     if len(shapes) > 1:
         raise UsageError(f"the arrays must have one shape, and have {shapes[0]} and {shapes[1]}")
-    if len(shapes[0]) < 2 or not all(size > 0 for size in shapes[0][-2:]):
+    if len(shapes[0]) < 2 or 0 in shapes[0][-2:]:
         raise UsageError(f"an array must have rows and columns, and this has the shape {shapes[0]}")
 
 
@@ -72,6 +89,7 @@ def apply(
     *arrays: Any,
     cell_size: float | tuple[float, float] | None = None,
     transform: Any = None,
+    geotransform: Sequence[float] | None = None,
     crs: Any = None,
     height_unit: str | None = None,
     progress: Progress | None = None,
@@ -84,27 +102,33 @@ def apply(
     along any others is a raster of its own. NaN is missing. In a result of integers, the kernel's
     nodata value is.
 
-    The grid is given by `cell_size` (north up, in the unit of the heights), or by `transform`
-    and `crs`, or else by a DataArray's coordinates. Other keywords are as for `run`. A list of
-    `outputs` adds a first axis.
+    The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
+    Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
+    keywords are as for `run`. A list of `outputs` adds a first axis.
     """
     request = Request.of(kernel, keywords, refused=ONLY_FOR_FILES)
     given = next((each for each in arrays if _is_a(each, "xarray", "DataArray")), None)
-    model, bands = None, [Band()] * len(arrays)
+    labelled: list[Any] = [None] * len(arrays)
+    bands = [Band()] * len(arrays)
     if given is not None:
         from rasterproc import _labelled
 
         ordered = _labelled.with_rows_and_columns_last(arrays)
         model = given.transpose(*ordered[0].dims)
-        bands = [_labelled.band_of(each) for each in ordered]
-        arrays = tuple(each.data for each in ordered)
-    if height_unit is not None:
-        bands = [dataclasses.replace(band, unit=height_unit) for band in bands]
+        labelled = [each if each.coords else model for each in ordered]
+        data, bands = map(list, zip(*map(_labelled.cells_and_band_of, ordered), strict=True))
+        arrays = tuple(data)
     is_lazy = [_is_a(each, "dask.array", "Array") for each in arrays]
     cells = [a if lazy else np.asanyarray(a) for a, lazy in zip(arrays, is_lazy, strict=True)]
     _check_shapes(cells)
 
-    operation = Operation(request, _grid_for(model, cell_size, transform, crs), bands, cells)
+    numbers = _given_transform(transform, geotransform)
+    grids = [_grid_for(each, cell_size, numbers, crs) for each in labelled]
+    bands = [
+        dataclasses.replace(band, transform=grid[0], crs=grid[1], unit=height_unit or band.unit)
+        for band, grid in zip(bands, grids, strict=True)
+    ]
+    operation = Operation(request, bands, cells)
     if not any(is_lazy):
         result = operation.compute(request, cells, (0, 0), operation.window, progress)
     elif progress is None:
@@ -112,6 +136,6 @@ def apply(
         result = apply_lazily(operation, cells)
     else:
         raise UsageError("`progress` does not apply to a lazy array; Dask shows its own")
-    if given is None or model is None:
+    if given is None:
         return result
     return _labelled.labelled_like(model, given.dims, result, operation)

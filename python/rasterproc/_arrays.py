@@ -11,29 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterproc import _native
-from rasterproc._engines import Progress, execute
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._request import Request
+from rasterproc._running import Progress, execute
 
 Window: TypeAlias = tuple[int, int, int, int]
-
-
-@dataclasses.dataclass(frozen=True)
-class Grid:
-    """Where the whole raster lies."""
-
-    transform: tuple[float, ...] | None = None
-    crs: str = ""
+Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
 
 
 @dataclasses.dataclass(frozen=True)
 class Band:
-    """What an array's numbers stand for."""
+    """What an array's numbers stand for, and where the whole raster lies."""
 
     nodata: float | None = None
     scale: float = 1
     offset: float = 0
     unit: str = ""
+    transform: Transform | None = None
+    crs: str = ""
 
 
 def _readable(array: NDArray[Any]) -> NDArray[Any]:
@@ -50,20 +45,17 @@ def _readable(array: NDArray[Any]) -> NDArray[Any]:
 class Operation:
     """A request on a raster, with its halo and the result's type worked out without any cells."""
 
-    def __init__(
-        self, request: Request, grid: Grid, bands: Sequence[Band], arrays: Sequence[Any]
-    ) -> None:
-        self.request, self.grid, self.bands = request, grid, bands
+    def __init__(self, request: Request, bands: Sequence[Band], arrays: Sequence[Any]) -> None:
+        self.request, self.bands = request, bands
         self.shape: tuple[int, int] = arrays[0].shape[-2:]
         stand_ins = [
             np.broadcast_to(_readable(np.zeros((), array.dtype)), self.shape) for array in arrays
         ]
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
         self.window, self.halo, outputs, self.warnings = job.outline()
-        dtype, nodata, _, _ = outputs[0]
-        self.dtype = np.dtype(dtype)
-        is_nan = self.dtype.kind == "f" and "nodata" not in request.options
-        self.nodata = math.nan if is_nan else nodata
+        self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
+        if self.nodata is None:
+            outputs.pop()  # the mask
         self.units = [unit for _, _, unit, _ in outputs]
         self.names = [name for _, _, _, name in outputs]
         self.output_axis = (len(outputs),) * (request.steps[-1]._lists_outputs or len(outputs) > 1)
@@ -77,18 +69,21 @@ class Operation:
         progress: Progress | None = None,
     ) -> NDArray[Any]:
         """The arrays hold the window and its halo, and start at that column and row."""
-        request = request.but(window=window, nodata=self.nodata)
+        request = request.but(window=window)
         stack = arrays[0].shape[:-2]
         result: NDArray[Any] = np.empty((len(self.names), *stack, window[3], window[2]), self.dtype)
+        masks = [np.empty(result.shape[1:], np.uint8)] if self.nodata is None else []
         warnings: list[str] = []
         for number, index in enumerate(np.ndindex(stack)):
             inputs = self._inputs([array[index] for array in arrays], origin)
-            job = request.job(inputs, [band[index] for band in result])
+            job = request.job(inputs, [band[index] for band in (*result, *masks)])
             told = progress and _for_layer(progress, number, math.prod(stack))
-            warnings += execute(job, request.device, told)["warnings"]
+            warnings += execute(job, request, told)["warnings"]
         warn_of(dict.fromkeys(warnings))
         if not self.output_axis:
             result = result[0]
+        if self.nodata is None:
+            return np.ma.MaskedArray(result, np.broadcast_to(masks[0] == 0, result.shape).copy())
         if not any(np.ma.isMaskedArray(array) for array in arrays):
             return result
         missing = np.isnan(result) if math.isnan(self.nodata) else result == self.nodata
@@ -100,15 +95,17 @@ class Operation:
         inputs = []
         for index, (array, band) in enumerate(zip(arrays, self.bands, strict=True)):
             hidden = np.ma.getmask(array)
-            nodata = self.request.options.get("src_nodata", band.nodata)
+            options = self.request.input_options(index, len(arrays))
+            if not options:
+                options = self.request.but(src_nodata=band.nodata).input_options(0, 1)
             inputs.append(
                 _native.Input.from_array(
                     _readable(np.ma.getdata(array)),
                     None if hidden is np.ma.nomask else _readable(~np.asarray(hidden)),
                     (*origin, self.shape[1], self.shape[0]),
-                    (self.grid.transform, self.grid.crs),
+                    (band.transform, band.crs),
                     (band.scale, band.offset, band.unit),
-                    self.request.but(src_nodata=nodata).input_options(index, len(arrays)),
+                    options,
                 )
             )
         return inputs

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
+import operator
 import os
+import re
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from distributed import as_completed
 
 from rasterproc import _native
-from rasterproc._engines import Progress, Report, execute
-from rasterproc._errors import UsageError
+from rasterproc._errors import OutputError, UsageError
 from rasterproc._placement import placed
 from rasterproc._request import Request
+from rasterproc._running import Progress, Report, execute
+
+_SECONDS_TO_WAIT = 60
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,10 +35,21 @@ class Mosaic:
 
     def compute(self, part: _native.Part) -> Report:
         with placed(self.request) as request:
-            try:
-                return execute(self._job(request.but(resume=True)).for_part(part), request.device)
-            except UsageError:  # a worker with another kind of device began it
-                return execute(self._job(request.but(resume=False)).for_part(part), request.device)
+            # A task of a run that was stopped, or of a worker that is thought dead, may hold it.
+            for _ in range(_SECONDS_TO_WAIT):
+                try:
+                    return self._resume(request, part)
+                except OutputError as error:
+                    if "another job is writing" not in str(error):
+                        raise
+                time.sleep(1)
+            return self._resume(request, part)
+
+    def _resume(self, request: Request, part: _native.Part) -> Report:
+        try:
+            return execute(self._job(request.but(resume=True)).for_part(part), request)
+        except UsageError:  # a worker with another kind of device began it
+            return execute(self._job(request.but(resume=False)).for_part(part), request)
 
     def join(self) -> None:
         self._job(self.request).join(self.part_size)
@@ -70,6 +86,21 @@ def _compute_all(
     return reports
 
 
+def _is_gdals_syntax(name: str) -> bool:
+    return not os.path.exists(name) and re.match(r"<|/vsi|\w+:", name) is not None
+
+
+def _size_from(part_size: Any) -> tuple[int, int]:
+    if part_size is None:
+        return 8192, 8192
+    sides = part_size if isinstance(part_size, tuple | list) else (part_size, part_size)
+    try:
+        width, height = map(operator.index, sides)
+    except (TypeError, ValueError):
+        raise UsageError(f"`part_size` is one whole number or two, not {part_size!r}") from None
+    return width, height
+
+
 def run_in_parts(
     client: Any,
     request: Request,
@@ -78,14 +109,10 @@ def run_in_parts(
     part_size: int | tuple[int, int] | None,
     progress: Progress | None,
 ) -> Report:
-    size = 8192 if part_size is None else part_size
-    mosaic = Mosaic(
-        request,
-        # A worker may have started in another folder.
-        [os.path.abspath(name) if os.path.exists(name) else name for name in inputs],
-        os.path.abspath(output),
-        size if isinstance(size, tuple | list) else (size, size),
-    )
+    client = client.get_client() if hasattr(client, "scheduler_address") else client
+    # A worker may have started in another folder.
+    names = [name if _is_gdals_syntax(name) else os.path.abspath(name) for name in inputs]
+    mosaic = Mosaic(request, names, os.path.abspath(output), _size_from(part_size))
     parts = client.submit(mosaic.split, pure=False).result()
     reports = _compute_all(client, mosaic, parts, progress or (lambda done, total: None))
     client.submit(mosaic.join, pure=False).result()

@@ -1,24 +1,16 @@
-"""The process's engines, one for each device, and waiting for them in a way that Ctrl-C ends."""
+"""The process's engines, one for each device."""
 
-import concurrent.futures
 import json
 import os
 import threading
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from rasterproc import _native
 from rasterproc._errors import DeviceError
 
-Report: TypeAlias = dict[str, Any]
-Progress: TypeAlias = Callable[[int, int], object]
-
-_POLL_SECONDS = 0.05
-
 _lock = threading.Lock()
 _engines: dict[str, _native.Engine] = {}
 _started_in: int | None = None
-_helpers = concurrent.futures.ThreadPoolExecutor(max_workers=256, thread_name_prefix="rasterproc")
 
 
 def _note_start() -> None:
@@ -51,35 +43,3 @@ def engine_for(device: str) -> _native.Engine:
         if device not in _engines:
             _engines[device] = _native.Engine(device)
         return _engines[device]
-
-
-def execute(
-    job: _native.Job, device: str, progress: Progress | None = None, *, only_plan: bool = False
-) -> Report:
-    engine = engine_for(device)
-    work = engine.plan if only_plan else engine.run
-    watch = _native.Watch()
-    if progress is None and threading.current_thread() is not threading.main_thread():
-        text = work(job, watch)
-    else:
-        text = _wait_for(_helpers.submit(work, job, watch), watch, progress)
-    report: Report = json.loads(text)
-    return report
-
-
-def _wait_for(
-    work: concurrent.futures.Future[str], watch: _native.Watch, progress: Progress | None
-) -> str:
-    """Python runs signal handlers only on the main thread, and only while that is in Python."""
-    try:
-        told, is_done = (0, 0), False
-        while not is_done:
-            is_done = bool(concurrent.futures.wait([work], _POLL_SECONDS).done)
-            if progress is not None and (now := watch.progress()) != told:
-                progress(*now)
-                told = now
-    except BaseException:
-        watch.stop()
-        concurrent.futures.wait([work])
-        raise
-    return work.result()

@@ -56,7 +56,10 @@ _KEYWORDS = {
 
 def _with_keywords(message: str) -> str:
     """The engine names options as the command line does."""
-    message = message.replace("--param ", "")
+    message = message.replace("--param ", "").replace("--calc takes", "the expression takes")
+    message = message.replace("; give a file for each, or one file and a --band for each", "")
+    if message.startswith("the array"):
+        message = message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
     return re.sub(
         r"(?<![\w-])--([a-z-]+)",
         lambda flag: f"`{_KEYWORDS[flag[1]]}`" if flag[1] in _KEYWORDS else flag[0],

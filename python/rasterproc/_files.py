@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from rasterproc._engines import Progress, Report, execute
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels, PathName
 from rasterproc._request import Request
+from rasterproc._running import Progress, Report, execute
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -55,7 +55,7 @@ def run(
     elif part_size is not None:
         raise UsageError("`part_size` is for a run with a `client`")
     else:
-        report = execute(request.job_for_files(names, path), request.device, progress)
+        report = execute(request.job_for_files(names, path), request, progress)
     warn_of(report["warnings"])
     return report
 
@@ -69,4 +69,4 @@ def plan(
     """The tiles and the memory bill that `run` would have. Computes and writes nothing."""
     request = Request.of(kernel, keywords)
     job = request.job_for_files(_names_of(inputs), os.fsdecode(output))
-    return execute(job, request.device, only_plan=True)
+    return execute(job, request, only_plan=True)

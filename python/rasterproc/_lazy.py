@@ -60,7 +60,9 @@ def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
     starts = [[0, *itertools.accumulate(sizes)] for sizes in (rows, columns)]
 
     meta = np.empty((0,) * (len(operation.output_axis) + model.ndim), operation.dtype)
-    is_masked = any(np.ma.isMaskedArray(array._meta) for array in chunked)
+    is_masked = operation.nodata is None or any(
+        np.ma.isMaskedArray(array._meta) for array in chunked
+    )
     result = da.map_blocks(
         _Chunks(operation, starts[0], starts[1], depth).compute,
         *(da.overlap.overlap(array, depths, boundary="none") for array in chunked),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Options: TypeAlias = Sequence[tuple[str, bytes]]
 _Window: TypeAlias = tuple[int, int, int, int]
 Part: TypeAlias = tuple[_Window, bytes, bool]  # its window, its path, and whether it is finished
-_Output: TypeAlias = tuple[str, float, str, str]  # type, nodata, unit and name
+_Output: TypeAlias = tuple[str, float | None, str, str]  # type, nodata, unit and name
 
 def version() -> str: ...
 def list_devices() -> str: ...
@@ -56,6 +56,7 @@ class Job:
 
 class Watch:
     def stop(self) -> None: ...
+    def is_stopped(self) -> bool: ...
     def progress(self) -> tuple[int, int]: ...
 
 class Engine:

@@ -1,6 +1,7 @@
 """Which device a worker of Dask takes, and how much of it and of its host."""
 
 import contextlib
+import dataclasses
 import functools
 import os
 import sys
@@ -36,6 +37,11 @@ def _neighbours(address: str, _period: int) -> list[str]:
     return sorted({address, *(other for other in everyone if get_address_host(other) == host)})
 
 
+def _is_exiting() -> bool:
+    """Python waits for the threads of Dask's default scheduler before it calls `atexit`."""
+    return getattr(threading, "_SHUTTING_DOWN", False)
+
+
 def _bytes_in(request: Request, option: str) -> int | None:
     size = request.options.get(option)
     return None if size is None else _native.parse_bytes(str(size))
@@ -43,11 +49,18 @@ def _bytes_in(request: Request, option: str) -> int | None:
 
 @contextlib.contextmanager
 def placed(request: Request) -> Iterator[Request]:
-    """On a worker, waits for its turn and gives the request that worker's share. Elsewhere, all."""
+    """On a worker, waits for its turn and gives the request that worker's share. Elsewhere, all.
+
+    Dask cannot interrupt a task, so the request also says how to tell that no one wants it.
+    """
     worker = _this_worker()
     if worker is None:
-        yield request
+        yield dataclasses.replace(request, is_abandoned=_is_exiting)
         return
+    task = worker.state.tasks.get(worker.get_current_task())
+    request = dataclasses.replace(
+        request, is_abandoned=lambda: task is None or task.state == "cancelled"
+    )
     with _turn:
         workers = _neighbours(worker.address, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
         twins = devices(like=request.device)

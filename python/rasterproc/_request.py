@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,15 @@ def _texts_of(name: str, value: Any) -> list[str]:
         if isinstance(value, Mapping):
             return [f"{key}={text_of(each)}" for key, each in value.items()]
         return [value] if isinstance(value, str) else list(value)
-    if name == "dtype" and not isinstance(value, str):
-        return [np.dtype(value).name]
+    if (
+        name == "dtype" and str(value).lower() != "byte"
+    ):  # which is signed to NumPy, but not to GDAL
+        with contextlib.suppress(TypeError):
+            return [np.dtype(value).name]
     if name == "tile":
-        return [text_of((value, value) if isinstance(value, int) else value, "x")]
+        return [text_of((value, value) if isinstance(value, int | np.integer) else value, "x")]
+    if name == "window" and hasattr(value, "col_off"):  # rasterio's
+        return [text_of([f"{number:.15g}" for number in value.flatten()])]
     return [text_of(value)]
 
 
@@ -55,6 +61,7 @@ class Request:
 
     steps: Sequence[Step]
     options: Mapping[str, Any]
+    is_abandoned: Callable[[], bool] | None = None  # polled while the job runs
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
@@ -82,7 +89,7 @@ class Request:
     def but(self, **options: Any) -> Request:
         """With other options. None removes one."""
         merged = {**self.options, **options}
-        return Request(self.steps, {k: v for k, v in merged.items() if v is not None})
+        return dataclasses.replace(self, options={k: v for k, v in merged.items() if v is not None})
 
     def input_options(self, index: int, count: int) -> _native.Options:
         """A list has a value for each input."""

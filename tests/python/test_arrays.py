@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from rasterio.crs import CRS
+from rasterio.transform import Affine
 
 import rasterproc
 from rasterproc import Kernel, UsageError, apply
@@ -25,7 +26,7 @@ def test_an_array_gives_the_bits_of_a_file():
     cells = terrain()
     assert_same(apply("svf", cells, cell_size=2, radius=4), from_file("svf", cells, radius="8m"))
     assert_same(apply("slope", cells, **DEGREES), from_file("slope", cells, DEGREES))
-    grid = {"transform": DEGREES["transform"].to_gdal(), "crs": CRS.from_epsg(4326)}
+    grid = {"geotransform": DEGREES["transform"].to_gdal(), "crs": CRS.from_epsg(4326)}
     assert_same(apply("slope", cells, window=(3, 4, 9, 8), **grid), read("out.tif")[4:12, 3:12])
 
 
@@ -65,6 +66,8 @@ def test_masked_arrays_stay_masked():
 def test_nodata_may_be_named_on_both_sides():
     result = apply(SAME, np.array([[1, -9999, 3]], np.int16), src_nodata=-9999, nodata=-1)
     assert result.tolist() == [[1, -1, 3]]
+    result = apply(SAME, [[0, np.nan, 255]], dtype="u1", nodata="none")
+    assert result.tolist() == [[0, None, 255]]
 
 
 def test_outputs_and_layers_are_leading_axes():
@@ -94,7 +97,11 @@ def test_weights_may_be_an_array():
         ([np.ones((5, 5))] * 2, {}, "takes 1 input"),
         ([np.ones((5, 5))], {"cell_size": -1}, "positive"),
         ([np.ones((5, 5))], {"cell_size": 1, "crs": 4326}, "or else"),
-        ([np.ones((5, 5))], {"crs": "Atlantis"}, "not a CRS"),
+        ([np.ones((5, 5))], {**UTM, "crs": "Atlantis"}, "not a CRS"),
+        ([np.ones((5, 5))], {"crs": 4326}, "without a `transform`"),
+        ([np.ones((5, 5))], {"transform": UTM["transform"][:6]}, "as `geotransform`"),
+        (["dem.tif"], {}, "for files, use run"),
+        ([labelled(terrain()).assign_attrs(scales=(1, 2))], {}, "mask_and_scale"),
         ([np.ones((5, 5))], {"compress": True}, "does not apply"),
         ([labelled(terrain()).isel(x=[0, 1, 5])], {}, "evenly spaced"),
         ([labelled(terrain()), labelled(terrain(), DEGREES)], {}, "same grid"),
@@ -113,7 +120,7 @@ def test_coordinates_give_the_cell_size_and_the_way_up():
     for keywords in {}, {"cell_size": 2}:
         xr.testing.assert_allclose(apply("aspect", dem[::-1], **keywords), wanted[::-1], atol=0.01)
     slopes = apply("slope", dem, window=(1, 2, 3, 4))
-    assert (slopes.name, slopes.attrs) == ("slope", {"units": "degree"})
+    assert (slopes.name, slopes.units) == ("slope", "degree")
     xr.testing.assert_equal(slopes.x, dem.x[1:4])
 
 
@@ -132,8 +139,57 @@ def test_degrees_are_known_by_name_or_by_a_grid_mapping():
         apply("slope", labelled(terrain(), DEGREES))
 
 
+def test_other_coordinates_serve_if_the_dimensions_have_none():
+    dem = labelled(terrain(), DEGREES, ("lat", "lon"))
+    wanted = apply("slope", dem).values
+    along = xr.DataArray(
+        terrain(), {"lat": ("j", dem.lat.values), "lon": ("i", dem.lon.values)}, ("j", "i")
+    )
+    assert_same(apply("slope", along).values, wanted)
+    lat, lon = (each.variable for each in xr.broadcast(along.lat, along.lon))
+    assert_same(apply("slope", along.assign_coords(lat=lat, lon=lon)).values, wanted)
+    with pytest.raises(UsageError, match="evenly spaced"):
+        apply("slope", along.assign_coords(lat=lat + (lon - 10) ** 2, lon=lon))
+
+
+def test_a_rotated_grid_is_followed_through_slices():
+    grid = {**UTM, "transform": UTM["transform"] @ Affine.rotation(30)}
+    x, y = grid["transform"] @ np.meshgrid(np.arange(90) + 0.5, np.arange(70) + 0.5)
+    mapping = {"GeoTransform": " ".join(map(repr, grid["transform"].to_gdal()))}
+    coordinates = {"xc": (("y", "x"), x), "yc": (("y", "x"), y), "spatial_ref": ((), 0, mapping)}
+    dem = xr.DataArray(terrain(), coordinates, ("y", "x"))
+    assert_same(apply("aspect", dem).values, from_file("aspect", terrain(), grid))
+    np.testing.assert_allclose(apply("aspect", dem[::-1])[::-1], read("out.tif"), atol=0.01)
+    wanted = apply("slope", terrain()[::2, ::2], cell_size=4)
+    np.testing.assert_allclose(apply("slope", dem[::2, ::2]), wanted, atol=0.01)
+    moved = apply("slope", dem, window=(3, 4, 5, 6)).spatial_ref.GeoTransform.split()
+    assert (float(moved[0]), float(moved[3])) == pytest.approx(grid["transform"] @ (3, 4))
+
+
+@pytest.mark.parametrize(
+    ("unit", "attributes", "percent"),
+    [
+        ("kilometers", {}, 0.1),
+        ("km", {"crs": "EPSG:32632"}, 0.1),
+        ("m", {"units": "ft"}, 30.48),
+        ("ft", {}, 100),
+    ],
+)
+def test_the_units_of_coordinates_count(unit, attributes, percent):
+    axes = [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"]
+    ramp = xr.DataArray(np.float32([[0, 1, 2]] * 3), axes, attrs=attributes)
+    assert apply("slope", ramp, unit="percent")[1, 1] == pytest.approx(percent)
+
+
+def test_arrays_must_agree_on_the_crs():
+    a, b = (labelled(terrain()).assign_attrs(crs=crs) for crs in ("EPSG:32632", "EPSG:32633"))
+    with pytest.raises(rasterproc.InputError, match="their CRSs are"):
+        apply(Kernel.from_expression("A - B"), a, b)
+
+
 def test_attributes_that_xarray_has_not_applied_are():
     attributes = {"_FillValue": np.int16(-1), "scale_factor": 0.5, "add_offset": 10}
     packed = xr.DataArray(np.array([[2, -1]], np.int16), attrs=attributes)
     assert_same(apply(SAME, packed).values, np.array([[11, np.nan]], np.float32))
     assert apply(SAME, packed, dtype="uint8").attrs == {"_FillValue": 255}
+    assert apply(SAME, packed.assign_attrs(missing_value=[2, 3])).isnull().all()

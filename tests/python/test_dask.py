@@ -122,6 +122,23 @@ def test_a_failure_on_a_worker_is_raised_and_leaves_no_output(client):
         rasterproc.run("slope", "dem.tif", "out.tif", client=client)
 
 
+def test_stopping_a_run_stops_the_workers(client):
+    def give_up_once_begun(done, total):
+        while not list(Path().glob("out.parts/*/*partial/journal")):
+            time.sleep(0.05)
+        raise KeyboardInterrupt
+
+    write("dem.tif", terrain(2000, 2000))
+    slow = Kernel.from_source(SLOW)
+    with pytest.raises(KeyboardInterrupt):
+        rasterproc.run(slow, "dem.tif", "out.vrt", client=client, progress=give_up_once_begun)
+    for _ in range(600):  # the part would take an hour
+        if not any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()):
+            return
+        time.sleep(0.1)
+    raise AssertionError("the part is still being computed")
+
+
 def writer_of_a_part(workers):
     """Waits until one of these processes is in the middle of a part, and returns it frozen."""
     for _ in range(2000):

@@ -79,6 +79,25 @@ print(len({{line.split()[-1] for line in open("/proc/self/maps") if "/libgdal" i
     assert shell(sys.executable, "-c", script).split() == ["32632", "True", "2"]
 
 
+def test_an_exit_stops_the_jobs_of_daemons_and_of_dask():
+    script = f"""import atexit, os, signal, threading, time
+atexit.register(lambda: print(rasterproc.apply("slope", [[1.0] * 3] * 3)[1, 1]))
+import dask.array, numpy, rasterproc
+signal.signal(signal.SIGINT, signal.default_int_handler)
+slow, begun = rasterproc.Kernel.from_source({SLOW!r}), threading.Event()
+def work():
+    rasterproc.apply(slow, numpy.ones((2000, 2000), "f4"), progress=lambda *_: begun.set())
+threading.Thread(target=work, daemon=True).start()
+begun.wait()
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    rasterproc.apply(slow, dask.array.ones((2000, 4000), dtype="f4", chunks=2000)).compute()
+except KeyboardInterrupt:
+    pass
+"""
+    assert shell("timeout", 100, sys.executable, "-c", script) == "0.0\n"
+
+
 def test_a_forked_child_is_told_why_it_cannot_work():
     script = """import multiprocessing, rasterproc
 rasterproc.apply("slope", [[1.0]])

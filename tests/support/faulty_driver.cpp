@@ -1,11 +1,11 @@
 #include "support/faulty_driver.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <dlfcn.h>
 
 #include <cstring>
 #include <utility>
+
+#include "device/opencl.hpp"
 
 namespace {
 

@@ -151,6 +151,8 @@ std::string stored_bytes(const std::string& path, int band) {
   return bytes;
 }
 
+bool has_netcdf() { return GDALGetDriverByName("netCDF") != nullptr; }
+
 std::string gdalinfo(const std::string& path) {
   char* text = GDALInfo(open(path).get(), nullptr);
   std::string copy = text;

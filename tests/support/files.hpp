@@ -63,6 +63,9 @@ Cells read_overview(const std::string& path, int level, int band = 1);
 /// A band's bytes as GDAL decodes them, without any conversion.
 std::string stored_bytes(const std::string& path, int band = 1);
 
+/// In some builds of GDAL it is a plugin.
+bool has_netcdf();
+
 /// GDAL's own utilities.
 std::string gdalinfo(const std::string& path);
 std::string gdal_translate(const std::string& from, const std::string& to,

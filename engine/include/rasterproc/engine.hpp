@@ -34,7 +34,7 @@ struct Callbacks {
 class RASTERPROC_API Engine {
  public:
   /// `device` is "auto" (the best GPU, else a CPU), "gpu", "cpu", an index of list_devices(), or a
-  /// part of a name. It starts in the background; if it cannot, the first job says why.
+  /// part of a name. The first job starts it, and says why if it cannot.
   explicit Engine(const std::string& device = "auto");
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;

@@ -47,13 +47,15 @@ struct Step {
 /// Only a file is written all or nothing: a job that fails may have written a part of the others.
 struct RASTERPROC_API Output {
   /// A string is a path. Views, one for each band, and a dataset have the size of the job's window,
-  /// and settle the type. In a view of floats a missing cell is NaN, unless `nodata` is given.
+  /// and settle the type. Where no file or dataset declares otherwise, a missing float is NaN.
   std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*> to;
   std::string format{};                         ///< A GDAL driver. By default, by the extension.
   std::vector<std::string> creation_options{};  ///< GDAL's, as "KEY=VALUE".
   std::optional<PixelType> type{};              ///< By default, the kernel's.
   std::optional<NoData> nodata{};               ///< By default, the kernel's if the type holds it.
-  bool mask = false;                            ///< Mark missing cells with a mask, not a value.
+  /// Mark missing cells with a mask, not a value. For views and a Sink it is one more band, of
+  /// uint8: 0 where any of the others is missing, and else 255.
+  bool mask = false;
   bool overwrite = false;
   bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
   /// A PNG file to make as well: a small, stretched picture of the first band.
@@ -110,6 +112,7 @@ struct Outline {
 
 /// Opens the inputs and checks the arguments.
 RASTERPROC_API Outline outline(const Job& job);
+RASTERPROC_API std::string to_json(const Outline& outline);
 
 /// Sets an option from text, by its name on the command line without the dashes: "edge", "co",
 /// "device-memory". A flag takes "true" or "false". A mistake is a usage error.

@@ -46,7 +46,8 @@ constexpr PixelType pixel_type_of() {
   if constexpr (std::is_same_v<Cell, float> || std::is_same_v<Cell, double>) {
     return sizeof(Cell) == 4 ? float32 : float64;
   } else {
-    static_assert(std::is_integral_v<Cell>, "a cell is an integer, a float or a double");
+    static_assert(std::is_integral_v<Cell> && !std::is_same_v<Cell, bool>,
+                  "a cell is an integer, a float or a double");
     constexpr auto by_size = std::is_signed_v<Cell> ? std::array{int8, int16, int32, int64}
                                                     : std::array{uint8, uint16, uint32, uint64};
     return by_size[std::bit_width(sizeof(Cell)) - 1];

@@ -31,7 +31,7 @@ typedef enum rasterproc_status {
   RASTERPROC_EXHAUSTED = 6, /* The device ran out of memory while it worked. */
   RASTERPROC_DEVICE = 7,    /* There is no suitable device, or it failed. */
   RASTERPROC_CANCELLED = 8,
-  RASTERPROC_OTHER = 9 /* Such as a host that is out of memory. */
+  RASTERPROC_OTHER = 100 /* Such as a host that is out of memory. */
 } rasterproc_status;
 
 typedef enum rasterproc_type {
@@ -77,7 +77,8 @@ RASTERPROC_API const char* rasterproc_message(void);
 RASTERPROC_API rasterproc_status rasterproc_list_devices(const char** json);
 RASTERPROC_API rasterproc_status rasterproc_list_kernels(const char** json);
 
-/* `device` is as for --device; NULL is "auto". Each _free takes NULL too. */
+/* `device` is as for --device; NULL is "auto". The first job starts it, and fails if it cannot.
+ * Each _free takes NULL too. */
 RASTERPROC_API rasterproc_status rasterproc_engine_new(const char* device,
                                                        rasterproc_engine** engine);
 RASTERPROC_API void rasterproc_engine_free(rasterproc_engine* engine);
@@ -131,7 +132,8 @@ RASTERPROC_API rasterproc_status rasterproc_step_option(rasterproc_job* job, con
 
 RASTERPROC_API rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path);
 RASTERPROC_API rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset);
-/* A view for each band. In floats a missing cell is NaN, unless the option nodata is set. */
+/* A view for each band. Here and for a callback, a missing float is NaN unless the option nodata is
+ * set. With nodata "none", one more band follows: a mask of uint8, 0 where a cell is missing. */
 RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
@@ -151,7 +153,11 @@ RASTERPROC_API rasterproc_status rasterproc_set_callbacks(rasterproc_job* job,
                                                           rasterproc_should_stop should_stop,
                                                           void* user);
 
-/* A job may be planned and run any number of times. */
+/* Needs no device. Has the window, the halo, and for each output its size, georeferencing and the
+ * type and nodata value of its bands. Valid until the job is next used. */
+RASTERPROC_API rasterproc_status rasterproc_outline(rasterproc_job* job, const char** json);
+
+/* A job may be planned and run any number of times, with changes to its options and parameters. */
 RASTERPROC_API rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job);
 RASTERPROC_API rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job);
 /* As from --report, of the last plan or run. Valid until the job is next used. */

@@ -38,10 +38,6 @@ RASTERPROC_API std::string_view to_string(Precision precision);
 /// Each parser takes the whole text or throws a usage error that quotes it. None heeds the locale.
 RASTERPROC_API PixelType
 parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "Byte" is uint8.
-RASTERPROC_API Edge parse_edge(std::string_view text);
-RASTERPROC_API double parse_number(std::string_view text);
-RASTERPROC_API std::int64_t parse_integer(std::string_view text);
-RASTERPROC_API NoData parse_nodata(std::string_view text);
 RASTERPROC_API std::uint64_t parse_bytes(
     std::string_view text);  ///< "64M", "1.5G": powers of 1024.
 

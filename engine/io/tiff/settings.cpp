@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal.hpp"

@@ -6,24 +6,9 @@
 #include <utility>
 
 #include "io/tiff/cog.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
-namespace {
-
-/// A GeoTIFF has one mask, which must hide a cell that any band lacks.
-void merge_masks(const Raster& raster, std::byte* block) {
-  std::byte* merged = block + raster.mask_offset(0);
-  const std::int64_t cells = raster.block.area();
-  for (std::size_t band = 1; band < raster.bands.size(); ++band) {
-    std::transform(merged, merged + cells, block + raster.mask_offset(band), merged,
-                   std::bit_and());
-  }
-  for (std::size_t band = 1; band < raster.bands.size(); ++band) {
-    std::copy_n(merged, cells, block + raster.mask_offset(band));
-  }
-}
-
-}  // namespace
 
 TiffWriter::TiffWriter(std::filesystem::path path, std::filesystem::path store_path,
                        Journal& journal, Raster raster, TiffSettings settings)

@@ -1,0 +1,17 @@
+// More parsers like those of rasterproc/types.hpp.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+
+Edge parse_edge(std::string_view text);
+double parse_number(std::string_view text);
+std::int64_t parse_integer(std::string_view text);
+NoData parse_nodata(std::string_view text);
+
+}  // namespace rasterproc

@@ -1,0 +1,138 @@
+"""The grid of a DataArray of xarray, by the conventions of CF and of rioxarray."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from rasterproc._arrays import Transform
+from rasterproc._errors import UsageError
+
+_LONGITUDE = ("lon", "long", "longitude", "degrees_east", "degree_east")
+_LATITUDE = ("lat", "latitude", "degrees_north", "degree_north")
+X = ("x", "xc", "easting", "projection_x_coordinate", *_LONGITUDE)
+Y = ("y", "yc", "northing", "projection_y_coordinate", *_LATITUDE)
+
+_METRES = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
+    **dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1000.0),
+    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
+    **dict.fromkeys(("us-ft", "us survey foot", "us_survey_foot"), 1200 / 3937),
+}
+_WAY_OUT = "give `cell_size`, or `transform` and `crs`"
+
+
+def is_called(coordinate: xr.DataArray, words: Sequence[str]) -> bool:
+    marks = (coordinate.attrs.get(key) for key in ("axis", "standard_name", "units"))
+    return any(str(label).lower() in words for label in (coordinate.name, *marks))
+
+
+def grid_mapping_of(array: xr.DataArray) -> Hashable | None:
+    name = array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping") or "spatial_ref"
+    return name if name in array.coords else None
+
+
+def _stored(array: xr.DataArray, key: str) -> Any:
+    name = grid_mapping_of(array)
+    return None if name is None else array[name].attrs.get(key)
+
+
+def _map_coordinates(array: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray] | None:
+    """Those of the last two dimensions, or else others along them that are called x and y."""
+    rows, columns = array.dims[-2:]
+    if rows in array.coords and columns in array.coords:
+        return array[columns], array[rows]
+    along = [c for c in array.coords.values() if c.dims and set(c.dims) <= {rows, columns}]
+    x, y = (next((c for c in along if is_called(c, words)), None) for words in (X, Y))
+    return None if x is None or y is None else (x, y)
+
+
+def _plane_of(
+    array: xr.DataArray, coordinate: xr.DataArray, stored: Sequence[float] | None
+) -> tuple[float, ...]:
+    """Its value at the raster's corner, and its steps along a row and down a column.
+
+    The stored ones are taken if they still fit, since they have not been rounded.
+    """
+    if coordinate.dtype.kind not in "iuf":
+        raise UsageError(f"the coordinate {coordinate.name} is not numbers; {_WAY_OUT}")
+    dimensions = array.dims[:-3:-1]
+    most = 64 if coordinate.ndim == 2 else coordinate.size
+    picks = {
+        d: np.unique(np.linspace(0, array.sizes[d] - 1, most).round().astype(int))
+        for d in coordinate.dims
+    }
+    variable: Any = coordinate.variable.isel(picks)
+    sample = variable.set_dims(list(dimensions)).values
+    x, y = np.meshgrid(*(picks.get(d, [0]) for d in dimensions), indexing="ij")
+    rounding = 2 * float(np.spacing(np.abs(sample).max())) * (sample.dtype.kind == "f")
+    values = sample.astype(float)
+
+    def through_first(across: float, down: float) -> tuple[float, ...]:
+        return float(values[0, 0] - (across + down) / 2), float(across), float(down)
+
+    measured = through_first(
+        (values[-1, 0] - values[0, 0]) / max(x.max(), 1),
+        (values[0, -1] - values[0, 0]) / max(y.max(), 1),
+    )
+    guesses = [stored, through_first(*stored[1:]), measured] if stored else [measured]
+    for corner, across, down in guesses:
+        error = np.abs(corner + across * (x + 0.5) + down * (y + 0.5) - values).max()
+        step = max(abs(across), abs(down))
+        spans = all(
+            d in coordinate.dims or s == 0 for d, s in zip(dimensions, (across, down), strict=True)
+        )
+        if step > 0 and spans and error <= max(step / 100, rounding):
+            return corner, across, down
+    raise UsageError(
+        f"the coordinate {coordinate.name} lacks two or more evenly spaced values; {_WAY_OUT}"
+    )
+
+
+def transform_of(array: xr.DataArray) -> Transform | None:
+    """In the coordinates' own unit. The array has its rows and columns last."""
+    words = str(_stored(array, "GeoTransform")).split()
+    stored = tuple(map(float, words)) if len(words) == 6 else None
+    if (coordinates := _map_coordinates(array)) is None:
+        return stored
+    x, y = coordinates
+    return _plane_of(array, x, stored and stored[:3]) + _plane_of(array, y, stored and stored[3:])
+
+
+def crs_of(array: xr.DataArray) -> Any:
+    crs = _stored(array, "crs_wkt") or _stored(array, "spatial_ref") or array.attrs.get("crs")
+    coordinates = _map_coordinates(array)
+    if coordinates and all(map(is_called, coordinates, (_LONGITUDE, _LATITUDE))):
+        return crs if crs and not str(crs).startswith("PROJ") else "EPSG:4326"
+    return crs
+
+
+def grid_of(array: xr.DataArray, crs: str) -> tuple[Transform | None, str]:
+    """The transform in the unit of the CRS, which comes from the coordinates if there is none."""
+    transform, coordinates = transform_of(array), _map_coordinates(array)
+    units = [str(c.attrs.get("units", "")).lower() for c in coordinates or ()]
+    if transform is None or not any(unit in _METRES for unit in units):
+        return transform, crs
+    metres = [_METRES.get(unit) for unit in units]
+    if metres[0] is None or metres[0] != metres[1]:
+        raise UsageError(f"the coordinates are in '{units[0]}' and '{units[1]}'; {_WAY_OUT}")
+    # Heights are taken to be in the CRS's unit, and none are in kilometres.
+    is_in_km = metres[0] == 1000 and not re.search("kilomet|units=km", crs)
+    own_crs = f'LOCAL_CS["",UNIT["{units[0]}",{1 if is_in_km else metres[0]}]]'
+    return tuple(number * (1000 if is_in_km else 1) for number in transform), crs or own_crs
+
+
+def signs_of(array: xr.DataArray) -> tuple[int, int]:
+    """Of the steps along a row and down a column."""
+
+    def sign(coordinate: xr.DataArray, dimension: Hashable, usual: int) -> int:
+        if coordinate.dtype.kind not in "iuf" or coordinate.sizes.get(dimension, 0) < 2:
+            return usual
+        ends = coordinate.variable.isel({dimension: [0, -1]}).transpose(dimension, ...).values
+        return 1 if ends[1].flat[0] > ends[0].flat[0] else -1
+
+    if (coordinates := _map_coordinates(array)) is None:
+        return 1, -1
+    return sign(coordinates[0], array.dims[-1], 1), sign(coordinates[1], array.dims[-2], -1)
