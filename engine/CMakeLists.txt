@@ -1,4 +1,4 @@
-find_package(GDAL 3.5 REQUIRED)
+find_package(GDAL CONFIG REQUIRED)  # which only 3.5 and later have
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(TBB 2021 REQUIRED)

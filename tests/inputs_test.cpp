@@ -48,12 +48,9 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
       {"-of", "netCDF"}};
   for (const auto& layout : layouts) {
     if (layout[1] == "netCDF" && !has_netcdf()) continue;
-    Job job =
-        copy_of(gdal_translate("in.tif", "copy" + std::to_string(listing().size()) + ".nc", [&] {
-          std::vector<std::string> arguments{"-of", "GTiff"};
-          arguments.insert(arguments.end(), layout.begin(), layout.end());
-          return arguments;
-        }()));
+    const char* extension = layout[0] == "-of" ? ".nc" : ".tif";
+    Job job = copy_of(
+        gdal_translate("in.tif", "copy" + std::to_string(listing().size()) + extension, layout));
     job.resources.tile = {300, 250};
     EXPECT_TRUE(agree(run(job), levels)) << layout[1];
   }

@@ -5,7 +5,7 @@ project(rasterproc_examples LANGUAGES C CXX)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(rasterproc REQUIRED)
 endif()
-find_package(GDAL REQUIRED)
+find_package(GDAL CONFIG REQUIRED)
 
 add_executable(steepness steepness.cpp)
 target_link_libraries(steepness PRIVATE rasterproc::rasterproc GDAL::GDAL)

@@ -103,7 +103,7 @@ rasterproc_status building(rasterproc_job* job, const auto& change) {
 }
 
 rasterproc_status add_input(rasterproc_job* job, const auto& from) {
-  return building(job, [&](rp::Job& built) { built.inputs.push_back({from()}); });
+  return building(job, [&](rp::Job& built) { built.inputs.emplace_back().from = from(); });
 }
 
 rasterproc_status add_output(rasterproc_job* job, const auto& to) {

@@ -1,6 +1,6 @@
 #include "device/binary_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -122,9 +122,9 @@ GDALDataType gdal_type(PixelType type) { return gdal_types.at(static_cast<std::s
 std::optional<PixelType> type_of_band(GDALRasterBandH band) {
   const GDALDataType type = GDALGetRasterDataType(band);
   if (GDALDataTypeIsComplex(type) != 0) return std::nullopt;
-  const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
-  if (type == GDT_Byte && variant != nullptr && lower_case(variant) == "signedbyte") {
-    return PixelType::int8;
+  if (type == GDT_Byte && type == signed_byte) {  // a newer GDAL warns of the very question
+    const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
+    if (variant != nullptr && lower_case(variant) == "signedbyte") return PixelType::int8;
   }
   const auto* found = std::ranges::find(gdal_types, type);
   // What a newer GDAL has besides, such as half floats, it converts.

@@ -1,6 +1,6 @@
 // The keys here are part of the contract with users' scripts: add to them, but never rename one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

@@ -31,9 +31,10 @@ def examples_in(page, language):
 
 def compile_and_run(prefix, compiler, source, *packages):
     folder = next(prefix.rglob("pkgconfig"))
-    flags = shell("pkg-config", "--cflags", "--libs", *packages, "--with-path", folder)
+    flags = shell("pkg-config", "--cflags", "--libs", *packages, PKG_CONFIG_PATH=folder)
+    flags = re.sub(r"-L(\S+)", r"-L\1 -Wl,-rpath,\1", flags)
     shell(*compiler, "-Wall", "-Wextra", "-Werror", source, "-o", "example", *shlex.split(flags))
-    return shell("./example", LD_LIBRARY_PATH=folder.parent)
+    return shell("./example")
 
 
 def test_cpp(prefix):

@@ -80,7 +80,7 @@ print(len({{line.split()[-1] for line in open("/proc/self/maps") if "/libgdal" i
 
 
 def test_an_exit_stops_the_jobs_of_daemons_and_of_dask():
-    script = f"""import atexit, os, signal, threading, time
+    script = f"""import atexit, signal, threading, time
 atexit.register(lambda: print(rasterproc.apply("slope", [[1.0] * 3] * 3)[1, 1]))
 import dask.array, numpy, rasterproc
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -89,7 +89,12 @@ def work():
     rasterproc.apply(slow, numpy.ones((2000, 2000), "f4"), progress=lambda *_: begun.set())
 threading.Thread(target=work, daemon=True).start()
 begun.wait()
-threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+def interrupt_once_both_run():
+    while [thread.name for thread in threading.enumerate()].count("rasterproc") < 2:
+        time.sleep(0.05)
+    time.sleep(0.2)
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+threading.Thread(target=interrupt_once_both_run).start()
 try:
     rasterproc.apply(slow, dask.array.ones((2000, 4000), dtype="f4", chunks=2000)).compute()
 except KeyboardInterrupt:
