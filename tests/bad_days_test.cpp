@@ -51,6 +51,8 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
         {"-of", "AAIGrid"},
         {"-of", "HFA"},
         {"-of", "PCRaster", "-mo", "PCRASTER_VALUESCALE=VS_SCALAR"},
+        {"-of", "PCIDSK"},
+        {"-of", "PCIDSK", "-co", "INTERLEAVING=PIXEL"},
         {"-of", "netCDF"},
         {"-of", "PNG", "-ot", "UInt16"},
         {"-of", "JPEG", "-ot", "Byte", "-scale"}}) {

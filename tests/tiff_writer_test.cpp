@@ -22,7 +22,7 @@ class TiffWriting : public JobTest {
   void expect_same_as_gdal(Output output) {
     SCOPED_TRACE(join(output.creation_options) + " " + std::string(to_string(output.type.value())));
     const auto is_direct = [&] {
-      return !choose_format(output, ground.size, {*output.type}).copy_options;
+      return !choose_format(output, ground.size, {Band{*output.type}}).copy_options;
     };
     EXPECT_TRUE(is_direct());
     output_of(job) = output;
@@ -150,6 +150,12 @@ TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
   }
   output_of(job).creation_options = {"COMPRESS=LZW"};
   EXPECT_FAILS(usage, "--compress means ZSTD, but --co asks for LZW", run(job));
+  output_of(job) = {"out.tif", "", {"ENDIANNESS=INVERTED", "COMPRESS=LZW", "PREDICTOR=3"}};
+  EXPECT_FAILS(usage, "garbles PREDICTOR=3", run(job));
+  const Job lerc{job.inputs,
+                 {{{{Kernel::find("curvature"), {}, {"plan", "mean"}}},
+                   {.to = "out.tif", .creation_options = {"COMPRESS=LERC"}, .nodata = missing}}}};
+  EXPECT_FAILS(usage, "cannot read LERC back", run(lerc));
   output_of(job) = {.to = "out.img", .compress = true};
   EXPECT_FAILS(usage, "--compress is for GeoTIFF and COG", run(job));
 }

@@ -122,7 +122,8 @@ GDALDataType gdal_type(PixelType type) { return gdal_types.at(static_cast<std::s
 std::optional<PixelType> type_of_band(GDALRasterBandH band) {
   const GDALDataType type = GDALGetRasterDataType(band);
   if (GDALDataTypeIsComplex(type) != 0) return std::nullopt;
-  if (type == GDT_Byte && type == signed_byte) {  // a newer GDAL warns of the very question
+  if (type == GDT_Byte && gdal_type(PixelType::int8) == GDT_Byte) {
+    // A newer GDAL warns of the very question.
     const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
     if (variant != nullptr && lower_case(variant) == "signedbyte") return PixelType::int8;
   }

@@ -1,6 +1,8 @@
 #include "io/output_format.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <filesystem>
 
 #include "core/pixel_type.hpp"
@@ -98,6 +100,26 @@ void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& op
   set_default(options, "PREDICTOR", is_cog ? "YES" : by_type);
 }
 
+/// With these, libtiff 4.5 reports success and writes a file that no reader decodes rightly.
+void refuse_known_corruption(const CPLStringList& options, const std::vector<Band>& bands) {
+  const auto option = [&](const char* key) {
+    return lower_case(options.FetchNameValueDef(key, ""));
+  };
+  const std::string foreign_order = std::endian::native == std::endian::little ? "big" : "little";
+  if ((option("ENDIANNESS") == foreign_order || option("ENDIANNESS") == "inverted") &&
+      option("PREDICTOR") == "3") {
+    fail(ErrorKind::usage,
+         "libtiff garbles PREDICTOR=3 in the other byte order; leave out one of them");
+  }
+  const double* nodata = bands[0].nodata ? std::get_if<double>(&*bands[0].nodata) : nullptr;
+  if (option("COMPRESS").starts_with("lerc") && bands.size() > 1 &&
+      option("INTERLEAVE") != "band" && nodata != nullptr && std::isnan(*nodata)) {
+    fail(ErrorKind::usage,
+         "libtiff cannot read LERC back if bands are interleaved and hold NaN; give --nodata a "
+         "number");
+  }
+}
+
 /// Makes GDAL's copy of a TIFF what a TiffWriter would write by default.
 void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
   // GDAL's own default never chooses BigTIFF for a compressed file, however large.
@@ -110,7 +132,8 @@ void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
 
 }  // namespace
 
-OutputFormat choose_format(const Output& output, Size size, const Band& band) {
+OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands) {
+  const Band& band = bands[0];
   if (!std::filesystem::path(output.name()).has_filename()) {
     fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
   }
@@ -124,6 +147,8 @@ OutputFormat choose_format(const Output& output, Size size, const Band& band) {
          "file; write a new one, and append that with gdal_translate");
   }
   if (output.compress) ask_for_compression(driver, band.type, options);
+
+  if (driver.is_tiff()) refuse_known_corruption(options, bands);
 
   std::optional<TiffSettings> direct;
   if (driver.name == "COG") {

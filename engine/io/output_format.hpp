@@ -19,7 +19,7 @@ struct OutputFormat {
   std::optional<std::vector<std::string>> copy_options;  ///< If GDAL is to copy.
 };
 
-/// `band` is like all of the output's.
-OutputFormat choose_format(const Output& output, Size size, const Band& band);
+/// The bands are alike.
+OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands);
 
 }  // namespace rasterproc

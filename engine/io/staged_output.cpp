@@ -158,7 +158,8 @@ bool StagedOutput::check_replaceable(const fs::path& path) const {
          path.string());
   }
   if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) {
-    fail(ErrorKind::output, "cannot write {}: it is a folder or a device, not a file",
+    fail(ErrorKind::output,
+         "cannot write {}: it is a folder or a device, not a file, and is never replaced",
          path.string());
   }
   if (!overwrite_)

@@ -109,8 +109,23 @@ std::uint64_t raw_bytes(GDALDatasetH dataset, std::int64_t header_bytes) {
   return (values + Bytes(static_cast<std::uint64_t>(header_bytes))).count();
 }
 
+/// Unless the bands are tiled or in other files, the header has their first block and their length.
+std::uint64_t promised_by_pcidsk(const std::string& file) {
+  VSILFILE* open = VSIFOpenL(file.c_str(), "rb");
+  if (open == nullptr) return 0;
+  std::string header(368, ' ');
+  VSIFReadL(header.data(), 1, header.size(), open);
+  VSIFCloseL(open);
+  const auto number_at = [&](std::size_t offset) {
+    return static_cast<std::uint64_t>(CPLAtoGIntBig(header.substr(offset, 16).c_str()));
+  };
+  const bool is_raw = !header.substr(360).starts_with("FILE");
+  return is_raw ? (number_at(304) - 1 + number_at(320)) * 512 : 0;
+}
+
 std::uint64_t promised_bytes(GDALDatasetH dataset, const std::string& file) {
   if (format_of(dataset) == "netCDF") return promised_by_netcdf(file);
+  if (format_of(dataset) == "PCIDSK") return promised_by_pcidsk(file);
   if (format_of(dataset) == "PCRaster") return raw_bytes(dataset, 256);
   const auto item = [dataset](const char* key) {
     return CPLAtoGIntBig(CSLFetchNameValueDef(GDALGetMetadata(dataset, "ENVI"), key, "0"));
@@ -118,7 +133,8 @@ std::uint64_t promised_bytes(GDALDatasetH dataset, const std::string& file) {
   return item("file_compression") == 0 ? raw_bytes(dataset, item("header_offset")) : 0;
 }
 
-constexpr std::array<const char*, 5> padded_formats{"ENVI", "PCRaster", "netCDF", "VRT", nullptr};
+constexpr std::array<const char*, 6> padded_formats{"ENVI",   "PCIDSK", "PCRaster",
+                                                    "netCDF", "VRT",    nullptr};
 constexpr int most_mosaic_depth = 8;
 
 void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
@@ -132,7 +148,7 @@ void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
         GDALOpenEx(part.name.c_str(), GDAL_OF_RASTER, padded_formats.data(), nullptr, nullptr));
     if (open && GDALGetRasterCount(open.get()) > 0) check_whole(open.get(), part.name, depth + 1);
   }
-  if (format != "ENVI" && format != "PCRaster" && format != "netCDF") return;
+  if (format != "ENVI" && format != "PCIDSK" && format != "PCRaster" && format != "netCDF") return;
   const CPLStringList files(GDALGetFileList(dataset));
   VSIStatBufL status{};
   if (files.empty() || VSIStatL(files[0], &status) != 0) return;

@@ -158,7 +158,7 @@ Blueprint::File lay_out(const Task& task, const Product& product, Precision prec
     raster.block = intersection({0, 0, 512, 512}, whole(raster.grid.size)).size();
     return {{}, raster};
   }
-  const OutputFormat format = choose_format(product.output, raster.grid.size, raster.bands[0]);
+  const OutputFormat format = choose_format(product.output, raster.grid.size, raster.bands);
   raster.block = format.tiff.block;
   raster.metadata = provenance(product);
   return {format, raster};

@@ -15,7 +15,7 @@ namespace {
 /// The addresses of the first byte and of the one after the last, leaving out the steps that are
 /// multiples of a `period`.
 std::pair<std::int64_t, std::int64_t> extent_of(const ConstView& view, std::int64_t period = 0) {
-  std::int64_t first = reinterpret_cast<std::intptr_t>(view.data);
+  auto first = static_cast<std::int64_t>(reinterpret_cast<std::intptr_t>(view.data));
   std::int64_t end = first + static_cast<std::int64_t>(size_of(view.type));
   for (const auto& [count, step] :
        {std::pair(view.size.width, view.cell_bytes), {view.size.height, view.row_bytes}}) {
