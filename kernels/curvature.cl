@@ -10,15 +10,23 @@
 
 #include "terrain.h"
 
-// None of these changes if the grid is turned or flipped, so x and y are simply right and up.
+// None of these changes if the grid is turned or flipped, so x is simply along the rows.
 real pixel(PIXEL) {
+  // The derivatives along the rows (u) and up the columns (v).
   const window w = window_at(PIXEL_ARGS);
-  const real dx = cell_size.x, dy = cell_size.y, per_metre = z_factor / metres_per_unit;
-  const real p = ((w.c - w.a) + 2 * (w.f - w.d) + (w.i - w.g)) * (z_factor / (8 * dx));
-  const real q = ((w.a - w.g) + 2 * (w.b - w.h) + (w.c - w.i)) * (z_factor / (8 * dy));
-  const real r = ((w.d - w.e) + (w.f - w.e)) * (per_metre / (dx * dx));
-  const real t = ((w.b - w.e) + (w.h - w.e)) * (per_metre / (dy * dy));
-  const real s = ((w.c - w.a) + (w.g - w.i)) * (per_metre / (4 * dx * dy));
+  const real du = cell_size.x, dv = cell_size.y, per_metre = z_factor / metres_per_unit;
+  const real u = ((w.c - w.a) + 2 * (w.f - w.d) + (w.i - w.g)) * (z_factor / (8 * du));
+  const real v = ((w.a - w.g) + 2 * (w.b - w.h) + (w.c - w.i)) * (z_factor / (8 * dv));
+  const real uu = ((w.d - w.e) + (w.f - w.e)) * (per_metre / (du * du));
+  const real vv = ((w.b - w.e) + (w.h - w.e)) * (per_metre / (dv * dv));
+  const real uv = ((w.c - w.a) + (w.g - w.i)) * (per_metre / (4 * du * dv));
+
+  // Those in x and y, which are the same unless the columns lean.
+  const real lean = -(grid_right.x * grid_down.x + grid_right.y * grid_down.y);
+  const real stretch = 1 / sqrt(1 - lean * lean);
+  const real p = u, q = (v - lean * u) * stretch;
+  const real r = uu, s = (uv - lean * uu) * stretch;
+  const real t = (vv - lean * (2 * uv - lean * uu)) * (stretch * stretch);
 
   const real steep = p * p + q * q;
   const real area = sqrt(1 + steep);  // of the ground, for each unit of the map

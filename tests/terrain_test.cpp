@@ -142,19 +142,23 @@ TEST_F(Terrain, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCen
 }
 
 TEST_F(Terrain, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
-  const Cells dome = surface({41, 41}, [](double x, double y) {
-    return std::sqrt(1e6 - std::pow(2 * x + 300, 2) - std::pow(3 * y - 460, 2));
-  });
-  const Names outputs{"profile", "tangential", "mean", "gaussian", "plan"};
-  compute("curvature", {}, dome,
-          {.type = "Float64", .transform = oblong.transform, .crs = "", .unit = "ft"}, outputs);
-  const std::array wanted{1 / 304.8, 1 / 304.8, 1 / 304.8, 1 / (304.8 * 304.8),
-                          1 / (std::hypot(340, 400) * 0.3048)};
-  for (int band = 1; band <= 5; ++band) {
-    EXPECT_NEAR(
-        read_raster("out.tif", band).at(20, 20) / wanted.at(static_cast<std::size_t>(band - 1)), 1,
-        1e-4)
-        << band;
+  for (const double shear : {0.0, 1.5}) {
+    const Cells dome = surface({41, 41}, [&](double x, double y) {
+      return std::sqrt(1e6 - std::pow(2 * x + shear * (y - 20) + 300, 2) -
+                       std::pow(3 * y - 460, 2));
+    });
+    const Names outputs{"profile", "tangential", "mean", "gaussian", "plan"};
+    compute("curvature", {}, dome,
+            {.type = "Float64", .transform = {{0, 2, shear, 0, 0, -3}}, .crs = "", .unit = "ft"},
+            outputs);
+    const std::array wanted{1 / 304.8, 1 / 304.8, 1 / 304.8, 1 / (304.8 * 304.8),
+                            1 / (std::hypot(340, 400) * 0.3048)};
+    for (int band = 1; band <= 5; ++band) {
+      EXPECT_NEAR(
+          read_raster("out.tif", band).at(20, 20) / wanted.at(static_cast<std::size_t>(band - 1)),
+          1, 1e-4)
+          << band << ", shear " << shear;
+    }
   }
 }
 
