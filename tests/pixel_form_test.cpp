@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -216,7 +217,22 @@ struct Function {
 class Maths : public JobTest, public testing::WithParamInterface<Function> {};
 
 TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
-  std::vector<double> numbers{0.0, -0.0, 1, -1, 1e-30, 1e30, -1e30};
+  std::vector<double> numbers{0.0,
+                              -0.0,
+                              1,
+                              -1,
+                              2,
+                              -2,
+                              3,
+                              -3,
+                              1e-30,
+                              1e30,
+                              -1e30,
+                              3e38,
+                              1e-41,
+                              std::numbers::pi,
+                              std::numbers::pi / 2,
+                              std::ldexp(16367173, 72)};  // the nearest to a quarter turn
   for (int i = -150; i < 150; ++i)
     numbers.push_back(static_cast<float>(std::pow(1.07, i / 2.0) * (i % 3 == 0 ? -1 : 1)));
   for (double& number : numbers) number = static_cast<float>(number);
@@ -235,8 +251,9 @@ TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
     const Cells got = run(job);
     for (std::size_t i = 0; i < got.values.size(); ++i) {
       const double exact = GetParam().exact(a.values[i], b.values[i]);
-      ASSERT_EQ(std::isnan(got.values[i]), std::isnan(exact)) << a.values[i] << ", " << b.values[i];
-      if (std::isnan(exact)) continue;
+      const bool fits = std::abs(exact) <= (digits == 24 ? FLT_MAX : DBL_MAX);
+      ASSERT_EQ(std::isnan(got.values[i]), !fits) << a.values[i] << ", " << b.values[i];
+      if (!fits) continue;
       const double ulp = std::ldexp(1, std::max(std::ilogb(exact), -126) + 1 - digits);
       ASSERT_NEAR(got.values[i], exact, GetParam().allowed_ulps * ulp)
           << a.values[i] << ", " << b.values[i];
@@ -251,6 +268,13 @@ INSTANTIATE_TEST_SUITE_P(
         Function{"atan2", "atan2(u, v)", [](double u, double v) { return std::atan2(u, v); }, 6},
         Function{"asin", "asin(u)", [](double u, double) { return std::asin(u); }, 4},
         Function{"acos", "acos(u)", [](double u, double) { return std::acos(u); }, 4},
+        Function{"log", "log(u)", [](double u, double) { return std::log(u); }, 3},
+        Function{"log2", "log2(u)", [](double u, double) { return std::log2(u); }, 3},
+        Function{"log10", "log10(u)", [](double u, double) { return std::log10(u); }, 3},
+        Function{"pow", "pow(u, v)", [](double u, double v) { return std::pow(u, v); }, 16},
+        Function{"sin", "sin(u)", [](double u, double) { return std::sin(u); }, 4},
+        Function{"cos", "cos(u)", [](double u, double) { return std::cos(u); }, 4},
+        Function{"tan", "tan(u)", [](double u, double) { return std::tan(u); }, 5},
         Function{"hypot", "hypot(u, v)", [](double u, double v) { return std::hypot(u, v); }, 4}),
     [](const auto& test) { return test.param.name; });
 
@@ -261,6 +285,14 @@ TEST_F(PixelForm, MathsTakesInfinitiesAndOtherTypes) {
               1.25 * std::numbers::pi, 1e-6);
   EXPECT_NEAR(value_of("", "return hypot((float2)(3, 5), (float2)(4, 12)).y + atan((double)0);"),
               13, 1e-5);
+  EXPECT_EQ(
+      value_of("",
+               "const real inf = a(0, 0) / 0, nan = inf - inf; return pow(-1, inf) + pow(nan, 0) + "
+               "pow(1, nan) + pow(-inf, -0.5) + pow(0.5f, inf) + 1 / log(inf) + "
+               "isnan(sin(inf)) + isnan(pow(-1, nan)) + isnan(pow(2, nan)) + isnan(log(nan));"),
+      7);
+  EXPECT_NEAR(value_of("", "return pow((float2)(2, 3), 2).y + log((double)1) + cos((float3)0).z;"),
+              10, 1e-5);
 }
 
 }  // namespace

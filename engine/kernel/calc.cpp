@@ -58,8 +58,9 @@ std::string code_of(const Term& term, const std::vector<Term>& terms) {
   std::array<std::string, 3> names;
   std::ranges::transform(term.operands, names.begin(),
                          [](std::size_t index) { return fmt::format("t{}", index); });
-  // pow() need not give a square exactly, and is slow.
+  // pow() need not give a square or a root exactly, and is slow.
   const double exponent = term.operation->name == "pow" ? terms[term.operands[1]].number : 0;
+  if (exponent == 0.5) return fmt::format("sqrt({})", names[0]);
   if (exponent == 2 || exponent == 3 || exponent == 4) {
     return join(std::vector(static_cast<std::size_t>(exponent), names[0]), " * ");
   }

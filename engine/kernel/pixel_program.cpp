@@ -149,8 +149,9 @@ class Generator {
     if (has_setup()) text += prelude("setup");
     for (const Entry& entry : entries_) text += entry_text(entry);
     if (target_.inline_maths) {
-      text += prelude("maths") + define("RP_REAL", "real") + prelude("trigonometry");
-      if (is_wide && lanes() > 1) text += define("RP_REAL", "reals") + prelude("trigonometry");
+      text += prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
+      if (is_wide && lanes() > 1) text += define("RP_REAL", "reals") + prelude("inverses");
+      if (!is_double()) text += prelude("widened");
     }
     text += constants_in_scope(call_, "real", floats_) + accessors();
     return text + (is_double() && has_real_literals()

@@ -1,7 +1,8 @@
-// For CPUs: inverse trigonometry and hypot without calls or branches. One call into the driver's
-// library would keep the whole kernel from being vectorised, and make it ten times as slow.
+// For CPUs: maths without calls or branches. One call into the driver's library would keep the
+// whole kernel from being vectorised, and make it ten times as slow.
 //
-// trigonometry.cl follows this, and has them. Each is within the error that OpenCL allows, and treats zeros, infinities and NaN as C does.
+// inverses.cl and widened.cl follow this, and have the functions. Each is within the error that
+// OpenCL allows, and treats zeros, infinities and NaN as C does.
 
 #define RP_MATHS static inline __attribute__((always_inline, overloadable))
 
@@ -19,29 +20,28 @@
 #endif
 
 // Every other type still goes to the library.
-#define RP_FORWARD(type)                                        \
-  RP_MATHS type rp_atan(type x) { return atan(x); }             \
-  RP_MATHS type rp_asin(type x) { return asin(x); }             \
-  RP_MATHS type rp_acos(type x) { return acos(x); }             \
-  RP_MATHS type rp_atan2(type y, type x) { return atan2(y, x); } \
-  RP_MATHS type rp_hypot(type x, type y) { return hypot(x, y); }
-#define RP_FORWARD_VECTORS(type) \
-  RP_FORWARD(type##2) RP_FORWARD(type##3) RP_FORWARD(type##4) RP_FORWARD(type##8)
+#define RP_FORWARD_1(name, type) RP_MATHS type rp_##name(type x) { return name(x); }
+#define RP_FORWARD_2(name, type) RP_MATHS type rp_##name(type x, type y) { return name(x, y); }
+#define RP_SHORT_VECTORS(EACH, type) EACH(type##2) EACH(type##3) EACH(type##4) EACH(type##8)
 
-RP_FORWARD_VECTORS(float)
+#define RP_FORWARD_INVERSES(type)                                            \
+  RP_FORWARD_1(atan, type) RP_FORWARD_1(asin, type) RP_FORWARD_1(acos, type) \
+  RP_FORWARD_2(atan2, type) RP_FORWARD_2(hypot, type)
+
+RP_SHORT_VECTORS(RP_FORWARD_INVERSES, float)
 #if RP_DOUBLE
-RP_FORWARD(float)
+RP_FORWARD_INVERSES(float)
 #endif
 #if RP_DOUBLE || RP_LANES != 16
-RP_FORWARD(float16)
+RP_FORWARD_INVERSES(float16)
 #endif
 #ifdef cl_khr_fp64
-RP_FORWARD_VECTORS(double)
+RP_SHORT_VECTORS(RP_FORWARD_INVERSES, double)
 #if !RP_DOUBLE
-RP_FORWARD(double)
+RP_FORWARD_INVERSES(double)
 #endif
 #if !RP_DOUBLE || RP_LANES != 16
-RP_FORWARD(double16)
+RP_FORWARD_INVERSES(double16)
 #endif
 #endif
 

@@ -1,4 +1,4 @@
-// The inline functions of maths.cl for the type RP_REAL, which is `real` or `reals`.
+// Inverse trigonometry and hypot, as maths.cl describes, for RP_REAL, which is `real` or `reals`.
 
 // For 0 <= t <= 1. The polynomials are Chebyshev fits of (atan(t) / t - 1) / s, where s = t * t.
 RP_MATHS RP_REAL rp_atan_of_fraction(RP_REAL t) {
