@@ -63,6 +63,7 @@ add_library(rasterproc_engine OBJECT
   io/bands.cpp
   io/copy_checks.cpp
   io/dataset_sink.cpp
+  io/described_tiff.cpp
   io/file_sink.cpp
   io/file_source.cpp
   io/footprint.cpp
@@ -71,10 +72,13 @@ add_library(rasterproc_engine OBJECT
   io/georeference.cpp
   io/journal.cpp
   io/mosaic.cpp
+  io/netcdf_header.cpp
   io/open_dataset.cpp
   io/output_format.cpp
+  io/pcidsk_header.cpp
   io/preview.cpp
   io/reading_plan.cpp
+  io/rehearsal.cpp
   io/staged_output.cpp
   io/truncation.cpp
   io/vrt_writer.cpp

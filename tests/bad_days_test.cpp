@@ -53,6 +53,8 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
         {"-of", "PCRaster", "-mo", "PCRASTER_VALUESCALE=VS_SCALAR"},
         {"-of", "PCIDSK"},
         {"-of", "PCIDSK", "-co", "INTERLEAVING=PIXEL"},
+        {"-of", "PCIDSK", "-co", "INTERLEAVING=TILED"},
+        {"-of", "PCIDSK", "-co", "INTERLEAVING=TILED", "-co", "TILEVERSION=1"},
         {"-of", "netCDF"},
         {"-of", "PNG", "-ot", "UInt16"},
         {"-of", "JPEG", "-ot", "Byte", "-scale"}}) {
@@ -72,6 +74,22 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
     EXPECT_TRUE(contains(err, path + ": it is cut short"));
   }
   EXPECT_FALSE(std::filesystem::exists("out.tif"));
+}
+
+TEST_F(BadDays, SoIsTheFileOfABand) {
+  gdal_translate("in.tif", "cut.pix", {"-co", "INTERLEAVING=FILE"});
+  ASSERT_EQ(shell("rasterproc --calc A cut.pix whole.tif"), 0) << err;
+  std::filesystem::resize_file("cut.001", std::filesystem::file_size("cut.001") - 4);
+  EXPECT_EQ(shell("rasterproc --calc A cut.pix out.tif"), 1);
+  EXPECT_TRUE(contains(err, "cut.001 is cut short"));
+}
+
+TEST_F(BadDays, AFileWhoseTilesAreAllLeftOutIsNotCutShort) {
+  write_raster("zeros.tif", {surface({300, 300}, [](double, double) { return 0; })});
+  for (const char* version : {"TILEVERSION=1", "TILEVERSION=2"}) {
+    gdal_translate("zeros.tif", "zeros.pix", {"-co", "INTERLEAVING=TILED", "-co", version});
+    EXPECT_EQ(shell("rasterproc --overwrite --calc A zeros.pix out.tif"), 0) << err;
+  }
 }
 
 TEST_F(BadDays, ALostPartOfAMosaicIsNamed) {

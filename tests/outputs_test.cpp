@@ -133,11 +133,19 @@ TEST_F(Outputs, RecordWhatMadeThem) {
   }
 }
 
-TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefused) {
-  const auto write = [this](const std::array<double, 6>& transform, const std::string& path) {
+TEST_F(Outputs, RecordWeightsAndNotTheNameOfTheirFile) {
+  step_of(job) = {Kernel::find("convolve"),
+                  {{"weights", write_text("w.txt", "1 1/4 0\n0,2,0\n-1 0 0")}}};
+  run(job);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "--param 'weights=1 0.25 0; 0 2 0; -1 0 0'"));
+}
+
+TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefusedBeforeTheWork) {
+  bool begun = false;
+  const auto write = [&](const std::array<double, 6>& transform, const std::string& path) {
     write_raster("in.tif", {ground.part({0, 0, 30, 20})}, {.transform = transform});
     output_of(job).to = path;
-    run(job);
+    engine.run(job, {.on_progress = [&](const Progress&) { begun = true; }});
   };
   EXPECT_FAILS(usage, "AAIGrid files cannot hold this grid",
                write({5e5, 8, 6, 4e6, 6, -8}, "turned.asc"));
@@ -145,7 +153,9 @@ TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefused) {
                write({5e5, 9, 0, 4e6, 0, 9}, "south_up.bil"));
   EXPECT_FAILS(usage, "RST files cannot hold this grid",
                write({5e5, 9, 0, 4e6, 0, 9}, "south_up.rst"));
+  EXPECT_FALSE(begun);
   EXPECT_NO_THROW(write({5e5, 9, 0, 4e6, 0, 9}, "turned_over.asc"));
+  EXPECT_TRUE(begun);
 }
 
 class AllOrNothing : public Outputs {
@@ -227,6 +237,33 @@ TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
   run(job);
   EXPECT_TRUE(std::filesystem::exists("out.prj"));
   EXPECT_TRUE(contains(report.warnings.at(0), "out.prj was there before, and GDAL will read it"));
+}
+
+TEST_F(AllOrNothing, ASideCarThatIsInTheWayIsFoundBeforeTheWork) {
+  const Callbacks no_work{.on_progress = [](const Progress&) { ADD_FAILURE(); }};
+  write_text("out.hdr", "precious");
+  write_text("out.tfw", "precious");
+  output_of(job) = {"out.bil", "EHdr"};
+  EXPECT_FAILS(output, "out.hdr exists; give --overwrite", engine.run(job, no_work));
+  output_of(job) = {"out.tif", "", {"TFW=YES"}};
+  EXPECT_FAILS(output, "out.tfw exists; give --overwrite", engine.run(job, no_work));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.hdr", "out.tfw"}));
+}
+
+TEST_F(AllOrNothing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
+  output_of(job) = {"out.zarr", "Zarr"};
+  engine.run(job);
+  EXPECT_FAILS(output, "out.zarr exists; give --overwrite", engine.run(job));
+  output_of(job).overwrite = true;
+  job.inputs[0].from = write_raster("out.zarr/inside.tif", {ground});
+  EXPECT_FAILS(usage, "out.zarr is an input", engine.run(job));
+
+  job.inputs[0].from = "in.tif";
+  job.window = {5, 5, 40, 30};
+  engine.run(job);
+  EXPECT_TRUE(agree(read_raster("out.zarr"), ground.part(*job.window)));
+  EXPECT_FALSE(std::filesystem::exists("out.zarr/inside.tif"));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.zarr"}));
 }
 
 TEST_F(AllOrNothing, AnInputAmongAKilledJobsLeftOversIsKept) {

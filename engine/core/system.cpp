@@ -231,6 +231,16 @@ std::error_code rename_new(const fs::path& from, const fs::path& to) {
   return std::rename(from.c_str(), to.c_str()) == 0 ? std::error_code() : last_error();
 }
 
+std::error_code exchange(const fs::path& a, const fs::path& b) {
+  if (renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0) return {};
+  if (errno != EINVAL && errno != ENOSYS) return last_error();
+  const fs::path aside = a.string() + ".aside";
+  if (std::rename(b.c_str(), aside.c_str()) != 0) return last_error();
+  const std::error_code error = rename_new(a, b);
+  std::ignore = rename_new(aside, error ? b : a);
+  return error;
+}
+
 File::File(const fs::path& path)
     : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   check(descriptor_ >= 0);

@@ -35,6 +35,10 @@ std::string change_stamp(const std::filesystem::path& path);
 [[nodiscard]] std::error_code rename_new(const std::filesystem::path& from,
                                          const std::filesystem::path& to);
 
+/// Gives each of two files or folders the other's name: in one step, if the file system can.
+[[nodiscard]] std::error_code exchange(const std::filesystem::path& a,
+                                       const std::filesystem::path& b);
+
 /// Undoes what drivers do to the process's signal handlers: LLVM takes over most of them when PoCL
 /// starts. PoCL's own for SIGFPE, without which a kernel that divides an integer by zero would end
 /// the process, is in place for as long as any guard lives.

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/format_copy.hpp"
 #include "io/gdal.hpp"
+#include "io/rehearsal.hpp"
 
 namespace rasterproc {
 namespace {
@@ -37,7 +38,13 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
   if (!output.preview.empty())
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
   const std::vector<Journal::Entry> entries = take_over_folder();
+  if (format_.copy_options) {
+    rehearse_copy(raster, staged_.scratch("sample.tif"), staged_.file(), path_, format_);
+    staged_.check_side_cars();
+    staged_.clear_files();
+  }
   create_writer(raster);
+  staged_.check_side_cars();
   writing(path_, [&] { restore(entries); });
 }
 

@@ -23,6 +23,14 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, not_a_file);
 }
 
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  std::error_code unknown;
+  for (fs::path at = fs::canonical(path, unknown); at.has_relative_path(); at = at.parent_path()) {
+    if (is_same_file(at, folder)) return true;
+  }
+  return false;
+}
+
 std::vector<std::string> files_listed_by(GDALDatasetH dataset) {
   return to_strings(CPLStringList(GDALGetFileList(dataset)).List());
 }
@@ -145,7 +153,11 @@ void add_stamps(const fs::path& path, std::set<std::string>& stamps) {
 
 bool is_read_for(const fs::path& file, const std::string& name) {
   const GdalMessages ignored;
-  const auto is_it = [&](const fs::path& path) { return is_same_file(path, file); };
+  std::error_code unknown;
+  const bool is_folder = fs::is_directory(file, unknown);
+  const auto is_it = [&](const fs::path& path) {
+    return is_folder ? lies_in(path, file) : is_same_file(path, file);
+  };
   return FileSearch(is_it, fs::absolute(file).parent_path()).finds(name, {}, false);
 }
 

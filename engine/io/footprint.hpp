@@ -9,7 +9,8 @@
 namespace rasterproc {
 
 /// Whether reading the raster called `name` reads `file`: as itself, a side-car, an archive or
-/// container round it, or any of those for a part of a mosaic.
+/// container round it, or any of those for a part of a mosaic. Of a folder, whether it reads
+/// anything in it.
 bool is_read_for(const std::filesystem::path& file, const std::string& name);
 
 /// Text that changes if any file does that the raster called `name` is made of. Of files that are

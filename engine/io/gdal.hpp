@@ -61,6 +61,12 @@ struct CloseDataset {
 };
 using Dataset = std::unique_ptr<void, CloseDataset>;
 
+struct CloseFile {
+  void operator()(VSILFILE* file) const { VSIFCloseL(file); }
+};
+/// One that is only read.
+using VirtualFile = std::unique_ptr<VSILFILE, CloseFile>;
+
 /// The name of the driver that has opened it.
 std::string format_of(GDALDatasetH dataset);
 

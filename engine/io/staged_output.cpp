@@ -39,6 +39,22 @@ std::vector<fs::path> side_cars_of(const fs::path& raster) {
   return files;
 }
 
+/// The one kind of folder that is an output, and nothing else.
+bool is_zarr_store(const fs::path& path) {
+  std::error_code absent;
+  return path.extension() == ".zarr" && !fs::is_symlink(path, absent) &&
+         (fs::exists(path / ".zgroup", absent) || fs::exists(path / ".zarray", absent) ||
+          fs::exists(path / "zarr.json", absent));
+}
+
+std::error_code sync_all(const fs::path& path) {
+  std::error_code not_a_folder;
+  for (const fs::path& inside : fs::recursive_directory_iterator(path, not_a_folder)) {
+    if (const std::error_code error = os::sync(inside)) return error;
+  }
+  return os::sync(path);
+}
+
 }  // namespace
 
 StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
@@ -98,6 +114,13 @@ fs::path StagedOutput::target(const fs::path& made) const {
   return folder_of(output_) / made.filename();
 }
 
+void StagedOutput::check_side_cars() const {
+  std::error_code error;
+  for (const fs::path& made : fs::directory_iterator(file().parent_path(), error)) {
+    if (made != file()) std::ignore = check_replaceable(target(made));
+  }
+}
+
 std::vector<fs::path> StagedOutput::prepare(bool syncs_all) {
   std::error_code error;
   made_.assign(fs::directory_iterator(file().parent_path(), error), {});
@@ -109,7 +132,7 @@ std::vector<fs::path> StagedOutput::prepare(bool syncs_all) {
   for (const fs::path& path : made_)
     replaces_ = check_replaceable(targets.emplace_back(target(path))) || replaces_;
   if (replaces_ || syncs_all) {
-    for (const fs::path& path : made_) check(os::sync(path));
+    for (const fs::path& path : made_) check(sync_all(path));
   }
   return targets;
 }
@@ -123,14 +146,7 @@ void StagedOutput::publish(const Warn& warn) {
   std::vector<fs::path> stale = overwrite_ ? side_cars_of(output_) : std::vector<fs::path>();
   std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
 
-  for (const fs::path& path : made_) {
-    if (replaces_) {
-      fs::rename(path, target(path), error);
-    } else {
-      error = os::rename_new(path, target(path));
-    }
-    check(error);
-  }
+  for (const fs::path& path : made_) check(move_into_place(path));
   is_kept_ = false;
   for (const fs::path& old : stale) fs::remove(old, error);
 
@@ -143,6 +159,14 @@ void StagedOutput::publish(const Warn& warn) {
   }
 }
 
+std::error_code StagedOutput::move_into_place(const fs::path& made) const {
+  if (!replaces_) return os::rename_new(made, target(made));
+  if (is_zarr_store(target(made))) return os::exchange(made, target(made));
+  std::error_code error;
+  fs::rename(made, target(made), error);
+  return error;
+}
+
 bool StagedOutput::is_input(const fs::path& path) const {
   return std::ranges::any_of(inputs_,
                              [&](const std::string& input) { return is_read_for(path, input); });
@@ -151,15 +175,15 @@ bool StagedOutput::is_input(const fs::path& path) const {
 bool StagedOutput::check_replaceable(const fs::path& path) const {
   std::error_code absent;
   if (!fs::exists(fs::symlink_status(path, absent))) return false;
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent) && !is_zarr_store(path)) {
+    fail(ErrorKind::output,
+         "cannot write {}: it is a folder or a device, not a file, and is never replaced",
+         path.string());
+  }
   if (is_input(path)) {
     fail(ErrorKind::usage,
          "{} is an input, or a part of one, and cannot be written over; choose "
          "another name for the output",
-         path.string());
-  }
-  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) {
-    fail(ErrorKind::output,
-         "cannot write {}: it is a folder or a device, not a file, and is never replaced",
          path.string());
   }
   if (!overwrite_)

@@ -38,6 +38,8 @@ class StagedOutput {
   /// Whether the folder is to stay if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }
 
+  /// Throws if one of the files made so far could not be published.
+  void check_side_cars() const;
   /// Refuses whatever can be refused, and syncs what will replace a file, or on request all.
   /// Returns where the files will go.
   std::vector<std::filesystem::path> prepare(bool syncs_all = false);
@@ -47,6 +49,7 @@ class StagedOutput {
  private:
   [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
   [[nodiscard]] bool is_input(const std::filesystem::path& path) const;
+  [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
   /// Whether something is there, which may be replaced; throws if it may not.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
   void check(std::error_code error) const;

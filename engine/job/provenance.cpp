@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/text.hpp"
 #include "io/footprint.hpp"
@@ -18,6 +19,19 @@ std::string quoted_for_a_shell(const std::string& text) {
   return std::ranges::all_of(text, is_plain) ? text : "'" + replaced(text, "'", R"('\'')") + "'";
 }
 
+/// A matrix by its values, if they are few: its file may change or be lost.
+std::string value_in_words(const Call& call, const std::string& name) {
+  constexpr std::size_t most_values = 1024;
+  const auto table = std::ranges::find(call.tables, name, &Call::Table::name);
+  if (table == call.tables.end() || table->values.size() > most_values) return call.texts.at(name);
+  const auto width = static_cast<std::size_t>(call.values.at(name + "_width"));
+  std::vector<std::string> rows;
+  for (std::span rest = table->values; !rest.empty(); rest = rest.subspan(width)) {
+    rows.push_back(fmt::format("{}", fmt::join(rest.first(width), " ")));
+  }
+  return join(rows, "; ");
+}
+
 /// As on the command line, with every default spelt out.
 std::string in_words(const Call& call) {
   const KernelInfo& kernel = call.file->info;
@@ -28,7 +42,8 @@ std::string in_words(const Call& call) {
   if (call.file->plain) words += " --entry " + call.file->plain->entry;
   if (!call.file->header) words += fmt::format(" --halo {},{}", call.halo.x, call.halo.y);
   for (const auto& [name, text] : call.texts)
-    words += " --param " + quoted_for_a_shell(fmt::format("{}={}", name, text));
+    words +=
+        " --param " + quoted_for_a_shell(fmt::format("{}={}", name, value_in_words(call, name)));
   if (call.edge != kernel.edge) words += fmt::format(" --edge {}", to_string(call.edge));
   std::vector<std::string> outputs;
   for (const std::size_t index : call.outputs) outputs.push_back(kernel.outputs[index].name);

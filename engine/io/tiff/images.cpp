@@ -4,7 +4,7 @@
 
 #include "core/system.hpp"
 #include "io/bands.hpp"
-#include "io/georeference.hpp"
+#include "io/described_tiff.hpp"
 
 namespace rasterproc {
 namespace {
@@ -14,25 +14,12 @@ std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Ras
                                     const TiffSettings& settings) {
   std::vector<std::string> options = settings.layout_options;
   options.insert(options.end(), settings.codec_options.begin(), settings.codec_options.end());
-  if (raster.bands.size() == 4)
-    options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or the fourth of bytes is alpha
-  options.emplace_back("SPARSE_OK=YES");             // or closing would fill in every block
+  options.emplace_back("SPARSE_OK=YES");  // or closing would fill in every block
 
-  Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
-                                raster.bands[0].type, option_list(options, "--co"));
+  Dataset dataset = create_described(path, raster, options);
   if (!dataset) throw std::runtime_error("GDAL refuses");
   if (block_of(GDALGetRasterBand(dataset.get(), 1)) != raster.block) {
     throw std::logic_error("GDAL chose another block size");
-  }
-  write_grid(dataset.get(), raster.grid);
-  for (const auto& [key, value] : raster.metadata)
-    GDALSetMetadataItem(dataset.get(), key.c_str(), value.c_str(), nullptr);
-  for (std::size_t i = 0; i < raster.bands.size(); ++i) {
-    write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
-  }
-  if (raster.bands[0].has_mask) {
-    const CPLConfigOptionSetter in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
-    GDALCreateDatasetMaskBand(dataset.get(), GMF_PER_DATASET);
   }
   GDALClose(dataset.release());
 
