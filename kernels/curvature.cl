@@ -24,19 +24,21 @@ real pixel(PIXEL) {
   // Those in x and y, which are the same unless the columns lean.
   const real lean = -(grid_right.x * grid_down.x + grid_right.y * grid_down.y);
   const real stretch = 1 / sqrt(1 - lean * lean);
-  const real p = u, q = (v - lean * u) * stretch;
+  const gradient g = {u, (v - lean * u) * stretch};
   const real r = uu, s = (uv - lean * uu) * stretch;
   const real t = (vv - lean * (2 * uv - lean * uu)) * (stretch * stretch);
 
-  const real steep = p * p + q * q;
-  const real area = sqrt(1 + steep);  // of the ground, for each unit of the map
-  const real along = p * p * r + 2 * p * q * s + q * q * t;
-  const real across = q * q * r - 2 * p * q * s + p * p * t;
-  const bool is_level = steep == 0;
+  // The second derivatives up the slope and along the contour.
+  const gradient way = direction_of(g);
+  const real along = way.p * way.p * r + 2 * way.p * way.q * s + way.q * way.q * t;
+  const real across = way.q * way.q * r - 2 * way.p * way.q * s + way.p * way.p * t;
+  const real rise = g.p * way.p + g.q * way.q;
+  const real squared_area = 1 + rise * rise;  // of the ground, for each unit of the map
+  const real area = sqrt(squared_area);
 
-  set_output(tangential, is_level ? 0 : -across / (steep * area));
-  set_output(plan, is_level ? 0 : -across / (steep * sqrt(steep)));
-  set_output(mean, -(r + t + across) / (2 * (1 + steep) * area));
-  set_output(gaussian, (r * t - s * s) / ((1 + steep) * (1 + steep)));
-  return is_level ? 0 : -along / (steep * (1 + steep) * area);
+  set_output(tangential, rise == 0 ? 0 : -across / area);
+  set_output(plan, rise == 0 ? 0 : -across / rise);
+  set_output(mean, -(along / squared_area + across) / (2 * area));
+  set_output(gaussian, (r * t - s * s) / (squared_area * squared_area));
+  return rise == 0 ? 0 : -along / (squared_area * area);
 }

@@ -8,7 +8,8 @@
 //! let    reach int = radius
 //! let    reach_squared int = radius * radius
 //! let    is_square int = shape == shape_square
-//! let    keeps_sums int = stat == stat_mean || stat == stat_sum
+//! let    keeps_sum int = stat == stat_sum
+//! let    keeps_mean int = stat == stat_mean
 //! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
 //! let    keeps_spread int = stat == stat_stddev
 //! let    wants_mode int = stat == stat_mode
@@ -37,11 +38,11 @@ reals pixel(PIXELS) {
   if (stat == stat_median) return median(PIXEL_ARGS);
 
   const summary all = summarise(PIXEL_ARGS, the_window);
-  const reals mean = all.total / all.count;
-  if (stat == stat_mean) return mean;
+  if (stat == stat_mean) return mean_of(all);
   if (stat == stat_sum) return all.total;
   if (stat == stat_min) return all.low;
   if (stat == stat_max) return all.high;
   if (stat == stat_range) return all.high - all.low;
-  return sqrt(higher((reals)0, all.squares / all.count - mean * mean));
+  const reals offset = all.total / all.count;
+  return sqrt(higher((reals)0, all.squares / all.count - offset * offset));
 }

@@ -12,26 +12,46 @@
 
 void setup(SETUP) {
   for (int i = 0; i <= reach; ++i) bell[i] = exp(-(i / sigma) * (i / sigma) / 2);
-  bell[0] = 0.5;  // the loops below take the middle cell twice
+  bell[0] = 0.5;  // the loop below takes the middle cell twice
 }
 
-// Both loops go from the outside in, so that small terms are not lost in a large sum.
+typedef struct {
+  reals value, weight;
+} sample;
+
+// A cell of the column, or a column's mean in the row. Its value is missing if it has no weight.
+INLINE sample sample_at(PIXELS, bool across, int i) {
+  const reals value = across ? columns(i, 0) : band(0, i);
+  const sample found = {value, across ? layer(columns, 1, i, 0) : one_if(value == value)};
+  return found;
+}
+
+INLINE sample smoothed(PIXELS, bool across) {
+  // Differences from the value nearest to 0 lose no more digits than the values themselves would,
+  // and on level ground none.
+  reals low = INFINITY, high = -INFINITY;
+  for (int i = -reach; i <= reach; ++i) {
+    const reals value = sample_at(PIXEL_ARGS, across, i).value;
+    low = lower(low, value);
+    high = higher(high, value);
+  }
+  const reals pivot = lower(higher((reals)0, low), high);
+
+  // From the outside in, so that small terms are not lost in a large sum.
+  reals sum = 0, weight = 0;
+  for (int i = reach; i >= 0; --i) {
+    const sample a = sample_at(PIXEL_ARGS, across, -i), b = sample_at(PIXEL_ARGS, across, i);
+    sum += bell[i] * (a.weight * or_zero(a.value - pivot) + b.weight * or_zero(b.value - pivot));
+    weight += bell[i] * (a.weight + b.weight);
+  }
+  const sample mean = {pivot + sum / weight, weight};
+  return mean;
+}
+
 reals make_columns(PIXELS) {
-  reals sum = 0, weight = 0;
-  for (int i = reach; i >= 0; --i) {
-    const reals above = band(0, -i), below = band(0, i);
-    sum += bell[i] * (or_zero(above) + or_zero(below));
-    weight += bell[i] * (one_if(above == above) + one_if(below == below));
-  }
-  set_layer(1, weight);
-  return sum;
+  const sample column = smoothed(PIXEL_ARGS, false);
+  set_layer(1, column.weight);
+  return column.value;
 }
 
-reals pixel(PIXELS) {
-  reals sum = 0, weight = 0;
-  for (int i = reach; i >= 0; --i) {
-    sum += bell[i] * (columns(-i, 0) + columns(i, 0));
-    weight += bell[i] * (layer(columns, 1, -i, 0) + layer(columns, 1, i, 0));
-  }
-  return sum / weight;
-}
+reals pixel(PIXELS) { return smoothed(PIXEL_ARGS, true).value; }

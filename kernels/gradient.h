@@ -4,11 +4,6 @@
 
 #include "terrain.h"
 
-// How steeply the ground rises to the east and to the north.
-typedef struct {
-  real p, q;
-} gradient;
-
 // NaN if the window has a gap.
 static inline __attribute__((always_inline)) gradient gradient_at(PIXEL) {
   const window w = window_at(PIXEL_ARGS);

@@ -5,7 +5,8 @@
 //! param  radius distance = 20 in [0, 10000] "How far the square reaches from its centre"
 //! let    reach int = radius
 //! let    is_square int = 1
-//! let    keeps_sums int = 1
+//! let    keeps_sum int = 0
+//! let    keeps_mean int = 1
 //! let    keeps_extremes int = 0
 //! let    keeps_spread int = 0
 //! halo   reach
@@ -15,6 +16,6 @@
 #include "summaries.h"
 
 reals pixel(PIXELS) {
-  const summary all = summarise(PIXEL_ARGS, the_window);
-  return band(0, 0) - all.total / all.count;
+  const summary all = about_pivot(PIXEL_ARGS, the_window, band(0, 0));
+  return 0 - all.total / all.count;
 }

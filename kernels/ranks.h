@@ -1,5 +1,7 @@
 //! rasterproc 1
-//! let    most_values int = wants_mode ? (2 * reach + 1)**2 : 1
+//! let    cells int = wants_mode ? (2 * reach + 1)**2 : 1
+//! let    slot_bits int = max(min(ceil(log2(1.5 * cells)), 11), log2(cells) - 3)
+//! let    slots int = 2**slot_bits
 //! pass   tally halo reach if wants_mode
 //! pass   mode halo 0 if wants_mode
 
@@ -55,30 +57,37 @@ reals make_tally(PIXELS) {
   return current < INFINITY ? (reals)NAN : best;
 }
 
-static inline void shell_sort(real* values, int count) {
-  for (int gap = count; gap > 1;) {
-    gap = gap < 5 ? 1 : (gap * 3 / 7) | 1;
-    for (int i = gap; i < count; ++i) {
-      const real value = values[i];
-      int at = i;
-      for (; at >= gap && values[at - gap] > value; at -= gap) values[at] = values[at - gap];
-      values[at] = value;
-    }
-  }
+// Different for any two values, with every bit depending on all of theirs. -0 is 0.
+static inline ulong hash_of(real value) {
+  const union { real value; uint half_of_it[sizeof(real) / 4]; } as = {value + 0};
+  ulong hash = (ulong)as.half_of_it[sizeof(real) / 4 - 1] << 32 | as.half_of_it[0];
+  hash = (hash ^ hash >> 31) * 0x9e3779b97f4a7c15UL;
+  return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15UL;
 }
 
-// The longest run among the sorted values, where the tally has given up.
+// Where the tally has given up, counts in a hash table. If that fills, the values are counted
+// in twice as many shares, one after another.
 real make_mode(PIXEL) {
   if (!isnan(tally(0, 0)) || isnan(band(0, 0))) return tally(0, 0);
-  real values[most_values];
-  int count = 0;
-  each_offset(dx, dy) {
-    if (!isnan(band(dx, dy))) values[count++] = band(dx, dy);
+  real values[slots], best = NAN;
+  int counts[slots], most = 0;
+  for (ulong share = 0, shares = 1; share < shares;) {
+    for (int slot = 0; slot < slots; ++slot) counts[slot] = 0;
+    int room = slots * 3 / 4;
+    each_offset(dx, dy) {
+      const real value = band(dx, dy);
+      const ulong hash = hash_of(value);
+      if (isnan(value) || (rotate(hash, 48UL) & (shares - 1)) != share || room < 0) continue;
+      int slot = hash >> (64 - slot_bits);
+      while (counts[slot] > 0 && values[slot] != value) slot = (slot + 1) % slots;
+      values[slot] = value;
+      const int count = ++counts[slot];
+      room -= count == 1;
+      best = count > most || (count == most && value < best) ? value : best;
+      most = max(most, count);
+    }
+    share = room < 0 ? 0 : share + 1;
+    shares *= room < 0 ? 2 : 1;
   }
-  shell_sort(values, count);
-  int best = 0;
-  for (int i = 0, longest = 0; i + longest < count; ++i) {
-    for (; i + longest < count && values[i + longest] == values[i]; ++longest) best = i;
-  }
-  return values[best];
+  return best;
 }

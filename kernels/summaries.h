@@ -1,6 +1,6 @@
 //! rasterproc 1
 //! let    half_run int = reach > 12 ? sqrt(2 * reach + 1) / 2 : 0
-//! let    fields int = keeps_spread ? 4 : keeps_sums || keeps_extremes ? 2 : 0
+//! let    fields int = keeps_spread ? 4 : keeps_sum || keeps_mean || keeps_extremes ? 2 : 0
 //! let    by_rows int = is_square && reach > 2
 //! pass   runs layers fields halo half_run, 0 if half_run > 0
 //! pass   rows layers fields halo reach - half_run, 0 if by_rows
@@ -11,12 +11,12 @@
 // A run summarises a few cells side by side; a row of the window is a few runs; a stack is a few
 // rows; and a square is a few stacks. Unlike a running sum, none depends on where a tile begins.
 //
-// The kernel has an input `band`; the ints `reach`, `is_square`, `keeps_sums`, `keeps_extremes`
-// and `keeps_spread`, of which at most one keeps; and a macro `half_width(dy)`.
+// The kernel has an input `band`; the ints `reach`, `is_square`, `keeps_sum`, `keeps_mean`,
+// `keeps_extremes` and `keeps_spread`, of which at most one keeps; and a macro `half_width(dy)`.
 
 #include "reals.h"
 
-// `total` and `squares` are of the cells' differences from `pivot`, which is 0 but for the spread.
+// `total` and `squares` are of the cells' differences from `pivot`, which is 0 for a sum.
 typedef struct {
   reals count, pivot, total, squares, low, high;
 } summary;
@@ -26,23 +26,30 @@ INLINE summary of_nothing(reals pivot) {
   return none;
 }
 
-INLINE summary of_cell(reals value) {
-  const reals whole = or_zero(value);
-  const summary cell = {one_if(value == value), keeps_spread ? whole : (reals)0,
-                        keeps_spread ? (reals)0 : whole, (reals)0, value, value};
-  return cell;
+// Of cells that count as if they all had one value. Adding -0 takes no instruction.
+INLINE summary of_alike(reals count, reals value) {
+  const reals whole = or_zero(value), none = -(reals)0;
+  const summary part = {count, keeps_sum ? (reals)0 : whole, keeps_sum ? whole : none, none, value, value};
+  return part;
 }
 
+INLINE summary of_cell(reals value) { return of_alike(one_if(value == value), value); }
+
 INLINE summary of_layers(reals first, reals second, reals third, reals fourth) {
-  const summary part = {first, keeps_spread ? third : (reals)0, second, fourth, first, second};
-  return part;
+  const summary part = {first, third, second, fourth, first, second};
+  return keeps_mean ? of_alike(first, second) : part;
+}
+
+// Rounding must not take it out of the cells' range, or a lake would no longer be level.
+INLINE reals mean_of(summary all) {
+  return lower(higher(all.pivot + all.total / all.count, all.low), all.high);
 }
 
 #define stored(pass, dx, dy) \
   of_layers(pass(dx, dy), layer(pass, 1, dx, dy), layer(pass, 2, dx, dy), layer(pass, 3, dx, dy))
 
 INLINE reals store(PIXELS, summary all) {
-  set_layer(1, keeps_extremes ? all.high : all.total);
+  set_layer(1, keeps_extremes ? all.high : keeps_mean ? mean_of(all) : all.total);
   set_layer(2, all.pivot);
   set_layer(3, all.squares);
   return keeps_extremes ? all.low : all.count;
@@ -50,7 +57,7 @@ INLINE reals store(PIXELS, summary all) {
 
 INLINE void merge(summary* all, summary part) {
   const reals shift = part.pivot - all->pivot;
-  const reals total = keeps_spread ? part.total + part.count * shift : part.total;
+  const reals total = keeps_sum ? part.total : part.total + part.count * shift;
   all->count += part.count;
   all->total += total;
   all->squares += part.squares + shift * (part.total + total);

@@ -10,6 +10,20 @@ typedef struct {
   real g, h, i;
 } window;
 
+// How steeply the ground rises along two axes at right angles: as a rule, east and north.
+typedef struct {
+  real p, q;
+} gradient;
+
+// Of length 1, also if the gradient's square is too small for a real. Level ground has (1, 0).
+static inline gradient direction_of(gradient g) {
+  const real larger = fmax(fabs(g.p), fabs(g.q));
+  const real p = larger == 0 ? 1 : g.p / larger, q = larger == 0 ? 0 : g.q / larger;
+  const real length = sqrt(p * p + q * q);
+  const gradient way = {p / length, q / length};
+  return way;
+}
+
 static inline real or_else(real value, real other) { return isnan(value) ? other : value; }
 
 // Where the cell beyond an edge is missing, the ground goes on as it came.

@@ -162,6 +162,13 @@ TEST_F(Terrain, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
   }
 }
 
+TEST_F(Terrain, GradientsTooSmallToSquareStillHaveADirection) {
+  const Cells apron =
+      surface({3, 3}, [](double x, double y) { return 1e-23 * (x + (y - 1) * (y - 1)); });
+  EXPECT_NEAR(compute("curvature", {}, apron, {}, {"plan"}).at(1, 1), -2, 1e-5);
+  EXPECT_EQ(compute("hillshade", {{"variant", "multidirectional"}}, apron).at(1, 1), 181);
+}
+
 TEST_F(Terrain, CurvatureFollowsItsFormulasAndIsZeroOnTheLevel) {
   const auto profile = [](const Nine& n) {
     const double r = (n.z[3] - 2 * n.z[4] + n.z[5]) / 4;

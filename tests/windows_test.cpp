@@ -140,6 +140,31 @@ TEST_F(Windows, LeaveAPlaneAsItIs) {
                     surface(inner.size(), [](double, double) { return 0; }), 1e-4));
 }
 
+TEST_F(Windows, LeaveALakeExactlyLevelBesideHolesAndEdges) {
+  const Cells holes = terrain(ground.size, 0.2);
+  const auto level = [&](double height) {
+    return Cells(holes.size, [&](auto x, auto y) { return height + 0 * holes.at(x, y); });
+  };
+  const Cells lake = level(412.3F);
+  EXPECT_TRUE(agree(compute("gaussian", {{"sigma", 1.7}}, lake), lake));
+  EXPECT_TRUE(agree(compute("local_relief", {}, lake), level(0)));
+  EXPECT_TRUE(agree(compute("focal", {{"radius", 14}}, lake), lake));
+  EXPECT_TRUE(agree(compute("focal", {{"radius", 13.5}, {"shape", "circle"}}, lake), lake));
+}
+
+TEST_F(Windows, GaussianKeepsTheDigitsOfASpikeSpreadThin) {
+  const Cells spike =
+      surface({13, 13}, [](double x, double y) { return x == 6 && y == 6 ? -1e9 : 0; });
+  const Cells spread = compute("gaussian", {{"sigma", 1000}}, spike);
+  EXPECT_NEAR(spread.at(6, 6) / (-1e9 / 169), 1, 2e-5);
+}
+
+TEST_F(Windows, FindTheModeAmongMoreValuesThanTheirTableHolds) {
+  const Cells cells = surface(
+      {51, 51}, [](double x, double y) { return std::fmod(37 * (x + 51 * y) + 99, 2590) - 1000; });
+  expect_focal(cells, "mode", 25, false, 0);
+}
+
 TEST_F(Windows, GaussianWeighsTheValidCells) {
   const Cells wanted{ground.size, [this](auto x, auto y) {
                        double sum = 0 * ground.at(x, y);
@@ -193,6 +218,7 @@ TEST_F(Windows, WeightsThatCouldBeMisreadAreRefused) {
            {"1\t1\t\n\t1\t1", "a cell is empty"},
            {"#N/A 1 1\n1 1 1", "'#N/A' is not a number"},
            {"1 1/0 1", "'1/0' is not a finite number"},
+           {"1 1e39 1", "weights: 1e+39 is too large for single precision"},
            {"1 x 1", "'x' is not a number"},
            {"", "there are no values"},
            {"lost.txt", "there is no file lost.txt"}}) {
