@@ -118,6 +118,7 @@ TEST(CalcMistakes, ArePointedAt) {
            {"1 + sin", "column 5: 'sin' is a function"},
            {"A(B, 0)", "column 3: expected a whole number of cells, not 'B'"},
            {"A(0.5, 0)", "expected a whole number of cells"},
+           {"1 + A(200000, 0)", "column 5: a neighbour may be 100000 cells away"},
            {"A * 0,5", "write decimals with a point"},
            {"A * 1.2.3", "column 5: '1.2.3' is not a number"},
            {"(A > 1) & (A < 2)", "there is no '&'; write '&&'"},

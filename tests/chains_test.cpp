@@ -94,6 +94,44 @@ TEST_F(Chains, KeepTheUnitOfAHeight) {
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
 }
 
+TEST_F(Chains, WarnIfAStepMayHaveConvertedTheHeights) {
+  run(job_with({{input}}, {calc("A * 0.3048"), {Kernel::find("slope")}}));
+  EXPECT_TRUE(
+      contains(report.warnings.at(0), "heights are taken to be in 'ft' all along the chain"));
+  run(job_with({{input}}, {{Kernel::find("gaussian")}, {Kernel::find("slope")}}));
+  EXPECT_TRUE(report.warnings.empty());
+}
+
+TEST_F(Chains, KeepTheColoursOfClassesThroughAMajorityFilterOnly) {
+  Job job = job_with({{input}},
+                     {{Kernel::find("geomorphons")}, {Kernel::find("focal"), {{"stat", "mode"}}}});
+  output_of(job).type = PixelType::uint8;
+  run(job);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "4: 255,80,20"));
+  job.chains[0].steps[1].parameters = {{"stat", "max"}};
+  run(job);
+  EXPECT_EQ(gdalinfo("out.tif").find("Color Table"), std::string::npos);
+}
+
+TEST_F(Chains, DoNotMeasureAllBandsByTheUnitOfTheFirst) {
+  const std::string mixed = write_text("mixed.vrt", R"(<VRTDataset rasterXSize="9" rasterYSize="9">
+      <GeoTransform>500000, 1, 0, 5000000, 0, -1</GeoTransform><SRS>EPSG:32632</SRS>
+      <VRTRasterBand dataType="Float32"><UnitType>m</UnitType></VRTRasterBand>
+      <VRTRasterBand dataType="Float32"><UnitType>ft</UnitType></VRTRasterBand></VRTDataset>)");
+  EXPECT_FAILS(usage, "have heights in different units, 'm' and 'ft'",
+               run(job_with({{mixed, Input::all_bands}}, {{Kernel::find("slope")}})));
+  EXPECT_NO_THROW(run(job_with({{mixed, Input::all_bands}}, {calc("A")})));
+}
+
+TEST_F(Chains, HaveAPreviewWithNorthUp) {
+  Job job =
+      job_for(Kernel::from_expression("A"), surface({9, 9}, [](double, double y) { return y; }),
+              {.transform = {{5e5, 1, 0, 5e6, 0, 1}}});
+  output_of(job).preview = "p.png";
+  run(job);
+  EXPECT_EQ(read_raster("p.png").at(0, 0), 255);
+}
+
 TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
   Job job{{{input}},
           {{{corners(Edge::clamp)}, {"a.tif", "COG", {"BLOCKSIZE=16"}}},

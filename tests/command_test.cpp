@@ -94,6 +94,7 @@ TEST_F(CommandLine, GivesEachChainItsOwnOutputOptionsAndThoseForAll) {
   EXPECT_EQ(first.creation_options, (Names{"A=1", "B=2"}));
   EXPECT_EQ(second.creation_options, Names{"A=1"});
   EXPECT_TRUE(first.compress && second.compress);
+  EXPECT_FALSE(job("--compress --calc A --compress=false --to s in").chains[0].output.compress);
   EXPECT_EQ(first.preview + second.preview, "p.png");
 }
 

@@ -51,7 +51,10 @@ TEST_F(Passes, AreCheckedEachAgainstItsShareOfTheHalo) {
                     ground);
   job.chains[0].steps.insert(job.chains[0].steps.begin(), {Kernel::from_expression("A(1, 1)")});
   job.check = true;
-  EXPECT_FAILS(kernel, "k.cl reads past its halo of 3, 3: it needs at least 3, 4", run(job));
+  EXPECT_FAILS(kernel,
+               "k.cl reads past its halo of 3, 3: it needs at least 3, 4; raise the header's "
+               "'halo', and if it is a pass",
+               run(job));
 }
 
 TEST_F(Passes, ThatHaveNotRunReadAsMissing) {
@@ -67,13 +70,13 @@ TEST_F(Passes, ThatHaveNotRunReadAsMissing) {
 TEST_F(Passes, HaveTablesAndNumbersThatTheHostWorksOut) {
   Job job = job_for(file_with(R"(
       //! param angle float = 30
-      //! let sine float = sin(radians(angle))
+      //! let sine float = sin(angle * pi / 180)
       //! let count int = 7 / 2
-      //! table steps real2 [count]
+      //! table steps real2 [count + 1]
       //! halo 0)",
                               R"(
       void setup(SETUP) { for (int i = 0; i < count; ++i) steps[i] = (real2)(i * sine, cell_size.y); }
-      real pixel(PIXEL) { return steps[position.x % count].x + steps[0].y; })"),
+      real pixel(PIXEL) { return steps[position.x % count].x + steps[0].y + steps[count].x; })"),
                     surface({40, 5}, [](double, double) { return 0; }),
                     {.transform = {{0, 1, 0, 0, 0, -8}}});
   EXPECT_TRUE(agree(run_in_several_tilings(job),
@@ -91,6 +94,29 @@ TEST_F(Passes, MayComeWithAnIncludedFileOrOneOfTheBuiltIn) {
   EXPECT_EQ(run(job_for(Kernel::find("k.cl"), surface({9, 1}, [](double x, double) { return x; })))
                 .values,
             (std::vector<double>{2, 3, 4, 5, 6, 7, 8, 0, 0}));
+}
+
+TEST_F(Passes, OfAnIncludedFileRunBeforeThoseOfTheIncludingOne) {
+  write_text("inner.h",
+             "//! rasterproc 1\n//! pass one halo 0\nreal make_one(PIXEL) { return 1; }");
+  write_text("outer.h",
+             "//! rasterproc 1\n//! pass two halo 0\n#include \"inner.h\"\nreal make_two(PIXEL) { "
+             "return one(0, 0) + 1; }");
+  write_text("k.cl", R"(//! rasterproc 1
+      //! input a
+      //! output o real
+      //! param wanted bool
+      //! pass three halo 0
+      //! halo 0
+      #if wanted
+      #include "reals.h"
+      #endif
+      #include "outer.h"
+      #include "reals.h"
+      #include "reals.h"
+      reals make_three(PIXELS) { return or_zero(two(0, 0)) + 1; }
+      real pixel(PIXEL) { return three(0, 0); })");
+  EXPECT_EQ(run(job_for(Kernel::find("k.cl"), ground)).at(0, 0), 3);
 }
 
 TEST_F(Passes, NamesOfTheEnginesYieldToTheFilesOwn) {
@@ -126,12 +152,16 @@ TEST_F(Passes, MistakesInTheirDirectivesNameTheLine) {
            {"//! table t char [2]", "k.cl:4: a table holds int, int2, real or real2, not 'char'"},
            {"//! let n = 1", "k.cl:4: say whether 'n' is an int or a float"},
            {"//! let n int = m\n//! let m int = 1", "k.cl:4: 'm' is not a parameter"},
+           {"//! param m_width int = 1\n//! param m matrix", "k.cl:5: 'm_width' is declared twice"},
+           {"//! param layer int = 1\n//! pass p halo 0", "k.cl:5: with a pass, the names 'layer'"},
            {"//! require 1", "k.cl:4: 'require' needs a message"},
            {"//! class 1 0 0 0", "k.cl:4: only a uint8 or uint16 output can have classes"},
            {"//! output c uint8 nodata 0\n//! class 1 0 256 0",
             "k.cl:5: a part of the colour must be from 0 to 255"}}) {
     EXPECT_FAILS(kernel, mistake.second, run(job_for(file_with(mistake.first, code), ground)));
   }
+  EXPECT_FAILS(usage, "k.cl: no number",
+               run(job_for(file_with("//! require sqrt(-1) \"no number\"", code), ground)));
   EXPECT_FAILS(kernel, "are for the pixel form",
                file_with("//! param m matrix\n//! halo 0",
                          "kernel void k(image2d_t a, write_only image2d_t b) {}"));

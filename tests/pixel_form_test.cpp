@@ -98,6 +98,7 @@ TEST_F(PixelForm, TakesALiteralAsRealInEitherPrecision) {
   EXPECT_EQ(value_of("", body), 124.5);
   type = "Int32";
   EXPECT_EQ(value_of("", body), 248.5);
+  EXPECT_EQ(value_of("", "\n#if 0\nfloat dead;\n#endif\n" + body), 248.5);
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Type=Float64"));
   EXPECT_FAILS(kernel, "Here real is double",
                value_of("", "float f = 1; return fmax(f, a(0, 0));"));

@@ -99,6 +99,7 @@ class Reader {
 Options output_options(const Words& words, const Words::Chain& chain) {
   Options merged = words.options;
   if (&chain != &words.chains.front()) merged.erase("preview");
+  for (const std::string& name : chain.declined) merged.erase(name);
   for (const auto& [name, values] : chain.options) {
     const bool is_own_to_give =
         !merged.contains(name) || (chain.options.contains("to") && name != "preview");

@@ -68,6 +68,8 @@ class Sorter {
     if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
     if (flag.value.value_or("true") == "true") return take_option(*option, "");
     if (flag.value != "false") refuse_words(fmt::format("{} takes no value", flag.written));
+    if (option->group == Option::Group::output && in_a_chain())
+      words_.chains.back().declined.push_back(flag.name);
   }
 
   void take_option(const Option& option, const std::string& value) {

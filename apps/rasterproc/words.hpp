@@ -20,6 +20,7 @@ struct Words {
   struct Chain {
     std::vector<Step> steps;
     Options options;  ///< "to", and the output options that are for this chain alone.
+    std::vector<std::string> declined;  ///< Flags for all that it sets to false.
   };
 
   std::vector<Chain> chains;

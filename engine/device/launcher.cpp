@@ -60,6 +60,12 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
       about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
   const Rect rows =
       per_row ? launch_area(work_.passes[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
+  // An entry that the setup leaves out is 0, and not another row's.
+  for (const std::size_t number : about.tables) {
+    const cl::Buffer& table = workspace_.table(number);
+    if (schedule_.tables[number].contents.empty())
+      queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
+  }
   cl::Kernel& kernel = setups_.at(pass);
   set_arguments(kernel, *about.setup, about, slot, rows);
   queue_.enqueueNDRangeKernel(kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1),

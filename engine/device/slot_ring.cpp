@@ -17,8 +17,10 @@ void check_reach(const Schedule::Checked& kernel, Halo beyond) {
   const Halo halo = kernel.halo;
   fail(ErrorKind::kernel,
        "{} reads past its halo of {}, {}: it needs at least {}, {}; raise the header's "
-       "'halo', or --halo",
-       kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y));
+       "'halo', {}",
+       kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y),
+       kernel.has_passes ? "and if it is a pass that reads so far, that pass's by as much"
+                         : "or --halo");
 }
 
 }  // namespace

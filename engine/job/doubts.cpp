@@ -38,6 +38,19 @@ bool looks_like_degrees(const Grid& grid) {
          std::max(std::abs(t[3]), std::abs(far_y)) <= 91;
 }
 
+/// Whether a step measures the ground with heights that an earlier step may have converted.
+bool measures_with_unitless(const Task& task) {
+  for (const Product& product : task.products) {
+    for (const Stage& stage : product.runs.front()) {
+      const std::size_t heights = stage.inputs[0];
+      if (heights >= task.inputs.count() && task.signals[heights].unit.empty() &&
+          mentions(stage.call.file->live, "cell_size"))
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void doubt_the_ground(const Task& task, const Warn& warn) {
@@ -47,6 +60,13 @@ void doubt_the_ground(const Task& task, const Warn& warn) {
     warn(
         fmt::format("{}: the unit '{}' is not metres or feet, so heights are taken to be in the "
                     "unit of the CRS, or in metres if that is geographic",
+                    path, unit));
+  }
+  if (task.ground.unit_metres() != Ground(task.inputs.grid(), std::nullopt).unit_metres() &&
+      measures_with_unitless(task)) {
+    warn(
+        fmt::format("{}: heights are taken to be in '{}' all along the chain; leave out any step "
+                    "that converts them, or write its result to a file first",
                     path, unit));
   }
   if (task.ground.passes_a_pole()) {

@@ -74,8 +74,8 @@ std::vector<Band> output_bands(const Task& task, const Product& product, Precisi
     band.resampling = Resampling::nearest;
   // A TIFF has a colour table only for a single band of these types.
   if (signals.size() == 1 && (band.type == PixelType::uint8 || band.type == PixelType::uint16)) {
-    for (const OutputClass& each : call.file->info.outputs[call.outputs[0]].classes) {
-      if (holds(band.type, static_cast<double>(each.value))) band.colours[each.value] = each.colour;
+    for (const auto& [value, colour] : task.signals[signals[0]].colours) {
+      if (holds(band.type, static_cast<double>(value))) band.colours[value] = colour;
     }
   }
 

@@ -1,6 +1,8 @@
 #include "job/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -19,6 +21,11 @@ Table table_for(const Call::Table& table, Precision precision) {
       static_cast<std::size_t>(table.entries) * number_bytes * (table.type.ends_with('2') ? 2 : 1),
       table.per_row};
   with_type(precision, [&]<typename Real>(Real) {
+    for (const double value : table.values) {
+      if (std::abs(value) > std::numeric_limits<Real>::max()) {
+        fail(ErrorKind::usage, "{}: {} is too large for single precision", table.name, value);
+      }
+    }
     const std::vector<Real> values(table.values.begin(), table.values.end());
     const std::span bytes = std::as_bytes(std::span(values));
     result.contents.assign(bytes.begin(), bytes.end());
@@ -77,7 +84,7 @@ class Scheduler {
     Target target = target_;
     if (task_.job.check) {
       target.reach_record = schedule_.checked.size();
-      schedule_.checked.push_back({call.file->info.name, call.halo});
+      schedule_.checked.push_back({call.file->info.name, call.halo, !call.passes.empty()});
     }
     found->second.programs = generate(call, target);
     for (const Call::Table& table : call.tables) {

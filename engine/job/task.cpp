@@ -84,6 +84,30 @@ Rect window_of(const Job& job, Size raster) {
   return window;
 }
 
+/// An output that is of an input's kind, and is never averaged, holds that input's classes.
+std::map<int, Colour> colours_of(const KernelOutput& output, const Call& call,
+                                 const std::vector<std::size_t>& inputs,
+                                 const std::vector<Signal>& signals) {
+  if (output.classes.empty() && output.unit_of && call.resamples_by_nearest)
+    return signals[inputs[*output.unit_of]].colours;
+  std::map<int, Colour> colours;
+  for (const OutputClass& each : output.classes) colours[each.value] = each.colour;
+  return colours;
+}
+
+/// There is one cell size for a job, in the unit of its first band.
+void check_units_agree(const Inputs& inputs, const std::string& name) {
+  for (std::size_t i = 1; i < inputs.count(); ++i) {
+    const auto metres = [&](std::size_t band) {
+      return Ground(inputs.grid(), metres_per_unit(inputs.band(band).unit)).unit_metres();
+    };
+    if (metres(i) == metres(0)) continue;
+    fail(ErrorKind::usage,
+         "the bands of {} have heights in different units, '{}' and '{}'; run them one by one",
+         name, inputs.band(0).unit, inputs.band(i).unit);
+  }
+}
+
 /// Adds the signals that the steps give.
 std::vector<Stage> connect(std::vector<Call> calls, const std::vector<std::size_t>& inputs,
                            std::vector<Signal>& signals) {
@@ -107,7 +131,10 @@ std::vector<Stage> connect(std::vector<Call> calls, const std::vector<std::size_
       given.push_back(signals.size());
       std::string unit = output.unit_of ? signals[taken[*output.unit_of]].unit : output.unit;
       if (!output.unit_parameter.empty()) unit = call.texts.at(output.unit_parameter);
-      signals.push_back({output.name, unit, {needed.begin(), needed.end()}});
+      signals.push_back({output.name,
+                         unit,
+                         {needed.begin(), needed.end()},
+                         colours_of(output, call, taken, signals)});
     }
     stages.push_back({std::move(call), taken, given});
   }
@@ -131,7 +158,8 @@ Task::Task(const Job& job, const Warn& warn)
   const bool is_for_all_bands = job.inputs.front().band == Input::all_bands;
   std::vector<std::vector<std::size_t>> inputs_of_runs;
   for (std::size_t i = 0; i < inputs.count(); ++i) {
-    signals.push_back({inputs.band(i).description, inputs.band(i).unit, {i}});
+    signals.push_back(
+        {inputs.band(i).description, inputs.band(i).unit, {i}, inputs.band(i).colours});
     if (i == 0 || is_for_all_bands) inputs_of_runs.emplace_back();
     inputs_of_runs.back().push_back(i);
   }
@@ -158,6 +186,7 @@ Task::Task(const Job& job, const Warn& warn)
   const Rect needed = intersection(grown(window, halo), whole(inputs.grid().size));
   for (const Input& input : job.inputs) check_holds(input, needed);
   for (const auto& source : inputs.sources()) source->narrow_to(needed);
+  if (uses_ground && is_for_all_bands) check_units_agree(inputs, job.inputs[0].name());
   if (uses_ground) doubt_the_ground(*this, warn);
   doubt_palettes(*this, warn);
 }

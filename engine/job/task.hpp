@@ -14,6 +14,7 @@ struct Signal {
   std::string name;
   std::string unit;
   std::vector<std::size_t> needed_inputs;  ///< Where any of these is missing, so is this.
+  std::map<int, Colour> colours{};         ///< Of its classes.
 };
 
 /// A step, and the signals that it takes and gives, by number.

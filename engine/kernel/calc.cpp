@@ -38,6 +38,10 @@ void refuse_comments(std::string_view text) {
 }
 
 std::string code_of_name(const Term& term) {
+  if (std::max(std::abs(term.neighbour.x), std::abs(term.neighbour.y)) > Call::most_halo_cells) {
+    throw ExpressionError(fmt::format("a neighbour may be {} cells away", Call::most_halo_cells),
+                          term.offset);
+  }
   if (is_input(term))
     return fmt::format("{}({}, {})", term.name, term.neighbour.x, term.neighbour.y);
   if (term.name == "nan") return "NAN";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "core/fail.hpp"
@@ -11,7 +12,7 @@
 namespace rasterproc {
 namespace {
 
-constexpr std::int64_t most_halo_cells = 100'000;
+constexpr std::int64_t most_halo_cells = Call::most_halo_cells;
 constexpr std::int64_t most_table_entries = 1 << 26;
 
 std::string flag_for(const Parameter& parameter) { return replaced(parameter.name, "_", "-"); }
@@ -70,7 +71,11 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
 }
 
 double evaluate(const Formula& formula, const Call& call) {
-  return formula.expression.evaluate([&](const std::string& name) { return call.values.at(name); });
+  return formula.expression.evaluate([&](const std::string& name) {
+    const auto found = call.values.find(name);
+    return found != call.values.end() ? found->second
+                                      : std::numbers::pi;  // the header knows no other
+  });
 }
 
 /// Rounded up.
@@ -114,7 +119,8 @@ void work_out_numbers(const Header& header, Call& call) {
     call.values[name] = is_integer ? std::floor(evaluate(formula, call)) : evaluate(formula, call);
   }
   for (const auto& [test, message] : header.requirements) {
-    if (evaluate(test, call) == 0) fail(ErrorKind::usage, "{}: {}", call.file->info.name, message);
+    if (!(std::abs(evaluate(test, call)) > 0))
+      fail(ErrorKind::usage, "{}: {}", call.file->info.name, message);
   }
   call.resamples_by_nearest =
       header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, call) != 0;

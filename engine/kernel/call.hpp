@@ -35,6 +35,8 @@ struct Call {
     Halo margin{};   ///< How far round a result it is needed.
   };
 
+  static constexpr std::int64_t most_halo_cells = 100'000;
+
   const KernelFile* file = nullptr;
   GroundFacts ground;
   /// Every number that the header names: see numbers_of, and the lets.

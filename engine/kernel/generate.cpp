@@ -36,6 +36,11 @@ std::string in_users_terms(std::string log, Precision precision) {
   if (precision == Precision::float64 && says("ambiguous")) {
     log += "\nHere real is double. Write real for float, or give --precision single.";
   }
+  if (says("vector of 16")) {
+    log +=
+        "\nA reals may be a vector. Cast a number that stands for one, as in 'a > b ? (reals)1 : "
+        "(reals)0'.";
+  }
   return log;
 }
 

@@ -45,6 +45,7 @@ class HeaderParser {
     if (!std::all_of(lines.begin(), first, [](std::string_view line) { return line.empty(); })) {
       fail(ErrorKind::kernel, "{}: '{}' must be the file's first line", place(first), *first);
     }
+    file_end_ = file.end;
     if (first_place_.empty()) first_place_ = place(first);
     seen_.erase("rasterproc");
     for (auto line = first; line != lines.end(); ++line) {
@@ -61,7 +62,12 @@ class HeaderParser {
            "{}: the header has no 'halo' line; say how many cells the kernel reaches, even if 0",
            first_place_);
     }
+    if (!header_.passes.empty() && (names_.contains("layer") || names_.contains("set_layer"))) {
+      fail(ErrorKind::kernel, "{}: with a pass, the names 'layer' and 'set_layer' are reserved",
+           header_.passes[0].halo[0].place);
+    }
     std::vector<std::string> known;
+    if (!names_.contains("pi")) known.emplace_back("pi");
     for (const Parameter& parameter : header_.info.parameters) {
       for (const std::string& name : numbers_of(parameter)) known.push_back(name);
     }
@@ -149,7 +155,10 @@ class HeaderParser {
 
   void param(Directive& line) {
     std::string name = new_name(line);
-    header_.info.parameters.push_back(read_parameter(std::move(name), line));
+    const Parameter& parameter =
+        header_.info.parameters.emplace_back(read_parameter(std::move(name), line));
+    if (parameter.type != ParameterType::matrix) return;
+    for (const std::string& side : numbers_of(parameter)) declare(side);
   }
 
   void halo(Directive& line) {
@@ -194,7 +203,11 @@ class HeaderParser {
   }
 
   void pass(Directive& line) {
-    Header::Pass& pass = header_.passes.emplace_back();
+    // Those of an included file run first, so that the including file's can read them.
+    const auto later = std::ranges::upper_bound(ends_of_passes_, file_end_);
+    Header::Pass& pass =
+        *header_.passes.emplace(header_.passes.begin() + (later - ends_of_passes_.begin()));
+    ends_of_passes_.insert(later, file_end_);
     pass.name = new_name(line);
     if (line.take("layers")) pass.layers = formula(line.formula("halo"));
     line.expect("halo");
@@ -220,8 +233,12 @@ class HeaderParser {
         std::ranges::find(taken_names, name) != taken_names.end()) {
       fail(ErrorKind::kernel, "the name '{}' is reserved; choose another", name);
     }
-    if (!names_.insert(name).second) fail(ErrorKind::kernel, "'{}' is declared twice", name);
+    declare(name);
     return name;
+  }
+
+  void declare(const std::string& name) {
+    if (!names_.insert(name).second) fail(ErrorKind::kernel, "'{}' is declared twice", name);
   }
 
   static void check_names(const Formula& formula, const std::vector<std::string>& known) {
@@ -239,6 +256,8 @@ class HeaderParser {
   std::vector<Formula> formulas_;
   std::set<std::string> seen_;
   std::set<std::string> names_;
+  std::vector<std::size_t> ends_of_passes_;  ///< Of the file that each is in.
+  std::size_t file_end_ = 0;
   int lines_ = 0;
   std::string first_place_;
   std::string place_;

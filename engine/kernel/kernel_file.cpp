@@ -110,7 +110,7 @@ bool KernelFile::is_wide(std::string_view function) const {
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
                              const std::string& entry) {
-  KernelFile file{{}, SourceText(normalized(text, name), name, folder), {}, {}, {}};
+  KernelFile file{{}, SourceText(normalized(text, name), name, folder), {}, {}, {}, {}};
   file.header = parse_header(file.source.files());
   if (file.header) file.info = file.header->info;
   file.info.name = name;
@@ -118,7 +118,8 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   std::vector<std::string> given =
       file.header ? names_of(file.header->lets) : std::vector<std::string>();
   for (const Parameter& parameter : file.info.parameters) given.push_back(parameter.name);
-  file.code = code_without_aliases(without_dead_branches(file.source.tokens(), given));
+  file.live = without_dead_branches(file.source.tokens(), given);
+  file.code = code_without_aliases(file.live);
   const Tokens code = file.code;
   if (!has_pixel_function(code, "pixel")) file.plain = find_signature(file.source, code, entry);
   if (file.plain) {

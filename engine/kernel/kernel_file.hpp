@@ -17,6 +17,7 @@ struct KernelFile {
   SourceText source;
   std::optional<Header> header;  ///< The pixel form always has one.
   std::optional<Signature> plain;
+  std::vector<Token> live;  ///< From without_dead_branches.
   std::vector<Token> code;  ///< From code_without_aliases.
 
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.

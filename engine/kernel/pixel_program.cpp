@@ -132,7 +132,7 @@ class Generator {
   // OpenCL finds fmax(a float, a double) ambiguous. So that one source serves both precisions, a
   // literal is a real however it is spelt, unless the file speaks of the other type itself.
   [[nodiscard]] bool has_real_literals() const {
-    return !mentions_type(file_.source.tokens(), is_double() ? "float" : "double");
+    return !mentions_type(file_.live, is_double() ? "float" : "double");
   }
 
   [[nodiscard]] std::string options() const {

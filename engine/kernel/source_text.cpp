@@ -100,9 +100,12 @@ void SourceText::append_file(std::string_view text, const std::string& name,
   const auto is_pragma_once = [](Tokens line) {
     return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
   };
-  if (std::ranges::any_of(directives, is_pragma_once) &&
-      std::ranges::count(files_, name, &File::name) > 1)
-    return;
+  // The compiler decides which inclusion is the first, since one may be in a branch that it skips.
+  const bool is_guarded = std::ranges::any_of(directives, is_pragma_once) && file > 0;
+  if (is_guarded) {
+    text_ += fmt::format("#ifndef RP_ONCE_{0}\n#define RP_ONCE_{0}\n",
+                         std::ranges::find(files_, name, &File::name) - files_.begin());
+  }
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
@@ -131,6 +134,8 @@ void SourceText::append_file(std::string_view text, const std::string& name,
     start = line[2].offset + line[2].text.size();
   }
   append_piece(text, start, text.size(), file);
+  if (is_guarded) text_ += "#endif\n";
+  files_[file].end = text_.size();
 }
 
 void SourceText::append_piece(std::string_view text, std::size_t start, std::size_t end,

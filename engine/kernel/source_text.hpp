@@ -27,6 +27,7 @@ class SourceText {
     std::string name;
     std::string text;
     bool is_on_disk;
+    std::size_t end = 0;  ///< In text(), and so after those of the files that it includes.
   };
 
   /// `text` is normalized. Included files are looked for in `folder`, and then among the built-in.

@@ -18,6 +18,12 @@ std::pair<double, double> stretch(std::vector<double> values) {
   return inner.first < inner.second ? inner : std::pair(values.front(), values.back());
 }
 
+/// Drawn as it is stored, its hills would seem lit from below, and so look like hollows.
+bool is_south_up(const Grid& grid) {
+  return grid.transform && !grid.crs.wkt.empty() && (*grid.transform)[5] > 0 &&
+         (*grid.transform)[1] > 0;
+}
+
 }  // namespace
 
 Thumbnail::Thumbnail(Raster raster)
@@ -35,11 +41,13 @@ void Thumbnail::add(const Rect& cells, const std::byte* block) {
   for (std::int64_t y = round_up(cells.y, step); y < cells.bottom(); y += step) {
     const PlaneView view{row.data(), Precision::float64, {cells.x, y, cells.width, 1}, 0};
     unpack(raster_, 0, block, cells, view);
+    const std::int64_t line =
+        is_south_up(raster_.grid) ? size_.height - 1 - y / factor_ : y / factor_;
     const std::scoped_lock lock(mutex_);
     for (std::int64_t x = round_up(cells.x, step); x < cells.right(); x += step) {
       const double value = *view.at<double>(x, y);
       if (std::isnan(value)) continue;
-      Mean& pixel = pixels_[static_cast<std::size_t>(y / factor_ * size_.width + x / factor_)];
+      Mean& pixel = pixels_[static_cast<std::size_t>(line * size_.width + x / factor_)];
       pixel.sum += value;
       ++pixel.count;
     }
