@@ -45,6 +45,10 @@ Frame frame_for(const std::vector<PassLoad>& passes, Size tile) {
     origin.x = std::max(origin.x, pass.margin.x + round_up(pass.halo.x, start_step(pass).width));
     origin.y = std::max(origin.y, pass.margin.y + round_up(pass.halo.y, start_step(pass).height));
   }
+  // So does the tile, where a CPU takes runs of cells: a run across two lines is two loads.
+  if (std::ranges::any_of(passes, [](const PassLoad& pass) { return pass.row_step > 1; }))
+    origin.x = round_up(origin.x, pitch_step_cells);
+
   Size size;
   for (const PassLoad& pass : passes) {
     const Rect read = grown(launch_area(pass, origin, tile), pass.halo);
