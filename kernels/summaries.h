@@ -27,23 +27,24 @@ INLINE summary of_nothing(reals pivot) {
   return none;
 }
 
-// Of cells that count as if they all had one value. Adding -0 takes no instruction.
-INLINE summary of_alike(reals count, reals value) {
-  const reals whole = or_zero(value), none = -(reals)0;
+// Of cells that count as if they all had one value. `whole` is that, or 0 if there are none.
+INLINE summary of_alike(reals count, reals value, reals whole) {
+  const reals none = -(reals)0;  // which, unlike 0, takes no instruction to add
   const summary part = {count, keeps_sum ? (reals)0 : whole, keeps_sum ? whole : none, none, value, value};
   return part;
 }
 
-INLINE summary of_cell(reals value) { return of_alike(one_if(value == value), value); }
+INLINE summary of_cell(reals value) { return of_alike(one_if(value == value), value, or_zero(value)); }
 
 INLINE summary of_layers(reals first, reals second, reals third, reals fourth) {
   const summary part = {first, third, second, fourth, first, second};
-  return keeps_mean ? of_alike(first, second) : part;
+  return keeps_mean ? of_alike(first, second, first > 0 ? second : (reals)0) : part;
 }
 
 // Rounding must not take it out of the cells' range, or a lake would no longer be level.
 INLINE reals mean_of(summary all) {
-  return lower(higher(all.pivot + all.total / all.count, all.low), all.high);
+  const reals mean = all.pivot + all.total / all.count;
+  return fabs(mean) < INFINITY ? lower(higher(mean, all.low), all.high) : mean;
 }
 
 #define stored(pass, dx, dy) \

@@ -152,6 +152,13 @@ TEST_F(Windows, LeaveALakeExactlyLevelBesideHolesAndEdges) {
   EXPECT_TRUE(agree(compute("focal", {{"radius", 13.5}, {"shape", "circle"}}, lake), lake));
 }
 
+TEST_F(Windows, GiveNoMeanWhereTheSumOverflows) {
+  const Cells huge = surface({9, 3}, [](double x, double) { return x < 3 ? 1e38 + x * 1e38 : 7; });
+  const Cells means = compute("focal", {}, huge);
+  EXPECT_TRUE(std::isnan(means.at(1, 1)));
+  EXPECT_EQ(means.at(4, 1), 7);
+}
+
 TEST_F(Windows, GaussianKeepsTheDigitsOfASpikeSpreadThin) {
   const Cells spike =
       surface({13, 13}, [](double x, double y) { return x == 6 && y == 6 ? -1e9 : 0; });

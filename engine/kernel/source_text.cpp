@@ -93,6 +93,7 @@ SourceText::SourceText(std::string_view text, const std::string& name,
 
 void SourceText::append_file(std::string_view text, const std::string& name,
                              const std::optional<fs::path>& folder) {
+  if (std::ranges::count(spent_, name) > 0) return;
   const std::size_t file = files_.size();
   files_.push_back({name, std::string(text), folder.has_value()});
   const std::vector<Token> tokens = tokenize(text);
@@ -100,8 +101,9 @@ void SourceText::append_file(std::string_view text, const std::string& name,
   const auto is_pragma_once = [](Tokens line) {
     return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
   };
-  // The compiler decides which inclusion is the first, since one may be in a branch that it skips.
+  // Within an #if, only the compiler knows whether this inclusion counts.
   const bool is_guarded = std::ranges::any_of(directives, is_pragma_once) && file > 0;
+  if (is_guarded && open_conditionals_ == 0) spent_.push_back(name);
   if (is_guarded) {
     text_ += fmt::format("#ifndef RP_ONCE_{0}\n#define RP_ONCE_{0}\n",
                          std::ranges::find(files_, name, &File::name) - files_.begin());
@@ -109,6 +111,8 @@ void SourceText::append_file(std::string_view text, const std::string& name,
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
+    if (line.size() > 1 && line[1].text.starts_with("if")) ++open_conditionals_;
+    if (line.size() > 1 && line[1] == "endif") --open_conditionals_;
     // If an included file was in a branch that is skipped, so was the #line after it.
     if (start > 0 && line.size() > 1 && (line[1] == "endif" || line[1].text.starts_with("el"))) {
       const std::size_t end = line.back().offset + line.back().text.size();

@@ -64,6 +64,8 @@ class SourceText {
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<std::filesystem::path> including_;
+  int open_conditionals_ = 0;
+  std::vector<std::string> spent_;  ///< Files with #pragma once that have surely been included.
   std::vector<File> files_;
   std::vector<Piece> pieces_;
 };
