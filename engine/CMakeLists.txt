@@ -71,6 +71,7 @@ add_library(rasterproc_engine OBJECT
   io/gdal.cpp
   io/georeference.cpp
   io/journal.cpp
+  io/losses.cpp
   io/mosaic.cpp
   io/netcdf_header.cpp
   io/open_dataset.cpp

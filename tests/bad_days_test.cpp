@@ -84,6 +84,30 @@ TEST_F(BadDays, SoIsTheFileOfABand) {
   EXPECT_TRUE(contains(err, "cut.001 is cut short"));
 }
 
+TEST_F(BadDays, SoIsASpillFile) {
+  gdal_translate("in.tif", "cut.img", {"-co", "USE_SPILL=YES"});
+  ASSERT_EQ(shell("rasterproc --calc A cut.img whole.tif"), 0) << err;
+  std::filesystem::resize_file("cut.ige", std::filesystem::file_size("cut.ige") - 1);
+  EXPECT_EQ(shell("rasterproc --calc A cut.img out.tif"), 1);
+  EXPECT_TRUE(contains(err, "cut.ige is cut short"));
+}
+
+TEST_F(BadDays, SoIsAPartOfAnyBandOfAVrtUnderAnyName) {
+  const auto second_band_from = [this](const std::string& name) {
+    write_text("all.vrt",
+               R"(<VRTDataset rasterXSize="9" rasterYSize="9"><VRTRasterBand dataType="Float32"/>
+        <VRTRasterBand dataType="Float32"><SimpleSource><SourceFilename relativeToVRT="1">)" +
+                   name + "</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>");
+    EXPECT_EQ(shell("rasterproc --calc A --band 2 ./all.vrt out.tif"), 1);
+    return err;
+  };
+  std::filesystem::resize_file(gdal_translate("in.tif", "cut.dat", {"-of", "ENVI"}), 5000);
+  EXPECT_TRUE(contains(second_band_from("cut.dat"), "cut.dat: it is cut short"));
+  if (!has_netcdf()) return;
+  std::filesystem::resize_file(gdal_translate("in.tif", "cut.nc"), 50'000);
+  EXPECT_TRUE(contains(second_band_from("NETCDF:cut.nc:Band1"), "cut.nc: it is cut short"));
+}
+
 TEST_F(BadDays, AFileWhoseTilesAreAllLeftOutIsNotCutShort) {
   write_raster("zeros.tif", {surface({300, 300}, [](double, double) { return 0; })});
   for (const char* version : {"TILEVERSION=1", "TILEVERSION=2"}) {

@@ -71,6 +71,37 @@ TEST_F(Doubts, OfDegreesWithoutACrsAndOfGapsWithoutNodataNameTheWayOut) {
                        "--src-nodata 65535"));
 }
 
+TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {
+  const Job job = job_for(copy, with_one(0));
+  write_text("in.tif.msk", "II*");
+  write_text("in.tif.aux.xml", "<PAMDataset><PAMRasterBand band=");
+  EXPECT_TRUE(contains(warnings_of(job), "in.tif.msk cannot be read as a mask"));
+  EXPECT_TRUE(contains(join(report.warnings), "in.tif.aux.xml is damaged"));
+
+  // Its first directory now leads to one that lies past the end, as a mask's would that was cut
+  // off.
+  std::string bytes = read_text(write_raster("cut.tif", {with_one(0)}));
+  const auto number = [&](std::size_t at) {
+    return static_cast<std::uint8_t>(bytes[at]) +
+           std::size_t{256} * static_cast<std::uint8_t>(bytes[at + 1]);
+  };
+  bytes.replace(number(4) + 2 + 12 * number(number(4)), 3, "zzz");
+  EXPECT_TRUE(contains(warnings_of(job_with({{write_text("cut.tif", bytes)}}, {{copy}})),
+                       "cut.tif is damaged or cut short, and may have lost its mask"));
+}
+
+TEST_F(Doubts, OfSignedBytesComeIfAMosaicHidesTheirSign) {
+  Job job = job_for(copy, with_one(0));
+  output_of(job) = {.to = "signed.tif", .type = PixelType::int8};
+  run(job);
+  const std::string mosaic = write_text("all.vrt", R"(<VRTDataset rasterXSize="9" rasterYSize="9">
+      <VRTRasterBand dataType="Byte"><SimpleSource><SourceFilename>signed.tif</SourceFilename>
+      <SrcRect xOff="0" yOff="0" xSize="9" ySize="9"/><DstRect xOff="0" yOff="0" xSize="9" ySize="9"/>
+      </SimpleSource></VRTRasterBand></VRTDataset>)");
+  EXPECT_TRUE(
+      contains(warnings_of(job_with({{mosaic}}, {{copy}})), "those of signed.tif are signed"));
+}
+
 TEST_F(Doubts, OfAPaletteComeUnlessTheKernelKeepsClasses) {
   run(job_for(Kernel::find("geomorphons"), with_one(0)));
   std::filesystem::rename("out.tif", "classes.tif");

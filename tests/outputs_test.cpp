@@ -153,9 +153,30 @@ TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefusedBeforeTheWork) {
                write({5e5, 9, 0, 4e6, 0, 9}, "south_up.bil"));
   EXPECT_FAILS(usage, "RST files cannot hold this grid",
                write({5e5, 9, 0, 4e6, 0, 9}, "south_up.rst"));
+  EXPECT_FAILS(output, "cannot write south_up.gpkg",
+               write({5e5, 9, 0, 4e6, 0, 9}, "south_up.gpkg"));
   EXPECT_FALSE(begun);
   EXPECT_NO_THROW(write({5e5, 9, 0, 4e6, 0, 9}, "turned_over.asc"));
   EXPECT_TRUE(begun);
+}
+
+TEST_F(Outputs, InFormatsWithWaysOfTheirOwnAreWrittenOrSayWhatIsWrong) {
+  job.window = {0, 0, 40, 30};
+  const auto write = [this](const Output& output) {
+    output_of(job) = output;
+    report = engine.run(job);
+    return report.warnings.empty() ? "" : report.warnings.back();
+  };
+  write({.to = "out.kmz", .format = "KMLSUPEROVERLAY", .type = PixelType::uint8});
+  EXPECT_TRUE(contains(read_text("out.kmz"), "doc.kml"));
+  write({"out.hfz", "HF2", {"COMPRESS=YES"}});
+  EXPECT_EQ(read_raster("out.hfz").size, job.window->size());
+  EXPECT_EQ(write({"out.asc"}), "");
+  EXPECT_TRUE(contains(
+      write({.to = "out.map", .format = "PCRaster", .type = PixelType::uint8, .nodata = 0}),
+      "the PCRaster driver has changed some values"));
+  EXPECT_FAILS(usage, "the ILWIS driver writes no file called out.dat",
+               write({.to = "out.dat", .format = "ILWIS", .type = PixelType::int16}));
 }
 
 class AllOrNothing : public Outputs {
@@ -251,15 +272,20 @@ TEST_F(AllOrNothing, ASideCarThatIsInTheWayIsFoundBeforeTheWork) {
 }
 
 TEST_F(AllOrNothing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
-  output_of(job) = {"out.zarr", "Zarr"};
+  output_of(job).to = "out.zarr";
   engine.run(job);
   EXPECT_FAILS(output, "out.zarr exists; give --overwrite", engine.run(job));
   output_of(job).overwrite = true;
   job.inputs[0].from = write_raster("out.zarr/inside.tif", {ground});
   EXPECT_FAILS(usage, "out.zarr is an input", engine.run(job));
 
+  EXPECT_FAILS(usage, "is an input",
+               run({{{"out.zarr"}}, {{job.chains[0].steps, {"out.zarr/inside.tif"}}}}));
   job.inputs[0].from = "in.tif";
   job.window = {5, 5, 40, 30};
+  Job nested = job;
+  output_of(nested).preview = "out.zarr/p.png";
+  EXPECT_FAILS(usage, "one lies within the other", engine.run(nested));
   engine.run(job);
   EXPECT_TRUE(agree(read_raster("out.zarr"), ground.part(*job.window)));
   EXPECT_FALSE(std::filesystem::exists("out.zarr/inside.tif"));

@@ -182,6 +182,14 @@ TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
   EXPECT_FAILS(usage, "the inputs;", resume([](Job&) {}));
 }
 
+TEST_F(Resuming, IsRefusedIfTheCellsOfAMosaicsPartChangeBesideItsHeader) {
+  job.inputs[0].from = gdalbuildvrt("all.vrt", {gdal_translate("in.tif", "part.ers")});
+  interrupt_at(0.5);
+  damage("part", 100, 4);
+  job.resume = true;
+  EXPECT_FAILS(usage, "the inputs;", engine.run(job));
+}
+
 TEST_F(Resuming, IsRefusedOnAnotherDeviceButNotByAnotherRelease) {
   engine.run(job);
   const std::vector<Cells> wanted = take_result();

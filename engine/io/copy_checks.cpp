@@ -1,5 +1,7 @@
 #include "io/copy_checks.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "core/bytes.hpp"
@@ -43,6 +45,21 @@ std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
   return row;
 }
 
+/// With scale and offset, and NaN for missing.
+std::vector<float> values_in_row(GDALDatasetH dataset, std::int64_t y) {
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  std::vector<float> row = row_of(dataset, y);
+  std::vector<std::uint8_t> mask(row.size(), 1);
+  std::ignore = read_layer(GDALGetMaskBand(band), PixelType::uint8, {0, y, std::ssize(row), 1}, 0,
+                           mask.data());
+  const double scale = GDALGetRasterScale(band, nullptr);
+  const double offset = GDALGetRasterOffset(band, nullptr);
+  std::ranges::transform(row, mask, row.begin(), [&](float value, std::uint8_t is_there) {
+    return is_there != 0 ? static_cast<float>(value * scale + offset) : NAN;
+  });
+  return row;
+}
+
 /// A format that is always north-up may have turned the rows over, and then they must have moved
 /// too.
 bool is_in_the_same_place(GDALDatasetH original, const Grid& grid, GDALDatasetH copy,
@@ -58,11 +75,37 @@ bool is_in_the_same_place(GDALDatasetH original, const Grid& grid, GDALDatasetH 
          (row != row_of(original, y) || row == row_of(original, grid.size.height - 1 - y));
 }
 
+/// Whether a row's valid cells are in the copy too, to five digits of the largest. It may be upside
+/// down.
+bool keeps_row(GDALDatasetH original, GDALDatasetH copy, std::int64_t y) {
+  const std::vector<float> wanted = values_in_row(original, y);
+  float largest = 0;
+  for (const float value : wanted) largest = std::fmax(largest, std::abs(value));
+  const auto is_kept = [&](float value, float got) {
+    return std::isnan(value) || std::abs(got - value) <= 1e-5 * largest;
+  };
+  return std::ranges::equal(wanted, values_in_row(copy, y), is_kept) ||
+         std::ranges::equal(wanted, values_in_row(copy, GDALGetRasterYSize(copy) - 1 - y), is_kept);
+}
+
+bool keeps_values(GDALDatasetH original, GDALDatasetH copy) {
+  // Many formats decode all the rows above the one that is asked for.
+  constexpr int most_cells_above = 1 << 22;
+  const int inner =
+      std::min(GDALGetRasterYSize(original) / 2, most_cells_above / GDALGetRasterXSize(original));
+  return keeps_row(original, copy, 0) && keeps_row(original, copy, inner);
+}
+
 }  // namespace
 
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
                 const OutputFormat& format, const Warn& warn) {
   check_room_is_left(path.parent_path(), name);
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) {
+    fail(ErrorKind::usage,
+         "the {} driver writes no file called {}; give it that format's own extension",
+         format.driver, name);
+  }
   const GdalMessages ignored;
   const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
   if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
@@ -91,6 +134,14 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
          "{} files cannot hold this grid, so {} would lie in the wrong place; write a GeoTIFF, or "
          "make the input north-up with gdalwarp",
          format.driver, name);
+  }
+  const bool is_alike =
+      grid.size == copied.size && GDALGetRasterCount(original) == GDALGetRasterCount(copy.get());
+  if (is_alike && !is_lossy(format) && !keeps_values(original, copy.get())) {
+    warn(
+        fmt::format("{}: the {} driver has changed some values, or made them missing; try another "
+                    "--ot, --nodata or --co",
+                    name, format.driver));
   }
 }
 

@@ -39,12 +39,10 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
   const std::vector<Journal::Entry> entries = take_over_folder();
   if (format_.copy_options) {
-    rehearse_copy(raster, staged_.scratch("sample.tif"), staged_.file(), path_, format_);
-    staged_.check_side_cars();
-    staged_.clear_files();
+    staged_.check_side_cars(rehearse_copy(raster, staged_.scratch("rehearsal"), path_, format_));
   }
   create_writer(raster);
-  staged_.check_side_cars();
+  staged_.check_side_cars(staged_.file().parent_path());
   writing(path_, [&] { restore(entries); });
 }
 

@@ -6,9 +6,9 @@
 
 #include "core/leases.hpp"
 #include "core/pixel_type.hpp"
-#include "core/rect.hpp"
 #include "io/bands.hpp"
 #include "io/georeference.hpp"
+#include "io/losses.hpp"
 #include "io/reading_plan.hpp"
 #include "io/tiff/float_decoder.hpp"
 #include "io/tiff/strip_stream.hpp"
@@ -41,8 +41,10 @@ class GdalSource final : public BlockSource {
     }
     check_is_whole(dataset.get(), path_);
     raster_.grid = read_grid(dataset.get());
+    messages.pass_on_failures(warn_, path_);
+    warn_of_damaged_side_cars(dataset.get(), path_, warn_);
     const std::vector<MosaicPart> parts = parts_of(dataset.get(), path_);
-    warn_of_gaps(parts);
+    warn_of_mosaic(raster_, parts, path_, warn_);
     choose_blocks(dataset.get(), parts);
     messages.pass_on_warnings(warn_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
@@ -89,18 +91,6 @@ class GdalSource final : public BlockSource {
   }
 
   [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
-
-  void warn_of_gaps(const std::vector<MosaicPart>& parts) const {
-    if (parts.empty() || raster_.bands[0].nodata || raster_.bands[0].has_mask) return;
-    std::int64_t uncovered = raster_.grid.size.area();
-    for (const MosaicPart& part : parts)
-      uncovered -= std::min(uncovered, intersection(part.cells, whole(raster_.grid.size)).area());
-    if (uncovered == 0) return;
-    warn_(fmt::format(
-        "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "
-        "gdalbuildvrt -vrtnodata, or give --src-nodata 0",
-        path_));
-  }
 
   void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts) {
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);

@@ -1,17 +1,17 @@
 #include "io/footprint.hpp"
 
-#include <cpl_minixml.h>
-
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <functional>
+#include <map>
 #include <random>
 #include <set>
 
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/gdal.hpp"
+#include "io/mosaic.hpp"
 
 namespace rasterproc {
 namespace {
@@ -44,30 +44,11 @@ bool may_start_a_path(std::string_view before) {
   return before.substr(before.rfind('/') + 1).starts_with("vsi");
 }
 
-/// The files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or /vsisubfile/0,a.tif.
-/// Every driver has a syntax of its own, so this tries each piece between likely separators.
-std::vector<fs::path> files_in_name(const std::string& name, const fs::path& folder) {
-  std::error_code unknown;
-  if (fs::exists(folder / name, unknown)) return {folder / name};
-  std::vector<fs::path> files;
-  for (std::size_t start = 0; start < name.size(); ++start) {
-    if (!may_start_a_path(std::string_view(name).substr(0, start))) continue;
-    for (std::size_t end = start + 1; end <= name.size(); ++end) {
-      if (end < name.size() && separators.find(name[end]) == std::string::npos) continue;
-      const fs::path piece = folder / name.substr(start, end - start);
-      if (fs::is_regular_file(piece, unknown) ||
-          (piece.extension() == ".zarr" && fs::exists(piece, unknown)))
-        files.push_back(piece);
-    }
-  }
-  return files;
-}
-
 /// Goes through the files of a raster until `is_sought` says yes.
 class FileSearch {
  public:
   /// A mosaic may have thousands of parts. Only those in `near` are opened to learn their
-  /// side-cars.
+  /// side-cars; or without that, those whose cells or header may be in a file of another name.
   FileSearch(std::function<bool(const fs::path&)> is_sought, std::optional<fs::path> near)
       : is_sought_(std::move(is_sought)), near_(std::move(near)) {}
 
@@ -78,8 +59,11 @@ class FileSearch {
     if (std::ranges::any_of(files, is_sought_)) return true;
     if (is_part && files.empty()) return false;
 
-    const bool open_any =
-        !is_part || (near_ && is_same_file(fs::absolute(files.front()).parent_path(), *near_));
+    const bool is_near =
+        is_part && near_ && is_same_file(fs::absolute(files.front()).parent_path(), *near_);
+    const bool is_header = is_part && !near_ && files[0].extension() != ".tif" &&
+                           files[0].extension() != ".vrt" && has_side_cars(files[0]);
+    const bool open_any = !is_part || is_near || is_header;
     constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
     const std::string path =
         files.size() == 1 && files[0] == folder / name ? files[0].string() : name;
@@ -92,30 +76,27 @@ class FileSearch {
          is_mosaic && !near_ ? std::vector<std::string>() : files_listed_by(dataset.get())) {
       if (finds(listed, {}, true)) return true;
     }
-    // GDAL lists only those parts of a mosaic whose names are plain files.
-    const CSLConstList xml = is_mosaic ? GDALGetMetadata(dataset.get(), "xml:VRT") : nullptr;
-    return xml != nullptr && finds_in(CPLXMLTreeCloser(CPLParseXMLString(xml[0])).get(),
-                                      fs::path(path).parent_path());
+    return std::ranges::any_of(sources_of(dataset.get(), path), [this](const NamedSource& source) {
+      return finds(source.name, source.folder, true);
+    });
   }
 
  private:
-  bool finds_in(const CPLXMLNode* node, const fs::path& folder) {
-    for (; node != nullptr; node = node->psNext) {
-      const std::string_view tag = node->pszValue;
-      if (tag == "SourceFilename" || tag == "SourceDataset") {
-        const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
-        if (finds(CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : fs::path(), true))
-          return true;
-      } else if (finds_in(node->psChild, folder)) {
-        return true;
-      }
+  /// Whether parts with this one's extension are made of several files, going by the first of them.
+  bool has_side_cars(const fs::path& part) {
+    const auto [found, is_first] = have_side_cars_.try_emplace(part.extension());
+    if (is_first) {
+      found->second = std::ranges::any_of(files_of(part), [&](const fs::path& file) {
+        return !file.string().starts_with(part.string()) && file.extension() != ".hdr";
+      });
     }
-    return false;
+    return found->second;
   }
 
   std::function<bool(const fs::path&)> is_sought_;
   std::optional<fs::path> near_;
   std::set<fs::path> seen_;
+  std::map<fs::path, bool> have_side_cars_;
 };
 
 /// Those lines of an .aux.xml that bear on the values. A viewer adds statistics to it unasked.
@@ -151,11 +132,30 @@ void add_stamps(const fs::path& path, std::set<std::string>& stamps) {
 
 }  // namespace
 
+std::vector<fs::path> files_in_name(const std::string& name, const fs::path& folder) {
+  // Every driver has a syntax of its own, so this tries each piece between likely separators.
+  std::error_code unknown;
+  if (fs::exists(folder / name, unknown)) return {folder / name};
+  std::vector<fs::path> files;
+  for (std::size_t start = 0; start < name.size(); ++start) {
+    if (!may_start_a_path(std::string_view(name).substr(0, start))) continue;
+    for (std::size_t end = start + 1; end <= name.size(); ++end) {
+      if (end < name.size() && separators.find(name[end]) == std::string::npos) continue;
+      const fs::path piece = folder / name.substr(start, end - start);
+      if (fs::is_regular_file(piece, unknown) ||
+          (piece.extension() == ".zarr" && fs::exists(piece, unknown)))
+        files.push_back(piece);
+    }
+  }
+  return files;
+}
+
 bool is_read_for(const fs::path& file, const std::string& name) {
   const GdalMessages ignored;
   std::error_code unknown;
   const bool is_folder = fs::is_directory(file, unknown);
   const auto is_it = [&](const fs::path& path) {
+    if (path.extension() == ".zarr") return lies_in(file, path) || lies_in(path, file);
     return is_folder ? lies_in(path, file) : is_same_file(path, file);
   };
   return FileSearch(is_it, fs::absolute(file).parent_path()).finds(name, {}, false);

@@ -8,6 +8,11 @@
 
 namespace rasterproc {
 
+/// The files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or /vsisubfile/0,a.tif. A
+/// relative one starts from `folder`.
+std::vector<std::filesystem::path> files_in_name(const std::string& name,
+                                                 const std::filesystem::path& folder);
+
 /// Whether reading the raster called `name` reads `file`: as itself, a side-car, an archive or
 /// container round it, or any of those for a part of a mosaic. Of a folder, whether it reads
 /// anything in it.

@@ -63,6 +63,12 @@ void GdalMessages::pass_on_warnings(const Warn& warn, std::string_view path) {
   }
 }
 
+void GdalMessages::pass_on_failures(const Warn& warn, std::string_view path) {
+  if (failures_.empty()) return;
+  warn(fmt::format("{} is damaged or cut short, and may have lost its mask or other metadata: {}",
+                   path, join(std::exchange(failures_, {}), "; ")));
+}
+
 void CloseDataset::operator()(GDALDatasetH dataset) const {
   const GdalMessages ignored;
   GDALClose(dataset);

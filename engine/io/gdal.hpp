@@ -34,6 +34,8 @@ class GdalMessages {
   /// no failure either: some calls return nothing, and some return success after one.
   void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
   void pass_on_warnings(const Warn& warn, std::string_view path);
+  /// As one warning, for a file that has opened despite them.
+  void pass_on_failures(const Warn& warn, std::string_view path);
 
  private:
   static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);

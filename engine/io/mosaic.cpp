@@ -7,11 +7,39 @@
 
 namespace rasterproc {
 
-std::vector<MosaicPart> parts_of(GDALDatasetH dataset, const std::string& path) {
+namespace {
+
+/// Null unless it is a VRT.
+CPLXMLTreeCloser xml_of(GDALDatasetH dataset) {
   const GdalMessages ignored;  // a part that is lost is reported when it is read
   const CSLConstList xml =
       format_of(dataset) == "VRT" ? GDALGetMetadata(dataset, "xml:VRT") : nullptr;
-  const CPLXMLTreeCloser tree(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);
+  return CPLXMLTreeCloser(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);
+}
+
+void add_sources(const CPLXMLNode* node, const std::filesystem::path& folder,
+                 std::set<NamedSource>& sources) {
+  for (; node != nullptr; node = node->psNext) {
+    const std::string_view tag = node->pszValue;
+    if (tag == "SourceFilename" || tag == "SourceDataset") {
+      const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+      sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
+    } else {
+      add_sources(node->psChild, folder, sources);
+    }
+  }
+}
+
+}  // namespace
+
+std::set<NamedSource> sources_of(GDALDatasetH dataset, const std::string& path) {
+  std::set<NamedSource> sources;
+  add_sources(xml_of(dataset).get(), std::filesystem::path(path).parent_path(), sources);
+  return sources;
+}
+
+std::vector<MosaicPart> parts_of(GDALDatasetH dataset, const std::string& path) {
+  const CPLXMLTreeCloser tree = xml_of(dataset);
   const CPLXMLNode* band = CPLGetXMLNode(tree.get(), "=VRTDataset.VRTRasterBand");
 
   std::vector<MosaicPart> parts;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,5 +18,16 @@ struct MosaicPart {
 
 /// Those of the first band. None unless the dataset is a VRT that is put together from parts.
 std::vector<MosaicPart> parts_of(GDALDatasetH dataset, const std::string& path);
+
+/// A raster's name as a VRT has it.
+struct NamedSource {
+  std::string name;
+  std::filesystem::path folder;  ///< Where a relative name starts from.
+
+  auto operator<=>(const NamedSource&) const = default;
+};
+
+/// All that a VRT names, for any band or to warp. GDAL lists only those that are plain files.
+std::set<NamedSource> sources_of(GDALDatasetH dataset, const std::string& path);
 
 }  // namespace rasterproc

@@ -45,7 +45,9 @@ Driver driver_for(const Output& output) {
   const std::string extension =
       lower_case(std::filesystem::path(output.name()).extension().string());
   const bool looks_like_tiff = extension.empty() || extension == ".tif" || extension == ".tiff";
-  const std::string name = output.format.empty() && looks_like_tiff ? "GTiff" : output.format;
+  std::string name = output.format;
+  if (name.empty() && looks_like_tiff) name = "GTiff";
+  if (name.empty() && extension == ".zarr") name = "Zarr";  // GDAL 3.6 does not list it
 
   const std::vector<Driver> drivers = drivers_that_write();
   const auto found = std::ranges::find_if(drivers, [&](const Driver& driver) {

@@ -1,6 +1,8 @@
 #include "io/rehearsal.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <exception>
 #include <numeric>
 
 #include "io/described_tiff.hpp"
@@ -28,22 +30,47 @@ bool write_sample(const Raster& raster, const std::filesystem::path& path) {
          (!raster.bands[0].has_mask || fill(GDALGetMaskBand(band), raster.grid.size));
 }
 
+/// The driver's refusal, if it refuses. What rasterproc itself refuses is thrown.
+std::exception_ptr try_copy(const Raster& raster, const std::filesystem::path& folder,
+                            const std::string& output, const OutputFormat& format) {
+  const std::filesystem::path sample = folder.string() + ".tif";
+  std::error_code ignored;  // it will show when the real files are made
+  std::filesystem::create_directories(folder, ignored);
+  if (!write_sample(raster, sample)) return nullptr;
+  try {
+    copy_to_format(
+        sample, folder / std::filesystem::path(output).filename(), output, format, 1,
+        [](const std::string&) {}, [] {});
+    return nullptr;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::usage) throw;
+    return std::current_exception();
+  }
+}
+
+Raster without_mask_and_north_up(Raster raster) {
+  for (Band& band : raster.bands) band.has_mask = false;
+  if (auto& t = raster.grid.transform; t && ((*t)[2] != 0 || (*t)[4] != 0 || (*t)[5] > 0)) {
+    const double side = std::hypot((*t)[1], (*t)[4]);
+    t = {(*t)[0], side, 0, (*t)[3], 0, -side};
+  }
+  return raster;
+}
+
 }  // namespace
 
-void rehearse_copy(Raster raster, const std::filesystem::path& sample,
-                   const std::filesystem::path& to, const std::string& name,
-                   const OutputFormat& format) {
+std::filesystem::path rehearse_copy(Raster raster, const std::filesystem::path& scratch,
+                                    const std::string& output, const OutputFormat& format) {
   constexpr std::int64_t side = 10;
   raster.grid.size = {std::min(raster.grid.size.width, side),
                       std::min(raster.grid.size.height, side)};
-  if (!write_sample(raster, sample)) return;
-  try {
-    copy_to_format(
-        sample, to, name, format, 1, [](const std::string&) {}, [] {});
-  } catch (const Error& error) {
-    // That a driver refuses proves nothing: some take only rasters of certain sizes.
-    if (error.kind() == ErrorKind::usage) throw;
-  }
+  std::error_code ignored;
+  std::filesystem::remove_all(scratch, ignored);
+  const std::exception_ptr refusal = try_copy(raster, scratch / "alike", output, format);
+  // Some drivers take only certain sizes. So a refusal counts only if a plainer sample meets none.
+  if (refusal && !try_copy(without_mask_and_north_up(raster), scratch / "plain", output, format))
+    std::rethrow_exception(refusal);
+  return scratch / "alike";
 }
 
 }  // namespace rasterproc

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 #include "io/footprint.hpp"
 
 namespace rasterproc {
@@ -18,6 +19,8 @@ fs::path staging_folder_for(const fs::path& output) {
   constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
   std::string name = output.filename().string();
   if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
+  // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
+  if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
   return folder_of(output) / (name + ".rasterproc-partial");
 }
 
@@ -114,10 +117,10 @@ fs::path StagedOutput::target(const fs::path& made) const {
   return folder_of(output_) / made.filename();
 }
 
-void StagedOutput::check_side_cars() const {
+void StagedOutput::check_side_cars(const fs::path& folder) const {
   std::error_code error;
-  for (const fs::path& made : fs::directory_iterator(file().parent_path(), error)) {
-    if (made != file()) std::ignore = check_replaceable(target(made));
+  for (const fs::path& made : fs::directory_iterator(folder, error)) {
+    if (made.filename() != output_.filename()) std::ignore = check_replaceable(target(made));
   }
 }
 

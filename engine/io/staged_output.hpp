@@ -38,8 +38,8 @@ class StagedOutput {
   /// Whether the folder is to stay if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }
 
-  /// Throws if one of the files made so far could not be published.
-  void check_side_cars() const;
+  /// Throws if a file like one of those in `folder` could not be published.
+  void check_side_cars(const std::filesystem::path& folder) const;
   /// Refuses whatever can be refused, and syncs what will replace a file, or on request all.
   /// Returns where the files will go.
   std::vector<std::filesystem::path> prepare(bool syncs_all = false);

@@ -1,9 +1,13 @@
 #include "io/truncation.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/bytes.hpp"
+#include "core/rect.hpp"
 #include "core/text.hpp"
+#include "io/bands.hpp"
+#include "io/footprint.hpp"
 #include "io/mosaic.hpp"
 #include "io/promises.hpp"
 
@@ -18,9 +22,31 @@ std::uint64_t raw_bytes(GDALDatasetH dataset, std::int64_t header_bytes) {
   return (values + Bytes(static_cast<std::uint64_t>(header_bytes))).count();
 }
 
-std::vector<Promise> promises_of(GDALDatasetH dataset, const std::string& file) {
+/// A large Imagine file keeps its blocks in one beside it, after a header and a map for each band.
+std::vector<Promise> promised_by_imagine(GDALDatasetH dataset, const CPLStringList& files) {
+  const std::vector<std::string> names = to_strings(files.List());
+  const auto spill = std::ranges::find_if(
+      names, [](const std::string& name) { return lower_case(name).ends_with(".ige"); });
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  if (spill == names.end()) return {};
+  const char* bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+  const std::int64_t cell_bits =
+      bits != nullptr ? CPLAtoGIntBig(bits) : GDALGetDataTypeSizeBits(GDALGetRasterDataType(band));
+  const Size block = block_of(band);
+  const std::int64_t columns = divide_up(GDALGetRasterXSize(dataset), block.width);
+  const std::int64_t rows = divide_up(GDALGetRasterYSize(dataset), block.height);
+  const std::int64_t row_bytes =
+      divide_up(columns, 8) + columns * divide_up(block.area() * cell_bits, 8);
+  const Bytes each = Bytes(static_cast<std::uint64_t>(row_bytes)) * rows + Bytes(20);
+  return {{*spill, (each * GDALGetRasterCount(dataset) + Bytes(49)).count()}};
+}
+
+std::vector<Promise> promises_of(GDALDatasetH dataset, const CPLStringList& files) {
+  const std::string file = files[0];
   if (format_of(dataset) == "netCDF") return {promised_by_netcdf(file)};
   if (format_of(dataset) == "PCIDSK") return promised_by_pcidsk(file);
+  if (GDALGetRasterCount(dataset) == 0) return {};
+  if (format_of(dataset) == "HFA") return promised_by_imagine(dataset, files);
   if (format_of(dataset) == "PCRaster") return {{file, raw_bytes(dataset, 256)}};
   const auto item = [dataset](const char* key) {
     return CPLAtoGIntBig(CSLFetchNameValueDef(GDALGetMetadata(dataset, "ENVI"), key, "0"));
@@ -29,25 +55,29 @@ std::vector<Promise> promises_of(GDALDatasetH dataset, const std::string& file) 
   return {{file, raw_bytes(dataset, item("header_offset"))}};
 }
 
-constexpr std::array<const char*, 6> padded_formats{"ENVI",   "PCIDSK", "PCRaster",
-                                                    "netCDF", "VRT",    nullptr};
+constexpr std::array<const char*, 7> padded_formats{"ENVI",   "HFA", "PCIDSK", "PCRaster",
+                                                    "netCDF", "VRT", nullptr};
 constexpr int most_mosaic_depth = 8;
 
 void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
   const std::string format = format_of(dataset);
-  for (const MosaicPart& part :
-       depth < most_mosaic_depth ? parts_of(dataset, path) : std::vector<MosaicPart>()) {
+  for (const auto& [name, folder] :
+       depth < most_mosaic_depth ? sources_of(dataset, path) : std::set<NamedSource>()) {
     // There may be thousands, or each may be a request to a server.
-    if (lower_case(part.name).ends_with(".tif") || part.name.starts_with("/vsi")) continue;
+    const bool is_zipped = name.starts_with("/vsizip/");
+    if (lower_case(name).ends_with(".tif") || (name.starts_with("/vsi") && !is_zipped)) continue;
+    const std::vector<std::filesystem::path> on_disk = files_in_name(name, folder);
+    if (on_disk.empty()) continue;
+    const std::string part = is_zipped ? name : on_disk[0].string();
     const GdalMessages ignored;
     const Dataset open(
-        GDALOpenEx(part.name.c_str(), GDAL_OF_RASTER, padded_formats.data(), nullptr, nullptr));
-    if (open && GDALGetRasterCount(open.get()) > 0) check_whole(open.get(), part.name, depth + 1);
+        GDALOpenEx(part.c_str(), GDAL_OF_RASTER, padded_formats.data(), nullptr, nullptr));
+    if (open) check_whole(open.get(), part, depth + 1);
   }
-  if (format != "ENVI" && format != "PCIDSK" && format != "PCRaster" && format != "netCDF") return;
+  if (format == "VRT" || CSLFindString(padded_formats.data(), format.c_str()) < 0) return;
   const CPLStringList files(GDALGetFileList(dataset));
   if (files.empty()) return;
-  for (const auto& [file, bytes] : promises_of(dataset, files[0])) {
+  for (const auto& [file, bytes] : promises_of(dataset, files)) {
     VSIStatBufL status{};
     if (VSIStatL(file.c_str(), &status) != 0 || static_cast<std::uint64_t>(status.st_size) >= bytes)
       continue;

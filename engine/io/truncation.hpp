@@ -7,7 +7,8 @@
 namespace rasterproc {
 
 /// Throws if the dataset's file, or a part's, is shorter than its header says, in a format whose
-/// driver would give zeros for the rest without a word: ENVI, PCIDSK, PCRaster and classic netCDF.
+/// driver would give zeros for the rest without a word: ENVI, PCIDSK, PCRaster, classic netCDF
+/// and Imagine with a spill file.
 void check_is_whole(GDALDatasetH dataset, const std::string& path);
 
 }  // namespace rasterproc

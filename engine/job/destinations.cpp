@@ -98,10 +98,17 @@ void check_outputs_are_apart(const Job& job) {
   };
   const auto add_path = [&](const std::string& path) {
     std::error_code unknown;
-    if (!path.empty() &&
-        !paths.insert(weakly_canonical(std::filesystem::absolute(path, unknown), unknown)).second &&
-        !unknown)
-      refuse(path);
+    const std::filesystem::path whole =
+        path.empty() ? "" : weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+    if (whole.empty() || unknown) return;
+    for (const std::filesystem::path& other : paths) {
+      if (other == whole) refuse(path);
+      const auto [own, others] = std::ranges::mismatch(whole, other);
+      if (own != whole.end() && others != other.end()) continue;
+      fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other.string(),
+           whole.string());
+    }
+    paths.insert(whole);
   };
   for (const auto& [steps, output] : job.chains) {
     const auto* dataset = std::get_if<GdalDataset>(&output.to);
