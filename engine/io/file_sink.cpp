@@ -39,7 +39,7 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
   const std::vector<Journal::Entry> entries = take_over_folder();
   if (format_.copy_options) {
-    staged_.check_side_cars(rehearse_copy(raster, staged_.scratch("rehearsal"), path_, format_));
+    staged_.check_side_cars(rehearse_copy(raster, staged_.fresh_folder(), path_, format_));
   }
   create_writer(raster);
   staged_.check_side_cars(staged_.file().parent_path());
@@ -131,9 +131,12 @@ BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
 
 std::vector<std::filesystem::path> FileSink::finish(int threads) {
   writing(path_, [&] { writer_->finish(threads, context_.check_stop); });
-  if (format_.copy_options)
-    copy_to_format(tiff_path(), staged_.file(), path_, format_, threads, context_.warn,
-                   context_.check_stop);
+  if (format_.copy_options) {
+    const std::filesystem::path folder = staged_.fresh_folder();
+    copy_to_format(tiff_path(), folder / staged_.file().filename(), path_, format_, threads,
+                   context_.warn, context_.check_stop);
+    staged_.adopt(folder);
+  }
   std::vector<std::filesystem::path> files = staged_.prepare(syncs_);
   if (preview_) files.push_back(preview_->finish().at(0));
   return files;

@@ -64,8 +64,7 @@ std::filesystem::path rehearse_copy(Raster raster, const std::filesystem::path& 
   constexpr std::int64_t side = 10;
   raster.grid.size = {std::min(raster.grid.size.width, side),
                       std::min(raster.grid.size.height, side)};
-  std::error_code ignored;
-  std::filesystem::remove_all(scratch, ignored);
+
   const std::exception_ptr refusal = try_copy(raster, scratch / "alike", output, format);
   // Some drivers take only certain sizes. So a refusal counts only if a plainer sample meets none.
   if (refusal && !try_copy(without_mask_and_north_up(raster), scratch / "plain", output, format))

@@ -1,6 +1,7 @@
 #include "io/staged_output.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -93,6 +94,23 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
 StagedOutput::~StagedOutput() {
   std::error_code ignored;
   if (!is_kept_) fs::remove_all(folder_, ignored);
+}
+
+fs::path StagedOutput::fresh_folder() const {
+  static std::atomic<std::uint64_t> count = 0;
+  fs::path folder = scratch("copies") / std::to_string(++count);
+  std::error_code error;
+  fs::remove_all(folder.parent_path(), error);
+  fs::create_directories(folder, error);
+  check(error);
+  return folder;
+}
+
+void StagedOutput::adopt(const fs::path& folder) const {
+  std::error_code error;
+  fs::remove_all(file().parent_path(), error);
+  fs::rename(folder, file().parent_path(), error);
+  check(error);
 }
 
 void StagedOutput::clear_files() const {

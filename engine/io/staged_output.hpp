@@ -31,6 +31,13 @@ class StagedOutput {
     return folder_ / name;
   }
 
+  /// An empty folder whose name is new to the process, since some of GDAL's drivers remember what
+  /// they
+  /// once read under a name. The one before is removed.
+  [[nodiscard]] std::filesystem::path fresh_folder() const;
+  /// Makes what is in such a folder that which is to be published.
+  void adopt(const std::filesystem::path& folder) const;
+
   /// Removes what is to be published, or everything.
   void clear_files() const;
   void clear() const;
