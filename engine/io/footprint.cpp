@@ -23,10 +23,10 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, not_a_file);
 }
 
-bool lies_in(const fs::path& path, const fs::path& folder) {
+bool lies_in(const fs::path& inner, const fs::path& outer) {
   std::error_code unknown;
-  for (fs::path at = fs::canonical(path, unknown); at.has_relative_path(); at = at.parent_path()) {
-    if (is_same_file(at, folder)) return true;
+  for (fs::path at = fs::canonical(inner, unknown); at.has_relative_path(); at = at.parent_path()) {
+    if (is_same_file(at, outer)) return true;
   }
   return false;
 }

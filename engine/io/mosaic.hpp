@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "io/gdal.hpp"
@@ -24,7 +25,9 @@ struct NamedSource {
   std::string name;
   std::filesystem::path folder;  ///< Where a relative name starts from.
 
-  auto operator<=>(const NamedSource&) const = default;
+  bool operator<(const NamedSource& other) const {
+    return std::tie(name, folder) < std::tie(other.name, other.folder);
+  }
 };
 
 /// All that a VRT names, for any band or to warp. GDAL lists only those that are plain files.

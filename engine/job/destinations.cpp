@@ -67,6 +67,27 @@ bool is_same_value(const std::optional<NoData>& a, const std::optional<NoData>& 
   return a && b ? std::visit(text, *a) == std::visit(text, *b) : a == b;
 }
 
+[[noreturn]] void refuse_twice(const std::string& name) {
+  fail(ErrorKind::usage, "{} is given for two outputs", name);
+}
+
+/// Adds a path to those `taken`, unless it is one of them, lies in one or holds one.
+void claim(const std::string& path, std::set<std::filesystem::path>& taken) {
+  if (path.empty()) return;
+  std::error_code unknown;
+  const std::filesystem::path whole =
+      weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  if (whole.empty() || unknown) return;
+  for (const std::filesystem::path& other : taken) {
+    if (other == whole) refuse_twice(path);
+    const auto [own, others] = std::ranges::mismatch(whole, other);
+    if (own != whole.end() && others != other.end()) continue;
+    fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other.string(),
+         whole.string());
+  }
+  taken.insert(whole);
+}
+
 }  // namespace
 
 std::string Output::name() const {
@@ -93,34 +114,16 @@ void check_outputs_are_apart(const Job& job) {
   std::set<std::filesystem::path> paths;
   std::set<const void*> borrowed;
   std::vector<View> views;
-  const auto refuse = [](const std::string& name) {
-    fail(ErrorKind::usage, "{} is given for two outputs", name);
-  };
-  const auto add_path = [&](const std::string& path) {
-    std::error_code unknown;
-    const std::filesystem::path whole =
-        path.empty() ? "" : weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
-    if (whole.empty() || unknown) return;
-    for (const std::filesystem::path& other : paths) {
-      if (other == whole) refuse(path);
-      const auto [own, others] = std::ranges::mismatch(whole, other);
-      if (own != whole.end() && others != other.end()) continue;
-      fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other.string(),
-           whole.string());
-    }
-    paths.insert(whole);
-  };
   for (const auto& [steps, output] : job.chains) {
     const auto* dataset = std::get_if<GdalDataset>(&output.to);
-    add_path(is_file(output) || (dataset != nullptr && !files_under(*dataset).empty())
-                 ? output.name()
-                 : "");
-    add_path(output.preview);
+    if (is_file(output) || (dataset != nullptr && !files_under(*dataset).empty()))
+      claim(output.name(), paths);
+    claim(output.preview, paths);
     if (identity_of(output) != nullptr && !borrowed.insert(identity_of(output)).second)
-      refuse(output.name());
+      refuse_twice(output.name());
     for (const View& view : views_of(output)) {
       const auto shares_cells = [&](const View& other) { return overlap(view, other); };
-      if (std::ranges::any_of(views, shares_cells)) refuse(output.name());
+      if (std::ranges::any_of(views, shares_cells)) refuse_twice(output.name());
       views.push_back(view);
     }
     for (const Input& input : job.inputs) {

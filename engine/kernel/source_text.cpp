@@ -54,6 +54,13 @@ std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
   return 1 + std::ranges::count(text.substr(0, offset), '\n');
 }
 
+bool is_pragma_once(Tokens line) {
+  return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
+}
+
+/// The word after the #, if there is one.
+std::string_view keyword_of(Tokens line) { return line.size() > 1 ? line[1].text : ""; }
+
 }  // namespace
 
 std::string read_kernel_text(const fs::path& path) {
@@ -98,9 +105,6 @@ void SourceText::append_file(std::string_view text, const std::string& name,
   files_.push_back({name, std::string(text), folder.has_value()});
   const std::vector<Token> tokens = tokenize(text);
   const std::vector<Tokens> directives = directives_in(tokens);
-  const auto is_pragma_once = [](Tokens line) {
-    return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
-  };
   // Within an #if, only the compiler knows whether this inclusion counts.
   const bool is_guarded = std::ranges::any_of(directives, is_pragma_once) && file > 0;
   if (is_guarded && open_conditionals_ == 0) spent_.push_back(name);
@@ -111,14 +115,15 @@ void SourceText::append_file(std::string_view text, const std::string& name,
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
-    if (line.size() > 1 && line[1].text.starts_with("if")) ++open_conditionals_;
-    if (line.size() > 1 && line[1] == "endif") --open_conditionals_;
+    const std::string_view keyword = keyword_of(line);
+    if (keyword.starts_with("if")) ++open_conditionals_;
+    if (keyword == "endif") --open_conditionals_;
     // If an included file was in a branch that is skipped, so was the #line after it.
-    if (start > 0 && line.size() > 1 && (line[1] == "endif" || line[1].text.starts_with("el"))) {
+    if (start > 0 && (keyword == "endif" || keyword.starts_with("el"))) {
       const std::size_t end = line.back().offset + line.back().text.size();
       append_piece(text, std::exchange(start, end), end, file);
     }
-    if (line.size() != 3 || line[1] != "include" || !line[2].text.starts_with('"')) continue;
+    if (line.size() != 3 || keyword != "include" || !line[2].text.starts_with('"')) continue;
     const std::optional<Included> included =
         find_included(line[2].text.substr(1, line[2].text.size() - 2), folder);
     // The compiler will say that it is missing, unless the line is in a branch that it skips.
