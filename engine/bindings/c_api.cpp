@@ -234,8 +234,8 @@ rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
 }
 
 rasterproc_status rasterproc_add_step(rasterproc_job* job, const rasterproc_kernel* kernel) {
-  return building(job, [&](rp::Job&) {  // A kernel that could not be had is NULL, and the reason is
-                                        // what the caller needs.
+  return building(job, [&](rp::Job&) {
+    // A kernel that could not be had is NULL, and the reason is what the caller needs.
     if (kernel == nullptr && !last_message.empty())
       refuse_call("the kernel is NULL, after: " + last_message);
     job->steps.push_back({given(kernel, "kernel")->kernel});
