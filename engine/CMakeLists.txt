@@ -110,6 +110,7 @@ add_library(rasterproc_engine OBJECT
   device/slot_ring.cpp
   device/spare_rings.cpp
   device/timeline.cpp
+  device/turn.cpp
   device/workspace.cpp
   pipeline/outbox.cpp
   pipeline/parallel.cpp

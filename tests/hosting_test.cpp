@@ -98,6 +98,27 @@ TEST_F(Hosting, SeveralThreadsShareAnEngine) {
   }
 }
 
+// PoCL loads a kernel anew for each launch that is larger than any before, and aborts if that
+// happens while a smaller one runs, in whichever context.
+TEST_F(Hosting, JobsOfGrowingSizesRunOneKernelAtOnce) {
+  const Kernel kernel = pixel_kernel("//! halo 0",
+                                     "real sum = 0;"
+                                     "for (int i = 0; i < 1000; ++i) sum = sum / 2 + position.y;"
+                                     "return sum;");
+  Engine other;
+  std::atomic<std::int64_t> rows = 0;
+  std::vector<std::jthread> threads;
+  for (Engine* own : {&engine, &engine, &other, &other}) {
+    threads.emplace_back([&, own] {
+      for (std::int64_t height = rows += 8; height <= 1200; height = rows += 8) {
+        Floats flat(Size{4, height});
+        const Cells result = computed(*own, job_with({{Array{flat.view()}}}, {{kernel}}));
+        EXPECT_NEAR(result.at(0, height - 1), 2 * static_cast<double>(height - 1), 1e-3);
+      }
+    });
+  }
+}
+
 TEST(CallersCode, MayWaitInTbbWithoutTakingUpTheJobsOwnWork) {
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
   tbb::task_arena(8).execute([] {

@@ -21,6 +21,7 @@ void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double val
 Launcher::Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule,
                    const Workload& work, const Frame& frame, Allocator& allocator)
     : queue_(std::move(queue)),
+      turn_(context.quirks().launches_take_turns),
       schedule_(schedule),
       work_(work),
       frame_(frame),
@@ -68,8 +69,7 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   }
   cl::Kernel& kernel = setups_.at(pass);
   set_arguments(kernel, *about.setup, about, slot, rows);
-  queue_.enqueueNDRangeKernel(kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1),
-                              &slot.uploads, &slot.launches.emplace_back());
+  submit(slot, kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1));
   if (!per_row) tables_filled_.insert(pass);
 }
 
@@ -105,10 +105,18 @@ void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
   const Program& program = schedule_.passes[pass].program;
   const Size group = work_.passes[pass].occupancy.work_group;
   set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
-  queue_.enqueueNDRangeKernel(
-      kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
-      range(program.row_step > 0 ? 1 : area.width, area.height), range(group.width, group.height),
-      &slot.uploads, &slot.launches.emplace_back());
+  submit(slot, kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
+         range(program.row_step > 0 ? 1 : area.width, area.height),
+         range(group.width, group.height));
+}
+
+void Launcher::submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
+                      const cl::NDRange& items, const cl::NDRange& group) {
+  slot.launches.push_back(turn_.take([&] {
+    cl::Event done;
+    queue_.enqueueNDRangeKernel(kernel, offset, items, group, &slot.uploads, &done);
+    return done;
+  }));
   queue_.flush();
 }
 

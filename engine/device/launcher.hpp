@@ -9,6 +9,7 @@
 #include "budget/launch_pacer.hpp"
 #include "device/context.hpp"
 #include "device/slot.hpp"
+#include "device/turn.hpp"
 #include "device/workspace.hpp"
 
 namespace rasterproc {
@@ -37,11 +38,14 @@ class Launcher {
   void clear_outputs(const Slot& slot, const Pass& pass);
   void catch_up();
   void enqueue(Slot& slot, std::size_t pass, const Rect& area);
+  void submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
+              const cl::NDRange& items, const cl::NDRange& group);
   void set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass, const Slot& slot,
                      const Rect& area) const;
   [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
 
   cl::CommandQueue queue_;
+  Turn turn_;
   const Schedule& schedule_;
   const Workload& work_;
   Frame frame_;

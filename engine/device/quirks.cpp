@@ -18,6 +18,9 @@ Quirks quirks_of(const DeviceInfo& device) {
   // PoCL packs what it can of one work-item into short vectors first, and then cannot vectorise
   // across items: two like divisions are enough. A loop in the kernel is vectorised before that.
   quirks.prefers_loops = is_pocl && device.type == DeviceType::cpu;
+  // PoCL loads a variant of a kernel for each larger launch, and when a launch ends it releases the
+  // latest variant, whichever ran. Its count of users then fails an assertion.
+  quirks.launches_take_turns = is_pocl && device.type == DeviceType::cpu;
   // PoCL 7 compiles image functions only as OpenCL C 3.0, which it has had since its version 3.
   const bool is_old_pocl = device.driver.starts_with("1.") || device.driver.starts_with("3.");
   if (is_pocl && !is_old_pocl) quirks.language = "-cl-std=CL3.0";

@@ -13,6 +13,8 @@ struct Quirks {
   bool reports_private_memory = false;
   /// Whether its compiler vectorises a loop over cells more surely than it does work-items.
   bool prefers_loops = false;
+  /// Whether launches from different queues, even of different contexts, must not overlap.
+  bool launches_take_turns = false;
   std::string language = "-cl-std=CL1.2";
 };
 
