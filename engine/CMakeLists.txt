@@ -62,6 +62,7 @@ add_library(rasterproc_engine OBJECT
   raster/views.cpp
   io/bands.cpp
   io/copy_checks.cpp
+  io/crs.cpp
   io/dataset_sink.cpp
   io/described_tiff.cpp
   io/file_sink.cpp
@@ -73,6 +74,8 @@ add_library(rasterproc_engine OBJECT
   io/journal.cpp
   io/losses.cpp
   io/mosaic.cpp
+  io/mosaic_losses.cpp
+  io/neighbours.cpp
   io/netcdf_header.cpp
   io/open_dataset.cpp
   io/output_format.cpp

@@ -92,6 +92,24 @@ TEST_F(BadDays, SoIsASpillFile) {
   EXPECT_TRUE(contains(err, "cut.ige is cut short"));
 }
 
+TEST_F(BadDays, SoIsARawFileUnderAVrtAndAnArchive) {
+  gdal_translate("in.tif", "cut.dat", {"-of", "ENVI"});
+  write_text("raw.vrt", R"(<VRTDataset rasterXSize="1100" rasterYSize="600">
+      <VRTRasterBand dataType="Float32" subClass="VRTRawRasterBand">
+      <SourceFilename relativeToVRT="1">cut.dat</SourceFilename></VRTRasterBand></VRTDataset>)");
+  ASSERT_EQ(shell("tar cf cut.tar cut.hdr cut.dat && rasterproc --calc A raw.vrt a.tif && "
+                  "rasterproc --calc A /vsitar/cut.tar/cut.dat b.tif"),
+            0)
+      << err;
+  std::filesystem::remove("cut.hdr");
+  std::filesystem::resize_file("cut.dat", std::filesystem::file_size("cut.dat") - 1);
+  EXPECT_EQ(shell("rasterproc --calc A raw.vrt out.tif"), 1);
+  EXPECT_TRUE(contains(err, "cut.dat is cut short"));
+  std::filesystem::resize_file("cut.tar", 1'000'000);
+  EXPECT_EQ(shell("rasterproc --calc A /vsitar/cut.tar/cut.dat out.tif"), 1);
+  EXPECT_TRUE(contains(err, "/vsitar/cut.tar/cut.dat"));
+}
+
 TEST_F(BadDays, SoIsAPartOfAnyBandOfAVrtUnderAnyName) {
   const auto second_band_from = [this](const std::string& name) {
     write_text("all.vrt",

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/parse.hpp"
@@ -42,6 +44,31 @@ TEST_F(Doubts, OfAValueThatLooksLikeNodataComeOnceAndNameTheWayOut) {
                "--src-nodata -9999"));
 }
 
+TEST_F(Doubts, ComeOfEachTypesOwnMarksAndOfThoseThatTheMetadataHintsAt) {
+  const auto doubt_of = [this](double value, const RasterOptions& options) {
+    return warnings_of(job_for(copy, with_one(value), options));
+  };
+  EXPECT_TRUE(contains(doubt_of(1e20, {}), "--src-nodata 1e+20"));
+  EXPECT_TRUE(contains(doubt_of(2147483647, {.type = "Int32"}), "--src-nodata 2147483647"));
+  EXPECT_TRUE(contains(doubt_of(4294967295, {.type = "UInt32"}), "--src-nodata 4294967295"));
+  EXPECT_TRUE(
+      contains(doubt_of(-99.9F, {.type = "Float64", .nodata = -99.9}), "--src-nodata -99.9000015"));
+  EXPECT_EQ(doubt_of(-99.9, {.type = "Float64", .nodata = -99.9}), "");
+
+  EXPECT_EQ(doubt_of(-999, {.nodata = 1e20}), "");
+  write_text("in.tif.aux.xml", R"(<PAMDataset><PAMRasterBand band="1"><Metadata>
+      <MDI key="missing_value">-999</MDI></Metadata></PAMRasterBand></PAMDataset>)");
+  EXPECT_TRUE(contains(warnings_of(job_with({{"in.tif"}}, {{copy}})), "--src-nodata -999"));
+}
+
+TEST_F(Doubts, ComeOfAGivenNodataValueThatNoCellCanHave) {
+  Job job = job_for(copy, with_one(0), {.type = "Byte"});
+  job.inputs[0].nodata = -9999.0;
+  EXPECT_TRUE(contains(warnings_of(job), "--src-nodata -9999 marks no cell, since uint8 cannot"));
+  job.inputs[0].nodata = missing;
+  EXPECT_EQ(warnings_of(job), "");
+}
+
 TEST_F(Doubts, AreNotRaisedByDepthsOrByCellsThatAreMarked) {
   EXPECT_EQ(warnings_of(job_for(copy, with_one(-10'994))), "");
   EXPECT_EQ(warnings_of(job_for(copy, with_one(-9999), {.nodata = -9999})), "");
@@ -69,6 +96,77 @@ TEST_F(Doubts, OfDegreesWithoutACrsAndOfGapsWithoutNodataNameTheWayOut) {
                        "the gaps read as 0"));
   EXPECT_TRUE(contains(warnings_of(job_for(copy, with_one(65'535), {.type = "UInt16"})),
                        "--src-nodata 65535"));
+}
+
+TEST_F(Doubts, OfDegreesComeOnCoarseGridsTooButNotOnOnesWithoutAPlace) {
+  const auto doubt_of = [this](const std::array<double, 6>& transform, const std::string& crs) {
+    return warnings_of(slope_of(with_one(0), {.transform = transform, .crs = crs}));
+  };
+  EXPECT_TRUE(contains(doubt_of({-101.25, 2.5, 0, 91.25, 0, -2.5}, ""), "may be degrees"));
+  EXPECT_TRUE(
+      contains(doubt_of({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["unnamed",UNIT["metre",1]])"),
+               "may be degrees"));
+  EXPECT_EQ(doubt_of({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["Trench",UNIT["metre",1]])"), "");
+  EXPECT_EQ(doubt_of({0, 1, 0, 70, 0, -1}, ""), "");
+}
+
+TEST_F(Doubts, OfCellSizesComeIfOnlyArraysOrRpcsPlaceTheCells) {
+  for (const auto& [domain, words] :
+       {std::pair("GEOLOCATION", "arrays of coordinates"), {"RPC", "RPCs"}}) {
+    write_text("swath.vrt", fmt::format(R"(<VRTDataset rasterXSize="9" rasterYSize="9">
+        <Metadata domain="{}"><MDI key="LINE_OFF">0</MDI></Metadata>
+        <VRTRasterBand dataType="Byte"/></VRTDataset>)",
+                                        domain));
+    EXPECT_TRUE(contains(warnings_of(job_with({{"swath.vrt"}}, {{Kernel::find("slope")}})),
+                         fmt::format("swath.vrt has only {}, so its cells count as 1 x 1", words)));
+  }
+}
+
+TEST_F(Doubts, OfGapsComeHoweverTheMosaicIsMade) {
+  const auto part = [](const std::string& name, double x, double y) {
+    return write_raster(name, {with_one(0)}, {.transform = {{5e5 + x, 1, 0, 5e6 - y, 0, -1}}});
+  };
+  const auto doubt_of = [this](const Input& input) {
+    return warnings_of(job_with({input}, {{copy}}));
+  };
+  const Names diagonal{part("a.tif", 0, 0), part("d.tif", 20, 20)};
+  EXPECT_TRUE(contains(doubt_of({gdalbuildvrt("inner.vrt", diagonal)}), "inner.vrt has gaps"));
+  EXPECT_TRUE(contains(doubt_of({gdalbuildvrt("outer.vrt", {"inner.vrt"})}), "inner.vrt has gaps"));
+  EXPECT_TRUE(contains(doubt_of({.from = "inner.vrt", .nodata = -9999.0}), "inner.vrt has gaps"));
+  EXPECT_EQ(doubt_of({.from = "outer.vrt", .nodata = 0.0}), "");
+  EXPECT_EQ(doubt_of({gdalbuildvrt("marked.vrt", diagonal, {"-vrtnodata", "-500"})}), "");
+  EXPECT_EQ(doubt_of({gdalbuildvrt(
+                "full.vrt", {"d.tif", part("b.tif", 20, 0), part("c.tif", 0, 20), "a.tif"})}),
+            "");
+
+  gdalbuildvrt("stack.vrt", {"full.vrt", "a.tif"}, {"-separate"});
+  EXPECT_EQ(doubt_of({"stack.vrt"}), "");
+  EXPECT_TRUE(contains(doubt_of({.from = "stack.vrt", .band = 2}), "stack.vrt has gaps"));
+  EXPECT_TRUE(
+      contains(doubt_of({gdalwarp("a.tif", "warped.vrt", {"-of", "VRT", "-t_srs", "EPSG:4326"})}),
+               "warped.vrt is warped and has no nodata value"));
+}
+
+TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnitOrAPartHasShrunk) {
+  const Job job = job_with({{write_text("all.vrt", R"(<VRTDataset rasterXSize="90" rasterYSize="70">
+      <SRS>EPSG:32632</SRS><VRTRasterBand dataType="Float32"><SimpleSource>
+      <SourceFilename>a.tif</SourceFilename><SrcRect xOff="0" yOff="0" xSize="90" ySize="70"/>
+      <DstRect xOff="0" yOff="0" xSize="90" ySize="70"/></SimpleSource></VRTRasterBand></VRTDataset>)")}},
+                           {{copy}});
+  write_raster("a.tif", {with_one(0)}, {.unit = "m"});
+  EXPECT_EQ(warnings_of(job), "");
+  write_raster("a.tif", {with_one(0)}, {.unit = "ft"});
+  EXPECT_TRUE(contains(warnings_of(job), "gdal_edit.py -units 'ft'"));
+  write_raster("a.tif", {with_one(0).part({0, 0, 90, 30})});
+  EXPECT_TRUE(contains(warnings_of(job), "takes 90 x 70 cells from a.tif, which has only 90 x 30"));
+}
+
+TEST_F(Doubts, OfATiffWithSeveralPagesListThem) {
+  write_raster("pages.tif", {with_one(0)});
+  write_raster("pages.tif", {with_one(1)}, {.creation = {"APPEND_SUBDATASET=YES"}});
+  EXPECT_TRUE(
+      contains(warnings_of(job_with({{"pages.tif"}}, {{copy}})), "\n  GTIFF_DIR:2:pages.tif"));
+  EXPECT_EQ(warnings_of(job_with({{"GTIFF_DIR:1:pages.tif"}}, {{copy}})), "");
 }
 
 TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {

@@ -110,6 +110,34 @@ TEST_F(Inputs, MustShareAGrid) {
                    "a.tif", write_raster("b.tif", {{{2, 1}, {1, 2}}}, {.crs = "EPSG:32633"}))));
 }
 
+TEST_F(Inputs, ShareACrsWhicheverAxisTheirFormatsPutFirstButNotAcrossDatums) {
+  for (const char* crs : {"EPSG:3035", "EPSG:2193", "EPSG:31467"}) {
+    write_raster("a.tif", {{{2, 1}, {5, 7}}}, {.crs = crs});
+    for (const char* copy : {"b.asc", "b.img"})
+      EXPECT_TRUE(
+          agree(run(difference_of("a.tif", gdal_translate("a.tif", copy))), {{2, 1}, {0, 0}}))
+          << crs;
+  }
+  const auto in = [](const std::string& name, const std::string& crs) {
+    return write_raster(name, {{{2, 1}, {5, 7}}}, {.crs = crs});
+  };
+  EXPECT_FAILS(input, "their CRSs are 'GDA94 / MGA zone 55' and 'GDA2020 / MGA zone 55'",
+               run(difference_of(in("a.tif", "EPSG:28355"), in("b.tif", "EPSG:7855"))));
+  EXPECT_FAILS(
+      input, "+lon_0=8",
+      run(difference_of(in("a.tif", "+proj=tmerc +lon_0=7"), in("b.tif", "+proj=tmerc +lon_0=8"))));
+}
+
+TEST_F(Inputs, WhoseAxesAreInDegreesNeedNoCrs) {
+  const std::array<double, 6> degrees{10, 0.001, 0, 50, 0, -0.001};
+  const Cells wanted = run(slope_of(levels, {.transform = degrees, .crs = "EPSG:4326"}));
+  Job job = slope_of(levels, {.transform = degrees, .crs = ""});
+  job.inputs[0].from = gdal_translate(
+      "in.tif", "cf.tif", {"-mo", "lat#units=degrees_north", "-mo", "lon#units=degree_E"});
+  EXPECT_TRUE(agree(run(job), wanted, 1e-4));
+  EXPECT_EQ(report.warnings, Names{});
+}
+
 TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   EXPECT_FAILS(input, "cannot open absent.tif: No such file", run(copy_of("absent.tif")));
   EXPECT_FAILS(input, "cannot open notes.txt", run(copy_of(write_text("notes.txt", "hello"))));

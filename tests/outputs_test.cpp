@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/parse.hpp"
+#include "core/text.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {
@@ -177,6 +178,20 @@ TEST_F(Outputs, InFormatsWithWaysOfTheirOwnAreWrittenOrSayWhatIsWrong) {
       "the PCRaster driver has changed some values"));
   EXPECT_FAILS(usage, "the ILWIS driver writes no file called out.dat",
                write({.to = "out.dat", .format = "ILWIS", .type = PixelType::int16}));
+}
+
+TEST_F(Outputs, InAFormatThatDropsTheirPlaceSaySo) {
+  job.window = {0, 0, 40, 30};
+  const auto warnings_of = [this](const Output& output) {
+    output_of(job) = output;
+    return join(engine.run(job).warnings);
+  };
+  EXPECT_TRUE(contains(warnings_of({"out.xyz"}), "the XYZ driver has not kept the CRS"));
+  job.inputs[0].from = gdal_translate("in.tif", "gcp.tif",
+                                      {"-gcp", "1", "2", "10", "50", "-gcp", "9", "9", "11", "51"});
+  EXPECT_TRUE(contains(warnings_of({"gcp.xyz"}), "has not kept the control points"));
+  job.inputs[0].from = write_raster("in.tif", {ground}, {.crs = "EPSG:3035"});
+  EXPECT_EQ(warnings_of({"out.asc"}), "");
 }
 
 class AllOrNothing : public Outputs {

@@ -4,6 +4,8 @@
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "io/footprint.hpp"
+#include "io/gdal.hpp"
 #include "io/journal.hpp"
 #include "support/dice.hpp"
 #include "support/jobs.hpp"
@@ -186,6 +188,42 @@ TEST_F(Resuming, IsRefusedIfTheCellsOfAMosaicsPartChangeBesideItsHeader) {
   job.inputs[0].from = gdalbuildvrt("all.vrt", {gdal_translate("in.tif", "part.ers")});
   interrupt_at(0.5);
   damage("part", 100, 4);
+  job.resume = true;
+  EXPECT_FAILS(usage, "the inputs;", engine.run(job));
+}
+
+TEST_F(Resuming, IsRefusedIfOverviewsChangeOnlyWhereTheyAreRead) {
+  const auto resume_with_new_overviews = [this](const Input& input) {
+    job.inputs[0] = input;
+    job.resume = false;
+    interrupt_at(0.5);
+    fs::remove("in.tif.ovr");
+    gdaladdo("in.tif", "AVERAGE");
+    job.resume = true;
+    engine.run(job);
+  };
+  gdaladdo("in.tif", "NEAREST");
+  const Input halved{gdal_translate("in.tif", "half.vrt", {"-outsize", "50%", "50%"})};
+  EXPECT_FAILS(usage, "the inputs;", resume_with_new_overviews(halved));
+  const Input overview{.from = "in.tif", .open_options = {"OVERVIEW_LEVEL=0"}};
+  EXPECT_FAILS(usage, "the inputs;", resume_with_new_overviews(overview));
+  EXPECT_NO_THROW(resume_with_new_overviews({"in.tif"}));
+}
+
+TEST_F(Resuming, IsRefusedIfADatabasesLogHasGainedChanges) {
+  job.inputs[0].from = gdal_translate("in.tif", "in.gpkg");
+  const std::string before = change_stamp_of("in.gpkg", {});
+  write_text("in.gpkg-wal", "");
+  EXPECT_EQ(change_stamp_of("in.gpkg", {}), before);
+  const GdalMessages ignored;
+  const Dataset editor(GDALOpen("in.gpkg", GA_Update));
+  const auto execute = [&](const char* sql) {
+    GDALDatasetReleaseResultSet(editor.get(),
+                                GDALDatasetExecuteSQL(editor.get(), sql, nullptr, nullptr));
+  };
+  execute("PRAGMA journal_mode = WAL");
+  interrupt_at(0.5);
+  execute("DELETE FROM \"in\" WHERE tile_column = 1");
   job.resume = true;
   EXPECT_FAILS(usage, "the inputs;", engine.run(job));
 }

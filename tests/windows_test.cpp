@@ -219,6 +219,7 @@ TEST_F(Windows, WeightsThatCouldBeMisreadAreRefused) {
   for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{
            {"1 2; 3 4", "need a centre"},
            {"1 2 3; 4 5", "weights: row 2 has 2 values, and the first has 3"},
+           {"0,5;1;0,5", "a semicolon ends a row, and decimals take a point"},
            {"0,5 1 0,5", "write decimals with a point"},
            {"0,5, 1, 0,5", "write decimals with a point"},
            {"1;2;1\n2;4;2\n1;2;1", "a semicolon ends a row"},

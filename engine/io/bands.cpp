@@ -9,11 +9,7 @@ namespace rasterproc {
 namespace {
 
 [[noreturn]] void refuse_empty(GDALDatasetH dataset, const std::string& path) {
-  std::string names;
-  for (const std::string& item : to_strings(GDALGetMetadata(dataset, "SUBDATASETS"))) {
-    const std::size_t equals = item.find('=');
-    if (item.substr(0, equals).ends_with("_NAME")) names += "\n  " + item.substr(equals + 1);
-  }
+  const std::string names = listed_subdatasets(dataset);
   if (names.empty()) fail(ErrorKind::input, "{} has no raster bands", path);
   fail(ErrorKind::input, "{} holds several rasters; give one of these as the input:{}", path,
        names);
@@ -30,6 +26,12 @@ std::map<int, Colour> read_colours(GDALRasterBandH band) {
   return colours;
 }
 
+std::optional<double> missing_value_of(GDALRasterBandH band) {
+  const char* text = GDALGetMetadataItem(band, "missing_value", nullptr);
+  if (text == nullptr || CPLGetValueType(text) == CPL_VALUE_STRING) return std::nullopt;
+  return CPLAtof(text);
+}
+
 void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
   GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
   for (const auto& [value, colour] : colours) {
@@ -41,6 +43,15 @@ void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
 }
 
 }  // namespace
+
+std::string listed_subdatasets(GDALDatasetH dataset) {
+  std::string names;
+  for (const std::string& item : to_strings(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    const std::size_t equals = item.find('=');
+    if (item.substr(0, equals).ends_with("_NAME")) names += "\n  " + item.substr(equals + 1);
+  }
+  return names;
+}
 
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path) {
   const int count = GDALGetRasterCount(dataset);
@@ -64,7 +75,8 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
           .offset = GDALGetRasterOffset(handle, nullptr),
           .unit = GDALGetRasterUnitType(handle),
           .description = GDALGetDescription(handle),
-          .colours = read_colours(handle)};
+          .colours = read_colours(handle),
+          .other_nodata = missing_value_of(handle)};
 }
 
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,

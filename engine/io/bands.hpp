@@ -5,6 +5,9 @@
 
 namespace rasterproc {
 
+/// Their names, each after a line break and an indent.
+std::string listed_subdatasets(GDALDatasetH dataset);
+
 /// Throws if the dataset has no such band, or its values are not real numbers.
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
 

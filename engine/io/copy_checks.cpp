@@ -96,6 +96,21 @@ bool keeps_values(GDALDatasetH original, GDALDatasetH copy) {
   return keeps_row(original, copy, 0) && keeps_row(original, copy, inner);
 }
 
+bool can_read(const std::string& driver) {
+  return GDALGetMetadataItem(GDALGetDriverByName(driver.c_str()), GDAL_DCAP_OPEN, nullptr) !=
+         nullptr;
+}
+
+std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copied) {
+  if (grid.size != copied.size) return std::nullopt;  // it is reprojected, as was asked
+  if (grid.transform && !copied.transform) return "the geotransform";
+  if (!grid.control_points.empty() && copied.control_points.empty()) return "the control points";
+  if (!grid.rpc.empty() && copied.rpc.empty()) return "the RPCs";
+  if (grid.crs.wkt.empty() || is_same_crs(grid.crs, copied.crs)) return std::nullopt;
+  if (copied.crs.wkt.empty()) return "the CRS";
+  return "the CRS, which before and after is " + contrast(grid.crs, copied.crs);
+}
+
 }  // namespace
 
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
@@ -108,6 +123,8 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
   }
   const GdalMessages ignored;
   const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
+  if (!copy && can_read(format.driver))
+    warn(fmt::format("{}: the {} driver cannot open what it has written", name, format.driver));
   if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
 
   if ((mask_flags(original) & ~mask_flags(copy.get()) & GMF_PER_DATASET) != 0) {
@@ -135,6 +152,9 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
          "make the input north-up with gdalwarp",
          format.driver, name);
   }
+  if (const auto lost = lost_georeference(grid, copied))
+    warn(fmt::format("{}: the {} driver has not kept {}; a GeoTIFF would", name, format.driver,
+                     *lost));
   const bool is_alike =
       grid.size == copied.size && GDALGetRasterCount(original) == GDALGetRasterCount(copy.get());
   if (is_alike && !is_lossy(format) && !keeps_values(original, copy.get())) {

@@ -39,10 +39,10 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
   const std::vector<Journal::Entry> entries = take_over_folder();
   if (format_.copy_options) {
-    staged_.check_side_cars(rehearse_copy(raster, staged_.fresh_folder(), path_, format_));
+    staged_.check_files_like(rehearse_copy(raster, staged_.fresh_folder(), path_, format_));
   }
   create_writer(raster);
-  staged_.check_side_cars(staged_.file().parent_path());
+  staged_.check_files_like(staged_.file().parent_path());
   writing(path_, [&] { restore(entries); });
 }
 

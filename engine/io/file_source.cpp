@@ -9,6 +9,7 @@
 #include "io/bands.hpp"
 #include "io/georeference.hpp"
 #include "io/losses.hpp"
+#include "io/mosaic_losses.hpp"
 #include "io/reading_plan.hpp"
 #include "io/tiff/float_decoder.hpp"
 #include "io/tiff/strip_stream.hpp"
@@ -43,9 +44,10 @@ class GdalSource final : public BlockSource {
     raster_.grid = read_grid(dataset.get());
     messages.pass_on_failures(warn_, path_);
     warn_of_damaged_side_cars(dataset.get(), path_, warn_);
-    const std::vector<MosaicPart> parts = parts_of(dataset.get(), path_);
-    warn_of_mosaic(raster_, parts, path_, warn_);
-    choose_blocks(dataset.get(), parts);
+    warn_of_other_pages(dataset.get(), path_, warn_);
+    const Mosaic mosaic(dataset.get(), path_);
+    warn_of_mosaic(dataset.get(), mosaic, raster_, band_numbers_, warn_);
+    choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]));
     messages.pass_on_warnings(warn_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
   }

@@ -76,9 +76,9 @@ class FileSearch {
          is_mosaic && !near_ ? std::vector<std::string>() : files_listed_by(dataset.get())) {
       if (finds(listed, {}, true)) return true;
     }
-    return std::ranges::any_of(sources_of(dataset.get(), path), [this](const NamedSource& source) {
-      return finds(source.name, source.folder, true);
-    });
+    return std::ranges::any_of(
+        Mosaic(dataset.get(), path).sources(),
+        [this](const NamedSource& source) { return finds(source.name, source.folder, true); });
   }
 
  private:
@@ -114,19 +114,23 @@ std::string settings_in(const fs::path& path) {
 
 /// Of a file and its usual side-cars, which GDAL would list only if it opened the file; or of all
 /// in a folder.
-void add_stamps(const fs::path& path, std::set<std::string>& stamps) {
+void add_stamps(const fs::path& path, bool reads_overviews, std::set<std::string>& stamps) {
   const auto add = [&](const fs::path& file) {
     const bool is_auxiliary = file.string().ends_with(".aux.xml");
     const std::string stamp = is_auxiliary ? settings_in(file) : os::change_stamp(file);
-    if (!stamp.empty() && file.extension() != ".ovr")
-      stamps.insert(file.filename().string() + " " + stamp);
+    std::error_code absent;
+    const bool is_unread = file.extension() == ".stx" ||
+                           (file.extension() == ".ovr" && !reads_overviews) ||
+                           (file.string().ends_with("-wal") && fs::is_empty(file, absent));
+    if (!stamp.empty() && !is_unread) stamps.insert(file.filename().string() + " " + stamp);
   };
   std::error_code not_a_folder;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, not_a_folder)) {
     if (entry.is_regular_file()) add(entry);
   }
   if (!not_a_folder) return;
-  for (const char* suffix : {"", ".aux.xml", ".msk", ".hdr"}) add(path.string() + suffix);
+  for (const char* suffix : {"", ".aux.xml", ".msk", ".hdr", ".ovr", "-wal"})
+    add(path.string() + suffix);
   if (path.extension() != ".tif") add(fs::path(path).replace_extension(".hdr"));
 }
 
@@ -161,11 +165,14 @@ bool is_read_for(const fs::path& file, const std::string& name) {
   return FileSearch(is_it, fs::absolute(file).parent_path()).finds(name, {}, false);
 }
 
-std::string change_stamp_of(const std::string& name) {
+std::string change_stamp_of(const std::string& name, const std::vector<std::string>& open_options) {
   const GdalMessages ignored;
+  const bool asks_for_overview =
+      option_list(open_options, "--oo").FetchNameValue("OVERVIEW_LEVEL") != nullptr;
   std::set<std::string> stamps;
   const auto note = [&](const fs::path& path) {
-    add_stamps(path, stamps);
+    // A VRT reads the overviews of a part that it shrinks.
+    add_stamps(path, asks_for_overview || (path != name && path != name + ".ovr"), stamps);
     return false;
   };
   if (name.starts_with("/vsistdin"))

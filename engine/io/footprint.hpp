@@ -20,7 +20,7 @@ bool is_read_for(const std::filesystem::path& file, const std::string& name);
 
 /// Text that changes if any file does that the raster called `name` is made of. Of files that are
 /// not on a file system, only the raster's own counts.
-std::string change_stamp_of(const std::string& name);
+std::string change_stamp_of(const std::string& name, const std::vector<std::string>& open_options);
 
 /// The files that GDAL reads for a raster file: itself, and its side-cars.
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster);

@@ -3,41 +3,24 @@
 #include <ogr_spatialref.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
+#include <numbers>
 
 #include "core/text.hpp"
-#include "io/file_source.hpp"
 
 namespace rasterproc {
 namespace {
 
-Crs read_crs(OGRSpatialReferenceH handle) {
-  const OGRSpatialReference* system = OGRSpatialReference::FromHandle(handle);
-  if (system == nullptr || system->IsEmpty()) return {};
-  Crs crs;
-  char* wkt = nullptr;
-  constexpr std::array<const char*, 2> options{"FORMAT=WKT2_2019", nullptr};
-  if (system->exportToWkt(&wkt, options.data()) == OGRERR_NONE) crs.wkt = wkt;
-  CPLFree(wkt);
-  if (const char* name = system->GetName()) crs.name = name;
-  crs.epoch = system->GetCoordinateEpoch();
-  if (system->IsGeographic() != 0) {
-    crs.ellipsoid = {system->GetSemiMajor(), 1 - system->GetSemiMinor() / system->GetSemiMajor()};
-    crs.unit = system->GetAngularUnits();
-  } else {
-    crs.unit = system->GetLinearUnits();
-  }
-  if (system->IsVertical() != 0) crs.vertical_unit_metres = system->GetTargetLinearUnits("VERT_CS");
-  return crs;
-}
-
-OGRSpatialReference to_gdal(const Crs& crs) {
-  OGRSpatialReference system;
-  if (!crs.wkt.empty()) system.importFromWkt(crs.wkt.c_str());
-  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  system.SetCoordinateEpoch(crs.epoch);
-  return system;
+/// The CF conventions ask for no CRS where the axes' units say that they are longitude and
+/// latitude.
+bool has_axes_in_degrees(GDALDatasetH dataset) {
+  const std::vector<std::string> items = to_strings(GDALGetMetadata(dataset, nullptr));
+  const auto has_axis = [&](std::string_view direction) {
+    return std::ranges::any_of(items, [&](const std::string& item) {
+      const std::string words = replaced(replaced(lower_case(item), "degrees", "degree"), "_", "");
+      return words.find(fmt::format("#units=degree{}", direction)) != std::string::npos;
+    });
+  };
+  return has_axis("n") && has_axis("e");
 }
 
 std::optional<GeoTransform> read_transform(GDALDatasetH dataset) {
@@ -66,9 +49,17 @@ Grid read_grid(GDALDatasetH dataset) {
                                      point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
     }
   }
-  grid.crs = read_crs(grid.control_points.empty() ? GDALGetSpatialRef(dataset)
-                                                  : GDALGetGCPSpatialRef(dataset));
+  grid.crs = read_crs(OGRSpatialReference::FromHandle(
+      grid.control_points.empty() ? GDALGetSpatialRef(dataset) : GDALGetGCPSpatialRef(dataset)));
   grid.rpc = to_strings(GDALGetMetadata(dataset, "RPC"));
+  const bool is_in_degrees = grid.crs.wkt.empty() && has_axes_in_degrees(dataset);
+  // GDAL finds no geotransform for axes whose steps are uneven.
+  grid.has_geolocation =
+      CSLCount(GDALGetMetadata(dataset, "GEOLOCATION")) > 0 || (is_in_degrees && !grid.transform);
+  if (is_in_degrees && !grid.has_geolocation && fits_the_globe(grid)) {
+    grid.crs.ellipsoid = {SRS_WGS84_SEMIMAJOR, 1 / SRS_WGS84_INVFLATTENING};
+    grid.crs.unit = std::numbers::pi / 180;
+  }
   const char* meaning = GDALGetMetadataItem(dataset, GDALMD_AREA_OR_POINT, nullptr);
   grid.cells_are_points = meaning != nullptr && lower_case(meaning) == "point";
   return grid;
@@ -97,38 +88,6 @@ void write_grid(GDALDatasetH dataset, const Grid& grid) {
     points.push_back({p.id.data(), no_info.data(), p.column, p.row, p.x, p.y, p.z});
   }
   GDALSetGCPs2(dataset, static_cast<int>(points.size()), points.data(), crs);
-}
-
-Crs parse_crs(const std::string& text) {
-  if (text.empty()) return {};
-  // Parsing takes longer than all the rest of a small job.
-  static std::mutex mutex;
-  static std::map<std::string, Crs> known;
-  const std::scoped_lock lock(mutex);
-  if (const auto found = known.find(text); found != known.end()) return found->second;
-
-  const GdalMessages messages;
-  OGRSpatialReference system;
-  if (system.SetFromUserInput(text.c_str(),
-                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) !=
-      OGRERR_NONE) {
-    fail(ErrorKind::usage, "'{}' is not a CRS: give WKT, a PROJ string or a code such as EPSG:4326",
-         text);
-  }
-  constexpr std::size_t most_known = 32;
-  if (known.size() == most_known) known.clear();
-  return known[text] = read_crs(OGRSpatialReference::ToHandle(&system));
-}
-
-bool is_same_crs(const Crs& a, const Crs& b) {
-  if (a.wkt == b.wkt) return true;
-  const GdalMessages ignored;
-  OGRSpatialReference first = to_gdal(a);
-  OGRSpatialReference second = to_gdal(b);
-  first.StripVertical();
-  second.StripVertical();
-  constexpr std::array<const char*, 2> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
-  return first.IsSame(&second, options.data()) != 0;
 }
 
 }  // namespace rasterproc

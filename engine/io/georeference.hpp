@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/crs.hpp"
 #include "io/gdal.hpp"
-#include "raster/grid.hpp"
 
 namespace rasterproc {
 

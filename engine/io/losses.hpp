@@ -3,17 +3,15 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "io/mosaic.hpp"
+#include "io/gdal.hpp"
 
 namespace rasterproc {
 
 /// GDAL passes over a mask or an .aux.xml beside the file if it cannot read it.
 void warn_of_damaged_side_cars(GDALDatasetH dataset, const std::string& path, const Warn& warn);
 
-/// Of gaps that read as 0, and of signed bytes that read as unsigned.
-void warn_of_mosaic(const Raster& raster, const std::vector<MosaicPart>& parts,
-                    const std::string& path, const Warn& warn);
+/// GDAL reads the first page of a TIFF that has several.
+void warn_of_other_pages(GDALDatasetH dataset, const std::string& path, const Warn& warn);
 
 }  // namespace rasterproc

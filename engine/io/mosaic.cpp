@@ -1,12 +1,10 @@
 #include "io/mosaic.hpp"
 
-#include <cpl_minixml.h>
-
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
 namespace rasterproc {
-
 namespace {
 
 /// Null unless it is a VRT.
@@ -30,34 +28,69 @@ void add_sources(const CPLXMLNode* node, const std::filesystem::path& folder,
   }
 }
 
+std::int64_t number_in(const CPLXMLNode* node, const char* name) {
+  return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
+}
+
+std::string file_in(const CPLXMLNode* node, const std::filesystem::path& vrt) {
+  const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
+  return (is_relative ? vrt.parent_path() : "") / CPLGetXMLValue(node, "SourceFilename", "");
+}
+
+Rect rect_in(const CPLXMLNode* node) {
+  return {number_in(node, "xOff"), number_in(node, "yOff"), number_in(node, "xSize"),
+          number_in(node, "ySize")};
+}
+
 }  // namespace
 
-std::set<NamedSource> sources_of(GDALDatasetH dataset, const std::string& path) {
+Mosaic::Mosaic(GDALDatasetH dataset, std::string path)
+    : path_(std::move(path)),
+      size_{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)},
+      tree_(xml_of(dataset)) {
+  for (const CPLXMLNode* node = CPLGetXMLNode(tree_.get(), "=VRTDataset.VRTRasterBand");
+       node != nullptr; node = node->psNext) {
+    if (std::string_view(node->pszValue) == "VRTRasterBand") bands_.push_back(node);
+  }
+}
+
+std::vector<MosaicPart> Mosaic::parts(int band) const {
+  if (band > std::ssize(bands_)) return {};
+  std::vector<MosaicPart> parts;
+  for (const CPLXMLNode* node = bands_[static_cast<std::size_t>(band - 1)]->psChild;
+       node != nullptr; node = node->psNext) {
+    const CPLXMLNode* cells = CPLGetXMLNode(node, "DstRect");
+    if (cells == nullptr) continue;
+    parts.push_back({file_in(node, path_),
+                     std::max(1, static_cast<int>(number_in(node, "SourceBand"))),
+                     rect_in(CPLGetXMLNode(node, "SrcRect")), rect_in(cells)});
+  }
+  return parts;
+}
+
+std::set<NamedSource> Mosaic::sources() const {
   std::set<NamedSource> sources;
-  add_sources(xml_of(dataset).get(), std::filesystem::path(path).parent_path(), sources);
+  add_sources(tree_.get(), std::filesystem::path(path_).parent_path(), sources);
   return sources;
 }
 
-std::vector<MosaicPart> parts_of(GDALDatasetH dataset, const std::string& path) {
-  const CPLXMLTreeCloser tree = xml_of(dataset);
-  const CPLXMLNode* band = CPLGetXMLNode(tree.get(), "=VRTDataset.VRTRasterBand");
+bool Mosaic::reprojects() const {
+  return CPLSearchXMLNode(tree_.get(), "ReprojectionTransformer") != nullptr;
+}
 
-  std::vector<MosaicPart> parts;
-  for (const CPLXMLNode* node = band != nullptr ? band->psChild : nullptr; node != nullptr;
-       node = node->psNext) {
-    if (CPLGetXMLNode(node, "DstRect") == nullptr) continue;
-    const auto number = [node](const char* name) -> std::int64_t {
-      return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
+std::vector<Promise> Mosaic::promises() const {
+  std::vector<Promise> promises;
+  for (const CPLXMLNode* band : bands_) {
+    if (std::string_view(CPLGetXMLValue(band, "subClass", "")) != "VRTRawRasterBand") continue;
+    const auto span = [band](const char* step, std::int64_t cells) {
+      return std::max<std::int64_t>(number_in(band, step), 0) * (cells - 1);
     };
-    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
-    const Rect cells{number("DstRect.xOff"), number("DstRect.yOff"), number("DstRect.xSize"),
-                     number("DstRect.ySize")};
-    parts.push_back({(is_relative ? std::filesystem::path(path).parent_path() : "") /
-                         CPLGetXMLValue(node, "SourceFilename", ""),
-                     cells,
-                     {cells.x - number("SrcRect.xOff"), cells.y - number("SrcRect.yOff")}});
+    const GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", ""));
+    const std::int64_t end = number_in(band, "ImageOffset") + span("LineOffset", size_.height) +
+                             span("PixelOffset", size_.width) + GDALGetDataTypeSizeBytes(type);
+    promises.push_back({file_in(band, path_), static_cast<std::uint64_t>(end)});
   }
-  return parts;
+  return promises;
 }
 
 }  // namespace rasterproc

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cpl_minixml.h>
+
 #include <filesystem>
 #include <set>
 #include <string>
@@ -7,18 +9,23 @@
 #include <vector>
 
 #include "io/gdal.hpp"
+#include "io/promises.hpp"
 
 namespace rasterproc {
+
+/// How far VRTs within VRTs are looked into.
+constexpr int most_mosaic_depth = 8;
 
 /// A file that a VRT takes cells from.
 struct MosaicPart {
   std::string name;
-  Rect cells;    ///< Those of the VRT that it gives.
-  Point corner;  ///< Where its own first cell lies, which may be cropped away.
-};
+  int band = 1;  ///< Its own.
+  Rect taken;    ///< Its own cells.
+  Rect cells;    ///< Those of the VRT that they give.
 
-/// Those of the first band. None unless the dataset is a VRT that is put together from parts.
-std::vector<MosaicPart> parts_of(GDALDatasetH dataset, const std::string& path);
+  /// Where its own first cell lies, which may be cropped away.
+  [[nodiscard]] Point corner() const { return {cells.x - taken.x, cells.y - taken.y}; }
+};
 
 /// A raster's name as a VRT has it.
 struct NamedSource {
@@ -30,7 +37,27 @@ struct NamedSource {
   }
 };
 
-/// All that a VRT names, for any band or to warp. GDAL lists only those that are plain files.
-std::set<NamedSource> sources_of(GDALDatasetH dataset, const std::string& path);
+/// What a VRT says that it is made of. Any other dataset is made of nothing.
+class Mosaic {
+ public:
+  Mosaic(GDALDatasetH dataset, std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] Size size() const { return size_; }
+
+  [[nodiscard]] std::vector<MosaicPart> parts(int band) const;
+  /// All that it names, for any band or to warp. GDAL lists only those that are plain files.
+  [[nodiscard]] std::set<NamedSource> sources() const;
+  /// Whether it warps its source to another CRS.
+  [[nodiscard]] bool reprojects() const;
+  /// For each band that it reads from a file without a header.
+  [[nodiscard]] std::vector<Promise> promises() const;
+
+ private:
+  std::string path_;
+  Size size_;
+  CPLXMLTreeCloser tree_;
+  std::vector<const CPLXMLNode*> bands_;
+};
 
 }  // namespace rasterproc

@@ -48,9 +48,9 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
     const Dataset part(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
     if (!part || GDALGetRasterCount(part.get()) == 0) continue;
     const bool is_nested = format_of(part.get()) == "VRT" && depth < 3;
-    most = std::max(most, is_nested
-                              ? codec_bytes_under(part.get(), parts_of(part.get(), name), depth + 1)
-                              : codec_bytes_of(part.get(), GDALGetRasterBand(part.get(), 1)));
+    most = std::max(most, is_nested ? codec_bytes_under(
+                                          part.get(), Mosaic(part.get(), name).parts(1), depth + 1)
+                                    : codec_bytes_of(part.get(), GDALGetRasterBand(part.get(), 1)));
   }
   return most;
 }
@@ -73,7 +73,7 @@ void follow_the_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
 
   Point step;
   for (const MosaicPart& each : parts)
-    step = {std::gcd(step.x, each.corner.x), std::gcd(step.y, each.corner.y)};
+    step = {std::gcd(step.x, each.corner().x), std::gcd(step.y, each.corner().y)};
   const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
   const bool is_regular = 2 * part.width > std::min(its_size.width, raster.width) &&
                           2 * part.height > std::min(its_size.height, raster.height);

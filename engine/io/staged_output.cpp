@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/footprint.hpp"
+#include "io/neighbours.hpp"
 
 namespace rasterproc {
 namespace {
@@ -23,24 +24,6 @@ fs::path staging_folder_for(const fs::path& output) {
   // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
   if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
   return folder_of(output) / (name + ".rasterproc-partial");
-}
-
-/// Those that can belong to no other raster.
-std::vector<fs::path> side_cars_of(const fs::path& raster) {
-  std::vector<fs::path> files;
-  for (const char* suffix : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"})
-    files.emplace_back(raster.string() + suffix);
-  // Imagine's overviews are named by the stem, but say within whose they are.
-  for (const fs::path& file : files_of(raster)) {
-    const bool is_beside = file.parent_path() == raster.parent_path() && file != raster;
-    if (is_beside && (file.extension() == ".aux" || file.extension() == ".rrd"))
-      files.push_back(file);
-  }
-  std::erase_if(files, [](const fs::path& file) {
-    std::error_code absent;
-    return !fs::is_regular_file(file, absent);
-  });
-  return files;
 }
 
 /// The one kind of folder that is an output, and nothing else.
@@ -135,11 +118,10 @@ fs::path StagedOutput::target(const fs::path& made) const {
   return folder_of(output_) / made.filename();
 }
 
-void StagedOutput::check_side_cars(const fs::path& folder) const {
+void StagedOutput::check_files_like(const fs::path& folder) const {
   std::error_code error;
-  for (const fs::path& made : fs::directory_iterator(folder, error)) {
-    if (made.filename() != output_.filename()) std::ignore = check_replaceable(target(made));
-  }
+  for (const fs::path& made : fs::directory_iterator(folder, error))
+    std::ignore = check_publishable(made);
 }
 
 std::vector<fs::path> StagedOutput::prepare(bool syncs_all) {
@@ -150,8 +132,10 @@ std::vector<fs::path> StagedOutput::prepare(bool syncs_all) {
                  [this](const fs::path& path) { return path != file(); });
 
   std::vector<fs::path> targets;
-  for (const fs::path& path : made_)
-    replaces_ = check_replaceable(targets.emplace_back(target(path))) || replaces_;
+  for (const fs::path& path : made_) {
+    replaces_ = check_publishable(path) || replaces_;
+    targets.push_back(target(path));
+  }
   if (replaces_ || syncs_all) {
     for (const fs::path& path : made_) check(sync_all(path));
   }
@@ -164,9 +148,11 @@ void StagedOutput::publish(const Warn& warn) {
     return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
   };
   // GDAL would take the old file's statistics, overviews and mask for the new one's.
-  std::vector<fs::path> stale = overwrite_ ? side_cars_of(output_) : std::vector<fs::path>();
+  std::vector<fs::path> stale =
+      overwrite_ ? private_side_cars_of(output_) : std::vector<fs::path>();
   std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
 
+  if (is_database(file())) remove_empty_logs(output_);
   for (const fs::path& path : made_) check(move_into_place(path));
   is_kept_ = false;
   for (const fs::path& old : stale) fs::remove(old, error);
@@ -191,6 +177,16 @@ std::error_code StagedOutput::move_into_place(const fs::path& made) const {
 bool StagedOutput::is_input(const fs::path& path) const {
   return std::ranges::any_of(inputs_,
                              [&](const std::string& input) { return is_read_for(path, input); });
+}
+
+bool StagedOutput::check_publishable(const fs::path& made) const {
+  const bool replaces = check_replaceable(target(made));
+  if (made.filename() != output_.filename()) {
+    check_is_no_others(made, output_);
+  } else if (is_database(made)) {
+    check_database_may_go(output_);
+  }
+  return replaces;
 }
 
 bool StagedOutput::check_replaceable(const fs::path& path) const {

@@ -32,8 +32,7 @@ class StagedOutput {
   }
 
   /// An empty folder whose name is new to the process, since some of GDAL's drivers remember what
-  /// they
-  /// once read under a name. The one before is removed.
+  /// they once read under a name. The one before is removed.
   [[nodiscard]] std::filesystem::path fresh_folder() const;
   /// Makes what is in such a folder that which is to be published.
   void adopt(const std::filesystem::path& folder) const;
@@ -46,7 +45,7 @@ class StagedOutput {
   void keep(bool kept) { is_kept_ = kept; }
 
   /// Throws if a file like one of those in `folder` could not be published.
-  void check_side_cars(const std::filesystem::path& folder) const;
+  void check_files_like(const std::filesystem::path& folder) const;
   /// Refuses whatever can be refused, and syncs what will replace a file, or on request all.
   /// Returns where the files will go.
   std::vector<std::filesystem::path> prepare(bool syncs_all = false);
@@ -59,6 +58,8 @@ class StagedOutput {
   [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
   /// Whether something is there, which may be replaced; throws if it may not.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
+  /// The same for where `made` would go, and it throws too if that would harm other files.
+  [[nodiscard]] bool check_publishable(const std::filesystem::path& made) const;
   void check(std::error_code error) const;
 
   std::filesystem::path output_;

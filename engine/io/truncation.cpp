@@ -57,12 +57,29 @@ std::vector<Promise> promises_of(GDALDatasetH dataset, const CPLStringList& file
 
 constexpr std::array<const char*, 7> padded_formats{"ENVI",   "HFA", "PCIDSK", "PCRaster",
                                                     "netCDF", "VRT", nullptr};
-constexpr int most_mosaic_depth = 8;
+
+void check_kept(const Promise& promise, const std::string& subject, const std::string& path) {
+  const auto& [name, bytes] = promise;
+  VSIStatBufL status{};
+  if (bytes == 0 || VSIStatL(name.c_str(), &status) != 0) return;
+  if (static_cast<std::uint64_t>(status.st_size) < bytes) {
+    fail(ErrorKind::input,
+         "cannot read {}: {} is cut short, to {} of the {} bytes that its header promises", path,
+         subject, status.st_size, bytes);
+  }
+  // The size of a file in a tar is itself only a promise.
+  if (!name.starts_with("/vsitar/")) return;
+  const VirtualFile file(VSIFOpenL(name.c_str(), "rb"));
+  if (char last = 0; !file || VSIFSeekL(file.get(), bytes - 1, SEEK_SET) != 0 ||
+                     VSIFReadL(&last, 1, 1, file.get()) != 1)
+    fail(ErrorKind::input, "cannot read {}: its archive is cut short", path);
+}
 
 void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
   const std::string format = format_of(dataset);
+  const Mosaic mosaic(dataset, path);
   for (const auto& [name, folder] :
-       depth < most_mosaic_depth ? sources_of(dataset, path) : std::set<NamedSource>()) {
+       depth < most_mosaic_depth ? mosaic.sources() : std::set<NamedSource>()) {
     // There may be thousands, or each may be a request to a server.
     const bool is_zipped = name.starts_with("/vsizip/");
     if (lower_case(name).ends_with(".tif") || (name.starts_with("/vsi") && !is_zipped)) continue;
@@ -74,17 +91,12 @@ void check_whole(GDALDatasetH dataset, const std::string& path, int depth) {
         GDALOpenEx(part.c_str(), GDAL_OF_RASTER, padded_formats.data(), nullptr, nullptr));
     if (open) check_whole(open.get(), part, depth + 1);
   }
+  for (const Promise& raw : mosaic.promises()) check_kept(raw, raw.file, path);
   if (format == "VRT" || CSLFindString(padded_formats.data(), format.c_str()) < 0) return;
   const CPLStringList files(GDALGetFileList(dataset));
   if (files.empty()) return;
-  for (const auto& [file, bytes] : promises_of(dataset, files)) {
-    VSIStatBufL status{};
-    if (VSIStatL(file.c_str(), &status) != 0 || static_cast<std::uint64_t>(status.st_size) >= bytes)
-      continue;
-    fail(ErrorKind::input,
-         "cannot read {}: {} is cut short, to {} of the {} bytes that its header promises", path,
-         file == files[0] ? "it" : file, status.st_size, bytes);
-  }
+  for (const Promise& promise : promises_of(dataset, files))
+    check_kept(promise, promise.file == files[0] ? "it" : promise.file, path);
 }
 
 }  // namespace

@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "raster/likely_nodata.hpp"
 
 namespace rasterproc {
 namespace {
 
-std::string path_of(const Task& task, std::size_t input) {
-  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)].name();
+const Input& input_of(const Task& task, std::size_t input) {
+  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)];
 }
+
+std::string path_of(const Task& task, std::size_t input) { return input_of(task, input).name(); }
 
 /// How many times its ground distances a Web Mercator grid's are, in its middle.
 std::optional<double> mercator_stretch(const Grid& grid) {
@@ -29,13 +32,24 @@ std::optional<double> mercator_stretch(const Grid& grid) {
 }
 
 bool looks_like_degrees(const Grid& grid) {
-  if (!grid.transform || !grid.crs.wkt.empty()) return false;
+  const Crs& crs = grid.crs;
+  const bool is_placeholder =
+      crs.wkt.starts_with("ENGCRS") && (crs.name == "unnamed" || lower_case(crs.name) == "unknown");
+  if (crs.ellipsoid || (!crs.wkt.empty() && !is_placeholder) || !fits_the_globe(grid)) return false;
   const GeoTransform& t = *grid.transform;
-  if (t[0] == 0 && t[3] == 0) return false;  // it has a cell size, and no place
-  const double far_x = t[0] + static_cast<double>(grid.size.width) * t[1];
   const double far_y = t[3] + static_cast<double>(grid.size.height) * t[5];
-  return std::abs(t[1]) < 0.5 && std::max(std::abs(t[0]), std::abs(far_x)) <= 361 &&
-         std::max(std::abs(t[3]), std::abs(far_y)) <= 91;
+  if (t[0] == 0 && (t[3] == 0 || far_y == 0)) return false;  // it has a cell size, and no place
+  constexpr double coarsest_degrees = 2.5;
+  return std::abs(t[1]) <= coarsest_degrees;
+}
+
+/// What places the cells of a grid that has no geotransform, if anything does.
+std::optional<std::string_view> other_georeference(const Grid& grid) {
+  if (grid.transform) return std::nullopt;
+  if (!grid.control_points.empty()) return "control points";
+  if (!grid.rpc.empty()) return "RPCs";
+  if (grid.has_geolocation) return "arrays of coordinates";
+  return std::nullopt;
 }
 
 /// Whether a step measures the ground with heights that an earlier step may have converted.
@@ -66,7 +80,7 @@ void doubt_the_ground(const Task& task, const Warn& warn) {
       measures_with_unitless(task)) {
     warn(
         fmt::format("{}: heights are taken to be in '{}' all along the chain; leave out any step "
-                    "that converts them, or write its result to a file first",
+                    "that converts them",
                     path, unit));
   }
   if (task.ground.passes_a_pole()) {
@@ -82,11 +96,11 @@ void doubt_the_ground(const Task& task, const Warn& warn) {
                     "as with gdal_translate -a_srs EPSG:4326",
                     path));
   }
-  if (!task.inputs.grid().control_points.empty()) {
+  if (const auto other = other_georeference(task.inputs.grid())) {
     warn(
-        fmt::format("{} has only control points, so its cells count as 1 x 1; for true distances, "
+        fmt::format("{} has only {}, so its cells count as 1 x 1; for true distances, "
                     "warp it first with gdalwarp",
-                    path));
+                    path, *other));
   }
   if (const auto stretch = mercator_stretch(task.inputs.grid())) {
     warn(fmt::format(
@@ -114,6 +128,22 @@ void doubt_palettes(const Task& task, const Warn& warn) {
         }
       }
     }
+  }
+}
+
+void doubt_given_nodata(const Task& task, const Warn& warn) {
+  for (std::size_t input = 0; input < task.inputs.count(); ++input) {
+    const std::optional<NoData>& given = input_of(task, input).nodata;
+    const PixelType type = task.inputs.band(input).type;
+    if (!given || holds(type, *given)) continue;
+    std::visit(
+        [&](auto value) {
+          // NaN is the way to say that no value is missing.
+          if (std::isnan(static_cast<double>(value))) return;
+          warn(fmt::format("{}: --src-nodata {} marks no cell, since {} cannot hold it",
+                           path_of(task, input), value, to_string(type)));
+        },
+        *given);
   }
 }
 

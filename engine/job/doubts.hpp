@@ -13,6 +13,8 @@ void doubt_the_ground(const Task& task, const Warn& warn);
 
 void doubt_palettes(const Task& task, const Warn& warn);
 
+void doubt_given_nodata(const Task& task, const Warn& warn);
+
 /// Watches the inputs for a value such as -9999 that nothing marks as missing.
 class NodataSuspicion {
  public:

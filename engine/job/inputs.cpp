@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/pixel_type.hpp"
+#include "io/crs.hpp"
 #include "job/sources.hpp"
 
 namespace rasterproc {
@@ -12,7 +13,7 @@ namespace {
 void check_same_grid(const Input& first, const Grid& a, const Input& other, const Grid& b) {
   std::optional<std::string> how = difference(a, b);
   if (!how && !a.crs.wkt.empty() && !b.crs.wkt.empty() && !is_same_crs(a.crs, b.crs)) {
-    how = fmt::format("their CRSs are '{}' and '{}'", a.crs.name, b.crs.name);
+    how = "their CRSs are " + contrast(a.crs, b.crs);
   }
   if (how) {
     fail(ErrorKind::input,

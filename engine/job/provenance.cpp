@@ -55,13 +55,14 @@ std::string in_words(const std::optional<NoData>& nodata) {
 }
 
 std::string inputs_digest(const Job& job) {
-  std::map<std::string, std::string> stamps;
+  std::map<std::pair<std::string, std::vector<std::string>>, std::string> stamps;
   std::string text;
   for (const Input& input : job.inputs) {
     const auto* path = std::get_if<std::string>(&input.from);
     if (path == nullptr) return digest("borrowed");
-    if (!stamps.contains(*path)) stamps[*path] = change_stamp_of(*path);
-    text += fmt::format("{}\n{} {} {}\n", stamps[*path], input.band, in_words(input.nodata),
+    const auto [stamp, is_new] = stamps.try_emplace({*path, input.open_options});
+    if (is_new) stamp->second = change_stamp_of(*path, input.open_options);
+    text += fmt::format("{}\n{} {} {}\n", stamp->second, input.band, in_words(input.nodata),
                         join(input.open_options));
   }
   return digest(text);

@@ -4,6 +4,7 @@
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
 #include "core/text.hpp"
+#include "io/crs.hpp"
 #include "io/open_dataset.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"

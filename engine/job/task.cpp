@@ -189,6 +189,7 @@ Task::Task(const Job& job, const Warn& warn)
   if (uses_ground && is_for_all_bands) check_units_agree(inputs, job.inputs[0].name());
   if (uses_ground) doubt_the_ground(*this, warn);
   doubt_palettes(*this, warn);
+  doubt_given_nodata(*this, warn);
 }
 
 std::vector<std::string> Task::files_read() const {

@@ -71,8 +71,10 @@ Matrix parse_matrix(std::string_view text, bool is_file) {
       const std::vector<std::string_view> values = values_in(row);
       if (matrix.size.height++ == 0) matrix.size.width = std::ssize(values);
       if (std::ssize(values) != matrix.size.width) {
-        fail(ErrorKind::usage, "row {} has {}, and the first has {}", matrix.size.height,
-             counted(values.size(), "value"), matrix.size.width);
+        const bool may_be_csv = rows.size() > 1 && line.find(',') != std::string_view::npos;
+        fail(ErrorKind::usage, "row {} has {}, and the first has {}{}", matrix.size.height,
+             counted(values.size(), "value"), matrix.size.width,
+             may_be_csv ? "; a semicolon ends a row, and decimals take a point" : "");
       }
       std::ranges::transform(values, std::back_inserter(matrix.values), read_fraction);
     }

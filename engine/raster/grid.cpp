@@ -30,6 +30,17 @@ bool gives_area(const GeoTransform& t) {
   return std::isnormal(t[1] * t[5] - t[2] * t[4]) && std::isfinite(t[0] + t[3]);
 }
 
+bool fits_the_globe(const Grid& grid) {
+  if (!grid.transform) return false;
+  const GeoTransform& t = *grid.transform;
+  // The outer cells may be centred on a pole, or on the last meridian.
+  const auto fits = [&](const std::array<double, 2>& corner) {
+    return std::abs(corner[0]) <= 361 + std::abs(t[1]) / 2 &&
+           std::abs(corner[1]) <= 91 + std::abs(t[5]) / 2;
+  };
+  return fits(map_position(t, 0, 0)) && fits(map_position(t, grid.size.width, grid.size.height));
+}
+
 Grid cropped(Grid grid, const Rect& window) {
   grid.size = window.size();
   if (window.x == 0 && window.y == 0) return grid;

@@ -15,10 +15,10 @@ struct Ellipsoid {
 
 struct Crs {
   std::string wkt;  ///< Empty if there is no CRS.
-  std::string name;
-  std::optional<Ellipsoid> ellipsoid;  ///< Only if map x and y are longitude and latitude.
-  double unit = 1;                     ///< Of map x and y: in radians if they are, else in metres.
-  std::optional<double> vertical_unit_metres;
+  std::string name{};
+  std::optional<Ellipsoid> ellipsoid{};  ///< Only if map x and y are longitude and latitude.
+  double unit = 1;  ///< Of map x and y: in radians if they are, else in metres.
+  std::optional<double> vertical_unit_metres{};
   double epoch = 0;  ///< Of the coordinates in a dynamic CRS, or 0.
 };
 
@@ -39,10 +39,14 @@ struct Grid {
   std::vector<ControlPoint> control_points{};
   std::vector<std::string> rpc{};  ///< GDAL's RPC metadata, as "KEY=VALUE".
   bool cells_are_points = false;
+  bool has_geolocation = false;  ///< Arrays of each cell's coordinates, which no output keeps.
 };
 
 /// Whether cells have a place and a size.
 bool gives_area(const GeoTransform& t);
+
+/// Whether it has a geotransform whose coordinates could be longitudes and latitudes.
+bool fits_the_globe(const Grid& grid);
 
 /// The grid of a window.
 Grid cropped(Grid grid, const Rect& window);

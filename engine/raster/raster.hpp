@@ -33,7 +33,8 @@ struct Band {
   std::string unit{};
   std::string description{};
   Resampling resampling = Resampling::average;
-  std::map<int, Colour> colours{};  ///< By value.
+  std::map<int, Colour> colours{};       ///< By value.
+  std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may pass over.
 };
 
 /// A raster as it is stored, and the layout of one block of it in memory.

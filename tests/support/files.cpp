@@ -168,9 +168,40 @@ std::string gdal_translate(const std::string& from, const std::string& to,
   return to;
 }
 
-std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>& parts) {
+std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>& parts,
+                         const std::vector<std::string>& arguments) {
+  GDALBuildVRTOptions* options = GDALBuildVRTOptionsNew(to_list(arguments).List(), nullptr);
   GDALClose(GDALBuildVRT(path.c_str(), static_cast<int>(parts.size()), nullptr,
-                         to_list(parts).List(), nullptr, nullptr));
+                         to_list(parts).List(), options, nullptr));
+  GDALBuildVRTOptionsFree(options);
+  return path;
+}
+
+std::string gdalwarp(const std::string& from, const std::string& to,
+                     const std::vector<std::string>& arguments) {
+  GDALWarpAppOptions* options = GDALWarpAppOptionsNew(to_list(arguments).List(), nullptr);
+  const GDALDatasetUniquePtr source = open(from);
+  GDALDatasetH handle = source.get();
+  GDALClose(GDALWarp(to.c_str(), nullptr, 1, &handle, options, nullptr));
+  GDALWarpAppOptionsFree(options);
+  return to;
+}
+
+void gdaladdo(const std::string& path, const std::string& resampling) {
+  int factor = 2;
+  if (GDALBuildOverviews(open(path).get(), resampling.c_str(), 1, &factor, 0, nullptr, nullptr,
+                         nullptr) != CE_None)
+    throw std::runtime_error(CPLGetLastErrorMsg());
+}
+
+std::string write_vectors(const std::string& path, const std::string& format,
+                          const std::string& crs) {
+  OGRSpatialReference system;
+  system.SetFromUserInput(crs.c_str());
+  const GDALDatasetUniquePtr dataset(GetGDALDriverManager()
+                                         ->GetDriverByName(format.c_str())
+                                         ->Create(path.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+  dataset->CreateLayer("wells", &system, wkbPoint);
   return path;
 }
 

@@ -70,6 +70,14 @@ bool has_netcdf();
 std::string gdalinfo(const std::string& path);
 std::string gdal_translate(const std::string& from, const std::string& to,
                            const std::vector<std::string>& arguments = {});
-std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>& parts);
+std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>& parts,
+                         const std::vector<std::string>& arguments = {});
+std::string gdalwarp(const std::string& from, const std::string& to,
+                     const std::vector<std::string>& arguments);
+/// Gives a file overviews of half the size, beside it.
+void gdaladdo(const std::string& path, const std::string& resampling);
+/// A dataset with one empty layer of points, called "wells".
+std::string write_vectors(const std::string& path, const std::string& format,
+                          const std::string& crs);
 
 }  // namespace rasterproc::test

@@ -1,0 +1,137 @@
+#include "io/neighbours.hpp"
+
+#include <ogr_api.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "core/text.hpp"
+#include "io/crs.hpp"
+#include "io/footprint.hpp"
+#include "io/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// GDAL pays no heed to case when it looks for a side-car.
+bool is_alike_but_for_case(const fs::path& a, const fs::path& b) {
+  return lower_case(a.string()) == lower_case(b.string());
+}
+
+/// No header is longer.
+std::string start_of(const fs::path& file, std::size_t most_bytes = 1 << 16) {
+  std::string text(most_bytes, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(text.data(), std::ssize(text));
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  return text;
+}
+
+bool says_the_same(const fs::path& a, const fs::path& b) {
+  const std::string first = start_of(a);
+  const std::string second = start_of(b);
+  return first == second || (a.extension() == ".prj" && is_same_crs({first}, {second}));
+}
+
+/// The file of that name among those of a raster, or of a vector dataset.
+std::optional<fs::path> find_among_files_of(const fs::path& dataset, const fs::path& name) {
+  const GdalMessages ignored;
+  const Dataset open(
+      GDALOpenEx(dataset.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+  if (!open) return std::nullopt;
+  for (const fs::path file : to_strings(CPLStringList(GDALGetFileList(open.get())).List())) {
+    if (is_alike_but_for_case(file.filename(), name)) return file;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> vector_layer_in(const fs::path& database) {
+  const GdalMessages ignored;
+  constexpr std::array<const char*, 3> formats{"GPKG", "SQLite", nullptr};
+  const Dataset open(
+      GDALOpenEx(database.c_str(), GDAL_OF_VECTOR, formats.data(), nullptr, nullptr));
+  for (int i = 0; open && i < GDALDatasetGetLayerCount(open.get()); ++i) {
+    OGRLayerH layer = GDALDatasetGetLayer(open.get(), i);
+    if (OGR_L_GetGeomType(layer) != wkbNone) return OGR_L_GetName(layer);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<fs::path> private_side_cars_of(const fs::path& raster) {
+  std::vector<fs::path> files;
+  for (const char* suffix : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"})
+    files.emplace_back(raster.string() + suffix);
+  // Overviews and statistics that are named by the stem, or in capitals.
+  constexpr std::array kinds{".aux", ".rrd", ".ovr", ".msk", ".stx", ".sta"};
+  for (const fs::path& file : files_of(raster)) {
+    const bool is_beside = file.parent_path() == raster.parent_path() && file != raster;
+    if (is_beside && std::ranges::count(kinds, lower_case(file.extension().string())) > 0)
+      files.push_back(file);
+  }
+  std::erase_if(files, [](const fs::path& file) {
+    std::error_code absent;
+    return !fs::is_regular_file(file, absent);
+  });
+  return files;
+}
+
+void check_is_no_others(const fs::path& made, const fs::path& output) {
+  const fs::path name = made.filename();
+  if (!is_alike_but_for_case(name.stem(), output.stem())) return;
+  std::error_code error;
+  std::vector<fs::path> namesakes;
+  for (const fs::path& file : fs::directory_iterator(fs::absolute(output).parent_path(), error)) {
+    if (is_alike_but_for_case(file.stem(), name.stem()) && fs::is_regular_file(file, error))
+      namesakes.push_back(output.parent_path() / file.filename());
+  }
+  const auto is_in_the_way = [&](const fs::path& file) {
+    return is_alike_but_for_case(file.filename(), name) && !says_the_same(made, file);
+  };
+  if (std::ranges::none_of(namesakes, is_in_the_way) || find_among_files_of(output, name)) return;
+
+  std::ranges::sort(namesakes);
+  for (const fs::path& other : namesakes) {
+    if (is_in_the_way(other)) continue;
+    if (const std::optional<fs::path> header = find_among_files_of(other, name)) {
+      fail(ErrorKind::output,
+           "cannot write {}: its {} would take the place of {}, which is a part of {}; give the "
+           "output a name that differs before the extension",
+           output.string(), name.string(), header->string(), other.string());
+    }
+  }
+}
+
+bool is_database(const fs::path& file) {
+  constexpr std::string_view mark = "SQLite format 3";
+  return start_of(file, mark.size()) == mark;
+}
+
+void check_database_may_go(const fs::path& output) {
+  for (const char* suffix : {"-wal", "-journal"}) {
+    const fs::path log = output.string() + suffix;
+    if (start_of(log, 1).empty()) continue;
+    fail(ErrorKind::output,
+         "cannot write {}: the changes in {} would corrupt it; close the program that has it open, "
+         "or if there is none, remove that file",
+         output.string(), log.string());
+  }
+  if (const std::optional<std::string> layer = vector_layer_in(output)) {
+    fail(ErrorKind::output,
+         "cannot write {}: an output replaces the whole file, and its vector layer '{}' would be "
+         "lost; write a new one, and append that with gdal_translate",
+         output.string(), *layer);
+  }
+}
+
+void remove_empty_logs(const fs::path& output) {
+  std::error_code absent;
+  for (const char* suffix : {"-wal", "-shm", "-journal"})
+    fs::remove(output.string() + suffix, absent);
+}
+
+}  // namespace rasterproc
