@@ -23,6 +23,11 @@ def _is_a(value: Any, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def _as_array(cells: Any) -> Any:
+    has_masks = isinstance(cells, list | tuple) and any(map(np.ma.isMaskedArray, cells))
+    return np.ma.array(cells) if has_masks else np.asanyarray(cells)
+
+
 def _crs_text(crs: Any) -> str:
     if hasattr(crs, "to_wkt"):
         return str(crs.to_wkt())
@@ -116,10 +121,14 @@ def apply(
         ordered = _labelled.with_rows_and_columns_last(arrays)
         model = given.transpose(*ordered[0].dims)
         labelled = [each if each.coords else model for each in ordered]
-        data, bands = map(list, zip(*map(_labelled.cells_and_band_of, ordered), strict=True))
+        unpacked = [
+            _labelled.cells_and_band_of(each, not request.input_options(index, len(arrays)))
+            for index, each in enumerate(ordered)
+        ]
+        data, bands = map(list, zip(*unpacked, strict=True))
         arrays = tuple(data)
     is_lazy = [_is_a(each, "dask.array", "Array") for each in arrays]
-    cells = [a if lazy else np.asanyarray(a) for a, lazy in zip(arrays, is_lazy, strict=True)]
+    cells = [a if lazy else _as_array(a) for a, lazy in zip(arrays, is_lazy, strict=True)]
     _check_shapes(cells)
 
     numbers = _given_transform(transform, geotransform)

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from rasterproc._arrays import Transform
-from rasterproc._errors import UsageError
+from rasterproc._errors import UsageError, warn_of
 
 _LONGITUDE = ("lon", "long", "longitude", "degrees_east", "degree_east")
 _LATITUDE = ("lat", "latitude", "degrees_north", "degree_north")
@@ -18,6 +18,8 @@ Y = ("y", "yc", "northing", "projection_y_coordinate", *_LATITUDE)
 _METRES = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
     **dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1000.0),
+    **dict.fromkeys(("cm", "centimetre", "centimetres", "centimeter", "centimeters"), 0.01),
+    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 0.001),
     **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
     **dict.fromkeys(("us-ft", "us survey foot", "us_survey_foot"), 1200 / 3937),
 }
@@ -39,14 +41,25 @@ def _stored(array: xr.DataArray, key: str) -> Any:
     return None if name is None else array[name].attrs.get(key)
 
 
+def _only_counts(coordinate: xr.DataArray) -> bool:
+    return coordinate.dtype.kind in "iu" and np.array_equal(coordinate, range(coordinate.size))
+
+
 def _map_coordinates(array: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray] | None:
-    """Those of the last two dimensions, or else others along them that are called x and y."""
-    rows, columns = array.dims[-2:]
-    if rows in array.coords and columns in array.coords:
-        return array[columns], array[rows]
-    along = [c for c in array.coords.values() if c.dims and set(c.dims) <= {rows, columns}]
+    """Those of the last two dimensions, or if they say nothing, others that are called x and y."""
+    rows, columns = dimensions = array.dims[-2:]
+    own = (array[columns], array[rows]) if set(dimensions) <= set(array.coords) else None
+    if own and not all(map(_only_counts, own)):
+        return own
+    along = [
+        coordinate
+        for name, coordinate in array.coords.items()
+        if coordinate.dims
+        and set(coordinate.dims) <= set(dimensions)
+        and not (own and name in dimensions)
+    ]
     x, y = (next((c for c in along if is_called(c, words)), None) for words in (X, Y))
-    return None if x is None or y is None else (x, y)
+    return own if x is None or y is None else (x, y)
 
 
 def _plane_of(
@@ -84,7 +97,9 @@ def _plane_of(
         spans = all(
             d in coordinate.dims or s == 0 for d, s in zip(dimensions, (across, down), strict=True)
         )
-        if step > 0 and spans and error <= max(step / 100, rounding):
+        # Rounding excuses an error only if it leaves the measured step nearly right.
+        is_known = (corner, across, down) != measured or rounding <= np.ptp(values) / 20
+        if step > 0 and spans and error <= max(step / 100, rounding * is_known):
             return corner, across, down
     raise UsageError(
         f"the coordinate {coordinate.name} lacks two or more evenly spaced values; {_WAY_OUT}"
@@ -105,7 +120,10 @@ def crs_of(array: xr.DataArray) -> Any:
     crs = _stored(array, "crs_wkt") or _stored(array, "spatial_ref") or array.attrs.get("crs")
     coordinates = _map_coordinates(array)
     if coordinates and all(map(is_called, coordinates, (_LONGITUDE, _LATITUDE))):
-        return crs if crs and not str(crs).startswith("PROJ") else "EPSG:4326"
+        # They may come beside the grid mapping of a projection, or be misnamed.
+        are_degrees = abs(coordinates[1]).max() <= 90
+        if not crs or (str(crs).startswith("PROJ") and are_degrees):
+            return "EPSG:4326"
     return crs
 
 
@@ -113,15 +131,23 @@ def grid_of(array: xr.DataArray, crs: str) -> tuple[Transform | None, str]:
     """The transform in the unit of the CRS, which comes from the coordinates if there is none."""
     transform, coordinates = transform_of(array), _map_coordinates(array)
     units = [str(c.attrs.get("units", "")).lower() for c in coordinates or ()]
-    if transform is None or not any(unit in _METRES for unit in units):
+    if transform is None:
+        if lone := [name for name in array.dims[-2:] if name in array.coords]:
+            warn_of([f"only {lone[0]} has coordinates, so cells count as 1 x 1; {_WAY_OUT}"])
+        return None, crs
+    if not any(unit in _METRES for unit in units):
+        if odd := [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]:
+            warn_of([f"the coordinates' unit '{odd[0]}' is not known, and is ignored; {_WAY_OUT}"])
         return transform, crs
     metres = [_METRES.get(unit) for unit in units]
     if metres[0] is None or metres[0] != metres[1]:
         raise UsageError(f"the coordinates are in '{units[0]}' and '{units[1]}'; {_WAY_OUT}")
-    # Heights are taken to be in the CRS's unit, and none are in kilometres.
-    is_in_km = metres[0] == 1000 and not re.search("kilomet|units=km", crs)
-    own_crs = f'LOCAL_CS["",UNIT["{units[0]}",{1 if is_in_km else metres[0]}]]'
-    return tuple(number * (1000 if is_in_km else 1) for number in transform), crs or own_crs
+    # Heights are taken to be in the CRS's unit, and that is hardly ever one of these.
+    is_prefixed = metres[0] in (1000, 0.01, 0.001)
+    is_converted = is_prefixed and not re.search("(kilo|centi|milli)met|units=[kcm]m", crs)
+    factor = metres[0] if is_converted else 1
+    own_crs = f'LOCAL_CS["",UNIT["{units[0]}",{metres[0] / factor}]]'
+    return tuple(number * factor for number in transform), crs or own_crs
 
 
 def signs_of(array: xr.DataArray) -> tuple[int, int]:

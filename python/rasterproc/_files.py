@@ -49,6 +49,8 @@ def run(
     """
     request, names, path = Request.of(kernel, keywords), _names_of(inputs), os.fsdecode(output)
     if client is not None:
+        if not hasattr(client, "submit") and not hasattr(client, "get_client"):
+            raise UsageError(f"`client` is a Client of distributed or a cluster, not {client!r}")
         from rasterproc._cluster import run_in_parts
 
         report = run_in_parts(client, request, names, path, part_size, progress)

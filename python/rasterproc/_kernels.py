@@ -88,10 +88,10 @@ def kernels() -> dict[str, Kernel]:
 
 def text_of(value: Any, separator: str = ",") -> str:
     """A value as on the command line."""
-    if isinstance(value, bool | np.bool_):
+    if getattr(value, "shape", None) == ():
+        value = np.asarray(value).item()
+    if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, np.generic):
-        value = value.item()
     if isinstance(value, list | tuple | np.ndarray):
         return separator.join(map(text_of, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
@@ -128,6 +128,8 @@ class Step:
         self._options = [(name, text_of(value).encode()) for name, value in own.items()]
         for name, value in {**(parameters or {}), **given}.items():
             text = _matrix_text(value) if types.get(name) == "matrix" else text_of(value)
+            if types.get(name) == "int":
+                text = text.removesuffix(".0")
             self._options.append(("param", os.fsencode(f"{name}={text}")))
 
 

@@ -39,7 +39,7 @@ def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
         raise UsageError(f"the arrays are not on the same grid: {error}") from None
 
 
-def cells_and_band_of(array: xr.DataArray) -> tuple[Any, Band]:
+def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Band]:
     """xarray moves these out of the attributes once it has applied them."""
     attributes = array.attrs
     if (
@@ -52,7 +52,10 @@ def cells_and_band_of(array: xr.DataArray) -> tuple[Any, Band]:
     ]
     nodata = [value for key in keys for value in np.ravel(attributes[key]).tolist()]
     nodata = list(dict.fromkeys(value for value in nodata if value == value))
-    if len(nodata) > 1:
+    if str(attributes.get("_Unsigned")).lower() == "true" and array.dtype.kind == "i":
+        array = array.astype(f"u{array.dtype.itemsize}")
+        nodata = [value % 256**array.dtype.itemsize for value in nodata]
+    if len(nodata) > 1 and heeds_nodata:
         array = array.where(~array.isin(nodata[1:]), array.dtype.type(nodata[0]))
     return array.data, Band(
         nodata[0] if nodata else None,

@@ -61,6 +61,7 @@ def test_masked_arrays_stay_masked():
     shade = apply("hillshade", whole_numbers, cell_size=2)
     assert shade.dtype == np.uint8
     assert_same(shade.mask, slopes.mask)
+    assert_same(apply(SAME, [whole_numbers] * 2).mask[1], cells.mask)
 
 
 def test_nodata_may_be_named_on_both_sides():
@@ -104,6 +105,11 @@ def test_weights_may_be_an_array():
         ([labelled(terrain()).assign_attrs(scales=(1, 2))], {}, "mask_and_scale"),
         ([np.ones((5, 5))], {"compress": True}, "does not apply"),
         ([labelled(terrain()).isel(x=[0, 1, 5])], {}, "evenly spaced"),
+        (
+            [labelled(terrain()[:8]).assign_coords(y=np.float32(5e6 - np.arange(8) / 10))],
+            {},
+            "evenly",
+        ),
         ([labelled(terrain()), labelled(terrain(), DEGREES)], {}, "same grid"),
     ],
 )
@@ -148,6 +154,7 @@ def test_other_coordinates_serve_if_the_dimensions_have_none():
     assert_same(apply("slope", along).values, wanted)
     lat, lon = (each.variable for each in xr.broadcast(along.lat, along.lon))
     assert_same(apply("slope", along.assign_coords(lat=lat, lon=lon)).values, wanted)
+    assert_same(apply("slope", along.assign_coords(j=range(70), i=range(90))).values, wanted)
     with pytest.raises(UsageError, match="evenly spaced"):
         apply("slope", along.assign_coords(lat=lat + (lon - 10) ** 2, lon=lon))
 
@@ -173,12 +180,32 @@ def test_a_rotated_grid_is_followed_through_slices():
         ("km", {"crs": "EPSG:32632"}, 0.1),
         ("m", {"units": "ft"}, 30.48),
         ("ft", {}, 100),
+        ("cm", {"units": "m"}, 10000),
     ],
 )
 def test_the_units_of_coordinates_count(unit, attributes, percent):
     axes = [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"]
     ramp = xr.DataArray(np.float32([[0, 1, 2]] * 3), axes, attrs=attributes)
     assert apply("slope", ramp, unit="percent")[1, 1] == pytest.approx(percent)
+
+
+def test_coordinates_that_give_no_length_are_warned_of():
+    dem = labelled(terrain())
+    with pytest.warns(rasterproc.RasterWarning, match="only x has coordinates"):
+        apply("slope", dem.drop_vars("y"))
+    dem.x.attrs["units"] = "rad"
+    with pytest.warns(rasterproc.RasterWarning, match="unit 'rad' is not known"):
+        apply("slope", dem)
+
+
+def test_a_projected_crs_holds_though_the_axes_are_misnamed():
+    dem = labelled(terrain(), UTM, ("lat", "lon")).assign_attrs(crs=CRS.from_epsg(32632).to_wkt())
+    assert_same(apply("slope", dem).values, from_file("slope", terrain()))
+
+
+def test_a_parameter_may_be_any_kind_of_number():
+    wanted = apply("svf", terrain(), radius=3, directions=8)
+    assert_same(apply("svf", terrain(), radius=xr.DataArray(3), directions=8.0), wanted)
 
 
 def test_arrays_must_agree_on_the_crs():
@@ -193,3 +220,7 @@ def test_attributes_that_xarray_has_not_applied_are():
     assert_same(apply(SAME, packed).values, np.array([[11, np.nan]], np.float32))
     assert apply(SAME, packed, dtype="uint8").attrs == {"_FillValue": 255}
     assert apply(SAME, packed.assign_attrs(missing_value=[2, 3])).isnull().all()
+    twice = packed.assign_attrs(missing_value=2)
+    assert apply(SAME, twice, src_nodata=7).values.tolist() == [[11, 9.5]]
+    unsigned = xr.DataArray(np.int8([[-56, -1]]), attrs={"_Unsigned": "true", "_FillValue": -1})
+    assert_same(apply(SAME, unsigned).values, np.float32([[200, np.nan]]))
