@@ -223,7 +223,8 @@ TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
     EXPECT_TRUE(agree(read_raster("held.tif"), slopes));
     EXPECT_TRUE(
         contains(gdalinfo("held.tif"), has_nodata ? "NoData Value=-5" : "NoData Value=-9999"));
-    EXPECT_TRUE(contains(gdalinfo("held.tif"), "UTM zone 32N"));
+    for (const char* fact : {"UTM zone 32N", "Description = slope", "Unit Type: degree"})
+      EXPECT_TRUE(contains(gdalinfo("held.tif"), fact));
   }
   const Handle read_only = opened("held.tif", GA_ReadOnly);
   output_of(job) = {GdalDataset{read_only.get()}};

@@ -119,6 +119,37 @@ TEST_F(Hosting, JobsOfGrowingSizesRunOneKernelAtOnce) {
   }
 }
 
+TEST_F(Hosting, TheHostsRoundingAndTrapsDoNotReachAJob) {
+  const Job job = from_memory({Kernel::find("slope")}, 0.3);
+  const Cells wanted = computed(engine, job);
+  std::vector<float> got(wanted.values.size());
+  Job again = job;
+  output_of(again) = {View(got.data(), wanted.size)};
+  std::thread([&] {
+    std::fesetround(FE_UPWARD);
+    feenableexcept(FE_INVALID);
+    Engine().run(again);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    EXPECT_EQ(fegetexcept(), FE_INVALID);
+  }).join();
+  EXPECT_TRUE(agree({wanted.size, {got.begin(), got.end()}}, wanted));
+}
+
+TEST_F(Hosting, AJobWithRelativePathsFailsIfTheHostChangesItsFolder) {
+  Job job = slope_of(ground);
+  const fs::path home = fs::current_path();
+  fs::create_directory("other");
+  const Callbacks moving{.on_plan = [&](const Plan&) { fs::current_path(home / "other"); }};
+  EXPECT_FAILS(usage, "give absolute ones", engine.run(job, moving));
+  fs::current_path(home);
+  EXPECT_EQ(listing(), (Names{"in.tif", "other"}));
+
+  job.inputs[0].from = (home / "in.tif").string();
+  output_of(job).to = (home / "out.tif").string();
+  engine.run(job, moving);
+  EXPECT_TRUE(fs::exists(home / "out.tif"));
+}
+
 TEST(CallersCode, MayWaitInTbbWithoutTakingUpTheJobsOwnWork) {
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
   tbb::task_arena(8).execute([] {

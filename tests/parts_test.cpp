@@ -85,6 +85,30 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
   EXPECT_TRUE(agree(read_raster("out.vrt"), run_whole(job)));
 }
 
+TEST_F(Parts, AreNotThoseOfAnotherFileWithTheSameNameSizeAndTimes) {
+  Job job = to_vrt();
+  fs::create_directory("twin");
+  fs::create_hard_link("in.tif", "twin/in.tif");
+  output_of(job).overwrite = true;
+  run_in_parts(job);
+  job.inputs = {{"twin/in.tif"}};
+  EXPECT_EQ(run_in_parts(job), 6);
+}
+
+TEST_F(Parts, AreNotTakenForJoinedByAVrtThatNamesAnotherFolder) {
+  Job job = to_vrt();
+  output_of(job).to = "r&d.vrt";
+  run_in_parts(job);
+  EXPECT_EQ(run_in_parts(job), 0);
+  fs::rename("r&d.vrt", "d.vrt");
+  fs::rename("r&d.parts", "d.parts");
+  output_of(job).to = "d.vrt";
+  EXPECT_FAILS(output, "d.vrt exists", run_in_parts(job));
+  output_of(job).overwrite = true;
+  EXPECT_EQ(run_in_parts(job), 0);
+  EXPECT_TRUE(agree(read_raster("d.vrt"), run_whole(job)));
+}
+
 TEST_F(Parts, NeverReplaceAnInput) {
   Job job = to_vrt();
   run_in_parts(job);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/default_rounding.hpp"
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
@@ -114,6 +115,7 @@ std::vector<FoundDevice> find_devices() {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   const os::SignalGuard signals;
+  const DefaultRounding rounding;  // for a CPU driver's threads
 
   std::vector<FoundDevice> found;
   std::vector<cl::Platform> platforms;

@@ -19,6 +19,7 @@ class DatasetSink final : public Sink {
 
   void begin(const RasterInfo& /*output*/) override {
     complete_grid();
+    label_bands();
     const GdalMessages messages;
     GDALDatasetClearStatistics(dataset_);
     int number = 0;
@@ -56,6 +57,16 @@ class DatasetSink final : public Sink {
   }
 
  private:
+  void label_bands() const {
+    const GdalMessages ignored;
+    int number = 0;
+    for (const Band& band : raster_.bands) {
+      GDALRasterBandH handle = GDALGetRasterBand(dataset_, ++number);
+      if (*GDALGetDescription(handle) == '\0') GDALSetDescription(handle, band.description.c_str());
+      if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+    }
+  }
+
   void complete_grid() const {
     const GdalMessages ignored;  // a format that cannot hold georeferencing still takes the cells
     const Grid own = read_grid(dataset_);

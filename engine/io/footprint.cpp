@@ -122,7 +122,9 @@ void add_stamps(const fs::path& path, bool reads_overviews, std::set<std::string
     const bool is_unread = file.extension() == ".stx" ||
                            (file.extension() == ".ovr" && !reads_overviews) ||
                            (file.string().ends_with("-wal") && fs::is_empty(file, absent));
-    if (!stamp.empty() && !is_unread) stamps.insert(file.filename().string() + " " + stamp);
+    // Files that came out of one archive may agree in name, size and times.
+    if (!stamp.empty() && !is_unread)
+      stamps.insert(fs::canonical(file, absent).string() + " " + stamp);
   };
   std::error_code not_a_folder;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, not_a_folder)) {

@@ -23,10 +23,9 @@ constexpr std::array gdal_types{GDT_Byte,  signed_byte, GDT_UInt16, GDT_Int16,  
 }  // namespace
 
 void start_gdal() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    if (GDALGetDriverCount() == 0) GDALAllRegister();
-  });
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (GDALGetDriverCount() == 0) GDALAllRegister();
 }
 
 void set_gdal_cache_bytes(std::uint64_t bytes) { GDALSetCacheMax64(static_cast<GIntBig>(bytes)); }

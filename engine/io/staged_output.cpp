@@ -68,6 +68,7 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
   }
   fs::create_directory(folder_, error);
   check(error);
+  absolute_folder_ = fs::absolute(folder_);
   if (!lock_.emplace(folder_).held()) {
     fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
          folder_.string());
@@ -76,7 +77,7 @@ StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::str
 
 StagedOutput::~StagedOutput() {
   std::error_code ignored;
-  if (!is_kept_) fs::remove_all(folder_, ignored);
+  if (!is_kept_) fs::remove_all(absolute_folder_, ignored);
 }
 
 fs::path StagedOutput::fresh_folder() const {

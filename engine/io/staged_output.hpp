@@ -66,6 +66,7 @@ class StagedOutput {
   bool overwrite_;
   std::vector<std::string> inputs_;
   std::filesystem::path folder_;
+  std::filesystem::path absolute_folder_;  ///< In case the host changes its working folder.
   std::optional<os::FolderLock> lock_;
   bool is_kept_ = false;
   std::vector<std::filesystem::path> made_;

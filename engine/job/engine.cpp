@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 
+#include "core/default_rounding.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
@@ -115,6 +116,7 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
+  const DefaultRounding rounding;
   Observer observer(callbacks);
   const Warn& warn = observer.callbacks.on_warning;
   const std::future<void> starting = state_->start();
@@ -126,6 +128,7 @@ Report Engine::plan(const Job& job, const Callbacks& callbacks) {
 }
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
+  const DefaultRounding rounding;
   const Stopwatch running;
   const std::future<void> starting = state_->start();
   Observer observer(callbacks);
@@ -141,6 +144,7 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
 }
 
 Outline outline(const Job& job) {
+  const DefaultRounding rounding;
   const Callbacks none;
   Observer observer(none);
   const Task task(job, observer.callbacks.on_warning);

@@ -109,6 +109,7 @@ class Execution {
   }
 
   void check_stop() const {
+    task_.check_working_folder();
     if (!callbacks_.should_stop || !callbacks_.should_stop()) return;
     if (!std::ranges::all_of(task_.job.chains, is_file, &Chain::output))
       fail(ErrorKind::cancelled, "stopped; what is not a file may be written in part");

@@ -39,9 +39,9 @@ Job as_one_part(Job job) {
   return job;
 }
 
-class Mosaic {
+class Parting {
  public:
-  Mosaic(const Job& job, Size part)
+  Parting(const Job& job, Size part)
       : job_(as_one_part(job)),
         task_(job_, ignore),
         path_(job_.chains[0].output.name()),
@@ -121,8 +121,9 @@ class Mosaic {
   }
 
   [[nodiscard]] bool was_used(const fs::path& parts) const {
-    return earlier_text_.find(fmt::format(".parts/{}/", parts.filename().string())) !=
-           std::string::npos;
+    const std::string in_xml =
+        replaced(replaced(replaced(in_vrt(parts), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+    return earlier_text_.find(">" + in_xml) != std::string::npos;
   }
 
   void remove_replaced_parts() const {
@@ -152,9 +153,9 @@ class Mosaic {
 }  // namespace
 
 std::vector<Part> split_job(const Job& job, Size part) {
-  const Mosaic mosaic(job, part);
-  mosaic.make_folder();
-  return mosaic.parts();
+  const Parting parting(job, part);
+  parting.make_folder();
+  return parting.parts();
 }
 
 Job job_for_part(Job job, const Part& part) {
@@ -167,6 +168,6 @@ Job job_for_part(Job job, const Part& part) {
   return job;
 }
 
-void join_parts(const Job& job, Size part) { Mosaic(job, part).publish(); }
+void join_parts(const Job& job, Size part) { Parting(job, part).publish(); }
 
 }  // namespace rasterproc

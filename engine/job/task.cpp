@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "io/footprint.hpp"
 #include "job/destinations.hpp"
 #include "job/doubts.hpp"
 #include "job/sources.hpp"
@@ -60,6 +61,26 @@ const Job& checked(const Job& job) {
     fail(ErrorKind::usage, "--threads must be at least 1");
   }
   return job;
+}
+
+std::filesystem::path present_folder() {
+  std::error_code removed;
+  return std::filesystem::current_path(removed);
+}
+
+bool has_relative_paths(const Job& job) {
+  const auto is_relative = [](const std::filesystem::path& path) {
+    return !path.empty() && path.is_relative();
+  };
+  const auto reads_one = [&](const Input& input) {
+    const auto* name = std::get_if<std::string>(&input.from);
+    return name != nullptr && std::ranges::any_of(files_in_name(*name, {}), is_relative);
+  };
+  const auto writes_one = [&](const Chain& chain) {
+    return is_file(chain.output) &&
+           (is_relative(chain.output.name()) || is_relative(chain.output.preview));
+  };
+  return std::ranges::any_of(job.inputs, reads_one) || std::ranges::any_of(job.chains, writes_one);
 }
 
 Rect window_of(const Job& job, Size raster) {
@@ -152,6 +173,7 @@ std::vector<std::size_t> Product::signals() const {
 
 Task::Task(const Job& job, const Warn& warn)
     : job(checked(job)),
+      working_folder(has_relative_paths(job) ? std::optional(present_folder()) : std::nullopt),
       inputs(job.inputs, turn, warn),
       window(window_of(job, inputs.grid().size)),
       ground(inputs.grid(), metres_per_unit(inputs.band(0).unit)) {
@@ -190,6 +212,13 @@ Task::Task(const Job& job, const Warn& warn)
   if (uses_ground) doubt_the_ground(*this, warn);
   doubt_palettes(*this, warn);
   doubt_given_nodata(*this, warn);
+}
+
+void Task::check_working_folder() const {
+  if (!working_folder || present_folder() == *working_folder) return;
+  fail(ErrorKind::usage,
+       "the process has left the folder {} during a job with relative paths; give absolute ones",
+       working_folder->string());
 }
 
 std::vector<std::string> Task::files_read() const {

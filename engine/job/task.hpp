@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,7 +48,11 @@ struct Task {
   /// The inputs, and the files of kernels and of matrices.
   [[nodiscard]] std::vector<std::string> files_read() const;
 
+  /// Throws if the job's relative paths now lead elsewhere, since it opens files as it goes.
+  void check_working_folder() const;
+
   const Job& job;
+  std::optional<std::filesystem::path> working_folder;  ///< At the start, if any path is relative.
   /// For the one call at a time into what the caller has lent.
   mutable std::mutex turn;
   Inputs inputs;

@@ -36,6 +36,7 @@ class RASTERPROC_API Engine {
   /// `device` is "auto" (the best GPU, else a CPU), "gpu", "cpu", an index of list_devices(), or a
   /// part of a name. The first job starts it, and says why if it cannot.
   explicit Engine(const std::string& device = "auto");
+  /// One that has been moved from can only be assigned to, or destroyed.
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
