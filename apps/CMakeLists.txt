@@ -7,6 +7,7 @@ add_library(rasterproc_cli STATIC
   rasterproc/progress.cpp
   rasterproc/report_file.cpp
   rasterproc/signals.cpp
+  rasterproc/watchdog.cpp
   rasterproc/words.cpp)
 target_link_libraries(rasterproc_cli PUBLIC rasterproc_headers fmt::fmt)
 

@@ -138,8 +138,32 @@ TEST_F(Program, TidiesUpAfterASignal) {
                           "while kill -0 $! && ! grep -q tiles .err; do sleep 0.01; done; kill -") +
               name + " $! $!; wait $!"),
         status);
+    // The first blocks may come before the signal does.
+    const bool is_kept = std::filesystem::remove_all("out.tif.rasterproc-partial") > 0;
+    EXPECT_EQ(is_kept, err.find("--resume") != std::string::npos) << err;
     EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
   }
+}
+
+TEST_F(Program, StopsAndTidiesUpEvenIfAKernelNeverEndsOrAnInputStalls) {
+  write_text("endless.cl", R"(//! rasterproc 1
+//! input a
+//! output b real
+//! halo 0
+real pixel(PIXEL) { volatile int spin = 1; while (spin) {} return a(0, 0); })");
+  EXPECT_EQ(
+      shell("env --default-signal rasterproc --device cpu --kernel endless.cl in.tif out.tif & "
+            "while kill -0 $! && ! grep -q 'cells in' .err; do sleep 0.01; done; sleep 0.3; kill "
+            "-INT $!; wait $!"),
+      130);
+  EXPECT_EQ(listing(), (Names{"endless.cl", "in.tif"}));
+  write_raster("long.tif", {terrain({700, 700})});
+  // More than a pipe holds, so the program has begun to read by the time that it is all written.
+  EXPECT_EQ(
+      shell("mkfifo pipe; env --default-signal rasterproc --calc A /vsistdin/ out.tif <pipe & "
+            "exec 3>pipe; head -c 1200000 long.tif >&3; kill -TERM $!; wait $!"),
+      143);
+  EXPECT_TRUE(contains(err, "stopped while waiting for the device or an input"));
 }
 
 TEST_F(Program, FinishesEvenIfNobodyListens) {

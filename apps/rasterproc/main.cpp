@@ -11,6 +11,7 @@
 #include "rasterproc/rasterproc.hpp"
 #include "report_file.hpp"
 #include "signals.hpp"
+#include "watchdog.hpp"
 
 namespace rasterproc::cli {
 namespace {
@@ -26,7 +27,8 @@ std::uint64_t take_cache_bytes(Resources& resources) {
   return cache_bytes;
 }
 
-Callbacks callbacks_for(const Command& command, Console& console, std::uint64_t cache_bytes) {
+Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watchdog,
+                        std::uint64_t cache_bytes) {
   Callbacks callbacks;
   callbacks.should_stop = [] { return caught_signal() != 0; };
   callbacks.on_warning = [&](const std::string& text) {
@@ -41,8 +43,10 @@ Callbacks callbacks_for(const Command& command, Console& console, std::uint64_t 
                             plan.window.height, plan.tiles, plan.tiles == 1 ? "" : "s",
                             plan.device.name, to_string(plan.device.type)));
   };
-  if (!command.quiet)
-    callbacks.on_progress = [&](const Progress& progress) { console.show(progress); };
+  callbacks.on_progress = [&](const Progress& progress) {
+    watchdog.note(progress);
+    if (!command.quiet) console.show(progress);
+  };
   return callbacks;
 }
 
@@ -57,7 +61,8 @@ void run_job(const Command& command) {
   set_gdal_cache_bytes(cache_bytes);
 
   Console console;
-  const Callbacks callbacks = callbacks_for(command, console, cache_bytes);
+  Watchdog watchdog(job, console);
+  const Callbacks callbacks = callbacks_for(command, console, watchdog, cache_bytes);
   if (command.action == Command::Action::explain) {
     const Report report = engine.plan(job, callbacks);
     if (!command.report_path.empty()) write_report(command.report_path, report);
