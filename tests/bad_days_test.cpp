@@ -1,7 +1,11 @@
 // Faults of the disk and of files, as the program meets them. outputs_test.cpp has more.
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
+#include <csignal>
+
+#include "io/copy_checks.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -40,6 +44,22 @@ TEST_F(BadDays, SoDoesOneThatTheDriverDoesNotNotice) {
   const std::string before = read_text("out.xyz");
   EXPECT_EQ(shell("prlimit --fsize=" + std::to_string(before.size() - 10) + " " + job), 1);
   EXPECT_TRUE(read_text("out.xyz") == before);
+}
+
+TEST_F(BadDays, TheFilesInAFolderAreTriedForRoomToo) {
+  std::filesystem::create_directories("made/out.zarr/band");
+  write_text("made/out.zarr/band/0.0", std::string(5000, 'z'));
+  EXPECT_NO_THROW(check_room_is_left("made", "out.zarr"));
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit tight{5000, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const auto refused = fails(ErrorKind::output, "cannot write out.zarr: File too large",
+                             [] { check_room_is_left("made", "out.zarr"); });
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(refused);
 }
 
 TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {

@@ -145,6 +145,12 @@ TEST_F(Doubts, OfGapsComeHoweverTheMosaicIsMade) {
   EXPECT_TRUE(
       contains(doubt_of({gdalwarp("a.tif", "warped.vrt", {"-of", "VRT", "-t_srs", "EPSG:4326"})}),
                "warped.vrt is warped and has no nodata value"));
+  const auto warped_from = [&](const std::string& west) {
+    return doubt_of({gdalwarp("a.tif", west + ".vrt",
+                              {"-of", "VRT", "-te", west, "4999990", "500050", "4999999"})});
+  };
+  EXPECT_TRUE(contains(warped_from("499990"), "is warped and has no nodata value"));
+  EXPECT_EQ(warped_from("500020"), "");
 }
 
 TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnitOrAPartHasShrunk) {

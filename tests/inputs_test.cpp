@@ -111,7 +111,8 @@ TEST_F(Inputs, MustShareAGrid) {
 }
 
 TEST_F(Inputs, ShareACrsWhicheverAxisTheirFormatsPutFirstButNotAcrossDatums) {
-  for (const char* crs : {"EPSG:3035", "EPSG:2193", "EPSG:31467"}) {
+  for (const char* crs : {"EPSG:3035", "EPSG:2193", "EPSG:31467", "+proj=sinu +R=6371007.181",
+                          "+proj=laea +lat_0=45 +ellps=GRS80"}) {
     write_raster("a.tif", {{{2, 1}, {5, 7}}}, {.crs = crs});
     for (const char* copy : {"b.asc", "b.img"})
       EXPECT_TRUE(
@@ -121,6 +122,7 @@ TEST_F(Inputs, ShareACrsWhicheverAxisTheirFormatsPutFirstButNotAcrossDatums) {
   const auto in = [](const std::string& name, const std::string& crs) {
     return write_raster(name, {{{2, 1}, {5, 7}}}, {.crs = crs});
   };
+  EXPECT_NO_THROW(run(difference_of(in("a.tif", "EPSG:4326"), in("b.tif", "EPSG:4979"))));
   EXPECT_FAILS(input, "their CRSs are 'GDA94 / MGA zone 55' and 'GDA2020 / MGA zone 55'",
                run(difference_of(in("a.tif", "EPSG:28355"), in("b.tif", "EPSG:7855"))));
   EXPECT_FAILS(
@@ -134,6 +136,28 @@ TEST_F(Inputs, WhoseAxesAreInDegreesNeedNoCrs) {
   Job job = slope_of(levels, {.transform = degrees, .crs = ""});
   job.inputs[0].from = gdal_translate(
       "in.tif", "cf.tif", {"-mo", "lat#units=degrees_north", "-mo", "lon#units=degree_E"});
+  EXPECT_TRUE(agree(run(job), wanted, 1e-4));
+  EXPECT_EQ(report.warnings, Names{});
+
+  run(copy_of("cf.tif"));
+  std::filesystem::rename("out.tif", "copy.tif");
+  job.inputs[0].from = "copy.tif";
+  EXPECT_TRUE(agree(run(job), wanted, 1e-4));
+}
+
+TEST_F(Inputs, AreNotInDegreesMerelyBecauseGdalWroteThemToNetcdf) {
+  if (!has_netcdf()) GTEST_SKIP() << "it needs GDAL's netCDF driver";
+  Job job = slope_of(levels, {.transform = {{10, 0.1, 0, 70, 0, -0.1}}, .crs = ""});
+  const Cells wanted = run(job);
+  job.inputs[0].from = gdal_translate("in.tif", "local.nc");
+  EXPECT_TRUE(agree(run(job), wanted, 1e-4));
+}
+
+TEST_F(Inputs, WhoseAxesAreInKilometresNeedNoCrs) {
+  const Cells wanted = run(slope_of(levels, {.transform = {{0, 100, 0, 9000, 0, -100}}}));
+  Job job = slope_of(levels, {.transform = {{1, 0.1, 0, 9, 0, -0.1}}, .crs = ""});
+  job.inputs[0].from =
+      gdal_translate("in.tif", "cf.tif", {"-mo", "x#units=km", "-mo", "y#units=km"});
   EXPECT_TRUE(agree(run(job), wanted, 1e-4));
   EXPECT_EQ(report.warnings, Names{});
 }

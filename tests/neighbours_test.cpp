@@ -1,5 +1,8 @@
 // What an output does to the files round it.
 
+#include <unistd.h>
+
+#include "io/staged_output.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {
@@ -44,6 +47,12 @@ TEST_F(Neighbours, ShareAPrjFileOnlyIfTheyShareTheCrs) {
   write_vectors("same.shp", "ESRI Shapefile", "EPSG:32632");
   replace("same.asc");
   EXPECT_TRUE(agree(read_raster("same.asc"), ground, 1e-9));
+
+  job.inputs[0].from = "same.asc";
+  output_of(job) = {"same.bil"};
+  EXPECT_EQ(engine.run(job).warnings, Names{});
+  job.inputs[0].from = write_raster("in.tif", {ground}, {.crs = "EPSG:32633"});
+  refuse_before_the_work("same.asc", "same.prj, which is a part of same.bil");
 }
 
 TEST_F(Neighbours, ThatHoldStaleStatisticsOrOverviewsGo) {
@@ -71,7 +80,22 @@ TEST_F(Neighbours, ThatAreADatabasesLogsNeverReachANewOne) {
 
 TEST_F(Neighbours, InTheSameGeoPackageAreNotLost) {
   write_vectors("project.gpkg", "GPKG", "EPSG:32632");
-  refuse_before_the_work("project.gpkg", "its vector layer 'wells' would be lost");
+  refuse_before_the_work("project.gpkg", "its layer 'wells' would be lost");
+  gdal_translate("in.tif", "two.gpkg");
+  gdal_translate("in.tif", "two.gpkg",
+                 {"-co", "APPEND_SUBDATASET=YES", "-co", "RASTER_TABLE=more"});
+  refuse_before_the_work("two.gpkg", "its several rasters would be lost");
+}
+
+TEST_F(Neighbours, ThatAreAnotherUsersInASharedFolderAreFoundBeforeTheWork) {
+  namespace fs = std::filesystem;
+  fs::permissions(".", fs::perms::all | fs::perms::sticky_bit);
+  write_text("theirs.tif", "precious");
+  constexpr uid_t nobody = 65534;
+  if (geteuid() != 0 || seteuid(nobody) != 0) GTEST_SKIP() << "only root can be two users";
+  EXPECT_FAILS(output, "only its owner may replace it", StagedOutput("theirs.tif", true, {}));
+  EXPECT_NO_THROW(StagedOutput(write_text("mine.tif", "old"), true, {}));
+  ASSERT_EQ(seteuid(0), 0);
 }
 
 }  // namespace

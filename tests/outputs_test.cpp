@@ -43,6 +43,7 @@ TEST_F(Outputs, ComeInAnyFormatAndLayout) {
   for (const auto& [output, fact] : std::vector<std::pair<Output, std::string>>{
            {{"a.img"}, "Driver: HFA"},
            {{"b.asc"}, "b.prj"},
+           {{.to = "b64.asc", .type = PixelType::float64}, "Driver: AAIGrid"},
            {{"c.tif", "cog"}, "LAYOUT=COG"},
            {{"d.TIFF", "", {"compress=zstd", "PREDICTOR=3"}}, "COMPRESSION=ZSTD"},
            {{"e.tif", "", {"TILED=NO", "COMPRESS=DEFLATE", "NUM_THREADS=2"}}, "Block=700x16"},
@@ -227,9 +228,9 @@ TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   EXPECT_FAILS(usage, "is an input, or a part of one", run(job));
   EXPECT_EQ(read_text("in.tif"), before);
 
-  job.inputs[0].from = gdal_translate("in.tif", "dem.asc");
+  job.inputs[0].from = gdal_translate("in.tif", "dem.dat", {"-of", "ENVI"});
   output_of(job).to = "dem.bil";
-  EXPECT_FAILS(usage, "dem.prj is an input", run(job));
+  EXPECT_FAILS(usage, "dem.hdr is an input", run(job));
   output_of(job).to = "here";
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
 }

@@ -241,6 +241,15 @@ std::error_code exchange(const fs::path& a, const fs::path& b) {
   return error;
 }
 
+bool is_held_by_sticky_folder(const fs::path& path) {
+  struct stat file {};
+  struct stat folder {};
+  const uid_t user = geteuid();
+  return user != 0 && lstat(path.c_str(), &file) == 0 &&
+         stat(fs::absolute(path).parent_path().c_str(), &folder) == 0 &&
+         (folder.st_mode & S_ISVTX) != 0 && file.st_uid != user && folder.st_uid != user;
+}
+
 File::File(const fs::path& path)
     : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   check(descriptor_ >= 0);

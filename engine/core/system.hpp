@@ -39,6 +39,9 @@ std::string change_stamp(const std::filesystem::path& path);
 [[nodiscard]] std::error_code exchange(const std::filesystem::path& a,
                                        const std::filesystem::path& b);
 
+/// Whether the file is another user's, in a folder such as /tmp where that forbids replacing it.
+bool is_held_by_sticky_folder(const std::filesystem::path& path);
+
 /// Undoes what drivers do to the process's signal handlers: LLVM takes over most of them when PoCL
 /// starts. PoCL's own for SIGFPE, without which a kernel that divides an integer by zero would end
 /// the process, is in place for as long as any guard lives.

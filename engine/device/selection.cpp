@@ -32,7 +32,8 @@ std::string_view to_string(DeviceType type) { return type == DeviceType::gpu ? "
 
 std::string driver_advice() {
   return "Install an OpenCL driver. On Debian and Ubuntu: pocl-opencl-icd for any CPU, "
-         "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU.";
+         "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU. PoCL also needs a "
+         "folder that it can write to: under HOME, or POCL_CACHE_DIR.";
 }
 
 DeviceInfo choose_device(const std::string& wanted) {

@@ -13,22 +13,6 @@
 namespace rasterproc {
 namespace {
 
-/// A driver that does not look at what closing returns has lost bytes only if no more can be
-/// written.
-void check_room_is_left(const std::filesystem::path& folder, const std::string& name) {
-  try {
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      if (!entry.is_regular_file()) continue;
-      const os::File file(entry);
-      const std::uint64_t size = file.size();
-      file.write(size, Buffer(4 * kib));
-      file.resize(size);
-    }
-  } catch (const std::system_error& error) {
-    fail(ErrorKind::output, "cannot write {}: {}", name, error.code().message());
-  }
-}
-
 int mask_flags(GDALDatasetH dataset) { return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)); }
 
 bool is_lossy(const OutputFormat& format) {
@@ -113,9 +97,26 @@ std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copie
 
 }  // namespace
 
+void check_room_is_left(const std::filesystem::path& folder, const std::string& name) {
+  try {
+    // A limit on a file's size is met by the largest, and a full disk by any.
+    std::optional<std::filesystem::directory_entry> largest;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      if (entry.is_regular_file() && (!largest || entry.file_size() > largest->file_size()))
+        largest = entry;
+    }
+    if (!largest) return;
+    const os::File file(*largest);
+    const std::uint64_t size = file.size();
+    file.write(size, Buffer(4 * kib));
+    file.resize(size);
+  } catch (const std::system_error& error) {
+    fail(ErrorKind::output, "cannot write {}: {}", name, error.code().message());
+  }
+}
+
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
                 const OutputFormat& format, const Warn& warn) {
-  check_room_is_left(path.parent_path(), name);
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
     fail(ErrorKind::usage,
          "the {} driver writes no file called {}; give it that format's own extension",

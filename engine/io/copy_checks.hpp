@@ -7,8 +7,12 @@
 
 namespace rasterproc {
 
-/// Drivers lose things without a word. This throws, or warns, if the copy at `path` lacks its last
-/// bytes, its mask, its values, its nodata value or its place on the ground. Messages speak of
+/// A driver that does not look at what writing returns has lost bytes only if no more can be added
+/// to the files in the folder. Then this throws.
+void check_room_is_left(const std::filesystem::path& folder, const std::string& name);
+
+/// Drivers lose things without a word. This throws, or warns, if the copy at `path` lacks its
+/// mask, its values, its nodata value or its place on the ground. Messages speak of
 /// `name`.
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
                 const OutputFormat& format, const Warn& warn);

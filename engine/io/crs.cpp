@@ -2,6 +2,7 @@
 
 #include <ogr_spatialref.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -21,6 +22,19 @@ std::string projection_of(const OGRSpatialReference& system) {
   CPLFree(text);
   std::erase_if(words, [](const std::string& word) { return word.starts_with("+towgs84"); });
   return join(words, " ");
+}
+
+std::string datum_of(const OGRSpatialReference& system) {
+  const char* name = system.GetAttrValue("DATUM");
+  return name != nullptr ? name : "";
+}
+
+/// Each format has its own words for a datum of which only the ellipsoid is known.
+bool has_nameless_datum(const OGRSpatialReference& system) {
+  const std::string name = replaced(lower_case(datum_of(system)), "_", " ");
+  return std::ranges::any_of(
+      std::array{"unknown", "unnamed", "not specified"},
+      [&](const char* words) { return name.find(words) != std::string::npos; });
 }
 
 }  // namespace
@@ -78,22 +92,26 @@ bool is_same_crs(const Crs& a, const Crs& b) {
   const GdalMessages ignored;
   OGRSpatialReference first = to_gdal(a);
   OGRSpatialReference second = to_gdal(b);
-  first.StripVertical();
-  second.StripVertical();
+  for (OGRSpatialReference* system : {&first, &second}) {
+    system->StripVertical();
+    if (system->GetAxesCount() == 3) system->DemoteTo2D(nullptr);
+  }
   constexpr std::array<const char*, 2> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
   if (first.IsSame(&second, options.data()) != 0) return true;
   // A .prj file, for one, does not say that the northing comes first, which is nothing to a raster.
   const std::string projection = projection_of(first);
   return !projection.empty() && projection == projection_of(second) &&
-         first.IsSameGeogCS(&second) != 0;
+         (first.IsSameGeogCS(&second) != 0 || has_nameless_datum(first) ||
+          has_nameless_datum(second));
 }
 
 std::string contrast(const Crs& a, const Crs& b) {
   if (a.name != b.name) return fmt::format("'{}' and '{}'", a.name, b.name);
   const GdalMessages ignored;
   const auto definition = [](const Crs& crs) {
-    const std::string projection = projection_of(to_gdal(crs));
-    return projection.empty() ? crs.wkt : projection;
+    const OGRSpatialReference system = to_gdal(crs);
+    const std::string projection = projection_of(system);
+    return projection.empty() ? crs.wkt : fmt::format("{} on {}", projection, datum_of(system));
   };
   return fmt::format("'{}' and '{}'", definition(a), definition(b));
 }

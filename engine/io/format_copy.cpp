@@ -50,6 +50,7 @@ void copy_to_format(const std::filesystem::path& from, const std::filesystem::pa
                      options.List(), StopCheck::progress, &stop);
   GDALClose(copy);  // GDAL 3.6 reports a failure here only as a message
   if (stop.thrown) std::rethrow_exception(stop.thrown);
+  check_room_is_left(to.parent_path(), name);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);
   messages.pass_on_warnings(warn, name);
   check_copy(original.get(), to, name, format, warn);

@@ -74,8 +74,12 @@ std::set<NamedSource> Mosaic::sources() const {
   return sources;
 }
 
-bool Mosaic::reprojects() const {
-  return CPLSearchXMLNode(tree_.get(), "ReprojectionTransformer") != nullptr;
+bool Mosaic::warps() const {
+  return CPLGetXMLNode(tree_.get(), "=VRTDataset.GDALWarpOptions") != nullptr;
+}
+
+bool Mosaic::has_cutline() const {
+  return CPLGetXMLNode(tree_.get(), "=VRTDataset.GDALWarpOptions.Cutline") != nullptr;
 }
 
 std::vector<Promise> Mosaic::promises() const {

@@ -48,8 +48,8 @@ class Mosaic {
   [[nodiscard]] std::vector<MosaicPart> parts(int band) const;
   /// All that it names, for any band or to warp. GDAL lists only those that are plain files.
   [[nodiscard]] std::set<NamedSource> sources() const;
-  /// Whether it warps its source to another CRS.
-  [[nodiscard]] bool reprojects() const;
+  [[nodiscard]] bool warps() const;
+  [[nodiscard]] bool has_cutline() const;
   /// For each band that it reads from a file without a header.
   [[nodiscard]] std::vector<Promise> promises() const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "io/bands.hpp"
 #include "raster/ground.hpp"
 
 namespace rasterproc {
@@ -35,16 +36,32 @@ struct OpenPart {
   GDALRasterBandH band;
 };
 
+/// Through a handle of its own, so that nothing of a failed read stays in the job's.
+bool has_zero_in_a_corner(const Mosaic& mosaic, int band) {
+  const OpenPart open({.name = mosaic.path(), .band = band, .taken = {}, .cells = {}});
+  if (open.band == nullptr) return false;
+  for (const std::int64_t y : {std::int64_t{0}, mosaic.size().height - 1}) {
+    for (const std::int64_t x : {std::int64_t{0}, mosaic.size().width - 1}) {
+      if (double value = 1;
+          read_layer(open.band, PixelType::float64, {x, y, 1, 1}, 1, &value) && value == 0)
+        return true;
+    }
+  }
+  return false;
+}
+
 /// Why some cells of the VRT, or of one under it, read as 0; and a way out.
 std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mosaic, int depth) {
   if (GDALGetMaskFlags(band) != GMF_ALL_VALID) return std::nullopt;
-  if (mosaic.reprojects()) {
+  const int number = GDALGetBandNumber(band);
+  if (mosaic.has_cutline() || (mosaic.warps() && has_zero_in_a_corner(mosaic, number))) {
     return fmt::format(
-        "{} is warped and has no nodata value, so any cells beyond its source read as 0; make it "
+        "{} is warped and has no nodata value, so any cells beyond its source or cutline read as "
+        "0; make it "
         "with gdalwarp -dstnodata",
         mosaic.path());
   }
-  const std::vector<MosaicPart> parts = mosaic.parts(GDALGetBandNumber(band));
+  const std::vector<MosaicPart> parts = mosaic.parts(number);
   if (!parts.empty() && has_gaps(mosaic.size(), parts)) {
     return fmt::format(
         "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "

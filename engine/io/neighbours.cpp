@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "core/text.hpp"
+#include "io/bands.hpp"
 #include "io/crs.hpp"
 #include "io/footprint.hpp"
 #include "io/gdal.hpp"
@@ -36,27 +37,38 @@ bool says_the_same(const fs::path& a, const fs::path& b) {
   return first == second || (a.extension() == ".prj" && is_same_crs({first}, {second}));
 }
 
-/// The file of that name among those of a raster, or of a vector dataset.
-std::optional<fs::path> find_among_files_of(const fs::path& dataset, const fs::path& name) {
+/// A raster or a vector dataset's use of a side-car.
+struct Claim {
+  std::string format;
+  fs::path file;
+};
+
+std::optional<Claim> claim_of(const fs::path& dataset, const fs::path& name) {
   const GdalMessages ignored;
   const Dataset open(
       GDALOpenEx(dataset.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
   if (!open) return std::nullopt;
   for (const fs::path file : to_strings(CPLStringList(GDALGetFileList(open.get())).List())) {
-    if (is_alike_but_for_case(file.filename(), name)) return file;
+    if (is_alike_but_for_case(file.filename(), name)) return Claim{format_of(open.get()), file};
   }
   return std::nullopt;
 }
 
-std::optional<std::string> vector_layer_in(const fs::path& database) {
+/// What a GeoPackage holds that an earlier output would not.
+std::optional<std::string> other_contents_of(const fs::path& database) {
   const GdalMessages ignored;
-  constexpr std::array<const char*, 3> formats{"GPKG", "SQLite", nullptr};
-  const Dataset open(
-      GDALOpenEx(database.c_str(), GDAL_OF_VECTOR, formats.data(), nullptr, nullptr));
-  for (int i = 0; open && i < GDALDatasetGetLayerCount(open.get()); ++i) {
-    OGRLayerH layer = GDALDatasetGetLayer(open.get(), i);
-    if (OGR_L_GetGeomType(layer) != wkbNone) return OGR_L_GetName(layer);
+  constexpr std::array<const char*, 2> formats{"GPKG", nullptr};
+  const Dataset open(GDALOpenEx(database.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, formats.data(),
+                                nullptr, nullptr));
+  if (!open) return std::nullopt;
+  for (int i = 0; i < GDALDatasetGetLayerCount(open.get()); ++i) {
+    const std::string name = OGR_L_GetName(GDALDatasetGetLayer(open.get(), i));
+    // QGIS adds the one to a raster, and GDAL the other.
+    if (name != "layer_styles" && name != "ogr_empty_table")
+      return fmt::format("its layer '{}'", name);
   }
+  if (GDALGetRasterCount(open.get()) == 0 && !listed_subdatasets(open.get()).empty())
+    return "its several rasters";
   return std::nullopt;
 }
 
@@ -92,18 +104,26 @@ void check_is_no_others(const fs::path& made, const fs::path& output) {
   const auto is_in_the_way = [&](const fs::path& file) {
     return is_alike_but_for_case(file.filename(), name) && !says_the_same(made, file);
   };
-  if (std::ranges::none_of(namesakes, is_in_the_way) || find_among_files_of(output, name)) return;
+  if (std::ranges::none_of(namesakes, is_in_the_way)) return;
 
+  // The driver of a raw format opens any file beside its header, so only another driver's claim
+  // counts against the earlier output's.
+  const std::optional<Claim> own = claim_of(output, name);
   std::ranges::sort(namesakes);
   for (const fs::path& other : namesakes) {
     if (is_in_the_way(other)) continue;
-    if (const std::optional<fs::path> header = find_among_files_of(other, name)) {
+    const std::optional<Claim> claim = claim_of(other, name);
+    if (claim && !(own && own->format == claim->format)) {
       fail(ErrorKind::output,
            "cannot write {}: its {} would take the place of {}, which is a part of {}; give the "
            "output a name that differs before the extension",
-           output.string(), name.string(), header->string(), other.string());
+           output.string(), name.string(), claim->file.string(), other.string());
     }
   }
+}
+
+bool is_there_already(const fs::path& made, const fs::path& target) {
+  return made.extension() == ".prj" && !start_of(target, 1).empty() && says_the_same(made, target);
 }
 
 bool is_database(const fs::path& file) {
@@ -120,11 +140,11 @@ void check_database_may_go(const fs::path& output) {
          "or if there is none, remove that file",
          output.string(), log.string());
   }
-  if (const std::optional<std::string> layer = vector_layer_in(output)) {
+  if (const std::optional<std::string> contents = other_contents_of(output)) {
     fail(ErrorKind::output,
-         "cannot write {}: an output replaces the whole file, and its vector layer '{}' would be "
+         "cannot write {}: an output replaces the whole file, and {} would be "
          "lost; write a new one, and append that with gdal_translate",
-         output.string(), *layer);
+         output.string(), *contents);
   }
 }
 

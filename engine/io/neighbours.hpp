@@ -13,10 +13,13 @@ std::vector<std::filesystem::path> private_side_cars_of(const std::filesystem::p
 /// Throws if another dataset would take `made` for its own header, once that lies beside `output`.
 void check_is_no_others(const std::filesystem::path& made, const std::filesystem::path& output);
 
+/// Whether both are .prj files of one CRS. Rasters and shapefiles often share one.
+bool is_there_already(const std::filesystem::path& made, const std::filesystem::path& target);
+
 /// Whether it is one of SQLite's, as a GeoPackage is.
 bool is_database(const std::filesystem::path& file);
 
-/// Throws if a new database at `output` would cost vector layers, or if SQLite would replay the log
+/// Throws if a new database at `output` would cost other layers, or if SQLite would replay the log
 /// of an earlier one into it.
 void check_database_may_go(const std::filesystem::path& output);
 

@@ -73,6 +73,7 @@ void check_type(const Driver& driver, PixelType type) {
   }
   // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
   if (driver.is_tiff()) return;
+  if (driver.name == "AAIGrid" && type == PixelType::float64) return;  // not listed either
   const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
   const std::string wanted = GDALGetDataTypeName(gdal_type(type));
   if (!types.empty() && std::ranges::count(types, wanted) == 0) {

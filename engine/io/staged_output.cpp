@@ -168,6 +168,7 @@ void StagedOutput::publish(const Warn& warn) {
 }
 
 std::error_code StagedOutput::move_into_place(const fs::path& made) const {
+  if (is_there_already(made, target(made))) return {};
   if (!replaces_) return os::rename_new(made, target(made));
   if (is_zarr_store(target(made))) return os::exchange(made, target(made));
   std::error_code error;
@@ -181,6 +182,7 @@ bool StagedOutput::is_input(const fs::path& path) const {
 }
 
 bool StagedOutput::check_publishable(const fs::path& made) const {
+  if (is_there_already(made, target(made))) return false;
   const bool replaces = check_replaceable(target(made));
   if (made.filename() != output_.filename()) {
     check_is_no_others(made, output_);
@@ -206,6 +208,10 @@ bool StagedOutput::check_replaceable(const fs::path& path) const {
   }
   if (!overwrite_)
     fail(ErrorKind::output, "{} exists; give --overwrite to replace it", path.string());
+  if (os::is_held_by_sticky_folder(path)) {
+    fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it",
+         path.string());
+  }
   return true;
 }
 

@@ -35,7 +35,8 @@ bool looks_like_degrees(const Grid& grid) {
   const Crs& crs = grid.crs;
   const bool is_placeholder =
       crs.wkt.starts_with("ENGCRS") && (crs.name == "unnamed" || lower_case(crs.name) == "unknown");
-  if (crs.ellipsoid || (!crs.wkt.empty() && !is_placeholder) || !fits_the_globe(grid)) return false;
+  if (!grid.axis_units.empty() || (!crs.wkt.empty() && !is_placeholder) || !fits_the_globe(grid))
+    return false;
   const GeoTransform& t = *grid.transform;
   const double far_y = t[3] + static_cast<double>(grid.size.height) * t[5];
   if (t[0] == 0 && (t[3] == 0 || far_y == 0)) return false;  // it has a cell size, and no place

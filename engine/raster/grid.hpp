@@ -40,6 +40,8 @@ struct Grid {
   std::vector<std::string> rpc{};  ///< GDAL's RPC metadata, as "KEY=VALUE".
   bool cells_are_points = false;
   bool has_geolocation = false;  ///< Arrays of each cell's coordinates, which no output keeps.
+  /// Metadata, as "KEY=VALUE", that has given `crs` a unit although it has no WKT.
+  std::vector<std::string> axis_units{};
 };
 
 /// Whether cells have a place and a size.

@@ -42,7 +42,8 @@ Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
       transform_(grid.transform),
       ellipsoid_(grid.crs.ellipsoid),
       // Without a CRS, the best guess is that distances are in the unit of the heights.
-      map_unit_(grid.crs.wkt.empty() && !ellipsoid_ ? band_unit_metres.value_or(1) : grid.crs.unit),
+      map_unit_(grid.crs.wkt.empty() && grid.axis_units.empty() ? band_unit_metres.value_or(1)
+                                                                : grid.crs.unit),
       height_unit_metres_(height_unit_metres(grid.crs, band_unit_metres)) {}
 
 /// In the middle of the row, which matters only on a rotated grid.
