@@ -75,7 +75,9 @@ TEST_F(Neighbours, ThatAreADatabasesLogsNeverReachANewOne) {
   write_text("out.gpkg-shm", "index");
   replace("out.gpkg");
   replace("out.gpkg");
-  EXPECT_EQ(listing(), (Names{"in.tif", "out.gpkg"}));
+  for (const char* log : {"out.gpkg-wal", "out.gpkg-journal", "out.gpkg-shm"})
+    EXPECT_FALSE(std::filesystem::exists(log)) << log;
+  EXPECT_TRUE(agree(read_raster("out.gpkg"), ground));
 }
 
 TEST_F(Neighbours, InTheSameGeoPackageAreNotLost) {
