@@ -36,6 +36,7 @@ add_library(rasterproc_engine OBJECT
   kernel/declarations.cpp
   kernel/directive.cpp
   kernel/expression.cpp
+  kernel/functions.cpp
   kernel/generate.cpp
   kernel/header.cpp
   kernel/kernel_file.cpp

@@ -94,6 +94,7 @@ TEST_F(Calc, IsMissingWhereACellThatItReadsIsUnlessItTestsThatInput) {
   const Cells b{{4, 1}, {10, 20, missing, 40}};
   EXPECT_TRUE(agree(of("A > 0 || B > 0", {a, b}), {{4, 1}, {1, missing, missing, 1}}));
   EXPECT_TRUE(agree(of("isnan(A) ? B : A", {a, b}), {{4, 1}, {1, 20, missing, 4}}));
+  EXPECT_TRUE(agree(of("isnan(A) && !isnan(B) ? B : A", {a, b}), {{4, 1}, {1, 20, 3, 4}}));
   EXPECT_TRUE(agree(of("B(+1, 0) > 0 ? pi * 0 : nan", {a, b}), {{4, 1}, {0, missing, 0, missing}}));
 }
 

@@ -64,7 +64,7 @@ TEST(Timeline, CountsOnlyTransfersThatRunDuringAKernel) {
 class Targets : public testing::Test {
  protected:
   std::pair<Storage, Precision> choose(const Resources& resources = {}) {
-    const Target target = choose_target(device, {&kernel.file()}, resources, wide_type,
+    const Target target = choose_target(device, {&file_of(kernel)}, resources, wide_type,
                                         [this](const std::string& text) { warning = text; });
     return {target.storage, target.precision};
   }

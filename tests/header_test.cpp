@@ -47,6 +47,12 @@ TEST(Header, DescribesTheKernel) {
   EXPECT_EQ(info.edge, Edge::mirror);
 }
 
+TEST(Header, OutlivesATemporaryKernel) {
+  Names names;
+  for (const Parameter& each : Kernel::find("svf").info().parameters) names.push_back(each.name);
+  EXPECT_EQ(names, (Names{"radius", "directions"}));
+}
+
 TEST(Header, IsReadAsEditorsSaveIt) {
   for (const char* end : {"\r\n", "\r"}) {
     const std::string text = fmt::format(

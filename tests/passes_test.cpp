@@ -57,6 +57,13 @@ TEST_F(Passes, AreCheckedEachAgainstItsShareOfTheHalo) {
                run(job));
 }
 
+TEST_F(Passes, MayNotSetOutputs) {
+  EXPECT_FAILS(kernel, "'set_output' is for pixel()",
+               file_with("//! output other real\n//! pass p halo 0\n//! halo 0",
+                         "real make_p(PIXEL) { set_output(other, 1); return 0; }\n"
+                         "real pixel(PIXEL) { return p(0, 0); }"));
+}
+
 TEST_F(Passes, ThatHaveNotRunReadAsMissing) {
   const Kernel kernel = file_with(
       "//! pass first halo 0\n//! pass second halo 0\n//! pass never halo 9 if 0\n//! halo 0", R"(

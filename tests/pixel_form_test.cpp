@@ -170,6 +170,14 @@ TEST_F(PixelForm, CommonMistakesGetAdvice) {
   EXPECT_FAILS(kernel, "kernel:8:", value_of("", "if (a(0, 0) > 9) return 1;"));
 }
 
+TEST_F(PixelForm, MayNotAskAboutTheTile) {
+  const std::string helpers =
+      "#define ID(axis) get_global_id(axis)\nint column(void) { return ID(0); }";
+  EXPECT_FAILS(kernel, "'get_global_id' depends on the tile",
+               value_of(helpers, "return column();"));
+  EXPECT_EQ(value_of(helpers, "return a(0, 0);"), 5);
+}
+
 TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
   Job job = job_for(pixel_kernel("//! param dy int\n//! halo 1, 2",
                                  "return fmin(a(0, 0), a(-1, position.x == 40 ? dy : 0));"),

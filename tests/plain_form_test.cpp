@@ -27,6 +27,17 @@ class PlainForm : public JobTest {
   const Cells ground = terrain({90, 70}, 0.02);
 };
 
+TEST(PlainFile, IsRefusedIfItsEntryTakesTheImagesForIntegers) {
+  const std::string source = R"(
+      kernel void bytes(image2d_t in, write_only image2d_t out) __attribute__((vec_type_hint(int))) {
+        write_imageui(out, (int2)0, (uint4)7); }
+      kernel void floats(image2d_t in, write_only image2d_t out) {
+        write_imagef(out, (int2)0, (float4)7); })";
+  EXPECT_FAILS(kernel, "k.cl:3: 'write_imageui' is for images of integers",
+               Kernel::from_source(source, "k.cl", "bytes"));
+  EXPECT_EQ(Kernel::from_source(source, "k.cl", "floats").info().inputs.size(), 1U);
+}
+
 TEST_F(PlainForm, BindsScalarsByName) {
   Job job = job_of(
       R"(kernel void k(float gain, image2d_t in, uchar dx, write_only image2d_t out, long dy) {

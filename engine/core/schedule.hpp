@@ -85,6 +85,7 @@ struct Schedule {
   struct Checked {
     std::string name;
     Halo halo;
+    bool has_header = false;
     bool has_passes = false;
 
     bool operator==(const Checked&) const = default;

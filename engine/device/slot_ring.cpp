@@ -15,12 +15,10 @@ cl::CommandQueue new_queue(const Context& context) {
 void check_reach(const Schedule::Checked& kernel, Halo beyond) {
   if (beyond == Halo{}) return;
   const Halo halo = kernel.halo;
-  fail(ErrorKind::kernel,
-       "{} reads past its halo of {}, {}: it needs at least {}, {}; raise the header's "
-       "'halo', {}",
+  fail(ErrorKind::kernel, "{} reads past its halo of {}, {}: it needs at least {}, {}; raise {}{}",
        kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y),
-       kernel.has_passes ? "and if it is a pass that reads so far, that pass's by as much"
-                         : "or --halo");
+       kernel.has_header ? "the header's 'halo'" : "--halo",
+       kernel.has_passes ? ", and if it is a pass that reads so far, that pass's by as much" : "");
 }
 
 }  // namespace

@@ -57,6 +57,6 @@ std::vector<Kernel> Kernel::built_ins() {
   return kernels;
 }
 
-const KernelInfo& Kernel::info() const { return file_->info; }
+const KernelInfo& Kernel::info() const& { return file_->info; }
 
 }  // namespace rasterproc

@@ -84,7 +84,8 @@ class Scheduler {
     Target target = target_;
     if (task_.job.check) {
       target.reach_record = schedule_.checked.size();
-      schedule_.checked.push_back({call.file->info.name, call.halo, !call.passes.empty()});
+      schedule_.checked.push_back(
+          {call.file->info.name, call.halo, call.file->header.has_value(), !call.passes.empty()});
     }
     found->second.programs = generate(call, target);
     for (const Call::Table& table : call.tables) {

@@ -191,7 +191,7 @@ std::string Call::reach_parameter() const {
 
 Call bind(const Step& step, const GroundFacts& ground) {
   Call call;
-  call.file = &step.kernel.file();
+  call.file = &file_of(step.kernel);
   call.ground = ground;
   const std::optional<Header>& header = call.file->header;
   bind_parameters(step, call);

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "kernel/aliases.hpp"
 #include "kernel/conditionals.hpp"
+#include "kernel/functions.hpp"
 
 namespace rasterproc {
 namespace {
@@ -24,9 +25,17 @@ bool has_pixel_function(Tokens code, std::string_view name) {
   return has_function(code, name, "PIXEL") || has_function(code, name, "PIXELS");
 }
 
+/// For what would compile, and then give wrong cells.
+void refuse_uses(const KernelFile& file, const std::vector<std::string>& functions,
+                 const std::vector<std::string_view>& names, std::string_view why) {
+  if (const std::optional<Token> use = find_use(names, functions, file.code, file.live))
+    fail(ErrorKind::kernel, "{}: '{}' {}", file.source.locate(use->offset), use->text, why);
+}
+
 void check_functions(const KernelFile& file) {
+  std::vector<std::string> functions;
   for (const Header::Pass& pass : file.header->passes) {
-    if (has_pixel_function(file.code, "make_" + pass.name)) continue;
+    if (has_pixel_function(file.code, functions.emplace_back("make_" + pass.name))) continue;
     fail(ErrorKind::kernel, "{}: the pass needs a function 'real make_{}(PIXEL)'",
          pass.halo[0].place, pass.name);
   }
@@ -34,6 +43,12 @@ void check_functions(const KernelFile& file) {
     fail(ErrorKind::kernel, "{}: a table needs a function 'void setup(SETUP)' to fill it",
          file.header->tables[0].entries.place);
   }
+  refuse_uses(file, functions, {"set_output"}, "is for pixel(); a pass has set_layer");
+  functions.insert(functions.end(), {"setup", "pixel"});
+  refuse_uses(file, functions,
+              {"get_global_id", "get_global_size", "get_global_offset", "get_local_id",
+               "get_local_size", "get_group_id", "get_num_groups"},
+              "depends on the tile; in the pixel form, use position and raster_size");
 }
 
 void check_plain_form(const KernelFile& file) {
@@ -43,6 +58,10 @@ void check_plain_form(const KernelFile& file) {
     fail(ErrorKind::kernel, "{}: passes, tables and matrices are for the pixel form",
          file.plain->place);
   }
+  refuse_uses(file, {file.plain->entry},
+              {"read_imagei", "read_imageui", "write_imagei", "write_imageui"},
+              "is for images of integers, and these hold floats whatever the raster's type; use "
+              "read_imagef and write_imagef");
 }
 
 void check_pixel_form(const KernelFile& file, Tokens code, const std::string& entry) {

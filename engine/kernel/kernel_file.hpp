@@ -28,6 +28,8 @@ struct KernelFile {
   }
 };
 
+inline const KernelFile& file_of(const Kernel& kernel) { return *kernel.file_; }
+
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
                              const std::string& entry);

@@ -7,6 +7,7 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/functions.hpp"
 
 namespace rasterproc {
 namespace {
@@ -54,14 +55,7 @@ class Scanner {
  public:
   Scanner(Tokens code, const Call& call, Precision precision)
       : code_(code), call_(call), precision_(precision) {
-    std::string_view name;
-    for (std::size_t i = 1; i < code.size(); ++i) {
-      if (code[i] == "(") name = code[i - 1].text;
-      if (code[i] != "(" && code[i] != "{") continue;
-      const std::size_t end = std::min(closing_bracket(code, i), code.size());
-      if (code[i] == "{" && code[i - 1] == ")") functions_.push_back({name, i, end});
-      i = end;
-    }
+    for (const FunctionBody& body : functions_in(code)) functions_.push_back({body});
   }
 
   double total_bytes() {
@@ -79,10 +73,7 @@ class Scanner {
   }
 
  private:
-  struct Function {
-    std::string_view name;
-    std::size_t start;  ///< Of its body.
-    std::size_t end;
+  struct Function : FunctionBody {
     double instances = 0;  ///< Until they are counted.
   };
 

@@ -85,12 +85,13 @@ class RASTERPROC_API Kernel {
   static Kernel from_expression(const std::string& expression);
   static std::vector<Kernel> built_ins();
 
-  [[nodiscard]] const KernelInfo& info() const;
-  /// For the engine's own use.
-  [[nodiscard]] const KernelFile& file() const { return *file_; }
+  [[nodiscard]] const KernelInfo& info() const&;
+  /// A copy, since the kernel is about to go.
+  [[nodiscard]] KernelInfo info() const&& { return info(); }
 
  private:
   explicit Kernel(KernelFile file);
+  friend const KernelFile& file_of(const Kernel& kernel);
 
   std::shared_ptr<const KernelFile> file_;
 };
