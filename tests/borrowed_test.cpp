@@ -10,6 +10,7 @@
 
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
+#include "io/bands.hpp"
 #include "raster/views.hpp"
 #include "support/arrays.hpp"
 #include "support/dice.hpp"
@@ -231,6 +232,44 @@ TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
   EXPECT_FAILS(usage, "open it for update", engine.run(job));
   output_of(job) = {GdalDataset{}};
   EXPECT_FAILS(usage, "null handle", engine.run(job));
+}
+
+TEST_F(Borrowed, ADatasetGetsTheColoursOfClassesUnlessItHasItsOwn) {
+  Job job = job_with({{array}}, {{Kernel::find("geomorphons")}});
+  const Cells wanted = run(job);
+  const auto create = [] {
+    return Handle(
+        GDALCreate(GDALGetDriverByName("GTiff"), "held.tif", 600, 530, 1, GDT_Byte, nullptr),
+        GDALClose);
+  };
+  const auto colour_of_peaks = [](const char* path) {
+    const Handle file = opened(path, GA_ReadOnly);
+    GDALColorTableH table = GDALGetRasterColorTable(GDALGetRasterBand(file.get(), 1));
+    const GDALColorEntry entry = table != nullptr ? *GDALGetColorEntry(table, 2) : GDALColorEntry{};
+    return std::array<int, 3>{entry.c1, entry.c2, entry.c3};
+  };
+  for (const bool has_own : {false, true}) {
+    Handle dataset = create();
+    if (has_own) write_colours(GDALGetRasterBand(dataset.get(), 1), {{2, {7, 8, 9}}});
+    output_of(job) = {GdalDataset{dataset.get()}};
+    engine.run(job);
+    dataset.reset();
+    EXPECT_TRUE(agree(read_raster("held.tif"), wanted));
+    EXPECT_EQ(colour_of_peaks("held.tif"),
+              has_own ? (std::array{7, 8, 9}) : colour_of_peaks("out.tif"));
+  }
+}
+
+TEST_F(Borrowed, TheOutlineTellsWhetherTheGroundCounts) {
+  const auto uses_ground = [&](const Step& step) {
+    return outline(job_with({{array}}, {step})).uses_ground;
+  };
+  EXPECT_TRUE(uses_ground(slope));
+  EXPECT_FALSE(uses_ground({Kernel::find("focal"), {{"radius", "3"}}}));
+  EXPECT_TRUE(uses_ground({Kernel::find("focal"), {{"radius", "30m"}}}));
+  EXPECT_TRUE(uses_ground(
+      {Kernel::from_source("//! rasterproc 1\n//! input a\n//! output b real\n//! halo 0\n"
+                           "real pixel(PIXEL) { return grid_down.y; }")}));
 }
 
 TEST_F(Borrowed, ADatasetThatWouldMisleadIsRefusedOrWarnedOf) {

@@ -1,7 +1,9 @@
 #include <gdal.h>
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <atomic>
+#include <cmath>
 
 #include "raster/views.hpp"
 #include "rasterproc/rasterproc.h"
@@ -109,9 +111,36 @@ TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
   EXPECT_TRUE(agree(called.cells(), slopes));
   EXPECT_TRUE(agree(lent.cells(), slopes));
 
-  rasterproc_set_number(job, "z_factor", 2);
+  rasterproc_set_number(job, "z_factor", 1);
+  rasterproc_set_number(job, "z-factor", 2);
   ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
   EXPECT_GT(called.cells().at(5, 5), lent.cells().at(5, 5));
+}
+
+TEST_F(CApi, MemoryMayBeAMaskedAndScaledPieceOfARaster) {
+  std::array<std::int16_t, 3> packed{2, 4, 6};
+  std::array<std::uint8_t, 3> valid{1, 1, 0};
+  std::array<float, 2> result{};
+  const rasterproc_view cells{packed.data(), RASTERPROC_INT16, 3, 1, 0, 0};
+  const rasterproc_view mask{valid.data(), RASTERPROC_UINT8, 3, 1, 0, 0};
+  const rasterproc_view view{result.data(), RASTERPROC_FLOAT32, 2, 1, 0, 0};
+  rasterproc_kernel* same = nullptr;
+  rasterproc_kernel_from_expression("A", &same);
+  rasterproc_read_memory(job, &cells);
+  rasterproc_scale_input(job, 0.5, 100);
+  rasterproc_mask_input(job, &mask);
+  rasterproc_place_input(job, 40, 7, 90, 70);
+  rasterproc_add_step(job, same);
+  rasterproc_kernel_free(same);
+  rasterproc_write_memory(job, &view, 1);
+  rasterproc_job_option(job, "window", "41,7,2,1");
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_EQ(result[0], 102);
+  EXPECT_TRUE(std::isnan(result[1]));
+
+  rasterproc_read_path(job, "in.tif");
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "describes itself", rasterproc_scale_input(job, 2, 0)));
+  EXPECT_TRUE(is(RASTERPROC_USAGE, "in memory", rasterproc_mask_input(job, &mask)));
 }
 
 TEST_F(CApi, TellsOfProgressAndWarningsAndCanBeStopped) {

@@ -7,6 +7,8 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cfenv>
@@ -175,6 +177,20 @@ TEST(AnEngine, StartsNothingUntilItHasAJob) {
   const FaultyDriver driver;
   { const Engine unused; }
   EXPECT_EQ(driver.contexts, 0);
+}
+
+TEST_F(Hosting, AForkedChildIsRefusedRatherThanLeftToHang) {
+  const Job job = slope_of(terrain({9, 9}));
+  engine.plan(job);
+  const pid_t child = fork();
+  if (child == 0) {
+    EXPECT_FAILS(device, "was forked", engine.run(job));
+    EXPECT_FAILS(device, "was forked", list_devices());
+    _exit(HasFailure() ? 1 : 0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 struct Holdings {

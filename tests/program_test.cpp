@@ -152,7 +152,8 @@ TEST_F(Program, StopsAndTidiesUpEvenIfAKernelNeverEndsOrAnInputStalls) {
 //! halo 0
 real pixel(PIXEL) { volatile int spin = 1; while (spin) {} return a(0, 0); })");
   EXPECT_EQ(
-      shell("env --default-signal rasterproc --device cpu --kernel endless.cl in.tif out.tif & "
+      shell("env --default-signal rasterproc --device cpu --kernel endless.cl in.tif out.tif "
+            "--preview $(printf %0210d 0).png & "
             "while kill -0 $! && ! grep -q 'cells in' .err; do sleep 0.01; done; sleep 0.3; kill "
             "-INT $!; wait $!"),
       130);

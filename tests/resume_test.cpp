@@ -142,6 +142,13 @@ TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
   EXPECT_TRUE(contains(report.warnings.at(0), "--resume would have kept"));
 }
 
+TEST_F(Resuming, IsPossibleAfterAJobThatWasReadyToResume) {
+  job.keeps_unfinished = false;
+  job.resume = true;
+  interrupt_at(0.5);
+  EXPECT_TRUE(fs::exists(unfinished_folder("out.tif") / "journal"));
+}
+
 TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
   job.inputs[0].from = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
   job.resources.storage = Storage::buffer;

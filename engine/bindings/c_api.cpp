@@ -119,10 +119,35 @@ rasterproc_status set_option_of(rasterproc_job* job, const char* name, const cha
   });
 }
 
+/// `change` gets the last input's georeference, and what holds its scale, offset and unit.
+rasterproc_status describe_input(rasterproc_job* job, const auto& change) {
+  return building(job, [&](rp::Job& built) {
+    auto& from = last_of(built.inputs, "input").from;
+    if (auto* array = std::get_if<rp::Array>(&from)) return change(array->georeference, *array);
+    if (!std::holds_alternative<rp::Source*>(from))
+      refuse_call("a file or a dataset describes itself");
+    rp::RasterInfo& about = job->sources.back().about;
+    change(about.georeference, about.bands[0]);
+  });
+}
+
+rp::Array& last_array(rp::Job& job) {
+  auto* array = std::get_if<rp::Array>(&last_of(job.inputs, "input").from);
+  if (array == nullptr) refuse_call("this applies to an input in memory, and the last is not");
+  return *array;
+}
+
 rp::Step& last_step(rasterproc_job& job) {
   return last_of(
       job.steps.empty() && !job.job.chains.empty() ? job.job.chains.back().steps : job.steps,
       "step");
+}
+
+/// By its name in the kernel, or on the command line.
+rp::Value& parameter_of(rasterproc_job& job, const char* name) {
+  std::string key = given(name, "name");
+  std::ranges::replace(key, '-', '_');
+  return last_step(job).parameters[key];
 }
 
 const rp::Job& finished(rasterproc_job* job) {
@@ -211,19 +236,29 @@ rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type 
 
 rasterproc_status rasterproc_describe_input(rasterproc_job* job, const double* geotransform,
                                             const char* crs, const char* unit) {
-  return building(job, [&](rp::Job& built) {
-    rp::Georeference place{.crs = or_empty(crs)};
+  return describe_input(job, [&](rp::Georeference& place, auto& values) {
+    place = {.crs = or_empty(crs)};
     if (geotransform != nullptr) std::copy_n(geotransform, 6, place.transform.emplace().begin());
-    auto& from = last_of(built.inputs, "input").from;
-    if (auto* array = std::get_if<rp::Array>(&from)) {
-      array->georeference = place;
-      array->unit = or_empty(unit);
-    } else if (std::holds_alternative<rp::Source*>(from)) {
-      job->sources.back().about.georeference = place;
-      job->sources.back().about.bands[0].unit = or_empty(unit);
-    } else {
-      refuse_call("a file or a dataset describes itself");
-    }
+    values.unit = or_empty(unit);
+  });
+}
+
+rasterproc_status rasterproc_scale_input(rasterproc_job* job, double scale, double offset) {
+  return describe_input(job, [&](rp::Georeference&, auto& values) {
+    values.scale = scale;
+    values.offset = offset;
+  });
+}
+
+rasterproc_status rasterproc_mask_input(rasterproc_job* job, const rasterproc_view* mask) {
+  return building(
+      job, [&](rp::Job& built) { last_array(built).mask = rp::from_c(*given(mask, "mask")); });
+}
+
+rasterproc_status rasterproc_place_input(rasterproc_job* job, int64_t x, int64_t y,
+                                         int64_t raster_width, int64_t raster_height) {
+  return building(job, [&](rp::Job& built) {
+    last_array(built).piece = {{x, y}, {raster_width, raster_height}};
   });
 }
 
@@ -244,13 +279,11 @@ rasterproc_status rasterproc_add_step(rasterproc_job* job, const rasterproc_kern
 
 rasterproc_status rasterproc_set_parameter(rasterproc_job* job, const char* name,
                                            const char* value) {
-  return building(job, [&](rp::Job&) {
-    last_step(*job).parameters[given(name, "name")] = given(value, "value");
-  });
+  return building(job, [&](rp::Job&) { parameter_of(*job, name) = given(value, "value"); });
 }
 
 rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name, double value) {
-  return building(job, [&](rp::Job&) { last_step(*job).parameters[given(name, "name")] = value; });
+  return building(job, [&](rp::Job&) { parameter_of(*job, name) = value; });
 }
 
 rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name, const char* value) {

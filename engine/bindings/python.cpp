@@ -80,6 +80,14 @@ struct Discard final : Sink {
   void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
 } nowhere;
 
+/// As WKT 2, which is how the engine describes an output.
+std::string wkt_of(const std::string& crs) {
+  const float cell = 0;
+  const Job job{.inputs = {{Array{{&cell, {1, 1}}, {.crs = crs}}}},
+                .chains = {{{{Kernel::from_expression("A")}}, {&nowhere}}}};
+  return outline(job).outputs.at(0).georeference.crs;
+}
+
 class HeldJob {
  public:
   using Destination = std::optional<std::variant<nb::bytes, std::vector<WrittenArray>>>;
@@ -104,7 +112,7 @@ class HeldJob {
     for (const BandInfo& band : result.outputs.at(0).bands)
       bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description);
     return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y), bands,
-                      result.warnings);
+                      result.warnings, result.uses_ground);
   }
 
   [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
@@ -249,6 +257,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(rasterproc::python::translate);
   module.def("version", rasterproc::version);
   module.def("parse_bytes", rasterproc::parse_bytes);
+  module.def("wkt_of", rasterproc::python::wkt_of);
   rasterproc::python::define_kernels(module);
   rasterproc::python::define_jobs(module);
 }

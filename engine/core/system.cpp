@@ -184,6 +184,8 @@ int available_processors() {
   return std::max(1, static_cast<int>(std::min(count, recent_allowance().processors)));
 }
 
+int process_id() { return getpid(); }
+
 std::uint64_t thread_stack_bytes() {
   pthread_attr_t attributes;
   std::size_t bytes = 0;

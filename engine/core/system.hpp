@@ -22,6 +22,8 @@ int available_processors();
 /// The stack of a thread that is started with default attributes, as a CPU driver's are.
 std::uint64_t thread_stack_bytes();
 
+int process_id();
+
 /// The user's folder for caches, if there is one.
 std::optional<std::filesystem::path> cache_folder();
 

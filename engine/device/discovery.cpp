@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "device/claim.hpp"
 
 namespace rasterproc {
 namespace {
@@ -111,6 +112,7 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
 }  // namespace
 
 std::vector<FoundDevice> find_devices() {
+  claim_opencl();
   // PoCL, while it starts on one thread, tells another that it has no devices.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);

@@ -32,16 +32,6 @@ std::optional<double> missing_value_of(GDALRasterBandH band) {
   return CPLAtof(text);
 }
 
-void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
-  GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
-  for (const auto& [value, colour] : colours) {
-    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
-    GDALSetColorEntry(table, value, &entry);
-  }
-  GDALSetRasterColorTable(band, table);
-  GDALDestroyColorTable(table);
-}
-
 }  // namespace
 
 std::string listed_subdatasets(GDALDatasetH dataset) {
@@ -154,6 +144,16 @@ void write_band(GDALRasterBandH handle, const Band& band) {
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
   if (!band.colours.empty()) write_colours(handle, band.colours);
   write_nodata(handle, band);
+}
+
+void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
+  GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
+  for (const auto& [value, colour] : colours) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
+    GDALSetColorEntry(table, value, &entry);
+  }
+  GDALSetRasterColorTable(band, table);
+  GDALDestroyColorTable(table);
 }
 
 void write_nodata(GDALRasterBandH handle, const Band& band) {

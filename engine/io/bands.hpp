@@ -31,6 +31,7 @@ Size block_of(GDALRasterBandH band);
 
 /// Sets the description, the unit, the colours and the nodata value.
 void write_band(GDALRasterBandH handle, const Band& band);
+void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours);
 void write_nodata(GDALRasterBandH handle, const Band& band);
 
 }  // namespace rasterproc

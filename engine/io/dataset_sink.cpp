@@ -64,6 +64,8 @@ class DatasetSink final : public Sink {
       GDALRasterBandH handle = GDALGetRasterBand(dataset_, ++number);
       if (*GDALGetDescription(handle) == '\0') GDALSetDescription(handle, band.description.c_str());
       if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+      if (!band.colours.empty() && GDALGetRasterColorTable(handle) == nullptr)
+        write_colours(handle, band.colours);
     }
   }
 

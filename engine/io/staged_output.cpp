@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/footprint.hpp"
 #include "io/neighbours.hpp"
+#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -15,15 +16,6 @@ namespace fs = std::filesystem;
 
 fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
-}
-
-fs::path staging_folder_for(const fs::path& output) {
-  constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
-  std::string name = output.filename().string();
-  if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
-  // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
-  if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
-  return folder_of(output) / (name + ".rasterproc-partial");
 }
 
 /// The one kind of folder that is an output, and nothing else.
@@ -44,11 +36,20 @@ std::error_code sync_all(const fs::path& path) {
 
 }  // namespace
 
+fs::path unfinished_folder(const fs::path& output) {
+  constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
+  std::string name = output.filename().string();
+  if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
+  // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
+  if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
+  return folder_of(output) / (name + ".rasterproc-partial");
+}
+
 StagedOutput::StagedOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
     : output_(std::move(output)),
       overwrite_(overwrite),
       inputs_(std::move(inputs)),
-      folder_(staging_folder_for(output_)) {
+      folder_(unfinished_folder(output_)) {
   std::error_code error;
   if (output_.string().starts_with("/vsi") && !fs::exists(folder_of(output_), error)) {
     fail(ErrorKind::usage,

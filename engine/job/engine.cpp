@@ -9,6 +9,7 @@
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "device/claim.hpp"
 #include "job/execution.hpp"
 #include "pipeline/parallel.hpp"
 #include "raster/borrowed.hpp"
@@ -69,6 +70,7 @@ class Engine::State {
   /// Starts the device while the caller opens the inputs. The result waits for that when it goes: a
   /// process that exits while a driver is starting may crash.
   [[nodiscard]] std::future<void> start() {
+    claim_opencl();
     if (is_started_.exchange(true)) return {};
     return std::async(std::launch::async, [this] { chosen_.wait(); });
   }
@@ -148,7 +150,12 @@ Outline outline(const Job& job) {
   const Callbacks none;
   Observer observer(none);
   const Task task(job, observer.callbacks.on_warning);
-  Outline result{task.inputs.grid().size, task.window, task.halo, {}, observer.warnings};
+  Outline result{.raster = task.inputs.grid().size,
+                 .window = task.window,
+                 .halo = task.halo,
+                 .outputs = {},
+                 .warnings = observer.warnings,
+                 .uses_ground = task.uses_ground};
   for (const Product& product : task.products)
     result.outputs.push_back(info_of(lay_out(task, product, best_precision(task)).raster));
   return result;

@@ -42,7 +42,8 @@ class Execution {
     } catch (const Error& error) {
       const bool is_worth_keeping =
           error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
-      const bool may_keep = task_.job.keeps_unfinished && is_between_files(task_.job);
+      const Job& job = task_.job;
+      const bool may_keep = (job.resume || job.keeps_unfinished) && is_between_files(job);
       if (!has_resumed && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
       for (const auto& sink : sinks_) sink->keep();
       fail(error.kind(),

@@ -207,7 +207,8 @@ std::string to_json(const Outline& outline) {
                {"window", describe(outline.window)},
                {"halo", {outline.halo.x, outline.halo.y}},
                {"outputs", describe_all(outline.outputs)},
-               {"warnings", outline.warnings}});
+               {"warnings", outline.warnings},
+               {"uses_ground", outline.uses_ground}});
 }
 
 std::string to_json(const std::vector<DeviceInfo>& devices) { return dump(describe_all(devices)); }

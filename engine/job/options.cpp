@@ -141,7 +141,7 @@ void set_option(Job& job, std::string_view name, std::string_view value) {
        {"precision",
         [&] { resources.precision = parse_either(value, Precision::float32, Precision::float64); }},
        {"check", [&] { job.check = parse_flag(value); }},
-       {"resume", [&] { job.keeps_unfinished = job.resume = parse_flag(value); }}},
+       {"resume", [&] { job.resume = parse_flag(value); }}},
       name, "a job");
 }
 

@@ -1,6 +1,7 @@
 #include "job/task.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <set>
 
@@ -116,6 +117,12 @@ std::map<int, Colour> colours_of(const KernelOutput& output, const Call& call,
   return colours;
 }
 
+bool asks_about_the_ground(const KernelFile& file) {
+  return std::ranges::any_of(
+      std::array{"cell_size", "grid_right", "grid_down", "metres_per_unit"},
+      [&](const char* name) { return mentions(file.source.tokens(), name); });
+}
+
 /// There is one cell size for a job, in the unit of its first band.
 void check_units_agree(const Inputs& inputs, const std::string& name) {
   for (std::size_t i = 1; i < inputs.count(); ++i) {
@@ -186,7 +193,6 @@ Task::Task(const Job& job, const Warn& warn)
     inputs_of_runs.back().push_back(i);
   }
 
-  bool uses_ground = false;
   const GroundFacts facts{[&](double metres) {
                             uses_ground = true;
                             return ground.cells_from_metres(metres);
@@ -197,7 +203,7 @@ Task::Task(const Job& job, const Warn& warn)
     for (const Step& step : chain.steps) calls.push_back(bind(step, facts));
     Halo reach;
     for (const Call& call : calls) {
-      uses_ground = uses_ground || mentions(call.file->source.tokens(), "cell_size");
+      uses_ground = uses_ground || asks_about_the_ground(*call.file);
       reach = {reach.x + call.halo.x, reach.y + call.halo.y};
     }
     halo = {std::max(halo.x, reach.x), std::max(halo.y, reach.y)};

@@ -59,6 +59,7 @@ struct Task {
   Rect window;
   Halo halo;  ///< Of the chain that reaches furthest.
   Ground ground;
+  bool uses_ground = false;
   std::vector<Signal> signals;  ///< The inputs come first.
   std::vector<Product> products;
 };

@@ -1,26 +1,13 @@
 """The process's engines, one for each device."""
 
 import json
-import os
 import threading
 from typing import Any
 
 from rasterproc import _native
-from rasterproc._errors import DeviceError
 
 _lock = threading.Lock()
 _engines: dict[str, _native.Engine] = {}
-_started_in: int | None = None
-
-
-def _note_start() -> None:
-    global _started_in
-    _started_in = _started_in or os.getpid()
-    if _started_in != os.getpid():
-        raise DeviceError(
-            "this process was forked from one that had started OpenCL, whose threads it lacks; "
-            'use multiprocessing.get_context("spawn")'
-        )
 
 
 def devices(like: str | None = None) -> list[dict[str, Any]]:
@@ -28,7 +15,6 @@ def devices(like: str | None = None) -> list[dict[str, Any]]:
 
     With `like`, only the one that `device=like` stands for and, unless that is an index, its twins.
     """
-    _note_start()
     found: list[dict[str, Any]] = json.loads(_native.list_devices())
     if like is None:
         return found
@@ -38,7 +24,6 @@ def devices(like: str | None = None) -> list[dict[str, Any]]:
 
 
 def engine_for(device: str) -> _native.Engine:
-    _note_start()
     with _lock:
         if device not in _engines:
             _engines[device] = _native.Engine(device)

@@ -1,6 +1,7 @@
 """The threads on which the engine runs, and what becomes of them when the interpreter ends."""
 
 import atexit
+import os
 import queue
 import threading
 from collections.abc import Callable
@@ -16,6 +17,14 @@ _change = threading.Condition()
 _watches: set[_native.Watch] = set()
 _has_ended = False
 _idle: "queue.SimpleQueue[_Inbox]" = queue.SimpleQueue()
+
+
+def _forget_threads() -> None:
+    global _change, _watches, _idle
+    _change, _watches, _idle = threading.Condition(), set(), queue.SimpleQueue()
+
+
+os.register_at_fork(after_in_child=_forget_threads)
 
 
 @atexit.register

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -93,12 +94,17 @@ struct Job {
   std::optional<Rect> window{};
   Resources resources{};
   bool check = false;  ///< Run with bounds checks, and fail if the kernel reads past its halo.
-  /// Go on from what an interrupted run left beside the outputs, if it left anything.
+  /// Go on from what an interrupted run left beside the outputs, if it left anything. Implies the
+  /// next.
   bool resume = false;
   /// Leave that if the job is stopped, or fails after ten seconds or more. A job that is killed, or
-  /// has itself resumed, always does.
+  /// has found something to resume, always does.
   bool keeps_unfinished = false;
 };
+
+/// Where a file is made until it is whole, and what a job leaves to be resumed. It is safe to
+/// delete while no job writes that file.
+RASTERPROC_API std::filesystem::path unfinished_folder(const std::filesystem::path& output);
 
 /// What a job comes to, as far as that can be told without a device.
 struct Outline {
@@ -108,6 +114,8 @@ struct Outline {
   /// One for each chain, as a device with double precision would write it.
   std::vector<RasterInfo> outputs;
   std::vector<std::string> warnings;
+  /// Whether the values depend on the inputs' georeferencing, as a slope's do and a mean's do not.
+  bool uses_ground = false;
 };
 
 /// Opens the inputs and checks the arguments.

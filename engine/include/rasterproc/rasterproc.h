@@ -57,8 +57,9 @@ typedef struct rasterproc_view {
   int64_t cell_bytes; /* From a cell to the one on its right. */
 } rasterproc_view;
 
-/* Reads or writes the cells of a band, counted from 1, whose top left is column x of row y. Calls
- * come on any thread, one at a time. Any result but 0 ends the job. */
+/* Reads or writes the cells of a band, counted from 1, whose top left is column x of row y: of the
+ * whole input for a read, and of the job's window for a write. Calls come on any thread, one at a
+ * time. Any result but 0 ends the job. */
 typedef int (*rasterproc_transfer)(void* user, int band, int64_t x, int64_t y,
                                    const rasterproc_view* cells);
 
@@ -114,6 +115,17 @@ RASTERPROC_API rasterproc_status rasterproc_read_callback(rasterproc_job* job, r
 RASTERPROC_API rasterproc_status rasterproc_describe_input(rasterproc_job* job,
                                                            const double* geotransform,
                                                            const char* crs, const char* unit);
+/* Of the same: a value is its cell times the scale, plus the offset. */
+RASTERPROC_API rasterproc_status rasterproc_scale_input(rasterproc_job* job, double scale,
+                                                        double offset);
+/* Of the last input, which is memory: a byte for each cell, 0 where it is missing. */
+RASTERPROC_API rasterproc_status rasterproc_mask_input(rasterproc_job* job,
+                                                       const rasterproc_view* mask);
+/* Of the same: its cells start at column x of row y in a larger raster, which is what the
+ * geotransform and the job's window refer to. They must hold that window and its halo. */
+RASTERPROC_API rasterproc_status rasterproc_place_input(rasterproc_job* job, int64_t x, int64_t y,
+                                                        int64_t raster_width,
+                                                        int64_t raster_height);
 /* Of the last input: band, src-nodata, oo. */
 RASTERPROC_API rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
                                                          const char* value);
@@ -157,7 +169,8 @@ RASTERPROC_API rasterproc_status rasterproc_set_callbacks(rasterproc_job* job,
  * type and nodata value of its bands. Valid until the job is next used. */
 RASTERPROC_API rasterproc_status rasterproc_outline(rasterproc_job* job, const char** json);
 
-/* A job may be planned and run any number of times, with changes to its options and parameters. */
+/* A job may be planned and run any number of times, with changes to its options and parameters.
+ * Inputs and outputs stay: for other memory, build another job, which costs next to nothing. */
 RASTERPROC_API rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job);
 RASTERPROC_API rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job);
 /* As from --report, of the last plan or run. Valid until the job is next used. */
