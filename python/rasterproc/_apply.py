@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterproc._arrays import Band, Operation, Transform
+from rasterproc._arrays import Band, Grid, Operation, Transform
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels
 from rasterproc._lazy import apply_lazily
@@ -53,9 +53,7 @@ def _given_transform(transform: Any, geotransform: Sequence[float] | None) -> Tr
     return None if numbers is None else tuple(map(float, numbers))
 
 
-def _grid_for(
-    labelled: Any, cell_size: Any, transform: Transform | None, crs: Any
-) -> tuple[Transform | None, str]:
+def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: Any) -> Grid:
     """What is given comes before what a DataArray says."""
     if labelled is not None:
         from rasterproc import _coordinates
@@ -64,13 +62,13 @@ def _grid_for(
         if transform is not None or crs is not None:
             raise UsageError("give `cell_size`, or else `transform` and `crs`")
         signs = (1, -1) if labelled is None else _coordinates.signs_of(labelled)
-        return _transform_for(cell_size, signs), ""
+        return Grid(_transform_for(cell_size, signs))
     text = _crs_text(_coordinates.crs_of(labelled) if labelled is not None and crs is None else crs)
-    if labelled is not None and transform is None:
-        transform, text = _coordinates.grid_of(labelled, text)
-    if crs is not None and transform is None:
+    is_given = labelled is None or transform is not None
+    grid = Grid(transform, text) if is_given else _coordinates.grid_of(labelled, text)
+    if crs is not None and grid.transform is None and not grid.refusal:
         raise UsageError("a `crs` says nothing of the cells' size without a `transform`")
-    return transform, text
+    return grid
 
 
 def _check_shapes(arrays: Sequence[Any]) -> None:
@@ -134,7 +132,7 @@ def apply(
     numbers = _given_transform(transform, geotransform)
     grids = [_grid_for(each, cell_size, numbers, crs) for each in labelled]
     bands = [
-        dataclasses.replace(band, transform=grid[0], crs=grid[1], unit=height_unit or band.unit)
+        dataclasses.replace(band, grid=grid, unit=height_unit or band.unit)
         for band, grid in zip(bands, grids, strict=True)
     ]
     operation = Operation(request, bands, cells)

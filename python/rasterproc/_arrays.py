@@ -20,15 +20,24 @@ Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
 
 
 @dataclasses.dataclass(frozen=True)
+class Grid:
+    """Where the whole raster lies, and what a kernel that measures the ground must be told."""
+
+    transform: Transform | None = None
+    crs: str = ""
+    doubt: str = ""
+    refusal: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
 class Band:
-    """What an array's numbers stand for, and where the whole raster lies."""
+    """What an array's numbers stand for."""
 
     nodata: float | None = None
     scale: float = 1
     offset: float = 0
     unit: str = ""
-    transform: Transform | None = None
-    crs: str = ""
+    grid: Grid = Grid()
 
 
 def _readable(array: NDArray[Any]) -> NDArray[Any]:
@@ -42,6 +51,14 @@ def _readable(array: NDArray[Any]) -> NDArray[Any]:
     return np.require(array, np.dtype(f"{kind}{size}"), "A")
 
 
+def _heed(grids: Sequence[Grid]) -> None:
+    way_out = "give `cell_size`, or `transform` and `crs`"
+    for grid in grids:
+        if grid.refusal:
+            raise UsageError(f"{grid.refusal}; {way_out}")
+    warn_of(dict.fromkeys(f"{grid.doubt}; {way_out}" for grid in grids if grid.doubt))
+
+
 class Operation:
     """A request on a raster, with its halo and the result's type worked out without any cells."""
 
@@ -52,7 +69,9 @@ class Operation:
             np.broadcast_to(_readable(np.zeros((), array.dtype)), self.shape) for array in arrays
         ]
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
-        self.window, self.halo, outputs, self.warnings = job.outline()
+        self.window, self.halo, outputs, self.warnings, uses_ground = job.outline()
+        if uses_ground:
+            _heed([band.grid for band in bands])
         self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
         if self.nodata is None:
             outputs.pop()  # the mask
@@ -103,7 +122,7 @@ class Operation:
                     _readable(np.ma.getdata(array)),
                     None if hidden is np.ma.nomask else _readable(~np.asarray(hidden)),
                     (*origin, self.shape[1], self.shape[0]),
-                    (band.transform, band.crs),
+                    (band.grid.transform, band.grid.crs),
                     (band.scale, band.offset, band.unit),
                     options,
                 )

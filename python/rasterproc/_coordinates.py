@@ -1,29 +1,19 @@
 """The grid of a DataArray of xarray, by the conventions of CF and of rioxarray."""
 
-import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from rasterproc._arrays import Transform
-from rasterproc._errors import UsageError, warn_of
+from rasterproc._arrays import Grid, Transform
+from rasterproc._axis_units import in_unit_of_crs
+from rasterproc._errors import UsageError
 
 _LONGITUDE = ("lon", "long", "longitude", "degrees_east", "degree_east")
 _LATITUDE = ("lat", "latitude", "degrees_north", "degree_north")
 X = ("x", "xc", "easting", "projection_x_coordinate", *_LONGITUDE)
 Y = ("y", "yc", "northing", "projection_y_coordinate", *_LATITUDE)
-
-_METRES = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1000.0),
-    **dict.fromkeys(("cm", "centimetre", "centimetres", "centimeter", "centimeters"), 0.01),
-    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 0.001),
-    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
-    **dict.fromkeys(("us-ft", "us survey foot", "us_survey_foot"), 1200 / 3937),
-}
-_WAY_OUT = "give `cell_size`, or `transform` and `crs`"
 
 
 def is_called(coordinate: xr.DataArray, words: Sequence[str]) -> bool:
@@ -70,7 +60,7 @@ def _plane_of(
     The stored ones are taken if they still fit, since they have not been rounded.
     """
     if coordinate.dtype.kind not in "iuf":
-        raise UsageError(f"the coordinate {coordinate.name} is not numbers; {_WAY_OUT}")
+        raise UsageError(f"the coordinate {coordinate.name} is not numbers")
     dimensions = array.dims[:-3:-1]
     most = 64 if coordinate.ndim == 2 else coordinate.size
     picks = {
@@ -101,9 +91,7 @@ def _plane_of(
         is_known = (corner, across, down) != measured or rounding <= np.ptp(values) / 20
         if step > 0 and spans and error <= max(step / 100, rounding * is_known):
             return corner, across, down
-    raise UsageError(
-        f"the coordinate {coordinate.name} lacks two or more evenly spaced values; {_WAY_OUT}"
-    )
+    raise UsageError(f"the coordinate {coordinate.name} lacks two or more evenly spaced values")
 
 
 def transform_of(array: xr.DataArray) -> Transform | None:
@@ -127,27 +115,17 @@ def crs_of(array: xr.DataArray) -> Any:
     return crs
 
 
-def grid_of(array: xr.DataArray, crs: str) -> tuple[Transform | None, str]:
-    """The transform in the unit of the CRS, which comes from the coordinates if there is none."""
-    transform, coordinates = transform_of(array), _map_coordinates(array)
-    units = [str(c.attrs.get("units", "")).lower() for c in coordinates or ()]
-    if transform is None:
-        if lone := [name for name in array.dims[-2:] if name in array.coords]:
-            warn_of([f"only {lone[0]} has coordinates, so cells count as 1 x 1; {_WAY_OUT}"])
-        return None, crs
-    if not any(unit in _METRES for unit in units):
-        if odd := [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]:
-            warn_of([f"the coordinates' unit '{odd[0]}' is not known, and is ignored; {_WAY_OUT}"])
-        return transform, crs
-    metres = [_METRES.get(unit) for unit in units]
-    if metres[0] is None or metres[0] != metres[1]:
-        raise UsageError(f"the coordinates are in '{units[0]}' and '{units[1]}'; {_WAY_OUT}")
-    # Heights are taken to be in the CRS's unit, and that is hardly ever one of these.
-    is_prefixed = metres[0] in (1000, 0.01, 0.001)
-    is_converted = is_prefixed and not re.search("(kilo|centi|milli)met|units=[kcm]m", crs)
-    factor = metres[0] if is_converted else 1
-    own_crs = f'LOCAL_CS["",UNIT["{units[0]}",{metres[0] / factor}]]'
-    return tuple(number * factor for number in transform), crs or own_crs
+def grid_of(array: xr.DataArray, crs: str) -> Grid:
+    try:
+        transform = transform_of(array)
+    except UsageError as error:
+        return Grid(refusal=str(error))
+    if transform is not None:
+        units = [str(c.attrs.get("units", "")).lower() for c in _map_coordinates(array) or ()]
+        return in_unit_of_crs(transform, units, crs)
+    lone = [name for name in array.dims[-2:] if name in array.coords]
+    doubt = f"only {lone[0]} has coordinates, so cells count as 1 x 1" if lone else ""
+    return Grid(None, crs, doubt=doubt)
 
 
 def signs_of(array: xr.DataArray) -> tuple[int, int]:

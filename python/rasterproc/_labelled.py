@@ -86,6 +86,9 @@ def labelled_like(
     """`model` has its rows and columns last, and the result gets its dimensions in that `order`."""
     model = _cropped(model, operation.window)
     outputs = {"output": operation.names} if operation.output_axis else {}
+    if outputs and "output" in model.dims:
+        raise UsageError("a list of `outputs` adds the dimension 'output'; rename the array's own")
+    model = model.drop_vars(list(outputs), errors="ignore")
     attributes = {key: model.attrs[key] for key in ("grid_mapping", "crs") if key in model.attrs}
     if len(set(operation.units)) == 1 and operation.units[0]:
         attributes["units"] = operation.units[0]

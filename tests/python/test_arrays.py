@@ -181,12 +181,42 @@ def test_a_rotated_grid_is_followed_through_slices():
         ("m", {"units": "ft"}, 30.48),
         ("ft", {}, 100),
         ("cm", {"units": "m"}, 10000),
+        ("km", {"crs": "EPSG:2263", "units": "m"}, 0.1),
+        ("0.30480060960121924 metre", {"crs": "EPSG:2263"}, 100),
+        ("km", {"crs": "+proj=utm +zone=32 +units=km", "units": "m"}, 0.1),
     ],
 )
 def test_the_units_of_coordinates_count(unit, attributes, percent):
     axes = [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"]
     ramp = xr.DataArray(np.float32([[0, 1, 2]] * 3), axes, attrs=attributes)
     assert apply("slope", ramp, unit="percent")[1, 1] == pytest.approx(percent)
+
+
+@pytest.mark.parametrize(("unit", "crs"), [("m", 2263), ("ft", 32632), ("km", 4326)])
+def test_a_unit_that_contradicts_the_crs_is_refused(unit, crs):
+    ramp = xr.DataArray(np.eye(3), [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"])
+    with pytest.raises(UsageError, match=f"in '{unit}', but the CRS's unit is"):
+        apply("slope", ramp, crs=crs)
+
+
+def test_any_coordinates_do_for_a_kernel_that_measures_no_ground():
+    dem = labelled(terrain())
+    named = dem.assign_coords(x=[f"well {n}" for n in range(90)])
+    for array in dem.isel(x=[0, 1, 5]), dem[:1], dem.drop_vars("y"), named:
+        wanted = array.copy(data=apply("gaussian", array.values))
+        xr.testing.assert_equal(apply("gaussian", array), wanted)
+    with pytest.raises(UsageError, match="give the distance in cells"):
+        apply("gaussian", named, sigma="4m")
+
+
+def test_a_result_of_several_outputs_may_go_in_again():
+    both = {"radius": 2, "outputs": ["svf", "openness"]}
+    result = apply("svf", labelled(terrain()), **both)
+    assert apply("svf", result[0], **both).output.values.tolist() == both["outputs"]
+    with pytest.raises(UsageError, match="rename the array's own"):
+        apply("svf", result, **both)
+    with pytest.raises(UsageError, match="no step"):
+        apply([], result)
 
 
 def test_coordinates_that_give_no_length_are_warned_of():

@@ -1,0 +1,56 @@
+"""What the `units` of a DataArray's coordinates mean for its grid."""
+
+import functools
+import math
+import re
+from collections.abc import Sequence
+
+from rasterproc import _native
+from rasterproc._arrays import Grid, Transform
+
+_METRES = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
+    **dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1000.0),
+    **dict.fromkeys(("cm", "centimetre", "centimetres", "centimeter", "centimeters"), 0.01),
+    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 0.001),
+    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
+    **dict.fromkeys(("us-ft", "us survey foot", "us_survey_foot"), 1200 / 3937),
+}
+
+
+def _metres_in(unit: str) -> float | None:
+    """rioxarray writes a foot as "0.3048 metre"."""
+    if (multiple := re.fullmatch(r"(\d*\.?\d+) (\w+)", unit)) and multiple[2] in _METRES:
+        return float(multiple[1]) * _METRES[multiple[2]] or None
+    return _METRES.get(unit)
+
+
+@functools.lru_cache(maxsize=32)
+def _unit_of(crs: str) -> tuple[str, float | None]:
+    """The name of that of its first axis, and unless it is an angle, its metres."""
+    found = re.search(r'AXIS\[.*?(LENGTH|ANGLE)UNIT\["([^"]*)",([^],]+)', _native.wkt_of(crs))
+    if found is None:
+        return "an unknown unit", None
+    return found[2], float(found[3]) if found[1] == "LENGTH" else None
+
+
+def in_unit_of_crs(transform: Transform, units: Sequence[str], crs: str) -> Grid:
+    """`units` are those of x and y. If there is no CRS, they give one."""
+    lengths = [_metres_in(unit) for unit in units]
+    if not any(lengths):
+        odd = [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]
+        doubt = f"the coordinates' unit '{odd[0]}' is not known, and is ignored" if odd else ""
+        return Grid(transform, crs, doubt=doubt)
+    metres = lengths[0]
+    if metres is None or metres != lengths[1]:
+        return Grid(refusal=f"the coordinates are in '{units[0]}' and '{units[1]}'")
+
+    # Heights are taken to be in the CRS's unit, and they are hardly ever in one of these.
+    is_prefixed = metres in (1000, 0.01, 0.001)
+    crs = crs or f'LOCAL_CS["",UNIT["{units[0]}",{1 if is_prefixed else metres}]]'
+    name, crs_metres = _unit_of(crs)
+    if crs_metres and math.isclose(metres, crs_metres, rel_tol=1e-5):  # either foot is "ft"
+        return Grid(transform, crs)
+    if crs_metres and is_prefixed:
+        return Grid(tuple(number * (metres / crs_metres) for number in transform), crs)
+    return Grid(refusal=f"the coordinates are in '{units[0]}', but the CRS's unit is '{name}'")
