@@ -75,7 +75,7 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
 
   const Cells first = read_raster("out.vrt");
   step_of(job).parameters["unit"] = "percent";
-  EXPECT_FAILS(output, "--overwrite", split_job(job, size));
+  EXPECT_FAILS(output, "has changed since; give --overwrite", split_job(job, size));
   output_of(job).overwrite = true;
   for (const Part& part : split_job(job, size)) engine.run(job_for_part(job, part));
   EXPECT_TRUE(agree(read_raster("out.vrt"), first)) << "until the new one is joined";
@@ -83,6 +83,25 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
   EXPECT_FAILS(output, "an input has changed", join_parts(job, size));
   EXPECT_EQ(run_in_parts(job), 6);
   EXPECT_TRUE(agree(read_raster("out.vrt"), run_whole(job)));
+}
+
+TEST_F(Parts, AreNotComputedFromWhatHasChangedSinceTheSplit) {
+  Job job = to_vrt();
+  write_text("weights.txt", "1 2 1");
+  job.chains[0].steps = {{Kernel::find("convolve"), {{"weights", "weights.txt"}}}};
+  const Part part = split_job(job, size)[0];
+  write_text("weights.txt", "1 5 1");
+  EXPECT_FAILS(input, "is not what it was", job_for_part(job, part));
+  write_text("weights.txt", "1 2 1");
+  EXPECT_EQ(job_for_part(job, part).window, part.window);
+}
+
+TEST_F(Parts, MayHaveANameThatBeginsWithABlank) {
+  Job job = to_vrt();
+  output_of(job).to = " out.vrt";
+  run_in_parts(job);
+  EXPECT_EQ(run_in_parts(job), 0);
+  EXPECT_TRUE(agree(read_raster(" out.vrt"), run_whole(job)));
 }
 
 TEST_F(Parts, AreNotThoseOfAnotherFileWithTheSameNameSizeAndTimes) {

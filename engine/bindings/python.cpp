@@ -130,7 +130,11 @@ class HeldJob {
   [[nodiscard]] HeldJob for_part(const PartTuple& part) const {
     const auto [x, y, width, height] = std::get<0>(part);
     HeldJob held = *this;
-    held.job_ = job_for_part(job_, {{x, y, width, height}, text_of(std::get<1>(part))});
+    const Part wanted{{x, y, width, height}, text_of(std::get<1>(part))};
+    {
+      const nb::gil_scoped_release released;
+      held.job_ = job_for_part(job_, wanted);
+    }
     return held;
   }
 

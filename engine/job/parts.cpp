@@ -39,6 +39,20 @@ Job as_one_part(Job job) {
   return job;
 }
 
+/// Of all that the cells and the files of a job's parts depend on, but the device.
+std::string digest_of(const Task& task) {
+  const Job& job = task.job;
+  const Product& product = task.products[0];
+  const Precision precision = best_precision(task);
+  std::string facts = fmt::format("{} {} {} {}\n", job.check, to_string(precision),
+                                  job.resources.storage ? to_string(*job.resources.storage) : "",
+                                  join(product.output.creation_options));
+  const Blueprint::File file = lay_out(task, product, precision);
+  check_vrt_holds(file.raster.bands[0].type);
+  for (const auto& [name, value] : facts_of(task, product, file)) facts += value + "\n";
+  return digest(facts);
+}
+
 class Parting {
  public:
   Parting(const Job& job, Size part)
@@ -46,23 +60,21 @@ class Parting {
         task_(job_, ignore),
         path_(job_.chains[0].output.name()),
         folder_(fs::path(path_).replace_extension(".parts")),
-        grid_(task_.window, checked_size(part)) {
+        grid_(task_.window, checked_size(part)),
+        own_folder_(folder_ / fmt::format("{}-{}x{}", digest_of(task_), part.width, part.height)) {
     if (std::error_code unknown; fs::is_regular_file(path_, unknown)) {
       std::ifstream file(path_);
       earlier_text_.assign(std::istreambuf_iterator(file), {});
     }
-    const Product& product = task_.products[0];
-    const Precision precision = best_precision(task_);
-    std::string facts =
-        fmt::format("{} {} {} {} {} {}\n", part.width, part.height, job.check, to_string(precision),
-                    job.resources.storage ? to_string(*job.resources.storage) : "",
-                    join(product.output.creation_options));
-    const Blueprint::File file = lay_out(task_, product, precision);
-    check_vrt_holds(file.raster.bands[0].type);
-    for (const auto& [name, value] : facts_of(task_, product, file)) facts += value + "\n";
-    own_folder_ = folder_ / digest(facts);
     // To run a finished job again is no reason to ask for --overwrite.
-    staged_.emplace(path_, product.output.overwrite || was_used(own_folder_), task_.files_read());
+    const bool may_replace = job_.chains[0].output.overwrite || was_used(own_folder_);
+    if (!may_replace && was_used("")) {
+      fail(ErrorKind::output,
+           "{} exists, and an input, an option or the release has changed since; give --overwrite "
+           "to replace it",
+           path_.string());
+    }
+    staged_.emplace(path_, may_replace, task_.files_read());
   }
 
   void make_folder() const {
@@ -117,9 +129,11 @@ class Parting {
   }
 
   [[nodiscard]] std::string in_vrt(const fs::path& parts) const {
-    return fmt::format("{}/{}/", folder_.filename().string(), parts.filename().string());
+    const std::string name = folder_.filename() / parts.filename() / "";
+    return is_space(name[0]) ? "./" + name : name;  // GDAL would trim it
   }
 
+  /// Whether the earlier VRT names that folder of parts, or for an empty path, any.
   [[nodiscard]] bool was_used(const fs::path& parts) const {
     const std::string in_xml =
         replaced(replaced(replaced(in_vrt(parts), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
@@ -145,8 +159,8 @@ class Parting {
   fs::path path_;
   fs::path folder_;
   BlockGrid grid_;
-  std::string earlier_text_;
   fs::path own_folder_;
+  std::string earlier_text_;
   std::optional<StagedOutput> staged_;
 };
 
@@ -160,6 +174,13 @@ std::vector<Part> split_job(const Job& job, Size part) {
 
 Job job_for_part(Job job, const Part& part) {
   job = as_one_part(std::move(job));
+  const std::string folder = fs::path(part.path).parent_path().filename();
+  if (!folder.starts_with(digest_of(Task(job, ignore)))) {
+    fail(ErrorKind::input,
+         "cannot compute {}: an input, a kernel, an option or the release is not what it was when "
+         "the job was cut into parts",
+         part.path);
+  }
   job.window = part.window;
   Output& output = job.chains[0].output;
   output.to = part.path;

@@ -8,12 +8,14 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from distributed import as_completed
 
 from rasterproc import _native
-from rasterproc._errors import OutputError, UsageError
+from rasterproc._errors import Error, OutputError, UsageError
+from rasterproc._kernels import absolute
 from rasterproc._placement import placed
 from rasterproc._request import Request
 from rasterproc._running import Progress, Report, execute
@@ -34,6 +36,15 @@ class Mosaic:
         return self._job(self.request).split(self.part_size)
 
     def compute(self, part: _native.Part) -> Report:
+        report = self._compute_in_turn(part)
+        try:
+            self._job(self.request).for_part(part)
+        except Error:  # a file has changed meanwhile, and may yet be changed back
+            Path(os.fsdecode(part[1])).unlink(missing_ok=True)
+            raise
+        return report
+
+    def _compute_in_turn(self, part: _native.Part) -> Report:
         with placed(self.request) as request:
             # A task of a run that was stopped, or of a worker that is thought dead, may hold it.
             for _ in range(_SECONDS_TO_WAIT):
@@ -81,7 +92,7 @@ def _compute_all(
             done += reports[-1]["window"][2] * reports[-1]["window"][3]
             progress(done, total)
     finally:
-        if pending:
+        if pending and client.status == "running":
             client.cancel(list(pending))
     return reports
 
@@ -109,10 +120,11 @@ def run_in_parts(
     part_size: int | tuple[int, int] | None,
     progress: Progress | None,
 ) -> Report:
+    start = time.monotonic()
     client = client.get_client() if hasattr(client, "scheduler_address") else client
     # A worker may have started in another folder.
-    names = [name if _is_gdals_syntax(name) else os.path.abspath(name) for name in inputs]
-    mosaic = Mosaic(request, names, os.path.abspath(output), _size_from(part_size))
+    names = [name if _is_gdals_syntax(name) else absolute(name) for name in inputs]
+    mosaic = Mosaic(request, names, absolute(output), _size_from(part_size))
     parts = client.submit(mosaic.split, pure=False).result()
     reports = _compute_all(client, mosaic, parts, progress or (lambda done, total: None))
     client.submit(mosaic.join, pure=False).result()
@@ -125,5 +137,6 @@ def run_in_parts(
         "parts": len(parts),
         "parts_skipped": len(parts) - len(reports),
         "reports": reports,
+        "seconds": {"total": time.monotonic() - start},
         "warnings": warnings,
     }

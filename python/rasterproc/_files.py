@@ -56,6 +56,8 @@ def run(
         report = run_in_parts(client, request, names, path, part_size, progress)
     elif part_size is not None:
         raise UsageError("`part_size` is for a run with a `client`")
+    elif path.lower().endswith(".vrt") and "format" not in request.options:
+        raise UsageError("a VRT holds no cells, and joins the parts of a run with a `client`")
     else:
         report = execute(request.job_for_files(names, path), request, progress)
     warn_of(report["warnings"])

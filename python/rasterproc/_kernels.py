@@ -18,6 +18,11 @@ from rasterproc._errors import UsageError
 PathName: TypeAlias = "str | os.PathLike[str]"
 
 
+def absolute(path: PathName) -> str:
+    """Unlike os.path.abspath, it leaves the ".." after a symbolic link to the system."""
+    return str(Path(path).absolute())
+
+
 class Kernel:
     """A kernel that has been read and understood, for which no device is needed."""
 
@@ -37,7 +42,7 @@ class Kernel:
         text = path.read_bytes()
         included = re.findall(rb'#\s*include\s*"([^"\n]+)"', text)
         if any((path.parent / os.fsdecode(each)).exists() for each in included):
-            self._set("file", os.fsencode(path.absolute()), entry)
+            self._set("file", os.fsencode(absolute(path)), entry)
         else:
             self._set("source", text, os.fsencode(name), entry)
 
@@ -99,7 +104,7 @@ def text_of(value: Any, separator: str = ",") -> str:
 
 def _matrix_text(value: Any) -> str:
     if isinstance(value, str | os.PathLike):
-        return os.path.abspath(value) if os.path.isfile(value) else os.fspath(value)
+        return absolute(value) if os.path.isfile(value) else os.fspath(value)
     try:
         rows = np.atleast_2d(np.asarray(value, float))
     except (TypeError, ValueError) as error:

@@ -27,14 +27,15 @@ def _this_worker() -> Any:
 
 
 @functools.lru_cache(maxsize=1)
-def _neighbours(address: str, _period: int) -> list[str]:
+def _neighbours(worker: Any, _period: int) -> list[str]:
     """The workers on the host of that one, in an order that all of them agree on."""
-    import distributed
     from distributed.comm.addressing import get_address_host
+    from distributed.utils import sync
 
-    everyone: Any = distributed.get_client().nthreads()  # type: ignore[no-untyped-call]
-    host = get_address_host(address)
-    return sorted({address, *(other for other in everyone if get_address_host(other) == host)})
+    # Not through get_client(), whose client would become the default scheduler of this process.
+    everyone = sync(worker.loop, worker.scheduler.ncores)
+    host = get_address_host(worker.address)
+    return sorted({worker.address, *(each for each in everyone if get_address_host(each) == host)})
 
 
 def _is_exiting() -> bool:
@@ -62,7 +63,7 @@ def placed(request: Request) -> Iterator[Request]:
         request, is_abandoned=lambda: task is None or task.state == "cancelled"
     )
     with _turn:
-        workers = _neighbours(worker.address, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
+        workers = _neighbours(worker, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
         twins = devices(like=request.device)
         number = workers.index(worker.address) % len(twins)
         sharers = len(workers[number :: len(twins)])

@@ -3,6 +3,7 @@ import signal
 import time
 from pathlib import Path
 
+import dask
 import dask.array as da
 import distributed
 import numpy as np
@@ -79,6 +80,15 @@ def test_workers_compute_an_array(client):
     assert_same(client.compute(lazy).result(), apply(CHAIN, cells, device="cpu", **DEGREES))
 
 
+def test_workers_in_this_process_leave_its_default_scheduler_alone():
+    loopback = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.Client(processes=False, set_as_default=False, **loopback) as threads:
+        lazy = apply("tpi", da.from_array(terrain(), 40))
+        assert_same(threads.compute(lazy).result(), apply("tpi", terrain()))
+        assert dask.config.get("scheduler", None) is None
+        assert len(threads.cluster.scheduler.clients.keys() - {"fire-and-forget"}) == 1
+
+
 @pytest.mark.parametrize("grid", [UTM, DEGREES])
 def test_parts_give_the_bits_of_one_run_and_are_skipped_the_next_time(client, grid):
     write("dem.tif", terrain(), grid)
@@ -96,6 +106,36 @@ def test_parts_give_the_bits_of_one_run_and_are_skipped_the_next_time(client, gr
     assert [part["window"] for part in report["reports"]] == [[40, 32, 40, 32]]
     assert told == [(6300 - 40 * 32, 6300), (6300, 6300)]
     assert_same(read("out.vrt"), read("one.tif"))
+
+
+def test_a_path_through_a_link_means_the_same_on_the_workers(client):
+    Path("real/inner").mkdir(parents=True)
+    Path("link").symlink_to("real/inner")
+    write("dem.tif", terrain(seed=5))
+    write("real/dem.tif", terrain())
+    report = rasterproc.run("tpi", "link/../dem.tif", "link/../out.vrt", client=client)
+    assert_same(read("real/out.vrt"), apply("tpi", terrain()))
+    assert report["seconds"]["total"] > report["reports"][0]["seconds"]["total"]
+    with pytest.raises(rasterproc.UsageError, match="a run with a `client`"):
+        rasterproc.run("tpi", "dem.tif", "out.vrt")
+
+
+def test_a_file_that_is_changed_midway_and_changed_back_leaves_no_wrong_part(client):
+    write("dem.tif", terrain())
+    weights = Path("weights.txt")
+    weights.write_text("1 2 1")
+    job = Step("convolve", weights=weights), "dem.tif", "out.vrt"
+
+    def change(done, total):
+        Path("new.txt").write_text("1 5 1")
+        os.replace("new.txt", weights)
+
+    with pytest.raises(rasterproc.InputError, match="is not what it was"):
+        rasterproc.run(*job, client=client, part_size=10, progress=change)
+    Path("new.txt").write_text("1 2 1")
+    os.replace("new.txt", weights)
+    rasterproc.run(*job, client=client, part_size=10)
+    assert_same(read("out.vrt"), apply(job[0], terrain()))
 
 
 def test_workers_spread_over_the_devices_and_share_their_budgets(client):

@@ -23,7 +23,7 @@ struct Part {
 /// is a part of this very job, and an earlier mosaic stays whole until the new one replaces it.
 RASTERPROC_API std::vector<Part> split_job(const Job& job, Size part);
 
-/// For any engine that sees the same files.
+/// For any engine that sees the same files. Throws if the job is no longer the one that was split.
 RASTERPROC_API Job job_for_part(Job job, const Part& part);
 
 /// Writes the VRT, if every part is finished, and removes the parts of one that it replaces.
