@@ -211,6 +211,7 @@ bool has_only_simple_arrays(Tokens code) {
 
 std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision) {
   const Tokens tokens = call.file->source.tokens();
+  if (!mentions(tokens, "[")) return 0;
   const std::vector<Token> code = without_attributes(call.file->code);
   if (std::ranges::any_of(directives_in(tokens), macro_declares_array) ||
       !has_only_simple_arrays(code)) {

@@ -58,8 +58,9 @@ Token first_token(std::string_view rest) {
 }
 
 int nesting_change(const Token& token) {
-  if (token == "(" || token == "[" || token == "{") return 1;
-  return token == ")" || token == "]" || token == "}" ? -1 : 0;
+  const char c = token.text.size() == 1 ? token.text[0] : ' ';
+  if (c == '(' || c == '[' || c == '{') return 1;
+  return c == ')' || c == ']' || c == '}' ? -1 : 0;
 }
 
 }  // namespace
