@@ -192,6 +192,19 @@ def test_the_units_of_coordinates_count(unit, attributes, percent):
     assert apply("slope", ramp, unit="percent")[1, 1] == pytest.approx(percent)
 
 
+@pytest.mark.parametrize(
+    "unit",
+    ["Meter", "ft.", "International Feet", "foot_intl", "Foot_US", "ft (US)", "US survey feet"],
+)
+def test_a_unit_of_heights_is_one_of_coordinates_too(unit):
+    def slope(of_axes, of_heights):
+        axes = [(name, [0.0, 1, 2], {"units": of_axes}) for name in "yx"]
+        ramp = xr.DataArray(np.float64([[0, 1, 2]] * 3), axes, attrs={"units": of_heights})
+        return float(apply("slope", ramp, unit="percent", dtype="float64")[1, 1]) / 100
+
+    assert slope(unit, "m") * slope("m", unit) == pytest.approx(1, rel=1e-7)
+
+
 @pytest.mark.parametrize(("unit", "crs"), [("m", 2263), ("ft", 32632), ("km", 4326)])
 def test_a_unit_that_contradicts_the_crs_is_refused(unit, crs):
     ramp = xr.DataArray(np.eye(3), [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"])
