@@ -71,6 +71,8 @@ def plan(
     **keywords: Any,
 ) -> Report:
     """The tiles and the memory bill that `run` would have. Computes and writes nothing."""
+    if "client" in keywords:
+        raise UsageError("a plan is for this process, so it takes no `client`")
     request = Request.of(kernel, keywords)
     job = request.job_for_files(_names_of(inputs), os.fsdecode(output))
     return execute(job, request, only_plan=True)

@@ -113,6 +113,11 @@ def test_errors_are_exceptions(arguments, kinds, saying):
     assert sorted(os.listdir()) == ["dem.tif", "old.tif"]
 
 
+def test_a_plan_is_not_for_a_cluster():
+    with pytest.raises(rasterproc.UsageError, match="takes no `client`"):
+        rasterproc.plan("slope", "dem.tif", client=object())
+
+
 def test_warnings_point_at_the_caller():
     write("web.tif", terrain(), {**UTM, "crs": "EPSG:3857"})
     with pytest.warns(rasterproc.RasterWarning, match="Web Mercator") as heard:
