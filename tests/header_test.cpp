@@ -2,6 +2,7 @@
 
 #include "kernel/call.hpp"
 #include "support/expect.hpp"
+#include "support/files.hpp"
 
 namespace rasterproc::test {
 namespace {
