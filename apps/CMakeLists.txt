@@ -1,5 +1,6 @@
 # All of the program but main(), so that tests can call it.
 add_library(rasterproc_cli STATIC
+  rasterproc/arguments.cpp
   rasterproc/command.cpp
   rasterproc/explain.cpp
   rasterproc/help.cpp
@@ -7,8 +8,7 @@ add_library(rasterproc_cli STATIC
   rasterproc/progress.cpp
   rasterproc/report_file.cpp
   rasterproc/signals.cpp
-  rasterproc/watchdog.cpp
-  rasterproc/words.cpp)
+  rasterproc/watchdog.cpp)
 target_link_libraries(rasterproc_cli PUBLIC rasterproc_headers fmt::fmt)
 
 add_executable(rasterproc_program rasterproc/main.cpp)

@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
 add_executable(rasterproc_tests ${sources})
 add_dependencies(rasterproc_tests rasterproc_program)
 target_include_directories(rasterproc_tests PRIVATE

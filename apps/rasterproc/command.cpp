@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "arguments.hpp"
 #include "options.hpp"
 #include "rasterproc/error.hpp"
-#include "words.hpp"
 
 namespace rasterproc::cli {
 namespace {
@@ -96,9 +96,9 @@ class Reader {
 };
 
 /// A chain's own output options, and those for all that it does not override.
-Options output_options(const Words& words, const Words::Chain& chain) {
-  Options merged = words.options;
-  if (&chain != &words.chains.front()) merged.erase("preview");
+Options output_options(const ParsedArguments& parsed, const ParsedArguments::Chain& chain) {
+  Options merged = parsed.options;
+  if (&chain != &parsed.chains.front()) merged.erase("preview");
   for (const std::string& name : chain.declined) merged.erase(name);
   for (const auto& [name, values] : chain.options) {
     const bool is_own_to_give =
@@ -112,17 +112,17 @@ Options output_options(const Words& words, const Words::Chain& chain) {
 }
 
 /// Takes the output's name from the end of `files`, unless the chains have their own.
-std::string positional_output(const Words& words, std::vector<std::string>& files) {
-  const Reader reader(words.options);
-  if (words.chains.front().options.contains("to")) {
-    if (!words.chains.back().options.contains("to"))
+std::string positional_output(const ParsedArguments& parsed, std::vector<std::string>& files) {
+  const Reader reader(parsed.options);
+  if (parsed.chains.front().options.contains("to")) {
+    if (!parsed.chains.back().options.contains("to"))
       refuse("the last steps have no --to for their result");
     if (files.empty()) refuse("give an input file");
     return {};
   }
   // There is nothing to lose in explaining a job whose output has no name yet.
   const std::size_t inputs =
-      reader.has("band") ? 1 : words.chains[0].steps[0].kernel.info().inputs.size();
+      reader.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
   if (reader.has("explain") && files.size() == inputs) return "output.tif";
   if (files.size() < 2) refuse("give an input file and an output file");
   std::string output = files.back();
@@ -130,19 +130,19 @@ std::string positional_output(const Words& words, std::vector<std::string>& file
   return output;
 }
 
-Job job_from(const Words& words) {
-  if (words.chains.empty())
+Job job_from(const ParsedArguments& parsed) {
+  if (parsed.chains.empty())
     refuse("say what to compute, as in: rasterproc --kernel slope dem.tif out.tif");
-  std::vector<std::string> files = words.files;
-  const std::string output = positional_output(words, files);
+  std::vector<std::string> files = parsed.files;
+  const std::string output = positional_output(parsed, files);
 
-  const Reader reader(words.options);
+  const Reader reader(parsed.options);
   Job job{reader.inputs(files), {}};
-  for (const Words::Chain& chain : words.chains) {
-    const Options own = output_options(words, chain);
+  for (const ParsedArguments::Chain& chain : parsed.chains) {
+    const Options own = output_options(parsed, chain);
     job.resume = job.resume || own.contains("resume");
     job.chains.push_back({{}, Reader(own).output(Reader(own).text("to", output))});
-    for (const Words::Step& step : chain.steps)
+    for (const ParsedArguments::Step& step : chain.steps)
       job.chains.back().steps.push_back(Reader(step.options).step(step.kernel));
   }
   reader.set(job, {"window", "device-memory", "host-memory", "tile", "threads", "storage",
@@ -155,10 +155,10 @@ Job job_from(const Words& words) {
 
 Command parse_command(const std::vector<std::string>& arguments) {
   using enum Command::Action;
-  const Words words = sort_words(arguments);
-  const Reader reader(words.options);
+  const ParsedArguments parsed = parse_arguments(arguments);
+  const Reader reader(parsed.options);
   Command command;
-  if (!words.chains.empty()) command.kernel = words.chains.back().steps.back().kernel;
+  if (!parsed.chains.empty()) command.kernel = parsed.chains.back().steps.back().kernel;
   command.device = reader.text("device", "auto");
   command.report_path = reader.text("report");
   command.json = reader.has("json");
@@ -174,7 +174,7 @@ Command parse_command(const std::vector<std::string>& arguments) {
   } else {
     if (command.json) refuse("--json is for the lists; for a job, give --report FILE.json");
     command.action = reader.has("explain") ? explain : run;
-    command.job = job_from(words);
+    command.job = job_from(parsed);
   }
   return command;
 }

@@ -5,11 +5,11 @@
 #include <bit>
 #include <limits>
 
-#include "budget/frame.hpp"
 #include "budget/held_blocks.hpp"
 #include "budget/vendors.hpp"
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
+#include "schedule/frame.hpp"
 
 namespace rasterproc {
 namespace {

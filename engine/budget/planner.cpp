@@ -4,9 +4,9 @@
 #include <limits>
 #include <numeric>
 
-#include "budget/frame.hpp"
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
+#include "schedule/frame.hpp"
 
 namespace rasterproc {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/leases.hpp"
+#include "core/pool.hpp"
 
 namespace rasterproc {
 
@@ -39,7 +39,7 @@ class BlockPool {
 
  private:
   std::size_t block_bytes_;
-  Leases<Block> spare_;
+  Pool<Block> spare_;
   std::atomic<std::size_t> allocated_ = 0;
 };
 

@@ -4,9 +4,9 @@
 
 #include "core/fail.hpp"
 #include "core/system.hpp"
-#include "device/context.hpp"
-#include "device/selection.hpp"
-#include "device/spare_rings.hpp"
+#include "device/driver/context.hpp"
+#include "device/driver/selection.hpp"
+#include "device/slots/ring_cache.hpp"
 
 namespace rasterproc {
 namespace {
@@ -60,10 +60,10 @@ class Device::Connection {
   void drop() {
     const std::scoped_lock lock(mutex_);
     context_.reset();
-    spares.clear();
+    ring_cache.clear();
   }
 
-  SpareRings spares;
+  RingCache ring_cache;
 
  private:
   FoundDevice device_;
@@ -82,7 +82,7 @@ void Device::restart() { connection_->drop(); }
 KernelLimits Device::inspect(const Program& program) {
   const std::shared_ptr<Context> context = connection_->context();
   KernelLimits limits;
-  context->caller()([&] {
+  context->error_translator()([&] {
     const cl::Kernel kernel = context->kernel_for(program);
     if (const auto found = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
         found != program.arguments.size()) {
@@ -100,15 +100,16 @@ std::unique_ptr<Slots> Device::allocate(const Schedule& schedule, const Workload
                                         DeviceUsage& usage) {
   const std::shared_ptr<Context> context = connection_->context();
   std::unique_ptr<SlotRing> ring =
-      connection_->spares.take(*context, schedule, budget, ceiling_bytes);
+      connection_->ring_cache.take(*context, schedule, budget, ceiling_bytes);
   if (!ring)
-    context->caller()([&] { ring = std::make_unique<SlotRing>(context, schedule, work, budget); });
+    context->error_translator()(
+        [&] { ring = std::make_unique<SlotRing>(context, schedule, work, budget); });
   ring->begin(schedule.raster, usage);
   return ring;
 }
 
-void Device::put_aside(std::unique_ptr<Slots> slots) {
-  connection_->spares.offer(std::unique_ptr<SlotRing>(static_cast<SlotRing*>(slots.release())));
+void Device::recycle(std::unique_ptr<Slots> slots) {
+  connection_->ring_cache.offer(std::unique_ptr<SlotRing>(static_cast<SlotRing*>(slots.release())));
 }
 
 }  // namespace rasterproc

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "budget/planner.hpp"
-#include "core/schedule.hpp"
-#include "core/slots.hpp"
-#include "device/timeline.hpp"
+#include "device/slots/timeline.hpp"
+#include "schedule/schedule.hpp"
+#include "schedule/slots.hpp"
 
 namespace rasterproc {
 
@@ -37,7 +37,7 @@ class Device {
                                   const Budget& budget, std::uint64_t ceiling_bytes,
                                   DeviceUsage& usage);
   /// After a sweep that has finished: keeps the slots for a later job, if they are small.
-  void put_aside(std::unique_ptr<Slots> slots);
+  void recycle(std::unique_ptr<Slots> slots);
 
   /// Lets go of the OpenCL context, which may be damaged. The next call makes a new one.
   void restart();

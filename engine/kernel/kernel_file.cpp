@@ -6,9 +6,9 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/aliases.hpp"
-#include "kernel/conditionals.hpp"
-#include "kernel/functions.hpp"
+#include "kernel/source/aliases.hpp"
+#include "kernel/source/conditionals.hpp"
+#include "kernel/source/functions.hpp"
 
 namespace rasterproc {
 namespace {
@@ -122,7 +122,7 @@ void match_scalars(const Signature& signature, std::vector<Parameter>& parameter
 
 }  // namespace
 
-bool KernelFile::is_wide(std::string_view function) const {
+bool KernelFile::is_vectorised(std::string_view function) const {
   return has_function(code, function, "PIXELS");
 }
 

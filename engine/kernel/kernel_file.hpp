@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "kernel/header.hpp"
-#include "kernel/signature.hpp"
-#include "kernel/source_text.hpp"
+#include "kernel/header/header.hpp"
+#include "kernel/source/signature.hpp"
+#include "kernel/source/source_text.hpp"
 #include "rasterproc/kernel.hpp"
 
 namespace rasterproc {
@@ -21,7 +21,7 @@ struct KernelFile {
   std::vector<Token> code;  ///< From code_without_aliases.
 
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
-  [[nodiscard]] bool is_wide(std::string_view function) const;
+  [[nodiscard]] bool is_vectorised(std::string_view function) const;
 
   [[nodiscard]] bool uses_local_memory() const {
     return plain && (mentions(code, "local") || mentions(code, "__local"));

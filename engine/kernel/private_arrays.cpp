@@ -7,7 +7,7 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/functions.hpp"
+#include "kernel/source/functions.hpp"
 
 namespace rasterproc {
 namespace {
@@ -53,8 +53,8 @@ bool macro_declares_array(Tokens line) {
 
 class Scanner {
  public:
-  Scanner(Tokens code, const Call& call, Precision precision)
-      : code_(code), call_(call), precision_(precision) {
+  Scanner(Tokens code, const BoundKernel& bound, Precision precision)
+      : code_(code), bound_(bound), precision_(precision) {
     for (const FunctionBody& body : functions_in(code)) functions_.push_back({body});
   }
 
@@ -173,9 +173,9 @@ class Scanner {
       if (code_[i] == name && code_[i + 1] == "=") values.push_back(statement_at(i + 2));
     }
     if (values.empty()) {
-      if (name == "HALO_X") return static_cast<double>(call_.halo.x);
-      if (name == "HALO_Y") return static_cast<double>(call_.halo.y);
-      if (call_.values.contains(name)) return call_.values.at(name);
+      if (name == "HALO_X") return static_cast<double>(bound_.halo.x);
+      if (name == "HALO_Y") return static_cast<double>(bound_.halo.y);
+      if (bound_.values.contains(name)) return bound_.values.at(name);
     }
     if (values.size() != 1 || values[0].empty() || ++lookups_ > most_lookups) give_up();
     return evaluate(split_at_commas(values[0])[0]);
@@ -185,7 +185,7 @@ class Scanner {
   static constexpr int most_call_depth = 64;
 
   Tokens code_;
-  const Call& call_;
+  const BoundKernel& bound_;
   Precision precision_;
   std::vector<Function> functions_;
   int lookups_ = 0;
@@ -209,16 +209,16 @@ bool has_only_simple_arrays(Tokens code) {
 
 }  // namespace
 
-std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision) {
-  const Tokens tokens = call.file->source.tokens();
+std::optional<std::uint64_t> private_array_bytes(const BoundKernel& bound, Precision precision) {
+  const Tokens tokens = bound.file->source.tokens();
   if (!mentions(tokens, "[")) return 0;
-  const std::vector<Token> code = without_attributes(call.file->code);
+  const std::vector<Token> code = without_attributes(bound.file->code);
   if (std::ranges::any_of(directives_in(tokens), macro_declares_array) ||
       !has_only_simple_arrays(code)) {
     return std::nullopt;
   }
   try {
-    const double bytes = Scanner(code, call, precision).total_bytes();
+    const double bytes = Scanner(code, bound, precision).total_bytes();
     return static_cast<std::uint64_t>(std::min(0x1p60, bytes));
   } catch (const Error&) {
     return std::nullopt;

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <optional>
 
-#include "kernel/call.hpp"
+#include "kernel/bound_kernel.hpp"
 
 namespace rasterproc {
 
 /// The bytes of all the private arrays that a kernel's source declares, for drivers that do not
 /// report them. Nothing if there is one whose size or number cannot be read off the source.
-std::optional<std::uint64_t> private_array_bytes(const Call& call, Precision precision);
+std::optional<std::uint64_t> private_array_bytes(const BoundKernel& bound, Precision precision);
 
 }  // namespace rasterproc

@@ -17,18 +17,18 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
 
 void isolated(const std::function<void()>& action) { tbb::this_task_arena::isolate(action); }
 
-struct Errands::Group {
+struct BackgroundTasks::Group {
   tbb::task_group_context context{tbb::task_group_context::isolated};
   tbb::task_group tasks{context};
 };
 
-Errands::Errands() : group_(std::make_unique<Group>()) {}
+BackgroundTasks::BackgroundTasks() : group_(std::make_unique<Group>()) {}
 
-Errands::~Errands() {
+BackgroundTasks::~BackgroundTasks() {
   group_->tasks.cancel();
   group_->tasks.wait();
 }
 
-void Errands::start(std::function<void()> errand) { group_->tasks.run(std::move(errand)); }
+void BackgroundTasks::start(std::function<void()> task) { group_->tasks.run(std::move(task)); }
 
 }  // namespace rasterproc

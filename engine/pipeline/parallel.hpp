@@ -15,14 +15,14 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
 void isolated(const std::function<void()>& action);
 
 /// Work that idle threads may take up, and that may never be done.
-class Errands {
+class BackgroundTasks {
  public:
-  Errands();
+  BackgroundTasks();
   /// Drops those that have not begun, and waits for the others.
-  ~Errands();
+  ~BackgroundTasks();
 
   /// The errand must not throw.
-  void start(std::function<void()> errand);
+  void start(std::function<void()> task);
 
  private:
   struct Group;

@@ -19,7 +19,7 @@ namespace {
 /// waits for it, and its work overlaps the host's even when there is only one thread.
 ///
 /// A turn is a plain number, because TBB does not destroy the tokens of a cancelled pipeline.
-using Turn = std::size_t;
+using Tick = std::size_t;
 
 class Pipeline {
  public:
@@ -33,7 +33,7 @@ class Pipeline {
     for (const auto& [source, feeds] : sweep.sources) {
       readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo);
     }
-    for (const auto& [sink, finished] : sweep.deliveries)
+    for (const auto& [sink, finished] : sweep.outputs)
       writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks);
   }
 
@@ -67,40 +67,40 @@ class Pipeline {
   }
 
  private:
-  struct Place {
+  struct SlotState {
     std::optional<std::int64_t> tile;  ///< The last turn has none: it only writes.
     bool is_missing = false;           ///< Whether the result is known to be.
     std::vector<PlaneView> results;
   };
 
-  [[nodiscard]] std::size_t slot_of(Turn turn) const { return turn % ring_.size(); }
-  Place& place_of(Turn turn) { return ring_[slot_of(turn)]; }
+  [[nodiscard]] std::size_t slot_of(Tick tick) const { return tick % ring_.size(); }
+  SlotState& state_of(Tick tick) { return ring_[slot_of(tick)]; }
 
   void run_stages() {
     using tbb::filter_mode;
-    const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Turn)) {
-      return tbb::make_filter<Turn, Turn>(mode, [this, step](Turn turn) {
+    const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Tick)) {
+      return tbb::make_filter<Tick, Tick>(mode, [this, step](Tick tick) {
         sweep_.check_stop();
-        (this->*step)(turn);
-        return turn;
+        (this->*step)(tick);
+        return tick;
       });
     };
     // A format that allows one reader is usually one that is slow to read backwards.
     const bool reads_in_parallel = std::ranges::all_of(
-        sweep_.sources, [](const SourceFeeds& input) { return input.source->most_readers() > 1; });
+        sweep_.sources, [](const SweepInput& input) { return input.source->most_readers() > 1; });
 
     // A turn uses its own slot and that of the turn before, so there is one turn fewer than slots.
     tbb::parallel_pipeline(
         ring_.size() - 1,
-        tbb::make_filter<void, Turn>(filter_mode::serial_in_order,
-                                     [this](tbb::flow_control& flow) { return begin_turn(flow); }) &
+        tbb::make_filter<void, Tick>(filter_mode::serial_in_order,
+                                     [this](tbb::flow_control& flow) { return begin_tick(flow); }) &
             stage(reads_in_parallel ? filter_mode::parallel : filter_mode::serial_in_order,
                   &Pipeline::read) &
             stage(filter_mode::serial_in_order, &Pipeline::send) &
             stage(filter_mode::serial_in_order, &Pipeline::receive) &
             stage(filter_mode::parallel, &Pipeline::pack) &
-            tbb::make_filter<Turn, void>(filter_mode::serial_in_order,
-                                         [this](Turn turn) { write(turn); }));
+            tbb::make_filter<Tick, void>(filter_mode::serial_in_order,
+                                         [this](Tick tick) { write(tick); }));
   }
 
   void flush() {
@@ -112,9 +112,9 @@ class Pipeline {
                                [tile](const TileWriter& writer) { return writer.needs(tile); });
   }
 
-  [[nodiscard]] bool must_be_missing(const Rect& tile, const Staging& staging) const {
+  [[nodiscard]] bool must_be_missing(const Rect& tile, const TileInputs& inputs) const {
     const auto is_empty = [&](std::size_t plane) {
-      return is_all_missing(staging.inputs[plane].only(tile));
+      return is_all_missing(inputs.inputs[plane].only(tile));
     };
     return !sweep_.needed_planes.empty() &&
            std::ranges::all_of(sweep_.needed_planes, [&](const auto& planes) {
@@ -122,65 +122,65 @@ class Pipeline {
            });
   }
 
-  Turn begin_turn(tbb::flow_control& flow) {
-    if (turns_ > 0 && !place_of(turns_ - 1).tile) {
+  Tick begin_tick(tbb::flow_control& flow) {
+    if (ticks_ > 0 && !state_of(ticks_ - 1).tile) {
       flow.stop();
       return 0;
     }
     while (next_tile_ < sweep_.tiles.count() && !is_needed(next_tile_)) ++next_tile_;
-    place_of(turns_).tile =
+    state_of(ticks_).tile =
         next_tile_ < sweep_.tiles.count() ? std::optional(next_tile_++) : std::nullopt;
-    return turns_++;
+    return ticks_++;
   }
 
-  void read(Turn turn) {
-    const std::optional<std::int64_t> tile = place_of(turn).tile;
+  void read(Tick tick) {
+    const std::optional<std::int64_t> tile = state_of(tick).tile;
     if (!tile) return;
-    const Staging staging = slots_.stage(slot_of(turn), sweep_.tiles[*tile]);
-    for (TileReader& reader : readers_) reader.read(*tile, staging.inputs);
-    std::int64_t row = staging.inputs.front().cells.y;
-    for (CellSize& size : staging.cell_sizes) size = sweep_.ground->cell_size(row++);
-    for (std::size_t i = 0; i < staging.inputs.size(); ++i)
-      sweep_.after_read(i, staging.inputs[i].only(sweep_.tiles[*tile]));
-    place_of(turn).is_missing = must_be_missing(sweep_.tiles[*tile], staging);
+    const TileInputs inputs = slots_.begin_tile(slot_of(tick), sweep_.tiles[*tile]);
+    for (TileReader& reader : readers_) reader.read(*tile, inputs.inputs);
+    std::int64_t row = inputs.inputs.front().cells.y;
+    for (CellSize& size : inputs.cell_sizes) size = sweep_.ground->cell_size(row++);
+    for (std::size_t i = 0; i < inputs.inputs.size(); ++i)
+      sweep_.after_read(i, inputs.inputs[i].only(sweep_.tiles[*tile]));
+    state_of(tick).is_missing = must_be_missing(sweep_.tiles[*tile], inputs);
   }
 
-  void send(Turn turn) {
-    const std::optional<std::int64_t> tile = place_of(turn).tile;
+  void send(Tick tick) {
+    const std::optional<std::int64_t> tile = state_of(tick).tile;
     if (!tile) return;
     for (TileReader& reader : readers_) reader.release_through(*tile);
-    if (place_of(turn).is_missing) return;
-    slots_.upload(slot_of(turn));
-    slots_.launch(slot_of(turn), sweep_.check_stop);
-    slots_.download(slot_of(turn));
-    if (sweep_.waits_for_device) place_of(turn).results = slots_.await(slot_of(turn));
+    if (state_of(tick).is_missing) return;
+    slots_.upload(slot_of(tick));
+    slots_.launch(slot_of(tick), sweep_.check_stop);
+    slots_.download(slot_of(tick));
+    if (sweep_.waits_for_device) state_of(tick).results = slots_.await(slot_of(tick));
   }
 
-  void receive(Turn turn) {
-    if (turn == 0) return;
-    Place& place = place_of(turn - 1);
-    if (place.is_missing) {
+  void receive(Tick tick) {
+    if (tick == 0) return;
+    SlotState& state = state_of(tick - 1);
+    if (state.is_missing) {
       ++tiles_skipped_;
-      const Rect cells = sweep_.tiles[*place.tile];
-      place.results.assign(sweep_.needed_planes.size(),
+      const Rect cells = sweep_.tiles[*state.tile];
+      state.results.assign(sweep_.needed_planes.size(),
                            {missing_row_.data(), Precision::float32, cells, 0});
     } else if (!sweep_.waits_for_device) {
-      place.results = slots_.await(slot_of(turn - 1));
+      state.results = slots_.await(slot_of(tick - 1));
     }
   }
 
-  void pack(Turn turn) {
-    if (turn == 0) return;
-    std::span<const PlaneView> planes = place_of(turn - 1).results;
+  void pack(Tick tick) {
+    if (tick == 0) return;
+    std::span<const PlaneView> planes = state_of(tick - 1).results;
     for (TileWriter& writer : writers_) {
-      writer.pack(*place_of(turn - 1).tile, planes.first(writer.bands()));
+      writer.pack(*state_of(tick - 1).tile, planes.first(writer.bands()));
       planes = planes.subspan(writer.bands());
     }
   }
 
-  void write(Turn turn) {
-    if (turn == 0) return;
-    for (TileWriter& writer : writers_) writer.write_through(*place_of(turn - 1).tile);
+  void write(Tick tick) {
+    if (tick == 0) return;
+    for (TileWriter& writer : writers_) writer.write_through(*state_of(tick - 1).tile);
     ++tiles_written_;
     sweep_.after_write();
   }
@@ -189,9 +189,9 @@ class Pipeline {
   Slots& slots_;
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
-  std::vector<Place> ring_;  ///< A job of one tile has one slot, but two turns.
+  std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two turns.
   std::vector<float> missing_row_;
-  Turn turns_ = 0;
+  Tick ticks_ = 0;
   std::int64_t next_tile_ = 0;
   std::int64_t tiles_written_ = 0;
   std::int64_t tiles_skipped_ = 0;
@@ -213,8 +213,8 @@ void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals) {
     pipeline.add_to(totals);
   });
   // A pipeline whose caller's task group is cancelled returns as if it had finished.
-  for (const Delivery& delivery : sweep.deliveries) {
-    if (!delivery.finished->full()) fail(ErrorKind::cancelled, "the job was cancelled");
+  for (const SweepOutput& output : sweep.outputs) {
+    if (!output.finished->full()) fail(ErrorKind::cancelled, "the job was cancelled");
   }
 }
 

@@ -4,28 +4,28 @@
 #include <functional>
 #include <vector>
 
-#include "core/slots.hpp"
 #include "pipeline/tile_reader.hpp"
 #include "raster/ground.hpp"
+#include "schedule/slots.hpp"
 
 namespace rasterproc {
 
-struct SourceFeeds {
+struct SweepInput {
   BlockSource* source = nullptr;
-  std::vector<Feed> feeds;
+  std::vector<BandToPlane> feeds;
 };
 
 /// A sink, and its progress. Its bands are the next of the output planes.
-struct Delivery {
+struct SweepOutput {
   BlockSink* sink = nullptr;
   BlockSet* finished = nullptr;
 };
 
 /// One pass of tiles over the window, from the sources through the slots to the sinks.
 struct Sweep {
-  std::vector<SourceFeeds> sources;
+  std::vector<SweepInput> sources;
   const Ground* ground = nullptr;
-  std::vector<Delivery> deliveries;
+  std::vector<SweepOutput> outputs;
   TileGrid tiles;
   Halo halo;
   int threads = 1;

@@ -6,7 +6,7 @@
 
 namespace rasterproc {
 
-TileReader::TileReader(BlockSource& source, std::vector<Feed> feeds, const TileGrid& tiles,
+TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles,
                        Halo halo)
     : source_(source),
       feeds_(std::move(feeds)),
@@ -40,7 +40,7 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
   }
 
   busy_.add([&] {
-    for (const Feed& feed : feeds_) {
+    for (const BandToPlane& feed : feeds_) {
       fill_surroundings(planes[feed.plane], wanted, blocks_.region().size(), feed.edge);
     }
   });
@@ -63,7 +63,7 @@ void TileReader::decode(std::int64_t block, Entry& entry) {
 void TileReader::copy(std::int64_t block, const Entry& entry, const Rect& cells,
                       std::span<const PlaneView> planes) {
   busy_.add([&] {
-    for (const Feed& feed : feeds_) {
+    for (const BandToPlane& feed : feeds_) {
       unpack(source_.raster(), feed.band, entry.block.get(), blocks_[block],
              planes[feed.plane].only(cells));
     }

@@ -8,15 +8,15 @@
 
 #include "core/block_grid.hpp"
 #include "core/block_pool.hpp"
-#include "core/plane_view.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
 #include "raster/raster.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 
 /// One band of a source that goes into one input plane.
-struct Feed {
+struct BandToPlane {
   std::size_t band = 0;
   std::size_t plane = 0;
   Edge edge = Edge::nodata;
@@ -28,7 +28,7 @@ struct Feed {
 /// panel none is decoded twice. budget/held_blocks.hpp says how many are kept at once.
 class TileReader {
  public:
-  TileReader(BlockSource& source, std::vector<Feed> feeds, const TileGrid& tiles, Halo halo);
+  TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo);
 
   /// Fills its planes among `planes`. Several tiles may be read at once.
   void read(std::int64_t tile, std::span<const PlaneView> planes);
@@ -51,7 +51,7 @@ class TileReader {
             std::span<const PlaneView> planes);
 
   BlockSource& source_;
-  std::vector<Feed> feeds_;
+  std::vector<BandToPlane> feeds_;
   const TileGrid& tiles_;
   Halo halo_;
   BlockGrid blocks_;

@@ -13,7 +13,7 @@ TileWriter::TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finishe
       tiles_(tiles),
       skipped_(finished),
       pool_(sink.raster().block_bytes()),
-      outbox_(sink, finished, pool_, static_cast<std::size_t>(queued_blocks), busy_) {}
+      queue_(sink, finished, pool_, static_cast<std::size_t>(queued_blocks), busy_) {}
 
 void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
   std::vector<std::int64_t> blocks = skipped_.grid().touching(tiles_[tile]);
@@ -44,7 +44,7 @@ void TileWriter::write_through(std::int64_t tile) {
     auto whole_block = pending_.extract(pending_.begin());
     lock.unlock();
 
-    outbox_.post(whole_block.key().second, std::move(whole_block.mapped()));
+    queue_.post(whole_block.key().second, std::move(whole_block.mapped()));
   }
 }
 

@@ -7,11 +7,11 @@
 
 #include "core/block_grid.hpp"
 #include "core/block_pool.hpp"
-#include "core/plane_view.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
-#include "pipeline/outbox.hpp"
+#include "pipeline/encode_queue.hpp"
 #include "raster/raster.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 
@@ -32,7 +32,7 @@ class TileWriter {
   void write_through(std::int64_t tile);
 
   /// Returns once all that were sent off are written.
-  void flush() { outbox_.flush(); }
+  void flush() { queue_.flush(); }
 
   [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
   [[nodiscard]] double seconds() const { return busy_.seconds(); }
@@ -48,7 +48,7 @@ class TileWriter {
   /// By the last tile that has cells in the block, and then by the block.
   std::map<std::pair<std::int64_t, std::int64_t>, BlockPool::Block> pending_;
   BusyTime busy_;
-  Outbox outbox_;
+  EncodeQueue queue_;
 };
 
 }  // namespace rasterproc

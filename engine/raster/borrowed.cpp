@@ -27,20 +27,21 @@ class ViewSink final : public Sink {
 Source::~Source() = default;
 Sink::~Sink() = default;
 
-BorrowedSource::BorrowedSource(Raster raster, Fill fill, std::mutex* turn)
+BorrowedSource::BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex)
     : raster_(std::move(raster)),
       fill_(std::move(fill)),
-      turn_(turn),
+      caller_mutex_(caller_mutex),
       needed_(whole(raster_.grid.size)) {}
 
 int BorrowedSource::most_readers() const {
-  return turn_ != nullptr ? 1 : std::numeric_limits<int>::max();
+  return caller_mutex_ != nullptr ? 1 : std::numeric_limits<int>::max();
 }
 
 void BorrowedSource::read(const Rect& cells, std::byte* block) {
   const Rect wanted = intersection(cells, needed_);
   const Rect in_block = moved(wanted, -cells.x, -cells.y);
-  const auto lock = turn_ != nullptr ? std::unique_lock(*turn_) : std::unique_lock<std::mutex>();
+  const auto lock =
+      caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();
   for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
     const View values = part_of(values_in(raster_, band, block), in_block);
     fill_(band, wanted, values,
@@ -48,8 +49,8 @@ void BorrowedSource::read(const Rect& cells, std::byte* block) {
   }
 }
 
-BorrowedSink::BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* turn)
-    : raster_(std::move(raster)), sink_(std::move(sink)), turn_(turn) {}
+BorrowedSink::BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* caller_mutex)
+    : raster_(std::move(raster)), sink_(std::move(sink)), caller_mutex_(caller_mutex) {}
 
 BlockSink::Write BorrowedSink::encode(const Rect& cells, std::byte* block) {
   if (raster_.bands[0].has_mask) merge_masks(raster_, block);
@@ -61,12 +62,12 @@ BlockSink::Write BorrowedSink::encode(const Rect& cells, std::byte* block) {
     if (raster_.bands[0].has_mask)
       sink_->write(++number, cells, part_of(mask_in(raster_, 0, block), filled));
   };
-  if (turn_ == nullptr) {
+  if (caller_mutex_ == nullptr) {
     write();
     return [] {};
   }
   return [this, write] {
-    const std::scoped_lock lock(*turn_);
+    const std::scoped_lock lock(*caller_mutex_);
     // Not sooner, since until then another device may take over.
     if (!std::exchange(has_begun_, true)) sink_->begin(info_of(raster_));
     write();

@@ -19,7 +19,7 @@ class BorrowedSource final : public BlockSource {
                                   const View& mask)>;
 
   /// Calls are made under the `turn`, or on several threads at once if that is null.
-  BorrowedSource(Raster raster, Fill fill, std::mutex* turn);
+  BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override;
@@ -30,7 +30,7 @@ class BorrowedSource final : public BlockSource {
  private:
   Raster raster_;
   Fill fill_;
-  std::mutex* turn_;
+  std::mutex* caller_mutex_;
   Rect needed_;
 };
 
@@ -38,7 +38,7 @@ class BorrowedSource final : public BlockSource {
 class BorrowedSink final : public Destination {
  public:
   /// `turn` is as for a source. Without one the sink is not told to begin.
-  BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* turn);
+  BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* caller_mutex);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   Write encode(const Rect& cells, std::byte* block) override;
@@ -49,7 +49,7 @@ class BorrowedSink final : public Destination {
  private:
   Raster raster_;
   std::shared_ptr<Sink> sink_;
-  std::mutex* turn_;
+  std::mutex* caller_mutex_;
   bool has_begun_ = false;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plane_view.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 

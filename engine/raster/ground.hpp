@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/plane_view.hpp"
 #include "raster/grid.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/plane_view.hpp"
 #include "raster/raster.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 

@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "core/plane_view.hpp"
 #include "raster/raster.hpp"
+#include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 

@@ -1,7 +1,7 @@
 #include "fuzz/parsers.hpp"
 
-#include "kernel/generate.hpp"
-#include "kernel/matrix.hpp"
+#include "kernel/codegen/generate.hpp"
+#include "kernel/header/matrix.hpp"
 #include "kernel/private_arrays.hpp"
 #include "rasterproc/error.hpp"
 
@@ -14,10 +14,10 @@ void prepare(const Kernel& kernel) {
   for (const Parameter& parameter : kernel.info().parameters) {
     if (!parameter.default_value) step.parameters[parameter.name] = "1";
   }
-  const Call call = bind(step, {[](double metres) { return metres; }});
-  generate(call, {.precision = Precision::float64, .reach_record = 0});
-  private_array_bytes(call, Precision::float32);
-  std::ignore = call.reach_parameter();
+  const BoundKernel bound = bind(step, {[](double metres) { return metres; }});
+  generate(bound, {.precision = Precision::float64, .reach_record = 0});
+  private_array_bytes(bound, Precision::float32);
+  std::ignore = bound.reach_parameter();
 }
 
 void allowing_errors(const std::function<void()>& action) {

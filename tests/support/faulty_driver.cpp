@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "device/opencl.hpp"
+#include "device/driver/opencl.hpp"
 
 namespace {
 

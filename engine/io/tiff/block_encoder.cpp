@@ -3,7 +3,7 @@
 #include <cstring>
 #include <limits>
 
-#include "io/journal.hpp"
+#include "io/publish/journal.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {

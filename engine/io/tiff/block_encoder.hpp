@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "core/leases.hpp"
+#include "core/pool.hpp"
 #include "io/tiff/images.hpp"
 
 namespace rasterproc {
@@ -42,7 +42,7 @@ class BlockEncoder {
   Buffer missing_row_;  ///< Of a band's values, or of its mask if it has one.
   std::once_flag missing_block_seen_;
   EncodedBlock missing_block_;  ///< Seas and the corners of mosaics are compressed only once.
-  Leases<std::unique_ptr<Encoders>> encoders_;
+  Pool<std::unique_ptr<Encoders>> encoders_;
 };
 
 }  // namespace rasterproc

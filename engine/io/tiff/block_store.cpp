@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/bands.hpp"
+#include "io/gdal/bands.hpp"
 
 namespace rasterproc {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "io/journal.hpp"
+#include "io/publish/journal.hpp"
 #include "io/tiff/block_encoder.hpp"
 
 namespace rasterproc {

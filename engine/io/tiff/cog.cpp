@@ -51,11 +51,11 @@ void append_framed(const os::File& spool, const Extent& block, Buffer& out) {
 
 std::string cog_preamble(bool has_mask) {
   // The blank leaves room for GDAL to turn the NO into a YES.
-  const std::string facts = fmt::format(
+  const std::string layout = fmt::format(
       "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
       "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n {}",
       has_mask ? "MASK_INTERLEAVED_WITH_IMAGERY=YES\n" : "");
-  return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", facts.size(), facts);
+  return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", layout.size(), layout);
 }
 
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,

@@ -6,7 +6,7 @@
 #include <new>
 #include <stdexcept>
 
-#include "io/gdal.hpp"
+#include "io/gdal/gdal.hpp"
 #include "io/tiff/directory.hpp"
 
 namespace rasterproc {

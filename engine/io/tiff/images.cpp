@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "core/system.hpp"
-#include "io/bands.hpp"
-#include "io/described_tiff.hpp"
+#include "io/gdal/bands.hpp"
+#include "io/tiff/described_tiff.hpp"
 
 namespace rasterproc {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "io/gdal.hpp"
+#include "io/gdal/gdal.hpp"
 
 namespace rasterproc {
 namespace {

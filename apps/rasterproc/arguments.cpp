@@ -1,0 +1,158 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "options.hpp"
+#include "rasterproc/error.hpp"
+
+namespace rasterproc::cli {
+namespace {
+
+[[noreturn]] void refuse_arguments(const std::string& message) {
+  throw Error(ErrorKind::usage, message);
+}
+
+/// "--name" or "--name=value"
+struct Flag {
+  explicit Flag(const std::string& word) : written(word.substr(0, word.find('='))) {
+    if (written.starts_with("--")) name = written.substr(2);
+    if (word == "-h") name = "help";
+    if (written.size() < word.size()) value = word.substr(written.size() + 1);
+  }
+
+  std::string written;
+  std::string name;
+  std::optional<std::string> value;
+};
+
+/// No library does this: which flags there are changes with each kernel on the line.
+class ArgumentParser {
+ public:
+  explicit ArgumentParser(std::span<const std::string> arguments) : rest_(arguments) {}
+
+  ParsedArguments run() {
+    while (!rest_.empty() && rest_[0] != "--") {
+      const std::string& word = next();
+      if (word.size() > 1 && word.starts_with('-')) {
+        take(Flag(word));
+      } else {
+        parsed_.files.push_back(word);
+      }
+    }
+    if (!rest_.empty()) parsed_.files.insert(parsed_.files.end(), rest_.begin() + 1, rest_.end());
+    // Output options before the first step or after the last --to are for all.
+    for (const auto& [option, value] : between_chains_) add(parsed_.options, *option, value);
+    return std::move(parsed_);
+  }
+
+ private:
+  const std::string& next() { return std::exchange(rest_, rest_.subspan(1))[0]; }
+
+  [[nodiscard]] bool in_a_chain() const {
+    return !parsed_.chains.empty() && !parsed_.chains.back().options.contains("to");
+  }
+
+  std::string value_of(const Flag& flag) {
+    if (flag.value) return *flag.value;
+    if (rest_.empty()) refuse_arguments(fmt::format("{} needs a value", flag.written));
+    return next();
+  }
+
+  void take(const Flag& flag) {
+    const auto* option = std::ranges::find(options, flag.name, &Option::name);
+    if (option == options.end()) return take_parameter(flag);
+    if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
+    if (flag.value.value_or("true") == "true") return take_option(*option, "");
+    if (flag.value != "false") refuse_arguments(fmt::format("{} takes no value", flag.written));
+    if (option->group == Option::Group::output && in_a_chain())
+      parsed_.chains.back().declined.push_back(flag.name);
+  }
+
+  void take_option(const Option& option, const std::string& value) {
+    if (option.name == "kernel") return begin_step(Kernel::find(value, coming_entry()));
+    if (option.name == "calc") return begin_step(Kernel::from_expression(value));
+    if (option.group == Option::Group::step || option.name == "to") {
+      if (!in_a_chain())
+        refuse_arguments(
+            fmt::format("--{} belongs after the --kernel that it is for", option.name));
+      ParsedArguments::Chain& chain = parsed_.chains.back();
+      return add(option.name == "to" ? chain.options : chain.steps.back().options, option, value);
+    }
+    if (option.group != Option::Group::output) return add(parsed_.options, option, value);
+    if (in_a_chain()) return add(parsed_.chains.back().options, option, value);
+    if (parsed_.chains.empty()) return add(parsed_.options, option, value);
+    between_chains_.emplace_back(&option, value);
+  }
+
+  static void add(Options& to, const Option& option, const std::string& value) {
+    std::vector<std::string>& values = to[std::string(option.name)];
+    if (!values.empty() && option.takes == Option::Takes::one) {
+      refuse_arguments(fmt::format("--{} is given more than once", option.name));
+    }
+    values.push_back(value);
+  }
+
+  void begin_step(const Kernel& kernel) {
+    if (!in_a_chain()) parsed_.chains.emplace_back();
+    parsed_.chains.back().steps.push_back({kernel});
+    if (between_chains_.empty()) return;
+    refuse_arguments(
+        fmt::format("--{} stands between two chains; put it before the --to that it is for",
+                    between_chains_[0].first->name));
+  }
+
+  /// A file must be read before its flags can be, and --entry says how.
+  [[nodiscard]] std::string coming_entry() const {
+    for (std::size_t i = 0; i < rest_.size(); ++i) {
+      const Flag flag(rest_[i]);
+      if (flag.name == "kernel" || flag.name == "calc") break;
+      if (flag.name == "entry")
+        return flag.value.value_or(i + 1 < rest_.size() ? rest_[i + 1] : "");
+    }
+    return {};
+  }
+
+  void take_parameter(const Flag& flag) {
+    std::vector<std::string> known;
+    known.reserve(options.size());
+    for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
+    if (!in_a_chain()) {
+      const auto nearest = nearest_name(flag.written, known);
+      refuse_arguments(
+          nearest ? fmt::format("unknown option {}; did you mean {}?", flag.written, *nearest)
+                  : fmt::format("unknown option {}; one of a kernel's belongs after the "
+                                "--kernel that it is for",
+                                flag.written));
+    }
+    ParsedArguments::Step& step = parsed_.chains.back().steps.back();
+    for (const Parameter& parameter : step.kernel.info().parameters) {
+      if (flag_for(parameter).empty()) continue;
+      known.push_back("--" + flag_for(parameter));
+      if (known.back() != flag.written) continue;
+      const bool is_bare = parameter.type == ParameterType::boolean && !flag.value;
+      return step.options["param"].push_back(parameter.name + "=" +
+                                             (is_bare ? "true" : value_of(flag)));
+    }
+    const auto nearest = nearest_name(flag.written, known);
+    refuse_arguments(fmt::format("unknown option {}; {}", flag.written,
+                                 nearest
+                                     ? fmt::format("did you mean {}?", *nearest)
+                                     : "see --help, and --kernel K --help for a kernel's options"));
+  }
+
+  std::span<const std::string> rest_;
+  ParsedArguments parsed_;
+  std::vector<std::pair<const Option*, std::string>> between_chains_;
+};
+
+}  // namespace
+
+ParsedArguments parse_arguments(const std::vector<std::string>& arguments) {
+  return ArgumentParser(arguments).run();
+}
+
+}  // namespace rasterproc::cli

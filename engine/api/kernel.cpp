@@ -1,0 +1,62 @@
+#include "rasterproc/kernel.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "kernel/expression/calc.hpp"
+#include "kernel/kernel_file.hpp"
+#include "kernel/source/embedded.hpp"
+
+namespace rasterproc {
+
+Kernel::Kernel(KernelFile file) : file_(std::make_shared<const KernelFile>(std::move(file))) {}
+
+Kernel Kernel::find(const std::string& name, const std::string& entry) {
+  const bool has_folder = name.find('/') != std::string::npos;
+  const bool has_extension = name.ends_with(".cl");
+  std::error_code unknown;
+  const bool exists = std::filesystem::exists(name, unknown);
+  if ((has_folder || has_extension) && exists) return from_file(name, entry);
+
+  const std::string stem = name.substr(0, name.size() - (has_extension ? 3 : 0));
+  const auto built_in = std::ranges::find(built_in_kernels(), stem, &EmbeddedFile::name);
+  if (built_in != built_in_kernels().end())
+    return from_source(std::string(built_in->text), stem, entry);
+
+  if (has_folder) fail(ErrorKind::usage, "there is no kernel file {}", name);
+  if (const std::string file = exists ? "./" + name : name + ".cl";
+      std::filesystem::is_regular_file(file, unknown)) {
+    fail(ErrorKind::usage, "there is no built-in kernel '{}'; for the file, write {}", name, file);
+  }
+  fail(ErrorKind::usage, "there is no {}built-in kernel '{}'; {}", has_extension ? "file or " : "",
+       name, suggestion(stem, names_of(built_in_kernels())));
+}
+
+Kernel Kernel::from_file(const std::filesystem::path& path, const std::string& entry) {
+  return Kernel(
+      parse_kernel_file(read_kernel_text(path), path.string(), path.parent_path(), entry));
+}
+
+Kernel Kernel::from_source(const std::string& source, const std::string& name,
+                           const std::string& entry) {
+  return Kernel(parse_kernel_file(source, name, std::nullopt, entry));
+}
+
+Kernel Kernel::from_expression(const std::string& expression) {
+  KernelFile file = parse_kernel_file(calc_source(expression), "--calc", std::nullopt, {});
+  file.info.about = expression;
+  return Kernel(std::move(file));
+}
+
+std::vector<Kernel> Kernel::built_ins() {
+  std::vector<Kernel> kernels;
+  for (const EmbeddedFile& file : built_in_kernels()) {
+    kernels.push_back(from_source(std::string(file.text), std::string(file.name)));
+  }
+  return kernels;
+}
+
+const KernelInfo& Kernel::info() const& { return file_->info; }
+
+}  // namespace rasterproc

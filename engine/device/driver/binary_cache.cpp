@@ -1,0 +1,69 @@
+#include "device/driver/binary_cache.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+// A file holds a hash of the rest, the key's length, the key, and the binary. The hash is there
+// because a driver may crash on a binary that was cut short.
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t hash_length = 16;
+
+std::string hash_of(std::string_view text) {
+  return fmt::format("{:0{}x}", std::hash<std::string_view>()(text), hash_length);
+}
+
+std::string prefix_for(const std::string& key) { return fmt::format(" {}\n{}", key.size(), key); }
+
+}  // namespace
+
+fs::path BinaryCache::file_for(const std::string& key) const {
+  return folder_ / (hash_of(key) + ".program");
+}
+
+std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) const {
+  std::ostringstream stream;
+  stream << std::ifstream(file_for(key), std::ios::binary).rdbuf();
+  const std::string contents = std::move(stream).str();
+  std::string_view rest = std::string_view(contents).substr(std::min(hash_length, contents.size()));
+  const std::string prefix = prefix_for(key);
+  if (!contents.starts_with(hash_of(rest)) || !rest.starts_with(prefix)) return std::nullopt;
+
+  std::error_code ignored;
+  fs::last_write_time(file_for(key), fs::file_time_type::clock::now(), ignored);
+  rest.remove_prefix(prefix.size());
+  return Binary(rest.begin(), rest.end());
+}
+
+void BinaryCache::store(const std::string& key, const Binary& binary) const {
+  std::error_code ignored;
+  // What is in the folder gets run, so it is for its owner alone.
+  if (fs::create_directories(folder_, ignored))
+    fs::permissions(folder_, fs::perms::owner_all, ignored);
+
+  const std::string rest = prefix_for(key) + std::string(binary.begin(), binary.end());
+  const fs::path unfinished = folder_ / fmt::format("{:x}.partial", std::random_device()());
+  std::ofstream(unfinished, std::ios::binary) << hash_of(rest) << rest;
+  fs::rename(unfinished, file_for(key), ignored);
+  remove_least_recently_used();
+}
+
+void BinaryCache::remove_least_recently_used() const {
+  std::error_code ignored;
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+    files.emplace_back(entry.last_write_time(ignored), entry.path());
+  }
+  std::ranges::sort(files, std::greater());
+  for (std::size_t i = most_files; i < files.size(); ++i) fs::remove(files[i].second, ignored);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,71 @@
+#include "device/driver/context.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// OpenCL promises only four-channel formats.
+bool has_float_images(const cl::Context& context) {
+  return std::ranges::all_of(std::array{CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}, [&](int access) {
+    std::vector<cl::ImageFormat> formats;
+    context.getSupportedImageFormats(static_cast<cl_mem_flags>(access), CL_MEM_OBJECT_IMAGE2D,
+                                     &formats);
+    return std::ranges::any_of(formats, [](const cl::ImageFormat& format) {
+      return format.image_channel_order == CL_R && format.image_channel_data_type == CL_FLOAT;
+    });
+  });
+}
+
+}  // namespace
+
+Context::Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder)
+    : device_(std::move(device)),
+      quirks_(quirks_of(limits().info)),
+      context_(device_.handle, nullptr, DriverMessages::receive, &messages_) {
+  Size& largest_image = device_.limits.info.largest_image;
+  if (largest_image.area() > 0 && !has_float_images(context_)) largest_image = {};
+  if (cache_folder && !quirks_.caches_programs) binaries_.emplace(*cache_folder / "rasterproc");
+}
+
+cl::Kernel Context::kernel_for(const Program& program) {
+  const std::string options = fmt::format("{} {}", quirks_.language, program.options);
+  return {programs_.get(program.source, options, [&] { return build(program.source, options); }),
+          program.entry.c_str()};
+}
+
+cl::Program Context::build(const std::string& source, const std::string& options) const {
+  if (!binaries_) return compile(source, options);
+  const DeviceInfo& info = limits().info;
+  const std::string key = join({info.platform, info.name, info.driver, options, source}, "\n");
+  if (const auto binary = binaries_->load(key)) {
+    try {
+      cl::Program program(context_, {device()}, {*binary});
+      program.build(device(), options.c_str());
+      return program;
+    } catch (const cl::Error&) {
+      // The driver has changed without saying so. Compiling replaces the binary.
+    }
+  }
+  cl::Program program = compile(source, options);
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  if (!binaries.empty() && !binaries[0].empty()) binaries_->store(key, binaries[0]);
+  return program;
+}
+
+cl::Program Context::compile(const std::string& source, const std::string& options) const {
+  cl::Program program(context_, source);
+  try {
+    program.build(device(), options.c_str());
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
+    fail(ErrorKind::kernel, "{}", trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device())));
+  }
+  return program;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "device/driver/binary_cache.hpp"
+#include "device/driver/discovery.hpp"
+#include "device/driver/driver_messages.hpp"
+#include "device/driver/program_cache.hpp"
+#include "device/driver/quirks.hpp"
+#include "schedule/schedule.hpp"
+
+namespace rasterproc {
+
+/// An OpenCL context on one device, and the programs that have been built in it.
+class Context {
+ public:
+  /// Compiled programs are kept in `cache_folder`, unless the driver keeps them itself.
+  Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder);
+
+  [[nodiscard]] const cl::Context& handle() const { return context_; }
+  [[nodiscard]] const cl::Device& device() const { return device_.handle; }
+  [[nodiscard]] const DeviceLimits& limits() const { return device_.limits; }
+  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+
+  /// A kernel of the caller's own, from a program that is built once. If the program does not
+  /// compile, throws a kernel error whose message is the compiler's log.
+  cl::Kernel kernel_for(const Program& program);
+
+  [[nodiscard]] ErrorTranslator error_translator() { return {messages_, limits().info.name}; }
+
+ private:
+  [[nodiscard]] cl::Program build(const std::string& source, const std::string& options) const;
+  [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
+
+  FoundDevice device_;
+  Quirks quirks_;
+  DriverMessages messages_;
+  cl::Context context_;
+  std::optional<BinaryCache> binaries_;
+  ProgramCache programs_;
+};
+
+}  // namespace rasterproc

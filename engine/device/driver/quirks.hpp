@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "rasterproc/device.hpp"
+
+namespace rasterproc {
+
+/// What a driver does that OpenCL has no query for.
+struct Quirks {
+  bool caches_programs = false;
+  /// Whether CL_KERNEL_PRIVATE_MEM_SIZE is the truth.
+  bool reports_private_memory = false;
+  /// Whether its compiler vectorises a loop over cells more surely than it does work-items.
+  bool prefers_loops = false;
+  /// Whether launches from different queues, even of different contexts, must not overlap.
+  bool serialises_launches = false;
+  std::string language = "-cl-std=CL1.2";
+};
+
+Quirks quirks_of(const DeviceInfo& device);
+
+}  // namespace rasterproc

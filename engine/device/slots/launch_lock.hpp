@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "device/driver/opencl.hpp"
+
+namespace rasterproc {
+
+/// Keeps the launches of one in-order queue from overlapping those of any other in the process.
+class LaunchLock {
+ public:
+  /// If it is not `needed`, it never waits.
+  explicit LaunchLock(bool needed) : needed_(needed) {}
+  /// The queue must be idle by now.
+  ~LaunchLock();
+  LaunchLock(const LaunchLock&) = delete;
+  LaunchLock& operator=(const LaunchLock&) = delete;
+
+  /// Waits until no other queue has a launch under way, then calls `enqueue` for this one's next.
+  cl::Event take(const std::function<cl::Event()>& enqueue);
+
+ private:
+  bool needed_;
+  cl::Event last_launch_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,172 @@
+#include "device/slots/launcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/rect.hpp"
+
+namespace rasterproc {
+namespace {
+
+cl::NDRange range(std::int64_t x, std::int64_t y) {
+  return {static_cast<std::size_t>(x), static_cast<std::size_t>(y)};
+}
+
+void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double value) {
+  with_type(type, [&]<typename T>(T) { kernel.setArg(position, static_cast<T>(value)); });
+}
+
+}  // namespace
+
+Launcher::Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule,
+                   const Workload& work, const Frame& frame, Allocator& allocator)
+    : queue_(std::move(queue)),
+      launch_lock_(context.quirks().serialises_launches),
+      schedule_(schedule),
+      work_(work),
+      frame_(frame),
+      workspace_(schedule, frame.size, allocator, queue_) {
+  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
+    kernels_.push_back(context.kernel_for(schedule.passes[pass].program));
+    pacers_.emplace_back(context.limits().info, work.passes[pass]);
+    if (const auto& setup = schedule.passes[pass].setup) setups_[pass] = context.kernel_for(*setup);
+  }
+}
+
+void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
+  const auto work_in = [&slot](const Rect& area) {
+    const std::int64_t present = slot.work.count(area);
+    return LaunchPacer::Work{present, area.area() - present};
+  };
+  slot.launches.clear();
+  for (std::size_t pass = 0; pass < kernels_.size(); ++pass) {
+    const Pass& about = schedule_.passes[pass];
+    if (setups_.contains(pass) && !tables_filled_.contains(pass)) set_up(slot, pass);
+    if (about.program.uses_global_id) clear_outputs(slot, about);
+
+    std::vector remaining{launch_area(work_.passes[pass], frame_.origin, slot.tile.size())};
+    while (!remaining.empty()) {
+      catch_up();
+      check_stop();
+      const Rect area = pacers_[pass].next(remaining, work_in);
+      enqueue(slot, pass, area);
+      under_way_.push_back({slot.launches.back(), pass, work_in(area)});
+    }
+  }
+}
+
+void Launcher::set_up(Slot& slot, std::size_t pass) {
+  const Pass& about = schedule_.passes[pass];
+  const bool per_row = std::ranges::any_of(
+      about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
+  const Rect rows =
+      per_row ? launch_area(work_.passes[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
+  // An entry that the setup leaves out is 0, and not another row's.
+  for (const std::size_t number : about.tables) {
+    const cl::Buffer& table = workspace_.table(number);
+    if (schedule_.tables[number].contents.empty())
+      queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
+  }
+  cl::Kernel& kernel = setups_.at(pass);
+  set_arguments(kernel, *about.setup, about, slot, rows);
+  submit(slot, kernel, range(rows.y, 0), range(rows.height, 1), range(1, 1));
+  if (!per_row) tables_filled_.insert(pass);
+}
+
+/// A plain kernel may return without writing. Its cell is then missing, not another tile's.
+void Launcher::clear_outputs(const Slot& slot, const Pass& pass) {
+  const cl_float4 missing{{NAN, NAN, NAN, NAN}};
+  const std::array<std::size_t, 3> corner{};
+  const std::array<std::size_t, 3> size{static_cast<std::size_t>(frame_.size.width),
+                                        static_cast<std::size_t>(frame_.size.height), 1};
+  for (const std::size_t plane : pass.writes) {
+    queue_.enqueueFillImage(cl::Image2D(workspace_.plane(plane, *slot.planes)(), true), missing,
+                            corner, size);
+  }
+}
+
+/// Learns from the launches that have ended. Waits for more of them while those that remain would
+/// take so long that a request to stop would not be heeded soon.
+void Launcher::catch_up() {
+  for (; !under_way_.empty(); under_way_.pop_front()) {
+    double seconds = 0;
+    for (const Launch& launch : under_way_)
+      seconds += pacers_[launch.pass].predicted_seconds(launch.work);
+    const Launch& oldest = under_way_.front();
+    LaunchPacer& pacer = pacers_[oldest.pass];
+    const bool has_ended = oldest.done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+    if (!has_ended && seconds <= 1.5 * pacer.target_seconds()) return;
+    const auto [start_ns, end_ns] = wait_for(oldest.done, "the kernel");
+    pacer.record(oldest.work, static_cast<double>(end_ns - start_ns) * 1e-9);
+  }
+}
+
+void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
+  const Program& program = schedule_.passes[pass].program;
+  const Size group = work_.passes[pass].occupancy.work_group;
+  set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
+  submit(slot, kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
+         range(program.row_step > 0 ? 1 : area.width, area.height),
+         range(group.width, group.height));
+}
+
+void Launcher::submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
+                      const cl::NDRange& items, const cl::NDRange& group) {
+  slot.launches.push_back(launch_lock_.take([&] {
+    cl::Event done;
+    queue_.enqueueNDRangeKernel(kernel, offset, items, group, &slot.uploads, &done);
+    return done;
+  }));
+  queue_.flush();
+}
+
+void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass,
+                             const Slot& slot, const Rect& area) const {
+  cl_uint position = 0;
+  for (const Argument& argument : program.arguments) {
+    switch (argument.kind) {
+      case Argument::Kind::read_plane:
+        kernel.setArg(position, workspace_.plane(pass.reads[argument.index], *slot.planes));
+        break;
+      case Argument::Kind::write_plane:
+        kernel.setArg(position, workspace_.plane(pass.writes[argument.index], *slot.planes));
+        break;
+      case Argument::Kind::table:
+        kernel.setArg(position, workspace_.table(pass.tables[argument.index]));
+        break;
+      case Argument::Kind::cell_sizes:
+        kernel.setArg(position, slot.cell_sizes.buffer());
+        break;
+      case Argument::Kind::reach_record:
+        kernel.setArg(position, slot.reach.value().buffer());
+        break;
+      case Argument::Kind::placement:
+        kernel.setArg(position, placement(pass, slot, area));
+        break;
+      case Argument::Kind::frame_width:
+        set_number(kernel, position, argument.type, static_cast<double>(frame_.size.width));
+        break;
+      case Argument::Kind::frame_height:
+        set_number(kernel, position, argument.type, static_cast<double>(frame_.size.height));
+        break;
+      case Argument::Kind::number:
+        set_number(kernel, position, argument.type, argument.value);
+        break;
+    }
+    ++position;
+  }
+}
+
+cl_int8 Launcher::placement(const Pass& pass, const Slot& slot, const Rect& area) const {
+  const Rect in_raster = moved(area, slot.tile.x - frame_.origin.x, slot.tile.y - frame_.origin.y);
+  const Size wanted = intersection(in_raster, grown(slot.tile, pass.margin)).size();
+  const Size raster = schedule_.raster;
+  const std::array numbers{area.x,       area.y,        in_raster.x,  in_raster.y,
+                           wanted.width, wanted.height, raster.width, raster.height};
+  cl_int8 packed{};
+  std::ranges::transform(numbers, std::begin(packed.s),
+                         [](std::int64_t number) { return static_cast<cl_int>(number); });
+  return packed;
+}
+
+}  // namespace rasterproc

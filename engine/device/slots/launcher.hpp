@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "device/driver/context.hpp"
+#include "device/slots/launch_lock.hpp"
+#include "device/slots/launch_pacer.hpp"
+#include "device/slots/slot.hpp"
+#include "device/slots/workspace.hpp"
+
+namespace rasterproc {
+
+/// Runs the passes of a schedule over slots, in launches that are short, and only a few at a time.
+class Launcher {
+ public:
+  /// The schedule and the workload must outlive it.
+  Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule, const Workload& work,
+           const Frame& frame, Allocator& allocator);
+
+  /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
+  void launch(Slot& slot, const std::function<void()>& check_stop);
+
+  /// Has the setups run again, since a table may depend on the raster.
+  void forget_tables() { tables_filled_.clear(); }
+
+ private:
+  struct Launch {
+    cl::Event done;
+    std::size_t pass;
+    LaunchPacer::Work work;
+  };
+
+  void set_up(Slot& slot, std::size_t pass);
+  void clear_outputs(const Slot& slot, const Pass& pass);
+  void catch_up();
+  void enqueue(Slot& slot, std::size_t pass, const Rect& area);
+  void submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
+              const cl::NDRange& items, const cl::NDRange& group);
+  void set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass, const Slot& slot,
+                     const Rect& area) const;
+  [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
+
+  cl::CommandQueue queue_;
+  LaunchLock launch_lock_;
+  const Schedule& schedule_;
+  const Workload& work_;
+  Frame frame_;
+  Workspace workspace_;
+  std::vector<cl::Kernel> kernels_;
+  std::map<std::size_t, cl::Kernel> setups_;  ///< By pass.
+  std::set<std::size_t> tables_filled_;       ///< Likewise, and for every tile.
+  std::vector<LaunchPacer> pacers_;
+  std::deque<Launch> under_way_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,141 @@
+#include "device/slots/slot_ring.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/fail.hpp"
+
+namespace rasterproc {
+namespace {
+
+cl::CommandQueue new_queue(const Context& context) {
+  return {context.handle(), context.device(), CL_QUEUE_PROFILING_ENABLE};
+}
+
+void check_reach(const Schedule::Checked& kernel, Halo beyond) {
+  if (beyond == Halo{}) return;
+  const Halo halo = kernel.halo;
+  fail(ErrorKind::kernel, "{} reads past its halo of {}, {}: it needs at least {}, {}; raise {}{}",
+       kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y),
+       kernel.has_header ? "the header's 'halo'" : "--halo",
+       kernel.has_passes ? ", and if it is a pass that reads so far, that pass's by as much" : "");
+}
+
+}  // namespace
+
+SlotRing::SlotRing(std::shared_ptr<Context> context, Schedule schedule, Workload work,
+                   const Budget& budget)
+    : context_(std::move(context)),
+      translating_errors_(context_->error_translator()),
+      schedule_(std::move(schedule)),
+      work_(std::move(work)),
+      budget_(budget),
+      frame_(frame_for(work_.passes, budget.layout.tile)),
+      in_place_(maps_planes(context_->limits().info, schedule_.storage)),
+      kernel_queue_(new_queue(*context_)),
+      upload_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
+      download_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
+      allocator_(context_->handle(), bill().planes + bill().staging + bill().tables),
+      launcher_(*context_, kernel_queue_, schedule_, work_, frame_, allocator_) {
+  const auto make_planes = in_place_ ? make_mapped_planes : make_staged_planes;
+  for (int i = 0; i < budget.layout.slots; ++i) {
+    slots_.push_back({make_planes(schedule_, frame_.size, allocator_, upload_queue_),
+                      {allocator_, schedule_.precision, frame_.size.height}});
+    if (!schedule_.checked.empty())
+      slots_.back().reach.emplace(allocator_, schedule_.checked.size());
+  }
+}
+
+SlotRing::~SlotRing() {
+  for (cl_command_queue queue : {upload_queue_(), kernel_queue_(), download_queue_()})
+    clFinish(queue);
+}
+
+bool SlotRing::suits(const Schedule& schedule, const Layout& layout) const {
+  const auto essence = [](const Schedule& s) {
+    return std::tie(s.inputs, s.intermediates, s.outputs, s.storage, s.precision, s.checked,
+                    s.tables, s.passes);
+  };
+  return layout.tile == budget_.layout.tile && layout.slots == budget_.layout.slots &&
+         essence(schedule) == essence(schedule_);
+}
+
+void SlotRing::begin(Size raster, DeviceUsage& usage) {
+  schedule_.raster = raster;
+  usage_ = &usage;
+  usage.peak_bytes = std::max(usage.peak_bytes,
+                              allocator_.drawn_bytes() + bill().rounding + bill().private_memory);
+  launcher_.forget_tables();
+  translating_errors_.take_message();
+}
+
+TileInputs SlotRing::begin_tile(std::size_t index, const Rect& tile) {
+  Slot& slot = slots_[index];
+  slot.tile = tile;
+  TileInputs staging;
+  for (std::size_t i = 0; i < schedule_.inputs; ++i) {
+    staging.inputs.push_back(view(slot, slot.planes->input(i)));
+  }
+  staging.cell_sizes = slot.cell_sizes.rows().first(static_cast<std::size_t>(rows_in_use(slot)));
+  return staging;
+}
+
+void SlotRing::upload(std::size_t index) {
+  Slot& slot = slots_[index];
+  slot.work.sample(view(slot, slot.planes->input(0)));
+  translating_errors_([&] {
+    slot.uploads = slot.planes->upload(upload_queue_, rows_in_use(slot));
+    slot.cell_sizes.upload(upload_queue_, slot.uploads);
+    if (slot.reach) slot.reach->clear(upload_queue_, slot.uploads);
+    upload_queue_.flush();
+  });
+}
+
+void SlotRing::launch(std::size_t index, const std::function<void()>& check_stop) {
+  translating_errors_([&] { launcher_.launch(slots_[index], check_stop); });
+}
+
+void SlotRing::download(std::size_t index) {
+  Slot& slot = slots_[index];
+  const Rect area{frame_.origin.x, frame_.origin.y, slot.tile.width, slot.tile.height};
+  translating_errors_([&] {
+    slot.downloads = slot.planes->download(download_queue_, area, {slot.launches.back()});
+    if (slot.reach) slot.reach->download(download_queue_, {slot.launches.back()}, slot.downloads);
+    download_queue_.flush();
+  });
+}
+
+std::vector<PlaneView> SlotRing::await(std::size_t index) {
+  const Slot& slot = slots_[index];
+  translating_errors_([&] {
+    finish(slot.uploads, Timeline::Activity::upload, "an upload");
+    finish(slot.launches, Timeline::Activity::kernel, "the kernel");
+    finish(slot.downloads, Timeline::Activity::download, "a download");
+  });
+  for (std::size_t i = 0; i < schedule_.checked.size(); ++i)
+    check_reach(schedule_.checked[i], slot.reach->reach(i));
+  std::vector<PlaneView> results;
+  for (std::size_t i = 0; i < schedule_.outputs; ++i) {
+    results.push_back(view(slot, slot.planes->output(i)).only(slot.tile));
+  }
+  return results;
+}
+
+std::int64_t SlotRing::rows_in_use(const Slot& slot) const {
+  return frame_for(work_.passes, slot.tile.size()).size.height;
+}
+
+PlaneView SlotRing::view(const Slot& slot, void* data) const {
+  const Rect cells{slot.tile.x - frame_.origin.x, slot.tile.y - frame_.origin.y, frame_.size.width,
+                   rows_in_use(slot)};
+  return {data, schedule_.precision, cells, frame_.size.width};
+}
+
+void SlotRing::finish(const Events& events, Timeline::Activity activity, const char* what) {
+  for (const cl::Event& event : events) {
+    const auto [start_ns, end_ns] = wait_for(event, what);
+    usage_->timeline.add(activity, start_ns, end_ns);
+  }
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "device/device.hpp"
+#include "device/driver/context.hpp"
+#include "device/slots/launcher.hpp"
+
+namespace rasterproc {
+
+/// Uploads, kernels and downloads each have a queue, so one tile's transfers can overlap another's
+/// kernel. Events keep the three steps of one tile in order.
+class SlotRing final : public Slots {
+ public:
+  SlotRing(std::shared_ptr<Context> context, Schedule schedule, Workload work,
+           const Budget& budget);
+  SlotRing(const SlotRing&) = delete;
+  SlotRing& operator=(const SlotRing&) = delete;
+  ~SlotRing() override;
+
+  [[nodiscard]] const Context& context() const { return *context_; }
+  [[nodiscard]] const Bill& bill() const { return budget_.bill; }
+  /// Whether a ring made for these would differ only in what begin() sets.
+  [[nodiscard]] bool suits(const Schedule& schedule, const Layout& layout) const;
+  /// Before each sweep. Every tile of the one before has been awaited.
+  void begin(Size raster, DeviceUsage& usage);
+
+  [[nodiscard]] std::size_t count() const override { return slots_.size(); }
+  TileInputs begin_tile(std::size_t index, const Rect& tile) override;
+  void upload(std::size_t index) override;
+  void launch(std::size_t index, const std::function<void()>& check_stop) override;
+  void download(std::size_t index) override;
+  std::vector<PlaneView> await(std::size_t index) override;
+
+ private:
+  /// Fewer than the frame's for a tile at the raster's bottom.
+  [[nodiscard]] std::int64_t rows_in_use(const Slot& slot) const;
+  [[nodiscard]] PlaneView view(const Slot& slot, void* data) const;
+  void finish(const Events& events, Timeline::Activity activity, const char* what);
+
+  std::shared_ptr<Context> context_;
+  ErrorTranslator translating_errors_;
+  Schedule schedule_;
+  Workload work_;
+  Budget budget_;
+  DeviceUsage* usage_ = nullptr;
+  Frame frame_;
+  bool in_place_;
+  cl::CommandQueue kernel_queue_;
+  cl::CommandQueue upload_queue_;
+  cl::CommandQueue download_queue_;
+  Allocator allocator_;
+  Launcher launcher_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,149 @@
+#include "io/checks/mosaic_warnings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "io/gdal/bands.hpp"
+#include "raster/ground.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Goes along a row from part to part, and then down to where the first of those ends.
+bool has_gaps(Size size, std::vector<MosaicPart> parts) {
+  std::ranges::sort(parts, {}, [](const MosaicPart& part) { return part.cells.x; });
+  for (std::int64_t y = 0; y < size.height;) {
+    Point covered{0, size.height};
+    for (const MosaicPart& part : parts) {
+      const Rect& cells = part.cells;
+      if (cells.y <= y && y < cells.bottom() && cells.x <= covered.x && covered.x < cells.right())
+        covered = {cells.right(), std::min(covered.y, cells.bottom())};
+    }
+    if (covered.x < size.width) return true;
+    y = covered.y;
+  }
+  return false;
+}
+
+/// A part, open for a look at its band.
+struct OpenPart {
+  explicit OpenPart(const MosaicPart& part)
+      : dataset(GDALOpenEx(part.name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr)),
+        band(dataset ? GDALGetRasterBand(dataset.get(), part.band) : nullptr) {}
+
+  Dataset dataset;
+  GDALRasterBandH band;
+};
+
+/// Through a handle of its own, so that nothing of a failed read stays in the job's.
+bool has_zero_in_a_corner(const Mosaic& mosaic, int band) {
+  const OpenPart open({.name = mosaic.path(), .band = band, .taken = {}, .cells = {}});
+  if (open.band == nullptr) return false;
+  for (const std::int64_t y : {std::int64_t{0}, mosaic.size().height - 1}) {
+    for (const std::int64_t x : {std::int64_t{0}, mosaic.size().width - 1}) {
+      if (double value = 1;
+          read_layer(open.band, PixelType::float64, {x, y, 1, 1}, 1, &value) && value == 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Why some cells of the VRT, or of one under it, read as 0; and a way out.
+std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mosaic, int depth) {
+  if (GDALGetMaskFlags(band) != GMF_ALL_VALID) return std::nullopt;
+  const int number = GDALGetBandNumber(band);
+  if (mosaic.has_cutline() || (mosaic.warps() && has_zero_in_a_corner(mosaic, number))) {
+    return fmt::format(
+        "{} is warped and has no nodata value, so any cells beyond its source or cutline read as "
+        "0; make it "
+        "with gdalwarp -dstnodata",
+        mosaic.path());
+  }
+  const std::vector<MosaicPart> parts = mosaic.parts(number);
+  if (!parts.empty() && has_gaps(mosaic.size(), parts)) {
+    return fmt::format(
+        "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "
+        "gdalbuildvrt -vrtnodata",
+        mosaic.path());
+  }
+  for (const MosaicPart& part : parts) {
+    if (!part.name.ends_with(".vrt") || part.name.starts_with("/vsi") || depth == most_mosaic_depth)
+      continue;
+    const OpenPart inner(part);
+    if (inner.band == nullptr) continue;
+    if (auto gaps = unmarked_gaps(inner.band, {inner.dataset.get(), part.name}, depth + 1))
+      return gaps;
+  }
+  return std::nullopt;
+}
+
+bool hides_zeros(const Band& band) {
+  return band.has_mask ||
+         (band.nodata && std::visit([](auto value) { return value == 0; }, *band.nodata));
+}
+
+void compare_with_part(const Band& band, const Grid& grid, const MosaicPart& part,
+                       const std::string& path, const Warn& warn) {
+  const OpenPart open(part);
+  if (open.band == nullptr) return;
+  if (band.type == PixelType::uint8 && type_of_band(open.band) == PixelType::int8) {
+    warn(fmt::format(
+        "{} says that its bytes are unsigned, but those of {} are signed, so -1 reads as 255; "
+        "build it with GDAL 3.7 or later, or convert the parts with --calc A --ot Int16",
+        path, part.name));
+  }
+  const std::string unit = GDALGetRasterUnitType(open.band);
+  const double assumed = Ground(grid, std::nullopt).unit_metres();
+  const bool differs = std::abs(metres_per_unit(unit).value_or(assumed) / assumed - 1) > 1e-3;
+  if (differs && band.unit.empty() && !grid.crs.wkt.empty()) {
+    warn(fmt::format(
+        "{0} names no unit, so its heights are not taken to be in '{1}' as those of {2} are; give "
+        "it one, as with gdal_edit.py -units '{1}'",
+        path, unit, part.name));
+  }
+}
+
+/// Only a part that is newer than the VRT can have shrunk.
+void warn_of_shrunken(const std::vector<MosaicPart>& parts, const std::string& path,
+                      const Warn& warn) {
+  std::error_code unknown;
+  const auto built = std::filesystem::last_write_time(path, unknown);
+  if (unknown) return;
+  int may_open = 256;  // all may be newer, if they were copied
+  for (const MosaicPart& part : parts) {
+    if (std::filesystem::last_write_time(part.name, unknown) < built) continue;
+    if (may_open-- == 0) return;
+    const OpenPart open(part);
+    if (open.band == nullptr) continue;
+    const Size size{GDALGetRasterBandXSize(open.band), GDALGetRasterBandYSize(open.band)};
+    // A rectangle of fractions of cells is rounded.
+    if (part.taken.right() <= size.width + 1 && part.taken.bottom() <= size.height + 1) continue;
+    warn(fmt::format(
+        "{} takes {} x {} cells from {}, which has only {} x {}, so it has a gap there; build it "
+        "again",
+        path, part.taken.right(), part.taken.bottom(), part.name, size.width, size.height));
+    return;
+  }
+}
+
+}  // namespace
+
+void warn_of_mosaic(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& raster,
+                    const std::vector<int>& numbers, const Warn& warn) {
+  if (format_of(dataset) != "VRT") return;
+  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const Band& band = raster.bands[i];
+    const auto gaps = hides_zeros(band)
+                          ? std::nullopt
+                          : unmarked_gaps(GDALGetRasterBand(dataset, numbers[i]), mosaic, 0);
+    if (gaps) warn(*gaps + ", or give --src-nodata 0");
+    const std::vector<MosaicPart> parts = mosaic.parts(numbers[i]);
+    if (!parts.empty()) compare_with_part(band, raster.grid, parts[0], mosaic.path(), warn);
+    if (i == 0) warn_of_shrunken(parts, mosaic.path(), warn);
+  }
+}
+
+}  // namespace rasterproc

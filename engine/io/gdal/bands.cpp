@@ -1,0 +1,174 @@
+#include "io/gdal/bands.hpp"
+
+#include <algorithm>
+
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+[[noreturn]] void refuse_empty(GDALDatasetH dataset, const std::string& path) {
+  const std::string names = listed_subdatasets(dataset);
+  if (names.empty()) fail(ErrorKind::input, "{} has no raster bands", path);
+  fail(ErrorKind::input, "{} holds several rasters; give one of these as the input:{}", path,
+       names);
+}
+
+std::map<int, Colour> read_colours(GDALRasterBandH band) {
+  std::map<int, Colour> colours;
+  GDALColorTableH table = GDALGetRasterColorTable(band);
+  for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
+    const GDALColorEntry* entry = GDALGetColorEntry(table, value);
+    colours[value] = {static_cast<std::uint8_t>(entry->c1), static_cast<std::uint8_t>(entry->c2),
+                      static_cast<std::uint8_t>(entry->c3)};
+  }
+  return colours;
+}
+
+std::optional<double> missing_value_of(GDALRasterBandH band) {
+  const char* text = GDALGetMetadataItem(band, "missing_value", nullptr);
+  if (text == nullptr || CPLGetValueType(text) == CPL_VALUE_STRING) return std::nullopt;
+  return CPLAtof(text);
+}
+
+}  // namespace
+
+std::string listed_subdatasets(GDALDatasetH dataset) {
+  std::string names;
+  for (const std::string& item : to_strings(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    const std::size_t equals = item.find('=');
+    if (item.substr(0, equals).ends_with("_NAME")) names += "\n  " + item.substr(equals + 1);
+  }
+  return names;
+}
+
+Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path) {
+  const int count = GDALGetRasterCount(dataset);
+  if (count == 0) refuse_empty(dataset, path);
+  if (request.number < 1 || request.number > count) {
+    fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1",
+         request.number, path, counted(static_cast<std::size_t>(count), "band"));
+  }
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, request.number);
+  const std::optional<PixelType> type = type_of_band(handle);
+  if (!type) {
+    fail(ErrorKind::input,
+         "band {} of {} holds complex numbers ({}); take a real part first, as with the input "
+         "DERIVED_SUBDATASET:AMPLITUDE:{}",
+         request.number, path, GDALGetDataTypeName(GDALGetRasterDataType(handle)), path);
+  }
+  return {.type = *type,
+          .nodata = request.nodata ? request.nodata : declared_nodata(handle, *type),
+          .has_mask = mask_of(dataset, request.number) != nullptr,
+          .scale = GDALGetRasterScale(handle, nullptr),
+          .offset = GDALGetRasterOffset(handle, nullptr),
+          .unit = GDALGetRasterUnitType(handle),
+          .description = GDALGetDescription(handle),
+          .colours = read_colours(handle),
+          .other_nodata = missing_value_of(handle)};
+}
+
+std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
+                                        const std::string& path) {
+  if (GDALGetRasterCount(dataset) == 0) refuse_empty(dataset, path);
+  std::vector<BandRequest> bands;
+  for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
+    const bool is_alpha =
+        GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, number)) == GCI_AlphaBand;
+    if (!is_alpha || number == 1) bands.push_back({number, request.nodata});
+  }
+  return bands;
+}
+
+GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
+  const int flags = GDALGetMaskFlags(handle);
+  if (flags != GMF_ALL_VALID && flags != GMF_NODATA) return GDALGetMaskBand(handle);
+  // GDAL overlooks alpha when there is a nodata value too, or when the bands are not 2 or 4.
+  for (int other = GDALGetRasterCount(dataset); other > 0; --other) {
+    GDALRasterBandH alpha = GDALGetRasterBand(dataset, other);
+    if (GDALGetRasterColorInterpretation(alpha) == GCI_AlphaBand)
+      return other != band ? alpha : nullptr;
+  }
+  return nullptr;
+}
+
+std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type) {
+  int declared = 0;
+  NoData value;
+  if (type == PixelType::int64) {
+    value = GDALGetRasterNoDataValueAsInt64(band, &declared);
+  } else if (type == PixelType::uint64) {
+    value = GDALGetRasterNoDataValueAsUInt64(band, &declared);
+  } else {
+    value = GDALGetRasterNoDataValue(band, &declared);
+  }
+  return declared != 0 ? std::optional(value) : std::nullopt;
+}
+
+Size block_of(GDALRasterBandH band) {
+  int width = 0;
+  int height = 0;
+  GDALGetBlockSize(band, &width, &height);
+  return {width, height};
+}
+
+bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::int64_t pitch_cells,
+                void* layer) {
+  const auto width = static_cast<int>(cells.width);
+  const auto height = static_cast<int>(cells.height);
+  const auto cell_bytes = static_cast<GSpacing>(size_of(type));
+  return GDALRasterIOEx(band, GF_Read, static_cast<int>(cells.x), static_cast<int>(cells.y), width,
+                        height, layer, width, height, gdal_type(type), cell_bytes,
+                        cell_bytes * pitch_cells, nullptr) == CE_None;
+}
+
+bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into) {
+  GDALRasterBandH mask = mask_of(dataset, band);
+  if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0)
+    return read_layer(mask, PixelType::uint8, cells, into.row_bytes, into.data);
+  // As a byte, an alpha of 0.4 would be 0.
+  std::vector<float> alpha(static_cast<std::size_t>(cells.area()));
+  if (!read_layer(mask, PixelType::float32, cells, cells.width, alpha.data())) return false;
+  for (std::int64_t y = 0; y < cells.height; ++y) {
+    const auto row = alpha.begin() + y * cells.width;
+    std::transform(row, row + cells.width, static_cast<std::uint8_t*>(into.address(0, y)),
+                   [](float value) { return value > 0; });
+  }
+  return true;
+}
+
+void write_band(GDALRasterBandH handle, const Band& band) {
+  GDALSetDescription(handle, band.description.c_str());
+  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+  if (!band.colours.empty()) write_colours(handle, band.colours);
+  write_nodata(handle, band);
+}
+
+void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
+  GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
+  for (const auto& [value, colour] : colours) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
+    GDALSetColorEntry(table, value, &entry);
+  }
+  GDALSetRasterColorTable(band, table);
+  GDALDestroyColorTable(table);
+}
+
+void write_nodata(GDALRasterBandH handle, const Band& band) {
+  if (!band.nodata) return;
+  std::visit(
+      [&](auto value) {
+        if (band.type == PixelType::int64) {
+          GDALSetRasterNoDataValueAsInt64(handle, static_cast<std::int64_t>(value));
+        } else if (band.type == PixelType::uint64) {
+          GDALSetRasterNoDataValueAsUInt64(handle, static_cast<std::uint64_t>(value));
+        } else {
+          GDALSetRasterNoDataValue(handle, static_cast<double>(value));
+        }
+      },
+      *band.nodata);
+}
+
+}  // namespace rasterproc

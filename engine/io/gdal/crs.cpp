@@ -1,0 +1,119 @@
+#include "io/gdal/crs.hpp"
+
+#include <ogr_spatialref.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+
+#include "core/text.hpp"
+#include "io/gdal/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// As a PROJ string, without the way to another datum.
+std::string projection_of(const OGRSpatialReference& system) {
+  char* text = nullptr;
+  system.exportToProj4(&text);
+  std::vector<std::string> words =
+      to_strings(CPLStringList(CSLTokenizeString(text != nullptr ? text : "")).List());
+  CPLFree(text);
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("+towgs84"); });
+  return join(words, " ");
+}
+
+std::string datum_of(const OGRSpatialReference& system) {
+  const char* name = system.GetAttrValue("DATUM");
+  return name != nullptr ? name : "";
+}
+
+/// Each format has its own words for a datum of which only the ellipsoid is known.
+bool has_nameless_datum(const OGRSpatialReference& system) {
+  const std::string name = replaced(lower_case(datum_of(system)), "_", " ");
+  return std::ranges::any_of(
+      std::array{"unknown", "unnamed", "not specified"},
+      [&](const char* words) { return name.find(words) != std::string::npos; });
+}
+
+}  // namespace
+
+Crs read_crs(const OGRSpatialReference* system) {
+  if (system == nullptr || system->IsEmpty()) return {};
+  Crs crs;
+  char* wkt = nullptr;
+  constexpr std::array<const char*, 2> options{"FORMAT=WKT2_2019", nullptr};
+  if (system->exportToWkt(&wkt, options.data()) == OGRERR_NONE) crs.wkt = wkt;
+  CPLFree(wkt);
+  if (const char* name = system->GetName()) crs.name = name;
+  crs.epoch = system->GetCoordinateEpoch();
+  if (system->IsGeographic() != 0) {
+    crs.ellipsoid = {system->GetSemiMajor(), 1 - system->GetSemiMinor() / system->GetSemiMajor()};
+    crs.unit = system->GetAngularUnits();
+  } else {
+    crs.unit = system->GetLinearUnits();
+  }
+  if (system->IsVertical() != 0) crs.vertical_unit_metres = system->GetTargetLinearUnits("VERT_CS");
+  return crs;
+}
+
+OGRSpatialReference to_gdal(const Crs& crs) {
+  OGRSpatialReference system;
+  if (!crs.wkt.empty()) system.importFromWkt(crs.wkt.c_str());
+  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  system.SetCoordinateEpoch(crs.epoch);
+  return system;
+}
+
+Crs parse_crs(const std::string& text) {
+  if (text.empty()) return {};
+  // Parsing takes longer than all the rest of a small job.
+  static std::mutex mutex;
+  static std::map<std::string, Crs> known;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = known.find(text); found != known.end()) return found->second;
+
+  const GdalMessages messages;
+  OGRSpatialReference system;
+  if (system.SetFromUserInput(text.c_str(),
+                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) !=
+      OGRERR_NONE) {
+    fail(ErrorKind::usage, "'{}' is not a CRS: give WKT, a PROJ string or a code such as EPSG:4326",
+         text);
+  }
+  constexpr std::size_t most_known = 32;
+  if (known.size() == most_known) known.clear();
+  return known[text] = read_crs(&system);
+}
+
+bool is_same_crs(const Crs& a, const Crs& b) {
+  if (a.wkt == b.wkt) return true;
+  const GdalMessages ignored;
+  OGRSpatialReference first = to_gdal(a);
+  OGRSpatialReference second = to_gdal(b);
+  for (OGRSpatialReference* system : {&first, &second}) {
+    system->StripVertical();
+    if (system->GetAxesCount() == 3) system->DemoteTo2D(nullptr);
+  }
+  constexpr std::array<const char*, 2> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
+  if (first.IsSame(&second, options.data()) != 0) return true;
+  // A .prj file, for one, does not say that the northing comes first, which is nothing to a raster.
+  const std::string projection = projection_of(first);
+  return !projection.empty() && projection == projection_of(second) &&
+         (first.IsSameGeogCS(&second) != 0 || has_nameless_datum(first) ||
+          has_nameless_datum(second));
+}
+
+std::string contrast(const Crs& a, const Crs& b) {
+  if (a.name != b.name) return fmt::format("'{}' and '{}'", a.name, b.name);
+  const GdalMessages ignored;
+  const auto definition = [](const Crs& crs) {
+    const OGRSpatialReference system = to_gdal(crs);
+    const std::string projection = projection_of(system);
+    return projection.empty() ? crs.wkt : fmt::format("{} on {}", projection, datum_of(system));
+  };
+  return fmt::format("'{}' and '{}'", definition(a), definition(b));
+}
+
+}  // namespace rasterproc

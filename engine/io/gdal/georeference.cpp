@@ -1,0 +1,130 @@
+#include "io/gdal/georeference.hpp"
+
+#include <ogr_spatialref.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "raster/ground.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// "VARIABLE#units=UNIT", as GDAL reports it of a netCDF file and copies it to other formats.
+struct UnitItem {
+  explicit UnitItem(std::string text) : item(std::move(text)) {
+    const std::size_t mark = item.find("#units=");
+    if (mark == std::string::npos) return;
+    variable = lower_case(item.substr(0, mark));
+    unit = replaced(
+        replaced(lower_case(item.substr(item.find('=', mark) + 1)), "degrees", "degree"), "_", "");
+  }
+
+  std::string item;
+  std::string variable;
+  std::string unit;
+};
+
+std::optional<double> metres_in(const std::string& unit) {
+  return unit == "km" || unit.starts_with("kilomet") ? 1000 : metres_per_unit(unit);
+}
+
+/// The CF conventions ask for no CRS where the axes' units say what the coordinates are.
+void read_axis_units(GDALDatasetH dataset, Grid& grid) {
+  // But GDAL itself writes any axes without a CRS as degrees.
+  if (GDALGetMetadataItem(dataset, "NC_GLOBAL#GDAL", nullptr) != nullptr) return;
+  const std::vector<std::string> texts = to_strings(GDALGetMetadata(dataset, nullptr));
+  const std::vector<UnitItem> items(texts.begin(), texts.end());
+  const auto length_axis = [&](const std::string& letter) {
+    return std::ranges::find_if(items, [&](const UnitItem& each) {
+      return (each.variable == letter || each.variable == letter + "c") && metres_in(each.unit);
+    });
+  };
+  const auto degree_axis = [&](const std::string& direction) {
+    return std::ranges::find_if(
+        items, [&](const UnitItem& each) { return each.unit.starts_with("degree" + direction); });
+  };
+  if (const auto x = length_axis("x"), y = length_axis("y");
+      x != items.end() && y != items.end() && x->unit == y->unit && grid.transform) {
+    grid.axis_units = {x->item, y->item};
+    grid.crs.unit = metres_in(x->unit).value_or(1);
+    grid.crs.vertical_unit_metres = std::min(grid.crs.unit, 1.0);  // no heights are in kilometres
+  } else if (const auto east = degree_axis("e"), north = degree_axis("n");
+             east != items.end() && north != items.end()) {
+    // GDAL finds no geotransform for axes whose steps are uneven.
+    grid.has_geolocation = grid.has_geolocation || !grid.transform;
+    if (grid.has_geolocation || !fits_the_globe(grid)) return;
+    grid.axis_units = {east->item, north->item};
+    grid.crs.ellipsoid = {SRS_WGS84_SEMIMAJOR, 1 / SRS_WGS84_INVFLATTENING};
+    grid.crs.unit = std::numbers::pi / 180;
+  }
+}
+
+std::optional<GeoTransform> read_transform(GDALDatasetH dataset) {
+  GeoTransform t{};
+  if (GDALGetGeoTransform(dataset, t.data()) != CE_None) return std::nullopt;
+  // Some drivers report success, and this, when they have none.
+  if (t == GeoTransform{0, 1, 0, 0, 0, 1}) return std::nullopt;
+  if (!gives_area(t)) {
+    CPLError(CE_Warning, CPLE_AppDefined,
+             "the geotransform gives cells no area, so it is ignored and cells count as 1 x 1");
+    return std::nullopt;
+  }
+  return t;
+}
+
+}  // namespace
+
+Grid read_grid(GDALDatasetH dataset) {
+  Grid grid{{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)}};
+  grid.transform = read_transform(dataset);
+  if (!grid.transform) {
+    const GDAL_GCP* points = GDALGetGCPs(dataset);
+    for (int i = 0; i < GDALGetGCPCount(dataset); ++i) {
+      const GDAL_GCP& point = points[i];
+      grid.control_points.push_back({point.pszId != nullptr ? point.pszId : "", point.dfGCPPixel,
+                                     point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
+    }
+  }
+  grid.crs = read_crs(OGRSpatialReference::FromHandle(
+      grid.control_points.empty() ? GDALGetSpatialRef(dataset) : GDALGetGCPSpatialRef(dataset)));
+  grid.rpc = to_strings(GDALGetMetadata(dataset, "RPC"));
+  grid.has_geolocation = CSLCount(GDALGetMetadata(dataset, "GEOLOCATION")) > 0;
+  if (grid.crs.wkt.empty()) read_axis_units(dataset, grid);
+  const char* meaning = GDALGetMetadataItem(dataset, GDALMD_AREA_OR_POINT, nullptr);
+  grid.cells_are_points = meaning != nullptr && lower_case(meaning) == "point";
+  return grid;
+}
+
+void write_grid(GDALDatasetH dataset, const Grid& grid) {
+  if (grid.cells_are_points) {
+    GDALSetMetadataItem(dataset, GDALMD_AREA_OR_POINT, GDALMD_AOP_POINT, nullptr);
+  }
+  for (const std::string& item : grid.axis_units) {
+    const std::size_t equals = item.find('=');
+    GDALSetMetadataItem(dataset, item.substr(0, equals).c_str(), item.substr(equals + 1).c_str(),
+                        nullptr);
+  }
+  if (!grid.rpc.empty()) GDALSetMetadata(dataset, option_list(grid.rpc, "RPC").List(), "RPC");
+  if (std::optional<GeoTransform> transform = grid.transform) {
+    GDALSetGeoTransform(dataset, transform->data());
+  }
+
+  OGRSpatialReference system = to_gdal(grid.crs);
+  OGRSpatialReferenceH crs = system.IsEmpty() ? nullptr : OGRSpatialReference::ToHandle(&system);
+  if (grid.control_points.empty()) {
+    if (crs != nullptr) GDALSetSpatialRef(dataset, crs);
+    return;
+  }
+  std::vector<ControlPoint> owned = grid.control_points;  // GDAL's struct has no const
+  std::string no_info;
+  std::vector<GDAL_GCP> points;
+  points.reserve(owned.size());
+  for (ControlPoint& p : owned) {
+    points.push_back({p.id.data(), no_info.data(), p.column, p.row, p.x, p.y, p.z});
+  }
+  GDALSetGCPs2(dataset, static_cast<int>(points.size()), points.data(), crs);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,100 @@
+#include "io/gdal/mosaic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+namespace rasterproc {
+namespace {
+
+/// Null unless it is a VRT.
+CPLXMLTreeCloser xml_of(GDALDatasetH dataset) {
+  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  const CSLConstList xml =
+      format_of(dataset) == "VRT" ? GDALGetMetadata(dataset, "xml:VRT") : nullptr;
+  return CPLXMLTreeCloser(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);
+}
+
+void add_sources(const CPLXMLNode* node, const std::filesystem::path& folder,
+                 std::set<NamedSource>& sources) {
+  for (; node != nullptr; node = node->psNext) {
+    const std::string_view tag = node->pszValue;
+    if (tag == "SourceFilename" || tag == "SourceDataset") {
+      const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+      sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
+    } else {
+      add_sources(node->psChild, folder, sources);
+    }
+  }
+}
+
+std::int64_t number_in(const CPLXMLNode* node, const char* name) {
+  return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
+}
+
+std::string file_in(const CPLXMLNode* node, const std::filesystem::path& vrt) {
+  const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
+  return (is_relative ? vrt.parent_path() : "") / CPLGetXMLValue(node, "SourceFilename", "");
+}
+
+Rect rect_in(const CPLXMLNode* node) {
+  return {number_in(node, "xOff"), number_in(node, "yOff"), number_in(node, "xSize"),
+          number_in(node, "ySize")};
+}
+
+}  // namespace
+
+Mosaic::Mosaic(GDALDatasetH dataset, std::string path)
+    : path_(std::move(path)),
+      size_{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)},
+      tree_(xml_of(dataset)) {
+  for (const CPLXMLNode* node = CPLGetXMLNode(tree_.get(), "=VRTDataset.VRTRasterBand");
+       node != nullptr; node = node->psNext) {
+    if (std::string_view(node->pszValue) == "VRTRasterBand") bands_.push_back(node);
+  }
+}
+
+std::vector<MosaicPart> Mosaic::parts(int band) const {
+  if (band > std::ssize(bands_)) return {};
+  std::vector<MosaicPart> parts;
+  for (const CPLXMLNode* node = bands_[static_cast<std::size_t>(band - 1)]->psChild;
+       node != nullptr; node = node->psNext) {
+    const CPLXMLNode* cells = CPLGetXMLNode(node, "DstRect");
+    if (cells == nullptr) continue;
+    parts.push_back({file_in(node, path_),
+                     std::max(1, static_cast<int>(number_in(node, "SourceBand"))),
+                     rect_in(CPLGetXMLNode(node, "SrcRect")), rect_in(cells)});
+  }
+  return parts;
+}
+
+std::set<NamedSource> Mosaic::sources() const {
+  std::set<NamedSource> sources;
+  add_sources(tree_.get(), std::filesystem::path(path_).parent_path(), sources);
+  return sources;
+}
+
+bool Mosaic::warps() const {
+  return CPLGetXMLNode(tree_.get(), "=VRTDataset.GDALWarpOptions") != nullptr;
+}
+
+bool Mosaic::has_cutline() const {
+  return CPLGetXMLNode(tree_.get(), "=VRTDataset.GDALWarpOptions.Cutline") != nullptr;
+}
+
+std::vector<ExpectedSize> Mosaic::expected_sizes() const {
+  std::vector<ExpectedSize> expected_sizes;
+  for (const CPLXMLNode* band : bands_) {
+    if (std::string_view(CPLGetXMLValue(band, "subClass", "")) != "VRTRawRasterBand") continue;
+    const auto span = [band](const char* step, std::int64_t cells) {
+      return std::max<std::int64_t>(number_in(band, step), 0) * (cells - 1);
+    };
+    const GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", ""));
+    const std::int64_t end = number_in(band, "ImageOffset") + span("LineOffset", size_.height) +
+                             span("PixelOffset", size_.width) + GDALGetDataTypeSizeBytes(type);
+    expected_sizes.push_back({file_in(band, path_), static_cast<std::uint64_t>(end)});
+  }
+  return expected_sizes;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,222 @@
+#include "io/publish/atomic_output.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "io/gdal/dataset_files.hpp"
+#include "io/publish/sidecars.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+/// The one kind of folder that is an output, and nothing else.
+bool is_zarr_store(const fs::path& path) {
+  std::error_code absent;
+  return path.extension() == ".zarr" && !fs::is_symlink(path, absent) &&
+         (fs::exists(path / ".zgroup", absent) || fs::exists(path / ".zarray", absent) ||
+          fs::exists(path / "zarr.json", absent));
+}
+
+std::error_code sync_all(const fs::path& path) {
+  std::error_code not_a_folder;
+  for (const fs::path& inside : fs::recursive_directory_iterator(path, not_a_folder)) {
+    if (const std::error_code error = os::sync(inside)) return error;
+  }
+  return os::sync(path);
+}
+
+}  // namespace
+
+fs::path unfinished_folder(const fs::path& output) {
+  constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
+  std::string name = output.filename().string();
+  if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
+  // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
+  if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
+  return folder_of(output) / (name + ".rasterproc-partial");
+}
+
+AtomicOutput::AtomicOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
+    : output_(std::move(output)),
+      overwrite_(overwrite),
+      inputs_(std::move(inputs)),
+      folder_(unfinished_folder(output_)) {
+  std::error_code error;
+  if (output_.string().starts_with("/vsi") && !fs::exists(folder_of(output_), error)) {
+    fail(ErrorKind::usage,
+         "cannot write {}: an output must be on a file system, which can rename it when it is "
+         "whole; write it there, and copy it",
+         output_.string());
+  }
+  if (!fs::is_directory(folder_of(output_), error)) {
+    fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_.string(),
+         folder_of(output_).string());
+  }
+  std::ignore = check_replaceable(output_);
+  for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
+    if (!is_input(left_over)) continue;
+    fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
+         left_over.string(), output_.string());
+  }
+  fs::create_directory(folder_, error);
+  check(error);
+  absolute_folder_ = fs::absolute(folder_);
+  if (!lock_.emplace(folder_).held()) {
+    fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
+         folder_.string());
+  }
+}
+
+AtomicOutput::~AtomicOutput() {
+  std::error_code ignored;
+  if (!is_kept_) fs::remove_all(absolute_folder_, ignored);
+}
+
+fs::path AtomicOutput::fresh_folder() const {
+  static std::atomic<std::uint64_t> count = 0;
+  fs::path folder = scratch("copies") / std::to_string(++count);
+  std::error_code error;
+  fs::remove_all(folder.parent_path(), error);
+  fs::create_directories(folder, error);
+  check(error);
+  return folder;
+}
+
+void AtomicOutput::adopt(const fs::path& folder) const {
+  std::error_code error;
+  fs::remove_all(file().parent_path(), error);
+  fs::rename(folder, file().parent_path(), error);
+  check(error);
+}
+
+void AtomicOutput::clear_files() const {
+  std::error_code error;
+  fs::remove_all(file().parent_path(), error);
+  fs::create_directory(file().parent_path(), error);
+  check(error);
+}
+
+void AtomicOutput::clear() const {
+  std::error_code error;
+  for (const fs::path& left_over : fs::directory_iterator(folder_, error)) {
+    fs::remove_all(left_over, error);
+    check(error);
+  }
+  clear_files();
+}
+
+fs::path AtomicOutput::file() const { return folder_ / "files" / output_.filename(); }
+
+fs::path AtomicOutput::target(const fs::path& made) const {
+  return folder_of(output_) / made.filename();
+}
+
+void AtomicOutput::check_files_like(const fs::path& folder) const {
+  std::error_code error;
+  for (const fs::path& made : fs::directory_iterator(folder, error))
+    std::ignore = check_publishable(made);
+}
+
+std::vector<fs::path> AtomicOutput::prepare(bool syncs_all) {
+  std::error_code error;
+  made_.assign(fs::directory_iterator(file().parent_path(), error), {});
+  check(error);
+  std::partition(made_.begin(), made_.end(),
+                 [this](const fs::path& path) { return path != file(); });
+
+  std::vector<fs::path> targets;
+  for (const fs::path& path : made_) {
+    replaces_ = check_publishable(path) || replaces_;
+    targets.push_back(target(path));
+  }
+  if (replaces_ || syncs_all) {
+    for (const fs::path& path : made_) check(sync_all(path));
+  }
+  return targets;
+}
+
+void AtomicOutput::publish(const Warn& warn) {
+  std::error_code error;
+  const auto is_made = [this](const fs::path& path) {
+    return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
+  };
+  // GDAL would take the old file's statistics, overviews and mask for the new one's.
+  std::vector<fs::path> stale = overwrite_ ? private_sidecars_of(output_) : std::vector<fs::path>();
+  std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
+
+  if (is_database(file())) remove_empty_logs(output_);
+  for (const fs::path& path : made_) check(move_into_place(path));
+  is_kept_ = false;
+  for (const fs::path& old : stale) fs::remove(old, error);
+
+  // A side-car that is named by the stem alone may be another raster's too, so it must stay.
+  for (const fs::path& path : files_of(output_)) {
+    if (is_made(path) || !fs::is_regular_file(target(path), error)) continue;
+    warn(fmt::format(
+        "{} was there before, and GDAL will read it as a part of {}; remove it if it is stale",
+        path.string(), output_.string()));
+  }
+}
+
+std::error_code AtomicOutput::move_into_place(const fs::path& made) const {
+  if (is_same_prj(made, target(made))) return {};
+  if (!replaces_) return os::rename_new(made, target(made));
+  if (is_zarr_store(target(made))) return os::exchange(made, target(made));
+  std::error_code error;
+  fs::rename(made, target(made), error);
+  return error;
+}
+
+bool AtomicOutput::is_input(const fs::path& path) const {
+  return std::ranges::any_of(inputs_,
+                             [&](const std::string& input) { return is_read_for(path, input); });
+}
+
+bool AtomicOutput::check_publishable(const fs::path& made) const {
+  if (is_same_prj(made, target(made))) return false;
+  const bool replaces = check_replaceable(target(made));
+  if (made.filename() != output_.filename()) {
+    check_sidecar_is_unshared(made, output_);
+  } else if (is_database(made)) {
+    check_database_is_replaceable(output_);
+  }
+  return replaces;
+}
+
+bool AtomicOutput::check_replaceable(const fs::path& path) const {
+  std::error_code absent;
+  if (!fs::exists(fs::symlink_status(path, absent))) return false;
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent) && !is_zarr_store(path)) {
+    fail(ErrorKind::output,
+         "cannot write {}: it is a folder or a device, not a file, and is never replaced",
+         path.string());
+  }
+  if (is_input(path)) {
+    fail(ErrorKind::usage,
+         "{} is an input, or a part of one, and cannot be written over; choose "
+         "another name for the output",
+         path.string());
+  }
+  if (!overwrite_)
+    fail(ErrorKind::output, "{} exists; give --overwrite to replace it", path.string());
+  if (os::is_held_by_sticky_folder(path)) {
+    fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it",
+         path.string());
+  }
+  return true;
+}
+
+void AtomicOutput::check(std::error_code error) const {
+  if (error) fail(ErrorKind::output, "cannot write {}: {}", output_.string(), error.message());
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/system.hpp"
+
+namespace rasterproc {
+
+/// Something that a result depends on: its name, as in "the parameters", and a digest of it.
+using Fingerprint = std::map<std::string, std::string>;
+
+std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
+std::string digest(std::string_view text);
+
+/// Says which blocks of an unfinished output have been written, and where. docs/failures.md has the
+/// format.
+///
+/// Nothing is synced, so after a power cut an entry proves nothing until its checksum is verified.
+class Journal {
+ public:
+  struct Entry {
+    int level = 0;
+    std::int64_t block = 0;
+    std::uint64_t offset = 0;          ///< Of the first piece. The others follow it.
+    std::uint32_t checksum = 0;        ///< Of all the pieces.
+    std::vector<std::uint64_t> sizes;  ///< Of each piece.
+  };
+
+  /// What a file holds, less the lines that are damaged.
+  struct Contents {
+    Fingerprint fingerprint;
+    std::vector<Entry> entries;
+  };
+
+  /// Nothing if there is no such file, or too little is left of it. Throws a std::runtime_error if
+  /// it is of a later version.
+  static std::optional<Contents> read(const std::filesystem::path& path);
+
+  /// Goes on at the end of the file, or begins it with `facts`.
+  Journal(const std::filesystem::path& path, const Fingerprint& fingerprint);
+
+  void add(const Entry& entry);
+
+ private:
+  void append(std::string_view text);
+
+  os::File file_;
+  std::uint64_t end_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,192 @@
+#include "io/read/file_source.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "core/pixel_type.hpp"
+#include "core/pool.hpp"
+#include "io/checks/file_warnings.hpp"
+#include "io/checks/mosaic_warnings.hpp"
+#include "io/checks/truncation.hpp"
+#include "io/gdal/bands.hpp"
+#include "io/gdal/georeference.hpp"
+#include "io/read/float_decoder.hpp"
+#include "io/read/reading_plan.hpp"
+#include "io/read/strip_stream.hpp"
+#include "raster/views.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// What one thread reads with.
+struct Handle {
+  Dataset dataset;
+  std::unique_ptr<FloatDecoder> floats;
+};
+
+class GdalSource final : public BlockSource {
+ public:
+  GdalSource(std::string path, std::vector<std::string> open_options,
+             const std::vector<BandRequest>& bands, Warn warn)
+      : path_(std::move(path)), open_options_(std::move(open_options)), warn_(std::move(warn)) {
+    const ReadSettings settings;
+    GdalMessages messages;
+    Dataset dataset = open_dataset(messages);
+    const bool wants_all = bands[0].number == Input::all_bands;
+    for (const BandRequest& request :
+         wants_all ? all_bands_like(bands[0], dataset.get(), path_) : bands) {
+      raster_.bands.push_back(read_band(dataset.get(), request, path_));
+      band_numbers_.push_back(request.number);
+    }
+    check_is_whole(dataset.get(), path_);
+    raster_.grid = read_grid(dataset.get());
+    messages.pass_on_failures(warn_, path_);
+    warn_of_damaged_sidecars(dataset.get(), path_, warn_);
+    warn_of_other_pages(dataset.get(), path_, warn_);
+    const Mosaic mosaic(dataset.get(), path_);
+    warn_of_mosaic(dataset.get(), mosaic, raster_, band_numbers_, warn_);
+    choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]));
+    messages.pass_on_warnings(warn_, path_);
+    handles_.give_back(handle_for(std::move(dataset)));
+  }
+
+  [[nodiscard]] const Raster& raster() const override { return raster_; }
+  [[nodiscard]] int most_readers() const override { return most_readers_; }
+  [[nodiscard]] std::uint64_t codec_bytes() const override { return codec_bytes_; }
+
+  void read(const Rect& cells, std::byte* block) override {
+    const ReadSettings settings;
+    GdalMessages messages;
+    Handle handle = handles_.take([this] {
+      const GdalMessages heard_at_the_first_opening;
+      return handle_for(open_dataset(heard_at_the_first_opening));
+    });
+    const bool done =
+        read_values(handle, cells, block) && read_masks(handle.dataset.get(), cells, block);
+    handles_.give_back(std::move(handle));
+    messages.check(done, ErrorKind::input, "read", path_);
+    // A damaged file may have something new to say about every block.
+    constexpr int most_warnings = 5;
+    messages.pass_on_warnings(
+        [this](const std::string& text) {
+          if (warnings_++ < most_warnings) warn_(text);
+        },
+        path_);
+  }
+
+ private:
+  [[nodiscard]] Dataset open_dataset(const GdalMessages& messages) const {
+    Dataset dataset(GDALOpenEx(path_.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
+                               option_list(open_options_, "--oo").List(), nullptr));
+    // A driver may complain of some metadata, and still deliver the cells.
+    if (!dataset) messages.check(false, ErrorKind::input, "open", path_);
+    return dataset;
+  }
+
+  [[nodiscard]] Handle handle_for(Dataset dataset) const {
+    const char* predictor = GDALGetMetadataItem(dataset.get(), "PREDICTOR", "IMAGE_STRUCTURE");
+    const bool may_suit =
+        reads_file_blocks_ && is_seekable() && predictor != nullptr && *predictor == '3';
+    return {std::move(dataset), may_suit ? FloatDecoder::open(path_, raster_) : nullptr};
+  }
+
+  [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
+
+  void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts) {
+    GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
+    const Size size = raster_.grid.size;
+    file_block_ = block_of(first);
+    const bool is_plain_tiff = format_of(dataset) == "GTiff" &&
+                               GDALGetRasterDataType(first) == gdal_type(raster_.bands[0].type);
+    if (is_plain_tiff && file_block_.width == size.width && is_seekable()) {
+      strips_ = StripStream::open(path_, raster_, band_numbers_);
+    }
+    const ReadingPlan plan = strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size),
+                                                   .codec_bytes = strips_->memory_bytes()}
+                                     : plan_reading(dataset, band_numbers_[0], path_, parts);
+    raster_.block = plan.block;
+    raster_.part = plan.part;
+    if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
+    codec_bytes_ = plan.codec_bytes;
+    reads_file_blocks_ = is_plain_tiff && !strips_ && plan.block.width == file_block_.width;
+  }
+
+  bool read_values(const Handle& handle, const Rect& cells, std::byte* block) const {
+    if (!strips_) {
+      return reads_file_blocks_ ? read_file_blocks(handle, cells, block)
+                                : read_through_cache(handle.dataset.get(), cells, block);
+    }
+    try {
+      strips_->read(raster_, cells, block);
+    } catch (const std::runtime_error& error) {
+      fail(ErrorKind::input, "cannot read {}: {}", path_, error.what());
+    }
+    return true;
+  }
+
+  /// Straight from the file into our memory, past GDAL's cache.
+  bool read_file_blocks(const Handle& handle, const Rect& cells, std::byte* block) const {
+    for (std::int64_t row = 0; row < cells.height; row += file_block_.height) {
+      for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
+        const std::size_t skipped =
+            static_cast<std::size_t>(row * file_block_.width) * size_of(raster_.bands[band].type);
+        std::byte* values = block + raster_.values_offset(band) + skipped;
+        if (handle.floats &&
+            handle.floats->read(band_numbers_[band], {cells.x, cells.y + row}, values))
+          continue;
+        if (GDALReadBlock(GDALGetRasterBand(handle.dataset.get(), band_numbers_[band]),
+                          static_cast<int>(cells.x / file_block_.width),
+                          static_cast<int>((cells.y + row) / file_block_.height),
+                          values) != CE_None) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  bool read_through_cache(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
+    for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
+      if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), raster_.bands[band].type,
+                      cells, raster_.block.width, block + raster_.values_offset(band))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool read_masks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
+    for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
+      if (raster_.bands[band].has_mask &&
+          !read_mask(dataset, band_numbers_[band], cells, mask_in(raster_, band, block)))
+        return false;
+    }
+    return true;
+  }
+
+  std::string path_;
+  std::vector<std::string> open_options_;
+  Warn warn_;
+  std::atomic<std::int64_t> warnings_ = 0;
+  std::vector<int> band_numbers_;
+  Raster raster_;
+  Size file_block_;
+  bool reads_file_blocks_ = false;
+  int most_readers_ = 1;
+  std::uint64_t codec_bytes_ = 0;
+  std::unique_ptr<StripStream> strips_;
+  Pool<Handle> handles_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockSource> open_source(const std::string& path,
+                                         const std::vector<std::string>& open_options,
+                                         const std::vector<BandRequest>& bands, const Warn& warn) {
+  start_gdal();
+  return std::make_unique<GdalSource>(path, open_options, bands, warn);
+}
+
+}  // namespace rasterproc

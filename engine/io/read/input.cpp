@@ -1,0 +1,140 @@
+#include "io/read/input.hpp"
+
+#include "core/overloaded.hpp"
+#include "core/pixel_type.hpp"
+#include "core/rect.hpp"
+#include "core/text.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/read/dataset_source.hpp"
+#include "raster/borrowed.hpp"
+#include "raster/views.hpp"
+
+namespace rasterproc {
+namespace {
+
+Grid grid_of(Size size, const Georeference& georeference, const std::string& name) {
+  if (georeference.transform && !gives_area(*georeference.transform))
+    fail(ErrorKind::usage, "the geotransform of {} gives cells no area", name);
+  return {size, georeference.transform, parse_crs(georeference.crs)};
+}
+
+/// The bands of `info` that are asked for. Their numbers replace Input::all_bands.
+Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size block,
+                 const std::string& name) {
+  if (whole(info.size).empty() || info.bands.empty())
+    fail(ErrorKind::usage, "{} has no cells", name);
+  if (whole(block).empty()) fail(ErrorKind::usage, "the blocks of {} have no cells", name);
+  if (bands[0].number == Input::all_bands) {
+    bands.resize(info.bands.size(), bands[0]);
+    int number = 0;
+    for (BandRequest& band : bands) band.number = ++number;
+  }
+  Raster raster{grid_of(info.size, info.georeference, name),
+                {},
+                intersection(whole(block), whole(info.size)).size()};
+  for (const auto& [number, nodata] : bands) {
+    if (number < 1 || number > std::ssize(info.bands)) {
+      fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1", number,
+           name, counted(info.bands.size(), "band"));
+    }
+    const BandInfo& band = info.bands[static_cast<std::size_t>(number - 1)];
+    raster.bands.push_back({band.type, nodata ? nodata : band.nodata, false, band.scale,
+                            band.offset, band.unit, band.description});
+  }
+  return raster;
+}
+
+Rect cells_held(const Array& array) {
+  const Point origin = array.piece ? array.piece->origin : Point{};
+  return moved(whole(array.cells.size), origin.x, origin.y);
+}
+
+std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRequest> bands,
+                                          const std::string& name) {
+  check_view(array.cells, name, true);
+  if (array.mask) {
+    check_view(*array.mask, "the mask", true);
+    if (array.mask->size != array.cells.size || size_of(array.mask->type) != 1)
+      fail(ErrorKind::usage, "the mask must have one byte for each cell of {}", name);
+  }
+  const RasterInfo info{array.piece ? array.piece->raster : array.cells.size,
+                        {{array.cells.type, {}, array.scale, array.offset, array.unit}},
+                        array.georeference};
+  Raster raster = raster_of(info, bands, {512, 256}, name);
+  raster.bands[0].has_mask = array.mask.has_value();
+
+  auto fill = [&array, held = cells_held(array)](std::size_t, const Rect& cells, const View& values,
+                                                 const View& mask) {
+    const Rect within = moved(cells, -held.x, -held.y);
+    copy_cells(part_of(array.cells, within), values);
+    if (array.mask) copy_cells(part_of(*array.mask, within), mask);
+  };
+  return std::make_unique<BorrowedSource>(std::move(raster), fill, nullptr);
+}
+
+std::unique_ptr<BlockSource> callers_source(Source* source, std::vector<BandRequest> bands,
+                                            std::mutex& caller_mutex, const std::string& name) {
+  if (source == nullptr) fail(ErrorKind::usage, "{} is a null pointer", name);
+  Raster raster = raster_of(source->info(), bands, source->block(), name);
+  auto fill = [source, bands](std::size_t band, const Rect& cells, const View& values,
+                              const View&) { source->read(bands[band].number, cells, values); };
+  return std::make_unique<BorrowedSource>(std::move(raster), std::move(fill),
+                                          source->is_thread_safe() ? nullptr : &caller_mutex);
+}
+
+}  // namespace
+
+std::string Input::name() const {
+  return std::visit(Overloaded{[](const std::string& path) { return path; },
+                               [](GdalDataset dataset) { return name_of(dataset); },
+                               [](const Array&) { return std::string("the array"); },
+                               [](Source*) { return std::string("the source"); }},
+                    from);
+}
+
+bool is_same_raster(const Input& a, const Input& b) {
+  return std::visit(Overloaded{[&](const std::string& x, const std::string& y) {
+                                 return x == y && a.open_options == b.open_options;
+                               },
+                               [](GdalDataset x, GdalDataset y) { return x.handle == y.handle; },
+                               [](Source* x, Source* y) { return x == y; },
+                               [&](const auto&, const auto&) { return &a == &b; }},
+                    a.from, b.from);
+}
+
+std::unique_ptr<BlockSource> source_for(const Input& input, const std::vector<BandRequest>& bands,
+                                        std::mutex& caller_mutex, const Warn& warn) {
+  if (!input.open_options.empty() && !std::holds_alternative<std::string>(input.from))
+    fail(ErrorKind::usage, "--oo is for an input that is given by its path, and {} is not",
+         input.name());
+  return std::visit(
+      Overloaded{
+          [&](const std::string& path) {
+            return open_source(path, input.open_options, bands, warn);
+          },
+          [&](GdalDataset dataset) { return dataset_source(dataset, bands, caller_mutex, warn); },
+          [&](const Array& array) { return array_source(array, bands, input.name()); },
+          [&](Source* source) {
+            return callers_source(source, bands, caller_mutex, input.name());
+          }},
+      input.from);
+}
+
+void check_holds(const Input& input, const Rect& cells) {
+  const auto* array = std::get_if<Array>(&input.from);
+  if (array == nullptr) return;
+  const Rect held = cells_held(*array);
+  if (intersection(held, cells) == cells) return;
+  fail(ErrorKind::usage,
+       "{} holds the cells {},{},{},{} of its raster, but the window and its halo are {},{},{},{}",
+       input.name(), held.x, held.y, held.width, held.height, cells.x, cells.y, cells.width,
+       cells.height);
+}
+
+std::vector<std::string> files_under(const Input& input) {
+  if (const auto* path = std::get_if<std::string>(&input.from)) return {*path};
+  const auto* dataset = std::get_if<GdalDataset>(&input.from);
+  return dataset != nullptr ? files_under(*dataset) : std::vector<std::string>();
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,125 @@
+#include "io/read/reading_plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "core/bytes.hpp"
+#include "core/rect.hpp"
+#include "core/text.hpp"
+#include "io/gdal/bands.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Formats that are cheap to open again, quick to seek in, and hold no global lock.
+constexpr std::array parallel_formats{"GTiff", "VRT",     "HFA",  "ENVI",
+                                      "EHdr",  "SRTMHGT", "GPKG", "JP2OpenJPEG"};
+
+bool is_stream(const std::string& path) {
+  return std::ranges::any_of(std::array{"/vsistdin", "/vsigzip/", "/vsizip/", "/vsitar/"},
+                             [&](const char* prefix) { return path.starts_with(prefix); });
+}
+
+Size size_of_dataset(GDALDatasetH dataset) {
+  return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+}
+
+/// A reader holds a block as it is in the file, and decoded too if that has every band in it.
+std::uint64_t codec_bytes_of(GDALDatasetH dataset, GDALRasterBandH band) {
+  const char* interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
+  const int bands = GDALGetRasterCount(dataset);
+  const bool mixes_bands = bands > 1 && interleave != nullptr && lower_case(interleave) == "pixel";
+  return static_cast<std::uint64_t>(block_of(band).area() * (mixes_bands ? 2 * bands : 1) *
+                                    GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band)));
+}
+
+/// The most for any file under a VRT, going by a few of its parts.
+std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>& parts, int depth) {
+  std::vector<std::string> names;
+  constexpr std::size_t samples = 8;
+  for (std::size_t i = 0; i < parts.size(); i += 1 + parts.size() / samples)
+    names.push_back(parts[i].name);
+  if (parts.empty())
+    names = to_strings(CPLStringList(GDALGetFileList(vrt)).List());  // as when it warps
+  std::uint64_t most = 0;
+  for (const std::string& name : names) {
+    if (name == GDALGetDescription(vrt)) continue;
+    const Dataset part(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+    if (!part || GDALGetRasterCount(part.get()) == 0) continue;
+    const bool is_nested = format_of(part.get()) == "VRT" && depth < 3;
+    most = std::max(most, is_nested ? codec_bytes_under(
+                                          part.get(), Mosaic(part.get(), name).parts(1), depth + 1)
+                                    : codec_bytes_of(part.get(), GDALGetRasterBand(part.get(), 1)));
+  }
+  return most;
+}
+
+/// GDAL still puts the cells together. But handles share no blocks, so a block of a part is decoded
+/// once for each of our blocks that it touches. Most mosaics are a regular grid of like parts, and
+/// there ours can start where theirs do.
+void follow_the_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
+                      ReadingPlan& plan) {
+  const Dataset first(GDALOpenEx(parts[0].name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+  if (!first || GDALGetRasterCount(first.get()) == 0) return;
+
+  GDALRasterBandH its_band = GDALGetRasterBand(first.get(), 1);
+  const Size its_size = size_of_dataset(first.get());
+  const Size its_block = block_of(its_band);
+  const Size raster = size_of_dataset(mosaic);
+  constexpr std::int64_t most_cells = 1 << 24;
+
+  if (its_block.area() > most_cells) return;
+
+  Point step;
+  for (const MosaicPart& each : parts)
+    step = {std::gcd(step.x, each.corner().x), std::gcd(step.y, each.corner().y)};
+  const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
+  const bool is_regular = 2 * part.width > std::min(its_size.width, raster.width) &&
+                          2 * part.height > std::min(its_size.height, raster.height);
+  if (!is_regular) {
+    plan.block = grouped(its_block, raster, 1 << 20);
+  } else if (part.area() <= 1 << 20) {
+    plan.block = grouped(part, raster);
+  } else {
+    plan.block = intersection(whole(grouped(its_block, part)), whole(part)).size();
+    plan.part = part;
+  }
+}
+
+}  // namespace
+
+Size grouped(Size block, Size raster, std::int64_t least_cells) {
+  while (block.area() < least_cells) {
+    const bool can_widen = block.width < raster.width;
+    const bool can_deepen = block.height < raster.height;
+    if (!can_widen && !can_deepen) break;
+    (can_widen && (block.width < block.height || !can_deepen) ? block.width : block.height) *= 2;
+  }
+  return block;
+}
+
+ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
+                         const std::vector<MosaicPart>& parts) {
+  const std::string format = format_of(dataset);
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
+  const Size block = block_of(handle);
+  const Size raster = size_of_dataset(dataset);
+  // A GeoTIFF's tiles can be decoded straight into place, if they are only stacked.
+  const bool has_tiff_tiles = format == "GTiff" && block.width < raster.width;
+  ReadingPlan plan{
+      .block = has_tiff_tiles ? grouped(block, raster, 1 << 16) : grouped(block, raster),
+      .is_parallel = !is_stream(path) && std::ranges::count(parallel_formats, format) > 0,
+      .codec_bytes = codec_bytes_of(dataset, handle)};
+  if (format != "VRT") return plan;
+
+  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  if (!parts.empty()) follow_the_parts(dataset, parts, plan);
+  // A part's block is in GDAL's cache as well. Each reader would decode a huge one for itself.
+  const std::uint64_t part_bytes = codec_bytes_under(dataset, parts, 0);
+  plan.codec_bytes += 2 * kib * parts.size() + 2 * part_bytes;
+  plan.is_parallel = plan.is_parallel && part_bytes < 32 * mib;
+  return plan;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,129 @@
+#include "io/write/dataset_sink.hpp"
+
+#include <utility>
+
+#include "io/gdal/bands.hpp"
+#include "io/gdal/georeference.hpp"
+#include "io/read/dataset_source.hpp"
+
+namespace rasterproc {
+namespace {
+
+class DatasetSink final : public Sink {
+ public:
+  DatasetSink(GdalDataset dataset, Raster raster, Warn warn)
+      : dataset_(dataset.handle),
+        name_(name_of(dataset)),
+        raster_(std::move(raster)),
+        warn_(std::move(warn)) {}
+
+  void begin(const RasterInfo& /*output*/) override {
+    complete_grid();
+    label_bands();
+    const GdalMessages messages;
+    GDALDatasetClearStatistics(dataset_);
+    int number = 0;
+    for (const Band& band : raster_.bands) {
+      GDALRasterBandH handle = GDALGetRasterBand(dataset_, ++number);
+      if (band.nodata && !declared_nodata(handle, band.type)) write_nodata(handle, band);
+      if (band.has_mask && mask_of(dataset_, number) == nullptr)
+        GDALCreateDatasetMaskBand(dataset_, GMF_PER_DATASET);
+      if (GDALGetOverviewCount(handle) > 0)
+        warn_(name_ + " has overviews, which will be stale until they are built again");
+    }
+    messages.check(true, ErrorKind::output, "mark missing cells in", name_);
+  }
+
+  void write(int band, const Rect& cells, const ConstView& from) override {
+    const auto bands = static_cast<int>(raster_.bands.size());
+    const auto width = static_cast<int>(cells.width);
+    const auto height = static_cast<int>(cells.height);
+    GdalMessages messages;
+    GDALRasterBandH handle =
+        band <= bands ? GDALGetRasterBand(dataset_, band) : mask_of(dataset_, 1);
+    const CPLErr status =
+        GDALRasterIOEx(handle, GF_Write, static_cast<int>(cells.x), static_cast<int>(cells.y),
+                       width, height, const_cast<void*>(from.data), width, height,
+                       gdal_type(from.type), from.cell_bytes, from.row_bytes, nullptr);
+    messages.check(status == CE_None, ErrorKind::output, "write", name_);
+    messages.pass_on_warnings(warn_, name_);
+  }
+
+  void finish() override {
+    GdalMessages messages;
+    GDALFlushCache(dataset_);
+    messages.check(true, ErrorKind::output, "write", name_);
+    messages.pass_on_warnings(warn_, name_);
+  }
+
+ private:
+  void label_bands() const {
+    const GdalMessages ignored;
+    int number = 0;
+    for (const Band& band : raster_.bands) {
+      GDALRasterBandH handle = GDALGetRasterBand(dataset_, ++number);
+      if (*GDALGetDescription(handle) == '\0') GDALSetDescription(handle, band.description.c_str());
+      if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+      if (!band.colours.empty() && GDALGetRasterColorTable(handle) == nullptr)
+        write_colours(handle, band.colours);
+    }
+  }
+
+  void complete_grid() const {
+    const GdalMessages ignored;  // a format that cannot hold georeferencing still takes the cells
+    const Grid own = read_grid(dataset_);
+    Grid lacking = raster_.grid;
+    const bool has_place = own.transform || !own.control_points.empty();
+    const bool has_crs = !own.crs.wkt.empty();
+    if ((own.transform && lacking.transform && difference(own, lacking)) ||
+        (has_crs && !lacking.crs.wkt.empty() && !is_same_crs(own.crs, lacking.crs))) {
+      warn_(name_ + " keeps its own georeferencing, which is not that of the result");
+    }
+    if (has_place) lacking = {.size = lacking.size, .crs = own.transform ? lacking.crs : Crs{}};
+    if (has_crs) lacking.crs = {};
+    write_grid(dataset_, lacking);
+  }
+
+  GDALDatasetH dataset_;
+  std::string name_;
+  Raster raster_;
+  Warn warn_;
+};
+
+}  // namespace
+
+Raster describe_target(GdalDataset dataset) {
+  GDALDatasetH handle = dataset.handle;
+  if (handle == nullptr) fail(ErrorKind::usage, "the dataset is a null handle");
+  const std::string name = name_of(dataset);
+  const GdalMessages ignored;
+  if (GDALGetAccess(handle) != GA_Update)
+    fail(ErrorKind::usage, "{} is open for reading only; open it for update", name);
+  Raster room{{{GDALGetRasterXSize(handle), GDALGetRasterYSize(handle)}}, {}, {}};
+  for (const BandRequest& request : all_bands_like({}, handle, name)) {
+    const Band& band = room.bands.emplace_back(read_band(handle, request, name));
+    const auto refuse_if = [&](bool is_so, std::string_view what) {
+      if (is_so)
+        fail(ErrorKind::usage, "band {} of {} has {}, which an output cannot have", request.number,
+             name, what);
+    };
+    refuse_if(band.scale != 1 || band.offset != 0, "a scale or an offset");
+    refuse_if(GDALGetMetadataItem(GDALGetRasterBand(handle, request.number), "NBITS",
+                                  "IMAGE_STRUCTURE") != nullptr,
+              "NBITS");
+    refuse_if(request.number != std::ssize(room.bands), "alpha before it");
+    refuse_if(
+        request.number > 1 && GDALGetMaskFlags(GDALGetRasterBand(handle, request.number)) == 0,
+        "a mask of its own");
+    refuse_if(band.has_mask && band.nodata, "both a nodata value and a mask");
+    refuse_if(band.has_mask && GDALGetRasterDataType(mask_of(handle, request.number)) != GDT_Byte,
+              "alpha that is not bytes");
+  }
+  return room;
+}
+
+std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, Warn warn) {
+  return std::make_shared<DatasetSink>(dataset, raster, std::move(warn));
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,150 @@
+#include "io/write/file_sink.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/gdal/gdal.hpp"
+#include "io/write/format_copy.hpp"
+#include "io/write/trial_copy.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Runs `action`, and puts the output's name on a failure of the system's or the writer's.
+template <typename Action>
+auto writing(const std::string& path, const Action& action) {
+  try {
+    return action();
+  } catch (const std::runtime_error& error) {
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours != nullptr && ours->kind() == ErrorKind::cancelled) throw;
+    fail(ErrorKind::output, "cannot write {}: {}", path, error.what());
+  }
+}
+
+constexpr std::string_view journal_name = "journal";
+constexpr std::string_view store_name = "blocks";
+
+}  // namespace
+
+FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
+                   SinkContext context)
+    : path_(output.name()),
+      syncs_(output.sync),
+      format_(std::move(format)),
+      context_(std::move(context)),
+      output_(path_, output.overwrite, context_.inputs) {
+  output_.keep(std::filesystem::exists(output_.scratch(journal_name)));
+  if (!output.preview.empty())
+    preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
+  const std::vector<Journal::Entry> entries = take_over_folder();
+  if (format_.copy_options) {
+    output_.check_files_like(trial_copy(raster, output_.fresh_folder(), path_, format_));
+  }
+  create_writer(raster);
+  output_.check_files_like(output_.file().parent_path());
+  writing(path_, [&] { restore(entries); });
+}
+
+/// Returns the entries of the journal that is to be resumed.
+std::vector<Journal::Entry> FileSink::take_over_folder() {
+  const std::filesystem::path journal = output_.scratch(journal_name);
+  auto earlier =
+      context_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
+  if (!earlier || earlier->entries.empty()) {
+    if (!context_.resumes && std::filesystem::exists(journal)) {
+      context_.warn(fmt::format(
+          "starting {} again; --resume would have kept what an interrupted job left", path_));
+    }
+    output_.keep(false);
+    output_.clear();
+    return {};
+  }
+  check_fingerprint(earlier->fingerprint);
+  // The earlier run may have come as far as to make the store the file.
+  if (std::error_code absent; !std::filesystem::exists(output_.scratch(store_name), absent)) {
+    std::filesystem::rename(tiff_path(), output_.scratch(store_name), absent);
+  }
+  output_.clear_files();
+  return std::move(earlier->entries);
+}
+
+void FileSink::check_fingerprint(const Fingerprint& earlier) const {
+  std::vector<std::string> changed;
+  for (const auto& [name, value] : earlier) {
+    const auto now = context_.fingerprint.find(name);
+    if (now == context_.fingerprint.end() || now->second == value) continue;
+    if (name == "release") {
+      context_.warn(
+          fmt::format("{} was begun by rasterproc {}, whose last bits may differ", path_, value));
+    } else {
+      const bool is_digest =
+          std::ranges::all_of(value, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
+      changed.push_back(is_digest ? "the " + name : fmt::format("the {} (was {})", name, value));
+    }
+  }
+  if (changed.empty()) return;
+  fail(ErrorKind::usage,
+       "cannot resume {}, since this has changed: {}; run it as before, or leave out --resume to "
+       "start again",
+       path_, join(changed));
+}
+
+void FileSink::create_writer(const Raster& raster) {
+  GdalMessages messages;
+  try {
+    writing(path_, [&] {
+      journal_.emplace(output_.scratch(journal_name), context_.fingerprint);
+      writer_.emplace(tiff_path(), output_.scratch(store_name), *journal_, raster, format_.tiff);
+    });
+  } catch (const std::exception&) {
+    messages.check(true, ErrorKind::output, "create", path_);  // GDAL's reason is the better one
+    throw;
+  }
+  messages.check(true, ErrorKind::output, "create", path_);
+  messages.pass_on_warnings(context_.warn, path_);
+}
+
+void FileSink::restore(std::span<const Journal::Entry> entries) {
+  writer_->restore(entries, context_.check_stop);
+  if (!preview_ || entries.empty()) return;
+  Buffer block(raster().block_bytes());
+  const BlockSet& blocks = writer_->restored();
+  for (std::int64_t index = 0; index < blocks.grid().count(); ++index) {
+    if (!blocks.contains(index)) continue;
+    context_.check_stop();
+    writer_->read_restored(index, block.data());
+    preview_->add(blocks.grid()[index], block.data());
+  }
+}
+
+std::filesystem::path FileSink::tiff_path() const {
+  return format_.copy_options ? output_.scratch("blocks.tif") : output_.file();
+}
+
+BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
+  if (preview_) preview_->add(cells, block);
+  return [this, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
+    writing(path_, write);
+  };
+}
+
+std::vector<std::filesystem::path> FileSink::finish(int threads) {
+  writing(path_, [&] { writer_->finish(threads, context_.check_stop); });
+  if (format_.copy_options) {
+    const std::filesystem::path folder = output_.fresh_folder();
+    copy_to_format(tiff_path(), folder / output_.file().filename(), path_, format_, threads,
+                   context_.warn, context_.check_stop);
+    output_.adopt(folder);
+  }
+  std::vector<std::filesystem::path> files = output_.prepare(syncs_);
+  if (preview_) files.push_back(preview_->finish().at(0));
+  return files;
+}
+
+void FileSink::publish() {
+  output_.publish(context_.warn);
+  if (preview_) preview_->publish(context_.warn);
+}
+
+}  // namespace rasterproc

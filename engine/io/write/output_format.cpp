@@ -1,0 +1,172 @@
+#include "io/write/output_format.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <filesystem>
+
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+#include "io/gdal/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::vector<std::string> words_in(GDALDriverH driver, const char* key) {
+  const char* text = GDALGetMetadataItem(driver, key, nullptr);
+  return to_strings(CPLStringList(CSLTokenizeString(text != nullptr ? text : "")).List());
+}
+
+struct Driver {
+  std::string name;
+  GDALDriverH handle;
+
+  [[nodiscard]] bool is_tiff() const { return name == "GTiff" || name == "COG"; }
+};
+
+std::vector<Driver> drivers_that_write() {
+  std::vector<Driver> drivers;
+  for (int i = 0; i < GDALGetDriverCount(); ++i) {
+    GDALDriverH driver = GDALGetDriver(i);
+    const auto can = [driver](const char* key) {
+      return GDALGetMetadataItem(driver, key, nullptr) != nullptr;
+    };
+    const std::string name = GDALGetDriverShortName(driver);
+    const bool stores_cells = name != "VRT" && name != "MEM";
+    if (stores_cells && can(GDAL_DCAP_RASTER) &&
+        (can(GDAL_DCAP_CREATE) || can(GDAL_DCAP_CREATECOPY))) {
+      drivers.push_back({name, driver});
+    }
+  }
+  return drivers;
+}
+
+Driver driver_for(const Output& output) {
+  const std::string extension =
+      lower_case(std::filesystem::path(output.name()).extension().string());
+  const bool looks_like_tiff = extension.empty() || extension == ".tif" || extension == ".tiff";
+  std::string name = output.format;
+  if (name.empty() && looks_like_tiff) name = "GTiff";
+  if (name.empty() && extension == ".zarr") name = "Zarr";  // GDAL 3.6 does not list it
+
+  const std::vector<Driver> drivers = drivers_that_write();
+  const auto found = std::ranges::find_if(drivers, [&](const Driver& driver) {
+    if (!name.empty()) return lower_case(driver.name) == lower_case(name);
+    return std::ranges::count(words_in(driver.handle, GDAL_DMD_EXTENSIONS), extension.substr(1)) >
+           0;
+  });
+  if (found != drivers.end()) return *found;
+  if (name.empty()) {
+    fail(ErrorKind::usage,
+         "no format that can be written goes with the extension of {}; use .tif, or "
+         "name one with --of",
+         output.name());
+  }
+  fail(ErrorKind::usage, "--of: '{}' is not a format that can be written; {}", name,
+       suggestion(name, names_of(drivers)));
+}
+
+void check_type(const Driver& driver, PixelType type) {
+  // Before GDAL 3.7, other drivers would copy signed bytes as unsigned ones.
+  if (type == PixelType::int8 && gdal_type(type) == GDT_Byte && !driver.is_tiff()) {
+    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff and COG files; use --ot Int16");
+  }
+  // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
+  if (driver.is_tiff()) return;
+  if (driver.name == "AAIGrid" && type == PixelType::float64) return;  // not listed either
+  const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
+  const std::string wanted = GDALGetDataTypeName(gdal_type(type));
+  if (!types.empty() && std::ranges::count(types, wanted) == 0) {
+    fail(ErrorKind::usage, "{} files cannot hold {}; choose one of {} with --ot", driver.name,
+         wanted, join(types));
+  }
+}
+
+void set_default(CPLStringList& options, const char* key, const char* value) {
+  if (options.FetchNameValue(key) == nullptr) options.SetNameValue(key, value);
+}
+
+void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& options) {
+  if (!driver.is_tiff()) {
+    fail(ErrorKind::usage, "--compress is for GeoTIFF and COG; for {} see its own options to --co",
+         driver.name);
+  }
+  if (const char* codec = options.FetchNameValueDef("COMPRESS", "ZSTD");
+      lower_case(codec) != "zstd") {
+    fail(ErrorKind::usage, "--compress means ZSTD, but --co asks for {}; leave one of them out",
+         codec);
+  }
+  const bool is_cog = driver.name == "COG";
+  set_default(options, "COMPRESS", "ZSTD");
+  set_default(options, is_cog ? "LEVEL" : "ZSTD_LEVEL", "1");
+  const char* by_type = is_floating(type) ? "3" : "2";
+  set_default(options, "PREDICTOR", is_cog ? "YES" : by_type);
+}
+
+/// With these, libtiff 4.5 reports success and writes a file that no reader decodes rightly.
+void refuse_known_corruption(const CPLStringList& options, const std::vector<Band>& bands) {
+  const auto option = [&](const char* key) {
+    return lower_case(options.FetchNameValueDef(key, ""));
+  };
+  const std::string foreign_order = std::endian::native == std::endian::little ? "big" : "little";
+  if ((option("ENDIANNESS") == foreign_order || option("ENDIANNESS") == "inverted") &&
+      option("PREDICTOR") == "3") {
+    fail(ErrorKind::usage,
+         "libtiff garbles PREDICTOR=3 in the other byte order; leave out one of them");
+  }
+  const double* nodata = bands[0].nodata ? std::get_if<double>(&*bands[0].nodata) : nullptr;
+  if (option("COMPRESS").starts_with("lerc") && bands.size() > 1 &&
+      option("INTERLEAVE") != "band" && nodata != nullptr && std::isnan(*nodata)) {
+    fail(ErrorKind::usage,
+         "libtiff cannot read LERC back if bands are interleaved and hold NaN; give --nodata a "
+         "number");
+  }
+}
+
+/// Makes GDAL's copy of a TIFF what a TiffWriter would write by default.
+void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
+  // GDAL's own default never chooses BigTIFF for a compressed file, however large.
+  set_default(options, "BIGTIFF", "IF_SAFER");
+  if (driver.name == "COG" || !options.FetchBool("TILED", true)) return;
+  options.SetNameValue("TILED", "YES");
+  set_default(options, "BLOCKXSIZE", "512");
+  set_default(options, "BLOCKYSIZE", "512");
+}
+
+}  // namespace
+
+OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands) {
+  const Band& band = bands[0];
+  if (!std::filesystem::path(output.name()).has_filename()) {
+    fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
+  }
+  start_gdal();
+  const Driver driver = driver_for(output);
+  check_type(driver, band.type);
+  CPLStringList options = option_list(output.creation_options, "--co");
+  if (options.FetchBool("APPEND_SUBDATASET", false)) {
+    fail(ErrorKind::usage,
+         "--co APPEND_SUBDATASET is not possible, since an output replaces the whole "
+         "file; write a new one, and append that with gdal_translate");
+  }
+  if (output.compress) ask_for_compression(driver, band.type, options);
+
+  if (driver.is_tiff()) refuse_known_corruption(options, bands);
+
+  std::optional<TiffSettings> direct;
+  if (driver.name == "COG") {
+    if (options.FetchNameValue("RESAMPLING") == nullptr) {
+      set_default(options, "OVERVIEW_RESAMPLING",
+                  band.resampling == Resampling::nearest ? "NEAREST" : "AVERAGE");
+    }
+    direct = cog_settings(to_strings(options.List()), size, band.type);
+  } else if (driver.name == "GTiff") {
+    direct = tiff_settings(to_strings(options.List()), size);
+  }
+  if (direct) return {driver.name, *direct, std::nullopt};
+
+  if (driver.is_tiff()) ask_for_our_defaults(driver, options);
+  return {driver.name, tiff_settings({}, size).value(), to_strings(options.List())};
+}
+
+}  // namespace rasterproc

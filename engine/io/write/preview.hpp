@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/publish/atomic_output.hpp"
+#include "raster/thumbnail.hpp"
+
+namespace rasterproc {
+
+/// A PNG file of a raster that is being written, which appears only when it is published.
+class Preview {
+ public:
+  /// The first three arguments are as for AtomicOutput.
+  Preview(const std::string& path, bool overwrite, std::vector<std::string> inputs,
+          const Raster& raster);
+
+  void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
+  /// Returns the files that publish() will put in place.
+  std::vector<std::filesystem::path> finish();
+  void publish(const Warn& warn) { output_.publish(warn); }
+
+ private:
+  std::string path_;
+  AtomicOutput output_;
+  Thumbnail thumbnail_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,211 @@
+#include "kernel/bound_kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "kernel/header/matrix.hpp"
+
+namespace rasterproc {
+namespace {
+
+constexpr std::int64_t most_halo_cells = BoundKernel::most_halo_cells;
+constexpr std::int64_t most_table_entries = 1 << 26;
+
+std::string flag_for(const Parameter& parameter) { return replaced(parameter.name, "_", "-"); }
+
+void bind_parameter(const Parameter& parameter, BoundKernel& bound) {
+  const std::string& text = bound.texts.at(parameter.name);
+  if (parameter.type == ParameterType::matrix) {
+    Matrix matrix = read_matrix(text);
+    bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
+    bound.values[numbers_of(parameter)[1]] = static_cast<double>(matrix.size.height);
+    bound.tables.push_back(
+        {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
+    return;
+  }
+  bound.values[parameter.name] = read_value(parameter, text, bound.ground.cells_from_metres);
+  for (const auto& [name, value] : choice_constants(parameter))
+    bound.values.try_emplace(name, value);
+}
+
+void bind_parameters(const Step& step, BoundKernel& bound) {
+  const KernelInfo& info = step.kernel.info();
+  for (const auto& [name, value] : step.parameters) {
+    if (std::ranges::count(info.parameters, name, &Parameter::name) == 0) {
+      fail(ErrorKind::usage, "{} has no parameter '{}'; {}", info.name, name,
+           suggestion(name, names_of(info.parameters)));
+    }
+    bound.texts[name] =
+        std::visit([](const auto& given) { return fmt::format("{}", given); }, value);
+  }
+  for (const Parameter& parameter : info.parameters) {
+    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
+    if (!bound.texts.contains(parameter.name)) {
+      fail(ErrorKind::usage, "{} needs a value for '{}': give --param {}=VALUE", info.name,
+           parameter.name, parameter.name);
+    }
+    in_context(ErrorKind::usage, flag_for(parameter), [&] { bind_parameter(parameter, bound); });
+  }
+}
+
+std::vector<std::size_t> chosen_outputs(const Step& step) {
+  if (step.outputs.empty()) return {0};
+  const KernelInfo& info = step.kernel.info();
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : step.outputs) {
+    const auto found = std::ranges::find(info.outputs, name, &KernelOutput::name);
+    if (found == info.outputs.end()) {
+      fail(ErrorKind::usage, "{} has no output '{}'; {}", info.name, name,
+           suggestion(name, names_of(info.outputs)));
+    }
+    if (std::ranges::count(step.outputs, name) > 1) {
+      fail(ErrorKind::usage, "the output '{}' is asked for twice", name);
+    }
+    chosen.push_back(static_cast<std::size_t>(found - info.outputs.begin()));
+  }
+  return chosen;
+}
+
+double evaluate(const Formula& formula, const BoundKernel& bound) {
+  return formula.expression.evaluate([&](const std::string& name) {
+    const auto found = bound.values.find(name);
+    return found != bound.values.end() ? found->second
+                                       : std::numbers::pi;  // the header knows no other
+  });
+}
+
+/// Rounded up.
+std::int64_t count_from(const Formula& formula, const BoundKernel& bound, std::string_view what,
+                        std::int64_t most) {
+  const double value = evaluate(formula, bound);
+  if (!(value >= 0 && value <= static_cast<double>(most))) {
+    fail(ErrorKind::usage, "{}: with these parameters {} is {}, and must be from 0 to {}",
+         formula.place, what, value, most);
+  }
+  return static_cast<std::int64_t>(std::ceil(value));
+}
+
+Halo halo_from(const std::vector<Formula>& halo, const BoundKernel& bound) {
+  return {count_from(halo[0], bound, "the halo", most_halo_cells),
+          count_from(halo[1], bound, "the halo", most_halo_cells)};
+}
+
+Halo halo_of(const Step& step, const BoundKernel& bound) {
+  const std::optional<Header>& header = bound.file->header;
+  const std::string& name = bound.file->info.name;
+  if (header && step.halo) {
+    fail(ErrorKind::usage, "--halo is for a kernel without a header; {} declares its own", name);
+  }
+  if (header) return halo_from(header->halo, bound);
+  if (!step.halo) {
+    fail(ErrorKind::usage,
+         "{} has no header, so give --halo N: how many cells it reads away from the one that it "
+         "computes, even if 0. Or begin it with '//! rasterproc 1' and a header",
+         name);
+  }
+  if (std::min(step.halo->x, step.halo->y) < 0 ||
+      std::max(step.halo->x, step.halo->y) > most_halo_cells) {
+    fail(ErrorKind::usage, "--halo must be from 0 to {}", most_halo_cells);
+  }
+  return *step.halo;
+}
+
+void work_out_numbers(const Header& header, BoundKernel& bound) {
+  for (const auto& [name, is_integer, formula] : header.lets) {
+    bound.values[name] =
+        is_integer ? std::floor(evaluate(formula, bound)) : evaluate(formula, bound);
+  }
+  for (const auto& [test, message] : header.requirements) {
+    if (!(std::abs(evaluate(test, bound)) > 0))
+      fail(ErrorKind::usage, "{}: {}", bound.file->info.name, message);
+  }
+  bound.resamples_by_nearest =
+      header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, bound) != 0;
+  if (header.private_bytes) {
+    bound.declared_private_bytes = static_cast<std::uint64_t>(
+        count_from(*header.private_bytes, bound, "the private memory", std::int64_t{1} << 40));
+  }
+}
+
+void size_tables(const Header& header, BoundKernel& bound) {
+  const bool per_row =
+      bound.ground.varies_by_row && mentions(bound.file->source.tokens(), "cell_size");
+  for (const auto& [name, type, entries] : header.tables) {
+    const std::int64_t count = count_from(entries, bound, "the table's size", most_table_entries);
+    bound.tables.push_back({name, type, std::max<std::int64_t>(count, 1), per_row});
+  }
+}
+
+/// Each pass uses up a part of the kernel's halo, and `pixel` has what is left.
+void lay_out_passes(const Header& header, BoundKernel& bound) {
+  Halo left = bound.halo;
+  for (const Header::Pass& pass : header.passes) {
+    BoundKernel::Pass& result = bound.passes.emplace_back(BoundKernel::Pass{pass.name});
+    if (pass.condition && evaluate(*pass.condition, bound) == 0) continue;
+    result.layers = pass.layers
+                        ? static_cast<int>(count_from(*pass.layers, bound, "the number of layers",
+                                                      Header::most_layers))
+                        : 1;
+    if (result.layers == 0) continue;
+    const Halo own = halo_from(pass.halo, bound);
+    result.margin = left = {left.x - own.x, left.y - own.y};
+    if (left.x < 0 || left.y < 0) {
+      fail(ErrorKind::kernel,
+           "{}: the halos of the passes add up to more than the kernel's, {}, {}",
+           pass.halo[0].place, bound.halo.x, bound.halo.y);
+    }
+  }
+}
+
+/// The first parameter that is an amount, and that the formula depends on.
+std::optional<std::string> amount_in(const Formula& formula, const Header& header,
+                                     std::set<std::string>& seen) {
+  for (const std::string& name : formula.expression.names()) {
+    if (!seen.insert(name).second) continue;
+    for (const Parameter& parameter : header.info.parameters) {
+      const bool is_amount =
+          parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
+      if (is_amount && std::ranges::count(numbers_of(parameter), name) > 0) return parameter.name;
+    }
+    const auto let = std::ranges::find(header.lets, name, &Header::Let::name);
+    if (auto found = let == header.lets.end() ? std::nullopt : amount_in(let->value, header, seen))
+      return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string BoundKernel::reach_parameter() const {
+  if (!file->header) return "--halo";
+  std::set<std::string> seen;
+  for (const Formula& formula : file->header->halo) {
+    if (const auto name = amount_in(formula, *file->header, seen))
+      return fmt::format("the parameter '{}'", *name);
+  }
+  return "the kernel's halo";
+}
+
+BoundKernel bind(const Step& step, const GroundInfo& ground) {
+  BoundKernel bound;
+  bound.file = &file_of(step.kernel);
+  bound.ground = ground;
+  const std::optional<Header>& header = bound.file->header;
+  bind_parameters(step, bound);
+  if (header) work_out_numbers(*header, bound);
+  bound.outputs = chosen_outputs(step);
+  bound.halo = halo_of(step, bound);
+  bound.edge = step.edge.value_or(bound.file->info.edge);
+  if (header) {
+    size_tables(*header, bound);
+    lay_out_passes(*header, bound);
+  }
+  bound.ground.cells_from_metres = nullptr;  // it need not outlive this
+  return bound;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/header/parameters.hpp"
+#include "kernel/kernel_file.hpp"
+#include "rasterproc/job.hpp"
+#include "schedule/plane_view.hpp"
+
+namespace rasterproc {
+
+/// What a kernel may need to know of the raster's place on the ground.
+struct GroundInfo {
+  CellsFromMetres cells_from_metres{};
+  Orientation orientation{};
+  double unit_metres = 1;  ///< Of heights and cell sizes.
+  bool varies_by_row = false;
+};
+
+/// A kernel with its arguments checked and worked out.
+struct BoundKernel {
+  struct Table {
+    std::string name;
+    std::string type;
+    std::int64_t entries = 0;
+    bool per_row = false;          ///< Because it may depend on cell sizes that are.
+    std::vector<double> values{};  ///< A matrix's. The kernel's setup fills the other tables.
+  };
+  struct Pass {
+    std::string name;
+    int layers = 0;  ///< None if it does not run.
+    Halo margin{};   ///< How far round a result it is needed.
+  };
+
+  static constexpr std::int64_t most_halo_cells = 100'000;
+
+  const KernelFile* file = nullptr;
+  GroundInfo ground;
+  /// Every number that the header names: see numbers_of, and the lets.
+  std::map<std::string, double> values;
+  /// Every parameter as it was written, defaults included.
+  std::map<std::string, std::string> texts;
+  std::vector<std::size_t> outputs;  ///< Those to write, by their position in the header.
+  std::vector<Table> tables;
+  std::vector<Pass> passes;  ///< Those before `pixel`.
+  Halo halo;
+  Edge edge = Edge::nodata;
+  bool resamples_by_nearest = false;
+  std::optional<std::uint64_t> declared_private_bytes;
+
+  /// Whether a missing cell of this input gives a missing result.
+  [[nodiscard]] bool needs(std::size_t input) const {
+    return !file->plain && !file->info.inputs[input].missing_ok;
+  }
+
+  /// What to lower for a smaller halo, as in "the parameter 'radius'".
+  [[nodiscard]] std::string reach_parameter() const;
+};
+
+/// The call refers to the step's kernel, which must outlive it.
+BoundKernel bind(const Step& step, const GroundInfo& ground);
+
+}  // namespace rasterproc

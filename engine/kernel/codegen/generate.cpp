@@ -1,0 +1,48 @@
+#include "kernel/codegen/generate.hpp"
+
+#include "core/text.hpp"
+#include "kernel/codegen/preludes.hpp"
+
+namespace rasterproc {
+
+Programs generate(const BoundKernel& bound, const Target& target) {
+  return bound.file->plain ? Programs{{plain_program(bound, target)}}
+                           : pixel_programs(bound, target);
+}
+
+Program edge_program(Edge edge, const Target& target) {
+  using Kind = Argument::Kind;
+  return {.source = planes_prelude(target) + prelude("edge"),
+          .options = "",
+          .entry = "rp_edge",
+          .arguments = {{Kind::read_plane},
+                        {Kind::write_plane},
+                        {Kind::placement},
+                        {Kind::frame_width},
+                        {.kind = Kind::number, .value = static_cast<double>(edge)}},
+          .row_step = target.item_per_row ? 1 : 0};
+}
+
+std::size_t planes_written(const BoundKernel& bound) {
+  return bound.file->plain ? bound.file->info.outputs.size() : bound.outputs.size();
+}
+
+std::string in_users_terms(std::string log, Precision precision) {
+  const auto says = [&log](std::string_view text) { return log.find(text) != std::string::npos; };
+  if (says("undeclared identifier 'rp_")) {
+    log += "\nA function that reads an input must take PIXEL, and be called with PIXEL_ARGS.";
+  } else {
+    log = replaced(replaced(log, "'rp_constant_", "'"), "'rp_", "'");
+  }
+  if (precision == Precision::float64 && says("ambiguous")) {
+    log += "\nHere real is double. Write real for float, or give --precision single.";
+  }
+  if (says("vector of 16")) {
+    log +=
+        "\nA reals may be a vector. Cast a number that stands for one, as in 'a > b ? (reals)1 : "
+        "(reals)0'.";
+  }
+  return log;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,226 @@
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "kernel/codegen/preludes.hpp"
+#include "kernel/codegen/scope.hpp"
+
+namespace rasterproc {
+namespace {
+
+using Kind = Argument::Kind;
+
+bool mentions_type(Tokens tokens, std::string_view scalar) {
+  return std::ranges::any_of(tokens, [scalar](const Token& token) {
+    return token.text.starts_with(scalar) &&
+           std::ranges::all_of(token.text.substr(scalar.size()), is_digit);
+  });
+}
+
+/// The source with 0.5f turned to 0.5, and every column where it was.
+std::string with_double_literals(std::string source, Tokens tokens) {
+  for (const Token& token : tokens) {
+    const std::string text = lower_case(token.text);
+    const bool is_hex_integer = text.starts_with("0x") && text.find('p') == std::string::npos;
+    if (token.kind == Token::Kind::number && text.ends_with('f') && !is_hex_integer) {
+      source[token.offset + text.size() - 1] = ' ';
+    }
+  }
+  return source;
+}
+
+/// A macro that applies its argument to each of `members`, as prelude/pixel.cl wants its lists.
+std::string list(std::string_view name, const std::vector<std::string>& members) {
+  std::string text = fmt::format("#undef {0}\n#define {0}(EACH)", name);
+  for (const std::string& member : members) text += fmt::format(" EACH({})", member);
+  return text + "\n";
+}
+
+std::string define(std::string_view name, const auto& value) {
+  return fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+}
+
+std::string int2(Halo halo) { return fmt::format("((int2)({}, {}))", halo.x, halo.y); }
+
+std::vector<std::string> numbered(std::string_view prefix, std::size_t count) {
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(fmt::format("{}{}", prefix, names.size()));
+  return names;
+}
+
+/// A kernel of the program, which calls one function of the user's for each cell.
+struct Entry {
+  std::string function;
+  std::string returned;              ///< The field of the results that the function returns.
+  std::vector<std::string> written;  ///< The fields that have a plane.
+  std::size_t ready_planes;
+  Halo margin{};
+};
+
+class Generator {
+ public:
+  Generator(const BoundKernel& bound, const Target& target)
+      : bound_(bound), file_(*bound.file), target_(target) {
+    for (const Parameter& parameter : file_.info.parameters) {
+      if (parameter.type == ParameterType::real) floats_.push_back(parameter.name);
+    }
+    for (const Header::Let& let : file_.header->lets) {
+      if (!let.is_integer) floats_.push_back(let.name);
+    }
+    std::size_t planes = file_.info.inputs.size();
+    for (const auto& [name, layers, margin] : bound.passes) {
+      if (layers == 0) continue;
+      entries_.push_back({"make_" + name, "rp_layer_0",
+                          numbered("rp_layer_", static_cast<std::size_t>(layers)), planes, margin});
+      planes += static_cast<std::size_t>(layers);
+    }
+    entries_.push_back({"pixel", field_of(0), {}, planes});
+    for (const std::size_t output : bound.outputs)
+      entries_.back().written.push_back(field_of(output));
+  }
+
+  [[nodiscard]] Programs programs() const {
+    // All passes are in one program, since even one that is cached takes time to build.
+    const Program common{source(), options(), "", {}};
+    Programs programs;
+    for (const Entry& entry : entries_) {
+      Program& program = programs.passes.emplace_back(common);
+      program.entry = "rp_" + entry.function;
+      program.arguments = arguments_of(entry);
+      if (target_.item_per_row)
+        program.row_step = file_.is_vectorised(entry.function) ? lanes() : 1;
+    }
+    if (has_setup())
+      programs.setup = {common.source, common.options, "rp_setup", shared_arguments()};
+    return programs;
+  }
+
+ private:
+  [[nodiscard]] bool is_double() const { return target_.precision == Precision::float64; }
+  [[nodiscard]] bool has_setup() const { return !file_.header->tables.empty(); }
+  [[nodiscard]] std::size_t planes() const { return entries_.back().ready_planes; }
+  [[nodiscard]] std::string field_of(std::size_t output) const {
+    return "rp_output_" + file_.info.outputs[output].name;
+  }
+
+  /// The cells in a `reals`. Other devices run work-items side by side by themselves.
+  [[nodiscard]] int lanes() const {
+    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record ? 16
+                                                                                               : 1;
+  }
+
+  [[nodiscard]] std::vector<Argument> shared_arguments() const {
+    std::vector<Argument> arguments;
+    for (const std::string& name : floats_) {
+      arguments.push_back(
+          number_argument(bound_, name, is_double() ? PixelType::float64 : PixelType::float32));
+    }
+    for (std::size_t i = 0; i < bound_.tables.size(); ++i) arguments.push_back({Kind::table, i});
+    arguments.push_back({Kind::cell_sizes});
+    return arguments;
+  }
+
+  [[nodiscard]] std::vector<Argument> arguments_of(const Entry& entry) const {
+    std::vector<Argument> arguments = shared_arguments();
+    for (std::size_t i = 0; i < planes(); ++i) arguments.push_back({Kind::read_plane, i});
+    for (std::size_t i = 0; i < entry.written.size(); ++i)
+      arguments.push_back({Kind::write_plane, i});
+    arguments.insert(arguments.end(), {{Kind::placement}, {Kind::frame_width}});
+    if (target_.reach_record) arguments.push_back({Kind::reach_record});
+    return arguments;
+  }
+
+  // OpenCL finds fmax(a float, a double) ambiguous. So that one source serves both precisions, a
+  // literal is a real however it is spelt, unless the file speaks of the other type itself.
+  [[nodiscard]] bool has_real_literals() const {
+    return !mentions_type(file_.live, is_double() ? "float" : "double");
+  }
+
+  [[nodiscard]] std::string options() const {
+    return !is_double() && has_real_literals() ? "-cl-single-precision-constant" : "";
+  }
+
+  [[nodiscard]] std::string source() const {
+    const SourceText& own = file_.source;
+    std::string text = planes_prelude(target_) + lists();
+    if (target_.reach_record) text += check_prelude(bound_, target_);
+    text += prelude("pixel");
+    const bool is_vectorised = mentions(own.tokens(), "PIXELS");
+    if (is_vectorised) text += define("RP_LANES", lanes()) + prelude("wide");
+    if (has_setup()) text += prelude("setup");
+    for (const Entry& entry : entries_) text += entry_text(entry);
+    if (target_.inline_maths) {
+      text += prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
+      if (is_vectorised && lanes() > 1) text += define("RP_REAL", "reals") + prelude("inverses");
+      if (!is_double()) text += prelude("widened");
+    }
+    text += constants_in_scope(bound_, "real", floats_) + accessors();
+    return text + (is_double() && has_real_literals()
+                       ? with_double_literals(own.text(), own.tokens())
+                       : own.text());
+  }
+
+  [[nodiscard]] std::string lists() const {
+    std::vector<std::string> fields =
+        numbered("rp_layer_", bound_.passes.empty() ? 0 : Header::most_layers);
+    for (std::size_t i = 0; i < file_.info.outputs.size(); ++i) fields.push_back(field_of(i));
+    std::vector<std::string> tables;
+    for (const BoundKernel::Table& table : bound_.tables) {
+      tables.push_back(
+          fmt::format("{}, {}, {}", table.type, table.name, table.per_row ? table.entries : 0));
+    }
+    return list("RP_PLANES", numbered("", planes())) + list("RP_FIELDS", fields) +
+           list("RP_FLOATS", floats_) + list("RP_TABLES", tables);
+  }
+
+  [[nodiscard]] std::string entry_text(const Entry& entry) const {
+    const bool is_last = &entry == &entries_.back();
+    std::vector<std::string> needed;
+    for (std::size_t i = 0; is_last && i < file_.info.inputs.size(); ++i) {
+      if (bound_.needs(i)) needed.push_back(std::to_string(i));
+    }
+    return define("RP_ENTRY", "rp_" + entry.function) + define("RP_FUNCTION", entry.function) +
+           define("RP_RETURNED", entry.returned) +
+           define("RP_IS_WIDE", file_.is_vectorised(entry.function) ? 1 : 0) +
+           define("RP_IS_LAST", is_last ? 1 : 0) + define("RP_READY", entry.ready_planes) +
+           define("RP_MARGIN", int2(entry.margin)) + list("RP_NEEDED", needed) +
+           list("RP_WRITTEN", entry.written) + prelude("entry");
+  }
+
+  /// `dem(dx, dy)` for each input, and the like for each layer of each pass.
+  [[nodiscard]] std::string accessors() const {
+    const auto accessor = [](const std::string& name, const std::string& value) {
+      return fmt::format("#undef {0}\n#define {0}(rp_dx, rp_dy) {1}\n", name, value);
+    };
+    std::string text;
+    std::size_t plane = 0;
+    for (const KernelInput& input : file_.info.inputs) {
+      text += accessor(input.name,
+                       fmt::format("RP_READ({}, rp_dx, rp_dy, {})", plane++, int2(bound_.halo)));
+    }
+    for (const auto& [name, layers, margin] : bound_.passes) {
+      for (int layer = 0; layer < Header::most_layers; ++layer) {
+        text += accessor(fmt::format("rp_{}_layer_{}", name, layer),
+                         layer < layers ? fmt::format("RP_READ_LAYER({}, rp_dx, rp_dy, {})",
+                                                      plane++, int2(margin))
+                                        : "RP_NOTHING");
+      }
+      text += accessor(name, fmt::format("rp_{}_layer_0(rp_dx, rp_dy)", name));
+    }
+    return bound_.passes.empty() ? text : text + prelude("layers");
+  }
+
+  const BoundKernel& bound_;
+  const KernelFile& file_;
+  const Target& target_;
+  std::vector<std::string> floats_;  ///< The numbers that are passed at run time.
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+Programs pixel_programs(const BoundKernel& bound, const Target& target) {
+  return Generator(bound, target).programs();
+}
+
+}  // namespace rasterproc

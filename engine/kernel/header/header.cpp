@@ -1,0 +1,278 @@
+#include "kernel/header/header.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "kernel/header/declarations.hpp"
+#include "kernel/header/parameters.hpp"
+
+namespace rasterproc {
+namespace {
+
+constexpr std::string_view marker = "//!";
+constexpr std::string_view contract_version = "1";
+
+/// What the engine brings into scope, and the keywords that might pass for a name.
+constexpr std::array taken_names{
+    "PIXEL", "PIXELS",    "SETUP",    "PIXEL_ARGS",  "HALO_X",     "HALO_Y",   "pixel",    "real",
+    "real2", "cell_size", "position", "raster_size", "set_output", "bool",     "break",    "case",
+    "char",  "const",     "constant", "continue",    "default",    "do",       "double",   "else",
+    "enum",  "false",     "float",    "for",         "global",     "half",     "if",       "inline",
+    "int",   "kernel",    "local",    "long",        "private",    "register", "restrict", "return",
+    "short", "signed",    "static",   "struct",      "switch",     "true",     "uchar",    "uint",
+    "union", "unsigned",  "void",     "while"};
+
+bool is_version_line(std::string_view line) {
+  return line.starts_with(marker) && trimmed(line.substr(marker.size())).starts_with("rasterproc");
+}
+
+class HeaderParser {
+ public:
+  /// False if the file has no header.
+  bool read_file(const SourceText::File& file) {
+    std::vector<std::string_view> lines = split_lines(file.text);
+    std::ranges::transform(lines, lines.begin(), trimmed);
+    const auto place = [&](auto line) {
+      return fmt::format("{}:{}", file.name, line - lines.begin() + 1);
+    };
+    // Without the version line, `//!` is how Doxygen writes a comment.
+    const auto first = std::ranges::find_if(lines, is_version_line);
+    if (first == lines.end()) return false;
+    if (!std::all_of(lines.begin(), first, [](std::string_view line) { return line.empty(); })) {
+      fail(ErrorKind::kernel, "{}: '{}' must be the file's first line", place(first), *first);
+    }
+    file_end_ = file.end;
+    if (first_place_.empty()) first_place_ = place(first);
+    seen_.erase("rasterproc");
+    for (auto line = first; line != lines.end(); ++line) {
+      if (!line->starts_with(marker)) continue;
+      place_ = place(line);
+      in_context(ErrorKind::kernel, place_, [&] { read_line(line->substr(marker.size())); });
+    }
+    return true;
+  }
+
+  Header finish() {
+    if (header_.halo.empty()) {
+      fail(ErrorKind::kernel,
+           "{}: the header has no 'halo' line; say how many cells the kernel reaches, even if 0",
+           first_place_);
+    }
+    if (!header_.passes.empty() && (names_.contains("layer") || names_.contains("set_layer"))) {
+      fail(ErrorKind::kernel, "{}: with a pass, the names 'layer' and 'set_layer' are reserved",
+           header_.passes[0].halo[0].place);
+    }
+    std::vector<std::string> known;
+    if (!names_.contains("pi")) known.emplace_back("pi");
+    for (const Parameter& parameter : header_.info.parameters) {
+      for (const std::string& name : numbers_of(parameter)) known.push_back(name);
+    }
+    for (const Header::Let& let : header_.lets) {
+      check_names(let.value, known);
+      known.push_back(let.name);
+    }
+    for (const Formula& formula : formulas_) check_names(formula, known);
+    return std::move(header_);
+  }
+
+ private:
+  void read_line(std::string_view text) {
+    struct Reader {
+      std::string_view name;
+      void (HeaderParser::*read)(Directive&);
+      bool repeatable;
+    };
+    static constexpr std::array readers{Reader{"rasterproc", &HeaderParser::version, false},
+                                        Reader{"about", &HeaderParser::about, true},
+                                        Reader{"input", &HeaderParser::input, true},
+                                        Reader{"output", &HeaderParser::output, true},
+                                        Reader{"class", &HeaderParser::output_class, true},
+                                        Reader{"param", &HeaderParser::param, true},
+                                        Reader{"halo", &HeaderParser::halo, false},
+                                        Reader{"edge", &HeaderParser::edge, false},
+                                        Reader{"private", &HeaderParser::private_bytes, false},
+                                        Reader{"resample", &HeaderParser::resample, false},
+                                        Reader{"let", &HeaderParser::let, true},
+                                        Reader{"require", &HeaderParser::require, true},
+                                        Reader{"table", &HeaderParser::table, true},
+                                        Reader{"pass", &HeaderParser::pass, true}};
+
+    Directive line(text);
+    if (line.ended()) return;
+    const std::string word = line.name("a directive");
+    const auto* reader = std::ranges::find(readers, word, &Reader::name);
+    if (reader == readers.end()) {
+      fail(ErrorKind::kernel, "unknown directive '{}'; {}", word,
+           suggestion(word, names_of(readers)));
+    }
+    if (!seen_.insert(word).second && !reader->repeatable)
+      fail(ErrorKind::kernel, "a second '{}' line", word);
+    if (++lines_ > most_lines) fail(ErrorKind::kernel, "a header may have {} lines", most_lines);
+    (this->*reader->read)(line);
+    line.expect_end();
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of the table of readers
+  void version(Directive& line) {
+    if (const std::string version = line.value("a version"); version != contract_version) {
+      if (!is_digit(version[0]))
+        fail(ErrorKind::kernel, "expected the version, 1, not '{}'", version);
+      fail(ErrorKind::kernel, "this rasterproc reads kernels of version {}, not {}; upgrade it",
+           contract_version, version);
+    }
+  }
+
+  void about(Directive& line) {
+    if (!header_.info.about.empty()) header_.info.about += '\n';
+    header_.info.about += line.rest_as_text();
+  }
+
+  void input(Directive& line) {
+    KernelInput input;
+    input.name = new_name(line);
+    input.missing_ok = line.take("missing_ok");
+    input.help = line.help();
+    header_.info.inputs.push_back(input);
+  }
+
+  void output(Directive& line) {
+    KernelOutput output = read_output(line, header_.info);
+    if (std::ranges::count(header_.info.outputs, output.name, &KernelOutput::name) > 0) {
+      fail(ErrorKind::kernel, "'{}' is declared twice", output.name);
+    }
+    header_.info.outputs.push_back(std::move(output));
+  }
+
+  void output_class(Directive& line) {
+    if (header_.info.outputs.empty()) fail(ErrorKind::kernel, "a class belongs below its output");
+    KernelOutput& output = header_.info.outputs.back();
+    output.classes.push_back(read_class(line, output));
+  }
+
+  void param(Directive& line) {
+    std::string name = new_name(line);
+    const Parameter& parameter =
+        header_.info.parameters.emplace_back(read_parameter(std::move(name), line));
+    if (parameter.type != ParameterType::matrix) return;
+    for (const std::string& side : numbers_of(parameter)) declare(side);
+  }
+
+  void halo(Directive& line) {
+    header_.info.halo = line.remaining_text();
+    header_.halo = reach(line.formula());
+  }
+
+  void edge(Directive& line) { header_.info.edge = parse_edge(line.name("an edge rule")); }
+
+  void private_bytes(Directive& line) { header_.private_bytes = formula(line.formula()); }
+
+  void resample(Directive& line) {
+    line.expect("nearest");
+    header_.resamples_by_nearest =
+        line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+  }
+
+  void let(Directive& line) {
+    std::string name = new_name(line);
+    const bool is_integer = line.take("int");
+    if (!is_integer && !line.take("float"))
+      fail(ErrorKind::kernel, "say whether '{}' is an int or a float", name);
+    line.expect("=");
+    header_.lets.push_back({std::move(name), is_integer, formula(line.formula())});
+  }
+
+  void require(Directive& line) {
+    header_.requirements.push_back({formula(line.formula()), line.help()});
+    if (header_.requirements.back().message.empty())
+      fail(ErrorKind::kernel, "'require' needs a message in double quotes");
+  }
+
+  void table(Directive& line) {
+    std::string name = new_name(line);
+    std::string type = line.name("a type");
+    if (type != "int" && type != "int2" && type != "real" && type != "real2") {
+      fail(ErrorKind::kernel, "a table holds int, int2, real or real2, not '{}'", type);
+    }
+    line.expect("[");
+    header_.tables.push_back({std::move(name), std::move(type), formula(line.formula("]"))});
+    line.expect("]");
+  }
+
+  void pass(Directive& line) {
+    // Those of an included file run first, so that the including file's can read them.
+    const auto later = std::ranges::upper_bound(ends_of_passes_, file_end_);
+    Header::Pass& pass =
+        *header_.passes.emplace(header_.passes.begin() + (later - ends_of_passes_.begin()));
+    ends_of_passes_.insert(later, file_end_);
+    pass.name = new_name(line);
+    if (line.take("layers")) pass.layers = formula(line.formula("halo"));
+    line.expect("halo");
+    pass.halo = reach(line.formula("if"));
+    if (line.take("if")) pass.condition = formula(line.formula());
+  }
+
+  Formula formula(Tokens tokens) {
+    return formulas_.emplace_back(Formula{Expression(tokens), place_});
+  }
+
+  std::vector<Formula> reach(Tokens tokens) {
+    const std::vector<Tokens> parts = split_at_commas(tokens);
+    if (parts.empty() || parts.size() > 2)
+      fail(ErrorKind::kernel, "'halo' takes one expression, or two for x and y");
+    return {formula(parts.front()), formula(parts.back())};
+  }
+
+  /// Of anything but an output: all of those share the kernel's scope.
+  std::string new_name(Directive& line) {
+    std::string name = line.name("a name");
+    if (name.starts_with("rp_") || name.starts_with("__") ||
+        std::ranges::find(taken_names, name) != taken_names.end()) {
+      fail(ErrorKind::kernel, "the name '{}' is reserved; choose another", name);
+    }
+    declare(name);
+    return name;
+  }
+
+  void declare(const std::string& name) {
+    if (!names_.insert(name).second) fail(ErrorKind::kernel, "'{}' is declared twice", name);
+  }
+
+  static void check_names(const Formula& formula, const std::vector<std::string>& known) {
+    for (const std::string& name : formula.expression.names()) {
+      if (std::ranges::count(known, name) == 0) {
+        fail(ErrorKind::kernel, "{}: '{}' is not a parameter; {}", formula.place, name,
+             suggestion(name, known));
+      }
+    }
+  }
+
+  static constexpr int most_lines = 2000;
+
+  Header header_;
+  std::vector<Formula> formulas_;
+  std::set<std::string> seen_;
+  std::set<std::string> names_;
+  std::vector<std::size_t> ends_of_passes_;  ///< Of the file that each is in.
+  std::size_t file_end_ = 0;
+  int lines_ = 0;
+  std::string first_place_;
+  std::string place_;
+};
+
+}  // namespace
+
+std::optional<Header> parse_header(std::span<const SourceText::File> files) {
+  HeaderParser parser;
+  if (!parser.read_file(files.front())) return std::nullopt;
+  std::set<std::string> read{files.front().name};
+  for (const SourceText::File& file : files) {
+    if (read.insert(file.name).second) parser.read_file(file);
+  }
+  return parser.finish();
+}
+
+}  // namespace rasterproc

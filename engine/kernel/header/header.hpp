@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernel/expression/expression.hpp"
+#include "kernel/source/source_text.hpp"
+#include "rasterproc/kernel.hpp"
+
+namespace rasterproc {
+
+/// An expression of the parameters, and the "file:line" that it stands on.
+struct Formula {
+  Expression expression;
+  std::string place;
+};
+
+/// What the `//!` lines of a kernel file say. docs/writing-kernels.md has the syntax.
+struct Header {
+  /// A number that the host works out for the kernel.
+  struct Let {
+    std::string name;
+    bool is_integer;
+    Formula value;
+  };
+  struct Requirement {
+    Formula test;
+    std::string message;
+  };
+  struct Table {
+    std::string name;
+    std::string type;
+    Formula entries;
+  };
+  struct Pass {
+    std::string name;
+    std::optional<Formula> layers;
+    std::vector<Formula> halo;  ///< In x and in y.
+    std::optional<Formula> condition;
+  };
+
+  static constexpr int most_layers = 8;  ///< The images that every device can write at once.
+
+  KernelInfo info;
+  std::vector<Formula> halo;  ///< In x and in y.
+  std::optional<Formula> private_bytes;
+  std::optional<Formula> resamples_by_nearest;
+  std::vector<Let> lets;
+  std::vector<Requirement> requirements;
+  std::vector<Table> tables;
+  std::vector<Pass> passes;
+};
+
+/// Of the first of `files`, and then of those it includes that begin with the version line too.
+/// Nothing if the first has no header. Mistakes are kernel errors that begin with "name:line".
+std::optional<Header> parse_header(std::span<const SourceText::File> files);
+
+}  // namespace rasterproc

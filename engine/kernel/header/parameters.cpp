@@ -1,0 +1,122 @@
+#include "kernel/header/parameters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/parse.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+namespace {
+
+double read_bool(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return 1;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return 0;
+  fail(ErrorKind::usage, "'{}' is neither true nor false", text);
+}
+
+double read_choice(const Parameter& parameter, std::string_view text) {
+  const auto found = std::ranges::find(parameter.choices, text);
+  if (found == parameter.choices.end()) {
+    fail(ErrorKind::usage, "'{}' is not a choice; {}", text, suggestion(text, parameter.choices));
+  }
+  return choice_constants(parameter)[static_cast<std::size_t>(found - parameter.choices.begin())]
+      .value;
+}
+
+double read_integer(std::string_view text) {
+  constexpr std::int64_t most_exact = std::int64_t{1} << 53;
+  const std::int64_t number = parse_integer(text);
+  if (number < -most_exact || number > most_exact) fail(ErrorKind::usage, "{} is too large", text);
+  return static_cast<double>(number);
+}
+
+/// Nothing if the distance has no unit, and so is in cells.
+std::optional<double> metres_in(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 3> units{
+      {{"km", 1000}, {"m", 1}, {"ft", 0.3048}}};
+  const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
+  const std::string_view unit = trimmed(text.substr(number.size()));
+  if (unit.empty()) return std::nullopt;
+  for (const auto& [name, metres] : units) {
+    if (unit == name) return parse_number(number) * metres;
+  }
+  fail(ErrorKind::usage, "'{}' is not a distance; give cells, or a length in m, km or ft", text);
+}
+
+double read_distance(std::string_view text, const CellsFromMetres& cells_from_metres) {
+  const std::optional<double> metres = metres_in(text);
+  double cells = metres ? cells_from_metres(*metres) : parse_number(text);
+  // 90 m of cells that measure 30.001 m mean 3 cells, and not a window that ends just short of
+  // those.
+  if (metres && std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0))
+    cells = std::round(cells);
+  if (!(cells >= 0 && std::isfinite(cells))) {
+    fail(ErrorKind::usage, "'{}' is not a distance of 0 or more", text);
+  }
+  return cells;
+}
+
+bool is_within(const Range& range, double value) {
+  return (range.includes_lowest ? value >= range.lowest : value > range.lowest) &&
+         (range.includes_highest ? value <= range.highest : value < range.highest);
+}
+
+}  // namespace
+
+double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells) {
+  if (parameter.type == ParameterType::boolean) return read_bool(text);
+  if (parameter.type == ParameterType::choice) return read_choice(parameter, text);
+
+  const bool is_distance = parameter.type == ParameterType::distance;
+  const auto read_number = parameter.type == ParameterType::integer ? read_integer : parse_number;
+  const double value = is_distance ? read_distance(text, cells) : read_number(text);
+  if (parameter.range && !is_within(*parameter.range, value)) {
+    const bool is_length = is_distance && metres_in(text);
+    fail(ErrorKind::usage, "{}{} is outside {}", text,
+         is_length ? fmt::format(" ({:.6g} cells)", value) : "", to_string(*parameter.range));
+  }
+  return value;
+}
+
+void check_value(const Parameter& parameter, std::string_view text) {
+  Parameter lenient = parameter;
+  if (parameter.type == ParameterType::distance && metres_in(text)) lenient.range.reset();
+  read_value(lenient, text, [](double metres) { return metres; });
+}
+
+std::vector<std::string> numbers_of(const Parameter& parameter) {
+  if (parameter.type == ParameterType::matrix)
+    return {parameter.name + "_width", parameter.name + "_height"};
+  std::vector<std::string> names = names_of(choice_constants(parameter));
+  names.push_back(parameter.name);
+  return names;
+}
+
+std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
+  const bool all_numbers = std::ranges::all_of(parameter.choices, [](const std::string& choice) {
+    return choice.size() < 10 && std::ranges::all_of(choice, is_digit);
+  });
+  std::vector<ChoiceConstant> constants;
+  for (const std::string& choice : parameter.choices) {
+    const std::int64_t value = all_numbers ? parse_integer(choice) : std::ssize(constants);
+    constants.push_back({parameter.name + "_" + choice, static_cast<int>(value)});
+  }
+  return constants;
+}
+
+std::string_view to_string(ParameterType type) {
+  constexpr std::array names{"int", "float", "bool", "choice", "distance", "matrix"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::string to_string(const Range& range) {
+  return fmt::format("{}{}, {}{}", range.includes_lowest ? '[' : '(', range.lowest, range.highest,
+                     range.includes_highest ? ']' : ')');
+}
+
+}  // namespace rasterproc

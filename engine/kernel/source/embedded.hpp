@@ -1,0 +1,19 @@
+#pragma once
+
+// Files that the build compiles in: see embed.cmake.
+
+#include <span>
+#include <string_view>
+
+namespace rasterproc {
+
+struct EmbeddedFile {
+  std::string_view name;  ///< Without its extension.
+  std::string_view text;
+};
+
+std::span<const EmbeddedFile> built_in_kernels();  ///< kernels/*.cl
+std::span<const EmbeddedFile> built_in_headers();  ///< kernels/*.h
+std::span<const EmbeddedFile> prelude_files();     ///< engine/kernel/codegen/prelude/
+
+}  // namespace rasterproc

@@ -1,0 +1,105 @@
+// What the device does to every tile: a list of passes over planes.
+
+#pragma once
+
+#include <bit>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/bytes.hpp"
+#include "rasterproc/geometry.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+
+/// What the engine passes for one argument of a kernel function.
+struct Argument {
+  enum class Kind {
+    read_plane,    ///< The pass's `reads[index]`.
+    write_plane,   ///< The pass's `writes[index]`.
+    table,         ///< The pass's `tables[index]`.
+    cell_sizes,    ///< A real2 for each row of the frame.
+    reach_record,  ///< Two ints for each of Schedule::checked: see kernel/codegen/prelude/check.cl.
+    placement,     ///< An int8 that says where the launch is: see kernel/codegen/prelude/planes.cl.
+    frame_width,   ///< As an integer of `type`.
+    frame_height,  ///< Likewise.
+    number,        ///< `value`, as `type`.
+  };
+
+  Kind kind = Kind::number;
+  std::size_t index = 0;
+  PixelType type = PixelType::int32;
+  double value = 0;
+
+  /// By the value's bits, since a kernel can tell 0 from -0.
+  bool operator==(const Argument& other) const {
+    return kind == other.kind && index == other.index && type == other.type &&
+           std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(other.value);
+  }
+};
+
+/// A complete OpenCL program, and how to call one kernel of it.
+struct Program {
+  std::string source;
+  std::string options;
+  std::string entry;
+  std::vector<Argument> arguments;
+  /// Whether the kernel takes its global id as coordinates in the frame. Its launches then start
+  /// on a multiple of the work-group, with a global offset.
+  bool uses_global_id = false;
+  /// If a work-item loops over a whole row, so that a launch is one item wide: how many cells it
+  /// takes at a time. Else 0.
+  int row_step = 0;
+
+  bool operator==(const Program&) const = default;
+};
+
+/// Numbers on the device that passes look up.
+struct Table {
+  std::uint64_t bytes = 0;
+  bool per_row = false;  ///< Whether each row of the frame has that many bytes of its own.
+  Buffer contents{};     ///< Empty if a setup fills it.
+
+  bool operator==(const Table&) const = default;
+};
+
+/// One launch for each tile.
+struct Pass {
+  Program program;
+  std::vector<std::size_t> reads{};  ///< Planes, by number.
+  std::vector<std::size_t> writes{};
+  Halo halo{};    ///< How far it reads from a cell that it computes.
+  Halo margin{};  ///< How far round the tile it computes, for the sake of later passes.
+  std::vector<std::size_t> tables{};
+  /// Fills those: once, or if they are per row, with a work-item for each row of each tile.
+  std::optional<Program> setup{};
+
+  bool operator==(const Pass&) const = default;
+};
+
+/// A plane holds a `real` for each cell of a tile and its surroundings. The first `inputs` planes
+/// come from the host, the last `outputs` go back to it, and those between stay on the device.
+struct Schedule {
+  /// A kernel that runs with bounds checks.
+  struct Checked {
+    std::string name;
+    Halo halo;
+    bool has_header = false;
+    bool has_passes = false;
+
+    bool operator==(const Checked&) const = default;
+  };
+
+  std::size_t inputs = 0;
+  std::size_t intermediates = 0;
+  std::size_t outputs = 0;
+  std::vector<Pass> passes;
+  std::vector<Table> tables;
+  std::vector<Checked> checked;
+  Storage storage = Storage::buffer;
+  Precision precision = Precision::float32;
+  Size raster;  ///< The whole raster's size, which kernels see whatever the window.
+};
+
+}  // namespace rasterproc

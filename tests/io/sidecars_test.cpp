@@ -1,0 +1,104 @@
+// What an output does to the files round it.
+
+#include <unistd.h>
+
+#include "io/publish/atomic_output.hpp"
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class Neighbours : public JobTest {
+ protected:
+  void replace(const std::string& path, const std::string& format = "") {
+    output_of(job) = {.to = path, .format = format, .overwrite = true};
+    report = engine.run(job);
+  }
+
+  void refuse_before_the_work(const std::string& path, const std::string& saying) {
+    const Names before = listing();
+    output_of(job) = {.to = path, .overwrite = true};
+    EXPECT_FAILS(output, saying,
+                 engine.run(job, {.on_progress = [](const Progress&) { ADD_FAILURE(); }}));
+    EXPECT_EQ(listing(), before);
+  }
+
+  const Cells ground = terrain({70, 50});
+  Job job = job_for(Kernel::from_expression("A"), ground);
+};
+
+TEST_F(Neighbours, KeepTheirHeadersEvenFromOverwrite) {
+  gdal_translate("in.tif", "k.dat", {"-of", "ENVI", "-ot", "Int16"});
+  refuse_before_the_work("k.bil",
+                         "its k.hdr would take the place of k.hdr, which is a part of k.dat");
+  std::filesystem::rename("k.hdr", "k.HDR");
+  refuse_before_the_work("k.bil", "k.HDR, which is a part of k.dat");
+  EXPECT_TRUE(agree(read_raster("k.dat"), ground, 0.5));
+
+  std::filesystem::rename("k.HDR", "k.hdr");
+  write_text("k.txt", std::string(20'000, 'n'));  // which the ENVI driver would open too
+  replace("k.dat", "ENVI");
+  EXPECT_TRUE(agree(read_raster("k.dat"), ground));
+}
+
+TEST_F(Neighbours, ShareAPrjFileOnlyIfTheyShareTheCrs) {
+  write_vectors("area.shp", "ESRI Shapefile", "EPSG:4326");
+  refuse_before_the_work("area.asc", "area.prj, which is a part of area.");
+  write_vectors("same.shp", "ESRI Shapefile", "EPSG:32632");
+  replace("same.asc");
+  EXPECT_TRUE(agree(read_raster("same.asc"), ground, 1e-9));
+
+  job.inputs[0].from = "same.asc";
+  output_of(job) = {"same.bil"};
+  EXPECT_EQ(engine.run(job).warnings, Names{});
+  job.inputs[0].from = write_raster("in.tif", {ground}, {.crs = "EPSG:32633"});
+  refuse_before_the_work("same.asc", "same.prj, which is a part of same.bil");
+}
+
+TEST_F(Neighbours, ThatHoldStaleStatisticsOrOverviewsGo) {
+  replace("out.bil");
+  write_text("out.stx", "1 0 1 0.5 0.1\n");
+  gdaladdo("out.bil", "NEAREST");
+  std::filesystem::rename("out.bil.ovr", "out.bil.OVR");
+  replace("out.bil");
+  EXPECT_FALSE(std::filesystem::exists("out.stx"));
+  EXPECT_FALSE(std::filesystem::exists("out.bil.OVR"));
+  EXPECT_EQ(report.warnings, Names{});
+}
+
+TEST_F(Neighbours, ThatAreADatabasesLogsNeverReachANewOne) {
+  for (const std::string log : {"out.gpkg-wal", "out.gpkg-journal"}) {
+    write_text(log, "changes");
+    refuse_before_the_work("out.gpkg", "the changes in " + log + " would corrupt it");
+    write_text(log, "");
+  }
+  write_text("out.gpkg-shm", "index");
+  replace("out.gpkg");
+  replace("out.gpkg");
+  for (const char* log : {"out.gpkg-wal", "out.gpkg-journal", "out.gpkg-shm"})
+    EXPECT_FALSE(std::filesystem::exists(log)) << log;
+  EXPECT_TRUE(agree(read_raster("out.gpkg"), ground));
+}
+
+TEST_F(Neighbours, InTheSameGeoPackageAreNotLost) {
+  write_vectors("project.gpkg", "GPKG", "EPSG:32632");
+  refuse_before_the_work("project.gpkg", "its layer 'wells' would be lost");
+  gdal_translate("in.tif", "two.gpkg");
+  gdal_translate("in.tif", "two.gpkg",
+                 {"-co", "APPEND_SUBDATASET=YES", "-co", "RASTER_TABLE=more"});
+  refuse_before_the_work("two.gpkg", "its several rasters would be lost");
+}
+
+TEST_F(Neighbours, ThatAreAnotherUsersInASharedFolderAreFoundBeforeTheWork) {
+  namespace fs = std::filesystem;
+  fs::permissions(".", fs::perms::all | fs::perms::sticky_bit);
+  write_text("theirs.tif", "precious");
+  constexpr uid_t nobody = 65534;
+  if (geteuid() != 0 || seteuid(nobody) != 0) GTEST_SKIP() << "only root can be two users";
+  EXPECT_FAILS(output, "only its owner may replace it", AtomicOutput("theirs.tif", true, {}));
+  EXPECT_NO_THROW(AtomicOutput(write_text("mine.tif", "old"), true, {}));
+  ASSERT_EQ(seteuid(0), 0);
+}
+
+}  // namespace
+}  // namespace rasterproc::test
