@@ -3,8 +3,8 @@ add_library(rasterproc_cli STATIC
   rasterproc/arguments.cpp
   rasterproc/command.cpp
   rasterproc/explain.cpp
+  rasterproc/flags.cpp
   rasterproc/help.cpp
-  rasterproc/options.cpp
   rasterproc/progress.cpp
   rasterproc/report_file.cpp
   rasterproc/signals.cpp

@@ -24,7 +24,7 @@ endif()
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
   add_executable(rasterproc_fuzzer fuzz/parsers.cpp)
   target_include_directories(rasterproc_fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/engine)
-  target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc_engine fmt::fmt -fsanitize=fuzzer)
+  target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc_engine fmt::fmt GDAL::GDAL -fsanitize=fuzzer)
 endif()
 
 gtest_discover_tests(rasterproc_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 struct Include {
   std::string file;    ///< From the project's root.
-  std::string folder;  ///< Of the engine, or "apps".
+  std::string folder;  ///< Within the engine, such as "io/read"; or else "apps".
   std::string header;
   bool is_ours;
 };
@@ -28,7 +28,9 @@ std::vector<Include> all_includes() {
       if (path.extension() != ".cpp" && path.extension() != ".hpp") continue;
       if (path.parent_path().filename() == "examples") continue;  // they stand for users' programs
       const fs::path file = path.lexically_relative(root);
-      const std::string folder = *file.begin() == "apps" ? *file.begin() : *++file.begin();
+      const std::string folder = *file.begin() == "apps"
+                                     ? "apps"
+                                     : file.parent_path().lexically_relative("engine").string();
       const std::string text = read_text(path);
       for (std::string_view line : split_lines(text)) {
         if (!line.starts_with("#include ")) continue;
@@ -42,28 +44,53 @@ std::vector<Include> all_includes() {
   return includes;
 }
 
-TEST(Layers, DependOnlyDownwards) {
+TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
+  // Besides these, every folder of the engine but the bindings may include itself and core.
   const std::map<std::string, std::set<std::string>> may_include{
-      {"include", {}},
-      {"core", {"core"}},
-      {"budget", {"budget", "core"}},
-      {"kernel", {"kernel", "core"}},
-      {"raster", {"raster", "core"}},
-      {"io", {"io", "raster", "core"}},
-      {"device", {"device", "budget", "core"}},
-      {"pipeline", {"pipeline", "raster", "core"}},
-      {"job", {"job", "pipeline", "device", "io", "raster", "kernel", "budget", "core"}},
-      {"bindings", {"bindings"}},
-      {"apps", {}}};
+      {"core", {}},
+      {"schedule", {}},
+      {"budget", {"schedule"}},
+      {"kernel/source", {}},
+      {"kernel/expression", {"kernel/source"}},
+      {"kernel/header", {"kernel/expression", "kernel/source"}},
+      {"kernel", {"kernel/header", "kernel/source", "schedule"}},
+      {"kernel/codegen", {"kernel", "kernel/source", "schedule"}},
+      {"raster", {"schedule"}},
+      {"io/gdal", {"raster"}},
+      {"io/checks", {"io/gdal", "raster"}},
+      {"io/publish", {"io/gdal"}},
+      {"io/tiff", {"io/publish", "io/gdal", "raster"}},
+      {"io/read", {"io/checks", "io/tiff", "io/gdal", "raster"}},
+      {"io/write", {"io/publish", "io/tiff", "io/gdal", "raster"}},
+      {"device/driver", {"budget", "schedule"}},
+      {"device/slots", {"device/driver", "schedule"}},
+      {"device", {"device/slots", "device/driver", "budget", "schedule"}},
+      {"pipeline", {"raster", "schedule"}},
+      {"plan", {"device", "device/driver", "budget", "kernel", "kernel/codegen", "raster"}},
+      {"run", {"plan", "pipeline", "io/read", "io/write", "io/publish", "io/gdal", "raster"}},
+      {"api",
+       {"run", "plan", "device/driver", "io/write", "io/publish", "kernel", "kernel/expression",
+        "kernel/header", "kernel/source", "raster"}}};
   const std::vector<Include> includes = all_includes();
   ASSERT_GT(includes.size(), 100U);
   for (const auto& [file, folder, header, is_ours] : includes) {
-    const std::size_t slash = header.find('/');
-    if (!is_ours || header.starts_with("rasterproc/") ||
-        (folder == "apps" && slash == std::string_view::npos))
+    const std::string from = fs::path(header).parent_path();
+    if (!is_ours || from == "rasterproc" || from == folder || (folder == "apps" && from.empty()))
       continue;
-    EXPECT_TRUE(may_include.at(folder).contains(header.substr(0, slash)))
+    const auto allowed = may_include.find(folder);
+    EXPECT_TRUE(allowed != may_include.end() && (from == "core" || allowed->second.contains(from)))
         << file << " includes " << header;
+  }
+}
+
+TEST(Layers, SomeHeadersAreForFewReaders) {
+  for (const auto& [file, folder, header, is_ours] : all_includes()) {
+    if (header.starts_with("io/checks/") && folder != "io/checks") {
+      EXPECT_EQ(header, "io/checks/check_input.hpp") << file;
+    }
+    if (header.starts_with("budget/") && folder.starts_with("device")) {
+      EXPECT_EQ(header, "budget/limits.hpp") << file;
+    }
   }
 }
 
@@ -76,7 +103,8 @@ TEST(Layers, KeepEachLibraryInOnePlace) {
                                                    {"oneapi/", "engine/pipeline/"},
                                                    {"tbb/", "engine/pipeline/"},
                                                    {"libdeflate", "engine/io/"},
-                                                   {"zstd", "engine/io/"},
+                                                   {"zstd", "engine/io/tiff/"},
+                                                   {"openssl/", "engine/run/fingerprint.cpp"},
                                                    {"nanobind/", "engine/bindings/python.cpp"},
                                                    {"iostream", "apps/"},
                                                    {"sys/", "engine/core/system.cpp"},
@@ -96,12 +124,12 @@ TEST(Layers, KeepEachLibraryInOnePlace) {
       }
     }
   }
-  EXPECT_TRUE(homes.contains("device/context.hpp"));
+  EXPECT_TRUE(homes.contains("device/driver/context.hpp"));
 }
 
 TEST(Layers, PublicHeadersNeedOnlyTheStandardLibrary) {
   for (const auto& [file, folder, header, is_ours] : all_includes()) {
-    if (folder != "include" || is_ours) continue;
+    if (folder != "include/rasterproc" || is_ours) continue;
     EXPECT_EQ(header.find_first_of("./"), std::string_view::npos) << file << " includes " << header;
   }
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "options.hpp"
+#include "flags.hpp"
 #include "rasterproc/error.hpp"
 
 namespace rasterproc::cli {
@@ -63,8 +63,8 @@ class ArgumentParser {
   }
 
   void take(const Flag& flag) {
-    const auto* option = std::ranges::find(options, flag.name, &Option::name);
-    if (option == options.end()) return take_parameter(flag);
+    const auto option = std::ranges::find(all_options(), flag.name, &Option::name);
+    if (option == all_options().end()) return take_parameter(flag);
     if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
     if (flag.value.value_or("true") == "true") return take_option(*option, "");
     if (flag.value != "false") refuse_arguments(fmt::format("{} takes no value", flag.written));
@@ -90,7 +90,8 @@ class ArgumentParser {
 
   static void add(Options& to, const Option& option, const std::string& value) {
     std::vector<std::string>& values = to[std::string(option.name)];
-    if (!values.empty() && option.takes == Option::Takes::one) {
+    if (!values.empty() &&
+        (option.takes == Option::Takes::one || option.takes == Option::Takes::one_per_input)) {
       refuse_arguments(fmt::format("--{} is given more than once", option.name));
     }
     values.push_back(value);
@@ -118,8 +119,8 @@ class ArgumentParser {
 
   void take_parameter(const Flag& flag) {
     std::vector<std::string> known;
-    known.reserve(options.size());
-    for (const Option& option : options) known.push_back(fmt::format("--{}", option.name));
+    known.reserve(all_options().size());
+    for (const Option& option : all_options()) known.push_back(fmt::format("--{}", option.name));
     if (!in_a_chain()) {
       const auto nearest = nearest_name(flag.written, known);
       refuse_arguments(

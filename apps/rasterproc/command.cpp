@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "arguments.hpp"
-#include "options.hpp"
+#include "flags.hpp"
 #include "rasterproc/error.hpp"
 
 namespace rasterproc::cli {
@@ -25,27 +25,31 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-class Reader {
+class GivenOptions {
  public:
-  explicit Reader(const Options& given) : options_(given) {}
+  explicit GivenOptions(const Options& options) : given_(options) {}
 
-  [[nodiscard]] bool has(std::string_view name) const { return options_.contains(name); }
+  [[nodiscard]] bool has(std::string_view name) const { return given_.contains(name); }
 
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const {
-    return has(name) ? options_.find(name)->second : std::vector<std::string>();
+    return has(name) ? given_.find(name)->second : std::vector<std::string>();
   }
 
   [[nodiscard]] std::string text(std::string_view name, std::string_view otherwise = {}) const {
     return has(name) ? all(name).front() : std::string(otherwise);
   }
 
-  /// Sets those of the options that were given.
-  template <typename Target>
-  void set(Target& target, std::initializer_list<std::string_view> names) const {
-    for (const std::string_view name : names) {
-      const bool is_flag =
-          std::ranges::find(options, name, &Option::name)->takes == Option::Takes::nothing;
-      for (const std::string& value : all(name)) set_option(target, name, is_flag ? "true" : value);
+  /// Sets every option that was given and applies to the target, which is the `index`th of `count`.
+  template <typename Scope>
+  void apply_to(Scope& target, std::size_t index = 0, std::size_t count = 1) const {
+    for (const Option& option : options()) {
+      if (!std::holds_alternative<Option::Setter<Scope>>(option.set)) continue;
+      for (std::string value : all(option.name)) {
+        if (option.takes == Option::Takes::nothing) value = "true";
+        if (option.takes == Option::Takes::one_per_input)
+          value = value_for_input(option.name, index, count);
+        set_option(target, option.name, value);
+      }
     }
   }
 
@@ -53,10 +57,7 @@ class Reader {
     std::vector<Input> inputs(files.size() > 1 ? files.size() : split(text("band"), ',').size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       inputs[i].from = files[files.size() == 1 ? 0 : i];
-      set(inputs[i], {"oo"});
-      for (const std::string_view name : {"band", "src-nodata"}) {
-        if (has(name)) set_option(inputs[i], name, value_for_input(name, i, inputs.size()));
-      }
+      apply_to(inputs[i], i, inputs.size());
     }
     return inputs;
   }
@@ -70,14 +71,8 @@ class Reader {
       refuse(fmt::format("the parameter '{}' is given more than once",
                          setting.substr(0, setting.find('='))));
     }
-    set(step, {"outputs", "edge", "halo"});
+    apply_to(step);
     return step;
-  }
-
-  [[nodiscard]] Output output(const std::string& path) const {
-    Output output{path};
-    set(output, {"of", "co", "ot", "nodata", "compress", "overwrite", "preview"});
-    return output;
   }
 
  private:
@@ -92,7 +87,7 @@ class Reader {
     return values[values.size() == 1 ? 0 : input];
   }
 
-  const Options& options_;
+  const Options& given_;
 };
 
 /// A chain's own output options, and those for all that it does not override.
@@ -113,7 +108,7 @@ Options output_options(const ParsedArguments& parsed, const ParsedArguments::Cha
 
 /// Takes the output's name from the end of `files`, unless the chains have their own.
 std::string positional_output(const ParsedArguments& parsed, std::vector<std::string>& files) {
-  const Reader reader(parsed.options);
+  const GivenOptions given(parsed.options);
   if (parsed.chains.front().options.contains("to")) {
     if (!parsed.chains.back().options.contains("to"))
       refuse("the last steps have no --to for their result");
@@ -122,8 +117,8 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
   }
   // There is nothing to lose in explaining a job whose output has no name yet.
   const std::size_t inputs =
-      reader.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
-  if (reader.has("explain") && files.size() == inputs) return "output.tif";
+      given.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
+  if (given.has("explain") && files.size() == inputs) return "output.tif";
   if (files.size() < 2) refuse("give an input file and an output file");
   std::string output = files.back();
   files.pop_back();
@@ -136,17 +131,18 @@ Job job_from(const ParsedArguments& parsed) {
   std::vector<std::string> files = parsed.files;
   const std::string output = positional_output(parsed, files);
 
-  const Reader reader(parsed.options);
-  Job job{reader.inputs(files), {}};
+  const GivenOptions given(parsed.options);
+  Job job{given.inputs(files), {}};
   for (const ParsedArguments::Chain& chain : parsed.chains) {
-    const Options own = output_options(parsed, chain);
-    job.resume = job.resume || own.contains("resume");
-    job.chains.push_back({{}, Reader(own).output(Reader(own).text("to", output))});
+    const Options merged = output_options(parsed, chain);
+    const GivenOptions own(merged);
+    own.apply_to(job);
+    Output& target = job.chains.emplace_back().output;
+    target.to = own.text("to", output);
+    own.apply_to(target);
     for (const ParsedArguments::Step& step : chain.steps)
-      job.chains.back().steps.push_back(Reader(step.options).step(step.kernel));
+      job.chains.back().steps.push_back(GivenOptions(step.options).step(step.kernel));
   }
-  reader.set(job, {"window", "device-memory", "host-memory", "tile", "threads", "storage",
-                   "precision", "check"});
   job.keeps_unfinished = true;
   return job;
 }
@@ -154,26 +150,17 @@ Job job_from(const ParsedArguments& parsed) {
 }  // namespace
 
 Command parse_command(const std::vector<std::string>& arguments) {
-  using enum Command::Action;
+  const ScopedSpelling spelling(Spelling::command_line);
   const ParsedArguments parsed = parse_arguments(arguments);
-  const Reader reader(parsed.options);
+  const GivenOptions given(parsed.options);
   Command command;
   if (!parsed.chains.empty()) command.kernel = parsed.chains.back().steps.back().kernel;
-  command.device = reader.text("device", "auto");
-  command.report_path = reader.text("report");
-  command.json = reader.has("json");
-  command.quiet = reader.has("quiet");
-  if (reader.has("help")) {
-    command.action = help;
-  } else if (reader.has("version")) {
-    command.action = version;
-  } else if (reader.has("list-kernels")) {
-    command.action = list_kernels;
-  } else if (reader.has("list-devices")) {
-    command.action = list_devices;
-  } else {
+  command.device = given.text("device", "auto");
+  for (const auto& [option, set] : program_options()) {
+    if (given.has(option.name)) set(command, given.text(option.name));
+  }
+  if (command.action == Command::Action::run || command.action == Command::Action::explain) {
     if (command.json) refuse("--json is for the lists; for a job, give --report FILE.json");
-    command.action = reader.has("explain") ? explain : run;
     command.job = job_from(parsed);
   }
   return command;

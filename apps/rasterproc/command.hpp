@@ -10,7 +10,7 @@ namespace rasterproc::cli {
 
 /// What a command line asks for.
 struct Command {
-  enum class Action { run, explain, help, version, list_kernels, list_devices };
+  enum class Action { help, version, list_kernels, list_devices, explain, run };
 
   Action action = Action::run;
   std::optional<Job> job;        ///< To run or explain.

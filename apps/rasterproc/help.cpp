@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "options.hpp"
+#include "flags.hpp"
 #include "table.hpp"
 
 namespace rasterproc::cli {
@@ -46,7 +46,7 @@ std::string general_help() {
       "       rasterproc --calc '(A-B)/(A+B)' --band 4,3 scene.tif ndvi.tif\n";
   constexpr std::array titles{"Steps", "Input", "Output", "Resources", "Information"};
   const Option* previous = nullptr;
-  for (const Option& option : options) {
+  for (const Option& option : all_options()) {
     if (previous == nullptr || option.group != previous->group) {
       text += fmt::format("\n{}:\n", titles.at(static_cast<std::size_t>(option.group)));
     }

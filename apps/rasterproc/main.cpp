@@ -113,6 +113,7 @@ int exit_status(ErrorKind kind) {
 
 int main(int count, char** arguments) {
   namespace cli = rasterproc::cli;
+  const rasterproc::ScopedSpelling spelling(rasterproc::Spelling::command_line);
   try {
     cli::obey(cli::parse_command({arguments + 1, arguments + count}));
     if (std::cout.flush()) return 0;

@@ -1,51 +1,19 @@
 #include "rasterproc/engine.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <future>
-#include <mutex>
 
-#include "core/default_rounding.hpp"
+#include "api/with_opened.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "device/driver/fork_check.hpp"
-#include "pipeline/parallel.hpp"
+#include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "run/execution.hpp"
 
 namespace rasterproc {
 namespace {
-
-/// Stands between a job and the caller's callbacks: passes each warning on once and keeps it for
-/// the report, and notices when the first block is finished.
-class Observer {
- public:
-  explicit Observer(const Callbacks& callers) : callbacks(callers) {
-    callbacks.on_warning = [this, &callers](const std::string& warning) {
-      const std::scoped_lock lock(mutex_);
-      if (std::ranges::count(warnings, warning) > 0) return;
-      warnings.push_back(warning);
-      if (callers.on_warning) isolated([&] { callers.on_warning(warning); });
-    };
-    callbacks.on_progress = [this, &callers](const Progress& progress) {
-      has_begun = progress.done_cells > 0;
-      if (callers.on_progress) isolated([&] { callers.on_progress(progress); });
-    };
-    callbacks.should_stop = [&callers] {
-      bool stops = false;
-      if (callers.should_stop) isolated([&] { stops = callers.should_stop(); });
-      return stops;
-    };
-  }
-
-  Callbacks callbacks;
-  std::vector<std::string> warnings;
-  bool has_begun = false;
-
- private:
-  std::mutex mutex_;
-};
 
 /// Whether the error is the device's fault, so that another might do better.
 bool blames_device(const Error& error, const Job& job) {
@@ -67,40 +35,48 @@ class Engine::State {
     if (lower_case(wanted) == "auto") cpu_ = on_demand("cpu");
   }
 
-  /// Starts the device while the caller opens the inputs. The result waits for that when it goes: a
-  /// process that exits while a driver is starting may crash.
-  [[nodiscard]] std::future<void> start() {
+  using Work = std::function<Report(const OpenedJob&, Device&, RunContext&)>;
+
+  /// Opens the job while the device starts, if this is its first, and then calls `work`.
+  Report take_job(const Job& job, const Callbacks& callbacks, const Work& work) {
     refuse_if_forked();
-    if (is_started_.exchange(true)) return {};
-    return std::async(std::launch::async, [this] { chosen_.wait(); });
+    // This waits when it goes: a process that exits while a driver is starting may crash.
+    std::future<void> starting;
+    if (!is_started_.exchange(true)) {
+      const DefaultRounding inherited_by_the_driver;
+      starting = std::async(std::launch::async, [this] { chosen_.wait(); });
+    }
+    return with_opened(job, callbacks, [&](const OpenedJob& opened, RunContext& context) {
+      return with_fallback(opened, context, work);
+    });
   }
 
+ private:
   /// Calls `work` with the chosen device. If that is a GPU that "auto" chose, and it cannot so much
   /// as begin, calls it again with a CPU. Once a block is written no other device may go on, since
   /// its bits could differ.
-  Report on_a_device(const OpenedJob& task, Observer& observer,
-                     const std::function<Report(Device&)>& work) const {
+  Report with_fallback(const OpenedJob& opened, RunContext& context, const Work& work) const {
     const os::SignalGuard signals;
     const Device* first = nullptr;
     try {
       first = chosen_.get().get();
-      return work(*chosen_.get());
+      return work(opened, *chosen_.get(), context);
     } catch (const Error& error) {
       const bool was_cpu = first != nullptr && first->limits().info.type == DeviceType::cpu;
-      if (was_cpu || observer.has_begun || !blames_device(error, task.job)) throw;
-      Device* cpu = cpu_that_can(task);
+      if (was_cpu || context.has_written() || !blames_device(error, opened.job)) throw;
+      Device* cpu = cpu_that_can_run(opened);
       if (cpu == nullptr) throw;
-      observer.callbacks.on_warning(fmt::format("the GPU cannot run this job, so {} does: {}",
-                                                cpu->limits().info.name, error.what()));
-      return work(*cpu);
+      context.warn("the GPU cannot run this job, so {} does: {}", cpu->limits().info.name,
+                   error.what());
+      return work(opened, *cpu, context);
     }
   }
 
- private:
-  [[nodiscard]] Device* cpu_that_can(const OpenedJob& task) const {
+  [[nodiscard]] Device* cpu_that_can_run(const OpenedJob& opened) const {
     if (!cpu_.valid()) return nullptr;
     try {
-      plan_on_device(task, *cpu_.get(), [](const std::string&) {});
+      JobContext silent;
+      plan_job(opened, *cpu_.get(), silent);
       return cpu_.get().get();
     } catch (const Error&) {
       return nullptr;
@@ -118,47 +94,33 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
-  const DefaultRounding rounding;
-  Observer observer(callbacks);
-  const Warn& warn = observer.callbacks.on_warning;
-  const std::future<void> starting = state_->start();
-  const OpenedJob task(job, warn);
-  return state_->on_a_device(task, observer, [&](Device& device) {
-    const Plan plan = plan_on_device(task, device, warn).plan();
-    return Report{plan, std::nullopt, observer.warnings};
-  });
+  return state_->take_job(job, callbacks,
+                          [](const OpenedJob& opened, Device& device, RunContext& context) {
+                            return Report{plan_job(opened, device, context).plan.summary(),
+                                          std::nullopt, context.warnings()};
+                          });
 }
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
-  const DefaultRounding rounding;
   const Stopwatch running;
-  const std::future<void> starting = state_->start();
-  Observer observer(callbacks);
-  const Warn& warn = observer.callbacks.on_warning;
-  const OpenedJob task(job, warn);
-
-  return state_->on_a_device(task, observer, [&](Device& device) {
-    DevicePlan blueprint = plan_on_device(task, device, warn);
-    Outcome outcome = execute(task, blueprint, device, observer.callbacks);
-    outcome.seconds.total = running.seconds();
-    return Report{blueprint.plan(), outcome, observer.warnings};
-  });
+  return state_->take_job(job, callbacks,
+                          [&](const OpenedJob& opened, Device& device, RunContext& context) {
+                            PlannedJob planned = plan_job(opened, device, context);
+                            Outcome outcome = execute(opened, planned, device, context);
+                            outcome.seconds.total = running.seconds();
+                            return Report{planned.plan.summary(), outcome, context.warnings()};
+                          });
 }
 
 Outline outline(const Job& job) {
-  const DefaultRounding rounding;
-  const Callbacks none;
-  Observer observer(none);
-  const OpenedJob task(job, observer.callbacks.on_warning);
-  Outline result{.raster = task.inputs.grid().size,
-                 .window = task.window,
-                 .halo = task.halo,
-                 .outputs = {},
-                 .warnings = observer.warnings,
-                 .uses_ground = task.uses_ground};
-  for (const Product& product : task.products)
-    result.outputs.push_back(info_of(lay_out(task, product, best_precision(task)).raster));
-  return result;
+  return with_opened(job, {}, [&](const OpenedJob& opened, const RunContext& context) {
+    Outline result{opened.inputs.grid().size, opened.window,       opened.graph.halo, {},
+                   context.warnings(),        opened.uses_ground()};
+    const Precision precision = preferred_precision(opened.graph, job.resources);
+    for (std::size_t output = 0; output < opened.outputs.size(); ++output)
+      result.outputs.push_back(info_of(lay_out(opened, output, precision).raster));
+    return result;
+  });
 }
 
 std::string_view version() { return RASTERPROC_VERSION; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/spelling.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/expression/calc.hpp"
@@ -34,17 +35,22 @@ Kernel Kernel::find(const std::string& name, const std::string& entry) {
 }
 
 Kernel Kernel::from_file(const std::filesystem::path& path, const std::string& entry) {
-  return Kernel(
-      parse_kernel_file(read_kernel_text(path), path.string(), path.parent_path(), entry));
+  return Kernel(respelling_errors([&] {
+    return parse_kernel_file(read_kernel_text(path), path.string(), path.parent_path(), entry);
+  }));
 }
 
 Kernel Kernel::from_source(const std::string& source, const std::string& name,
                            const std::string& entry) {
-  return Kernel(parse_kernel_file(source, name, std::nullopt, entry));
+  return Kernel(
+      respelling_errors([&] { return parse_kernel_file(source, name, std::nullopt, entry); }));
 }
 
 Kernel Kernel::from_expression(const std::string& expression) {
-  KernelFile file = parse_kernel_file(calc_source(expression), "--calc", std::nullopt, {});
+  KernelFile file = respelling_errors([&] {
+    return parse_kernel_file(calc_source(expression), std::string(KernelFile::expression_name),
+                             std::nullopt, {});
+  });
   file.info.about = expression;
   return Kernel(std::move(file));
 }

@@ -1,11 +1,13 @@
+// The one table of options, and the parsers of their values. A new option is a new row.
+
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <utility>
 
+#include "api/spelling.hpp"
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -28,7 +30,7 @@ int parse_int(std::string_view text) {
   return static_cast<int>(number);
 }
 
-/// At least `least` of them, and at most `most`. `form` says so in words.
+/// A list of `least` to `most` integers. `form` describes it for a message.
 std::vector<int> parse_ints(std::string_view text, char separator, std::size_t least,
                             std::size_t most, std::string_view form) {
   const std::vector<std::string> words = split(text, separator);
@@ -65,7 +67,7 @@ bool parse_flag(std::string_view text) {
   return text == "true";
 }
 
-/// Nothing for "auto".
+/// One of two values by its name, or nothing for "auto".
 template <typename Enum>
 std::optional<Enum> parse_either(std::string_view text, Enum a, Enum b) {
   if (text == to_string(a)) return a;
@@ -76,8 +78,7 @@ std::optional<Enum> parse_either(std::string_view text, Enum a, Enum b) {
 
 void set_parameter(Step& step, std::string_view setting) {
   const std::size_t equals = setting.find('=');
-  if (equals == std::string::npos)
-    fail(ErrorKind::usage, "--param takes NAME=VALUE, not '{}'", setting);
+  if (equals == std::string::npos) fail(ErrorKind::usage, "'{}' is not NAME=VALUE", setting);
   step.parameters[replaced(std::string(setting.substr(0, equals)), "-", "_")] =
       std::string(setting.substr(equals + 1));
 }
@@ -87,62 +88,105 @@ void set_nodata(Output& output, std::string_view text) {
   output.mask = !output.nodata;
 }
 
-struct Setter {
-  std::string_view name;
-  std::function<void()> set;
-};
+// clang-format off
+constexpr auto option_table = [] {
+  using enum Option::Group;
+  using enum Option::Takes;
+  using Text = std::string_view;
+  return std::to_array<Option>({
+    {step, "kernel", one, "K", "A built-in's name, or a .cl file"},
+    {step, "calc", one, "EXPRESSION", "Arithmetic on the inputs A, B, ..., as in '(A-B)/(A+B)'"},
+    {step, "param", many, "NAME=VALUE", "A parameter of the kernel; --NAME VALUE does the same",
+     "", "Step::parameters", set_parameter},
+    {step, "outputs", one, "A,B", "The kernel's outputs to write (default: the first)",
+     "outputs", "Step::outputs", [](Step& to, Text text) { to.outputs = split(text, ','); }},
+    {step, "edge", one, "RULE", "What lies outside the raster: nodata, clamp or mirror",
+     "edge", "Step::edge", [](Step& to, Text text) { to.edge = parse_edge(text); }},
+    {step, "halo", one, "N[,M]", "How many cells a kernel without a header reaches",
+     "halo", "Step::halo", [](Step& to, Text text) { to.halo = parse_halo(text); }},
+    {step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"},
 
-void set_one_of(const std::vector<Setter>& setters, std::string_view name, std::string_view whose) {
-  const auto found = std::ranges::find(setters, name, &Setter::name);
-  if (found == setters.end())
-    fail(ErrorKind::usage, "{} has no option '{}'; {}", whose, name,
-         suggestion(name, names_of(setters)));
-  in_context(ErrorKind::usage, fmt::format("--{}", name), found->set);
+    {input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
+     "band", "Input::band", [](Input& to, Text text) { to.band = parse_band(text); }},
+    {input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing, instead of the declared one",
+     "src_nodata", "Input::nodata", [](Input& to, Text text) { to.nodata = parse_nodata(text); }},
+    {input, "oo", many, "KEY=VALUE", "An open option of GDAL",
+     "open_options", "Input::open_options", [](Input& to, Text text) { to.open_options.emplace_back(text); }},
+    {input, "window", one, "X,Y,W,H", "Compute only these cells",
+     "window", "Job::window", [](Job& to, Text text) { to.window = parse_window(text); }},
+
+    {output, "to", one, "FILE", "Write the steps so far; the next starts from the inputs"},
+    {output, "of", one, "FORMAT", "A format of GDAL (default: by the extension)",
+     "format", "Output::format", [](Output& to, Text text) { to.format = text; }},
+    {output, "co", many, "KEY=VALUE", "A creation option of GDAL",
+     "creation_options", "Output::creation_options", [](Output& to, Text text) { to.creation_options.emplace_back(text); }},
+    {output, "ot", one, "TYPE", "The pixel type, such as Byte, Int16 or Float32",
+     "dtype", "Output::type", [](Output& to, Text text) { to.type = parse_pixel_type(text); }},
+    {output, "nodata", one, "V|none", "The value for missing cells; none writes a mask",
+     "nodata", "Output::nodata", set_nodata},
+    {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type",
+     "compress", "Output::compress", [](Output& to, Text text) { to.compress = parse_flag(text); }},
+    {output, "overwrite", nothing, "", "Replace an existing output",
+     "overwrite", "Output::overwrite", [](Output& to, Text text) { to.overwrite = parse_flag(text); }},
+    {output, "resume", nothing, "", "Go on from where an interrupted job stopped",
+     "resume", "Job::resume", [](Job& to, Text text) { to.resume = parse_flag(text); }},
+    {output, "preview", one, "FILE.png", "Also make a small picture of the result",
+     "preview", "Output::preview", [](Output& to, Text text) { to.preview = text; }},
+
+    {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name", "device"},
+    {resources, "device-memory", one, "SIZE", "A ceiling, such as 64M or 1.5G",
+     "device_memory", "Resources::device_memory_bytes", [](Job& to, Text text) { to.resources.device_memory_bytes = parse_bytes(text); }},
+    {resources, "host-memory", one, "SIZE", "Likewise (default: half of what is available)",
+     "host_memory", "Resources::host_memory_bytes", [](Job& to, Text text) { to.resources.host_memory_bytes = parse_bytes(text); }},
+    {resources, "tile", one, "WxH", "The tile size (default: the fastest that fits)",
+     "tile", "Resources::tile", [](Job& to, Text text) { to.resources.tile = parse_tile(text); }},
+    {resources, "threads", one, "N", "Threads for files and a CPU device (default: all)",
+     "threads", "Resources::threads", [](Job& to, Text text) { to.resources.threads = parse_int(text); }},
+    {resources, "storage", one, "KIND", "auto (default), image or buffer",
+     "storage", "Resources::storage", [](Job& to, Text text) { to.resources.storage = parse_either(text, Storage::image, Storage::buffer); }},
+    {resources, "precision", one, "KIND", "auto (default), single or double",
+     "precision", "Resources::precision", [](Job& to, Text text) { to.resources.precision = parse_either(text, Precision::float32, Precision::float64); }},
+
+    {information, "check", nothing, "", "Fail if the kernel reads past its halo (slower)",
+     "check", "Job::check", [](Job& to, Text text) { to.check = parse_flag(text); }},
+  });
+}();
+// clang-format on
+
+/// `whose` names the scope for a message.
+template <typename Scope>
+void set_by_name(Scope& target, std::string_view name, std::string_view value,
+                 std::string_view whose) {
+  // A C++ program that comes this way has spelt the option by its name, as a C program does.
+  const Spelling spelling = current_spelling() == Spelling::cpp ? Spelling::c : current_spelling();
+  std::vector<std::string> known;
+  for (const Option& option : option_table) {
+    const auto* set = std::get_if<Option::Setter<Scope>>(&option.set);
+    if (set == nullptr || known.emplace_back(option.name) != name) continue;
+    const std::string prefix = respelled(fmt::format("`--{}`", name), spelling);
+    return with_error_prefix(ErrorKind::usage, prefix, [&] { (*set)(target, value); });
+  }
+  fail(ErrorKind::usage, "{} has no option '{}'; {}", whose, name, suggestion(name, known));
 }
 
 }  // namespace
 
+std::span<const Option> options() { return option_table; }
+
 void set_option(Input& input, std::string_view name, std::string_view value) {
-  set_one_of({{"band", [&] { input.band = parse_band(value); }},
-              {"src-nodata", [&] { input.nodata = parse_nodata(value); }},
-              {"oo", [&] { input.open_options.emplace_back(value); }}},
-             name, "an input");
+  set_by_name(input, name, value, "an input");
 }
 
 void set_option(Step& step, std::string_view name, std::string_view value) {
-  if (name == "param") return set_parameter(step, value);
-  set_one_of({{"outputs", [&] { step.outputs = split(value, ','); }},
-              {"edge", [&] { step.edge = parse_edge(value); }},
-              {"halo", [&] { step.halo = parse_halo(value); }}},
-             name, "a step");
+  set_by_name(step, name, value, "a step");
 }
 
 void set_option(Output& output, std::string_view name, std::string_view value) {
-  set_one_of({{"of", [&] { output.format = value; }},
-              {"co", [&] { output.creation_options.emplace_back(value); }},
-              {"ot", [&] { output.type = parse_pixel_type(value); }},
-              {"nodata", [&] { set_nodata(output, value); }},
-              {"compress", [&] { output.compress = parse_flag(value); }},
-              {"overwrite", [&] { output.overwrite = parse_flag(value); }},
-              {"preview", [&] { output.preview = value; }}},
-             name, "an output");
+  set_by_name(output, name, value, "an output");
 }
 
 void set_option(Job& job, std::string_view name, std::string_view value) {
-  Resources& resources = job.resources;
-  set_one_of(
-      {{"window", [&] { job.window = parse_window(value); }},
-       {"device-memory", [&] { resources.device_memory_bytes = parse_bytes(value); }},
-       {"host-memory", [&] { resources.host_memory_bytes = parse_bytes(value); }},
-       {"tile", [&] { resources.tile = parse_tile(value); }},
-       {"threads", [&] { resources.threads = parse_int(value); }},
-       {"storage",
-        [&] { resources.storage = parse_either(value, Storage::image, Storage::buffer); }},
-       {"precision",
-        [&] { resources.precision = parse_either(value, Precision::float32, Precision::float64); }},
-       {"check", [&] { job.check = parse_flag(value); }},
-       {"resume", [&] { job.resume = parse_flag(value); }}},
-      name, "a job");
+  set_by_name(job, name, value, "a job");
 }
 
 }  // namespace rasterproc

@@ -49,6 +49,7 @@ rasterproc_status failed(rasterproc_status status, const char* message) noexcept
 rasterproc_status guarded(const auto& action) noexcept {
   static_assert(static_cast<int>(rp::ErrorKind::cancelled) + 1 == RASTERPROC_CANCELLED);
   try {
+    const rp::ScopedSpelling spelling(rp::Spelling::c);
     action();
     return RASTERPROC_OK;
   } catch (const rp::Error& error) {

@@ -189,6 +189,26 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+/// Guards each call whose messages may name an option.
+struct InPython : ScopedSpelling {
+  InPython() : ScopedSpelling(Spelling::python) {}
+};
+using Spelled = nb::call_guard<InPython>;
+using Released = nb::call_guard<InPython, nb::gil_scoped_release>;
+
+/// Each option's keyword, its name in the engine, what it applies to, and whether each input has
+/// its own value.
+auto keyword_options() {
+  constexpr std::array scopes{"", "input", "step", "output", "job"};  // as in Option::set
+  std::vector<std::tuple<std::string_view, std::string_view, std::string_view, bool>> rows;
+  for (const Option& option : options()) {
+    if (option.python.empty()) continue;
+    rows.emplace_back(option.python, option.name, scopes.at(option.set.index()),
+                      option.takes == Option::Takes::one_per_input);
+  }
+  return rows;
+}
+
 void define_kernels(nb::module_& module) {
   module.def("built_in_names", [] {
     std::vector<std::string> names;
@@ -196,35 +216,41 @@ void define_kernels(nb::module_& module) {
     return names;
   });
   nb::class_<Kernel>(module, "Kernel")
-      .def_static("from_built_in",
-                  [](const nb::bytes& name, const std::string& entry) {
-                    return Kernel::find(text_of(name), entry);
-                  })
-      .def_static("from_file",
-                  [](const nb::bytes& path, const std::string& entry) {
-                    return Kernel::from_file(text_of(path), entry);
-                  })
-      .def_static("from_source",
-                  [](const nb::bytes& source, const nb::bytes& name, const std::string& entry) {
-                    return Kernel::from_source(text_of(source), text_of(name), entry);
-                  })
-      .def_static("from_expression", Kernel::from_expression)
+      .def_static(
+          "from_built_in",
+          [](const nb::bytes& name, const std::string& entry) {
+            return Kernel::find(text_of(name), entry);
+          },
+          Spelled())
+      .def_static(
+          "from_file",
+          [](const nb::bytes& path, const std::string& entry) {
+            return Kernel::from_file(text_of(path), entry);
+          },
+          Spelled())
+      .def_static(
+          "from_source",
+          [](const nb::bytes& source, const nb::bytes& name, const std::string& entry) {
+            return Kernel::from_source(text_of(source), text_of(name), entry);
+          },
+          Spelled())
+      .def_static("from_expression", Kernel::from_expression, Spelled())
       .def("json", [](const Kernel& kernel) { return to_json(kernel); });
 }
 
 void define_jobs(nb::module_& module) {
   using nb::arg;
-  using Released = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<HeldInput>(module, "Input")
-      .def_static("from_path", path_input)
-      .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg());
+      .def_static("from_path", path_input, Spelled())
+      .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg(),
+                  Spelled());
   nb::class_<HeldJob>(module, "Job")
       .def(nb::init<std::vector<HeldInput>, const std::vector<std::pair<Kernel, Options>>&,
                     HeldJob::Destination, const Options&, const Options&>(),
-           arg(), arg(), arg().none().noconvert(), arg(), arg())
-      .def("outline", &HeldJob::outlined)
-      .def("split", &HeldJob::split)
-      .def("for_part", &HeldJob::for_part)
+           arg(), arg(), arg().none().noconvert(), arg(), arg(), Spelled())
+      .def("outline", &HeldJob::outlined, Spelled())
+      .def("split", &HeldJob::split, Spelled())
+      .def("for_part", &HeldJob::for_part, Spelled())
       .def("join", &HeldJob::join, Released());
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<>())
@@ -261,6 +287,8 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(rasterproc::python::translate);
   module.def("version", rasterproc::version);
   module.def("parse_bytes", rasterproc::parse_bytes);
+  module.def("metres_per_unit", rasterproc::metres_per_unit);
+  module.def("options", rasterproc::python::keyword_options);
   module.def("wkt_of", rasterproc::python::wkt_of);
   rasterproc::python::define_kernels(module);
   rasterproc::python::define_jobs(module);

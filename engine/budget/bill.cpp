@@ -21,7 +21,7 @@ Bytes plane_bytes(const Workload& work, const Frame& frame) {
 /// Passes run one after another, so the hungriest one sets the amount.
 Bytes private_bytes(const VendorRule& rule, const Workload& work) {
   Bytes most;
-  for (const PassLoad& pass : work.passes) {
+  for (const PassShape& pass : work.passes) {
     const std::uint64_t each = pass.occupancy.private_bytes;
     const Bytes extra(each - std::min(each, rule.included_private_bytes));
     most = std::max(most, extra * pass.occupancy.concurrent_items);

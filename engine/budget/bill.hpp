@@ -6,6 +6,7 @@
 #include <string>
 
 #include "budget/limits.hpp"
+#include "budget/workload.hpp"
 #include "rasterproc/report.hpp"
 
 namespace rasterproc {

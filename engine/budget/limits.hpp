@@ -1,12 +1,11 @@
 #pragma once
 
-// The budgeter's inputs, as plain numbers: what there is, and what the job wants.
+// What the machine offers, as plain numbers. workload.hpp has what a job asks for.
 
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "core/block_grid.hpp"
 #include "core/bytes.hpp"
 #include "rasterproc/report.hpp"
 #include "rasterproc/types.hpp"
@@ -48,60 +47,6 @@ struct KernelLimits {
   std::optional<std::uint64_t> reported_private_bytes{};  ///< A driver that can be believed.
   std::optional<std::uint64_t> array_bytes{};             ///< The source.
   std::optional<std::uint64_t> declared_private_bytes{};  ///< The header.
-};
-
-/// A pass of the schedule, with its work-group chosen.
-struct PassLoad {
-  Halo halo;
-  Halo margin;
-  Occupancy occupancy;
-  bool uses_global_id = false;  ///< This and the next are as in Program.
-  int row_step = 0;
-
-  /// A launch is a whole number of these.
-  [[nodiscard]] Size unit() const {
-    return row_step > 0 ? Size{row_step, 1} : occupancy.work_group;
-  }
-};
-
-struct TableLoad {
-  std::uint64_t bytes = 0;
-  bool per_row = false;
-};
-
-/// A file that is read or written in blocks.
-struct FileLoad {
-  Size block{1, 1};
-  std::uint64_t block_bytes = 0;  ///< Of all the bands in use, and their masks.
-  std::uint64_t codec_bytes = 0;  ///< What one reader or writer needs besides the block.
-  int most_threads = 1;           ///< That decode or encode at once.
-  std::optional<Size> part{};     ///< Of a mosaic: see BlockGrid.
-  int overviews = 0;              ///< Levels that are made while the file is written.
-  std::uint64_t table_bytes = 0;  ///< For where each block is.
-
-  [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
-};
-
-struct Workload {
-  Size raster;
-  Rect window;
-  std::vector<FileLoad> sources;  ///< Their blocks start at the raster's corner.
-  std::vector<FileLoad> sinks;    ///< Theirs start at the window's.
-  std::int64_t input_planes = 1;
-  std::int64_t intermediate_planes = 0;  ///< Which all slots share, as they do the tables.
-  std::int64_t output_planes = 1;
-  Storage storage = Storage::buffer;
-  Precision precision = Precision::float32;
-  std::vector<PassLoad> passes;
-  std::vector<TableLoad> tables;
-  std::int64_t checked_kernels = 0;
-  /// What the user can lower to shrink the halo, for a message.
-  std::string reach_parameter = "the halo";
-
-  /// How far round a tile its input reaches.
-  [[nodiscard]] Halo halo() const;
-  /// That of the pass with the most private memory, or else of the last.
-  [[nodiscard]] const Occupancy& occupancy() const;
 };
 
 }  // namespace rasterproc

@@ -160,12 +160,12 @@ std::string explain(const Excess& excess, const Bill& bill) {
     case Limit::device_memory:
       return fmt::format(
           "{} of device memory ({} of it the kernel's private memory), and the ceiling "
-          "(--device-memory, or the device's own) is {}",
+          "(`--device-memory`, or the device's own) is {}",
           needed, format_bytes(bill.private_memory), allowed);
     case Limit::host_memory:
       return fmt::format(
           "{} of host memory ({} of it for blocks of the input, {} for blocks of the output), and "
-          "the ceiling (--host-memory, or what is available) leaves {}",
+          "the ceiling (`--host-memory`, or what is available) leaves {}",
           needed, format_bytes(bill.decoded_blocks), format_bytes(bill.pending_blocks), allowed);
     case Limit::shared_memory:
       break;
@@ -207,7 +207,8 @@ std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& wor
   const Bill bill = bill_for(limits.device, work, layout);
   const std::string need = explain(excess, bill);
   if (tile_is_fixed) {
-    fail(ErrorKind::budget, "a tile of {} x {} needs {}; choose a smaller --tile, or leave it out",
+    fail(ErrorKind::budget,
+         "a tile of {} x {} needs {}; choose a smaller `--tile`, or leave it out",
          layout.tile.width, layout.tile.height, need);
   }
   std::string remedy = "lower " + work.reach_parameter;

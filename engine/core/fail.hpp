@@ -2,30 +2,30 @@
 
 #include <fmt/format.h>
 
-#include <functional>
-#include <string>
+#include <string_view>
 #include <utility>
 
 #include "rasterproc/error.hpp"
 
 namespace rasterproc {
 
+/// Throws the engine's one error. The text names an option as the command line does, between
+/// backquotes, as in `--overwrite` or `--ot Int16`; api/spelling.hpp respells it for the caller.
 template <typename... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
   throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Runs `action`. An error from it is thrown again as `kind`, with "context: " in front.
+/// Runs `action`. An error from it is thrown again as `kind`, with "prefix: " in front, unless it
+/// is a cancellation.
 template <typename Action>
-auto in_context(ErrorKind kind, std::string_view context, const Action& action) {
+auto with_error_prefix(ErrorKind kind, std::string_view prefix, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
-    fail(kind, "{}: {}", context, error.what());
+    if (error.kind() == ErrorKind::cancelled) throw;
+    fail(kind, "{}: {}", prefix, error.what());
   }
 }
-
-/// Where to send what the user should know but need not stop for.
-using Warn = std::function<void(const std::string&)>;
 
 }  // namespace rasterproc

@@ -69,4 +69,8 @@ std::string format_bytes(std::uint64_t bytes) {
   return fmt::format("{:.4g} {}", amount, units.at(unit));
 }
 
+std::string nodata_text(const std::optional<NoData>& nodata) {
+  return nodata ? std::visit([](auto value) { return fmt::format("{}", value); }, *nodata) : "none";
+}
+
 }  // namespace rasterproc

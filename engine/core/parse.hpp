@@ -14,4 +14,7 @@ double parse_number(std::string_view text);
 std::int64_t parse_integer(std::string_view text);
 NoData parse_nodata(std::string_view text);
 
+/// The value as parse_nodata reads it, or "none".
+std::string nodata_text(const std::optional<NoData>& nodata);
+
 }  // namespace rasterproc

@@ -23,6 +23,10 @@ constexpr std::int64_t modulo(std::int64_t value, std::int64_t period) {
   return (value % period + period) % period;
 }
 
+constexpr Halo operator+(Halo a, Halo b) { return {a.x + b.x, a.y + b.y}; }
+constexpr Halo operator-(Halo a, Halo b) { return {a.x - b.x, a.y - b.y}; }
+constexpr Halo larger(Halo a, Halo b) { return {std::max(a.x, b.x), std::max(a.y, b.y)}; }
+
 constexpr Rect whole(Size size) { return {0, 0, size.width, size.height}; }
 
 constexpr Rect grown(const Rect& rect, Halo halo) {

@@ -28,6 +28,7 @@
 #include <vector>
 
 #include "core/bytes.hpp"
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "rasterproc/process.hpp"
 
@@ -40,14 +41,14 @@ namespace fs = std::filesystem;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 void check(bool succeeded) {
-  if (!succeeded) throw std::system_error(last_error());
+  if (!succeeded) throw_if(last_error());
 }
 
 /// Calls pread or pwrite until it has moved every byte.
 void transfer(const auto& call, int descriptor, std::uint64_t offset, auto bytes) {
   while (!bytes.empty()) {
     const ssize_t moved = call(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (moved == 0) throw std::system_error(std::make_error_code(std::errc::io_error));
+    if (moved == 0) fail(ErrorKind::output, "the file ends too soon");
     if (moved < 0 && errno == EINTR) continue;
     check(moved > 0);
     bytes = bytes.subspan(static_cast<std::size_t>(moved));
@@ -250,6 +251,10 @@ bool is_held_by_sticky_folder(const fs::path& path) {
   return user != 0 && lstat(path.c_str(), &file) == 0 &&
          stat(fs::absolute(path).parent_path().c_str(), &folder) == 0 &&
          (folder.st_mode & S_ISVTX) != 0 && file.st_uid != user && folder.st_uid != user;
+}
+
+void throw_if(std::error_code error) {
+  if (error) fail(ErrorKind::output, "{}", error.message());
 }
 
 File::File(const fs::path& path)

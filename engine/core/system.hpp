@@ -55,7 +55,11 @@ class SignalGuard {
   ~SignalGuard();
 };
 
-/// A file that any thread may read or write at any offset. Failures are std::system_error.
+/// Throws the error, if it is one, as File does.
+void throw_if(std::error_code error);
+
+/// A file that any thread may read or write at any offset. A failure is an output error that
+/// gives the reason, and leaves it to the caller to name the file.
 class File {
  public:
   /// Creates the file if it is not there.

@@ -95,16 +95,11 @@ KernelLimits Device::inspect(const Program& program) {
   return limits;
 }
 
-std::unique_ptr<Slots> Device::allocate(const Schedule& schedule, const Workload& work,
-                                        const Budget& budget, std::uint64_t ceiling_bytes,
-                                        DeviceUsage& usage) {
+std::unique_ptr<Slots> Device::allocate(const SlotPlan& plan, DeviceUsage& usage) {
   const std::shared_ptr<Context> context = connection_->context();
-  std::unique_ptr<SlotRing> ring =
-      connection_->ring_cache.take(*context, schedule, budget, ceiling_bytes);
-  if (!ring)
-    context->error_translator()(
-        [&] { ring = std::make_unique<SlotRing>(context, schedule, work, budget); });
-  ring->begin(schedule.raster, usage);
+  std::unique_ptr<SlotRing> ring = connection_->ring_cache.take(*context, plan);
+  if (!ring) context->error_translator()([&] { ring = std::make_unique<SlotRing>(context, plan); });
+  ring->begin(plan.schedule.raster, usage);
   return ring;
 }
 

@@ -5,18 +5,12 @@
 #include <optional>
 #include <string_view>
 
-#include "budget/planner.hpp"
+#include "budget/limits.hpp"
 #include "device/slots/timeline.hpp"
-#include "schedule/schedule.hpp"
+#include "schedule/slot_plan.hpp"
 #include "schedule/slots.hpp"
 
 namespace rasterproc {
-
-/// What a job has asked of the device so far.
-struct DeviceUsage {
-  Timeline timeline;
-  std::uint64_t peak_bytes = 0;
-};
 
 /// One OpenCL device, started and ready. The rest of the engine needs nothing else of this folder.
 class Device {
@@ -31,11 +25,10 @@ class Device {
   /// that holds the log.
   KernelLimits inspect(const Program& program);
 
-  /// Makes all the memory that the budget bills, or finds it among what was put aside. The usage
-  /// must outlive the slots.
-  std::unique_ptr<Slots> allocate(const Schedule& schedule, const Workload& work,
-                                  const Budget& budget, std::uint64_t ceiling_bytes,
-                                  DeviceUsage& usage);
+  /// Makes all the memory that the plan bills, or finds it among the recycled slots. The usage must
+  /// outlive the slots.
+  std::unique_ptr<Slots> allocate(const SlotPlan& plan, DeviceUsage& usage);
+
   /// After a sweep that has finished: keeps the slots for a later job, if they are small.
   void recycle(std::unique_ptr<Slots> slots);
 

@@ -12,12 +12,11 @@
 namespace rasterproc {
 namespace {
 
-constexpr std::int64_t most_halo_cells = BoundKernel::most_halo_cells;
 constexpr std::int64_t most_table_entries = 1 << 26;
 
 std::string flag_for(const Parameter& parameter) { return replaced(parameter.name, "_", "-"); }
 
-void bind_parameter(const Parameter& parameter, BoundKernel& bound) {
+void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, BoundKernel& bound) {
   const std::string& text = bound.texts.at(parameter.name);
   if (parameter.type == ParameterType::matrix) {
     Matrix matrix = read_matrix(text);
@@ -27,16 +26,16 @@ void bind_parameter(const Parameter& parameter, BoundKernel& bound) {
         {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
     return;
   }
-  bound.values[parameter.name] = read_value(parameter, text, bound.ground.cells_from_metres);
+  bound.values[parameter.name] = read_value(parameter, text, cells);
   for (const auto& [name, value] : choice_constants(parameter))
     bound.values.try_emplace(name, value);
 }
 
-void bind_parameters(const Step& step, BoundKernel& bound) {
+void bind_parameters(const Step& step, const CellsFromMetres& cells, BoundKernel& bound) {
   const KernelInfo& info = step.kernel.info();
   for (const auto& [name, value] : step.parameters) {
     if (std::ranges::count(info.parameters, name, &Parameter::name) == 0) {
-      fail(ErrorKind::usage, "{} has no parameter '{}'; {}", info.name, name,
+      fail(ErrorKind::usage, "{} has no parameter '{}'; {}", file_of(step.kernel)->title(), name,
            suggestion(name, names_of(info.parameters)));
     }
     bound.texts[name] =
@@ -45,10 +44,11 @@ void bind_parameters(const Step& step, BoundKernel& bound) {
   for (const Parameter& parameter : info.parameters) {
     if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
     if (!bound.texts.contains(parameter.name)) {
-      fail(ErrorKind::usage, "{} needs a value for '{}': give --param {}=VALUE", info.name,
+      fail(ErrorKind::usage, "{} needs a value for '{}': give `--param {}=VALUE`", info.name,
            parameter.name, parameter.name);
     }
-    in_context(ErrorKind::usage, flag_for(parameter), [&] { bind_parameter(parameter, bound); });
+    with_error_prefix(ErrorKind::usage, flag_for(parameter),
+                      [&] { bind_parameter(parameter, cells, bound); });
   }
 }
 
@@ -59,7 +59,7 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
   for (const std::string& name : step.outputs) {
     const auto found = std::ranges::find(info.outputs, name, &KernelOutput::name);
     if (found == info.outputs.end()) {
-      fail(ErrorKind::usage, "{} has no output '{}'; {}", info.name, name,
+      fail(ErrorKind::usage, "{} has no output '{}'; {}", file_of(step.kernel)->title(), name,
            suggestion(name, names_of(info.outputs)));
     }
     if (std::ranges::count(step.outputs, name) > 1) {
@@ -96,20 +96,20 @@ Halo halo_from(const std::vector<Formula>& halo, const BoundKernel& bound) {
 
 Halo halo_of(const Step& step, const BoundKernel& bound) {
   const std::optional<Header>& header = bound.file->header;
-  const std::string& name = bound.file->info.name;
+  const std::string name = bound.file->title();
   if (header && step.halo) {
-    fail(ErrorKind::usage, "--halo is for a kernel without a header; {} declares its own", name);
+    fail(ErrorKind::usage, "`--halo` is for a kernel without a header; {} declares its own", name);
   }
   if (header) return halo_from(header->halo, bound);
   if (!step.halo) {
     fail(ErrorKind::usage,
-         "{} has no header, so give --halo N: how many cells it reads away from the one that it "
+         "{} has no header, so give `--halo N`: how many cells it reads away from the one that it "
          "computes, even if 0. Or begin it with '//! rasterproc 1' and a header",
          name);
   }
   if (std::min(step.halo->x, step.halo->y) < 0 ||
       std::max(step.halo->x, step.halo->y) > most_halo_cells) {
-    fail(ErrorKind::usage, "--halo must be from 0 to {}", most_halo_cells);
+    fail(ErrorKind::usage, "`--halo` must be from 0 to {}", most_halo_cells);
   }
   return *step.halo;
 }
@@ -132,8 +132,7 @@ void work_out_numbers(const Header& header, BoundKernel& bound) {
 }
 
 void size_tables(const Header& header, BoundKernel& bound) {
-  const bool per_row =
-      bound.ground.varies_by_row && mentions(bound.file->source.tokens(), "cell_size");
+  const bool per_row = bound.ground.varies_by_row && bound.file->uses.cell_size;
   for (const auto& [name, type, entries] : header.tables) {
     const std::int64_t count = count_from(entries, bound, "the table's size", most_table_entries);
     bound.tables.push_back({name, type, std::max<std::int64_t>(count, 1), per_row});
@@ -181,7 +180,7 @@ std::optional<std::string> amount_in(const Formula& formula, const Header& heade
 }  // namespace
 
 std::string BoundKernel::reach_parameter() const {
-  if (!file->header) return "--halo";
+  if (!file->header) return "`--halo`";
   std::set<std::string> seen;
   for (const Formula& formula : file->header->halo) {
     if (const auto name = amount_in(formula, *file->header, seen))
@@ -190,12 +189,17 @@ std::string BoundKernel::reach_parameter() const {
   return "the kernel's halo";
 }
 
-BoundKernel bind(const Step& step, const GroundInfo& ground) {
+BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells) {
   BoundKernel bound;
-  bound.file = &file_of(step.kernel);
+  bound.file = file_of(step.kernel);
   bound.ground = ground;
   const std::optional<Header>& header = bound.file->header;
-  bind_parameters(step, bound);
+  bound.uses_ground = bound.file->uses.ground;
+  const auto from_metres = [&](double metres) {
+    bound.uses_ground = true;
+    return cells(metres);
+  };
+  bind_parameters(step, from_metres, bound);
   if (header) work_out_numbers(*header, bound);
   bound.outputs = chosen_outputs(step);
   bound.halo = halo_of(step, bound);
@@ -204,7 +208,6 @@ BoundKernel bind(const Step& step, const GroundInfo& ground) {
     size_tables(*header, bound);
     lay_out_passes(*header, bound);
   }
-  bound.ground.cells_from_metres = nullptr;  // it need not outlive this
   return bound;
 }
 

@@ -14,7 +14,6 @@ namespace rasterproc {
 
 /// What a kernel may need to know of the raster's place on the ground.
 struct GroundInfo {
-  CellsFromMetres cells_from_metres{};
   Orientation orientation{};
   double unit_metres = 1;  ///< Of heights and cell sizes.
   bool varies_by_row = false;
@@ -35,9 +34,7 @@ struct BoundKernel {
     Halo margin{};   ///< How far round a result it is needed.
   };
 
-  static constexpr std::int64_t most_halo_cells = 100'000;
-
-  const KernelFile* file = nullptr;
+  std::shared_ptr<const KernelFile> file;
   GroundInfo ground;
   /// Every number that the header names: see numbers_of, and the lets.
   std::map<std::string, double> values;
@@ -48,6 +45,7 @@ struct BoundKernel {
   std::vector<Pass> passes;  ///< Those before `pixel`.
   Halo halo;
   Edge edge = Edge::nodata;
+  bool uses_ground = false;  ///< Whether its code asks about the ground, or it was given a length.
   bool resamples_by_nearest = false;
   std::optional<std::uint64_t> declared_private_bytes;
 
@@ -60,7 +58,7 @@ struct BoundKernel {
   [[nodiscard]] std::string reach_parameter() const;
 };
 
-/// The call refers to the step's kernel, which must outlive it.
-BoundKernel bind(const Step& step, const GroundInfo& ground);
+/// Checks the step's arguments, and reads any matrix from its file.
+BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells = {});
 
 }  // namespace rasterproc

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "kernel/source/aliases.hpp"
 #include "kernel/source/conditionals.hpp"
+#include "kernel/source/embedded.hpp"
 #include "kernel/source/functions.hpp"
 
 namespace rasterproc {
@@ -79,7 +80,7 @@ void check_pixel_form(const KernelFile& file, Tokens code, const std::string& en
          file.info.inputs.empty() ? "input" : "output");
   }
   if (!entry.empty()) {
-    fail(ErrorKind::usage, "--entry is for plain kernels, and {} is in the pixel form", name);
+    fail(ErrorKind::usage, "`--entry` is for plain kernels, and {} is in the pixel form", name);
   }
 }
 
@@ -120,10 +121,28 @@ void match_scalars(const Signature& signature, std::vector<Parameter>& parameter
   }
 }
 
+KernelUses uses_of(const KernelFile& file) {
+  const auto has = [&](auto... names) { return (mentions(file.source.tokens(), names) || ...); };
+  return {.cell_size = has("cell_size"),
+          .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit"),
+          .vectors = has("PIXELS"),
+          .local_memory =
+              file.plain && (mentions(file.code, "local") || mentions(file.code, "__local")),
+          .frame_size = has("get_global_size", "get_num_groups"),
+          .linear_filter = has("CLK_FILTER_LINEAR"),
+          .normalized_coordinates = has("CLK_NORMALIZED_COORDS_TRUE")};
+}
+
 }  // namespace
 
 bool KernelFile::is_vectorised(std::string_view function) const {
   return has_function(code, function, "PIXELS");
+}
+
+bool KernelFile::is_built_in() const {
+  const auto found = std::ranges::find(built_in_kernels(), info.name, &EmbeddedFile::name);
+  return found != built_in_kernels().end() && !source.files()[0].is_on_disk &&
+         found->text == source.files()[0].text;
 }
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
@@ -150,6 +169,7 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
     check_pixel_form(file, code, entry);
     check_functions(file);
   }
+  file.uses = uses_of(file);
   return file;
 }
 

@@ -11,6 +11,17 @@
 
 namespace rasterproc {
 
+/// What a kernel's code asks of the engine, going by the names that it mentions.
+struct KernelUses {
+  bool cell_size = false;
+  bool ground = false;        ///< cell_size, the grid's orientation or the unit's length.
+  bool vectors = false;       ///< PIXELS, and with it the type `reals`.
+  bool local_memory = false;  ///< This and the next three matter only in the plain form.
+  bool frame_size = false;    ///< get_global_size or get_num_groups.
+  bool linear_filter = false;
+  bool normalized_coordinates = false;
+};
+
 /// All that can be known of a kernel file without arguments or a device.
 struct KernelFile {
   KernelInfo info;  ///< The header's, completed from a plain kernel's signature.
@@ -20,15 +31,21 @@ struct KernelFile {
   std::vector<Token> live;  ///< From without_dead_branches.
   std::vector<Token> code;  ///< From code_without_aliases.
 
+  KernelUses uses{};
+
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;
+  [[nodiscard]] bool is_expression() const { return info.name == expression_name; }
+  [[nodiscard]] bool is_built_in() const;
+  /// What messages call the kernel.
+  [[nodiscard]] std::string title() const { return is_expression() ? "`--calc`" : info.name; }
 
-  [[nodiscard]] bool uses_local_memory() const {
-    return plain && (mentions(code, "local") || mentions(code, "__local"));
-  }
+  static constexpr std::string_view expression_name = "--calc";
 };
 
-inline const KernelFile& file_of(const Kernel& kernel) { return *kernel.file_; }
+inline const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel) {
+  return kernel.file_;
+}
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,

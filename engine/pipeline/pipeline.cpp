@@ -23,9 +23,10 @@ using Tick = std::size_t;
 
 class Pipeline {
  public:
-  Pipeline(const Sweep& sweep, Slots& slots)
+  Pipeline(const Sweep& sweep, Slots& slots, JobContext& context)
       : sweep_(sweep),
         slots_(slots),
+        context_(context),
 
         ring_(std::max<std::size_t>(slots.count(), 2)),
         missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
@@ -80,7 +81,7 @@ class Pipeline {
     using tbb::filter_mode;
     const auto stage = [this](filter_mode mode, void (Pipeline::*step)(Tick)) {
       return tbb::make_filter<Tick, Tick>(mode, [this, step](Tick tick) {
-        sweep_.check_stop();
+        context_.check_stop();
         (this->*step)(tick);
         return tick;
       });
@@ -114,7 +115,7 @@ class Pipeline {
 
   [[nodiscard]] bool must_be_missing(const Rect& tile, const TileInputs& inputs) const {
     const auto is_empty = [&](std::size_t plane) {
-      return is_all_missing(inputs.inputs[plane].only(tile));
+      return is_all_missing(inputs.planes[plane].only(tile));
     };
     return !sweep_.needed_planes.empty() &&
            std::ranges::all_of(sweep_.needed_planes, [&](const auto& planes) {
@@ -137,11 +138,11 @@ class Pipeline {
     const std::optional<std::int64_t> tile = state_of(tick).tile;
     if (!tile) return;
     const TileInputs inputs = slots_.begin_tile(slot_of(tick), sweep_.tiles[*tile]);
-    for (TileReader& reader : readers_) reader.read(*tile, inputs.inputs);
-    std::int64_t row = inputs.inputs.front().cells.y;
+    for (TileReader& reader : readers_) reader.read(*tile, inputs.planes);
+    std::int64_t row = inputs.planes.front().cells.y;
     for (CellSize& size : inputs.cell_sizes) size = sweep_.ground->cell_size(row++);
-    for (std::size_t i = 0; i < inputs.inputs.size(); ++i)
-      sweep_.after_read(i, inputs.inputs[i].only(sweep_.tiles[*tile]));
+    for (std::size_t i = 0; i < inputs.planes.size(); ++i)
+      sweep_.after_read(i, inputs.planes[i].only(sweep_.tiles[*tile]));
     state_of(tick).is_missing = must_be_missing(sweep_.tiles[*tile], inputs);
   }
 
@@ -151,7 +152,7 @@ class Pipeline {
     for (TileReader& reader : readers_) reader.release_through(*tile);
     if (state_of(tick).is_missing) return;
     slots_.upload(slot_of(tick));
-    slots_.launch(slot_of(tick), sweep_.check_stop);
+    slots_.launch(slot_of(tick), context_);
     slots_.download(slot_of(tick));
     if (sweep_.waits_for_device) state_of(tick).results = slots_.await(slot_of(tick));
   }
@@ -187,6 +188,7 @@ class Pipeline {
 
   const Sweep& sweep_;
   Slots& slots_;
+  JobContext& context_;
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
   std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two turns.
@@ -199,11 +201,11 @@ class Pipeline {
 
 }  // namespace
 
-void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals) {
+void run_sweep(const Sweep& sweep, Slots& slots, JobContext& context, SweepTotals& totals) {
   // An arena of its own, because TBB's global limits belong to the program that links us.
   tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
   arena.execute([&] {
-    Pipeline pipeline(sweep, slots);
+    Pipeline pipeline(sweep, slots, context);
     try {
       pipeline.run();
     } catch (...) {
@@ -214,7 +216,7 @@ void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals) {
   });
   // A pipeline whose caller's task group is cancelled returns as if it had finished.
   for (const SweepOutput& output : sweep.outputs) {
-    if (!output.finished->full()) fail(ErrorKind::cancelled, "the job was cancelled");
+    if (!output.finished->full()) fail(ErrorKind::cancelled, "stopped");
   }
 }
 

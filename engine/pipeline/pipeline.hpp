@@ -37,7 +37,6 @@ struct Sweep {
   /// On any thread, with a tile's own cells of each input plane.
   std::function<void(std::size_t, const PlaneView&)> after_read = [](std::size_t,
                                                                      const PlaneView&) {};
-  std::function<void()> check_stop = [] {};   ///< On any thread. Throws to end the sweep.
   std::function<void()> after_write = [] {};  ///< May look at the sets of finished blocks.
 };
 
@@ -54,6 +53,6 @@ struct SweepTotals {
 
 /// Computes every output block that is not finished, and notes each as its sink takes it. After
 /// the device has run out, another sweep can go on from there, with other tiles and other slots.
-void run_sweep(const Sweep& sweep, Slots& slots, SweepTotals& totals);
+void run_sweep(const Sweep& sweep, Slots& slots, JobContext& context, SweepTotals& totals);
 
 }  // namespace rasterproc

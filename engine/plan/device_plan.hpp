@@ -3,43 +3,58 @@
 #include "budget/planner.hpp"
 #include "core/tile_grid.hpp"
 #include "device/device.hpp"
-#include "io/write/output_format.hpp"
 #include "plan/scheduler.hpp"
 
 namespace rasterproc {
 
-/// All that is decided about a task on one device, before anything is allocated or written.
-struct DevicePlan {
-  struct File {
-    OutputFormat format;  ///< Empty for an output that is borrowed.
-    Raster raster;
-  };
-
-  std::vector<File> files;  ///< One for each product.
+/// Where and under which limits a graph is to be computed.
+struct PlanRequest {
   Target target;
-  Scheduled scheduled;
-  Limits limits;
-  Workload work;
-  Budget budget;
-
-  [[nodiscard]] TileGrid tiles() const;
-  /// As the user sees it.
-  [[nodiscard]] Plan plan() const;
+  Size raster;
+  Rect window;
+  Resources resources;
+  bool is_checked = false;
+  std::vector<FileLoad> sources{};
+  std::vector<FileLoad> sinks{};
 };
 
-DevicePlan::File lay_out(const OpenedJob& task, const Product& product, Precision precision);
+/// All that is decided about a graph on one device, before anything is allocated or written. It
+/// schedules the graph, compiles the passes, and has the budgeter size the tiles.
+class DevicePlan {
+ public:
+  /// The graph must outlive the plan.
+  DevicePlan(const Graph& graph, PlanRequest request, Device& device, JobContext& context);
 
-/// The precision on a device that has double.
-Precision best_precision(const OpenedJob& task);
+  /// Plans again, for the least device memory that will do plus a `share` of what this plan takes
+  /// beyond that. Changes nothing that would change a result.
+  void shrink(double share);
 
-/// Compiles the kernels, since how large a tile may be depends on them.
-DevicePlan plan_on_device(const OpenedJob& task, Device& device, const Warn& warn);
+  /// Warns if most of what is read is halo.
+  void warn_of_waste(JobContext& context) const;
 
-/// Plans for the smallest plan's device memory and a `share` of the rest of this one's, and changes
-/// nothing that would change a result.
-void plan_smaller(const OpenedJob& task, DevicePlan& blueprint, double share);
+  /// The plan as the user sees it, as the device does, and as the pipeline does.
+  [[nodiscard]] const Plan& summary() const { return summary_; }
+  [[nodiscard]] SlotPlan slot_plan() const;
+  [[nodiscard]] const ScheduledGraph& scheduled() const { return scheduled_; }
+  [[nodiscard]] TileGrid tiles() const {
+    return {request_.window, layout_.tile, layout_.panel_columns};
+  }
+  [[nodiscard]] int queued_blocks() const { return layout_.queued_blocks(); }
 
-/// If most of what is read is halo.
-void warn_of_waste(const Plan& plan, const OpenedJob& task, const Warn& warn);
+  /// How many threads the job may use. A sweep uses fewer if memory is short.
+  [[nodiscard]] int most_threads() const { return limits_.threads; }
+
+ private:
+  [[nodiscard]] Workload workload() const;
+  void adopt(const Budget& budget, const Workload& work);
+
+  const Graph& graph_;
+  PlanRequest request_;
+  ScheduledGraph scheduled_;
+  std::vector<PassShape> shapes_;
+  Limits limits_;
+  Layout layout_;
+  Plan summary_;
+};
 
 }  // namespace rasterproc

@@ -11,9 +11,6 @@
 namespace rasterproc {
 namespace {
 
-Halo operator+(Halo a, Halo b) { return {a.x + b.x, a.y + b.y}; }
-Halo operator-(Halo a, Halo b) { return {a.x - b.x, a.y - b.y}; }
-
 Table table_for(const BoundKernel::Table& table, Precision precision) {
   const std::size_t number_bytes =
       table.type.starts_with("real") ? size_of(precision) : sizeof(std::int32_t);
@@ -33,107 +30,100 @@ Table table_for(const BoundKernel::Table& table, Precision precision) {
   return result;
 }
 
-/// Passes are first laid out on planes that are each written once. A signal's has its number.
+/// Passes are first laid out on planes that are each written once. A value's plane has its index.
 class Scheduler {
  public:
-  Scheduler(const OpenedJob& task, const Target& target)
-      : task_(task),
+  Scheduler(const Graph& graph, const Target& target, bool is_checked)
+      : graph_(graph),
         target_(target),
-        next_plane_(task.signals.size()),
-        host_edges_(task.inputs.count()) {}
+        is_checked_(is_checked),
+        next_plane_(graph.values.size()),
+        host_edges_(graph.inputs) {}
 
-  Scheduled run() {
+  ScheduledGraph run(Size raster) {
+    for (const Graph::Node& node : graph_.nodes) add_node(node);
     std::vector<std::size_t> outputs;
-    for (const Product& product : task_.products) {
-      for (const std::vector<Node>& stages : product.runs) add_chain(stages, product.runs.front());
-      for (const std::size_t signal : product.signals()) {
-        outputs.push_back(signal);
-        result_.needed_inputs.push_back(task_.signals[signal].needed_inputs);
+    for (const Graph::Output& output : graph_.outputs) {
+      for (const std::size_t value : output.values) {
+        outputs.push_back(value);
+        result_.needed_inputs.push_back(graph_.values[value].needed_inputs);
       }
     }
     for (const auto& edge : host_edges_) result_.edges.push_back(edge.value_or(Edge::nodata));
-    schedule_.inputs = task_.inputs.count();
+    schedule_.inputs = graph_.inputs;
     schedule_.outputs = outputs.size();
     schedule_.storage = target_.storage;
     schedule_.precision = target_.precision;
-    schedule_.raster = task_.inputs.grid().size;
+    schedule_.raster = raster;
     share_planes(outputs);
     return std::move(result_);
   }
 
  private:
-  /// What all runs of a step have in common.
-  struct Compiled {
+  /// The programs and tables of a kernel, which all its nodes share.
+  struct Generated {
     Programs programs;
     std::vector<std::size_t> tables;
   };
 
-  /// Each step computes as much round the tile as the steps after it reach.
-  void add_chain(const std::vector<Node>& stages, const std::vector<Node>& first_run) {
-    Halo margin;
-    for (const Node& stage : stages) margin = margin + stage.call.halo;
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-      margin = margin - stages[i].call.halo;
-      add_stage(stages[i], margin, compiled(first_run[i].call));
-    }
-  }
-
-  Compiled& compiled(const BoundKernel& call) {
-    const auto [found, is_new] = compiled_.try_emplace(&call);
+  Generated& generated_for(const BoundKernel& kernel) {
+    const auto [found, is_new] = generated_.try_emplace(&kernel);
     if (!is_new) return found->second;
     Target target = target_;
-    if (task_.job.check) {
+    if (is_checked_) {
       target.reach_record = schedule_.checked.size();
-      schedule_.checked.push_back(
-          {call.file->info.name, call.halo, call.file->header.has_value(), !call.passes.empty()});
+      schedule_.checked.push_back({kernel.file->title(), kernel.halo,
+                                   kernel.file->header.has_value(), !kernel.passes.empty()});
     }
-    found->second.programs = generate(call, target);
-    for (const BoundKernel::Table& table : call.tables) {
+    found->second.programs = generate(kernel, target);
+    for (const BoundKernel::Table& table : kernel.tables) {
       found->second.tables.push_back(schedule_.tables.size());
       schedule_.tables.push_back(table_for(table, target.precision));
     }
     return found->second;
   }
 
-  void add_stage(const Node& stage, Halo margin, Compiled& compiled) {
-    const BoundKernel& call = stage.call;
+  void add_node(const Graph::Node& node) {
+    const BoundKernel& kernel = graph_.kernels[node.kernel];
+    const Halo margin = node.margin;
+    Generated& generated = generated_for(kernel);
     std::vector<std::size_t> reads;
-    for (const std::size_t signal : stage.inputs) reads.push_back(with_edge(signal, call, margin));
+    for (const std::size_t value : node.inputs) reads.push_back(with_edge(value, kernel, margin));
     std::size_t ready = reads.size();
     // A program takes the layers of all its passes. Until one is written, an input stands in.
-    for (const BoundKernel::Pass& pass : call.passes)
+    for (const BoundKernel::Pass& pass : kernel.passes)
       reads.insert(reads.end(), static_cast<std::size_t>(pass.layers), reads[0]);
 
-    auto program = compiled.programs.passes.begin();
+    auto program = generated.programs.passes.begin();
     const auto add = [&](const std::vector<std::size_t>& writes, Halo own_margin) {
-      schedule_.passes.push_back({*program++, reads, writes, call.halo - own_margin,
-                                  margin + own_margin, compiled.tables,
-                                  std::exchange(compiled.programs.setup, std::nullopt)});
-      result_.calls.push_back(&call);
+      schedule_.passes.push_back({*program++, reads, writes, kernel.halo - own_margin,
+                                  margin + own_margin, generated.tables,
+                                  std::exchange(generated.programs.setup, std::nullopt)});
+      result_.kernels.push_back(&kernel);
     };
-    for (const BoundKernel::Pass& pass : call.passes) {
+    for (const BoundKernel::Pass& pass : kernel.passes) {
       if (pass.layers == 0) continue;
       std::vector<std::size_t> layers;
       while (std::ssize(layers) < pass.layers) layers.push_back(next_plane_++);
       add(layers, pass.margin);
       for (const std::size_t layer : layers) reads[ready++] = layer;
     }
-    std::vector<std::size_t> writes = stage.outputs;
-    while (writes.size() < planes_written(call)) writes.push_back(next_plane_++);
+    std::vector<std::size_t> writes = node.outputs;
+    while (writes.size() < planes_written(kernel)) writes.push_back(next_plane_++);
     add(writes, {});
   }
 
-  /// A plane that holds the signal, and outside the raster what the call expects there. For an
-  /// input, the host applies the rule of the first step that looks outside.
-  std::size_t with_edge(std::size_t signal, const BoundKernel& call, Halo margin) {
-    if (signal < host_edges_.size()) {
-      if (call.halo == Halo{}) return signal;
-      if (!host_edges_[signal]) host_edges_[signal] = call.edge;
-      if (host_edges_[signal] == call.edge) return signal;
+  /// Returns a plane that holds the value, and outside the raster what the kernel expects there.
+  /// For an input, the host applies the rule of the first step that looks outside.
+  std::size_t with_edge(std::size_t value, const BoundKernel& kernel, Halo margin) {
+    if (value < host_edges_.size()) {
+      if (kernel.halo == Halo{}) return value;
+      if (!host_edges_[value]) host_edges_[value] = kernel.edge;
+      if (host_edges_[value] == kernel.edge) return value;
     }
     schedule_.passes.push_back(
-        {edge_program(call.edge, target_), {signal}, {next_plane_}, {}, margin + call.halo});
-    result_.calls.push_back(nullptr);
+        {edge_program(kernel.edge, target_), {value}, {next_plane_}, {}, margin + kernel.halo});
+    result_.kernels.push_back(nullptr);
     return next_plane_++;
   }
 
@@ -166,19 +156,21 @@ class Scheduler {
     }
   }
 
-  const OpenedJob& task_;
+  const Graph& graph_;
   const Target& target_;
+  bool is_checked_;
   std::size_t next_plane_;
   std::vector<std::optional<Edge>> host_edges_;
-  std::map<const BoundKernel*, Compiled> compiled_;
-  Scheduled result_;
+  std::map<const BoundKernel*, Generated> generated_;
+  ScheduledGraph result_;
   Schedule& schedule_ = result_.schedule;
 };
 
 }  // namespace
 
-Scheduled schedule_task(const OpenedJob& task, const Target& target) {
-  return Scheduler(task, target).run();
+ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
+                              bool is_checked) {
+  return Scheduler(graph, target, is_checked).run(raster);
 }
 
 }  // namespace rasterproc

@@ -1,23 +1,23 @@
 #pragma once
 
-#include <vector>
-
 #include "kernel/codegen/generate.hpp"
-#include "run/opened_job.hpp"
+#include "plan/graph.hpp"
 
 namespace rasterproc {
 
-/// A task as passes over planes.
-struct Scheduled {
+/// A graph as passes over planes, and what the host must know to feed those.
+struct ScheduledGraph {
   Schedule schedule;
-  /// For each pass, the call that it is of. Null for one that only applies an edge rule.
-  std::vector<const BoundKernel*> calls;
-  /// For each input plane, the rule by which the host fills it.
+  /// For each pass, the graph's kernel that it belongs to. Null if it only applies an edge rule.
+  std::vector<const BoundKernel*> kernels;
+  /// For each input plane, the rule by which the host fills it outside the raster.
   std::vector<Edge> edges;
-  /// For each output plane: see Signal.
+  /// For each output plane, its Graph::Value::needed_inputs.
   std::vector<std::vector<std::size_t>> needed_inputs;
 };
 
-Scheduled schedule_task(const OpenedJob& task, const Target& target);
+/// Generates the programs, with bounds checks if `is_checked`, and assigns the planes.
+ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
+                              bool is_checked);
 
 }  // namespace rasterproc

@@ -1,50 +1,65 @@
 #include "plan/target.hpp"
 
+#include "core/fail.hpp"
 #include "device/driver/quirks.hpp"
 
 namespace rasterproc {
+namespace {
 
-Target choose_target(const DeviceInfo& device, const std::vector<const KernelFile*>& kernels,
-                     const Resources& resources, std::optional<PixelType> wide_type,
-                     const Warn& warn) {
-  const KernelFile* plain = nullptr;
-  for (const KernelFile* kernel : kernels) {
-    if (kernel->plain) plain = kernel;
+bool needs_images(const Graph& graph, const Resources& resources) {
+  return graph.plain_kernel() != nullptr || resources.storage == Storage::image;
+}
+
+/// Whether an image has room for a useful tile besides the halo.
+bool fits_in(Size image, Halo halo) {
+  constexpr std::int64_t least_tile = 64;
+  return least_tile + 2 * halo.x <= image.width && least_tile + 2 * halo.y <= image.height;
+}
+
+}  // namespace
+
+Precision preferred_precision(const Graph& graph, const Resources& resources) {
+  if (const BoundKernel* plain = graph.plain_kernel();
+      plain != nullptr && resources.storage == Storage::buffer) {
+    fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out `--storage`",
+         plain->file->title());
   }
-  if (plain != nullptr && resources.storage == Storage::buffer) {
-    fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out --storage",
-         plain->info.name);
-  }
-  const bool has_images = device.largest_image.area() > 0;
-  const bool needs_images = plain != nullptr || resources.storage == Storage::image;
-  if (needs_images && !has_images) {
+  const bool is_single = needs_images(graph, resources);
+  if (is_single && resources.precision == Precision::float64)
+    fail(ErrorKind::usage, "`--precision double` is not possible: images hold single precision");
+  return resources.precision.value_or(graph.wide_type && !is_single ? Precision::float64
+                                                                    : Precision::float32);
+}
+
+Target choose_target(const Graph& graph, const Resources& resources, const DeviceInfo& device,
+                     JobContext& context) {
+  Target target{.precision = preferred_precision(graph, resources),
+                .inline_maths = device.type == DeviceType::cpu,
+                .item_per_row = quirks_of(device).prefers_loops};
+  const bool must_use_images = needs_images(graph, resources);
+  if (must_use_images && device.largest_image.area() == 0) {
     fail(ErrorKind::device, "{} has no single-channel float images; {}", device.name,
-         plain != nullptr ? "choose another --device, or write the kernel in the pixel form"
-                          : "use --storage buffer");
+         graph.plain_kernel() != nullptr
+             ? "choose another `--device`, or write the kernel in the pixel form"
+             : "use `--storage buffer`");
   }
-
-  std::string why_not_double;
-  if (!device.has_double) why_not_double = fmt::format("{} has no double precision", device.name);
-  if (needs_images) why_not_double = "images hold single precision";
-  if (resources.precision == Precision::float64 && !why_not_double.empty()) {
-    fail(needs_images ? ErrorKind::usage : ErrorKind::device,
-         "--precision double is not possible: {}", why_not_double);
+  if (!device.has_double) {
+    if (resources.precision == Precision::float64)
+      fail(ErrorKind::device, "`--precision double` is not possible: {} has no double precision",
+           device.name);
+    target.precision = Precision::float32;
   }
-  if (!resources.precision && wide_type && !why_not_double.empty()) {
-    warn(fmt::format("the {} input is rounded to about 7 digits, because {}", to_string(*wide_type),
-                     why_not_double));
+  if (graph.wide_type && !resources.precision && target.precision == Precision::float32) {
+    context.warn("the {} input is rounded to about 7 digits, because {}",
+                 to_string(*graph.wide_type),
+                 must_use_images ? "images hold single precision"
+                                 : device.name + " has no double precision");
   }
-
-  Target target;
-  const bool wants_double = wide_type && why_not_double.empty();
-  target.precision =
-      resources.precision.value_or(wants_double ? Precision::float64 : Precision::float32);
-  const bool suits_images =
-      device.type == DeviceType::gpu && has_images && target.precision == Precision::float32;
-  target.storage =
-      resources.storage.value_or(needs_images || suits_images ? Storage::image : Storage::buffer);
-  target.inline_maths = device.type == DeviceType::cpu;
-  target.item_per_row = quirks_of(device).prefers_loops;
+  const bool suits_images = device.type == DeviceType::gpu &&
+                            target.precision == Precision::float32 &&
+                            fits_in(device.largest_image, graph.halo);
+  target.storage = resources.storage.value_or(must_use_images || suits_images ? Storage::image
+                                                                              : Storage::buffer);
   return target;
 }
 

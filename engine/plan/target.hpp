@@ -1,18 +1,17 @@
+// The choice of storage and precision, which all kernels of a job share.
 #pragma once
 
-#include <optional>
-
-#include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "kernel/codegen/generate.hpp"
+#include "plan/graph.hpp"
 #include "rasterproc/device.hpp"
-#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 
-/// Settles storage and precision, which all `kernels` of a job share. `wide_type` is an input's
-/// type that single precision would round.
-Target choose_target(const DeviceInfo& device, const std::vector<const KernelFile*>& kernels,
-                     const Resources& resources, std::optional<PixelType> wide_type,
-                     const Warn& warn);
+/// The precision that the job has on any device that can give it.
+Precision preferred_precision(const Graph& graph, const Resources& resources);
+
+Target choose_target(const Graph& graph, const Resources& resources, const DeviceInfo& device,
+                     JobContext& context);
 
 }  // namespace rasterproc

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/fail.hpp"
-#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -17,24 +16,9 @@ double height_unit_metres(const Crs& crs, std::optional<double> band_unit_metres
 
 }  // namespace
 
-std::optional<double> metres_per_unit(std::string_view unit) {
-  std::string word = lower_case(unit);
-  std::erase_if(word, [](char c) {
-    return is_space(c) || c == '_' || c == '-' || c == '.' || c == '(' || c == ')';
-  });
-  const auto is = [&](std::initializer_list<std::string_view> spellings) {
-    return std::ranges::find(spellings, word) != spellings.end();
-  };
-  if (is({"m", "metre", "metres", "meter", "meters"})) return 1;
-  if (is({"ft", "foot", "feet", "internationalfoot", "internationalfeet", "footintl",
-          "intlfoot"})) {
-    return 0.3048;
-  }
-  if (is({"usft", "ftus", "footus", "feetus", "usfoot", "usfeet", "ussurveyfoot", "ussurveyfeet",
-          "ussurveyft", "surveyfoot", "surveyfeet"})) {
-    return 1200.0 / 3937;
-  }
-  return std::nullopt;
+std::optional<double> metres_per_height_unit(std::string_view unit) {
+  const std::optional<double> metres = metres_per_unit(unit);
+  return metres > 0.3 && metres <= 1 ? metres : std::nullopt;
 }
 
 Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)

@@ -9,8 +9,9 @@
 
 namespace rasterproc {
 
-/// Metres, feet and US survey feet in their usual spellings; else nothing.
-std::optional<double> metres_per_unit(std::string_view unit);
+/// The length of a unit that heights come in: metres or either foot. A band in millimetres, say, is
+/// more likely to hold rainfall, so any other unit gives nothing.
+std::optional<double> metres_per_height_unit(std::string_view unit);
 
 /// How large a grid's cells are on the ground.
 class Ground {

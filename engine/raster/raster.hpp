@@ -37,6 +37,12 @@ struct Band {
   std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may pass over.
 };
 
+/// A band that a job asks of a raster.
+struct BandRequest {
+  int number = 1;                ///< Or Input::all_bands, in a request that is the only one.
+  std::optional<NoData> nodata;  ///< Instead of the declared value.
+};
+
 /// A raster as it is stored, and the layout of one block of it in memory.
 ///
 /// A block holds band after band: a band's values row by row, and then, if it has a mask, a byte

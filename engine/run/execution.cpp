@@ -8,30 +8,27 @@
 
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
-#include "core/text.hpp"
 #include "io/write/file_sink.hpp"
-#include "io/write/output.hpp"
+#include "pipeline/pipeline.hpp"
+#include "run/fingerprint.hpp"
 #include "run/input_warnings.hpp"
-#include "run/provenance.hpp"
 
 namespace rasterproc {
 namespace {
 
-/// After each failure in a row, for plan_smaller. The last try is the smallest plan that there is.
+/// What DevicePlan::shrink is given after each failure in a row. The last is the smallest plan.
 constexpr std::array shares_to_try{0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.0};
 constexpr int most_failures = 32;
-/// Less is quicker to do again than to tidy away, above all from a disk that is full.
+/// A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
 constexpr double seconds_worth_keeping = 10;
 
 class Execution {
  public:
-  Execution(const OpenedJob& task, DevicePlan& blueprint, Device& device,
-            const Callbacks& callbacks)
-      : task_(task), blueprint_(blueprint), device_(device), callbacks_(callbacks) {
-    for (std::size_t product = 0; product < task.products.size(); ++product) {
-      Destination& sink = *sinks_.emplace_back(open_destination(product));
-      deliveries_.push_back(
-          {&sink, &finished_.emplace_back(sink.restored().moved_to(task.window))});
+  Execution(const OpenedJob& opened, PlannedJob& planned, Device& device, RunContext& context)
+      : opened_(opened), plan_(planned.plan), device_(device), context_(context) {
+    for (const OutputLayout& layout : planned.layouts) {
+      Destination& sink = *sinks_.emplace_back(open_destination(sinks_.size(), layout));
+      outputs_.push_back({&sink, &finished_.emplace_back(sink.restored().moved_to(opened.window))});
     }
   }
 
@@ -43,29 +40,32 @@ class Execution {
     } catch (const Error& error) {
       const bool is_worth_keeping =
           error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
-      const Job& job = task_.job;
-      const bool may_keep = (job.resume || job.keeps_unfinished) && is_between_files(job);
+      const Job& job = opened_.job;
+      const bool may_keep = (job.resume || job.keeps_unfinished) && opened_.is_between_paths();
       if (!has_resumed && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
       for (const auto& sink : sinks_) sink->keep();
       fail(error.kind(),
-           "{}\n{}% is done and kept: to go on from there, run the same command with --resume",
+           "{}\n{}% is done and kept: to go on from there, run the same job with `--resume`",
            error.what(), 100 * finished_cells() / total_cells());
     }
   }
 
  private:
-  std::unique_ptr<Destination> open_destination(std::size_t product) {
-    const Output& output = task_.products[product].output;
-    const auto& [format, raster] = blueprint_.files[product];
-    if (!is_file(output)) return borrow(output, raster, task_.caller_mutex, callbacks_.on_warning);
-    return std::make_unique<FileSink>(
-        output, format, raster,
-        SinkContext{task_.files_read(), fingerprint_of(task_, blueprint_, product),
-                    task_.job.resume, callbacks_.on_warning, [this] { check_stop(); }});
+  std::unique_ptr<Destination> open_destination(std::size_t index, const OutputLayout& layout) {
+    const ResolvedOutput& output = opened_.outputs[index];
+    if (!output.is_path()) return output.borrow(layout.raster, context_);
+    FileOrigin origin{[this](const std::filesystem::path& file) { return opened_.reads(file); },
+                      [this, index, &layout](std::string_view release) {
+                        return journal_fingerprint(opened_, index, layout, plan_.summary(),
+                                                   release);
+                      },
+                      opened_.job.resume};
+    return std::make_unique<FileSink>(output.settings, layout.format, layout.raster,
+                                      std::move(origin), context_);
   }
 
   Outcome compute_and_publish() {
-    if (callbacks_.on_plan) callbacks_.on_plan(blueprint_.plan());
+    context_.report(plan_.summary());
     report_progress();
     while (finished_cells() < total_cells()) {
       const std::int64_t cells_before = finished_cells();
@@ -79,19 +79,19 @@ class Execution {
       }
     }
     report_progress();
-    if (replans_ > 0) warn_of_waste(blueprint_.plan(), task_, callbacks_.on_warning);
+    if (replans_ > 0) plan_.warn_of_waste(context_);
     const Stopwatch committing;
     finish_files();
-    check_stop();
+    context_.check_stop();
     for (const auto& sink : sinks_) sink->publish();
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
-  /// All that can be refused is, before any output is published.
+  /// Finishes every file first, so that whatever can fail does so before any is published.
   void finish_files() {
     std::set<std::filesystem::path> all;
     for (const auto& sink : sinks_) {
-      for (const std::filesystem::path& file : sink->finish(blueprint_.limits.threads)) {
+      for (const std::filesystem::path& file : sink->finish(plan_.most_threads())) {
         if (all.insert(std::filesystem::weakly_canonical(file)).second) continue;
         fail(ErrorKind::usage,
              "two outputs need a file {}; give them names that differ before the extension",
@@ -101,7 +101,7 @@ class Execution {
   }
 
   [[nodiscard]] std::int64_t total_cells() const {
-    return task_.window.area() * std::ssize(finished_);
+    return opened_.window.area() * std::ssize(finished_);
   }
 
   [[nodiscard]] std::int64_t finished_cells() const {
@@ -110,66 +110,59 @@ class Execution {
     return cells;
   }
 
-  void check_stop() const {
-    task_.check_working_folder();
-    if (!callbacks_.should_stop || !callbacks_.should_stop()) return;
-    if (!std::ranges::all_of(task_.job.chains, is_file, &Chain::output))
-      fail(ErrorKind::cancelled, "stopped; what is not a file may be written in part");
-    std::vector<std::string> paths;
-    for (const Chain& chain : task_.job.chains) paths.push_back(chain.output.name());
-    fail(ErrorKind::cancelled, "stopped; {} {} not written", join(paths),
-         paths.size() == 1 ? "was" : "were");
-  }
+  void report_progress() { context_.report(Progress{finished_cells(), total_cells()}); }
 
-  void report_progress() const {
-    if (callbacks_.on_progress) callbacks_.on_progress({finished_cells(), total_cells()});
+  [[nodiscard]] std::vector<SweepInput> sweep_inputs() const {
+    std::vector<SweepInput> inputs;
+    for (const OpenedInput& raster : opened_.inputs.rasters)
+      inputs.push_back({raster.source.get(), {}});
+    for (std::size_t plane = 0; plane < opened_.graph.inputs; ++plane) {
+      const auto [raster, band] = opened_.inputs.planes[plane];
+      inputs[raster].feeds.push_back({band, plane, plan_.scheduled().edges[plane]});
+    }
+    return inputs;
   }
 
   /// A CPU device works on threads of its own, which count against a limit that the user has set.
   [[nodiscard]] bool shares_threads_with_device() const {
-    return blueprint_.limits.device.info.type == DeviceType::cpu &&
-           blueprint_.limits.threads < os::available_processors();
+    return plan_.summary().device.type == DeviceType::cpu &&
+           plan_.most_threads() < os::available_processors();
   }
 
   void sweep() {
-    check_stop();
-    auto slots = device_.allocate(blueprint_.scheduled.schedule, blueprint_.work, blueprint_.budget,
-                                  device_ceiling_bytes(blueprint_.limits), usage_);
-    run_sweep({.sources = task_.inputs.feeds(blueprint_.scheduled.edges),
-               .ground = &task_.ground,
-               .outputs = deliveries_,
-               .tiles = blueprint_.tiles(),
-               .halo = blueprint_.work.halo(),
-               .threads = blueprint_.budget.layout.threads,
-               .queued_blocks = blueprint_.budget.layout.queued_blocks(),
+    context_.check_stop();
+    auto slots = device_.allocate(plan_.slot_plan(), usage_);
+    run_sweep({.sources = sweep_inputs(),
+               .ground = &opened_.ground,
+               .outputs = outputs_,
+               .tiles = plan_.tiles(),
+               .halo = plan_.summary().halo,
+               .threads = plan_.summary().threads,
+               .queued_blocks = plan_.queued_blocks(),
                .waits_for_device = shares_threads_with_device(),
-               .needed_planes = blueprint_.scheduled.needed_inputs,
-               .after_read = [this](std::size_t input,
-                                    const PlaneView& cells) { suspicion_.look_at(input, cells); },
-               .check_stop = [this] { check_stop(); },
+               .needed_planes = plan_.scheduled().needed_inputs,
+               .after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_),
                .after_write = [this] { report_progress(); }},
-              *slots, totals_);
+              *slots, context_, totals_);
     device_.recycle(std::move(slots));
   }
 
   void recover(const Error& error) {
     if (failures_in_a_row_ > std::ssize(shares_to_try) || ++replans_ > most_failures) {
-      const Bill& bill = blueprint_.budget.bill;
+      const Bill& bill = plan_.summary().bill;
       fail(ErrorKind::exhausted,
            "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
-           "free some of the device's memory{}, or choose another --device",
+           "free some of the device's memory{}, or choose another `--device`",
            error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
-           task_.job.resources.tile ? ", leave out --tile" : "");
+           opened_.job.resources.tile ? ", leave out `--tile`" : "");
     }
     // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
     if (failures_in_a_row_ > 1) device_.restart();
     const auto failures = static_cast<std::size_t>(failures_in_a_row_);
-    plan_smaller(task_, blueprint_, shares_to_try.at(failures - 1));
+    plan_.shrink(shares_to_try.at(failures - 1));
     // What another program has taken, it may soon give back.
     std::this_thread::sleep_for(std::chrono::milliseconds(30) * (failures - 1));
-    if (replans_ == 1) {
-      callbacks_.on_warning(fmt::format("{}; trying again with less memory", error.what()));
-    }
+    if (replans_ == 1) context_.warn("{}; trying again with less memory", error.what());
   }
 
   [[nodiscard]] Outcome outcome() const {
@@ -189,15 +182,15 @@ class Execution {
                         .longest_launch = usage_.timeline.longest_launch_seconds()}};
   }
 
-  const OpenedJob& task_;
-  DevicePlan& blueprint_;
+  const OpenedJob& opened_;
+  DevicePlan& plan_;
   Device& device_;
 
-  const Callbacks& callbacks_;
+  RunContext& context_;
   std::vector<std::unique_ptr<Destination>> sinks_;
   std::deque<BlockSet> finished_;
-  std::vector<SweepOutput> deliveries_;
-  UndeclaredNodataScan suspicion_{task_, callbacks_.on_warning};
+  std::vector<SweepOutput> outputs_;
+  UndeclaredNodataScan nodata_scan_{opened_.inputs, context_};
   DeviceUsage usage_;
   SweepTotals totals_;
   int replans_ = 0;
@@ -206,9 +199,8 @@ class Execution {
 
 }  // namespace
 
-Outcome execute(const OpenedJob& task, DevicePlan& blueprint, Device& device,
-                const Callbacks& callbacks) {
-  return Execution(task, blueprint, device, callbacks).run();
+Outcome execute(const OpenedJob& opened, PlannedJob& planned, Device& device, RunContext& context) {
+  return Execution(opened, planned, device, context).run();
 }
 
 }  // namespace rasterproc

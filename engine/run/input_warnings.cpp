@@ -3,20 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "raster/likely_nodata.hpp"
 
 namespace rasterproc {
 namespace {
-
-const Input& input_of(const OpenedJob& task, std::size_t input) {
-  return task.job.inputs[std::min(input, task.job.inputs.size() - 1)];
-}
-
-std::string path_of(const OpenedJob& task, std::size_t input) {
-  return input_of(task, input).name();
-}
 
 /// How many times its ground distances a Web Mercator grid's are, in its middle.
 std::optional<double> mercator_stretch(const Grid& grid) {
@@ -56,112 +49,106 @@ std::optional<std::string_view> other_georeference(const Grid& grid) {
 }
 
 /// Whether a step measures the ground with heights that an earlier step may have converted.
-bool measures_with_unitless(const OpenedJob& task) {
-  for (const Product& product : task.products) {
-    for (const Node& stage : product.runs.front()) {
-      const std::size_t heights = stage.inputs[0];
-      if (heights >= task.inputs.count() && task.signals[heights].unit.empty() &&
-          mentions(stage.call.file->live, "cell_size"))
-        return true;
+bool measures_with_unitless(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [&](const Graph::Node& node) {
+    const std::size_t heights = node.inputs[0];
+    return !graph.is_input(heights) && graph.values[heights].unit.empty() &&
+           graph.kernels[node.kernel].file->uses.cell_size;
+  });
+}
+
+/// For a job that depends on how large its cells are on the ground.
+void warn_about_ground(const OpenedJob& opened, JobContext& context) {
+  const std::string& unit = opened.inputs.bands[0].unit;
+  const std::string& path = opened.inputs.rasters[0].name;
+  const Grid& grid = opened.inputs.grid();
+  if (!metres_per_height_unit(unit) && !trimmed(unit).empty()) {
+    context.warn(
+        "{}: the unit '{}' is not metres or feet, so heights are taken to be in the "
+        "unit of the CRS, or in metres if that is geographic",
+        path, unit);
+  }
+  if (opened.ground.unit_metres() != Ground(grid, std::nullopt).unit_metres() &&
+      measures_with_unitless(opened.graph)) {
+    context.warn(
+        "{}: heights are taken to be in '{}' all along the chain; leave out any step "
+        "that converts them",
+        path, unit);
+  }
+  if (opened.ground.passes_a_pole()) {
+    context.warn(
+        "{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the "
+        "CRS is wrong, so are the cell sizes",
+        path);
+  }
+  if (looks_like_degrees(grid)) {
+    context.warn(
+        "{} has no CRS, and its coordinates may be degrees, which would be taken for "
+        "lengths; if so, give it one, as with gdal_translate -a_srs EPSG:4326",
+        path);
+  }
+  if (const auto other = other_georeference(grid)) {
+    context.warn(
+        "{} has only {}, so its cells count as 1 x 1; for true distances, "
+        "warp it first with gdalwarp",
+        path, *other);
+  }
+  if (const auto stretch = mercator_stretch(grid)) {
+    context.warn(
+        "{}: distances on Web Mercator are not those on the ground, but here {:.2f} times as long; "
+        "reproject it first, as with gdalwarp -t_srs EPSG:4326",
+        path, *stretch);
+  }
+}
+
+void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
+  const Graph& graph = opened.graph;
+  for (const Graph::Node& node : graph.nodes) {
+    // A kernel that takes the commonest class, say, is meant for palette indices.
+    const BoundKernel& kernel = graph.kernels[node.kernel];
+    if (kernel.resamples_by_nearest && !kernel.file->uses.cell_size) continue;
+    for (const std::size_t value : node.inputs) {
+      if (!graph.is_input(value) || graph.values[value].colours.empty()) continue;
+      context.warn(
+          "{} has a palette, whose indices are taken as numbers; for its colours, expand it first, "
+          "as with gdal_translate -expand rgb",
+          opened.inputs.raster_of(value).name);
     }
   }
-  return false;
+}
+
+void warn_about_given_nodata(const OpenedJob& opened, JobContext& context) {
+  for (std::size_t plane = 0; plane < opened.graph.inputs; ++plane) {
+    const std::optional<NoData>& given = opened.job.inputs[opened.is_per_band() ? 0 : plane].nodata;
+    const PixelType type = opened.inputs.bands[plane].type;
+    // NaN is the way to say that no value is missing.
+    if (!given || holds(type, *given) || nodata_text(given).ends_with("nan")) continue;
+    context.warn("{}: `--src-nodata {}` marks no cell, since {} cannot hold it",
+                 opened.inputs.raster_of(plane).name, nodata_text(given), to_string(type));
+  }
 }
 
 }  // namespace
 
-void warn_about_ground(const OpenedJob& task, const Warn& warn) {
-  const std::string& unit = task.inputs.band(0).unit;
-  const std::string path = path_of(task, 0);
-  if (!metres_per_unit(unit) && !trimmed(unit).empty()) {
-    warn(
-        fmt::format("{}: the unit '{}' is not metres or feet, so heights are taken to be in the "
-                    "unit of the CRS, or in metres if that is geographic",
-                    path, unit));
-  }
-  if (task.ground.unit_metres() != Ground(task.inputs.grid(), std::nullopt).unit_metres() &&
-      measures_with_unitless(task)) {
-    warn(
-        fmt::format("{}: heights are taken to be in '{}' all along the chain; leave out any step "
-                    "that converts them",
-                    path, unit));
-  }
-  if (task.ground.passes_a_pole()) {
-    warn(
-        fmt::format("{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the "
-                    "CRS is wrong, so are the cell sizes",
-                    path));
-  }
-  if (looks_like_degrees(task.inputs.grid())) {
-    warn(
-        fmt::format("{} has no CRS, and its coordinates may be degrees, which would be taken for "
-                    "lengths; if so, give it one, "
-                    "as with gdal_translate -a_srs EPSG:4326",
-                    path));
-  }
-  if (const auto other = other_georeference(task.inputs.grid())) {
-    warn(
-        fmt::format("{} has only {}, so its cells count as 1 x 1; for true distances, "
-                    "warp it first with gdalwarp",
-                    path, *other));
-  }
-  if (const auto stretch = mercator_stretch(task.inputs.grid())) {
-    warn(fmt::format(
-        "{}: distances on Web Mercator are not those on the ground, but here {:.2f} times as long; "
-        "reproject it first, as with gdalwarp -t_srs EPSG:4326",
-        path, *stretch));
-  }
+void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
+  if (opened.uses_ground()) warn_about_ground(opened, context);
+  warn_about_palettes(opened, context);
+  warn_about_given_nodata(opened, context);
 }
 
-void warn_about_palettes(const OpenedJob& task, const Warn& warn) {
-  for (const Product& product : task.products) {
-    for (const std::vector<Node>& run : product.runs) {
-      for (const Node& stage : run) {
-        // One that takes the commonest class, say, knows what it is doing.
-        const bool keeps_classes = stage.call.resamples_by_nearest &&
-                                   !mentions(stage.call.file->source.tokens(), "cell_size");
-        for (const std::size_t signal : stage.inputs) {
-          if (keeps_classes || signal >= task.inputs.count() ||
-              task.inputs.band(signal).colours.empty())
-            continue;
-          warn(
-              fmt::format("{} has a palette, whose indices are taken as numbers; for its colours, "
-                          "expand it first, as with gdal_translate -expand rgb",
-                          path_of(task, signal)));
-        }
-      }
-    }
-  }
-}
-
-void warn_about_given_nodata(const OpenedJob& task, const Warn& warn) {
-  for (std::size_t input = 0; input < task.inputs.count(); ++input) {
-    const std::optional<NoData>& given = input_of(task, input).nodata;
-    const PixelType type = task.inputs.band(input).type;
-    if (!given || holds(type, *given)) continue;
-    std::visit(
-        [&](auto value) {
-          // NaN is the way to say that no value is missing.
-          if (std::isnan(static_cast<double>(value))) return;
-          warn(fmt::format("{}: --src-nodata {} marks no cell, since {} cannot hold it",
-                           path_of(task, input), value, to_string(type)));
-        },
-        *given);
-  }
-}
-
-void UndeclaredNodataScan::look_at(std::size_t input, const PlaneView& cells) {
+void UndeclaredNodataScan::look_at(std::size_t plane, const PlaneView& cells) {
   if (has_warned_) return;
-  const std::optional<double> value = find_likely_nodata(cells, task_.inputs.band(input));
+  const Band& band = inputs_.bands[plane];
+  const std::optional<double> value = find_likely_nodata(cells, band);
   if (!value || has_warned_.exchange(true)) return;
-  // With the digits that single it out in the band's own type.
-  const bool is_float = task_.inputs.band(input).type == PixelType::float32;
-  const std::string text =
-      is_float ? fmt::format("{}", static_cast<float>(*value)) : fmt::format("{}", *value);
-  warn_(
-      fmt::format("{0} holds the value {1}, which looks like nodata but is not declared so; if it "
-                  "is, give --src-nodata {1}",
-                  path_of(task_, input), text));
+  // The message has the digits that single the value out in the band's own type.
+  const std::string text = band.type == PixelType::float32
+                               ? fmt::format("{}", static_cast<float>(*value))
+                               : fmt::format("{}", *value);
+  context_.warn(
+      "{0} holds the value {1}, which looks like nodata but is not declared so; if it is, give "
+      "`--src-nodata {1}`",
+      inputs_.raster_of(plane).name, text);
 }
 
 }  // namespace rasterproc

@@ -8,25 +8,23 @@
 
 namespace rasterproc {
 
-/// For a task that depends on how large its cells are on the ground.
-void warn_about_ground(const OpenedJob& task, const Warn& warn);
+/// Warns of what the inputs' metadata shows: doubtful units or coordinates, a palette, and a given
+/// nodata value that no cell can have.
+void warn_about_inputs(const OpenedJob& opened, JobContext& context);
 
-void warn_about_palettes(const OpenedJob& task, const Warn& warn);
-
-void warn_about_given_nodata(const OpenedJob& task, const Warn& warn);
-
-/// Watches the inputs for a value such as -9999 that nothing marks as missing.
+/// Watches the inputs' cells for a value such as -9999 that nothing marks as missing.
 class UndeclaredNodataScan {
  public:
-  /// The arguments must outlive it.
-  UndeclaredNodataScan(const OpenedJob& task, const Warn& warn) : task_(task), warn_(warn) {}
+  /// The arguments must outlive the scan.
+  UndeclaredNodataScan(const Inputs& inputs, JobContext& context)
+      : inputs_(inputs), context_(context) {}
 
-  /// For several threads at once.
-  void look_at(std::size_t input, const PlaneView& cells);
+  /// Warns at most once for the job. For several threads at once.
+  void look_at(std::size_t plane, const PlaneView& cells);
 
  private:
-  const OpenedJob& task_;
-  const Warn& warn_;
+  const Inputs& inputs_;
+  JobContext& context_;
   std::atomic<bool> has_warned_ = false;
 };
 

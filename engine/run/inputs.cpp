@@ -1,11 +1,8 @@
 #include "run/inputs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "core/pixel_type.hpp"
 #include "io/gdal/crs.hpp"
-#include "io/read/input.hpp"
 
 namespace rasterproc {
 namespace {
@@ -24,48 +21,25 @@ void check_same_grid(const Input& first, const Grid& a, const Input& other, cons
 
 }  // namespace
 
-Inputs::Inputs(const std::vector<Input>& inputs, std::mutex& caller_mutex, const Warn& warn)
-    : bands_(inputs.size()) {
+Inputs::Inputs(const std::vector<Input>& inputs, JobContext& context) : planes(inputs.size()) {
   for (const Input& input : inputs) {
     const auto is_same = [&](const Input& other) { return is_same_raster(other, input); };
     if (&*std::ranges::find_if(inputs, is_same) != &input) continue;
 
-    std::vector<BandRequest> bands;
-    planes_.emplace_back();
-    for (std::size_t plane = 0; plane < inputs.size(); ++plane) {
-      if (!is_same(inputs[plane])) continue;
-      bands.push_back({inputs[plane].band, inputs[plane].nodata});
-      planes_.back().push_back(plane);
+    std::vector<BandRequest> requests;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!is_same(inputs[i])) continue;
+      planes[i] = {rasters.size(), requests.size()};
+      requests.push_back({inputs[i].band, inputs[i].nodata});
     }
-    sources_.push_back(source_for(input, bands, caller_mutex, warn));
-    const Raster& raster = sources_.back()->raster();
+    const Raster& raster =
+        rasters.emplace_back(open_input(input, requests, context)).source->raster();
     check_same_grid(inputs.front(), grid(), input, raster.grid);
-    if (input.band == Input::all_bands) {
-      bands_.resize(raster.bands.size());
-      planes_.back().resize(raster.bands.size());
-      std::iota(planes_.back().begin(), planes_.back().end(), 0);
-    }
-    for (std::size_t i = 0; i < raster.bands.size(); ++i)
-      bands_[planes_.back()[i]] = raster.bands[i];
+    if (input.band != Input::all_bands) continue;
+    while (planes.size() < raster.bands.size()) planes.push_back({0, planes.size()});
   }
-}
-
-std::optional<PixelType> Inputs::wide_type() const {
-  for (const Band& band : bands_) {
-    if (!fits_float(band.type)) return band.type;
-  }
-  return std::nullopt;
-}
-
-std::vector<SweepInput> Inputs::feeds(const std::vector<Edge>& edges) const {
-  std::vector<SweepInput> all;
-  for (std::size_t source = 0; source < sources_.size(); ++source) {
-    all.push_back({sources_[source].get(), {}});
-    for (std::size_t band = 0; band < planes_[source].size(); ++band) {
-      all.back().feeds.push_back({band, planes_[source][band], edges[planes_[source][band]]});
-    }
-  }
-  return all;
+  for (const auto& [raster, band] : planes)
+    bands.push_back(rasters[raster].source->raster().bands[band]);
 }
 
 }  // namespace rasterproc

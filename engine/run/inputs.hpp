@@ -1,38 +1,29 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
-#include <vector>
-
-#include "io/read/file_source.hpp"
-#include "pipeline/pipeline.hpp"
-#include "rasterproc/job.hpp"
+#include "io/read/input.hpp"
 
 namespace rasterproc {
 
-/// A job's inputs, open and known to share a grid. Input n goes into plane n.
-class Inputs {
- public:
-  /// There is at least one. `turn` is as for source_for.
-  Inputs(const std::vector<Input>& inputs, std::mutex& caller_mutex, const Warn& warn);
+/// A job's inputs, open and known to share a grid. Inputs that are bands of one raster share one
+/// OpenedInput, and so are decoded together.
+struct Inputs {
+  /// Where the cells of an input plane come from.
+  struct Plane {
+    std::size_t raster = 0;
+    std::size_t band = 0;  ///< Among those that the raster's source reads.
+  };
 
-  [[nodiscard]] const Grid& grid() const { return sources_.front()->raster().grid; }
-  /// More than the job has, if it is for all bands.
-  [[nodiscard]] std::size_t count() const { return bands_.size(); }
-  [[nodiscard]] const Band& band(std::size_t input) const { return bands_[input]; }
-  /// A type among the inputs that single precision would round, if there is one.
-  [[nodiscard]] std::optional<PixelType> wide_type() const;
+  /// There is at least one input.
+  Inputs(const std::vector<Input>& inputs, JobContext& context);
 
-  [[nodiscard]] const std::vector<std::unique_ptr<BlockSource>>& sources() const {
-    return sources_;
+  [[nodiscard]] const Grid& grid() const { return rasters.front().source->raster().grid; }
+  [[nodiscard]] const OpenedInput& raster_of(std::size_t plane) const {
+    return rasters[planes[plane].raster];
   }
-  /// `edges` has a rule for each input.
-  [[nodiscard]] std::vector<SweepInput> feeds(const std::vector<Edge>& edges) const;
 
- private:
-  std::vector<Band> bands_;
-  std::vector<std::unique_ptr<BlockSource>> sources_;
-  std::vector<std::vector<std::size_t>> planes_;  ///< For each band of each source.
+  std::vector<OpenedInput> rasters;
+  std::vector<Plane> planes;  ///< One for each input, or for each band of an input of all bands.
+  std::vector<Band> bands;    ///< One for each plane.
 };
 
 }  // namespace rasterproc

@@ -1,67 +1,36 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "kernel/bound_kernel.hpp"
+#include "io/write/output.hpp"
+#include "plan/graph.hpp"
 #include "raster/ground.hpp"
 #include "run/inputs.hpp"
+#include "run/run_context.hpp"
 
 namespace rasterproc {
 
-/// A band's worth of cells in a job: an input, or an output of a step.
-struct Signal {
-  std::string name;
-  std::string unit;
-  std::vector<std::size_t> needed_inputs;  ///< Where any of these is missing, so is this.
-  std::map<int, Colour> colours{};         ///< Of its classes.
-};
-
-/// A step, and the signals that it takes and gives, by number.
-struct Node {
-  BoundKernel call;
-  std::vector<std::size_t> inputs;
-  std::vector<std::size_t> outputs;
-};
-
-/// What a chain writes.
-struct Product {
-  Output output;  ///< The chain's, fitted.
-  /// The chain's stages: once, or once for each band of a job for all bands.
-  std::vector<std::vector<Node>> runs;
-
-  [[nodiscard]] const BoundKernel& last_call() const { return runs.front().back().call; }
-  /// One for each band.
-  [[nodiscard]] std::vector<std::size_t> signals() const;
-};
-
-/// A job as far as it can be checked and worked out without a device.
+/// A job with its inputs open, its arguments bound and its outputs resolved: as far as it can be
+/// taken without a device. Nothing has been computed or written.
 struct OpenedJob {
-  /// The job must outlive the task.
-  OpenedJob(const Job& job, const Warn& warn);
+  /// Throws if the request is wrong. The arguments must outlive the result.
+  OpenedJob(const Job& request, RunContext& context);
 
-  /// One for each step of each chain.
-  [[nodiscard]] std::vector<const BoundKernel*> calls() const;
-
-  /// The inputs, and the files of kernels and of matrices.
-  [[nodiscard]] std::vector<std::string> files_read() const;
-
-  /// Throws if the job's relative paths now lead elsewhere, since it opens files as it goes.
-  void check_working_folder() const;
+  /// Whether the job runs its chains on each band of one input.
+  [[nodiscard]] bool is_per_band() const { return job.inputs[0].band == Input::all_bands; }
+  /// Whether it borrows nothing from the caller, so that a later job can take it up.
+  [[nodiscard]] bool is_between_paths() const;
+  /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
+  [[nodiscard]] bool uses_ground() const;
+  /// The window and its halo, as far as those lie within the raster.
+  [[nodiscard]] Rect cells_read() const;
+  /// Whether the job reads that file, for an input, a kernel or a matrix.
+  [[nodiscard]] bool reads(const std::filesystem::path& file) const;
 
   const Job& job;
-  std::optional<std::filesystem::path> working_folder;  ///< At the start, if any path is relative.
-  /// For the one call at a time into what the caller has lent.
-  mutable std::mutex caller_mutex;
   Inputs inputs;
   Rect window;
-  Halo halo;  ///< Of the chain that reaches furthest.
   Ground ground;
-  bool uses_ground = false;
-  std::vector<Signal> signals;  ///< The inputs come first.
-  std::vector<Product> products;
+  Graph graph;
+  std::vector<ResolvedOutput> outputs;  ///< One for each of the graph's.
 };
 
 }  // namespace rasterproc

@@ -11,27 +11,13 @@ namespace {
 constexpr std::int64_t pitch_step_cells = 16;
 
 /// A launch starts on a multiple of this.
-Size start_step(const PassLoad& pass) {
+Size start_step(const PassShape& pass) {
   return pass.uses_global_id ? pass.occupancy.work_group : Size{1, 1};
 }
 
 }  // namespace
 
-Halo Workload::halo() const {
-  Halo reach;
-  for (const PassLoad& pass : passes) {
-    reach.x = std::max(reach.x, pass.margin.x + pass.halo.x);
-    reach.y = std::max(reach.y, pass.margin.y + pass.halo.y);
-  }
-  return reach;
-}
-
-const Occupancy& Workload::occupancy() const {
-  const auto private_bytes = [](const PassLoad& pass) { return pass.occupancy.private_bytes; };
-  return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, private_bytes)->occupancy;
-}
-
-Rect launch_area(const PassLoad& pass, Point origin, Size tile) {
+Rect launch_area(const PassShape& pass, Point origin, Size tile) {
   const Rect wanted = grown({origin.x, origin.y, tile.width, tile.height}, pass.margin);
   const std::int64_t x = round_down(wanted.x, start_step(pass).width);
   const std::int64_t y = round_down(wanted.y, start_step(pass).height);
@@ -39,18 +25,18 @@ Rect launch_area(const PassLoad& pass, Point origin, Size tile) {
           round_up(wanted.bottom() - y, pass.unit().height)};
 }
 
-Frame frame_for(const std::vector<PassLoad>& passes, Size tile) {
+Frame frame_for(std::span<const PassShape> passes, Size tile) {
   Point origin;
-  for (const PassLoad& pass : passes) {
+  for (const PassShape& pass : passes) {
     origin.x = std::max(origin.x, pass.margin.x + round_up(pass.halo.x, start_step(pass).width));
     origin.y = std::max(origin.y, pass.margin.y + round_up(pass.halo.y, start_step(pass).height));
   }
   // So does the tile, where a CPU takes runs of cells: a run across two lines is two loads.
-  if (std::ranges::any_of(passes, [](const PassLoad& pass) { return pass.row_step > 1; }))
+  if (std::ranges::any_of(passes, [](const PassShape& pass) { return pass.row_step > 1; }))
     origin.x = round_up(origin.x, pitch_step_cells);
 
   Size size;
-  for (const PassLoad& pass : passes) {
+  for (const PassShape& pass : passes) {
     const Rect read = grown(launch_area(pass, origin, tile), pass.halo);
     size.width = std::max(size.width, round_up(read.right(), pitch_step_cells));
     size.height = std::max(size.height, read.bottom());

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <vector>
 
+#include "core/job_context.hpp"
 #include "schedule/plane_view.hpp"
 
 namespace rasterproc {
 
 /// What the host fills before a tile is uploaded.
 struct TileInputs {
-  std::vector<PlaneView> inputs;   ///< Each holds the tile, its halo and padding: the same cells.
+  std::vector<PlaneView> planes;   ///< Each holds the tile, its halo and padding: the same cells.
   std::span<CellSize> cell_sizes;  ///< One for each row of those.
 };
 
@@ -29,8 +29,8 @@ class Slots {
 
   virtual TileInputs begin_tile(std::size_t slot, const Rect& tile) = 0;
   virtual void upload(std::size_t slot) = 0;
-  /// `check_stop` is called between the launches of a slow kernel, and may throw.
-  virtual void launch(std::size_t slot, const std::function<void()>& check_stop) = 0;
+  /// A slow kernel runs as several launches, between which the job may be stopped.
+  virtual void launch(std::size_t slot, JobContext& context) = 0;
   virtual void download(std::size_t slot) = 0;
   /// The output planes of the tile, valid until the slot is staged again.
   virtual std::vector<PlaneView> await(std::size_t slot) = 0;

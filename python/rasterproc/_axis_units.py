@@ -8,25 +8,12 @@ from collections.abc import Sequence
 from rasterproc import _native
 from rasterproc._arrays import Grid, Transform
 
-_METRES = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1000.0),
-    **dict.fromkeys(("cm", "centimetre", "centimetres", "centimeter", "centimeters"), 0.01),
-    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 0.001),
-}
-# As the engine knows them for heights, in engine/raster/ground.cpp.
-_FOOT = re.compile(r"(international)?f(oo|ee)t|ft|intlfoot|footintl")
-_SURVEY_FOOT = re.compile(r"us(survey)?f(oo|ee)?t|surveyf(oo|ee)t|f(oo|ee)?tus")
-
 
 def _metres_in(unit: str) -> float | None:
     """rioxarray writes a foot as "0.3048 metre"."""
     if multiple := re.fullmatch(r"(\d*\.?\d+) (\w+)", unit):
         return float(multiple[1]) * (_metres_in(multiple[2]) or 0) or None
-    word = re.sub(r"[-\s_.()]", "", unit)
-    if _FOOT.fullmatch(word):
-        return 0.3048
-    return 1200 / 3937 if _SURVEY_FOOT.fullmatch(word) else _METRES.get(word)
+    return _native.metres_per_unit(unit)
 
 
 @functools.lru_cache(maxsize=32)

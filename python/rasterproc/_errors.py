@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import warnings
 from collections.abc import Iterable
 
@@ -42,35 +41,18 @@ class RasterWarning(UserWarning):
 # In the order of the engine's ErrorKind.
 _KINDS = (UsageError, KernelError, InputError, OutputError, BudgetError, DeviceError, DeviceError)
 
-_KEYWORDS = {
-    "of": "format",
-    "co": "creation_options",
-    "oo": "open_options",
-    "ot": "dtype",
-    **{flag: f"{flag}=True" for flag in ("check", "compress", "overwrite", "resume")},
-    **{flag: flag.replace("-", "_") for flag in ("device-memory", "host-memory", "src-nodata")},
-    **{flag: flag for flag in ("band", "device", "edge", "entry", "halo", "nodata", "outputs")},
-    **{flag: flag for flag in ("precision", "storage", "threads", "tile", "window")},
-}
 
-
-def _with_keywords(message: str) -> str:
-    """The engine names options as the command line does."""
-    message = message.replace("--param ", "").replace("--calc takes", "the expression takes")
-    message = message.replace("; give a file for each, or one file and a --band for each", "")
+def _for_arrays(message: str) -> str:
+    """The engine's advice on how to give a file a CRS does not suit an array."""
     if message.startswith("the array"):
-        message = message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
-    return re.sub(
-        r"(?<![\w-])--([a-z-]+)",
-        lambda flag: f"`{_KEYWORDS[flag[1]]}`" if flag[1] in _KEYWORDS else flag[0],
-        message,
-    )
+        return message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
+    return message
 
 
 def error_for(kind: int, message: bytes) -> Error:
     """The one place where the engine's errors become exceptions."""
     category = _KINDS[kind] if kind < len(_KINDS) else Error
-    return category(_with_keywords(message.decode(errors="replace")))
+    return category(message.decode(errors="replace"))
 
 
 def warn_of(messages: Iterable[str]) -> None:
@@ -79,4 +61,4 @@ def warn_of(messages: Iterable[str]) -> None:
         level, frame = 1, inspect.currentframe()
         while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
             level, frame = level + 1, frame.f_back
-        warnings.warn(_with_keywords(message), RasterWarning, stacklevel=level)
+        warnings.warn(_for_arrays(message), RasterWarning, stacklevel=level)

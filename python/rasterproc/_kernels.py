@@ -18,6 +18,14 @@ from rasterproc._errors import UsageError
 PathName: TypeAlias = "str | os.PathLike[str]"
 
 
+def options_of(scope: str) -> dict[str, str]:
+    """The keywords that apply to an "input", "step", "output" or "job", and the engine's names."""
+    return {keyword: name for keyword, name, its, _ in _native.options() if its == scope}
+
+
+_OF_STEP = options_of("step")
+
+
 def absolute(path: PathName) -> str:
     """Unlike os.path.abspath, it leaves the ".." after a symbolic link to the system."""
     return str(Path(path).absolute())
@@ -128,16 +136,14 @@ class Step:
         self._kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
         types = self._kernel._parameter_types
         given = {name: value for name, value in keywords.items() if value is not None}
-        own = {name: given.pop(name) for name in STEP_OPTIONS if name in given.keys() - types}
+        own = {name: given.pop(name) for name in _OF_STEP if name in given.keys() - types}
         self._lists_outputs = not isinstance(own.get("outputs", ""), str)
-        self._options = [(name, text_of(value).encode()) for name, value in own.items()]
+        self._options = [(_OF_STEP[name], text_of(value).encode()) for name, value in own.items()]
         for name, value in {**(parameters or {}), **given}.items():
             text = _matrix_text(value) if types.get(name) == "matrix" else text_of(value)
             if types.get(name) == "int":
                 text = text.removesuffix(".0")
             self._options.append(("param", os.fsencode(f"{name}={text}")))
 
-
-STEP_OPTIONS = ("outputs", "edge", "halo")
 
 Kernels: TypeAlias = "Kernel | PathName | Step | Sequence[Kernel | PathName | Step]"

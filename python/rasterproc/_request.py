@@ -12,22 +12,10 @@ import numpy as np
 
 from rasterproc import _native
 from rasterproc._errors import UsageError
-from rasterproc._kernels import Kernel, Kernels, Step, text_of
+from rasterproc._kernels import Kernel, Kernels, Step, options_of, text_of
 
-# Each keyword's name on the command line, by which the engine knows it.
-_OF_INPUTS = {"band": "band", "src_nodata": "src-nodata", "open_options": "oo"}
-_OF_OUTPUT = {
-    "format": "of",
-    "creation_options": "co",
-    "dtype": "ot",
-    **{name: name for name in ("nodata", "compress", "overwrite", "preview")},
-}
-_OF_JOB = {
-    "device_memory": "device-memory",
-    "host_memory": "host-memory",
-    **{name: name for name in ("window", "tile", "threads", "storage", "precision")},
-    **{name: name for name in ("check", "resume")},
-}
+_OF_INPUTS, _OF_OUTPUT, _OF_JOB = map(options_of, ("input", "output", "job"))
+_PER_INPUT = [keyword for keyword, *_, is_per_input in _native.options() if is_per_input]
 _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
 ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
@@ -96,7 +84,7 @@ class Request:
     def input_options(self, index: int, count: int) -> _native.Options:
         """A list has a value for each input."""
         own = dict(self.options)
-        for name in ("band", "src_nodata"):
+        for name in _PER_INPUT:
             if _is_list(values := own.get(name, 0)):
                 if len(values) != count:
                     raise UsageError(f"`{name}` has {len(values)} values for {count} inputs")

@@ -127,7 +127,7 @@ TEST_F(Borrowed, MemoryThatDoesNotFitIsRefused) {
   EXPECT_FAILS(usage, "'in.tif' is not a CRS", try_to({array.cells, {{}, "in.tif"}}, {"new.tif"}));
   EXPECT_FAILS(usage, "no area", try_to({array.cells, {GeoTransform{}}}, {"new.tif"}));
   EXPECT_FAILS(
-      usage, "--resume is for",
+      usage, "Job::resume is for",
       engine.run({.inputs = {{array}}, .chains = {{{slope}, {"new.tif"}}}, .resume = true}));
   EXPECT_EQ(std::ranges::count(result.values, 0), ground.size.area());
 }

@@ -75,7 +75,7 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
 
   const Cells first = read_raster("out.vrt");
   step_of(job).parameters["unit"] = "percent";
-  EXPECT_FAILS(output, "has changed since; give --overwrite", split_job(job, size));
+  EXPECT_FAILS(output, "has changed since; give Output::overwrite", split_job(job, size));
   output_of(job).overwrite = true;
   for (const Part& part : split_job(job, size)) engine.run(job_for_part(job, part));
   EXPECT_TRUE(agree(read_raster("out.vrt"), first)) << "until the new one is joined";

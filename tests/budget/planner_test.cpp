@@ -134,7 +134,7 @@ TEST_F(Budgeter, SaysWhatIsNeededAndWhatThereIs) {
   EXPECT_FAILS(budget, "cells high", plan(Size{32, 40'000}));
   work.storage = Storage::buffer;
   EXPECT_FAILS(budget, "in one piece", plan(Size{100'000, 100'000}));
-  EXPECT_FAILS(budget, "a kernel can address 2147483647; choose a smaller --tile",
+  EXPECT_FAILS(budget, "a kernel can address 2147483647; choose a smaller `--tile`",
                plan(Size{50'000, 50'000}));
   limits.host_memory_bytes = mib;
   EXPECT_FAILS(budget, "of host memory", plan());
@@ -143,14 +143,14 @@ TEST_F(Budgeter, SaysWhatIsNeededAndWhatThereIs) {
   work.reach_parameter = "the parameter 'radius'";
   EXPECT_FAILS(budget, "allow more memory, or lower the parameter 'radius'", plan());
   EXPECT_FAILS(budget, "no tile fits: with a halo of 100 x 100", plan());
-  EXPECT_FAILS(budget, "(--device-memory, or the device's own) is 64 KiB", plan());
+  EXPECT_FAILS(budget, "(`--device-memory`, or the device's own) is 64 KiB", plan());
 }
 
 TEST(Frame, HoldsAllThatAnyWorkItemReads) {
   Dice dice(3);
   for (int trial = 0; trial < 2000; ++trial) {
-    std::vector<PassLoad> passes(static_cast<std::size_t>(dice.between(1, 3)));
-    for (PassLoad& pass : passes) {
+    std::vector<PassShape> passes(static_cast<std::size_t>(dice.between(1, 3)));
+    for (PassShape& pass : passes) {
       pass = {{dice.between(0, 40), dice.between(0, 40)},
               {dice.between(0, 9), dice.between(0, 9)},
               {dice.size(33)},
@@ -159,7 +159,7 @@ TEST(Frame, HoldsAllThatAnyWorkItemReads) {
     const Size largest = dice.size(200);
     const Frame frame = frame_for(passes, largest);
     const Size tile = dice.window(largest).size();
-    for (const PassLoad& pass : passes) {
+    for (const PassShape& pass : passes) {
       const Rect area = launch_area(pass, frame.origin, tile);
       const Rect wanted = grown(moved(whole(tile), frame.origin.x, frame.origin.y), pass.margin);
       ASSERT_EQ(intersection(area, wanted), wanted);

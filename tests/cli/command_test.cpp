@@ -135,7 +135,7 @@ TEST_F(CommandLine, ExplainsEveryMistake) {
       {"--unit percent --kernel slope a b", "--unit; one of a kernel's belongs after the --kernel"},
       {"--kernel slope --ot Byte --ot Int16 a b", "--ot is given more than once"},
       {"--kernel slope --unit degree --param unit=percent a b", "'unit' is given more than once"},
-      {"--kernel slope --param unit a b", "--param takes NAME=VALUE, not 'unit'"},
+      {"--kernel slope --param unit a b", "--param: 'unit' is not NAME=VALUE"},
       {"--kernel slope --tile 512 a b", "--tile: '512' is not WxH"},
       {"--kernel slope --window 1,2,3 a b", "--window: '1,2,3' is not X,Y,W,H"},
       {"--kernel slope --halo 1,2,3 a b", "--halo: '1,2,3' is not N or N,M"},

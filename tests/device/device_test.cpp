@@ -1,7 +1,9 @@
+#include "budget/planner.hpp"
 #include "device/driver/selection.hpp"
 #include "device/slots/slot_ring.hpp"
 #include "pipeline/pipeline.hpp"
 #include "plan/target.hpp"
+#include "run/run_context.hpp"
 #include "support/jobs.hpp"
 #include "support/machines.hpp"
 #include "support/memory_raster.hpp"
@@ -64,14 +66,18 @@ TEST(Timeline, CountsOnlyTransfersThatRunDuringAKernel) {
 class Targets : public testing::Test {
  protected:
   std::pair<Storage, Precision> choose(const Resources& resources = {}) {
-    const Target target = choose_target(device, {&file_of(kernel)}, resources, wide_type,
-                                        [this](const std::string& text) { warning = text; });
+    const std::optional<Halo> halo =
+        kernel.info().halo.empty() ? std::optional(Halo{}) : std::nullopt;
+    const Graph graph({{bind({.kernel = kernel, .halo = halo}, {})}}, {{input_type}}, false);
+    RunContext context({.on_warning = [this](const std::string& text) { warning = text; }},
+                       [](std::string_view text) { return std::string(text); });
+    const Target target = choose_target(graph, resources, device, context);
     return {target.storage, target.precision};
   }
 
   DeviceInfo device = h100().info;
   Kernel kernel = Kernel::find("slope");
-  std::optional<PixelType> wide_type;
+  PixelType input_type = PixelType::float32;
   std::string warning;
 };
 
@@ -88,7 +94,7 @@ TEST_F(Targets, AreImagesOnAGpuAndBuffersElsewhere) {
 }
 
 TEST_F(Targets, AreDoubleForWideInputsOrElseWarn) {
-  wide_type = PixelType::int32;
+  input_type = PixelType::int32;
   EXPECT_EQ(choose(), std::pair(Storage::buffer, Precision::float64));
   EXPECT_EQ(warning, "");
   EXPECT_FAILS(usage, "images hold single precision",
@@ -97,7 +103,7 @@ TEST_F(Targets, AreDoubleForWideInputsOrElseWarn) {
   EXPECT_EQ(choose().second, Precision::float32);
   EXPECT_TRUE(
       contains(warning, "int32 input is rounded to about 7 digits, because H100 has no double"));
-  EXPECT_FAILS(device, "--precision double is not possible",
+  EXPECT_FAILS(device, "`--precision double` is not possible",
                choose({.precision = Precision::float64}));
 }
 
@@ -176,7 +182,9 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     BlockSet finished(BlockGrid(work.window, {16, 16}));
     DeviceUsage usage;
     SweepTotals totals;
-    SlotRing ring(context, schedule, work, budget);
+    SlotRing ring(context, {schedule, work.passes, budget.layout.tile, budget.layout.slots,
+                            maps_planes(device.limits.info, storage), budget.bill});
+    JobContext job;
     ring.begin(input.size, usage);
     run_sweep({{{&source, {{}}}},
                &ground,
@@ -184,7 +192,7 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
                TileGrid(work.window, {21, 13}, 9),
                work.halo(),
                2},
-              ring, totals);
+              ring, job, totals);
     EXPECT_TRUE(agree(sink.cells(), once(once(input))));
     EXPECT_EQ(usage.peak_bytes, budget.bill.device_total);
   }

@@ -1,5 +1,11 @@
 #include "fuzz/parsers.hpp"
 
+#include <sstream>
+
+#include "core/text.hpp"
+#include "io/checks/expected_size.hpp"
+#include "io/publish/journal.hpp"
+#include "io/tiff/directory.hpp"
 #include "kernel/codegen/generate.hpp"
 #include "kernel/header/matrix.hpp"
 #include "kernel/private_arrays.hpp"
@@ -14,10 +20,19 @@ void prepare(const Kernel& kernel) {
   for (const Parameter& parameter : kernel.info().parameters) {
     if (!parameter.default_value) step.parameters[parameter.name] = "1";
   }
-  const BoundKernel bound = bind(step, {[](double metres) { return metres; }});
+  const BoundKernel bound = bind(step, {}, [](double metres) { return metres; });
   generate(bound, {.precision = Precision::float64, .reach_record = 0});
   private_array_bytes(bound, Precision::float32);
   std::ignore = bound.reach_parameter();
+}
+
+/// The text as a journal whose checksums are right, which a fuzzer would never hit upon.
+std::string with_checksums(const std::string& text) {
+  std::string journal;
+  const std::string lines = "rasterproc journal 1\n" + text;
+  for (const std::string_view line : split_lines(lines))
+    journal += fmt::format("{} {}\n", digest(line), line);
+  return journal;
 }
 
 void allowing_errors(const std::function<void()>& action) {
@@ -39,5 +54,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   rp::test::allowing_errors([&] { rp::test::prepare(rp::Kernel::from_expression(text)); });
   // After a semicolon, the text cannot name a file.
   rp::test::allowing_errors([&] { rp::read_matrix(";" + text); });
+  std::istringstream journal(text);
+  rp::test::allowing_errors([&] { rp::Journal::read(journal); });
+  std::istringstream sealed(rp::test::with_checksums(text));
+  rp::test::allowing_errors([&] { rp::Journal::read(sealed); });
+
+  const std::span bytes = std::as_bytes(std::span(text));
+  rp::test::allowing_errors([&] { rp::read_directories(bytes); });
+  rp::Buffer copy(bytes.begin(), bytes.end());
+  const rp::MemoryFile file(copy);
+  rp::expected_netcdf_bytes(file.name());
+  rp::expected_pcidsk_bytes(file.name());
   return 0;
 }

@@ -174,7 +174,7 @@ TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   job.inputs[0].band = 3;
   EXPECT_FAILS(usage, "there is no band 3 in two.tif, which has 2 bands", run(job));
   job.inputs = {{.from = "two.tif", .open_options = {"FAST"}}};
-  EXPECT_FAILS(usage, "--oo takes KEY=VALUE, not 'FAST'", run(job));
+  EXPECT_FAILS(usage, "Input::open_options takes KEY=VALUE, not 'FAST'", run(job));
   job.inputs = {{"two.tif"}, {"two.tif"}};
   EXPECT_FAILS(usage, "takes 1 input (a), not 2", run(job));
 }
@@ -190,12 +190,12 @@ TEST_F(Inputs, WithAnImpossibleGeotransformAreReadWithAWarning) {
 TEST_F(Inputs, AndResourcesAreCheckedBeforeTheWork) {
   Job job = copy_of(write_raster("in.tif", {levels}));
   job.window = {600, 0, 101, 5};
-  EXPECT_FAILS(usage, "--window 600,0,101,5 is not a part of the raster, which is 700 x 600",
+  EXPECT_FAILS(usage, "Job::window (600,0,101,5) is not a part of the raster, which is 700 x 600",
                run(job));
   job.resources.threads = 0;
-  EXPECT_FAILS(usage, "--threads must be at least 1", run(job));
+  EXPECT_FAILS(usage, "Resources::threads must be at least 1", run(job));
   job.resources.tile = {0, 5};
-  EXPECT_FAILS(usage, "--tile must be at least 1x1", run(job));
+  EXPECT_FAILS(usage, "Resources::tile must be at least 1x1", run(job));
 }
 
 TEST_F(Inputs, WithFloatsAreHiddenOnlyByAZeroAlpha) {

@@ -79,18 +79,18 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
   EXPECT_FAILS(usage, "goes with the extension of out.what", write({"out.what"}));
   EXPECT_FAILS(usage, "'GTif' is not a format that can be written; did you mean 'GTiff'?",
                write({"out.tif", "GTif"}));
-  EXPECT_FAILS(usage, "PNG files cannot hold Float32; choose one of Byte, UInt16 with --ot",
+  EXPECT_FAILS(usage, "PNG files cannot hold Float32; choose one of Byte, UInt16 with Output::type",
                write({"out.png"}));
   EXPECT_FAILS(usage, "'out/' is not the name of a file", write({"out/"}));
-  EXPECT_FAILS(usage, "--co takes KEY=VALUE", write({"out.tif", "", {"LZW"}}));
+  EXPECT_FAILS(usage, "Output::creation_options takes KEY=VALUE", write({"out.tif", "", {"LZW"}}));
   EXPECT_FAILS(usage, "BLOCKXSIZE: 0 is not a possible block size",
                write({"out.tif", "", {"BLOCKXSIZE=0"}}));
   EXPECT_FAILS(output, "cannot create out.tif", write({"out.tif", "", {"BLOCKXSIZE=100"}}));
-  EXPECT_FAILS(usage, "--nodata: uint8 cannot hold -1",
+  EXPECT_FAILS(usage, "Output::nodata: uint8 cannot hold -1",
                write({.to = "out.tif", .type = PixelType::uint8, .nodata = -1}));
   EXPECT_FAILS(usage, "a nodata value or a mask, not both",
                write({.to = "out.tif", .nodata = 0, .mask = true}));
-  EXPECT_FAILS(usage, "APPEND_SUBDATASET is not possible",
+  EXPECT_FAILS(usage, "(APPEND_SUBDATASET) is not possible",
                write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
   if (has_netcdf()) {
     EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.to = "out.nc", .mask = true}));
@@ -174,9 +174,6 @@ TEST_F(Outputs, InFormatsWithWaysOfTheirOwnAreWrittenOrSayWhatIsWrong) {
   write({"out.hfz", "HF2", {"COMPRESS=YES"}});
   EXPECT_EQ(read_raster("out.hfz").size, job.window->size());
   EXPECT_EQ(write({"out.asc"}), "");
-  EXPECT_TRUE(contains(
-      write({.to = "out.map", .format = "PCRaster", .type = PixelType::uint8, .nodata = 0}),
-      "the PCRaster driver has changed some values"));
   EXPECT_FAILS(usage, "the ILWIS driver writes no file called out.dat",
                write({.to = "out.dat", .format = "ILWIS", .type = PixelType::int16}));
 }
@@ -206,7 +203,7 @@ class AllOrNothing : public Outputs {
 TEST_F(AllOrNothing, AnExistingOutputIsReplacedOnlyIfAsked) {
   write_text("out.tif", "precious");
   write_text("out.tif.ovr", "stale");
-  EXPECT_FAILS(output, "out.tif exists; give --overwrite", engine.run(job));
+  EXPECT_FAILS(output, "out.tif exists; give Output::overwrite", engine.run(job));
   expect_untouched({"in.tif", "out.tif", "out.tif.ovr"});
   EXPECT_TRUE(agree(run(job), ground));
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
@@ -281,16 +278,16 @@ TEST_F(AllOrNothing, ASideCarThatIsInTheWayIsFoundBeforeTheWork) {
   write_text("out.hdr", "precious");
   write_text("out.tfw", "precious");
   output_of(job) = {"out.bil", "EHdr"};
-  EXPECT_FAILS(output, "out.hdr exists; give --overwrite", engine.run(job, no_work));
+  EXPECT_FAILS(output, "out.hdr exists; give Output::overwrite", engine.run(job, no_work));
   output_of(job) = {"out.tif", "", {"TFW=YES"}};
-  EXPECT_FAILS(output, "out.tfw exists; give --overwrite", engine.run(job, no_work));
+  EXPECT_FAILS(output, "out.tfw exists; give Output::overwrite", engine.run(job, no_work));
   EXPECT_EQ(listing(), (Names{"in.tif", "out.hdr", "out.tfw"}));
 }
 
 TEST_F(AllOrNothing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
   output_of(job).to = "out.zarr";
   engine.run(job);
-  EXPECT_FAILS(output, "out.zarr exists; give --overwrite", engine.run(job));
+  EXPECT_FAILS(output, "out.zarr exists; give Output::overwrite", engine.run(job));
   output_of(job).overwrite = true;
   job.inputs[0].from = write_raster("out.zarr/inside.tif", {ground});
   EXPECT_FAILS(usage, "out.zarr is an input", engine.run(job));

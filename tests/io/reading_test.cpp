@@ -15,7 +15,8 @@ class Reading : public JobTest {
   }
 
   static Raster raster_of(const std::string& path) {
-    return open_source(path, {}, {{}}, [](const std::string&) {})->raster();
+    JobContext context;
+    return open_source(path, {}, {{}}, context)->raster();
   }
 
   static std::string mosaic(const Cells& cells, Size part, const Names& creation) {
@@ -79,7 +80,8 @@ TEST_F(Reading, StreamsHugeStripsWithinASmallBudget) {
 TEST_F(Reading, CanGoBackInAHugeStrip) {
   write_raster("in.tif", {terrain({600, 1500})},
                {.creation = {"BLOCKYSIZE=1500", "COMPRESS=DEFLATE"}});
-  const auto source = open_source("in.tif", {}, {{}}, {});
+  JobContext context;
+  const auto source = open_source("in.tif", {}, {{}}, context);
   const std::string file = stored_bytes("in.tif");
   std::string block(source->raster().block_bytes(), '\0');
   for (const std::int64_t top : {512, 0, 512}) {

@@ -95,8 +95,11 @@ TEST_F(Neighbours, ThatAreAnotherUsersInASharedFolderAreFoundBeforeTheWork) {
   write_text("theirs.tif", "precious");
   constexpr uid_t nobody = 65534;
   if (geteuid() != 0 || seteuid(nobody) != 0) GTEST_SKIP() << "only root can be two users";
-  EXPECT_FAILS(output, "only its owner may replace it", AtomicOutput("theirs.tif", true, {}));
-  EXPECT_NO_THROW(AtomicOutput(write_text("mine.tif", "old"), true, {}));
+  EXPECT_FAILS(
+      output, "only its owner may replace it",
+      AtomicOutput("theirs.tif", true, [](const std::filesystem::path&) { return false; }));
+  EXPECT_NO_THROW(AtomicOutput(write_text("mine.tif", "old"), true,
+                               [](const std::filesystem::path&) { return false; }));
   ASSERT_EQ(seteuid(0), 0);
 }
 

@@ -149,7 +149,8 @@ TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
     }
   }
   output_of(job).creation_options = {"COMPRESS=LZW"};
-  EXPECT_FAILS(usage, "--compress means ZSTD, but --co asks for LZW", run(job));
+  EXPECT_FAILS(usage, "Output::compress means ZSTD, but Output::creation_options asks for LZW",
+               run(job));
   output_of(job) = {"out.tif", "", {"ENDIANNESS=INVERTED", "COMPRESS=LZW", "PREDICTOR=3"}};
   EXPECT_FAILS(usage, "garbles PREDICTOR=3", run(job));
   const Job lerc{job.inputs,
@@ -157,7 +158,7 @@ TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
                    {.to = "out.tif", .creation_options = {"COMPRESS=LERC"}, .nodata = missing}}}};
   EXPECT_FAILS(usage, "cannot read LERC back", run(lerc));
   output_of(job) = {.to = "out.img", .compress = true};
-  EXPECT_FAILS(usage, "--compress is for GeoTIFF and COG", run(job));
+  EXPECT_FAILS(usage, "Output::compress is for GeoTIFF and COG", run(job));
 }
 
 TEST_F(TiffWriting, PublishesTheSideCarsThatGdalMakes) {

@@ -108,7 +108,8 @@ TEST_F(Calc, TakesItsHaloFromItsNeighbours) {
 }
 
 TEST(CalcMistakes, ArePointedAt) {
-  EXPECT_FAILS(usage, "--calc, column 5: expected a number or a name, not '*'\n  A + * B\n      ^",
+  EXPECT_FAILS(usage,
+               "the expression, column 5: expected a number or a name, not '*'\n  A + * B\n      ^",
                Kernel::from_expression("A + * B"));
   for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{
            {"", "column 1: the expression ends where a number or a name should be"},

@@ -15,7 +15,7 @@ Kernel with_header(const std::string& lines) {
 }
 
 BoundKernel call_of(const Step& step) {
-  return bind(step, {[](double metres) { return metres / 0.1; }});
+  return bind(step, {}, [](double metres) { return metres / 0.1; });
 }
 
 TEST(Header, DescribesTheKernel) {

@@ -76,16 +76,16 @@ TEST(Signature, IsChosenByEntry) {
       "kernel void blur(image2d_t a, write_only image2d_t b) {}\n"
       "kernel void edges(image2d_t c, write_only image2d_t d) {}";
   EXPECT_EQ(Kernel::from_source(two, "k.cl", "edges").info().inputs.at(0).name, "c");
-  EXPECT_FAILS(usage, "several kernel functions (blur, edges); choose one with --entry",
+  EXPECT_FAILS(usage, "several kernel functions (blur, edges); choose one with `entry`",
                Kernel::from_source(two));
   EXPECT_FAILS(usage, "no kernel function 'edge'; did you mean 'edges'?",
                Kernel::from_source(two, "k.cl", "edge"));
-  EXPECT_FAILS(usage, "--entry is for plain kernels", Kernel::find("slope", "main"));
+  EXPECT_FAILS(usage, "`entry` is for plain kernels", Kernel::find("slope", "main"));
 }
 
 TEST(Signature, NeedsAHaloFromSomewhere) {
-  EXPECT_FAILS(usage, "k.cl has no header, so give --halo N", bind({taking("")}, {}));
-  EXPECT_FAILS(usage, "--halo must be from 0",
+  EXPECT_FAILS(usage, "k.cl has no header, so give `--halo N`", bind({taking("")}, {}));
+  EXPECT_FAILS(usage, "`--halo` must be from 0",
                bind({.kernel = taking(""), .halo = Halo{-1, 0}}, {}));
 }
 

@@ -42,7 +42,7 @@ class FakeSlots final : public Slots {
 
   void upload(std::size_t index) override { advance(index, 1); }
 
-  void launch(std::size_t index, const std::function<void()>& /*check_stop*/) override {
+  void launch(std::size_t index, JobContext& /*context*/) override {
     const Slot& slot = advance(index, 2);
     if (++launches == failing_launch) fail(ErrorKind::exhausted, "out of memory");
     const Rect& tile = slot.output.cells;
@@ -94,6 +94,7 @@ struct Scene {
         finished(BlockGrid(window, sink_block)) {}
 
   void sweep(const Layout& layout, Slots& slots) {
+    JobContext context;
     run_sweep({{{&source, {{0, 0, edge}}}},
                &ground,
                {{&sink, &finished}},
@@ -104,9 +105,8 @@ struct Scene {
                waits_for_device,
                {},
                [](std::size_t, const PlaneView&) {},
-               [] {},
                after_write},
-              slots, totals);
+              slots, context, totals);
   }
 
   [[nodiscard]] Cells expected() const {
@@ -242,7 +242,7 @@ TEST(Pipeline, ThatTbbCancelsIsNotTakenForFinished) {
   Scene scene({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
   scene.after_write = [] { tbb::task::current_context()->cancel_group_execution(); };
   FakeSlots slots(3, scene.halo);
-  EXPECT_FAILS(cancelled, "the job was cancelled", scene.sweep({{20, 20}, 5, 3, 2}, slots));
+  EXPECT_FAILS(cancelled, "stopped", scene.sweep({{20, 20}, 5, 3, 2}, slots));
 }
 
 TEST(Pipeline, GoesOnWithOtherTilesAfterAFailure) {

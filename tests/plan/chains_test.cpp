@@ -82,9 +82,9 @@ TEST_F(Chains, GiveALaterStepTheOutputsBeforeAndThenTheInputs) {
                     {ground.size, [this](auto x, auto y) {
                        return x == 44 ? missing : ground.at(x, y) + static_cast<double>(11 + x);
                      }}));
-  EXPECT_FAILS(usage, "--calc takes 3 inputs (A, B, C), not 2",
+  EXPECT_FAILS(usage, "the expression takes 3 inputs (A, B, C), not 2",
                run(job_with({{input}}, {calc("A"), calc("C")})));
-  EXPECT_FAILS(usage, "--calc takes 1 input (A), not 2",
+  EXPECT_FAILS(usage, "the expression takes 1 input (A), not 2",
                run(job_with({{input}, {input}}, {calc("A"), calc("B")})));
   EXPECT_FAILS(usage, "there is no step to compute out.tif", run(job_with({{input}}, {})));
 }
@@ -173,7 +173,7 @@ TEST_F(Chains, RunOnEveryBandButAlpha) {
   EXPECT_EQ(read_raster("out.tif", 3).at(5, 5), 212);
   EXPECT_TRUE(std::isnan(read_raster("out.tif", 3).at(0, 5)));
   EXPECT_EQ(gdalinfo("out.tif").find("Band 4"), std::string::npos);
-  EXPECT_FAILS(usage, "--band all is for a job with one input",
+  EXPECT_FAILS(usage, "Input::band (all) is for a job with one input",
                run(job_with({job.inputs[0], {input}}, {calc("A + B")})));
 }
 
@@ -202,7 +202,7 @@ TEST_F(Chains, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "p.png"}));
 
   output_of(job).to = "new.tif";
-  EXPECT_FAILS(output, "p.png exists; give --overwrite", engine.run(job));
+  EXPECT_FAILS(output, "p.png exists; give Output::overwrite", engine.run(job));
   output_of(job).preview = "dem.tif";
   EXPECT_FAILS(usage, "'dem.tif' must end in .png", run(job));
 }

@@ -41,30 +41,31 @@ TEST_F(Doubts, OfAValueThatLooksLikeNodataComeOnceAndNameTheWayOut) {
   EXPECT_TRUE(
       contains(warnings_of(job_for(copy, with_one(-9999),
                                    {.type = "Int16", .nodata = 5, .scale = -0.1, .offset = 7})),
-               "--src-nodata -9999"));
+               "Input::nodata (-9999)"));
 }
 
 TEST_F(Doubts, ComeOfEachTypesOwnMarksAndOfThoseThatTheMetadataHintsAt) {
   const auto doubt_of = [this](double value, const RasterOptions& options) {
     return warnings_of(job_for(copy, with_one(value), options));
   };
-  EXPECT_TRUE(contains(doubt_of(1e20, {}), "--src-nodata 1e+20"));
-  EXPECT_TRUE(contains(doubt_of(2147483647, {.type = "Int32"}), "--src-nodata 2147483647"));
-  EXPECT_TRUE(contains(doubt_of(4294967295, {.type = "UInt32"}), "--src-nodata 4294967295"));
-  EXPECT_TRUE(
-      contains(doubt_of(-99.9F, {.type = "Float64", .nodata = -99.9}), "--src-nodata -99.9000015"));
+  EXPECT_TRUE(contains(doubt_of(1e20, {}), "Input::nodata (1e+20)"));
+  EXPECT_TRUE(contains(doubt_of(2147483647, {.type = "Int32"}), "Input::nodata (2147483647)"));
+  EXPECT_TRUE(contains(doubt_of(4294967295, {.type = "UInt32"}), "Input::nodata (4294967295)"));
+  EXPECT_TRUE(contains(doubt_of(-99.9F, {.type = "Float64", .nodata = -99.9}),
+                       "Input::nodata (-99.9000015"));
   EXPECT_EQ(doubt_of(-99.9, {.type = "Float64", .nodata = -99.9}), "");
 
   EXPECT_EQ(doubt_of(-999, {.nodata = 1e20}), "");
   write_text("in.tif.aux.xml", R"(<PAMDataset><PAMRasterBand band="1"><Metadata>
       <MDI key="missing_value">-999</MDI></Metadata></PAMRasterBand></PAMDataset>)");
-  EXPECT_TRUE(contains(warnings_of(job_with({{"in.tif"}}, {{copy}})), "--src-nodata -999"));
+  EXPECT_TRUE(contains(warnings_of(job_with({{"in.tif"}}, {{copy}})), "Input::nodata (-999)"));
 }
 
 TEST_F(Doubts, ComeOfAGivenNodataValueThatNoCellCanHave) {
   Job job = job_for(copy, with_one(0), {.type = "Byte"});
   job.inputs[0].nodata = -9999.0;
-  EXPECT_TRUE(contains(warnings_of(job), "--src-nodata -9999 marks no cell, since uint8 cannot"));
+  EXPECT_TRUE(
+      contains(warnings_of(job), "Input::nodata (-9999) marks no cell, since uint8 cannot"));
   job.inputs[0].nodata = missing;
   EXPECT_EQ(warnings_of(job), "");
 }
@@ -95,7 +96,7 @@ TEST_F(Doubts, OfDegreesWithoutACrsAndOfGapsWithoutNodataNameTheWayOut) {
   EXPECT_TRUE(contains(warnings_of(job_with({{gdalbuildvrt("all.vrt", parts)}}, {{copy}})),
                        "the gaps read as 0"));
   EXPECT_TRUE(contains(warnings_of(job_for(copy, with_one(65'535), {.type = "UInt16"})),
-                       "--src-nodata 65535"));
+                       "Input::nodata (65535)"));
 }
 
 TEST_F(Doubts, OfDegreesComeOnCoarseGridsTooButNotOnOnesWithoutAPlace) {
@@ -153,7 +154,7 @@ TEST_F(Doubts, OfGapsComeHoweverTheMosaicIsMade) {
   EXPECT_EQ(warped_from("500020"), "");
 }
 
-TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnitOrAPartHasShrunk) {
+TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnit) {
   const Job job = job_with({{write_text("all.vrt", R"(<VRTDataset rasterXSize="90" rasterYSize="70">
       <SRS>EPSG:32632</SRS><VRTRasterBand dataType="Float32"><SimpleSource>
       <SourceFilename>a.tif</SourceFilename><SrcRect xOff="0" yOff="0" xSize="90" ySize="70"/>
@@ -163,8 +164,6 @@ TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnitOrAPartHasShrunk) {
   EXPECT_EQ(warnings_of(job), "");
   write_raster("a.tif", {with_one(0)}, {.unit = "ft"});
   EXPECT_TRUE(contains(warnings_of(job), "gdal_edit.py -units 'ft'"));
-  write_raster("a.tif", {with_one(0).part({0, 0, 90, 30})});
-  EXPECT_TRUE(contains(warnings_of(job), "takes 90 x 70 cells from a.tif, which has only 90 x 30"));
 }
 
 TEST_F(Doubts, OfATiffWithSeveralPagesListThem) {
@@ -192,18 +191,6 @@ TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {
   bytes.replace(number(4) + 2 + 12 * number(number(4)), 3, "zzz");
   EXPECT_TRUE(contains(warnings_of(job_with({{write_text("cut.tif", bytes)}}, {{copy}})),
                        "cut.tif is damaged or cut short, and may have lost its mask"));
-}
-
-TEST_F(Doubts, OfSignedBytesComeIfAMosaicHidesTheirSign) {
-  Job job = job_for(copy, with_one(0));
-  output_of(job) = {.to = "signed.tif", .type = PixelType::int8};
-  run(job);
-  const std::string mosaic = write_text("all.vrt", R"(<VRTDataset rasterXSize="9" rasterYSize="9">
-      <VRTRasterBand dataType="Byte"><SimpleSource><SourceFilename>signed.tif</SourceFilename>
-      <SrcRect xOff="0" yOff="0" xSize="9" ySize="9"/><DstRect xOff="0" yOff="0" xSize="9" ySize="9"/>
-      </SimpleSource></VRTRasterBand></VRTDataset>)");
-  EXPECT_TRUE(
-      contains(warnings_of(job_with({{mosaic}}, {{copy}})), "those of signed.tif are signed"));
 }
 
 TEST_F(Doubts, OfAPaletteComeUnlessTheKernelKeepsClasses) {

@@ -125,7 +125,7 @@ TEST_F(Recovery, GivesUpOnADeviceThatKeepsFailingNowAndThen) {
   job.resources.threads = 1;
   std::atomic<bool> has_progressed = false;
   driver->on_launch = [&] { return has_progressed.exchange(false) ? out_of_resources : 0; };
-  EXPECT_FAILS(exhausted, "leave out --tile",
+  EXPECT_FAILS(exhausted, "leave out Resources::tile",
                engine.run(job, {.on_progress = [&](const Progress&) { has_progressed = true; }}));
 }
 

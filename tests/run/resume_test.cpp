@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include <sstream>
+
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
@@ -32,7 +34,7 @@ class Resuming : public JobTest {
                 share * static_cast<double>(progress.total_cells);
     };
     EXPECT_FAILS(
-        cancelled, "% is done and kept: to go on from there, run the same command with --resume",
+        cancelled, "% is done and kept: to go on from there, run the same job with Job::resume",
         engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
     EXPECT_FALSE(fs::exists(output_of(job).name()));
   }
@@ -139,7 +141,7 @@ TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
   interrupt_at(0.5);
   report = engine.run(job);
   EXPECT_EQ(report.outcome->tiles_computed, report.plan.tiles);
-  EXPECT_TRUE(contains(report.warnings.at(0), "--resume would have kept"));
+  EXPECT_TRUE(contains(report.warnings.at(0), "Job::resume would have kept"));
 }
 
 TEST_F(Resuming, IsPossibleAfterAJobThatWasReadyToResume) {
@@ -219,9 +221,10 @@ TEST_F(Resuming, IsRefusedIfOverviewsChangeOnlyWhereTheyAreRead) {
 
 TEST_F(Resuming, IsRefusedIfADatabasesLogHasGainedChanges) {
   job.inputs[0].from = gdal_translate("in.tif", "in.gpkg");
-  const std::string before = change_stamp_of("in.gpkg", {});
+  const auto stamp = [] { return DatasetFiles({"in.gpkg"}).change_stamp(false, settings_in_aux); };
+  const std::string before = stamp();
   write_text("in.gpkg-wal", "");
-  EXPECT_EQ(change_stamp_of("in.gpkg", {}), before);
+  EXPECT_EQ(stamp(), before);
   const GdalMessages ignored;
   const Dataset editor(GDALOpen("in.gpkg", GA_Update));
   const auto execute = [&](const char* sql) {
@@ -239,7 +242,8 @@ TEST_F(Resuming, IsRefusedOnAnotherDeviceButNotByAnotherRelease) {
   engine.run(job);
   const std::vector<Cells> wanted = take_result();
   const auto pretend = [](const std::string& fact, const std::string& value) {
-    Journal::Contents contents = Journal::read(left_over + "journal").value();
+    std::istringstream file(read_text(left_over + "journal"));
+    Journal::Contents contents = Journal::read(file).value();
     contents.fingerprint.at(fact) = value;
     fs::remove(left_over + "journal");
     Journal journal(left_over + "journal", contents.fingerprint);
@@ -259,7 +263,8 @@ TEST_F(Resuming, ReadsAJournalOfVersionOneAndNoLater) {
   write_text("journal",
              "9b7ee880 rasterproc journal 1\n374097f5 device=A=B\tstorage=image\t\n497bc719 1 7 "
              "4096 99 10 0\n");
-  const Journal::Contents contents = Journal::read("journal").value();
+  std::istringstream file(read_text("journal"));
+  const Journal::Contents contents = Journal::read(file).value();
   EXPECT_EQ(contents.fingerprint, (Fingerprint{{"device", "A=B"}, {"storage", "image"}}));
   const auto& [level, block, offset, sum, sizes] = contents.entries.at(0);
   EXPECT_EQ(std::tuple(level, block, offset, sum, sizes),

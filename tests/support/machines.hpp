@@ -3,6 +3,7 @@
 // Devices and workloads as plain numbers.
 
 #include "budget/work_group.hpp"
+#include "budget/workload.hpp"
 #include "core/rect.hpp"
 
 namespace rasterproc::test {

@@ -7,7 +7,7 @@
 
 namespace rasterproc {
 
-LaunchPacer::LaunchPacer(const DeviceInfo& device, const PassLoad& pass)
+LaunchPacer::LaunchPacer(const DeviceInfo& device, const PassShape& pass)
     : target_seconds_(device.may_have_watchdog ? 0.1 : 0.2),
       group_(pass.unit()),
       least_rows_(pass.row_step > 0 ? 4 * device.compute_units : group_.height) {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "budget/limits.hpp"
+#include "schedule/frame.hpp"
 
 namespace rasterproc {
 
@@ -20,7 +20,7 @@ class LaunchPacer {
   using Work = std::array<std::int64_t, 2>;
   using CountWork = std::function<Work(const Rect&)>;
 
-  LaunchPacer(const DeviceInfo& device, const PassLoad& pass);
+  LaunchPacer(const DeviceInfo& device, const PassShape& pass);
 
   /// How long a launch is meant to take.
   [[nodiscard]] double target_seconds() const { return target_seconds_; }

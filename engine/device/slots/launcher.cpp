@@ -18,22 +18,23 @@ void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double val
 
 }  // namespace
 
-Launcher::Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule,
-                   const Workload& work, const Frame& frame, Allocator& allocator)
+Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& plan,
+                   const Frame& frame, Allocator& allocator)
     : queue_(std::move(queue)),
       launch_lock_(context.quirks().serialises_launches),
-      schedule_(schedule),
-      work_(work),
+      schedule_(plan.schedule),
+      shapes_(plan.shapes),
       frame_(frame),
-      workspace_(schedule, frame.size, allocator, queue_) {
-  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
-    kernels_.push_back(context.kernel_for(schedule.passes[pass].program));
-    pacers_.emplace_back(context.limits().info, work.passes[pass]);
-    if (const auto& setup = schedule.passes[pass].setup) setups_[pass] = context.kernel_for(*setup);
+      workspace_(schedule_, frame.size, allocator, queue_) {
+  for (std::size_t pass = 0; pass < schedule_.passes.size(); ++pass) {
+    kernels_.push_back(context.kernel_for(schedule_.passes[pass].program));
+    pacers_.emplace_back(context.limits().info, shapes_[pass]);
+    if (const auto& setup = schedule_.passes[pass].setup)
+      setups_[pass] = context.kernel_for(*setup);
   }
 }
 
-void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
+void Launcher::launch(Slot& slot, JobContext& job) {
   const auto work_in = [&slot](const Rect& area) {
     const std::int64_t present = slot.work.count(area);
     return LaunchPacer::Work{present, area.area() - present};
@@ -44,10 +45,10 @@ void Launcher::launch(Slot& slot, const std::function<void()>& check_stop) {
     if (setups_.contains(pass) && !tables_filled_.contains(pass)) set_up(slot, pass);
     if (about.program.uses_global_id) clear_outputs(slot, about);
 
-    std::vector remaining{launch_area(work_.passes[pass], frame_.origin, slot.tile.size())};
+    std::vector remaining{launch_area(shapes_[pass], frame_.origin, slot.tile.size())};
     while (!remaining.empty()) {
       catch_up();
-      check_stop();
+      job.check_stop();
       const Rect area = pacers_[pass].next(remaining, work_in);
       enqueue(slot, pass, area);
       under_way_.push_back({slot.launches.back(), pass, work_in(area)});
@@ -60,7 +61,7 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   const bool per_row = std::ranges::any_of(
       about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
   const Rect rows =
-      per_row ? launch_area(work_.passes[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
+      per_row ? launch_area(shapes_[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
   // An entry that the setup leaves out is 0, and not another row's.
   for (const std::size_t number : about.tables) {
     const cl::Buffer& table = workspace_.table(number);
@@ -103,7 +104,7 @@ void Launcher::catch_up() {
 
 void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
   const Program& program = schedule_.passes[pass].program;
-  const Size group = work_.passes[pass].occupancy.work_group;
+  const Size group = shapes_[pass].occupancy.work_group;
   set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
   submit(slot, kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
          range(program.row_step > 0 ? 1 : area.width, area.height),

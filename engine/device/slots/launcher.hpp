@@ -11,18 +11,20 @@
 #include "device/slots/launch_pacer.hpp"
 #include "device/slots/slot.hpp"
 #include "device/slots/workspace.hpp"
+#include "schedule/slot_plan.hpp"
+#include "schedule/slots.hpp"
 
 namespace rasterproc {
 
 /// Runs the passes of a schedule over slots, in launches that are short, and only a few at a time.
 class Launcher {
  public:
-  /// The schedule and the workload must outlive it.
-  Launcher(Context& context, cl::CommandQueue queue, const Schedule& schedule, const Workload& work,
-           const Frame& frame, Allocator& allocator);
+  /// The plan must outlive it.
+  Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& plan, const Frame& frame,
+           Allocator& allocator);
 
   /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
-  void launch(Slot& slot, const std::function<void()>& check_stop);
+  void launch(Slot& slot, JobContext& job);
 
   /// Has the setups run again, since a table may depend on the raster.
   void forget_tables() { tables_filled_.clear(); }
@@ -47,7 +49,7 @@ class Launcher {
   cl::CommandQueue queue_;
   LaunchLock launch_lock_;
   const Schedule& schedule_;
-  const Workload& work_;
+  std::span<const PassShape> shapes_;
   Frame frame_;
   Workspace workspace_;
   std::vector<cl::Kernel> kernels_;

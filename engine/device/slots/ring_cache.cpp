@@ -15,18 +15,16 @@ std::uint64_t held_bytes(const SlotRing& ring) {
 
 }  // namespace
 
-std::unique_ptr<SlotRing> RingCache::take(const Context& context, const Schedule& schedule,
-                                          const Budget& budget, std::uint64_t ceiling_bytes) {
+std::unique_ptr<SlotRing> RingCache::take(const Context& context, const SlotPlan& plan) {
   const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(rings_, [&](const auto& ring) {
-    return &ring->context() == &context && ring->suits(schedule, budget.layout);
-  });
+  const auto found = std::ranges::find_if(
+      rings_, [&](const auto& ring) { return &ring->context() == &context && ring->suits(plan); });
   std::unique_ptr<SlotRing> ring;
   if (found != rings_.end()) {
     ring = std::move(*found);
     rings_.erase(found);
   }
-  shrink_to(ceiling_bytes - std::min(ceiling_bytes, budget.bill.device_total));
+  shrink_to(plan.ceiling_bytes - std::min(plan.ceiling_bytes, plan.bill.device_total));
   return ring;
 }
 

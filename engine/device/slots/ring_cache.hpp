@@ -13,8 +13,7 @@ namespace rasterproc {
 class RingCache {
  public:
   /// One that suits, or null. Lets go of others, until with this job's they are within the ceiling.
-  std::unique_ptr<SlotRing> take(const Context& context, const Schedule& schedule,
-                                 const Budget& budget, std::uint64_t ceiling_bytes);
+  std::unique_ptr<SlotRing> take(const Context& context, const SlotPlan& plan);
   void offer(std::unique_ptr<SlotRing> ring);
   void clear();
 

@@ -17,28 +17,24 @@ void check_reach(const Schedule::Checked& kernel, Halo beyond) {
   const Halo halo = kernel.halo;
   fail(ErrorKind::kernel, "{} reads past its halo of {}, {}: it needs at least {}, {}; raise {}{}",
        kernel.name, halo.x, halo.y, std::max(halo.x, beyond.x), std::max(halo.y, beyond.y),
-       kernel.has_header ? "the header's 'halo'" : "--halo",
+       kernel.has_header ? "the header's 'halo'" : "`--halo`",
        kernel.has_passes ? ", and if it is a pass that reads so far, that pass's by as much" : "");
 }
 
 }  // namespace
 
-SlotRing::SlotRing(std::shared_ptr<Context> context, Schedule schedule, Workload work,
-                   const Budget& budget)
+SlotRing::SlotRing(std::shared_ptr<Context> context, SlotPlan plan)
     : context_(std::move(context)),
       translating_errors_(context_->error_translator()),
-      schedule_(std::move(schedule)),
-      work_(std::move(work)),
-      budget_(budget),
-      frame_(frame_for(work_.passes, budget.layout.tile)),
-      in_place_(maps_planes(context_->limits().info, schedule_.storage)),
+      plan_(std::move(plan)),
+      frame_(frame_for(plan_.shapes, plan_.tile)),
       kernel_queue_(new_queue(*context_)),
-      upload_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
-      download_queue_(in_place_ ? kernel_queue_ : new_queue(*context_)),
+      upload_queue_(plan_.maps_planes ? kernel_queue_ : new_queue(*context_)),
+      download_queue_(plan_.maps_planes ? kernel_queue_ : new_queue(*context_)),
       allocator_(context_->handle(), bill().planes + bill().staging + bill().tables),
-      launcher_(*context_, kernel_queue_, schedule_, work_, frame_, allocator_) {
-  const auto make_planes = in_place_ ? make_mapped_planes : make_staged_planes;
-  for (int i = 0; i < budget.layout.slots; ++i) {
+      launcher_(*context_, kernel_queue_, plan_, frame_, allocator_) {
+  const auto make_planes = plan_.maps_planes ? make_mapped_planes : make_staged_planes;
+  for (int i = 0; i < plan_.slots; ++i) {
     slots_.push_back({make_planes(schedule_, frame_.size, allocator_, upload_queue_),
                       {allocator_, schedule_.precision, frame_.size.height}});
     if (!schedule_.checked.empty())
@@ -51,17 +47,17 @@ SlotRing::~SlotRing() {
     clFinish(queue);
 }
 
-bool SlotRing::suits(const Schedule& schedule, const Layout& layout) const {
+bool SlotRing::suits(const SlotPlan& plan) const {
   const auto essence = [](const Schedule& s) {
     return std::tie(s.inputs, s.intermediates, s.outputs, s.storage, s.precision, s.checked,
                     s.tables, s.passes);
   };
-  return layout.tile == budget_.layout.tile && layout.slots == budget_.layout.slots &&
-         essence(schedule) == essence(schedule_);
+  return plan.tile == plan_.tile && plan.slots == plan_.slots &&
+         essence(plan.schedule) == essence(schedule_);
 }
 
 void SlotRing::begin(Size raster, DeviceUsage& usage) {
-  schedule_.raster = raster;
+  plan_.schedule.raster = raster;
   usage_ = &usage;
   usage.peak_bytes = std::max(usage.peak_bytes,
                               allocator_.drawn_bytes() + bill().rounding + bill().private_memory);
@@ -72,12 +68,12 @@ void SlotRing::begin(Size raster, DeviceUsage& usage) {
 TileInputs SlotRing::begin_tile(std::size_t index, const Rect& tile) {
   Slot& slot = slots_[index];
   slot.tile = tile;
-  TileInputs staging;
+  TileInputs inputs;
   for (std::size_t i = 0; i < schedule_.inputs; ++i) {
-    staging.inputs.push_back(view(slot, slot.planes->input(i)));
+    inputs.planes.push_back(view(slot, slot.planes->input(i)));
   }
-  staging.cell_sizes = slot.cell_sizes.rows().first(static_cast<std::size_t>(rows_in_use(slot)));
-  return staging;
+  inputs.cell_sizes = slot.cell_sizes.rows().first(static_cast<std::size_t>(rows_in_use(slot)));
+  return inputs;
 }
 
 void SlotRing::upload(std::size_t index) {
@@ -91,8 +87,8 @@ void SlotRing::upload(std::size_t index) {
   });
 }
 
-void SlotRing::launch(std::size_t index, const std::function<void()>& check_stop) {
-  translating_errors_([&] { launcher_.launch(slots_[index], check_stop); });
+void SlotRing::launch(std::size_t index, JobContext& job) {
+  translating_errors_([&] { launcher_.launch(slots_[index], job); });
 }
 
 void SlotRing::download(std::size_t index) {
@@ -122,7 +118,7 @@ std::vector<PlaneView> SlotRing::await(std::size_t index) {
 }
 
 std::int64_t SlotRing::rows_in_use(const Slot& slot) const {
-  return frame_for(work_.passes, slot.tile.size()).size.height;
+  return frame_for(plan_.shapes, slot.tile.size()).size.height;
 }
 
 PlaneView SlotRing::view(const Slot& slot, void* data) const {

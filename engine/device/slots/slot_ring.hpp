@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "device/device.hpp"
 #include "device/driver/context.hpp"
 #include "device/slots/launcher.hpp"
+#include "device/slots/timeline.hpp"
 
 namespace rasterproc {
 
@@ -12,23 +12,22 @@ namespace rasterproc {
 /// kernel. Events keep the three steps of one tile in order.
 class SlotRing final : public Slots {
  public:
-  SlotRing(std::shared_ptr<Context> context, Schedule schedule, Workload work,
-           const Budget& budget);
+  SlotRing(std::shared_ptr<Context> context, SlotPlan plan);
   SlotRing(const SlotRing&) = delete;
   SlotRing& operator=(const SlotRing&) = delete;
   ~SlotRing() override;
 
   [[nodiscard]] const Context& context() const { return *context_; }
-  [[nodiscard]] const Bill& bill() const { return budget_.bill; }
+  [[nodiscard]] const Bill& bill() const { return plan_.bill; }
   /// Whether a ring made for these would differ only in what begin() sets.
-  [[nodiscard]] bool suits(const Schedule& schedule, const Layout& layout) const;
+  [[nodiscard]] bool suits(const SlotPlan& plan) const;
   /// Before each sweep. Every tile of the one before has been awaited.
   void begin(Size raster, DeviceUsage& usage);
 
   [[nodiscard]] std::size_t count() const override { return slots_.size(); }
   TileInputs begin_tile(std::size_t index, const Rect& tile) override;
   void upload(std::size_t index) override;
-  void launch(std::size_t index, const std::function<void()>& check_stop) override;
+  void launch(std::size_t index, JobContext& job) override;
   void download(std::size_t index) override;
   std::vector<PlaneView> await(std::size_t index) override;
 
@@ -40,12 +39,10 @@ class SlotRing final : public Slots {
 
   std::shared_ptr<Context> context_;
   ErrorTranslator translating_errors_;
-  Schedule schedule_;
-  Workload work_;
-  Budget budget_;
+  SlotPlan plan_;
+  const Schedule& schedule_ = plan_.schedule;
   DeviceUsage* usage_ = nullptr;
   Frame frame_;
-  bool in_place_;
   cl::CommandQueue kernel_queue_;
   cl::CommandQueue upload_queue_;
   cl::CommandQueue download_queue_;

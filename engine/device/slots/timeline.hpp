@@ -34,4 +34,10 @@ class Timeline {
   std::int64_t launches_ = 0;
 };
 
+/// What a job has asked of the device so far.
+struct DeviceUsage {
+  Timeline timeline;
+  std::uint64_t peak_bytes = 0;
+};
+
 }  // namespace rasterproc

@@ -91,7 +91,7 @@ class RASTERPROC_API Kernel {
 
  private:
   explicit Kernel(KernelFile file);
-  friend const KernelFile& file_of(const Kernel& kernel);
+  friend const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel);
 
   std::shared_ptr<const KernelFile> file_;
 };

@@ -12,6 +12,7 @@
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/job.hpp"
 #include "rasterproc/kernel.hpp"
+#include "rasterproc/options.hpp"
 #include "rasterproc/parts.hpp"
 #include "rasterproc/process.hpp"
 #include "rasterproc/raster.hpp"

@@ -43,6 +43,9 @@ RASTERPROC_API std::uint64_t parse_bytes(
 
 RASTERPROC_API std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"
 
+/// The length of a unit such as "m", "Kilometres" or "US survey foot", or nothing if it is unknown.
+RASTERPROC_API std::optional<double> metres_per_unit(std::string_view unit);
+
 /// The one of `known` that `unknown` is probably a misspelling of.
 RASTERPROC_API std::optional<std::string> nearest_name(std::string_view unknown,
                                                        const std::vector<std::string>& known);

@@ -1,21 +1,16 @@
+// How long a file must be, by its header, to hold its cells.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "io/gdal/mosaic.hpp"
 
 namespace rasterproc {
 
-/// How long a file must be, by its header, to hold its cells.
-struct ExpectedSize {
-  std::string file;
-  std::uint64_t bytes = 0;
-};
+/// Throws if the dataset's file, or a part's, is too short, in a format whose driver would give
+/// zeros for the rest: ENVI, PCIDSK without tiles, classic netCDF, and a VRT's raw bands.
+void check_file_sizes(GDALDatasetH dataset, const Mosaic& mosaic, int depth = 0);
 
-/// 0 bytes unless it is of the classic kind: HDF5 notices by itself that it is cut short.
-ExpectedSize expected_netcdf_size(const std::string& file);
-
-/// For the file itself, and for each raw file that it keeps a band in.
-std::vector<ExpectedSize> promised_by_pcidsk(const std::string& file);
+/// These give 0 if the header does not settle the size. netCDF-4 notices a short file by itself.
+std::uint64_t expected_netcdf_bytes(const std::string& file);
+std::uint64_t expected_pcidsk_bytes(const std::string& file);
 
 }  // namespace rasterproc

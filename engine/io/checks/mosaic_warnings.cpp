@@ -29,7 +29,7 @@ bool has_gaps(Size size, std::vector<MosaicPart> parts) {
 /// A part, open for a look at its band.
 struct OpenPart {
   explicit OpenPart(const MosaicPart& part)
-      : dataset(GDALOpenEx(part.name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr)),
+      : dataset(open_raster(part.name)),
         band(dataset ? GDALGetRasterBand(dataset.get(), part.band) : nullptr) {}
 
   Dataset dataset;
@@ -57,8 +57,7 @@ std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mos
   if (mosaic.has_cutline() || (mosaic.warps() && has_zero_in_a_corner(mosaic, number))) {
     return fmt::format(
         "{} is warped and has no nodata value, so any cells beyond its source or cutline read as "
-        "0; make it "
-        "with gdalwarp -dstnodata",
+        "0; make it with gdalwarp -dstnodata",
         mosaic.path());
   }
   const std::vector<MosaicPart> parts = mosaic.parts(number);
@@ -84,65 +83,35 @@ bool hides_zeros(const Band& band) {
          (band.nodata && std::visit([](auto value) { return value == 0; }, *band.nodata));
 }
 
-void compare_with_part(const Band& band, const Grid& grid, const MosaicPart& part,
-                       const std::string& path, const Warn& warn) {
+void warn_of_lost_unit(const Band& band, const Grid& grid, const MosaicPart& part,
+                       const std::string& path, JobContext& context) {
   const OpenPart open(part);
   if (open.band == nullptr) return;
-  if (band.type == PixelType::uint8 && type_of_band(open.band) == PixelType::int8) {
-    warn(fmt::format(
-        "{} says that its bytes are unsigned, but those of {} are signed, so -1 reads as 255; "
-        "build it with GDAL 3.7 or later, or convert the parts with --calc A --ot Int16",
-        path, part.name));
-  }
   const std::string unit = GDALGetRasterUnitType(open.band);
   const double assumed = Ground(grid, std::nullopt).unit_metres();
-  const bool differs = std::abs(metres_per_unit(unit).value_or(assumed) / assumed - 1) > 1e-3;
+  const bool differs =
+      std::abs(metres_per_height_unit(unit).value_or(assumed) / assumed - 1) > 1e-3;
   if (differs && band.unit.empty() && !grid.crs.wkt.empty()) {
-    warn(fmt::format(
+    context.warn(
         "{0} names no unit, so its heights are not taken to be in '{1}' as those of {2} are; give "
         "it one, as with gdal_edit.py -units '{1}'",
-        path, unit, part.name));
-  }
-}
-
-/// Only a part that is newer than the VRT can have shrunk.
-void warn_of_shrunken(const std::vector<MosaicPart>& parts, const std::string& path,
-                      const Warn& warn) {
-  std::error_code unknown;
-  const auto built = std::filesystem::last_write_time(path, unknown);
-  if (unknown) return;
-  int may_open = 256;  // all may be newer, if they were copied
-  for (const MosaicPart& part : parts) {
-    if (std::filesystem::last_write_time(part.name, unknown) < built) continue;
-    if (may_open-- == 0) return;
-    const OpenPart open(part);
-    if (open.band == nullptr) continue;
-    const Size size{GDALGetRasterBandXSize(open.band), GDALGetRasterBandYSize(open.band)};
-    // A rectangle of fractions of cells is rounded.
-    if (part.taken.right() <= size.width + 1 && part.taken.bottom() <= size.height + 1) continue;
-    warn(fmt::format(
-        "{} takes {} x {} cells from {}, which has only {} x {}, so it has a gap there; build it "
-        "again",
-        path, part.taken.right(), part.taken.bottom(), part.name, size.width, size.height));
-    return;
+        path, unit, part.name);
   }
 }
 
 }  // namespace
 
 void warn_of_mosaic(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& raster,
-                    const std::vector<int>& numbers, const Warn& warn) {
+                    const std::vector<int>& numbers, JobContext& context) {
   if (format_of(dataset) != "VRT") return;
-  const GdalMessages ignored;  // a part that is lost is reported when it is read
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const Band& band = raster.bands[i];
     const auto gaps = hides_zeros(band)
                           ? std::nullopt
                           : unmarked_gaps(GDALGetRasterBand(dataset, numbers[i]), mosaic, 0);
-    if (gaps) warn(*gaps + ", or give --src-nodata 0");
+    if (gaps) context.warn("{}, or give `--src-nodata 0`", *gaps);
     const std::vector<MosaicPart> parts = mosaic.parts(numbers[i]);
-    if (!parts.empty()) compare_with_part(band, raster.grid, parts[0], mosaic.path(), warn);
-    if (i == 0) warn_of_shrunken(parts, mosaic.path(), warn);
+    if (!parts.empty()) warn_of_lost_unit(band, raster.grid, parts[0], mosaic.path(), context);
   }
 }
 

@@ -6,9 +6,9 @@
 
 namespace rasterproc {
 
-/// Of gaps that read as 0, of a part that has shrunk, and of a sign or a unit that the parts have
-/// and the mosaic lacks. The raster's bands have those `numbers` in the dataset.
+/// Warns of gaps in a VRT that read as 0, and of a unit that its parts have and it lacks. The
+/// arguments are as for check_input.
 void warn_of_mosaic(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& raster,
-                    const std::vector<int>& numbers, const Warn& warn);
+                    const std::vector<int>& numbers, JobContext& context);
 
 }  // namespace rasterproc

@@ -91,9 +91,9 @@ class NetcdfHeader {
 
 }  // namespace
 
-ExpectedSize expected_netcdf_size(const std::string& file) {
+std::uint64_t expected_netcdf_bytes(const std::string& file) {
   const VirtualFile open(VSIFOpenL(file.c_str(), "rb"));
-  return {file, open ? NetcdfHeader(open.get()).expected_bytes() : 0};
+  return open ? NetcdfHeader(open.get()).expected_bytes() : 0;
 }
 
 }  // namespace rasterproc

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/gdal/gdal.hpp"
-#include "io/read/file_source.hpp"
 
 namespace rasterproc {
 

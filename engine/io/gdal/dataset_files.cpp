@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <random>
@@ -18,21 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code not_a_file;
-  return fs::equivalent(a, b, not_a_file);
-}
-
 bool lies_in(const fs::path& inner, const fs::path& outer) {
   std::error_code unknown;
   for (fs::path at = fs::canonical(inner, unknown); at.has_relative_path(); at = at.parent_path()) {
     if (is_same_file(at, outer)) return true;
   }
   return false;
-}
-
-std::vector<std::string> files_listed_by(GDALDatasetH dataset) {
-  return to_strings(CPLStringList(GDALGetFileList(dataset)).List());
 }
 
 constexpr std::string_view separators = ":,\"{}?/";
@@ -44,80 +34,13 @@ bool may_start_a_path(std::string_view before) {
   return before.substr(before.rfind('/') + 1).starts_with("vsi");
 }
 
-/// Goes through the files of a raster until `is_sought` says yes.
-class FileSearch {
- public:
-  /// A mosaic may have thousands of parts. Only those in `near` are opened to learn their
-  /// side-cars; or without that, those whose cells or header may be in a file of another name.
-  FileSearch(std::function<bool(const fs::path&)> is_sought, std::optional<fs::path> near)
-      : is_sought_(std::move(is_sought)), near_(std::move(near)) {}
-
-  /// A relative `name` starts from `folder`.
-  bool finds(const std::string& name, const fs::path& folder, bool is_part) {
-    if (!seen_.insert(folder / name).second) return false;
-    const std::vector<fs::path> files = files_in_name(name, folder);
-    if (std::ranges::any_of(files, is_sought_)) return true;
-    if (is_part && files.empty()) return false;
-
-    const bool is_near =
-        is_part && near_ && is_same_file(fs::absolute(files.front()).parent_path(), *near_);
-    const bool is_header = is_part && !near_ && files[0].extension() != ".tif" &&
-                           files[0].extension() != ".vrt" && has_sidecars(files[0]);
-    const bool open_any = !is_part || is_near || is_header;
-    constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
-    const std::string path =
-        files.size() == 1 && files[0] == folder / name ? files[0].string() : name;
-    const Dataset dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER,
-                                     open_any ? nullptr : only_mosaics.data(), nullptr, nullptr));
-    if (!dataset) return false;
-    const bool is_mosaic = format_of(dataset.get()) == "VRT";
-    // To list a mosaic's parts, GDAL may ask a server about each.
-    for (const std::string& listed :
-         is_mosaic && !near_ ? std::vector<std::string>() : files_listed_by(dataset.get())) {
-      if (finds(listed, {}, true)) return true;
-    }
-    return std::ranges::any_of(
-        Mosaic(dataset.get(), path).sources(),
-        [this](const NamedSource& source) { return finds(source.name, source.folder, true); });
-  }
-
- private:
-  /// Whether parts with this one's extension are made of several files, going by the first of them.
-  bool has_sidecars(const fs::path& part) {
-    const auto [found, is_first] = have_sidecars_.try_emplace(part.extension());
-    if (is_first) {
-      found->second = std::ranges::any_of(files_of(part), [&](const fs::path& file) {
-        return !file.string().starts_with(part.string()) && file.extension() != ".hdr";
-      });
-    }
-    return found->second;
-  }
-
-  std::function<bool(const fs::path&)> is_sought_;
-  std::optional<fs::path> near_;
-  std::set<fs::path> seen_;
-  std::map<fs::path, bool> have_sidecars_;
-};
-
-/// Those lines of an .aux.xml that bear on the values. A viewer adds statistics to it unasked.
-std::string settings_in(const fs::path& path) {
-  std::string settings;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    for (const char* tag : {"<NoDataValue", "<Scale", "<Offset", "<UnitType", "<SRS",
-                            "<GeoTransform", "<ColorInterp"}) {
-      if (trimmed(line).starts_with(tag)) settings += line;
-    }
-  }
-  return settings;
-}
-
-/// Of a file and its usual side-cars, which GDAL would list only if it opened the file; or of all
-/// in a folder.
-void add_stamps(const fs::path& path, bool reads_overviews, std::set<std::string>& stamps) {
+/// Stamps a file and its usual side-cars, which GDAL would list only if it opened the file; or
+/// every file in a folder.
+void add_stamps(const fs::path& path, bool reads_overviews, DatasetFiles::AuxSummary summary,
+                std::set<std::string>& stamps) {
   const auto add = [&](const fs::path& file) {
     const bool is_auxiliary = file.string().ends_with(".aux.xml");
-    const std::string stamp = is_auxiliary ? settings_in(file) : os::change_stamp(file);
+    const std::string stamp = is_auxiliary ? summary(file) : os::change_stamp(file);
     std::error_code absent;
     const bool is_unread = file.extension() == ".stx" ||
                            (file.extension() == ".ovr" && !reads_overviews) ||
@@ -156,41 +79,103 @@ std::vector<fs::path> files_in_name(const std::string& name, const fs::path& fol
   return files;
 }
 
-bool is_read_for(const fs::path& file, const std::string& name) {
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code not_a_file;
+  return fs::equivalent(a, b, not_a_file);
+}
+
+/// A relative `name` starts from `folder`.
+void DatasetFiles::Listing::add(const std::string& name, const fs::path& folder, bool is_part) {
+  if (!seen.insert(folder / name).second) return;
+  const std::vector<fs::path> own = files_in_name(name, folder);
+  files.insert(files.end(), own.begin(), own.end());
+  if (is_part && own.empty()) return;
+
+  constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
+  const bool asks_driver = !is_part || has_foreign_sidecars(own[0]);
+  const std::string path = own.size() == 1 && own[0] == folder / name ? own[0].string() : name;
+  const Dataset dataset = open_raster(path, asks_driver ? nullptr : only_mosaics.data());
+  if (dataset && format_of(dataset.get()) != "VRT") {
+    for (const std::string& listed : files_listed_by(dataset.get())) add(listed, {}, true);
+    return;
+  }
+  // To list a mosaic's files, GDAL may ask a server about each part. So the XML is read instead.
+  if (!own.empty()) unasked.push_back(own[0]);
+  if (!dataset) return;
+  for (const NamedSource& source : Mosaic(dataset.get(), path).sources())
+    add(source.name, source.folder, true);
+}
+
+/// Whether parts with this one's extension have side-cars that add_stamps would not guess, going by
+/// the first such part.
+bool DatasetFiles::Listing::has_foreign_sidecars(const fs::path& part) {
+  if (part.extension() == ".tif" || part.extension() == ".vrt") return false;
+  const auto [found, is_first] = foreign_by_extension.try_emplace(part.extension());
+  if (!is_first) return found->second;
+  return found->second = std::ranges::any_of(files_of(part), [&](const fs::path& file) {
+           return !file.string().starts_with(part.string()) && file.extension() != ".hdr";
+         });
+}
+
+DatasetFiles::Listing& DatasetFiles::listing() const {
   const GdalMessages ignored;
+  for (const std::string& name : names_) listing_.add(name, {}, false);  // once, as they are `seen`
+  return listing_;
+}
+
+bool DatasetFiles::contains(const fs::path& file) const {
+  Listing& listed = listing();
+  // A side-car lies beside its raster and begins with its stem, so few rasters need be asked.
+  std::erase_if(listed.unasked, [&](const fs::path& raster) {
+    if (!lower_case(file.filename().string()).starts_with(lower_case(raster.stem().string())))
+      return false;
+    std::ranges::copy(files_of(raster), std::back_inserter(listed.sidecars));
+    return true;
+  });
   std::error_code unknown;
   const bool is_folder = fs::is_directory(file, unknown);
   const auto is_it = [&](const fs::path& path) {
     if (path.extension() == ".zarr") return lies_in(file, path) || lies_in(path, file);
     return is_folder ? lies_in(path, file) : is_same_file(path, file);
   };
-  return FileSearch(is_it, fs::absolute(file).parent_path()).finds(name, {}, false);
+  return std::ranges::any_of(listed.files, is_it) || std::ranges::any_of(listed.sidecars, is_it);
 }
 
-std::string change_stamp_of(const std::string& name, const std::vector<std::string>& open_options) {
-  const GdalMessages ignored;
-  const bool asks_for_overview =
-      option_list(open_options, "--oo").FetchNameValue("OVERVIEW_LEVEL") != nullptr;
-  std::set<std::string> stamps;
-  const auto note = [&](const fs::path& path) {
-    // A VRT reads the overviews of a part that it shrinks.
-    add_stamps(path, asks_for_overview || (path != name && path != name + ".ovr"), stamps);
-    return false;
-  };
+std::string DatasetFiles::change_stamp(bool reads_overviews, AuxSummary summary) const {
+  const std::string& name = names_.at(0);
   if (name.starts_with("/vsistdin"))
-    return fmt::format("{}", std::random_device()());  // never the same twice
-  FileSearch(note, std::nullopt).finds(name, {}, false);
+    return fmt::format("{}", std::random_device()());  // never the same
+  const GdalMessages ignored;
+  std::set<std::string> stamps;
+  for (const fs::path& path : listing().files) {
+    // A VRT reads the overviews of a part that it shrinks.
+    add_stamps(path, reads_overviews || (path != name && path != name + ".ovr"), summary, stamps);
+  }
   if (std::error_code unknown; !fs::exists(name, unknown))
     stamps.insert(name);  // it may choose a part of its file
-  if (VSIStatBufL status{}; name.starts_with("/vsi") && VSIStatL(name.c_str(), &status) == 0) {
+  if (VSIStatBufL status{}; name.starts_with("/vsi") && VSIStatL(name.c_str(), &status) == 0)
     stamps.insert(fmt::format("{} {}", status.st_size, status.st_mtime));
-  }
   return join({stamps.begin(), stamps.end()}, "\n");
+}
+
+std::string settings_in_aux(const fs::path& path) {
+  constexpr std::array<std::string_view, 7> wanted{
+      "NoDataValue", "Scale", "Offset", "UnitType", "SRS", "GeoTransform", "ColorInterp"};
+  if (std::error_code absent; !fs::exists(path, absent)) return {};
+  std::string settings;
+  std::string band;
+  const CPLXMLTreeCloser tree(CPLParseXMLFile(path.c_str()));
+  for_each_element(tree.get(), [&](const CPLXMLNode* node, std::string_view tag) {
+    if (tag == "PAMRasterBand") band = CPLGetXMLValue(node, "band", "");
+    if (std::ranges::count(wanted, tag) > 0)
+      settings += fmt::format("{}{}={};", tag, band, CPLGetXMLValue(node, nullptr, ""));
+  });
+  return settings;
 }
 
 std::vector<fs::path> files_of(const fs::path& raster) {
   const GdalMessages ignored;
-  const Dataset dataset(GDALOpenEx(raster.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+  const Dataset dataset = open_raster(raster);
   const std::vector<std::string> names =
       dataset ? files_listed_by(dataset.get()) : std::vector<std::string>();
   return {names.begin(), names.end()};

@@ -1,28 +1,63 @@
+// Which files on the disk a raster is made of.
 #pragma once
 
-// Which files on the disk a raster is made of.
-
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace rasterproc {
+
+/// The files that are read for a raster: itself, its side-cars, an archive or container round it,
+/// and all of those for each part of a mosaic. They are listed once, when first asked for.
+///
+/// For one thread at a time.
+class DatasetFiles {
+ public:
+  /// Text that changes if what an .aux.xml says about the cells does.
+  using AuxSummary = std::string (*)(const std::filesystem::path&);
+
+  /// `names` are what GDAL opens: one, or those that an open dataset reports.
+  explicit DatasetFiles(std::vector<std::string> names = {}) : names_(std::move(names)) {}
+
+  /// Whether `file` is one of them, under any name; or if it is a folder, holds one.
+  [[nodiscard]] bool contains(const std::filesystem::path& file) const;
+
+  /// Text that changes if any of them does. Of files that are not on a file system, only the
+  /// raster's own counts. Overviews beside the raster count only if it `reads_overviews`.
+  [[nodiscard]] std::string change_stamp(bool reads_overviews, AuxSummary summary) const;
+
+ private:
+  struct Listing {
+    void add(const std::string& name, const std::filesystem::path& folder, bool is_part);
+    bool has_foreign_sidecars(const std::filesystem::path& part);
+
+    std::vector<std::filesystem::path> files;
+    std::set<std::filesystem::path> seen;
+    std::map<std::filesystem::path, bool> foreign_by_extension;
+    /// Rasters that were not asked for their side-cars, since a mosaic may have thousands.
+    std::vector<std::filesystem::path> unasked;
+    std::vector<std::filesystem::path> sidecars;  ///< Of those that contains() has asked since.
+  };
+  Listing& listing() const;
+
+  std::vector<std::string> names_;
+  mutable Listing listing_;
+};
+
+/// The nodata values, scales, units and georeferencing in an .aux.xml, without the statistics that
+/// a viewer adds to it unasked.
+std::string settings_in_aux(const std::filesystem::path& path);
 
 /// The files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or /vsisubfile/0,a.tif. A
 /// relative one starts from `folder`.
 std::vector<std::filesystem::path> files_in_name(const std::string& name,
                                                  const std::filesystem::path& folder);
 
-/// Whether reading the raster called `name` reads `file`: as itself, a side-car, an archive or
-/// container round it, or any of those for a part of a mosaic. Of a folder, whether it reads
-/// anything in it.
-bool is_read_for(const std::filesystem::path& file, const std::string& name);
-
-/// Text that changes if any file does that the raster called `name` is made of. Of files that are
-/// not on a file system, only the raster's own counts.
-std::string change_stamp_of(const std::string& name, const std::vector<std::string>& open_options);
-
-/// The files that GDAL reads for a raster file: itself, and its side-cars.
+/// The files that GDAL reports for a raster file: itself, and its side-cars.
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster);
+
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 }  // namespace rasterproc

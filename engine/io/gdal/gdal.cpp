@@ -56,16 +56,14 @@ void GdalMessages::check(bool succeeded, ErrorKind kind, std::string_view verb,
   fail(kind, "cannot {} {}: {}", verb, path, reason);
 }
 
-void GdalMessages::pass_on_warnings(const Warn& warn, std::string_view path) {
-  for (const std::string& warning : std::exchange(warnings_, {})) {
-    warn(fmt::format("{}: {}", path, warning));
-  }
+void GdalMessages::pass_on_warnings(JobContext& context, std::string_view path) {
+  for (const std::string& warning : take_warnings()) context.warn("{}: {}", path, warning);
 }
 
-void GdalMessages::pass_on_failures(const Warn& warn, std::string_view path) {
+void GdalMessages::pass_on_failures(JobContext& context, std::string_view path) {
   if (failures_.empty()) return;
-  warn(fmt::format("{} is damaged or cut short, and may have lost its mask or other metadata: {}",
-                   path, join(std::exchange(failures_, {}), "; ")));
+  context.warn("{} is damaged or cut short, and may have lost its mask or other metadata: {}", path,
+               join(std::exchange(failures_, {}), "; "));
 }
 
 void CloseDataset::operator()(GDALDatasetH dataset) const {
@@ -73,9 +71,35 @@ void CloseDataset::operator()(GDALDatasetH dataset) const {
   GDALClose(dataset);
 }
 
+Dataset open_raster(const std::string& name, const char* const* formats) {
+  return Dataset(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, formats, nullptr, nullptr));
+}
+
+Size size_of_dataset(GDALDatasetH dataset) {
+  return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+}
+
+std::vector<std::string> files_listed_by(GDALDatasetH dataset) {
+  return to_strings(CPLStringList(GDALGetFileList(dataset)).List());
+}
+
 std::string format_of(GDALDatasetH dataset) {
   GDALDriverH driver = GDALGetDatasetDriver(dataset);  // a caller's own dataset may have none
   return driver != nullptr ? GDALGetDriverShortName(driver) : "";
+}
+
+std::string name_of(GdalDataset dataset) {
+  const std::string_view name = dataset.handle != nullptr ? GDALGetDescription(dataset.handle) : "";
+  return std::string(name.empty() || name.starts_with('<') ? "the dataset" : name);
+}
+
+std::vector<std::string> files_under(GdalDataset dataset) {
+  const GdalMessages ignored;
+  if (dataset.handle == nullptr || format_of(dataset.handle) == "MEM") return {};
+  std::vector<std::string> names = files_listed_by(dataset.handle);
+  if (const std::string name = GDALGetDescription(dataset.handle); !name.empty())
+    names.push_back(name);
+  return names;
 }
 
 MemoryFile::MemoryFile() : name_(fmt::format("/vsimem/rasterproc-{}", static_cast<void*>(this))) {}

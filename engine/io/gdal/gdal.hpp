@@ -4,6 +4,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_error.h>
+#include <cpl_minixml.h>
 #include <cpl_string.h>
 #include <gdal.h>
 
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -33,9 +35,10 @@ class GdalMessages {
   /// Throws "cannot <verb> <path>: <GDAL's reason>" unless the call `succeeded` and GDAL reported
   /// no failure either: some calls return nothing, and some return success after one.
   void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
-  void pass_on_warnings(const Warn& warn, std::string_view path);
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  void pass_on_warnings(JobContext& context, std::string_view path);
   /// As one warning, for a file that has opened despite them.
-  void pass_on_failures(const Warn& warn, std::string_view path);
+  void pass_on_failures(JobContext& context, std::string_view path);
 
  private:
   static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);
@@ -69,8 +72,20 @@ struct CloseFile {
 /// One that is only read.
 using VirtualFile = std::unique_ptr<VSILFILE, CloseFile>;
 
-/// The name of the driver that has opened it.
+/// Null if it does not open. `formats` is null for any, or a list of drivers that ends in null.
+Dataset open_raster(const std::string& name, const char* const* formats = nullptr);
+
+Size size_of_dataset(GDALDatasetH dataset);
+std::vector<std::string> files_listed_by(GDALDatasetH dataset);
+
+/// The name of the driver that has opened the dataset.
 std::string format_of(GDALDatasetH dataset);
+
+/// What messages call a dataset of the caller's.
+std::string name_of(GdalDataset dataset);
+
+/// The names of the rasters and files that a dataset of the caller's is made of.
+std::vector<std::string> files_under(GdalDataset dataset);
 
 /// A file in GDAL's memory, under a name that no other has.
 class MemoryFile {
@@ -96,6 +111,14 @@ Dataset create_tiff(const std::string& path, Size size, std::size_t bands, Pixel
 /// Each option must be "KEY=VALUE"; `flag` names them in the error.
 CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);
 std::vector<std::string> to_strings(CSLConstList list);
+
+/// Calls `visit` with each element from `node` on, at any depth, and with its tag.
+void for_each_element(const CPLXMLNode* node, const auto& visit) {
+  for (; node != nullptr; node = node->psNext) {
+    if (node->eType == CXT_Element) visit(node, std::string_view(node->pszValue));
+    for_each_element(node->psChild, visit);
+  }
+}
 
 /// Before GDAL 3.7, int8 is Byte with the option PIXELTYPE=SIGNEDBYTE.
 GDALDataType gdal_type(PixelType type);

@@ -26,10 +26,6 @@ struct UnitItem {
   std::string unit;
 };
 
-std::optional<double> metres_in(const std::string& unit) {
-  return unit == "km" || unit.starts_with("kilomet") ? 1000 : metres_per_unit(unit);
-}
-
 /// The CF conventions ask for no CRS where the axes' units say what the coordinates are.
 void read_axis_units(GDALDatasetH dataset, Grid& grid) {
   // But GDAL itself writes any axes without a CRS as degrees.
@@ -38,7 +34,8 @@ void read_axis_units(GDALDatasetH dataset, Grid& grid) {
   const std::vector<UnitItem> items(texts.begin(), texts.end());
   const auto length_axis = [&](const std::string& letter) {
     return std::ranges::find_if(items, [&](const UnitItem& each) {
-      return (each.variable == letter || each.variable == letter + "c") && metres_in(each.unit);
+      return (each.variable == letter || each.variable == letter + "c") &&
+             metres_per_unit(each.unit);
     });
   };
   const auto degree_axis = [&](const std::string& direction) {
@@ -48,8 +45,8 @@ void read_axis_units(GDALDatasetH dataset, Grid& grid) {
   if (const auto x = length_axis("x"), y = length_axis("y");
       x != items.end() && y != items.end() && x->unit == y->unit && grid.transform) {
     grid.axis_units = {x->item, y->item};
-    grid.crs.unit = metres_in(x->unit).value_or(1);
-    grid.crs.vertical_unit_metres = std::min(grid.crs.unit, 1.0);  // no heights are in kilometres
+    grid.crs.unit = metres_per_unit(x->unit).value_or(1);
+    grid.crs.vertical_unit_metres = metres_per_height_unit(x->unit).value_or(1);
   } else if (const auto east = degree_axis("e"), north = degree_axis("n");
              east != items.end() && north != items.end()) {
     // GDAL finds no geotransform for axes whose steps are uneven.
@@ -77,7 +74,7 @@ std::optional<GeoTransform> read_transform(GDALDatasetH dataset) {
 }  // namespace
 
 Grid read_grid(GDALDatasetH dataset) {
-  Grid grid{{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)}};
+  Grid grid{size_of_dataset(dataset)};
   grid.transform = read_transform(dataset);
   if (!grid.transform) {
     const GDAL_GCP* points = GDALGetGCPs(dataset);

@@ -15,19 +15,6 @@ CPLXMLTreeCloser xml_of(GDALDatasetH dataset) {
   return CPLXMLTreeCloser(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);
 }
 
-void add_sources(const CPLXMLNode* node, const std::filesystem::path& folder,
-                 std::set<NamedSource>& sources) {
-  for (; node != nullptr; node = node->psNext) {
-    const std::string_view tag = node->pszValue;
-    if (tag == "SourceFilename" || tag == "SourceDataset") {
-      const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
-      sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
-    } else {
-      add_sources(node->psChild, folder, sources);
-    }
-  }
-}
-
 std::int64_t number_in(const CPLXMLNode* node, const char* name) {
   return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
 }
@@ -44,10 +31,18 @@ Rect rect_in(const CPLXMLNode* node) {
 
 }  // namespace
 
+std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder) {
+  std::set<NamedSource> sources;
+  for_each_element(vrt, [&](const CPLXMLNode* node, std::string_view tag) {
+    if (tag != "SourceFilename" && tag != "SourceDataset") return;
+    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
+  });
+  return sources;
+}
+
 Mosaic::Mosaic(GDALDatasetH dataset, std::string path)
-    : path_(std::move(path)),
-      size_{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)},
-      tree_(xml_of(dataset)) {
+    : path_(std::move(path)), size_(size_of_dataset(dataset)), tree_(xml_of(dataset)) {
   for (const CPLXMLNode* node = CPLGetXMLNode(tree_.get(), "=VRTDataset.VRTRasterBand");
        node != nullptr; node = node->psNext) {
     if (std::string_view(node->pszValue) == "VRTRasterBand") bands_.push_back(node);
@@ -69,9 +64,7 @@ std::vector<MosaicPart> Mosaic::parts(int band) const {
 }
 
 std::set<NamedSource> Mosaic::sources() const {
-  std::set<NamedSource> sources;
-  add_sources(tree_.get(), std::filesystem::path(path_).parent_path(), sources);
-  return sources;
+  return sources_in(tree_.get(), std::filesystem::path(path_).parent_path());
 }
 
 bool Mosaic::warps() const {
@@ -82,8 +75,8 @@ bool Mosaic::has_cutline() const {
   return CPLGetXMLNode(tree_.get(), "=VRTDataset.GDALWarpOptions.Cutline") != nullptr;
 }
 
-std::vector<ExpectedSize> Mosaic::expected_sizes() const {
-  std::vector<ExpectedSize> expected_sizes;
+std::vector<std::pair<std::string, std::uint64_t>> Mosaic::raw_files() const {
+  std::vector<std::pair<std::string, std::uint64_t>> files;
   for (const CPLXMLNode* band : bands_) {
     if (std::string_view(CPLGetXMLValue(band, "subClass", "")) != "VRTRawRasterBand") continue;
     const auto span = [band](const char* step, std::int64_t cells) {
@@ -92,9 +85,9 @@ std::vector<ExpectedSize> Mosaic::expected_sizes() const {
     const GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", ""));
     const std::int64_t end = number_in(band, "ImageOffset") + span("LineOffset", size_.height) +
                              span("PixelOffset", size_.width) + GDALGetDataTypeSizeBytes(type);
-    expected_sizes.push_back({file_in(band, path_), static_cast<std::uint64_t>(end)});
+    files.emplace_back(file_in(band, path_), static_cast<std::uint64_t>(end));
   }
-  return expected_sizes;
+  return files;
 }
 
 }  // namespace rasterproc

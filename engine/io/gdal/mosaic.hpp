@@ -8,7 +8,6 @@
 #include <tuple>
 #include <vector>
 
-#include "io/checks/expected_size.hpp"
 #include "io/gdal/gdal.hpp"
 
 namespace rasterproc {
@@ -37,6 +36,9 @@ struct NamedSource {
   }
 };
 
+/// Every raster that the XML of a VRT names. `folder` is where the VRT lies.
+std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder);
+
 /// What a VRT says that it is made of. Any other dataset is made of nothing.
 class Mosaic {
  public:
@@ -50,8 +52,8 @@ class Mosaic {
   [[nodiscard]] std::set<NamedSource> sources() const;
   [[nodiscard]] bool warps() const;
   [[nodiscard]] bool has_cutline() const;
-  /// For each band that it reads from a file without a header.
-  [[nodiscard]] std::vector<ExpectedSize> expected_sizes() const;
+  /// The files without a header that it reads bands from, each with the bytes that it needs there.
+  [[nodiscard]] std::vector<std::pair<std::string, std::uint64_t>> raw_files() const;
 
  private:
   std::string path_;

@@ -45,10 +45,10 @@ fs::path unfinished_folder(const fs::path& output) {
   return folder_of(output) / (name + ".rasterproc-partial");
 }
 
-AtomicOutput::AtomicOutput(fs::path output, bool overwrite, std::vector<std::string> inputs)
+AtomicOutput::AtomicOutput(fs::path output, bool overwrite, IsInput is_input)
     : output_(std::move(output)),
       overwrite_(overwrite),
-      inputs_(std::move(inputs)),
+      is_input_(std::move(is_input)),
       folder_(unfinished_folder(output_)) {
   std::error_code error;
   if (output_.string().starts_with("/vsi") && !fs::exists(folder_of(output_), error)) {
@@ -63,13 +63,13 @@ AtomicOutput::AtomicOutput(fs::path output, bool overwrite, std::vector<std::str
   }
   std::ignore = check_replaceable(output_);
   for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
-    if (!is_input(left_over)) continue;
+    if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
          left_over.string(), output_.string());
   }
   fs::create_directory(folder_, error);
   check(error);
-  absolute_folder_ = fs::absolute(folder_);
+  absolute_folder_ = fs::absolute(folder_, error);
   if (!lock_.emplace(folder_).held()) {
     fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
          folder_.string());
@@ -144,14 +144,14 @@ std::vector<fs::path> AtomicOutput::prepare(bool syncs_all) {
   return targets;
 }
 
-void AtomicOutput::publish(const Warn& warn) {
+void AtomicOutput::publish(JobContext& context) {
   std::error_code error;
   const auto is_made = [this](const fs::path& path) {
     return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
   };
   // GDAL would take the old file's statistics, overviews and mask for the new one's.
   std::vector<fs::path> stale = overwrite_ ? private_sidecars_of(output_) : std::vector<fs::path>();
-  std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input(old); });
+  std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input_(old); });
 
   if (is_database(file())) remove_empty_logs(output_);
   for (const fs::path& path : made_) check(move_into_place(path));
@@ -161,9 +161,9 @@ void AtomicOutput::publish(const Warn& warn) {
   // A side-car that is named by the stem alone may be another raster's too, so it must stay.
   for (const fs::path& path : files_of(output_)) {
     if (is_made(path) || !fs::is_regular_file(target(path), error)) continue;
-    warn(fmt::format(
+    context.warn(
         "{} was there before, and GDAL will read it as a part of {}; remove it if it is stale",
-        path.string(), output_.string()));
+        path.string(), output_.string());
   }
 }
 
@@ -174,11 +174,6 @@ std::error_code AtomicOutput::move_into_place(const fs::path& made) const {
   std::error_code error;
   fs::rename(made, target(made), error);
   return error;
-}
-
-bool AtomicOutput::is_input(const fs::path& path) const {
-  return std::ranges::any_of(inputs_,
-                             [&](const std::string& input) { return is_read_for(path, input); });
 }
 
 bool AtomicOutput::check_publishable(const fs::path& made) const {
@@ -200,14 +195,14 @@ bool AtomicOutput::check_replaceable(const fs::path& path) const {
          "cannot write {}: it is a folder or a device, not a file, and is never replaced",
          path.string());
   }
-  if (is_input(path)) {
+  if (is_input_(path)) {
     fail(ErrorKind::usage,
          "{} is an input, or a part of one, and cannot be written over; choose "
          "another name for the output",
          path.string());
   }
   if (!overwrite_)
-    fail(ErrorKind::output, "{} exists; give --overwrite to replace it", path.string());
+    fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it", path.string());
   if (os::is_held_by_sticky_folder(path)) {
     fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it",
          path.string());

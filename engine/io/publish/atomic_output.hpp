@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "core/system.hpp"
 
 namespace rasterproc {
+
+/// Whether a job reads that file, or a file in that folder.
+using IsInput = std::function<bool(const std::filesystem::path&)>;
 
 /// Keeps an output out of sight until it is whole.
 ///
@@ -17,9 +21,9 @@ namespace rasterproc {
 /// kept. One that another job left behind is taken over, with all that is in it.
 class AtomicOutput {
  public:
-  /// Throws if the output may not be written, or its folder cannot be written to. Nothing that the
-  /// `inputs` are made of is ever replaced.
-  AtomicOutput(std::filesystem::path output, bool overwrite, std::vector<std::string> inputs);
+  /// Throws if the output may not be written, or its folder cannot be written to. A file for which
+  /// `is_input` is true is never replaced.
+  AtomicOutput(std::filesystem::path output, bool overwrite, IsInput is_input);
   AtomicOutput(const AtomicOutput&) = delete;
   AtomicOutput& operator=(const AtomicOutput&) = delete;
   ~AtomicOutput();
@@ -50,11 +54,10 @@ class AtomicOutput {
   /// Returns where the files will go.
   std::vector<std::filesystem::path> prepare(bool syncs_all = false);
   /// Then moves them into place, the output itself last.
-  void publish(const Warn& warn);
+  void publish(JobContext& context);
 
  private:
   [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
-  [[nodiscard]] bool is_input(const std::filesystem::path& path) const;
   [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
   /// Whether something is there, which may be replaced; throws if it may not.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
@@ -64,7 +67,7 @@ class AtomicOutput {
 
   std::filesystem::path output_;
   bool overwrite_;
-  std::vector<std::string> inputs_;
+  IsInput is_input_;
   std::filesystem::path folder_;
   std::filesystem::path absolute_folder_;  ///< In case the host changes its working folder.
   std::optional<os::FolderLock> lock_;

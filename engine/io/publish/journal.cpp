@@ -4,11 +4,10 @@
 #include <fmt/ranges.h>
 #include <libdeflate.h>
 
-#include <fstream>
 #include <locale>
 #include <sstream>
-#include <stdexcept>
 
+#include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace rasterproc {
@@ -54,8 +53,7 @@ std::string digest(std::string_view text) {
   return fmt::format("{:08x}", checksum(std::as_bytes(std::span(text))));
 }
 
-std::optional<Journal::Contents> Journal::read(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
+std::optional<Journal::Contents> Journal::read(std::istream& file) {
   const auto next_line = [&file] {
     std::string line;
     return std::getline(file, line) && !line.empty() ? unsealed(line) : std::nullopt;
@@ -63,7 +61,7 @@ std::optional<Journal::Contents> Journal::read(const std::filesystem::path& path
   const std::optional<std::string> title = next_line();
   if (!title || !title->starts_with(journal_title)) return std::nullopt;
   if (title->substr(journal_title.size()) != journal_version) {
-    throw std::runtime_error("its journal is from a later release of rasterproc");
+    fail(ErrorKind::output, "its journal is from a later release of rasterproc");
   }
   const std::optional<std::string> fingerprint = next_line();
   if (!fingerprint) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <istream>
 #include <map>
 #include <optional>
 #include <span>
@@ -12,14 +13,15 @@
 
 namespace rasterproc {
 
-/// Something that a result depends on: its name, as in "the parameters", and a digest of it.
+/// What a result depends on, by name ("inputs", "device"), each as a short text or a digest.
 using Fingerprint = std::map<std::string, std::string>;
 
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
+/// The CRC-32 of a text, in eight hexadecimal digits.
 std::string digest(std::string_view text);
 
-/// Says which blocks of an unfinished output have been written, and where. docs/failures.md has the
-/// format.
+/// Says which blocks of an unfinished output have been written, and where.
+/// docs/reference/journal.md has the format.
 ///
 /// Nothing is synced, so after a power cut an entry proves nothing until its checksum is verified.
 class Journal {
@@ -38,9 +40,9 @@ class Journal {
     std::vector<Entry> entries;
   };
 
-  /// Nothing if there is no such file, or too little is left of it. Throws a std::runtime_error if
+  /// Nothing if too little is left of the file. Throws an output error if
   /// it is of a later version.
-  static std::optional<Contents> read(const std::filesystem::path& path);
+  static std::optional<Contents> read(std::istream& file);
 
   /// Goes on at the end of the file, or begins it with `facts`.
   Journal(const std::filesystem::path& path, const Fingerprint& fingerprint);

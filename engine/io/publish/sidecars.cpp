@@ -48,7 +48,7 @@ std::optional<SidecarUse> sidecar_use(const fs::path& dataset, const fs::path& n
   const Dataset open(
       GDALOpenEx(dataset.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
   if (!open) return std::nullopt;
-  for (const fs::path file : to_strings(CPLStringList(GDALGetFileList(open.get())).List())) {
+  for (const fs::path file : files_listed_by(open.get())) {
     if (is_alike_but_for_case(file.filename(), name))
       return SidecarUse{format_of(open.get()), file};
   }

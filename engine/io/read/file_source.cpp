@@ -6,9 +6,7 @@
 
 #include "core/pixel_type.hpp"
 #include "core/pool.hpp"
-#include "io/checks/file_warnings.hpp"
-#include "io/checks/mosaic_warnings.hpp"
-#include "io/checks/truncation.hpp"
+#include "io/checks/check_input.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
 #include "io/read/float_decoder.hpp"
@@ -29,8 +27,8 @@ struct Handle {
 class GdalSource final : public BlockSource {
  public:
   GdalSource(std::string path, std::vector<std::string> open_options,
-             const std::vector<BandRequest>& bands, Warn warn)
-      : path_(std::move(path)), open_options_(std::move(open_options)), warn_(std::move(warn)) {
+             const std::vector<BandRequest>& bands, JobContext& context)
+      : path_(std::move(path)), open_options_(std::move(open_options)), context_(context) {
     const ReadSettings settings;
     GdalMessages messages;
     Dataset dataset = open_dataset(messages);
@@ -40,15 +38,12 @@ class GdalSource final : public BlockSource {
       raster_.bands.push_back(read_band(dataset.get(), request, path_));
       band_numbers_.push_back(request.number);
     }
-    check_is_whole(dataset.get(), path_);
     raster_.grid = read_grid(dataset.get());
-    messages.pass_on_failures(warn_, path_);
-    warn_of_damaged_sidecars(dataset.get(), path_, warn_);
-    warn_of_other_pages(dataset.get(), path_, warn_);
+    messages.pass_on_failures(context_, path_);
     const Mosaic mosaic(dataset.get(), path_);
-    warn_of_mosaic(dataset.get(), mosaic, raster_, band_numbers_, warn_);
+    check_input(dataset.get(), mosaic, raster_, band_numbers_, context_);
     choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]));
-    messages.pass_on_warnings(warn_, path_);
+    messages.pass_on_warnings(context_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
   }
 
@@ -69,17 +64,15 @@ class GdalSource final : public BlockSource {
     messages.check(done, ErrorKind::input, "read", path_);
     // A damaged file may have something new to say about every block.
     constexpr int most_warnings = 5;
-    messages.pass_on_warnings(
-        [this](const std::string& text) {
-          if (warnings_++ < most_warnings) warn_(text);
-        },
-        path_);
+    for (const std::string& warning : messages.take_warnings()) {
+      if (warnings_++ < most_warnings) context_.warn("{}: {}", path_, warning);
+    }
   }
 
  private:
   [[nodiscard]] Dataset open_dataset(const GdalMessages& messages) const {
     Dataset dataset(GDALOpenEx(path_.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
-                               option_list(open_options_, "--oo").List(), nullptr));
+                               option_list(open_options_, "`--oo`").List(), nullptr));
     // A driver may complain of some metadata, and still deliver the cells.
     if (!dataset) messages.check(false, ErrorKind::input, "open", path_);
     return dataset;
@@ -118,11 +111,8 @@ class GdalSource final : public BlockSource {
       return reads_file_blocks_ ? read_file_blocks(handle, cells, block)
                                 : read_through_cache(handle.dataset.get(), cells, block);
     }
-    try {
-      strips_->read(raster_, cells, block);
-    } catch (const std::runtime_error& error) {
-      fail(ErrorKind::input, "cannot read {}: {}", path_, error.what());
-    }
+    with_error_prefix(ErrorKind::input, "cannot read " + path_,
+                      [&] { strips_->read(raster_, cells, block); });
     return true;
   }
 
@@ -168,7 +158,7 @@ class GdalSource final : public BlockSource {
 
   std::string path_;
   std::vector<std::string> open_options_;
-  Warn warn_;
+  JobContext& context_;
   std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
   Raster raster_;
@@ -184,9 +174,10 @@ class GdalSource final : public BlockSource {
 
 std::unique_ptr<BlockSource> open_source(const std::string& path,
                                          const std::vector<std::string>& open_options,
-                                         const std::vector<BandRequest>& bands, const Warn& warn) {
+                                         const std::vector<BandRequest>& bands,
+                                         JobContext& context) {
   start_gdal();
-  return std::make_unique<GdalSource>(path, open_options, bands, warn);
+  return std::make_unique<GdalSource>(path, open_options, bands, context);
 }
 
 }  // namespace rasterproc

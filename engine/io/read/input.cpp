@@ -5,6 +5,7 @@
 #include "core/rect.hpp"
 #include "core/text.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/gdal.hpp"
 #include "io/read/dataset_source.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
@@ -102,39 +103,35 @@ bool is_same_raster(const Input& a, const Input& b) {
                     a.from, b.from);
 }
 
-std::unique_ptr<BlockSource> source_for(const Input& input, const std::vector<BandRequest>& bands,
-                                        std::mutex& caller_mutex, const Warn& warn) {
-  if (!input.open_options.empty() && !std::holds_alternative<std::string>(input.from))
-    fail(ErrorKind::usage, "--oo is for an input that is given by its path, and {} is not",
-         input.name());
-  return std::visit(
-      Overloaded{
-          [&](const std::string& path) {
-            return open_source(path, input.open_options, bands, warn);
-          },
-          [&](GdalDataset dataset) { return dataset_source(dataset, bands, caller_mutex, warn); },
-          [&](const Array& array) { return array_source(array, bands, input.name()); },
-          [&](Source* source) {
-            return callers_source(source, bands, caller_mutex, input.name());
-          }},
-      input.from);
-}
-
-void check_holds(const Input& input, const Rect& cells) {
-  const auto* array = std::get_if<Array>(&input.from);
-  if (array == nullptr) return;
-  const Rect held = cells_held(*array);
-  if (intersection(held, cells) == cells) return;
-  fail(ErrorKind::usage,
-       "{} holds the cells {},{},{},{} of its raster, but the window and its halo are {},{},{},{}",
-       input.name(), held.x, held.y, held.width, held.height, cells.x, cells.y, cells.width,
-       cells.height);
-}
-
-std::vector<std::string> files_under(const Input& input) {
-  if (const auto* path = std::get_if<std::string>(&input.from)) return {*path};
-  const auto* dataset = std::get_if<GdalDataset>(&input.from);
-  return dataset != nullptr ? files_under(*dataset) : std::vector<std::string>();
+OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands,
+                       JobContext& context) {
+  OpenedInput result{input.name(), nullptr};
+  const auto path = [&](const std::string& name) {
+    result.source = open_source(name, input.open_options, bands, context);
+    result.is_path = true;
+    result.reads_overviews = std::ranges::any_of(input.open_options, [](const std::string& option) {
+      return lower_case(option).starts_with("overview_level=");
+    });
+    result.files = DatasetFiles({name});
+  };
+  const auto dataset = [&](GdalDataset lent) {
+    result.source = dataset_source(lent, bands, context);
+    result.files = DatasetFiles(files_under(lent));
+    result.dataset = lent.handle;
+  };
+  const auto array = [&](const Array& lent) {
+    result.source = array_source(lent, bands, result.name);
+    result.memory = {lent.cells, lent.mask.value_or(lent.cells)};
+    result.held = cells_held(lent);
+  };
+  const auto source = [&](Source* lent) {
+    result.source = callers_source(lent, bands, context.caller_mutex, result.name);
+  };
+  std::visit(Overloaded{path, dataset, array, source}, input.from);
+  if (!result.is_path && !input.open_options.empty())
+    fail(ErrorKind::usage, "`--oo` is for an input that is given by its path, and {} is not",
+         result.name);
+  return result;
 }
 
 }  // namespace rasterproc

@@ -21,10 +21,6 @@ bool is_stream(const std::string& path) {
                              [&](const char* prefix) { return path.starts_with(prefix); });
 }
 
-Size size_of_dataset(GDALDatasetH dataset) {
-  return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
-}
-
 /// A reader holds a block as it is in the file, and decoded too if that has every band in it.
 std::uint64_t codec_bytes_of(GDALDatasetH dataset, GDALRasterBandH band) {
   const char* interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
@@ -40,12 +36,11 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
   constexpr std::size_t samples = 8;
   for (std::size_t i = 0; i < parts.size(); i += 1 + parts.size() / samples)
     names.push_back(parts[i].name);
-  if (parts.empty())
-    names = to_strings(CPLStringList(GDALGetFileList(vrt)).List());  // as when it warps
+  if (parts.empty()) names = files_listed_by(vrt);  // as when it warps
   std::uint64_t most = 0;
   for (const std::string& name : names) {
     if (name == GDALGetDescription(vrt)) continue;
-    const Dataset part(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+    const Dataset part = open_raster(name);
     if (!part || GDALGetRasterCount(part.get()) == 0) continue;
     const bool is_nested = format_of(part.get()) == "VRT" && depth < 3;
     most = std::max(most, is_nested ? codec_bytes_under(
@@ -60,7 +55,7 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
 /// there ours can start where theirs do.
 void follow_the_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
                       ReadingPlan& plan) {
-  const Dataset first(GDALOpenEx(parts[0].name.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
+  const Dataset first = open_raster(parts[0].name);
   if (!first || GDALGetRasterCount(first.get()) == 0) return;
 
   GDALRasterBandH its_band = GDALGetRasterBand(first.get(), 1);

@@ -6,6 +6,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
 namespace rasterproc {
@@ -89,7 +90,7 @@ std::size_t TiffFile::samples() const {
 }
 
 void TiffFile::check(bool succeeded) const {
-  if (!succeeded) throw std::runtime_error(error_.empty() ? "libtiff gives no reason" : error_);
+  if (!succeeded) fail(ErrorKind::input, "{}", error_.empty() ? "libtiff gives no reason" : error_);
 }
 
 }  // namespace rasterproc

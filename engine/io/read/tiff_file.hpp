@@ -36,7 +36,7 @@ class TiffFile {
   /// How many bands a block holds.
   [[nodiscard]] std::size_t samples() const;
 
-  /// Throws libtiff's reason as a std::runtime_error.
+  /// Throws libtiff's reason as an input error, which leaves it to the caller to name the file.
   void check(bool succeeded) const;
 
  private:

@@ -12,12 +12,11 @@ BlockStore::BlockStore(const std::filesystem::path& path, std::uint64_t start, T
   for (int level = 0; level < images.levels(); ++level) restored_.emplace_back(images.grid(level));
 }
 
-void BlockStore::restore(std::span<const Journal::Entry> entries,
-                         const std::function<void()>& check_stop) {
+void BlockStore::restore(std::span<const Journal::Entry> entries, JobContext& context) {
   const std::uint64_t start = end_;
   const std::uint64_t file_bytes = file_.size();
   for (const Journal::Entry& entry : entries) {
-    check_stop();
+    context.check_stop();
     if (!is_unharmed(entry, start, file_bytes)) continue;
     take_in(entry);
     restored_[static_cast<std::size_t>(entry.level)].insert(entry.block);

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/job_context.hpp"
 #include "io/publish/journal.hpp"
 #include "io/tiff/block_encoder.hpp"
 
@@ -16,7 +17,7 @@ class BlockStore {
              Journal& journal);
 
   /// Before any append: takes over those blocks of an earlier run that are in the file unharmed.
-  void restore(std::span<const Journal::Entry> entries, const std::function<void()>& check_stop);
+  void restore(std::span<const Journal::Entry> entries, JobContext& context);
   [[nodiscard]] const BlockSet& restored(int level) const {
     return restored_[static_cast<std::size_t>(level)];
   }

@@ -59,14 +59,13 @@ std::string cog_preamble(bool has_mask) {
 }
 
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,
-                                std::uint64_t start, int threads,
-                                const std::function<void()>& check_stop) {
+                                std::uint64_t start, int threads, JobContext& context) {
   const std::vector<Batch> batches = lay_out(images, start);
   std::atomic<std::size_t> next = 0;
   const auto copy = [&] {
     Buffer bytes;
     for (std::size_t i = next++; i < batches.size(); i = next++) {
-      check_stop();
+      context.check_stop();
       bytes.clear();
       for (const Extent& block : batches[i].blocks) append_framed(spool, block, bytes);
       file.write(batches[i].offset, bytes);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "core/job_context.hpp"
 #include "core/system.hpp"
 #include "io/tiff/images.hpp"
 
@@ -15,7 +16,6 @@ std::string cog_preamble(bool has_mask);
 /// the smallest overview up, and row by row. Updates their extents, and returns where the last
 /// ends.
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,
-                                std::uint64_t start, int threads,
-                                const std::function<void()>& check_stop);
+                                std::uint64_t start, int threads, JobContext& context);
 
 }  // namespace rasterproc

@@ -10,7 +10,7 @@ Dataset create_described(const std::filesystem::path& path, const Raster& raster
   if (raster.bands.size() == 4)
     options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or the fourth of bytes is alpha
   Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
-                                raster.bands[0].type, option_list(options, "--co"));
+                                raster.bands[0].type, option_list(options, "`--co`"));
   if (!dataset) return dataset;
   write_grid(dataset.get(), raster.grid);
   for (const auto& [key, value] : raster.metadata)

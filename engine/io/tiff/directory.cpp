@@ -4,7 +4,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <stdexcept>
+
+#include "core/fail.hpp"
 
 namespace rasterproc {
 namespace {
@@ -18,13 +19,13 @@ constexpr std::uint16_t long8_type = 16;
 std::size_t value_bytes(std::uint16_t type) {
   constexpr std::array<std::size_t, 19> sizes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4,
                                               8, 4, 8, 4, 0, 0, 8, 8, 8};
-  return sizes.at(type);
+  return type < sizes.size() ? sizes.at(type) : 0;
 }
 
 std::span<const std::byte> part_of(std::span<const std::byte> bytes, std::uint64_t at,
                                    std::uint64_t size) {
   if (at > bytes.size() || size > bytes.size() - at) {
-    throw std::runtime_error("GDAL left a TIFF directory unfinished");
+    fail(ErrorKind::output, "GDAL left a TIFF directory unfinished");
   }
   return bytes.subspan(at, size);
 }
@@ -62,9 +63,9 @@ std::array<TiffTag, 2> table_tags(const TiffDirectory& directory) {
 
 void take_table(TiffDirectory& directory) {
   const auto [offsets, sizes] = table_tags(directory);
-  const Field& offset = directory.fields.at(offsets);
+  const Field& offset = directory.fields[offsets];
   for (std::uint64_t i = 0; i < offset.count; ++i) {
-    directory.blocks.push_back({value_at(offset, i), value_at(directory.fields.at(sizes), i)});
+    directory.blocks.push_back({value_at(offset, i), value_at(directory.fields[sizes], i)});
   }
   directory.fields.erase(offsets);
   directory.fields.erase(sizes);
@@ -193,6 +194,9 @@ std::vector<TiffDirectory> read_directories(std::span<const std::byte> file) {
 
   std::vector<TiffDirectory> directories;
   for (auto at = load<std::uint64_t>(file, word); at != 0; at = load<std::uint64_t>(file, at)) {
+    constexpr std::size_t most_directories = 64;  // more could only be a circle
+    if (directories.size() == most_directories)
+      fail(ErrorKind::output, "a TIFF's directories do not end");
     TiffDirectory& directory = directories.emplace_back();
     auto entries = load<std::uint64_t>(file, at);
     for (at += word; entries > 0; --entries, at += entry_bytes) {
@@ -200,6 +204,7 @@ std::vector<TiffDirectory> read_directories(std::span<const std::byte> file) {
       field.type = load<std::uint16_t>(file, at + 2);
       field.count = load<std::uint64_t>(file, at + 4);
       const std::uint64_t size = field.count * value_bytes(field.type);
+      field.values.clear();
       append(field.values,
              part_of(file, size <= word ? at + 12 : load<std::uint64_t>(file, at + 12), size));
     }

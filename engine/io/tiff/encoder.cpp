@@ -4,8 +4,8 @@
 #include <zstd.h>
 
 #include <new>
-#include <stdexcept>
 
+#include "core/fail.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/tiff/directory.hpp"
 
@@ -51,14 +51,14 @@ std::span<const std::byte> Encoder::zstd(std::span<const std::byte> plain) {
   encoded_.resize(ZSTD_compressBound(plain.size()));
   const std::size_t size = ZSTD_compressCCtx(compressor.get(), encoded_.data(), encoded_.size(),
                                              plain.data(), plain.size(), codec_.level);
-  if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
+  if (ZSTD_isError(size) != 0) fail(ErrorKind::output, "{}", ZSTD_getErrorName(size));
   return {encoded_.data(), size};
 }
 
 /// GDAL offers its codecs only as files. So this makes one in memory that is a single block.
 std::span<const std::byte> Encoder::through_gdal(const Layers& layers) {
   const MemoryFile file;
-  CPLStringList options = option_list(codec_.gdal_options, "--co");
+  CPLStringList options = option_list(codec_.gdal_options, "`--co`");
   options.SetNameValue("BLOCKYSIZE", std::to_string(layers.size.height).c_str());
   options.SetNameValue("INTERLEAVE", "PIXEL");
 

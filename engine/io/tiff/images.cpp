@@ -1,7 +1,6 @@
 #include "io/tiff/images.hpp"
 
-#include <stdexcept>
-
+#include "core/fail.hpp"
 #include "core/system.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/tiff/described_tiff.hpp"
@@ -17,9 +16,9 @@ std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Ras
   options.emplace_back("SPARSE_OK=YES");  // or closing would fill in every block
 
   Dataset dataset = create_described(path, raster, options);
-  if (!dataset) throw std::runtime_error("GDAL refuses");
+  if (!dataset) fail(ErrorKind::output, "GDAL refuses");
   if (block_of(GDALGetRasterBand(dataset.get(), 1)) != raster.block) {
-    throw std::logic_error("GDAL chose another block size");
+    fail(ErrorKind::output, "GDAL chose another block size");
   }
   GDALClose(dataset.release());
 
@@ -50,7 +49,7 @@ TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
   };
   if (values.blocks.size() != blocks * value_pieces_ ||
       (has_mask_ && !mask_is_usual(directories_.at(1)))) {
-    throw std::logic_error("GDAL chose another layout");
+    fail(ErrorKind::output, "GDAL chose another layout");
   }
   add_overviews(raster, settings.overviews);
 }

@@ -14,7 +14,8 @@ namespace {
 /// Options that are taken one by one, to see whether any is left over.
 class Options {
  public:
-  explicit Options(const std::vector<std::string>& options) : left_(option_list(options, "--co")) {}
+  explicit Options(const std::vector<std::string>& options)
+      : left_(option_list(options, "`--co`")) {}
 
   [[nodiscard]] bool all_understood() const { return understood_ && left_.empty(); }
 
@@ -40,7 +41,7 @@ class Options {
   int number(const char* key, int otherwise, int least, int most) {
     const std::string text = take(key).value_or(std::to_string(otherwise));
     const std::int64_t value =
-        in_context(ErrorKind::usage, key, [&] { return parse_integer(text); });
+        with_error_prefix(ErrorKind::usage, key, [&] { return parse_integer(text); });
     understood_ = understood_ && least <= value && value <= most;
     return static_cast<int>(std::clamp<std::int64_t>(value, least, most));
   }

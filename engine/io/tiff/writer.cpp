@@ -1,10 +1,10 @@
 #include "io/tiff/writer.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 #include <tuple>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "io/tiff/cog.hpp"
 #include "raster/values.hpp"
 
@@ -20,7 +20,9 @@ TiffWriter::TiffWriter(std::filesystem::path path, std::filesystem::path store_p
       encoder_(raster_, images_, settings_.omits_missing),
       overviews_(raster_, settings_.resampling),
       store_(store_path_, store_start(), images_, journal) {
-  std::filesystem::remove(path_);
+  std::error_code error;
+  std::filesystem::remove(path_, error);
+  os::throw_if(error);
   if (!settings_.is_compressed && !settings_.omits_missing) {
     const Bytes band = Bytes(size_of(raster_.bands[0].type)) * raster_.grid.size.area();
     std::ignore = needs_bigtiff((band * std::ssize(raster_.bands)).count());
@@ -33,9 +35,8 @@ std::uint64_t TiffWriter::store_start() const {
   return settings_.is_cog ? 0 : static_cast<std::uint64_t>(round_up(std::ssize(head(true)), step));
 }
 
-void TiffWriter::restore(std::span<const Journal::Entry> entries,
-                         const std::function<void()>& check_stop) {
-  store_.restore(entries, check_stop);
+void TiffWriter::restore(std::span<const Journal::Entry> entries, JobContext& context) {
+  store_.restore(entries, context);
   // The blocks of overviews that were only begun were in memory, and must be begun again.
   Buffer block(images_.levels() > 1 ? raster_.block_bytes() : 0);
   for (int level = 0; level + 1 < images_.levels(); ++level) {
@@ -43,7 +44,7 @@ void TiffWriter::restore(std::span<const Journal::Entry> entries,
     for (std::int64_t index = 0; index < grid.count(); ++index) {
       if (!store_.restored(level).contains(index) || !goes_into_overview(level, grid[index]))
         continue;
-      check_stop();
+      context.check_stop();
       store_.read(raster_, level, index, block.data());
       std::vector<EncodedBlock> encoded;
       add_to_overviews(level, grid[index], block.data(), encoded);
@@ -80,7 +81,7 @@ void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte*
   overviews_.recycle(std::move(*made));
 }
 
-void TiffWriter::finish(int threads, const std::function<void()>& check_stop) {
+void TiffWriter::finish(int threads, JobContext& context) {
   const auto close = [this](os::File& file, std::uint64_t end) {
     file.write(0, head(needs_bigtiff(end)));
     file.close();
@@ -88,10 +89,12 @@ void TiffWriter::finish(int threads, const std::function<void()>& check_stop) {
   if (settings_.is_cog) {
     os::File file(path_);
     close(file,
-          copy_in_cog_order(images_, store_.file(), file, head(true).size(), threads, check_stop));
+          copy_in_cog_order(images_, store_.file(), file, head(true).size(), threads, context));
   } else {
     close(store_.file(), store_.end());
-    std::filesystem::rename(store_path_, path_);
+    std::error_code error;
+    std::filesystem::rename(store_path_, path_, error);
+    os::throw_if(error);
   }
 }
 
@@ -104,7 +107,7 @@ Buffer TiffWriter::head(bool big) const {
 bool TiffWriter::needs_bigtiff(std::uint64_t file_bytes) const {
   const bool is_large = file_bytes >= 4 * gib;
   if (is_large && settings_.big == false) {
-    throw std::runtime_error("a TIFF of over 4 GiB must be a BigTIFF; leave out --co BIGTIFF=NO");
+    fail(ErrorKind::output, "a TIFF of over 4 GiB must be a BigTIFF; leave out `--co BIGTIFF=NO`");
   }
   return settings_.big.value_or(is_large);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/job_context.hpp"
 #include "io/tiff/block_store.hpp"
 
 namespace rasterproc {
@@ -17,7 +18,7 @@ class TiffWriter final : public BlockSink {
              Raster raster, TiffSettings settings);
 
   /// Before any block is encoded: goes on from what an earlier run's journal says.
-  void restore(std::span<const Journal::Entry> entries, const std::function<void()>& check_stop);
+  void restore(std::span<const Journal::Entry> entries, JobContext& context);
   [[nodiscard]] const BlockSet& restored() const { return store_.restored(0); }
   void read_restored(std::int64_t index, std::byte* block) const {
     store_.read(raster_, 0, index, block);
@@ -26,8 +27,8 @@ class TiffWriter final : public BlockSink {
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// After every block is written. `check_stop` is called now and then, and may throw.
-  void finish(int threads, const std::function<void()>& check_stop);
+  /// After every block is written.
+  void finish(int threads, JobContext& context);
 
  private:
   [[nodiscard]] bool goes_into_overview(int level, const Rect& cells) const;

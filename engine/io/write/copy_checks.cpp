@@ -16,7 +16,7 @@ namespace {
 int mask_flags(GDALDatasetH dataset) { return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)); }
 
 bool is_lossy(const OutputFormat& format) {
-  const CPLStringList options = option_list(format.copy_options.value(), "--co");
+  const CPLStringList options = option_list(format.copy_options.value(), "`--co`");
   const std::string codec =
       lower_case(options.FetchNameValueDef("COMPRESS", format.driver.c_str()));
   return codec == "jpeg" || codec == "webp" || options.FetchNameValue("NBITS") != nullptr;
@@ -26,21 +26,6 @@ std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
   std::vector<float> row(static_cast<std::size_t>(GDALGetRasterXSize(dataset)));
   std::ignore = read_layer(GDALGetRasterBand(dataset, 1), PixelType::float32,
                            {0, y, std::ssize(row), 1}, 0, row.data());
-  return row;
-}
-
-/// With scale and offset, and NaN for missing.
-std::vector<float> values_in_row(GDALDatasetH dataset, std::int64_t y) {
-  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-  std::vector<float> row = row_of(dataset, y);
-  std::vector<std::uint8_t> mask(row.size(), 1);
-  std::ignore = read_layer(GDALGetMaskBand(band), PixelType::uint8, {0, y, std::ssize(row), 1}, 0,
-                           mask.data());
-  const double scale = GDALGetRasterScale(band, nullptr);
-  const double offset = GDALGetRasterOffset(band, nullptr);
-  std::ranges::transform(row, mask, row.begin(), [&](float value, std::uint8_t is_there) {
-    return is_there != 0 ? static_cast<float>(value * scale + offset) : NAN;
-  });
   return row;
 }
 
@@ -57,27 +42,6 @@ bool is_in_the_same_place(GDALDatasetH original, const Grid& grid, GDALDatasetH 
   const std::vector<float> row = row_of(copy, y);
   return !difference(flipped, copied, tolerance_cells) &&
          (row != row_of(original, y) || row == row_of(original, grid.size.height - 1 - y));
-}
-
-/// Whether a row's valid cells are in the copy too, to five digits of the largest. It may be upside
-/// down.
-bool keeps_row(GDALDatasetH original, GDALDatasetH copy, std::int64_t y) {
-  const std::vector<float> wanted = values_in_row(original, y);
-  float largest = 0;
-  for (const float value : wanted) largest = std::fmax(largest, std::abs(value));
-  const auto is_kept = [&](float value, float got) {
-    return std::isnan(value) || std::abs(got - value) <= 1e-5 * largest;
-  };
-  return std::ranges::equal(wanted, values_in_row(copy, y), is_kept) ||
-         std::ranges::equal(wanted, values_in_row(copy, GDALGetRasterYSize(copy) - 1 - y), is_kept);
-}
-
-bool keeps_values(GDALDatasetH original, GDALDatasetH copy) {
-  // Many formats decode all the rows above the one that is asked for.
-  constexpr int most_cells_above = 1 << 22;
-  const int inner =
-      std::min(GDALGetRasterYSize(original) / 2, most_cells_above / GDALGetRasterXSize(original));
-  return keeps_row(original, copy, 0) && keeps_row(original, copy, inner);
 }
 
 bool can_read(const std::string& driver) {
@@ -98,25 +62,24 @@ std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copie
 }  // namespace
 
 void check_disk_is_not_full(const std::filesystem::path& folder, const std::string& name) {
-  try {
-    // A limit on a file's size is met by the largest, and a full disk by any.
-    std::optional<std::filesystem::directory_entry> largest;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      if (entry.is_regular_file() && (!largest || entry.file_size() > largest->file_size()))
-        largest = entry;
-    }
-    if (!largest) return;
+  // A limit on a file's size is met by the largest, and a full disk by any.
+  std::error_code unknown;
+  std::optional<std::filesystem::directory_entry> largest;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, unknown)) {
+    if (!entry.is_regular_file(unknown)) continue;
+    if (!largest || entry.file_size(unknown) > largest->file_size(unknown)) largest = entry;
+  }
+  if (!largest) return;
+  with_error_prefix(ErrorKind::output, "cannot write " + name, [&] {
     const os::File file(*largest);
     const std::uint64_t size = file.size();
     file.write(size, Buffer(4 * kib));
     file.resize(size);
-  } catch (const std::system_error& error) {
-    fail(ErrorKind::output, "cannot write {}: {}", name, error.code().message());
-  }
+  });
 }
 
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
-                const OutputFormat& format, const Warn& warn) {
+                const OutputFormat& format, JobContext& context) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
     fail(ErrorKind::usage,
          "the {} driver writes no file called {}; give it that format's own extension",
@@ -125,21 +88,20 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
   const GdalMessages ignored;
   const Dataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
   if (!copy && can_read(format.driver))
-    warn(fmt::format("{}: the {} driver cannot open what it has written", name, format.driver));
+    context.warn("{}: the {} driver cannot open what it has written", name, format.driver);
   if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
 
   if ((mask_flags(original) & ~mask_flags(copy.get()) & GMF_PER_DATASET) != 0) {
-    fail(ErrorKind::usage, "{} files cannot hold a mask; give --nodata a value", format.driver);
+    fail(ErrorKind::usage, "{} files cannot hold a mask; give `--nodata` a value", format.driver);
   }
   if (mask_flags(copy.get()) == GMF_ALL_VALID) {
-    warn(fmt::format(
-        "{}: the file does not record the nodata value, so any missing cells look like data",
-        name));
+    context.warn(
+        "{}: the file does not record the nodata value, so any missing cells look like data", name);
   } else if (mask_flags(copy.get()) == GMF_NODATA && is_lossy(format)) {
-    warn(
-        fmt::format("{}: values are not stored exactly, so missing cells may come to look like "
-                    "data; --nodata none writes a mask",
-                    name));
+    context.warn(
+        "{}: values are not stored exactly, so missing cells may come to look like "
+        "data; `--nodata none` writes a mask",
+        name);
   }
 
   // Formats that have a tiling scheme or a CRS of their own reproject on purpose.
@@ -154,16 +116,7 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
          format.driver, name);
   }
   if (const auto lost = lost_georeference(grid, copied))
-    warn(fmt::format("{}: the {} driver has not kept {}; a GeoTIFF would", name, format.driver,
-                     *lost));
-  const bool is_alike =
-      grid.size == copied.size && GDALGetRasterCount(original) == GDALGetRasterCount(copy.get());
-  if (is_alike && !is_lossy(format) && !keeps_values(original, copy.get())) {
-    warn(
-        fmt::format("{}: the {} driver has changed some values, or made them missing; try another "
-                    "--ot, --nodata or --co",
-                    name, format.driver));
-  }
+    context.warn("{}: the {} driver has not kept {}; a GeoTIFF would", name, format.driver, *lost);
 }
 
 }  // namespace rasterproc

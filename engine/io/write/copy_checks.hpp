@@ -12,9 +12,9 @@ namespace rasterproc {
 void check_disk_is_not_full(const std::filesystem::path& folder, const std::string& name);
 
 /// Drivers lose things without a word. This throws, or warns, if the copy at `path` lacks its
-/// mask, its values, its nodata value or its place on the ground. Messages speak of
+/// mask, its nodata value or its place on the ground. Messages speak of
 /// `name`.
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
-                const OutputFormat& format, const Warn& warn);
+                const OutputFormat& format, JobContext& context);
 
 }  // namespace rasterproc

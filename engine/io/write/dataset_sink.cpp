@@ -4,18 +4,17 @@
 
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
-#include "io/read/dataset_source.hpp"
 
 namespace rasterproc {
 namespace {
 
 class DatasetSink final : public Sink {
  public:
-  DatasetSink(GdalDataset dataset, Raster raster, Warn warn)
+  DatasetSink(GdalDataset dataset, Raster raster, JobContext& context)
       : dataset_(dataset.handle),
         name_(name_of(dataset)),
         raster_(std::move(raster)),
-        warn_(std::move(warn)) {}
+        context_(context) {}
 
   void begin(const RasterInfo& /*output*/) override {
     complete_grid();
@@ -29,7 +28,7 @@ class DatasetSink final : public Sink {
       if (band.has_mask && mask_of(dataset_, number) == nullptr)
         GDALCreateDatasetMaskBand(dataset_, GMF_PER_DATASET);
       if (GDALGetOverviewCount(handle) > 0)
-        warn_(name_ + " has overviews, which will be stale until they are built again");
+        context_.warn("{} has overviews, which will be stale until they are built again", name_);
     }
     messages.check(true, ErrorKind::output, "mark missing cells in", name_);
   }
@@ -46,14 +45,14 @@ class DatasetSink final : public Sink {
                        width, height, const_cast<void*>(from.data), width, height,
                        gdal_type(from.type), from.cell_bytes, from.row_bytes, nullptr);
     messages.check(status == CE_None, ErrorKind::output, "write", name_);
-    messages.pass_on_warnings(warn_, name_);
+    messages.pass_on_warnings(context_, name_);
   }
 
   void finish() override {
     GdalMessages messages;
     GDALFlushCache(dataset_);
     messages.check(true, ErrorKind::output, "write", name_);
-    messages.pass_on_warnings(warn_, name_);
+    messages.pass_on_warnings(context_, name_);
   }
 
  private:
@@ -77,7 +76,7 @@ class DatasetSink final : public Sink {
     const bool has_crs = !own.crs.wkt.empty();
     if ((own.transform && lacking.transform && difference(own, lacking)) ||
         (has_crs && !lacking.crs.wkt.empty() && !is_same_crs(own.crs, lacking.crs))) {
-      warn_(name_ + " keeps its own georeferencing, which is not that of the result");
+      context_.warn("{} keeps its own georeferencing, which is not that of the result", name_);
     }
     if (has_place) lacking = {.size = lacking.size, .crs = own.transform ? lacking.crs : Crs{}};
     if (has_crs) lacking.crs = {};
@@ -87,7 +86,7 @@ class DatasetSink final : public Sink {
   GDALDatasetH dataset_;
   std::string name_;
   Raster raster_;
-  Warn warn_;
+  JobContext& context_;
 };
 
 }  // namespace
@@ -99,7 +98,7 @@ Raster describe_target(GdalDataset dataset) {
   const GdalMessages ignored;
   if (GDALGetAccess(handle) != GA_Update)
     fail(ErrorKind::usage, "{} is open for reading only; open it for update", name);
-  Raster room{{{GDALGetRasterXSize(handle), GDALGetRasterYSize(handle)}}, {}, {}};
+  Raster room{{size_of_dataset(handle)}, {}, {}};
   for (const BandRequest& request : all_bands_like({}, handle, name)) {
     const Band& band = room.bands.emplace_back(read_band(handle, request, name));
     const auto refuse_if = [&](bool is_so, std::string_view what) {
@@ -122,8 +121,8 @@ Raster describe_target(GdalDataset dataset) {
   return room;
 }
 
-std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, Warn warn) {
-  return std::make_shared<DatasetSink>(dataset, raster, std::move(warn));
+std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, JobContext& context) {
+  return std::make_shared<DatasetSink>(dataset, raster, context);
 }
 
 }  // namespace rasterproc

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -14,6 +15,6 @@ namespace rasterproc {
 Raster describe_target(GdalDataset dataset);
 
 /// Gives the dataset whichever of a nodata value or mask, a geotransform and a CRS it lacks.
-std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, Warn warn);
+std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, JobContext& context);
 
 }  // namespace rasterproc

@@ -2,24 +2,20 @@
 
 #include <algorithm>
 
+#include <fstream>
+
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/write/format_copy.hpp"
 #include "io/write/trial_copy.hpp"
+#include "rasterproc/engine.hpp"
 
 namespace rasterproc {
 namespace {
 
-/// Runs `action`, and puts the output's name on a failure of the system's or the writer's.
-template <typename Action>
-auto writing(const std::string& path, const Action& action) {
-  try {
-    return action();
-  } catch (const std::runtime_error& error) {
-    const auto* ours = dynamic_cast<const Error*>(&error);
-    if (ours != nullptr && ours->kind() == ErrorKind::cancelled) throw;
-    fail(ErrorKind::output, "cannot write {}: {}", path, error.what());
-  }
+/// Runs `action`, and puts the output's name on an error from it.
+auto writing(const std::string& path, const auto& action) {
+  return with_error_prefix(ErrorKind::output, "cannot write " + path, action);
 }
 
 constexpr std::string_view journal_name = "journal";
@@ -28,15 +24,17 @@ constexpr std::string_view store_name = "blocks";
 }  // namespace
 
 FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
-                   SinkContext context)
+                   FileOrigin origin, JobContext& context)
     : path_(output.name()),
       syncs_(output.sync),
       format_(std::move(format)),
-      context_(std::move(context)),
-      output_(path_, output.overwrite, context_.inputs) {
-  output_.keep(std::filesystem::exists(output_.scratch(journal_name)));
+      origin_(std::move(origin)),
+      context_(context),
+      output_(path_, output.overwrite, origin_.is_input) {
+  std::error_code absent;
+  output_.keep(std::filesystem::exists(output_.scratch(journal_name), absent));
   if (!output.preview.empty())
-    preview_.emplace(output.preview, output.overwrite, context_.inputs, raster);
+    preview_.emplace(output.preview, output.overwrite, origin_.is_input, raster);
   const std::vector<Journal::Entry> entries = take_over_folder();
   if (format_.copy_options) {
     output_.check_files_like(trial_copy(raster, output_.fresh_folder(), path_, format_));
@@ -48,13 +46,13 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
 
 /// Returns the entries of the journal that is to be resumed.
 std::vector<Journal::Entry> FileSink::take_over_folder() {
-  const std::filesystem::path journal = output_.scratch(journal_name);
+  std::ifstream journal(output_.scratch(journal_name), std::ios::binary);
   auto earlier =
-      context_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
+      origin_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
   if (!earlier || earlier->entries.empty()) {
-    if (!context_.resumes && std::filesystem::exists(journal)) {
-      context_.warn(fmt::format(
-          "starting {} again; --resume would have kept what an interrupted job left", path_));
+    if (!origin_.resumes && journal.is_open()) {
+      context_.warn("starting {} again; `--resume` would have kept what an interrupted job left",
+                    path_);
     }
     output_.keep(false);
     output_.clear();
@@ -71,12 +69,14 @@ std::vector<Journal::Entry> FileSink::take_over_folder() {
 
 void FileSink::check_fingerprint(const Fingerprint& earlier) const {
   std::vector<std::string> changed;
+  const auto release = earlier.find("release");
+  const Fingerprint current =
+      origin_.fingerprint(release != earlier.end() ? release->second : version());
   for (const auto& [name, value] : earlier) {
-    const auto now = context_.fingerprint.find(name);
-    if (now == context_.fingerprint.end() || now->second == value) continue;
+    const auto now = current.find(name);
+    if (now == current.end() || now->second == value) continue;
     if (name == "release") {
-      context_.warn(
-          fmt::format("{} was begun by rasterproc {}, whose last bits may differ", path_, value));
+      context_.warn("{} was begun by rasterproc {}, whose last bits may differ", path_, value);
     } else {
       const bool is_digest =
           std::ranges::all_of(value, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
@@ -85,7 +85,7 @@ void FileSink::check_fingerprint(const Fingerprint& earlier) const {
   }
   if (changed.empty()) return;
   fail(ErrorKind::usage,
-       "cannot resume {}, since this has changed: {}; run it as before, or leave out --resume to "
+       "cannot resume {}, since this has changed: {}; run it as before, or leave out `--resume` to "
        "start again",
        path_, join(changed));
 }
@@ -94,19 +94,19 @@ void FileSink::create_writer(const Raster& raster) {
   GdalMessages messages;
   try {
     writing(path_, [&] {
-      journal_.emplace(output_.scratch(journal_name), context_.fingerprint);
+      journal_.emplace(output_.scratch(journal_name), origin_.fingerprint(version()));
       writer_.emplace(tiff_path(), output_.scratch(store_name), *journal_, raster, format_.tiff);
     });
-  } catch (const std::exception&) {
+  } catch (const Error&) {
     messages.check(true, ErrorKind::output, "create", path_);  // GDAL's reason is the better one
     throw;
   }
   messages.check(true, ErrorKind::output, "create", path_);
-  messages.pass_on_warnings(context_.warn, path_);
+  messages.pass_on_warnings(context_, path_);
 }
 
 void FileSink::restore(std::span<const Journal::Entry> entries) {
-  writer_->restore(entries, context_.check_stop);
+  writer_->restore(entries, context_);
   if (!preview_ || entries.empty()) return;
   Buffer block(raster().block_bytes());
   const BlockSet& blocks = writer_->restored();
@@ -130,11 +130,11 @@ BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
 }
 
 std::vector<std::filesystem::path> FileSink::finish(int threads) {
-  writing(path_, [&] { writer_->finish(threads, context_.check_stop); });
+  writing(path_, [&] { writer_->finish(threads, context_); });
   if (format_.copy_options) {
     const std::filesystem::path folder = output_.fresh_folder();
     copy_to_format(tiff_path(), folder / output_.file().filename(), path_, format_, threads,
-                   context_.warn, context_.check_stop);
+                   context_);
     output_.adopt(folder);
   }
   std::vector<std::filesystem::path> files = output_.prepare(syncs_);
@@ -143,8 +143,8 @@ std::vector<std::filesystem::path> FileSink::finish(int threads) {
 }
 
 void FileSink::publish() {
-  output_.publish(context_.warn);
-  if (preview_) preview_->publish(context_.warn);
+  output_.publish(context_);
+  if (preview_) preview_->publish(context_);
 }
 
 }  // namespace rasterproc

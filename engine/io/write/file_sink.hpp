@@ -10,20 +10,20 @@
 
 namespace rasterproc {
 
-/// What a sink needs to know of the job that it is for.
-struct SinkContext {
-  std::vector<std::string> inputs;  ///< Nothing that they are made of is ever replaced.
-  Fingerprint fingerprint;          ///< All that the cells depend on.
+/// What a file needs to know of the job that makes it.
+struct FileOrigin {
+  IsInput is_input;
+  /// All that the cells depend on, as that release of rasterproc records it in a journal.
+  std::function<Fingerprint(std::string_view release)> fingerprint;
   bool resumes = false;
-  Warn warn;
-  std::function<void()> check_stop;  ///< Called now and then, and may throw.
 };
 
 /// A raster file that appears under its name only when it is published.
 class FileSink final : public Destination {
  public:
-  /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose facts differ.
-  FileSink(const Output& output, OutputFormat format, const Raster& raster, SinkContext context);
+  /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose fingerprint differs.
+  FileSink(const Output& output, OutputFormat format, const Raster& raster, FileOrigin origin,
+           JobContext& context);
 
   [[nodiscard]] const Raster& raster() const override { return writer_->raster(); }
   Write encode(const Rect& cells, std::byte* block) override;
@@ -44,7 +44,8 @@ class FileSink final : public Destination {
   std::string path_;
   bool syncs_;
   OutputFormat format_;
-  SinkContext context_;
+  FileOrigin origin_;
+  JobContext& context_;
   AtomicOutput output_;
   std::optional<Preview> preview_;
   std::optional<Journal> journal_;

@@ -11,13 +11,13 @@ namespace {
 
 /// Carries an exception from GDAL's progress callback, which must not throw.
 struct StopCheck {
-  const std::function<void()>& check;
+  JobContext& context;
   std::exception_ptr thrown{};
 
   static int CPL_STDCALL progress(double /*share*/, const char* /*message*/, void* data) {
     auto* self = static_cast<StopCheck*>(data);
     try {
-      self->check();
+      self->context.check_stop();
       return TRUE;
     } catch (...) {
       self->thrown = std::current_exception();
@@ -30,11 +30,11 @@ struct StopCheck {
 
 void copy_to_format(const std::filesystem::path& from, const std::filesystem::path& to,
                     const std::string& name, const OutputFormat& format, int threads,
-                    const Warn& warn, const std::function<void()>& check_stop) {
+                    JobContext& context) {
   const std::string count = std::to_string(threads);
   const CPLConfigOptionSetter gdals_threads("GDAL_NUM_THREADS", count.c_str(), false);
   const CPLConfigOptionSetter mask_in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
-  CPLStringList options = option_list(format.copy_options.value(), "--co");
+  CPLStringList options = option_list(format.copy_options.value(), "`--co`");
   if (options.FetchNameValue("NUM_THREADS") != nullptr)
     options.SetNameValue("NUM_THREADS", count.c_str());
 
@@ -44,7 +44,7 @@ void copy_to_format(const std::filesystem::path& from, const std::filesystem::pa
       GDALOpenEx(from.c_str(), GDAL_OF_RASTER, nullptr, one_reader.data(), nullptr));
   messages.check(original != nullptr, ErrorKind::output, "write", name);
 
-  StopCheck stop{check_stop};
+  StopCheck stop{context};
   GDALDatasetH copy =
       GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(), original.get(), FALSE,
                      options.List(), StopCheck::progress, &stop);
@@ -52,8 +52,8 @@ void copy_to_format(const std::filesystem::path& from, const std::filesystem::pa
   if (stop.thrown) std::rethrow_exception(stop.thrown);
   check_disk_is_not_full(to.parent_path(), name);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);
-  messages.pass_on_warnings(warn, name);
-  check_copy(original.get(), to, name, format, warn);
+  messages.pass_on_warnings(context, name);
+  check_copy(original.get(), to, name, format, context);
 }
 
 }  // namespace rasterproc

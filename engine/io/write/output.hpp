@@ -1,36 +1,33 @@
-// The kinds of output.
-
+// The kinds of output: a path, an open dataset, views and a Sink. Only output.cpp tells them apart.
 #pragma once
 
-#include <memory>
-#include <mutex>
-
-#include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "raster/raster.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
 
-[[nodiscard]] inline bool is_file(const Output& output) {
-  return std::holds_alternative<std::string>(output.to);
-}
+/// An output, with all that the rest of the engine asks about where it goes.
+struct ResolvedOutput {
+  using Borrow = std::function<std::unique_ptr<Destination>(const Raster&, JobContext&)>;
 
-/// Whether it has a place to say which value is missing.
-[[nodiscard]] bool declares_nodata(const Output& output);
+  Output settings;  ///< The caller's, with the type and nodata value that a view or dataset has.
+  std::string name = settings.name();
+  Borrow borrow{};                 ///< Makes the sink. Empty for a path, which a FileSink writes.
+  bool declares_nodata = false;    ///< Whether it has a place to say which value is missing.
+  bool is_on_disk = false;         ///< Whether `name` is a file that is written to.
+  const void* handle = nullptr;    ///< The caller's dataset or Sink, if it is one.
+  std::optional<Raster> target{};  ///< The size and bands of the caller's dataset or views.
+  std::vector<View> memory{};      ///< The caller's views, if it is those.
 
-/// Whether it borrows nothing.
-[[nodiscard]] bool is_between_files(const Job& job);
+  [[nodiscard]] bool is_path() const { return !borrow; }
+};
 
-/// Throws if two outputs are the same, or one that is borrowed is an input as well.
-void check_outputs_are_apart(const Job& job);
+/// For a result of that size. Throws if one of the output's options does not apply to its kind.
+ResolvedOutput resolve_output(const Output& output, Size size);
 
-/// The output with the type and the nodata value that a view or a dataset settles. Throws if that
-/// is not the size of the result, or an option does not apply to it.
-Output resolve_output(Output output, Size size, std::size_t bands);
-
-/// For an output that is not a file. What is not safe on several threads is written under the
-/// `turn`.
-std::unique_ptr<Destination> borrow(const Output& output, const Raster& raster,
-                                    std::mutex& caller_mutex, const Warn& warn);
+/// Takes the type, nodata value and mask from the output's `target`, if it has one. Throws if that
+/// cannot take a result of that size and that many bands.
+void adopt_target(ResolvedOutput& output, Size size, std::size_t bands);
 
 }  // namespace rasterproc

@@ -59,17 +59,17 @@ Driver driver_for(const Output& output) {
   if (name.empty()) {
     fail(ErrorKind::usage,
          "no format that can be written goes with the extension of {}; use .tif, or "
-         "name one with --of",
+         "name one with `--of`",
          output.name());
   }
-  fail(ErrorKind::usage, "--of: '{}' is not a format that can be written; {}", name,
+  fail(ErrorKind::usage, "`--of`: '{}' is not a format that can be written; {}", name,
        suggestion(name, names_of(drivers)));
 }
 
 void check_type(const Driver& driver, PixelType type) {
   // Before GDAL 3.7, other drivers would copy signed bytes as unsigned ones.
   if (type == PixelType::int8 && gdal_type(type) == GDT_Byte && !driver.is_tiff()) {
-    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff and COG files; use --ot Int16");
+    fail(ErrorKind::usage, "this GDAL writes Int8 only to GTiff and COG files; use `--ot Int16`");
   }
   // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
   if (driver.is_tiff()) return;
@@ -77,7 +77,7 @@ void check_type(const Driver& driver, PixelType type) {
   const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
   const std::string wanted = GDALGetDataTypeName(gdal_type(type));
   if (!types.empty() && std::ranges::count(types, wanted) == 0) {
-    fail(ErrorKind::usage, "{} files cannot hold {}; choose one of {} with --ot", driver.name,
+    fail(ErrorKind::usage, "{} files cannot hold {}; choose one of {} with `--ot`", driver.name,
          wanted, join(types));
   }
 }
@@ -88,12 +88,12 @@ void set_default(CPLStringList& options, const char* key, const char* value) {
 
 void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& options) {
   if (!driver.is_tiff()) {
-    fail(ErrorKind::usage, "--compress is for GeoTIFF and COG; for {} see its own options to --co",
-         driver.name);
+    fail(ErrorKind::usage,
+         "`--compress` is for GeoTIFF and COG; for {} see its own options to `--co`", driver.name);
   }
   if (const char* codec = options.FetchNameValueDef("COMPRESS", "ZSTD");
       lower_case(codec) != "zstd") {
-    fail(ErrorKind::usage, "--compress means ZSTD, but --co asks for {}; leave one of them out",
+    fail(ErrorKind::usage, "`--compress` means ZSTD, but `--co` asks for {}; leave one of them out",
          codec);
   }
   const bool is_cog = driver.name == "COG";
@@ -118,7 +118,7 @@ void refuse_known_corruption(const CPLStringList& options, const std::vector<Ban
   if (option("COMPRESS").starts_with("lerc") && bands.size() > 1 &&
       option("INTERLEAVE") != "band" && nodata != nullptr && std::isnan(*nodata)) {
     fail(ErrorKind::usage,
-         "libtiff cannot read LERC back if bands are interleaved and hold NaN; give --nodata a "
+         "libtiff cannot read LERC back if bands are interleaved and hold NaN; give `--nodata` a "
          "number");
   }
 }
@@ -143,10 +143,10 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
   start_gdal();
   const Driver driver = driver_for(output);
   check_type(driver, band.type);
-  CPLStringList options = option_list(output.creation_options, "--co");
+  CPLStringList options = option_list(output.creation_options, "`--co`");
   if (options.FetchBool("APPEND_SUBDATASET", false)) {
     fail(ErrorKind::usage,
-         "--co APPEND_SUBDATASET is not possible, since an output replaces the whole "
+         "`--co APPEND_SUBDATASET` is not possible, since an output replaces the whole "
          "file; write a new one, and append that with gdal_translate");
   }
   if (output.compress) ask_for_compression(driver, band.type, options);

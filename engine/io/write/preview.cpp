@@ -9,15 +9,14 @@ namespace {
 const std::string& named_png(const std::string& path) {
   // With its value forgotten, --preview takes the next word, which may name a raster.
   if (!lower_case(path).ends_with(".png"))
-    fail(ErrorKind::usage, "--preview makes a PNG, so '{}' must end in .png", path);
+    fail(ErrorKind::usage, "`--preview` makes a PNG, so '{}' must end in .png", path);
   return path;
 }
 
 }  // namespace
 
-Preview::Preview(const std::string& path, bool overwrite, std::vector<std::string> inputs,
-                 const Raster& raster)
-    : path_(named_png(path)), output_(path, overwrite, std::move(inputs)), thumbnail_(raster) {
+Preview::Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster)
+    : path_(named_png(path)), output_(path, overwrite, std::move(is_input)), thumbnail_(raster) {
   output_.clear();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/job_context.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "raster/thumbnail.hpp"
 
@@ -9,13 +10,12 @@ namespace rasterproc {
 class Preview {
  public:
   /// The first three arguments are as for AtomicOutput.
-  Preview(const std::string& path, bool overwrite, std::vector<std::string> inputs,
-          const Raster& raster);
+  Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster);
 
   void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
   /// Returns the files that publish() will put in place.
   std::vector<std::filesystem::path> finish();
-  void publish(const Warn& warn) { output_.publish(warn); }
+  void publish(JobContext& context) { output_.publish(context); }
 
  private:
   std::string path_;

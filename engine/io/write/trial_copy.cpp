@@ -38,9 +38,9 @@ std::exception_ptr try_copy(const Raster& raster, const std::filesystem::path& f
   std::filesystem::create_directories(folder, ignored);
   if (!write_sample(raster, sample)) return nullptr;
   try {
-    copy_to_format(
-        sample, folder / std::filesystem::path(output).filename(), output, format, 1,
-        [](const std::string&) {}, [] {});
+    JobContext silent;
+    copy_to_format(sample, folder / std::filesystem::path(output).filename(), output, format, 1,
+                   silent);
     return nullptr;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::usage) throw;

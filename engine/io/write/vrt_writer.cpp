@@ -7,8 +7,9 @@
 #include <utility>
 
 #include "core/parse.hpp"
+#include "core/text.hpp"
 #include "io/gdal/bands.hpp"
-#include "io/gdal/gdal.hpp"
+#include "io/gdal/mosaic.hpp"
 
 namespace rasterproc {
 namespace {
@@ -65,10 +66,15 @@ std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::st
   return text.get();
 }
 
+std::vector<std::string> part_names_in(const std::string& vrt) {
+  const GdalMessages ignored;
+  return names_of(sources_in(CPLXMLTreeCloser(CPLParseXMLFile(vrt.c_str())).get(), {}));
+}
+
 void check_vrt_holds(PixelType type) {
   if (type == PixelType::int8 && gdal_type(type) == GDT_Byte)
     fail(ErrorKind::usage,
-         "a newer GDAL would take this one's VRT of Int8 for unsigned; use --ot Int16");
+         "a newer GDAL would take this one's VRT of Int8 for unsigned; use `--ot Int16`");
 }
 
 bool is_whole_tiff(Size size, const std::string& path) {
@@ -77,9 +83,7 @@ bool is_whole_tiff(Size size, const std::string& path) {
   constexpr std::array<const char*, 2> siblings{"", nullptr};
   const Dataset dataset(
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, siblings.data()));
-  if (!dataset ||
-      size != Size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())})
-    return false;
+  if (!dataset || size != size_of_dataset(dataset.get())) return false;
   std::error_code unknown;
   const auto file_bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, unknown));
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), GDALGetRasterCount(dataset.get()));

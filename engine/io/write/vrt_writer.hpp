@@ -17,6 +17,9 @@ struct VrtPart {
 /// and the metadata; it lies at `first_path`.
 std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::string& first_path);
 
+/// The names of the parts in a VRT file, as they are written there. None if it is not one.
+std::vector<std::string> part_names_in(const std::string& vrt);
+
 /// Throws if other programs would misread a VRT of that type.
 void check_vrt_holds(PixelType type);
 

@@ -32,8 +32,8 @@ ImageFunctions functions_with_images(Tokens code) {
 std::string with_checked_reads(const KernelFile& file) {
   const std::string& source = file.source.text();
   const Tokens tokens = file.source.tokens();
-  if (mentions(tokens, "CLK_NORMALIZED_COORDS_TRUE")) {
-    fail(ErrorKind::usage, "--check cannot follow the normalized coordinates of {}; leave it out",
+  if (file.uses.normalized_coordinates) {
+    fail(ErrorKind::usage, "`--check` cannot follow the normalized coordinates of {}; leave it out",
          file.info.name);
   }
   ImageFunctions functions = functions_with_images(file.code);

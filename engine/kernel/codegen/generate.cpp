@@ -35,7 +35,7 @@ std::string in_users_terms(std::string log, Precision precision) {
     log = replaced(replaced(log, "'rp_constant_", "'"), "'rp_", "'");
   }
   if (precision == Precision::float64 && says("ambiguous")) {
-    log += "\nHere real is double. Write real for float, or give --precision single.";
+    log += "\nHere real is double. Write real for float, or give `--precision single`.";
   }
   if (says("vector of 16")) {
     log +=

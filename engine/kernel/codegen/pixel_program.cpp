@@ -145,13 +145,13 @@ class Generator {
     std::string text = planes_prelude(target_) + lists();
     if (target_.reach_record) text += check_prelude(bound_, target_);
     text += prelude("pixel");
-    const bool is_vectorised = mentions(own.tokens(), "PIXELS");
-    if (is_vectorised) text += define("RP_LANES", lanes()) + prelude("wide");
+    if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
     if (has_setup()) text += prelude("setup");
     for (const Entry& entry : entries_) text += entry_text(entry);
     if (target_.inline_maths) {
       text += prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
-      if (is_vectorised && lanes() > 1) text += define("RP_REAL", "reals") + prelude("inverses");
+      if (file_.uses.vectors && lanes() > 1)
+        text += define("RP_REAL", "reals") + prelude("inverses");
       if (!is_double()) text += prelude("widened");
     }
     text += constants_in_scope(bound_, "real", floats_) + accessors();

@@ -45,11 +45,11 @@ std::vector<Argument> plain_arguments(const BoundKernel& bound) {
 Program plain_program(const BoundKernel& bound, const Target& target) {
   const Signature& signature = *bound.file->plain;
   const std::string& source = bound.file->source.text();
-  const Tokens tokens = bound.file->source.tokens();
+  const KernelUses& uses = bound.file->uses;
 
   std::string text = prelude("common");
   // Only where it is used, since the driver then compiles once more for each tile size.
-  if (mentions(tokens, "get_global_size") || mentions(tokens, "get_num_groups")) {
+  if (uses.frame_size) {
     text += fmt::format("#define RP_FRAME_WIDTH {}\n#define RP_FRAME_HEIGHT {}\n",
                         target.frame.width, target.frame.height);
   }
@@ -57,8 +57,7 @@ Program plain_program(const BoundKernel& bound, const Target& target) {
   std::vector<Argument> arguments = plain_arguments(bound);
   if (target.reach_record) {
     text += fmt::format("#define RP_SHARES_READS {:d}\n#define RP_INTERPOLATES {:d}\n{}",
-                        bound.file->uses_local_memory(), mentions(tokens, "CLK_FILTER_LINEAR"),
-                        check_prelude(bound, target));
+                        uses.local_memory, uses.linear_filter, check_prelude(bound, target));
     arguments.push_back({.kind = Kind::reach_record});
   }
   if (bound.file->header) text += constants_in_scope(bound, "float", names_of(signature.arguments));

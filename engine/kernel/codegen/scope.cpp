@@ -119,8 +119,8 @@ bool is_declared(Tokens tokens, std::string_view name) {
 std::string ground_constants(const BoundKernel& bound, std::string_view real) {
   const KernelFile& file = *bound.file;
   const auto is_wanted = [&](const std::string& name) {
-    return mentions(file.source.tokens(), name) && !is_declared(file.source.tokens(), name) &&
-           !bound.values.contains(name) &&
+    return file.uses.ground && mentions(file.source.tokens(), name) &&
+           !is_declared(file.source.tokens(), name) && !bound.values.contains(name) &&
            std::ranges::count(file.info.inputs, name, &KernelInput::name) == 0;
   };
   std::string text;
@@ -138,12 +138,6 @@ std::string ground_constants(const BoundKernel& bound, std::string_view real) {
 }
 
 }  // namespace
-
-std::string real_literal(double value) {
-  if (std::isnan(value)) return "NAN";
-  if (std::isinf(value)) return value > 0 ? "INFINITY" : "-INFINITY";
-  return fmt::format("{:#.17g}", value);
-}
 
 std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
                                const std::vector<std::string>& arguments) {

@@ -13,7 +13,4 @@ namespace rasterproc {
 std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
                                const std::vector<std::string>& arguments);
 
-/// With all its digits.
-std::string real_literal(double value);
-
 }  // namespace rasterproc

@@ -8,7 +8,6 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "kernel/codegen/scope.hpp"
 #include "kernel/expression/expression.hpp"
 
 namespace rasterproc {
@@ -38,10 +37,9 @@ void refuse_comments(std::string_view text) {
 }
 
 std::string code_of_name(const Term& term) {
-  if (std::max(std::abs(term.neighbour.x), std::abs(term.neighbour.y)) >
-      BoundKernel::most_halo_cells) {
-    throw ExpressionError(
-        fmt::format("a neighbour may be {} cells away", BoundKernel::most_halo_cells), term.offset);
+  if (std::max(std::abs(term.neighbour.x), std::abs(term.neighbour.y)) > most_halo_cells) {
+    throw ExpressionError(fmt::format("a neighbour may be {} cells away", most_halo_cells),
+                          term.offset);
   }
   if (is_input(term))
     return fmt::format("{}({}, {})", term.name, term.neighbour.x, term.neighbour.y);
@@ -134,7 +132,7 @@ std::string calc_source(std::string_view text) {
     return translate(Expression(tokenize(text), true).terms());
   } catch (const ExpressionError& error) {
     const std::size_t offset = error.offset.value_or(text.size());
-    fail(ErrorKind::usage, "--calc, column {}: {}\n{}", offset + 1, error.what(),
+    fail(ErrorKind::usage, "`--calc`, column {}: {}\n{}", offset + 1, error.what(),
          pointing_at(std::string(text), offset));
   }
 }

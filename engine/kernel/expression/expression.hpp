@@ -12,6 +12,9 @@
 
 namespace rasterproc {
 
+/// How far a kernel or an expression may read from the cell that it computes.
+constexpr std::int64_t most_halo_cells = 100'000;
+
 /// A kernel error that leaves it to the caller to say where.
 class ExpressionError : public Error {
  public:

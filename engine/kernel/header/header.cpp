@@ -51,7 +51,7 @@ class HeaderParser {
     for (auto line = first; line != lines.end(); ++line) {
       if (!line->starts_with(marker)) continue;
       place_ = place(line);
-      in_context(ErrorKind::kernel, place_, [&] { read_line(line->substr(marker.size())); });
+      with_error_prefix(ErrorKind::kernel, place_, [&] { read_line(line->substr(marker.size())); });
     }
     return true;
   }

@@ -17,7 +17,7 @@ struct Formula {
   std::string place;
 };
 
-/// What the `//!` lines of a kernel file say. docs/writing-kernels.md has the syntax.
+/// What the `//!` lines of a kernel file say. docs/reference/kernel-format.md has the syntax.
 struct Header {
   /// A number that the host works out for the kernel.
   struct Let {

@@ -91,7 +91,7 @@ Matrix parse_matrix(std::string_view text, bool is_file) {
 Matrix read_matrix(const std::string& text) {
   if (std::error_code unknown; std::filesystem::exists(text, unknown)) {
     const std::string contents = normalized(read_kernel_text(text), text);
-    return in_context(ErrorKind::usage, text, [&] { return parse_matrix(contents, true); });
+    return with_error_prefix(ErrorKind::usage, text, [&] { return parse_matrix(contents, true); });
   }
   if (text.find_first_of(" ,;\n") == std::string::npos &&
       std::ranges::count_if(text, is_letter) > 1) {

@@ -37,14 +37,10 @@ double read_integer(std::string_view text) {
 
 /// Nothing if the distance has no unit, and so is in cells.
 std::optional<double> metres_in(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 3> units{
-      {{"km", 1000}, {"m", 1}, {"ft", 0.3048}}};
   const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
   const std::string_view unit = trimmed(text.substr(number.size()));
   if (unit.empty()) return std::nullopt;
-  for (const auto& [name, metres] : units) {
-    if (unit == name) return parse_number(number) * metres;
-  }
+  if (const auto metres = metres_per_unit(unit)) return parse_number(number) * *metres;
   fail(ErrorKind::usage, "'{}' is not a distance; give cells, or a length in m, km or ft", text);
 }
 

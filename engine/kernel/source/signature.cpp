@@ -138,13 +138,13 @@ std::optional<Signature> find_signature(const SourceText& source, Tokens code,
   const std::vector<KernelFunction> functions = kernel_functions(code);
   if (functions.empty()) return std::nullopt;
   if (entry.empty() && functions.size() > 1) {
-    fail(ErrorKind::usage, "{}: there are several kernel functions ({}); choose one with --entry",
+    fail(ErrorKind::usage, "{}: there are several kernel functions ({}); choose one with `--entry`",
          source.locate(functions[1].offset), join(names_of(functions)));
   }
   const auto function = entry.empty() ? functions.begin()
                                       : std::ranges::find(functions, entry, &KernelFunction::name);
   if (function == functions.end()) {
-    fail(ErrorKind::usage, "--entry: there is no kernel function '{}'; {}", entry,
+    fail(ErrorKind::usage, "`--entry`: there is no kernel function '{}'; {}", entry,
          suggestion(entry, names_of(functions)));
   }
 
@@ -161,7 +161,7 @@ std::optional<Signature> find_signature(const SourceText& source, Tokens code,
     const std::string place =
         declaration.empty() ? signature.place : source.locate(declaration.back().offset);
     signature.arguments.push_back(
-        in_context(ErrorKind::kernel, place, [&] { return read_argument(declaration); }));
+        with_error_prefix(ErrorKind::kernel, place, [&] { return read_argument(declaration); }));
   }
   return signature;
 }

@@ -150,7 +150,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
 void SourceText::append_piece(std::string_view text, std::size_t start, std::size_t end,
                               std::size_t file) {
   text_ += fmt::format("#line {} \"{}\"\n", line_at(text, start), placeholder(file));
-  pieces_.push_back({text_.size(), file, line_at(text, start)});
+  pieces_.push_back({text_.size(), end - start, file, line_at(text, start)});
   text_ += text.substr(start, end - start);
   text_ += '\n';
   check_size(text_.size(), files_[0].name);

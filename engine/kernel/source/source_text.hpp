@@ -30,6 +30,14 @@ class SourceText {
     std::size_t end = 0;  ///< In text(), and so after those of the files that it includes.
   };
 
+  /// A run of lines from one file. In text(), a #line directive stands before each.
+  struct Piece {
+    std::size_t offset;
+    std::size_t bytes;
+    std::size_t file;
+    std::ptrdiff_t line;
+  };
+
   /// `text` is normalized. Included files are looked for in `folder`, and then among the built-in.
   SourceText(std::string_view text, const std::string& name,
              const std::optional<std::filesystem::path>& folder);
@@ -43,6 +51,8 @@ class SourceText {
   /// The kernel's own file, and then each that is included.
   [[nodiscard]] const std::vector<File>& files() const { return files_; }
 
+  [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
+
   /// "file:line" of an offset into text().
   [[nodiscard]] std::string locate(std::size_t offset) const;
   /// The log of compiling `program`, which ends with the lines of text(), with the user's own files
@@ -50,13 +60,6 @@ class SourceText {
   [[nodiscard]] std::string translate_log(std::string log, std::string_view program) const;
 
  private:
-  /// A run of lines from one file.
-  struct Piece {
-    std::size_t offset;
-    std::size_t file;
-    std::ptrdiff_t line;
-  };
-
   void append_file(std::string_view text, const std::string& name,
                    const std::optional<std::filesystem::path>& folder);
   void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);

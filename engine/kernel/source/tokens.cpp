@@ -5,6 +5,9 @@
 
 #include "core/text.hpp"
 
+#include <fmt/format.h>
+#include <cmath>
+
 namespace rasterproc {
 namespace {
 
@@ -119,6 +122,12 @@ std::vector<Tokens> directives_in(Tokens tokens) {
     if (tokens[start].directive != 0) lines.push_back(tokens.subspan(start, end - start));
   }
   return lines;
+}
+
+std::string real_literal(double value) {
+  if (std::isnan(value)) return "NAN";
+  if (std::isinf(value)) return value > 0 ? "INFINITY" : "-INFINITY";
+  return fmt::format("{:#.17g}", value);
 }
 
 bool mentions(Tokens tokens, std::string_view text) {

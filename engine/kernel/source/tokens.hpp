@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -36,5 +37,8 @@ std::vector<Tokens> split_at_commas(Tokens tokens);
 std::vector<Tokens> directives_in(Tokens tokens);
 
 bool mentions(Tokens tokens, std::string_view text);
+
+/// A number as OpenCL source, with all its digits.
+std::string real_literal(double value);
 
 }  // namespace rasterproc

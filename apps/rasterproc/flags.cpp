@@ -1,0 +1,56 @@
+#include "flags.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace rasterproc::cli {
+
+namespace {
+
+/// Of several actions on one line, the one that comes first in Command::Action is taken.
+template <Command::Action Action>
+void ask_for(Command& command, std::string_view /*value*/) {
+  command.action = std::min(command.action, Action);
+}
+
+// clang-format off
+constexpr auto program_table = [] {
+  using enum Command::Action;
+  using enum Option::Takes;
+  using Text = std::string_view;
+  constexpr Option::Group group = Option::Group::information;
+  return std::to_array<ProgramOption>({
+    {{group, "explain", nothing, "", "Print the plan and its memory bill; compute nothing"}, ask_for<explain>},
+    {{group, "report", one, "FILE.json", "Write the plan, and what happened"}, [](Command& to, Text path) { to.report_path = path; }},
+    {{group, "list-kernels", nothing, "", "List the built-in kernels"}, ask_for<list_kernels>},
+    {{group, "list-devices", nothing, "", "List the OpenCL devices"}, ask_for<list_devices>},
+    {{group, "json", nothing, "", "Give either list as JSON"}, [](Command& to, Text) { to.json = true; }},
+    {{group, "quiet", nothing, "", "Print only warnings and errors"}, [](Command& to, Text) { to.quiet = true; }},
+    {{group, "help", nothing, "", "Print this; after --kernel K, describe K"}, ask_for<help>},
+    {{group, "version", nothing, "", "Print the version"}, ask_for<version>},
+  });
+}();
+// clang-format on
+
+}  // namespace
+
+std::span<const ProgramOption> program_options() { return program_table; }
+
+const std::vector<Option>& all_options() {
+  static const std::vector<Option> all = [] {
+    std::vector<Option> both(options().begin(), options().end());
+    for (const ProgramOption& own : program_table) both.push_back(own.option);
+    return both;
+  }();
+  return all;
+}
+
+std::string flag_for(const Parameter& parameter) {
+  std::string flag = parameter.name;
+  std::ranges::replace(flag, '_', '-');
+  const bool taken =
+      std::ranges::count(all_options(), flag, &Option::name) > 0 || flag.starts_with('-');
+  return taken ? "" : flag;
+}
+
+}  // namespace rasterproc::cli

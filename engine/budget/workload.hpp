@@ -1,0 +1,61 @@
+// What a job asks for, as plain numbers. limits.hpp has what the machine offers.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/block_grid.hpp"
+#include "schedule/frame.hpp"
+
+namespace rasterproc {
+
+struct TableLoad {
+  std::uint64_t bytes = 0;
+  bool per_row = false;
+};
+
+/// A file that is read or written in blocks.
+struct FileLoad {
+  Size block{1, 1};
+  std::uint64_t block_bytes = 0;  ///< Of all the bands in use, and their masks.
+  std::uint64_t codec_bytes = 0;  ///< What one reader or writer needs besides the block.
+  int most_threads = 1;           ///< That decode or encode at once.
+  std::optional<Size> part{};     ///< Of a mosaic: see BlockGrid.
+  int overviews = 0;              ///< Levels that are made while the file is written.
+  std::uint64_t table_bytes = 0;  ///< For where each block is.
+
+  [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
+};
+
+struct Workload {
+  Size raster;
+  Rect window;
+  std::vector<FileLoad> sources;  ///< Their blocks start at the raster's corner.
+  std::vector<FileLoad> sinks;    ///< Theirs start at the window's.
+  std::int64_t input_planes = 1;
+  std::int64_t intermediate_planes = 0;  ///< Which all slots share, as they do the tables.
+  std::int64_t output_planes = 1;
+  Storage storage = Storage::buffer;
+  Precision precision = Precision::float32;
+  std::vector<PassShape> passes;
+  std::vector<TableLoad> tables;
+  std::int64_t checked_kernels = 0;
+  /// What the user can lower to shrink the halo, for a message.
+  std::string reach_parameter = "the halo";
+
+  /// How far round a tile its input reaches.
+  [[nodiscard]] Halo halo() const {
+    Halo reach;
+    for (const PassShape& pass : passes) reach = larger(reach, pass.margin + pass.halo);
+    return reach;
+  }
+  /// That of the pass with the most private memory, or else of the last.
+  [[nodiscard]] const Occupancy& occupancy() const {
+    const auto private_bytes = [](const PassShape& pass) { return pass.occupancy.private_bytes; };
+    return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, private_bytes)->occupancy;
+  }
+};
+
+}  // namespace rasterproc

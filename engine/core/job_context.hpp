@@ -1,0 +1,39 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <mutex>
+#include <string>
+
+namespace rasterproc {
+
+/// What every part of a job may need of whoever started it. One is made for each job, outlives the
+/// job's sources and sinks, and may be used from any thread.
+///
+/// This base class drops warnings and never stops, which suits a trial whose result nobody sees.
+class JobContext {
+ public:
+  JobContext() = default;
+  JobContext(const JobContext&) = delete;
+  JobContext& operator=(const JobContext&) = delete;
+  virtual ~JobContext() = default;
+
+  /// Tells the user what they should know but need not stop for. The text is as for fail().
+  template <typename... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    on_warning(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  /// Throws if the job must end. Long work calls this several times a second.
+  virtual void check_stop() {}
+
+  /// Held during each call into the caller's sources, sinks and datasets, so that there is only one
+  /// at a time.
+  std::mutex caller_mutex;
+
+ private:
+  virtual void on_warning(const std::string& /*text*/) {}
+};
+
+}  // namespace rasterproc

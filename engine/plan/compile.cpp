@@ -1,0 +1,74 @@
+#include "plan/compile.hpp"
+
+#include "budget/work_group.hpp"
+#include "core/fail.hpp"
+#include "kernel/private_arrays.hpp"
+
+namespace rasterproc {
+namespace {
+
+KernelLimits compile(const Program& program, const BoundKernel& kernel, const Target& target,
+                     bool is_checked, Device& device) {
+  const KernelFile& file = *kernel.file;
+  try {
+    return device.inspect(program);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kernel) throw;
+    if (is_checked) {
+      // If the mistake is the kernel's own, building it without the checks reports it.
+      compile(generate(kernel, target).passes.back(), kernel, target, false, device);
+      fail(ErrorKind::usage,
+           "`--check` cannot follow the reads of {} through its macros; leave it out",
+           file.title());
+    }
+    const std::string log = file.source.translate_log(error.what(), program.source);
+    fail(ErrorKind::kernel, "{} cannot be built for {}:\n{}", file.title(),
+         device.limits().info.name, in_users_terms(log, target.precision));
+  }
+}
+
+Occupancy occupancy_of(KernelLimits limits, const BoundKernel& kernel, Precision precision,
+                       const DeviceLimits& device, JobContext& context) {
+  const KernelFile& file = *kernel.file;
+  limits.array_bytes = private_array_bytes(kernel, precision);
+  limits.declared_private_bytes = kernel.declared_private_bytes;
+  if (file.plain) limits.hinted_work_group = file.plain->work_group_hint;
+  if (!file.uses.local_memory || limits.required_work_group) return plan_occupancy(device, limits);
+
+  // A kernel with local memory was written for one size of work-group, most often this one.
+  const std::optional<Size> hint = limits.hinted_work_group;
+  limits.hinted_work_group = hint.value_or(Size{16, 16});
+  Occupancy occupancy = plan_occupancy(device, limits);
+  if (occupancy.work_group != hint) {
+    context.warn(
+        "{} uses local memory, and runs in work-groups of {} x {}; if it needs another size, "
+        "declare that with reqd_work_group_size",
+        file.title(), occupancy.work_group.width, occupancy.work_group.height);
+  }
+  return occupancy;
+}
+
+}  // namespace
+
+std::vector<PassShape> compile_passes(const ScheduledGraph& scheduled, const Target& target,
+                                      Device& device, JobContext& context) {
+  const bool is_checked = !scheduled.schedule.checked.empty();
+  std::vector<PassShape> shapes;
+  for (const Pass& pass : scheduled.schedule.passes) {
+    const Program& program = pass.program;
+    Occupancy occupancy;
+    if (const BoundKernel* kernel = scheduled.kernels[shapes.size()]) {
+      occupancy = occupancy_of(compile(program, *kernel, target, is_checked, device), *kernel,
+                               target.precision, device.limits(), context);
+    } else {
+      KernelLimits limits = device.inspect(program);
+      limits.array_bytes = 0;
+      occupancy = plan_occupancy(device.limits(), limits);
+    }
+    if (program.row_step > 0) occupancy.work_group_limited_by = "rows";
+    shapes.push_back({pass.halo, pass.margin, occupancy, program.uses_global_id, program.row_step});
+  }
+  return shapes;
+}
+
+}  // namespace rasterproc

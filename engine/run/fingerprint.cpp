@@ -1,0 +1,107 @@
+#include "run/fingerprint.hpp"
+
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
+
+#include <array>
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "plan/target.hpp"
+#include "run/release_0_1_0.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::string inputs_of(const OpenedJob& opened, DatasetFiles::AuxSummary summary) {
+  if (!opened.is_between_paths()) return "borrowed";
+  std::vector<std::string> stamps;
+  for (const OpenedInput& raster : opened.inputs.rasters)
+    stamps.push_back(raster.files.change_stamp(raster.reads_overviews, summary));
+  std::string text;
+  for (std::size_t i = 0; i < opened.job.inputs.size(); ++i) {
+    const Input& input = opened.job.inputs[i];
+    text += fmt::format("{}\n{} {} {}\n", stamps[opened.inputs.planes[i].raster], input.band,
+                        nodata_text(input.nodata), join(input.open_options));
+  }
+  return text;
+}
+
+/// A built-in kernel is known by its name, so that a later release may reword it.
+std::string code_of(const KernelFile& file) {
+  if (file.is_built_in()) return file.info.name + "\n";
+  return file.source.text() + (file.plain ? file.plain->entry : "");
+}
+
+/// A step's arguments by their values, so that it is no change to spell one another way.
+std::string parameters_of(const BoundKernel& kernel) {
+  std::string text = fmt::format("{} {} {} {}\n", kernel.halo.x, kernel.halo.y,
+                                 to_string(kernel.edge), fmt::join(kernel.outputs, " "));
+  for (const auto& [name, value] : kernel.values) text += fmt::format("{}={}\n", name, value);
+  for (const BoundKernel::Table& table : kernel.tables)
+    text += fmt::format("{}\n", fmt::join(table.values, " "));
+  return text;
+}
+
+/// How the output's blocks are stored. What GDAL then makes of a scratch file may change.
+std::string storage_of(const OutputLayout& layout) {
+  const TiffSettings& tiff = layout.format.tiff;
+  const Band& band = layout.raster.bands[0];
+  return fmt::format("{} {} {} {} {} {} {} {}", to_string(band.type), nodata_text(band.nodata),
+                     join(tiff.layout_options), join(tiff.codec_options), tiff.omits_missing,
+                     tiff.is_cog, tiff.overviews, tiff.resampling == Resampling::nearest);
+}
+
+/// The part of a fingerprint that is the same on any device. Long texts go through `shorten`.
+Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const OutputLayout& layout,
+                            DatasetFiles::AuxSummary summary,
+                            std::string (*shorten)(std::string_view)) {
+  std::string code;
+  std::string parameters;
+  for (const std::size_t kernel : opened.graph.outputs[output].kernels) {
+    code += code_of(*opened.graph.kernels[kernel].file);
+    parameters += parameters_of(opened.graph.kernels[kernel]);
+  }
+  const Rect& window = opened.window;
+  return {{"release", std::string(version())},
+          {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
+          {"inputs", shorten(inputs_of(opened, summary))},
+          {"kernel", shorten(code)},
+          {"parameters", shorten(parameters)},
+          {"output options", shorten(storage_of(layout))}};
+}
+
+/// The first 128 bits of a text's SHA-256.
+std::string hash_of(std::string_view text) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data());
+  return fmt::format("{:02x}", fmt::join(std::span(hash).first(16), ""));
+}
+
+}  // namespace
+
+Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
+                                const OutputLayout& layout, const Plan& plan,
+                                std::string_view release) {
+  const bool is_0_1_0 = release == "0.1.0";
+  Fingerprint fingerprint = job_fingerprint(
+      opened, output, layout, is_0_1_0 ? settings_in_aux_0_1_0 : settings_in_aux, digest);
+  if (is_0_1_0)
+    fingerprint["kernel"] = kernel_digest_0_1_0(opened.graph, opened.graph.outputs[output]);
+  fingerprint.insert(
+      {{"device", fmt::format("{}, driver {}", plan.device.name, plan.device.driver)},
+       {"storage", std::string(to_string(plan.storage))},
+       {"precision", std::string(to_string(plan.precision))}});
+  return fingerprint;
+}
+
+std::string job_identity(const OpenedJob& opened, const OutputLayout& layout) {
+  const Resources& resources = opened.job.resources;
+  return hash_of(fmt::format("{} {} {} {} {}", opened.job.check,
+                             to_string(preferred_precision(opened.graph, resources)),
+                             resources.storage ? to_string(*resources.storage) : "",
+                             opened.outputs[0].settings.creation_options,
+                             job_fingerprint(opened, 0, layout, settings_in_aux, hash_of)));
+}
+
+}  // namespace rasterproc

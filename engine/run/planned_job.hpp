@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/write/output_format.hpp"
+#include "plan/device_plan.hpp"
+#include "run/opened_job.hpp"
+
+namespace rasterproc {
+
+/// How one output will be stored.
+struct OutputLayout {
+  Raster raster;
+  OutputFormat format{};  ///< Empty for an output that is borrowed.
+};
+
+/// Needs the precision, because a kernel's output of type `real` follows it.
+OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision precision);
+
+/// An opened job on one device, ready to execute.
+struct PlannedJob {
+  std::vector<OutputLayout> layouts;
+  DevicePlan plan;
+};
+
+PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context);
+
+}  // namespace rasterproc

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/job_context.hpp"
+#include "rasterproc/engine.hpp"
+
+namespace rasterproc {
+
+/// The context of a caller's job. It makes every call to the caller's Callbacks, passes each
+/// warning on once, and keeps the warnings for the report.
+class RunContext final : public JobContext {
+ public:
+  using Respell = std::function<std::string(std::string_view)>;
+
+  /// `respell` puts the options in a warning into the caller's terms.
+  RunContext(Callbacks callbacks, Respell respell)
+      : callbacks_(std::move(callbacks)), respell_(std::move(respell)) {}
+
+  void check_stop() override;
+  void report(const Plan& plan) const;
+  void report(const Progress& progress);
+
+  /// Ends the job if the process changes its working folder. Files are opened as the job goes, so a
+  /// relative path would come to mean another file.
+  void pin_working_folder() { is_folder_pinned_ = true; }
+
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] bool has_written() const { return has_written_; }
+
+  std::string stop_message = "stopped";
+
+ private:
+  static std::filesystem::path working_folder();
+  void on_warning(const std::string& text) override;
+
+  Callbacks callbacks_;
+  Respell respell_;
+  std::filesystem::path first_folder_ = working_folder();
+  bool is_folder_pinned_ = false;
+  bool has_written_ = false;
+  std::mutex mutex_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace rasterproc
