@@ -1,14 +1,41 @@
-"""The examples in the manual are compiled and run. They check their own results."""
+"""The manual's commands and programs are run, and its links are followed.
 
+A `sh` block must succeed. In a `console` block, each command follows `$ ` and must print the lines
+below it, where `...` stands for any lines. A `c` block is a kernel file if the paragraph before it
+ends with "as `NAME.cl`:". The programs in C++, C and Python check their own results.
+"""
+
+import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import rasterio
 
-from support import ROOT, shell
+from support import PROGRAM, ROOT, UTM, assert_same, read, shell, write
+
+PAGES = sorted(
+    str(page.relative_to(ROOT))
+    for page in [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/**/*.md")]
+)
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+
+# These build or install rasterproc, which has been done by the time that the tests run.
+BUILDING = ("./dev ", "cmake ", "pip install ")
+
+# What a page may show, and what another machine may print in its place.
+VARYING = {
+    r"pthread-haswell-AMD EPYC \(cpu\)": r".+ \([cg]pu\)",
+    r"in [\d.]+ s$": r"in .+",
+    r" +[\d.]+ (?:[KMG]i)?B\b": r" +[\d.]+ (?:[KMGT]i)?B",
+    r"buffers(?=, single)": r"(?:buffers|images)",
+    r"(?:(?<=^  slots)|(?<=^  threads)) +\d+$": r" +\d+",
+}
 
 CPP_PRELUDE = """#include <gdal.h>
 #include <atomic>
@@ -17,10 +44,162 @@ CPP_PRELUDE = """#include <gdal.h>
 #include <iostream>
 """
 
+MOSAIC = """<VRTDataset rasterXSize="403" rasterYSize="344">
+  <SRS>EPSG:32632</SRS>
+  <GeoTransform>500000, 2, 0, 5000000, 0, -2</GeoTransform>
+  <VRTRasterBand dataType="Int16" band="1">{}</VRTRasterBand>
+</VRTDataset>"""
+MOSAIC_PART = """<SimpleSource>
+  <SourceFilename relativeToVRT="1">{}</SourceFilename>
+  <SrcRect xOff="0" yOff="0" xSize="403" ySize="172"/>
+  <DstRect xOff="0" yOff="{}" xSize="403" ySize="172"/>
+</SimpleSource>"""
+
 
 @pytest.fixture(autouse=True)
 def dem(in_an_empty_folder):
     shutil.copy(ROOT / "data/jacksboro.tif", "dem.tif")
+
+
+@pytest.fixture
+def other_inputs(dem):
+    """Makes the files that the pages expect the reader to have, from the sample."""
+    Path("data").mkdir()
+    shutil.copy("dem.tif", "data/jacksboro.tif")
+    with rasterio.open("dem.tif") as file:
+        heights, grid = file.read(1), {"transform": file.transform, "crs": file.crs}
+    with_holes = np.where(heights < 300, -9999, heights).astype(np.int16)
+
+    write("holes.tif", with_holes, grid)
+    write("clipped.tif", heights[:100, :100], grid)
+    write("lidar.tif", with_holes, {**UTM, "nodata": -9999})
+    write("srtm.tif", heights)
+    write("surface.tif", heights + heights % 30)
+    write("scene.tif", np.stack([heights + 100 * band for band in range(4)]).astype(np.uint16))
+    write("landcover.tif", (heights // 200).astype(np.uint8))
+    with rasterio.open("landcover.tif", "r+") as file:
+        file.write_colormap(1, {value: (40 * value, 160, 60) for value in range(6)})
+
+    halves = {write("north.tif", heights[:172]): 0, write("south.tif", heights[172:]): 172}
+    parts = "".join(MOSAIC_PART.format(*half) for half in halves.items())
+    Path("mosaic.vrt").write_text(MOSAIC.format(parts))
+
+
+def pattern_for(shown):
+    """Returns a regular expression for the output that a page shows, on any machine."""
+    splitter = re.compile("|".join(f"({varying})" for varying in VARYING))
+    pattern = ""
+    for line in shown.splitlines():
+        if line == "...":
+            pattern += r"(?:.*\n)*"
+            continue
+        end = 0
+        for found in splitter.finditer(line):
+            pattern += re.escape(line[end : found.start()])
+            pattern += list(VARYING.values())[found.lastindex - 1]
+            end = found.end()
+        pattern += re.escape(line[end:]) + r"\n"
+    return pattern
+
+
+def type_in(commands):
+    """Runs commands in a shell, and follows it to the folder where it ends."""
+    last_folder = Path(".last_folder").absolute()
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", f"{commands}\npwd > {shlex.quote(str(last_folder))}"],
+        env={**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    if done.returncode == 0:
+        os.chdir(last_folder.read_text().rstrip("\n"))
+    return done
+
+
+def check_session(session):
+    for entry in re.split(r"^\$ ", session, flags=re.M)[1:]:
+        command, _, shown = entry.partition("\n")
+        done = type_in(command)
+        assert re.fullmatch(pattern_for(shown), done.stdout), f"{command}\n{done.stdout}"
+        shows_an_error = re.search(r"^rasterproc: (?!warning)", shown, re.M) is not None
+        assert (done.returncode != 0) == shows_an_error, command
+
+
+def follow(page):
+    """Does what a page tells its reader to do."""
+    text = (ROOT / page).read_text()
+    for block in BLOCK.finditer(text):
+        language, body = block.groups()
+        kernel = re.search(r"\bas\s`(\w+\.cl)`:\n\n\Z", text[: block.start()])
+        if kernel:
+            Path(kernel[1]).write_text(body)
+        elif language == "console":
+            check_session(body)
+        elif language == "sh" and not body.startswith(BUILDING):
+            done = type_in(body)
+            assert done.returncode == 0 and "warning" not in done.stdout, body + done.stdout
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/concepts.md",
+        "docs/recipes.md",
+        "docs/troubleshooting.md",
+        "docs/command-line.md",
+        "docs/failures.md",
+        "docs/memory.md",
+        "docs/reference/kernel-headers.md",
+    ],
+)
+def test_commands_run_and_print_what_the_page_shows(page, other_inputs):
+    follow(page)
+    assert Path(".last_folder").exists(), "the page has no commands"
+
+
+def test_kernels_of_the_guide_run_and_its_pass_finds_the_maximum():
+    follow("docs/writing-kernels.md")
+    highest = np.pad(read("dem.tif"), 20, mode="edge")
+    for axis in (0, 1):
+        highest = np.lib.stride_tricks.sliding_window_view(highest, 41, axis).max(-1)
+    assert_same(read("highest.tif"), highest)
+
+
+def prose_of(path):
+    return BLOCK.sub("", path.read_text())
+
+
+def anchors_of(path):
+    """Returns the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.+)$", prose_of(path), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    """Yields the file and the anchor of each relative link."""
+    path = ROOT / page
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose_of(path))):
+        file, _, anchor = link.partition("#")
+        yield (path.parent / file if file else path).resolve(), anchor
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files_and_headings(page):
+    broken = [
+        f"{file}#{anchor}"
+        for file, anchor in links_of(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ]
+    assert not broken
+
+
+def test_readme_links_to_every_page():
+    linked = {file for file, _ in links_of("README.md")}
+    assert {(ROOT / page).resolve() for page in PAGES if page != "README.md"} <= linked
 
 
 def examples_in(page, language):
