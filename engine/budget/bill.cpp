@@ -9,7 +9,6 @@
 #include "budget/vendors.hpp"
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
-#include "schedule/frame.hpp"
 
 namespace rasterproc {
 namespace {
@@ -18,7 +17,7 @@ Bytes plane_bytes(const Workload& work, const Frame& frame) {
   return Bytes(size_of(work.precision)) * frame.size.width * frame.size.height;
 }
 
-/// Passes run one after another, so the hungriest one sets the amount.
+/// The private memory that the driver reserves. Passes run one at a time, so the largest counts.
 Bytes private_bytes(const VendorRule& rule, const Workload& work) {
   Bytes most;
   for (const PassShape& pass : work.passes) {
@@ -29,7 +28,7 @@ Bytes private_bytes(const VendorRule& rule, const Workload& work) {
   return most;
 }
 
-/// Some memory objects of one size.
+/// A number of device memory objects of the same size.
 struct Objects {
   std::int64_t count;
   Bytes each;
@@ -90,18 +89,12 @@ Bytes codec_bytes(const FileLoad& file, const Layout& layout) {
 }
 
 Bytes pending_bytes(const FileLoad& sink, const Rect& window, const Layout& layout) {
-  // A block in the queue is there as it is, and encoded too if that takes more than a checksum.
+  // A queued block is held raw, and also encoded if the file is compressed on several threads.
   const int queued = (sink.most_threads > 1 ? 2 : 1) * layout.queued_blocks();
   return Bytes(sink.block_bytes) *
          (most_blocks_held(sink.blocks(window), window, {}, layout) + queued +
           most_overview_blocks(window.size(), sink.block, sink.overviews, layout));
 }
-
-/// Left to the driver's own context, its programs and the display.
-std::uint64_t headroom_bytes(std::uint64_t free_bytes) { return std::min(free_bytes / 8, gib); }
-
-/// Half of what is available, since the process has other needs and the page cache should live.
-std::uint64_t default_host_bytes(const Limits& limits) { return limits.available_host_bytes / 2; }
 
 /// What the job may take of the host even when the user allows more.
 std::uint64_t most_host_bytes(const Limits& limits) {
@@ -118,7 +111,7 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   const Frame frame = frame_for(work.passes, layout.tile);
   const VendorRule rule = rule_for(device);
   const Objects planes = plane_objects(rule, work, frame, layout.slots);
-  // A result comes back into the staging that its input has left.
+  // A tile's results are downloaded into the staging memory that its inputs were uploaded from.
   const std::int64_t staged =
       maps_planes(device.info, work.storage) ? 0 : std::max(work.input_planes, work.output_planes);
   const Objects staging{layout.slots * staged, planes.each};
@@ -159,13 +152,15 @@ std::uint64_t device_ceiling_bytes(const Limits& limits) {
   const DeviceInfo& device = limits.device.info;
   const std::uint64_t free =
       std::min(device.memory_bytes, limits.device.free_bytes.value_or(device.memory_bytes));
-  const std::uint64_t usable = free - headroom_bytes(free);
+  // Headroom is left for the driver's own context, its programs and the display.
+  const std::uint64_t usable = free - std::min(free / 8, gib);
   return std::min(usable, limits.device_memory_bytes.value_or(usable));
 }
 
 std::uint64_t host_ceiling_bytes(const Limits& limits) {
+  // The default leaves half for the rest of the process and for the page cache.
   return std::min(most_host_bytes(limits),
-                  limits.host_memory_bytes.value_or(default_host_bytes(limits)));
+                  limits.host_memory_bytes.value_or(limits.available_host_bytes / 2));
 }
 
 std::string_view to_string(Limit limit) {

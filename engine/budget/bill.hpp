@@ -1,9 +1,9 @@
 #pragma once
 
-// What a given way of cutting up the work costs, and whether that is within the limits.
+// The bill: how much memory a layout of tiles takes, and whether that is within the limits.
 
 #include <optional>
-#include <string>
+#include <string_view>
 
 #include "budget/limits.hpp"
 #include "budget/workload.hpp"
@@ -11,16 +11,17 @@
 
 namespace rasterproc {
 
-/// Everything that the budgeter decides.
+/// How a job is cut up and run: everything that the planner decides.
 struct Layout {
   Size tile;
-  std::int64_t panel_columns = 1;  ///< See TileGrid.
+  std::int64_t panel_columns = 1;  ///< A panel's width in tiles: see TileGrid.
   int slots = 2;
   int threads = 1;
 
-  /// Whole blocks that may wait to be encoded: enough to keep every thread busy while the first
-  /// takes long, as one does that completes blocks of several overviews.
+  /// How many finished blocks may wait to be encoded. It is enough to keep every thread busy behind
+  /// a slow block, such as one that completes blocks of several overviews.
   [[nodiscard]] int queued_blocks() const { return 4 * (threads - 1); }
+  [[nodiscard]] std::int64_t panel_width() const { return panel_columns * tile.width; }
 };
 
 /// Whether the host fills the device's planes in place, with no staging and no copy.
@@ -50,6 +51,7 @@ struct Excess {
   std::uint64_t allowed = 0;
 };
 
+/// The first limit, in the order of Limit, that the layout breaks. Nothing if the layout fits.
 std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
                                    const Layout& layout);
 

@@ -8,12 +8,12 @@ namespace {
 
 /// A sweep along one axis, measured from the first block's edge.
 struct Axis {
-  std::int64_t start;   ///< Of the window.
-  std::int64_t length;  ///< Of the window.
+  std::int64_t start;   ///< The window's first cell.
+  std::int64_t length;  ///< The window's length.
   std::int64_t halo;
   BlockGrid::Axis blocks;
 
-  /// The most blocks under `cells` and their halo, wherever they are put in steps of `step`.
+  /// The most blocks under a run of `cells` and its halo, if runs start at multiples of `step`.
   [[nodiscard]] std::int64_t spanned(std::int64_t cells, std::int64_t step) const {
     const std::int64_t block = blocks.block;
     const std::int64_t reach = std::min(cells, length) + 2 * halo;
@@ -47,7 +47,7 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
   const Axis x = across(blocks, window, halo);
   const Axis y = down(blocks, window, halo);
   const Size tile = layout.tile;
-  const std::int64_t panel_width = layout.panel_columns * tile.width;
+  const std::int64_t panel_width = layout.panel_width();
   // One slot is always waiting for the device, and holds no blocks.
   const std::int64_t tiles_in_flight = std::max(1, layout.slots - 1);
 
@@ -58,7 +58,7 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
   const std::int64_t panel_columns = x.spanned(panel_width, panel_width);
   const std::int64_t busy_columns = tiles_in_flight * x.spanned(tile.width, tile.width);
 
-  // Nor can more be held than whole rows of tiles cover, which is the closer bound for strips.
+  // The blocks under whole rows of tiles are a second bound, which is tighter for strips.
   const std::int64_t tiles_in_a_row =
       std::min(layout.panel_columns, divide_up(window.width, tile.width));
   const std::int64_t rows_in_flight = divide_up(tiles_in_flight - 1, tiles_in_a_row) + 1;
@@ -73,10 +73,10 @@ std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo 
 }
 
 std::int64_t most_overview_blocks(Size output, Size block, int overviews, const Layout& layout) {
-  const std::int64_t panel_width = layout.panel_columns * layout.tile.width;
+  const std::int64_t panel_width = layout.panel_width();
   std::int64_t held = 0;
   for (int level = 1; level <= overviews; ++level) {
-    // A block of an overview is held as long as one would be that covered as much of the output.
+    // An overview's block is held as long as an output block that covered the same ground would be.
     const BlockGrid covers(whole(output), {block.width << level, block.height << level});
     const std::int64_t rows = divide_up(layout.tile.height, covers.down().block) + 1;
     const bool crosses_seams =
@@ -90,14 +90,13 @@ std::int64_t most_overview_blocks(Size output, Size block, int overviews, const 
 
 std::int64_t seam_columns(const BlockGrid& blocks, const Rect& window, Halo halo,
                           const Layout& layout) {
-  return across(blocks, window, halo).spanned(0, layout.panel_columns * layout.tile.width);
+  return across(blocks, window, halo).spanned(0, layout.panel_width());
 }
 
 double decodes_per_block(const BlockGrid& blocks, const Rect& window, Halo halo,
                          const Layout& layout) {
   const Axis x = across(blocks, window, halo);
-  const std::int64_t panel_width = layout.panel_columns * layout.tile.width;
-  const std::int64_t seams = divide_up(window.width, panel_width) - 1;
+  const std::int64_t seams = divide_up(window.width, layout.panel_width()) - 1;
   return 1 + static_cast<double>(seams * seam_columns(blocks, window, halo, layout)) /
                  static_cast<double>(x.spanned(window.width, window.width));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+// How many of a file's blocks a layout keeps in memory, and how often it decodes them.
+
 #include "budget/bill.hpp"
 #include "core/block_grid.hpp"
 
@@ -11,10 +13,10 @@ namespace rasterproc {
 std::int64_t most_blocks_held(const BlockGrid& blocks, const Rect& window, Halo halo,
                               const Layout& layout);
 
-/// The most blocks of an output's overviews that are begun and not finished.
+/// The most blocks of an output's overviews that are partly filled at once.
 std::int64_t most_overview_blocks(Size output, Size block, int overviews, const Layout& layout);
 
-/// The columns of blocks that the tiles on both sides of a seam between panels need.
+/// How many columns of blocks are needed on both sides of a seam between panels.
 std::int64_t seam_columns(const BlockGrid& blocks, const Rect& window, Halo halo,
                           const Layout& layout);
 

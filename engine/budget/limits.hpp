@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "core/bytes.hpp"
 #include "rasterproc/report.hpp"
@@ -20,18 +19,18 @@ struct DeviceLimits {
   Size largest_group_sides{1, 1};
   int address_bits = 64;
   Vendor vendor = Vendor::other;
-  int compute_capability = 0;         ///< NVIDIA's, as 90 for 9.0.
-  std::int64_t threads_per_unit = 0;  ///< Intel's hardware threads, if the driver tells.
+  int compute_capability = 0;         ///< NVIDIA only: 90 stands for 9.0.
+  std::int64_t threads_per_unit = 0;  ///< Intel only: hardware threads, or 0 if unknown.
   std::int64_t units_sharing_local_memory = 1;
-  std::optional<std::uint64_t> free_bytes;  ///< Only AMD's driver tells.
-  /// On a CPU: the stack of the thread that runs a work-group.
+  std::optional<std::uint64_t> free_bytes;  ///< Only AMD's driver reports free memory.
+  /// CPU only: the stack of the thread that runs a work-group.
   std::uint64_t stack_bytes = 0;
 };
 
 struct Limits {
   DeviceLimits device;
-  std::optional<std::uint64_t> device_memory_bytes;  ///< The user's ceilings.
-  std::optional<std::uint64_t> host_memory_bytes;
+  std::optional<std::uint64_t> device_memory_bytes;  ///< The user's `--device-memory`.
+  std::optional<std::uint64_t> host_memory_bytes;    ///< The user's `--host-memory`.
   std::uint64_t available_host_bytes = 0;
   int threads = 1;
 };
@@ -43,10 +42,10 @@ struct KernelLimits {
   std::optional<Size> required_work_group{};
   std::optional<Size> hinted_work_group{};
   std::uint64_t local_bytes = 0;
-  // Private memory, by three witnesses, any of which may not know.
-  std::optional<std::uint64_t> reported_private_bytes{};  ///< A driver that can be believed.
-  std::optional<std::uint64_t> array_bytes{};             ///< The source.
-  std::optional<std::uint64_t> declared_private_bytes{};  ///< The header.
+  // Three estimates of a work-item's private memory, any of which may be missing.
+  std::optional<std::uint64_t> reported_private_bytes{};  ///< From a trustworthy driver.
+  std::optional<std::uint64_t> array_bytes{};             ///< From the source's arrays.
+  std::optional<std::uint64_t> declared_private_bytes{};  ///< From the kernel's header.
 };
 
 }  // namespace rasterproc

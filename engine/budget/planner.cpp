@@ -6,7 +6,6 @@
 
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
-#include "schedule/frame.hpp"
 
 namespace rasterproc {
 namespace {
@@ -15,7 +14,7 @@ double ratio(std::int64_t a, std::int64_t b) {
   return static_cast<double>(a) / static_cast<double>(b);
 }
 
-/// A block's length doubled and halved as far as it goes, so that tiles stay aligned to blocks.
+/// Candidates for a tile's side: a block's, doubled or halved so that tiles stay aligned to blocks.
 std::vector<std::int64_t> side_lengths(std::int64_t block, std::int64_t window) {
   std::vector<std::int64_t> lengths{window};
   for (std::int64_t length = block * 2; length < window; length *= 2) lengths.push_back(length);
@@ -25,11 +24,12 @@ std::vector<std::int64_t> side_lengths(std::int64_t block, std::int64_t window) 
   return lengths;
 }
 
+/// Lists the candidate layouts of a job, and estimates how fast each would run.
 class Search {
  public:
   Search(const Limits& limits, const Workload& work) : limits_(limits), work_(work) {
     for (const FileLoad& sink : work.sinks) {
-      // Tiles follow the output with the highest blocks, which the others' usually divide.
+      // Tiles align to the output with the tallest blocks, which the others' blocks usually divide.
       if (sink.block.height > block_.height) block_ = sink.block;
       common_width_ = std::min(std::lcm(common_width_, sink.block.width),
                                std::max(work.window.width, sink.block.width));
@@ -54,7 +54,7 @@ class Search {
   /// The ways to run one tile size, from the most generous to the most frugal.
   [[nodiscard]] std::vector<Layout> layouts(Size tile) const {
     const std::int64_t columns = divide_up(work_.window.width, tile.width);
-    // A panel ends where an output block does, or a whole column of those would wait unfinished.
+    // A panel ends where an output block does, or a whole column of blocks would wait unfinished.
     const std::int64_t step = common_width_ / std::gcd(common_width_, tile.width);
     std::vector<Layout> layouts;
     int slots = wanted_slots(tile);
@@ -76,7 +76,7 @@ class Search {
     }
   }
 
-  /// The time for a cell, roughly, where moving it through the pipeline once takes 1.
+  /// The rough time per cell, in units of moving a cell through the pipeline once.
   [[nodiscard]] double cost(const Layout& layout) const {
     double decodes = 1;
     for (const FileLoad& source : work_.sources) {
@@ -96,21 +96,21 @@ class Search {
     const std::int64_t best_cells = limits_.device.info.type == DeviceType::cpu ? 1 << 19 : 1 << 20;
     const double bulk = ratio(overhead_cells, best_cells) * ratio(tile.area(), best_cells);
     const Size frame = frame_for(work_.passes, tile).size;
-    // A tile lower than a block leaves a whole row of blocks waiting in memory.
+    // A tile shorter than a block leaves a whole row of blocks waiting in memory.
     const bool cuts_blocks = tile.height < std::min(block_.height, work_.window.height);
     return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
            idle_share(tile) / 2;
   }
 
  private:
-  /// The blocks of one tile are decoded and packed in parallel, and encoding needs no slot.
+  /// The threads that `slots` keep busy: a tile's blocks run in parallel; encoding needs no slot.
   [[nodiscard]] int threads_for(int slots) const {
     return std::min(limits_.threads, std::max(most_encoders_, 4 * std::max(1, slots - 1)));
   }
 
-  /// In tiles. To decode no block twice takes rows of blocks as wide as the raster. Unless the user
-  /// has named a ceiling, memory that stays the same for any raster is worth a sixteenth more
-  /// decoding.
+  /// The widest panel to try, in tiles. Decoding no block twice takes memory for rows of blocks as
+  /// wide as the raster. Unless the user has set a ceiling, a sixteenth more decoding is accepted
+  /// so that memory does not grow with the raster.
   [[nodiscard]] std::int64_t widest_panel(Size tile) const {
     if (limits_.host_memory_bytes) return work_.window.width;
     std::int64_t cells = 1 << 14;
@@ -122,14 +122,14 @@ class Search {
     return divide_up(cells, tile.width);
   }
 
-  /// Of the device, if a launch over the tile has fewer work-items than can run at once.
+  /// The share of the device that is idle because a tile has fewer cells than can run at once.
   [[nodiscard]] double idle_share(Size tile) const {
     const Occupancy& occupancy = work_.occupancy();
     return std::max(0.0,
                     1 - ratio(tile.area(), occupancy.running_groups * occupancy.work_group.area()));
   }
 
-  /// One being read, one on the device and one being written, and more to keep more threads busy.
+  /// Three slots overlap reading, computing and writing. Further slots keep more threads busy.
   [[nodiscard]] int wanted_slots(Size tile) const {
     const std::int64_t tiles =
         divide_up(work_.window.width, tile.width) * divide_up(work_.window.height, tile.height);
@@ -174,7 +174,7 @@ std::string explain(const Excess& excess, const Bill& bill) {
                      allowed);
 }
 
-/// What rules out the layout that would be next better than one of `cost`, if there is such a one.
+/// The limit that rules out the next faster layout than one of `cost`, if there is such a layout.
 std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& work,
                                        const Search& search, const std::vector<Size>& tiles,
                                        double cost) {
@@ -189,11 +189,11 @@ std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& wor
   return next ? first_excess(limits, work, *next) : std::nullopt;
 }
 
-/// Explains the layout that comes nearest to fitting.
+/// Throws a budget error about the layout that comes nearest to fitting.
 [[noreturn]] void refuse(const Limits& limits, const Workload& work, const Search& search,
                          const std::vector<Size>& tiles, bool tile_is_fixed) {
   std::optional<std::pair<Layout, Excess>> nearest;
-  // Limits are checked in order, so to fail at a later one is to have come further.
+  // Limits are checked in order, so a layout that breaks a later one is nearer to fitting.
   const auto nearer = [](const Excess& a, const Excess& b) {
     return a.limit != b.limit ? a.limit > b.limit : a.needed < b.needed;
   };
@@ -212,10 +212,10 @@ std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& wor
          layout.tile.width, layout.tile.height, need);
   }
   std::string remedy = "lower " + work.reach_parameter;
-  const auto is_huge = [allowed = excess.allowed](const FileLoad& file) {
+  const auto has_huge_blocks = [allowed = excess.allowed](const FileLoad& file) {
     return file.block_bytes + file.codec_bytes > allowed / 2;
   };
-  if (excess.limit >= Limit::host_memory && std::ranges::any_of(work.sources, is_huge)) {
+  if (excess.limit >= Limit::host_memory && std::ranges::any_of(work.sources, has_huge_blocks)) {
     remedy = "store the input in smaller blocks, as with gdal_translate -co TILED=YES";
   }
   if (excess.limit >= Limit::device_memory) remedy = "allow more memory, or " + remedy;

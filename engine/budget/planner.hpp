@@ -1,7 +1,7 @@
 #pragma once
 
-// How large may a tile be? As large as keeps bill.hpp's bill within its limits. But the budget is
-// a ceiling, not a size to aim for: of the layouts beneath it, this takes the one likely fastest.
+// The planner sizes the tile. A layout fits if its bill (bill.hpp) is within the limits, which are
+// ceilings and not targets: of the layouts that fit, the planner takes the one likely fastest.
 
 #include <optional>
 #include <string>
@@ -18,8 +18,8 @@ struct Budget {
   std::string limited_by;
 };
 
-/// With `fixed_tile`, only the rest of the layout is chosen. If nothing fits, throws a budget error
-/// that says what is needed and what there is.
+/// Chooses a job's layout, or with `fixed_tile` all of it but the tile. If nothing fits, throws a
+/// budget error that says what is needed and what is available.
 Budget plan_budget(const Limits& limits, const Workload& work,
                    std::optional<Size> fixed_tile = std::nullopt);
 

@@ -6,7 +6,7 @@
 namespace rasterproc {
 namespace {
 
-/// The last three numbers are measured on Hopper, and assumed of the others.
+/// The included memory, page size and row step were measured on Hopper, and are assumed elsewhere.
 constexpr VendorRule nvidia(std::int64_t resident_per_unit) {
   return {.resident_per_unit = resident_per_unit,
           .basis = "NVIDIA's number for the compute capability",
@@ -38,7 +38,7 @@ constexpr std::array table{
     VendorRow{Vendor::nvidia, 86, 89, nvidia(1536)},
     VendorRow{Vendor::nvidia, 110, 121, nvidia(1536)},
     VendorRow{Vendor::nvidia, 0, any, nvidia(2048)},
-    // AMD reserves for each queue that runs kernels, and we use one.
+    // AMD reserves private memory for each queue that runs kernels, and the engine uses one.
     VendorRow{Vendor::amd, 0, any, {2560, "AMD's most: 40 wavefronts of 64"}},
     VendorRow{Vendor::intel, 0, any,
               intel(8, "Intel's usual 8 threads, times the kernel's SIMD width")},

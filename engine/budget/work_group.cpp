@@ -10,8 +10,8 @@
 namespace rasterproc {
 namespace {
 
-// A GPU likes a patch as wide as its SIMD lanes, whose neighbourhoods share a cache. A CPU runs a
-// group as two loops and vectorises the inner one, which should be long.
+// A GPU is fastest on a patch as wide as its SIMD lanes, whose neighbourhoods share a cache. A CPU
+// runs a group as two loops and vectorises the inner one, which should be long.
 constexpr Size gpu_work_group{32, 8};
 constexpr Size cpu_work_group{128, 8};
 
@@ -21,16 +21,16 @@ std::int64_t power_of_two_within(std::int64_t limit) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(limit)));
 }
 
-/// The driver's figure if it has one, else the source's; and the header's if that is more.
-void settle_private_memory(const DeviceLimits& device, const KernelLimits& kernel,
-                           Occupancy& result) {
+/// Takes the driver's figure, or else the source's. The header's overrides either if it is larger.
+void estimate_private_memory(const DeviceLimits& device, const KernelLimits& kernel,
+                             Occupancy& result) {
   const auto take = [&](std::uint64_t bytes, std::string_view source) {
     result.private_bytes = bytes;
     result.private_source = source;
   };
   take(0, "unknown");
   if (kernel.array_bytes) take(*kernel.array_bytes, "source");
-  // A 0 is believed only of NVIDIA, whose figures have been checked.
+  // Only NVIDIA's report of 0 bytes is trusted, since its figures have been checked.
   if (const auto reported = kernel.reported_private_bytes;
       reported && (*reported > 0 || device.vendor == Vendor::nvidia)) {
     const auto sharers =
@@ -43,7 +43,8 @@ void settle_private_memory(const DeviceLimits& device, const KernelLimits& kerne
   }
 }
 
-/// A CPU driver keeps the private memory of a whole group on one stack, and overruns it unasked.
+/// How many work-items fit a stack. A CPU driver keeps a whole group's private memory on one stack,
+/// and does not check for overflow.
 std::int64_t items_in(std::uint64_t stack_bytes, const Occupancy& result) {
   return static_cast<std::int64_t>(stack_bytes / std::max<std::uint64_t>(result.private_bytes, 1));
 }
@@ -72,10 +73,10 @@ void use_required_group(const DeviceLimits& device, const KernelLimits& kernel, 
 }
 
 void choose_group(const DeviceLimits& device, const KernelLimits& kernel, Occupancy& result) {
-  const Size liked = is_cpu(device) ? cpu_work_group : gpu_work_group;
+  const Size preferred = is_cpu(device) ? cpu_work_group : gpu_work_group;
   const Size sides = device.largest_group_sides;
   const std::int64_t lanes = kernel.preferred_multiple;
-  std::int64_t most = std::max(liked.area(), lanes);
+  std::int64_t most = std::max(preferred.area(), lanes);
   result.work_group_limited_by = "speed";
   const auto limit = [&](std::int64_t items, std::string_view reason) {
     if (items >= most) return;
@@ -83,12 +84,12 @@ void choose_group(const DeviceLimits& device, const KernelLimits& kernel, Occupa
     result.work_group_limited_by = reason;
   };
   limit(std::min(device.info.largest_work_group, sides.area()), "device");
-  // A driver does not say why it allows a kernel less than the device. With local memory this
-  // tight, that is why; otherwise it is the registers.
+  // A driver does not say why it allows a kernel a smaller group than the device. The likely cause
+  // is local memory if the kernel uses over half of it, and otherwise registers.
   limit(kernel.largest_work_group,
         kernel.local_bytes > device.info.local_memory_bytes / 2 ? "local_memory" : "registers");
   if (is_cpu(device)) {
-    // Aim for a small part of the stack, since the size is an estimate, and for what a cache holds.
+    // Use little of the stack, since the size is an estimate, and no more than a cache holds.
     limit(result.private_source == "unknown"
               ? 1
               : items_in(std::min(device.stack_bytes / 8, mib), result),
@@ -103,9 +104,9 @@ void choose_group(const DeviceLimits& device, const KernelLimits& kernel, Occupa
     return;
   }
   const std::int64_t widest = std::min(most, sides.width);
-  const std::int64_t wished = std::max(lanes, std::min(liked.width, widest));
+  const std::int64_t wanted = std::max(lanes, std::min(preferred.width, widest));
   const std::int64_t width =
-      lanes <= widest ? lanes * power_of_two_within(wished / lanes) : power_of_two_within(widest);
+      lanes <= widest ? lanes * power_of_two_within(wanted / lanes) : power_of_two_within(widest);
   result.work_group = {width, power_of_two_within(std::min(most / width, sides.height))};
 }
 
@@ -140,7 +141,7 @@ void count_concurrency(const DeviceLimits& device, const KernelLimits& kernel, O
   result.concurrent_items = units * per_unit;
   result.concurrency_basis = rule.basis;
 
-  // Local memory can keep places empty, but does not make the driver reserve any less for them.
+  // Local memory can limit how many groups run, but the driver reserves private memory regardless.
   const std::int64_t sharing = device.units_sharing_local_memory;
   std::int64_t groups = std::max<std::int64_t>(1, sharing * per_unit / result.work_group.area());
   if (kernel.local_bytes > 0) {
@@ -159,7 +160,7 @@ void count_concurrency(const DeviceLimits& device, const KernelLimits& kernel, O
 
 Occupancy plan_occupancy(const DeviceLimits& device, const KernelLimits& kernel) {
   Occupancy result;
-  settle_private_memory(device, kernel, result);
+  estimate_private_memory(device, kernel, result);
   if (kernel.required_work_group) {
     use_required_group(device, kernel, result);
   } else {

@@ -19,12 +19,12 @@ struct TableLoad {
 /// A file that is read or written in blocks.
 struct FileLoad {
   Size block{1, 1};
-  std::uint64_t block_bytes = 0;  ///< Of all the bands in use, and their masks.
+  std::uint64_t block_bytes = 0;  ///< Counts all the bands in use, and their masks.
   std::uint64_t codec_bytes = 0;  ///< What one reader or writer needs besides the block.
-  int most_threads = 1;           ///< That decode or encode at once.
-  std::optional<Size> part{};     ///< Of a mosaic: see BlockGrid.
+  int most_threads = 1;           ///< How many threads can decode or encode at once.
+  std::optional<Size> part{};     ///< The size of a mosaic's parts: see BlockGrid.
   int overviews = 0;              ///< Levels that are made while the file is written.
-  std::uint64_t table_bytes = 0;  ///< For where each block is.
+  std::uint64_t table_bytes = 0;  ///< The file's index of block offsets.
 
   [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };
@@ -32,10 +32,10 @@ struct FileLoad {
 struct Workload {
   Size raster;
   Rect window;
-  std::vector<FileLoad> sources;  ///< Their blocks start at the raster's corner.
-  std::vector<FileLoad> sinks;    ///< Theirs start at the window's.
+  std::vector<FileLoad> sources;  ///< The inputs, whose blocks start at the raster's corner.
+  std::vector<FileLoad> sinks;    ///< The outputs, whose blocks start at the window's corner.
   std::int64_t input_planes = 1;
-  std::int64_t intermediate_planes = 0;  ///< Which all slots share, as they do the tables.
+  std::int64_t intermediate_planes = 0;  ///< All slots share these planes, and the tables.
   std::int64_t output_planes = 1;
   Storage storage = Storage::buffer;
   Precision precision = Precision::float32;
@@ -51,7 +51,7 @@ struct Workload {
     for (const PassShape& pass : passes) reach = larger(reach, pass.margin + pass.halo);
     return reach;
   }
-  /// That of the pass with the most private memory, or else of the last.
+  /// The occupancy of the pass with the most private memory; of equals, the last.
   [[nodiscard]] const Occupancy& occupancy() const {
     const auto private_bytes = [](const PassShape& pass) { return pass.occupancy.private_bytes; };
     return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, private_bytes)->occupancy;

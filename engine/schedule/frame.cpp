@@ -10,7 +10,7 @@ namespace {
 /// Rows start on a cache line.
 constexpr std::int64_t pitch_step_cells = 16;
 
-/// A launch starts on a multiple of this.
+/// A pass's launch starts on a multiple of this step.
 Size start_step(const PassShape& pass) {
   return pass.uses_global_id ? pass.occupancy.work_group : Size{1, 1};
 }
@@ -31,7 +31,7 @@ Frame frame_for(std::span<const PassShape> passes, Size tile) {
     origin.x = std::max(origin.x, pass.margin.x + round_up(pass.halo.x, start_step(pass).width));
     origin.y = std::max(origin.y, pass.margin.y + round_up(pass.halo.y, start_step(pass).height));
   }
-  // So does the tile, where a CPU takes runs of cells: a run across two lines is two loads.
+  // Where a CPU loads runs of cells, the tile starts on a cache line too, so no run spans two.
   if (std::ranges::any_of(passes, [](const PassShape& pass) { return pass.row_step > 1; }))
     origin.x = round_up(origin.x, pitch_step_cells);
 

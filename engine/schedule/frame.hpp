@@ -15,7 +15,7 @@ struct PassShape {
   bool uses_global_id = false;  ///< See Program::uses_global_id.
   int row_step = 0;             ///< See Program::row_step.
 
-  /// The cells of which a launch covers a whole number: a work-group, or a work-item's run.
+  /// A launch covers a whole number of these units: a work-group, or a work-item's run of cells.
   [[nodiscard]] Size unit() const {
     return row_step > 0 ? Size{row_step, 1} : occupancy.work_group;
   }
@@ -30,7 +30,7 @@ struct Frame {
 
 Frame frame_for(std::span<const PassShape> passes, Size tile);
 
-/// The cells of the frame that a pass's work-items stand on, for a tile up to the frame's own.
+/// The cells of the frame that a pass is launched on. `tile` may be smaller than the frame's.
 Rect launch_area(const PassShape& pass, Point origin, Size tile);
 
 }  // namespace rasterproc

@@ -9,9 +9,9 @@
 
 namespace rasterproc {
 
-/// Host memory that holds one `real` for each of some cells, NaN where a cell is missing.
+/// A view of host memory with one `real` for each cell of a rectangle, NaN where a cell is missing.
 struct PlaneView {
-  void* data = nullptr;  ///< The first of `cells`.
+  void* data = nullptr;  ///< Points to the top left cell.
   Precision precision = Precision::float32;
   Rect cells;  ///< In the whole raster's coordinates. May reach outside the raster.
   std::int64_t pitch_cells = 0;
@@ -37,8 +37,7 @@ struct CellSize {
   bool operator==(const CellSize&) const = default;
 };
 
-/// Which way a step along a row leads (`right`), and a step along a column: unit vectors of east
-/// and north.
+/// Unit vectors (east, north) of a step along a row (`right`) and along a column (`down`).
 struct Orientation {
   std::array<double, 2> right{1, 0};
   std::array<double, 2> down{0, -1};

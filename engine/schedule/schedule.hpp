@@ -22,8 +22,8 @@ struct Argument {
     cell_sizes,    ///< A real2 for each row of the frame.
     reach_record,  ///< Two ints for each of Schedule::checked: see kernel/codegen/prelude/check.cl.
     placement,     ///< An int8 that says where the launch is: see kernel/codegen/prelude/planes.cl.
-    frame_width,   ///< As an integer of `type`.
-    frame_height,  ///< Likewise.
+    frame_width,   ///< The frame's width, as an integer of `type`.
+    frame_height,  ///< The frame's height, as an integer of `type`.
     number,        ///< `value`, as `type`.
   };
 
@@ -32,7 +32,7 @@ struct Argument {
   PixelType type = PixelType::int32;
   double value = 0;
 
-  /// By the value's bits, since a kernel can tell 0 from -0.
+  /// Compares `value` by its bits, since a kernel can tell 0 from -0.
   bool operator==(const Argument& other) const {
     return kind == other.kind && index == other.index && type == other.type &&
            std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(other.value);
@@ -48,8 +48,8 @@ struct Program {
   /// Whether the kernel takes its global id as coordinates in the frame. Its launches then start
   /// on a multiple of the work-group, with a global offset.
   bool uses_global_id = false;
-  /// If a work-item loops over a whole row, so that a launch is one item wide: how many cells it
-  /// takes at a time. Else 0.
+  /// How many cells a work-item takes at a time if it loops over a whole row, in a launch that is
+  /// one item wide. It is 0 if each work-item computes one cell.
   int row_step = 0;
 
   bool operator==(const Program&) const = default;
@@ -59,20 +59,20 @@ struct Program {
 struct Table {
   std::uint64_t bytes = 0;
   bool per_row = false;  ///< Whether each row of the frame has that many bytes of its own.
-  Buffer contents{};     ///< Empty if a setup fills it.
+  Buffer contents{};     ///< Empty if a pass's `setup` fills the table.
 
   bool operator==(const Table&) const = default;
 };
 
-/// One launch for each tile.
+/// One kernel launch that every tile goes through.
 struct Pass {
   Program program;
-  std::vector<std::size_t> reads{};  ///< Planes, by number.
+  std::vector<std::size_t> reads{};  ///< The numbers of the planes that the pass reads.
   std::vector<std::size_t> writes{};
   Halo halo{};    ///< How far it reads from a cell that it computes.
   Halo margin{};  ///< How far round the tile it computes, for the sake of later passes.
   std::vector<std::size_t> tables{};
-  /// Fills those: once, or if they are per row, with a work-item for each row of each tile.
+  /// Fills `tables`: once, or if they are per row, with a work-item for each row of each tile.
   std::optional<Program> setup{};
 
   bool operator==(const Pass&) const = default;

@@ -12,8 +12,8 @@ struct SlotPlan {
   Size tile;
   int slots = 2;
   bool maps_planes = false;         ///< Whether the host fills the device's planes in place.
-  Bill bill;                        ///< The device allocates nothing that is not on it.
-  std::uint64_t ceiling_bytes = 0;  ///< For the bill and for what earlier jobs have left cached.
+  Bill bill;                        ///< The device allocates only what is billed.
+  std::uint64_t ceiling_bytes = 0;  ///< Bounds the bill plus memory cached by earlier jobs.
 };
 
 }  // namespace rasterproc

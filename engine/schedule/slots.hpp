@@ -11,16 +11,16 @@ namespace rasterproc {
 
 /// What the host fills before a tile is uploaded.
 struct TileInputs {
-  std::vector<PlaneView> planes;   ///< Each holds the tile, its halo and padding: the same cells.
-  std::span<CellSize> cell_sizes;  ///< One for each row of those.
+  std::vector<PlaneView> planes;   ///< All cover the same cells: tile, halo and padding.
+  std::span<CellSize> cell_sizes;  ///< One for each row of the planes.
 };
 
 /// A device as the pipeline sees it: a fixed ring of slots, each with the memory for one tile.
 ///
-/// A slot goes through the five calls below in their order, again and again. Only `await` waits
-/// for the tile; `launch` waits only while the device has enough to do. Different slots may be in
-/// different calls at once, but two slots are in the same call at once only for `stage`.
-/// Destruction waits until the device is idle.
+/// A slot goes through the five calls below in order, once for each tile. Only `await` waits for
+/// the tile; `launch` waits only while the device has enough to do. Different slots may be in
+/// different calls at once, but only `begin_tile` may be called for two slots at once. Destruction
+/// waits until the device is idle.
 class Slots {
  public:
   virtual ~Slots() = default;
@@ -32,7 +32,7 @@ class Slots {
   /// A slow kernel runs as several launches, between which the job may be stopped.
   virtual void launch(std::size_t slot, JobContext& context) = 0;
   virtual void download(std::size_t slot) = 0;
-  /// The output planes of the tile, valid until the slot is staged again.
+  /// Returns the tile's output planes, which are valid until the slot's next `begin_tile`.
   virtual std::vector<PlaneView> await(std::size_t slot) = 0;
 };
 
