@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::int64_t most_table_entries = 1 << 26;
 
-std::string flag_for(const Parameter& parameter) { return replaced(parameter.name, "_", "-"); }
-
 void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, BoundKernel& bound) {
   const std::string& text = bound.texts.at(parameter.name);
   if (parameter.type == ParameterType::matrix) {
@@ -47,7 +45,7 @@ void bind_parameters(const Step& step, const CellsFromMetres& cells, BoundKernel
       fail(ErrorKind::usage, "{} needs a value for '{}': give `--param {}=VALUE`", info.name,
            parameter.name, parameter.name);
     }
-    with_error_prefix(ErrorKind::usage, flag_for(parameter),
+    with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
                       [&] { bind_parameter(parameter, cells, bound); });
   }
 }
@@ -73,12 +71,12 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
 double evaluate(const Formula& formula, const BoundKernel& bound) {
   return formula.expression.evaluate([&](const std::string& name) {
     const auto found = bound.values.find(name);
-    return found != bound.values.end() ? found->second
-                                       : std::numbers::pi;  // the header knows no other
+    // The header parser lets no other unbound name through than pi.
+    return found != bound.values.end() ? found->second : std::numbers::pi;
   });
 }
 
-/// Rounded up.
+/// The formula's value, rounded up. Throws a usage error unless it is from 0 to `most`.
 std::int64_t count_from(const Formula& formula, const BoundKernel& bound, std::string_view what,
                         std::int64_t most) {
   const double value = evaluate(formula, bound);
@@ -114,7 +112,7 @@ Halo halo_of(const Step& step, const BoundKernel& bound) {
   return *step.halo;
 }
 
-void work_out_numbers(const Header& header, BoundKernel& bound) {
+void evaluate_formulas(const Header& header, BoundKernel& bound) {
   for (const auto& [name, is_integer, formula] : header.lets) {
     bound.values[name] =
         is_integer ? std::floor(evaluate(formula, bound)) : evaluate(formula, bound);
@@ -160,18 +158,19 @@ void lay_out_passes(const Header& header, BoundKernel& bound) {
   }
 }
 
-/// The first parameter that is an amount, and that the formula depends on.
-std::optional<std::string> amount_in(const Formula& formula, const Header& header,
-                                     std::set<std::string>& seen) {
+/// The first parameter that the formula depends on, other than bools and choices.
+std::optional<std::string> first_numeric_parameter(const Formula& formula, const Header& header,
+                                                   std::set<std::string>& seen) {
   for (const std::string& name : formula.expression.names()) {
     if (!seen.insert(name).second) continue;
     for (const Parameter& parameter : header.info.parameters) {
-      const bool is_amount =
+      const bool is_numeric =
           parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
-      if (is_amount && std::ranges::count(numbers_of(parameter), name) > 0) return parameter.name;
+      if (is_numeric && std::ranges::count(numbers_of(parameter), name) > 0) return parameter.name;
     }
     const auto let = std::ranges::find(header.lets, name, &Header::Let::name);
-    if (auto found = let == header.lets.end() ? std::nullopt : amount_in(let->value, header, seen))
+    if (auto found = let == header.lets.end() ? std::nullopt
+                                              : first_numeric_parameter(let->value, header, seen))
       return found;
   }
   return std::nullopt;
@@ -183,7 +182,7 @@ std::string BoundKernel::reach_parameter() const {
   if (!file->header) return "`--halo`";
   std::set<std::string> seen;
   for (const Formula& formula : file->header->halo) {
-    if (const auto name = amount_in(formula, *file->header, seen))
+    if (const auto name = first_numeric_parameter(formula, *file->header, seen))
       return fmt::format("the parameter '{}'", *name);
   }
   return "the kernel's halo";
@@ -200,7 +199,7 @@ BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetr
     return cells(metres);
   };
   bind_parameters(step, from_metres, bound);
-  if (header) work_out_numbers(*header, bound);
+  if (header) evaluate_formulas(*header, bound);
   bound.outputs = chosen_outputs(step);
   bound.halo = halo_of(step, bound);
   bound.edge = step.edge.value_or(bound.file->info.edge);

@@ -15,34 +15,34 @@ namespace rasterproc {
 /// What a kernel may need to know of the raster's place on the ground.
 struct GroundInfo {
   Orientation orientation{};
-  double unit_metres = 1;  ///< Of heights and cell sizes.
-  bool varies_by_row = false;
+  double unit_metres = 1;      ///< The unit of heights and cell sizes, in metres.
+  bool varies_by_row = false;  ///< Whether the cell size does, as in geographic coordinates.
 };
 
-/// A kernel with its arguments checked and worked out.
+/// A kernel file bound to one step's arguments: they are checked, and the header is evaluated.
 struct BoundKernel {
   struct Table {
     std::string name;
     std::string type;
     std::int64_t entries = 0;
-    bool per_row = false;          ///< Because it may depend on cell sizes that are.
-    std::vector<double> values{};  ///< A matrix's. The kernel's setup fills the other tables.
+    bool per_row = false;          ///< Whether it depends on cell sizes that vary by row.
+    std::vector<double> values{};  ///< A matrix's values. The kernel's setup fills other tables.
   };
   struct Pass {
     std::string name;
-    int layers = 0;  ///< None if it does not run.
-    Halo margin{};   ///< How far round a result it is needed.
+    int layers = 0;  ///< 0 if the pass does not run.
+    Halo margin{};   ///< How far round a result cell later passes read this one.
   };
 
   std::shared_ptr<const KernelFile> file;
   GroundInfo ground;
-  /// Every number that the header names: see numbers_of, and the lets.
+  /// Every number that the header names: the parameters' (see numbers_of) and the `let` lines'.
   std::map<std::string, double> values;
   /// Every parameter as it was written, defaults included.
   std::map<std::string, std::string> texts;
-  std::vector<std::size_t> outputs;  ///< Those to write, by their position in the header.
+  std::vector<std::size_t> outputs;  ///< The outputs to write, by position in the header.
   std::vector<Table> tables;
-  std::vector<Pass> passes;  ///< Those before `pixel`.
+  std::vector<Pass> passes;  ///< The passes that come before `pixel`.
   Halo halo;
   Edge edge = Edge::nodata;
   bool uses_ground = false;  ///< Whether its code asks about the ground, or it was given a length.
@@ -58,7 +58,7 @@ struct BoundKernel {
   [[nodiscard]] std::string reach_parameter() const;
 };
 
-/// Checks the step's arguments, and reads any matrix from its file.
+/// Binds a step's kernel to its arguments, and reads any matrix from its file.
 BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells = {});
 
 }  // namespace rasterproc

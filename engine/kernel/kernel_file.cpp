@@ -6,10 +6,8 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/source/aliases.hpp"
-#include "kernel/source/conditionals.hpp"
 #include "kernel/source/embedded.hpp"
-#include "kernel/source/functions.hpp"
+#include "kernel/source/preprocessor.hpp"
 
 namespace rasterproc {
 namespace {
@@ -26,7 +24,7 @@ bool has_pixel_function(Tokens code, std::string_view name) {
   return has_function(code, name, "PIXEL") || has_function(code, name, "PIXELS");
 }
 
-/// For what would compile, and then give wrong cells.
+/// Throws if `functions` use one of `names`, which would compile but give wrong cells.
 void refuse_uses(const KernelFile& file, const std::vector<std::string>& functions,
                  const std::vector<std::string_view>& names, std::string_view why) {
   if (const std::optional<Token> use = find_use(names, functions, file.code, file.live))
@@ -65,9 +63,9 @@ void check_plain_form(const KernelFile& file) {
               "read_imagef and write_imagef");
 }
 
-void check_pixel_form(const KernelFile& file, Tokens code, const std::string& entry) {
+void check_pixel_form(const KernelFile& file, const std::string& entry) {
   const std::string& name = file.info.name;
-  if (!has_pixel_function(code, "pixel")) {
+  if (!has_pixel_function(file.code, "pixel")) {
     fail(ErrorKind::kernel, "{}:1: the file has neither 'real pixel(PIXEL)' nor a kernel function",
          name);
   }
@@ -158,15 +156,15 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   for (const Parameter& parameter : file.info.parameters) given.push_back(parameter.name);
   file.live = without_dead_branches(file.source.tokens(), given);
   file.code = code_without_aliases(file.live);
-  const Tokens code = file.code;
-  if (!has_pixel_function(code, "pixel")) file.plain = find_signature(file.source, code, entry);
+  if (!has_pixel_function(file.code, "pixel"))
+    file.plain = find_signature(file.source, file.code, entry);
   if (file.plain) {
     match_images(*file.plain, Role::input, file.info.inputs);
     match_images(*file.plain, Role::output, file.info.outputs);
     match_scalars(*file.plain, file.info.parameters);
     check_plain_form(file);
   } else {
-    check_pixel_form(file, code, entry);
+    check_pixel_form(file, entry);
     check_functions(file);
   }
   file.uses = uses_of(file);

@@ -16,20 +16,20 @@ struct KernelUses {
   bool cell_size = false;
   bool ground = false;        ///< cell_size, the grid's orientation or the unit's length.
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
-  bool local_memory = false;  ///< This and the next three matter only in the plain form.
+  bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.
   bool frame_size = false;    ///< get_global_size or get_num_groups.
   bool linear_filter = false;
   bool normalized_coordinates = false;
 };
 
-/// All that can be known of a kernel file without arguments or a device.
+/// A parsed kernel file: all that can be known of it without arguments or a device.
 struct KernelFile {
-  KernelInfo info;  ///< The header's, completed from a plain kernel's signature.
+  KernelInfo info;  ///< From the header, completed from a plain kernel's signature.
   SourceText source;
-  std::optional<Header> header;  ///< The pixel form always has one.
-  std::optional<Signature> plain;
-  std::vector<Token> live;  ///< From without_dead_branches.
-  std::vector<Token> code;  ///< From code_without_aliases.
+  std::optional<Header> header;    ///< The pixel form always has one.
+  std::optional<Signature> plain;  ///< Set only for the plain form.
+  std::vector<Token> live;         ///< The source's tokens after without_dead_branches.
+  std::vector<Token> code;         ///< `live` after code_without_aliases.
 
   KernelUses uses{};
 
@@ -47,6 +47,7 @@ inline const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel) {
   return kernel.file_;
 }
 
+/// Parses and checks a kernel. `folder` holds its includes; `entry` picks a kernel function.
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
                              const std::string& entry);

@@ -7,7 +7,6 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/source/functions.hpp"
 
 namespace rasterproc {
 namespace {
@@ -18,7 +17,7 @@ bool is_any_of(const Token& token, std::initializer_list<std::string_view> words
   return std::ranges::find(words, token.text) != words.end();
 }
 
-/// Whether a declaration with `token` for its type could begin here, and not a statement.
+/// Whether `token` could be the type that begins a declaration, rather than a statement's keyword.
 bool may_be_type(const Token& token) {
   return token.is_name() && !is_any_of(token, {"return", "else", "do", "case", "goto", "sizeof"});
 }
@@ -51,6 +50,7 @@ bool macro_declares_array(Tokens line) {
   return false;
 }
 
+/// Adds up the private arrays that some code declares, and throws if it cannot size one.
 class Scanner {
  public:
   Scanner(Tokens code, const BoundKernel& bound, Precision precision)
@@ -74,7 +74,7 @@ class Scanner {
 
  private:
   struct Function : FunctionBody {
-    double instances = 0;  ///< Until they are counted.
+    double instances = 0;  ///< Inlined copies of the function; 0 until they are counted.
   };
 
   [[nodiscard]] std::size_t body_end(std::size_t at) const {
@@ -82,7 +82,7 @@ class Scanner {
     return at < code_.size() && code_[at] == "{" ? closing_bracket(code_, at) : 0;
   }
 
-  /// How often the code at `at` is there once every call is inlined, each time with its own arrays.
+  /// How many copies of the code at `at`, each with its own arrays, exist once calls are inlined.
   double instances_at(std::size_t at, int depth) {
     const auto function = std::ranges::find_if(
         functions_, [at](const Function& each) { return each.start <= at && at < each.end; });
@@ -98,7 +98,7 @@ class Scanner {
     return function->instances = std::max(calls, 1.0);
   }
 
-  /// From `at` to the semicolon, or to the bracket that closes round it.
+  /// The tokens from `at` to the next semicolon, or to the enclosing bracket's end.
   [[nodiscard]] Tokens statement_at(std::size_t at) const {
     std::size_t end = at;
     while (end < code_.size() && !is_any_of(code_[end], {";", ")", "]", "}"})) {
@@ -108,7 +108,7 @@ class Scanner {
     return code_.subspan(at, std::min(end, code_.size()) - at);
   }
 
-  /// Of the arrays in a declaration such as `float a[4], b, c[2][3]`, if one starts at `at`.
+  /// The bytes of the arrays in a declaration such as `float a[4], b, c[2][3]` that starts at `at`.
   double declaration_bytes(std::size_t at) {
     std::size_t name = at;
     while (name + 1 < code_.size() && code_[name + 1].is_name()) ++name;

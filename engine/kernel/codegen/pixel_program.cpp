@@ -3,7 +3,6 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/codegen/preludes.hpp"
-#include "kernel/codegen/scope.hpp"
 
 namespace rasterproc {
 namespace {
@@ -29,7 +28,7 @@ std::string with_double_literals(std::string source, Tokens tokens) {
   return source;
 }
 
-/// A macro that applies its argument to each of `members`, as prelude/pixel.cl wants its lists.
+/// Defines a macro that applies its argument to each of `members`: a list for prelude/pixel.cl.
 std::string list(std::string_view name, const std::vector<std::string>& members) {
   std::string text = fmt::format("#undef {0}\n#define {0}(EACH)", name);
   for (const std::string& member : members) text += fmt::format(" EACH({})", member);
@@ -48,15 +47,16 @@ std::vector<std::string> numbered(std::string_view prefix, std::size_t count) {
   return names;
 }
 
-/// A kernel of the program, which calls one function of the user's for each cell.
+/// An entry point of the program, which calls one of the user's functions for each cell.
 struct Entry {
   std::string function;
   std::string returned;              ///< The field of the results that the function returns.
   std::vector<std::string> written;  ///< The fields that have a plane.
-  std::size_t ready_planes;
+  std::size_t ready_planes;          ///< How many planes hold values when this entry runs.
   Halo margin{};
 };
 
+/// Generates the programs of a kernel in the pixel form.
 class Generator {
  public:
   Generator(const BoundKernel& bound, const Target& target)
@@ -103,7 +103,7 @@ class Generator {
     return "rp_output_" + file_.info.outputs[output].name;
   }
 
-  /// The cells in a `reals`. Other devices run work-items side by side by themselves.
+  /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked.
   [[nodiscard]] int lanes() const {
     return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record ? 16
                                                                                                : 1;
@@ -130,8 +130,8 @@ class Generator {
     return arguments;
   }
 
-  // OpenCL finds fmax(a float, a double) ambiguous. So that one source serves both precisions, a
-  // literal is a real however it is spelt, unless the file speaks of the other type itself.
+  // OpenCL finds fmax(a float, a double) ambiguous. To let one source serve both precisions, every
+  // literal is a real however it is spelt, unless the file itself names the other type.
   [[nodiscard]] bool has_real_literals() const {
     return !mentions_type(file_.live, is_double() ? "float" : "double");
   }
@@ -187,7 +187,7 @@ class Generator {
            list("RP_WRITTEN", entry.written) + prelude("entry");
   }
 
-  /// `dem(dx, dy)` for each input, and the like for each layer of each pass.
+  /// Defines a macro such as `dem(dx, dy)` for each input, and for each layer of each pass.
   [[nodiscard]] std::string accessors() const {
     const auto accessor = [](const std::string& name, const std::string& value) {
       return fmt::format("#undef {0}\n#define {0}(rp_dx, rp_dy) {1}\n", name, value);

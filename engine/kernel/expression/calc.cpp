@@ -26,7 +26,7 @@ bool is_input(const Term& term) {
   return term.name.size() == 1 && term.name[0] >= 'A' && term.name[0] <= 'Z';
 }
 
-/// In C, these would hide the rest of the text.
+/// Refuses `//` and `/*`, which the tokenizer would take for comments that hide the rest.
 void refuse_comments(std::string_view text) {
   if (const std::size_t at = text.find("//"); at != std::string_view::npos) {
     throw ExpressionError("there is no '//'; write floor(a / b)", at);
@@ -116,7 +116,7 @@ std::string translate(const std::vector<Term>& terms) {
                       halo.x, halo.y, remainder_function, body, terms.size() - 1);
 }
 
-/// Some of the text, and under it a mark at `offset`.
+/// An excerpt of the text, and under it a caret at `offset`.
 std::string pointing_at(std::string text, std::size_t offset) {
   std::ranges::replace_if(text, is_space, ' ');
   constexpr std::size_t context = 60;

@@ -5,9 +5,8 @@
 
 namespace rasterproc {
 
-/// The kernel file that computes an expression of the inputs A, B and so on. Nothing of the text
-/// gets into it but letters and numbers that have been parsed. A mistake is a usage error that
-/// points at its column.
+/// Translates a `--calc` expression of the inputs A, B and so on into a kernel file. Only parsed
+/// names and numbers are copied into it. A mistake is a usage error that points at its column.
 std::string calc_source(std::string_view text);
 
 }  // namespace rasterproc

@@ -2,28 +2,105 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 namespace {
+
+constexpr double truth(bool value) { return value ? 1 : 0; }
+
+/// The remainder of a / b with the sign of `b`, as in Python.
+double floored_remainder(double a, double b) {
+  const double rest = std::fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+#define RP_OPERATION(name, operands, value, code)                                                  \
+  (Operation{name, operands,                                                                       \
+             [](double a, [[maybe_unused]] double b, [[maybe_unused]] double c) { return value; }, \
+             code})
+#define RP_UNARY(name) RP_OPERATION(#name, 1, std::name(a), #name "({0})")
+#define RP_BINARY(name) RP_OPERATION(#name, 2, std::name(a, b), #name "({0}, {1})")
+
+// clang-format off
+constexpr std::array operations{
+    RP_OPERATION("+", 2, a + b, "{0} + {1}"),
+    RP_OPERATION("-", 2, a - b, "{0} - {1}"),
+    RP_OPERATION("*", 2, a * b, "{0} * {1}"),
+    RP_OPERATION("/", 2, a / b, "{0} / {1}"),
+    RP_OPERATION("%", 2, floored_remainder(a, b), "floored_remainder({0}, {1})"),
+    RP_OPERATION("negate", 1, -a, "-{0}"),
+    RP_OPERATION("==", 2, truth(a == b), "{0} == {1}"),
+    RP_OPERATION("!=", 2, truth(a != b), "{0} != {1}"),
+    RP_OPERATION("<", 2, truth(a < b), "{0} < {1}"),
+    RP_OPERATION("<=", 2, truth(a <= b), "{0} <= {1}"),
+    RP_OPERATION(">", 2, truth(a > b), "{0} > {1}"),
+    RP_OPERATION(">=", 2, truth(a >= b), "{0} >= {1}"),
+    RP_OPERATION("&&", 2, truth(a != 0 && b != 0), "({0} != 0) & ({1} != 0)"),
+    RP_OPERATION("||", 2, truth(a != 0 || b != 0), "({0} != 0) | ({1} != 0)"),
+    RP_OPERATION("!", 1, truth(a == 0), "{0} == 0"),
+    RP_OPERATION("where", 3, a != 0 ? b : c, "{0} != 0 ? {1} : {2}"),
+    RP_OPERATION("isnan", 1, truth(std::isnan(a)), "{0} != {0}"),
+    RP_OPERATION("min", 2, a < b || std::isnan(a) ? a : b, "({0} < {1}) | ({0} != {0}) ? {0} : {1}"),
+    RP_OPERATION("max", 2, a > b || std::isnan(a) ? a : b, "({0} > {1}) | ({0} != {0}) ? {0} : {1}"),
+    RP_OPERATION("clamp", 3, a < b ? b : std::min(a, c), "{0} < {1} ? {1} : {0} > {2} ? {2} : {0}"),
+    RP_OPERATION("abs", 1, std::abs(a), "fabs({0})"),
+    RP_OPERATION("sign", 1, truth(a > 0) - truth(a < 0) + 0 * a, "({0} > 0) - ({0} < 0) + 0 * {0}"),
+    RP_OPERATION("degrees", 1, a * 180 / std::numbers::pi, "degrees({0})"),
+    RP_OPERATION("radians", 1, a * std::numbers::pi / 180, "radians({0})"),
+    RP_BINARY(fmin), RP_BINARY(fmax),
+    RP_UNARY(floor), RP_UNARY(ceil), RP_UNARY(round), RP_UNARY(trunc),
+    RP_UNARY(sqrt), RP_UNARY(cbrt), RP_BINARY(pow), RP_BINARY(hypot),
+    RP_UNARY(exp), RP_UNARY(exp2), RP_UNARY(expm1),
+    RP_UNARY(log), RP_UNARY(log2), RP_UNARY(log10), RP_UNARY(log1p),
+    RP_UNARY(sin), RP_UNARY(cos), RP_UNARY(tan),
+    RP_UNARY(asin), RP_UNARY(acos), RP_UNARY(atan), RP_BINARY(atan2),
+    RP_UNARY(sinh), RP_UNARY(cosh), RP_UNARY(tanh),
+};
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> aliases{{
+    {"absolute", "abs"}, {"fabs", "abs"}, {"minimum", "min"}, {"maximum", "max"}, {"clip", "clamp"},
+    {"power", "pow"}, {"arcsin", "asin"}, {"arccos", "acos"}, {"arctan", "atan"}, {"arctan2", "atan2"},
+    {"logical_and", "&&"}, {"logical_or", "||"}, {"logical_not", "!"}, {"mod", "%"},
+}};
+// clang-format on
+
+#undef RP_BINARY
+#undef RP_UNARY
+#undef RP_OPERATION
 
 constexpr std::size_t most_terms = 5000;
 constexpr int most_nesting = 200;
 
 }  // namespace
 
-/// Each rule adds terms, and returns the index of the one that stands for all it has read.
+const Operation* find_operation(std::string_view name) {
+  for (const auto& [alias, canonical] : aliases) {
+    if (name == alias) name = canonical;
+  }
+  const auto* found = std::ranges::find(operations, name, &Operation::name);
+  return found == operations.end() ? nullptr : found;
+}
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names = names_of(operations);
+  std::erase_if(names, [](const std::string& name) { return !is_name(name) || name == "negate"; });
+  return names;
+}
+
+/// A recursive-descent parser. Each rule adds terms, and returns the index of its result's term.
 class Expression::Parser {
  public:
   Parser(Tokens tokens, bool has_cells, std::vector<Term>& terms)
       : rest_(tokens), has_cells_(has_cells), terms_(terms) {}
 
-  void whole() {
+  void parse() {
     conditional();
     if (rest_.empty()) return;
     if (rest_[0] == "&" || rest_[0] == "|" || rest_[0] == "=") {
@@ -87,9 +164,9 @@ class Expression::Parser {
     if (has_brackets && !(has_cells_ && name.size() == 1 && name[0] <= 'Z')) return call();
     Term term{.name = std::string(name), .offset = next().offset};
     if (take({"("})) {
-      term.neighbour.x = whole_number();
+      term.neighbour.x = integer();
       expect(",");
-      term.neighbour.y = whole_number();
+      term.neighbour.y = integer();
       expect(")");
     }
     return add(term);
@@ -114,7 +191,7 @@ class Expression::Parser {
     return result;
   }
 
-  /// C's suffixes are allowed, and mean nothing.
+  /// Reads a number. C's suffixes are allowed and ignored.
   double number() {
     const std::string_view text = rest_[0].text;
     double value = 0;
@@ -127,7 +204,7 @@ class Expression::Parser {
     return value;
   }
 
-  std::int64_t whole_number() {
+  std::int64_t integer() {
     const bool is_negative = take({"-", "+"}) == "-";
     if (rest_.empty() || rest_[0].text.size() > 9 ||
         !std::ranges::all_of(rest_[0].text, is_digit)) {
@@ -142,7 +219,7 @@ class Expression::Parser {
     return result;
   }
 
-  /// All recursion goes through here.
+  /// Applies a rule one level deeper. All recursion goes through here, which limits its depth.
   Index nested(Rule rule) {
     if (++depth_ > most_nesting)
       refuse(fmt::format("the expression is nested more than {} deep", most_nesting));
@@ -188,7 +265,7 @@ class Expression::Parser {
   int depth_ = 0;
 };
 
-Expression::Expression(Tokens tokens, bool has_cells) { Parser(tokens, has_cells, terms_).whole(); }
+Expression::Expression(Tokens tokens, bool has_cells) { Parser(tokens, has_cells, terms_).parse(); }
 
 std::vector<std::string> Expression::names() const {
   std::vector<std::string> names;

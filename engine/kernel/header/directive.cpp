@@ -1,14 +1,79 @@
 #include "kernel/header/directive.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
+#include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/header/parameters.hpp"
 
 namespace rasterproc {
 namespace {
 
 std::size_t end_of(const Token& token) { return token.offset + token.text.size(); }
+
+Range read_range(Directive& line) {
+  Range range;
+  range.includes_lowest = !line.take("(");
+  if (range.includes_lowest) line.expect("[");
+  range.lowest = parse_number(line.value("the lowest value"));
+  line.expect(",");
+  range.highest = parse_number(line.value("the highest value"));
+  range.includes_highest = !line.take(")");
+  if (range.includes_highest) line.expect("]");
+  if (!(range.lowest <= range.highest)) {
+    fail(ErrorKind::kernel, "the range {} is empty", to_string(range));
+  }
+  return range;
+}
+
+void read_type(Directive& line, Parameter& parameter) {
+  if (line.take("{")) {
+    parameter.type = ParameterType::choice;
+    do {
+      const std::string choice = line.value("a choice");
+      if (!std::ranges::all_of(choice, is_name_character) ||
+          std::ranges::count(parameter.choices, choice) > 0) {
+        fail(ErrorKind::kernel, "'{}' cannot be a choice: each is a different word or whole number",
+             choice);
+      }
+      parameter.choices.push_back(choice);
+    } while (line.take(","));
+    line.expect("}");
+    return;
+  }
+  const std::string type = line.name("a type");
+  for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
+                           ParameterType::distance, ParameterType::matrix}) {
+    parameter.type = known;
+    if (type == to_string(known)) return;
+  }
+  fail(ErrorKind::kernel,
+       "unknown type '{}'; choose from int, float, bool, distance, matrix, {{a, b}}", type);
+}
+
+void read_unit(Directive& line, const KernelInfo& above, KernelOutput& output) {
+  if (line.take("unit")) output.unit = line.help();
+  if (!output.unit.empty() || !line.take("unit_of")) return;
+  const std::string name = line.name("an input");
+  const auto input = std::ranges::find(above.inputs, name, &KernelInput::name);
+  const auto choice = std::ranges::find(above.parameters, name, &Parameter::name);
+  if (input != above.inputs.end()) {
+    output.unit_of = input - above.inputs.begin();
+  } else if (choice != above.parameters.end() && choice->type == ParameterType::choice) {
+    output.unit_parameter = name;
+  } else {
+    fail(ErrorKind::kernel, "'{}' is not an input declared above, nor a choice", name);
+  }
+}
+
+int read_between(Directive& line, std::string_view what, int most) {
+  const std::int64_t number = parse_integer(line.value(what));
+  if (number < 0 || number > most) fail(ErrorKind::kernel, "{} must be from 0 to {}", what, most);
+  return static_cast<int>(number);
+}
 
 }  // namespace
 
@@ -71,6 +136,53 @@ std::string_view Directive::rest_as_text() {
 void Directive::unexpected(std::string_view what) const {
   if (ended()) fail(ErrorKind::kernel, "the line ends where {} should be", what);
   fail(ErrorKind::kernel, "expected {}, not '{}'", what, tokens_[next_].text);
+}
+
+Parameter read_parameter(std::string name, Directive& line) {
+  Parameter parameter;
+  parameter.name = std::move(name);
+  read_type(line, parameter);
+  const ParameterType type = parameter.type;
+  if (type == ParameterType::boolean) parameter.default_value = "false";
+  if (type != ParameterType::matrix && line.take("="))
+    parameter.default_value = line.value("the default");
+  const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
+                         type == ParameterType::distance;
+  if (is_number && line.take("in")) parameter.range = read_range(line);
+  parameter.help = line.help();
+  if (parameter.default_value) check_value(parameter, *parameter.default_value);
+  return parameter;
+}
+
+KernelOutput read_output(Directive& line, const KernelInfo& above) {
+  KernelOutput output;
+  output.name = line.name("a name");
+  if (!line.take("real")) output.type = parse_pixel_type(line.name("a pixel type"));
+  const PixelType type = output.type.value_or(PixelType::float32);
+  if (line.take("nodata")) {
+    output.nodata = parse_number(line.value("the nodata value"));
+  } else if (!is_floating(type)) {
+    fail(ErrorKind::kernel, "an integer output must name its nodata value, as in '{} nodata 0'",
+         to_string(type));
+  }
+  if (!holds(type, output.nodata)) {
+    fail(ErrorKind::kernel, "{} cannot hold the nodata value {}", to_string(type), output.nodata);
+  }
+  read_unit(line, above, output);
+  output.help = line.help();
+  return output;
+}
+
+OutputClass read_class(Directive& line, const KernelOutput& output) {
+  if (output.type != PixelType::uint8 && output.type != PixelType::uint16) {
+    fail(ErrorKind::kernel, "only a uint8 or uint16 output can have classes");
+  }
+  OutputClass result;
+  result.value = read_between(line, "the value", output.type == PixelType::uint8 ? 255 : 65'535);
+  for (std::uint8_t& part : result.colour)
+    part = static_cast<std::uint8_t>(read_between(line, "a part of the colour", 255));
+  result.label = line.help();
+  return result;
 }
 
 }  // namespace rasterproc

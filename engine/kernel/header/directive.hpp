@@ -1,15 +1,17 @@
 #pragma once
 
+// Parsing one `//!` line of a kernel's header.
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernel/source/tokens.hpp"
+#include "rasterproc/kernel.hpp"
 
 namespace rasterproc {
 
-/// Reads one line of a header from left to right. Where a call takes `what`, that is what the error
-/// says was expected.
+/// A cursor over one line of a header. `what` is what an error message says was expected.
 class Directive {
  public:
   explicit Directive(std::string_view text) : text_(text), tokens_(tokenize(text)) {}
@@ -21,16 +23,16 @@ class Directive {
   void expect_end() const;
 
   std::string name(std::string_view what);
-  /// A word or a number, with its sign.
+  /// Reads a word, or a number with its sign.
   std::string value(std::string_view what);
-  /// The quoted text that comes next, if any does.
+  /// Reads the quoted text that comes next, or returns "" at the end of the line.
   std::string help();
 
-  /// The rest of the line without a comment at its end, and without moving on.
+  /// The rest of the line without a trailing comment. The cursor does not move.
   [[nodiscard]] std::string_view remaining_text() const;
-  /// Up to the help text, the word `until` or the end of the line.
+  /// Reads the tokens up to the help text, the word `until` or the end of the line.
   Tokens formula(std::string_view until = {});
-  /// The rest of the line as it stands: "//" in prose starts no comment.
+  /// Reads the rest of the line verbatim: "//" in prose starts no comment.
   std::string_view rest_as_text();
 
  private:
@@ -40,5 +42,14 @@ class Directive {
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
 };
+
+/// Reads the rest of a `param` line, after the name.
+Parameter read_parameter(std::string name, Directive& line);
+
+/// Reads the rest of an `output` line. `above` is what the header has declared so far.
+KernelOutput read_output(Directive& line, const KernelInfo& above);
+
+/// Reads the rest of a `class` line, which belongs to `output`.
+OutputClass read_class(Directive& line, const KernelOutput& output);
 
 }  // namespace rasterproc

@@ -7,7 +7,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "kernel/header/declarations.hpp"
+#include "kernel/header/directive.hpp"
 #include "kernel/header/parameters.hpp"
 
 namespace rasterproc {
@@ -16,8 +16,8 @@ namespace {
 constexpr std::string_view marker = "//!";
 constexpr std::string_view contract_version = "1";
 
-/// What the engine brings into scope, and the keywords that might pass for a name.
-constexpr std::array taken_names{
+/// The names that the engine brings into scope, and the keywords that might pass for a name.
+constexpr std::array reserved_names{
     "PIXEL", "PIXELS",    "SETUP",    "PIXEL_ARGS",  "HALO_X",     "HALO_Y",   "pixel",    "real",
     "real2", "cell_size", "position", "raster_size", "set_output", "bool",     "break",    "case",
     "char",  "const",     "constant", "continue",    "default",    "do",       "double",   "else",
@@ -32,7 +32,7 @@ bool is_version_line(std::string_view line) {
 
 class HeaderParser {
  public:
-  /// False if the file has no header.
+  /// Reads the file's `//!` lines. Returns false if the file has no header.
   bool read_file(const SourceText::File& file) {
     std::vector<std::string_view> lines = split_lines(file.text);
     std::ranges::transform(lines, lines.begin(), trimmed);
@@ -163,7 +163,7 @@ class HeaderParser {
 
   void halo(Directive& line) {
     header_.info.halo = line.remaining_text();
-    header_.halo = reach(line.formula());
+    header_.halo = read_halo(line.formula());
   }
 
   void edge(Directive& line) { header_.info.edge = parse_edge(line.name("an edge rule")); }
@@ -203,15 +203,15 @@ class HeaderParser {
   }
 
   void pass(Directive& line) {
-    // Those of an included file run first, so that the including file's can read them.
-    const auto later = std::ranges::upper_bound(ends_of_passes_, file_end_);
+    // An included file's passes run first, so that the including file's passes can read them.
+    const auto later = std::ranges::upper_bound(pass_file_ends_, file_end_);
     Header::Pass& pass =
-        *header_.passes.emplace(header_.passes.begin() + (later - ends_of_passes_.begin()));
-    ends_of_passes_.insert(later, file_end_);
+        *header_.passes.emplace(header_.passes.begin() + (later - pass_file_ends_.begin()));
+    pass_file_ends_.insert(later, file_end_);
     pass.name = new_name(line);
     if (line.take("layers")) pass.layers = formula(line.formula("halo"));
     line.expect("halo");
-    pass.halo = reach(line.formula("if"));
+    pass.halo = read_halo(line.formula("if"));
     if (line.take("if")) pass.condition = formula(line.formula());
   }
 
@@ -219,18 +219,18 @@ class HeaderParser {
     return formulas_.emplace_back(Formula{Expression(tokens), place_});
   }
 
-  std::vector<Formula> reach(Tokens tokens) {
+  std::vector<Formula> read_halo(Tokens tokens) {
     const std::vector<Tokens> parts = split_at_commas(tokens);
     if (parts.empty() || parts.size() > 2)
       fail(ErrorKind::kernel, "'halo' takes one expression, or two for x and y");
     return {formula(parts.front()), formula(parts.back())};
   }
 
-  /// Of anything but an output: all of those share the kernel's scope.
+  /// Reads and declares a name in the kernel's scope, which all names but the outputs' share.
   std::string new_name(Directive& line) {
     std::string name = line.name("a name");
     if (name.starts_with("rp_") || name.starts_with("__") ||
-        std::ranges::find(taken_names, name) != taken_names.end()) {
+        std::ranges::find(reserved_names, name) != reserved_names.end()) {
       fail(ErrorKind::kernel, "the name '{}' is reserved; choose another", name);
     }
     declare(name);
@@ -254,9 +254,9 @@ class HeaderParser {
 
   Header header_;
   std::vector<Formula> formulas_;
-  std::set<std::string> seen_;
+  std::set<std::string> seen_;  ///< The kinds of directive that have been read.
   std::set<std::string> names_;
-  std::vector<std::size_t> ends_of_passes_;  ///< Of the file that each is in.
+  std::vector<std::size_t> pass_file_ends_;  ///< The File::end of each pass's file.
   std::size_t file_end_ = 0;
   int lines_ = 0;
   std::string first_place_;

@@ -19,7 +19,7 @@ struct Formula {
 
 /// What the `//!` lines of a kernel file say. docs/reference/kernel-format.md has the syntax.
 struct Header {
-  /// A number that the host works out for the kernel.
+  /// A number that the host computes from the parameters, and gives to the kernel.
   struct Let {
     std::string name;
     bool is_integer;
@@ -37,14 +37,14 @@ struct Header {
   struct Pass {
     std::string name;
     std::optional<Formula> layers;
-    std::vector<Formula> halo;  ///< In x and in y.
+    std::vector<Formula> halo;  ///< Two formulas: for x and for y.
     std::optional<Formula> condition;
   };
 
-  static constexpr int most_layers = 8;  ///< The images that every device can write at once.
+  static constexpr int most_layers = 8;  ///< Every device can write this many images at once.
 
   KernelInfo info;
-  std::vector<Formula> halo;  ///< In x and in y.
+  std::vector<Formula> halo;  ///< Two formulas: for x and for y.
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
   std::vector<Let> lets;
@@ -53,7 +53,7 @@ struct Header {
   std::vector<Pass> passes;
 };
 
-/// Of the first of `files`, and then of those it includes that begin with the version line too.
+/// Parses the header of the first of `files`, and of each included file that has a version line.
 /// Nothing if the first has no header. Mistakes are kernel errors that begin with "name:line".
 std::optional<Header> parse_header(std::span<const SourceText::File> files);
 

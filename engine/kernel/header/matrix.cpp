@@ -9,20 +9,19 @@
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/source/source_text.hpp"
-#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 namespace {
 
-std::vector<std::string_view> pieces_of(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
+std::vector<std::string_view> split_fields(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> fields;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (const std::string_view piece = trimmed(text.substr(0, end)); !piece.empty())
-      pieces.push_back(piece);
+    if (const std::string_view field = trimmed(text.substr(0, end)); !field.empty())
+      fields.push_back(field);
     text.remove_prefix(std::min(end + 1, text.size()));
   }
-  return pieces;
+  return fields;
 }
 
 double read_fraction(std::string_view text) {
@@ -34,9 +33,9 @@ double read_fraction(std::string_view text) {
 }
 
 std::vector<std::string_view> values_in(std::string_view row) {
-  std::vector<std::string_view> values = pieces_of(row, ", \t");
-  // "0,5 1 0,5" must not pass for five values. So commas part all of them, and all in one way.
-  const std::size_t words = pieces_of(row, " \t").size();
+  std::vector<std::string_view> values = split_fields(row, ", \t");
+  // "0,5 1 0,5" must not pass for five values, so commas must separate all values, spaced alike.
+  const std::size_t words = split_fields(row, " \t").size();
   const auto commas =
       static_cast<std::size_t>(std::ranges::count(row.substr(0, row.size() - 1), ','));
   if (commas > 0 && (commas + 1 != values.size() || (words > 1 && words < values.size()))) {
@@ -46,7 +45,7 @@ std::vector<std::string_view> values_in(std::string_view row) {
   return values;
 }
 
-/// Ways in which cells from a spreadsheet would be misread.
+/// Refuses the empty cells and error values of a pasted spreadsheet, which would be misread.
 void check_cells(std::string_view line) {
   const bool has_only_tabs =
       line.find_first_of(" ,") == std::string_view::npos && !trimmed(line).empty();
@@ -65,7 +64,7 @@ Matrix parse_matrix(std::string_view text, bool is_file) {
   std::int64_t lines = 0;
   for (const std::string_view line : split_lines(text)) {
     check_cells(line);
-    const std::vector<std::string_view> rows = pieces_of(line.substr(0, line.find('#')), ";");
+    const std::vector<std::string_view> rows = split_fields(line.substr(0, line.find('#')), ";");
     lines += rows.empty() ? 0 : 1;
     for (const std::string_view row : rows) {
       const std::vector<std::string_view> values = values_in(row);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
@@ -35,7 +34,7 @@ double read_integer(std::string_view text) {
   return static_cast<double>(number);
 }
 
-/// Nothing if the distance has no unit, and so is in cells.
+/// A distance in metres, or nothing if it has no unit and so is in cells.
 std::optional<double> metres_in(std::string_view text) {
   const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
   const std::string_view unit = trimmed(text.substr(number.size()));
@@ -47,8 +46,7 @@ std::optional<double> metres_in(std::string_view text) {
 double read_distance(std::string_view text, const CellsFromMetres& cells_from_metres) {
   const std::optional<double> metres = metres_in(text);
   double cells = metres ? cells_from_metres(*metres) : parse_number(text);
-  // 90 m of cells that measure 30.001 m mean 3 cells, and not a window that ends just short of
-  // those.
+  // Snap to whole cells: 90 m of 30.001 m cells means 3 cells, not a window that falls just short.
   if (metres && std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0))
     cells = std::round(cells);
   if (!(cells >= 0 && std::isfinite(cells))) {

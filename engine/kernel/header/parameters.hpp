@@ -1,6 +1,6 @@
 #pragma once
 
-// From a parameter's text to the one number that the kernel gets.
+// Converts a parameter's text to the number that the kernel receives.
 
 #include <functional>
 #include <string>
@@ -11,11 +11,11 @@
 
 namespace rasterproc {
 
-/// Converts a ground length, or throws if the raster has no one cell size.
+/// Converts metres on the ground to cells, or throws if the raster has no single cell size.
 using CellsFromMetres = std::function<double(double)>;
 
-/// A bool is 0 or 1, a choice is its constant, and a distance is in cells. Text that does not suit
-/// the parameter is a usage error that leaves it to the caller to name it.
+/// Parses a value: a bool is 0 or 1, a choice is its constant, and a distance is in cells.
+/// Unsuitable text is a usage error, to which the caller adds the parameter's name.
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells);
 
 /// Throws what read_value would, as far as that can be told without a raster.

@@ -15,11 +15,11 @@ struct KernelFunction {
   std::string name;
   std::size_t offset;
   Tokens arguments;
-  Tokens heading;  ///< All before the body.
+  Tokens heading;  ///< All the tokens before the body.
   bool has_variants = false;
 };
 
-/// Past an `__attribute__((...))` at `at`, if one is there.
+/// The index after any `__attribute__((...))` that starts at `at`.
 std::size_t past_attributes(Tokens code, std::size_t at) {
   while (at + 1 < code.size() && code[at] == "__attribute__")
     at = closing_bracket(code, at + 1) + 1;
@@ -79,8 +79,7 @@ Signature::Argument read_argument(Tokens declaration) {
   std::vector<std::string> words;
   for (std::size_t i = past_attributes(declaration, 0);
        i < declaration.size() && declaration[i] != "["; i = past_attributes(declaration, i + 1)) {
-    const std::string_view word = declaration[i].text;
-    if (declaration[i].is_name()) words.emplace_back(word);
+    if (declaration[i].is_name()) words.emplace_back(declaration[i].text);
   }
   if (words.size() < 2) fail(ErrorKind::kernel, "an argument lacks its type or its name");
   const std::string name = words.back();

@@ -11,14 +11,14 @@
 
 namespace rasterproc {
 
-/// The kernel function of a plain-form file.
+/// The name and arguments of the kernel function of a file in the plain form.
 struct Signature {
   struct Argument {
     enum class Kind { input, output, scalar };
 
     Kind kind = Kind::scalar;
     std::string name;
-    PixelType type = PixelType::float32;  ///< Of a scalar.
+    PixelType type = PixelType::float32;  ///< Only a scalar has a type.
 
     /// Whether it receives the padded tile's width or height.
     [[nodiscard]] bool is_frame_size() const;

@@ -11,7 +11,6 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/source/embedded.hpp"
-#include "kernel/source/tokens.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -58,9 +57,6 @@ bool is_pragma_once(Tokens line) {
   return line.size() == 3 && line[1] == "pragma" && line[2] == "once";
 }
 
-/// The word after the #, if there is one.
-std::string_view keyword_of(Tokens line) { return line.size() > 1 ? line[1].text : ""; }
-
 }  // namespace
 
 std::string read_kernel_text(const fs::path& path) {
@@ -100,14 +96,14 @@ SourceText::SourceText(std::string_view text, const std::string& name,
 
 void SourceText::append_file(std::string_view text, const std::string& name,
                              const std::optional<fs::path>& folder) {
-  if (std::ranges::count(spent_, name) > 0) return;
+  if (std::ranges::count(included_once_, name) > 0) return;
   const std::size_t file = files_.size();
   files_.push_back({name, std::string(text), folder.has_value()});
   const std::vector<Token> tokens = tokenize(text);
   const std::vector<Tokens> directives = directives_in(tokens);
   // Within an #if, only the compiler knows whether this inclusion counts.
   const bool is_guarded = std::ranges::any_of(directives, is_pragma_once) && file > 0;
-  if (is_guarded && open_conditionals_ == 0) spent_.push_back(name);
+  if (is_guarded && open_conditionals_ == 0) included_once_.push_back(name);
   if (is_guarded) {
     text_ += fmt::format("#ifndef RP_ONCE_{0}\n#define RP_ONCE_{0}\n",
                          std::ranges::find(files_, name, &File::name) - files_.begin());
@@ -115,7 +111,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
-    const std::string_view keyword = keyword_of(line);
+    const std::string_view keyword = line.size() > 1 ? line[1].text : "";
     if (keyword.starts_with("if")) ++open_conditionals_;
     if (keyword == "endif") --open_conditionals_;
     // If an included file was in a branch that is skipped, so was the #line after it.
@@ -126,7 +122,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
     if (line.size() != 3 || keyword != "include" || !line[2].text.starts_with('"')) continue;
     const std::optional<Included> included =
         find_included(line[2].text.substr(1, line[2].text.size() - 2), folder);
-    // The compiler will say that it is missing, unless the line is in a branch that it skips.
+    // The compiler reports a missing file, unless the line is in a branch that it skips.
     if (!included) continue;
     const fs::path& path = included->path;
     if (including_.size() == most_include_depth) {
@@ -134,7 +130,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
            line_at(text, line[0].offset), most_include_depth);
     }
     append_piece(text, start, line[0].offset, file);
-    // A file that is reached from within itself can only mean its guard to make that a no-op.
+    // A file that includes itself must rely on a guard to make that a no-op, so it is skipped.
     if (std::ranges::count(including_, path) == 0) {
       including_.push_back(path);
       append_file(included->text, path.string(), included->folder);
@@ -174,7 +170,7 @@ std::string SourceText::translate_log(std::string log, std::string_view program)
     const char* digits = log.data() + at + label.size();
     std::size_t line = 0;
     const char* end = std::from_chars(digits, log.data() + log.size(), line).ptr;
-    // The first of our lines is a #line.
+    // Skip the prelude, and the #line directive that text() begins with.
     if (line < prelude_lines + 2 || line > prelude_lines + lines.size()) continue;
     const auto offset =
         static_cast<std::size_t>(lines[line - prelude_lines - 1].data() - text_.data());

@@ -10,16 +10,16 @@
 
 namespace rasterproc {
 
-/// The contents of a kernel file.
+/// Reads a kernel's file. Throws a kernel error if it is unreadable or too large.
 std::string read_kernel_text(const std::filesystem::path& path);
 
-/// Without a byte-order mark or the no-break spaces of text copied from a web page, and with "\n"
-/// for every line ending.
+/// The text without a byte-order mark, with plain spaces for the no-break spaces of text copied
+/// from a web page, and with "\n" for every line ending. `name` is for messages.
 std::string normalized(std::string_view text, std::string_view name);
 
 /// A kernel's code with its `#include "files"` written out, ready for a compiler.
 ///
-/// Its `#line` directives number the files rather than name them. So a name never reaches the
+/// Its `#line` directives number the files rather than name them, so a path never reaches the
 /// compiler, and a copy of a kernel elsewhere is the same program to every cache.
 class SourceText {
  public:
@@ -27,7 +27,7 @@ class SourceText {
     std::string name;
     std::string text;
     bool is_on_disk;
-    std::size_t end = 0;  ///< In text(), and so after those of the files that it includes.
+    std::size_t end = 0;  ///< Where the file ends in text(): after the files that it includes.
   };
 
   /// A run of lines from one file. In text(), a #line directive stands before each.
@@ -38,11 +38,11 @@ class SourceText {
     std::ptrdiff_t line;
   };
 
-  /// `text` is normalized. Included files are looked for in `folder`, and then among the built-in.
+  /// `text` must be normalized. Includes are sought in `folder`, then among the built-in headers.
   SourceText(std::string_view text, const std::string& name,
              const std::optional<std::filesystem::path>& folder);
 
-  // Tokens view the text, which a move leaves where it is, being never short.
+  // A move keeps the tokens valid: the text is too long for the small-string optimisation.
   SourceText(SourceText&&) = default;
   SourceText& operator=(SourceText&&) = default;
 
@@ -55,8 +55,8 @@ class SourceText {
 
   /// "file:line" of an offset into text().
   [[nodiscard]] std::string locate(std::size_t offset) const;
-  /// The log of compiling `program`, which ends with the lines of text(), with the user's own files
-  /// and lines.
+  /// Rewrites the compiler's log to name the user's own files and lines. `program` is what was
+  /// compiled, and ends with the lines of text().
   [[nodiscard]] std::string translate_log(std::string log, std::string_view program) const;
 
  private:
@@ -68,7 +68,7 @@ class SourceText {
   std::vector<Token> tokens_;
   std::vector<std::filesystem::path> including_;
   int open_conditionals_ = 0;
-  std::vector<std::string> spent_;  ///< Files with #pragma once that have surely been included.
+  std::vector<std::string> included_once_;  ///< Files with #pragma once, surely included.
   std::vector<File> files_;
   std::vector<Piece> pieces_;
 };

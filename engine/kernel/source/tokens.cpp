@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <array>
-
-#include "core/text.hpp"
+#include <cmath>
+#include <map>
 
 #include <fmt/format.h>
-#include <cmath>
+
+#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
 
-/// Of the comment, white space or line continuation that `rest` begins with.
+/// The length of the comment, white space or line continuation that `rest` begins with, or 0.
 std::size_t gap_length(std::string_view rest) {
   if (is_space(rest[0])) return 1;
   if (rest.starts_with("\\\n")) return 2;
@@ -20,7 +21,7 @@ std::size_t gap_length(std::string_view rest) {
   return 0;
 }
 
-/// Like the preprocessor, takes a suffix along: "1.5e-3f" and "50m" are one token each.
+/// A number includes its suffix, as in the preprocessor: "1.5e-3f" and "50m" are one token each.
 std::size_t number_length(std::string_view rest) {
   std::size_t length = 1;
   for (; length < rest.size(); ++length) {
@@ -52,7 +53,7 @@ Token first_token(std::string_view rest) {
   }
   if (c == '"' || c == '\'') return {Token::Kind::string, rest.substr(0, string_length(rest))};
   const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
-  if (!is_ascii(c)) {  // kept together, so that a message can quote whole characters
+  if (!is_ascii(c)) {  // non-ASCII bytes stay together, so a message quotes whole characters
     return {Token::Kind::symbol, {rest.begin(), std::ranges::find_if(rest, is_ascii)}};
   }
   constexpr std::array pairs{"**", "<=", ">=", "==", "!=", "&&", "||", "<<", ">>", "->", "##"};
@@ -132,6 +133,40 @@ std::string real_literal(double value) {
 
 bool mentions(Tokens tokens, std::string_view text) {
   return std::ranges::any_of(tokens, [text](const Token& token) { return token == text; });
+}
+
+std::vector<FunctionBody> functions_in(Tokens code) {
+  std::vector<FunctionBody> functions;
+  std::string_view name;
+  for (std::size_t i = 1; i < code.size(); ++i) {
+    if (code[i] == "(" && code[i - 1] != "__attribute__") name = code[i - 1].text;
+    if (code[i] != "(" && code[i] != "{") continue;
+    const std::size_t end = closing_bracket(code, i);
+    if (code[i] == "{" && code[i - 1] == ")") functions.push_back({name, i, end});
+    i = end;
+  }
+  return functions;
+}
+
+std::optional<Token> find_use(const std::vector<std::string_view>& names,
+                              const std::vector<std::string>& roots, Tokens code, Tokens live) {
+  std::multimap<std::string_view, Tokens> unvisited;
+  for (const auto& [name, start, end] : functions_in(code))
+    unvisited.emplace(name, code.subspan(start, end - start));
+  for (const Tokens line : directives_in(live)) {
+    if (line.size() > 3 && line[1] == "define") unvisited.emplace(line[2].text, line.subspan(3));
+  }
+
+  std::vector<std::string_view> used(roots.begin(), roots.end());
+  for (std::size_t next = 0; next < used.size(); ++next) {
+    while (const auto body = unvisited.extract(used[next])) {
+      for (const Token& token : body.mapped()) {
+        if (std::ranges::count(names, token.text) > 0) return token;
+        if (unvisited.contains(token.text)) used.push_back(token.text);
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace rasterproc

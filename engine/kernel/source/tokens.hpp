@@ -1,6 +1,9 @@
 #pragma once
 
+// A tokenizer for C, and searches of its tokens for brackets, directives and functions.
+
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,7 +11,7 @@
 
 namespace rasterproc {
 
-/// A token of C, which is also what headers and expressions are made of. Views the text.
+/// A token of C, of a header line or of an expression. It views the text, which must outlive it.
 struct Token {
   enum class Kind { name, number, string, symbol };
 
@@ -24,7 +27,7 @@ struct Token {
 
 using Tokens = std::span<const Token>;
 
-/// Drops comments and white space. Accepts any text: what is wrong with it is for others to say.
+/// Splits text into tokens, without comments or white space. It never fails: parsers report errors.
 std::vector<Token> tokenize(std::string_view text);
 
 /// The index of the bracket that closes the one at `open`, or `tokens.size()`.
@@ -40,5 +43,19 @@ bool mentions(Tokens tokens, std::string_view text);
 
 /// A number as OpenCL source, with all its digits.
 std::string real_literal(double value);
+
+struct FunctionBody {
+  std::string_view name;
+  std::size_t start;  ///< The index of the opening brace.
+  std::size_t end;    ///< The index of the closing brace.
+};
+
+/// The functions that `code`, a result of code_without_aliases, defines.
+std::vector<FunctionBody> functions_in(Tokens code);
+
+/// Finds a use of one of `names` in the functions `roots`, or in a function or a macro that they
+/// use. `live` is what `code` was made from.
+std::optional<Token> find_use(const std::vector<std::string_view>& names,
+                              const std::vector<std::string>& roots, Tokens code, Tokens live);
 
 }  // namespace rasterproc

@@ -1,9 +1,9 @@
-// For --check: reads that note in `rp_reach` how far beyond the halo they go, and then stay inside.
+// Checked reads for `--check`. Each records in `rp_reach` how far it overshoots, and is clamped.
 //
 // The engine defines RP_HALO, an int2, RP_RECORD, which pair of numbers in `rp_reach` is this
 // kernel's, and for a plain kernel RP_SHARES_READS and RP_INTERPOLATES as 0 or 1.
 
-// `allowed` is less than the halo where passes share that.
+// Clamps an offset to `allowed`, which is less than the halo if several passes share the halo.
 static inline int2 rp_checked_offset(int2 offset, int2 allowed, global int* rp_reach) {
   const int2 distance = convert_int2_sat(abs(offset));
   const int2 needed = add_sat(distance, RP_HALO - allowed);

@@ -1,4 +1,4 @@
-// What stands between two steps of a chain: see edge_program. raster/edges.cpp does the same on the host.
+// Applies the edge rule between two steps of a chain, as raster/edges.cpp does on the host.
 
 enum { rp_nodata, rp_clamp, rp_mirror };
 

@@ -1,4 +1,4 @@
-// The entry point that calls one function of a kernel for each cell. This stands once for each pass.
+// The entry point that calls one function of a kernel for each cell. It is emitted once per pass.
 //
 // The engine defines the names RP_ENTRY, RP_FUNCTION and RP_RETURNED, RP_IS_WIDE and RP_IS_LAST as
 // 0 or 1, RP_READY and RP_MARGIN for the place, and two more lists:

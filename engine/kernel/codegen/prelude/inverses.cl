@@ -1,6 +1,6 @@
 // Inverse trigonometry and hypot, as maths.cl describes, for RP_REAL, which is `real` or `reals`.
 
-// For 0 <= t <= 1. The polynomials are Chebyshev fits of (atan(t) / t - 1) / s, where s = t * t.
+// atan(t) for 0 <= t <= 1. The polynomials are Chebyshev fits of (atan(t) / t - 1) / s; s = t * t.
 RP_MATHS RP_REAL rp_atan_of_fraction(RP_REAL t) {
   const RP_REAL s = t * t;
 #if RP_DOUBLE

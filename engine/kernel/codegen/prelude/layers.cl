@@ -1,4 +1,4 @@
-// For a kernel with passes. A layer that is not there, or not yet, reads as missing.
+// Access to the layers of passes. A layer that is absent or not yet written reads as missing.
 
 #define RP_NOTHING (RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)
 #define RP_READ_LAYER(number, dx, dy, margin) \

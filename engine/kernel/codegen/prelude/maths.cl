@@ -12,14 +12,14 @@
 #define RP_PI M_PI_F
 #endif
 
-// Without the instruction, fma() would itself be a slow call.
+// Without a fused multiply-add instruction, fma() would itself be a slow call.
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 #define RP_STEP(a, b, c) fma(a, b, c)
 #else
 #define RP_STEP(a, b, c) ((a) * (b) + (c))
 #endif
 
-// Every other type still goes to the library.
+// Types that have no inline version are forwarded to the driver's library.
 #define RP_FORWARD_1(name, type) RP_MATHS type rp_##name(type x) { return name(x); }
 #define RP_FORWARD_2(name, type) RP_MATHS type rp_##name(type x, type y) { return name(x, y); }
 #define RP_SHORT_VECTORS(EACH, type) EACH(type##2) EACH(type##3) EACH(type##4) EACH(type##8)

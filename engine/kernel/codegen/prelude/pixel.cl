@@ -1,4 +1,4 @@
-// The vocabulary of a kernel in the pixel form.
+// The macros and types that a kernel in the pixel form is written with.
 //
 // The engine defines four lists, each a macro that applies its argument to every member:
 //

@@ -1,4 +1,4 @@
-// What stands before a kernel in the plain form.
+// The prelude of a kernel in the plain form.
 //
 // The kernel is launched only on the cells that are wanted, with a global offset that is a multiple
 // of the work-group, so no work-item stands in the halo and reads beyond the image. These

@@ -1,4 +1,4 @@
-// How the engine's own kernels get at the cells of a plane.
+// Defines `real`, and how generated code loads and stores the cells of a plane.
 //
 // The engine defines RP_DOUBLE, RP_IMAGES and RP_ITEM_PER_ROW as 0 or 1.
 //

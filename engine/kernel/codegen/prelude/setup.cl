@@ -1,4 +1,4 @@
-// For a kernel with tables: the entry point that has them filled, for one row of the frame.
+// The entry point that calls a kernel's setup() to fill its tables, for one row of the frame.
 
 #define RP_TABLE_TO_FILL(type, name, step) global type* name,
 #define SETUP RP_FLOATS(RP_FLOAT_DECLARED) RP_TABLES(RP_TABLE_TO_FILL) const real2 cell_size

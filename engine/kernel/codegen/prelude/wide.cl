@@ -1,5 +1,5 @@
-// For functions that take PIXELS, and compute RP_LANES neighbouring cells at once. That is how a
-// kernel with loops is vectorised on a device whose compiler would not do it.
+// Support for functions that take PIXELS, and compute RP_LANES neighbouring cells at once. This
+// vectorises a kernel with loops on a device whose compiler would not.
 
 typedef struct {
   char rp_is_not_known;

@@ -3,13 +3,13 @@
 
 #ifdef cl_khr_fp64
 
-// By their bits, since the compiler may have been told to take every literal for a float.
+// Constants are given by their bits, since the compiler may take every literal for a float.
 #define RP_LN_2 as_double(0x3fe62e42fefa39efUL)
 #define RP_LOG10_2 as_double(0x3fd34413509f79ffUL)
 #define RP_HALF_PI as_double(0x3ff921fb54442d18UL)
 #define RP_ROOT_OF_A_HALF 0x3fe6a09e667f3bcdUL
 
-// A double of this size has no bits for a fraction. rint() and floor() of one are slow on PoCL.
+// Adding RP_WHOLE rounds a double to a whole number. rint() and floor() are slow on PoCL.
 #define RP_WHOLE 0x1.8p52f
 RP_MATHS double rp_rounded(double x) { return (x + RP_WHOLE) - RP_WHOLE; }
 

@@ -1,16 +1,18 @@
-#include "kernel/source/conditionals.hpp"
+#include "kernel/source/preprocessor.hpp"
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace rasterproc {
 namespace {
 
-/// In this order, so that "and" is the least of two and "or" the greatest.
+/// Three-valued logic, ordered so that "and" is the minimum and "or" the maximum.
 enum class Truth { no, maybe, yes };
 
 Truth opposite(Truth truth) { return static_cast<Truth>(2 - static_cast<int>(truth)); }
 
+/// Follows #if, #define and #undef to tell whether the current line is compiled.
 class Branches {
  public:
   explicit Branches(const std::vector<std::string>& given) {
@@ -19,7 +21,7 @@ class Branches {
 
   [[nodiscard]] Truth is_live() const { return open_.empty() ? Truth::yes : open_.back().live; }
 
-  void obey(Tokens line) {
+  void apply(Tokens line) {
     if (line.size() < 2) return;
     const std::string_view word = line[1].text;
     const Tokens rest = line.subspan(2);
@@ -74,6 +76,57 @@ class Branches {
   std::map<std::string_view, Truth> defined_;
 };
 
+/// Where expansion stops, so that macros that double each other cannot exhaust the memory.
+constexpr std::size_t most_expansions = 1 << 20;
+constexpr std::size_t most_depth = 32;
+
+/// Expands macros without arguments, and typedefs of plain types.
+class Aliases {
+ public:
+  explicit Aliases(Tokens tokens) {
+    for (const Tokens line : directives_in(tokens)) {
+      if (line.size() < 3 || line[1] != "define") continue;
+      const bool takes_arguments = line.size() > 3 && line[3] == "(" &&
+                                   line[3].offset == line[2].offset + line[2].text.size();
+      if (!takes_arguments) define(line[2].text, line.subspan(3));
+    }
+    for (std::size_t start = 0; start < tokens.size(); ++start) {
+      if (tokens[start] != "typedef") continue;
+      std::size_t end = start + 1;
+      while (end < tokens.size() && tokens[end].is_name()) ++end;
+      if (end < tokens.size() && tokens[end] == ";" && end > start + 2) {
+        define(tokens[end - 1].text, tokens.subspan(start + 1, end - start - 2));
+      }
+      start = end;
+    }
+  }
+
+  /// Appends the expansion of `token`. All its tokens take `offset`, the place of use.
+  void expand(const Token& token, std::size_t offset, std::vector<Token>& into) {
+    const auto found = definitions_.find(token.text);
+    if (found == definitions_.end() || !found->second ||
+        std::ranges::count(open_, token.text) > 0 || open_.size() == most_depth ||
+        ++expansions_ > most_expansions || into.size() > most_expansions) {
+      into.push_back({token.kind, token.text, offset});
+      return;
+    }
+    open_.push_back(token.text);
+    for (const Token& part : *found->second) expand(part, offset, into);
+    open_.pop_back();
+  }
+
+ private:
+  void define(std::string_view name, Tokens definition) {
+    auto& known = definitions_.try_emplace(name, definition).first->second;
+    if (known && !std::ranges::equal(*known, definition, {}, &Token::text, &Token::text))
+      known.reset();
+  }
+
+  std::map<std::string_view, std::optional<Tokens>> definitions_;
+  std::vector<std::string_view> open_;
+  std::size_t expansions_ = 0;
+};
+
 }  // namespace
 
 std::vector<Token> without_dead_branches(Tokens tokens, const std::vector<std::string>& given) {
@@ -83,10 +136,19 @@ std::vector<Token> without_dead_branches(Tokens tokens, const std::vector<std::s
   std::vector<Token> kept;
   for (const Token& token : tokens) {
     if (next_directive != directives.end() && &token == next_directive->data())
-      branches.obey(*next_directive++);
+      branches.apply(*next_directive++);
     if (branches.is_live() != Truth::no) kept.push_back(token);
   }
   return kept;
+}
+
+std::vector<Token> code_without_aliases(Tokens live) {
+  Aliases aliases(live);
+  std::vector<Token> code;
+  for (const Token& token : live) {
+    if (token.directive == 0) aliases.expand(token, token.offset, code);
+  }
+  return code;
 }
 
 }  // namespace rasterproc
