@@ -12,6 +12,6 @@ real pixel(PIXEL) {
   const gradient g = gradient_at(PIXEL_ARGS);
   if (g.p == 0 && g.q == 0) return zero_for_flat ? 0 : NAN;
   const real angle = degrees(trigonometric ? atan2(-g.q, -g.p) : atan2(-g.p, -g.q));
-  // Just short of a full turn would be stored as 360.
+  // An angle just short of a full turn would be stored as 360, so it becomes 0.
   return angle < -0.00003 ? angle + 360 : angle <= 0 ? 0 : angle;
 }

@@ -10,7 +10,7 @@
 
 #include "terrain.h"
 
-// None of these changes if the grid is turned or flipped, so x is simply along the rows.
+// No curvature changes if the grid is turned or flipped, so x is simply along the rows.
 real pixel(PIXEL) {
   // The derivatives along the rows (u) and up the columns (v).
   const window w = window_at(PIXEL_ARGS);
@@ -21,7 +21,7 @@ real pixel(PIXEL) {
   const real vv = ((w.b - w.e) + (w.h - w.e)) * (per_metre / (dv * dv));
   const real uv = ((w.c - w.a) + (w.g - w.i)) * (per_metre / (4 * du * dv));
 
-  // Those in x and y, which are the same unless the columns lean.
+  // The derivatives in x and y, which differ from those in u and v only if the grid is sheared.
   const real lean = -(grid_right.x * grid_down.x + grid_right.y * grid_down.y);
   const real stretch = 1 / sqrt(1 - lean * lean);
   const gradient g = {u, (v - lean * u) * stretch};
@@ -33,7 +33,7 @@ real pixel(PIXEL) {
   const real along = way.p * way.p * r + 2 * way.p * way.q * s + way.q * way.q * t;
   const real across = way.q * way.q * r - 2 * way.p * way.q * s + way.p * way.p * t;
   const real rise = g.p * way.p + g.q * way.q;
-  const real squared_area = 1 + rise * rise;  // of the ground, for each unit of the map
+  const real squared_area = 1 + rise * rise;  // ground area per unit of map area, squared
   const real area = sqrt(squared_area);
 
   set_output(tangential, rise == 0 ? 0 : -across / area);

@@ -27,8 +27,8 @@ INLINE sample sample_at(PIXELS, bool across, int i) {
 }
 
 INLINE sample smoothed(PIXELS, bool across) {
-  // Differences from the value nearest to 0 lose no more digits than the values themselves would,
-  // and on level ground none.
+  // Sums are taken about the value in the window's range that is nearest to 0. That loses no more
+  // digits than summing the values would, and none on level ground.
   reals low = INFINITY, high = -INFINITY;
   for (int i = -reach; i <= reach; ++i) {
     const reals value = sample_at(PIXEL_ARGS, across, i).value;
@@ -37,7 +37,7 @@ INLINE sample smoothed(PIXELS, bool across) {
   }
   const reals pivot = lower(higher((reals)0, low), high);
 
-  // From the outside in, so that small terms are not lost in a large sum.
+  // Sum from the outside in, so that small terms are not lost in a large sum.
   reals sum = 0, weight = 0;
   for (int i = reach; i >= 0; --i) {
     const sample a = sample_at(PIXEL_ARGS, across, -i), b = sample_at(PIXEL_ARGS, across, i);

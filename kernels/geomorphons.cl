@@ -21,7 +21,7 @@
 
 #include "horizons.h"
 
-// By how many rays are lower (down), and how many are higher (across).
+// The landform, by the number of lower rays (the row) and of higher rays (the column).
 constant uchar landforms[9 * 9] = {
     1, 1, 1, 8, 8, 9, 9, 9, 10,
     1, 1, 8, 8, 8, 9, 9, 9, 0,
@@ -43,7 +43,7 @@ void setup(SETUP) {
   }
 }
 
-// How far one direction moves the place in the table of landforms.
+// What one direction adds to the index into `landforms`: 1 if higher, 9 if lower, 0 if level.
 INLINE reals move(PIXELS, horizon seen) {
   const reals up = fabs(seen.highest), down = fabs(seen.lowest);
   return one_if(up > flat_tangent && up > down * just_over_one) +

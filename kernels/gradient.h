@@ -4,7 +4,7 @@
 
 #include "terrain.h"
 
-// NaN if the window has a gap.
+// The gradient toward east and north, or NaN if the 3 x 3 window has a missing cell.
 static inline __attribute__((always_inline)) gradient gradient_at(PIXEL) {
   const window w = window_at(PIXEL_ARGS);
 

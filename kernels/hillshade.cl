@@ -17,7 +17,7 @@ static inline real lighting(PIXEL, gradient g, real rise) {
   return (sin_altitude - cos_altitude * rise) * (1 / sqrt(1 + g.p * g.p + g.q * g.q));
 }
 
-// Unlike fmax, keeps NaN.
+// Clamps negative light to 0. Unlike fmax, it keeps NaN.
 static inline real lit(real value) { return value < 0 ? 0 : value; }
 
 // A light counts by the squared cosine of its angle to the aspect.

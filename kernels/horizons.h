@@ -3,9 +3,9 @@
 //! table  offsets int2 [rays * (floor(1.5 * radius) + 3)]
 //! table  nearness real [rays * (floor(1.5 * radius) + 3)]
 
-// The highest and the lowest that the ground is seen along rays from a cell.
+// Finds the highest and the lowest angle at which the ground is seen along rays from a cell.
 //
-// The kernel has an input `dem`, a distance `radius` and an int `rays`. Its setup traces each ray.
+// The kernel needs an input `dem`, a distance `radius` and an int `rays`, which its setup traces.
 
 #include "rays.h"
 
@@ -17,7 +17,7 @@ static inline void add_to_ray(SETUP, int ray, int2 cell) {
   nearness[ray_ends[ray]++] = 1 / sqrt(ground.x * ground.x + ground.y * ground.y);
 }
 
-// Steps of a third of a cell miss few of the cells that the ray crosses. Each is kept once.
+// Lists a ray's cells, each once. Steps of a third of a cell miss few of the cells that it crosses.
 static inline void trace_ray(SETUP, int ray, exact2 direction) {
   begin_ray(SETUP_ARGS, ray);
   int2 last = 0;
@@ -36,7 +36,7 @@ typedef struct {
   reals highest, lowest;
 } horizon;
 
-// Along a ray, and the opposite way. The second costs little more, and nothing if it is not used.
+// The horizons along a ray and opposite to it. The second costs little, and nothing if unused.
 typedef struct {
   horizon ahead, behind;
 } horizons;

@@ -7,11 +7,11 @@
 
 // The median and the mode of a window, exactly.
 //
-// The kernel has an input `band`, the ints `reach` and `wants_mode`, and a macro `each_offset`.
+// The kernel needs an input `band`, the ints `reach` and `wants_mode`, and a macro `each_offset`.
 
 #include "reals.h"
 
-// Narrows a range of the window's own values by halves, and so needs no memory to sort in.
+// Finds the median by bisecting the range of the window's values, which needs no memory to sort in.
 INLINE reals median(PIXELS) {
   reals count = 0, low = INFINITY, high = -INFINITY;
   each_offset(dx, dy) {
@@ -40,7 +40,7 @@ INLINE reals median(PIXELS) {
   return low == high ? low : low / 2 + high / 2;
 }
 
-// Counts one value after another, which is quick for classes. Missing if there are too many.
+// Finds the mode by counting each value in turn, which suits classes. NaN if there are too many.
 reals make_tally(PIXELS) {
   reals current = -INFINITY, best = NAN, most = 0;
   for (int round = 0; round < 24 && any_cell(current < INFINITY); ++round) {
@@ -57,7 +57,7 @@ reals make_tally(PIXELS) {
   return current < INFINITY ? (reals)NAN : best;
 }
 
-// Different for any two values, with every bit depending on all of theirs. -0 is 0.
+// A hash without collisions, in which every bit depends on all of the value's. -0 hashes as 0.
 static inline ulong hash_of(real value) {
   const union { real value; uint half_of_it[sizeof(real) / 4]; } as = {value + 0};
   ulong hash = (ulong)as.half_of_it[sizeof(real) / 4 - 1] << 32 | as.half_of_it[0];
@@ -65,8 +65,8 @@ static inline ulong hash_of(real value) {
   return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15UL;
 }
 
-// Where the tally has given up, counts in a hash table. If that fills, the values are counted
-// in twice as many shares, one after another.
+// Finds the mode with a hash table where the tally has given up. If the table fills, the values are
+// split by hash into twice as many shares, which are counted one after another.
 real make_mode(PIXEL) {
   if (!isnan(tally(0, 0)) || isnan(band(0, 0))) return tally(0, 0);
   real values[slots], best = NAN;

@@ -11,11 +11,11 @@ typedef float exact;
 typedef float2 exact2;
 #endif
 
-// One cell's length toward the `index`th of `count` directions, clockwise from the grid's top.
+// The unit vector toward the `index`th of `count` directions, clockwise from the grid's top.
 static inline exact2 heading(int index, int count) {
   const exact half_turns = (exact)(2 * index) / count;
   return (exact2)(sinpi(half_turns), -cospi(half_turns));
 }
 
-// The nearest cell, halves to even. The first rounding lets a half be one despite the sine's error.
+// The nearest cell, ties to even. The first rounding keeps a tie exact despite the sine's error.
 static inline int2 cell_at(exact2 point) { return convert_int2(rint(rint(point * 0x1p24f) * 0x1p-24f)); }

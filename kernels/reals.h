@@ -1,11 +1,11 @@
 #pragma once
 
-// Small things for functions that compute several cells at once.
+// Helpers for functions that compute several cells at once.
 
-// So that the constants which a helper is called with decide its branches when it is compiled.
+// Inlining lets the compiler remove the branches that a helper's constant arguments decide.
 #define INLINE static inline __attribute__((always_inline))
 
-// Each keeps the first if the second is missing: in one instruction, where fmax takes three.
+// A running maximum and minimum that skip missing values: one instruction, where fmax takes three.
 INLINE reals higher(reals so_far, reals value) { return value > so_far ? value : so_far; }
 INLINE reals lower(reals so_far, reals value) { return value < so_far ? value : so_far; }
 

@@ -12,12 +12,12 @@
 // A run summarises a few cells side by side; a row of the window is a few runs; a stack is a few
 // rows; and a square is a few stacks. Unlike a running sum, none depends on where a tile begins.
 //
-// The kernel has an input `band`; the ints `reach`, `is_square`, `keeps_sum`, `keeps_mean`,
-// `keeps_extremes` and `keeps_spread`, of which at most one keeps; and a macro `half_width(dy)`.
+// The kernel needs an input `band`, a macro `half_width(dy)`, the ints `reach` and `is_square`, and
+// the ints `keeps_sum`, `keeps_mean`, `keeps_extremes` and `keeps_spread`, at most one of them 1.
 
 #include "reals.h"
 
-// `total` and `squares` are of the cells' differences from `pivot`, which is 0 for a sum.
+// Statistics of some cells. `total` and `squares` sum differences from `pivot` (0 for a sum).
 typedef struct {
   reals count, pivot, total, squares, low, high;
 } summary;
@@ -27,9 +27,9 @@ INLINE summary of_nothing(reals pivot) {
   return none;
 }
 
-// Of cells that count as if they all had one value. `whole` is that, or 0 if there are none.
+// The summary of `count` cells that all have `value`. `whole` is `value`, or 0 if there are none.
 INLINE summary of_alike(reals count, reals value, reals whole) {
-  const reals none = -(reals)0;  // which, unlike 0, takes no instruction to add
+  const reals none = -(reals)0;  // adding -0, unlike 0, takes no instruction
   const summary part = {count, keeps_sum ? (reals)0 : whole, keeps_sum ? whole : none, none, value, value};
   return part;
 }
@@ -41,7 +41,7 @@ INLINE summary of_layers(reals first, reals second, reals third, reals fourth) {
   return keeps_mean ? of_alike(first, second, first > 0 ? second : (reals)0) : part;
 }
 
-// Rounding must not take it out of the cells' range, or a lake would no longer be level.
+// The mean, clamped to the cells' range: otherwise rounding would leave a lake no longer level.
 INLINE reals mean_of(summary all) {
   const reals mean = all.pivot + all.total / all.count;
   return fabs(mean) < INFINITY ? lower(higher(mean, all.low), all.high) : mean;
@@ -92,7 +92,7 @@ INLINE summary about_pivot(PIXELS, enum extent extent, reals pivot) {
     }
     for (; dy <= reach; ++dy) merge(&all, stored(rows, 0, dy));
   } else {
-    // Row by row: in one long sum, the rounding would add up.
+    // Sum row by row, since rounding errors would add up in one long sum.
     for (int dy = -reach; dy <= reach; ++dy) {
       summary row = of_nothing(pivot);
       merge_row(PIXEL_ARGS, &row, dy, half_width(dy));

@@ -15,7 +15,7 @@ typedef struct {
   real p, q;
 } gradient;
 
-// Of length 1, also if the gradient's square is too small for a real. Level ground has (1, 0).
+// The gradient's unit vector, even if its square would underflow. Level ground has (1, 0).
 static inline gradient direction_of(gradient g) {
   const real larger = fmax(fabs(g.p), fabs(g.q));
   const real p = larger == 0 ? 1 : g.p / larger, q = larger == 0 ? 0 : g.q / larger;
@@ -26,12 +26,12 @@ static inline gradient direction_of(gradient g) {
 
 static inline real or_else(real value, real other) { return isnan(value) ? other : value; }
 
-// Where the cell beyond an edge is missing, the ground goes on as it came.
+// Extrapolates the ground linearly to a missing cell beyond the raster's edge.
 static inline real continued(bool is_outside, real beyond, real edge, real inward) {
   return is_outside & isnan(beyond) ? edge + (edge - inward) : beyond;
 }
 
-// The same at both ends of three cells in a line.
+// Extrapolates either end of a line of three cells, if that end is beyond the raster's edge.
 static inline void continue_line(real* before, real middle, real* after, int at, int length) {
   const real first = continued(at == 0, *before, middle, *after);
   *after = continued(at == length - 1, *after, middle, *before);
