@@ -82,7 +82,7 @@ void run_job(const Command& command) {
       fmt::format("wrote {} in {:.2f} s", fmt::join(paths, ", "), report.outcome->seconds.total));
 }
 
-void obey(const Command& command) {
+void dispatch(const Command& command) {
   switch (command.action) {
     case Command::Action::run:
     case Command::Action::explain:
@@ -115,7 +115,7 @@ int main(int count, char** arguments) {
   namespace cli = rasterproc::cli;
   const rasterproc::ScopedSpelling spelling(rasterproc::Spelling::command_line);
   try {
-    cli::obey(cli::parse_command({arguments + 1, arguments + count}));
+    cli::dispatch(cli::parse_command({arguments + 1, arguments + count}));
     if (std::cout.flush()) return 0;
     std::cerr << "rasterproc: cannot write to standard output\n";
   } catch (const rasterproc::Error& error) {

@@ -14,7 +14,7 @@ void on_signal(int number) {
   std::signal(number, caught.exchange(number) == number ? SIG_DFL : on_signal);
 }
 
-void heed(int number) {
+void handle(int number) {
   // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
   if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
 }
@@ -22,10 +22,10 @@ void heed(int number) {
 }  // namespace
 
 void heed_signals() {
-  heed(SIGINT);
-  heed(SIGTERM);
+  handle(SIGINT);
+  handle(SIGTERM);
 #ifdef SIGHUP
-  heed(SIGHUP);
+  handle(SIGHUP);
   // Nobody reading the messages is no reason to stop, and a file too large is an ordinary error.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

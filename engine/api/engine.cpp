@@ -7,7 +7,6 @@
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
-#include "device/driver/fork_check.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "run/execution.hpp"
@@ -39,7 +38,7 @@ class Engine::State {
 
   /// Opens the job while the device starts, if this is its first, and then calls `work`.
   Report take_job(const Job& job, const Callbacks& callbacks, const Work& work) {
-    refuse_if_forked();
+    os::refuse_if_forked();
     // This waits when it goes: a process that exits while a driver is starting may crash.
     std::future<void> starting;
     if (!is_started_.exchange(true)) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <iterator>
 
 #include "api/with_opened.hpp"
 #include "core/text.hpp"

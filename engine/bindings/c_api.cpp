@@ -151,17 +151,17 @@ rp::Value& parameter_of(rasterproc_job& job, const char* name) {
   return last_step(job).parameters[key];
 }
 
-const rp::Job& finished(rasterproc_job* job) {
+const rp::Job& built_job(rasterproc_job* job) {
   if (given(job, "job")->failure) std::rethrow_exception(job->failure);
   if (!job->steps.empty()) refuse_call("the last steps have no output");
   return job->job;
 }
 
-rasterproc_status hand_over(rasterproc_engine* engine, rasterproc_job* job,
-                            decltype(&rp::Engine::run) work) {
+rasterproc_status plan_or_run(rasterproc_engine* engine, rasterproc_job* job,
+                              decltype(&rp::Engine::run) work) {
   return guarded([&] {
     given(job, "job")->report.reset();
-    job->report = (given(engine, "engine")->engine.*work)(finished(job), job->callbacks);
+    job->report = (given(engine, "engine")->engine.*work)(built_job(job), job->callbacks);
   });
 }
 
@@ -344,17 +344,17 @@ rasterproc_status rasterproc_set_callbacks(rasterproc_job* job, rasterproc_on_pr
 
 rasterproc_status rasterproc_outline(rasterproc_job* job, const char** json) {
   return guarded([&] {
-    const rp::Outline result = outline(finished(job));
+    const rp::Outline result = outline(built_job(job));
     *given(json, "json") = (job->json = to_json(result)).c_str();
   });
 }
 
 rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job) {
-  return hand_over(engine, job, &rp::Engine::plan);
+  return plan_or_run(engine, job, &rp::Engine::plan);
 }
 
 rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job) {
-  return hand_over(engine, job, &rp::Engine::run);
+  return plan_or_run(engine, job, &rp::Engine::run);
 }
 
 rasterproc_status rasterproc_report(rasterproc_job* job, const char** json) {

@@ -1,7 +1,5 @@
 #include "core/block_grid.hpp"
 
-#include <algorithm>
-
 namespace rasterproc {
 
 Rect BlockGrid::operator[](std::int64_t index) const {

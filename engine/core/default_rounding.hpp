@@ -9,15 +9,15 @@ namespace rasterproc {
 class DefaultRounding {
  public:
   DefaultRounding() {
-    std::fegetenv(&hosts_);
+    std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
   }
   DefaultRounding(const DefaultRounding&) = delete;
   DefaultRounding& operator=(const DefaultRounding&) = delete;
-  ~DefaultRounding() { std::fesetenv(&hosts_); }
+  ~DefaultRounding() { std::fesetenv(&saved_); }
 
  private:
-  std::fenv_t hosts_{};
+  std::fenv_t saved_{};
 };
 
 }  // namespace rasterproc

@@ -6,31 +6,31 @@
 
 namespace rasterproc {
 
-/// Things that serve one thread at a time, of which there come to be as many as are used at once.
-template <typename Thing>
+/// Objects that serve one thread at a time, of which there come to be as many as are used at once.
+template <typename Object>
 class Pool {
  public:
   /// An idle one, or else a new one from `make`.
   template <typename Make>
-  Thing take(const Make& make) {
+  Object take(const Make& make) {
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
       lock.unlock();
       return make();
     }
-    Thing thing = std::move(idle_.back());
+    Object object = std::move(idle_.back());
     idle_.pop_back();
-    return thing;
+    return object;
   }
 
-  void give_back(Thing thing) {
+  void give_back(Object object) {
     const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(thing));
+    idle_.push_back(std::move(object));
   }
 
  private:
   std::mutex mutex_;
-  std::vector<Thing> idle_;
+  std::vector<Object> idle_;
 };
 
 }  // namespace rasterproc

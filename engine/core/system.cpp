@@ -22,7 +22,6 @@
 #include <fstream>
 #include <limits>
 #include <mutex>
-#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -92,13 +91,13 @@ std::uint64_t machine_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
-struct Allowance {
+struct ProcessLimits {
   std::uint64_t memory_bytes = 0;
   std::uint64_t processors = std::numeric_limits<std::uint64_t>::max();
 };
 
-Allowance read_allowance() {
-  Allowance most{machine_memory_bytes()};
+ProcessLimits read_process_limits() {
+  ProcessLimits most{machine_memory_bytes()};
   for (const fs::path& folder : cgroup_folders()) {
     for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
       for (const std::uint64_t limit : numbers_in(folder / name))
@@ -117,16 +116,16 @@ Allowance read_allowance() {
 }
 
 /// To read all those files takes as long as a small job.
-Allowance recent_allowance() {
+ProcessLimits recent_process_limits() {
   static std::mutex mutex;
   static std::chrono::steady_clock::time_point expiry;
-  static Allowance allowance;
+  static ProcessLimits limits;
   const std::scoped_lock lock(mutex);
   if (const auto now = std::chrono::steady_clock::now(); now >= expiry) {
-    allowance = read_allowance();
+    limits = read_process_limits();
     expiry = now + std::chrono::seconds(1);
   }
-  return allowance;
+  return limits;
 }
 
 using SignalAction = struct sigaction;
@@ -140,7 +139,7 @@ struct Handlers {
 
 /// The action for a signal, if a driver has put it in place of the host's. The host itself may set
 /// a handler at any moment, so it is not enough that it has changed.
-std::optional<SignalAction> usurper_of(std::size_t signal) {
+std::optional<SignalAction> driver_handler_for(std::size_t signal) {
   SignalAction action{};
   sigaction(static_cast<int>(signal), nullptr, &action);
   Dl_info code{};
@@ -159,7 +158,7 @@ std::optional<SignalAction> usurper_of(std::size_t signal) {
 
 SignalGuard::SignalGuard() {
   const std::scoped_lock lock(handlers.mutex);
-  for (std::size_t signal = 1; signal < handlers.hosts.size(); ++signal) usurper_of(signal);
+  for (std::size_t signal = 1; signal < handlers.hosts.size(); ++signal) driver_handler_for(signal);
   if (handlers.guards++ == 0 && handlers.drivers_for_division)
     sigaction(SIGFPE, &*handlers.drivers_for_division, nullptr);
 }
@@ -167,25 +166,32 @@ SignalGuard::SignalGuard() {
 SignalGuard::~SignalGuard() {
   const std::scoped_lock lock(handlers.mutex);
   for (std::size_t signal = 1; signal < handlers.hosts.size(); ++signal) {
-    const std::optional<SignalAction> usurper = usurper_of(signal);
-    if (!usurper || (signal == SIGFPE && handlers.guards > 1)) continue;
-    if (signal == SIGFPE && !handlers.drivers_for_division) handlers.drivers_for_division = usurper;
+    const std::optional<SignalAction> replacement = driver_handler_for(signal);
+    if (!replacement || (signal == SIGFPE && handlers.guards > 1)) continue;
+    if (signal == SIGFPE && !handlers.drivers_for_division)
+      handlers.drivers_for_division = replacement;
     sigaction(static_cast<int>(signal), &handlers.hosts[signal], nullptr);
   }
   --handlers.guards;
 }
 
-std::uint64_t available_memory_bytes() { return recent_allowance().memory_bytes; }
+std::uint64_t available_memory_bytes() { return recent_process_limits().memory_bytes; }
 
 int available_processors() {
   cpu_set_t allowed;
   const std::uint64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                   ? static_cast<std::uint64_t>(CPU_COUNT(&allowed))
                                   : std::thread::hardware_concurrency();
-  return std::max(1, static_cast<int>(std::min(count, recent_allowance().processors)));
+  return std::max(1, static_cast<int>(std::min(count, recent_process_limits().processors)));
 }
 
-int process_id() { return getpid(); }
+void refuse_if_forked() {
+  static const pid_t first_user = getpid();
+  if (getpid() == first_user) return;
+  fail(ErrorKind::device,
+       "this process was forked from one that had started OpenCL, whose threads it lacks; spawn it "
+       "instead, or fork before the first job");
+}
 
 std::uint64_t thread_stack_bytes() {
   pthread_attr_t attributes;

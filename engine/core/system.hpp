@@ -22,7 +22,9 @@ int available_processors();
 /// The stack of a thread that is started with default attributes, as a CPU driver's are.
 std::uint64_t thread_stack_bytes();
 
-int process_id();
+/// Call this before any use of OpenCL. It throws in a process that was forked after such a use,
+/// where the driver would hang.
+void refuse_if_forked();
 
 /// The user's folder for caches, if there is one.
 std::optional<std::filesystem::path> cache_folder();

@@ -1,7 +1,5 @@
 #include "core/tile_grid.hpp"
 
-#include <algorithm>
-
 namespace rasterproc {
 
 TileGrid::TileGrid(const Rect& region, Size tile, std::int64_t panel_columns)

@@ -1,12 +1,10 @@
 #include "device/device.hpp"
 
-#include <mutex>
-
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "device/driver/context.hpp"
 #include "device/driver/selection.hpp"
-#include "device/slots/ring_cache.hpp"
+#include "device/slots/slot_ring.hpp"
 
 namespace rasterproc {
 namespace {

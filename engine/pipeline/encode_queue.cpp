@@ -1,7 +1,5 @@
 #include "pipeline/encode_queue.hpp"
 
-#include <algorithm>
-#include <atomic>
 #include <future>
 
 namespace rasterproc {
@@ -28,8 +26,6 @@ struct EncodeQueue::Item {
 EncodeQueue::EncodeQueue(BlockSink& sink, BlockSet& finished, BlockPool& pool, std::size_t capacity,
                          BusyTime& busy)
     : sink_(sink), finished_(finished), pool_(pool), capacity_(capacity), busy_(busy) {}
-
-EncodeQueue::~EncodeQueue() = default;
 
 void EncodeQueue::post(std::int64_t block, BlockPool::Block memory) {
   const BlockGrid& grid = finished_.grid();

@@ -23,7 +23,6 @@ class EncodeQueue {
               BusyTime& busy);
   EncodeQueue(const EncodeQueue&) = delete;
   EncodeQueue& operator=(const EncodeQueue&) = delete;
-  ~EncodeQueue();
 
   void post(std::int64_t block, BlockPool::Block memory);
   void flush() { write_down_to(0); }

@@ -3,7 +3,6 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <algorithm>
 #include <deque>
 #include <limits>
 
@@ -27,7 +26,6 @@ class Pipeline {
       : sweep_(sweep),
         slots_(slots),
         context_(context),
-
         ring_(std::max<std::size_t>(slots.count(), 2)),
         missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
                      std::numeric_limits<float>::quiet_NaN()) {

@@ -1,8 +1,5 @@
 #include "pipeline/tile_writer.hpp"
 
-#include <algorithm>
-
-#include "pipeline/parallel.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {

@@ -87,6 +87,7 @@ class Execution {
     totals_.write_seconds += committing.seconds();
     return outcome();
   }
+
   /// Finishes every file first, so that whatever can fail does so before any is published.
   void finish_files() {
     std::set<std::filesystem::path> all;
@@ -185,7 +186,6 @@ class Execution {
   const OpenedJob& opened_;
   DevicePlan& plan_;
   Device& device_;
-
   RunContext& context_;
   std::vector<std::unique_ptr<Destination>> sinks_;
   std::deque<BlockSet> finished_;

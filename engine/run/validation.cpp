@@ -12,7 +12,7 @@ namespace {
 /// Every step must find enough inputs, and every input a step.
 void check_input_counts(const Job& job) {
   std::size_t used = 0;
-  const Step* hungriest = nullptr;
+  const Step* widest_step = nullptr;
   const auto refuse = [](const Step& step, std::size_t given) {
     const KernelInfo& kernel = step.kernel.info();
     fail(ErrorKind::usage,
@@ -32,14 +32,14 @@ void check_input_counts(const Job& job) {
         refuse(step, passed_on + job.inputs.size());
       if (kernel.inputs.size() > passed_on + used) {
         used = kernel.inputs.size() - passed_on;
-        hungriest = &step;
+        widest_step = &step;
       }
       passed_on = std::max<std::size_t>(step.outputs.size(), 1);
     }
   }
-  if (hungriest == nullptr) fail(ErrorKind::usage, "the job has nothing to compute");
+  if (widest_step == nullptr) fail(ErrorKind::usage, "the job has nothing to compute");
   if (used < job.inputs.size())
-    refuse(*hungriest, hungriest->kernel.info().inputs.size() + job.inputs.size() - used);
+    refuse(*widest_step, widest_step->kernel.info().inputs.size() + job.inputs.size() - used);
   if (job.inputs.size() > 1 && std::ranges::count(job.inputs, Input::all_bands, &Input::band) > 0) {
     fail(ErrorKind::usage, "`--band all` is for a job with one input, and this has {}",
          job.inputs.size());

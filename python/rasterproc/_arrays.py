@@ -25,7 +25,7 @@ class Grid:
 
     transform: Transform | None = None
     crs: str = ""
-    doubt: str = ""
+    warning: str = ""
     refusal: str = ""
 
 
@@ -51,12 +51,12 @@ def _readable(array: NDArray[Any]) -> NDArray[Any]:
     return np.require(array, np.dtype(f"{kind}{size}"), "A")
 
 
-def _heed(grids: Sequence[Grid]) -> None:
+def _check_grids(grids: Sequence[Grid]) -> None:
     way_out = "give `cell_size`, or `transform` and `crs`"
     for grid in grids:
         if grid.refusal:
             raise UsageError(f"{grid.refusal}; {way_out}")
-    warn_of(dict.fromkeys(f"{grid.doubt}; {way_out}" for grid in grids if grid.doubt))
+    warn_of(dict.fromkeys(f"{grid.warning}; {way_out}" for grid in grids if grid.warning))
 
 
 class Operation:
@@ -71,7 +71,7 @@ class Operation:
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
         self.window, self.halo, outputs, self.warnings, uses_ground = job.outline()
         if uses_ground:
-            _heed([band.grid for band in bands])
+            _check_grids([band.grid for band in bands])
         self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
         if self.nodata is None:
             outputs.pop()  # the mask

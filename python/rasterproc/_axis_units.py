@@ -30,8 +30,8 @@ def in_unit_of_crs(transform: Transform, units: Sequence[str], crs: str) -> Grid
     lengths = [_metres_in(unit) for unit in units]
     if not any(lengths):
         odd = [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]
-        doubt = f"the coordinates' unit '{odd[0]}' is not known, and is ignored" if odd else ""
-        return Grid(transform, crs, doubt=doubt)
+        warning = f"the coordinates' unit '{odd[0]}' is not known, and is ignored" if odd else ""
+        return Grid(transform, crs, warning=warning)
     metres = lengths[0]
     if metres is None or metres != lengths[1]:
         return Grid(refusal=f"the coordinates are in '{units[0]}' and '{units[1]}'")

@@ -36,7 +36,7 @@ class Mosaic:
         return self._job(self.request).split(self.part_size)
 
     def compute(self, part: _native.Part) -> Report:
-        report = self._compute_in_turn(part)
+        report = self._compute_when_free(part)
         try:
             self._job(self.request).for_part(part)
         except Error:  # a file has changed meanwhile, and may yet be changed back
@@ -44,7 +44,7 @@ class Mosaic:
             raise
         return report
 
-    def _compute_in_turn(self, part: _native.Part) -> Report:
+    def _compute_when_free(self, part: _native.Part) -> Report:
         with placed(self.request) as request:
             # A task of a run that was stopped, or of a worker that is thought dead, may hold it.
             for _ in range(_SECONDS_TO_WAIT):

@@ -124,8 +124,8 @@ def grid_of(array: xr.DataArray, crs: str) -> Grid:
         units = [str(c.attrs.get("units", "")).lower() for c in _map_coordinates(array) or ()]
         return in_unit_of_crs(transform, units, crs)
     lone = [name for name in array.dims[-2:] if name in array.coords]
-    doubt = f"only {lone[0]} has coordinates, so cells count as 1 x 1" if lone else ""
-    return Grid(None, crs, doubt=doubt)
+    warning = f"only {lone[0]} has coordinates, so cells count as 1 x 1" if lone else ""
+    return Grid(None, crs, warning=warning)
 
 
 def signs_of(array: xr.DataArray) -> tuple[int, int]:

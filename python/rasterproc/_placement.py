@@ -16,7 +16,7 @@ from rasterproc._request import Request
 
 _SECONDS_BETWEEN_COUNTS = 5
 
-_turn = threading.Lock()
+_device_lock = threading.Lock()
 
 
 def _this_worker() -> Any:
@@ -27,7 +27,7 @@ def _this_worker() -> Any:
 
 
 @functools.lru_cache(maxsize=1)
-def _neighbours(worker: Any, _period: int) -> list[str]:
+def _workers_on_host(worker: Any, _period: int) -> list[str]:
     """The workers on the host of that one, in an order that all of them agree on."""
     from distributed.comm.addressing import get_address_host
     from distributed.utils import sync
@@ -62,8 +62,8 @@ def placed(request: Request) -> Iterator[Request]:
     request = dataclasses.replace(
         request, is_abandoned=lambda: task is None or task.state == "cancelled"
     )
-    with _turn:
-        workers = _neighbours(worker, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
+    with _device_lock:
+        workers = _workers_on_host(worker, int(time.monotonic() / _SECONDS_BETWEEN_COUNTS))
         twins = devices(like=request.device)
         number = workers.index(worker.address) % len(twins)
         sharers = len(workers[number :: len(twins)])

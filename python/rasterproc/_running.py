@@ -26,7 +26,7 @@ def execute(
     watch = _native.Watch()
     work = functools.partial(engine.plan if only_plan else engine.run, job, watch)
     try:
-        report: Report = json.loads(_attend(work, watch, request.is_abandoned, progress))
+        report: Report = json.loads(_supervise(work, watch, request.is_abandoned, progress))
     except Error:
         if request.is_abandoned and watch.is_stopped() and not request.is_abandoned():
             return execute(job, request, progress)  # Dask has come to want it again
@@ -34,7 +34,7 @@ def execute(
     return report
 
 
-def _attend(
+def _supervise(
     work: Work,
     watch: _native.Watch,
     is_abandoned: Callable[[], bool] | None,

@@ -34,8 +34,27 @@ Context::Context(FoundDevice device, const std::optional<std::filesystem::path>&
 
 cl::Kernel Context::kernel_for(const Program& program) {
   const std::string options = fmt::format("{} {}", quirks_.language, program.options);
-  return {programs_.get(program.source, options, [&] { return build(program.source, options); }),
-          program.entry.c_str()};
+  const std::shared_ptr<CachedProgram> entry = cached(program.source, options);
+  const std::scoped_lock lock(entry->building);
+  if (entry->program() == nullptr) entry->program = build(program.source, options);
+  return {entry->program, program.entry.c_str()};
+}
+
+std::shared_ptr<Context::CachedProgram> Context::cached(const std::string& source,
+                                                        const std::string& options) {
+  // Each value of an int parameter makes a program, and an engine may live for weeks.
+  constexpr std::size_t most_programs = 128;
+  const std::scoped_lock lock(programs_mutex_);
+  const auto found = std::ranges::find_if(programs_, [&](const auto& entry) {
+    return entry->source == source && entry->options == options;
+  });
+  if (found != programs_.end()) {
+    programs_.splice(programs_.begin(), programs_, found);
+  } else {
+    programs_.emplace_front(new CachedProgram{source, options});
+    if (programs_.size() > most_programs) programs_.pop_back();
+  }
+  return programs_.front();
 }
 
 cl::Program Context::build(const std::string& source, const std::string& options) const {

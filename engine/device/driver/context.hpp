@@ -1,11 +1,12 @@
 #pragma once
 
+#include <list>
+#include <memory>
+#include <mutex>
 #include <optional>
 
 #include "device/driver/binary_cache.hpp"
 #include "device/driver/discovery.hpp"
-#include "device/driver/driver_messages.hpp"
-#include "device/driver/program_cache.hpp"
 #include "device/driver/quirks.hpp"
 #include "schedule/schedule.hpp"
 
@@ -29,6 +30,14 @@ class Context {
   [[nodiscard]] ErrorTranslator error_translator() { return {messages_, limits().info.name}; }
 
  private:
+  struct CachedProgram {
+    std::string source;
+    std::string options;
+    std::mutex building{};  ///< Blocks only the threads that want this very program.
+    cl::Program program{};  ///< Null until a build has succeeded.
+  };
+
+  std::shared_ptr<CachedProgram> cached(const std::string& source, const std::string& options);
   [[nodiscard]] cl::Program build(const std::string& source, const std::string& options) const;
   [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
 
@@ -37,7 +46,8 @@ class Context {
   DriverMessages messages_;
   cl::Context context_;
   std::optional<BinaryCache> binaries_;
-  ProgramCache programs_;
+  std::mutex programs_mutex_;
+  std::list<std::shared_ptr<CachedProgram>> programs_;  ///< The most recently used comes first.
 };
 
 }  // namespace rasterproc

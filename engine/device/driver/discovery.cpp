@@ -1,13 +1,11 @@
 #include "device/driver/discovery.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/default_rounding.hpp"
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
-#include "device/driver/fork_check.hpp"
 
 namespace rasterproc {
 namespace {
@@ -112,7 +110,7 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
 }  // namespace
 
 std::vector<FoundDevice> find_devices() {
-  refuse_if_forked();
+  os::refuse_if_forked();
   // PoCL, while it starts on one thread, tells another that it has no devices.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);

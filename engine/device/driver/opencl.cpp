@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -77,6 +79,21 @@ constexpr std::array statuses{
 };
 #undef RP_NAMED
 
+/// The statuses with which drivers say that they have run out of memory. NVIDIA reports too much
+/// private memory as the host's shortage.
+constexpr std::array exhaustion_statuses{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES,
+                                         CL_OUT_OF_HOST_MEMORY, CL_MAP_FAILURE};
+
+/// The status of a shortage of memory, if a driver's notice names one.
+std::optional<cl_int> exhaustion_in(std::string_view message) {
+  if (message.empty()) return std::nullopt;
+  for (const cl_int status : exhaustion_statuses) {
+    const std::string name = status_name(status);
+    if (message.find(name.substr(0, name.find(' '))) != std::string_view::npos) return status;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string status_name(cl_int status) {
@@ -101,6 +118,32 @@ std::pair<cl_ulong, cl_ulong> wait_for(const cl::Event& event, const char* what)
   }
   const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
   return {start, std::max(start, event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
+}
+
+void DriverMessages::receive(const char* text, const void* /*details*/, std::size_t /*size*/,
+                             void* self) {
+  DriverMessages& messages = *static_cast<DriverMessages*>(self);
+  const std::scoped_lock lock(messages.mutex_);
+  messages.latest_ = {messages.latest_.number + 1, std::string(trimmed(text))};
+  if (exhaustion_in(text)) messages.latest_shortage_ = messages.latest_;
+}
+
+void ErrorTranslator::operator()(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const cl::Error& error) {
+    fail_in_opencl(device_, error.what(), error.err(), take_message());
+  }
+  const std::string message = take_message();
+  if (const auto status = exhaustion_in(message))
+    fail_in_opencl(device_, "a command", *status, message);
+}
+
+std::string ErrorTranslator::take_message() {
+  const std::scoped_lock lock(messages_.mutex_);
+  const std::uint64_t seen = std::exchange(seen_, messages_.latest_.number);
+  if (messages_.latest_shortage_.number > seen) return messages_.latest_shortage_.text;
+  return seen_ > seen ? messages_.latest_.text : "";
 }
 
 }  // namespace rasterproc

@@ -6,7 +6,8 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
-#include <array>
+#include <functional>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -14,11 +15,6 @@ namespace rasterproc {
 
 /// "CL_OUT_OF_RESOURCES (-5)"
 std::string status_name(cl_int status);
-
-/// The statuses with which drivers say that they have run out of memory. NVIDIA reports too much
-/// private memory as the host's shortage.
-inline constexpr std::array exhaustion_statuses{
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MAP_FAILURE};
 
 /// `notice` is what the driver had to say besides, if anything.
 [[noreturn]] void fail_in_opencl(std::string_view device, std::string_view call, cl_int status,
@@ -37,5 +33,46 @@ auto calling_opencl(std::string_view device, const Action& action) {
     fail_in_opencl(device, error.what(), error.err());
   }
 }
+
+/// What a driver says to a context's callback. Some mention a shortage of memory nowhere else.
+class DriverMessages {
+ public:
+  /// The callback, whose last argument is a Notices.
+  static void CL_CALLBACK receive(const char* text, const void* details, std::size_t size,
+                                  void* self);
+
+ private:
+  friend class ErrorTranslator;
+
+  struct Message {
+    std::uint64_t number = 0;
+    std::string text;
+  };
+
+  std::mutex mutex_;
+  Message latest_;
+  Message latest_shortage_;
+};
+
+/// Makes one job's calls to OpenCL. A notice does not say whose command it is about, so every job
+/// that is under way hears each.
+class ErrorTranslator {
+ public:
+  ErrorTranslator(DriverMessages& messages, std::string device)
+      : messages_(messages), device_(std::move(device)) {
+    take_message();
+  }
+
+  /// Runs `action`, and turns an error of OpenCL, or a notice of a shortage, into one of ours.
+  void operator()(const std::function<void()>& action);
+
+  /// Of those that are new, the latest of a shortage, or else the latest, or else nothing.
+  std::string take_message();
+
+ private:
+  DriverMessages& messages_;
+  std::string device_;
+  std::uint64_t seen_ = 0;
+};
 
 }  // namespace rasterproc

@@ -21,7 +21,7 @@ bool matches(const DeviceInfo& device, const std::string& wanted) {
 }
 
 /// Compute units mean different things to different vendors, so memory is the better guide.
-auto merit(const DeviceInfo& device) {
+auto preference(const DeviceInfo& device) {
   return std::tuple(device.unusable.empty(), device.type == DeviceType::gpu,
                     !device.shares_host_memory, device.memory_bytes, device.compute_units);
 }
@@ -46,7 +46,7 @@ const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::str
   const DeviceInfo* best = nullptr;
   std::string listing;
   for (const DeviceInfo& device : devices) {
-    if (matches(device, pattern) && (best == nullptr || merit(device) > merit(*best)))
+    if (matches(device, pattern) && (best == nullptr || preference(device) > preference(*best)))
       best = &device;
     listing += fmt::format("\n  {}: {} ({})", device.index, device.name, to_string(device.type));
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <set>
 #include <vector>
@@ -10,7 +9,6 @@
 #include "device/slots/launch_lock.hpp"
 #include "device/slots/launch_pacer.hpp"
 #include "device/slots/slot.hpp"
-#include "device/slots/workspace.hpp"
 #include "schedule/slot_plan.hpp"
 #include "schedule/slots.hpp"
 

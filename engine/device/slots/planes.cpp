@@ -94,7 +94,6 @@ class MappedPlanes final : public Planes {
 
  private:
   std::size_t inputs_;
-
   std::deque<HostBuffer> planes_;
 };
 
@@ -175,29 +174,52 @@ class StagedPlanes final : public Planes {
 }  // namespace
 
 cl::Buffer Allocator::buffer(cl_mem_flags flags, std::size_t bytes) {
-  draw(bytes);
+  charge(bytes);
   return {context_, flags, bytes};
 }
 
 cl::Image2D Allocator::image(cl_mem_flags flags, Size size) {
-  draw(unsigned_size(size.area()) * sizeof(float));
+  charge(unsigned_size(size.area()) * sizeof(float));
   return {context_, flags, {CL_R, CL_FLOAT}, unsigned_size(size.width), unsigned_size(size.height)};
 }
 
-void Allocator::draw(std::uint64_t bytes) {
-  drawn_bytes_ += bytes;
-  if (drawn_bytes_ > billed_bytes_)
+void Allocator::charge(std::uint64_t bytes) {
+  allocated_bytes_ += bytes;
+  if (allocated_bytes_ > billed_bytes_)
     throw std::logic_error("an allocation is missing from the bill");
 }
 
-std::unique_ptr<Planes> make_staged_planes(const Schedule& schedule, Size frame,
-                                           Allocator& allocator, const cl::CommandQueue& queue) {
+std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size frame,
+                                    Allocator& allocator, const cl::CommandQueue& queue) {
+  if (mapped) return std::make_unique<MappedPlanes>(schedule, frame, allocator, queue);
   return std::make_unique<StagedPlanes>(schedule, frame, allocator, queue);
 }
 
-std::unique_ptr<Planes> make_mapped_planes(const Schedule& schedule, Size frame,
-                                           Allocator& allocator, const cl::CommandQueue& queue) {
-  return std::make_unique<MappedPlanes>(schedule, frame, allocator, queue);
+Workspace::Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
+                     const cl::CommandQueue& queue)
+    : schedule_(schedule) {
+  const std::size_t plane_bytes = unsigned_size(frame.area()) * size_of(schedule.precision);
+  while (intermediates_.size() < schedule.intermediates) {
+    if (schedule.storage == Storage::image) {
+      intermediates_.push_back(allocator.image(CL_MEM_READ_WRITE, frame));
+    } else {
+      intermediates_.push_back(allocator.buffer(CL_MEM_READ_WRITE, plane_bytes));
+    }
+  }
+  for (const Table& table : schedule.tables) {
+    const auto rows = static_cast<std::size_t>(table.per_row ? frame.height : 1);
+    tables_.push_back(allocator.buffer(CL_MEM_READ_WRITE, table.bytes * rows));
+    if (table.contents.empty()) continue;
+    queue.enqueueWriteBuffer(tables_.back(), CL_TRUE, 0, table.contents.size(),
+                             table.contents.data());
+  }
+}
+
+const cl::Memory& Workspace::plane(std::size_t number, const Planes& own) const {
+  if (number < schedule_.inputs) return own.on_device(number);
+  const std::size_t after_inputs = number - schedule_.inputs;
+  return after_inputs < intermediates_.size() ? intermediates_[after_inputs]
+                                              : own.on_device(number - intermediates_.size());
 }
 
 }  // namespace rasterproc

@@ -20,14 +20,14 @@ class Allocator {
   cl::Buffer buffer(cl_mem_flags flags, std::size_t bytes);
   cl::Image2D image(cl_mem_flags flags, Size size);  ///< Of single floats.
 
-  [[nodiscard]] std::uint64_t drawn_bytes() const { return drawn_bytes_; }
+  [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
 
  private:
-  void draw(std::uint64_t bytes);
+  void charge(std::uint64_t bytes);
 
   cl::Context context_;
   std::uint64_t billed_bytes_;
-  std::uint64_t drawn_bytes_ = 0;
+  std::uint64_t allocated_bytes_ = 0;
 };
 
 /// The input and output planes of one slot, and how their cells travel between host and device.
@@ -50,11 +50,26 @@ class Planes {
   virtual Events download(const cl::CommandQueue& queue, const Rect& area, const Events& after) = 0;
 };
 
-/// For a device with memory of its own, and for images: copied through pinned host memory.
-std::unique_ptr<Planes> make_staged_planes(const Schedule& schedule, Size frame,
-                                           Allocator& allocator, const cl::CommandQueue& queue);
-/// For buffers in memory that the host shares: filled and read in place.
-std::unique_ptr<Planes> make_mapped_planes(const Schedule& schedule, Size frame,
-                                           Allocator& allocator, const cl::CommandQueue& queue);
+/// Planes that are `mapped` are buffers in shared memory, which the host fills and reads in place.
+/// The others, for images or a device with its own memory, are copied through pinned host memory.
+std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size frame,
+                                    Allocator& allocator, const cl::CommandQueue& queue);
+
+/// The device memory that never meets the host. Kernels run one at a time, so all slots share it.
+class Workspace {
+ public:
+  /// The schedule must outlive it. Tables that have contents are written through `queue`.
+  Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
+            const cl::CommandQueue& queue);
+
+  /// Any plane of the schedule, for the tile that is in `own`.
+  [[nodiscard]] const cl::Memory& plane(std::size_t number, const Planes& own) const;
+  [[nodiscard]] const cl::Buffer& table(std::size_t number) const { return tables_[number]; }
+
+ private:
+  const Schedule& schedule_;
+  std::vector<cl::Memory> intermediates_;
+  std::vector<cl::Buffer> tables_;
+};
 
 }  // namespace rasterproc

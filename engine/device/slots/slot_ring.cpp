@@ -21,6 +21,14 @@ void check_reach(const Schedule::Checked& kernel, Halo beyond) {
        kernel.has_passes ? ", and if it is a pass that reads so far, that pass's by as much" : "");
 }
 
+constexpr std::uint64_t most_cached_bytes = 64 * mib;
+constexpr std::size_t most_cached_rings = 16;
+
+/// Private memory is the driver's, whether or not a ring lives.
+std::uint64_t held_bytes(const SlotRing& ring) {
+  return ring.bill().device_total - ring.bill().private_memory;
+}
+
 }  // namespace
 
 SlotRing::SlotRing(std::shared_ptr<Context> context, SlotPlan plan)
@@ -33,10 +41,10 @@ SlotRing::SlotRing(std::shared_ptr<Context> context, SlotPlan plan)
       download_queue_(plan_.maps_planes ? kernel_queue_ : new_queue(*context_)),
       allocator_(context_->handle(), bill().planes + bill().staging + bill().tables),
       launcher_(*context_, kernel_queue_, plan_, frame_, allocator_) {
-  const auto make_planes = plan_.maps_planes ? make_mapped_planes : make_staged_planes;
   for (int i = 0; i < plan_.slots; ++i) {
-    slots_.push_back({make_planes(schedule_, frame_.size, allocator_, upload_queue_),
-                      {allocator_, schedule_.precision, frame_.size.height}});
+    slots_.push_back(
+        {make_planes(plan_.maps_planes, schedule_, frame_.size, allocator_, upload_queue_),
+         {allocator_, schedule_.precision, frame_.size.height}});
     if (!schedule_.checked.empty())
       slots_.back().reach.emplace(allocator_, schedule_.checked.size());
   }
@@ -48,19 +56,19 @@ SlotRing::~SlotRing() {
 }
 
 bool SlotRing::suits(const SlotPlan& plan) const {
-  const auto essence = [](const Schedule& s) {
+  const auto compared = [](const Schedule& s) {
     return std::tie(s.inputs, s.intermediates, s.outputs, s.storage, s.precision, s.checked,
                     s.tables, s.passes);
   };
   return plan.tile == plan_.tile && plan.slots == plan_.slots &&
-         essence(plan.schedule) == essence(schedule_);
+         compared(plan.schedule) == compared(schedule_);
 }
 
 void SlotRing::begin(Size raster, DeviceUsage& usage) {
   plan_.schedule.raster = raster;
   usage_ = &usage;
-  usage.peak_bytes = std::max(usage.peak_bytes,
-                              allocator_.drawn_bytes() + bill().rounding + bill().private_memory);
+  usage.peak_bytes = std::max(
+      usage.peak_bytes, allocator_.allocated_bytes() + bill().rounding + bill().private_memory);
   launcher_.forget_tables();
   translating_errors_.take_message();
 }
@@ -132,6 +140,37 @@ void SlotRing::finish(const Events& events, Timeline::Activity activity, const c
     const auto [start_ns, end_ns] = wait_for(event, what);
     usage_->timeline.add(activity, start_ns, end_ns);
   }
+}
+
+std::unique_ptr<SlotRing> RingCache::take(const Context& context, const SlotPlan& plan) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find_if(
+      rings_, [&](const auto& ring) { return &ring->context() == &context && ring->suits(plan); });
+  std::unique_ptr<SlotRing> ring;
+  if (found != rings_.end()) {
+    ring = std::move(*found);
+    rings_.erase(found);
+  }
+  shrink_to(plan.ceiling_bytes - std::min(plan.ceiling_bytes, plan.bill.device_total));
+  return ring;
+}
+
+void RingCache::offer(std::unique_ptr<SlotRing> ring) {
+  if (held_bytes(*ring) > most_cached_bytes / 2) return;
+  const std::scoped_lock lock(mutex_);
+  rings_.push_front(std::move(ring));
+  if (rings_.size() > most_cached_rings) rings_.pop_back();
+  shrink_to(most_cached_bytes);
+}
+
+void RingCache::clear() {
+  const std::scoped_lock lock(mutex_);
+  rings_.clear();
+}
+
+void RingCache::shrink_to(std::uint64_t bytes) {
+  std::uint64_t total = 0;
+  rings_.remove_if([&](const auto& ring) { return (total += held_bytes(*ring)) > bytes; });
 }
 
 }  // namespace rasterproc

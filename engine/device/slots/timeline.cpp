@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace rasterproc {
-namespace {
-
-/// A command can overlap only those of the other tiles in the ring, which are seldom more than
-/// this.
-constexpr std::size_t remembered_commands = 256;
-
-double to_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
-
-}  // namespace
 
 void Timeline::add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns) {
   if (activity == Activity::kernel) {
@@ -25,15 +16,9 @@ void Timeline::add(Activity activity, std::uint64_t start_ns, std::uint64_t end_
     overlap_ns_ += std::max(from, std::min(end_ns, other.end_ns)) - from;
   }
   recent_.push_back({activity, start_ns, end_ns});
+  // A command can overlap only those of the other tiles in the ring, which are seldom this many.
+  constexpr std::size_t remembered_commands = 256;
   if (recent_.size() > remembered_commands) recent_.pop_front();
 }
-
-double Timeline::seconds(Activity activity) const {
-  return to_seconds(busy_ns_.at(static_cast<std::size_t>(activity)));
-}
-
-double Timeline::longest_launch_seconds() const { return to_seconds(longest_launch_ns_); }
-
-double Timeline::overlap_seconds() const { return to_seconds(overlap_ns_); }
 
 }  // namespace rasterproc

@@ -15,10 +15,12 @@ class Timeline {
   /// Commands come tile by tile, so roughly in the order of time.
   void add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns);
 
-  [[nodiscard]] double seconds(Activity activity) const;
-  [[nodiscard]] double overlap_seconds() const;
+  [[nodiscard]] double seconds(Activity activity) const {
+    return to_seconds(busy_ns_.at(static_cast<std::size_t>(activity)));
+  }
+  [[nodiscard]] double overlap_seconds() const { return to_seconds(overlap_ns_); }
   [[nodiscard]] std::int64_t launches() const { return launches_; }
-  [[nodiscard]] double longest_launch_seconds() const;
+  [[nodiscard]] double longest_launch_seconds() const { return to_seconds(longest_launch_ns_); }
 
  private:
   struct Interval {
@@ -26,6 +28,8 @@ class Timeline {
     std::uint64_t start_ns;
     std::uint64_t end_ns;
   };
+
+  static double to_seconds(std::uint64_t ns) { return static_cast<double>(ns) * 1e-9; }
 
   std::deque<Interval> recent_;
   std::array<std::uint64_t, 3> busy_ns_{};
