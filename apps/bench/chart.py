@@ -6,7 +6,7 @@ WIDTH, LABELS, BARS, LINE = 720, 130, 520, 20
 
 
 def bar_chart(title: str, groups: Mapping[str, Mapping[str, float]]) -> str:
-    """Seconds by case and program, all on one scale."""
+    """Draws the seconds for each case and program, all on one scale."""
     longest = max(seconds for group in groups.values() for seconds in group.values())
     parts = [f'<text x="10" y="22" font-size="15" font-weight="bold">{title}</text>']
     y = 34

@@ -1,4 +1,4 @@
-"""Slope, whose time is that of its files."""
+"""Benchmarks of slope, whose time goes on reading and writing files."""
 
 import subprocess
 
@@ -72,7 +72,7 @@ def against_itself(bench: Bench) -> None:
 
 
 def past_the_limits(bench: Bench) -> None:
-    """Over 2^31 cells and 4 GiB of compressed output, with the last cells read back by GDAL."""
+    """Times a job of over 2^31 cells and 4 GiB of output, and checks its last cells with GDAL."""
     side = 49152
     job = [*SLOPE, "--compute-edges", bench.terrain.mosaic(side, side)]
 

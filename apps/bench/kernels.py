@@ -1,4 +1,4 @@
-"""The kernels whose time is their own."""
+"""Benchmarks of the kernels whose time goes on computing."""
 
 import os
 import shutil

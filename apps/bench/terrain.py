@@ -48,7 +48,7 @@ class Terrain:
         return path
 
     def file(self, width: int, height: int, options: Sequence[str] = TILED) -> str:
-        """Written by GDAL, so that no layout is of rasterproc's choosing."""
+        """Returns a GeoTIFF that GDAL has written, so its layout does not favour rasterproc."""
         path = self.folder / f"{width}x{height}-{'-'.join(options)}.tif"
         if not path.exists():
             mosaic = self.mosaic(width, height)

@@ -44,7 +44,7 @@ class Bench:
         return statistics.median(times)
 
     def our_seconds(self, *words: object) -> float:
-        """After a run that may have to compile."""
+        """Times rasterproc, after a small run that fills the compiler's cache."""
         self.seconds(self.ours(*words, "--window", "0,0,64,64"))
         return self.seconds(self.ours(*words), runs=5)
 
@@ -54,7 +54,7 @@ class Bench:
         return json.loads(path.read_text())
 
     def peak_mib(self, command: Command) -> float:
-        """Resident memory, sampled. A child's rusage would count this process's too."""
+        """Samples the peak resident memory. A child's rusage would count this process's too."""
         self.output.unlink(missing_ok=True)
         process, peak_kib = subprocess.Popen([*command, str(self.output)]), 0
         while process.poll() is None:

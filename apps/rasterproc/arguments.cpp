@@ -16,7 +16,7 @@ namespace {
   throw Error(ErrorKind::usage, message);
 }
 
-/// "--name" or "--name=value"
+/// One word of the form "--name" or "--name=value".
 struct Flag {
   explicit Flag(const std::string& word) : written(word.substr(0, word.find('='))) {
     if (written.starts_with("--")) name = written.substr(2);
@@ -29,7 +29,7 @@ struct Flag {
   std::optional<std::string> value;
 };
 
-/// No library does this: which flags there are changes with each kernel on the line.
+/// The parser is our own, because each kernel on the line changes which flags there are.
 class ArgumentParser {
  public:
   explicit ArgumentParser(std::span<const std::string> arguments) : rest_(arguments) {}
@@ -44,7 +44,7 @@ class ArgumentParser {
       }
     }
     if (!rest_.empty()) parsed_.files.insert(parsed_.files.end(), rest_.begin() + 1, rest_.end());
-    // Output options before the first step or after the last --to are for all.
+    // Output options before the first step or after the last --to apply to every chain.
     for (const auto& [option, value] : between_chains_) add(parsed_.options, *option, value);
     return std::move(parsed_);
   }
@@ -106,7 +106,7 @@ class ArgumentParser {
                     between_chains_[0].first->name));
   }
 
-  /// A file must be read before its flags can be, and --entry says how.
+  /// Looks ahead for this step's --entry, which is needed to load the kernel and learn its flags.
   [[nodiscard]] std::string coming_entry() const {
     for (std::size_t i = 0; i < rest_.size(); ++i) {
       const Flag flag(rest_[i]);

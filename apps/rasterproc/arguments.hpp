@@ -20,11 +20,11 @@ struct ParsedArguments {
   struct Chain {
     std::vector<Step> steps;
     Options options;  ///< "to", and the output options that are for this chain alone.
-    std::vector<std::string> declined;  ///< Flags for all that it sets to false.
+    std::vector<std::string> declined;  ///< Shared flags that this chain sets to false.
   };
 
   std::vector<Chain> chains;
-  Options options;  ///< All others.
+  Options options;  ///< The options that belong to no step or chain.
   std::vector<std::string> files;
 };
 

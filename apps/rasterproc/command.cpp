@@ -76,7 +76,7 @@ class GivenOptions {
   }
 
  private:
-  /// From a list with commas. One value serves every input.
+  /// One input's value from a list with commas. A single value serves every input.
   [[nodiscard]] std::string value_for_input(std::string_view name, std::size_t input,
                                             std::size_t inputs) const {
     const std::vector<std::string> values = split(text(name), ',');
@@ -90,7 +90,7 @@ class GivenOptions {
   const Options& given_;
 };
 
-/// A chain's own output options, and those for all that it does not override.
+/// A chain's own output options, and the shared ones that it does not override.
 Options output_options(const ParsedArguments& parsed, const ParsedArguments::Chain& chain) {
   Options merged = parsed.options;
   if (&chain != &parsed.chains.front()) merged.erase("preview");

@@ -13,15 +13,15 @@ struct Command {
   enum class Action { help, version, list_kernels, list_devices, explain, run };
 
   Action action = Action::run;
-  std::optional<Job> job;        ///< To run or explain.
-  std::optional<Kernel> kernel;  ///< To describe, with `help`.
+  std::optional<Job> job;        ///< The job to run or explain.
+  std::optional<Kernel> kernel;  ///< The kernel that `help` describes.
   std::string device = "auto";
   std::string report_path;
   bool json = false;
   bool quiet = false;
 };
 
-/// Reads the kernel file too, since that says which flags there are.
+/// Parses a command line. This loads its kernels, since they define some of the flags.
 Command parse_command(const std::vector<std::string>& arguments);
 
 }  // namespace rasterproc::cli

@@ -9,7 +9,7 @@
 namespace rasterproc::cli {
 namespace {
 
-/// "Help (note; note)"
+/// Appends notes to a help text, as in "Help (note; note)".
 std::string annotated(const std::string& help, const std::vector<std::string>& notes) {
   if (notes.empty()) return help;
   return fmt::format("{}{}({})", help, help.empty() ? "" : " ", fmt::join(notes, "; "));

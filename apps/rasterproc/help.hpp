@@ -1,6 +1,6 @@
 #pragma once
 
-// The texts that rasterproc prints when it is asked something.
+// The texts that --help, --list-kernels and --list-devices print.
 
 #include <string>
 #include <vector>
@@ -14,4 +14,5 @@ std::string general_help();
 std::string kernel_help(const KernelInfo& kernel);
 std::string kernel_list(const std::vector<Kernel>& kernels);
 std::string device_list(const std::vector<DeviceInfo>& devices);
+
 }  // namespace rasterproc::cli

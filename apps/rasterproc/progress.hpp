@@ -9,7 +9,7 @@
 
 namespace rasterproc::cli {
 
-/// "[#####.....]  50%  412 Mcell/s  1:05 left", in fewer than `columns` characters.
+/// Formats "[#####.....]  50%  412 Mcell/s  1:05 left" in fewer than `columns` characters.
 std::string progress_line(const Progress& progress, double seconds, int columns);
 
 /// Standard error: messages, and beneath them a progress bar if it is a terminal.

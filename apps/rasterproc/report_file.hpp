@@ -7,8 +7,8 @@
 
 namespace rasterproc::cli {
 
-/// Refuses, before the work is done, a report that would land on a file that is no report, or in a
-/// folder that is not there.
+/// Throws if the report would overwrite a file that is not a report, or its folder is missing. Call
+/// it before the job runs.
 void check_report_path(const std::string& path, const Job& job);
 
 void write_report(const std::string& path, const Report& report);

@@ -15,7 +15,7 @@ void on_signal(int number) {
 }
 
 void handle(int number) {
-  // A shell starts a background job with Ctrl-C ignored, as nohup does a hang-up, and means it.
+  // A signal that was ignored stays so, as Ctrl-C is in a background job and SIGHUP under nohup.
   if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
 }
 

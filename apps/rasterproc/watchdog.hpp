@@ -8,11 +8,11 @@
 
 namespace rasterproc::cli {
 
-/// A job cannot heed a signal while it waits for a compiler, a kernel that does not end, or an
-/// input that has stalled. This ends the process then, which like a kill is safe for every file.
+/// Ends the process if the job does not stop soon after a signal, as when it waits for a compiler,
+/// an endless kernel or a stalled input. Like a kill, this is safe for every file.
 class Watchdog {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive the watchdog.
   Watchdog(const Job& job, Console& console);
 
   void note(const Progress& progress);
@@ -24,7 +24,7 @@ class Watchdog {
   const Job& job_;
   Console& console_;
   std::mutex mutex_;
-  std::optional<Progress> progress_;  ///< Once there is any, the job holds its outputs' folders.
+  std::optional<Progress> progress_;  ///< Set once the job has locked its outputs' folders.
   std::jthread thread_;
 };
 

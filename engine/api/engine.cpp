@@ -39,7 +39,7 @@ class Engine::State {
   /// Opens the job while the device starts, if this is its first, and then calls `work`.
   Report take_job(const Job& job, const Callbacks& callbacks, const Work& work) {
     os::refuse_if_forked();
-    // This waits when it goes: a process that exits while a driver is starting may crash.
+    // The future's destructor waits, since a process that exits while a driver starts may crash.
     std::future<void> starting;
     if (!is_started_.exchange(true)) {
       const DefaultRounding inherited_by_the_driver;

@@ -1,4 +1,4 @@
-// The keys here are part of the contract with users' scripts: add to them, but never rename one.
+// The JSON of reports and lists. Users' scripts rely on the keys: add to them, but rename none.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// A file's name or a driver's need not be UTF-8.
+/// Invalid UTF-8 is replaced, since the name of a file or a driver may hold some.
 std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -121,7 +121,8 @@ class JobSplitter {
     return is_space(name[0]) ? "./" + name : name;  // GDAL would trim it
   }
 
-  /// Whether the earlier VRT names that folder of parts, or for an empty path, any.
+  /// Whether the existing VRT refers to the folder `parts` or, if that is empty, to any such
+  /// folder.
   [[nodiscard]] bool was_used(const fs::path& parts) const {
     return std::ranges::any_of(earlier_parts_, [folder = in_vrt(parts)](const std::string& name) {
       return name.starts_with(folder);

@@ -1,3 +1,5 @@
+// The C API of rasterproc/rasterproc.h, as a thin layer over the C++ API.
+
 #include <algorithm>
 #include <deque>
 #include <exception>
@@ -21,11 +23,11 @@ struct rasterproc_kernel {
 
 struct rasterproc_job {
   rp::Job job;
-  std::vector<rp::Step> steps;  ///< Those that have no output yet.
+  std::vector<rp::Step> steps;  ///< The steps that have no output yet.
   std::deque<rp::CallbackSource> sources;
   std::deque<rp::CallbackSink> sinks;
   rp::Callbacks callbacks;
-  std::exception_ptr failure;  ///< The first, in building it.
+  std::exception_ptr failure;  ///< The first error in building the job.
   std::optional<rp::Report> report;
   std::string json;
 };
@@ -144,7 +146,7 @@ rp::Step& last_step(rasterproc_job& job) {
       "step");
 }
 
-/// By its name in the kernel, or on the command line.
+/// A parameter of the last step, by its name in the kernel or on the command line.
 rp::Value& parameter_of(rasterproc_job& job, const char* name) {
   std::string key = given(name, "name");
   std::ranges::replace(key, '-', '_');
@@ -271,7 +273,7 @@ rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
 
 rasterproc_status rasterproc_add_step(rasterproc_job* job, const rasterproc_kernel* kernel) {
   return building(job, [&](rp::Job&) {
-    // A kernel that could not be had is NULL, and the reason is what the caller needs.
+    // A kernel that failed to load is NULL, and the caller needs the reason for that failure.
     if (kernel == nullptr && !last_message.empty())
       refuse_call("the kernel is NULL, after: " + last_message);
     job->steps.push_back({given(kernel, "kernel")->kernel});

@@ -48,7 +48,7 @@ BasicView<Void> view_of(const auto& array) {
           array.stride(1) * bits / 8};
 }
 
-/// With the arrays that it borrows.
+/// An Input, which keeps alive the arrays that it borrows.
 struct HeldInput {
   Input input;
   std::vector<ReadArray> arrays{};
@@ -80,7 +80,7 @@ struct Discard final : Sink {
   void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
 } nowhere;
 
-/// As WKT 2, which is how the engine describes an output.
+/// Converts a CRS to WKT 2, by outlining a job of one cell and reading its output's CRS.
 std::string wkt_of(const std::string& crs) {
   const float cell = 0;
   const Job job{.inputs = {{Array{{&cell, {1, 1}}, {.crs = crs}}}},

@@ -11,11 +11,11 @@ namespace rasterproc {
 /// The blocks in which a file stores `region`, numbered row by row from its top left.
 class BlockGrid {
  public:
-  /// One direction, counted from the region's edge.
+  /// The blocks along one axis, counted from the region's edge.
   struct Axis {
     std::int64_t length;
     std::int64_t block;
-    std::int64_t part;  ///< A multiple of `block`, unless the last block of each part is cut short.
+    std::int64_t part;  ///< The length of a mosaic's part, or else the same as `block`.
 
     [[nodiscard]] std::int64_t blocks_per_part() const { return divide_up(part, block); }
     [[nodiscard]] std::int64_t block_at(std::int64_t cell) const {
@@ -69,7 +69,7 @@ class BlockSet {
 
   void insert(std::int64_t block);
 
-  /// The same blocks, of a region of the same size elsewhere.
+  /// The same set of blocks, for a region of the same size at another place.
   [[nodiscard]] BlockSet moved_to(const Rect& region) const;
 
  private:

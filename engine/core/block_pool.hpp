@@ -9,8 +9,8 @@
 
 namespace rasterproc {
 
-/// Memory for blocks of one size. It is used again rather than freed, which saves the page faults,
-/// and keeps the total at the most that were held at once, whatever the allocator does.
+/// Memory for blocks of one size. Reusing it saves page faults, and keeps the total at the most
+/// that was held at once, whatever the allocator does.
 class BlockPool {
  public:
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would spend time on zeroing it
@@ -18,7 +18,7 @@ class BlockPool {
 
   explicit BlockPool(std::size_t block_bytes) : block_bytes_(block_bytes) {}
 
-  /// Holds whatever it held before.
+  /// Returns a block whose contents are undefined.
   Block take() {
     return spare_.take([this] {
       ++allocated_;
@@ -26,7 +26,7 @@ class BlockPool {
     });
   }
 
-  /// For a block at a raster's edge: the part beyond goes into the file too, and nothing fills it.
+  /// Returns zeros, for a block at a raster's edge, whose padding is written but never filled.
   Block take_zeroed() {
     Block block = take();
     std::fill_n(block.get(), block_bytes_, std::byte{0});

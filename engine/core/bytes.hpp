@@ -26,7 +26,7 @@ class Bytes {
   constexpr Bytes operator+(Bytes other) const {
     return Bytes(other.count_ > most - count_ ? most : count_ + other.count_);
   }
-  /// `times` is not negative.
+  /// `times` must not be negative.
   constexpr Bytes operator*(std::int64_t times) const {
     const auto factor = static_cast<std::uint64_t>(times);
     return Bytes(factor != 0 && count_ > most / factor ? most : count_ * factor);

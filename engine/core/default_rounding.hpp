@@ -4,8 +4,8 @@
 
 namespace rasterproc {
 
-/// While it lives, this thread rounds to nearest and traps nothing, whatever the host has set. So
-/// do the threads that it starts, and the tasks that it gives to TBB.
+/// Sets the default floating-point environment (round to nearest, no traps) for its lifetime.
+/// Threads and TBB tasks that this thread starts meanwhile inherit it.
 class DefaultRounding {
  public:
   DefaultRounding() {

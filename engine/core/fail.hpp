@@ -9,8 +9,8 @@
 
 namespace rasterproc {
 
-/// Throws the engine's one error. The text names an option as the command line does, between
-/// backquotes, as in `--overwrite` or `--ot Int16`; api/spelling.hpp respells it for the caller.
+/// Throws an Error. The text names an option as the command line does, between backquotes, as in
+/// `--overwrite` or `--ot Int16`; api/spelling.hpp respells it for the caller.
 template <typename... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
   throw Error(kind, fmt::format(format, std::forward<Args>(args)...));

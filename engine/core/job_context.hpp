@@ -7,8 +7,8 @@
 
 namespace rasterproc {
 
-/// What every part of a job may need of whoever started it. One is made for each job, outlives the
-/// job's sources and sinks, and may be used from any thread.
+/// A job's link to its caller: it takes warnings, and says when to stop. Each job has one, which
+/// outlives the job's sources and sinks and may be used from any thread.
 ///
 /// This base class drops warnings and never stops, which suits a trial whose result nobody sees.
 class JobContext {
@@ -27,8 +27,7 @@ class JobContext {
   /// Throws if the job must end. Long work calls this several times a second.
   virtual void check_stop() {}
 
-  /// Held during each call into the caller's sources, sinks and datasets, so that there is only one
-  /// at a time.
+  /// Serialises the calls into the caller's sources, sinks and datasets.
   std::mutex caller_mutex;
 
  private:

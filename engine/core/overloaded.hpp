@@ -2,7 +2,7 @@
 
 namespace rasterproc {
 
-/// For std::visit: a function made of one for each alternative.
+/// Combines a lambda for each alternative of a variant into one visitor for std::visit.
 template <typename... Functions>
 struct Overloaded : Functions... {
   using Functions::operator()...;

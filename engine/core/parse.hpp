@@ -1,4 +1,4 @@
-// More parsers like those of rasterproc/types.hpp.
+// Parsers of option values. Each takes the whole text in any locale, or throws a usage error.
 
 #pragma once
 

@@ -32,7 +32,7 @@ constexpr auto with_type(Precision precision, const Action& action) {
   return precision == Precision::float32 ? action(float{}) : action(double{});
 }
 
-/// Of a PixelType or a Precision.
+/// The bytes in one value of a PixelType or a Precision.
 constexpr std::size_t size_of(auto type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
 }

@@ -6,11 +6,11 @@
 
 namespace rasterproc {
 
-/// Objects that serve one thread at a time, of which there come to be as many as are used at once.
+/// Reusable objects that each serve one thread at a time. It grows to the most in use at once.
 template <typename Object>
 class Pool {
  public:
-  /// An idle one, or else a new one from `make`.
+  /// Returns an idle object, or else a new one from `make`.
   template <typename Make>
   Object take(const Make& make) {
     std::unique_lock lock(mutex_);

@@ -115,7 +115,7 @@ ProcessLimits read_process_limits() {
   return most;
 }
 
-/// To read all those files takes as long as a small job.
+/// The limits are cached for a second, because reading them takes as long as a small job.
 ProcessLimits recent_process_limits() {
   static std::mutex mutex;
   static std::chrono::steady_clock::time_point expiry;
@@ -133,7 +133,7 @@ using SignalAction = struct sigaction;
 struct Handlers {
   std::mutex mutex;
   int guards = 0;
-  std::array<SignalAction, 32> hosts{};  ///< By number. No driver takes a real-time signal.
+  std::array<SignalAction, 32> hosts{};  ///< By signal; no driver takes a real-time one.
   std::optional<SignalAction> drivers_for_division;
 } handlers;
 
@@ -216,7 +216,7 @@ std::optional<fs::path> cache_folder() {
 std::string change_stamp(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
-  // A program can set the first time back, but not the second.
+  // A program can set the modification time back, but not the status change time.
   return fmt::format("{} {}.{} {}.{}", status.st_size, status.st_mtim.tv_sec,
                      status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
@@ -233,7 +233,7 @@ std::error_code sync(const fs::path& path) {
 std::error_code rename_new(const fs::path& from, const fs::path& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return {};
   if (errno != EINVAL && errno != ENOSYS) return last_error();
-  // Network file systems lack the flag, which leaves a look before the leap.
+  // Network file systems lack the flag, so there the check and the rename are two steps.
   if (struct stat status{}; lstat(to.c_str(), &status) == 0) {
     return std::make_error_code(std::errc::file_exists);
   }
@@ -328,9 +328,9 @@ void limit_cpu_device_threads(std::optional<int> threads) {
   const int count =
       std::min(threads.value_or(os::available_processors()), os::available_processors());
   if (count >= static_cast<int>(std::thread::hardware_concurrency())) return;
-  // PoCL's names for it, before and since its version 4.
+  // PoCL reads the first variable before its version 4, and the second since.
   for (const char* variable : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread yet
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started yet
     setenv(variable, std::to_string(std::max(count, 1)).c_str(), threads ? 1 : 0);
   }
 }

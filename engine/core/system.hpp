@@ -12,8 +12,8 @@
 
 namespace rasterproc::os {
 
-/// The memory that this process could take within the last second: the least of the machine's and
-/// its cgroups'.
+/// The memory available to this process: the least of the machine's and its cgroups' limits. The
+/// figure may be a second old.
 std::uint64_t available_memory_bytes();
 
 /// The processors that this process may use, counting affinity and cgroup quotas.
@@ -57,7 +57,7 @@ class SignalGuard {
   ~SignalGuard();
 };
 
-/// Throws the error, if it is one, as File does.
+/// Throws an output error with the code's message, unless the code means success.
 void throw_if(std::error_code error);
 
 /// A file that any thread may read or write at any offset. A failure is an output error that
@@ -74,7 +74,7 @@ class File {
   void resize(std::uint64_t bytes) const;
   void read(std::uint64_t offset, std::span<std::byte> into) const;
   void write(std::uint64_t offset, std::span<const std::byte> data) const;
-  /// A network file system may report a full disk only now.
+  /// Throws on failure, since a network file system may report a full disk only at closing.
   void close();
 
  private:
@@ -89,7 +89,7 @@ class MappedFile {
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
 
-  /// Empty if the file cannot be mapped. Not to be written to.
+  /// The file's bytes, which are read-only. Empty if the file cannot be mapped.
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   /// Takes the pages that have been read out of this process's memory. They stay readable.
   void release_pages() const;
@@ -106,7 +106,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// False if another has the lock, or has removed the folder meanwhile.
+  /// False if another job holds the lock, or has removed the folder meanwhile.
   [[nodiscard]] bool held() const { return held_; }
 
  private:

@@ -22,11 +22,11 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::vector<std::string_view> split_lines(std::string_view text);
 
-/// "1 band", "2 bands"
+/// A count with its noun, as in "1 band" or "2 bands".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// The way out after an unknown name: "did you mean 'slope'?" if one of `known` is a slip of the
-/// fingers away, else the list of them.
+/// Advice for a message about an unknown name: "did you mean 'slope'?" if one of `known` is close
+/// to it, and otherwise the list of known names.
 std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
 
 /// The `name` of each of a list of things.

@@ -60,7 +60,7 @@ bool holds(PixelType type, const NoData& value) {
     } else if constexpr (std::is_integral_v<Given>) {
       return std::in_range<T>(given);
     } else {
-      // The largest 64-bit integers are no doubles, but the power of two above them is.
+      // A double cannot hold the largest 64-bit integers, but it holds the power of two above them.
       return given == std::trunc(given) && given >= static_cast<double>(Limits::min()) &&
              given < std::ldexp(1.0, Limits::digits);
     }

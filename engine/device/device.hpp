@@ -10,10 +10,10 @@
 
 namespace rasterproc {
 
-/// One OpenCL device, started and ready. The rest of the engine needs nothing else of this folder.
+/// One started OpenCL device, which builds programs and allocates the slots that run them.
 class Device {
  public:
-  /// `wanted` is as for Engine.
+  /// Starts the device that `wanted` selects, as for Engine's constructor.
   explicit Device(std::string_view wanted);
   ~Device();
 
@@ -23,11 +23,11 @@ class Device {
   /// that holds the log.
   KernelLimits inspect(const Program& program);
 
-  /// Makes all the memory that the plan bills, or finds it among the recycled slots. The usage must
-  /// outlive the slots.
+  /// Allocates all the memory that the plan bills, or reuses recycled slots. `usage` must outlive
+  /// the slots.
   std::unique_ptr<Slots> allocate(const SlotPlan& plan, DeviceUsage& usage);
 
-  /// After a sweep that has finished: keeps the slots for a later job, if they are small.
+  /// Keeps the slots of a finished sweep for a later job, if they are small.
   void recycle(std::unique_ptr<Slots> slots);
 
   /// Lets go of the OpenCL context, which may be damaged. The next call makes a new one.

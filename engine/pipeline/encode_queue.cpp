@@ -5,7 +5,7 @@
 namespace rasterproc {
 
 struct EncodeQueue::Item {
-  /// False if another thread has begun to.
+  /// Encodes the block, or returns false if another thread has begun to.
   bool try_to_encode() {
     if (taken.exchange(true)) return false;
     encoding();
@@ -47,7 +47,7 @@ void EncodeQueue::write_down_to(std::size_t most) {
   while (!items_.empty()) {
     if (!items_.front()->is_encoded()) {
       if (items_.size() <= most) return;
-      // No other thread need ever come, so this one waits only for work that is under way.
+      // There may be no idle thread, so this one encodes too, and waits only for work under way.
       if (std::ranges::any_of(items_, &Item::try_to_encode)) continue;
     }
     const std::shared_ptr<Item> item = std::move(items_.front());

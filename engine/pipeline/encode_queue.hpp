@@ -11,10 +11,10 @@
 
 namespace rasterproc {
 
-/// Whole blocks on their way to a sink. Any idle thread encodes them, and they are written in the
-/// order in which they came. So compression holds up no slot, and a file's layout no thread's luck.
+/// Whole blocks on their way to a sink. They are encoded on any thread and written in order, so a
+/// slot is freed early and the file is the same on every run.
 ///
-/// For one thread at a time, within the sweep's arena.
+/// Only one thread at a time may call it, from within the sweep's TBB arena.
 class EncodeQueue {
  public:
   /// At most `capacity` blocks wait between calls. Each goes into `finished` as it is written, and

@@ -1,3 +1,4 @@
+// The few uses of TBB that other files need, without TBB's headers.
 #pragma once
 
 #include <cstddef>
@@ -10,18 +11,18 @@ namespace rasterproc {
 /// throws, all are made, even if the pipeline round them is being cancelled.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& action);
 
-/// Calls what may be the caller's code. If that uses TBB and waits, its thread must not take up
-/// another stage of the job meanwhile, which might wait for a lock that the thread holds.
+/// Runs `action`, which may be the caller's code, in isolation. If it waits in TBB, its thread
+/// would otherwise take up another stage of the job, which might need a lock that it holds.
 void isolated(const std::function<void()>& action);
 
-/// Work that idle threads may take up, and that may never be done.
+/// Tasks that idle threads may run. There is no guarantee that a task is ever started.
 class BackgroundTasks {
  public:
   BackgroundTasks();
-  /// Drops those that have not begun, and waits for the others.
+  /// Drops the tasks that have not begun, and waits for the others.
   ~BackgroundTasks();
 
-  /// The errand must not throw.
+  /// The task must not throw.
   void start(std::function<void()> task);
 
  private:

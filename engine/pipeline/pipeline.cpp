@@ -13,11 +13,11 @@
 namespace rasterproc {
 namespace {
 
-/// The token that goes down the pipeline is a turn. Turn n reads tile n and sends it to the device,
-/// and then waits for tile n - 1 and writes that. So the device has its next tile before anyone
-/// waits for it, and its work overlaps the host's even when there is only one thread.
+/// The token that goes down the pipeline is a tick. Tick n reads tile n and sends it to the device,
+/// then waits for tile n - 1 and writes that. The device thus has its next tile before anyone waits
+/// for it, and its work overlaps the host's even when there is only one thread.
 ///
-/// A turn is a plain number, because TBB does not destroy the tokens of a cancelled pipeline.
+/// A tick is a plain number, because TBB does not destroy the tokens of a cancelled pipeline.
 using Tick = std::size_t;
 
 class Pipeline {
@@ -40,7 +40,7 @@ class Pipeline {
     try {
       run_stages();
     } catch (const Error& error) {
-      // The sink takes no block twice, and another sweep will go on from this one.
+      // Queued blocks are written now: the next sweep goes on from here, and may repeat none.
       if (error.kind() == ErrorKind::exhausted) flush();
       throw;
     }
@@ -67,8 +67,8 @@ class Pipeline {
 
  private:
   struct SlotState {
-    std::optional<std::int64_t> tile;  ///< The last turn has none: it only writes.
-    bool is_missing = false;           ///< Whether the result is known to be.
+    std::optional<std::int64_t> tile;  ///< The last tick has no tile: it only writes.
+    bool is_missing = false;           ///< Whether the result is known to be all missing.
     std::vector<PlaneView> results;
   };
 
@@ -88,7 +88,7 @@ class Pipeline {
     const bool reads_in_parallel = std::ranges::all_of(
         sweep_.sources, [](const SweepInput& input) { return input.source->most_readers() > 1; });
 
-    // A turn uses its own slot and that of the turn before, so there is one turn fewer than slots.
+    // A tick uses its own slot and the previous tick's, so one tick fewer than slots is in flight.
     tbb::parallel_pipeline(
         ring_.size() - 1,
         tbb::make_filter<void, Tick>(filter_mode::serial_in_order,
@@ -189,7 +189,7 @@ class Pipeline {
   JobContext& context_;
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
-  std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two turns.
+  std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two ticks.
   std::vector<float> missing_row_;
   Tick ticks_ = 0;
   std::int64_t next_tile_ = 0;
@@ -200,7 +200,7 @@ class Pipeline {
 }  // namespace
 
 void run_sweep(const Sweep& sweep, Slots& slots, JobContext& context, SweepTotals& totals) {
-  // An arena of its own, because TBB's global limits belong to the program that links us.
+  // The sweep has its own arena, because TBB's global limits belong to the host program.
   tbb::task_arena arena(std::min(sweep.threads, tbb::this_task_arena::max_concurrency()));
   arena.execute([&] {
     Pipeline pipeline(sweep, slots, context);

@@ -1,3 +1,4 @@
+// The pipeline that takes each tile through read -> upload -> kernel -> download -> write.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ struct SweepInput {
   std::vector<BandToPlane> feeds;
 };
 
-/// A sink, and its progress. Its bands are the next of the output planes.
+/// A sink and its finished blocks. The outputs take the output planes in order, one for each band.
 struct SweepOutput {
   BlockSink* sink = nullptr;
   BlockSet* finished = nullptr;
@@ -29,21 +30,21 @@ struct Sweep {
   TileGrid tiles;
   Halo halo;
   int threads = 1;
-  int queued_blocks = 0;          ///< See TileWriter.
-  bool waits_for_device = false;  ///< So that a device on the same cores can have the thread's.
+  int queued_blocks = 0;          ///< How many blocks of an output may wait to be encoded.
+  bool waits_for_device = false;  ///< Idles while a tile is computed, to free a core for a CPU.
   /// For each output plane, the input planes without which it has no value. A tile skips the device
   /// if that leaves every output missing.
   std::vector<std::vector<std::size_t>> needed_planes{};
-  /// On any thread, with a tile's own cells of each input plane.
+  /// Called on any thread with the index of each input plane and a tile's own cells in it.
   std::function<void(std::size_t, const PlaneView&)> after_read = [](std::size_t,
                                                                      const PlaneView&) {};
-  std::function<void()> after_write = [] {};  ///< May look at the sets of finished blocks.
+  std::function<void()> after_write = [] {};  ///< May read the sets of finished blocks.
 };
 
-/// Adds up over sweeps, whether they finish or fail.
+/// Counts and times that add up over a job's sweeps, whether those finish or fail.
 struct SweepTotals {
   std::int64_t tiles = 0;
-  std::int64_t tiles_skipped = 0;  ///< Those of them that never went to the device.
+  std::int64_t tiles_skipped = 0;  ///< Tiles that never went to the device.
   std::int64_t blocks_decoded = 0;
   double read_seconds = 0;
   double write_seconds = 0;

@@ -30,9 +30,9 @@ class TileReader {
  public:
   TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo);
 
-  /// Fills its planes among `planes`. Several tiles may be read at once.
+  /// Fills those of `planes` that this source feeds. Several tiles may be read at once.
   void read(std::int64_t tile, std::span<const PlaneView> planes);
-  /// Lets go of the blocks that only this tile and earlier ones need. None of those is being read.
+  /// Frees the blocks that no tile after `tile` needs. The tiles up to it must have been read.
   void release_through(std::int64_t tile);
 
   [[nodiscard]] std::int64_t blocks_decoded() const { return blocks_decoded_; }
@@ -57,7 +57,7 @@ class TileReader {
   BlockGrid blocks_;
   BlockPool pool_;
   std::mutex entries_mutex_;
-  /// By the last tile that needs the block, and then by the block.
+  /// The decoded blocks, keyed by the last tile that needs each, and then by its index.
   std::map<std::pair<std::int64_t, std::int64_t>, Entry> entries_;
   std::atomic<std::int64_t> blocks_decoded_ = 0;
   BusyTime busy_;

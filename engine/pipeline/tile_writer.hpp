@@ -26,12 +26,12 @@ class TileWriter {
 
   /// Whether a tile has cells in a block that was unfinished at the start.
   [[nodiscard]] bool needs(std::int64_t tile) const { return !skipped_.covers(tiles_[tile]); }
-  /// Converts a plane for each band. Several tiles may be packed at once.
+  /// Packs a tile's planes, one for each band, into blocks. Several tiles may be packed at once.
   void pack(std::int64_t tile, std::span<const PlaneView> planes);
-  /// Sends off the blocks that this tile and earlier ones complete. All of those have been packed.
+  /// Queues the blocks that are complete with `tile`. The tiles up to it must have been packed.
   void write_through(std::int64_t tile);
 
-  /// Returns once all that were sent off are written.
+  /// Returns once every queued block is written.
   void flush() { queue_.flush(); }
 
   [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
@@ -45,7 +45,7 @@ class TileWriter {
   const BlockSet skipped_;
   BlockPool pool_;
   std::mutex pending_mutex_;
-  /// By the last tile that has cells in the block, and then by the block.
+  /// The incomplete blocks, keyed by the last tile that has cells in each, and then by its index.
   std::map<std::pair<std::int64_t, std::int64_t>, BlockPool::Block> pending_;
   BusyTime busy_;
   EncodeQueue queue_;

@@ -8,7 +8,7 @@
 
 namespace rasterproc {
 
-/// The precision that the job has on any device that can give it.
+/// The job's precision on a device that supports double precision.
 Precision preferred_precision(const Graph& graph, const Resources& resources);
 
 Target choose_target(const Graph& graph, const Resources& resources, const DeviceInfo& device,

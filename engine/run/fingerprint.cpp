@@ -33,7 +33,7 @@ std::string code_of(const KernelFile& file) {
   return file.source.text() + (file.plain ? file.plain->entry : "");
 }
 
-/// A step's arguments by their values, so that it is no change to spell one another way.
+/// A step's arguments by value, so that spelling one another way does not change the fingerprint.
 std::string parameters_of(const BoundKernel& kernel) {
   std::string text = fmt::format("{} {} {} {}\n", kernel.halo.x, kernel.halo.y,
                                  to_string(kernel.edge), fmt::join(kernel.outputs, " "));

@@ -11,7 +11,7 @@
 namespace rasterproc {
 namespace {
 
-/// How many times its ground distances a Web Mercator grid's are, in its middle.
+/// The ratio of map to ground distance in the middle of a grid, if it is on Web Mercator.
 std::optional<double> mercator_stretch(const Grid& grid) {
   const std::string wkt = lower_case(grid.crs.wkt);
   const bool is_web = wkt.find("pseudo mercator") != std::string::npos ||
@@ -57,7 +57,7 @@ bool measures_with_unitless(const Graph& graph) {
   });
 }
 
-/// For a job that depends on how large its cells are on the ground.
+/// Warns of doubtful units and coordinates, for a job that depends on its cells' ground size.
 void warn_about_ground(const OpenedJob& opened, JobContext& context) {
   const std::string& unit = opened.inputs.bands[0].unit;
   const std::string& path = opened.inputs.rasters[0].name;

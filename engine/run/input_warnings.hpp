@@ -19,7 +19,7 @@ class UndeclaredNodataScan {
   UndeclaredNodataScan(const Inputs& inputs, JobContext& context)
       : inputs_(inputs), context_(context) {}
 
-  /// Warns at most once for the job. For several threads at once.
+  /// Warns at most once for the job. Several threads may call it at once.
   void look_at(std::size_t plane, const PlaneView& cells);
 
  private:

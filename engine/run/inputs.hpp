@@ -10,10 +10,10 @@ struct Inputs {
   /// Where the cells of an input plane come from.
   struct Plane {
     std::size_t raster = 0;
-    std::size_t band = 0;  ///< Among those that the raster's source reads.
+    std::size_t band = 0;  ///< Its index among the bands that the source reads.
   };
 
-  /// There is at least one input.
+  /// Opens the inputs, of which there must be at least one.
   Inputs(const std::vector<Input>& inputs, JobContext& context);
 
   [[nodiscard]] const Grid& grid() const { return rasters.front().source->raster().grid; }

@@ -30,7 +30,7 @@ struct OpenedJob {
   Rect window;
   Ground ground;
   Graph graph;
-  std::vector<ResolvedOutput> outputs;  ///< One for each of the graph's.
+  std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
 };
 
 }  // namespace rasterproc

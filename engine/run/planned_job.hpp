@@ -12,7 +12,7 @@ struct OutputLayout {
   OutputFormat format{};  ///< Empty for an output that is borrowed.
 };
 
-/// Needs the precision, because a kernel's output of type `real` follows it.
+/// Chooses an output's bands, blocks and format. An output of type `real` follows `precision`.
 OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision precision);
 
 /// An opened job on one device, ready to execute.

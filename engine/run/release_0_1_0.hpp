@@ -8,10 +8,10 @@
 
 namespace rasterproc {
 
-/// It summarised an .aux.xml by whole lines.
+/// The settings in an .aux.xml as 0.1.0 summarised them, by whole lines.
 std::string settings_in_aux_0_1_0(const std::filesystem::path& path);
 
-/// It knew the built-in kernels by their text too, comments and all.
+/// The digest of an output's kernels as in 0.1.0, which included the text of the built-in ones.
 std::string kernel_digest_0_1_0(const Graph& graph, const Graph::Output& output);
 
 }  // namespace rasterproc

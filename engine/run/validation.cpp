@@ -100,7 +100,7 @@ void check_outputs_are_distinct(const std::vector<ResolvedOutput>& outputs) {
   }
 }
 
-/// For an output that is borrowed. AtomicOutput guards the inputs against one that is a path.
+/// Whether a borrowed output overlaps the input. AtomicOutput checks an output that is a path.
 bool writes_over(const ResolvedOutput& output, const OpenedInput& input) {
   return (output.handle != nullptr && output.handle == input.dataset) ||
          (output.is_on_disk && (output.name == input.name || input.files.contains(output.name))) ||

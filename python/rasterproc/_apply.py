@@ -1,4 +1,4 @@
-"""From arrays to an array of the same kind."""
+"""`apply`, which runs a kernel over arrays and returns an array of the same kind."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from rasterproc._running import Progress
 
 
 def _is_a(value: Any, module: str, name: str) -> bool:
-    """Without importing the module, which need not be installed."""
+    """Tests for a class without importing its module, which need not be installed."""
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
@@ -44,7 +44,7 @@ def _transform_for(cell_size: Any, signs: tuple[int, int]) -> Transform:
 
 
 def _given_transform(transform: Any, geotransform: Sequence[float] | None) -> Transform | None:
-    """Six bare numbers could be in either order, and the wrong one would give no error."""
+    """Returns GDAL's six numbers. `transform` refuses bare ones, whose order is ambiguous."""
     if transform is not None and (geotransform is not None or not hasattr(transform, "to_gdal")):
         raise UsageError("`transform` is an Affine; give GDAL's six numbers as `geotransform`")
     numbers = geotransform if transform is None else transform.to_gdal()
@@ -54,7 +54,7 @@ def _given_transform(transform: Any, geotransform: Sequence[float] | None) -> Tr
 
 
 def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: Any) -> Grid:
-    """What is given comes before what a DataArray says."""
+    """Returns an input's grid. The keywords override a DataArray's coordinates."""
     if labelled is not None:
         from rasterproc import _coordinates
 
@@ -102,8 +102,8 @@ def apply(
 
     An array is NumPy's (masked or not), Dask's, or a DataArray over either, and the result is of
     the same kind. With Dask it is lazy. The last two axes are rows and columns, and each layer
-    along any others is a raster of its own. NaN is missing. In a result of integers, the kernel's
-    nodata value is.
+    along any others is a raster of its own. NaN is missing. A result of integers marks missing
+    cells with the kernel's nodata value.
 
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other

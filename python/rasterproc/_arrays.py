@@ -21,7 +21,7 @@ Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
 
 @dataclasses.dataclass(frozen=True)
 class Grid:
-    """Where the whole raster lies, and what a kernel that measures the ground must be told."""
+    """Where the whole raster lies, with a warning or refusal for a kernel that measures it."""
 
     transform: Transform | None = None
     crs: str = ""
@@ -41,7 +41,7 @@ class Band:
 
 
 def _readable(array: NDArray[Any]) -> NDArray[Any]:
-    """The array itself, unless the engine has no such type."""
+    """Returns the array, converted only if the engine cannot read its type or alignment."""
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind not in "biuf":
         raise UsageError(f"an array holds real numbers, not {array.dtype}")
@@ -87,7 +87,7 @@ class Operation:
         window: Window,
         progress: Progress | None = None,
     ) -> NDArray[Any]:
-        """The arrays hold the window and its halo, and start at that column and row."""
+        """Computes a window. The arrays hold it and its halo, and start at the cell `origin`."""
         request = request.but(window=window)
         stack = arrays[0].shape[:-2]
         result: NDArray[Any] = np.empty((len(self.names), *stack, window[3], window[2]), self.dtype)

@@ -10,7 +10,7 @@ from rasterproc._arrays import Grid, Transform
 
 
 def _metres_in(unit: str) -> float | None:
-    """rioxarray writes a foot as "0.3048 metre"."""
+    """Returns the metres in a unit. It may be a multiple, as rioxarray's "0.3048 metre" is."""
     if multiple := re.fullmatch(r"(\d*\.?\d+) (\w+)", unit):
         return float(multiple[1]) * (_metres_in(multiple[2]) or 0) or None
     return _native.metres_per_unit(unit)
@@ -18,7 +18,7 @@ def _metres_in(unit: str) -> float | None:
 
 @functools.lru_cache(maxsize=32)
 def _unit_of(crs: str) -> tuple[str, float | None]:
-    """The name of that of its first axis, and unless it is an angle, its metres."""
+    """Returns the name of a CRS's unit and, unless that is an angle, its length in metres."""
     found = re.search(r'AXIS\[.*?(LENGTH|ANGLE)UNIT\["([^"]*)",([^],]+)', _native.wkt_of(crs))
     if found is None:
         return "an unknown unit", None
@@ -26,7 +26,7 @@ def _unit_of(crs: str) -> tuple[str, float | None]:
 
 
 def in_unit_of_crs(transform: Transform, units: Sequence[str], crs: str) -> Grid:
-    """`units` are those of x and y. If there is no CRS, they give one."""
+    """Converts a transform from the `units` of x and y to the CRS's, or makes a CRS of them."""
     lengths = [_metres_in(unit) for unit in units]
     if not any(lengths):
         odd = [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]

@@ -25,7 +25,7 @@ _SECONDS_TO_WAIT = 60
 
 @dataclasses.dataclass(frozen=True)
 class Mosaic:
-    """What the workers are sent."""
+    """A job that is cut into parts, in a form that can be sent to the workers."""
 
     request: Request
     inputs: Sequence[str]

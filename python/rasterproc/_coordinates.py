@@ -36,7 +36,7 @@ def _only_counts(coordinate: xr.DataArray) -> bool:
 
 
 def _map_coordinates(array: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray] | None:
-    """Those of the last two dimensions, or if they say nothing, others that are called x and y."""
+    """Returns the last two dimensions' coordinates or, if they only count, others named x and y."""
     rows, columns = dimensions = array.dims[-2:]
     own = (array[columns], array[rows]) if set(dimensions) <= set(array.coords) else None
     if own and not all(map(_only_counts, own)):
@@ -55,7 +55,7 @@ def _map_coordinates(array: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray] |
 def _plane_of(
     array: xr.DataArray, coordinate: xr.DataArray, stored: Sequence[float] | None
 ) -> tuple[float, ...]:
-    """Its value at the raster's corner, and its steps along a row and down a column.
+    """Returns a coordinate's value at the raster's corner, and its steps across and down.
 
     The stored ones are taken if they still fit, since they have not been rounded.
     """
@@ -95,7 +95,7 @@ def _plane_of(
 
 
 def transform_of(array: xr.DataArray) -> Transform | None:
-    """In the coordinates' own unit. The array has its rows and columns last."""
+    """Returns the geotransform, in the coordinates' unit. Rows and columns must come last."""
     words = str(_stored(array, "GeoTransform")).split()
     stored = tuple(map(float, words)) if len(words) == 6 else None
     if (coordinates := _map_coordinates(array)) is None:
@@ -129,7 +129,7 @@ def grid_of(array: xr.DataArray, crs: str) -> Grid:
 
 
 def signs_of(array: xr.DataArray) -> tuple[int, int]:
-    """Of the steps along a row and down a column."""
+    """Returns the signs of the coordinates' steps along a row and down a column."""
 
     def sign(coordinate: xr.DataArray, dimension: Hashable, usual: int) -> int:
         if coordinate.dtype.kind not in "iuf" or coordinate.sizes.get(dimension, 0) < 2:

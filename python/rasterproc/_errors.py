@@ -43,7 +43,7 @@ _KINDS = (UsageError, KernelError, InputError, OutputError, BudgetError, DeviceE
 
 
 def _for_arrays(message: str) -> str:
-    """The engine's advice on how to give a file a CRS does not suit an array."""
+    """Rewords the engine's advice on giving a file a CRS, if the input is an array."""
     if message.startswith("the array"):
         return message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
     return message
@@ -56,7 +56,7 @@ def error_for(kind: int, message: bytes) -> Error:
 
 
 def warn_of(messages: Iterable[str]) -> None:
-    """Blames the first line outside this package."""
+    """Issues each message as a warning, attributed to the first line outside this package."""
     for message in messages:
         level, frame = 1, inspect.currentframe()
         while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):

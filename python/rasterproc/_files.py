@@ -1,4 +1,4 @@
-"""From files to a file."""
+"""`run` and `plan`, for jobs that read files and write a file."""
 
 from __future__ import annotations
 

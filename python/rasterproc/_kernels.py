@@ -27,15 +27,15 @@ _OF_STEP = options_of("step")
 
 
 def absolute(path: PathName) -> str:
-    """Unlike os.path.abspath, it leaves the ".." after a symbolic link to the system."""
+    """Makes a path absolute but, unlike abspath, keeps "..", which may follow a symbolic link."""
     return str(Path(path).absolute())
 
 
 class Kernel:
-    """A kernel that has been read and understood, for which no device is needed."""
+    """A parsed kernel. Loading one needs no device."""
 
     def __init__(self, name: PathName, entry: str = "") -> None:
-        """A built-in's name, or the path of a .cl file.
+        """Loads a built-in kernel by its name, or a .cl file by its path.
 
         `entry` chooses among the kernel functions of a plain-form file that has several.
         """
@@ -46,7 +46,7 @@ class Kernel:
         if not is_file:
             self._set("built_in", os.fsencode(name), entry)
             return
-        # Its text can go to another machine, but files that it includes cannot.
+        # The file's text can go to another machine, but files that it includes cannot.
         text = path.read_bytes()
         included = re.findall(rb'#\s*include\s*"([^"\n]+)"', text)
         if any((path.parent / os.fsdecode(each)).exists() for each in included):
@@ -56,7 +56,7 @@ class Kernel:
 
     @classmethod
     def from_source(cls, source: str, name: str = "kernel", entry: str = "") -> Kernel:
-        """`name` stands for the file's name in messages."""
+        """Makes a kernel from OpenCL source. `name` stands for the file's name in messages."""
         return cls._made("source", source.encode(), name.encode(), entry)
 
     @classmethod
@@ -66,7 +66,7 @@ class Kernel:
 
     @property
     def info(self) -> dict[str, Any]:
-        """Its name, inputs, outputs and parameters, as from `--list-kernels --json`."""
+        """The kernel's name, inputs, outputs and parameters, as from `--list-kernels --json`."""
         info: dict[str, Any] = json.loads(self._native.json())
         return info
 

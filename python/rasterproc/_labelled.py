@@ -15,7 +15,7 @@ from rasterproc._errors import UsageError
 
 
 def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
-    """By their names if those tell, else as they are. The DataArrays must share coordinates."""
+    """Moves rows and columns last, if names identify them. The arrays must share coordinates."""
     labelled = [array for array in arrays if isinstance(array, xr.DataArray)]
     first = labelled[0]
     order = list(first.dims)
@@ -40,7 +40,7 @@ def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
 
 
 def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Band]:
-    """xarray moves these out of the attributes once it has applied them."""
+    """Returns the cells, and any nodata, scale and offset that xarray has not yet applied."""
     attributes = array.attrs
     if (
         len({*np.ravel(attributes.get("scales", 1))}) > 1
@@ -66,7 +66,7 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
 
 
 def _cropped(model: xr.DataArray, window: Window) -> xr.DataArray:
-    """With a stored transform that is true of it, which slicing does not see to."""
+    """Crops to the window and updates the stored geotransform, which slicing would not."""
     x, y, width, height = window
     cropped = model[..., y : y + height, x : x + width]
     name = _coordinates.grid_mapping_of(model)
@@ -83,7 +83,7 @@ def _cropped(model: xr.DataArray, window: Window) -> xr.DataArray:
 def labelled_like(
     model: xr.DataArray, order: Sequence[Hashable], result: Any, operation: Operation
 ) -> xr.DataArray:
-    """`model` has its rows and columns last, and the result gets its dimensions in that `order`."""
+    """Labels the result like `model` (rows and columns last), with dimensions in `order`."""
     model = _cropped(model, operation.window)
     outputs = {"output": operation.names} if operation.output_axis else {}
     if outputs and "output" in model.dims:

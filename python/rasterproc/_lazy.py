@@ -32,7 +32,7 @@ class _Chunks:
 
 
 def _at_least(size: int, chunks: Sequence[int]) -> tuple[int, ...]:
-    """Dask takes an overlap from the next chunk alone, so none may be narrower than the halo."""
+    """Merges chunks narrower than `size`, since Dask takes a halo from the next chunk alone."""
     merged = [0]
     for chunk in chunks:
         if merged[-1] >= size:

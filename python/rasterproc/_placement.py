@@ -28,7 +28,7 @@ def _this_worker() -> Any:
 
 @functools.lru_cache(maxsize=1)
 def _workers_on_host(worker: Any, _period: int) -> list[str]:
-    """The workers on the host of that one, in an order that all of them agree on."""
+    """Returns the workers on `worker`'s host, in an order that all of them agree on."""
     from distributed.comm.addressing import get_address_host
     from distributed.utils import sync
 
@@ -39,7 +39,7 @@ def _workers_on_host(worker: Any, _period: int) -> list[str]:
 
 
 def _is_exiting() -> bool:
-    """Python waits for the threads of Dask's default scheduler before it calls `atexit`."""
+    """Whether Python is exiting. `atexit` is too late: it runs after Dask's threads have ended."""
     return getattr(threading, "_SHUTTING_DOWN", False)
 
 
@@ -50,7 +50,7 @@ def _bytes_in(request: Request, option: str) -> int | None:
 
 @contextlib.contextmanager
 def placed(request: Request) -> Iterator[Request]:
-    """On a worker, waits for its turn and gives the request that worker's share. Elsewhere, all.
+    """Yields the request, limited on a Dask worker to its share, one task at a time.
 
     Dask cannot interrupt a task, so the request also says how to tell that no one wants it.
     """

@@ -1,4 +1,4 @@
-"""From keywords to the engine's jobs."""
+"""The translation of a call's keywords into the engine's jobs."""
 
 from __future__ import annotations
 
@@ -27,9 +27,8 @@ def _texts_of(name: str, value: Any) -> list[str]:
         if isinstance(value, Mapping):
             return [f"{key}={text_of(each)}" for key, each in value.items()]
         return [value] if isinstance(value, str) else list(value)
-    if (
-        name == "dtype" and str(value).lower() != "byte"
-    ):  # which is signed to NumPy, but not to GDAL
+    # "byte" is signed to NumPy, but not to GDAL.
+    if name == "dtype" and str(value).lower() != "byte":
         with contextlib.suppress(TypeError):
             return [np.dtype(value).name]
     if name == "tile":
@@ -53,7 +52,7 @@ class Request:
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
-        """A lone kernel has first claim to the keywords, and gets those that are no options."""
+        """Sorts the keywords into options and, for a lone kernel, parameters, which come first."""
         if isinstance(kernel, Kernel | str | os.PathLike):
             kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
             names = _ALL - kernel._parameter_types.keys()
@@ -77,12 +76,12 @@ class Request:
         return str(self.options.get("device", "auto"))
 
     def but(self, **options: Any) -> Request:
-        """With other options. None removes one."""
+        """Returns a copy with these options changed. None removes an option."""
         merged = {**self.options, **options}
         return dataclasses.replace(self, options={k: v for k, v in merged.items() if v is not None})
 
     def input_options(self, index: int, count: int) -> _native.Options:
-        """A list has a value for each input."""
+        """Returns the options of one input of `count`. A list has a value for each input."""
         own = dict(self.options)
         for name in _PER_INPUT:
             if _is_list(values := own.get(name, 0)):
@@ -92,7 +91,7 @@ class Request:
         return _for_engine(own, _OF_INPUTS)
 
     def job(self, inputs: Iterable[_native.Input], to: bytes | list[Any] | None) -> _native.Job:
-        """`to` is a path, or an array for each band. A job with neither has only an outline."""
+        """Builds a job that writes to a path, to an array for each band, or (None) nowhere."""
         steps = [(step._kernel._native, step._options) for step in self.steps]
         options = _for_engine(self.options, _OF_OUTPUT), _for_engine(self.options, _OF_JOB)
         return _native.Job(list(inputs), steps, to, *options)

@@ -38,9 +38,9 @@ def _stop_daemons() -> None:
 
 
 def run_here(work: Work, watch: _native.Watch) -> str:
-    """At exit a daemon's job is stopped, and the daemon held for good.
+    """Runs the work on this thread. At exit, a daemon thread's job is stopped and it blocks.
 
-    One that came back from the engine after the interpreter had gone would abort the process.
+    A thread that came back from the engine after the interpreter had gone would abort the process.
     """
     if not threading.current_thread().daemon:
         return work()
@@ -68,7 +68,10 @@ def _serve(inbox: _Inbox) -> None:
 
 
 def run_elsewhere(work: Work, watch: _native.Watch) -> Future[str] | None:
-    """None if it is too late for that. A ThreadPoolExecutor would make an exit wait for the job."""
+    """Starts the work on a daemon thread, or returns None if the interpreter is exiting.
+
+    A ThreadPoolExecutor would make an exit wait for the job.
+    """
     if _has_ended:
         return None
     try:

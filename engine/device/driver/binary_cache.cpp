@@ -45,7 +45,7 @@ std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) con
 
 void BinaryCache::store(const std::string& key, const Binary& binary) const {
   std::error_code ignored;
-  // What is in the folder gets run, so it is for its owner alone.
+  // The binaries in the folder get executed, so only its owner may have access.
   if (fs::create_directories(folder_, ignored))
     fs::permissions(folder_, fs::perms::owner_all, ignored);
 

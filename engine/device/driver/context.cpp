@@ -9,7 +9,7 @@
 namespace rasterproc {
 namespace {
 
-/// OpenCL promises only four-channel formats.
+/// Whether the device has single-channel float images. OpenCL guarantees only four channels.
 bool has_float_images(const cl::Context& context) {
   return std::ranges::all_of(std::array{CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}, [&](int access) {
     std::vector<cl::ImageFormat> formats;

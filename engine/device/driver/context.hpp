@@ -23,7 +23,7 @@ class Context {
   [[nodiscard]] const DeviceLimits& limits() const { return device_.limits; }
   [[nodiscard]] const Quirks& quirks() const { return quirks_; }
 
-  /// A kernel of the caller's own, from a program that is built once. If the program does not
+  /// Returns a new kernel object, building the program unless it is cached. If the program does not
   /// compile, throws a kernel error whose message is the compiler's log.
   cl::Kernel kernel_for(const Program& program);
 

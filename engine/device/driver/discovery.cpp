@@ -28,7 +28,7 @@ std::string why_unusable(const cl::Device& device) {
   return {};
 }
 
-/// An extension's answer, if the device has that extension.
+/// The answer to a query that an extension defines, if the device has that extension.
 template <typename Value>
 std::optional<Value> ask(const cl::Device& device, std::string_view extension,
                          cl_device_info what) {
@@ -54,7 +54,7 @@ void ask_gpu_vendor(const cl::Device& device, DeviceLimits& limits) {
     limits.info.may_have_watchdog = query(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0U;
   } else if (vendor.starts_with("advanced micro") || vendor.starts_with("amd")) {
     limits.vendor = Vendor::amd;
-    // In KiB: all that is free, and the largest piece of it.
+    // AMD answers in KiB: all the free memory, and its largest piece.
     if (const auto free = ask<std::array<std::size_t, 2>>(device, "cl_amd_device_attribute_query",
                                                           CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)) {
       limits.free_bytes = free->front() * kib;
@@ -115,7 +115,7 @@ std::vector<FoundDevice> find_devices() {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   const os::SignalGuard signals;
-  const DefaultRounding rounding;  // for a CPU driver's threads
+  const DefaultRounding rounding;  // a CPU driver's threads inherit it
 
   std::vector<FoundDevice> found;
   std::vector<cl::Platform> platforms;

@@ -12,7 +12,7 @@ struct FoundDevice {
   DeviceLimits limits;
 };
 
-/// In the order of list_devices(). A platform that does not answer is passed over.
+/// Queries every device, in the order of list_devices(). A platform that fails is skipped.
 std::vector<FoundDevice> find_devices();
 
 }  // namespace rasterproc

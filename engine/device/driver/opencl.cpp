@@ -84,7 +84,7 @@ constexpr std::array statuses{
 constexpr std::array exhaustion_statuses{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES,
                                          CL_OUT_OF_HOST_MEMORY, CL_MAP_FAILURE};
 
-/// The status of a shortage of memory, if a driver's notice names one.
+/// The status of a shortage of memory, if a driver message names one.
 std::optional<cl_int> exhaustion_in(std::string_view message) {
   if (message.empty()) return std::nullopt;
   for (const cl_int status : exhaustion_statuses) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What every use of OpenCL needs. For this folder alone: it includes OpenCL's headers.
+// OpenCL's headers, and the translation of its errors into ours. Only device/ may include this.
 
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -13,15 +13,15 @@
 
 namespace rasterproc {
 
-/// "CL_OUT_OF_RESOURCES (-5)"
+/// A status as text, such as "CL_OUT_OF_RESOURCES (-5)".
 std::string status_name(cl_int status);
 
-/// `notice` is what the driver had to say besides, if anything.
+/// Throws a device or an exhaustion error for a failed call. `message` is the driver's, if any.
 [[noreturn]] void fail_in_opencl(std::string_view device, std::string_view call, cl_int status,
                                  std::string_view message = {});
 
-/// Returns when the command started and ended, in nanoseconds of the device's clock. If it failed,
-/// throws its status as a cl::Error of `what`.
+/// Waits for a command, and returns its start and end in nanoseconds of the device's clock. If it
+/// failed, throws its status as a cl::Error of `what`.
 std::pair<cl_ulong, cl_ulong> wait_for(const cl::Event& event, const char* what);
 
 /// Runs `action`, and turns an error of OpenCL into one of ours.
@@ -34,10 +34,10 @@ auto calling_opencl(std::string_view device, const Action& action) {
   }
 }
 
-/// What a driver says to a context's callback. Some mention a shortage of memory nowhere else.
+/// The messages that a driver sends to a context. Some report a shortage of memory nowhere else.
 class DriverMessages {
  public:
-  /// The callback, whose last argument is a Notices.
+  /// The context's callback. `self` points to the DriverMessages.
   static void CL_CALLBACK receive(const char* text, const void* details, std::size_t size,
                                   void* self);
 
@@ -54,8 +54,8 @@ class DriverMessages {
   Message latest_shortage_;
 };
 
-/// Makes one job's calls to OpenCL. A notice does not say whose command it is about, so every job
-/// that is under way hears each.
+/// Translates the errors of one job's OpenCL calls. A driver message does not say whose command it
+/// is about, so every job that is under way sees it.
 class ErrorTranslator {
  public:
   ErrorTranslator(DriverMessages& messages, std::string device)
@@ -63,10 +63,10 @@ class ErrorTranslator {
     take_message();
   }
 
-  /// Runs `action`, and turns an error of OpenCL, or a notice of a shortage, into one of ours.
+  /// Runs `action`, and throws an Error if OpenCL fails or a driver message reports a shortage.
   void operator()(const std::function<void()>& action);
 
-  /// Of those that are new, the latest of a shortage, or else the latest, or else nothing.
+  /// Returns the latest unseen message, preferring one about a shortage. Empty if there is none.
   std::string take_message();
 
  private:

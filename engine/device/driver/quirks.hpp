@@ -6,12 +6,12 @@
 
 namespace rasterproc {
 
-/// What a driver does that OpenCL has no query for.
+/// The traits and bugs of a driver that OpenCL has no query for.
 struct Quirks {
   bool caches_programs = false;
-  /// Whether CL_KERNEL_PRIVATE_MEM_SIZE is the truth.
+  /// Whether CL_KERNEL_PRIVATE_MEM_SIZE can be trusted.
   bool reports_private_memory = false;
-  /// Whether its compiler vectorises a loop over cells more surely than it does work-items.
+  /// Whether the compiler vectorises a loop over cells more reliably than it does work-items.
   bool prefers_loops = false;
   /// Whether launches from different queues, even of different contexts, must not overlap.
   bool serialises_launches = false;

@@ -20,7 +20,7 @@ bool matches(const DeviceInfo& device, const std::string& wanted) {
   return names.find(wanted) != std::string::npos;
 }
 
-/// Compute units mean different things to different vendors, so memory is the better guide.
+/// Ranks a device. Memory counts before compute units, whose meaning differs between vendors.
 auto preference(const DeviceInfo& device) {
   return std::tuple(device.unusable.empty(), device.type == DeviceType::gpu,
                     !device.shares_host_memory, device.memory_bytes, device.compute_units);

@@ -18,7 +18,7 @@ LaunchLock::~LaunchLock() {
 cl::Event LaunchLock::take(const std::function<cl::Event()>& enqueue) {
   if (!needed_) return enqueue();
   const std::scoped_lock lock(launch_mutex);
-  // A launch that failed has ended too, and its own job will hear of the failure.
+  // The wait's status is ignored: a failed launch has ended too, and its own job reports it.
   if (launch_holder != nullptr && launch_holder != this)
     clWaitForEvents(1, &launch_holder->last_launch_());
   last_launch_ = enqueue();

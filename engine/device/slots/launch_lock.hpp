@@ -9,14 +9,14 @@ namespace rasterproc {
 /// Keeps the launches of one in-order queue from overlapping those of any other in the process.
 class LaunchLock {
  public:
-  /// If it is not `needed`, it never waits.
+  /// A lock that is not `needed` never waits.
   explicit LaunchLock(bool needed) : needed_(needed) {}
-  /// The queue must be idle by now.
+  /// The queue must be idle when its lock is destroyed.
   ~LaunchLock();
   LaunchLock(const LaunchLock&) = delete;
   LaunchLock& operator=(const LaunchLock&) = delete;
 
-  /// Waits until no other queue has a launch under way, then calls `enqueue` for this one's next.
+  /// Waits until no other queue has a launch under way, then calls `enqueue` to start one.
   cl::Event take(const std::function<cl::Event()>& enqueue);
 
  private:

@@ -34,7 +34,7 @@ std::int64_t LaunchPacer::launches_for(const Work& work) const {
 Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) const {
   Rect area = remaining.back();
   remaining.pop_back();
-  // Into equal parts, so that no sliver is left to run on a nearly idle device.
+  // The area is cut into equal parts, so that no sliver is left to run on a nearly idle device.
   for (auto parts = launches_for(work_in(area)); parts > 1; parts = launches_for(work_in(area))) {
     Rect rest = area;
     if (area.height >= 2 * least_rows_) {
@@ -67,7 +67,7 @@ void LaunchPacer::record(const Work& work, double seconds) {
     // The time of a launch that is both small and short is mostly overhead.
     if (pace.most_cells_timed == 0 || work[kind] >= allowed_cells(pace) / 4 ||
         seconds >= target_seconds_ / 4) {
-      // Bad news is believed at once, and good news by halves.
+      // A slower speed is adopted at once, and a faster one by at most a factor of two.
       const double measured = std::max(seconds, 1e-9) / static_cast<double>(work[kind]);
       pace.seconds_per_cell = std::max(measured, pace.seconds_per_cell / 2);
     }

@@ -62,7 +62,7 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
       about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
   const Rect rows =
       per_row ? launch_area(shapes_[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
-  // An entry that the setup leaves out is 0, and not another row's.
+  // Tables are cleared, so that an entry that the setup skips is 0 and not another row's.
   for (const std::size_t number : about.tables) {
     const cl::Buffer& table = workspace_.table(number);
     if (schedule_.tables[number].contents.empty())
@@ -74,7 +74,7 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   if (!per_row) tables_filled_.insert(pass);
 }
 
-/// A plain kernel may return without writing. Its cell is then missing, not another tile's.
+/// Marks the outputs missing, or a cell that a plain kernel skips would keep another tile's value.
 void Launcher::clear_outputs(const Slot& slot, const Pass& pass) {
   const cl_float4 missing{{NAN, NAN, NAN, NAN}};
   const std::array<std::size_t, 3> corner{};

@@ -17,14 +17,14 @@ namespace rasterproc {
 /// Runs the passes of a schedule over slots, in launches that are short, and only a few at a time.
 class Launcher {
  public:
-  /// The plan must outlive it.
+  /// The plan must outlive the launcher.
   Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& plan, const Frame& frame,
            Allocator& allocator);
 
   /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
   void launch(Slot& slot, JobContext& job);
 
-  /// Has the setups run again, since a table may depend on the raster.
+  /// Makes the setup kernels run again, since a table may depend on the raster.
   void forget_tables() { tables_filled_.clear(); }
 
  private:
@@ -51,8 +51,8 @@ class Launcher {
   Frame frame_;
   Workspace workspace_;
   std::vector<cl::Kernel> kernels_;
-  std::map<std::size_t, cl::Kernel> setups_;  ///< By pass.
-  std::set<std::size_t> tables_filled_;       ///< Likewise, and for every tile.
+  std::map<std::size_t, cl::Kernel> setups_;  ///< The setup kernels, by pass.
+  std::set<std::size_t> tables_filled_;       ///< Passes whose tables now serve every tile.
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
 };

@@ -27,7 +27,7 @@ class HostBuffer {
 
   ~HostBuffer() {
     if (mapped_ == nullptr) return;
-    // The C calls, which do not throw: on a dead device there is nothing more to be done.
+    // The C functions do not throw, and on a dead device there is nothing more to be done.
     clEnqueueUnmapMemObject(queue_(), buffer_(), mapped_, 0, nullptr, nullptr);
     clFinish(queue_());
   }
@@ -113,8 +113,8 @@ class StagedPlanes final : public Planes {
         buffers_.push_back(allocator.buffer(access_for(schedule, i), bytes));
       }
     }
-    // Mapped for good: a driver that sees a pointer into its own pinned memory copies by DMA. An
-    // output comes back into the staging of an input, which by then has gone.
+    // Staging stays mapped, because a driver copies by DMA from a pointer into its pinned memory.
+    // An output comes back into the staging of an input, which has been uploaded by then.
     for (std::size_t i = 0; i < std::max(inputs_, outputs_); ++i) {
       staging_.emplace_back(allocator, CL_MEM_READ_WRITE, bytes, queue);
       staging_.back().map(queue, CL_MAP_WRITE_INVALIDATE_REGION).wait();
@@ -142,7 +142,7 @@ class StagedPlanes final : public Planes {
     return done;
   }
 
-  /// Whole rows, which are one run of memory.
+  /// Downloads whole rows, because they are contiguous in memory.
   Events download(const cl::CommandQueue& queue, const Rect& area, const Events& after) override {
     const std::size_t top = unsigned_size(area.y);
     const std::size_t rows = unsigned_size(area.height);
@@ -166,7 +166,7 @@ class StagedPlanes final : public Planes {
   std::size_t outputs_;
   std::size_t width_;
   std::size_t row_bytes_;
-  std::vector<cl::Image2D> images_;  ///< Either these or the buffers.
+  std::vector<cl::Image2D> images_;  ///< Only one of images_ and buffers_ is used.
   std::vector<cl::Buffer> buffers_;
   std::deque<HostBuffer> staging_;
 };

@@ -1,3 +1,4 @@
+// The device memory of a sweep: the planes of each slot, and the workspace that all slots share.
 #pragma once
 
 #include <memory>
@@ -11,14 +12,14 @@ namespace rasterproc {
 
 using Events = std::vector<cl::Event>;
 
-/// The only maker of device memory, so that none is made that the bill does not cover.
+/// Makes all device memory, and throws if that would exceed the bill.
 class Allocator {
  public:
   Allocator(cl::Context context, std::uint64_t billed_bytes)
       : context_(std::move(context)), billed_bytes_(billed_bytes) {}
 
   cl::Buffer buffer(cl_mem_flags flags, std::size_t bytes);
-  cl::Image2D image(cl_mem_flags flags, Size size);  ///< Of single floats.
+  cl::Image2D image(cl_mem_flags flags, Size size);  ///< It has one float channel.
 
   [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
 
@@ -38,11 +39,11 @@ class Planes {
  public:
   virtual ~Planes() = default;
 
-  /// The inputs, and then the outputs.
+  /// A plane's device memory. The inputs are numbered first, and then the outputs.
   [[nodiscard]] virtual const cl::Memory& on_device(std::size_t plane) const = 0;
-  /// Valid at first, and again once a download has finished.
+  /// An input's host memory, which is valid at first and again once a download has finished.
   [[nodiscard]] virtual void* input(std::size_t index) const = 0;
-  /// Valid once a download has finished, until an input is written to.
+  /// An output's host memory, which is valid from the end of a download until an input is written.
   [[nodiscard]] virtual void* output(std::size_t index) const = 0;
 
   virtual Events upload(const cl::CommandQueue& queue, std::int64_t rows) = 0;
@@ -55,10 +56,10 @@ class Planes {
 std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size frame,
                                     Allocator& allocator, const cl::CommandQueue& queue);
 
-/// The device memory that never meets the host. Kernels run one at a time, so all slots share it.
+/// The intermediate planes and the tables. Kernels run one at a time, so all slots share them.
 class Workspace {
  public:
-  /// The schedule must outlive it. Tables that have contents are written through `queue`.
+  /// The schedule must outlive the workspace. Tables with contents are written through `queue`.
   Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
             const cl::CommandQueue& queue);
 

@@ -1,3 +1,4 @@
+// A slot, which holds one tile on its way through the device, and the small tables that it carries.
 #pragma once
 
 #include <memory>
@@ -17,7 +18,7 @@ class CellSizeTable {
 
   [[nodiscard]] std::span<CellSize> rows() { return wanted_; }
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
-  /// Only if it has changed, which on a projected grid is once.
+  /// Uploads the table if it has changed, which on a projected grid happens only once.
   void upload(const cl::CommandQueue& queue, Events& done);
 
  private:
@@ -36,7 +37,7 @@ class ReachRecord {
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
   void clear(const cl::CommandQueue& queue, Events& done);
   void download(const cl::CommandQueue& queue, const Events& after, Events& done);
-  /// Once the download has finished. 0 for an axis on which the kernel kept within its halo.
+  /// How far a kernel read, or 0 on an axis where it kept within its halo. Valid after download.
   [[nodiscard]] Halo reach(std::size_t kernel) const {
     return {reach_[2 * kernel], reach_[2 * kernel + 1]};
   }

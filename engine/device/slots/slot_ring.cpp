@@ -24,7 +24,7 @@ void check_reach(const Schedule::Checked& kernel, Halo beyond) {
 constexpr std::uint64_t most_cached_bytes = 64 * mib;
 constexpr std::size_t most_cached_rings = 16;
 
-/// Private memory is the driver's, whether or not a ring lives.
+/// The memory that an idle ring holds. Private memory is the driver's, and does not count.
 std::uint64_t held_bytes(const SlotRing& ring) {
   return ring.bill().device_total - ring.bill().private_memory;
 }

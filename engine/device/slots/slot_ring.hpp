@@ -10,8 +10,8 @@
 
 namespace rasterproc {
 
-/// Uploads, kernels and downloads each have a queue, so one tile's transfers can overlap another's
-/// kernel. Events keep the three steps of one tile in order.
+/// The Slots of an OpenCL device. Uploads, kernels and downloads each have a queue, so one tile's
+/// transfers can overlap another's kernel. Events keep the three steps of one tile in order.
 class SlotRing final : public Slots {
  public:
   SlotRing(std::shared_ptr<Context> context, SlotPlan plan);
@@ -21,9 +21,9 @@ class SlotRing final : public Slots {
 
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const Bill& bill() const { return plan_.bill; }
-  /// Whether a ring made for these would differ only in what begin() sets.
+  /// Whether a ring made for `plan` would differ from this one only in what begin() sets.
   [[nodiscard]] bool suits(const SlotPlan& plan) const;
-  /// Before each sweep. Every tile of the one before has been awaited.
+  /// Readies the ring for a sweep. Every tile of the previous sweep must have been awaited.
   void begin(Size raster, DeviceUsage& usage);
 
   [[nodiscard]] std::size_t count() const override { return slots_.size(); }
@@ -34,7 +34,7 @@ class SlotRing final : public Slots {
   std::vector<PlaneView> await(std::size_t index) override;
 
  private:
-  /// Fewer than the frame's for a tile at the raster's bottom.
+  /// The rows of the frame that the slot's tile uses: fewer than all at the raster's bottom.
   [[nodiscard]] std::int64_t rows_in_use(const Slot& slot) const;
   [[nodiscard]] PlaneView view(const Slot& slot, void* data) const;
   void finish(const Events& events, Timeline::Activity activity, const char* what);
@@ -53,11 +53,11 @@ class SlotRing final : public Slots {
   std::vector<Slot> slots_;
 };
 
-/// The rings of small jobs that have finished. To make a ring's queues and pinned memory, and to
-/// learn how long its launches take, is many times the work of such a job.
+/// Keeps the rings of small jobs for reuse. Making a ring's queues and pinned memory, and learning
+/// how long its launches take, costs many times the work of such a job.
 class RingCache {
  public:
-  /// One that suits, or null. Lets go of others, until with this job's they are within the ceiling.
+  /// Returns a ring that suits the plan, or null. Frees others to keep within the plan's ceiling.
   std::unique_ptr<SlotRing> take(const Context& context, const SlotPlan& plan);
   void offer(std::unique_ptr<SlotRing> ring);
   void clear();
@@ -66,7 +66,7 @@ class RingCache {
   void shrink_to(std::uint64_t bytes);
 
   std::mutex mutex_;
-  std::list<std::unique_ptr<SlotRing>> rings_;  ///< The latest first.
+  std::list<std::unique_ptr<SlotRing>> rings_;  ///< The most recently used comes first.
 };
 
 }  // namespace rasterproc

@@ -12,7 +12,7 @@ class Timeline {
  public:
   enum class Activity { upload, kernel, download };
 
-  /// Commands come tile by tile, so roughly in the order of time.
+  /// Records a command. They must come roughly in order of time, as they do tile by tile.
   void add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns);
 
   [[nodiscard]] double seconds(Activity activity) const {

@@ -1,3 +1,4 @@
+// The OpenCL devices: listing them, and seeing which one a name selects.
 #pragma once
 
 #include <cstdint>
@@ -25,22 +26,22 @@ struct DeviceInfo {
   std::uint64_t memory_bytes = 0;
   std::uint64_t largest_allocation_bytes = 0;
   bool shares_host_memory = false;
-  Size largest_image;  ///< Zero without single-channel float images.
+  Size largest_image;  ///< Zero if the device has no single-channel float images.
   bool has_double = false;
   std::int64_t compute_units = 1;
   std::int64_t largest_work_group = 1;
   std::uint64_t local_memory_bytes = 0;
-  /// Which resets a GPU that drives a display if a launch is long.
+  /// Whether a long launch may get the GPU reset, as happens to one that drives a display.
   bool may_have_watchdog = false;
 };
 
-/// The devices of every platform, which may be none.
+/// The devices of every OpenCL platform. The list may be empty.
 RASTERPROC_API std::vector<DeviceInfo> list_devices();
 
-/// The one that an Engine would take for `wanted`. Does not start it.
+/// The device that an Engine would choose for `wanted`. This does not start it.
 RASTERPROC_API DeviceInfo choose_device(const std::string& wanted = "auto");
 
-/// What to install when there is no device.
+/// A message that tells the user what to install when there is no device.
 RASTERPROC_API std::string driver_advice();
 
 RASTERPROC_API std::string_view to_string(DeviceType type);

@@ -18,7 +18,7 @@ enum class ErrorKind {
   cancelled,  ///< The caller asked the job to stop.
 };
 
-/// The library's one error. `what()` names the cause and, where there is one, the way out.
+/// The library's only exception type. `what()` names the cause and, if there is one, the remedy.
 class RASTERPROC_API Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

@@ -1,3 +1,4 @@
+// Positions and extents in a raster, counted in cells.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// A Job says what to compute: its inputs, chains of kernels, outputs and limits.
 #pragma once
 
 #include <cstdint>
@@ -18,18 +19,18 @@ namespace rasterproc {
 
 /// One band for a kernel to read. Bands of the same file are decoded together.
 ///
-/// Here and in Output, memory, a dataset or an object is only borrowed, until the job ends.
+/// An Input or an Output only borrows memory, a dataset or an object, which must outlive the job.
 struct RASTERPROC_API Input {
-  /// For a job with one input: run it on every band but alpha, and write a band for each.
+  /// As the `band` of a job's only input: runs on every band but alpha, and writes a band for each.
   static constexpr int all_bands = -1;
 
   /// A string is a path, or anything else that GDAL opens.
   std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
   std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
-  std::vector<std::string> open_options{};  ///< GDAL's, as "KEY=VALUE".
+  std::vector<std::string> open_options{};  ///< Passed to GDAL, as "KEY=VALUE".
 
-  /// The path, or else what messages call it.
+  /// The input's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
 };
 
@@ -40,37 +41,38 @@ using Value = std::variant<bool, std::int64_t, double, std::string>;
 struct Step {
   Kernel kernel;
   std::map<std::string, Value> parameters{};
-  std::vector<std::string> outputs{};  ///< A band each. By default, the kernel's first output.
-  std::optional<Edge> edge{};          ///< Instead of the kernel's own rule.
-  std::optional<Halo> halo{};          ///< For a kernel without a header, which needs it.
+  std::vector<std::string> outputs{};  ///< One band each; by default, the kernel's first output.
+  std::optional<Edge> edge{};          ///< Overrides the kernel's own edge rule.
+  std::optional<Halo> halo{};          ///< Required for a kernel that has no header.
 };
 
-/// Only a file is written all or nothing: a job that fails may have written a part of the others.
+/// Where a chain's result goes. A failed job leaves no partial file, but may have written part of
+/// any other kind of output.
 struct RASTERPROC_API Output {
-  /// A string is a path. Views, one for each band, and a dataset have the size of the job's window,
-  /// and settle the type. Where no file or dataset declares otherwise, a missing float is NaN.
+  /// A string is a path. Views (one for each band) and a dataset must have the size of the job's
+  /// window, and fix the type. Missing floats are NaN unless a file or dataset declares otherwise.
   std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*> to;
-  std::string format{};                         ///< A GDAL driver. By default, by the extension.
-  std::vector<std::string> creation_options{};  ///< GDAL's, as "KEY=VALUE".
+  std::string format{};                         ///< A GDAL driver; by default, from the extension.
+  std::vector<std::string> creation_options{};  ///< Passed to GDAL, as "KEY=VALUE".
   std::optional<PixelType> type{};              ///< By default, the kernel's.
   std::optional<NoData> nodata{};               ///< By default, the kernel's if the type holds it.
-  /// Mark missing cells with a mask, not a value. For views and a Sink it is one more band, of
-  /// uint8: 0 where any of the others is missing, and else 255.
+  /// Marks missing cells with a mask instead of a nodata value. For views and a Sink the mask is
+  /// one more band, of uint8: 0 where any other band is missing, and 255 elsewhere.
   bool mask = false;
   bool overwrite = false;
   bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
   /// A PNG file to make as well: a small, stretched picture of the first band.
   std::string preview{};
-  bool sync = false;  ///< Have even a new file on the disk before it gets its name.
+  bool sync = false;  ///< Flushes even a new file to disk before it gets its name.
 
-  /// The path, or else what messages call it.
+  /// The output's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
 };
 
 /// Steps that run one after another on the device, and the place for what the last one gives.
 ///
-/// The first step takes the job's inputs. A later one takes the outputs of the step before,
-/// unrounded, and then the job's inputs. Each takes as many of those as its kernel has inputs.
+/// The first step takes the job's inputs. A later step takes the unrounded outputs of the step
+/// before, followed by the job's inputs, up to the number of inputs that its kernel has.
 struct Chain {
   std::vector<Step> steps;
   Output output;
@@ -80,33 +82,33 @@ struct Chain {
 struct Resources {
   std::optional<std::uint64_t> device_memory_bytes{};
   std::optional<std::uint64_t> host_memory_bytes{};  ///< Not counting GDAL's block cache.
-  std::optional<Size> tile{};                        ///< Obeyed exactly, or refused.
+  std::optional<Size> tile{};                        ///< Used exactly as given, or the job fails.
   std::optional<int> threads{};
   std::optional<Storage> storage{};
   std::optional<Precision> precision{};
 };
 
 struct Job {
-  std::vector<Input> inputs;  ///< All on one grid.
-  std::vector<Chain> chains;  ///< All from one reading of the inputs.
+  std::vector<Input> inputs;  ///< They must all be on the same grid.
+  std::vector<Chain> chains;  ///< The inputs are read once for all chains.
   /// The part of the raster to compute. Kernels still see the whole raster's coordinates and size,
   /// and the cells round the window, so the result has the bits of the same cells of a whole run.
   std::optional<Rect> window{};
   Resources resources{};
   bool check = false;  ///< Run with bounds checks, and fail if the kernel reads past its halo.
-  /// Go on from what an interrupted run left beside the outputs, if it left anything. Implies the
-  /// next.
+  /// Continues from what an interrupted run left beside the outputs, if anything. Implies
+  /// `keeps_unfinished`.
   bool resume = false;
-  /// Leave that if the job is stopped, or fails after ten seconds or more. A job that is killed, or
-  /// has found something to resume, always does.
+  /// Keeps the finished blocks for `resume` if the job is stopped, or fails after ten seconds or
+  /// more. A job that is killed, or that has itself resumed, always keeps them.
   bool keeps_unfinished = false;
 };
 
-/// Where a file is made until it is whole, and what a job leaves to be resumed. It is safe to
-/// delete while no job writes that file.
+/// The folder in which `output` is written until it is complete, and from which a job resumes. It
+/// is safe to delete while no job is writing that output.
 RASTERPROC_API std::filesystem::path unfinished_folder(const std::filesystem::path& output);
 
-/// What a job comes to, as far as that can be told without a device.
+/// What a job would read and write, as far as that can be told without a device.
 struct Outline {
   Size raster;  ///< The whole input.
   Rect window;
@@ -118,7 +120,7 @@ struct Outline {
   bool uses_ground = false;
 };
 
-/// Opens the inputs and checks the arguments.
+/// Opens the job's inputs and checks its arguments. Needs no device, and writes nothing.
 RASTERPROC_API Outline outline(const Job& job);
 RASTERPROC_API std::string to_json(const Outline& outline);
 

@@ -1,3 +1,4 @@
+// Loading a kernel, and what it declares: its inputs, outputs and parameters.
 #pragma once
 
 #include <array>
@@ -16,7 +17,7 @@ namespace rasterproc {
 
 enum class ParameterType { integer, real, boolean, choice, distance, matrix };
 
-/// The values a number may take. An end that is not included excludes just that value.
+/// The values that a numeric parameter may take: an interval, each end of which is open or closed.
 struct Range {
   double lowest = -std::numeric_limits<double>::infinity();
   double highest = std::numeric_limits<double>::infinity();
@@ -28,14 +29,14 @@ struct Parameter {
   std::string name;
   ParameterType type = ParameterType::real;
   std::optional<std::string> default_value;  ///< Without one, the parameter is required.
-  std::optional<Range> range;                ///< A distance's is in cells.
+  std::optional<Range> range;                ///< For a distance, it is in cells.
   std::vector<std::string> choices;
   std::string help;
 };
 
 struct KernelInput {
   std::string name;
-  bool missing_ok = false;  ///< Whether the kernel is asked for a result where this is missing.
+  bool missing_ok = false;  ///< Whether the kernel still runs where this input is missing.
   std::string help;
 };
 
@@ -50,8 +51,8 @@ struct KernelOutput {
   std::string name;
   std::optional<PixelType> type;  ///< Without one, the type follows the precision.
   double nodata = -9999;
-  std::optional<std::size_t> unit_of;  ///< The input whose unit it keeps, as a height does.
-  std::string unit_parameter;          ///< Or the choice whose value is its unit.
+  std::optional<std::size_t> unit_of;  ///< The index of an input whose unit the output has.
+  std::string unit_parameter;          ///< Or a choice parameter whose value is the unit.
   std::string unit;                    ///< Or the unit itself.
   std::vector<OutputClass> classes;
   std::string help;
@@ -70,23 +71,23 @@ struct KernelInfo {
 
 struct KernelFile;
 
-/// A kernel file that has been read and understood, for which no device is needed. Cheap to copy.
+/// A parsed kernel file. Loading one needs no device, and copying one is cheap.
 ///
 /// `entry` chooses among the kernel functions of a plain-form file that has more than one.
 class RASTERPROC_API Kernel {
  public:
-  /// A file, if the name ends in ".cl" or holds a "/" and that file exists; else a built-in.
+  /// Loads the file `name` if it exists and ends in ".cl" or has a "/", and otherwise a built-in.
   static Kernel find(const std::string& name, const std::string& entry = {});
   static Kernel from_file(const std::filesystem::path& path, const std::string& entry = {});
   /// `name` stands for the file's name in messages.
   static Kernel from_source(const std::string& source, const std::string& name = "kernel",
                             const std::string& entry = {});
-  /// Computes an expression of the inputs A, B and so on, such as "(A - B) / (A + B)".
+  /// Makes a kernel from an expression of the inputs A, B and so on, such as "(A - B) / (A + B)".
   static Kernel from_expression(const std::string& expression);
   static std::vector<Kernel> built_ins();
 
   [[nodiscard]] const KernelInfo& info() const&;
-  /// A copy, since the kernel is about to go.
+  /// A temporary kernel returns a copy, since a reference would dangle.
   [[nodiscard]] KernelInfo info() const&& { return info(); }
 
  private:
@@ -96,9 +97,9 @@ class RASTERPROC_API Kernel {
   std::shared_ptr<const KernelFile> file_;
 };
 
-RASTERPROC_API std::string_view to_string(
-    ParameterType type);                                   ///< As in a header: "int", "float", ...
-RASTERPROC_API std::string to_string(const Range& range);  ///< "[1, 100]"
+/// These give the spellings of a kernel's header, such as "int" and "[1, 100]".
+RASTERPROC_API std::string_view to_string(ParameterType type);
+RASTERPROC_API std::string to_string(const Range& range);
 RASTERPROC_API std::string to_json(const Kernel& kernel);
 RASTERPROC_API std::string to_json(const std::vector<Kernel>& kernels);
 

@@ -13,7 +13,7 @@ namespace rasterproc {
 struct Option {
   /// The heading under which help lists the option.
   enum class Group { step, input, output, resources, information };
-  /// How many values it takes. A command line gives those of `one_per_input` between commas.
+  /// How many values an option takes. On a command line, `one_per_input` is a list with commas.
   enum class Takes { nothing, one, many, one_per_input };
   template <typename Scope>
   using Setter = void (*)(Scope&, std::string_view);
@@ -36,7 +36,7 @@ RASTERPROC_API std::span<const Option> options();
 /// `overwrite=True` or --overwrite.
 enum class Spelling { cpp, c, python, command_line };
 
-/// While one lives, the messages of calls that are made on this thread use its spelling.
+/// While a ScopedSpelling lives, messages from calls made on its thread use its spelling.
 class RASTERPROC_API ScopedSpelling {
  public:
   explicit ScopedSpelling(Spelling spelling);

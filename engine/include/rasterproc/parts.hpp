@@ -16,17 +16,17 @@ struct Part {
   bool is_finished = false;
 };
 
-/// The job reads files, and has one chain whose output is a path that ends in ".vrt". The output's
-/// options apply to each part. Refuses what can be refused, and makes the parts' folder.
+/// Validates the job, makes the parts' folder and lists the parts. The job must read files and have
+/// one chain, whose output path ends in ".vrt". The output's options apply to each part.
 ///
-/// That folder is named after all that the cells depend on but the device. So a part that is there
-/// is a part of this very job, and an earlier mosaic stays whole until the new one replaces it.
+/// The folder's name is a hash of all that the cells depend on but the device. A part found there
+/// thus belongs to this very job, and an earlier mosaic stays whole until it is replaced.
 RASTERPROC_API std::vector<Part> split_job(const Job& job, Size part);
 
-/// For any engine that sees the same files. Throws if the job is no longer the one that was split.
+/// The job for one part, on any machine that sees the same files. Throws if the job has changed.
 RASTERPROC_API Job job_for_part(Job job, const Part& part);
 
-/// Writes the VRT, if every part is finished, and removes the parts of one that it replaces.
+/// Writes the VRT, and removes the parts of any that it replaces. Throws if a part is unfinished.
 RASTERPROC_API void join_parts(const Job& job, Size part);
 
 }  // namespace rasterproc

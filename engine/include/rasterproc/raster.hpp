@@ -17,7 +17,7 @@
 
 namespace rasterproc {
 
-/// GDAL's: map x = t[0] + column t[1] + row t[2], and map y = t[3] + column t[4] + row t[5].
+/// As in GDAL: map x = t[0] + column t[1] + row t[2], and map y = t[3] + column t[4] + row t[5].
 using GeoTransform = std::array<double, 6>;
 
 struct Georeference {
@@ -57,13 +57,13 @@ constexpr PixelType pixel_type_of() {
 /// One band of cells in memory that belongs to someone else.
 template <typename Void>
 struct BasicView {
-  /// Rows that start `stride_cells` apart, or by default have nothing between them.
+  /// Views rows that start `stride_cells` apart. By default the rows are contiguous.
   template <typename Cell>
   BasicView(Cell* cells, Size extent, std::optional<std::int64_t> stride_cells = {})
       : BasicView(cells, pixel_type_of<std::remove_const_t<Cell>>(), extent,
                   stride_cells.value_or(extent.width) * std::int64_t{sizeof(Cell)}, sizeof(Cell)) {}
 
-  /// Steps may be negative, or skip the cells of other bands.
+  /// Views any layout: a step may be negative, or skip the cells of other bands.
   BasicView(Void* top_left, PixelType cell_type, Size extent, std::int64_t row_step_bytes,
             std::int64_t cell_step_bytes)
       : data(top_left),
@@ -100,7 +100,7 @@ struct Array {
   };
 
   ConstView cells;
-  Georeference georeference{};      ///< Of the whole raster.
+  Georeference georeference{};      ///< Describes the whole raster, even for a piece.
   std::optional<ConstView> mask{};  ///< A byte for each cell: 0 where it is missing.
   double scale = 1;
   double offset = 0;
@@ -122,26 +122,26 @@ class RASTERPROC_API Source {
   virtual ~Source();
 
   [[nodiscard]] virtual RasterInfo info() const = 0;
-  /// Reads stay within one of these, counted from the top left, and within the job's halo.
+  /// The block size. A read stays within one block (counted from the top left) and the job's halo.
   [[nodiscard]] virtual Size block() const { return {512, 512}; }
-  /// True lifts the rule of one call at a time.
+  /// Whether read() may be called by several threads at once.
   [[nodiscard]] virtual bool is_thread_safe() const { return false; }
 
-  /// Bands count from 1. `into` has the band's type, and its rows have no gaps between cells.
+  /// Fills `into`, which has the band's type and no gaps within a row. Bands count from 1.
   virtual void read(int band, const Rect& cells, const View& into) = 0;
 };
 
-/// An output of the caller's own, which is called as a Source is.
+/// An output of the caller's own. Its calls follow the same rules as a Source's.
 class RASTERPROC_API Sink {
  public:
   virtual ~Sink();
 
-  /// Before the first write.
+  /// Called once, before the first write.
   virtual void begin(const RasterInfo& /*output*/) {}
-  /// Each cell comes once, in no set order. `cells` count from the corner of the job's window, and
-  /// `from` lasts only for the call.
+  /// Receives each cell once, in any order. `cells` count from the corner of the job's window, and
+  /// `from` is valid only during the call.
   virtual void write(int band, const Rect& cells, const ConstView& from) = 0;
-  /// Only if every cell has been written.
+  /// Called at the end, and only if every cell has been written.
   virtual void finish() {}
 };
 

@@ -47,7 +47,7 @@ typedef enum rasterproc_type {
   RASTERPROC_FLOAT64 = 10
 } rasterproc_type;
 
-/* One band of cells in memory. A step of 0 stands for no gaps. */
+/* One band of cells in memory. A step of 0 bytes means that there are no gaps. */
 typedef struct rasterproc_view {
   void* data; /* The top left cell. */
   rasterproc_type type;
@@ -63,23 +63,23 @@ typedef struct rasterproc_view {
 typedef int (*rasterproc_transfer)(void* user, int band, int64_t x, int64_t y,
                                    const rasterproc_view* cells);
 
-/* These three are called on any thread. A result other than 0 cancels the job. */
+/* These callbacks run on any thread. A should_stop that returns other than 0 cancels the job. */
 typedef void (*rasterproc_on_progress)(void* user, int64_t done_cells, int64_t total_cells);
 typedef void (*rasterproc_on_warning)(void* user, const char* warning);
 typedef int (*rasterproc_should_stop)(void* user);
 
 RASTERPROC_API const char* rasterproc_version(void);
 
-/* Of this thread's last failure, and valid until its next. */
+/* The message of this thread's last failure. It is valid until the thread's next failure. */
 RASTERPROC_API const char* rasterproc_message(void);
 
-/* As from --list-devices and --list-kernels with --json. Valid until this thread calls either
- * again. */
+/* These give the JSON of --list-devices and --list-kernels. It is valid until this thread calls
+ * either again. */
 RASTERPROC_API rasterproc_status rasterproc_list_devices(const char** json);
 RASTERPROC_API rasterproc_status rasterproc_list_kernels(const char** json);
 
-/* `device` is as for --device; NULL is "auto". The first job starts it, and fails if it cannot.
- * Each _free takes NULL too. */
+/* `device` is as for --device; NULL is "auto". The first job starts the device, and fails if it
+ * cannot. Every _free function accepts NULL. */
 RASTERPROC_API rasterproc_status rasterproc_engine_new(const char* device,
                                                        rasterproc_engine** engine);
 RASTERPROC_API void rasterproc_engine_free(rasterproc_engine* engine);
@@ -92,88 +92,89 @@ RASTERPROC_API rasterproc_status rasterproc_kernel_from_source(const char* sourc
                                                                rasterproc_kernel** kernel);
 RASTERPROC_API rasterproc_status rasterproc_kernel_from_expression(const char* expression,
                                                                    rasterproc_kernel** kernel);
-/* Its inputs, outputs and parameters, with types, ranges and help. Valid while the kernel lives. */
+/* The kernel's inputs, outputs and parameters, as JSON that is valid while the kernel lives. */
 RASTERPROC_API const char* rasterproc_kernel_json(const rasterproc_kernel* kernel);
 RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
 
 /* A job is built from inputs, then steps, then an output, which ends a chain of steps; more steps
- * and outputs may follow. It remembers the first failure in that and fails with it when it runs, so
- * one check is enough. Options have their names on the command line, without the dashes. */
+ * and outputs may follow. The job remembers the first of these calls to fail, and reports it when
+ * it runs, so one check is enough. Options are named as on the command line, without the dashes. */
 RASTERPROC_API rasterproc_status rasterproc_job_new(rasterproc_job** job);
 RASTERPROC_API void rasterproc_job_free(rasterproc_job* job);
 
 RASTERPROC_API rasterproc_status rasterproc_read_path(rasterproc_job* job, const char* path);
-/* A GDALDatasetH. */
+/* `dataset` is a GDALDatasetH. */
 RASTERPROC_API rasterproc_status rasterproc_read_dataset(rasterproc_job* job, void* dataset);
 RASTERPROC_API rasterproc_status rasterproc_read_memory(rasterproc_job* job,
                                                         const rasterproc_view* cells);
 RASTERPROC_API rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type type,
                                                           int64_t width, int64_t height,
                                                           rasterproc_transfer read, void* user);
-/* Of the last input, which is memory or a callback: GDAL's six numbers, a CRS such as "EPSG:4326",
- * and the unit of the values. Any may be NULL. */
+/* Describes the last input, which must be memory or a callback: GDAL's six-number geotransform, a
+ * CRS such as "EPSG:4326", and the unit of the values. Any may be NULL. */
 RASTERPROC_API rasterproc_status rasterproc_describe_input(rasterproc_job* job,
                                                            const double* geotransform,
                                                            const char* crs, const char* unit);
-/* Of the same: a value is its cell times the scale, plus the offset. */
+/* Scales the last input (memory or a callback): a value is its cell x scale + offset. */
 RASTERPROC_API rasterproc_status rasterproc_scale_input(rasterproc_job* job, double scale,
                                                         double offset);
-/* Of the last input, which is memory: a byte for each cell, 0 where it is missing. */
+/* Masks the last input, which must be memory, with a byte for each cell: 0 where it is missing. */
 RASTERPROC_API rasterproc_status rasterproc_mask_input(rasterproc_job* job,
                                                        const rasterproc_view* mask);
-/* Of the same: its cells start at column x of row y in a larger raster, which is what the
- * geotransform and the job's window refer to. They must hold that window and its halo. */
+/* Places the last input, which must be memory, at column x of row y in a larger raster, to which
+ * the geotransform and the job's window then refer. It must hold that window and its halo. */
 RASTERPROC_API rasterproc_status rasterproc_place_input(rasterproc_job* job, int64_t x, int64_t y,
                                                         int64_t raster_width,
                                                         int64_t raster_height);
-/* Of the last input: band, src-nodata, oo. */
+/* Sets an option of the last input: band, src-nodata or oo. */
 RASTERPROC_API rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
                                                          const char* value);
 
-/* The kernel may be freed afterwards. */
+/* Adds a step to the current chain. The kernel may be freed afterwards. */
 RASTERPROC_API rasterproc_status rasterproc_add_step(rasterproc_job* job,
                                                      const rasterproc_kernel* kernel);
-/* Of the last step. The second spares a number from being printed in the host's locale. */
+/* These set a parameter of the last step. With _set_number, the locale cannot affect a number. */
 RASTERPROC_API rasterproc_status rasterproc_set_parameter(rasterproc_job* job, const char* name,
                                                           const char* value);
 RASTERPROC_API rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name,
                                                        double value);
-/* Of the last step: outputs, edge, halo. */
+/* Sets an option of the last step: outputs, edge or halo. */
 RASTERPROC_API rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name,
                                                         const char* value);
 
 RASTERPROC_API rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path);
 RASTERPROC_API rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset);
-/* A view for each band. Here and for a callback, a missing float is NaN unless the option nodata is
- * set. With nodata "none", one more band follows: a mask of uint8, 0 where a cell is missing. */
+/* Takes a view for each band. In memory or a callback, a missing float is NaN unless the option
+ * nodata is set. With nodata "none", one more band follows: a uint8 mask, 0 for a missing cell. */
 RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
-/* Of the last output: of, co, ot, nodata, compress, overwrite, preview. A flag is "true" or
- * "false". */
+/* Sets an option of the last output: of, co, ot, nodata, compress, overwrite or preview. A flag is
+ * "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
-/* window, device-memory, host-memory, tile, threads, storage, precision, check, resume. */
+/* Sets an option of the job: window, device-memory, host-memory, tile, threads, storage, precision,
+ * check or resume. */
 RASTERPROC_API rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name,
                                                        const char* value);
-/* Any may be NULL. */
+/* Any of the callbacks may be NULL. */
 RASTERPROC_API rasterproc_status rasterproc_set_callbacks(rasterproc_job* job,
                                                           rasterproc_on_progress on_progress,
                                                           rasterproc_on_warning on_warning,
                                                           rasterproc_should_stop should_stop,
                                                           void* user);
 
-/* Needs no device. Has the window, the halo, and for each output its size, georeferencing and the
- * type and nodata value of its bands. Valid until the job is next used. */
+/* Gives the job's window and halo, and each output's size, georeferencing, types and nodata values.
+ * Needs no device. The JSON is valid until the job is next used. */
 RASTERPROC_API rasterproc_status rasterproc_outline(rasterproc_job* job, const char** json);
 
 /* A job may be planned and run any number of times, with changes to its options and parameters.
  * Inputs and outputs stay: for other memory, build another job, which costs next to nothing. */
 RASTERPROC_API rasterproc_status rasterproc_plan(rasterproc_engine* engine, rasterproc_job* job);
 RASTERPROC_API rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job);
-/* As from --report, of the last plan or run. Valid until the job is next used. */
+/* Gives the JSON of --report for the last plan or run. It is valid until the job is next used. */
 RASTERPROC_API rasterproc_status rasterproc_report(rasterproc_job* job, const char** json);
 
 #ifdef __cplusplus

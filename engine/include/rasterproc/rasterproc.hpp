@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole API:
+// Includes the whole C++ API. For example:
 //
 //   rasterproc::Engine engine;
 //   const rasterproc::Step slope{rasterproc::Kernel::find("slope"), {{"unit", "percent"}}};

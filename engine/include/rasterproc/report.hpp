@@ -1,3 +1,4 @@
+// What Engine::plan and Engine::run return: the plan, its memory bill, and what happened.
 #pragma once
 
 #include <cstdint>
@@ -16,15 +17,15 @@ namespace rasterproc {
 struct Bill {
   std::uint64_t planes = 0;    ///< Every slot's tiles, with halo and padding.
   std::uint64_t staging = 0;   ///< Pinned host memory, which drivers charge to the device too.
-  std::uint64_t tables = 0;    ///< Cell sizes, and the kernels' own.
-  std::uint64_t rounding = 0;  ///< What the driver adds to those, in pages and rows of images.
+  std::uint64_t tables = 0;    ///< The tables of cell sizes, and the kernels' own.
+  std::uint64_t rounding = 0;  ///< The driver's padding, to whole pages and image rows.
   std::uint64_t private_memory = 0;  ///< Private bytes x concurrent work-items.
-  std::uint64_t device_total = 0;    ///< The five above.
+  std::uint64_t device_total = 0;    ///< The sum of the five above.
 
   std::uint64_t decoded_blocks = 0;  ///< Input that a tile still needs.
   std::uint64_t pending_blocks = 0;  ///< Output that is incomplete or waits to be written.
   std::uint64_t codecs = 0;          ///< The working memory of readers and of the writer.
-  std::uint64_t host_total = 0;      ///< The three above, and staging.
+  std::uint64_t host_total = 0;      ///< The sum of the three above, and staging.
 };
 
 /// How a kernel's work-items fill the device, and where each number comes from.
@@ -36,9 +37,9 @@ struct Occupancy {
   std::string work_group_limited_by{};
   std::uint64_t private_bytes = 0;    ///< For each work-item.
   std::string private_source{};       ///< "driver", "header", "source" (its arrays) or "unknown".
-  std::int64_t concurrent_items = 1;  ///< Those for which the driver reserves private memory.
-  std::string concurrency_basis{};    ///< In words, the number for one compute unit.
-  std::int64_t running_groups = 1;    ///< Those that really run at once.
+  std::int64_t concurrent_items = 1;  ///< Work-items that private memory is reserved for.
+  std::string concurrency_basis{};    ///< How many that is for one compute unit, in words.
+  std::int64_t running_groups = 1;    ///< Work-groups that really run at once.
   bool local_memory_limits_groups = false;
 };
 
@@ -55,7 +56,7 @@ struct Plan {
   std::int64_t panels = 1;  ///< Vertical strips of tiles. Blocks between two are decoded twice.
   int slots = 0;
   int threads = 0;
-  double halo_share = 0;  ///< Of the cells that are read for a tile.
+  double halo_share = 0;  ///< The fraction of the cells read for a tile that are halo.
   Occupancy occupancy;
   std::string limited_by;  ///< What keeps the tile from being larger.
   Bill bill;
@@ -63,11 +64,11 @@ struct Plan {
   std::uint64_t host_ceiling_bytes = 0;
 };
 
-/// Stages run at the same time, and some on several threads, so they do not add up to the total.
+/// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.
 struct Seconds {
   double total = 0;
   double read = 0;
-  double upload = 0;  ///< This and the next two are by the device's clock.
+  double upload = 0;  ///< Upload, kernel and download are by the device's clock.
   double kernel = 0;
   double download = 0;
   double write = 0;
@@ -78,9 +79,9 @@ struct Seconds {
 /// What happened when a job ran.
 struct Outcome {
   std::int64_t tiles_computed = 0;
-  std::int64_t tiles_skipped = 0;  ///< Those of them that were all missing, and needed no device.
+  std::int64_t tiles_skipped = 0;  ///< Computed tiles that were all missing and needed no device.
   std::int64_t blocks_decoded = 0;
-  int replans = 0;  ///< How often the device ran out, and the work went on.
+  int replans = 0;  ///< How often the device ran out of memory and the job was planned again.
   std::int64_t launches = 0;
   std::uint64_t peak_device_bytes = 0;
   Seconds seconds;

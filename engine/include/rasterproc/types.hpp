@@ -1,3 +1,4 @@
+// The enumerations and values that the whole API shares, and their forms as text.
 #pragma once
 
 #include <cstdint>
@@ -23,30 +24,29 @@ enum class Edge {
 /// How the device holds a tile.
 enum class Storage { image, buffer };
 
-/// What a kernel's `real` is.
+/// The precision of a kernel's `real` type.
 enum class Precision { float32, float64 };
 
 /// A value that marks missing cells. A double cannot hold every 64-bit integer.
 using NoData = std::variant<double, std::int64_t, std::uint64_t>;
 
-/// The spellings of kernel headers, the command line and reports.
+/// These give the spellings that kernel headers, the command line and reports use.
 RASTERPROC_API std::string_view to_string(PixelType type);
 RASTERPROC_API std::string_view to_string(Edge edge);
 RASTERPROC_API std::string_view to_string(Storage storage);
 RASTERPROC_API std::string_view to_string(Precision precision);
 
 /// Each parser takes the whole text or throws a usage error that quotes it. None heeds the locale.
-RASTERPROC_API PixelType
-parse_pixel_type(std::string_view text);  ///< In any case; GDAL's "Byte" is uint8.
-RASTERPROC_API std::uint64_t parse_bytes(
-    std::string_view text);  ///< "64M", "1.5G": powers of 1024.
+/// A type may be in any case, and GDAL's "Byte" is uint8. A size is as "64M", in powers of 1024.
+RASTERPROC_API PixelType parse_pixel_type(std::string_view text);
+RASTERPROC_API std::uint64_t parse_bytes(std::string_view text);
 
 RASTERPROC_API std::string format_bytes(std::uint64_t bytes);  ///< "1.5 GiB"
 
-/// The length of a unit such as "m", "Kilometres" or "US survey foot", or nothing if it is unknown.
+/// The metres in a unit such as "m", "Kilometres" or "US survey foot", or nothing if it is unknown.
 RASTERPROC_API std::optional<double> metres_per_unit(std::string_view unit);
 
-/// The one of `known` that `unknown` is probably a misspelling of.
+/// The name in `known` of which `unknown` is probably a misspelling, if there is one.
 RASTERPROC_API std::optional<std::string> nearest_name(std::string_view unknown,
                                                        const std::vector<std::string>& known);
 
