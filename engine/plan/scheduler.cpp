@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
 namespace rasterproc {
