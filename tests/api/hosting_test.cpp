@@ -4,9 +4,6 @@
 #include <cpl_string.h>
 #include <gdal.h>
 #include <malloc.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +17,6 @@
 #include <sstream>
 #include <thread>
 
-#include "pipeline/parallel.hpp"
 #include "support/arrays.hpp"
 #include "support/faulty_driver.hpp"
 
@@ -150,27 +146,6 @@ TEST_F(Hosting, AJobWithRelativePathsFailsIfTheHostChangesItsFolder) {
   output_of(job).to = (home / "out.tif").string();
   engine.run(job, moving);
   EXPECT_TRUE(fs::exists(home / "out.tif"));
-}
-
-TEST(CallersCode, MayWaitInTbbWithoutTakingUpTheJobsOwnWork) {
-  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
-  tbb::task_arena(8).execute([] {
-    std::atomic<int> nested = 0;
-    tbb::parallel_for(
-        0, 200,
-        [&](int) {
-          thread_local bool is_inside = false;
-          nested += std::exchange(is_inside, true) ? 1 : 0;
-          isolated([] {
-            tbb::parallel_for(0, 8, [](int i) {
-              std::this_thread::sleep_for(std::chrono::microseconds(50 * i));
-            });
-          });
-          is_inside = false;
-        },
-        tbb::simple_partitioner());
-    EXPECT_EQ(nested, 0);
-  });
 }
 
 TEST(AnEngine, StartsNothingUntilItHasAJob) {

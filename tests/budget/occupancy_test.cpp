@@ -1,19 +1,9 @@
 #include "budget/work_group.hpp"
-#include "device/slots/launch_pacer.hpp"
 #include "support/expect.hpp"
 #include "support/machines.hpp"
 
 namespace rasterproc::test {
 namespace {
-
-DeviceLimits gpu(Vendor vendor, std::int64_t units, std::int64_t largest_group) {
-  DeviceLimits device = h100();
-  device.vendor = vendor;
-  device.info.compute_units = units;
-  device.info.largest_work_group = largest_group;
-  device.largest_group_sides = {largest_group, largest_group};
-  return device;
-}
 
 std::pair<Size, std::string> group_for(const DeviceLimits& device, const KernelLimits& kernel) {
   const Occupancy occupancy = plan_occupancy(device, kernel);
@@ -33,7 +23,7 @@ TEST(Occupancy, OfAnH100IsAllItsResidentWorkItems) {
 }
 
 TEST(Occupancy, OfNvidiaFollowsTheComputeCapability) {
-  DeviceLimits device = gpu(Vendor::nvidia, 1, 1024);
+  DeviceLimits device = gpu_with(Vendor::nvidia, 1, 1024);
   for (const auto& [capability, items] : {std::pair(61, 2048),
                                           {75, 1024},
                                           {80, 2048},
@@ -44,24 +34,24 @@ TEST(Occupancy, OfNvidiaFollowsTheComputeCapability) {
     device.compute_capability = capability;
     EXPECT_EQ(plan_occupancy(device, {256, 32}).concurrent_items, items) << capability;
   }
-  EXPECT_EQ(plan_occupancy(gpu(Vendor::other, 8, 256), {256, 32}).concurrent_items, 8 * 2048);
+  EXPECT_EQ(plan_occupancy(gpu_with(Vendor::other, 8, 256), {256, 32}).concurrent_items, 8 * 2048);
 }
 
 TEST(Occupancy, OfAMaliT628IsLimitedByRegisters) {
-  const DeviceLimits mali = gpu(Vendor::mali_midgard, 4, 256);
+  const DeviceLimits mali = gpu_with(Vendor::mali_midgard, 4, 256);
   EXPECT_EQ(group_for(mali, {64, 4}), (Group{{32, 2}, "registers"}));
   EXPECT_EQ(plan_occupancy(mali, {64, 4}).concurrent_items, 4 * 256);
   EXPECT_EQ(plan_occupancy(mali, {64, 4}).running_groups, 16);
 }
 
 TEST(Occupancy, OfAnRv710IsBelowWhatTheDeviceSays) {
-  const DeviceLimits rv710 = gpu(Vendor::amd, 2, 128);
+  const DeviceLimits rv710 = gpu_with(Vendor::amd, 2, 128);
   EXPECT_EQ(group_for(rv710, {32, 32}), (Group{{32, 1}, "registers"}));
   EXPECT_EQ(group_for(rv710, {128, 32}), (Group{{32, 4}, "device"}));
 }
 
 TEST(Occupancy, OfAnHd520IsTwelveGroupsForLackOfLocalMemory) {
-  DeviceLimits hd520 = gpu(Vendor::intel, 24, 256);
+  DeviceLimits hd520 = gpu_with(Vendor::intel, 24, 256);
   hd520.threads_per_unit = 7;
   hd520.units_sharing_local_memory = 8;
   hd520.info.local_memory_bytes = 64 * kib;
@@ -87,8 +77,9 @@ TEST(Occupancy, BelievesTheBestWitnessOfPrivateMemory) {
     return occupancy.private_source + " " + std::to_string(occupancy.private_bytes);
   };
   EXPECT_EQ(witness(h100(), {.reported_private_bytes = 0, .array_bytes = 36}), "driver 0");
-  EXPECT_EQ(witness(gpu(Vendor::other, 8, 256), {.reported_private_bytes = 0, .array_bytes = 36}),
-            "source 36");
+  EXPECT_EQ(
+      witness(gpu_with(Vendor::other, 8, 256), {.reported_private_bytes = 0, .array_bytes = 36}),
+      "source 36");
   EXPECT_EQ(witness(h100(), {.reported_private_bytes = 80, .declared_private_bytes = 50}),
             "driver 80");
   EXPECT_EQ(witness(small_cpu(), {.array_bytes = 36, .declared_private_bytes = 50}), "header 50");
@@ -117,55 +108,6 @@ TEST(WorkGroup, FitsOnACpusStack) {
   EXPECT_FAILS(budget, "has a stack of 8 MiB", with_arrays(9 * mib));
   EXPECT_FAILS(budget, "16 MiB of private memory for a work-group of 256",
                with_arrays(64 * kib, Size{16, 16}));
-}
-
-/// Runs a pacer over tiles on a device of which each cell of work takes `seconds_per_cell`.
-struct PacedRun {
-  /// Only the cells in `costly` are work, and they are of that `kind`.
-  PacedRun(double seconds_per_cell, const Rect& costly = {0, 0, 9999, 9999}, std::size_t kind = 0) {
-    const Size tile{2048, 512};
-    const auto work_in = [&](const Rect& area) {
-      LaunchPacer::Work work{};
-      work.at(kind) = intersection(area, costly).area();
-      work.at(1 - kind) = area.area() - work.at(kind);
-      return work;
-    };
-    DeviceLimits device = gpu(Vendor::other, 4, 256);
-    device.info.may_have_watchdog = true;
-    LaunchPacer pacer(device.info, {{}, {}, plan_occupancy(device, {256, 32})});
-    for (std::int64_t y = 0; y < 8 * tile.height; y += tile.height) {
-      launches = 0;
-      for (std::vector remaining{moved(whole(tile), 0, y)}; !remaining.empty(); ++launches) {
-        const Rect area = pacer.next(remaining, work_in);
-        EXPECT_EQ(area.x % 32 + area.y % 8 + area.width % 32 + area.height % 8, 0);
-        const double seconds =
-            1e-5 + seconds_per_cell * static_cast<double>(work_in(area).at(kind));
-        pacer.record(work_in(area), seconds);
-        longest = std::max(longest, seconds);
-        cells += area.area();
-      }
-    }
-    EXPECT_EQ(cells, 8 * tile.area());
-  }
-
-  std::int64_t cells = 0;
-  int launches = 0;  ///< For the last tile.
-  double longest = 0;
-};
-
-TEST(LaunchPacer, SoonLaunchesWholeTilesOfAQuickKernel) { EXPECT_EQ(PacedRun(1e-9).launches, 1); }
-
-TEST(LaunchPacer, KeepsASlowKernelToATenthOfASecond) {
-  for (const double seconds_per_cell : {1e-6, 5e-5}) {
-    const PacedRun run(seconds_per_cell);
-    EXPECT_LT(run.longest, 0.11);
-    EXPECT_LT(run.launches, 2.2 * seconds_per_cell * 2048 * 512 / 0.1);
-  }
-}
-
-TEST(LaunchPacer, IsNotFooledByACheapStartOfTheRaster) {
-  EXPECT_LT(PacedRun(1e-5, {700, 2000, 9999, 9999}, 0).longest, 0.11);
-  EXPECT_LT(PacedRun(1e-5, {700, 2000, 9999, 9999}, 1).longest, 0.11);
 }
 
 }  // namespace

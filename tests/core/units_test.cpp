@@ -13,6 +13,14 @@ TEST(LengthUnits, AreKnownInTheirUsualSpellings) {
   EXPECT_EQ(metres_per_unit("m metre"), std::nullopt);
 }
 
+TEST(LengthUnits, RecognisesMetresAndBothKindsOfFeet) {
+  EXPECT_EQ(metres_per_unit("Meters"), 1);
+  EXPECT_EQ(metres_per_unit("ft"), 0.3048);
+  EXPECT_EQ(metres_per_unit("US survey foot"), 1200.0 / 3937);
+  EXPECT_EQ(metres_per_unit("us-ft"), 1200.0 / 3937);
+  EXPECT_EQ(metres_per_unit("m/s"), std::nullopt);
+}
+
 TEST(LengthUnits, OfHeightsAreOnlyMetresAndFeet) {
   EXPECT_EQ(metres_per_height_unit("m"), 1);
   EXPECT_EQ(metres_per_height_unit("feet"), 0.3048);

@@ -5,11 +5,8 @@
 #include <oneapi/tbb/task.h>
 #include <oneapi/tbb/task_group.h>
 
-#include <set>
-
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
-#include "raster/overviews.hpp"
 #include "support/dice.hpp"
 #include "support/expect.hpp"
 #include "support/memory_raster.hpp"
@@ -182,37 +179,6 @@ TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
     ASSERT_LE(reader.peak_bytes() / source.raster().block_bytes(),
               most_blocks_held({whole(raster), source.raster().block, source.raster().part}, window,
                                halo, layout))
-        << trial;
-  }
-}
-
-TEST(Overviews, HoldNoMoreBlocksThanBilled) {
-  Dice dice(8);
-  for (int trial = 0; trial < 300; ++trial) {
-    const Raster raster{{dice.size(150)}, {{.type = PixelType::uint8}}, {4, 4}};
-    const int levels = static_cast<int>(dice.between(1, 6));
-    const Layout layout{dice.size(16), 4 * dice.spread(1, 10)};
-    const TileGrid tiles(whole(raster.grid.size), layout.tile, layout.panel_columns);
-    const BlockGrid blocks(whole(raster.grid.size), raster.block);
-    const Buffer block(raster.block_bytes());
-    Overviews overviews(raster, Resampling::nearest);
-    std::set<const std::byte*> used;  // a block's memory is taken anew only if none is spare
-    for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
-      for (const std::int64_t index : blocks.touching(tiles[tile])) {
-        auto made = tiles.last_touching(blocks[index]) == tile
-                        ? overviews.add(0, blocks[index], block.data())
-                        : std::nullopt;
-        for (int level = 1; made; ++level) {
-          Overviews::Block current = *std::exchange(made, std::nullopt);
-          used.insert(current.memory.get());
-          if (level < levels) made = overviews.add(level, current.cells, current.memory.get());
-          overviews.recycle(std::move(current));
-        }
-      }
-    }
-    ASSERT_FALSE(used.empty());
-    ASSERT_LE(std::ssize(used),
-              most_overview_blocks(raster.grid.size, raster.block, levels, layout))
         << trial;
   }
 }

@@ -107,14 +107,6 @@ TEST(Ground, ConvertsALengthOnlyWhereCellsHaveOneSize) {
   EXPECT_FAILS(usage, "no geotransform", std::ignore = Ground({{9, 9}}, {}).cells_from_metres(10));
 }
 
-TEST(Ground, KnowsTheUsualSpellingsOfUnits) {
-  EXPECT_EQ(metres_per_unit("Meters"), 1);
-  EXPECT_EQ(metres_per_unit("ft"), 0.3048);
-  EXPECT_EQ(metres_per_unit("US survey foot"), 1200.0 / 3937);
-  EXPECT_EQ(metres_per_unit("us-ft"), 1200.0 / 3937);
-  EXPECT_EQ(metres_per_unit("m/s"), std::nullopt);
-}
-
 TEST(Grid, SaysHowItDiffersFromAnother) {
   const Grid grid = projected(1, 1);
   Grid other = grid;

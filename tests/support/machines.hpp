@@ -25,6 +25,15 @@ inline DeviceLimits h100() {
   return device;
 }
 
+inline DeviceLimits gpu_with(Vendor vendor, std::int64_t units, std::int64_t largest_group) {
+  DeviceLimits device = h100();
+  device.vendor = vendor;
+  device.info.compute_units = units;
+  device.info.largest_work_group = largest_group;
+  device.largest_group_sides = {largest_group, largest_group};
+  return device;
+}
+
 inline DeviceLimits small_cpu() {
   DeviceLimits device = h100();
   device.info.name = "CPU";
