@@ -84,14 +84,20 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
 }
 
 TEST(Layers, SomeHeadersAreForFewReaders) {
+  int uses_of_checks = 0;
+  int uses_of_budget = 0;
   for (const auto& [file, folder, header, is_ours] : all_includes()) {
     if (header.starts_with("io/checks/") && folder != "io/checks") {
       EXPECT_EQ(header, "io/checks/check_input.hpp") << file;
+      ++uses_of_checks;
     }
     if (header.starts_with("budget/") && folder.starts_with("device")) {
       EXPECT_EQ(header, "budget/limits.hpp") << file;
+      ++uses_of_budget;
     }
   }
+  EXPECT_GT(uses_of_checks, 0);
+  EXPECT_GT(uses_of_budget, 0);
 }
 
 TEST(Layers, KeepEachLibraryInOnePlace) {
@@ -128,10 +134,13 @@ TEST(Layers, KeepEachLibraryInOnePlace) {
 }
 
 TEST(Layers, PublicHeadersNeedOnlyTheStandardLibrary) {
+  int checked = 0;
   for (const auto& [file, folder, header, is_ours] : all_includes()) {
     if (folder != "include/rasterproc" || is_ours) continue;
     EXPECT_EQ(header.find_first_of("./"), std::string_view::npos) << file << " includes " << header;
+    ++checked;
   }
+  EXPECT_GT(checked, 0);
 }
 
 }  // namespace

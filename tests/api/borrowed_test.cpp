@@ -28,10 +28,10 @@ class Borrowed : public JobTest {
 
 TEST_F(Borrowed, MemoryGivesTheBitsOfAFile) {
   Job job = job_with({{array}}, {slope});
-  EXPECT_TRUE(agree(computed(engine, job), slopes));
-  EXPECT_TRUE(agree(run_in_several_tilings(job), slopes));
+  EXPECT_TRUE(same_bits(computed(engine, job), slopes));
+  EXPECT_TRUE(same_bits(run_in_several_tilings(job), slopes));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "UTM zone 32N"));
-  EXPECT_TRUE(agree(computed(engine, slope_of(ground)), slopes));
+  EXPECT_TRUE(same_bits(computed(engine, slope_of(ground)), slopes));
 }
 
 TEST_F(Borrowed, MemoryMayBeInterleavedAndUpsideDown) {
@@ -48,10 +48,10 @@ TEST_F(Borrowed, MemoryMayBeInterleavedAndUpsideDown) {
       *static_cast<float*>(view_in(in).address(x, y)) = static_cast<float>(ground.at(x, y));
   }
   engine.run({{{Array{view_in(in), place_of()}}}, {{{slope}, {view_in(out)}}}});
-  EXPECT_TRUE(
-      agree(Cells(ground.size,
-                  [&](auto x, auto y) { return *static_cast<float*>(view_in(out).address(x, y)); }),
-            slopes));
+  EXPECT_TRUE(same_bits(
+      Cells(ground.size,
+            [&](auto x, auto y) { return *static_cast<float*>(view_in(out).address(x, y)); }),
+      slopes));
   EXPECT_GE(std::ranges::count(out, 7), std::ssize(out) - ground.size.area())
       << "the gaps are untouched";
 }
@@ -90,7 +90,7 @@ TEST_F(Borrowed, APieceGivesTheBitsOfTheWhole) {
                        steps);
     job.window = window;
     EXPECT_EQ(outline(job).halo, (Halo{10, 10}));
-    EXPECT_TRUE(agree(computed(engine, job), all.part(window)));
+    EXPECT_TRUE(same_bits(computed(engine, job), all.part(window)));
     job.window = grown(window, {window.x > 0 && window.right() < 600 ? 1 : 0, 0});
     if (job.window != window) {
       EXPECT_FAILS(usage, "but the window and its halo are 494,240,42,50", engine.plan(job));
@@ -150,7 +150,7 @@ TEST_F(Borrowed, AMaskLeavesEveryValueFree) {
     output_of(job) = {.to = GdalDataset{dataset}, .mask = way == "is given a mask"};
     engine.run(job);
     GDALClose(dataset);
-    EXPECT_TRUE(agree(read_raster("held.tif"), input.cells())) << way;
+    EXPECT_TRUE(same_bits(read_raster("held.tif"), input.cells())) << way;
   }
 }
 
@@ -171,7 +171,7 @@ TEST_F(Borrowed, ADatasetIsReadWithItsMaskAndItsUnsavedChanges) {
                          GDT_Float32, 0, 0),
             CE_None);
   Job job = job_with({{GdalDataset{dataset.get()}, 2}}, {slope});
-  EXPECT_TRUE(agree(run_in_several_tilings(job), wanted));
+  EXPECT_TRUE(same_bits(run_in_several_tilings(job), wanted));
   output_of(job) = {.to = "masked.tif", .overwrite = true};
   EXPECT_FAILS(usage, "is an input", engine.run(job));
   output_of(job) = {GdalDataset{dataset.get()}};
@@ -190,7 +190,7 @@ TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
     output_of(job) = {GdalDataset{dataset.get()}};
     engine.run(job);
     dataset.reset();
-    EXPECT_TRUE(agree(read_raster("held.tif"), slopes));
+    EXPECT_TRUE(same_bits(read_raster("held.tif"), slopes));
     EXPECT_TRUE(
         contains(gdalinfo("held.tif"), has_nodata ? "NoData Value=-5" : "NoData Value=-9999"));
     for (const char* fact : {"UTM zone 32N", "Description = slope", "Unit Type: degree"})
@@ -223,7 +223,7 @@ TEST_F(Borrowed, ADatasetGetsTheColoursOfClassesUnlessItHasItsOwn) {
     output_of(job) = {GdalDataset{dataset.get()}};
     engine.run(job);
     dataset.reset();
-    EXPECT_TRUE(agree(read_raster("held.tif"), wanted));
+    EXPECT_TRUE(same_bits(read_raster("held.tif"), wanted));
     EXPECT_EQ(colour_of_peaks("held.tif"),
               has_own ? (std::array{7, 8, 9}) : colour_of_peaks("out.tif"));
   }
@@ -323,7 +323,7 @@ TEST_F(Borrowed, ASourceAndASinkAreCalledOneAtATimeForWhatIsNeeded) {
   engine.plan(job);
   EXPECT_EQ(witness.calls, "");
   engine.run(job);
-  EXPECT_TRUE(agree(witness.output.cells(), slopes.part(*job.window)));
+  EXPECT_TRUE(same_bits(witness.output.cells(), slopes.part(*job.window)));
   EXPECT_EQ(witness.cells_read, 562 * 517);
   EXPECT_EQ(witness.band.unit, "degree");
   std::erase(witness.calls, 'r');

@@ -45,7 +45,7 @@ TEST_F(Hosting, ASmallJobTakesOverTheLastOnesMemoryButNotItsTables) {
   FaultyDriver driver;
   int buffers = 0;
   driver.on_buffer = [&] { return ++buffers, 0; };
-  EXPECT_TRUE(agree(computed(engine, from_memory(svf, 30)), wanted));
+  EXPECT_TRUE(same_bits(computed(engine, from_memory(svf, 30)), wanted));
   EXPECT_FALSE(agree(first, wanted));
   EXPECT_EQ(buffers, 0);
 
@@ -54,7 +54,7 @@ TEST_F(Hosting, ASmallJobTakesOverTheLastOnesMemoryButNotItsTables) {
   tight.resources.device_memory_bytes = engine.plan(tight).plan.bill.device_total;
   computed(engine, tight);
   buffers = 0;
-  EXPECT_TRUE(agree(computed(engine, from_memory(svf, 1)), first));
+  EXPECT_TRUE(same_bits(computed(engine, from_memory(svf, 1)), first));
   EXPECT_GT(buffers, 0);
 }
 
@@ -90,7 +90,7 @@ TEST_F(Hosting, SeveralThreadsShareAnEngine) {
         Job job = from_memory(steps[which]);
         if (round % 5 == 0) job.inputs = {{path}};
         if (round % 2 == 0) job.resources.tile = {64, 50};
-        EXPECT_TRUE(agree(computed(shared, job), wanted[which]));
+        EXPECT_TRUE(same_bits(computed(shared, job), wanted[which]));
       }
     });
   }
@@ -130,7 +130,7 @@ TEST_F(Hosting, TheHostsRoundingAndTrapsDoNotReachAJob) {
     EXPECT_EQ(std::fegetround(), FE_UPWARD);
     EXPECT_EQ(fegetexcept(), FE_INVALID);
   }).join();
-  EXPECT_TRUE(agree({wanted.size, {got.begin(), got.end()}}, wanted));
+  EXPECT_TRUE(same_bits({wanted.size, {got.begin(), got.end()}}, wanted));
 }
 
 TEST_F(Hosting, AJobWithRelativePathsFailsIfTheHostChangesItsFolder) {

@@ -44,7 +44,7 @@ TEST_F(Parts, GiveTheBitsAndTheGridOfOneRun) {
     output_of(job).overwrite = true;
     output_of(job).mask = !options.transform;
     EXPECT_EQ(run_in_parts(job), 6);
-    EXPECT_TRUE(agree(read_raster("out.vrt"), run_whole(job)));
+    EXPECT_TRUE(same_bits(read_raster("out.vrt"), run_whole(job)));
     const auto corners = [](const std::string& path) {
       const std::string info = gdalinfo(path);
       return info.substr(info.find("Upper Left"), info.find("Band 1") - info.find("Upper Left"));
@@ -54,7 +54,7 @@ TEST_F(Parts, GiveTheBitsAndTheGridOfOneRun) {
   }
   fs::create_directory("moved");
   for (const std::string name : {"out.vrt", "out.parts"}) fs::rename(name, "moved/" + name);
-  EXPECT_TRUE(agree(read_raster("moved/out.vrt"), read_raster("out.tif")));
+  EXPECT_TRUE(same_bits(read_raster("moved/out.vrt"), read_raster("out.tif")));
 }
 
 TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
@@ -78,11 +78,11 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
   EXPECT_FAILS(output, "has changed since; give Output::overwrite", split_job(job, size));
   output_of(job).overwrite = true;
   for (const Part& part : split_job(job, size)) engine.run(job_for_part(job, part));
-  EXPECT_TRUE(agree(read_raster("out.vrt"), first)) << "until the new one is joined";
+  EXPECT_TRUE(same_bits(read_raster("out.vrt"), first)) << "until the new one is joined";
   write_raster("in.tif", {terrain(ground.size, 0, 2)});
   EXPECT_FAILS(output, "an input has changed", join_parts(job, size));
   EXPECT_EQ(run_in_parts(job), 6);
-  EXPECT_TRUE(agree(read_raster("out.vrt"), run_whole(job)));
+  EXPECT_TRUE(same_bits(read_raster("out.vrt"), run_whole(job)));
 }
 
 TEST_F(Parts, AreNotComputedFromWhatHasChangedSinceTheSplit) {
@@ -101,7 +101,7 @@ TEST_F(Parts, MayHaveANameThatBeginsWithABlank) {
   output_of(job).to = " out.vrt";
   run_in_parts(job);
   EXPECT_EQ(run_in_parts(job), 0);
-  EXPECT_TRUE(agree(read_raster(" out.vrt"), run_whole(job)));
+  EXPECT_TRUE(same_bits(read_raster(" out.vrt"), run_whole(job)));
 }
 
 TEST_F(Parts, AreNotThoseOfAnotherFileWithTheSameNameSizeAndTimes) {
@@ -125,7 +125,7 @@ TEST_F(Parts, AreNotTakenForJoinedByAVrtThatNamesAnotherFolder) {
   EXPECT_FAILS(output, "d.vrt exists", run_in_parts(job));
   output_of(job).overwrite = true;
   EXPECT_EQ(run_in_parts(job), 0);
-  EXPECT_TRUE(agree(read_raster("d.vrt"), run_whole(job)));
+  EXPECT_TRUE(same_bits(read_raster("d.vrt"), run_whole(job)));
 }
 
 TEST_F(Parts, NeverReplaceAnInput) {

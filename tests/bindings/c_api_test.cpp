@@ -76,10 +76,10 @@ TEST_F(CApi, RunsChainsWithOptionsBetweenFilesAndDatasets) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
   ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
   EXPECT_EQ(c_report()["tiles_computed"], 4);
-  EXPECT_TRUE(agree(read_raster("a.tif"), slopes));
+  EXPECT_TRUE(same_bits(read_raster("a.tif"), slopes));
   EXPECT_TRUE(contains(gdalinfo("a.tif"), "ZSTD"));
-  EXPECT_TRUE(agree(read_raster("b.tif"),
-                    Cells(ground.size, [&](auto x, auto y) { return 2 * slopes.at(x, y); })));
+  EXPECT_TRUE(same_bits(read_raster("b.tif"),
+                        Cells(ground.size, [&](auto x, auto y) { return 2 * slopes.at(x, y); })));
   EXPECT_TRUE(is(RASTERPROC_OUTPUT, "a.tif exists", rasterproc_run(c_engine, job)));
 }
 
@@ -108,8 +108,8 @@ TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
   ASSERT_EQ(rasterproc_outline(job, &json), RASTERPROC_OK);
   EXPECT_EQ(Json::parse(json)["outputs"][1]["bands"][0]["nodata"], "nan");
   ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
-  EXPECT_TRUE(agree(called.cells(), slopes));
-  EXPECT_TRUE(agree(lent.cells(), slopes));
+  EXPECT_TRUE(same_bits(called.cells(), slopes));
+  EXPECT_TRUE(same_bits(lent.cells(), slopes));
 
   rasterproc_set_number(job, "z_factor", 1);
   rasterproc_set_number(job, "z-factor", 2);

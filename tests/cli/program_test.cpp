@@ -168,8 +168,14 @@ real pixel(PIXEL) { volatile int spin = 1; while (spin) {} return a(0, 0); })");
 }
 
 TEST_F(Executable, FinishesEvenIfNobodyListens) {
-  EXPECT_EQ(shell("rasterproc --kernel slope --report /dev/full in.tif out.tif 2>&1 | true"), 0);
+  // Descriptor 5 is a pipe whose only reader has been closed, so every write to it fails.
+  EXPECT_EQ(shell("mkfifo pipe; exec 4<>pipe 5>pipe 4<&-; rm pipe; env --default-signal "
+                  "rasterproc --kernel slope --report /dev/full in.tif out.tif >&5 2>&5"),
+            0);
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+}
+
+TEST_F(Executable, FailsIfStandardOutputIsFull) {
   EXPECT_EQ(shell("rasterproc --version >/dev/full"), 1);
   EXPECT_TRUE(contains(err, "cannot write to standard output"));
 }
@@ -198,8 +204,13 @@ TEST_P(UnderOclgrind, BuiltInKernelsRunClean) {
       ASSERT_EQ(shell(join({job, name, words, GetParam()}, " ")), 0) << err;
       EXPECT_TRUE(contains(err, "Oclgrind"));
       EXPECT_EQ(read_text("log"), "") << name << " " << words;
-      EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("out.tif")))
-          << name << " computed nothing";
+      ASSERT_EQ(
+          shell(join({"rasterproc --overwrite in.tif wanted.tif --kernel", name, words}, " ")), 0)
+          << err;
+      // Devices round differently, which can move a shade to the next whole number.
+      const double tolerance = name == "hillshade" ? 1 : 2e-3;
+      EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("wanted.tif"), tolerance))
+          << name << " " << words;
     }
   }
   write_text("bad.cl",

@@ -44,11 +44,9 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
       {"-co", "BLOCKYSIZE=600", "-co", "COMPRESS=DEFLATE"},
       {"-of", "HFA"},
       {"-of", "AAIGrid"},
-      {"-of", "VRT"},
-      {"-of", "netCDF"}};
+      {"-of", "VRT"}};
   for (const auto& layout : layouts) {
-    if (layout[1] == "netCDF" && !has_netcdf()) continue;
-    const char* extension = layout[0] == "-of" ? ".nc" : ".tif";
+    const char* extension = layout[0] == "-of" ? ".dat" : ".tif";
     Job job = copy_of(
         gdal_translate("in.tif", "copy" + std::to_string(listing().size()) + extension, layout));
     job.resources.tile = {300, 250};
@@ -56,11 +54,23 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
   }
 }
 
+TEST_F(Inputs, ReadsNetcdf) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  write_raster("in.tif", {levels}, {.type = "Int16", .nodata = -1});
+  Job job = copy_of(gdal_translate("in.tif", "copy.nc", {"-of", "netCDF"}));
+  job.resources.tile = {300, 250};
+  EXPECT_TRUE(agree(run(job), levels));
+}
+
 TEST_F(Inputs, MayBeInAnArchiveOrOneVariableOfSeveral) {
   write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
   EXPECT_TRUE(
       agree(run(copy_of(gdal_translate("in.tif", "/vsizip/a.zip/b.asc", {"-b", "2"}))), levels));
-  if (!has_netcdf()) GTEST_SKIP() << "the rest needs GDAL's netCDF driver";
+}
+
+TEST_F(Inputs, ReadsOneNetcdfVariableOfSeveral) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
   gdal_translate("in.tif", "two.nc");
   EXPECT_FAILS(input, "give one of these as the input:\n  NETCDF:\"two.nc\":Band1",
                run(copy_of("two.nc")));
@@ -146,7 +156,7 @@ TEST_F(Inputs, WhoseAxesAreInDegreesNeedNoCrs) {
 }
 
 TEST_F(Inputs, AreNotInDegreesMerelyBecauseGdalWroteThemToNetcdf) {
-  if (!has_netcdf()) GTEST_SKIP() << "it needs GDAL's netCDF driver";
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   Job job = slope_of(levels, {.transform = {{10, 0.1, 0, 70, 0, -0.1}}, .crs = ""});
   const Cells wanted = run(job);
   job.inputs[0].from = gdal_translate("in.tif", "local.nc");

@@ -89,14 +89,18 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
                write({.to = "out.tif", .nodata = 0, .mask = true}));
   EXPECT_FAILS(usage, "(APPEND_SUBDATASET) is not possible",
                write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
-  if (has_netcdf()) {
-    EXPECT_FAILS(usage, "netCDF files cannot hold a mask", write({.to = "out.nc", .mask = true}));
-  }
   EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
   EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
   EXPECT_EQ(listing(), Names{"in.tif"});
   write({"out.tif", "", {"COMPRES=LZW"}});
   EXPECT_TRUE(contains(report.warnings.at(0), "COMPRES"));
+}
+
+TEST_F(Outputs, RefusesAMaskInNetcdf) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  output_of(job) = {.to = "out.nc", .mask = true};
+  EXPECT_FAILS(usage, "netCDF files cannot hold a mask", run(job));
+  EXPECT_EQ(listing(), Names{"in.tif"});
 }
 
 TEST_F(Outputs, TakeEvery64BitNodataValue) {

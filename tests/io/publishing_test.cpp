@@ -72,13 +72,19 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
   EXPECT_TRUE(refuses("/vsisubfile/0,in.tif", {"in.tif"}));
   EXPECT_TRUE(
       refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
-  if (!has_netcdf()) GTEST_SKIP() << "the rest needs GDAL's netCDF driver";
+}
+
+TEST_F(AllOrNothing, NeverReplacesANetcdfFileThatAVrtReads) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  std::filesystem::create_directory("sub");
   gdal_translate("in.tif", "sub/t.nc");
   write_text(
       "sub/t.vrt",
       R"(<VRTDataset rasterXSize="9" rasterYSize="9"><VRTRasterBand dataType="Float32"><SimpleSource>
       <SourceFilename relativeToVRT="1">NETCDF:"t.nc":Band1</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>)");
-  EXPECT_TRUE(refuses("sub/t.vrt", {"sub/t.nc"}));
+  job.inputs[0].from = "sub/t.vrt";
+  output_of(job) = {"sub/t.nc"};
+  EXPECT_FAILS(usage, "is an input", run(job));
 }
 
 TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {

@@ -32,7 +32,7 @@ class TiffWriting : public JobTest {
     EXPECT_FALSE(is_direct());
     output.to = "gdals.tif";
     output_of(job) = output;
-    EXPECT_TRUE(agree(ours, run(job)));
+    EXPECT_TRUE(same_bits(ours, run(job)));
     for (int band = 1; band <= std::ssize(step_of(job).outputs); ++band) {
       EXPECT_TRUE(stored_bytes("ours.tif", band) == stored_bytes("gdals.tif", band)) << band;
     }
@@ -129,6 +129,7 @@ TEST_F(TiffWriting, HeedsTheLevelAndLeavesOutMissingBlocksIfAsked) {
 
 TEST_F(TiffWriting, GivesTheSameFileOnAnyNumberOfThreads) {
   output_of(job).creation_options = {"COMPRESS=DEFLATE", "BLOCKXSIZE=16", "BLOCKYSIZE=16"};
+  job.resources.threads = 4;
   run(job);
   const std::string file = read_text("out.tif");
   job.resources.threads = 1;

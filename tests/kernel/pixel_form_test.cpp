@@ -188,7 +188,7 @@ TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
     job.check = false;
     const Cells unchecked = run(job);
     job.check = true;
-    EXPECT_TRUE(agree(run(job), unchecked));
+    EXPECT_TRUE(same_bits(run(job), unchecked));
     step_of(job).parameters = {{"dy", -5'000'000}};
     EXPECT_FAILS(kernel, "reads past its halo of 1, 2: it needs at least 1, 5000000", run(job));
   }

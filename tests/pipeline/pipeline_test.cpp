@@ -142,7 +142,7 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
     FakeSlots slots(layout.slots, scene.halo);
     scene.sweep(layout, slots);
 
-    ASSERT_TRUE(agree(scene.sink.cells(), scene.expected()));
+    ASSERT_TRUE(same_bits(scene.sink.cells(), scene.expected()));
     ASSERT_EQ(scene.sink.transfers(), scene.finished.grid().count());
     const auto billed = [&](const MemoryRaster& file, const Rect& region, Halo halo) {
       const std::int64_t blocks =
@@ -222,7 +222,7 @@ TEST(Pipeline, GoesOnWithOtherTilesAfterAFailure) {
   scene.sweep({{7, 9}, 10, 2, 2}, second);
   EXPECT_LT(second.launches, 13 * 10);
   EXPECT_EQ(scene.sink.transfers(), 81);
-  EXPECT_TRUE(agree(scene.sink.cells(), scene.expected()));
+  EXPECT_TRUE(same_bits(scene.sink.cells(), scene.expected()));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ TEST_F(Chains, GiveWhatSeparateRunsDoWithEachStepsOwnEdgeRule) {
     for (const Storage storage : {Storage::buffer, Storage::image}) {
       Job job = job_with({{input}}, steps);
       job.resources.storage = storage;
-      EXPECT_TRUE(agree(run_in_several_tilings(job), wanted));
+      EXPECT_TRUE(same_bits(run_in_several_tilings(job), wanted));
       EXPECT_EQ(report.plan.halo, (Halo{16, 28}));
     }
   }
@@ -59,7 +59,7 @@ TEST_F(Chains, MayMixPassesAndPlainKernelsAndKeepTheirBitsInAWindow) {
   EXPECT_TRUE(agree(whole, one_by_one(steps), 1e-3));
   job.window = {3, 20, 30, 17};
   job.check = true;
-  EXPECT_TRUE(agree(run(job), whole.part(*job.window)));
+  EXPECT_TRUE(same_bits(run(job), whole.part(*job.window)));
 }
 
 TEST_F(Chains, PassValuesOnUnroundedAndInfinityAsMissing) {
@@ -132,23 +132,26 @@ TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
   run(job);
   EXPECT_EQ(report.outcome->blocks_decoded, 1);
   for (const Chain& chain : job.chains)
-    EXPECT_TRUE(agree(read_raster(chain.output.name()), one_by_one(chain.steps)));
+    EXPECT_TRUE(same_bits(read_raster(chain.output.name()), one_by_one(chain.steps)));
 
   job.chains[2].output.to = "./a.tif";
   EXPECT_FAILS(usage, "./a.tif is given for two outputs", run(job));
 }
 
 TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
-  const Job job{{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.to = "b.nc", .mask = true}}}};
-  if (has_netcdf()) {
-    EXPECT_FAILS(usage, "cannot hold a mask", run(job));
-  }
   const Job clash{{{input}}, {{{calc("A")}, {"a.bil"}}, {{calc("A")}, {"a.flt", "EHdr"}}}};
   EXPECT_FAILS(usage, "two outputs need a file", run(clash));
   write_text("b.prj", "another's");
   EXPECT_FAILS(output, "b.prj exists",
                engine.run({{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {"b.asc"}}}}));
   EXPECT_EQ(listing(), (Names{"b.prj", "in.tif"}));
+}
+
+TEST_F(Chains, NoOutputIsPublishedIfANetcdfOutputIsRefused) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  const Job job{{{input}}, {{{calc("A")}, {"a.tif"}}, {{calc("A")}, {.to = "b.nc", .mask = true}}}};
+  EXPECT_FAILS(usage, "cannot hold a mask", run(job));
+  EXPECT_EQ(listing(), Names{"in.tif"});
 }
 
 TEST_F(Chains, RunOnEveryBandButAlpha) {

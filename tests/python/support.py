@@ -51,8 +51,12 @@ def read(path, band=1):
 
 
 def assert_same(got, wanted):
+    """Compares bit for bit, so that 0 differs from -0. Any NaN equals any other."""
     assert np.isfinite(wanted).any()
     np.testing.assert_array_equal(got, wanted, strict=True)
+    zeros = np.asarray(wanted) == 0
+    signs = [np.signbit(np.asarray(cells)[zeros]) for cells in (got, wanted)]
+    np.testing.assert_array_equal(*signs, err_msg="zeros differ in sign")
 
 
 def shell(*command, **environment):

@@ -34,7 +34,7 @@ class Recovery : public JobTest {
 
   void expect_recovery(int replans) {
     engine = Engine();
-    EXPECT_TRUE(agree(run(job), wanted));
+    EXPECT_TRUE(same_bits(run(job), wanted));
     EXPECT_EQ(report.outcome->replans, replans);
     EXPECT_LT(report.plan.bill.device_total, first_plan.bill.device_total);
   }
@@ -70,7 +70,7 @@ TEST_F(Recovery, FromAFailureMidwayKeepsWhatIsWritten) {
   report = engine.run(job, {.on_progress = [&](const Progress& progress) {
                         is_halfway = progress.done_cells > progress.total_cells * 2 / 3;
                       }});
-  EXPECT_TRUE(agree(read_raster("out.tif"), wanted));
+  EXPECT_TRUE(same_bits(read_raster("out.tif"), wanted));
   EXPECT_EQ(report.outcome->replans, 1);
   EXPECT_LT(report.outcome->tiles_computed, first_plan.tiles + report.plan.tiles / 2);
 }
@@ -100,7 +100,7 @@ TEST_F(Recovery, MakesANewContextIfTheOldOneStaysBroken) {
 TEST_F(Recovery, NeverChangesATileThatWasAskedFor) {
   job.resources.tile = {100, 90};
   driver->on_launch = failing(9, 11, allocation_failure);
-  EXPECT_TRUE(agree(run(job), wanted));
+  EXPECT_TRUE(same_bits(run(job), wanted));
   EXPECT_GT(report.outcome->replans, 0);
   EXPECT_EQ(report.plan.tile, (Size{100, 90}));
 }

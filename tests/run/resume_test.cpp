@@ -56,7 +56,7 @@ class Resuming : public JobTest {
     report = engine.run(again);
     const std::vector<Cells> got = take_result(static_cast<int>(wanted.size()) - 1);
     for (std::size_t level = 0; level < wanted.size(); ++level)
-      EXPECT_TRUE(agree(got[level], wanted[level])) << level;
+      EXPECT_TRUE(same_bits(got[level], wanted[level])) << level;
     return static_cast<double>(report.outcome->tiles_computed) /
            static_cast<double>(report.plan.tiles);
   }
@@ -107,7 +107,7 @@ TEST_F(Resuming, WorksForAFormatThatIsCopiedAndDrawsTheWholePreview) {
   fs::remove("out.img.aux.xml");
   interrupt_at(1);
   EXPECT_EQ(expect_resumed_to(wanted), 0);
-  EXPECT_TRUE(agree(read_raster("p.png"), picture));
+  EXPECT_TRUE(same_bits(read_raster("p.png"), picture));
 }
 
 TEST_F(Resuming, TrustsOnlyWhatVerifiesAfterAPowerCut) {
@@ -305,7 +305,7 @@ TEST_F(Resuming, AfterAKillAtAnyMomentGivesTheSameResult) {
     fs::remove_all(left_over);  // which a kill may leave beside an output that is whole
     const std::vector<Cells> got = take_result(is_cog ? 5 : 0);
     for (std::size_t level = 0; level < got.size(); ++level)
-      EXPECT_TRUE(agree(got[level], wanted[level])) << kill;
+      EXPECT_TRUE(same_bits(got[level], wanted[level])) << kill;
   }
   EXPECT_GT(partly_done, 0);
   RecordProperty("partly_done", partly_done);

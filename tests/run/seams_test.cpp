@@ -12,18 +12,18 @@ class Seams : public JobTest {
     for (const Size tile : {Size{64, 64}, Size{37, 5}, Size{1, 131}, Size{173, 1}}) {
       job.resources.tile = tile;
       job.resources.threads = tile.height == 5 ? 1 : 4;
-      EXPECT_TRUE(agree(run(job), whole)) << tile.width << " x " << tile.height;
+      EXPECT_TRUE(same_bits(run(job), whole)) << tile.width << " x " << tile.height;
       EXPECT_EQ(report.plan.tile, tile);
       EXPECT_EQ(report.outcome->tiles_computed, report.plan.tiles);
     }
     job.resources.tile.reset();
     job.resources.device_memory_bytes = 100'000;
-    EXPECT_TRUE(agree(run(job), whole));
+    EXPECT_TRUE(same_bits(run(job), whole));
     EXPECT_GT(report.plan.tiles, 1);
     EXPECT_LE(report.outcome->peak_device_bytes, 100'000U);
     for (const Rect& window : {Rect{50, 60, 70, 40}, Rect{0, 0, 9, 9}, Rect{100, 120, 73, 11}}) {
       job.window = window;
-      EXPECT_TRUE(agree(run(job), whole.part(window)));
+      EXPECT_TRUE(same_bits(run(job), whole.part(window)));
     }
   }
 
@@ -67,7 +67,7 @@ TEST_F(Seams, NoneBetweenPanelsUnderATightHostBudget) {
   EXPECT_EQ(report.plan.panels, 1);
   EXPECT_EQ(report.outcome->blocks_decoded, 24 * 5);
   job.resources.host_memory_bytes = 6 << 20;
-  EXPECT_TRUE(agree(run(job), whole));
+  EXPECT_TRUE(same_bits(run(job), whole));
   EXPECT_GT(report.plan.panels, 1);
 }
 

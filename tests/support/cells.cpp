@@ -64,4 +64,20 @@ testing::AssertionResult agree(const Cells& got, const Cells& wanted, double tol
   return testing::AssertionSuccess();
 }
 
+testing::AssertionResult same_bits(const Cells& got, const Cells& wanted) {
+  if (testing::AssertionResult values = agree(got, wanted); !values) return values;
+  // Equal numbers can differ only in the sign of a zero.
+  for (std::int64_t y = 0; y < got.size.height; ++y) {
+    for (std::int64_t x = 0; x < got.size.width; ++x) {
+      const double a = got.at(x, y);
+      const double b = wanted.at(x, y);
+      if (a == 0 && std::signbit(a) != std::signbit(b)) {
+        return testing::AssertionFailure()
+               << "column " << x << ", row " << y << " is " << a << ", not " << b;
+      }
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
 }  // namespace rasterproc::test

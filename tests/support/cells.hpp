@@ -38,5 +38,7 @@ Cells terrain(Size size, double holes = 0, unsigned seed = 1);
 
 /// The same cells are missing, not all are, and the others agree.
 testing::AssertionResult agree(const Cells& got, const Cells& wanted, double tolerance = 0);
+/// Succeeds if the cells agree bit for bit, so that 0 differs from -0. Any NaN equals any other.
+testing::AssertionResult same_bits(const Cells& got, const Cells& wanted);
 
 }  // namespace rasterproc::test

@@ -99,7 +99,7 @@ int InFolder::shell(const std::string& script) {
   err = read_text(".err");
   fs::remove(".out");
   fs::remove(".err");
-  return WEXITSTATUS(status);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 std::string write_text(const std::string& path, std::string_view text) {

@@ -23,7 +23,7 @@ Cells JobTest::run_in_several_tilings(Job job) {
   Cells whole = run(job);
   for (const Size tile : {Size{17, 40}, Size{33, 3}}) {
     job.resources.tile = tile;
-    EXPECT_TRUE(agree(run(job), whole)) << "in tiles of " << tile.width << " x " << tile.height;
+    EXPECT_TRUE(same_bits(run(job), whole)) << "in tiles of " << tile.width << " x " << tile.height;
   }
   return whole;
 }
