@@ -14,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Include {
-  std::string file;    ///< From the project's root.
-  std::string folder;  ///< Within the engine, such as "io/read"; or else "apps".
+  std::string file;    ///< The including file, from the project's root.
+  std::string folder;  ///< The file's folder in the engine, such as "io/read", or "apps".
   std::string header;
   bool is_ours;
 };
@@ -45,7 +45,8 @@ std::vector<Include> all_includes() {
 }
 
 TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
-  // Besides these, every folder of the engine but the bindings may include itself and core.
+  // Besides the folders listed, every folder of the engine but the bindings may include itself and
+  // core.
   const std::map<std::string, std::set<std::string>> may_include{
       {"core", {}},
       {"schedule", {}},
@@ -83,7 +84,7 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
   }
 }
 
-TEST(Layers, SomeHeadersAreForFewReaders) {
+TEST(Layers, InputChecksAndTheBudgetAreReachedThroughOneHeaderEach) {
   int uses_of_checks = 0;
   int uses_of_budget = 0;
   for (const auto& [file, folder, header, is_ours] : all_includes()) {
@@ -100,7 +101,7 @@ TEST(Layers, SomeHeadersAreForFewReaders) {
   EXPECT_GT(uses_of_budget, 0);
 }
 
-TEST(Layers, KeepEachLibraryInOnePlace) {
+TEST(Layers, EachLibraryIsIncludedFromOnePlace) {
   const std::map<std::string, std::string> home_of{{"CL/", "engine/device/"},
                                                    {"gdal", "engine/io/"},
                                                    {"cpl_", "engine/io/"},

@@ -1,4 +1,4 @@
-// Memory, open datasets, and the caller's own sources and sinks.
+// Jobs on rasters that the caller owns: arrays, open datasets, and sources and sinks.
 
 #include <gdal.h>
 
@@ -17,7 +17,7 @@ namespace {
 
 const RasterOptions geographic{.transform = {{10, 0.001, 0, 61, 0, -0.001}}, .crs = "EPSG:4326"};
 
-class Borrowed : public JobTest {
+class BorrowedRasters : public JobTest {
  protected:
   const Cells ground = terrain({600, 530}, 0.02);
   const Cells slopes = run(slope_of(ground));
@@ -26,7 +26,7 @@ class Borrowed : public JobTest {
   const Array array{heights.view(), place_of()};
 };
 
-TEST_F(Borrowed, MemoryGivesTheBitsOfAFile) {
+TEST_F(BorrowedRasters, AnArrayGivesTheSameBitsAsAFile) {
   Job job = job_with({{array}}, {slope});
   EXPECT_TRUE(same_bits(computed(engine, job), slopes));
   EXPECT_TRUE(same_bits(run_in_several_tilings(job), slopes));
@@ -34,7 +34,7 @@ TEST_F(Borrowed, MemoryGivesTheBitsOfAFile) {
   EXPECT_TRUE(same_bits(computed(engine, slope_of(ground)), slopes));
 }
 
-TEST_F(Borrowed, MemoryMayBeInterleavedAndUpsideDown) {
+TEST_F(BorrowedRasters, ArraysMayBeInterleavedAndUpsideDown) {
   const auto [width, height] = ground.size;
   const std::int64_t row = 3 * width + 5;
   std::vector<float> in(static_cast<std::size_t>(row * height), 7);
@@ -56,7 +56,7 @@ TEST_F(Borrowed, MemoryMayBeInterleavedAndUpsideDown) {
       << "the gaps are untouched";
 }
 
-TEST_F(Borrowed, MemoryHasMasksNodataScaleAndSeveralBandsOut) {
+TEST_F(BorrowedRasters, ArraysSupportMasksNodataScaleAndSeveralOutputBands) {
   const std::vector<std::int16_t> stored{10, 20, 99, -1, 40, 50, 60, 99};
   const std::vector<std::uint8_t> mask{1, 0, 1, 1};
   const Array scaled{.cells = {stored.data(), {2, 2}, 3},
@@ -76,7 +76,7 @@ TEST_F(Borrowed, MemoryHasMasksNodataScaleAndSeveralBandsOut) {
   EXPECT_EQ(twice, (std::array<std::uint8_t, 4>{12, 200, 200, 42}));
 }
 
-TEST_F(Borrowed, APieceGivesTheBitsOfTheWhole) {
+TEST_F(BorrowedRasters, APieceOfARasterGivesTheSameBitsAsTheWhole) {
   const std::vector<Step> steps{
       {.kernel = Kernel::find("focal"), .parameters = {{"radius", 9}}, .edge = Edge::mirror},
       slope};
@@ -98,7 +98,7 @@ TEST_F(Borrowed, APieceGivesTheBitsOfTheWhole) {
   }
 }
 
-TEST_F(Borrowed, MemoryThatDoesNotFitIsRefused) {
+TEST_F(BorrowedRasters, UnsuitableArraysAreRefused) {
   Floats result(ground.size);
   const auto try_to = [&](const Array& from, const Output& to) {
     engine.run({{{from}}, {{{slope}, to}}});
@@ -129,7 +129,7 @@ TEST_F(Borrowed, MemoryThatDoesNotFitIsRefused) {
   EXPECT_EQ(std::ranges::count(result.values, 0), ground.size.area());
 }
 
-TEST_F(Borrowed, AMaskLeavesEveryValueFree) {
+TEST_F(BorrowedRasters, AMaskedOutputCanHoldEveryValue) {
   Floats input(Cells({3, 1}, {0, missing, 255}));
   std::array<std::uint8_t, 6> pairs{};
   const auto every_other = [](std::uint8_t* first) {
@@ -158,7 +158,7 @@ using Handle = std::unique_ptr<void, decltype(&GDALClose)>;
 
 Handle opened(const char* path, GDALAccess access) { return {GDALOpen(path, access), GDALClose}; }
 
-TEST_F(Borrowed, ADatasetIsReadWithItsMaskAndItsUnsavedChanges) {
+TEST_F(BorrowedRasters, ADatasetIsReadWithItsMaskAndItsUnsavedChanges) {
   Cells changed = ground;
   float peak = 9000;
   changed.values[601] = peak;
@@ -180,7 +180,7 @@ TEST_F(Borrowed, ADatasetIsReadWithItsMaskAndItsUnsavedChanges) {
   EXPECT_FAILS(usage, "also an input", engine.run(job));
 }
 
-TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
+TEST_F(BorrowedRasters, ADatasetKeepsItsNodataOrGetsTheKernels) {
   Job job = slope_of(ground);
   for (const bool has_nodata : {false, true}) {
     Handle dataset(
@@ -203,7 +203,7 @@ TEST_F(Borrowed, ADatasetIsWrittenWithItsOwnNodataOrGivenOurs) {
   EXPECT_FAILS(usage, "null handle", engine.run(job));
 }
 
-TEST_F(Borrowed, ADatasetGetsTheColoursOfClassesUnlessItHasItsOwn) {
+TEST_F(BorrowedRasters, ADatasetGetsClassColoursUnlessItHasAPalette) {
   Job job = job_with({{array}}, {{Kernel::find("geomorphons")}});
   const Cells wanted = run(job);
   const auto create = [] {
@@ -229,7 +229,7 @@ TEST_F(Borrowed, ADatasetGetsTheColoursOfClassesUnlessItHasItsOwn) {
   }
 }
 
-TEST_F(Borrowed, TheOutlineTellsWhetherTheGroundCounts) {
+TEST_F(BorrowedRasters, TheOutlineSaysWhetherAJobUsesGroundDistances) {
   const auto uses_ground = [&](const Step& step) {
     return outline(job_with({{array}}, {step})).uses_ground;
   };
@@ -241,7 +241,7 @@ TEST_F(Borrowed, TheOutlineTellsWhetherTheGroundCounts) {
                            "real pixel(PIXEL) { return grid_down.y; }")}));
 }
 
-TEST_F(Borrowed, ADatasetThatWouldMisleadIsRefusedOrWarnedOf) {
+TEST_F(BorrowedRasters, ADatasetWithNbitsIsRefusedAndStaleMetadataIsWarnedOf) {
   Job job = slope_of(ground);
   const Handle narrow = opened(
       write_raster("12.tif", {ground}, {.type = "UInt16", .nodata = 0, .creation = {"NBITS=12"}})
@@ -270,9 +270,9 @@ TEST_F(Borrowed, ADatasetThatWouldMisleadIsRefusedOrWarnedOf) {
   EXPECT_FALSE(contains(gdalinfo("old.tif"), "STATISTICS_M"));
 }
 
-/// Both ends of a job, which notes how it is treated.
-struct Witness final : Source, Sink {
-  explicit Witness(Cells cells) : input(std::move(cells)) {}
+/// A source and sink that records its calls, and fails the test if two of them overlap.
+struct RecordingRaster final : Source, Sink {
+  explicit RecordingRaster(Cells cells) : input(std::move(cells)) {}
 
   [[nodiscard]] RasterInfo info() const override { return {input.size, {{}, {}}, place_of()}; }
   [[nodiscard]] Size block() const override { return {100, 70}; }
@@ -310,32 +310,32 @@ struct Witness final : Source, Sink {
   char fails_at = 0;
 };
 
-Job job_through(Witness& witness) {
-  return {.inputs = {{&witness, 2}},
-          .chains = {{{{Kernel::find("slope")}}, {&witness}}},
+Job job_through(RecordingRaster& recorder) {
+  return {.inputs = {{&recorder, 2}},
+          .chains = {{{{Kernel::find("slope")}}, {&recorder}}},
           .window = Rect{30, 10, 560, 515},
           .resources = {.tile = Size{64, 64}}};
 }
 
-TEST_F(Borrowed, ASourceAndASinkAreCalledOneAtATimeForWhatIsNeeded) {
-  Witness witness(ground);
-  const Job job = job_through(witness);
+TEST_F(BorrowedRasters, SourcesAndSinksAreCalledSeriallyForOnlyTheNeededCells) {
+  RecordingRaster recorder(ground);
+  const Job job = job_through(recorder);
   engine.plan(job);
-  EXPECT_EQ(witness.calls, "");
+  EXPECT_EQ(recorder.calls, "");
   engine.run(job);
-  EXPECT_TRUE(same_bits(witness.output.cells(), slopes.part(*job.window)));
-  EXPECT_EQ(witness.cells_read, 562 * 517);
-  EXPECT_EQ(witness.band.unit, "degree");
-  std::erase(witness.calls, 'r');
-  EXPECT_EQ(witness.calls, "bwwwwf");
+  EXPECT_TRUE(same_bits(recorder.output.cells(), slopes.part(*job.window)));
+  EXPECT_EQ(recorder.cells_read, 562 * 517);
+  EXPECT_EQ(recorder.band.unit, "degree");
+  std::erase(recorder.calls, 'r');
+  EXPECT_EQ(recorder.calls, "bwwwwf");
 }
 
-TEST_F(Borrowed, WhatASourceOrASinkThrowsReachesTheCaller) {
+TEST_F(BorrowedRasters, ExceptionsFromSourcesAndSinksReachTheCaller) {
   for (const char call : {'r', 'b', 'w', 'f'}) {
-    Witness witness(ground);
-    witness.fails_at = call;
-    EXPECT_THROW(engine.run(job_through(witness)), std::out_of_range);
-    EXPECT_EQ(witness.calls.ends_with('f'), call == 'f');
+    RecordingRaster recorder(ground);
+    recorder.fails_at = call;
+    EXPECT_THROW(engine.run(job_through(recorder)), std::out_of_range);
+    EXPECT_EQ(recorder.calls.ends_with('f'), call == 'f');
   }
 }
 

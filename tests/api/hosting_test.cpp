@@ -35,7 +35,7 @@ class Hosting : public JobTest {
   Floats heights{ground};
 };
 
-TEST_F(Hosting, ASmallJobTakesOverTheLastOnesMemoryButNotItsTables) {
+TEST_F(Hosting, ASmallJobReusesDeviceBuffersButNotStaleTables) {
   const Step svf{Kernel::find("svf"), {{"radius", 4}}};
   const Cells wanted = [&] {
     Engine fresh;
@@ -49,7 +49,7 @@ TEST_F(Hosting, ASmallJobTakesOverTheLastOnesMemoryButNotItsTables) {
   EXPECT_FALSE(agree(first, wanted));
   EXPECT_EQ(buffers, 0);
 
-  // What is kept must not take a later job over its ceiling.
+  // Cached buffers must not take a later job over its ceiling.
   Job tight = from_memory({Kernel::find("slope")});
   tight.resources.device_memory_bytes = engine.plan(tight).plan.bill.device_total;
   computed(engine, tight);
@@ -117,7 +117,7 @@ TEST_F(Hosting, JobsOfGrowingSizesRunOneKernelAtOnce) {
   }
 }
 
-TEST_F(Hosting, TheHostsRoundingAndTrapsDoNotReachAJob) {
+TEST_F(Hosting, TheHostsRoundingModeAndTrapsDoNotAffectAJob) {
   const Job job = from_memory({Kernel::find("slope")}, 0.3);
   const Cells wanted = computed(engine, job);
   std::vector<float> got(wanted.values.size());
@@ -148,13 +148,13 @@ TEST_F(Hosting, AJobWithRelativePathsFailsIfTheHostChangesItsFolder) {
   EXPECT_TRUE(fs::exists(home / "out.tif"));
 }
 
-TEST(AnEngine, StartsNothingUntilItHasAJob) {
+TEST(EngineStartup, CreatesNoOpenClContextBeforeTheFirstJob) {
   const FaultyDriver driver;
   { const Engine unused; }
   EXPECT_EQ(driver.contexts, 0);
 }
 
-TEST_F(Hosting, AForkedChildIsRefusedRatherThanLeftToHang) {
+TEST_F(Hosting, AForkedChildGetsAnErrorInsteadOfHanging) {
   const Job job = slope_of(terrain({9, 9}));
   engine.plan(job);
   const pid_t child = fork();
@@ -168,8 +168,8 @@ TEST_F(Hosting, AForkedChildIsRefusedRatherThanLeftToHang) {
   EXPECT_EQ(status, 0);
 }
 
-struct Holdings {
-  static Holdings now() {
+struct ProcessResources {
+  static ProcessResources now() {
     const auto entries = [](const char* folder) {
       return std::distance(fs::directory_iterator(folder), {});
     };
@@ -181,7 +181,7 @@ struct Holdings {
             entries("/proc/self/task"), datasets};
   }
 
-  std::int64_t heap_bytes;  ///< Nothing under a sanitizer, which looks for leaks itself.
+  std::int64_t heap_bytes;  ///< The heap in use; 0 under a sanitizer, which finds leaks itself.
   std::int64_t files;
   std::int64_t threads;
   int datasets;
@@ -193,7 +193,7 @@ TEST_F(Hosting, AThousandJobsLeakNothing) {
   const auto run_jobs = [&](int count) {
     for (int i = 0; i < count; ++i) {
       Job job = in_memory;
-      job.window = {0, 0, 20 + i % 100, 40};  // more sizes than are kept
+      job.window = {0, 0, 20 + i % 100, 40};  // more sizes than the engine caches
       if (i % 20 == 0) {
         job = in_files;
         output_of(job).overwrite = true;
@@ -211,9 +211,9 @@ TEST_F(Hosting, AThousandJobsLeakNothing) {
     }
   };
   run_jobs(200);
-  const Holdings before = Holdings::now();
+  const ProcessResources before = ProcessResources::now();
   run_jobs(1000);
-  const Holdings after = Holdings::now();
+  const ProcessResources after = ProcessResources::now();
   EXPECT_LT(after.heap_bytes - before.heap_bytes, 100'000);
   EXPECT_EQ(after.files, before.files);
   EXPECT_EQ(after.datasets, before.datasets);
@@ -224,8 +224,8 @@ int messages_heard = 0;
 
 void note_signal(int /*number*/) {}
 
-/// All that a host may have set.
-std::string settings() {
+/// The process-wide settings that a host program may have changed, as text.
+std::string host_settings() {
   std::ostringstream text;
   for (int number = 1; number < 32; ++number) {
     struct sigaction action {};
@@ -243,7 +243,7 @@ std::string settings() {
   return text.str();
 }
 
-void host_some_jobs() {
+void expect_jobs_to_keep_host_settings() {
   const Cells ground = terrain({50, 40});
   const std::string path = write_raster("in.tif", {ground});
   std::signal(SIGINT, note_signal);
@@ -255,33 +255,35 @@ void host_some_jobs() {
   GDALSetCacheMax64(12'345'678);
   CPLSetErrorHandler([](CPLErr, CPLErrorNum, const char*) { ++messages_heard; });
   CPLErrorSetState(CE_Warning, CPLE_AppDefined, "an earlier one");
-  const std::string before = settings();
+  const std::string before = host_settings();
 
   list_devices();
-  EXPECT_EQ(settings(), before);
+  EXPECT_EQ(host_settings(), before);
   Engine engine;
-  // A kernel that no cache holds. A CPU's driver needs its own handler to divide by zero.
+  // The random term keeps the kernel out of every cache. It divides by zero, for which a CPU's
+  // driver needs its own signal handler.
   const std::string body = "return 1 / (int)(a(0, 0) * 0) * 0 + " +
                            std::to_string(std::random_device()() % 1'000'000) + ";";
   for (const char* output : {"a.tif", "b.img"}) {
     engine.run({{{path}}, {{{{pixel_kernel("//! halo 0", body)}}, {output}}}});
-    EXPECT_EQ(settings(), before);
+    EXPECT_EQ(host_settings(), before);
   }
   EXPECT_FAILS(input, "lost.tif", engine.run(job_with({{"lost.tif"}}, {{Kernel::find("slope")}})));
-  EXPECT_EQ(settings(), before);
+  EXPECT_EQ(host_settings(), before);
   EXPECT_EQ(messages_heard, 0);
   CPLError(CE_Warning, CPLE_AppDefined, "the host's own");
   EXPECT_EQ(messages_heard, 1);
 }
 
-using Host = InFolder;
+using HostSettings = InFolder;
 
-TEST_F(Host, FindsItsSettingsAsItLeftThem) {
-  // A driver starts only once, so this needs a process of its own.
-  if (secure_getenv("RASTERPROC_TEST_IS_HOST") != nullptr) return host_some_jobs();
+TEST_F(HostSettings, JobsLeaveSignalsLocaleAndGdalSettingsUnchanged) {
+  // A driver starts only once, so this test needs a process of its own.
+  if (secure_getenv("RASTERPROC_TEST_IS_HOST") != nullptr)
+    return expect_jobs_to_keep_host_settings();
   const std::string self = fs::read_symlink("/proc/self/exe");
   EXPECT_EQ(shell("env -u GTEST_TOTAL_SHARDS -u GTEST_SHARD_INDEX RASTERPROC_TEST_IS_HOST=1 " +
-                  self + " --gtest_filter=Host.*"),
+                  self + " --gtest_filter=HostSettings.*"),
             0)
       << out << err;
   EXPECT_TRUE(contains(out, "PASSED  ] 1 test"));

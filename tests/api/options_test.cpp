@@ -29,7 +29,7 @@ TEST(OptionTable, HasEveryOptionThatAMessageNames) {
   int found = 0;
   for (const std::filesystem::path& path :
        std::filesystem::recursive_directory_iterator(RASTERPROC_SOURCE_DIR "/engine")) {
-    // These two write out command lines on purpose.
+    // provenance.cpp and options.cpp write out command lines on purpose.
     if (path.extension() != ".cpp" || path.stem() == "provenance" || path.stem() == "options")
       continue;
     const std::string source = read_text(path);
@@ -65,9 +65,9 @@ TEST(OptionSpelling, LeavesAUsersOwnTextAlone) {
   EXPECT_EQ(respelled(message, Spelling::python), message);
 }
 
-class CallersSpelling : public JobTest {};
+class MessageSpelling : public JobTest {};
 
-TEST_F(CallersSpelling, AppliesToErrorsAndToWarningsFromOtherThreads) {
+TEST_F(MessageSpelling, ErrorsAndWorkerThreadWarningsUseTheCallersSpelling) {
   const Job job = slope_of(surface({600, 600}, [](double, double) { return -9999; }));
   {
     const ScopedSpelling spelling(Spelling::python);
@@ -77,7 +77,7 @@ TEST_F(CallersSpelling, AppliesToErrorsAndToWarningsFromOtherThreads) {
   EXPECT_FAILS(output, "give Output::overwrite to", engine.run(job));
 }
 
-TEST_F(CallersSpelling, IsThatOfCInTheCApi) {
+TEST_F(MessageSpelling, TheCApiNamesOptionsAsCDoes) {
   rasterproc_job* job = nullptr;
   ASSERT_EQ(rasterproc_job_new(&job), RASTERPROC_OK);
   EXPECT_EQ(rasterproc_job_option(job, "threads", "many"), RASTERPROC_USAGE);

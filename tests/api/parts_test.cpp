@@ -13,7 +13,7 @@ class Parts : public JobTest {
     return job;
   }
 
-  /// Returns how many parts it had to compute.
+  /// Computes the unfinished parts, joins all, and returns how many it computed.
   int run_in_parts(const Job& job) {
     int count = 0;
     for (const Part& part : split_job(job, size)) {
@@ -34,7 +34,7 @@ class Parts : public JobTest {
   const Size size{40, 50};
 };
 
-TEST_F(Parts, GiveTheBitsAndTheGridOfOneRun) {
+TEST_F(Parts, JoinedPartsHaveTheBitsAndGridOfOneRun) {
   for (const RasterOptions& options : std::vector<RasterOptions>{
            {.transform = {{10, 0.001, 0, 61, 0, -0.001}}, .crs = "EPSG:4326"},
            {.transform = {{5000, 3, 4, 7000, -4, 3}}},
@@ -57,7 +57,7 @@ TEST_F(Parts, GiveTheBitsAndTheGridOfOneRun) {
   EXPECT_TRUE(same_bits(read_raster("moved/out.vrt"), read_raster("out.tif")));
 }
 
-TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
+TEST_F(Parts, FinishedPartsAreSkippedUnlessTheJobHasChanged) {
   Job job = to_vrt();
   const std::vector<Part> parts = split_job(job, size);
   engine.run(job_for_part(job, parts[4]));
@@ -85,7 +85,7 @@ TEST_F(Parts, ThatAreFinishedAreSkippedUnlessTheJobHasChanged) {
   EXPECT_TRUE(same_bits(read_raster("out.vrt"), run_whole(job)));
 }
 
-TEST_F(Parts, AreNotComputedFromWhatHasChangedSinceTheSplit) {
+TEST_F(Parts, RefusesAPartIfTheJobChangedAfterTheSplit) {
   Job job = to_vrt();
   write_text("weights.txt", "1 2 1");
   job.chains[0].steps = {{Kernel::find("convolve"), {{"weights", "weights.txt"}}}};
@@ -96,7 +96,7 @@ TEST_F(Parts, AreNotComputedFromWhatHasChangedSinceTheSplit) {
   EXPECT_EQ(job_for_part(job, part).window, part.window);
 }
 
-TEST_F(Parts, MayHaveANameThatBeginsWithABlank) {
+TEST_F(Parts, TheOutputNameMayBeginWithASpace) {
   Job job = to_vrt();
   output_of(job).to = " out.vrt";
   run_in_parts(job);
@@ -104,7 +104,7 @@ TEST_F(Parts, MayHaveANameThatBeginsWithABlank) {
   EXPECT_TRUE(same_bits(read_raster(" out.vrt"), run_whole(job)));
 }
 
-TEST_F(Parts, AreNotThoseOfAnotherFileWithTheSameNameSizeAndTimes) {
+TEST_F(Parts, RecomputesForAnotherInputWithTheSameNameSizeAndTimes) {
   Job job = to_vrt();
   fs::create_directory("twin");
   fs::create_hard_link("in.tif", "twin/in.tif");
@@ -114,7 +114,7 @@ TEST_F(Parts, AreNotThoseOfAnotherFileWithTheSameNameSizeAndTimes) {
   EXPECT_EQ(run_in_parts(job), 6);
 }
 
-TEST_F(Parts, AreNotTakenForJoinedByAVrtThatNamesAnotherFolder) {
+TEST_F(Parts, AVrtThatNamesAnotherFolderDoesNotCountAsJoined) {
   Job job = to_vrt();
   output_of(job).to = "r&d.vrt";
   run_in_parts(job);
@@ -128,7 +128,7 @@ TEST_F(Parts, AreNotTakenForJoinedByAVrtThatNamesAnotherFolder) {
   EXPECT_TRUE(same_bits(read_raster("d.vrt"), run_whole(job)));
 }
 
-TEST_F(Parts, NeverReplaceAnInput) {
+TEST_F(Parts, NeverReplacesAnInput) {
   Job job = to_vrt();
   run_in_parts(job);
   const std::string part = split_job(job, size)[0].path;
@@ -140,7 +140,7 @@ TEST_F(Parts, NeverReplaceAnInput) {
   EXPECT_TRUE(fs::exists(part));
 }
 
-TEST_F(Parts, RefuseWhatCannotBeCut) {
+TEST_F(Parts, RefusesJobsThatCannotBeSplit) {
   Job job = slope_of(ground);
   EXPECT_FAILS(usage, "must end in .vrt", split_job(job, size));
   output_of(job) = {"out.vrt", "PNG"};

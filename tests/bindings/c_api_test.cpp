@@ -41,8 +41,8 @@ class CApi : public JobTest {
   rasterproc_job* job = nullptr;
 };
 
-testing::AssertionResult is(rasterproc_status wanted, std::string_view saying,
-                            rasterproc_status got) {
+testing::AssertionResult has_status(rasterproc_status wanted, std::string_view saying,
+                                    rasterproc_status got) {
   if (got != wanted) return testing::AssertionFailure() << got << ": " << rasterproc_message();
   return contains(rasterproc_message(), saying);
 }
@@ -80,7 +80,7 @@ TEST_F(CApi, RunsChainsWithOptionsBetweenFilesAndDatasets) {
   EXPECT_TRUE(contains(gdalinfo("a.tif"), "ZSTD"));
   EXPECT_TRUE(same_bits(read_raster("b.tif"),
                         Cells(ground.size, [&](auto x, auto y) { return 2 * slopes.at(x, y); })));
-  EXPECT_TRUE(is(RASTERPROC_OUTPUT, "a.tif exists", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(has_status(RASTERPROC_OUTPUT, "a.tif exists", rasterproc_run(c_engine, job)));
 }
 
 TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
@@ -139,11 +139,11 @@ TEST_F(CApi, MemoryMayBeAMaskedAndScaledPieceOfARaster) {
   EXPECT_TRUE(std::isnan(result[1]));
 
   rasterproc_read_path(job, "in.tif");
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "describes itself", rasterproc_scale_input(job, 2, 0)));
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "in memory", rasterproc_mask_input(job, &mask)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "describes itself", rasterproc_scale_input(job, 2, 0)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "in memory", rasterproc_mask_input(job, &mask)));
 }
 
-TEST_F(CApi, TellsOfProgressAndWarningsAndCanBeStopped) {
+TEST_F(CApi, ReportsProgressAndWarningsAndCanBeStopped) {
   struct Heard {
     std::atomic<std::int64_t> done = 0;
     std::string warning;
@@ -156,7 +156,8 @@ TEST_F(CApi, TellsOfProgressAndWarningsAndCanBeStopped) {
       job, [](void* user, int64_t done, int64_t) { static_cast<Heard*>(user)->done = done; },
       [](void* user, const char* text) { static_cast<Heard*>(user)->warning = text; },
       [](void* user) { return static_cast<Heard*>(user)->stops ? 1 : 0; }, &heard);
-  EXPECT_TRUE(is(RASTERPROC_CANCELLED, "a.tif was not written", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(
+      has_status(RASTERPROC_CANCELLED, "a.tif was not written", rasterproc_run(c_engine, job)));
   heard.stops = false;
   EXPECT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK);
   EXPECT_EQ(heard.done, 90 * 70);
@@ -175,19 +176,21 @@ TEST_F(CApi, DescribesKernelsAndDevices) {
 
 TEST_F(CApi, TurnsEveryMistakeIntoAStatus) {
   rasterproc_kernel* kernel = slope;
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "did you mean 'slope'",
-                 rasterproc_kernel_find("slop", nullptr, &kernel)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "did you mean 'slope'",
+                         rasterproc_kernel_find("slop", nullptr, &kernel)));
   EXPECT_EQ(kernel, nullptr);
-  EXPECT_TRUE(is(RASTERPROC_KERNEL, "kernel:2",
+  EXPECT_TRUE(
+      has_status(RASTERPROC_KERNEL, "kernel:2",
                  rasterproc_kernel_from_source("//! rasterproc 1\n//! what", nullptr, &kernel)));
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "'job' is NULL", rasterproc_read_path(nullptr, "in.tif")));
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "no input", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(
+      has_status(RASTERPROC_USAGE, "'job' is NULL", rasterproc_read_path(nullptr, "in.tif")));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "no input", rasterproc_run(c_engine, job)));
   const char* json = nullptr;
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "no report", rasterproc_report(job, &json)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "no report", rasterproc_report(job, &json)));
 
   rasterproc_read_path(job, "in.tif");
   rasterproc_add_step(job, slope);
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "no output", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "no output", rasterproc_run(c_engine, job)));
   int result = 3;
   rasterproc_write_callback(
       job,
@@ -196,16 +199,16 @@ TEST_F(CApi, TurnsEveryMistakeIntoAStatus) {
         return *static_cast<int*>(user);
       },
       &result);
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "'engine' is NULL", rasterproc_run(nullptr, job)));
-  EXPECT_TRUE(is(RASTERPROC_OUTPUT, "has returned 3", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "'engine' is NULL", rasterproc_run(nullptr, job)));
+  EXPECT_TRUE(has_status(RASTERPROC_OUTPUT, "has returned 3", rasterproc_run(c_engine, job)));
   result = 0;
-  EXPECT_TRUE(is(RASTERPROC_OTHER, "from a host in C++", rasterproc_run(c_engine, job)));
+  EXPECT_TRUE(has_status(RASTERPROC_OTHER, "from a host in C++", rasterproc_run(c_engine, job)));
 
-  EXPECT_TRUE(
-      is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_job_option(job, "tiles", "9x9")));
-  EXPECT_TRUE(
-      is(RASTERPROC_USAGE, "NULL, after: a job has no option", rasterproc_add_step(job, nullptr)));
-  EXPECT_TRUE(is(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_run(c_engine, job)))
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "did you mean 'tile'",
+                         rasterproc_job_option(job, "tiles", "9x9")));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "NULL, after: a job has no option",
+                         rasterproc_add_step(job, nullptr)));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_run(c_engine, job)))
       << "the first is remembered";
 }
 

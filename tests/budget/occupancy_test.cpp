@@ -12,7 +12,7 @@ std::pair<Size, std::string> group_for(const DeviceLimits& device, const KernelL
 
 using Group = std::pair<Size, std::string>;
 
-TEST(Occupancy, OfAnH100IsAllItsResidentWorkItems) {
+TEST(Occupancy, CountsAllResidentWorkItemsOnAnH100) {
   const Occupancy occupancy = plan_occupancy(
       h100(),
       {.largest_work_group = 256, .preferred_multiple = 32, .reported_private_bytes = 4 * kib});
@@ -22,7 +22,7 @@ TEST(Occupancy, OfAnH100IsAllItsResidentWorkItems) {
   EXPECT_EQ(occupancy.private_source, "driver");
 }
 
-TEST(Occupancy, OfNvidiaFollowsTheComputeCapability) {
+TEST(Occupancy, FollowsNvidiasComputeCapability) {
   DeviceLimits device = gpu_with(Vendor::nvidia, 1, 1024);
   for (const auto& [capability, items] : {std::pair(61, 2048),
                                           {75, 1024},
@@ -37,20 +37,20 @@ TEST(Occupancy, OfNvidiaFollowsTheComputeCapability) {
   EXPECT_EQ(plan_occupancy(gpu_with(Vendor::other, 8, 256), {256, 32}).concurrent_items, 8 * 2048);
 }
 
-TEST(Occupancy, OfAMaliT628IsLimitedByRegisters) {
+TEST(Occupancy, RegistersLimitTheWorkGroupOnAMaliT628) {
   const DeviceLimits mali = gpu_with(Vendor::mali_midgard, 4, 256);
   EXPECT_EQ(group_for(mali, {64, 4}), (Group{{32, 2}, "registers"}));
   EXPECT_EQ(plan_occupancy(mali, {64, 4}).concurrent_items, 4 * 256);
   EXPECT_EQ(plan_occupancy(mali, {64, 4}).running_groups, 16);
 }
 
-TEST(Occupancy, OfAnRv710IsBelowWhatTheDeviceSays) {
+TEST(Occupancy, RegistersOrTheDeviceLimitTheWorkGroupOnAnRv710) {
   const DeviceLimits rv710 = gpu_with(Vendor::amd, 2, 128);
   EXPECT_EQ(group_for(rv710, {32, 32}), (Group{{32, 1}, "registers"}));
   EXPECT_EQ(group_for(rv710, {128, 32}), (Group{{32, 4}, "device"}));
 }
 
-TEST(Occupancy, OfAnHd520IsTwelveGroupsForLackOfLocalMemory) {
+TEST(Occupancy, LocalMemoryLimitsAnHd520ToTwelveGroups) {
   DeviceLimits hd520 = gpu_with(Vendor::intel, 24, 256);
   hd520.threads_per_unit = 7;
   hd520.units_sharing_local_memory = 8;
@@ -71,19 +71,20 @@ TEST(Occupancy, OfAnHd520IsTwelveGroupsForLackOfLocalMemory) {
   EXPECT_FAILS(budget, "needs 65 KiB of local memory", plan_occupancy(hd520, kernel));
 }
 
-TEST(Occupancy, BelievesTheBestWitnessOfPrivateMemory) {
-  const auto witness = [](const DeviceLimits& device, const KernelLimits& kernel) {
+TEST(Occupancy, TakesPrivateMemoryFromTheMostReliableSource) {
+  const auto source_and_bytes = [](const DeviceLimits& device, const KernelLimits& kernel) {
     const Occupancy occupancy = plan_occupancy(device, kernel);
     return occupancy.private_source + " " + std::to_string(occupancy.private_bytes);
   };
-  EXPECT_EQ(witness(h100(), {.reported_private_bytes = 0, .array_bytes = 36}), "driver 0");
-  EXPECT_EQ(
-      witness(gpu_with(Vendor::other, 8, 256), {.reported_private_bytes = 0, .array_bytes = 36}),
-      "source 36");
-  EXPECT_EQ(witness(h100(), {.reported_private_bytes = 80, .declared_private_bytes = 50}),
+  EXPECT_EQ(source_and_bytes(h100(), {.reported_private_bytes = 0, .array_bytes = 36}), "driver 0");
+  EXPECT_EQ(source_and_bytes(gpu_with(Vendor::other, 8, 256),
+                             {.reported_private_bytes = 0, .array_bytes = 36}),
+            "source 36");
+  EXPECT_EQ(source_and_bytes(h100(), {.reported_private_bytes = 80, .declared_private_bytes = 50}),
             "driver 80");
-  EXPECT_EQ(witness(small_cpu(), {.array_bytes = 36, .declared_private_bytes = 50}), "header 50");
-  EXPECT_EQ(witness(small_cpu(), {}), "unknown 0");
+  EXPECT_EQ(source_and_bytes(small_cpu(), {.array_bytes = 36, .declared_private_bytes = 50}),
+            "header 50");
+  EXPECT_EQ(source_and_bytes(small_cpu(), {}), "unknown 0");
 }
 
 TEST(WorkGroup, HonoursARequiredSizeAndIfPossibleAHint) {

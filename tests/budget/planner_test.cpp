@@ -43,7 +43,7 @@ TEST_F(Budgeter, NeedsNoStagingWhereTheHostSharesBuffers) {
 }
 
 TEST_F(Budgeter, BillsPrivateMemoryForTheWholeDevice) {
-  // What an H100 was measured to reserve.
+  // The totals are what an H100 was measured to reserve.
   for (const auto& [each_kib, total_mib] :
        {std::pair(1U, 0U), {4, 792}, {16, 3960}, {64, 16'632}}) {
     work.passes[0].occupancy.private_bytes = each_kib * kib;
@@ -55,7 +55,7 @@ TEST_F(Budgeter, BillsPrivateMemoryForTheWholeDevice) {
   EXPECT_FAILS(budget, "or shrink the kernel's private arrays", plan());
 }
 
-TEST_F(Budgeter, BillsWhatNvidiaRoundsUp) {
+TEST_F(Budgeter, BillsNvidiasAllocationRounding) {
   // Measured: an image of 16400 x 514 takes 42 MiB, and a buffer of that size 34. Tables share a
   // page.
   const Budget budget = plan(Size{16384, 512});
@@ -63,7 +63,7 @@ TEST_F(Budgeter, BillsWhatNvidiaRoundsUp) {
             ((2 * 42 + 34) * static_cast<std::uint64_t>(budget.layout.slots) + 2) * mib);
 }
 
-TEST_F(Budgeter, PlansWithinWhatIsFreeIfTheDriverTells) {
+TEST_F(Budgeter, PlansWithinTheFreeMemoryThatTheDriverReports) {
   limits.device.free_bytes = 40 * mib;
   EXPECT_LE(plan().bill.device_total, 35 * mib);
 }
@@ -86,7 +86,7 @@ TEST_F(Budgeter, NamesTheLimitThatBinds) {
   EXPECT_EQ(plan().limited_by, "raster");
 }
 
-TEST_F(Budgeter, AddsBothCeilingsWhereMemoryIsShared) {
+TEST_F(Budgeter, CountsHostAndDeviceTogetherWhereMemoryIsShared) {
   limits.device = small_cpu();
   limits.available_host_bytes = 96 * mib;
   limits.host_memory_bytes = gib;
@@ -121,12 +121,12 @@ TEST_F(Budgeter, HoldsNoMoreForALargerRasterUnlessGivenTheMemory) {
   EXPECT_GT(held({500'000, 500'000}), gib);
 }
 
-TEST_F(Budgeter, ObeysATileUpToTheRastersSize) {
+TEST_F(Budgeter, UsesARequestedTileClippedToTheRaster) {
   EXPECT_EQ(plan(Size{37, 5}).layout.tile, (Size{37, 5}));
   EXPECT_EQ(plan(Size{99'999, 3}).layout.tile, (Size{16384, 3}));
 }
 
-TEST_F(Budgeter, SaysWhatIsNeededAndWhatThereIs) {
+TEST_F(Budgeter, ErrorsStateTheNeedAndTheLimit) {
   work = slope_workload({100'000, 100'000});
   EXPECT_FAILS(budget, "an image 40016 cells wide, and the device's limit is 32768",
                plan(Size{40'000, 8}));

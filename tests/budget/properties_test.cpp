@@ -15,7 +15,7 @@ namespace rasterproc::test {
 namespace {
 
 #ifdef __SANITIZE_ADDRESS__
-constexpr int trials = 1'000;  // each takes twenty times as long; the ordinary build runs them all
+constexpr int trials = 1'000;  // a trial takes twenty times as long under the sanitizer
 #else
 constexpr int trials = 10'000;
 #endif
@@ -54,8 +54,8 @@ FileLoad random_file(Dice& dice, Size raster) {
   return {block, bytes, bytes, dice.one_in(4) ? 1 : 64};
 }
 
-struct Case {
-  explicit Case(Dice& dice) : limits(host_with(random_device(dice))) {
+struct RandomCase {
+  explicit RandomCase(Dice& dice) : limits(host_with(random_device(dice))) {
     limits.available_host_bytes = bytes_between(dice, 1e7, 1e12);
     limits.threads = static_cast<int>(dice.spread(1, 128));
     if (dice.one_in(3)) limits.device_memory_bytes = bytes_between(dice, 1e4, 1e10);
@@ -83,8 +83,8 @@ struct Case {
   Workload work;
 };
 
-/// From first principles, in floating point, and without the budgeter's own checks.
-void expect_within_limits(const Case& given, const Budget& budget) {
+/// Checks a budget against every limit, in floating point and without the budgeter's own code.
+void expect_within_limits(const RandomCase& given, const Budget& budget) {
   const auto& [limits, work] = given;
   const DeviceInfo& device = limits.device.info;
   const auto real = [](auto number) { return static_cast<double>(number); };
@@ -129,8 +129,8 @@ void expect_within_limits(const Case& given, const Budget& budget) {
   for (const auto& [what, used, allowed] : at_most) EXPECT_LE(used, allowed) << what;
 }
 
-/// Tries layouts that the planner never considers too.
-bool something_fits(const Case& given, Dice& dice) {
+/// Whether a random layout fits, including layouts that the planner never considers.
+bool some_layout_fits(const RandomCase& given, Dice& dice) {
   const auto& [limits, work] = given;
   for (int attempt = 0; attempt < 40; ++attempt) {
     const auto side = [&](std::int64_t window, std::int64_t block) {
@@ -152,13 +152,13 @@ TEST(BudgetProperties, NoPlanBreaksALimitAndNoneIsRefusedWhileATileWouldFit) {
   int refusals = 0;
   for (int trial = 0; trial < trials && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
-    const Case given(dice);
+    const RandomCase given(dice);
     try {
       expect_within_limits(given, plan_budget(given.limits, given.work));
     } catch (const Error& error) {
       ++refusals;
       EXPECT_EQ(error.kind(), ErrorKind::budget);
-      EXPECT_FALSE(something_fits(given, dice)) << error.what();
+      EXPECT_FALSE(some_layout_fits(given, dice)) << error.what();
     }
   }
   EXPECT_GT(refusals, trials / 10);

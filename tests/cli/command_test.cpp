@@ -1,4 +1,5 @@
-// From words to a job, and from facts to text. program_test.cpp runs the program itself.
+// Parsing of the command line, and help and progress text. program_test.cpp runs the program
+// itself.
 
 #include "rasterproc/command.hpp"
 
@@ -35,7 +36,7 @@ real pixel(PIXEL) { return 0; })");
 
 using Values = std::map<std::string, Value>;
 
-TEST_F(CommandLine, TakesOptionsAnywhereInEitherSpelling) {
+TEST_F(CommandLine, AcceptsOptionsInAnyOrderWithOrWithoutEquals) {
   const Job parsed =
       job("--co A=1 in.tif --kernel slope --src-nodata -3.4e38 --tile=64x32 --co=B=2,3 out.tif "
           "--device-memory 1.5G --window 1,2,3,4 --nodata none --ot Byte --precision double "
@@ -80,7 +81,7 @@ TEST_F(CommandLine, GivesEachStepTheOptionsThatFollowIt) {
   EXPECT_EQ(parsed.chains[0].output.name(), "out");
 }
 
-TEST_F(CommandLine, GivesEachChainItsOwnOutputOptionsAndThoseForAll) {
+TEST_F(CommandLine, GivesEachChainItsOwnAndTheSharedOutputOptions) {
   const Job parsed =
       job("--ot Int16 --co A=1 --kernel slope --co B=2 --to s in --kernel tpi --ot Byte --to t "
           "--compress --preview p.png");
@@ -146,7 +147,7 @@ TEST_F(CommandLine, ExplainsEveryMistake) {
   for (const auto& mistake : cases) EXPECT_FAILS(usage, mistake.second, parse(mistake.first));
 }
 
-TEST_F(CommandLine, NeverPutsTheReportOverData) {
+TEST_F(CommandLine, RefusesAReportPathThatWouldOverwriteData) {
   const Job parsed = job("--kernel slope in.tif out.tif");
   write_text("dem.tif", "II*");
   EXPECT_FAILS(usage, "that is an input", cli::check_report_path("./in.tif", parsed));

@@ -1,4 +1,4 @@
-// Faults of the disk and of files, as the program meets them. outputs_test.cpp has more.
+// How the program handles full disks and damaged files. io/publishing_test.cpp has more.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -12,9 +12,9 @@
 namespace rasterproc::test {
 namespace {
 
-class BadDays : public InFolder {
+class DamagedFiles : public InFolder {
  protected:
-  BadDays() { write_raster("in.tif", {terrain({1100, 600})}, {.creation = {"TILED=YES"}}); }
+  DamagedFiles() { write_raster("in.tif", {terrain({1100, 600})}, {.creation = {"TILED=YES"}}); }
 
   /// Expects a job to fail on a VRT whose second band comes from `name`, and returns its message.
   std::string error_with_second_band_from(const std::string& name) {
@@ -27,8 +27,9 @@ class BadDays : public InFolder {
   }
 };
 
-TEST_F(BadDays, AFullDiskEvenInTheLastBytesLeavesTheEarlierOutput) {
-  // Large enough that the limit spares the files that PoCL writes as it compiles.
+TEST_F(DamagedFiles, AFullDiskLeavesTheEarlierOutputInEveryFormat) {
+  // The raster is large enough that the size limit spares the files that PoCL writes as it
+  // compiles.
   gdal_translate("in.tif", "large.tif", {"-outsize", "2000", "1000", "-r", "cubic"});
   for (const std::string output :
        {"out.tif", "--compress out.tif", "--of COG out.tif",
@@ -48,7 +49,7 @@ TEST_F(BadDays, AFullDiskEvenInTheLastBytesLeavesTheEarlierOutput) {
   }
 }
 
-TEST_F(BadDays, SoDoesOneThatTheDriverDoesNotNotice) {
+TEST_F(DamagedFiles, AFullDiskThatGdalIgnoresLeavesTheEarlierOutput) {
   const std::string job = "rasterproc --overwrite --calc A --window 0,0,512,200 in.tif out.xyz";
   ASSERT_EQ(shell(job), 0) << err;
   const std::string before = read_text("out.xyz");
@@ -56,7 +57,7 @@ TEST_F(BadDays, SoDoesOneThatTheDriverDoesNotNotice) {
   EXPECT_TRUE(read_text("out.xyz") == before);
 }
 
-TEST_F(BadDays, TheFilesInAFolderAreTriedForRoomToo) {
+TEST_F(DamagedFiles, TheFullDiskCheckCoversFilesInsideAFolderOutput) {
   std::filesystem::create_directories("made/out.zarr/band");
   write_text("made/out.zarr/band/0.0", std::string(5000, 'z'));
   EXPECT_NO_THROW(check_disk_is_not_full("made", "out.zarr"));
@@ -72,7 +73,7 @@ TEST_F(BadDays, TheFilesInAFolderAreTriedForRoomToo) {
   EXPECT_TRUE(refused);
 }
 
-TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
+TEST_F(DamagedFiles, ATruncatedInputIsNamedInEveryFormat) {
   for (const Names& layout :
        {Names{"-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=3", "-co", "TILED=YES"},
         {"-of", "GTiff"},
@@ -98,7 +99,7 @@ TEST_F(BadDays, AnInputThatIsCutShortIsNamed) {
   EXPECT_FALSE(std::filesystem::exists("out.tif"));
 }
 
-TEST_F(BadDays, ATruncatedNetcdfInputIsNamed) {
+TEST_F(DamagedFiles, ATruncatedNetcdfInputIsNamed) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   gdal_translate("in.tif", "cut.nc", {"-of", "netCDF"});
   ASSERT_EQ(shell("rasterproc --calc A cut.nc whole.tif"), 0) << err;
@@ -108,7 +109,7 @@ TEST_F(BadDays, ATruncatedNetcdfInputIsNamed) {
   EXPECT_FALSE(std::filesystem::exists("out.tif"));
 }
 
-TEST_F(BadDays, SoIsARawFileUnderAVrt) {
+TEST_F(DamagedFiles, ATruncatedRawFileUnderAVrtIsNamed) {
   gdal_translate("in.tif", "cut.dat", {"-of", "ENVI"});
   write_text("raw.vrt", R"(<VRTDataset rasterXSize="1100" rasterYSize="600">
       <VRTRasterBand dataType="Float32" subClass="VRTRawRasterBand">
@@ -120,19 +121,19 @@ TEST_F(BadDays, SoIsARawFileUnderAVrt) {
   EXPECT_TRUE(contains(err, "cut.dat is cut short"));
 }
 
-TEST_F(BadDays, SoIsAPartOfAnyBandOfAVrtUnderAnyName) {
+TEST_F(DamagedFiles, ATruncatedSourceOfAVrtsSecondBandIsNamed) {
   std::filesystem::resize_file(gdal_translate("in.tif", "cut.dat", {"-of", "ENVI"}), 5000);
   EXPECT_TRUE(contains(error_with_second_band_from("cut.dat"), "cut.dat: it is cut short"));
 }
 
-TEST_F(BadDays, ATruncatedNetcdfVariableInAVrtIsNamed) {
+TEST_F(DamagedFiles, ATruncatedNetcdfVariableInAVrtIsNamed) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   std::filesystem::resize_file(gdal_translate("in.tif", "cut.nc"), 50'000);
   EXPECT_TRUE(
       contains(error_with_second_band_from("NETCDF:cut.nc:Band1"), "cut.nc: it is cut short"));
 }
 
-TEST_F(BadDays, AFileWhoseTilesAreAllLeftOutIsNotCutShort) {
+TEST_F(DamagedFiles, ASparsePcidskFileIsNotTakenForTruncated) {
   write_raster("zeros.tif", {surface({300, 300}, [](double, double) { return 0; })});
   for (const char* version : {"TILEVERSION=1", "TILEVERSION=2"}) {
     gdal_translate("zeros.tif", "zeros.pix", {"-co", "INTERLEAVING=TILED", "-co", version});
@@ -140,7 +141,7 @@ TEST_F(BadDays, AFileWhoseTilesAreAllLeftOutIsNotCutShort) {
   }
 }
 
-TEST_F(BadDays, ALostPartOfAMosaicIsNamed) {
+TEST_F(DamagedFiles, AMissingMosaicPartIsNamed) {
   gdalbuildvrt("all.vrt",
                {"in.tif", write_raster("east.tif", {terrain({9, 9})},
                                        {.transform = {{501'100, 1, 0, 5'000'000, 0, -1}}})});
@@ -150,14 +151,14 @@ TEST_F(BadDays, ALostPartOfAMosaicIsNamed) {
   EXPECT_EQ(listing(), (Names{"all.vrt", "in.tif"}));
 }
 
-TEST_F(BadDays, AFolderThatCannotBeWrittenIsFoundBeforeTheWork) {
+TEST_F(DamagedFiles, AnUnwritableFolderIsRefusedBeforeComputing) {
   EXPECT_EQ(shell("rasterproc --calc A in.tif /proc/out.tif"), 1);
   EXPECT_TRUE(err.starts_with("rasterproc: cannot write /proc/out.tif")) << err;
   EXPECT_EQ(shell("rasterproc --calc A in.tif /vsizip/a.zip/out.tif"), 2);
   EXPECT_TRUE(contains(err, "must be on a file system"));
 }
 
-TEST_F(BadDays, ARasterBeyondTheLimitsIsRefusedAtOnce) {
+TEST_F(DamagedFiles, ARasterBeyondTheSizeLimitsIsRefused) {
   for (const auto& [side, limit] :
        {std::pair("2000000000", "10^9 on a side"), {"20000000", "10^14; give --window"}}) {
     write_text(

@@ -15,7 +15,7 @@ class Executable : public InFolder {
   Executable() { write_raster("in.tif", {terrain({600, 600})}); }
 };
 
-TEST_F(Executable, DoesTheMainJobAndSaysOnWhichDevice) {
+TEST_F(Executable, ComputesSlopeAndReportsTheDevice) {
   ASSERT_EQ(shell("rasterproc --kernel slope.cl --tile 256x256 --report r.json in.tif out.tif"), 0)
       << err;
   EXPECT_GT(read_raster("out.tif").at(300, 300), 0);
@@ -36,7 +36,7 @@ TEST_F(Executable, DoesTheMainJobAndSaysOnWhichDevice) {
   EXPECT_EQ(out, "");
 }
 
-TEST_F(Executable, GivesACpuDeviceNoMoreThreadsThanItself) {
+TEST_F(Executable, LimitsACpuDeviceToTheRequestedThreads) {
   ASSERT_EQ(
       shell(
           "rasterproc --kernel slope --device portable --threads 1 --report r.json in.tif out.tif"),
@@ -47,7 +47,7 @@ TEST_F(Executable, GivesACpuDeviceNoMoreThreadsThanItself) {
   EXPECT_EQ(report["device"]["compute_units"], 1);
 }
 
-TEST_F(Executable, SurvivesArraysThatCannotBeSizedAndOutgrowAUsualStack) {
+TEST_F(Executable, RunsAKernelWithAHugePrivateArrayOfUnknownSize) {
   write_text("k.cl",
              "//! rasterproc 1\n//! input a\n//! output o real\n//! halo 0\ntypedef struct { "
              "volatile int t[1 << 22]; } big;\n"
@@ -58,13 +58,13 @@ TEST_F(Executable, SurvivesArraysThatCannotBeSizedAndOutgrowAUsualStack) {
   EXPECT_EQ(read_raster("out.tif").at(2, 1), 1998);
 }
 
-TEST_F(Executable, ReadsAStreamOnce) {
+TEST_F(Executable, ReadsARasterFromStandardInput) {
   gdal_translate("in.tif", "stream.tif", {"-co", "STREAMABLE_OUTPUT=YES"});
   ASSERT_EQ(shell("cat stream.tif | rasterproc --calc A /vsistdin/ out.tif"), 0) << err;
   EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("in.tif")));
 }
 
-TEST_F(Executable, ShowsABarOnATerminalUnlessQuiet) {
+TEST_F(Executable, ShowsAProgressBarOnATerminalUnlessQuiet) {
   ASSERT_EQ(shell("script -qec 'rasterproc --kernel slope in.tif a.tif' /dev/null </dev/null"), 0);
   EXPECT_TRUE(contains(out, "####] 100%"));
   ASSERT_EQ(
@@ -82,7 +82,7 @@ TEST_F(Executable, ExplainsWithoutWritingARaster) {
   EXPECT_EQ(listing(), (Names{"in.tif", "r.json"}));
 }
 
-TEST_F(Executable, AnswersQuestions) {
+TEST_F(Executable, PrintsVersionHelpKernelsAndDevices) {
   ASSERT_EQ(shell("rasterproc --version && rasterproc -h && rasterproc --list-kernels && "
                   "rasterproc --list-devices"),
             0);
@@ -105,7 +105,7 @@ TEST_F(Executable, NeedsADriverOnlyToCompute) {
   EXPECT_TRUE(contains(err, "there is no OpenCL device. Install an OpenCL driver"));
 }
 
-TEST_F(Executable, TellsWrongUsageFromFailure) {
+TEST_F(Executable, ExitsWith2ForWrongUsageAnd1ForFailure) {
   EXPECT_EQ(shell("rasterproc --kernel slope --unit radian in.tif out.tif"), 2);
   EXPECT_EQ(err, "rasterproc: unit: 'radian' is not a choice; choose from degree, percent\n");
   EXPECT_EQ(shell("rasterproc --kernel slope absent.tif out.tif"), 1);
@@ -126,12 +126,12 @@ TEST_F(Executable, LeavesTheEarlierOutputWhenTheDiskIsFull) {
   }
 }
 
-TEST_F(Executable, TidiesUpAfterASignal) {
+TEST_F(Executable, CleansUpAfterASignal) {
   write_text(
       "vast.vrt",
       R"(<VRTDataset rasterXSize="20000" rasterYSize="200000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
   for (const auto& [name, status] : {std::pair("INT", 130), {"TERM", 143}, {"HUP", 129}}) {
-    // Twice, as `timeout` sends it, once the job has said that it has begun.
+    // The signal is sent twice, as `timeout` does, once the job has said that it has begun.
     EXPECT_EQ(
         shell(std::string("env --default-signal rasterproc --kernel slope --co COMPRESS=ZSTD "
                           "vast.vrt out.tif & "
@@ -145,7 +145,7 @@ TEST_F(Executable, TidiesUpAfterASignal) {
   }
 }
 
-TEST_F(Executable, StopsAndTidiesUpEvenIfAKernelNeverEndsOrAnInputStalls) {
+TEST_F(Executable, StopsOnASignalEvenIfAKernelNeverEndsOrAnInputStalls) {
   write_text("endless.cl", R"(//! rasterproc 1
 //! input a
 //! output b real
@@ -159,7 +159,7 @@ real pixel(PIXEL) { volatile int spin = 1; while (spin) {} return a(0, 0); })");
       130);
   EXPECT_EQ(listing(), (Names{"endless.cl", "in.tif"}));
   write_raster("long.tif", {terrain({700, 700})});
-  // More than a pipe holds, so the program has begun to read by the time that it is all written.
+  // The script writes more than a pipe holds, so the program is reading when the signal comes.
   EXPECT_EQ(
       shell("mkfifo pipe; env --default-signal rasterproc --calc A /vsistdin/ out.tif <pipe & "
             "exec 3>pipe; head -c 1200000 long.tif >&3; kill -TERM $!; wait $!"),
@@ -167,7 +167,7 @@ real pixel(PIXEL) { volatile int spin = 1; while (spin) {} return a(0, 0); })");
   EXPECT_TRUE(contains(err, "stopped while waiting for the device or an input"));
 }
 
-TEST_F(Executable, FinishesEvenIfNobodyListens) {
+TEST_F(Executable, FinishesWhenItsMessagesGoToAClosedPipe) {
   // Descriptor 5 is a pipe whose only reader has been closed, so every write to it fails.
   EXPECT_EQ(shell("mkfifo pipe; exec 4<>pipe 5>pipe 4<&-; rm pipe; env --default-signal "
                   "rasterproc --kernel slope --report /dev/full in.tif out.tif >&5 2>&5"),
@@ -183,7 +183,7 @@ TEST_F(Executable, FailsIfStandardOutputIsFull) {
 class UnderOclgrind : public Executable, public testing::WithParamInterface<std::string> {};
 
 // Oclgrind checks every access to a buffer, but tells only its log.
-TEST_P(UnderOclgrind, BuiltInKernelsRunClean) {
+TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
   if (shell("command -v oclgrind") != 0) GTEST_SKIP() << "Oclgrind is not installed";
   write_raster("in.tif", {terrain({21, 7}, 0.05)});
   const std::string job =

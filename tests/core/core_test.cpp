@@ -32,7 +32,7 @@ TEST(TileGrid, CoversEveryCellExactlyOnce) {
   }
 }
 
-TEST(TileGrid, KnowsTheLastTileToTouchSomeCells) {
+TEST(TileGrid, FindsTheLastTileThatTouchesARectangle) {
   Dice dice(2);
   for (int trial = 0; trial < 500; ++trial) {
     const Rect region = dice.window({60, 60});
@@ -55,7 +55,7 @@ TEST(TileGrid, CountsBeyond32Bits) {
   EXPECT_EQ(grid[grid.count() - 1], (Rect{1'999'999'000, 1'999'999'000, 1000, 1000}));
 }
 
-TEST(BlockSet, CountsCellsAndCoversWhateverTheTiles) {
+TEST(BlockSet, CountsFinishedCellsAndTestsCoverage) {
   BlockSet finished(BlockGrid({10, 10, 25, 15}, {10, 10}));
   for (const int block : {0, 1, 1, 5}) finished.insert(block);
   EXPECT_EQ(finished.cells(), 100 + 100 + 25);
@@ -66,14 +66,14 @@ TEST(BlockSet, CountsCellsAndCoversWhateverTheTiles) {
   EXPECT_TRUE(finished.full());
 }
 
-TEST(Bytes, StickAtTheTopRatherThanWrap) {
+TEST(Bytes, SaturatesInsteadOfOverflowing) {
   constexpr auto top = std::numeric_limits<std::uint64_t>::max();
   EXPECT_EQ((Bytes(3) * 4 + Bytes(1)).count(), 13U);
   EXPECT_EQ((Bytes(gib) * (1LL << 40)).count(), top);
   EXPECT_EQ((Bytes(top - 1) + Bytes(2)).count(), top);
 }
 
-TEST(Numbers, AreReadWholeOrNotAtAll) {
+TEST(NumberParsing, AcceptsOnlyTextThatIsEntirelyANumber) {
   EXPECT_EQ(parse_number("-3.4e38"), -3.4e38);
   EXPECT_EQ(parse_number(" +.5 "), 0.5);
   EXPECT_EQ(parse_integer("-12"), -12);
@@ -83,7 +83,7 @@ TEST(Numbers, AreReadWholeOrNotAtAll) {
   EXPECT_FAILS(usage, "'2.5' is not a whole number", parse_integer("2.5"));
 }
 
-TEST(Numbers, SizesArePowersOf1024) {
+TEST(NumberParsing, SizeSuffixesArePowersOf1024) {
   EXPECT_EQ(parse_bytes("64M"), 64 * mib);
   EXPECT_EQ(parse_bytes("1.5G"), 1536 * mib);
   EXPECT_EQ(parse_bytes("2 kib"), 2048U);
@@ -95,7 +95,7 @@ TEST(Numbers, SizesArePowersOf1024) {
   EXPECT_EQ(format_bytes(12), "12 B");
 }
 
-TEST(Names, AreParsedOrListed) {
+TEST(NameParsing, ParsesKnownNamesAndSuggestsOthers) {
   EXPECT_EQ(parse_pixel_type("Byte"), PixelType::uint8);
   EXPECT_EQ(parse_pixel_type("UInt16"), PixelType::uint16);
   EXPECT_FAILS(usage, "'int24' is not a pixel type; choose from uint8,", parse_pixel_type("int24"));
@@ -104,7 +104,7 @@ TEST(Names, AreParsedOrListed) {
   EXPECT_EQ(suggestion("blur", {"aspect", "slope"}), "choose from aspect, slope");
 }
 
-TEST(PixelTypes, KnowWhatTheyHold) {
+TEST(PixelTypes, TellsWhetherATypeHoldsAValue) {
   EXPECT_TRUE(holds(PixelType::uint8, 255));
   EXPECT_FALSE(holds(PixelType::uint8, 256));
   EXPECT_FALSE(holds(PixelType::int16, 0.5));

@@ -5,7 +5,7 @@
 namespace rasterproc::test {
 namespace {
 
-TEST(LengthUnits, AreKnownInTheirUsualSpellings) {
+TEST(LengthUnits, IgnoresCaseAndPunctuationButNotExtraWords) {
   EXPECT_EQ(metres_per_unit("Kilometres"), 1000);
   EXPECT_EQ(metres_per_unit("Foot_US"), 1200.0 / 3937);
   EXPECT_EQ(metres_per_unit(" ft."), 0.3048);
@@ -21,7 +21,7 @@ TEST(LengthUnits, RecognisesMetresAndBothKindsOfFeet) {
   EXPECT_EQ(metres_per_unit("m/s"), std::nullopt);
 }
 
-TEST(LengthUnits, OfHeightsAreOnlyMetresAndFeet) {
+TEST(LengthUnits, HeightUnitsAreOnlyMetresAndFeet) {
   EXPECT_EQ(metres_per_height_unit("m"), 1);
   EXPECT_EQ(metres_per_height_unit("feet"), 0.3048);
   EXPECT_EQ(metres_per_height_unit("mm"), std::nullopt);

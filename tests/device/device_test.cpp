@@ -20,7 +20,7 @@ std::vector<DeviceInfo> workstation() {
   return devices;
 }
 
-TEST(Selection, PrefersTheBestGpuOfAnyPlatform) {
+TEST(DeviceSelection, PrefersTheBestGpuOfAnyPlatform) {
   std::vector<DeviceInfo> devices = workstation();
   EXPECT_EQ(select_device(devices, "auto").name, "H100");
   EXPECT_EQ(select_device(devices, "cpu").name, "CPU");
@@ -32,7 +32,7 @@ TEST(Selection, PrefersTheBestGpuOfAnyPlatform) {
   EXPECT_EQ(select_device(devices, "auto").name, "CPU");
 }
 
-TEST(Selection, SaysWhatThereIsOrWhatToInstall) {
+TEST(DeviceSelection, ErrorsListTheDevicesOrTheDriverToInstall) {
   EXPECT_FAILS(device, "pocl-opencl-icd", select_device({}, "auto"));
   EXPECT_FAILS(device, "no OpenCL device matches 'gpu'. There are:\n  0: CPU (cpu)",
                select_device({small_cpu().info}, "gpu"));
@@ -41,7 +41,7 @@ TEST(Selection, SaysWhatThereIsOrWhatToInstall) {
                select_device(workstation(), "8800"));
 }
 
-TEST(OpenClErrors, AreNamed) {
+TEST(OpenClErrors, MessagesNameTheStatusCode) {
   EXPECT_FAILS(exhausted, "on H100: clFinish gave CL_OUT_OF_RESOURCES (-5)",
                fail_in_opencl("H100", "clFinish", -5));
   EXPECT_FAILS(device, "CL_INVALID_WORK_GROUP_SIZE (-54)",
@@ -75,7 +75,7 @@ TEST_F(CachedBinaries, TrustsOnlyAWholeFileWithTheSameKey) {
   EXPECT_EQ(cache.load("key"), std::nullopt);
 }
 
-TEST_F(CachedBinaries, DoesNotGrowForEver) {
+TEST_F(CachedBinaries, LimitsTheNumberOfFiles) {
   const BinaryCache cache("cache");
   for (std::size_t i = 0; i < BinaryCache::most_files + 9; ++i) cache.store(std::to_string(i), {1});
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator("cache"), {}),
@@ -84,7 +84,7 @@ TEST_F(CachedBinaries, DoesNotGrowForEver) {
 
 class CachedPrograms : public InFolder {};
 
-TEST_F(CachedPrograms, SparesTheSecondRunTheCompilerWhereTheDriverDoesNot) {
+TEST_F(CachedPrograms, ASecondContextLoadsTheBinaryIfTheDriverHasNoCache) {
   FoundDevice device = find_devices().at(0);
   device.limits.info.platform = "A driver without a cache";
   const auto source_seen_by_driver = [&] {
@@ -96,7 +96,7 @@ TEST_F(CachedPrograms, SparesTheSecondRunTheCompilerWhereTheDriverDoesNot) {
   EXPECT_EQ(source_seen_by_driver(), "");
 }
 
-/// Two passes with a plane between them, by each way that cells can reach the device.
+/// Runs two passes with a plane between them, through mapped buffers, staged buffers and images.
 TEST(SlotRing, RunsAListOfPassesOverPlanes) {
   const Step step{pixel_kernel("//! halo 2, 1", "return a(-2, 0) - a(1, 1);")};
   const Cells input = terrain({90, 70});

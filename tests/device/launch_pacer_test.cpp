@@ -43,7 +43,7 @@ struct PacedRun {
   double longest = 0;
 };
 
-TEST(LaunchPacer, SoonLaunchesWholeTilesOfAQuickKernel) { EXPECT_EQ(PacedRun(1e-9).launches, 1); }
+TEST(LaunchPacer, GrowsToWholeTilesForAFastKernel) { EXPECT_EQ(PacedRun(1e-9).launches, 1); }
 
 TEST(LaunchPacer, KeepsASlowKernelToATenthOfASecond) {
   for (const double seconds_per_cell : {1e-6, 5e-5}) {
@@ -53,7 +53,7 @@ TEST(LaunchPacer, KeepsASlowKernelToATenthOfASecond) {
   }
 }
 
-TEST(LaunchPacer, IsNotFooledByACheapStartOfTheRaster) {
+TEST(LaunchPacer, KeepsLaunchesShortWhenCostlyCellsFollowCheapOnes) {
   EXPECT_LT(PacedRun(1e-5, {700, 2000, 9999, 9999}, 0).longest, 0.11);
   EXPECT_LT(PacedRun(1e-5, {700, 2000, 9999, 9999}, 1).longest, 0.11);
 }

@@ -6,8 +6,8 @@
 namespace rasterproc::test {
 namespace {
 
-/// `./dev fuzz` puts what it finds in that folder.
-TEST(Parsers, SurviveAllThatHasEverBrokenThem) {
+/// tests/fuzz/found holds the fuzzer's seeds, and every failing input that `./dev fuzz` has saved.
+TEST(FuzzCorpus, NoSavedInputCrashesAParser) {
   int files = 0;
   for (const std::filesystem::path& path :
        std::filesystem::directory_iterator(RASTERPROC_SOURCE_DIR "/tests/fuzz/found")) {

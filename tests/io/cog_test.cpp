@@ -74,7 +74,7 @@ TEST_F(Cog, TakesTheDriversOptionsForOverviews) {
   expect_overviews(0, false, false);
 }
 
-TEST_F(Cog, SaysOfItselfWhatGdalsDoes) {
+TEST_F(Cog, HasTheSameMetadataAsACogFromGdal) {
   for (Names options : {Names{}, {"COMPRESS=ZSTD", "LEVEL=3", "PREDICTOR=YES"}}) {
     options.emplace_back("OVERVIEWS=NONE");
     write(options);

@@ -1,4 +1,4 @@
-// Which files a raster is made of, and what it costs to find out.
+// Which files a raster is made of, and how many opens it takes to list them.
 
 #include "io/gdal/dataset_files.hpp"
 
@@ -28,9 +28,9 @@ int parts_opened(const std::function<void()>& action) {
   return opens;
 }
 
-class FilesOfADataset : public JobTest {};
+class DatasetFileListing : public JobTest {};
 
-TEST_F(FilesOfADataset, AreListedOnceForAJob) {
+TEST_F(DatasetFileListing, OpensEachMosaicPartOnceForAJob) {
   Names parts;
   for (int i = 0; i < 100; ++i) {
     parts.push_back(write_raster("part" + std::to_string(i) + ".tif", {terrain({8, 8})},
@@ -53,7 +53,7 @@ TEST_F(FilesOfADataset, AreListedOnceForAJob) {
   EXPECT_LT(parts_opened([&] { engine.run(job); }), 100 + read_only + 20);
 }
 
-TEST_F(FilesOfADataset, IncludeTheSidecarsOfAMosaicsParts) {
+TEST_F(DatasetFileListing, IncludesTheSidecarsOfMosaicParts) {
   write_raster("part.tif", {terrain({8, 8})}, {.creation = {"PROFILE=BASELINE", "TFW=YES"}});
   std::filesystem::remove("part.tif.aux.xml");
   const DatasetFiles files({gdalbuildvrt("all.vrt", {"part.tif"})});
@@ -61,7 +61,7 @@ TEST_F(FilesOfADataset, IncludeTheSidecarsOfAMosaicsParts) {
   EXPECT_FALSE(files.contains(write_text("part_slope.tif", "another")));
 }
 
-TEST_F(FilesOfADataset, ChangeWithTheSettingsInAnAuxFileHoweverItIsLaidOut) {
+TEST_F(DatasetFileListing, DetectsChangedAuxSettingsButIgnoresLayoutAndStatistics) {
   const auto settings = [](const std::string& inside) {
     return settings_in_aux(write_text("a.aux.xml", R"(<PAMDataset><PAMRasterBand band="1">)" +
                                                        inside + "</PAMRasterBand></PAMDataset>"));

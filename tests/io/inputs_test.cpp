@@ -5,7 +5,7 @@
 namespace rasterproc::test {
 namespace {
 
-class Inputs : public JobTest {
+class InputFiles : public JobTest {
  protected:
   static Job copy_of(const std::string& path) {
     return job_with({{path}}, {{pixel_kernel("//! halo 1", "return a(0, 0);")}});
@@ -21,7 +21,7 @@ class Inputs : public JobTest {
                      }};
 };
 
-TEST_F(Inputs, OfEveryTypeGiveTheirValues) {
+TEST_F(InputFiles, ReadsEveryPixelType) {
   for (const char* type : {"Byte", "UInt16", "Int16", "UInt32", "Int32", "Float32", "Float64"}) {
     EXPECT_TRUE(agree(run(copy_of(write_raster("in.tif", {levels}, {.type = type, .nodata = 120}))),
                       levels))
@@ -35,7 +35,7 @@ TEST_F(Inputs, OfEveryTypeGiveTheirValues) {
   }
 }
 
-TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
+TEST_F(InputFiles, ReadsEveryLayoutAndFormat) {
   write_raster("in.tif", {levels}, {.type = "Int16", .nodata = -1});
   const std::vector<std::vector<std::string>> layouts{
       {"-co", "TILED=YES", "-co", "BLOCKXSIZE=16", "-co", "BLOCKYSIZE=48"},
@@ -54,7 +54,7 @@ TEST_F(Inputs, InEveryLayoutGiveTheirValues) {
   }
 }
 
-TEST_F(Inputs, ReadsNetcdf) {
+TEST_F(InputFiles, ReadsNetcdf) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   write_raster("in.tif", {levels}, {.type = "Int16", .nodata = -1});
   Job job = copy_of(gdal_translate("in.tif", "copy.nc", {"-of", "netCDF"}));
@@ -62,13 +62,13 @@ TEST_F(Inputs, ReadsNetcdf) {
   EXPECT_TRUE(agree(run(job), levels));
 }
 
-TEST_F(Inputs, MayBeInAnArchiveOrOneVariableOfSeveral) {
+TEST_F(InputFiles, ReadsFromAZipArchive) {
   write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
   EXPECT_TRUE(
       agree(run(copy_of(gdal_translate("in.tif", "/vsizip/a.zip/b.asc", {"-b", "2"}))), levels));
 }
 
-TEST_F(Inputs, ReadsOneNetcdfVariableOfSeveral) {
+TEST_F(InputFiles, ReadsOneNetcdfVariableOfSeveral) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   write_raster("in.tif", {terrain(levels.size), levels}, {.nodata = -1});
   gdal_translate("in.tif", "two.nc");
@@ -79,7 +79,7 @@ TEST_F(Inputs, ReadsOneNetcdfVariableOfSeveral) {
   EXPECT_FAILS(input, "it is cut short", run(copy_of("NETCDF:two.nc:Band2")));
 }
 
-TEST_F(Inputs, InAMosaicWithAGapAreMissingThere) {
+TEST_F(InputFiles, GapsInAMosaicAreMissing) {
   const auto part = [&](const std::string& name, std::int64_t x) {
     return write_raster(name, {levels.part({x, 0, 200, 600})},
                         {.transform = {{static_cast<double>(x), 1, 0, 0, 0, -1}}, .nodata = -1});
@@ -92,7 +92,7 @@ TEST_F(Inputs, InAMosaicWithAGapAreMissingThere) {
   EXPECT_FAILS(input, "east.tif", run(job));
 }
 
-TEST_F(Inputs, AreHiddenByAlphaAndByNodataTogether) {
+TEST_F(InputFiles, AlphaAndNodataBothMaskCells) {
   write_raster("in.tif", {{{3, 1}, {1, 2, 3}}, {{3, 1}, {0, 255, 9}}},
                {.type = "Byte", .nodata = 2, .creation = {"ALPHA=YES"}});
   Job job = copy_of("in.tif");
@@ -101,14 +101,14 @@ TEST_F(Inputs, AreHiddenByAlphaAndByNodataTogether) {
   EXPECT_TRUE(agree(run(job), {{3, 1}, {missing, 2, missing}}));
 }
 
-TEST_F(Inputs, OfSignedBytesKeepTheirSign) {
+TEST_F(InputFiles, SignedBytesKeepTheirSign) {
   Job job = copy_of(write_raster("in.tif", {{{2, 1}, {-100, 100}}}));
   output_of(job) = {.to = "signed.tif", .type = PixelType::int8};
   run(job);
   EXPECT_TRUE(agree(run(copy_of("signed.tif")), {{2, 1}, {-100, 100}}));
 }
 
-TEST_F(Inputs, MustShareAGrid) {
+TEST_F(InputFiles, RefusesInputsOnDifferentGrids) {
   write_raster("a.tif", {{{2, 1}, {5, 7}}});
   EXPECT_TRUE(agree(
       run(difference_of("a.tif", write_raster("b.tif", {{{2, 1}, {1, 2}}}, {.type = "Byte"}))),
@@ -120,7 +120,7 @@ TEST_F(Inputs, MustShareAGrid) {
                    "a.tif", write_raster("b.tif", {{{2, 1}, {1, 2}}}, {.crs = "EPSG:32633"}))));
 }
 
-TEST_F(Inputs, ShareACrsWhicheverAxisTheirFormatsPutFirstButNotAcrossDatums) {
+TEST_F(InputFiles, CrsComparisonIgnoresAxisOrderButNotTheDatum) {
   for (const char* crs : {"EPSG:3035", "EPSG:2193", "EPSG:31467", "+proj=sinu +R=6371007.181",
                           "+proj=laea +lat_0=45 +ellps=GRS80"}) {
     write_raster("a.tif", {{{2, 1}, {5, 7}}}, {.crs = crs});
@@ -140,7 +140,7 @@ TEST_F(Inputs, ShareACrsWhicheverAxisTheirFormatsPutFirstButNotAcrossDatums) {
       run(difference_of(in("a.tif", "+proj=tmerc +lon_0=7"), in("b.tif", "+proj=tmerc +lon_0=8"))));
 }
 
-TEST_F(Inputs, WhoseAxesAreInDegreesNeedNoCrs) {
+TEST_F(InputFiles, AxesInDegreesNeedNoCrs) {
   const std::array<double, 6> degrees{10, 0.001, 0, 50, 0, -0.001};
   const Cells wanted = run(slope_of(levels, {.transform = degrees, .crs = "EPSG:4326"}));
   Job job = slope_of(levels, {.transform = degrees, .crs = ""});
@@ -155,7 +155,7 @@ TEST_F(Inputs, WhoseAxesAreInDegreesNeedNoCrs) {
   EXPECT_TRUE(agree(run(job), wanted, 1e-4));
 }
 
-TEST_F(Inputs, AreNotInDegreesMerelyBecauseGdalWroteThemToNetcdf) {
+TEST_F(InputFiles, NetcdfFromGdalWithoutACrsIsNotTakenForDegrees) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   Job job = slope_of(levels, {.transform = {{10, 0.1, 0, 70, 0, -0.1}}, .crs = ""});
   const Cells wanted = run(job);
@@ -163,7 +163,7 @@ TEST_F(Inputs, AreNotInDegreesMerelyBecauseGdalWroteThemToNetcdf) {
   EXPECT_TRUE(agree(run(job), wanted, 1e-4));
 }
 
-TEST_F(Inputs, WhoseAxesAreInKilometresNeedNoCrs) {
+TEST_F(InputFiles, AxesInKilometresNeedNoCrs) {
   const Cells wanted = run(slope_of(levels, {.transform = {{0, 100, 0, 9000, 0, -100}}}));
   Job job = slope_of(levels, {.transform = {{1, 0.1, 0, 9, 0, -0.1}}, .crs = ""});
   job.inputs[0].from =
@@ -172,7 +172,7 @@ TEST_F(Inputs, WhoseAxesAreInKilometresNeedNoCrs) {
   EXPECT_EQ(report.warnings, Names{});
 }
 
-TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
+TEST_F(InputFiles, ExplainsWhyAnInputCannotBeUsed) {
   EXPECT_FAILS(input, "cannot open absent.tif: No such file", run(copy_of("absent.tif")));
   EXPECT_FAILS(input, "cannot open notes.txt", run(copy_of(write_text("notes.txt", "hello"))));
   EXPECT_FAILS(input, "has no raster bands", run(copy_of(write_empty_raster("none.pix"))));
@@ -189,7 +189,7 @@ TEST_F(Inputs, ThatCannotBeUsedAreExplained) {
   EXPECT_FAILS(usage, "takes 1 input (a), not 2", run(job));
 }
 
-TEST_F(Inputs, WithAnImpossibleGeotransformAreReadWithAWarning) {
+TEST_F(InputFiles, WarnsOfADegenerateGeotransform) {
   write_text("flat.vrt",
              R"(<VRTDataset rasterXSize="2" rasterYSize="1"><GeoTransform>5,0,0,5,0,0</GeoTransform>
       <VRTRasterBand dataType="Byte"/></VRTDataset>)");
@@ -197,7 +197,7 @@ TEST_F(Inputs, WithAnImpossibleGeotransformAreReadWithAWarning) {
   EXPECT_TRUE(contains(report.warnings.at(0), "flat.vrt: the geotransform gives cells no area"));
 }
 
-TEST_F(Inputs, AndResourcesAreCheckedBeforeTheWork) {
+TEST_F(InputFiles, RefusesAnInvalidWindowThreadCountOrTile) {
   Job job = copy_of(write_raster("in.tif", {levels}));
   job.window = {600, 0, 101, 5};
   EXPECT_FAILS(usage, "Job::window (600,0,101,5) is not a part of the raster, which is 700 x 600",
@@ -208,12 +208,12 @@ TEST_F(Inputs, AndResourcesAreCheckedBeforeTheWork) {
   EXPECT_FAILS(usage, "Resources::tile must be at least 1x1", run(job));
 }
 
-TEST_F(Inputs, WithFloatsAreHiddenOnlyByAZeroAlpha) {
+TEST_F(InputFiles, AFloatAlphaMasksOnlyWhereItIsZero) {
   write_raster("in.tif", {{{2, 1}, {1, 2}}, {{2, 1}, {0, 0.4}}}, {.creation = {"ALPHA=YES"}});
   EXPECT_TRUE(agree(run(copy_of("in.tif")), {{2, 1}, {missing, 2}}));
 }
 
-TEST_F(Inputs, ThatADriverWouldPadOutAreRefused) {
+TEST_F(InputFiles, RefusesATruncatedJpeg) {
   gdal_translate(write_raster("in.tif", {levels}, {.type = "Byte"}), "cut.jpg");
   std::filesystem::resize_file("cut.jpg", std::filesystem::file_size("cut.jpg") / 2);
   EXPECT_FAILS(input, "Premature end of JPEG file", run(copy_of("cut.jpg")));

@@ -7,13 +7,13 @@
 namespace rasterproc::test {
 namespace {
 
-class Outputs : public JobTest {
+class OutputFiles : public JobTest {
  protected:
   const Cells ground = terrain({700, 530}, 0.01);
   Job job = job_for(pixel_kernel("//! halo 0", "return a(0, 0);"), ground);
 };
 
-TEST_F(Outputs, AreTiledGeoTiffsOnTheInputsGrid) {
+TEST_F(OutputFiles, WritesATiledGeoTiffOnTheInputsGridByDefault) {
   job.inputs[0].from = gdal_translate("in.tif", "point.tif", {"-mo", "AREA_OR_POINT=Point"});
   job.window = {10, 20, 600, 500};
   EXPECT_TRUE(agree(run(job), ground.part(*job.window)));
@@ -26,7 +26,7 @@ TEST_F(Outputs, AreTiledGeoTiffsOnTheInputsGrid) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "point.tif"}));
 }
 
-TEST_F(Outputs, KeepControlPoints) {
+TEST_F(OutputFiles, KeepsControlPoints) {
   job.inputs[0].from = gdal_translate(
       "in.tif", "gcp.tif",
       {"-a_srs", "EPSG:4326", "-gcp", "1", "2", "10", "50", "-gcp", "9", "9", "11", "51"});
@@ -35,7 +35,7 @@ TEST_F(Outputs, KeepControlPoints) {
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "GCP Projection = \nGEOGCRS[\"WGS 84\""));
 }
 
-TEST_F(Outputs, ComeInAnyFormatAndLayout) {
+TEST_F(OutputFiles, WritesOtherFormatsAndLayouts) {
   job.resources.tile = {300, 200};
   for (const auto& [output, fact] : std::vector<std::pair<Output, std::string>>{
            {{"a.img"}, "Driver: HFA"},
@@ -52,13 +52,13 @@ TEST_F(Outputs, ComeInAnyFormatAndLayout) {
   }
 }
 
-TEST_F(Outputs, HoldEveryBlockEvenIfItIsAllMissing) {
+TEST_F(OutputFiles, WritesBlocksThatAreEntirelyMissing) {
   step_of(job).kernel = pixel_kernel("//! halo 0", "return NAN;");
   run(job);
   EXPECT_GE(std::filesystem::file_size("out.tif"), 4U << 20);
 }
 
-TEST_F(Outputs, KeepTheKernelsNodataIfTheirTypeHoldsIt) {
+TEST_F(OutputFiles, KeepsTheKernelsNodataIfTheTypeHoldsIt) {
   for (const auto& [type, nodata] : {std::pair(PixelType::int16, "-9999"),
                                      {PixelType::uint16, "65535"},
                                      {PixelType::uint64, "18446744073709551615"}}) {
@@ -68,7 +68,7 @@ TEST_F(Outputs, KeepTheKernelsNodataIfTheirTypeHoldsIt) {
   }
 }
 
-TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
+TEST_F(OutputFiles, ExplainsInvalidOutputOptions) {
   const auto write = [this](const Output& output) {
     output_of(job) = output;
     run(job);
@@ -96,27 +96,27 @@ TEST_F(Outputs, ThatMakeNoSenseAreExplained) {
   EXPECT_TRUE(contains(report.warnings.at(0), "COMPRES"));
 }
 
-TEST_F(Outputs, RefusesAMaskInNetcdf) {
+TEST_F(OutputFiles, RefusesAMaskInNetcdf) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   output_of(job) = {.to = "out.nc", .mask = true};
   EXPECT_FAILS(usage, "netCDF files cannot hold a mask", run(job));
   EXPECT_EQ(listing(), Names{"in.tif"});
 }
 
-TEST_F(Outputs, TakeEvery64BitNodataValue) {
+TEST_F(OutputFiles, KeepsA64BitNodataValueExactly) {
   output_of(job) = {
       .to = "out.tif", .type = PixelType::int64, .nodata = parse_nodata("-9223372036854775807")};
   EXPECT_TRUE(agree(run(job), ground, 0.5));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "NoData Value=-9223372036854775807"));
 }
 
-TEST_F(Outputs, OfSignedBytesAreNeverCopiedAsUnsigned) {
+TEST_F(OutputFiles, RefusesInt8WhereGdalWouldWriteItUnsigned) {
   if (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)) GTEST_SKIP() << "this GDAL has Int8";
   output_of(job) = {.to = "out.asc", .type = PixelType::int8};
   EXPECT_FAILS(usage, "this GDAL writes Int8 only to GTiff and COG files", run(job));
 }
 
-TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
+TEST_F(OutputFiles, HeightsKeepTheInputsUnit) {
   job = job_for(pixel_kernel("//! output top real unit_of a\n//! halo 0", "return 0;"), ground,
                 {.unit = "ft"});
   step_of(job).outputs = {"top"};
@@ -124,7 +124,7 @@ TEST_F(Outputs, ThatAreHeightsKeepTheirUnit) {
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
 }
 
-TEST_F(Outputs, RecordWhatMadeThem) {
+TEST_F(OutputFiles, RecordsTheStepsAndReleaseInMetadata) {
   job.chains[0].steps = {{Kernel::from_expression("A * 2")},
                          {Kernel::find("slope"), {{"unit", "percent"}}}};
   run(job);
@@ -136,14 +136,14 @@ TEST_F(Outputs, RecordWhatMadeThem) {
   }
 }
 
-TEST_F(Outputs, RecordWeightsAndNotTheNameOfTheirFile) {
+TEST_F(OutputFiles, RecordsWeightsInsteadOfTheirFileName) {
   step_of(job) = {Kernel::find("convolve"),
                   {{"weights", write_text("w.txt", "1 1/4 0\n0,2,0\n-1 0 0")}}};
   run(job);
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "--param 'weights=1 0.25 0; 0 2 0; -1 0 0'"));
 }
 
-TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefusedBeforeTheWork) {
+TEST_F(OutputFiles, RefusesAFormatThatCannotHoldTheGridBeforeComputing) {
   bool begun = false;
   const auto write = [&](const std::array<double, 6>& transform, const std::string& path) {
     write_raster("in.tif", {ground.part({0, 0, 30, 20})}, {.transform = transform});
@@ -163,7 +163,7 @@ TEST_F(Outputs, ThatWouldLieInTheWrongPlaceAreRefusedBeforeTheWork) {
   EXPECT_TRUE(begun);
 }
 
-TEST_F(Outputs, InFormatsWithWaysOfTheirOwnAreWrittenOrSayWhatIsWrong) {
+TEST_F(OutputFiles, HandlesDriversWithTheirOwnFileNaming) {
   job.window = {0, 0, 40, 30};
   const auto write = [this](const Output& output) {
     output_of(job) = output;
@@ -179,7 +179,7 @@ TEST_F(Outputs, InFormatsWithWaysOfTheirOwnAreWrittenOrSayWhatIsWrong) {
                write({.to = "out.dat", .format = "ILWIS", .type = PixelType::int16}));
 }
 
-TEST_F(Outputs, InAFormatThatDropsTheirPlaceSaySo) {
+TEST_F(OutputFiles, WarnsIfTheFormatDropsGeoreferencing) {
   job.window = {0, 0, 40, 30};
   const auto warnings_of = [this](const Output& output) {
     output_of(job) = output;

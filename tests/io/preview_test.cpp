@@ -7,7 +7,7 @@ namespace {
 
 class Previews : public JobTest {};
 
-TEST_F(Previews, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {
+TEST_F(Previews, DownsamplesStretchesAndMakesMissingCellsTransparent) {
   Job job = job_for(Kernel::from_expression("A"),
                     surface({3000, 30}, [](double x, double y) { return y < 15 ? x : missing; }));
   output_of(job).preview = "p.png";
@@ -26,7 +26,7 @@ TEST_F(Previews, HaveAPreviewThatIsSmallStretchedAndClearWhereCellsAreMissing) {
   EXPECT_FAILS(usage, "'dem.tif' must end in .png", run(job));
 }
 
-TEST_F(Previews, HaveAPreviewWithNorthUp) {
+TEST_F(Previews, PutsNorthUp) {
   Job job =
       job_for(Kernel::from_expression("A"), surface({9, 9}, [](double, double y) { return y; }),
               {.transform = {{5e5, 1, 0, 5e6, 0, 1}}});

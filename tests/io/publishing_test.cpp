@@ -7,7 +7,7 @@
 namespace rasterproc::test {
 namespace {
 
-class AllOrNothing : public JobTest {
+class Publishing : public JobTest {
  protected:
   static void expect_untouched(const Names& names) {
     EXPECT_EQ(read_text("out.tif"), "precious");
@@ -18,7 +18,7 @@ class AllOrNothing : public JobTest {
   Job job = job_for(pixel_kernel("//! halo 0", "return a(0, 0);"), ground);
 };
 
-TEST_F(AllOrNothing, AnExistingOutputIsReplacedOnlyIfAsked) {
+TEST_F(Publishing, ReplacesAnExistingOutputOnlyWithOverwrite) {
   write_text("out.tif", "precious");
   write_text("out.tif.ovr", "stale");
   EXPECT_FAILS(output, "out.tif exists; give Output::overwrite", engine.run(job));
@@ -27,14 +27,14 @@ TEST_F(AllOrNothing, AnExistingOutputIsReplacedOnlyIfAsked) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
 }
 
-TEST_F(AllOrNothing, NorIsOneThatAppearsMeanwhile) {
+TEST_F(Publishing, KeepsAFileThatAppearsDuringTheJob) {
   EXPECT_FAILS(
       output, "out.tif exists",
       engine.run(job, {.on_plan = [](const Plan&) { write_text("out.tif", "precious"); }}));
   expect_untouched({"in.tif", "out.tif"});
 }
 
-TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
+TEST_F(Publishing, NeverReplacesAnInput) {
   const std::string before = read_text("in.tif");
   std::filesystem::create_directory_symlink(".", "here");
   output_of(job).to = "here/in.tif";
@@ -50,7 +50,7 @@ TEST_F(AllOrNothing, AnInputIsNeverTheOutput) {
   EXPECT_FAILS(output, "it is a folder or a device", run(job));
 }
 
-TEST_F(AllOrNothing, NorIsAKernelOrItsWeights) {
+TEST_F(Publishing, NeverReplacesAKernelOrWeightsFile) {
   step_of(job) = {
       Kernel::find(write_text("k.cl", read_text(RASTERPROC_SOURCE_DIR "/kernels/convolve.cl"))),
       {{"weights", write_text("w.txt", "1")}}};
@@ -60,7 +60,7 @@ TEST_F(AllOrNothing, NorIsAKernelOrItsWeights) {
   }
 }
 
-TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
+TEST_F(Publishing, NeverReplacesAFileThatAnInputRefersTo) {
   const auto refuses = [this](const std::string& input, const Output& output) {
     job.inputs[0].from = input;
     output_of(job) = output;
@@ -74,7 +74,7 @@ TEST_F(AllOrNothing, NorIsAFileThatAnInputOnlyMentions) {
       refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
 }
 
-TEST_F(AllOrNothing, NeverReplacesANetcdfFileThatAVrtReads) {
+TEST_F(Publishing, NeverReplacesANetcdfFileThatAVrtReads) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   std::filesystem::create_directory("sub");
   gdal_translate("in.tif", "sub/t.nc");
@@ -87,7 +87,7 @@ TEST_F(AllOrNothing, NeverReplacesANetcdfFileThatAVrtReads) {
   EXPECT_FAILS(usage, "is an input", run(job));
 }
 
-TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
+TEST_F(Publishing, KeepsAPossiblySharedSidecarAndWarns) {
   output_of(job).to = "out.asc";
   run(job);
   EXPECT_TRUE(report.warnings.empty());
@@ -97,7 +97,7 @@ TEST_F(AllOrNothing, ASideCarThatMayBeSharedStaysWithAWarning) {
   EXPECT_TRUE(contains(report.warnings.at(0), "out.prj was there before, and GDAL will read it"));
 }
 
-TEST_F(AllOrNothing, ASideCarThatIsInTheWayIsFoundBeforeTheWork) {
+TEST_F(Publishing, RefusesAnExistingSidecarBeforeComputing) {
   const Callbacks no_work{.on_progress = [](const Progress&) { ADD_FAILURE(); }};
   write_text("out.hdr", "precious");
   write_text("out.tfw", "precious");
@@ -108,7 +108,7 @@ TEST_F(AllOrNothing, ASideCarThatIsInTheWayIsFoundBeforeTheWork) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.hdr", "out.tfw"}));
 }
 
-TEST_F(AllOrNothing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
+TEST_F(Publishing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
   output_of(job).to = "out.zarr";
   engine.run(job);
   EXPECT_FAILS(output, "out.zarr exists; give Output::overwrite", engine.run(job));
@@ -129,21 +129,21 @@ TEST_F(AllOrNothing, AZarrStoreIsReplacedWholeUnlessItHoldsAnInput) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.zarr"}));
 }
 
-TEST_F(AllOrNothing, AnInputAmongAKilledJobsLeftOversIsKept) {
+TEST_F(Publishing, KeepsAnInputThatIsInThePartialFolder) {
   std::filesystem::create_directory("out.tif.rasterproc-partial");
   job.inputs[0].from = write_raster("out.tif.rasterproc-partial/saved.tif", {ground});
   EXPECT_FAILS(usage, "is in the folder where out.tif is made", run(job));
   EXPECT_TRUE(agree(read_raster(job.inputs[0].name()), ground));
 }
 
-TEST_F(AllOrNothing, AnInputThatIsCutShortLeavesTheEarlierOutput) {
+TEST_F(Publishing, ATruncatedInputLeavesTheEarlierOutput) {
   write_text("out.tif", "precious");
   std::filesystem::resize_file("in.tif", std::filesystem::file_size("in.tif") - 5000);
   EXPECT_FAILS(input, "cannot read in.tif", run(job));
   expect_untouched({"in.tif", "out.tif"});
 }
 
-TEST_F(AllOrNothing, SoDoesAJobThatIsStopped) {
+TEST_F(Publishing, ACancelledJobLeavesTheEarlierOutput) {
   write_text("out.tif", "precious");
   output_of(job).overwrite = true;
   job.resources.tile = {128, 128};
@@ -156,7 +156,7 @@ TEST_F(AllOrNothing, SoDoesAJobThatIsStopped) {
   expect_untouched({"in.tif", "out.tif"});
 }
 
-TEST_F(AllOrNothing, TheOutputAppearsOnlyAfterTheLastBlock) {
+TEST_F(Publishing, TheOutputAppearsOnlyAfterTheLastBlock) {
   std::vector<std::int64_t> done;
   job.resources.tile = {256, 256};
   engine.run(job, {.on_progress = [&](const Progress& progress) {
@@ -167,7 +167,7 @@ TEST_F(AllOrNothing, TheOutputAppearsOnlyAfterTheLastBlock) {
   EXPECT_EQ(done.back(), ground.size.area());
 }
 
-TEST_F(AllOrNothing, TwoJobsCannotWriteOneOutputButAKilledOneIsNoObstacle) {
+TEST_F(Publishing, RefusesASecondWriterButIgnoresAKilledJobsFiles) {
   std::filesystem::create_directories("out.tif.rasterproc-partial/files");
   write_text("out.tif.rasterproc-partial/files/out.tif.msk", "left over");
   engine.run(job, {.on_plan = [this](const Plan&) {

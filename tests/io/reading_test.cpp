@@ -1,4 +1,4 @@
-// The ways of reading that follow how a file is laid out.
+// Reading that depends on a file's layout: predictors, huge strips, mosaics and sparse files.
 
 #include "core/block_grid.hpp"
 #include "core/text.hpp"
@@ -77,7 +77,7 @@ TEST_F(Reading, StreamsHugeStripsWithinASmallBudget) {
   EXPECT_FAILS(input, "cannot read in.tif", run(copy_of("in.tif", 2)));
 }
 
-TEST_F(Reading, CanGoBackInAHugeStrip) {
+TEST_F(Reading, SeeksBackwardsInAHugeStrip) {
   write_raster("in.tif", {terrain({600, 1500})},
                {.creation = {"BLOCKYSIZE=1500", "COMPRESS=DEFLATE"}});
   JobContext context;
@@ -90,7 +90,7 @@ TEST_F(Reading, CanGoBackInAHugeStrip) {
   }
 }
 
-TEST_F(Reading, CutsAMosaicWhereItsPartsAndTheirBlocksAre) {
+TEST_F(Reading, AlignsBlocksWithAMosaicsParts) {
   const Cells cells = terrain({2300, 1250}, 0.01);
   const Raster large = raster_of(mosaic(cells, {1100, 1000}, {"TILED=YES"}));
   EXPECT_EQ(large.block, (Size{512, 512}));
@@ -102,12 +102,12 @@ TEST_F(Reading, CutsAMosaicWhereItsPartsAndTheirBlocksAre) {
   EXPECT_EQ(raster_of(mosaic(cells, {700, 600}, {})).block, (Size{700, 600}));
 }
 
-TEST_F(Reading, TakesAMosaicOfMoreFilesThanGdalKeepsOpen) {
+TEST_F(Reading, ReadsAMosaicOfMoreFilesThanGdalKeepsOpen) {
   const Cells cells = terrain({1200, 300}, 0.01);
   EXPECT_TRUE(agree(run(copy_of(mosaic(cells, {40, 30}, {}))), cells));
 }
 
-TEST_F(Reading, SparesTheDeviceTilesWhoseResultMustBeMissing) {
+TEST_F(Reading, SkipsTilesWhoseResultMustBeMissing) {
   const Cells island{{400, 300},
                      [](auto x, auto y) { return x >= 100 && x < 200 && y == 150 ? 7 : missing; }};
   const RasterOptions sparse{.nodata = -1, .creation = {"TILED=YES", "SPARSE_OK=YES"}};

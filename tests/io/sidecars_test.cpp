@@ -1,4 +1,4 @@
-// What an output does to the files round it.
+// How writing an output treats sidecar files and other datasets in its folder.
 
 #include <unistd.h>
 
@@ -8,14 +8,14 @@
 namespace rasterproc::test {
 namespace {
 
-class Neighbours : public JobTest {
+class Sidecars : public JobTest {
  protected:
   void replace(const std::string& path, const std::string& format = "") {
     output_of(job) = {.to = path, .format = format, .overwrite = true};
     report = engine.run(job);
   }
 
-  void refuse_before_the_work(const std::string& path, const std::string& saying) {
+  void expect_early_refusal(const std::string& path, const std::string& saying) {
     const Names before = listing();
     output_of(job) = {.to = path, .overwrite = true};
     EXPECT_FAILS(output, saying,
@@ -27,12 +27,12 @@ class Neighbours : public JobTest {
   Job job = job_for(Kernel::from_expression("A"), ground);
 };
 
-TEST_F(Neighbours, KeepTheirHeadersEvenFromOverwrite) {
+TEST_F(Sidecars, NeverOverwritesAnotherDatasetsHeader) {
   gdal_translate("in.tif", "k.dat", {"-of", "ENVI", "-ot", "Int16"});
-  refuse_before_the_work("k.bil",
-                         "its k.hdr would take the place of k.hdr, which is a part of k.dat");
+  expect_early_refusal("k.bil",
+                       "its k.hdr would take the place of k.hdr, which is a part of k.dat");
   std::filesystem::rename("k.hdr", "k.HDR");
-  refuse_before_the_work("k.bil", "k.HDR, which is a part of k.dat");
+  expect_early_refusal("k.bil", "k.HDR, which is a part of k.dat");
   EXPECT_TRUE(agree(read_raster("k.dat"), ground, 0.5));
 
   std::filesystem::rename("k.HDR", "k.hdr");
@@ -41,9 +41,9 @@ TEST_F(Neighbours, KeepTheirHeadersEvenFromOverwrite) {
   EXPECT_TRUE(agree(read_raster("k.dat"), ground));
 }
 
-TEST_F(Neighbours, ShareAPrjFileOnlyIfTheyShareTheCrs) {
+TEST_F(Sidecars, SharesAPrjFileOnlyIfTheCrsIsTheSame) {
   write_vectors("area.shp", "ESRI Shapefile", "EPSG:4326");
-  refuse_before_the_work("area.asc", "area.prj, which is a part of area.");
+  expect_early_refusal("area.asc", "area.prj, which is a part of area.");
   write_vectors("same.shp", "ESRI Shapefile", "EPSG:32632");
   replace("same.asc");
   EXPECT_TRUE(agree(read_raster("same.asc"), ground, 1e-9));
@@ -52,10 +52,10 @@ TEST_F(Neighbours, ShareAPrjFileOnlyIfTheyShareTheCrs) {
   output_of(job) = {"same.bil"};
   EXPECT_EQ(engine.run(job).warnings, Names{});
   job.inputs[0].from = write_raster("in.tif", {ground}, {.crs = "EPSG:32633"});
-  refuse_before_the_work("same.asc", "same.prj, which is a part of same.bil");
+  expect_early_refusal("same.asc", "same.prj, which is a part of same.bil");
 }
 
-TEST_F(Neighbours, ThatHoldStaleStatisticsOrOverviewsGo) {
+TEST_F(Sidecars, RemovesStaleStatisticsAndOverviews) {
   replace("out.bil");
   write_text("out.stx", "1 0 1 0.5 0.1\n");
   gdaladdo("out.bil", "NEAREST");
@@ -66,10 +66,10 @@ TEST_F(Neighbours, ThatHoldStaleStatisticsOrOverviewsGo) {
   EXPECT_EQ(report.warnings, Names{});
 }
 
-TEST_F(Neighbours, ThatAreADatabasesLogsNeverReachANewOne) {
+TEST_F(Sidecars, OldSqliteLogsNeverApplyToANewGeoPackage) {
   for (const std::string log : {"out.gpkg-wal", "out.gpkg-journal"}) {
     write_text(log, "changes");
-    refuse_before_the_work("out.gpkg", "the changes in " + log + " would corrupt it");
+    expect_early_refusal("out.gpkg", "the changes in " + log + " would corrupt it");
     write_text(log, "");
   }
   write_text("out.gpkg-shm", "index");
@@ -80,16 +80,16 @@ TEST_F(Neighbours, ThatAreADatabasesLogsNeverReachANewOne) {
   EXPECT_TRUE(agree(read_raster("out.gpkg"), ground));
 }
 
-TEST_F(Neighbours, InTheSameGeoPackageAreNotLost) {
+TEST_F(Sidecars, RefusesToReplaceAGeoPackageWithOtherLayers) {
   write_vectors("project.gpkg", "GPKG", "EPSG:32632");
-  refuse_before_the_work("project.gpkg", "its layer 'wells' would be lost");
+  expect_early_refusal("project.gpkg", "its layer 'wells' would be lost");
   gdal_translate("in.tif", "two.gpkg");
   gdal_translate("in.tif", "two.gpkg",
                  {"-co", "APPEND_SUBDATASET=YES", "-co", "RASTER_TABLE=more"});
-  refuse_before_the_work("two.gpkg", "its several rasters would be lost");
+  expect_early_refusal("two.gpkg", "its several rasters would be lost");
 }
 
-TEST_F(Neighbours, ThatAreAnotherUsersInASharedFolderAreFoundBeforeTheWork) {
+TEST_F(Sidecars, RefusesAnotherUsersFileInAStickyFolder) {
   namespace fs = std::filesystem;
   fs::permissions(".", fs::perms::all | fs::perms::sticky_bit);
   write_text("theirs.tif", "precious");

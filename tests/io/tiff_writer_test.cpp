@@ -1,4 +1,4 @@
-// Our own way of writing a GeoTIFF against GDAL's, both read back by GDAL.
+// Compares rasterproc's GeoTIFF writer with GDAL's, reading both files back with GDAL.
 
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
@@ -8,7 +8,7 @@
 namespace rasterproc::test {
 namespace {
 
-/// An option that changes nothing, but that only GDAL knows.
+/// This option changes nothing in the file, but makes GDAL write it, since only GDAL knows it.
 const std::string through_gdal = "ENDIANNESS=NATIVE";
 
 class TiffWriting : public JobTest {
@@ -18,7 +18,7 @@ class TiffWriting : public JobTest {
     return replaced(gdalinfo(path), path, "");
   }
 
-  /// Writes `job`'s output both ways.
+  /// Writes `output` with rasterproc's writer and with GDAL's, and expects equal files.
   void expect_same_as_gdal(Output output) {
     SCOPED_TRACE(join(output.creation_options) + " " + std::string(to_string(output.type.value())));
     const auto is_direct = [&] {
@@ -43,7 +43,7 @@ class TiffWriting : public JobTest {
     return read_text(path).substr(2, 2).find('+') != std::string::npos;
   }
 
-  /// With a corner of whole blocks missing.
+  /// Heights with whole blocks missing in one corner.
   const Cells ground{{150, 107}, [rough = terrain({150, 107}, 0.02)](auto x, auto y) {
                        return x > 60 && y < 70 ? missing : rough.at(x, y);
                      }};
@@ -59,7 +59,7 @@ class TiffWriting : public JobTest {
   }();
 };
 
-TEST_F(TiffWriting, GivesWhatGdalDoesForEachCodecPredictorAndType) {
+TEST_F(TiffWriting, MatchesGdalForEachCodecPredictorAndType) {
   for (const std::string codec : {"NONE", "DEFLATE", "ZSTD", "LZW"}) {
     for (int number = 0; number <= static_cast<int>(PixelType::float64); ++number) {
       const auto type = static_cast<PixelType>(number);
@@ -76,7 +76,7 @@ TEST_F(TiffWriting, GivesWhatGdalDoesForEachCodecPredictorAndType) {
   }
 }
 
-TEST_F(TiffWriting, AndForEachLayout) {
+TEST_F(TiffWriting, MatchesGdalForEachLayout) {
   for (const Names& outputs : {Names{"out"}, Names{"c", "out", "b"}}) {
     step_of(job).outputs = outputs;
     for (const Names& codec : {Names{},
@@ -112,7 +112,7 @@ TEST_F(TiffWriting, MakesABigTiffOnlyIfAskedOrNeeded) {
   EXPECT_FAILS(output, "cannot write out.tif: a TIFF of over 4 GiB must be a BigTIFF", run(job));
 }
 
-TEST_F(TiffWriting, HeedsTheLevelAndLeavesOutMissingBlocksIfAsked) {
+TEST_F(TiffWriting, HonoursTheCompressionLevelAndSparseOk) {
   const auto size_with = [this](const Names& options) {
     output_of(job).creation_options = options;
     run(job);
@@ -137,7 +137,7 @@ TEST_F(TiffWriting, GivesTheSameFileOnAnyNumberOfThreads) {
   EXPECT_TRUE(read_text("out.tif") == file);
 }
 
-TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
+TEST_F(TiffWriting, CompressMeansZstdWithAPredictorAndConflictsAreRefused) {
   output_of(job).compress = true;
   for (const char* format : {"GTiff", "COG"}) {
     output_of(job).format = format;
@@ -162,7 +162,7 @@ TEST_F(TiffWriting, CompressIsZstdWithThePredictorForTheType) {
   EXPECT_FAILS(usage, "Output::compress is for GeoTIFF and COG", run(job));
 }
 
-TEST_F(TiffWriting, PublishesTheSideCarsThatGdalMakes) {
+TEST_F(TiffWriting, PublishesTheSidecarsThatGdalMakes) {
   output_of(job).creation_options = {"TFW=YES"};
   run(job);
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tfw", "out.tif"}));

@@ -13,8 +13,8 @@ double on_the_host(const std::string& text) {
 
 class Calc : public JobTest {
  protected:
-  Cells of(const std::string& expression, const std::vector<Cells>& bands,
-           const RasterOptions& options = {}) {
+  Cells calculate(const std::string& expression, const std::vector<Cells>& bands,
+                  const RasterOptions& options = {}) {
     write_raster("in.tif", bands, options);
     std::vector<Input> inputs;
     while (inputs.size() < bands.size())
@@ -31,9 +31,9 @@ class Calc : public JobTest {
       all += " + where(C == " + std::to_string(indices.size() - 1) + ", " + expression + ", 0)";
     }
     const Size size{std::ssize(indices), 1};
-    return of(all, {{size, std::vector(indices.size(), 7.0)},
-                    {size, std::vector(indices.size(), -3.0)},
-                    {size, indices}})
+    return calculate(all, {{size, std::vector(indices.size(), 7.0)},
+                           {size, std::vector(indices.size(), -3.0)},
+                           {size, indices}})
         .values;
   }
 };
@@ -82,23 +82,25 @@ TEST_F(Calc, ComputesEveryFunctionAsTheHostDoes) {
     EXPECT_NEAR(results[i], on_the_host(calls[i]), 1e-5) << calls[i];
 }
 
-TEST_F(Calc, DoesNotWrapUnsignedBandsOrRoundWideOnes) {
-  EXPECT_TRUE(agree(of("(A-B)/(A+B)", {{{2, 1}, {1, 0}}, {{2, 1}, {3, 0}}}, {.type = "UInt16"}),
-                    {{2, 1}, {-0.5, missing}}));
+TEST_F(Calc, DoesNotWrapUnsignedBandsOrRoundInt32) {
   EXPECT_TRUE(
-      agree(of("A + 0.1", {{{2, 1}, {2e9, 1}}}, {.type = "Int32"}), {{2, 1}, {2e9 + 0.1, 1.1}}));
+      agree(calculate("(A-B)/(A+B)", {{{2, 1}, {1, 0}}, {{2, 1}, {3, 0}}}, {.type = "UInt16"}),
+            {{2, 1}, {-0.5, missing}}));
+  EXPECT_TRUE(agree(calculate("A + 0.1", {{{2, 1}, {2e9, 1}}}, {.type = "Int32"}),
+                    {{2, 1}, {2e9 + 0.1, 1.1}}));
 }
 
-TEST_F(Calc, IsMissingWhereACellThatItReadsIsUnlessItTestsThatInput) {
+TEST_F(Calc, PropagatesMissingCellsUnlessTheExpressionTestsForThem) {
   const Cells a{{4, 1}, {1, missing, 3, 4}};
   const Cells b{{4, 1}, {10, 20, missing, 40}};
-  EXPECT_TRUE(agree(of("A > 0 || B > 0", {a, b}), {{4, 1}, {1, missing, missing, 1}}));
-  EXPECT_TRUE(agree(of("isnan(A) ? B : A", {a, b}), {{4, 1}, {1, 20, missing, 4}}));
-  EXPECT_TRUE(agree(of("isnan(A) && !isnan(B) ? B : A", {a, b}), {{4, 1}, {1, 20, 3, 4}}));
-  EXPECT_TRUE(agree(of("B(+1, 0) > 0 ? pi * 0 : nan", {a, b}), {{4, 1}, {0, missing, 0, missing}}));
+  EXPECT_TRUE(agree(calculate("A > 0 || B > 0", {a, b}), {{4, 1}, {1, missing, missing, 1}}));
+  EXPECT_TRUE(agree(calculate("isnan(A) ? B : A", {a, b}), {{4, 1}, {1, 20, missing, 4}}));
+  EXPECT_TRUE(agree(calculate("isnan(A) && !isnan(B) ? B : A", {a, b}), {{4, 1}, {1, 20, 3, 4}}));
+  EXPECT_TRUE(
+      agree(calculate("B(+1, 0) > 0 ? pi * 0 : nan", {a, b}), {{4, 1}, {0, missing, 0, missing}}));
 }
 
-TEST_F(Calc, TakesItsHaloFromItsNeighbours) {
+TEST_F(Calc, DerivesTheHaloFromNeighbourOffsets) {
   const Cells ground = terrain({40, 30}, 0.02);
   EXPECT_TRUE(
       agree(run_in_several_tilings(job_for(Kernel::from_expression("A(3, -2) - A(-1, 0)"), ground)),
@@ -107,7 +109,7 @@ TEST_F(Calc, TakesItsHaloFromItsNeighbours) {
   EXPECT_EQ(report.plan.halo, (Halo{3, 2}));
 }
 
-TEST(CalcMistakes, ArePointedAt) {
+TEST(CalcErrors, MessagesPointAtTheColumn) {
   EXPECT_FAILS(usage,
                "the expression, column 5: expected a number or a name, not '*'\n  A + * B\n      ^",
                Kernel::from_expression("A + * B"));

@@ -7,18 +7,18 @@
 namespace rasterproc::test {
 namespace {
 
-/// `lines` begin on line 4.
+/// A pixel kernel called k.cl, whose header has `lines` from line 4 on.
 Kernel with_header(const std::string& lines) {
   return Kernel::from_source("//! rasterproc 1\n//! input a \"In\"\n//! output out real \"Out\"\n" +
                                  lines + "\nreal pixel(PIXEL) { return 0; }\n",
                              "k.cl");
 }
 
-BoundKernel call_of(const Step& step) {
+BoundKernel bound_kernel_of(const Step& step) {
   return bind(step, {}, [](double metres) { return metres / 0.1; });
 }
 
-TEST(Header, DescribesTheKernel) {
+TEST(KernelHeader, DescribesTheKernel) {
   const KernelInfo info = with_header(R"(//! about One; see http://example.org
 //! about Two, don't stop.
 //!
@@ -48,13 +48,13 @@ TEST(Header, DescribesTheKernel) {
   EXPECT_EQ(info.edge, Edge::mirror);
 }
 
-TEST(Header, OutlivesATemporaryKernel) {
+TEST(KernelHeader, InfoOutlivesATemporaryKernel) {
   Names names;
   for (const Parameter& each : Kernel::find("svf").info().parameters) names.push_back(each.name);
   EXPECT_EQ(names, (Names{"radius", "directions"}));
 }
 
-TEST(Header, IsReadAsEditorsSaveIt) {
+TEST(KernelHeader, AcceptsByteOrderMarksTabsAndAnyLineEnding) {
   for (const char* end : {"\r\n", "\r"}) {
     const std::string text = fmt::format(
         "\xEF\xBB\xBF//! rasterproc 1{0}//!\tinput\ta\t\"Höhe\"{0}\t//! output o real{0}//! "
@@ -69,7 +69,7 @@ TEST(Header, IsReadAsEditorsSaveIt) {
   EXPECT_FAILS(kernel, "larger than 4 MiB", Kernel::from_source(std::string(5 << 20, ' ')));
 }
 
-TEST(Header, MistakesAreReportedWithTheirLine) {
+TEST(KernelHeader, MistakesAreReportedWithTheirLine) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"hallo 1", "unknown directive 'hallo'; did you mean 'halo'?"},
       {"rasterproc 1", "a second 'rasterproc' line"},
@@ -108,7 +108,7 @@ TEST(Header, MistakesAreReportedWithTheirLine) {
   }
 }
 
-TEST(Header, MustBeWholeAndFirst) {
+TEST(KernelHeader, RefusesAnIncompleteOrMisplacedHeader) {
   const auto parse = [](const std::string& header) {
     Kernel::from_source(header + "\nreal pixel(PIXEL) { return 0; }", "k.cl");
   };
@@ -125,13 +125,13 @@ TEST(Header, MustBeWholeAndFirst) {
                Kernel::from_source("int x;"));
 }
 
-TEST(BoundKernel, WorksOutTheHalo) {
+TEST(BoundKernel, EvaluatesTheHaloExpression) {
   const auto halo = [](const std::string& formula) {
     const Step step{
         with_header("//! param sigma float = 1.7\n//! param r distance = 0.3m\n"
                     "//! param mode {near, far} = far\n//! halo " +
                     formula)};
-    return call_of(step).halo;
+    return bound_kernel_of(step).halo;
   };
   EXPECT_EQ(halo("ceil(3 * sigma)"), (Halo{6, 6}));
   EXPECT_EQ(halo("sigma, 0"), (Halo{2, 0}));
@@ -146,7 +146,7 @@ TEST(BoundKernel, ChecksEveryArgument) {
       "//! param n int = 3 in [1, 100]\n//! param z_scale float = 1 in (0, 9]\n//! param on bool\n"
       "//! param d distance = 1 in [1, 20]\n//! param ways {4, 8} = 4\n//! halo 0");
   const auto value = [&](const std::string& name, const Value& given) {
-    return call_of({kernel, {{name, given}}}).values.at(name);
+    return bound_kernel_of({kernel, {{name, given}}}).values.at(name);
   };
   EXPECT_EQ(value("n", 100), 100);
   EXPECT_EQ(value("z_scale", 0.1), 0.1);
@@ -165,10 +165,11 @@ TEST(BoundKernel, ChecksEveryArgument) {
   EXPECT_FAILS(usage, "k.cl has no parameter 'zscale'; did you mean 'z_scale'?",
                value("zscale", 1));
   EXPECT_FAILS(usage, "k.cl needs a value for 'p'",
-               call_of({with_header("//! param p int\n//! halo 0")}));
-  EXPECT_FAILS(usage, "k.cl has no output 'owt'", call_of({kernel, {}, {"owt"}}));
-  EXPECT_FAILS(usage, "'out' is asked for twice", call_of({kernel, {}, {"out", "out"}}));
-  EXPECT_FAILS(usage, "k.cl declares its own", call_of({.kernel = kernel, .halo = Halo{1, 1}}));
+               bound_kernel_of({with_header("//! param p int\n//! halo 0")}));
+  EXPECT_FAILS(usage, "k.cl has no output 'owt'", bound_kernel_of({kernel, {}, {"owt"}}));
+  EXPECT_FAILS(usage, "'out' is asked for twice", bound_kernel_of({kernel, {}, {"out", "out"}}));
+  EXPECT_FAILS(usage, "k.cl declares its own",
+               bound_kernel_of({.kernel = kernel, .halo = Halo{1, 1}}));
 }
 
 }  // namespace

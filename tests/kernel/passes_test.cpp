@@ -17,7 +17,7 @@ class Passes : public JobTest {
   const Cells ground = terrain({41, 30}, 0.05);
 };
 
-TEST_F(Passes, ShareTheHaloAndHandOnLayersOfEitherWidth) {
+TEST_F(Passes, PassesShareTheHaloAndPassOnScalarOrVectorLayers) {
   const Kernel kernel = file_with(R"(
       //! param twice bool
       //! pass across layers 2 halo 3, 0
@@ -44,7 +44,7 @@ TEST_F(Passes, ShareTheHaloAndHandOnLayersOfEitherWidth) {
   }
 }
 
-TEST_F(Passes, AreCheckedEachAgainstItsShareOfTheHalo) {
+TEST_F(Passes, ChecksEachPassAgainstItsShareOfTheHalo) {
   Job job = job_for(file_with("//! pass first halo 2\n//! halo 3",
                               "real make_first(PIXEL) { return a(2, 0); }\nreal pixel(PIXEL) { "
                               "return first(0, 2) + a(3, 3); }"),
@@ -57,14 +57,14 @@ TEST_F(Passes, AreCheckedEachAgainstItsShareOfTheHalo) {
                run(job));
 }
 
-TEST_F(Passes, MayNotSetOutputs) {
+TEST_F(Passes, RefusesSetOutputInAPass) {
   EXPECT_FAILS(kernel, "'set_output' is for pixel()",
                file_with("//! output other real\n//! pass p halo 0\n//! halo 0",
                          "real make_p(PIXEL) { set_output(other, 1); return 0; }\n"
                          "real pixel(PIXEL) { return p(0, 0); }"));
 }
 
-TEST_F(Passes, ThatHaveNotRunReadAsMissing) {
+TEST_F(Passes, APassThatHasNotRunReadsAsMissing) {
   const Kernel kernel = file_with(
       "//! pass first halo 0\n//! pass second halo 0\n//! pass never halo 9 if 0\n//! halo 0", R"(
       real make_first(PIXEL) { return second(0, 0); }
@@ -74,7 +74,7 @@ TEST_F(Passes, ThatHaveNotRunReadAsMissing) {
   EXPECT_EQ(run(job_for(kernel, ground)).at(0, 0), 4);
 }
 
-TEST_F(Passes, HaveTablesAndNumbersThatTheHostWorksOut) {
+TEST_F(Passes, TablesAndLetConstantsReachTheKernel) {
   Job job = job_for(file_with(R"(
       //! param angle float = 30
       //! let sine float = sin(angle * pi / 180)
@@ -90,7 +90,7 @@ TEST_F(Passes, HaveTablesAndNumbersThatTheHostWorksOut) {
                     surface({40, 5}, [](double x, double) { return std::fmod(x, 3) / 2 + 8; })));
 }
 
-TEST_F(Passes, MayComeWithAnIncludedFileOrOneOfTheBuiltIn) {
+TEST_F(Passes, IncludedHeadersCanDeclarePassesAndParameters) {
   write_text("east.h",
              "//! rasterproc 1\n//! param by int = 2\n//! pass east halo by, 0\nreal "
              "make_east(PIXEL) { return dem(by, 0); }");
@@ -103,7 +103,7 @@ TEST_F(Passes, MayComeWithAnIncludedFileOrOneOfTheBuiltIn) {
             (std::vector<double>{2, 3, 4, 5, 6, 7, 8, 0, 0}));
 }
 
-TEST_F(Passes, OfAnIncludedFileRunBeforeThoseOfTheIncludingOne) {
+TEST_F(Passes, IncludedPassesRunFirst) {
   write_text("inner.h",
              "//! rasterproc 1\n//! pass one halo 0\nreal make_one(PIXEL) { return 1; }");
   write_text("outer.h",
@@ -126,7 +126,7 @@ TEST_F(Passes, OfAnIncludedFileRunBeforeThoseOfTheIncludingOne) {
   EXPECT_EQ(run(job_for(Kernel::find("k.cl"), ground)).at(0, 0), 3);
 }
 
-TEST_F(Passes, NamesOfTheEnginesYieldToTheFilesOwn) {
+TEST_F(Passes, AKernelsOwnNamesOverrideGeneratedOnes) {
   const Kernel kernel = file_with("//! param way {low, high} = high\n//! halo 0", R"(
       enum { way_low, way_high };
       constant real metres_per_unit = 0.5;
@@ -134,7 +134,7 @@ TEST_F(Passes, NamesOfTheEnginesYieldToTheFilesOwn) {
   EXPECT_EQ(run(job_for(kernel, ground)).at(0, 0), 0.5);
 }
 
-TEST_F(Passes, OfClassesAreNotAveragedInOverviews) {
+TEST_F(Passes, ResampleNearestKeepsClassesInOverviews) {
   Job job = job_for(file_with("//! param classes bool\n//! resample nearest if classes\n//! halo 0",
                               "real pixel(PIXEL) { return position.x; }"),
                     surface({40, 4}, [](double, double) { return 0; }));
@@ -146,7 +146,7 @@ TEST_F(Passes, OfClassesAreNotAveragedInOverviews) {
   EXPECT_EQ(read_overview("out.tif", 1).at(3, 0), 6);
 }
 
-TEST_F(Passes, MistakesInTheirDirectivesNameTheLine) {
+TEST_F(Passes, DirectiveErrorsNameTheLine) {
   const std::string code =
       "//! halo 1\nreal make_p(PIXEL) { return 0; }\nreal pixel(PIXEL) { return 0; }";
   for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{

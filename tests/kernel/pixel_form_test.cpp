@@ -40,7 +40,7 @@ TEST_F(PixelForm, ReadsNeighboursByEachEdgeRule) {
   }
 }
 
-TEST_F(PixelForm, SeesTheWholeRasterFromAWindow) {
+TEST_F(PixelForm, PositionAndRasterSizeIgnoreTheWindow) {
   Job job = job_for(
       pixel_kernel(
           "//! halo 0",
@@ -104,7 +104,7 @@ TEST_F(PixelForm, TakesALiteralAsRealInEitherPrecision) {
                value_of("", "float f = 1; return fmax(f, a(0, 0));"));
 }
 
-TEST_F(PixelForm, IsNotAskedWhereTheCentreIsMissingUnlessItOptsIn) {
+TEST_F(PixelForm, SkipsCellsWithAMissingCentreUnlessMissingOk) {
   write_raster("in.tif", {{{3, 1}, {1, missing, 3}}, {{3, 1}, {missing, 20, 30}}});
   const Kernel kernel = pixel_kernel("//! input b missing_ok\n//! halo 0",
                                      "return isnan(b(0, 0)) ? -1 : 1 / (a(0, 0) - 3);");
@@ -141,7 +141,7 @@ TEST_F(PixelForm, RunsWithALargePrivateArray) {
   EXPECT_EQ(report.plan.occupancy.private_bytes, 5000U);
 }
 
-TEST_F(PixelForm, MistakesAreReportedInTheUsersOwnFiles) {
+TEST_F(PixelForm, CompilerErrorsNameTheUsersFileAndLine) {
   const std::string start = "//! rasterproc 1\n//! input a\n//! output o real\n//! halo 0\n";
   write_text("shared.h", "\nreal half_of(real v) { return w / 2; }\n");
   write_text("my \"k\".cl", start + "#include \"shared.h\"\nreal pixel(PIXEL) { return 0; }");
@@ -152,7 +152,7 @@ TEST_F(PixelForm, MistakesAreReportedInTheUsersOwnFiles) {
                "my \"k\".cl:8:", run(job_for(Kernel::find("my \"k\".cl"), terrain({1, 1}))));
 }
 
-TEST_F(PixelForm, ParametersNeverMisleadThePreprocessor) {
+TEST_F(PixelForm, PreprocessorTestsOfParametersWorkOrAreRefused) {
   EXPECT_EQ(value_of("//! param r int = 1\n#define SIDE (2 * r + 1)",
                      "#if SIDE > 1\nreturn 1;\n#else\nreturn 2;\n#endif"),
             1);
@@ -170,7 +170,7 @@ TEST_F(PixelForm, CommonMistakesGetAdvice) {
   EXPECT_FAILS(kernel, "kernel:8:", value_of("", "if (a(0, 0) > 9) return 1;"));
 }
 
-TEST_F(PixelForm, MayNotAskAboutTheTile) {
+TEST_F(PixelForm, RefusesFunctionsThatDependOnTheTile) {
   const std::string helpers =
       "#define ID(axis) get_global_id(axis)\nint column(void) { return ID(0); }";
   EXPECT_FAILS(kernel, "'get_global_id' depends on the tile",
@@ -178,7 +178,7 @@ TEST_F(PixelForm, MayNotAskAboutTheTile) {
   EXPECT_EQ(value_of(helpers, "return a(0, 0);"), 5);
 }
 
-TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
+TEST_F(PixelForm, CheckModeCatchesReadsPastTheHalo) {
   Job job = job_for(pixel_kernel("//! param dy int\n//! halo 1, 2",
                                  "return fmin(a(0, 0), a(-1, position.x == 40 ? dy : 0));"),
                     terrain({60, 50}));
@@ -194,7 +194,7 @@ TEST_F(PixelForm, IsCaughtReadingPastItsHalo) {
   }
 }
 
-TEST_F(PixelForm, IsToldWhichParameterMakesTheHaloWasteful) {
+TEST_F(PixelForm, WarnsWhichParameterMakesTheHaloWasteful) {
   Job job = job_for(pixel_kernel("//! param radius int = 20\n//! halo radius", "return 0;"),
                     terrain({60, 50}));
   run(job);
@@ -207,7 +207,7 @@ TEST_F(PixelForm, IsToldWhichParameterMakesTheHaloWasteful) {
 }
 
 TEST_F(PixelForm, CanBeStoppedInTheMiddleOfATile) {
-  // A whole tile of this would outlast the test's time limit on a CPU.
+  // A whole tile of this kernel would outlast the test's time limit on a CPU.
   const Job job = job_for(
       pixel_kernel("//! halo 0",
                    "real v = a(0, 0); for (int i = 0; i < 200000; ++i) v = sin(v); return v;"),
@@ -216,14 +216,14 @@ TEST_F(PixelForm, CanBeStoppedInTheMiddleOfATile) {
   EXPECT_FAILS(cancelled, "stopped", engine.run(job, {.should_stop = [&] { return ++polls > 6; }}));
 }
 
-struct Function {
+struct MathsFunction {
   std::string name;
   std::string call;
   double (*exact)(double, double);
-  double allowed_ulps;  ///< OpenCL's.
+  double allowed_ulps;  ///< The error that OpenCL allows.
 };
 
-class Maths : public JobTest, public testing::WithParamInterface<Function> {};
+class Maths : public JobTest, public testing::WithParamInterface<MathsFunction> {};
 
 TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
   std::vector<double> numbers{0.0,
@@ -241,7 +241,7 @@ TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
                               1e-41,
                               std::numbers::pi,
                               std::numbers::pi / 2,
-                              std::ldexp(16367173, 72)};  // the nearest to a quarter turn
+                              std::ldexp(16367173, 72)};  // the float nearest a multiple of pi/2
   for (int i = -150; i < 150; ++i)
     numbers.push_back(static_cast<float>(std::pow(1.07, i / 2.0) * (i % 3 == 0 ? -1 : 1)));
   for (double& number : numbers) number = static_cast<float>(number);
@@ -273,21 +273,23 @@ TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
 INSTANTIATE_TEST_SUITE_P(
     Prelude, Maths,
     testing::Values(
-        Function{"atan", "atan(u)", [](double u, double) { return std::atan(u); }, 5},
-        Function{"atan2", "atan2(u, v)", [](double u, double v) { return std::atan2(u, v); }, 6},
-        Function{"asin", "asin(u)", [](double u, double) { return std::asin(u); }, 4},
-        Function{"acos", "acos(u)", [](double u, double) { return std::acos(u); }, 4},
-        Function{"log", "log(u)", [](double u, double) { return std::log(u); }, 3},
-        Function{"log2", "log2(u)", [](double u, double) { return std::log2(u); }, 3},
-        Function{"log10", "log10(u)", [](double u, double) { return std::log10(u); }, 3},
-        Function{"pow", "pow(u, v)", [](double u, double v) { return std::pow(u, v); }, 16},
-        Function{"sin", "sin(u)", [](double u, double) { return std::sin(u); }, 4},
-        Function{"cos", "cos(u)", [](double u, double) { return std::cos(u); }, 4},
-        Function{"tan", "tan(u)", [](double u, double) { return std::tan(u); }, 5},
-        Function{"hypot", "hypot(u, v)", [](double u, double v) { return std::hypot(u, v); }, 4}),
+        MathsFunction{"atan", "atan(u)", [](double u, double) { return std::atan(u); }, 5},
+        MathsFunction{"atan2", "atan2(u, v)", [](double u, double v) { return std::atan2(u, v); },
+                      6},
+        MathsFunction{"asin", "asin(u)", [](double u, double) { return std::asin(u); }, 4},
+        MathsFunction{"acos", "acos(u)", [](double u, double) { return std::acos(u); }, 4},
+        MathsFunction{"log", "log(u)", [](double u, double) { return std::log(u); }, 3},
+        MathsFunction{"log2", "log2(u)", [](double u, double) { return std::log2(u); }, 3},
+        MathsFunction{"log10", "log10(u)", [](double u, double) { return std::log10(u); }, 3},
+        MathsFunction{"pow", "pow(u, v)", [](double u, double v) { return std::pow(u, v); }, 16},
+        MathsFunction{"sin", "sin(u)", [](double u, double) { return std::sin(u); }, 4},
+        MathsFunction{"cos", "cos(u)", [](double u, double) { return std::cos(u); }, 4},
+        MathsFunction{"tan", "tan(u)", [](double u, double) { return std::tan(u); }, 5},
+        MathsFunction{"hypot", "hypot(u, v)", [](double u, double v) { return std::hypot(u, v); },
+                      4}),
     [](const auto& test) { return test.param.name; });
 
-TEST_F(PixelForm, MathsTakesInfinitiesAndOtherTypes) {
+TEST_F(PixelForm, MathsFunctionsAcceptInfinitiesAndVectorTypes) {
   EXPECT_NEAR(value_of("",
                        "const real inf = a(0, 0) / 0; return atan(inf) + atan2(inf, -inf) + 1 / "
                        "hypot(inf, NAN);"),

@@ -19,7 +19,7 @@ class PlainForm : public JobTest {
     return job;
   }
 
-  /// `times` the cell at an offset.
+  /// The input, read at an offset and multiplied by `times`.
   [[nodiscard]] Cells shifted(std::int64_t dx, std::int64_t dy, double times = 1) const {
     return {ground.size, [&](auto x, auto y) { return times * ground.at(x + dx, y + dy); }};
   }
@@ -27,7 +27,7 @@ class PlainForm : public JobTest {
   const Cells ground = terrain({90, 70}, 0.02);
 };
 
-TEST(PlainFile, IsRefusedIfItsEntryTakesTheImagesForIntegers) {
+TEST(PlainFile, RefusesAnEntryThatUsesIntegerImages) {
   const std::string source = R"(
       kernel void bytes(image2d_t in, write_only image2d_t out) __attribute__((vec_type_hint(int))) {
         write_imageui(out, (int2)0, (uint4)7); }
@@ -50,7 +50,7 @@ TEST_F(PlainForm, BindsScalarsByName) {
   EXPECT_FAILS(usage, "dx: 256 does not fit the kernel's uint8", run(job));
 }
 
-TEST_F(PlainForm, IsNotMisledByItsOwnBoundsChecks) {
+TEST_F(PlainForm, AKernelsOwnBoundsChecksCauseNoSeams) {
   EXPECT_TRUE(agree(run(job_of(R"(
       kernel void k(image2d_t in, write_only image2d_t out, int width, uint height) {
         if (width != get_image_width(in) || height != get_image_height(out)) WRITE(out, -1);
@@ -82,7 +82,7 @@ TEST_F(PlainForm, CanStageThroughLocalMemory) {
   EXPECT_FAILS(kernel, "it needs at least 1, 1", run(job));
 }
 
-TEST_F(PlainForm, WithAHeaderHasDefaultsConstantsAndSeveralOutputs) {
+TEST_F(PlainForm, AHeaderGivesDefaultsConstantsAndSeveralOutputs) {
   Job job = job_of(
       R"(
       kernel void k(image2d_t in, write_only image2d_t a, write_only image2d_t b, write_only image2d_t c, float gain) {
@@ -120,7 +120,7 @@ TEST_F(PlainForm, ExplainsWhatItCannotRun) {
   EXPECT_FAILS(kernel, "k.cl:7:", run(job_of(images + ") { oops; }", Halo{})));
 }
 
-TEST_F(PlainForm, GetsTheGroupThatItHintsAtOrTheUsualOne) {
+TEST_F(PlainForm, UsesTheHintedWorkGroupOr16By16) {
   const std::string code = R"( void k(image2d_t in, write_only image2d_t out) {
       local float patch[16][16];
       patch[get_local_id(1)][get_local_id(0)] = READ(in, X, Y);
@@ -142,7 +142,7 @@ TEST_F(PlainForm, LeavesACellMissingByNotWritingIt) {
             {ground.size, [this](auto x, auto y) { return ground.at(x, y) > 800 ? 1 : missing; }}));
 }
 
-TEST_F(PlainForm, IsCaughtReadingPastItsHaloEvenInAHelper) {
+TEST_F(PlainForm, CheckModeCatchesReadsPastTheHaloInAHelper) {
   Job job = job_of(R"(
       float far(image2d_t image, int dx);
       kernel void k(image2d_t in, write_only image2d_t out) { WRITE(out, fmin(far(in, -3), INFINITY)); }
@@ -155,7 +155,7 @@ TEST_F(PlainForm, IsCaughtReadingPastItsHaloEvenInAHelper) {
   EXPECT_TRUE(agree(run(job), shifted(-3, 0)));
 }
 
-TEST_F(PlainForm, IsCheckedThroughAliasesAndInterpolationOrToldWhyNot) {
+TEST_F(PlainForm, CheckModeFollowsAliasesAndInterpolationOrRefuses) {
   const auto check = [this](const std::string& before, const std::string& value) {
     Job job =
         job_of(before + "\nkernel void k(image2d_t in, write_only image2d_t out) { WRITE(out, " +

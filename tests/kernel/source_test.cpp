@@ -6,12 +6,12 @@
 namespace rasterproc::test {
 namespace {
 
-Kernel taking(const std::string& arguments, const std::string& before = "") {
+Kernel kernel_taking(const std::string& arguments, const std::string& before = "") {
   return Kernel::from_source(
       before + "kernel void k(image2d_t in, write_only image2d_t out" + arguments + ") {}", "k.cl");
 }
 
-TEST(Signature, GivesInputsOutputsAndParameters) {
+TEST(KernelSignature, GivesInputsOutputsAndParameters) {
   const KernelInfo info = Kernel::from_source(R"(//! A comment in Doxygen's style.
     #define IMAGE __read_only image2d_t
     #define KERNEL __kernel
@@ -33,28 +33,28 @@ TEST(Signature, GivesInputsOutputsAndParameters) {
   EXPECT_EQ(info.parameters[1].type, ParameterType::integer);
 }
 
-TEST(Signature, RefusesOtherArgumentsByName) {
+TEST(KernelSignature, RefusesOtherArgumentsByName) {
   EXPECT_FAILS(kernel, "k.cl:2: argument 'table' is a pointer",
-               taking(",\n global const float* table"));
-  EXPECT_FAILS(kernel, "argument 'patch' is a pointer", taking(", local float patch[]"));
-  EXPECT_FAILS(kernel, "argument 's' is a sampler", taking(", sampler_t s"));
-  EXPECT_FAILS(kernel, "argument 'v' is of type float2", taking(", float2 v"));
+               kernel_taking(",\n global const float* table"));
+  EXPECT_FAILS(kernel, "argument 'patch' is a pointer", kernel_taking(", local float patch[]"));
+  EXPECT_FAILS(kernel, "argument 's' is a sampler", kernel_taking(", sampler_t s"));
+  EXPECT_FAILS(kernel, "argument 'v' is of type float2", kernel_taking(", float2 v"));
   EXPECT_FAILS(kernel, "argument 'both' is of type read_write image2d_t",
-               taking(", read_write image2d_t both"));
-  EXPECT_FAILS(kernel, "an argument lacks its type or its name", taking(", float"));
+               kernel_taking(", read_write image2d_t both"));
+  EXPECT_FAILS(kernel, "an argument lacks its type or its name", kernel_taking(", float"));
   EXPECT_FAILS(kernel, "'k' takes no write_only image",
                Kernel::from_source("kernel void k(image2d_t a) {}"));
 }
 
-TEST(Signature, MustAgreeWithTheHeader) {
+TEST(KernelSignature, RefusesArgumentsThatContradictTheHeader) {
   const std::string header = "//! rasterproc 1\n//! halo 0\n";
   EXPECT_FAILS(kernel, "k.cl:5: 'k' takes 1 read_only image, but the header declares 2 inputs",
-               taking("", header + "//! input a\n//! input b\n"));
+               kernel_taking("", header + "//! input a\n//! input b\n"));
   EXPECT_FAILS(kernel, "'width' receives the tile's size",
-               taking(", int width", header + "//! param width int\n"));
+               kernel_taking(", int width", header + "//! param width int\n"));
 }
 
-TEST(Signature, FollowsTheBranchesThatTheSourceDecides) {
+TEST(KernelSignature, FollowsPreprocessorBranchesThatTheSourceDecides) {
   const auto type_with = [](const std::string& test) {
     const std::string start = "kernel void k(image2d_t a, write_only image2d_t b, ";
     return Kernel::from_source("#define SET\n" + test + "\n" + start + "int gain) {}\n#else\n" +
@@ -71,7 +71,7 @@ TEST(Signature, FollowsTheBranchesThatTheSourceDecides) {
                type_with("#ifdef cl_khr_fp64"));
 }
 
-TEST(Signature, IsChosenByEntry) {
+TEST(KernelSignature, EntryChoosesAmongSeveralKernelFunctions) {
   const std::string two =
       "kernel void blur(image2d_t a, write_only image2d_t b) {}\n"
       "kernel void edges(image2d_t c, write_only image2d_t d) {}";
@@ -83,10 +83,10 @@ TEST(Signature, IsChosenByEntry) {
   EXPECT_FAILS(usage, "`entry` is for plain kernels", Kernel::find("slope", "main"));
 }
 
-TEST(Signature, NeedsAHaloFromSomewhere) {
-  EXPECT_FAILS(usage, "k.cl has no header, so give `--halo N`", bind({taking("")}, {}));
+TEST(KernelSignature, AKernelWithoutAHeaderNeedsTheHaloOption) {
+  EXPECT_FAILS(usage, "k.cl has no header, so give `--halo N`", bind({kernel_taking("")}, {}));
   EXPECT_FAILS(usage, "`--halo` must be from 0",
-               bind({.kernel = taking(""), .halo = Halo{-1, 0}}, {}));
+               bind({.kernel = kernel_taking(""), .halo = Halo{-1, 0}}, {}));
 }
 
 std::optional<std::uint64_t> array_bytes(const std::string& before, const std::string& body) {
@@ -94,7 +94,7 @@ std::optional<std::uint64_t> array_bytes(const std::string& before, const std::s
   return private_array_bytes(bind(step, {}), Precision::float64);
 }
 
-TEST(PrivateArrays, AreSizedFromTheSource) {
+TEST(PrivateArrays, SizesArraysFromTheSource) {
   EXPECT_EQ(array_bytes("constant float w[3] = {1, 2, 1};", "local int p[9]; return w[0] * w[r];"),
             0U);
   EXPECT_EQ(array_bytes("", "float t[100]; if (r) t[1] = 2; else t[2] = 1; return t[3];"), 400U);
@@ -104,7 +104,7 @@ TEST(PrivateArrays, AreSizedFromTheSource) {
   EXPECT_EQ(array_bytes("typedef unsigned short level;", "for (;;) { level h[256]; }"), 512U);
 }
 
-TEST(PrivateArrays, CountOnceForEachCallAndInAnyCompany) {
+TEST(PrivateArrays, CountsArraysPerCallAndInMixedDeclarations) {
   EXPECT_EQ(
       array_bytes("int f(int i) { char t[10]; return t[i]; }\nint g() { return f(1) + f(2); }",
                   "return g() * g() + f(3);"),
@@ -114,7 +114,7 @@ TEST(PrivateArrays, CountOnceForEachCallAndInAnyCompany) {
   EXPECT_EQ(array_bytes("", "float (t)[10];"), std::nullopt);
 }
 
-TEST(PrivateArrays, AreUnknownWhereTheSourceDoesNotTell) {
+TEST(PrivateArrays, GivesNoSizeForMacrosStructsOrPointers) {
   EXPECT_EQ(array_bytes("#define SQUARE(x) ((x) * (x))", "float t[SQUARE(r)];"), std::nullopt);
   EXPECT_EQ(array_bytes("#define TABLE(name) float name[999]", "TABLE(t); TABLE(u);"),
             std::nullopt);
@@ -126,7 +126,7 @@ TEST(PrivateArrays, AreUnknownWhereTheSourceDoesNotTell) {
 
 class KernelFiles : public InFolder {};
 
-TEST_F(KernelFiles, AFileWinsOnlyIfItsNameLooksLikeOne) {
+TEST_F(KernelFiles, AFileOverridesABuiltInOnlyIfNamedLikeAPath) {
   EXPECT_EQ(Kernel::find("slope.cl").info().name, "slope");
   const std::string own = "kernel void k(image2d_t mine, write_only image2d_t b) {}";
   write_text("slope.cl", own);
@@ -136,7 +136,7 @@ TEST_F(KernelFiles, AFileWinsOnlyIfItsNameLooksLikeOne) {
   EXPECT_EQ(Kernel::find("slope").info().inputs.at(0).name, "dem");
 }
 
-TEST_F(KernelFiles, ThatAreNotThereAreExplained) {
+TEST_F(KernelFiles, ExplainsWhyAKernelIsNotFound) {
   write_text("mine.cl", "");
   std::filesystem::create_directory("folder.cl");
   EXPECT_FAILS(usage, "no built-in kernel 'sloep'; did you mean 'slope'?", Kernel::find("sloep"));

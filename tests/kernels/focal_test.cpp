@@ -14,7 +14,7 @@ using Sample = std::vector<double>;
 double total(const Sample& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 double mean(const Sample& values) { return total(values) / static_cast<double>(values.size()); }
 
-/// Of sorted values.
+/// The reference for each statistic, as a function of a window's sorted values.
 const std::map<std::string, double (*)(const Sample&)> statistics{
     {"mean", mean},
     {"sum", total},
@@ -54,7 +54,7 @@ Cells focal(const Cells& cells, const std::string& stat, double radius, bool cir
       }};
 }
 
-class Windows : public JobTest {
+class FocalKernels : public JobTest {
  protected:
   void expect_focal(const Cells& cells, const std::string& stat, double radius, bool circle,
                     double tolerance, const RasterOptions& options = {}) {
@@ -69,10 +69,11 @@ class Windows : public JobTest {
   const Cells ground = terrain({47, 36}, 0.1);
 };
 
-class Focal : public Windows, public testing::WithParamInterface<std::string> {};
+class Focal : public FocalKernels, public testing::WithParamInterface<std::string> {};
 
-TEST_P(Focal, FollowsItsDefinitionByEveryRoute) {
-  // Few values, and then many, so that there are ties and the mode takes both its ways.
+TEST_P(Focal, MatchesItsDefinitionForSmallAndWideWindows) {
+  // The left has few distinct values and the right many, so that there are ties and the mode uses
+  // both its algorithms.
   const Cells cells{ground.size, [this](auto x, auto y) {
                       return x < 25 ? std::round(ground.at(x, y) / 4)
                                     : std::round(ground.at(x, y) * 4) / 16;
@@ -87,7 +88,7 @@ INSTANTIATE_TEST_SUITE_P(Each, Focal,
                          testing::Values("mean", "sum", "min", "max", "range", "stddev", "median",
                                          "mode"));
 
-TEST_F(Windows, MayBeOneCellOrFarWiderThanTheRaster) {
+TEST_F(FocalKernels, AWindowMayBeOneCellOrWiderThanTheRaster) {
   const Cells small = ground.part({0, 0, 20, 9});
   expect_focal(small, "stddev", 0, false, 0);
   expect_focal(small, "mean", 5, false, 2e-4);
@@ -97,14 +98,14 @@ TEST_F(Windows, MayBeOneCellOrFarWiderThanTheRaster) {
                compute("focal", {{"stat", "mode"}, {"radius", 501}}, small));
 }
 
-TEST_F(Windows, KeepTheSpreadOfLargeValuesEvenInSinglePrecision) {
+TEST_F(FocalKernels, StddevOfLargeValuesIsAccurateInSinglePrecision) {
   const Cells large{ground.size, [this](auto x, auto y) {
                       return 1e7 + std::round(std::fmod(ground.at(x, y), 1) * 4);
                     }};
   expect_focal(large, "stddev", 14, false, 1e-4);
 }
 
-TEST_F(Windows, OfAWideCircleDoNotDrift) {
+TEST_F(FocalKernels, TheMeanOfAWideCircleDoesNotDrift) {
   Job job =
       job_for(Kernel::find("focal"), surface({401, 401}, [](double, double) { return 3999.7; }));
   step_of(job).parameters = {{"radius", 200}, {"shape", "circle"}};
@@ -112,7 +113,7 @@ TEST_F(Windows, OfAWideCircleDoNotDrift) {
   EXPECT_NEAR(run(job).at(0, 0), 3999.7, 0.005);
 }
 
-TEST_F(Windows, ReachAWholeCellIfALengthAllButDoes) {
+TEST_F(FocalKernels, ARadiusJustShortOfAWholeCellRoundsUp) {
   EXPECT_EQ(compute("focal", {{"stat", "sum"}, {"radius", "90m"}},
                     surface({9, 9}, [](double, double) { return 1; }),
                     {.transform = {{0, 30.001, 0, 0, 0, -30.001}}})
@@ -120,7 +121,7 @@ TEST_F(Windows, ReachAWholeCellIfALengthAllButDoes) {
             49);
 }
 
-TEST_F(Windows, FindTheMedianOfValuesOfAnyMagnitude) {
+TEST_F(FocalKernels, FindsTheMedianOfValuesOfAnyMagnitude) {
   const Cells wild{ground.size, [this](auto x, auto y) {
                      const double fraction = std::fmod(ground.at(x, y), 1);
                      return std::isnan(fraction)
@@ -131,7 +132,7 @@ TEST_F(Windows, FindTheMedianOfValuesOfAnyMagnitude) {
   expect_focal(wild, "median", 2, false, 0, {.type = "Float64"});
 }
 
-TEST_F(Windows, LeaveAPlaneAsItIs) {
+TEST_F(FocalKernels, SmoothingLeavesAPlaneUnchanged) {
   const Cells plane = surface({70, 70}, [](double x, double y) { return 3 * x - y; });
   const Rect inner{21, 21, 28, 28};
   EXPECT_TRUE(
@@ -140,7 +141,7 @@ TEST_F(Windows, LeaveAPlaneAsItIs) {
                     surface(inner.size(), [](double, double) { return 0; }), 1e-4));
 }
 
-TEST_F(Windows, LeaveALakeExactlyLevelBesideHolesAndEdges) {
+TEST_F(FocalKernels, FlatGroundStaysExactlyFlatBesideHolesAndEdges) {
   const Cells holes = terrain(ground.size, 0.2);
   const auto level = [&](double height) {
     return Cells(holes.size, [&](auto x, auto y) { return height + 0 * holes.at(x, y); });
@@ -152,27 +153,27 @@ TEST_F(Windows, LeaveALakeExactlyLevelBesideHolesAndEdges) {
   EXPECT_TRUE(agree(compute("focal", {{"radius", 13.5}, {"shape", "circle"}}, lake), lake));
 }
 
-TEST_F(Windows, GiveNoMeanWhereTheSumOverflows) {
+TEST_F(FocalKernels, TheMeanIsMissingWhereTheSumOverflows) {
   const Cells huge = surface({9, 3}, [](double x, double) { return x < 3 ? 1e38 + x * 1e38 : 7; });
   const Cells means = compute("focal", {}, huge);
   EXPECT_TRUE(std::isnan(means.at(1, 1)));
   EXPECT_EQ(means.at(4, 1), 7);
 }
 
-TEST_F(Windows, GaussianKeepsTheDigitsOfASpikeSpreadThin) {
+TEST_F(FocalKernels, AVeryWideGaussianKeepsItsPrecision) {
   const Cells spike =
       surface({13, 13}, [](double x, double y) { return x == 6 && y == 6 ? -1e9 : 0; });
   const Cells spread = compute("gaussian", {{"sigma", 1000}}, spike);
   EXPECT_NEAR(spread.at(6, 6) / (-1e9 / 169), 1, 2e-5);
 }
 
-TEST_F(Windows, FindTheModeAmongMoreValuesThanTheirTableHolds) {
+TEST_F(FocalKernels, FindsTheModeAmongMoreValuesThanItsTableHolds) {
   const Cells cells = surface(
       {51, 51}, [](double x, double y) { return std::fmod(37 * (x + 51 * y) + 99, 2590) - 1000; });
   expect_focal(cells, "mode", 25, false, 0);
 }
 
-TEST_F(Windows, GaussianWeighsTheValidCells) {
+TEST_F(FocalKernels, GaussianWeighsTheValidCells) {
   const Cells wanted{ground.size, [this](auto x, auto y) {
                        double sum = 0 * ground.at(x, y);
                        double weights = 0;
@@ -190,14 +191,14 @@ TEST_F(Windows, GaussianWeighsTheValidCells) {
             wanted, 3e-4));
 }
 
-TEST_F(Windows, LocalReliefIsTheCellLessTheMean) {
+TEST_F(FocalKernels, LocalReliefIsTheCellLessTheMean) {
   const Cells means = focal(ground, "mean", 20, false);
   EXPECT_TRUE(agree(compute("local_relief", {}, ground),
                     {ground.size, [&](auto x, auto y) { return ground.at(x, y) - means.at(x, y); }},
                     3e-4));
 }
 
-TEST_F(Windows, ConvolveDoesNotFlipItsWeightsAndMissesIfAnyCellDoes) {
+TEST_F(FocalKernels, ConvolveDoesNotFlipWeightsAndPropagatesMissingCells) {
   const Cells wanted{ground.size, [this](auto x, auto y) {
                        constexpr std::array weights{1.0, 0.0, -2.0, 0.5, 0.25};
                        double sum = 0;
@@ -215,7 +216,7 @@ TEST_F(Windows, ConvolveDoesNotFlipItsWeightsAndMissesIfAnyCellDoes) {
             -11);
 }
 
-TEST_F(Windows, WeightsThatCouldBeMisreadAreRefused) {
+TEST_F(FocalKernels, AmbiguousWeightsAreRefused) {
   for (const auto& mistake : std::vector<std::pair<std::string, std::string>>{
            {"1 2; 3 4", "need a centre"},
            {"1 2 3; 4 5", "weights: row 2 has 2 values, and the first has 3"},

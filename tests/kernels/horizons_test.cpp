@@ -13,7 +13,7 @@ constexpr double right_angle = std::numbers::pi / 2;
 
 double in_degrees(double radians) { return radians * 90 / right_angle; }
 
-/// `turns` clockwise from the top, with halves to even.
+/// The offset of the cell at `distance`, `turns` clockwise from the top. Halves round to even.
 Point cell_toward(double turns, double distance) {
   const auto cell = [](double at) { return std::llrint(std::round(at * 1e9) / 1e9); };
   return {cell(distance * std::sin(4 * right_angle * turns)),
@@ -29,7 +29,7 @@ std::vector<Point> ray_toward(double turns, int radius) {
 
 class Horizons : public JobTest {
  protected:
-  /// The smallest and the largest angle, in radians.
+  /// The smallest and the largest elevation angle along a ray, in radians.
   [[nodiscard]] std::pair<double, double> angles(Point at, const std::vector<Point>& ray,
                                                  Edge edge) const {
     std::vector<double> seen;
@@ -73,7 +73,7 @@ TEST_F(Horizons, SkyViewAndOpennessFollowTheirDefinitions) {
   }
 }
 
-TEST_F(Horizons, FromTheBottomOfAConeTheSkyIsWhatItsWallsLeaveEvenFarOff) {
+TEST_F(Horizons, SkyViewFromTheBottomOfAConeIsExactAtALargeRadius) {
   const Cells cone =
       surface({601, 601}, [](double x, double y) { return 0.75 * std::hypot(x - 300, y - 300); });
   Job job = job_for(Kernel::find("svf"), cone);

@@ -10,15 +10,15 @@ double degrees_for(double rise) { return std::atan(rise) * 180 / std::numbers::p
 
 class Slope : public JobTest {
  protected:
-  /// Of a ramp that rises by `step` from column to column.
-  double of_ramp(const RasterOptions& options, double step = 1, double base = 0) {
+  /// The slope of a ramp that rises by `step` from column to column.
+  double slope_of_ramp(const RasterOptions& options, double step = 1, double base = 0) {
     return run(slope_of(surface({5, 5}, [=](double x, double) { return base + step * x; }),
                         options))
         .at(2, 2);
   }
 };
 
-TEST_F(Slope, OfAPlaneIsItsTilt) {
+TEST_F(Slope, EqualsTheTiltOfAPlane) {
   Job job = slope_of(surface({40, 30}, [](double x, double y) { return 100 + 3 * x - 2 * y; }),
                      {.transform = {{0, 4, 0, 0, 0, -2}}});
   const auto everywhere = [](double value) {
@@ -30,7 +30,7 @@ TEST_F(Slope, OfAPlaneIsItsTilt) {
   EXPECT_TRUE(agree(run(job), everywhere(250), 1e-4));
 }
 
-TEST_F(Slope, OfABowlIsExactByBothAlgorithms) {
+TEST_F(Slope, BothAlgorithmsAreExactOnAParaboloid) {
   const auto bowl = [](double x, double y) {
     return ((x - 20) * (x - 20) + 3 * (y - 9) * (y - 9) + x * y) / 32;
   };
@@ -44,14 +44,14 @@ TEST_F(Slope, OfABowlIsExactByBothAlgorithms) {
   }
 }
 
-TEST_F(Slope, WeighsCornersOnlyByHorn) {
+TEST_F(Slope, OnlyHornUsesTheCornerCells) {
   Job job = slope_of({{3, 3}, {0, 0, 8, 0, 0, 0, 0, 0, 0}});
   EXPECT_NEAR(run(job).at(1, 1), degrees_for(std::sqrt(2)), 1e-5);
   step_of(job).parameters = {{"algorithm", "zevenbergen_thorne"}};
   EXPECT_EQ(run(job).at(1, 1), 0);
 }
 
-TEST_F(Slope, IsMissingRoundAHoleHoweverItIsMarked) {
+TEST_F(Slope, CellsAroundAHoleAreMissingHoweverItIsMarked) {
   const Cells ground =
       surface({9, 9}, [](double x, double y) { return x == 4 && y == 4 ? missing : x; });
   const Cells wanted = surface(
@@ -70,9 +70,10 @@ TEST_F(Slope, IsMissingRoundAHoleHoweverItIsMarked) {
   }
 }
 
-TEST_F(Slope, OnADegreeGridFollowsTheLatitude) {
-  EXPECT_NEAR(of_ramp({.transform = {{10, 0.0003, 0, 60.00075, 0, -0.0003}}, .crs = "EPSG:4326"}),
-              3.4186, 1e-3);
+TEST_F(Slope, FollowsTheLatitudeOnADegreeGrid) {
+  EXPECT_NEAR(
+      slope_of_ramp({.transform = {{10, 0.0003, 0, 60.00075, 0, -0.0003}}, .crs = "EPSG:4326"}),
+      3.4186, 1e-3);
 
   // On a sphere, a cell is R cos(latitude) times its angle wide.
   Job job = slope_of(surface({20, 160}, [](double x, double) { return 50'000 * x; }),
@@ -85,31 +86,33 @@ TEST_F(Slope, OnADegreeGridFollowsTheLatitude) {
   EXPECT_TRUE(agree(run(job), surface({20, 160}, steepness, true), 1e-4));
 }
 
-TEST_F(Slope, HeedsUnitsAndScale) {
-  EXPECT_NEAR(of_ramp({.crs = "EPSG:2263"}), 45, 1e-4);
-  EXPECT_NEAR(of_ramp({.crs = "EPSG:2263", .unit = "m"}), degrees_for(3937.0 / 1200), 1e-4);
-  EXPECT_NEAR(of_ramp({.unit = "ft"}), degrees_for(0.3048), 1e-4);
-  EXPECT_NEAR(of_ramp({.crs = "EPSG:26918+6360"}), degrees_for(1200.0 / 3937), 1e-4);
-  EXPECT_NEAR(of_ramp({.type = "Int16", .scale = 0.01, .offset = 5}), degrees_for(0.01), 1e-4);
+TEST_F(Slope, HonoursUnitsAndScale) {
+  EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:2263"}), 45, 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:2263", .unit = "m"}), degrees_for(3937.0 / 1200), 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.unit = "ft"}), degrees_for(0.3048), 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:26918+6360"}), degrees_for(1200.0 / 3937), 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.type = "Int16", .scale = 0.01, .offset = 5}), degrees_for(0.01),
+              1e-4);
   EXPECT_TRUE(report.warnings.empty());
-  EXPECT_NEAR(of_ramp({.unit = "cubit"}), 45, 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.unit = "cubit"}), 45, 1e-4);
   EXPECT_TRUE(contains(report.warnings.at(0), "the unit 'cubit' is not metres or feet"));
 }
 
-TEST_F(Slope, DoesNotDependOnHowTheGridIsTurned) {
-  EXPECT_NEAR(of_ramp({.transform = {{9, 2, 0, 9, 0, 2}}}), degrees_for(0.5), 1e-4);
-  EXPECT_NEAR(of_ramp({.transform = {{0, 1.6, 1.2, 0, 1.2, -1.6}}}), degrees_for(0.5), 1e-4);
-  EXPECT_NEAR(of_ramp({.transform = std::nullopt, .crs = ""}), 45, 1e-4);
+TEST_F(Slope, DoesNotDependOnGridRotation) {
+  EXPECT_NEAR(slope_of_ramp({.transform = {{9, 2, 0, 9, 0, 2}}}), degrees_for(0.5), 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.transform = {{0, 1.6, 1.2, 0, 1.2, -1.6}}}), degrees_for(0.5), 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.transform = std::nullopt, .crs = ""}), 45, 1e-4);
 }
 
 TEST_F(Slope, WarnsOfMetresThatAreLabelledDegrees) {
-  of_ramp({.crs = "EPSG:4326"});
+  slope_of_ramp({.crs = "EPSG:4326"});
   EXPECT_TRUE(contains(report.warnings.at(0), "rows lie beyond 90 degrees"));
 }
 
-TEST_F(Slope, KeepsMillimetresOnAMountain) {
-  EXPECT_NEAR(of_ramp({.type = "Float64", .transform = {{0, 0.1, 0, 0, 0, -0.1}}}, 0.001, 4000),
-              degrees_for(0.01), 1e-6);
+TEST_F(Slope, KeepsMillimetreDifferencesInFloat64Heights) {
+  EXPECT_NEAR(
+      slope_of_ramp({.type = "Float64", .transform = {{0, 0.1, 0, 0, 0, -0.1}}}, 0.001, 4000),
+      degrees_for(0.01), 1e-6);
   EXPECT_EQ(report.plan.precision, Precision::float64);
 }
 

@@ -14,9 +14,9 @@ using std::numbers::pi;
 
 constexpr double degree = pi / 180;
 
-/// The nine cells, north first, and what follows from them on cells of 2 x 3.
-struct Nine {
-  Nine(const Cells& dem, std::int64_t x, std::int64_t y) {
+/// A 3 x 3 window, north row first, with its gradient and shading on cells of 2 x 3 m.
+struct Window3x3 {
+  Window3x3(const Cells& dem, std::int64_t x, std::int64_t y) {
     for (std::size_t k = 0; k < 9; ++k)
       z[k] = dem.at(x + static_cast<int>(k % 3) - 1, y + static_cast<int>(k / 3) - 1);
     const double gap = 0 * std::accumulate(z.begin(), z.end(), 0.0);
@@ -42,11 +42,11 @@ struct Nine {
   double q;
 };
 
-class Terrain : public JobTest {
+class TerrainKernels : public JobTest {
  protected:
-  [[nodiscard]] Cells reference(const std::function<double(const Nine&)>& formula) const {
+  [[nodiscard]] Cells reference(const std::function<double(const Window3x3&)>& formula) const {
     return {dem.size, [&](auto x, auto y) {
-              const Nine nine(dem, x, y);
+              const Window3x3 nine(dem, x, y);
               return std::isnan(nine.p) ? missing : formula(nine);
             }};
   }
@@ -55,17 +55,18 @@ class Terrain : public JobTest {
   const RasterOptions oblong{.transform = {{0, 2, 0, 0, 0, -3}}};
 };
 
-TEST_F(Terrain, SlopeAndAspectFollowTheirFormulas) {
+TEST_F(TerrainKernels, SlopeAndAspectFollowTheirFormulas) {
   EXPECT_TRUE(agree(compute("slope", {}, dem, oblong),
-                    reference([](const Nine& n) { return n.slope() / degree; }), 2e-5));
+                    reference([](const Window3x3& n) { return n.slope() / degree; }), 2e-5));
   EXPECT_TRUE(agree(compute("aspect", {}, dem, oblong),
-                    reference([](const Nine& n) { return n.aspect() / degree; }), 1e-4));
-  EXPECT_TRUE(agree(
-      compute("aspect", {{"trigonometric", true}}, dem, oblong),
-      reference([](const Nine& n) { return std::fmod(450 - n.aspect() / degree, 360); }), 1e-4));
+                    reference([](const Window3x3& n) { return n.aspect() / degree; }), 1e-4));
+  EXPECT_TRUE(
+      agree(compute("aspect", {{"trigonometric", true}}, dem, oblong),
+            reference([](const Window3x3& n) { return std::fmod(450 - n.aspect() / degree, 360); }),
+            1e-4));
 }
 
-TEST_F(Terrain, FlatGroundHasNoAspectUnlessAskedAndNorthIsZero) {
+TEST_F(TerrainKernels, FlatGroundHasNoAspectUnlessAskedAndNorthIsZero) {
   const Cells step = surface({9, 9}, [](double, double y) { return std::max(y, 5.0); });
   const Cells aspect = compute("aspect", {}, step);
   EXPECT_TRUE(std::isnan(aspect.at(4, 2)));
@@ -73,7 +74,7 @@ TEST_F(Terrain, FlatGroundHasNoAspectUnlessAskedAndNorthIsZero) {
   EXPECT_EQ(compute("aspect", {{"zero_for_flat", true}}, step).at(4, 2), 0);
 }
 
-TEST_F(Terrain, DirectionsAreTheMapsHoweverTheGridLies) {
+TEST_F(TerrainKernels, DirectionsFollowTheMapOnFlippedRotatedAndShearedGrids) {
   for (const std::array<double, 6>& t : {std::array<double, 6>{9, 2, 0, 9, 0, 3},  // south up
                                          {0, 1.6, 0.6, 0, 1.2, -0.8},              // turned
                                          {0, -1, 0.5, 0, 0, -2}}) {  // flipped and sheared
@@ -88,19 +89,19 @@ TEST_F(Terrain, DirectionsAreTheMapsHoweverTheGridLies) {
   }
 }
 
-TEST_F(Terrain, HillshadeFollowsItsFourFormulas) {
-  const std::map<std::string, std::function<double(const Nine&)>> formulas{
-      {"regular", [](const Nine& n) { return 1 + 254 * std::max(0.0, n.light(100)); }},
+TEST_F(TerrainKernels, HillshadeFollowsItsFourFormulas) {
+  const std::map<std::string, std::function<double(const Window3x3&)>> formulas{
+      {"regular", [](const Window3x3& n) { return 1 + 254 * std::max(0.0, n.light(100)); }},
       {"combined",
-       [](const Nine& n) {
+       [](const Window3x3& n) {
          return 1 + 254 * std::max(0.0, 1 - std::acos(n.light(100)) * n.slope() / (pi * pi / 4));
        }},
       {"igor",
-       [](const Nine& n) {
+       [](const Window3x3& n) {
          const double apart = std::abs(std::remainder(n.aspect() - 280 * degree, 2 * pi));
          return 255 * (1 - n.slope() / (pi / 2) * (1 - apart / pi));
        }},
-      {"multidirectional", [](const Nine& n) {
+      {"multidirectional", [](const Window3x3& n) {
          double sum = 0;
          for (const double from : {225, 270, 315, 360})
            sum += std::pow(std::cos(n.aspect() - from * degree), 2) * std::max(0.0, n.light(from));
@@ -119,18 +120,24 @@ TEST_F(Terrain, HillshadeFollowsItsFourFormulas) {
             128);
 }
 
-TEST_F(Terrain, RuggednessPositionAndRoughnessFollowTheirFormulas) {
-  const auto riley = [](const Nine& n) { return std::sqrt(n.sum([](double d) { return d * d; })); };
-  const auto wilson = [](const Nine& n) { return n.sum([](double d) { return std::abs(d); }) / 8; };
-  const auto position = [](const Nine& n) { return -n.sum(std::identity()) / 8; };
-  const auto range = [](const Nine& n) { return std::ranges::max(n.z) - std::ranges::min(n.z); };
+TEST_F(TerrainKernels, RuggednessPositionAndRoughnessFollowTheirFormulas) {
+  const auto riley = [](const Window3x3& n) {
+    return std::sqrt(n.sum([](double d) { return d * d; }));
+  };
+  const auto wilson = [](const Window3x3& n) {
+    return n.sum([](double d) { return std::abs(d); }) / 8;
+  };
+  const auto position = [](const Window3x3& n) { return -n.sum(std::identity()) / 8; };
+  const auto range = [](const Window3x3& n) {
+    return std::ranges::max(n.z) - std::ranges::min(n.z);
+  };
   EXPECT_TRUE(agree(compute("tri", {}, dem), reference(riley), 1e-5));
   EXPECT_TRUE(agree(compute("tri", {{"method", "wilson"}}, dem), reference(wilson)));
   EXPECT_TRUE(agree(compute("tpi", {}, dem), reference(position)));
   EXPECT_TRUE(agree(compute("roughness", {}, dem), reference(range)));
 }
 
-TEST_F(Terrain, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCentre) {
+TEST_F(TerrainKernels, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCentre) {
   const std::map<std::string, Value> edges{{"compute_edges", true}, {"unit", "percent"}};
   EXPECT_TRUE(agree(
       compute("slope", edges, surface({40, 9}, [](double x, double y) { return 3 * x + 4 * y; })),
@@ -141,7 +148,7 @@ TEST_F(Terrain, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCen
   EXPECT_EQ(compute("slope", edges, {{1, 1}, std::vector{7.0}}).at(0, 0), 0);
 }
 
-TEST_F(Terrain, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
+TEST_F(TerrainKernels, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
   for (const double shear : {0.0, 1.5}) {
     const Cells dome = surface({41, 41}, [&](double x, double y) {
       return std::sqrt(1e6 - std::pow(2 * x + shear * (y - 20) + 300, 2) -
@@ -162,15 +169,15 @@ TEST_F(Terrain, CurvatureOfASphereIsOneOverItsRadiusInMetres) {
   }
 }
 
-TEST_F(Terrain, GradientsTooSmallToSquareStillHaveADirection) {
+TEST_F(TerrainKernels, GradientsTooSmallToSquareStillHaveADirection) {
   const Cells apron =
       surface({3, 3}, [](double x, double y) { return 1e-23 * (x + (y - 1) * (y - 1)); });
   EXPECT_NEAR(compute("curvature", {}, apron, {}, {"plan"}).at(1, 1), -2, 1e-5);
   EXPECT_EQ(compute("hillshade", {{"variant", "multidirectional"}}, apron).at(1, 1), 181);
 }
 
-TEST_F(Terrain, CurvatureFollowsItsFormulasAndIsZeroOnTheLevel) {
-  const auto profile = [](const Nine& n) {
+TEST_F(TerrainKernels, CurvatureFollowsItsFormulasAndIsZeroOnTheLevel) {
+  const auto profile = [](const Window3x3& n) {
     const double r = (n.z[3] - 2 * n.z[4] + n.z[5]) / 4;
     const double t = (n.z[1] - 2 * n.z[4] + n.z[7]) / 9;
     const double s = (n.z[2] + n.z[6] - n.z[0] - n.z[8]) / 24;

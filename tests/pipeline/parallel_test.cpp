@@ -13,7 +13,7 @@
 namespace rasterproc::test {
 namespace {
 
-TEST(CallersCode, MayWaitInTbbWithoutTakingUpTheJobsOwnWork) {
+TEST(TaskIsolation, CallerCodeThatWaitsInTbbStealsNoJobTasks) {
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
   tbb::task_arena(8).execute([] {
     std::atomic<int> nested = 0;

@@ -83,8 +83,8 @@ class FakeSlots final : public Slots {
   int awaits_ = 0;
 };
 
-struct Scene {
-  Scene(Size raster, Size source_block, const Rect& window, Size sink_block, int readers = 64)
+struct SweepSetup {
+  SweepSetup(Size raster, Size source_block, const Rect& window, Size sink_block, int readers = 64)
       : source(terrain(raster), source_block, readers),
         sink({window.size(), [](auto, auto) { return -1; }}, sink_block),
         window(window),
@@ -132,32 +132,32 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
     const Size raster = dice.size(70);
     const Rect window = dice.one_in(2) ? whole(raster) : dice.window(raster);
     const Size sink_block = dice.size(8);
-    Scene scene(raster, dice.size(dice.one_in(4) ? 70 : 12), window, sink_block,
-                dice.one_in(4) ? 1 : 64);
-    scene.halo = {dice.between(0, 20), dice.between(0, 20)};
-    scene.edge = dice.one_in(2) ? Edge::mirror : Edge::clamp;
-    scene.waits_for_device = dice.one_in(4);
+    SweepSetup setup(raster, dice.size(dice.one_in(4) ? 70 : 12), window, sink_block,
+                     dice.one_in(4) ? 1 : 64);
+    setup.halo = {dice.between(0, 20), dice.between(0, 20)};
+    setup.edge = dice.one_in(2) ? Edge::mirror : Edge::clamp;
+    setup.waits_for_device = dice.one_in(4);
     const Layout layout{dice.size(16), sink_block.width * dice.between(1, 3),
                         static_cast<int>(dice.between(2, 6)), static_cast<int>(dice.between(1, 4))};
-    FakeSlots slots(layout.slots, scene.halo);
-    scene.sweep(layout, slots);
+    FakeSlots slots(layout.slots, setup.halo);
+    setup.sweep(layout, slots);
 
-    ASSERT_TRUE(same_bits(scene.sink.cells(), scene.expected()));
-    ASSERT_EQ(scene.sink.transfers(), scene.finished.grid().count());
+    ASSERT_TRUE(same_bits(setup.sink.cells(), setup.expected()));
+    ASSERT_EQ(setup.sink.transfers(), setup.finished.grid().count());
     const auto billed = [&](const MemoryRaster& file, const Rect& region, Halo halo) {
       const std::int64_t blocks =
           most_blocks_held({region, file.raster().block}, window, halo, layout);
       return static_cast<std::size_t>(blocks) * file.raster().block_bytes();
     };
-    ASSERT_LE(scene.totals.peak_decoded_bytes, billed(scene.source, whole(raster), scene.halo));
+    ASSERT_LE(setup.totals.peak_decoded_bytes, billed(setup.source, whole(raster), setup.halo));
     ASSERT_LE(
-        scene.totals.peak_pending_bytes,
-        billed(scene.sink, window, {}) +
-            scene.sink.raster().block_bytes() * static_cast<std::size_t>(layout.queued_blocks()));
+        setup.totals.peak_pending_bytes,
+        billed(setup.sink, window, {}) +
+            setup.sink.raster().block_bytes() * static_cast<std::size_t>(layout.queued_blocks()));
   }
 }
 
-/// Threads only sometimes get as far ahead as the slots allow. Here the reader always is.
+/// Real threads seldom get as far ahead as the slots allow, so this test drives the reader itself.
 TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
   Dice dice(7);
   std::vector<double> memory(10'000);
@@ -186,43 +186,43 @@ TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
 TEST(Pipeline, DecodesEachBlockOnce) {
   for (const Size block : {Size{16, 16}, Size{200, 1}, Size{7, 33}}) {
     for (const Size tile : {Size{32, 16}, Size{5, 9}, Size{200, 3}}) {
-      Scene scene({200, 100}, block, {0, 0, 200, 100}, {16, 16});
-      scene.halo = {9, 20};
-      FakeSlots slots(5, scene.halo);
-      scene.sweep({tile, 1000, 5, 4}, slots);
-      EXPECT_EQ(scene.source.transfers(), BlockGrid(scene.window, block).count());
-      EXPECT_EQ(scene.totals.blocks_decoded, scene.source.transfers());
+      SweepSetup setup({200, 100}, block, {0, 0, 200, 100}, {16, 16});
+      setup.halo = {9, 20};
+      FakeSlots slots(5, setup.halo);
+      setup.sweep({tile, 1000, 5, 4}, slots);
+      EXPECT_EQ(setup.source.transfers(), BlockGrid(setup.window, block).count());
+      EXPECT_EQ(setup.totals.blocks_decoded, setup.source.transfers());
     }
   }
 }
 
 TEST(Pipeline, QueuesTheNextTileBeforeItWaitsEvenOnOneThread) {
-  Scene scene({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
-  FakeSlots slots(2, scene.halo);
-  scene.sweep({{20, 20}, 5, 2, 1}, slots);
+  SweepSetup setup({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
+  FakeSlots slots(2, setup.halo);
+  setup.sweep({{20, 20}, 5, 2, 1}, slots);
   EXPECT_EQ(slots.launches, 25);
-  EXPECT_EQ(slots.waits_with_nothing_queued, 1);  // for the last
+  EXPECT_EQ(slots.waits_with_nothing_queued, 1);  // the wait for the last tile
 }
 
-TEST(Pipeline, ThatTbbCancelsIsNotTakenForFinished) {
-  Scene scene({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
-  scene.after_write = [] { tbb::task::current_context()->cancel_group_execution(); };
-  FakeSlots slots(3, scene.halo);
-  EXPECT_FAILS(cancelled, "stopped", scene.sweep({{20, 20}, 5, 3, 2}, slots));
+TEST(Pipeline, ATbbCancellationIsReportedAsCancelled) {
+  SweepSetup setup({100, 100}, {10, 10}, {0, 0, 100, 100}, {10, 10});
+  setup.after_write = [] { tbb::task::current_context()->cancel_group_execution(); };
+  FakeSlots slots(3, setup.halo);
+  EXPECT_FAILS(cancelled, "stopped", setup.sweep({{20, 20}, 5, 3, 2}, slots));
 }
 
-TEST(Pipeline, GoesOnWithOtherTilesAfterAFailure) {
-  Scene scene({100, 100}, {16, 16}, {3, 5, 90, 90}, {10, 10});
-  FakeSlots first(3, scene.halo);
+TEST(Pipeline, ResumesWithAnotherTileSizeAfterAFailure) {
+  SweepSetup setup({100, 100}, {16, 16}, {3, 5, 90, 90}, {10, 10});
+  FakeSlots first(3, setup.halo);
   first.failing_launch = 12;
-  EXPECT_FAILS(exhausted, "out of memory", scene.sweep({{25, 15}, 4, 3, 2}, first));
-  EXPECT_GT(scene.finished.cells(), 0);
+  EXPECT_FAILS(exhausted, "out of memory", setup.sweep({{25, 15}, 4, 3, 2}, first));
+  EXPECT_GT(setup.finished.cells(), 0);
 
-  FakeSlots second(2, scene.halo);
-  scene.sweep({{7, 9}, 10, 2, 2}, second);
+  FakeSlots second(2, setup.halo);
+  setup.sweep({{7, 9}, 10, 2, 2}, second);
   EXPECT_LT(second.launches, 13 * 10);
-  EXPECT_EQ(scene.sink.transfers(), 81);
-  EXPECT_TRUE(same_bits(scene.sink.cells(), scene.expected()));
+  EXPECT_EQ(setup.sink.transfers(), 81);
+  EXPECT_TRUE(same_bits(setup.sink.cells(), setup.expected()));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 
 class Chains : public JobTest {
  protected:
-  /// Through a file after each step.
+  /// Runs each step as a job of its own, with a file between steps.
   Cells one_by_one(const std::vector<Step>& steps) {
     std::string path = "in.tif";
     for (const Step& step : steps) {
@@ -30,7 +30,7 @@ class Chains : public JobTest {
   const std::string input = write_raster("in.tif", {ground}, {.unit = "ft"});
 };
 
-TEST_F(Chains, GiveWhatSeparateRunsDoWithEachStepsOwnEdgeRule) {
+TEST_F(Chains, MatchesSeparateRunsWithEachStepsOwnEdgeRule) {
   const std::vector steps{corners(Edge::mirror), corners(Edge::nodata), corners(Edge::clamp),
                           corners(Edge::mirror)};
   for (const Size size : {ground.size, Size{3, 2}, Size{1, 1}}) {
@@ -45,7 +45,7 @@ TEST_F(Chains, GiveWhatSeparateRunsDoWithEachStepsOwnEdgeRule) {
   }
 }
 
-TEST_F(Chains, MayMixPassesAndPlainKernelsAndKeepTheirBitsInAWindow) {
+TEST_F(Chains, MixesPassesAndPlainKernelsWithTheSameBitsInAWindow) {
   const Step plain{.kernel = Kernel::from_source(R"(
       kernel void k(image2d_t in, write_only image2d_t out, write_only image2d_t unwanted) {
         const int2 p = (int2)(get_global_id(0), get_global_id(1));
@@ -62,7 +62,7 @@ TEST_F(Chains, MayMixPassesAndPlainKernelsAndKeepTheirBitsInAWindow) {
   EXPECT_TRUE(same_bits(run(job), whole.part(*job.window)));
 }
 
-TEST_F(Chains, PassValuesOnUnroundedAndInfinityAsMissing) {
+TEST_F(Chains, PassesValuesOnUnroundedAndInfinityAsMissing) {
   const Step as_byte{
       Kernel::from_source("//! rasterproc 1\n//! input a\n//! output o uint8 nodata 0\n//! halo "
                           "0\nreal pixel(PIXEL) { return position.x / (real)position.y; }")};
@@ -72,7 +72,7 @@ TEST_F(Chains, PassValuesOnUnroundedAndInfinityAsMissing) {
   EXPECT_EQ(result.at(1, 0), -1);
 }
 
-TEST_F(Chains, GiveALaterStepTheOutputsBeforeAndThenTheInputs) {
+TEST_F(Chains, ALaterStepGetsThePreviousOutputsThenTheJobsInputs) {
   const Step two{.kernel = pixel_kernel("//! output twice real\n//! halo 0",
                                         "set_output(twice, 2 * a(0, 0)); return 1;"),
                  .outputs = {"twice", "out"}};
@@ -89,12 +89,12 @@ TEST_F(Chains, GiveALaterStepTheOutputsBeforeAndThenTheInputs) {
   EXPECT_FAILS(usage, "there is no step to compute out.tif", run(job_with({{input}}, {})));
 }
 
-TEST_F(Chains, KeepTheUnitOfAHeight) {
+TEST_F(Chains, KeepsTheUnitOfHeights) {
   run(job_with({{input}}, {{Kernel::find("gaussian")}, {Kernel::find("tpi")}}));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
 }
 
-TEST_F(Chains, WarnIfAStepMayHaveConvertedTheHeights) {
+TEST_F(Chains, WarnsIfAStepMayHaveConvertedTheHeights) {
   run(job_with({{input}}, {calc("A * 0.3048"), {Kernel::find("slope")}}));
   EXPECT_TRUE(
       contains(report.warnings.at(0), "heights are taken to be in 'ft' all along the chain"));
@@ -102,7 +102,7 @@ TEST_F(Chains, WarnIfAStepMayHaveConvertedTheHeights) {
   EXPECT_TRUE(report.warnings.empty());
 }
 
-TEST_F(Chains, KeepTheColoursOfClassesThroughAMajorityFilterOnly) {
+TEST_F(Chains, KeepsClassColoursOnlyThroughAMajorityFilter) {
   Job job = job_with({{input}},
                      {{Kernel::find("geomorphons")}, {Kernel::find("focal"), {{"stat", "mode"}}}});
   output_of(job).type = PixelType::uint8;
@@ -113,7 +113,7 @@ TEST_F(Chains, KeepTheColoursOfClassesThroughAMajorityFilterOnly) {
   EXPECT_EQ(gdalinfo("out.tif").find("Color Table"), std::string::npos);
 }
 
-TEST_F(Chains, DoNotMeasureAllBandsByTheUnitOfTheFirst) {
+TEST_F(Chains, RefusesSlopeOfAllBandsIfTheirUnitsDiffer) {
   const std::string mixed = write_text("mixed.vrt", R"(<VRTDataset rasterXSize="9" rasterYSize="9">
       <GeoTransform>500000, 1, 0, 5000000, 0, -1</GeoTransform><SRS>EPSG:32632</SRS>
       <VRTRasterBand dataType="Float32"><UnitType>m</UnitType></VRTRasterBand>
@@ -123,7 +123,7 @@ TEST_F(Chains, DoNotMeasureAllBandsByTheUnitOfTheFirst) {
   EXPECT_NO_THROW(run(job_with({{mixed, Input::all_bands}}, {calc("A")})));
 }
 
-TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
+TEST_F(Chains, SeveralOutputsShareOneReadOfTheInput) {
   Job job{{{input}},
           {{{corners(Edge::clamp)}, {"a.tif", "COG", {"BLOCKSIZE=16"}}},
            {{corners(Edge::mirror)}, {"b.tif", "", {"TILED=NO", "BLOCKYSIZE=5"}}},
@@ -138,7 +138,7 @@ TEST_F(Chains, SeveralComeFromOneReadingEachInItsOwnFormat) {
   EXPECT_FAILS(usage, "./a.tif is given for two outputs", run(job));
 }
 
-TEST_F(Chains, NoneIsPublishedIfAnotherFails) {
+TEST_F(Chains, NoOutputIsPublishedIfAnotherIsRefused) {
   const Job clash{{{input}}, {{{calc("A")}, {"a.bil"}}, {{calc("A")}, {"a.flt", "EHdr"}}}};
   EXPECT_FAILS(usage, "two outputs need a file", run(clash));
   write_text("b.prj", "another's");
@@ -154,7 +154,7 @@ TEST_F(Chains, NoOutputIsPublishedIfANetcdfOutputIsRefused) {
   EXPECT_EQ(listing(), Names{"in.tif"});
 }
 
-TEST_F(Chains, RunOnEveryBandButAlpha) {
+TEST_F(Chains, AllBandsMeansEveryBandButAlpha) {
   const auto level = [](double base) {
     return surface({30, 20}, [=](double x, double) { return base + x; });
   };
@@ -171,7 +171,7 @@ TEST_F(Chains, RunOnEveryBandButAlpha) {
                run(job_with({job.inputs[0], {input}}, {calc("A + B")})));
 }
 
-TEST_F(Chains, MakeNoAlphaOfAFourthBand) {
+TEST_F(Chains, AFourthOutputBandDoesNotBecomeAlpha) {
   const Cells ones = surface({9, 9}, [](double, double) { return 1; });
   Job job = job_with({{write_raster("four.tif", {ones, ones, ones, ones}), Input::all_bands}},
                      {calc("A")});

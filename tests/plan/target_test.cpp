@@ -25,7 +25,7 @@ class Targets : public testing::Test {
   std::string warning;
 };
 
-TEST_F(Targets, AreImagesOnAGpuAndBuffersElsewhere) {
+TEST_F(Targets, ChoosesImagesOnAGpuAndBuffersElsewhere) {
   EXPECT_EQ(choose(), std::pair(Storage::image, Precision::float32));
   EXPECT_EQ(choose({.precision = Precision::float64}),
             std::pair(Storage::buffer, Precision::float64));
@@ -37,7 +37,7 @@ TEST_F(Targets, AreImagesOnAGpuAndBuffersElsewhere) {
   EXPECT_EQ(choose().first, Storage::buffer);
 }
 
-TEST_F(Targets, AreDoubleForWideInputsOrElseWarn) {
+TEST_F(Targets, ChoosesDoubleForWideInputsOrWarnsOfRounding) {
   input_type = PixelType::int32;
   EXPECT_EQ(choose(), std::pair(Storage::buffer, Precision::float64));
   EXPECT_EQ(warning, "");
@@ -51,7 +51,7 @@ TEST_F(Targets, AreDoubleForWideInputsOrElseWarn) {
                choose({.precision = Precision::float64}));
 }
 
-TEST_F(Targets, OfAPlainKernelAreImages) {
+TEST_F(Targets, APlainKernelRequiresImages) {
   kernel = Kernel::from_source("kernel void k(image2d_t a, write_only image2d_t b) {}");
   device = small_cpu().info;
   EXPECT_EQ(choose().first, Storage::image);

@@ -10,7 +10,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
-    """An installation, which has been moved since."""
+    """The prefix of an installation that was moved after it was installed."""
     folder = tmp_path_factory.mktemp("installed")
     shell("cmake", "--install", BUILD, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")

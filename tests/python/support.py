@@ -16,7 +16,7 @@ PROGRAM = Path(sys.executable).with_name("rasterproc")
 UTM = {"transform": Affine(2, 0, 500_000, 0, -2, 5_000_000), "crs": "EPSG:32632"}
 DEGREES = {"transform": Affine(1 / 1200, 0, 10, 0, -1 / 1200, 61), "crs": "EPSG:4326"}
 
-# It takes about a millisecond for each cell.
+# This kernel takes about a millisecond for each cell.
 SLOW = """//! rasterproc 1
 //! input a
 //! output out real
@@ -45,7 +45,7 @@ def write(path, cells, grid=UTM):
 
 
 def read(path, band=1):
-    """With NaN where a cell is missing."""
+    """Returns a band as float32, with NaN where a cell is missing."""
     with rasterio.open(path) as file:
         return file.read(band, masked=True).astype(np.float32).filled(np.nan)
 
@@ -60,7 +60,7 @@ def assert_same(got, wanted):
 
 
 def shell(*command, **environment):
-    """Returns what it printed."""
+    """Runs a command, expects it to succeed, and returns its standard output."""
     done = subprocess.run(
         list(map(str, command)),
         env={**os.environ, **{name: str(value) for name, value in environment.items()}},

@@ -22,7 +22,7 @@ def labelled(cells, grid=UTM, dims=("y", "x")):
     return xr.DataArray(cells, {dims[0]: t.f + t.e * y, dims[1]: t.c + t.a * x}, dims)
 
 
-def test_an_array_gives_the_bits_of_a_file():
+def test_an_array_gives_the_same_bits_as_a_file():
     cells = terrain()
     assert_same(apply("svf", cells, cell_size=2, radius=4), from_file("svf", cells, radius="8m"))
     assert_same(apply("slope", cells, **DEGREES), from_file("slope", cells, DEGREES))
@@ -38,13 +38,13 @@ def test_cell_sizes_are_x_and_then_y():
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i1", ">i2", "u2", "i4", "u8", "f2", ">f4", "g"])
-def test_every_real_type_is_read(dtype):
+def test_arrays_of_every_real_dtype_are_read(dtype):
     cells = np.arange(12).reshape(3, 4).astype(dtype)
     cells.flags.writeable = False
     assert apply(SAME, cells).tolist() == cells.astype(float).tolist()
 
 
-def test_every_layout_is_read():
+def test_arrays_of_every_memory_layout_are_read():
     cells = terrain()
     records = np.zeros(cells.shape, [("flag", "u1"), ("height", "f4")])
     records["height"] = cells
@@ -64,7 +64,7 @@ def test_masked_arrays_stay_masked():
     assert_same(apply(SAME, [whole_numbers] * 2).mask[1], cells.mask)
 
 
-def test_nodata_may_be_named_on_both_sides():
+def test_nodata_can_be_set_for_input_and_output():
     result = apply(SAME, np.array([[1, -9999, 3]], np.int16), src_nodata=-9999, nodata=-1)
     assert result.tolist() == [[1, -1, 3]]
     result = apply(SAME, [[0, np.nan, 255]], dtype="u1", nodata="none")
@@ -113,12 +113,12 @@ def test_weights_may_be_an_array():
         ([labelled(terrain()), labelled(terrain(), DEGREES)], {}, "same grid"),
     ],
 )
-def test_mistakes_are_named(arrays, keywords, saying):
+def test_invalid_arrays_and_keywords_raise_usage_errors(arrays, keywords, saying):
     with pytest.raises(UsageError, match=saying):
         apply("slope", *arrays, **keywords)
 
 
-def test_coordinates_give_the_cell_size_and_the_way_up():
+def test_coordinates_give_the_cell_size_and_orientation():
     dem = labelled(terrain())
     wanted = dem.copy(data=from_file("aspect", terrain())).rename("aspect")
     for turn in lambda a: a, lambda a: a.T, lambda a: a.expand_dims(band=[1], axis=2):
@@ -145,7 +145,7 @@ def test_degrees_are_known_by_name_or_by_a_grid_mapping():
         apply("slope", labelled(terrain(), DEGREES))
 
 
-def test_other_coordinates_serve_if_the_dimensions_have_none():
+def test_auxiliary_coordinates_are_used_if_dimensions_have_none():
     dem = labelled(terrain(), DEGREES, ("lat", "lon"))
     wanted = apply("slope", dem).values
     along = xr.DataArray(
@@ -186,7 +186,7 @@ def test_a_rotated_grid_is_followed_through_slices():
         ("km", {"crs": "+proj=utm +zone=32 +units=km", "units": "m"}, 0.1),
     ],
 )
-def test_the_units_of_coordinates_count(unit, attributes, percent):
+def test_coordinate_units_scale_the_cell_size(unit, attributes, percent):
     axes = [(name, [0.0, 1, 2], {"units": unit}) for name in "yx"]
     ramp = xr.DataArray(np.float32([[0, 1, 2]] * 3), axes, attrs=attributes)
     assert apply("slope", ramp, unit="percent")[1, 1] == pytest.approx(percent)
@@ -196,7 +196,7 @@ def test_the_units_of_coordinates_count(unit, attributes, percent):
     "unit",
     ["Meter", "ft.", "International Feet", "foot_intl", "Foot_US", "ft (US)", "US survey feet"],
 )
-def test_a_unit_of_heights_is_one_of_coordinates_too(unit):
+def test_heights_and_coordinates_accept_the_same_unit_spellings(unit):
     def slope(of_axes, of_heights):
         axes = [(name, [0.0, 1, 2], {"units": of_axes}) for name in "yx"]
         ramp = xr.DataArray(np.float64([[0, 1, 2]] * 3), axes, attrs={"units": of_heights})
@@ -212,7 +212,7 @@ def test_a_unit_that_contradicts_the_crs_is_refused(unit, crs):
         apply("slope", ramp, crs=crs)
 
 
-def test_any_coordinates_do_for_a_kernel_that_measures_no_ground():
+def test_any_coordinates_are_accepted_if_the_kernel_needs_no_cell_size():
     dem = labelled(terrain())
     named = dem.assign_coords(x=[f"well {n}" for n in range(90)])
     for array in dem.isel(x=[0, 1, 5]), dem[:1], dem.drop_vars("y"), named:
@@ -222,7 +222,7 @@ def test_any_coordinates_do_for_a_kernel_that_measures_no_ground():
         apply("gaussian", named, sigma="4m")
 
 
-def test_a_result_of_several_outputs_may_go_in_again():
+def test_a_result_with_several_outputs_can_be_an_input():
     both = {"radius": 2, "outputs": ["svf", "openness"]}
     result = apply("svf", labelled(terrain()), **both)
     assert apply("svf", result[0], **both).output.values.tolist() == both["outputs"]
@@ -241,7 +241,7 @@ def test_coordinates_that_give_no_length_are_warned_of():
         apply("slope", dem)
 
 
-def test_a_projected_crs_holds_though_the_axes_are_misnamed():
+def test_a_projected_crs_overrides_axes_named_lat_and_lon():
     dem = labelled(terrain(), UTM, ("lat", "lon")).assign_attrs(crs=CRS.from_epsg(32632).to_wkt())
     assert_same(apply("slope", dem).values, from_file("slope", terrain()))
 
@@ -257,7 +257,7 @@ def test_arrays_must_agree_on_the_crs():
         apply(Kernel.from_expression("A - B"), a, b)
 
 
-def test_attributes_that_xarray_has_not_applied_are():
+def test_undecoded_fill_value_scale_and_offset_attributes_are_applied():
     attributes = {"_FillValue": np.int16(-1), "scale_factor": 0.5, "add_offset": 10}
     packed = xr.DataArray(np.array([[2, -1]], np.int16), attrs=attributes)
     assert_same(apply(SAME, packed).values, np.array([[11, np.nan]], np.float32))

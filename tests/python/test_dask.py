@@ -39,7 +39,7 @@ def pocl_version():
 
 
 @pytest.mark.parametrize("chunks", [(30, 40), (4, 90), ((1, 60, 9), (88, 2)), -1])
-def test_chunks_give_the_bits_of_the_whole(chunks):
+def test_chunked_arrays_give_the_same_bits_as_whole_ones(chunks):
     cells = terrain()
     lazy = apply(CHAIN, da.from_array(cells, chunks), **DEGREES)
     assert_same(lazy.compute(), apply(CHAIN, cells, **DEGREES))
@@ -50,7 +50,7 @@ def test_a_halo_may_be_wider_than_the_raster():
     assert_same(apply(CHAIN, da.from_array(cells, 2)).compute(), apply(CHAIN, cells))
 
 
-def test_nothing_is_computed_until_it_is_wanted_and_then_only_nearby():
+def test_dask_computes_lazily_and_only_the_chunks_needed():
     computed = []
 
     def note(block, block_id=None):
@@ -64,7 +64,7 @@ def test_nothing_is_computed_until_it_is_wanted_and_then_only_nearby():
     assert sorted(computed) == [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
-def test_layers_outputs_masks_windows_and_several_inputs_are_lazy_too():
+def test_lazy_arrays_support_layers_outputs_masks_windows_and_several_inputs():
     stack = np.ma.masked_greater(np.stack([terrain(seed=seed) for seed in range(3)]), 540)
     names = [output["name"] for output in Kernel("svf").info["outputs"]][:2]
     chain = [Kernel.from_expression("A - B"), Step("svf", radius=4, outputs=names)]
@@ -120,7 +120,7 @@ def test_a_path_through_a_link_means_the_same_on_the_workers(client):
         rasterproc.run("tpi", "dem.tif", "out.vrt")
 
 
-def test_a_file_that_is_changed_midway_and_changed_back_leaves_no_wrong_part(client):
+def test_weights_changed_during_a_run_leave_no_wrong_part(client):
     write("dem.tif", terrain())
     weights = Path("weights.txt")
     weights.write_text("1 2 1")

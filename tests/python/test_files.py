@@ -16,7 +16,7 @@ def dem(in_an_empty_folder):
     return write("dem.tif", terrain())
 
 
-def test_run_gives_what_the_command_does():
+def test_run_gives_the_same_bits_as_the_command_line():
     report = rasterproc.run("slope", "dem.tif", Path("out.tif"), unit="percent", tile=(50, 40))
     shell(PROGRAM, "--kernel", "slope", "--unit", "percent", "dem.tif", "command.tif")
     assert_same(read("out.tif"), read("command.tif"))
@@ -33,7 +33,7 @@ def test_options_reach_the_output():
         assert (file.compression.name, file.crs) == ("lzw", UTM["crs"])
 
 
-def test_chains_expressions_and_bands():
+def test_run_accepts_chains_expressions_and_bands():
     bands = np.stack([terrain(seed=1), terrain(seed=2)])
     chain = [Kernel.from_expression("A - B"), Step("focal", stat="max", radius=1, edge="clamp")]
     rasterproc.run(chain, write("two.tif", bands), "out.tif", band=[2, 1])
@@ -55,7 +55,7 @@ def test_kernels_describe_themselves_and_devices_are_listed():
     ]
 
 
-def test_a_parameter_comes_before_an_option_of_its_name():
+def test_a_kernel_parameter_shadows_an_option_of_the_same_name():
     header = "//! rasterproc 1\n//! input a\n//! output b real\n//! param band int\n//! halo 0\n"
     Path("k.cl").write_text(header + "real pixel(PIXEL) { return band; }")
     rasterproc.run("k.cl", "dem.tif", "a.tif", band=7)
@@ -67,7 +67,7 @@ def test_a_parameter_comes_before_an_option_of_its_name():
     assert pickle.loads(sent).info["name"] == "k.cl"
 
 
-def test_a_kernel_may_include_its_neighbours():
+def test_a_kernel_may_include_a_header_in_its_folder():
     Path("gain.h").write_text("#define GAIN 2")
     header = "//! rasterproc 1\n//! input a\n//! output b real\n//! halo 0\n"
     Path("k.cl").write_text(
@@ -76,7 +76,7 @@ def test_a_kernel_may_include_its_neighbours():
     assert_same(rasterproc.apply(Path("k.cl"), terrain()), 2 * terrain())
 
 
-def test_a_name_need_not_be_utf8():
+def test_a_file_name_need_not_be_utf8():
     name = os.fsdecode(b"h\xf6he.tif")
     rasterproc.run("slope", "dem.tif", name)
     with pytest.raises(rasterproc.OutputError, match="he.tif exists"):
@@ -105,7 +105,7 @@ def test_a_name_need_not_be_utf8():
         ),
     ],
 )  # fmt: skip
-def test_errors_are_exceptions(arguments, kinds, saying):
+def test_each_kind_of_error_raises_its_own_exception(arguments, kinds, saying):
     Path("old.tif").touch()
     with pytest.raises(kinds[0], match=saying) as raised:
         rasterproc.run(**{"kernel": "slope", "inputs": "dem.tif", "output": "out.tif", **arguments})
@@ -113,7 +113,7 @@ def test_errors_are_exceptions(arguments, kinds, saying):
     assert sorted(os.listdir()) == ["dem.tif", "old.tif"]
 
 
-def test_a_plan_is_not_for_a_cluster():
+def test_plan_refuses_a_dask_client():
     with pytest.raises(rasterproc.UsageError, match="takes no `client`"):
         rasterproc.plan("slope", "dem.tif", client=object())
 

@@ -20,7 +20,7 @@ def build_project(source, *options):
     shell("cmake", "--build", "built", "--parallel", os.cpu_count())
 
 
-def assert_runs_the_main_job(program):
+def assert_computes_slope(program):
     shell(program, "--kernel", "slope.cl", SAMPLE, "out.tif")
     shell(BUILD / "rasterproc", "--kernel", "slope", SAMPLE, "wanted.tif")
     assert_same(read("out.tif"), read("wanted.tif"))
@@ -28,7 +28,7 @@ def assert_runs_the_main_job(program):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """The tree as it is, committed or not."""
+    """A git repository of the source tree, with its uncommitted changes."""
     copy = tmp_path_factory.mktemp("git") / "rasterproc"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build*", "__pycache__"))
     git = "git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.invalid"
@@ -39,7 +39,7 @@ def repository(tmp_path_factory):
 
 
 def test_the_installed_program_runs(prefix):
-    assert_runs_the_main_job(prefix / "bin/rasterproc")
+    assert_computes_slope(prefix / "bin/rasterproc")
     assert str(prefix) in shell("ldd", prefix / "bin/rasterproc")
 
 
@@ -62,7 +62,7 @@ def test_the_examples_build_with_find_package(prefix):
     assert (picture[8][24], picture[15][40]) == (" ", "@"), "it is lit from the north-west"
 
 
-def test_the_debian_package_runs_the_main_job():
+def test_the_debian_package_computes_slope():
     if not shutil.which("dpkg-shlibdeps") or "CONDA_PREFIX" in os.environ:
         pytest.skip("this is not a build against Debian's libraries")
     shell("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
@@ -70,7 +70,7 @@ def test_the_debian_package_runs_the_main_job():
     needs = shell("dpkg-deb", "--field", package, "Depends")
     assert "libgdal" in needs and "opencl-icd" in needs
     shell("dpkg-deb", "--extract", package, "root")
-    assert_runs_the_main_job("root/usr/bin/rasterproc")
+    assert_computes_slope("root/usr/bin/rasterproc")
 
 
 def test_fetch_content_builds_the_library_and_no_tests(repository):
@@ -95,7 +95,7 @@ def test_pip_installs_from_git_into_a_fresh_environment(repository, tmp_path):
     # With the same relative paths as in that build, ccache has every object already.
     reuse = {"TMPDIR": tmp_path, "CCACHE_BASEDIR": tmp_path, "SKBUILD_BUILD_DIR": "build-wheel"}
     shell("fresh/bin/pip", "install", f"git+{repository.as_uri()}", **reuse)
-    assert_runs_the_main_job("fresh/bin/rasterproc")
+    assert_computes_slope("fresh/bin/rasterproc")
     script = "import rasterproc; print(rasterproc.apply('slope', [[0, 1, 2]] * 3)[1, 1])"
     assert float(shell("fresh/bin/python", "-c", script)) == pytest.approx(45)
     assert subprocess.call(["fresh/bin/python", "-c", "import dask"]) != 0

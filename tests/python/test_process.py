@@ -1,4 +1,4 @@
-"""Living in a process with other threads, other libraries and signals."""
+"""The module in a process with other threads, other libraries and signals."""
 
 import concurrent.futures
 import itertools
@@ -16,7 +16,7 @@ import rasterproc
 from support import SLOW, assert_same, shell, terrain, write
 
 
-def test_progress_is_told_on_the_calling_thread():
+def test_progress_is_reported_on_the_calling_thread():
     told = []
     write("dem.tif", terrain(600, 600))
     rasterproc.run(
@@ -26,7 +26,7 @@ def test_progress_is_told_on_the_calling_thread():
     assert told[-1] == (360_000, 360_000, threading.get_ident())
 
 
-def test_python_runs_during_a_job_and_what_progress_raises_stops_it():
+def test_an_exception_in_the_progress_callback_stops_the_job():
     def refuse(done, total):
         assert done < total
         raise LookupError
@@ -79,7 +79,7 @@ print(len({{line.split()[-1] for line in open("/proc/self/maps") if "/libgdal" i
     assert shell(sys.executable, "-c", script).split() == ["32632", "True", "2"]
 
 
-def test_an_exit_stops_the_jobs_of_daemons_and_of_dask():
+def test_interpreter_exit_stops_jobs_in_daemon_and_dask_threads():
     script = f"""import atexit, signal, threading, time
 atexit.register(lambda: print(rasterproc.apply("slope", [[1.0] * 3] * 3)[1, 1]))
 import dask.array, numpy, rasterproc
@@ -103,7 +103,7 @@ except KeyboardInterrupt:
     assert shell("timeout", 100, sys.executable, "-c", script) == "0.0\n"
 
 
-def test_a_forked_child_is_told_why_it_cannot_work():
+def test_a_forked_child_gets_an_error_that_recommends_spawn():
     script = """import multiprocessing, rasterproc
 rasterproc.apply("slope", [[1.0]])
 with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -14,7 +14,7 @@
 namespace rasterproc::test {
 namespace {
 
-TEST(Overviews, HoldNoMoreBlocksThanBilled) {
+TEST(Overviews, HoldsNoMoreBlocksThanBilled) {
   Dice dice(8);
   for (int trial = 0; trial < 300; ++trial) {
     const Raster raster{{dice.size(150)}, {{.type = PixelType::uint8}}, {4, 4}};

@@ -51,7 +51,7 @@ TEST(Unpack, ComparesNodataInTheBandsOwnType) {
                     row({missing, 0x1p63})));
 }
 
-TEST(Unpack, ScalesAfterThat) {
+TEST(Unpack, ScalesAfterComparingWithNodata) {
   EXPECT_TRUE(agree(unpacked<std::int16_t>({PixelType::int16, 10.0, false, 0.5, 8}, {10, 4}),
                     row({missing, 10})));
 }
@@ -121,7 +121,7 @@ TEST(Grid, SaysHowItDiffersFromAnother) {
   EXPECT_EQ(difference(grid, {{9, 8}}), "their sizes are 100 x 100 and 9 x 8");
 }
 
-TEST(Grid, OfAWindowMovesAllGeoreferencing) {
+TEST(Grid, CroppingShiftsAllGeoreferencing) {
   Grid grid = projected(2, 3);
   grid.control_points = {{"1", 10, 20, 5, 6, 0}};
   grid.rpc = {"LINE_OFF=+000100.50 pixels", "SAMP_OFF=50", "LAT_OFF=7"};

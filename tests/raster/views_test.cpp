@@ -12,7 +12,7 @@
 namespace rasterproc::test {
 namespace {
 
-TEST(Views, OverlapUnlessTheyAreSideBySideOrInterleaved) {
+TEST(Views, DetectsOverlapButAllowsAdjacentAndInterleavedViews) {
   Dice dice(3);
   std::array<std::uint8_t, 4000> memory{};
   const auto random_view = [&](std::int64_t row, std::int64_t cell) {

@@ -9,14 +9,14 @@
 namespace rasterproc::test {
 namespace {
 
-class Doubts : public JobTest {
+class InputWarnings : public JobTest {
  protected:
   std::string warnings_of(const Job& job) {
     run(job);
     return join(report.warnings, "\n");
   }
 
-  static Cells with_one(double value) {
+  static Cells ramp_with_cell(double value) {
     return surface({90, 70},
                    [=](double x, double y) { return x == 71 && y == 50 ? value : x - y; });
   }
@@ -24,12 +24,12 @@ class Doubts : public JobTest {
   const Kernel copy = Kernel::from_expression("A");
 };
 
-TEST_F(Doubts, OfAValueThatLooksLikeNodataComeOnceAndNameTheWayOut) {
+TEST_F(InputWarnings, WarnsOnceOfAValueThatLooksLikeNodata) {
   for (const auto& [value, text] : {std::pair(-9999.0, "-9999"),
                                     {-3.4e38, "-3.4e+38"},
                                     {3.4028234663852886e38, "3.4028235e+38"},
                                     {-32768, "-32768"}}) {
-    Job job = job_for(copy, with_one(value));
+    Job job = job_for(copy, ramp_with_cell(value));
     job.resources.tile = {16, 16};
     EXPECT_TRUE(contains(warnings_of(job), std::string("in.tif holds the value ") + text +
                                                ", which looks like nodata"));
@@ -39,30 +39,30 @@ TEST_F(Doubts, OfAValueThatLooksLikeNodataComeOnceAndNameTheWayOut) {
     EXPECT_TRUE(std::isnan(read_raster("out.tif").at(71, 50)));
   }
   EXPECT_TRUE(
-      contains(warnings_of(job_for(copy, with_one(-9999),
+      contains(warnings_of(job_for(copy, ramp_with_cell(-9999),
                                    {.type = "Int16", .nodata = 5, .scale = -0.1, .offset = 7})),
                "Input::nodata (-9999)"));
 }
 
-TEST_F(Doubts, ComeOfEachTypesOwnMarksAndOfThoseThatTheMetadataHintsAt) {
-  const auto doubt_of = [this](double value, const RasterOptions& options) {
-    return warnings_of(job_for(copy, with_one(value), options));
+TEST_F(InputWarnings, WarnsOfTypeLimitsAndNodataHintsInMetadata) {
+  const auto warnings_for = [this](double value, const RasterOptions& options) {
+    return warnings_of(job_for(copy, ramp_with_cell(value), options));
   };
-  EXPECT_TRUE(contains(doubt_of(1e20, {}), "Input::nodata (1e+20)"));
-  EXPECT_TRUE(contains(doubt_of(2147483647, {.type = "Int32"}), "Input::nodata (2147483647)"));
-  EXPECT_TRUE(contains(doubt_of(4294967295, {.type = "UInt32"}), "Input::nodata (4294967295)"));
-  EXPECT_TRUE(contains(doubt_of(-99.9F, {.type = "Float64", .nodata = -99.9}),
+  EXPECT_TRUE(contains(warnings_for(1e20, {}), "Input::nodata (1e+20)"));
+  EXPECT_TRUE(contains(warnings_for(2147483647, {.type = "Int32"}), "Input::nodata (2147483647)"));
+  EXPECT_TRUE(contains(warnings_for(4294967295, {.type = "UInt32"}), "Input::nodata (4294967295)"));
+  EXPECT_TRUE(contains(warnings_for(-99.9F, {.type = "Float64", .nodata = -99.9}),
                        "Input::nodata (-99.9000015"));
-  EXPECT_EQ(doubt_of(-99.9, {.type = "Float64", .nodata = -99.9}), "");
+  EXPECT_EQ(warnings_for(-99.9, {.type = "Float64", .nodata = -99.9}), "");
 
-  EXPECT_EQ(doubt_of(-999, {.nodata = 1e20}), "");
+  EXPECT_EQ(warnings_for(-999, {.nodata = 1e20}), "");
   write_text("in.tif.aux.xml", R"(<PAMDataset><PAMRasterBand band="1"><Metadata>
       <MDI key="missing_value">-999</MDI></Metadata></PAMRasterBand></PAMDataset>)");
   EXPECT_TRUE(contains(warnings_of(job_with({{"in.tif"}}, {{copy}})), "Input::nodata (-999)"));
 }
 
-TEST_F(Doubts, ComeOfAGivenNodataValueThatNoCellCanHave) {
-  Job job = job_for(copy, with_one(0), {.type = "Byte"});
+TEST_F(InputWarnings, WarnsOfANodataOptionThatTheTypeCannotHold) {
+  Job job = job_for(copy, ramp_with_cell(0), {.type = "Byte"});
   job.inputs[0].nodata = -9999.0;
   EXPECT_TRUE(
       contains(warnings_of(job), "Input::nodata (-9999) marks no cell, since uint8 cannot"));
@@ -70,14 +70,14 @@ TEST_F(Doubts, ComeOfAGivenNodataValueThatNoCellCanHave) {
   EXPECT_EQ(warnings_of(job), "");
 }
 
-TEST_F(Doubts, AreNotRaisedByDepthsOrByCellsThatAreMarked) {
-  EXPECT_EQ(warnings_of(job_for(copy, with_one(-10'994))), "");
-  EXPECT_EQ(warnings_of(job_for(copy, with_one(-9999), {.nodata = -9999})), "");
+TEST_F(InputWarnings, DoesNotWarnOfOceanDepthsOrDeclaredNodata) {
+  EXPECT_EQ(warnings_of(job_for(copy, ramp_with_cell(-10'994))), "");
+  EXPECT_EQ(warnings_of(job_for(copy, ramp_with_cell(-9999), {.nodata = -9999})), "");
 }
 
-TEST_F(Doubts, OfWebMercatorComeOnlyIfGroundDistancesMatter) {
-  Job job =
-      slope_of(with_one(0), {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
+TEST_F(InputWarnings, WarnsOfWebMercatorOnlyIfGroundDistancesMatter) {
+  Job job = slope_of(ramp_with_cell(0),
+                     {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
   EXPECT_TRUE(contains(warnings_of(job),
                        "Web Mercator are not those on the ground, but here 2.00 times as long"));
   step_of(job) = {Kernel::find("focal"), {{"radius", "10m"}}};
@@ -86,32 +86,33 @@ TEST_F(Doubts, OfWebMercatorComeOnlyIfGroundDistancesMatter) {
   EXPECT_EQ(warnings_of(job), "");
 }
 
-TEST_F(Doubts, OfDegreesWithoutACrsAndOfGapsWithoutNodataNameTheWayOut) {
-  EXPECT_TRUE(contains(
-      warnings_of(slope_of(with_one(0), {.transform = {{10, 0.001, 0, 50, 0, -0.001}}, .crs = ""})),
-      "-a_srs EPSG:4326"));
+TEST_F(InputWarnings, WarnsOfDegreesWithoutACrsAndGapsWithoutNodata) {
+  EXPECT_TRUE(
+      contains(warnings_of(slope_of(ramp_with_cell(0),
+                                    {.transform = {{10, 0.001, 0, 50, 0, -0.001}}, .crs = ""})),
+               "-a_srs EPSG:4326"));
   const Names parts{
-      write_raster("a.tif", {with_one(0)}),
-      write_raster("b.tif", {with_one(0)}, {.transform = {{500'100, 1, 0, 5e6, 0, -1}}})};
+      write_raster("a.tif", {ramp_with_cell(0)}),
+      write_raster("b.tif", {ramp_with_cell(0)}, {.transform = {{500'100, 1, 0, 5e6, 0, -1}}})};
   EXPECT_TRUE(contains(warnings_of(job_with({{gdalbuildvrt("all.vrt", parts)}}, {{copy}})),
                        "the gaps read as 0"));
-  EXPECT_TRUE(contains(warnings_of(job_for(copy, with_one(65'535), {.type = "UInt16"})),
+  EXPECT_TRUE(contains(warnings_of(job_for(copy, ramp_with_cell(65'535), {.type = "UInt16"})),
                        "Input::nodata (65535)"));
 }
 
-TEST_F(Doubts, OfDegreesComeOnCoarseGridsTooButNotOnOnesWithoutAPlace) {
-  const auto doubt_of = [this](const std::array<double, 6>& transform, const std::string& crs) {
-    return warnings_of(slope_of(with_one(0), {.transform = transform, .crs = crs}));
+TEST_F(InputWarnings, WarnsOfDegreesOnCoarseGridsButNotOnPixelGrids) {
+  const auto warnings_for = [this](const std::array<double, 6>& transform, const std::string& crs) {
+    return warnings_of(slope_of(ramp_with_cell(0), {.transform = transform, .crs = crs}));
   };
-  EXPECT_TRUE(contains(doubt_of({-101.25, 2.5, 0, 91.25, 0, -2.5}, ""), "may be degrees"));
+  EXPECT_TRUE(contains(warnings_for({-101.25, 2.5, 0, 91.25, 0, -2.5}, ""), "may be degrees"));
   EXPECT_TRUE(
-      contains(doubt_of({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["unnamed",UNIT["metre",1]])"),
+      contains(warnings_for({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["unnamed",UNIT["metre",1]])"),
                "may be degrees"));
-  EXPECT_EQ(doubt_of({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["Trench",UNIT["metre",1]])"), "");
-  EXPECT_EQ(doubt_of({0, 1, 0, 70, 0, -1}, ""), "");
+  EXPECT_EQ(warnings_for({10, 0.01, 0, 50, 0, -0.01}, R"(LOCAL_CS["Trench",UNIT["metre",1]])"), "");
+  EXPECT_EQ(warnings_for({0, 1, 0, 70, 0, -1}, ""), "");
 }
 
-TEST_F(Doubts, OfCellSizesComeIfOnlyArraysOrRpcsPlaceTheCells) {
+TEST_F(InputWarnings, WarnsIfOnlyGeolocationArraysOrRpcsPlaceTheCells) {
   for (const auto& [domain, words] :
        {std::pair("GEOLOCATION", "arrays of coordinates"), {"RPC", "RPCs"}}) {
     write_text("swath.vrt", fmt::format(R"(<VRTDataset rasterXSize="9" rasterYSize="9">
@@ -123,59 +124,62 @@ TEST_F(Doubts, OfCellSizesComeIfOnlyArraysOrRpcsPlaceTheCells) {
   }
 }
 
-TEST_F(Doubts, OfGapsComeHoweverTheMosaicIsMade) {
+TEST_F(InputWarnings, WarnsOfGapsInNestedStackedAndWarpedMosaics) {
   const auto part = [](const std::string& name, double x, double y) {
-    return write_raster(name, {with_one(0)}, {.transform = {{5e5 + x, 1, 0, 5e6 - y, 0, -1}}});
+    return write_raster(name, {ramp_with_cell(0)},
+                        {.transform = {{5e5 + x, 1, 0, 5e6 - y, 0, -1}}});
   };
-  const auto doubt_of = [this](const Input& input) {
+  const auto warnings_for = [this](const Input& input) {
     return warnings_of(job_with({input}, {{copy}}));
   };
   const Names diagonal{part("a.tif", 0, 0), part("d.tif", 20, 20)};
-  EXPECT_TRUE(contains(doubt_of({gdalbuildvrt("inner.vrt", diagonal)}), "inner.vrt has gaps"));
-  EXPECT_TRUE(contains(doubt_of({gdalbuildvrt("outer.vrt", {"inner.vrt"})}), "inner.vrt has gaps"));
-  EXPECT_TRUE(contains(doubt_of({.from = "inner.vrt", .nodata = -9999.0}), "inner.vrt has gaps"));
-  EXPECT_EQ(doubt_of({.from = "outer.vrt", .nodata = 0.0}), "");
-  EXPECT_EQ(doubt_of({gdalbuildvrt("marked.vrt", diagonal, {"-vrtnodata", "-500"})}), "");
-  EXPECT_EQ(doubt_of({gdalbuildvrt(
+  EXPECT_TRUE(contains(warnings_for({gdalbuildvrt("inner.vrt", diagonal)}), "inner.vrt has gaps"));
+  EXPECT_TRUE(
+      contains(warnings_for({gdalbuildvrt("outer.vrt", {"inner.vrt"})}), "inner.vrt has gaps"));
+  EXPECT_TRUE(
+      contains(warnings_for({.from = "inner.vrt", .nodata = -9999.0}), "inner.vrt has gaps"));
+  EXPECT_EQ(warnings_for({.from = "outer.vrt", .nodata = 0.0}), "");
+  EXPECT_EQ(warnings_for({gdalbuildvrt("marked.vrt", diagonal, {"-vrtnodata", "-500"})}), "");
+  EXPECT_EQ(warnings_for({gdalbuildvrt(
                 "full.vrt", {"d.tif", part("b.tif", 20, 0), part("c.tif", 0, 20), "a.tif"})}),
             "");
 
   gdalbuildvrt("stack.vrt", {"full.vrt", "a.tif"}, {"-separate"});
-  EXPECT_EQ(doubt_of({"stack.vrt"}), "");
-  EXPECT_TRUE(contains(doubt_of({.from = "stack.vrt", .band = 2}), "stack.vrt has gaps"));
-  EXPECT_TRUE(
-      contains(doubt_of({gdalwarp("a.tif", "warped.vrt", {"-of", "VRT", "-t_srs", "EPSG:4326"})}),
-               "warped.vrt is warped and has no nodata value"));
+  EXPECT_EQ(warnings_for({"stack.vrt"}), "");
+  EXPECT_TRUE(contains(warnings_for({.from = "stack.vrt", .band = 2}), "stack.vrt has gaps"));
+  EXPECT_TRUE(contains(
+      warnings_for({gdalwarp("a.tif", "warped.vrt", {"-of", "VRT", "-t_srs", "EPSG:4326"})}),
+      "warped.vrt is warped and has no nodata value"));
   const auto warped_from = [&](const std::string& west) {
-    return doubt_of({gdalwarp("a.tif", west + ".vrt",
-                              {"-of", "VRT", "-te", west, "4999990", "500050", "4999999"})});
+    return warnings_for({gdalwarp("a.tif", west + ".vrt",
+                                  {"-of", "VRT", "-te", west, "4999990", "500050", "4999999"})});
   };
   EXPECT_TRUE(contains(warped_from("499990"), "is warped and has no nodata value"));
   EXPECT_EQ(warped_from("500020"), "");
 }
 
-TEST_F(Doubts, OfAMosaicComeIfItHasLostItsPartsUnit) {
+TEST_F(InputWarnings, WarnsIfAMosaicHasLostItsPartsUnit) {
   const Job job = job_with({{write_text("all.vrt", R"(<VRTDataset rasterXSize="90" rasterYSize="70">
       <SRS>EPSG:32632</SRS><VRTRasterBand dataType="Float32"><SimpleSource>
       <SourceFilename>a.tif</SourceFilename><SrcRect xOff="0" yOff="0" xSize="90" ySize="70"/>
       <DstRect xOff="0" yOff="0" xSize="90" ySize="70"/></SimpleSource></VRTRasterBand></VRTDataset>)")}},
                            {{copy}});
-  write_raster("a.tif", {with_one(0)}, {.unit = "m"});
+  write_raster("a.tif", {ramp_with_cell(0)}, {.unit = "m"});
   EXPECT_EQ(warnings_of(job), "");
-  write_raster("a.tif", {with_one(0)}, {.unit = "ft"});
+  write_raster("a.tif", {ramp_with_cell(0)}, {.unit = "ft"});
   EXPECT_TRUE(contains(warnings_of(job), "gdal_edit.py -units 'ft'"));
 }
 
-TEST_F(Doubts, OfATiffWithSeveralPagesListThem) {
-  write_raster("pages.tif", {with_one(0)});
-  write_raster("pages.tif", {with_one(1)}, {.creation = {"APPEND_SUBDATASET=YES"}});
+TEST_F(InputWarnings, ListsThePagesOfAMultiPageTiff) {
+  write_raster("pages.tif", {ramp_with_cell(0)});
+  write_raster("pages.tif", {ramp_with_cell(1)}, {.creation = {"APPEND_SUBDATASET=YES"}});
   EXPECT_TRUE(
       contains(warnings_of(job_with({{"pages.tif"}}, {{copy}})), "\n  GTIFF_DIR:2:pages.tif"));
   EXPECT_EQ(warnings_of(job_with({{"GTIFF_DIR:1:pages.tif"}}, {{copy}})), "");
 }
 
-TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {
-  const Job job = job_for(copy, with_one(0));
+TEST_F(InputWarnings, NamesAnUnreadableMaskOrAuxFile) {
+  const Job job = job_for(copy, ramp_with_cell(0));
   write_text("in.tif.msk", "II*");
   write_text("in.tif.aux.xml", "<PAMDataset><PAMRasterBand band=");
   EXPECT_TRUE(contains(warnings_of(job), "in.tif.msk cannot be read as a mask"));
@@ -183,7 +187,7 @@ TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {
 
   // Its first directory now leads to one that lies past the end, as a mask's would that was cut
   // off.
-  std::string bytes = read_text(write_raster("cut.tif", {with_one(0)}));
+  std::string bytes = read_text(write_raster("cut.tif", {ramp_with_cell(0)}));
   const auto number = [&](std::size_t at) {
     return static_cast<std::uint8_t>(bytes[at]) +
            std::size_t{256} * static_cast<std::uint8_t>(bytes[at + 1]);
@@ -193,8 +197,8 @@ TEST_F(Doubts, OfMetadataThatCannotBeReadNameTheFile) {
                        "cut.tif is damaged or cut short, and may have lost its mask"));
 }
 
-TEST_F(Doubts, OfAPaletteComeUnlessTheKernelKeepsClasses) {
-  run(job_for(Kernel::find("geomorphons"), with_one(0)));
+TEST_F(InputWarnings, WarnsOfAPaletteUnlessTheKernelKeepsClasses) {
+  run(job_for(Kernel::find("geomorphons"), ramp_with_cell(0)));
   std::filesystem::rename("out.tif", "classes.tif");
   EXPECT_TRUE(contains(warnings_of(job_with({{"classes.tif"}}, {{Kernel::find("focal")}})),
                        "classes.tif has a palette"));

@@ -1,4 +1,4 @@
-// A device that has less than it claims, loses more midway, or dies.
+// Recovery from a device that has less memory than it claims, runs out midway, or dies.
 
 #include <atomic>
 
@@ -24,7 +24,7 @@ class Recovery : public JobTest {
     driver.emplace();
   }
 
-  /// Fails the calls from the `first` to the `last`.
+  /// A hook that fails calls `first` to `last`, counted from 1, with `status`.
   static std::function<int()> failing(int first, int last, int status) {
     return [=, calls = std::make_shared<std::atomic<int>>()] {
       const int call = ++*calls;
@@ -45,7 +45,7 @@ class Recovery : public JobTest {
   std::optional<FaultyDriver> driver;
 };
 
-TEST_F(Recovery, FromAFailureToAllocate) {
+TEST_F(Recovery, RetriesWithASmallerPlanAfterAnAllocationFails) {
   driver->on_buffer = failing(1, 3, allocation_failure);
   expect_recovery(3);
   EXPECT_LE(report.plan.bill.device_total, first_plan.bill.device_total / 8);
@@ -53,7 +53,7 @@ TEST_F(Recovery, FromAFailureToAllocate) {
       contains(report.warnings.at(0), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4); trying again"));
 }
 
-TEST_F(Recovery, TriesTheSmallestPlanEvenIfThatIsMostOfTheFirst) {
+TEST_F(Recovery, TriesTheSmallestPlanBeforeGivingUp) {
   engine = Engine("cpu");  // a GPU's pages would round these figures up
   step_of(job).kernel = pixel_kernel("//! halo 300", "return a(0, 0);");
   job.resources.device_memory_bytes = 7 << 20;
@@ -63,7 +63,7 @@ TEST_F(Recovery, TriesTheSmallestPlanEvenIfThatIsMostOfTheFirst) {
   EXPECT_FAILS(budget, "needs at least 5.5", run(job));
 }
 
-TEST_F(Recovery, FromAFailureMidwayKeepsWhatIsWritten) {
+TEST_F(Recovery, KeepsFinishedBlocksAfterAFailureMidway) {
   std::atomic<bool> is_halfway = false;
   const auto once = failing(1, 1, out_of_host_memory);
   driver->on_launch = [&] { return is_halfway ? once() : 0; };
@@ -75,13 +75,13 @@ TEST_F(Recovery, FromAFailureMidwayKeepsWhatIsWritten) {
   EXPECT_LT(report.outcome->tiles_computed, first_plan.tiles + report.plan.tiles / 2);
 }
 
-TEST_F(Recovery, FromAFailureThatShowsOnlyInAnEvent) {
+TEST_F(Recovery, RetriesAfterAFailureReportedOnlyByAnEvent) {
   driver->on_wait = failing(40, 40, out_of_resources);
   expect_recovery(1);
   EXPECT_TRUE(contains(report.warnings.at(0), "CL_OUT_OF_RESOURCES"));
 }
 
-TEST_F(Recovery, FromAFailureThatOnlyTheCallbackHearsOf) {
+TEST_F(Recovery, RetriesAfterAFailureReportedOnlyToTheContextCallback) {
   driver->on_launch = [this, fails = failing(9, 9, 1)] {
     if (fails() != 0) driver->notify("CL_MEM_OBJECT_ALLOCATION_FAILURE executing a kernel");
     driver->notify("a hint on speed");
@@ -109,7 +109,7 @@ TEST_F(Recovery, GivesUpOnADeadDeviceAndDoesNotFinishOnAnother) {
   driver->poses_as_gpu = true;
   job.resources = {.tile = Size{64, 64}, .storage = Storage::buffer};
   std::atomic<bool> has_begun = false;
-  // Only as often as it takes to give up, so that a CPU could finish if it were asked.
+  // Launches fail only until the engine gives up, so a CPU could finish the job if it were asked.
   driver->on_launch = [&, fails = failing(1, 8, out_of_resources)] {
     return has_begun ? fails() : 0;
   };
@@ -129,12 +129,12 @@ TEST_F(Recovery, GivesUpOnADeviceThatKeepsFailingNowAndThen) {
                engine.run(job, {.on_progress = [&](const Progress&) { has_progressed = true; }}));
 }
 
-TEST_F(Recovery, IsNotTriedForOtherErrors) {
+TEST_F(Recovery, DoesNotRetryErrorsUnrelatedToMemory) {
   driver->on_launch = failing(3, 3, -54);
   EXPECT_FAILS(device, "CL_INVALID_WORK_GROUP_SIZE", Engine("cpu").run(job));
 }
 
-TEST_F(Recovery, AGpuThatCannotStartGivesWayToTheCpuOnlyIfAutoChoseIt) {
+TEST_F(Recovery, FallsBackToTheCpuOnlyIfAutoChoseTheGpuThatCannotStart) {
   driver->poses_as_gpu = true;
   driver->on_context = failing(1, 1, out_of_resources);
   EXPECT_FAILS(exhausted, "clCreateContext", Engine("gpu").run(job));
@@ -147,7 +147,7 @@ TEST_F(Recovery, AGpuThatCannotStartGivesWayToTheCpuOnlyIfAutoChoseIt) {
   EXPECT_TRUE(agree(read_raster("out.tif"), wanted, 1e-4));
 }
 
-TEST_F(Recovery, SoDoesOneThatCannotLaunch) {
+TEST_F(Recovery, FallsBackToTheCpuIfTheGpuCannotLaunch) {
   driver->poses_as_gpu = true;
   job.resources.device_memory_bytes.reset();
   driver->on_launch = failing(1, 8, out_of_host_memory);

@@ -17,11 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string left_over = "out.tif.rasterproc-partial/";
+const std::string partial_folder = "out.tif.rasterproc-partial/";
 
-class Resuming : public JobTest {
+class Resume : public JobTest {
  protected:
-  Resuming() {
+  Resume() {
     job.resources.tile = {64, 32};
     job.keeps_unfinished = true;
     output_of(job).creation_options = {"BLOCKXSIZE=32", "BLOCKYSIZE=32"};
@@ -39,7 +39,7 @@ class Resuming : public JobTest {
     EXPECT_FALSE(fs::exists(output_of(job).name()));
   }
 
-  /// All that can be read from the output, which is then removed.
+  /// Returns the output's cells and those of its overviews, and removes the output.
   std::vector<Cells> take_result(int overviews = 0) {
     const std::string path = output_of(job).name();
     std::vector result{read_raster(path)};
@@ -49,7 +49,7 @@ class Resuming : public JobTest {
     return result;
   }
 
-  /// Returns the share of the tiles that had to be computed.
+  /// Resumes the job, expects the bits of `wanted`, and returns the share of tiles it computed.
   double expect_resumed_to(const std::vector<Cells>& wanted) {
     Job again = job;
     again.resume = true;
@@ -71,7 +71,7 @@ class Resuming : public JobTest {
   Job job = slope_of(ground);
 };
 
-TEST_F(Resuming, GivesTheSameCellsInEveryKindOfFileEvenWithOtherTiles) {
+TEST_F(Resume, GivesTheSameBitsInEveryTiffLayoutEvenWithOtherTiles) {
   job.window = {3, 2, 290, 321};
   for (const Output& output :
        std::vector<Output>{output_of(job),
@@ -98,7 +98,7 @@ TEST_F(Resuming, GivesTheSameCellsInEveryKindOfFileEvenWithOtherTiles) {
   }
 }
 
-TEST_F(Resuming, WorksForAFormatThatIsCopiedAndDrawsTheWholePreview) {
+TEST_F(Resume, WorksForAFormatThatIsCopiedAndDrawsTheWholePreview) {
   output_of(job) = {.to = "out.img", .preview = "p.png"};
   engine.run(job);
   const std::vector<Cells> wanted = take_result();
@@ -110,14 +110,14 @@ TEST_F(Resuming, WorksForAFormatThatIsCopiedAndDrawsTheWholePreview) {
   EXPECT_TRUE(same_bits(read_raster("p.png"), picture));
 }
 
-TEST_F(Resuming, TrustsOnlyWhatVerifiesAfterAPowerCut) {
+TEST_F(Resume, TrustsOnlyWhatVerifiesAfterAPowerCut) {
   output_of(job) = {"out.tif", "COG", {"BLOCKSIZE=32"}};
   engine.run(job);
   const std::vector<Cells> wanted = take_result(4);
   Dice dice(9);
   for (int trial = 0; trial < 12; ++trial) {
     interrupt_at(0.8);
-    for (const std::string& path : {left_over + "blocks", left_over + "journal"}) {
+    for (const std::string& path : {partial_folder + "blocks", partial_folder + "journal"}) {
       const auto size = static_cast<std::int64_t>(fs::file_size(path));
       for (int hole = 0; hole < 3; ++hole) {
         damage(path, static_cast<std::size_t>(dice.between(size / 4, size - size / 20)),
@@ -129,13 +129,13 @@ TEST_F(Resuming, TrustsOnlyWhatVerifiesAfterAPowerCut) {
   }
 }
 
-TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
+TEST_F(Resume, StartsAfreshWithNothingToResumeOrIfNotAsked) {
   engine.run(job);
   const std::vector<Cells> wanted = take_result();
   EXPECT_EQ(expect_resumed_to(wanted), 1);
   for (const unsigned bytes : {0U, 10U, 60U}) {
     interrupt_at(0.5);
-    fs::resize_file(left_over + "journal", bytes);
+    fs::resize_file(partial_folder + "journal", bytes);
     EXPECT_EQ(expect_resumed_to(wanted), 1);
   }
   interrupt_at(0.5);
@@ -144,14 +144,14 @@ TEST_F(Resuming, StartsAfreshWithNothingToResumeOrIfNotAsked) {
   EXPECT_TRUE(contains(report.warnings.at(0), "Job::resume would have kept"));
 }
 
-TEST_F(Resuming, IsPossibleAfterAJobThatWasReadyToResume) {
+TEST_F(Resume, TheResumeOptionAlsoKeepsUnfinishedWork) {
   job.keeps_unfinished = false;
   job.resume = true;
   interrupt_at(0.5);
   EXPECT_TRUE(fs::exists(unfinished_folder("out.tif") / "journal"));
 }
 
-TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
+TEST_F(Resume, RefusesAChangedJobAndKeepsItsFinishedBlocks) {
   job.inputs[0].from = gdalbuildvrt("outer.vrt", {gdalbuildvrt("inner.vrt", {"in.tif"})});
   job.resources.storage = Storage::buffer;
   engine.run(job);
@@ -193,7 +193,7 @@ TEST_F(Resuming, IsRefusedIfTheResultWouldDifferAndLosesNothingByThat) {
   EXPECT_FAILS(usage, "the inputs;", resume([](Job&) {}));
 }
 
-TEST_F(Resuming, IsRefusedIfTheCellsOfAMosaicsPartChangeBesideItsHeader) {
+TEST_F(Resume, RefusesIfAMosaicPartsDataFileChanges) {
   job.inputs[0].from = gdalbuildvrt("all.vrt", {gdal_translate("in.tif", "part.ers")});
   interrupt_at(0.5);
   damage("part", 100, 4);
@@ -201,7 +201,7 @@ TEST_F(Resuming, IsRefusedIfTheCellsOfAMosaicsPartChangeBesideItsHeader) {
   EXPECT_FAILS(usage, "the inputs;", engine.run(job));
 }
 
-TEST_F(Resuming, IsRefusedIfOverviewsChangeOnlyWhereTheyAreRead) {
+TEST_F(Resume, RefusesChangedOverviewsOnlyIfTheJobReadsThem) {
   const auto resume_with_new_overviews = [this](const Input& input) {
     job.inputs[0] = input;
     job.resume = false;
@@ -219,7 +219,7 @@ TEST_F(Resuming, IsRefusedIfOverviewsChangeOnlyWhereTheyAreRead) {
   EXPECT_NO_THROW(resume_with_new_overviews({"in.tif"}));
 }
 
-TEST_F(Resuming, IsRefusedIfADatabasesLogHasGainedChanges) {
+TEST_F(Resume, RefusesIfAGeoPackagesLogHasNewChanges) {
   job.inputs[0].from = gdal_translate("in.tif", "in.gpkg");
   const auto stamp = [] { return DatasetFiles({"in.gpkg"}).change_stamp(false, settings_in_aux); };
   const std::string before = stamp();
@@ -238,15 +238,15 @@ TEST_F(Resuming, IsRefusedIfADatabasesLogHasGainedChanges) {
   EXPECT_FAILS(usage, "the inputs;", engine.run(job));
 }
 
-TEST_F(Resuming, IsRefusedOnAnotherDeviceButNotByAnotherRelease) {
+TEST_F(Resume, RefusesAnotherDeviceButAcceptsAnotherRelease) {
   engine.run(job);
   const std::vector<Cells> wanted = take_result();
-  const auto pretend = [](const std::string& fact, const std::string& value) {
-    std::istringstream file(read_text(left_over + "journal"));
+  const auto pretend = [](const std::string& key, const std::string& value) {
+    std::istringstream file(read_text(partial_folder + "journal"));
     Journal::Contents contents = Journal::read(file).value();
-    contents.fingerprint.at(fact) = value;
-    fs::remove(left_over + "journal");
-    Journal journal(left_over + "journal", contents.fingerprint);
+    contents.fingerprint.at(key) = value;
+    fs::remove(partial_folder + "journal");
+    Journal journal(partial_folder + "journal", contents.fingerprint);
     for (const Journal::Entry& entry : contents.entries) journal.add(entry);
   };
   interrupt_at(0.5);
@@ -259,7 +259,7 @@ TEST_F(Resuming, IsRefusedOnAnotherDeviceButNotByAnotherRelease) {
   EXPECT_FAILS(usage, "the device (was Abacus)", engine.run(job));
 }
 
-TEST_F(Resuming, ReadsAJournalOfVersionOneAndNoLater) {
+TEST_F(Resume, ReadsAVersion1JournalAndRefusesALaterVersion) {
   write_text("journal",
              "9b7ee880 rasterproc journal 1\n374097f5 device=A=B\tstorage=image\t\n497bc719 1 7 "
              "4096 99 10 0\n");
@@ -270,15 +270,15 @@ TEST_F(Resuming, ReadsAJournalOfVersionOneAndNoLater) {
   EXPECT_EQ(std::tuple(level, block, offset, sum, sizes),
             std::tuple(1, 7, 4096U, 99U, std::vector<std::uint64_t>{10, 0}));
 
-  fs::create_directory(left_over);
-  write_text(left_over + "journal", "0277b93a rasterproc journal 2\n");
+  fs::create_directory(partial_folder);
+  write_text(partial_folder + "journal", "0277b93a rasterproc journal 2\n");
   job.resume = true;
   EXPECT_FAILS(output, "its journal is from a later release", engine.run(job));
-  EXPECT_TRUE(fs::exists(left_over + "journal"));
+  EXPECT_TRUE(fs::exists(partial_folder + "journal"));
 }
 
-/// RASTERPROC_KILLS asks for more than 20.
-TEST_F(Resuming, AfterAKillAtAnyMomentGivesTheSameResult) {
+/// The environment variable RASTERPROC_KILLS sets the number of kills, which is 20 by default.
+TEST_F(Resume, GivesTheSameBitsAfterAKillAtAnyMoment) {
   const char* asked = secure_getenv("RASTERPROC_KILLS");
   const std::int64_t kills = asked != nullptr ? parse_integer(asked) : 20;
   write_raster("in.tif", {terrain({900, 700}, 0.01)});
@@ -292,17 +292,17 @@ TEST_F(Resuming, AfterAKillAtAnyMomentGivesTheSameResult) {
   Dice dice(10);
   int partly_done = 0;
   for (int kill = 0; kill < kills && !HasFailure(); ++kill) {
-    // By the journal's lines, so that the moments span the whole job on a machine of any speed.
+    // Kills are timed by the journal's length, so they span the job on a machine of any speed.
     const bool is_cog = kill % 2 == 0;
     const std::int64_t lines = dice.between(0, is_cog ? 900 : 670);
-    shell(command(is_cog) + " --tile 64x32 & until [ -e out.tif ] || [ \"$(cat " + left_over +
+    shell(command(is_cog) + " --tile 64x32 & until [ -e out.tif ] || [ \"$(cat " + partial_folder +
           "journal | wc -l)\" -ge " + std::to_string(lines) +
           " ]; do kill -0 $! || exit; done; kill -9 $!; wait");
     if (!fs::exists("out.tif")) {
       ASSERT_EQ(shell(command(is_cog) + " --resume --tile 100x50 --report r.json"), 0) << err;
       partly_done += nlohmann::json::parse(read_text("r.json"))["tiles_computed"] < 9 * 14 ? 1 : 0;
     }
-    fs::remove_all(left_over);  // which a kill may leave beside an output that is whole
+    fs::remove_all(partial_folder);  // a kill may leave this folder beside a whole output
     const std::vector<Cells> got = take_result(is_cog ? 5 : 0);
     for (std::size_t level = 0; level < got.size(); ++level)
       EXPECT_TRUE(same_bits(got[level], wanted[level])) << kill;

@@ -1,4 +1,4 @@
-// The first promise: the same bits however the work is cut up.
+// A job gives the same bits whatever its tiles, panels, threads, budget and window.
 
 #include "support/jobs.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 class Seams : public JobTest {
  protected:
-  void expect_none(Job job) {
+  void expect_no_seams(Job job) {
     const Cells whole = run(job);
     for (const Size tile : {Size{64, 64}, Size{37, 5}, Size{1, 131}, Size{173, 1}}) {
       job.resources.tile = tile;
@@ -31,36 +31,36 @@ class Seams : public JobTest {
   const RasterOptions degrees{.transform = {{10, 1e-4, 0, 70, 0, -1e-4}}, .crs = "EPSG:4326"};
 };
 
-TEST_F(Seams, NoneInSlopeFromBuffers) {
+TEST_F(Seams, SlopeFromBuffersHasTheSameBitsInEveryTiling) {
   Job job = slope_of(ground, degrees);
   job.resources.storage = Storage::buffer;
-  expect_none(job);
+  expect_no_seams(job);
 }
 
-TEST_F(Seams, NoneInSlopeFromImages) {
+TEST_F(Seams, SlopeFromImagesHasTheSameBitsInEveryTiling) {
   Job job = slope_of(ground, degrees);
   job.resources.storage = Storage::image;
-  expect_none(job);
+  expect_no_seams(job);
 }
 
-TEST_F(Seams, NoneInDoublePrecision) {
+TEST_F(Seams, DoublePrecisionHasTheSameBitsInEveryTiling) {
   Job job = slope_of(ground, degrees);
   job.resources.precision = Precision::float64;
   output_of(job).type = PixelType::float64;
-  expect_none(job);
+  expect_no_seams(job);
 }
 
-TEST_F(Seams, NoneInAWideSumThatKnowsWhereItIs) {
-  expect_none(job_for(pixel_kernel("//! halo 7, 4\n//! edge mirror", R"(
+TEST_F(Seams, APositionDependentSumHasTheSameBitsInEveryTiling) {
+  expect_no_seams(job_for(pixel_kernel("//! halo 7, 4\n//! edge mirror", R"(
       real sum = position.x * 0.1 + position.y / (real)raster_size.y;
       for (int dy = -HALO_Y; dy <= HALO_Y; ++dy)
         for (int dx = -HALO_X; dx <= HALO_X; ++dx)
           if (!isnan(a(dx, dy))) sum = sum * 0.9 + a(dx, dy) * cell_size.x;
       return sum;)"),
-                      ground, degrees));
+                          ground, degrees));
 }
 
-TEST_F(Seams, NoneBetweenPanelsUnderATightHostBudget) {
+TEST_F(Seams, SeveralPanelsGiveTheSameBitsAsOne) {
   Job job = slope_of(terrain({6000, 1100}), {.creation = {"TILED=YES"}});
   output_of(job).creation_options = {"BLOCKXSIZE=256", "BLOCKYSIZE=256"};
   const Cells whole = run(job);

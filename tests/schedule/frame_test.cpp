@@ -8,7 +8,7 @@
 namespace rasterproc::test {
 namespace {
 
-TEST(Frame, HoldsAllThatAnyWorkItemReads) {
+TEST(Frame, CoversEveryCellThatAWorkItemReads) {
   Dice dice(3);
   for (int trial = 0; trial < 2000; ++trial) {
     std::vector<PassShape> passes(static_cast<std::size_t>(dice.between(1, 3)));

@@ -6,7 +6,7 @@
 
 namespace rasterproc::test {
 
-/// Cells as floats, to lend to a job.
+/// A copy of cells as floats, which a job can read or write through a view.
 struct Floats {
   explicit Floats(const Cells& cells)
       : size(cells.size), values(cells.values.begin(), cells.values.end()) {}
@@ -21,12 +21,12 @@ struct Floats {
   std::vector<float> values;
 };
 
-/// That of a file with these options.
+/// The georeference that write_raster gives a file with these options.
 inline Georeference place_of(const RasterOptions& options = {}) {
   return {options.transform, options.crs};
 }
 
-/// Into memory.
+/// Runs the job into memory, and returns its one band.
 inline Cells computed(Engine& engine, Job job) {
   Floats result(outline(job).window.size());
   output_of(job) = {result.view()};

@@ -21,7 +21,7 @@ struct Cells {
   Cells(Size size, const Formula& formula);
   Cells(Size size, std::vector<double> values) : size(size), values(std::move(values)) {}
 
-  /// Anywhere, by the edge rule.
+  /// The value of a cell. Outside the raster, the edge rule gives it.
   [[nodiscard]] double at(std::int64_t x, std::int64_t y, Edge edge = Edge::nodata) const;
   [[nodiscard]] Cells part(const Rect& window) const;
 
@@ -29,14 +29,15 @@ struct Cells {
   std::vector<double> values;
 };
 
-/// A formula of a cell's column and row, with the border missing if `bordered`.
+/// Cells from a formula of column and row, with the border missing if `bordered`.
 Cells surface(Size size, const std::function<double(double, double)>& formula,
               bool bordered = false);
 
-/// Rough ground that floats hold exactly, the same each time, with that share of its cells missing.
+/// Repeatable rough heights that floats hold exactly. `holes` is the share of missing cells.
 Cells terrain(Size size, double holes = 0, unsigned seed = 1);
 
-/// The same cells are missing, not all are, and the others agree.
+/// Succeeds if the same cells are missing, not all are, and the others differ by `tolerance` at
+/// most.
 testing::AssertionResult agree(const Cells& got, const Cells& wanted, double tolerance = 0);
 /// Succeeds if the cells agree bit for bit, so that 0 differs from -0. Any NaN equals any other.
 testing::AssertionResult same_bits(const Cells& got, const Cells& wanted);

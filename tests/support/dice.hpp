@@ -16,7 +16,7 @@ class Dice {
   std::int64_t between(std::int64_t least, std::int64_t most) {
     return std::uniform_int_distribution(least, most)(random_);
   }
-  /// Each order of magnitude is as likely as any other.
+  /// A number for which each order of magnitude is as likely as any other.
   std::int64_t spread(double least, double most) {
     return std::llround(
         std::exp(std::uniform_real_distribution(std::log(least), std::log(most))(random_)));

@@ -5,8 +5,8 @@
 
 namespace rasterproc::test {
 
-/// While one lives, the OpenCL driver misbehaves as told. The test program defines some of OpenCL's
-/// functions itself, which ask here first and then call the real ones.
+/// While a FaultyDriver lives, the OpenCL driver misbehaves as told. The test program defines some
+/// of OpenCL's functions itself, which ask here first and then call the real ones.
 struct FaultyDriver {
   FaultyDriver();
   FaultyDriver(const FaultyDriver&) = delete;
@@ -16,18 +16,16 @@ struct FaultyDriver {
   /// Calls the latest context's callback.
   void notify(const std::string& text) const;
 
-  /// Each gives the status for one call. 0 lets the call through.
+  /// Each hook gives the status of one OpenCL call. 0 lets the call through.
   std::function<int()> on_context = [] { return 0; };
   std::function<int()> on_buffer = [] { return 0; };
   std::function<int()> on_launch = [] { return 0; };
-  std::function<int()> on_wait = [] {
-    return 0;
-  };  ///< What the command is said to have ended with.
+  std::function<int()> on_wait = [] { return 0; };  ///< Gives the command's final status.
 
-  /// The next time that it is asked, the device says that it is a GPU.
+  /// If set, the next query of the device's type answers "GPU".
   bool poses_as_gpu = false;
-  std::string version;  ///< Instead of the device's, unless empty.
-  int contexts = 0;     ///< How many have been made.
+  std::string version;  ///< Replaces the device's OpenCL version, unless empty.
+  int contexts = 0;     ///< How many contexts have been made.
   std::function<void(const char*)> callback;
 };
 

@@ -20,7 +20,7 @@ class InFolder : public testing::Test {
   InFolder();
   ~InFolder() override;
 
-  /// What the folder holds, sorted.
+  /// The names in the test's folder, sorted.
   static std::vector<std::string> listing();
 
   /// Runs a script in which `rasterproc` is the program, and returns its exit status.
@@ -41,8 +41,8 @@ struct RasterOptions {
   std::string type = "Float32";
   std::optional<std::array<double, 6>> transform = {{500'000, 1, 0, 5'000'000, 0, -1}};
   std::string crs = "EPSG:32632";
-  std::optional<double> nodata{};  ///< Stands for the missing cells.
-  bool mask = false;               ///< Hides the missing cells, which hold 0.
+  std::optional<double> nodata{};  ///< The value that missing cells are stored as.
+  bool mask = false;               ///< Whether a mask hides the missing cells, which hold 0.
   double scale = 1;
   double offset = 0;
   std::string unit{};
@@ -52,21 +52,21 @@ struct RasterOptions {
 /// Writes a GeoTIFF with GDAL alone, and returns its path.
 std::string write_raster(const std::string& path, const std::vector<Cells>& bands,
                          const RasterOptions& options = {});
-/// A file that GDAL opens, and finds no band in.
+/// Writes a file that GDAL opens but finds no band in.
 std::string write_empty_raster(const std::string& path);
 /// The numbers in the file, with NaN where GDAL's mask hides them.
 Cells read_raster(const std::string& path, int band = 1);
 
-/// Of an overview, from 1.
+/// The numbers in an overview. Levels count from 1.
 Cells read_overview(const std::string& path, int level, int band = 1);
 
 /// A band's bytes as GDAL decodes them, without any conversion.
 std::string stored_bytes(const std::string& path, int band = 1);
 
-/// In some builds of GDAL it is a plugin.
+/// Whether GDAL has its netCDF driver, which is a plugin in some builds.
 bool has_netcdf();
 
-/// GDAL's own utilities.
+/// These four functions run the GDAL utilities of the same names.
 std::string gdalinfo(const std::string& path);
 std::string gdal_translate(const std::string& from, const std::string& to,
                            const std::vector<std::string>& arguments = {});
@@ -74,9 +74,9 @@ std::string gdalbuildvrt(const std::string& path, const std::vector<std::string>
                          const std::vector<std::string>& arguments = {});
 std::string gdalwarp(const std::string& from, const std::string& to,
                      const std::vector<std::string>& arguments);
-/// Gives a file overviews of half the size, beside it.
+/// Writes one overview of half the size to a .ovr file.
 void gdaladdo(const std::string& path, const std::string& resampling);
-/// A dataset with one empty layer of points, called "wells".
+/// Writes a dataset with one empty layer of points, called "wells".
 std::string write_vectors(const std::string& path, const std::string& format,
                           const std::string& crs);
 

@@ -12,26 +12,26 @@ namespace rasterproc::test {
 /// lines.
 Kernel pixel_kernel(const std::string& header, const std::string& body);
 
-/// Of a job with one step.
+/// The first step and the output of a job's first chain.
 inline auto& step_of(auto& job) { return job.chains.at(0).steps.at(0); }
 inline auto& output_of(auto& job) { return job.chains.at(0).output; }
 
-/// To "out.tif".
+/// A job of one chain that writes "out.tif".
 Job job_with(const std::vector<Input>& inputs, const std::vector<Step>& steps);
 
 /// Runs jobs through the public API.
 class JobTest : public InFolder {
  protected:
-  /// From "in.tif", which this writes, to "out.tif".
+  /// Writes `input` to "in.tif", and returns a job from there to "out.tif".
   static Job job_for(const Kernel& kernel, const Cells& input, const RasterOptions& options = {});
   static Job slope_of(const Cells& input, const RasterOptions& options = {});
-  /// Returns the first band of the result, and keeps the report.
+  /// Runs the job with overwrite, keeps its report, and returns the first band of its output.
   Cells run(Job job);
 
-  /// The same, after checking that other tiles give the same bits.
+  /// Runs the job, and expects two other tile sizes to give the same bits.
   Cells run_in_several_tilings(Job job);
 
-  /// A built-in kernel, in several tilings.
+  /// Runs a built-in kernel on `input` in several tilings.
   Cells compute(const std::string& kernel, const std::map<std::string, Value>& parameters,
                 const Cells& input, const RasterOptions& options = {}, const Names& outputs = {});
 

@@ -48,7 +48,7 @@ inline DeviceLimits small_cpu() {
 
 inline Limits host_with(const DeviceLimits& device) { return {device, {}, {}, 64 * gib, 16}; }
 
-/// Float32 in blocks of 512, in and out.
+/// The workload of a slope job that reads and writes Float32 in blocks of 512.
 inline Workload slope_workload(Size raster) {
   const FileLoad file{{512, 512}, mib, mib, 64};
   Workload work;

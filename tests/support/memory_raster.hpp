@@ -7,7 +7,7 @@
 
 namespace rasterproc::test {
 
-/// One band of doubles in blocks of any size, which counts what is done to it.
+/// One band of doubles in blocks of any size, which counts its reads and writes.
 class MemoryRaster final : public BlockSource, public BlockSink {
  public:
   MemoryRaster(Cells cells, Size block, int most_readers = 64, std::optional<Size> part = {});
@@ -20,7 +20,7 @@ class MemoryRaster final : public BlockSource, public BlockSink {
   Write encode(const Rect& cells, std::byte* block) override;
 
   [[nodiscard]] const Cells& cells() const { return cells_; }
-  /// Blocks read or written.
+  /// How many blocks have been read or written.
   [[nodiscard]] std::int64_t transfers() const { return transfers_; }
 
  private:
