@@ -27,4 +27,20 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
   target_link_libraries(rasterproc_fuzzer PRIVATE rasterproc_engine fmt::fmt GDAL::GDAL -fsanitize=fuzzer)
 endif()
 
-gtest_discover_tests(rasterproc_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+# The suites that need an OpenCL device get the label `device`. All others get `unit`, and run with
+# the drivers hidden: if a new suite fails with "there is no OpenCL device", add it to this list.
+set(device_suites
+  BorrowedRasters CApi CachedPrograms Calc Chains Cog DamagedFiles DatasetFileListing EngineStartup
+  Executable */Focal FocalKernels Horizons HostSettings Hosting InputFiles InputWarnings */Maths
+  MessageSpelling OutputFiles Parts Passes PixelForm PlainForm Previews Publishing Reading Recovery
+  Resume Seams Sidecars Slope SlotRing TerrainKernels TiffWriting */UnderOclgrind)
+list(TRANSFORM device_suites APPEND ".*")
+list(JOIN device_suites ":" device_filter)
+set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
+file(MAKE_DIRECTORY ${no_drivers})
+
+gtest_discover_tests(rasterproc_tests TEST_FILTER "${device_filter}"
+  DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS device)
+gtest_discover_tests(rasterproc_tests TEST_FILTER "-${device_filter}"
+  DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS unit
+  ENVIRONMENT OCL_ICD_VENDORS=${no_drivers} ENVIRONMENT_MODIFICATION OCL_ICD_FILENAMES=unset:)
