@@ -134,9 +134,9 @@ constexpr auto option_table = [] {
      "preview", "Output::preview", [](Output& to, Text text) { to.preview = text; }},
 
     {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name", "device"},
-    {resources, "device-memory", one, "SIZE", "A ceiling, such as 64M or 1.5G",
+    {resources, "device-memory", one, "SIZE", "A ceiling for the device, such as 64M or 1.5G",
      "device_memory", "Resources::device_memory_bytes", [](Job& to, Text text) { to.resources.device_memory_bytes = parse_bytes(text); }},
-    {resources, "host-memory", one, "SIZE", "Likewise (default: half of what is available)",
+    {resources, "host-memory", one, "SIZE", "A ceiling for the host (default: half of what is free)",
      "host_memory", "Resources::host_memory_bytes", [](Job& to, Text text) { to.resources.host_memory_bytes = parse_bytes(text); }},
     {resources, "tile", one, "WxH", "The tile size (default: the fastest that fits)",
      "tile", "Resources::tile", [](Job& to, Text text) { to.resources.tile = parse_tile(text); }},

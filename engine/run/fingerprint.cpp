@@ -27,10 +27,14 @@ std::string inputs_of(const OpenedJob& opened, DatasetFiles::AuxSummary summary)
   return text;
 }
 
-/// A built-in kernel is known by its name, so that a later release may reword it.
+/// A kernel's source. A built-in kernel or header is known by its name instead, so that a later
+/// release may reword it.
 std::string code_of(const KernelFile& file) {
   if (file.is_built_in()) return file.info.name + "\n";
-  return file.source.text() + (file.plain ? file.plain->entry : "");
+  std::string code = file.plain ? file.plain->entry : "";
+  for (const SourceText::File& each : file.source.files())
+    code += each.is_on_disk || &each == file.source.files().data() ? each.text : each.name;
+  return code;
 }
 
 /// A step's arguments by value, so that spelling one another way does not change the fingerprint.
