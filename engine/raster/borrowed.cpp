@@ -68,7 +68,7 @@ BlockSink::Write BorrowedSink::encode(const Rect& cells, std::byte* block) {
   }
   return [this, write] {
     const std::scoped_lock lock(*caller_mutex_);
-    // Not sooner, since until then another device may take over.
+    // begin() waits for the first write, because until then the job may move to another device.
     if (!std::exchange(has_begun_, true)) sink_->begin(info_of(raster_));
     write();
   };

@@ -1,5 +1,4 @@
-// Block sources and sinks over what the caller lends to a job.
-
+// Block sources and sinks over the arrays, datasets, Sources and Sinks that a caller lends a job.
 #pragma once
 
 #include <functional>
@@ -11,14 +10,14 @@
 
 namespace rasterproc {
 
-/// Reads through a function, and only the cells that are needed.
+/// A block source that reads through a function, and asks it only for the cells that are needed.
 class BorrowedSource final : public BlockSource {
  public:
   /// Fills a band's `cells`, and the mask if the band has one.
   using Fill = std::function<void(std::size_t band, const Rect& cells, const View& values,
                                   const View& mask)>;
 
-  /// Calls are made under the `turn`, or on several threads at once if that is null.
+  /// `fill` is called under `caller_mutex`, or on several threads at once if that is null.
   BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
@@ -34,10 +33,10 @@ class BorrowedSource final : public BlockSource {
   Rect needed_;
 };
 
-/// Hands blocks to a Sink.
+/// A destination that hands each block to a Sink, band by band and then the mask.
 class BorrowedSink final : public Destination {
  public:
-  /// `turn` is as for a source. Without one the sink is not told to begin.
+  /// Writes under `caller_mutex`. If that is null, writes are concurrent and begin() is not called.
   BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* caller_mutex);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
@@ -53,10 +52,10 @@ class BorrowedSink final : public Destination {
   bool has_begun_ = false;
 };
 
-/// Writes each band to its view, on any number of threads at once.
+/// A sink that writes each band to its view, on any number of threads at once.
 std::shared_ptr<Sink> sink_into(std::vector<View> bands);
 
-/// Of an output, whose mask is a band after the others.
+/// The public description of an output, in which a mask is one more band after the others.
 RasterInfo info_of(const Raster& raster);
 
 }  // namespace rasterproc

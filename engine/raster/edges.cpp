@@ -10,7 +10,7 @@ namespace rasterproc {
 namespace {
 
 /// The cell in [0, length) that stands in for the one at `at`.
-std::int64_t stand_in(std::int64_t at, std::int64_t length, Edge edge) {
+std::int64_t source_index(std::int64_t at, std::int64_t length, Edge edge) {
   if (edge == Edge::clamp || length == 1) return std::clamp<std::int64_t>(at, 0, length - 1);
   const std::int64_t folded = modulo(at, 2 * (length - 1));
   return folded < length ? folded : 2 * (length - 1) - folded;
@@ -37,13 +37,13 @@ void extend(const PlaneView& plane, const Rect& inside, const Rect& wanted, Size
             Edge edge) {
   for (std::int64_t y = inside.y; y < inside.bottom(); ++y) {
     const auto copy = [&](std::int64_t x) {
-      *plane.at<Real>(x, y) = *plane.at<Real>(stand_in(x, raster.width, edge), y);
+      *plane.at<Real>(x, y) = *plane.at<Real>(source_index(x, raster.width, edge), y);
     };
     for (std::int64_t x = wanted.x; x < inside.x; ++x) copy(x);
     for (std::int64_t x = inside.right(); x < wanted.right(); ++x) copy(x);
   }
   const auto copy_row = [&](std::int64_t y) {
-    std::copy_n(plane.at<Real>(wanted.x, stand_in(y, raster.height, edge)), wanted.width,
+    std::copy_n(plane.at<Real>(wanted.x, source_index(y, raster.height, edge)), wanted.width,
                 plane.at<Real>(wanted.x, y));
   };
   for (std::int64_t y = wanted.y; y < inside.y; ++y) copy_row(y);

@@ -17,6 +17,7 @@ std::array<double, 2> map_position(const GeoTransform& t, std::int64_t column, s
   return {t[0] + x * t[1] + y * t[2], t[3] + x * t[4] + y * t[5]};
 }
 
+/// Subtracts `by` from the number in an RPC item, if the item has that `key`.
 void shift_item(std::string& item, std::string_view key, std::int64_t by) {
   if (!item.starts_with(key)) return;
   const std::string_view rest = std::string_view(item).substr(key.size());

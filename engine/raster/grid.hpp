@@ -1,3 +1,4 @@
+// A raster's georeferencing, as plain values that do not depend on GDAL.
 #pragma once
 
 #include <optional>
@@ -17,9 +18,9 @@ struct Crs {
   std::string wkt;  ///< Empty if there is no CRS.
   std::string name{};
   std::optional<Ellipsoid> ellipsoid{};  ///< Only if map x and y are longitude and latitude.
-  double unit = 1;  ///< Of map x and y: in radians if they are, else in metres.
+  double unit = 1;  ///< The map unit: in radians if there is an ellipsoid, else in metres.
   std::optional<double> vertical_unit_metres{};
-  double epoch = 0;  ///< Of the coordinates in a dynamic CRS, or 0.
+  double epoch = 0;  ///< The coordinate epoch of a dynamic CRS, or 0.
 };
 
 struct ControlPoint {
@@ -35,26 +36,26 @@ struct ControlPoint {
 struct Grid {
   Size size;
   std::optional<GeoTransform> transform{};
-  Crs crs{};  ///< Of the transform, or else of the control points.
+  Crs crs{};  ///< The CRS of the transform, or else of the control points.
   std::vector<ControlPoint> control_points{};
   std::vector<std::string> rpc{};  ///< GDAL's RPC metadata, as "KEY=VALUE".
   bool cells_are_points = false;
-  bool has_geolocation = false;  ///< Arrays of each cell's coordinates, which no output keeps.
-  /// Metadata, as "KEY=VALUE", that has given `crs` a unit although it has no WKT.
+  bool has_geolocation = false;  ///< Whether it has geolocation arrays, which no output keeps.
+  /// The "KEY=VALUE" metadata from which `crs` got its unit, if it has no WKT.
   std::vector<std::string> axis_units{};
 };
 
-/// Whether cells have a place and a size.
+/// Whether a geotransform gives cells a finite origin and an area other than zero.
 bool gives_area(const GeoTransform& t);
 
-/// Whether it has a geotransform whose coordinates could be longitudes and latitudes.
+/// Whether the grid has a geotransform whose coordinates could be longitudes and latitudes.
 bool fits_the_globe(const Grid& grid);
 
-/// The grid of a window.
+/// The grid of a window, with the georeferencing shifted to match.
 Grid cropped(Grid grid, const Rect& window);
 
-/// How two grids differ in size or position, in words, or nothing. Leaves the CRS aside. Formats
-/// round a geotransform differently, so corners need not agree exactly.
+/// Describes how two grids differ in size or position, ignoring the CRS, or gives nothing. Corners
+/// need only agree to `tolerance_cells`, since formats round a geotransform differently.
 std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells = 0.01);
 
 }  // namespace rasterproc

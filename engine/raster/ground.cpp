@@ -30,7 +30,7 @@ Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
                                                                 : grid.crs.unit),
       height_unit_metres_(height_unit_metres(grid.crs, band_unit_metres)) {}
 
-/// In the middle of the row, which matters only on a rotated grid.
+// The latitude is taken in the middle of the row, which matters only on a rotated grid.
 double Ground::latitude_radians(std::int64_t row) const {
   const GeoTransform& t = *transform_;
   const auto inside = static_cast<double>(std::clamp<std::int64_t>(row, 0, size_.height - 1));
@@ -38,7 +38,7 @@ double Ground::latitude_radians(std::int64_t row) const {
 }
 
 bool Ground::passes_a_pole() const {
-  constexpr double pole = 1.5708;  // a little over, for a row that is centred on it
+  constexpr double pole = 1.5708;  // just over pi / 2, to allow a row centred on the pole
   return transform_ && ellipsoid_ &&
          std::max(std::abs(latitude_radians(0)), std::abs(latitude_radians(size_.height))) > pole;
 }

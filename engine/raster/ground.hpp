@@ -9,8 +9,8 @@
 
 namespace rasterproc {
 
-/// The length of a unit that heights come in: metres or either foot. A band in millimetres, say, is
-/// more likely to hold rainfall, so any other unit gives nothing.
+/// The metres in a height unit: the metre or either foot. Any other unit gives nothing, since a
+/// band in millimetres, say, is more likely to hold rainfall.
 std::optional<double> metres_per_height_unit(std::string_view unit);
 
 /// How large a grid's cells are on the ground.
@@ -19,17 +19,17 @@ class Ground {
   /// `band_unit_metres` is the unit of the heights, if the band names one.
   Ground(const Grid& grid, std::optional<double> band_unit_metres);
 
-  /// In the unit of the heights, so that a rise over it is a true gradient. On a geographic grid it
-  /// is the size on the ellipsoid. A row outside the raster has the size of the nearest inside.
+  /// A cell's size in the unit of the heights, so that a rise over it is a true gradient. A
+  /// geographic grid is measured on the ellipsoid. A row outside the raster counts as the nearest.
   [[nodiscard]] CellSize cell_size(std::int64_t row) const;
 
-  /// Throws a usage error unless cells have one size, to within 1%, all over the raster.
+  /// Converts a distance to cells. Throws a usage error if cell sizes vary by more than 1%.
   [[nodiscard]] double cells_from_metres(double metres) const;
 
   [[nodiscard]] bool varies_by_row() const { return transform_ && ellipsoid_; }
-  /// The length of the unit of heights and of cell sizes.
+  /// The metres in the unit of heights and cell sizes.
   [[nodiscard]] double unit_metres() const { return height_unit_metres_; }
-  /// On a geographic grid that is rotated too, that of the middle row.
+  /// The directions of the grid's axes on the ground, taken at the middle row.
   [[nodiscard]] Orientation orientation() const;
 
   /// Whether a geographic grid has rows at latitudes that do not exist.

@@ -12,13 +12,13 @@
 namespace rasterproc {
 namespace {
 
-/// Besides any value near the largest float. The first is the nearest to ordinary data.
-constexpr std::array usual_marks{-9999.0,  -9999.9,   -32767.0,      -32768.0,
-                                 -99999.0, -999999.0, -2147483647.0, -2147483648.0};
+/// Common nodata values, besides those near the largest float. The first is the nearest to zero.
+constexpr std::array usual_sentinels{-9999.0,  -9999.9,   -32767.0,      -32768.0,
+                                     -99999.0, -999999.0, -2147483647.0, -2147483648.0};
 constexpr double least_huge = 1e30;
 
-/// The usual mark above the data.
-double top_mark(PixelType type) {
+/// The common nodata value at the top of a type's range.
+double top_sentinel(PixelType type) {
   if (type == PixelType::int16) return 32767;
   if (type == PixelType::uint16) return 65535;
   if (type == PixelType::int32) return 2147483647;
@@ -28,8 +28,8 @@ double top_mark(PixelType type) {
 
 double through_a_float(double value) { return static_cast<float>(value); }
 
-/// One that the band's own metadata points to, or NaN.
-double own_mark(const Band& band) {
+/// The nodata value that the band's metadata hints at (missing_value, or a rounded one), or NaN.
+double own_sentinel(const Band& band) {
   if (band.other_nodata) return *band.other_nodata;
   const double* declared = band.nodata ? std::get_if<double>(&*band.nodata) : nullptr;
   const bool may_be_widened =
@@ -48,19 +48,19 @@ RP_VECTORISED int count_suspects(const Real* row, std::int64_t count, Real low, 
 
 template <typename Real>
 std::optional<double> search(const PlaneView& plane, const Band& band) {
-  const auto stored_as = [&](double mark) {
-    return band.type == PixelType::float32 ? through_a_float(mark) : mark;
+  const auto stored_as = [&](double sentinel) {
+    return band.type == PixelType::float32 ? through_a_float(sentinel) : sentinel;
   };
   const auto scaled = [&](double stored) {
     return static_cast<Real>(stored * band.scale + band.offset);
   };
-  std::vector<double> marks{stored_as(own_mark(band)), stored_as(top_mark(band.type))};
-  const Real own = scaled(marks[0]);
-  const Real last = scaled(marks[1]);
-  const Real first = scaled(usual_marks[0]);
-  std::ranges::transform(usual_marks, std::back_inserter(marks), stored_as);
+  std::vector<double> sentinels{stored_as(own_sentinel(band)), stored_as(top_sentinel(band.type))};
+  const Real own = scaled(sentinels[0]);
+  const Real last = scaled(sentinels[1]);
+  const Real first = scaled(usual_sentinels[0]);
+  std::ranges::transform(usual_sentinels, std::back_inserter(sentinels), stored_as);
   if (band.type == PixelType::float64)
-    marks.insert(marks.end(), {through_a_float(-9999.9), through_a_float(1e20)});
+    sentinels.insert(sentinels.end(), {through_a_float(-9999.9), through_a_float(1e20)});
 
   for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
     const Real* row = plane.at<Real>(plane.cells.x, y);
@@ -70,8 +70,9 @@ std::optional<double> search(const PlaneView& plane, const Band& band) {
     for (const Real value : std::span(row, static_cast<std::size_t>(plane.cells.width))) {
       const double stored = (value - band.offset) / band.scale;
       if (std::abs(stored) >= least_huge) return stored;
-      if (const auto mark = std::ranges::find(marks, value, scaled); mark != marks.end())
-        return *mark;
+      if (const auto sentinel = std::ranges::find(sentinels, value, scaled);
+          sentinel != sentinels.end())
+        return *sentinel;
     }
   }
   return std::nullopt;

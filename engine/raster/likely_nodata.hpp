@@ -1,3 +1,4 @@
+// Detects nodata values that an input uses but does not declare.
 #pragma once
 
 #include <optional>
@@ -7,8 +8,7 @@
 
 namespace rasterproc {
 
-/// A stored value that programs mark missing cells with, if one of `cells`, which are of `band`,
-/// has it.
+/// The first stored value among `cells` of `band` that is commonly used for nodata, as -9999 is.
 std::optional<double> find_likely_nodata(const PlaneView& cells, const Band& band);
 
 }  // namespace rasterproc

@@ -12,7 +12,7 @@
 namespace rasterproc {
 namespace {
 
-/// A block of one level, and the block above it.
+/// A block of one level, and the block of the next overview that it shrinks into.
 struct Halving {
   const Raster& raster;
   const std::byte* from;
@@ -20,7 +20,7 @@ struct Halving {
   std::byte* to;
   Rect to_cells;
 
-  /// The cells above that the block below gives.
+  /// The cells of the overview that come from the `from` block.
   [[nodiscard]] Rect quarter() const {
     return intersection({from_cells.x / 2, from_cells.y / 2, divide_up(from_cells.width, 2),
                          divide_up(from_cells.height, 2)},
@@ -30,7 +30,7 @@ struct Halving {
 
 template <typename Real>
 void average_rows(const Real* upper, const Real* lower, std::int64_t count, Real* row) {
-  // Quarters, so that a sum of the largest values is finite.
+  // Values are divided before they are added, so that a sum of the largest ones is finite.
   const auto share = [](Real value) { return std::isnan(value) ? 0 : value / 4; };
   const auto weight = [](Real value) { return std::isnan(value) ? 0 : Real{0.25}; };
   for (std::int64_t x = 0; x < count; ++x) {
@@ -41,32 +41,33 @@ void average_rows(const Real* upper, const Real* lower, std::int64_t count, Real
   }
 }
 
-void average(const Halving& job, std::size_t band, Precision precision) {
-  const Rect quarter = job.quarter();
+void average(const Halving& halving, std::size_t band, Precision precision) {
+  const Rect quarter = halving.quarter();
   const std::int64_t width = 2 * quarter.width;
   with_type(precision, [&]<typename Real>(Real) {
     std::vector<Real> pair(static_cast<std::size_t>(2 * width));
     std::vector<Real> row(static_cast<std::size_t>(quarter.width));
     for (std::int64_t y = quarter.y; y < quarter.bottom(); ++y) {
       const Rect below{2 * quarter.x, 2 * y, width, 2};
-      if (intersection(below, job.from_cells) != below) {
+      if (intersection(below, halving.from_cells) != below) {
         std::ranges::fill(pair, std::numeric_limits<Real>::quiet_NaN());
       }
-      unpack(job.raster, band, job.from, job.from_cells, {pair.data(), precision, below, width});
+      unpack(halving.raster, band, halving.from, halving.from_cells,
+             {pair.data(), precision, below, width});
       average_rows(pair.data(), pair.data() + width, quarter.width, row.data());
-      pack({row.data(), precision, {quarter.x, y, quarter.width, 1}, quarter.width}, job.raster,
-           band, job.to, job.to_cells);
+      pack({row.data(), precision, {quarter.x, y, quarter.width, 1}, quarter.width}, halving.raster,
+           band, halving.to, halving.to_cells);
     }
   });
 }
 
-/// For the values or the mask at `offset` in the blocks.
-void pick(const Halving& job, std::size_t offset, PixelType type) {
-  const Rect quarter = moved(job.quarter(), -job.to_cells.x, -job.to_cells.y);
-  const std::int64_t pitch = job.raster.block.width;
+/// Resamples by nearest neighbour the values or the mask at `offset` in the blocks.
+void pick(const Halving& halving, std::size_t offset, PixelType type) {
+  const Rect quarter = moved(halving.quarter(), -halving.to_cells.x, -halving.to_cells.y);
+  const std::int64_t pitch = halving.raster.block.width;
   with_type(type, [&]<typename Stored>(Stored) {
-    const auto* from = reinterpret_cast<const Stored*>(job.from + offset);
-    Stored* to = reinterpret_cast<Stored*>(job.to + offset) + quarter.y * pitch + quarter.x;
+    const auto* from = reinterpret_cast<const Stored*>(halving.from + offset);
+    Stored* to = reinterpret_cast<Stored*>(halving.to + offset) + quarter.y * pitch + quarter.x;
     for (std::int64_t y = 0; y < quarter.height; ++y) {
       for (std::int64_t x = 0; x < quarter.width; ++x)
         to[y * pitch + x] = from[2 * (y * pitch + x)];
@@ -74,15 +75,15 @@ void pick(const Halving& job, std::size_t offset, PixelType type) {
   });
 }
 
-void halve(const Halving& job, Resampling resampling) {
-  for (std::size_t band = 0; band < job.raster.bands.size(); ++band) {
-    const Band& about = job.raster.bands[band];
+void halve(const Halving& halving, Resampling resampling) {
+  for (std::size_t band = 0; band < halving.raster.bands.size(); ++band) {
+    const Band& band_info = halving.raster.bands[band];
     if (resampling == Resampling::average) {
-      average(job, band, fits_float(about.type) ? Precision::float32 : Precision::float64);
+      average(halving, band, fits_float(band_info.type) ? Precision::float32 : Precision::float64);
       continue;
     }
-    pick(job, job.raster.values_offset(band), about.type);
-    if (about.has_mask) pick(job, job.raster.mask_offset(band), PixelType::uint8);
+    pick(halving, halving.raster.values_offset(band), band_info.type);
+    if (band_info.has_mask) pick(halving, halving.raster.mask_offset(band), PixelType::uint8);
   }
 }
 
@@ -117,11 +118,11 @@ std::optional<Overviews::Block> Overviews::add(int level, const Rect& cells,
     target.memory = above[index].size() == raster_.block ? pool_.take() : pool_.take_zeroed();
   lock.unlock();
 
-  const Halving job{raster_, block, cells, target.memory.get(), above[index]};
-  halve(job, resampling_);
+  const Halving halving{raster_, block, cells, target.memory.get(), above[index]};
+  halve(halving, resampling_);
 
   lock.lock();
-  target.cells_done += job.quarter().area();
+  target.cells_done += halving.quarter().area();
   if (target.cells_done < above[index].area()) return std::nullopt;
   return Block{above[index], std::move(unfinished_.extract(found).mapped().memory)};
 }

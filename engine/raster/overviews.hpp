@@ -1,3 +1,4 @@
+// The sizes of a raster's overviews, and how their blocks are computed.
 #pragma once
 
 #include <map>
@@ -10,12 +11,10 @@
 namespace rasterproc {
 
 /// The size of a raster's overview. Level 0 is the raster, and each level halves the one before.
-/// Readers stretch an overview over the whole extent, so an odd side is rounded whichever way stays
-/// nearer to that.
+/// Sides are rounded to the nearest, since readers stretch an overview over the whole extent.
 Size overview_size(Size raster, int level);
 
-/// Whether a block of `level` has cells in the next, as all have but for one odd cell that is
-/// rounded away.
+/// Whether a block of `level` contributes to the next. A last odd row or column may not.
 bool reaches_overview(Size raster, int level, const Rect& cells);
 
 /// Makes the blocks of a raster's overviews from its own blocks, as those come in any order.
@@ -29,8 +28,8 @@ class Overviews {
   /// All levels have the raster's block size, which is even.
   Overviews(Raster raster, Resampling resampling);
 
-  /// Shrinks a block of `level` into its quarter of the block above, and returns that one if it is
-  /// now whole. For several threads at once.
+  /// Shrinks a block of `level` into its quarter of the next level's block, and returns that block
+  /// if it is now complete. Thread-safe.
   std::optional<Block> add(int level, const Rect& cells, const std::byte* block);
 
   /// Takes back a block that add() returned.

@@ -6,7 +6,7 @@
 namespace rasterproc {
 namespace {
 
-/// Rounded up, so that what follows is aligned for any type.
+/// The size of a block's layers, rounded up so that the next layer is aligned for any type.
 std::size_t layer_bytes(Size block, std::size_t cell_bytes) {
   return static_cast<std::size_t>(round_up(block.area(), sizeof(double))) * cell_bytes;
 }

@@ -1,3 +1,4 @@
+// How the engine describes a raster, and the interfaces through which its blocks come and go.
 #pragma once
 
 #include <array>
@@ -16,10 +17,10 @@
 
 namespace rasterproc {
 
-/// How several cells become one.
+/// How an overview or a preview reduces several cells to one.
 enum class Resampling {
-  average,  ///< Of those that are not missing.
-  nearest,  ///< The top left one, for classes and angles.
+  average,  ///< The mean of the cells that are not missing.
+  nearest,  ///< The top left cell, which suits classes and angles.
 };
 
 using Colour = std::array<std::uint8_t, 3>;  ///< Red, green and blue.
@@ -33,14 +34,14 @@ struct Band {
   std::string unit{};
   std::string description{};
   Resampling resampling = Resampling::average;
-  std::map<int, Colour> colours{};       ///< By value.
-  std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may pass over.
+  std::map<int, Colour> colours{};       ///< The colour table, by cell value.
+  std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may ignore.
 };
 
 /// A band that a job asks of a raster.
 struct BandRequest {
-  int number = 1;                ///< Or Input::all_bands, in a request that is the only one.
-  std::optional<NoData> nodata;  ///< Instead of the declared value.
+  int number = 1;                ///< From 1, or Input::all_bands if this is the only request.
+  std::optional<NoData> nodata;  ///< Overrides the declared nodata value.
 };
 
 /// A raster as it is stored, and the layout of one block of it in memory.
@@ -51,15 +52,15 @@ struct Raster {
   Grid grid;
   std::vector<Band> bands;
   Size block;
-  std::optional<Size> part{};                     ///< Of a mosaic: see BlockGrid.
-  std::map<std::string, std::string> metadata{};  ///< For an output to record.
+  std::optional<Size> part{};                     ///< The size of a mosaic's parts: see BlockGrid.
+  std::map<std::string, std::string> metadata{};  ///< Items for an output to record.
 
   [[nodiscard]] std::size_t values_offset(std::size_t band) const;
   [[nodiscard]] std::size_t mask_offset(std::size_t band) const;
   [[nodiscard]] std::size_t block_bytes() const { return values_offset(bands.size()); }
 };
 
-/// Where blocks come from.
+/// A raster that is read block by block.
 class BlockSource {
  public:
   virtual ~BlockSource() = default;
@@ -67,15 +68,15 @@ class BlockSource {
   [[nodiscard]] virtual const Raster& raster() const = 0;
   /// How many reads can run at once. If only one, they come in the order of the blocks in a tile.
   [[nodiscard]] virtual int most_readers() const = 0;
-  /// The memory that each of them needs besides the block.
+  /// The memory that each concurrent read needs besides the block.
   [[nodiscard]] virtual std::uint64_t codec_bytes() const = 0;
   /// Fills the block whose cells are `cells`. May be called by several threads at once.
   virtual void read(const Rect& cells, std::byte* block) = 0;
-  /// Promises that no other cells will be used, so that reads may leave them out.
+  /// Declares that only `cells` will be used, so that reads may leave the others out.
   virtual void narrow_to(const Rect& /*cells*/) {}
 };
 
-/// Where blocks go.
+/// A raster that is written block by block, in two steps: encoding is parallel, and writing serial.
 class BlockSink {
  public:
   /// Writes a block that has been encoded. For one thread at a time.
@@ -85,17 +86,17 @@ class BlockSink {
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
 
-  /// Takes each block once, in any order and on several threads at once, and does what can be done
-  /// so. `cells` are in the sink's own grid. The block is the sink's to change until it is written.
+  /// Encodes a block, whose `cells` are in the sink's own grid. Each block comes once, in any order
+  /// and on any thread. The sink may change `block` until the returned Write has run.
   [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;
 };
 
-/// A sink, and the end of its life.
+/// A block sink that is a job's output, and so can be resumed, finished and published.
 class Destination : public BlockSink {
  public:
   /// The blocks that an earlier run has written.
   [[nodiscard]] virtual BlockSet restored() const = 0;
-  /// After every block is written. Returns the files that publish() will put in place.
+  /// Completes the output after its last block. Returns the files that publish() will put in place.
   virtual std::vector<std::filesystem::path> finish(int threads) = 0;
   virtual void publish() {}
   /// Leaves what is written for a later run to resume.

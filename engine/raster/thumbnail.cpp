@@ -9,7 +9,7 @@
 namespace rasterproc {
 namespace {
 
-/// The values that are black and white.
+/// The values to draw as black and white: the 2nd and 98th percentiles, or else the extremes.
 std::pair<double, double> stretch(std::vector<double> values) {
   if (values.empty()) return {};
   std::ranges::sort(values);
@@ -18,7 +18,7 @@ std::pair<double, double> stretch(std::vector<double> values) {
   return inner.first < inner.second ? inner : std::pair(values.front(), values.back());
 }
 
-/// Drawn as it is stored, its hills would seem lit from below, and so look like hollows.
+/// A south-up raster is drawn flipped, or its hills would seem lit from below and look hollow.
 bool is_south_up(const Grid& grid) {
   return grid.transform && !grid.crs.wkt.empty() && (*grid.transform)[5] > 0 &&
          (*grid.transform)[1] > 0;
@@ -34,7 +34,7 @@ Thumbnail::Thumbnail(Raster raster)
       pixels_(static_cast<std::size_t>(size_.area())) {}
 
 void Thumbnail::add(const Rect& cells, const std::byte* block) {
-  // Sixteen or so of a pixel's cells look as good as all.
+  // About sixteen cells are sampled for each pixel, which looks as good as averaging them all.
   const bool averages = raster_.bands[0].resampling == Resampling::average;
   const std::int64_t step = averages ? std::max<std::int64_t>(1, factor_ / 4) : factor_;
   std::vector<double> row(static_cast<std::size_t>(cells.width));

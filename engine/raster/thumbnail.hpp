@@ -14,12 +14,12 @@ class Thumbnail {
 
   explicit Thumbnail(Raster raster);
 
-  /// For several threads at once.
+  /// Adds a block's cells to the picture. Thread-safe.
   void add(const Rect& cells, const std::byte* block);
 
   [[nodiscard]] Size size() const { return size_; }
   /// Red, green, blue and alpha for each pixel: the band's own colours, or else greys from the 2nd
-  /// percentile to the 98th. Where cells are missing it is clear.
+  /// percentile to the 98th. Missing cells are transparent.
   [[nodiscard]] std::vector<std::uint8_t> picture() const;
 
  private:
@@ -29,7 +29,7 @@ class Thumbnail {
   };
 
   Raster raster_;
-  std::int64_t factor_;  ///< Cells to a pixel, each way.
+  std::int64_t factor_;  ///< The side of a pixel, in cells.
   Size size_;
   std::mutex mutex_;
   std::vector<Mean> pixels_;

@@ -22,7 +22,7 @@ bool is_finite(Real value) {
   return std::abs(value) <= Bounds<Real>::max();
 }
 
-/// Nothing if there is no nodata value, or no cell of the type can equal it.
+/// The band's nodata value in its stored type. Nothing if it has none, or no cell can equal it.
 template <typename Stored>
 std::optional<Stored> stored_nodata(const Band& band) {
   if (!band.nodata || !holds(band.type, *band.nodata)) return std::nullopt;
@@ -68,7 +68,7 @@ Stored nearest(Real value) {
   constexpr auto lowest = Bounds<Stored>::lowest();
   constexpr auto highest = Bounds<Stored>::max();
   if constexpr (Bounds<Stored>::is_integer && sizeof(Stored) < sizeof(int)) {
-    // Unlike std::round, this can be vectorised. The fraction is exact.
+    // This rounds as std::round does, but can be vectorised. The subtraction is exact.
     const Real above = value > lowest ? value : lowest;
     const Real within = above < highest ? above : highest;
     const auto whole = static_cast<int>(within);
@@ -84,9 +84,9 @@ Stored nearest(Real value) {
   }
 }
 
-/// The values next below and above `nodata`. At an end of the type, both are the one that exists.
+/// The values just below and above `nodata`. At an end of the type, both are the one that exists.
 template <typename Stored>
-std::pair<Stored, Stored> neighbours(Stored nodata) {
+std::pair<Stored, Stored> adjacent_values(Stored nodata) {
   const auto toward = [nodata](Stored end) {
     if constexpr (Bounds<Stored>::is_integer) {
       return static_cast<Stored>(end < nodata ? nodata - 1 : nodata + 1);
@@ -104,7 +104,7 @@ template <typename Stored, typename Real>
 RP_VECTORISED void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
                             Stored* stored) {
   const Stored missing = nodata.value_or(0);
-  const auto [below, above] = nodata ? neighbours(missing) : std::pair(missing, missing);
+  const auto [below, above] = nodata ? adjacent_values(missing) : std::pair(missing, missing);
   for (std::int64_t i = 0; i < count; ++i) {
     const auto value = nearest<Stored>(row[i]);
     const Stored moved = row[i] < static_cast<Real>(missing) ? below : above;
@@ -114,10 +114,10 @@ RP_VECTORISED void pack_row(const Real* row, std::int64_t count, std::optional<S
 }
 
 template <typename Real>
-RP_VECTORISED int count_numbers(const Real* row, std::int64_t count) {
-  int numbers = 0;
-  for (std::int64_t i = 0; i < count; ++i) numbers += is_finite(row[i]) ? 1 : 0;
-  return numbers;
+RP_VECTORISED int count_finite(const Real* row, std::int64_t count) {
+  int finite = 0;
+  for (std::int64_t i = 0; i < count; ++i) finite += is_finite(row[i]) ? 1 : 0;
+  return finite;
 }
 
 /// Calls `action(nodata, the plane's row, index in the block, count)` for each row.
@@ -141,15 +141,15 @@ void for_common_rows(const Raster& raster, const Band& band, const Rect& block_c
 
 void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane) {
-  const Band& about = raster.bands[band];
+  const Band& band_info = raster.bands[band];
   const void* values = block + raster.values_offset(band);
   const std::byte* mask = block + raster.mask_offset(band);
-  for_common_rows(raster, about, block_cells, plane,
+  for_common_rows(raster, band_info, block_cells, plane,
                   [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                                       std::int64_t first, std::int64_t count) {
-                    unpack_row(static_cast<const Stored*>(values) + first, count, about, nodata,
+                    unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata,
                                row);
-                    if (!about.has_mask) return;
+                    if (!band_info.has_mask) return;
                     for (std::int64_t i = 0; i < count; ++i) {
                       row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
                     }
@@ -159,7 +159,7 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
 bool is_all_missing(const PlaneView& plane) {
   return with_type(plane.precision, [&]<typename Real>(Real) {
     for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
-      if (count_numbers(plane.at<Real>(plane.cells.x, y), plane.cells.width) > 0) return false;
+      if (count_finite(plane.at<Real>(plane.cells.x, y), plane.cells.width) > 0) return false;
     }
     return true;
   });
@@ -167,14 +167,14 @@ bool is_all_missing(const PlaneView& plane) {
 
 void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
           const Rect& block_cells) {
-  const Band& about = raster.bands[band];
+  const Band& band_info = raster.bands[band];
   void* values = block + raster.values_offset(band);
   std::byte* mask = block + raster.mask_offset(band);
-  for_common_rows(raster, about, block_cells, plane,
+  for_common_rows(raster, band_info, block_cells, plane,
                   [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                                       std::int64_t first, std::int64_t count) {
                     pack_row(row, count, nodata, static_cast<Stored*>(values) + first);
-                    if (!about.has_mask) return;
+                    if (!band_info.has_mask) return;
                     for (std::int64_t i = 0; i < count; ++i) {
                       mask[first + i] = is_finite(row[i]) ? std::byte{255} : std::byte{0};
                     }

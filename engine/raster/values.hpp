@@ -1,7 +1,6 @@
+// Converts between a file's stored values and a kernel's `real`s. unpack and pack work on the cells
+// that a block and a plane share; `block_cells` are the block's, in the plane's coordinates.
 #pragma once
-
-// Between the numbers in a file and the `real`s of a kernel. Each function works on the cells that
-// a block and a plane have in common; `block_cells` are the block's, in the plane's coordinates.
 
 #include <cstddef>
 
@@ -10,19 +9,19 @@
 
 namespace rasterproc {
 
-/// A cell becomes NaN if it equals the nodata value in the band's own type, is not finite, or is
-/// masked. The others are scaled and offset.
+/// Copies a band from a block to a plane, scaled and offset. A cell becomes NaN if it is masked, is
+/// not finite, or equals the nodata value in the band's own type.
 void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane);
 
 [[nodiscard]] bool is_all_missing(const PlaneView& plane);
 
-/// Rounds to the nearest, halves away from zero, and saturates. What is not finite becomes nodata
-/// or is masked; a valid value that would become nodata moves to the nearest other value.
+/// Copies a plane to a block, rounding halves away from zero and saturating. A value that is not
+/// finite becomes nodata or is masked; a valid one that equals nodata moves to the nearest other.
 void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
           const Rect& block_cells);
 
-/// An output has one mask, which hides a cell that any band lacks. This gives it to every band.
+/// Gives every band the same mask, which hides a cell that any band lacks: an output has only one.
 void merge_masks(const Raster& raster, std::byte* block);
 
 }  // namespace rasterproc

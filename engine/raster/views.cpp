@@ -12,8 +12,7 @@
 namespace rasterproc {
 namespace {
 
-/// The addresses of the first byte and of the one after the last, leaving out the steps that are
-/// multiples of a `period`.
+/// The half-open range of addresses that a view spans, ignoring strides that `period` divides.
 std::pair<std::int64_t, std::int64_t> extent_of(const ConstView& view, std::int64_t period = 0) {
   auto first = static_cast<std::int64_t>(reinterpret_cast<std::intptr_t>(view.data));
   std::int64_t end = first + static_cast<std::int64_t>(size_of(view.type));
@@ -24,8 +23,8 @@ std::pair<std::int64_t, std::int64_t> extent_of(const ConstView& view, std::int6
   return {first, end};
 }
 
-/// Whether their bytes lie apart within each period.
-bool take_turns(const ConstView& a, const ConstView& b, std::int64_t period) {
+/// Whether two views use disjoint bytes within each `period` bytes of memory.
+bool are_disjoint_modulo(const ConstView& a, const ConstView& b, std::int64_t period) {
   if (period == 0) return false;
   const auto [a_first, a_end] = extent_of(a, period);
   const auto [b_first, b_end] = extent_of(b, period);
@@ -33,7 +32,7 @@ bool take_turns(const ConstView& a, const ConstView& b, std::int64_t period) {
   return gap >= a_end - a_first && gap + b_end - b_first <= period;
 }
 
-/// As two bands of one image are, whatever pads its rows.
+/// Whether the views alternate cell by cell, as two bands of one image do, whatever pads its rows.
 bool are_interleaved(const ConstView& a, const ConstView& b) {
   const std::int64_t gap =
       std::abs(reinterpret_cast<std::intptr_t>(a.data) - reinterpret_cast<std::intptr_t>(b.data));
@@ -71,8 +70,8 @@ void check_view(const ConstView& view, std::string_view what, bool may_repeat) {
 
 bool overlap(const ConstView& a, const ConstView& b) {
   return extent_of(a).first < extent_of(b).second && extent_of(b).first < extent_of(a).second &&
-         !take_turns(a, b, std::abs(a.row_bytes)) && !take_turns(a, b, std::abs(a.cell_bytes)) &&
-         !are_interleaved(a, b);
+         !are_disjoint_modulo(a, b, std::abs(a.row_bytes)) &&
+         !are_disjoint_modulo(a, b, std::abs(a.cell_bytes)) && !are_interleaved(a, b);
 }
 
 void copy_cells(const ConstView& from, const View& to) {

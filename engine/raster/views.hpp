@@ -1,3 +1,4 @@
+// Checks, crops and copies strided views of cells in memory.
 #pragma once
 
 #include <string_view>
@@ -7,11 +8,11 @@
 
 namespace rasterproc {
 
-/// Throws a usage error, about `what`, unless the view is of memory in which each cell has its own
-/// bytes. One that `may_repeat` can have steps of 0 as well.
+/// Throws a usage error that names `what` if the view is empty or null, or its cells overlap. If
+/// `may_repeat`, strides of 0 are allowed.
 void check_view(const ConstView& view, std::string_view what, bool may_repeat);
 
-/// Whether they may share a byte. Views that lie side by side in rows, or are interleaved, do not.
+/// Whether two views may share a byte. Views that are side by side or interleaved do not.
 bool overlap(const ConstView& a, const ConstView& b);
 
 template <typename Void>
@@ -21,10 +22,10 @@ BasicView<Void> part_of(BasicView<Void> view, const Rect& cells) {
   return view;
 }
 
-/// They have the same size and type.
+/// Copies between views of the same size and type.
 void copy_cells(const ConstView& from, const View& to);
 
-/// A band's values, or its mask, in a block.
+/// A view of a band's values, or of its mask, in a block.
 View values_in(const Raster& raster, std::size_t band, std::byte* block);
 View mask_in(const Raster& raster, std::size_t band, std::byte* block);
 

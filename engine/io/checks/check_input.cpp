@@ -37,7 +37,7 @@ void warn_of_other_pages(GDALDatasetH dataset, const std::string& path, JobConte
 
 void check_input(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& raster,
                  const std::vector<int>& numbers, JobContext& context) {
-  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  const GdalMessages ignored;  // a missing part is reported when it is read
   check_file_sizes(dataset, mosaic);
   warn_of_damaged_sidecars(dataset, mosaic.path(), context);
   warn_of_other_pages(dataset, mosaic.path(), context);

@@ -9,6 +9,7 @@
 namespace rasterproc {
 namespace {
 
+/// The formats whose drivers read zeros past the end of a truncated file.
 constexpr std::array<const char*, 5> padded_formats{"ENVI", "PCIDSK", "netCDF", "VRT", nullptr};
 
 std::uint64_t expected_envi_bytes(GDALDatasetH dataset) {
@@ -23,7 +24,7 @@ std::uint64_t expected_envi_bytes(GDALDatasetH dataset) {
   return (values + Bytes(static_cast<std::uint64_t>(item("header_offset")))).count();
 }
 
-/// The message calls the dataset `path`, and the file `subject`.
+/// Throws if `file` is shorter than `bytes`. The message calls it `subject`, in the dataset `path`.
 void check_size(const std::string& file, std::uint64_t bytes, const std::string& subject,
                 const std::string& path) {
   VSIStatBufL status{};
@@ -34,7 +35,7 @@ void check_size(const std::string& file, std::uint64_t bytes, const std::string&
 }
 
 void check_part(const NamedSource& source, int depth) {
-  // There may be thousands of GeoTIFFs, and each remote part would be a request to a server.
+  // Opening these would be slow: GeoTIFFs may number thousands, and remote parts cost a request.
   const std::string& name = source.name;
   const bool is_zipped = name.starts_with("/vsizip/");
   if (lower_case(name).ends_with(".tif") || (name.starts_with("/vsi") && !is_zipped)) return;

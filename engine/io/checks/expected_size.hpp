@@ -9,7 +9,7 @@ namespace rasterproc {
 /// zeros for the rest: ENVI, PCIDSK without tiles, classic netCDF, and a VRT's raw bands.
 void check_file_sizes(GDALDatasetH dataset, const Mosaic& mosaic, int depth = 0);
 
-/// These give 0 if the header does not settle the size. netCDF-4 notices a short file by itself.
+/// The least size that a file's header implies, or 0 if it implies none, as in netCDF-4.
 std::uint64_t expected_netcdf_bytes(const std::string& file);
 std::uint64_t expected_pcidsk_bytes(const std::string& file);
 

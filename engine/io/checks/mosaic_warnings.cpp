@@ -10,7 +10,7 @@
 namespace rasterproc {
 namespace {
 
-/// Goes along a row from part to part, and then down to where the first of those ends.
+/// Sweeps a row from part to part, and then skips down to where the first of those parts ends.
 bool has_gaps(Size size, std::vector<MosaicPart> parts) {
   std::ranges::sort(parts, {}, [](const MosaicPart& part) { return part.cells.x; });
   for (std::int64_t y = 0; y < size.height;) {
@@ -26,7 +26,7 @@ bool has_gaps(Size size, std::vector<MosaicPart> parts) {
   return false;
 }
 
-/// A part, open for a look at its band.
+/// A band of a mosaic's part, and the dataset that keeps it open. Both are null if it is missing.
 struct OpenPart {
   explicit OpenPart(const MosaicPart& part)
       : dataset(open_raster(part.name)),
@@ -36,7 +36,7 @@ struct OpenPart {
   GDALRasterBandH band;
 };
 
-/// Through a handle of its own, so that nothing of a failed read stays in the job's.
+/// Reads through a handle of its own, so that a failed read leaves nothing in the job's handle.
 bool has_zero_in_a_corner(const Mosaic& mosaic, int band) {
   const OpenPart open({.name = mosaic.path(), .band = band, .taken = {}, .cells = {}});
   if (open.band == nullptr) return false;
@@ -50,7 +50,7 @@ bool has_zero_in_a_corner(const Mosaic& mosaic, int band) {
   return false;
 }
 
-/// Why some cells of the VRT, or of one under it, read as 0; and a way out.
+/// A warning, with a remedy, if gaps in the VRT or in a nested one read as 0.
 std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mosaic, int depth) {
   if (GDALGetMaskFlags(band) != GMF_ALL_VALID) return std::nullopt;
   const int number = GDALGetBandNumber(band);
@@ -83,6 +83,7 @@ bool hides_zeros(const Band& band) {
          (band.nodata && std::visit([](auto value) { return value == 0; }, *band.nodata));
 }
 
+/// Warns if a VRT's band lacks the height unit that its `part` declares.
 void warn_of_lost_unit(const Band& band, const Grid& grid, const MosaicPart& part,
                        const std::string& path, JobContext& context) {
   const OpenPart open(part);
@@ -101,6 +102,7 @@ void warn_of_lost_unit(const Band& band, const Grid& grid, const MosaicPart& par
 
 }  // namespace
 
+/// Warns of gaps in a VRT that read as 0, and of a unit that its parts have and it lacks.
 void warn_of_mosaic(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& raster,
                     const std::vector<int>& numbers, JobContext& context) {
   if (format_of(dataset) != "VRT") return;

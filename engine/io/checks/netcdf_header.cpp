@@ -8,7 +8,7 @@
 namespace rasterproc {
 namespace {
 
-/// The header of a classic netCDF file, as far as it says where the values end.
+/// Parses the header of a classic netCDF file, only to find where the values end.
 class NetcdfHeader {
  public:
   explicit NetcdfHeader(VSILFILE* file) : file_(file) {}
@@ -40,7 +40,7 @@ class NetcdfHeader {
       }
       skip_attributes();
       const std::uint64_t bytes = cells * type_bytes();
-      count();
+      count();  // the variable's padded size, which saturates for a large one
       std::uint64_t& end = is_per_record ? first_record_end : fixed_end;
       end = std::max(end, number(version == 1 ? 4 : 8) + bytes);
       record_bytes += is_per_record ? bytes : 0;
@@ -63,7 +63,7 @@ class NetcdfHeader {
   std::uint64_t count() { return number(count_bytes_); }
 
   std::uint64_t list() {
-    number(4);  // what it is a list of
+    number(4);  // the tag that says what the list holds
     return count();
   }
 

@@ -128,7 +128,7 @@ bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& in
   GDALRasterBandH mask = mask_of(dataset, band);
   if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0)
     return read_layer(mask, PixelType::uint8, cells, into.row_bytes, into.data);
-  // As a byte, an alpha of 0.4 would be 0.
+  // Converted to a byte by GDAL, an alpha of 0.4 would be 0 and hide the cell.
   std::vector<float> alpha(static_cast<std::size_t>(cells.area()));
   if (!read_layer(mask, PixelType::float32, cells, cells.width, alpha.data())) return false;
   for (std::int64_t y = 0; y < cells.height; ++y) {

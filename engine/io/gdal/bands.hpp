@@ -1,31 +1,32 @@
+// Reads and writes the bands of a GDAL dataset: their descriptions, values and masks.
 #pragma once
 
 #include "io/gdal/gdal.hpp"
 
 namespace rasterproc {
 
-/// Their names, each after a line break and an indent.
+/// The names of the subdatasets, each after a line break and an indent, for use in a message.
 std::string listed_subdatasets(GDALDatasetH dataset);
 
-/// Throws if the dataset has no such band, or its values are not real numbers.
+/// Describes a band. Throws if the dataset has no such band, or its values are complex.
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
 
-/// One for every band but alpha.
+/// A copy of `request` for every band of the dataset except alpha.
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
                                         const std::string& path);
 
-/// The band whose zeros hide cells of this one: a mask or alpha. Null if there is none.
+/// The mask or alpha band whose zeros hide cells of `band`. Null if there is none.
 GDALRasterBandH mask_of(GDALDatasetH dataset, int band);
 
 std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type);
 
 Size block_of(GDALRasterBandH band);
 
-/// Into rows that are `pitch_cells` apart. False if GDAL fails.
+/// Reads a band's `cells` into `layer`, whose rows are `pitch_cells` apart. False if GDAL fails.
 [[nodiscard]] bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells,
                               std::int64_t pitch_cells, void* layer);
 
-/// Into bytes. False if GDAL fails.
+/// Reads a band's mask or alpha as bytes, 0 where a cell is hidden. False if GDAL fails.
 [[nodiscard]] bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into);
 
 /// Sets the description, the unit, the colours and the nodata value.

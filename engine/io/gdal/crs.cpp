@@ -13,7 +13,7 @@
 namespace rasterproc {
 namespace {
 
-/// As a PROJ string, without the way to another datum.
+/// The CRS as a PROJ string, without its datum shift.
 std::string projection_of(const OGRSpatialReference& system) {
   char* text = nullptr;
   system.exportToProj4(&text);
@@ -29,7 +29,7 @@ std::string datum_of(const OGRSpatialReference& system) {
   return name != nullptr ? name : "";
 }
 
-/// Each format has its own words for a datum of which only the ellipsoid is known.
+/// Whether only the datum's ellipsoid is known. Each format has its own words for that.
 bool has_nameless_datum(const OGRSpatialReference& system) {
   const std::string name = replaced(lower_case(datum_of(system)), "_", " ");
   return std::ranges::any_of(
@@ -68,7 +68,7 @@ OGRSpatialReference to_gdal(const Crs& crs) {
 
 Crs parse_crs(const std::string& text) {
   if (text.empty()) return {};
-  // Parsing takes longer than all the rest of a small job.
+  // Results are cached, because parsing takes longer than all the rest of a small job.
   static std::mutex mutex;
   static std::map<std::string, Crs> known;
   const std::scoped_lock lock(mutex);
@@ -98,7 +98,7 @@ bool is_same_crs(const Crs& a, const Crs& b) {
   }
   constexpr std::array<const char*, 2> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
   if (first.IsSame(&second, options.data()) != 0) return true;
-  // A .prj file, for one, does not say that the northing comes first, which is nothing to a raster.
+  // Axis order is irrelevant to a raster, and some formats, such as .prj files, do not record it.
   const std::string projection = projection_of(first);
   return !projection.empty() && projection == projection_of(second) &&
          (first.IsSameGeogCS(&second) != 0 || has_nameless_datum(first) ||

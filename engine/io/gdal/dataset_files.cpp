@@ -17,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Whether `inner` is `outer` or lies below it, once links are followed.
 bool lies_in(const fs::path& inner, const fs::path& outer) {
   std::error_code unknown;
   for (fs::path at = fs::canonical(inner, unknown); at.has_relative_path(); at = at.parent_path()) {
@@ -27,6 +28,7 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 
 constexpr std::string_view separators = ":,\"{}?/";
 
+/// Whether a path may follow `before` in a dataset's name: after a separator or a /vsi prefix.
 bool may_start_a_path(std::string_view before) {
   if (before.empty() || separators.find(before.back()) == std::string_view::npos) return false;
   if (before.back() != '/') return true;
@@ -34,8 +36,8 @@ bool may_start_a_path(std::string_view before) {
   return before.substr(before.rfind('/') + 1).starts_with("vsi");
 }
 
-/// Stamps a file and its usual side-cars, which GDAL would list only if it opened the file; or
-/// every file in a folder.
+/// Adds the change stamps of all files in a folder, or of one file and its usual side-cars. Those
+/// are guessed, since GDAL lists them only by opening the file.
 void add_stamps(const fs::path& path, bool reads_overviews, DatasetFiles::AuxSummary summary,
                 std::set<std::string>& stamps) {
   const auto add = [&](const fs::path& file) {
@@ -45,7 +47,7 @@ void add_stamps(const fs::path& path, bool reads_overviews, DatasetFiles::AuxSum
     const bool is_unread = file.extension() == ".stx" ||
                            (file.extension() == ".ovr" && !reads_overviews) ||
                            (file.string().ends_with("-wal") && fs::is_empty(file, absent));
-    // Files that came out of one archive may agree in name, size and times.
+    // The path is included because files from one archive may agree in size and times.
     if (!stamp.empty() && !is_unread)
       stamps.insert(fs::canonical(file, absent).string() + " " + stamp);
   };
@@ -84,7 +86,7 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, not_a_file);
 }
 
-/// A relative `name` starts from `folder`.
+/// Lists the files of the raster `name`, which starts from `folder` if it is relative.
 void DatasetFiles::Listing::add(const std::string& name, const fs::path& folder, bool is_part) {
   if (!seen.insert(folder / name).second) return;
   const std::vector<fs::path> own = files_in_name(name, folder);
@@ -100,14 +102,14 @@ void DatasetFiles::Listing::add(const std::string& name, const fs::path& folder,
     return;
   }
   // To list a mosaic's files, GDAL may ask a server about each part. So the XML is read instead.
-  if (!own.empty()) unasked.push_back(own[0]);
+  if (!own.empty()) unopened.push_back(own[0]);
   if (!dataset) return;
   for (const NamedSource& source : Mosaic(dataset.get(), path).sources())
     add(source.name, source.folder, true);
 }
 
-/// Whether parts with this one's extension have side-cars that add_stamps would not guess, going by
-/// the first such part.
+/// Whether parts with this extension have side-cars that add_stamps would not guess. Only the first
+/// such part is opened.
 bool DatasetFiles::Listing::has_foreign_sidecars(const fs::path& part) {
   if (part.extension() == ".tif" || part.extension() == ".vrt") return false;
   const auto [found, is_first] = foreign_by_extension.try_emplace(part.extension());
@@ -119,14 +121,14 @@ bool DatasetFiles::Listing::has_foreign_sidecars(const fs::path& part) {
 
 DatasetFiles::Listing& DatasetFiles::listing() const {
   const GdalMessages ignored;
-  for (const std::string& name : names_) listing_.add(name, {}, false);  // once, as they are `seen`
+  for (const std::string& name : names_) listing_.add(name, {}, false);  // a no-op once `seen`
   return listing_;
 }
 
 bool DatasetFiles::contains(const fs::path& file) const {
   Listing& listed = listing();
-  // A side-car lies beside its raster and begins with its stem, so few rasters need be asked.
-  std::erase_if(listed.unasked, [&](const fs::path& raster) {
+  // A side-car's name begins with its raster's stem, so few of the rasters need to be opened.
+  std::erase_if(listed.unopened, [&](const fs::path& raster) {
     if (!lower_case(file.filename().string()).starts_with(lower_case(raster.stem().string())))
       return false;
     std::ranges::copy(files_of(raster), std::back_inserter(listed.sidecars));
@@ -144,7 +146,7 @@ bool DatasetFiles::contains(const fs::path& file) const {
 std::string DatasetFiles::change_stamp(bool reads_overviews, AuxSummary summary) const {
   const std::string& name = names_.at(0);
   if (name.starts_with("/vsistdin"))
-    return fmt::format("{}", std::random_device()());  // never the same
+    return fmt::format("{}", std::random_device()());  // standard input never repeats
   const GdalMessages ignored;
   std::set<std::string> stamps;
   for (const fs::path& path : listing().files) {
@@ -152,7 +154,7 @@ std::string DatasetFiles::change_stamp(bool reads_overviews, AuxSummary summary)
     add_stamps(path, reads_overviews || (path != name && path != name + ".ovr"), summary, stamps);
   }
   if (std::error_code unknown; !fs::exists(name, unknown))
-    stamps.insert(name);  // it may choose a part of its file
+    stamps.insert(name);  // the name may select a subdataset
   if (VSIStatBufL status{}; name.starts_with("/vsi") && VSIStatL(name.c_str(), &status) == 0)
     stamps.insert(fmt::format("{} {}", status.st_size, status.st_mtime));
   return join({stamps.begin(), stamps.end()}, "\n");

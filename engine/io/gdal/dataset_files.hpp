@@ -15,17 +15,17 @@ namespace rasterproc {
 /// For one thread at a time.
 class DatasetFiles {
  public:
-  /// Text that changes if what an .aux.xml says about the cells does.
+  /// Reduces an .aux.xml to text that changes only if what it says about the cells changes.
   using AuxSummary = std::string (*)(const std::filesystem::path&);
 
   /// `names` are what GDAL opens: one, or those that an open dataset reports.
   explicit DatasetFiles(std::vector<std::string> names = {}) : names_(std::move(names)) {}
 
-  /// Whether `file` is one of them, under any name; or if it is a folder, holds one.
+  /// Whether `file` is one of the files, under any name, or is a folder that holds one.
   [[nodiscard]] bool contains(const std::filesystem::path& file) const;
 
-  /// Text that changes if any of them does. Of files that are not on a file system, only the
-  /// raster's own counts. Overviews beside the raster count only if it `reads_overviews`.
+  /// Text that changes if any of the files does. Among virtual files only the raster's own counts,
+  /// and overviews beside the raster count only if `reads_overviews`.
   [[nodiscard]] std::string change_stamp(bool reads_overviews, AuxSummary summary) const;
 
  private:
@@ -36,9 +36,9 @@ class DatasetFiles {
     std::vector<std::filesystem::path> files;
     std::set<std::filesystem::path> seen;
     std::map<std::filesystem::path, bool> foreign_by_extension;
-    /// Rasters that were not asked for their side-cars, since a mosaic may have thousands.
-    std::vector<std::filesystem::path> unasked;
-    std::vector<std::filesystem::path> sidecars;  ///< Of those that contains() has asked since.
+    /// Rasters whose side-cars are not listed yet, since a mosaic may have thousands.
+    std::vector<std::filesystem::path> unopened;
+    std::vector<std::filesystem::path> sidecars;  ///< Of rasters that contains() has opened since.
   };
   Listing& listing() const;
 
@@ -50,8 +50,8 @@ class DatasetFiles {
 /// a viewer adds to it unasked.
 std::string settings_in_aux(const std::filesystem::path& path);
 
-/// The files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or /vsisubfile/0,a.tif. A
-/// relative one starts from `folder`.
+/// The existing files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or
+/// /vsisubfile/0,a.tif. A relative name starts from `folder`.
 std::vector<std::filesystem::path> files_in_name(const std::string& name,
                                                  const std::filesystem::path& folder);
 

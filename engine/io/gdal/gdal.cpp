@@ -16,7 +16,7 @@ constexpr GDALDataType signed_byte = GDT_Int8;
 constexpr GDALDataType signed_byte = GDT_Byte;
 #endif
 
-/// In the order of PixelType.
+/// GDAL's type for each PixelType, in that enum's order.
 constexpr std::array gdal_types{GDT_Byte,  signed_byte, GDT_UInt16, GDT_Int16,   GDT_UInt32,
                                 GDT_Int32, GDT_UInt64,  GDT_Int64,  GDT_Float32, GDT_Float64};
 
@@ -152,12 +152,12 @@ std::optional<PixelType> type_of_band(GDALRasterBandH band) {
   const GDALDataType type = GDALGetRasterDataType(band);
   if (GDALDataTypeIsComplex(type) != 0) return std::nullopt;
   if (type == GDT_Byte && gdal_type(PixelType::int8) == GDT_Byte) {
-    // A newer GDAL warns of the very question.
+    // Only an older GDAL is asked for PIXELTYPE: from 3.7 on, asking raises a warning.
     const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
     if (variant != nullptr && lower_case(variant) == "signedbyte") return PixelType::int8;
   }
   const auto* found = std::ranges::find(gdal_types, type);
-  // What a newer GDAL has besides, such as half floats, it converts.
+  // GDAL converts the types that we lack, such as half floats, as it reads.
   if (found == gdal_types.end()) return PixelType::float32;
   return static_cast<PixelType>(found - gdal_types.begin());
 }

@@ -1,6 +1,5 @@
+// RAII wrappers and helpers for GDAL's C API. Only io/ may include this header.
 #pragma once
-
-// What every use of GDAL needs. For this folder alone: it includes GDAL's headers.
 
 #include <cpl_conv.h>
 #include <cpl_error.h>
@@ -23,8 +22,8 @@ namespace rasterproc {
 /// Registers GDAL's drivers, unless the program has chosen some itself.
 void start_gdal();
 
-/// While it lives, GDAL's messages on this thread come here and not to the terminal. Afterwards
-/// GDAL's last error is what it was before.
+/// Captures GDAL's messages on this thread while it lives, so that they do not reach the terminal.
+/// Its destructor restores GDAL's last error.
 class GdalMessages {
  public:
   GdalMessages();
@@ -37,7 +36,7 @@ class GdalMessages {
   void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   void pass_on_warnings(JobContext& context, std::string_view path);
-  /// As one warning, for a file that has opened despite them.
+  /// Turns the failures so far into one warning, for a file that has opened despite them.
   void pass_on_failures(JobContext& context, std::string_view path);
 
  private:
@@ -50,17 +49,17 @@ class GdalMessages {
   std::vector<std::string> warnings_;
 };
 
-/// GDAL's settings for reading, on this thread and while this lives.
+/// Sets the GDAL options that reading needs, on this thread and while it lives.
 struct ReadSettings {
   // The engine has its own threads, and GDAL's can corrupt data or deadlock from 3.6.0 to 3.7.2.
   CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
   // Handles of a mosaic that different threads use must not share their parts.
   CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
-  // Otherwise the lost part of a JPEG that was cut short is grey.
+  // Without this option, GDAL silently reads the lost part of a truncated JPEG as grey.
   CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
 };
 
-/// Closes quietly. To learn whether a written file is whole, call GDALClose under a GdalMessages.
+/// Ignores errors. To learn whether a written file is whole, call GDALClose under a GdalMessages.
 struct CloseDataset {
   void operator()(GDALDatasetH dataset) const;
 };
@@ -69,10 +68,10 @@ using Dataset = std::unique_ptr<void, CloseDataset>;
 struct CloseFile {
   void operator()(VSILFILE* file) const { VSIFCloseL(file); }
 };
-/// One that is only read.
+/// A file that is open for reading through GDAL's virtual file system.
 using VirtualFile = std::unique_ptr<VSILFILE, CloseFile>;
 
-/// Null if it does not open. `formats` is null for any, or a list of drivers that ends in null.
+/// Opens a raster, or gives null. `formats` is a null-terminated list of drivers, or null for any.
 Dataset open_raster(const std::string& name, const char* const* formats = nullptr);
 
 Size size_of_dataset(GDALDatasetH dataset);
@@ -81,17 +80,17 @@ std::vector<std::string> files_listed_by(GDALDatasetH dataset);
 /// The name of the driver that has opened the dataset.
 std::string format_of(GDALDatasetH dataset);
 
-/// What messages call a dataset of the caller's.
+/// The name by which messages refer to a caller's dataset.
 std::string name_of(GdalDataset dataset);
 
-/// The names of the rasters and files that a dataset of the caller's is made of.
+/// The names of the rasters and files that a caller's dataset is made of.
 std::vector<std::string> files_under(GdalDataset dataset);
 
-/// A file in GDAL's memory, under a name that no other has.
+/// A file in /vsimem with a unique name, which is removed on destruction.
 class MemoryFile {
  public:
   MemoryFile();
-  /// The bytes must outlive it.
+  /// Wraps `bytes` without a copy, so they must outlive the file.
   explicit MemoryFile(std::span<std::byte> bytes);
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;
@@ -104,15 +103,15 @@ class MemoryFile {
   std::string name_;
 };
 
-/// A new GeoTIFF of the kind that read_directories takes. Null if GDAL refuses.
+/// Creates a BigTIFF in native byte order, as read_directories expects. Null if GDAL refuses.
 Dataset create_tiff(const std::string& path, Size size, std::size_t bands, PixelType type,
                     CPLStringList options);
 
-/// Each option must be "KEY=VALUE"; `flag` names them in the error.
+/// Parses "KEY=VALUE" options. Throws a usage error that names `flag` if one is malformed.
 CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);
 std::vector<std::string> to_strings(CSLConstList list);
 
-/// Calls `visit` with each element from `node` on, at any depth, and with its tag.
+/// Calls `visit(element, tag)` for `node`, its later siblings and all their descendants.
 void for_each_element(const CPLXMLNode* node, const auto& visit) {
   for (; node != nullptr; node = node->psNext) {
     if (node->eType == CXT_Element) visit(node, std::string_view(node->pszValue));
@@ -122,7 +121,7 @@ void for_each_element(const CPLXMLNode* node, const auto& visit) {
 
 /// Before GDAL 3.7, int8 is Byte with the option PIXELTYPE=SIGNEDBYTE.
 GDALDataType gdal_type(PixelType type);
-/// Nothing for a complex band.
+/// The type in which a band is read, or nothing if it is complex.
 std::optional<PixelType> type_of_band(GDALRasterBandH band);
 
 }  // namespace rasterproc

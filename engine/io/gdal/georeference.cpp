@@ -11,7 +11,7 @@
 namespace rasterproc {
 namespace {
 
-/// "VARIABLE#units=UNIT", as GDAL reports it of a netCDF file and copies it to other formats.
+/// The metadata item "VARIABLE#units=UNIT" of a netCDF file, which GDAL copies to other formats.
 struct UnitItem {
   explicit UnitItem(std::string text) : item(std::move(text)) {
     const std::size_t mark = item.find("#units=");
@@ -26,9 +26,9 @@ struct UnitItem {
   std::string unit;
 };
 
-/// The CF conventions ask for no CRS where the axes' units say what the coordinates are.
+/// Infers the map unit from the axes' units, which the CF conventions allow in place of a CRS.
 void read_axis_units(GDALDatasetH dataset, Grid& grid) {
-  // But GDAL itself writes any axes without a CRS as degrees.
+  // Files that GDAL wrote are skipped, because it labels any axes without a CRS as degrees.
   if (GDALGetMetadataItem(dataset, "NC_GLOBAL#GDAL", nullptr) != nullptr) return;
   const std::vector<std::string> texts = to_strings(GDALGetMetadata(dataset, nullptr));
   const std::vector<UnitItem> items(texts.begin(), texts.end());
@@ -61,7 +61,7 @@ void read_axis_units(GDALDatasetH dataset, Grid& grid) {
 std::optional<GeoTransform> read_transform(GDALDatasetH dataset) {
   GeoTransform t{};
   if (GDALGetGeoTransform(dataset, t.data()) != CE_None) return std::nullopt;
-  // Some drivers report success, and this, when they have none.
+  // Some drivers report success and the identity when they have no geotransform.
   if (t == GeoTransform{0, 1, 0, 0, 0, 1}) return std::nullopt;
   if (!gives_area(t)) {
     CPLError(CE_Warning, CPLE_AppDefined,
@@ -114,7 +114,7 @@ void write_grid(GDALDatasetH dataset, const Grid& grid) {
     if (crs != nullptr) GDALSetSpatialRef(dataset, crs);
     return;
   }
-  std::vector<ControlPoint> owned = grid.control_points;  // GDAL's struct has no const
+  std::vector<ControlPoint> owned = grid.control_points;  // GDAL_GCP's strings are not const
   std::string no_info;
   std::vector<GDAL_GCP> points;
   points.reserve(owned.size());

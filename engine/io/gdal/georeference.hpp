@@ -1,3 +1,4 @@
+// Reads and writes a GDAL dataset's size and georeferencing as a Grid.
 #pragma once
 
 #include "io/gdal/crs.hpp"

@@ -7,9 +7,9 @@
 namespace rasterproc {
 namespace {
 
-/// Null unless it is a VRT.
+/// The parsed XML of a VRT. Null for any other dataset.
 CPLXMLTreeCloser xml_of(GDALDatasetH dataset) {
-  const GdalMessages ignored;  // a part that is lost is reported when it is read
+  const GdalMessages ignored;  // a missing part is reported when it is read
   const CSLConstList xml =
       format_of(dataset) == "VRT" ? GDALGetMetadata(dataset, "xml:VRT") : nullptr;
   return CPLXMLTreeCloser(xml != nullptr ? CPLParseXMLString(xml[0]) : nullptr);

@@ -1,6 +1,5 @@
+// What a VRT is made of, read from its XML without opening the parts.
 #pragma once
-
-#include <cpl_minixml.h>
 
 #include <filesystem>
 #include <set>
@@ -12,21 +11,21 @@
 
 namespace rasterproc {
 
-/// How far VRTs within VRTs are looked into.
+/// The deepest nesting of VRTs that is followed.
 constexpr int most_mosaic_depth = 8;
 
 /// A file that a VRT takes cells from.
 struct MosaicPart {
   std::string name;
-  int band = 1;  ///< Its own.
-  Rect taken;    ///< Its own cells.
-  Rect cells;    ///< Those of the VRT that they give.
+  int band = 1;  ///< The band's number in the part.
+  Rect taken;    ///< The cells that are used, in the part's coordinates.
+  Rect cells;    ///< Where those cells lie in the VRT.
 
-  /// Where its own first cell lies, which may be cropped away.
+  /// Where the part's first cell would lie in the VRT, even if it is cropped away.
   [[nodiscard]] Point corner() const { return {cells.x - taken.x, cells.y - taken.y}; }
 };
 
-/// A raster's name as a VRT has it.
+/// The name of a raster, as it is written in a VRT.
 struct NamedSource {
   std::string name;
   std::filesystem::path folder;  ///< Where a relative name starts from.
@@ -39,7 +38,7 @@ struct NamedSource {
 /// Every raster that the XML of a VRT names. `folder` is where the VRT lies.
 std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder);
 
-/// What a VRT says that it is made of. Any other dataset is made of nothing.
+/// The parts and sources of a VRT. A dataset of any other format has none.
 class Mosaic {
  public:
   Mosaic(GDALDatasetH dataset, std::string path);
@@ -48,11 +47,11 @@ class Mosaic {
   [[nodiscard]] Size size() const { return size_; }
 
   [[nodiscard]] std::vector<MosaicPart> parts(int band) const;
-  /// All that it names, for any band or to warp. GDAL lists only those that are plain files.
+  /// Every raster that a band or a warp names. GDAL's own list has only the plain files.
   [[nodiscard]] std::set<NamedSource> sources() const;
   [[nodiscard]] bool warps() const;
   [[nodiscard]] bool has_cutline() const;
-  /// The files without a header that it reads bands from, each with the bytes that it needs there.
+  /// The headerless files that raw bands are read from, each with the least size it must have.
   [[nodiscard]] std::vector<std::pair<std::string, std::uint64_t>> raw_files() const;
 
  private:

@@ -18,7 +18,7 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
-/// The one kind of folder that is an output, and nothing else.
+/// Whether `path` is a Zarr store, the only kind of folder that an output may replace.
 bool is_zarr_store(const fs::path& path) {
   std::error_code absent;
   return path.extension() == ".zarr" && !fs::is_symlink(path, absent) &&

@@ -2,23 +2,21 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "core/fail.hpp"
 #include "core/job_context.hpp"
 #include "core/system.hpp"
 
 namespace rasterproc {
 
-/// Whether a job reads that file, or a file in that folder.
+/// Tells whether the job reads a given file, or any file in a given folder.
 using IsInput = std::function<bool(const std::filesystem::path&)>;
 
-/// Keeps an output out of sight until it is whole.
+/// Hides an output until it is complete, and then renames it into place.
 ///
-/// The files are made in a locked folder beside the output, under their final names, because many
-/// formats derive the names of side-cars from that. The folder goes when this does, unless it is
-/// kept. One that another job left behind is taken over, with all that is in it.
+/// The files are made in a locked folder beside the output, under their final names, from which
+/// many formats derive their side-cars' names. The destructor removes the folder unless it is kept.
+/// A folder that an earlier job left behind is taken over with its contents.
 class AtomicOutput {
  public:
   /// Throws if the output may not be written, or its folder cannot be written to. A file for which
@@ -30,38 +28,38 @@ class AtomicOutput {
 
   /// Where to make the output. Whatever appears beside it is published with it.
   [[nodiscard]] std::filesystem::path file() const;
-  /// A place for a file that is not published.
+  /// The path for a working file that is not published.
   [[nodiscard]] std::filesystem::path scratch(std::string_view name) const {
     return folder_ / name;
   }
 
-  /// An empty folder whose name is new to the process, since some of GDAL's drivers remember what
-  /// they once read under a name. The one before is removed.
+  /// Makes an empty folder and removes the previous one. Its name is new to the process, since some
+  /// of GDAL's drivers cache what they have read by name.
   [[nodiscard]] std::filesystem::path fresh_folder() const;
-  /// Makes what is in such a folder that which is to be published.
+  /// Makes the contents of a fresh_folder() the files to publish.
   void adopt(const std::filesystem::path& folder) const;
 
-  /// Removes what is to be published, or everything.
+  /// clear_files() removes the files to publish, and clear() the scratch files too.
   void clear_files() const;
   void clear() const;
 
-  /// Whether the folder is to stay if the files are never published.
+  /// Sets whether the folder stays if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }
 
-  /// Throws if a file like one of those in `folder` could not be published.
+  /// Throws if files with the names and contents of those in `folder` could not be published.
   void check_files_like(const std::filesystem::path& folder) const;
-  /// Refuses whatever can be refused, and syncs what will replace a file, or on request all.
-  /// Returns where the files will go.
+  /// Throws if a file cannot be published, and otherwise returns where the files will go. Syncs
+  /// them to disk if one replaces a file, or if `syncs_all`.
   std::vector<std::filesystem::path> prepare(bool syncs_all = false);
-  /// Then moves them into place, the output itself last.
+  /// Moves the files into place, the output itself last. Call prepare() first.
   void publish(JobContext& context);
 
  private:
   [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
   [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
-  /// Whether something is there, which may be replaced; throws if it may not.
+  /// Whether a file exists at `path`. Throws if it does and may not be replaced.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
-  /// The same for where `made` would go, and it throws too if that would harm other files.
+  /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
   [[nodiscard]] bool check_publishable(const std::filesystem::path& made) const;
   void check(std::error_code error) const;
 

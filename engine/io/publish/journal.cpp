@@ -16,9 +16,10 @@ namespace {
 constexpr std::string_view journal_title = "rasterproc journal ";
 constexpr std::string_view journal_version = "1";
 
+/// A line of the journal: the text's digest, and then the text.
 std::string sealed(std::string_view text) { return fmt::format("{} {}\n", digest(text), text); }
 
-/// What a line says, or nothing if it is damaged.
+/// The text of a sealed line, or nothing if its digest does not match.
 std::optional<std::string> unsealed(const std::string& line) {
   std::string text = line.substr(std::min(line.find(' '), line.size() - 1) + 1);
   return sealed(text) == line + '\n' ? std::optional(text) : std::nullopt;

@@ -16,11 +16,12 @@ namespace rasterproc {
 /// What a result depends on, by name ("inputs", "device"), each as a short text or a digest.
 using Fingerprint = std::map<std::string, std::string>;
 
+/// The CRC-32 of `bytes`, continuing from the checksum `so_far`.
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
 /// The CRC-32 of a text, in eight hexadecimal digits.
 std::string digest(std::string_view text);
 
-/// Says which blocks of an unfinished output have been written, and where.
+/// An append-only record of which blocks of an unfinished output have been written, and where.
 /// docs/reference/journal.md has the format.
 ///
 /// Nothing is synced, so after a power cut an entry proves nothing until its checksum is verified.
@@ -29,22 +30,21 @@ class Journal {
   struct Entry {
     int level = 0;
     std::int64_t block = 0;
-    std::uint64_t offset = 0;          ///< Of the first piece. The others follow it.
+    std::uint64_t offset = 0;          ///< Of the block's first piece. The others follow it.
     std::uint32_t checksum = 0;        ///< Of all the pieces.
     std::vector<std::uint64_t> sizes;  ///< Of each piece.
   };
 
-  /// What a file holds, less the lines that are damaged.
+  /// What a journal holds, without its damaged lines.
   struct Contents {
     Fingerprint fingerprint;
     std::vector<Entry> entries;
   };
 
-  /// Nothing if too little is left of the file. Throws an output error if
-  /// it is of a later version.
+  /// Gives nothing if the first two lines are damaged. Throws if the journal's version is unknown.
   static std::optional<Contents> read(std::istream& file);
 
-  /// Goes on at the end of the file, or begins it with `facts`.
+  /// Opens a journal for appending, and begins it with `fingerprint` if it is empty.
   Journal(const std::filesystem::path& path, const Fingerprint& fingerprint);
 
   void add(const Entry& entry);

@@ -17,12 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// GDAL pays no heed to case when it looks for a side-car.
-bool is_alike_but_for_case(const fs::path& a, const fs::path& b) {
+/// GDAL ignores case when it looks for a side-car.
+bool equal_ignoring_case(const fs::path& a, const fs::path& b) {
   return lower_case(a.string()) == lower_case(b.string());
 }
 
-/// No header is longer.
+/// The first bytes of a file. The default is enough for the whole of any header file.
 std::string start_of(const fs::path& file, std::size_t most_bytes = 1 << 16) {
   std::string text(most_bytes, '\0');
   std::ifstream stream(file, std::ios::binary);
@@ -31,13 +31,13 @@ std::string start_of(const fs::path& file, std::size_t most_bytes = 1 << 16) {
   return text;
 }
 
-bool says_the_same(const fs::path& a, const fs::path& b) {
+bool have_same_contents(const fs::path& a, const fs::path& b) {
   const std::string first = start_of(a);
   const std::string second = start_of(b);
   return first == second || (a.extension() == ".prj" && is_same_crs({first}, {second}));
 }
 
-/// A raster or a vector dataset's use of a side-car.
+/// A side-car `file` that a raster or vector dataset in `format` reads.
 struct SidecarUse {
   std::string format;
   fs::path file;
@@ -49,13 +49,12 @@ std::optional<SidecarUse> sidecar_use(const fs::path& dataset, const fs::path& n
       GDALOpenEx(dataset.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
   if (!open) return std::nullopt;
   for (const fs::path file : files_listed_by(open.get())) {
-    if (is_alike_but_for_case(file.filename(), name))
-      return SidecarUse{format_of(open.get()), file};
+    if (equal_ignoring_case(file.filename(), name)) return SidecarUse{format_of(open.get()), file};
   }
   return std::nullopt;
 }
 
-/// What a GeoPackage holds that an earlier output would not.
+/// Describes, for a message, what a GeoPackage holds besides the one raster of an earlier output.
 std::optional<std::string> other_contents_of(const fs::path& database) {
   const GdalMessages ignored;
   constexpr std::array<const char*, 2> formats{"GPKG", nullptr};
@@ -64,7 +63,7 @@ std::optional<std::string> other_contents_of(const fs::path& database) {
   if (!open) return std::nullopt;
   for (int i = 0; i < GDALDatasetGetLayerCount(open.get()); ++i) {
     const std::string name = OGR_L_GetName(GDALDatasetGetLayer(open.get(), i));
-    // QGIS adds the one to a raster, and GDAL the other.
+    // These two may accompany a lone raster: QGIS adds the first, and GDAL the second.
     if (name != "layer_styles" && name != "ogr_empty_table")
       return fmt::format("its layer '{}'", name);
   }
@@ -79,7 +78,7 @@ std::vector<fs::path> private_sidecars_of(const fs::path& raster) {
   std::vector<fs::path> files;
   for (const char* suffix : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"})
     files.emplace_back(raster.string() + suffix);
-  // Overviews and statistics that are named by the stem, or in capitals.
+  // GDAL also finds overviews and statistics that are named by the stem, or in capitals.
   constexpr std::array kinds{".aux", ".rrd", ".ovr", ".msk", ".stx", ".sta"};
   for (const fs::path& file : files_of(raster)) {
     const bool is_beside = file.parent_path() == raster.parent_path() && file != raster;
@@ -95,20 +94,20 @@ std::vector<fs::path> private_sidecars_of(const fs::path& raster) {
 
 void check_sidecar_is_unshared(const fs::path& made, const fs::path& output) {
   const fs::path name = made.filename();
-  if (!is_alike_but_for_case(name.stem(), output.stem())) return;
+  if (!equal_ignoring_case(name.stem(), output.stem())) return;
   std::error_code error;
   std::vector<fs::path> namesakes;
   for (const fs::path& file : fs::directory_iterator(fs::absolute(output).parent_path(), error)) {
-    if (is_alike_but_for_case(file.stem(), name.stem()) && fs::is_regular_file(file, error))
+    if (equal_ignoring_case(file.stem(), name.stem()) && fs::is_regular_file(file, error))
       namesakes.push_back(output.parent_path() / file.filename());
   }
   const auto is_in_the_way = [&](const fs::path& file) {
-    return is_alike_but_for_case(file.filename(), name) && !says_the_same(made, file);
+    return equal_ignoring_case(file.filename(), name) && !have_same_contents(made, file);
   };
   if (std::ranges::none_of(namesakes, is_in_the_way)) return;
 
-  // The driver of a raw format opens any file beside its header, so only another driver's claim
-  // counts against the earlier output's.
+  // The driver of a raw format opens any file beside its header. If the earlier output uses the
+  // side-car, only a dataset of another format therefore counts as sharing it.
   const std::optional<SidecarUse> own = sidecar_use(output, name);
   std::ranges::sort(namesakes);
   for (const fs::path& other : namesakes) {
@@ -124,7 +123,8 @@ void check_sidecar_is_unshared(const fs::path& made, const fs::path& output) {
 }
 
 bool is_same_prj(const fs::path& made, const fs::path& target) {
-  return made.extension() == ".prj" && !start_of(target, 1).empty() && says_the_same(made, target);
+  return made.extension() == ".prj" && !start_of(target, 1).empty() &&
+         have_same_contents(made, target);
 }
 
 bool is_database(const fs::path& file) {

@@ -1,5 +1,4 @@
-// What an output would do to the files round it, and they to it.
-
+// Keeps a new output and the files around it (side-cars, SQLite logs) from harming each other.
 #pragma once
 
 #include <filesystem>
@@ -17,14 +16,14 @@ void check_sidecar_is_unshared(const std::filesystem::path& made,
 /// Whether both are .prj files of one CRS. Rasters and shapefiles often share one.
 bool is_same_prj(const std::filesystem::path& made, const std::filesystem::path& target);
 
-/// Whether it is one of SQLite's, as a GeoPackage is.
+/// Whether the file is an SQLite database, as a GeoPackage is.
 bool is_database(const std::filesystem::path& file);
 
-/// Throws if a new database at `output` would cost other layers, or if SQLite would replay the log
-/// of an earlier one into it.
+/// Throws if replacing the database at `output` would lose other layers, or if SQLite would replay
+/// the old database's log into the new one.
 void check_database_is_replaceable(const std::filesystem::path& output);
 
-/// Through these, a program that has the earlier database open could still reach the new one.
+/// Removes SQLite's logs, through which a program with the old database open could reach the new.
 void remove_empty_logs(const std::filesystem::path& output);
 
 }  // namespace rasterproc

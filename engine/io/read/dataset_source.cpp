@@ -9,6 +9,7 @@
 
 namespace rasterproc {
 
+/// Reads a caller's open dataset through GDAL's cache, which may hold unsaved changes.
 std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
                                             const std::vector<BandRequest>& bands,
                                             JobContext& context) {
@@ -24,7 +25,7 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
     raster.bands.push_back(read_band(handle, request, name));
     numbers.push_back(request.number);
   }
-  // A file that is being written to may be short for the moment.
+  // A dataset that is open for update may not have been flushed, so its file may be short.
   if (GDALGetAccess(handle) == GA_ReadOnly)
     check_input(handle, Mosaic(handle, name), raster, numbers, context);
   raster.block = grouped(block_of(GDALGetRasterBand(handle, requests[0].number)), raster.grid.size);
@@ -33,12 +34,12 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
   auto fill = [handle, name, numbers, about = raster.bands](std::size_t band, const Rect& cells,
                                                             const View& values, const View& mask) {
     const ReadSettings settings;
-    const GdalMessages heard;
+    const GdalMessages read_messages;
     const int number = numbers[band];
     const bool done = read_layer(GDALGetRasterBand(handle, number), values.type, cells,
                                  values.row_bytes / values.cell_bytes, values.data) &&
                       (!about[band].has_mask || read_mask(handle, number, cells, mask));
-    heard.check(done, ErrorKind::input, "read", name);
+    read_messages.check(done, ErrorKind::input, "read", name);
   };
   return std::make_unique<BorrowedSource>(std::move(raster), std::move(fill),
                                           &context.caller_mutex);

@@ -18,7 +18,7 @@
 namespace rasterproc {
 namespace {
 
-/// What one thread reads with.
+/// One thread's handles on the file, since a GDAL dataset is not thread-safe.
 struct Handle {
   Dataset dataset;
   std::unique_ptr<FloatDecoder> floats;
@@ -55,14 +55,14 @@ class GdalSource final : public BlockSource {
     const ReadSettings settings;
     GdalMessages messages;
     Handle handle = handles_.take([this] {
-      const GdalMessages heard_at_the_first_opening;
-      return handle_for(open_dataset(heard_at_the_first_opening));
+      const GdalMessages repeated;  // the warnings were passed on when the file was first opened
+      return handle_for(open_dataset(repeated));
     });
     const bool done =
         read_values(handle, cells, block) && read_masks(handle.dataset.get(), cells, block);
     handles_.give_back(std::move(handle));
     messages.check(done, ErrorKind::input, "read", path_);
-    // A damaged file may have something new to say about every block.
+    // Warnings are capped, because a damaged file may raise a different one for every block.
     constexpr int most_warnings = 5;
     for (const std::string& warning : messages.take_warnings()) {
       if (warnings_++ < most_warnings) context_.warn("{}: {}", path_, warning);
@@ -116,7 +116,7 @@ class GdalSource final : public BlockSource {
     return true;
   }
 
-  /// Straight from the file into our memory, past GDAL's cache.
+  /// Decodes the file's blocks straight into `block`, bypassing GDAL's cache.
   bool read_file_blocks(const Handle& handle, const Rect& cells, std::byte* block) const {
     for (std::int64_t row = 0; row < cells.height; row += file_block_.height) {
       for (std::size_t band = 0; band < band_numbers_.size(); ++band) {

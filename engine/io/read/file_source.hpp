@@ -1,17 +1,16 @@
+// Reads an input that is given by its path, in any format that GDAL can open.
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/fail.hpp"
 #include "core/job_context.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
 
-/// Some bands of a raster that GDAL can open.
+/// Opens those `bands` of a raster. Throws if it cannot be read, and warns of what GDAL misreads.
 std::unique_ptr<BlockSource> open_source(const std::string& path,
                                          const std::vector<std::string>& open_options,
                                          const std::vector<BandRequest>& bands,

@@ -10,16 +10,16 @@ namespace rasterproc {
 
 class TiffFile;
 
-/// Decodes the blocks of a TIFF with the floating-point predictor, as most elevation has. Undoing
-/// that takes libtiff as long as inflating does, so here libtiff only inflates.
+/// Decodes the blocks of a TIFF with the floating-point predictor, which most elevation data uses.
+/// libtiff takes as long to undo that as to inflate, so it is left to do only the inflating.
 class FloatDecoder {
  public:
   /// Null unless the file is such a TIFF, with `raster`'s values and one band in each block.
   static std::unique_ptr<FloatDecoder> open(const std::string& path, const Raster& raster);
   ~FloatDecoder();
 
-  /// As GDALReadBlock, for the block with that `corner`. False if the file leaves it out or is
-  /// damaged there, which is for GDAL to deal with.
+  /// Reads the block at `corner` as GDALReadBlock would. False if the block is absent or damaged,
+  /// in which case the caller should ask GDAL.
   [[nodiscard]] bool read(int band, Point corner, std::byte* values);
 
  private:

@@ -19,7 +19,7 @@ Grid grid_of(Size size, const Georeference& georeference, const std::string& nam
   return {size, georeference.transform, parse_crs(georeference.crs)};
 }
 
-/// The bands of `info` that are asked for. Their numbers replace Input::all_bands.
+/// Describes the requested `bands` of `info`. Expands Input::all_bands in `bands` to numbers.
 Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size block,
                  const std::string& name) {
   if (whole(info.size).empty() || info.bands.empty())

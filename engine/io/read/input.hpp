@@ -8,22 +8,22 @@
 
 namespace rasterproc {
 
-/// An input's raster, open, with all that the rest of the engine asks about where it came from.
+/// An input's open raster, and what the rest of the engine needs to know of its origin.
 struct OpenedInput {
   std::string name;  ///< For messages.
   std::unique_ptr<BlockSource> source;
-  bool is_path = false;           ///< Whether it can be opened again, by a later job.
+  bool is_path = false;           ///< Whether a later job can open it again.
   bool reads_overviews = false;   ///< Whether an open option asks for one of the file's overviews.
-  DatasetFiles files{};           ///< None, unless it is a path or a dataset on a disk.
+  DatasetFiles files{};           ///< Empty unless it is a path or a dataset on a disk.
   const void* dataset = nullptr;  ///< The caller's GDAL handle, if it is one.
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
 };
 
-/// Whether one OpenedInput can serve both.
+/// Whether two inputs name the same raster, so that one OpenedInput can serve both.
 bool is_same_raster(const Input& a, const Input& b);
 
-/// Opens the input's raster, to read those bands of it.
+/// Opens the input's raster for reading those `bands`.
 OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands,
                        JobContext& context);
 

@@ -21,7 +21,7 @@ bool is_stream(const std::string& path) {
                              [&](const char* prefix) { return path.starts_with(prefix); });
 }
 
-/// A reader holds a block as it is in the file, and decoded too if that has every band in it.
+/// The memory that a reader needs: one encoded block, and a decoded one if bands are interleaved.
 std::uint64_t codec_bytes_of(GDALDatasetH dataset, GDALRasterBandH band) {
   const char* interleave = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
   const int bands = GDALGetRasterCount(dataset);
@@ -30,13 +30,13 @@ std::uint64_t codec_bytes_of(GDALDatasetH dataset, GDALRasterBandH band) {
                                     GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band)));
 }
 
-/// The most for any file under a VRT, going by a few of its parts.
+/// The largest codec_bytes_of among the files under a VRT, estimated from a few of its parts.
 std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>& parts, int depth) {
   std::vector<std::string> names;
   constexpr std::size_t samples = 8;
   for (std::size_t i = 0; i < parts.size(); i += 1 + parts.size() / samples)
     names.push_back(parts[i].name);
-  if (parts.empty()) names = files_listed_by(vrt);  // as when it warps
+  if (parts.empty()) names = files_listed_by(vrt);  // a warped VRT has no parts
   std::uint64_t most = 0;
   for (const std::string& name : names) {
     if (name == GDALGetDescription(vrt)) continue;
@@ -50,34 +50,33 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
   return most;
 }
 
-/// GDAL still puts the cells together. But handles share no blocks, so a block of a part is decoded
-/// once for each of our blocks that it touches. Most mosaics are a regular grid of like parts, and
-/// there ours can start where theirs do.
-void follow_the_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
+/// Aligns the plan's blocks with those of the parts, if these form a regular grid, as most do.
+/// Handles share no cache, so a part's block is decoded once for each of ours that it touches.
+void align_with_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
                       ReadingPlan& plan) {
   const Dataset first = open_raster(parts[0].name);
   if (!first || GDALGetRasterCount(first.get()) == 0) return;
 
-  GDALRasterBandH its_band = GDALGetRasterBand(first.get(), 1);
-  const Size its_size = size_of_dataset(first.get());
-  const Size its_block = block_of(its_band);
+  GDALRasterBandH part_band = GDALGetRasterBand(first.get(), 1);
+  const Size part_size = size_of_dataset(first.get());
+  const Size part_block = block_of(part_band);
   const Size raster = size_of_dataset(mosaic);
   constexpr std::int64_t most_cells = 1 << 24;
 
-  if (its_block.area() > most_cells) return;
+  if (part_block.area() > most_cells) return;
 
   Point step;
   for (const MosaicPart& each : parts)
     step = {std::gcd(step.x, each.corner().x), std::gcd(step.y, each.corner().y)};
   const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
-  const bool is_regular = 2 * part.width > std::min(its_size.width, raster.width) &&
-                          2 * part.height > std::min(its_size.height, raster.height);
+  const bool is_regular = 2 * part.width > std::min(part_size.width, raster.width) &&
+                          2 * part.height > std::min(part_size.height, raster.height);
   if (!is_regular) {
-    plan.block = grouped(its_block, raster, 1 << 20);
+    plan.block = grouped(part_block, raster, 1 << 20);
   } else if (part.area() <= 1 << 20) {
     plan.block = grouped(part, raster);
   } else {
-    plan.block = intersection(whole(grouped(its_block, part)), whole(part)).size();
+    plan.block = intersection(whole(grouped(part_block, part)), whole(part)).size();
     plan.part = part;
   }
 }
@@ -100,7 +99,7 @@ ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path
   GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
   const Size block = block_of(handle);
   const Size raster = size_of_dataset(dataset);
-  // A GeoTIFF's tiles can be decoded straight into place, if they are only stacked.
+  // A GeoTIFF's tiles are grouped less: only a single column of them decodes straight into place.
   const bool has_tiff_tiles = format == "GTiff" && block.width < raster.width;
   ReadingPlan plan{
       .block = has_tiff_tiles ? grouped(block, raster, 1 << 16) : grouped(block, raster),
@@ -108,9 +107,9 @@ ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path
       .codec_bytes = codec_bytes_of(dataset, handle)};
   if (format != "VRT") return plan;
 
-  const GdalMessages ignored;  // a part that is lost is reported when it is read
-  if (!parts.empty()) follow_the_parts(dataset, parts, plan);
-  // A part's block is in GDAL's cache as well. Each reader would decode a huge one for itself.
+  const GdalMessages ignored;  // a missing part is reported when it is read
+  if (!parts.empty()) align_with_parts(dataset, parts, plan);
+  // A part's block is held in GDAL's cache too, and each parallel reader would decode its own.
   const std::uint64_t part_bytes = codec_bytes_under(dataset, parts, 0);
   plan.codec_bytes += 2 * kib * parts.size() + 2 * part_bytes;
   plan.is_parallel = plan.is_parallel && part_bytes < 32 * mib;

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "io/gdal/gdal.hpp"
 #include "io/gdal/mosaic.hpp"
 
 namespace rasterproc {
@@ -11,16 +10,16 @@ namespace rasterproc {
 /// How to read a dataset so that each block in its files is decoded once.
 struct ReadingPlan {
   Size block;
-  std::optional<Size> part{};  ///< Of a mosaic: see BlockGrid.
-  bool is_parallel = false;
-  std::uint64_t codec_bytes = 0;  ///< For each reader.
+  std::optional<Size> part{};     ///< The size of a mosaic's parts: see BlockGrid.
+  bool is_parallel = false;       ///< Whether several threads may read, each with its own handle.
+  std::uint64_t codec_bytes = 0;  ///< The memory that each reader needs besides the block.
 };
 
-/// `band` is one of those to be read.
+/// Plans from the layout of `band`, any one of those to be read, and its `parts` if in a mosaic.
 ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
                          const std::vector<MosaicPart>& parts);
 
-/// Scanlines and small tiles are read several at a time: as many as make `least_cells`.
+/// Doubles a scanline or small tile until it has `least_cells`, or covers the raster.
 Size grouped(Size block, Size raster, std::int64_t least_cells = std::int64_t{1} << 18);
 
 }  // namespace rasterproc

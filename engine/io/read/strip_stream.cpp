@@ -10,7 +10,7 @@
 
 namespace rasterproc {
 
-/// Goes through the rows of all bands, or of one if they lie apart.
+/// Decodes rows in order: of all bands if they are interleaved, and otherwise of one.
 class StripStream::Reader {
  public:
   explicit Reader(const std::string& path) : file_(path, true) {}
@@ -24,12 +24,11 @@ class StripStream::Reader {
   [[nodiscard]] std::size_t samples() const { return file_.samples(); }
 
   [[nodiscard]] std::uint64_t memory_bytes() const {
-    constexpr std::uint64_t window_bytes =
-        16 * mib;  // the most that ZSTD and LZMA usually look back
+    constexpr std::uint64_t window_bytes = 16 * mib;  // ZSTD and LZMA seldom look further back
     return window_bytes + (file_.mapping().bytes().empty() ? strip_bytes().second : 0);
   }
 
-  /// Valid until the next call. `plane` is the band, if they lie apart.
+  /// Row `y`, valid until the next call. `plane` is the band, from 0, if bands are stored apart.
   const std::byte* row(std::int64_t y, int plane) {
     row_.resize(TIFFScanlineSize64(file_.handle()));
     const std::int64_t strip_start = round_down(y, strip_rows());
@@ -51,7 +50,7 @@ class StripStream::Reader {
     return file_.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP);
   }
 
-  /// Of the smallest strip and the largest.
+  /// The encoded sizes of the smallest strip and of the largest.
   [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> strip_bytes() const {
     std::pair<std::uint64_t, std::uint64_t> range{~std::uint64_t{0}, 0};
     for (std::uint32_t strip = 0; strip < TIFFNumberOfStrips(file_.handle()); ++strip) {

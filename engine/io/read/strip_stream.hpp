@@ -8,8 +8,8 @@
 
 namespace rasterproc {
 
-/// Decodes a TIFF whose strips are huge a few rows at a time. GDAL takes a strip whole, and some
-/// programs save a raster as a single one.
+/// Decodes a TIFF with huge strips a few rows at a time. GDAL decodes a strip whole, and some
+/// programs save a raster as a single strip.
 class StripStream {
  public:
   /// Null unless the file is such a TIFF of `raster`'s size, whose values need no conversion.
@@ -21,7 +21,7 @@ class StripStream {
 
   [[nodiscard]] std::uint64_t memory_bytes() const;
 
-  /// Fills the values of a block as wide as the raster. To go back is to start a strip again.
+  /// Fills the values of a block as wide as the raster. Reading backwards restarts the strip.
   void read(const Raster& raster, const Rect& cells, std::byte* block);
 
  private:
@@ -29,7 +29,7 @@ class StripStream {
 
   StripStream();
 
-  std::vector<std::unique_ptr<Reader>> readers_;  ///< One, or one for each band if they lie apart.
+  std::vector<std::unique_ptr<Reader>> readers_;  ///< One, or one for each band stored apart.
   std::vector<int> bands_;
 };
 

@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
 namespace rasterproc {
 
-/// What libtiff calls.
-struct TiffFile::Procedures {
+/// The callbacks through which libtiff reads the file and reports errors.
+struct TiffFile::Callbacks {
   static TiffFile& of(thandle_t handle) { return *static_cast<TiffFile*>(handle); }
 
   static tmsize_t read(thandle_t handle, void* into, tmsize_t bytes) {
@@ -45,7 +44,7 @@ struct TiffFile::Procedures {
 
   static void unmap(thandle_t, void*, toff_t) {}
 
-  static int note(TIFF*, void* handle, const char*, const char* format, va_list arguments) {
+  static int keep_error(TIFF*, void* handle, const char*, const char* format, va_list arguments) {
     of(handle).error_ = CPLString().vPrintf(format, arguments);
     return 1;
   }
@@ -56,9 +55,9 @@ struct TiffFile::Procedures {
 TiffFile::TiffFile(const std::string& path, bool mapped)
     : file_(VSIFOpenL(path.c_str(), "rb")), mapping_(mapped ? path : "") {
   if (file_ == nullptr) return;
-  using P = Procedures;
+  using P = Callbacks;
   TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options, P::note, this);
+  TIFFOpenOptionsSetErrorHandlerExtR(options, P::keep_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options, P::ignore, nullptr);
   // "O": look a block up only when it is needed, since there may be millions.
   tiff_ = TIFFClientOpenExt("the file", "rO", this, P::read, P::write, P::seek, P::close, P::size,
@@ -85,8 +84,8 @@ bool TiffFile::holds(const Raster& raster) const {
 }
 
 std::size_t TiffFile::samples() const {
-  const bool is_mixed = tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
-  return is_mixed ? tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) : 1;
+  const bool is_interleaved = tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
+  return is_interleaved ? tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) : 1;
 }
 
 void TiffFile::check(bool succeeded) const {

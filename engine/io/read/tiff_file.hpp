@@ -10,20 +10,20 @@
 
 namespace rasterproc {
 
-/// A TIFF that is open in libtiff, by any path that GDAL takes. For one thread at a time.
+/// A TIFF that is open in libtiff, through GDAL's virtual file system. For one thread at a time.
 class TiffFile {
  public:
-  /// libtiff copies a block as it is in the file before it decodes it, unless the file is `mapped`.
+  /// If `mapped`, the file is memory-mapped, which saves libtiff a copy of each encoded block.
   TiffFile(const std::string& path, bool mapped);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
 
-  /// Whether it is open, and libtiff finds in it the values that GDAL gives for `raster`.
+  /// Whether the file is open, and libtiff would decode the values that GDAL gives for `raster`.
   [[nodiscard]] bool holds(const Raster& raster) const;
 
   [[nodiscard]] TIFF* handle() const { return tiff_; }
-  /// Empty if the file is not mapped after all.
+  /// The mapping is empty if none was asked for, or the file could not be mapped.
   [[nodiscard]] const os::MappedFile& mapping() const { return mapping_; }
 
   template <typename Value>
@@ -36,11 +36,12 @@ class TiffFile {
   /// How many bands a block holds.
   [[nodiscard]] std::size_t samples() const;
 
-  /// Throws libtiff's reason as an input error, which leaves it to the caller to name the file.
+  /// Unless `succeeded`, throws libtiff's reason as an input error. The caller adds the file's
+  /// name.
   void check(bool succeeded) const;
 
  private:
-  struct Procedures;
+  struct Callbacks;
 
   VSILFILE* file_;
   os::MappedFile mapping_;

@@ -9,6 +9,7 @@
 namespace rasterproc {
 namespace {
 
+/// The bytes of a block's row whose cells are all missing: its mask if it has one, else its values.
 Buffer missing_row(Raster raster) {
   raster.block.height = 1;
   raster.bands.resize(1);

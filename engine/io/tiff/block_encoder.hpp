@@ -12,17 +12,17 @@ struct EncodedBlock {
   int level = 0;
   std::int64_t index = 0;
   std::vector<std::span<const std::byte>> pieces{};  ///< An empty one is left out of the file.
-  std::vector<Buffer> owned{};                       ///< Those that are not the block's own memory.
+  std::vector<Buffer> owned{};  ///< Storage for pieces that do not view the block.
   std::uint32_t checksum = 0;
 };
 
 /// Encodes the blocks of one TIFF, on any number of threads.
 class BlockEncoder {
  public:
-  /// The arguments must outlive it.
+  /// `raster` and `images` must outlive the encoder.
   BlockEncoder(const Raster& raster, const TiffImages& images, bool omits_missing);
 
-  /// The result may view the memory of a block of level 0.
+  /// At level 0 the result may point into `block`, which must then outlive it.
   EncodedBlock encode(int level, const Rect& cells, const std::byte* block);
 
  private:
@@ -39,9 +39,9 @@ class BlockEncoder {
   const Raster& raster_;
   const TiffImages& images_;
   bool omits_missing_;
-  Buffer missing_row_;  ///< Of a band's values, or of its mask if it has one.
+  Buffer missing_row_;  ///< An all-missing row, to compare a block's rows with.
   std::once_flag missing_block_seen_;
-  EncodedBlock missing_block_;  ///< Seas and the corners of mosaics are compressed only once.
+  EncodedBlock missing_block_;  ///< An all-missing block is compressed only once.
   Pool<std::unique_ptr<Encoders>> encoders_;
 };
 

@@ -17,19 +17,19 @@ void BlockStore::restore(std::span<const Journal::Entry> entries, JobContext& co
   const std::uint64_t file_bytes = file_.size();
   for (const Journal::Entry& entry : entries) {
     context.check_stop();
-    if (!is_unharmed(entry, start, file_bytes)) continue;
-    take_in(entry);
+    if (!is_intact(entry, start, file_bytes)) continue;
+    record_extents(entry);
     restored_[static_cast<std::size_t>(entry.level)].insert(entry.block);
   }
-  // Not needlessly: ext4 flushes a file that was truncated to nothing when it is closed.
+  // Truncate only if needed: ext4 flushes a file on closing if it was truncated to nothing.
   if (file_bytes > end_) file_.resize(end_);
 }
 
-bool BlockStore::is_unharmed(const Journal::Entry& entry, std::uint64_t start,
-                             std::uint64_t file_bytes) const {
+bool BlockStore::is_intact(const Journal::Entry& entry, std::uint64_t start,
+                           std::uint64_t file_bytes) const {
   Bytes end(entry.offset);
   for (const std::uint64_t size : entry.sizes) end += Bytes(size);
-  // Another GDAL's directories may be longer than those that room was left for.
+  // An entry may lie before `start` if another GDAL version now writes longer directories.
   if (entry.level < 0 || entry.level >= images_.levels() || entry.block < 0 ||
       entry.block >= images_.grid(entry.level).count() || entry.sizes.size() != images_.pieces() ||
       entry.offset < start || end.count() > file_bytes) {
@@ -40,7 +40,7 @@ bool BlockStore::is_unharmed(const Journal::Entry& entry, std::uint64_t start,
   return checksum(bytes) == entry.checksum;
 }
 
-void BlockStore::take_in(const Journal::Entry& entry) {
+void BlockStore::record_extents(const Journal::Entry& entry) {
   std::uint64_t offset = entry.offset;
   for (std::size_t piece = 0; piece < entry.sizes.size(); ++piece) {
     const std::uint64_t size = entry.sizes[piece];
@@ -58,10 +58,10 @@ void BlockStore::append(const EncodedBlock& block) {
     offset += entry.sizes.emplace_back(piece.size());
   }
   journal_.add(entry);
-  take_in(entry);
+  record_extents(entry);
 }
 
-/// GDAL decodes it, as a file in memory of which it is the only block.
+// The block is wrapped in a one-block TIFF in memory, for GDAL to decode.
 void BlockStore::read(const Raster& raster, int level, std::int64_t index, std::byte* block) const {
   const Size cells = images_.grid(level)[index].size();
   std::vector<TiffDirectory> directories;

@@ -1,22 +1,20 @@
 #pragma once
 
-#include <functional>
-
 #include "core/job_context.hpp"
 #include "io/publish/journal.hpp"
 #include "io/tiff/block_encoder.hpp"
 
 namespace rasterproc {
 
-/// A file to which the encoded blocks of a TIFF are appended, and the journal that vouches for
-/// them.
+/// The file to which a TIFF's encoded blocks are appended, with a journal entry for each.
 class BlockStore {
  public:
-  /// Blocks go from `start` on, and their extents into `images`, which must outlive this.
+  /// Blocks are stored from `start` on. `images` receives their extents, and must outlive the
+  /// store.
   BlockStore(const std::filesystem::path& path, std::uint64_t start, TiffImages& images,
              Journal& journal);
 
-  /// Before any append: takes over those blocks of an earlier run that are in the file unharmed.
+  /// Adopts the blocks of an earlier run whose checksums still match. Call it before any append.
   void restore(std::span<const Journal::Entry> entries, JobContext& context);
   [[nodiscard]] const BlockSet& restored(int level) const {
     return restored_[static_cast<std::size_t>(level)];
@@ -30,9 +28,9 @@ class BlockStore {
   [[nodiscard]] std::uint64_t end() const { return end_; }
 
  private:
-  [[nodiscard]] bool is_unharmed(const Journal::Entry& entry, std::uint64_t start,
-                                 std::uint64_t file_bytes) const;
-  void take_in(const Journal::Entry& entry);
+  [[nodiscard]] bool is_intact(const Journal::Entry& entry, std::uint64_t start,
+                               std::uint64_t file_bytes) const;
+  void record_extents(const Journal::Entry& entry);
 
   os::File file_;
   std::uint64_t end_;

@@ -9,15 +9,15 @@
 namespace rasterproc {
 namespace {
 
-constexpr std::size_t frame = 4;
+constexpr std::size_t frame_bytes = 4;  // bytes in a block's leader, and in its trailer
 
-/// Blocks of the spool that lie side by side in the file, from `offset` on.
+/// Blocks of the spool that will be adjacent in the COG, from `offset` on.
 struct Batch {
   std::uint64_t offset = 0;
   std::vector<Extent> blocks{};
 };
 
-/// The last is empty, and says where the file ends.
+/// Assigns each block its offset in the COG. The last batch is empty, and marks the file's end.
 std::vector<Batch> lay_out(TiffImages& images, std::uint64_t start) {
   std::vector<Batch> batches{{start}};
   for (int level = images.levels() - 1; level >= 0; --level) {
@@ -26,8 +26,8 @@ std::vector<Batch> lay_out(TiffImages& images, std::uint64_t start) {
         Extent& extent = images.extent(level, block, piece);
         if (extent.bytes == 0) continue;
         batches.back().blocks.push_back(extent);
-        extent.offset = start + frame;
-        start += extent.bytes + 2 * frame;
+        extent.offset = start + frame_bytes;
+        start += extent.bytes + 2 * frame_bytes;
         if (start - batches.back().offset >= 256 * kib) batches.push_back({start});
       }
     }
@@ -39,18 +39,18 @@ std::vector<Batch> lay_out(TiffImages& images, std::uint64_t start) {
 /// Puts the size before a block and repeats its last four bytes after it, so that a reader can
 /// fetch blocks without their sizes, and can tell if another program has since changed the file.
 void append_framed(const os::File& spool, const Extent& block, Buffer& out) {
-  for (std::size_t i = 0; i < frame; ++i)
+  for (std::size_t i = 0; i < frame_bytes; ++i)
     out.push_back(static_cast<std::byte>(block.bytes >> (8 * i)));
-  out.resize(out.size() + block.bytes + frame);
-  const std::span framed = std::span(out).last(block.bytes + frame);
+  out.resize(out.size() + block.bytes + frame_bytes);
+  const std::span framed = std::span(out).last(block.bytes + frame_bytes);
   spool.read(block.offset, framed.first(block.bytes));
-  std::copy_n(out.end() - 2 * frame, frame, out.end() - frame);
+  std::copy_n(out.end() - 2 * frame_bytes, frame_bytes, out.end() - frame_bytes);
 }
 
 }  // namespace
 
 std::string cog_preamble(bool has_mask) {
-  // The blank leaves room for GDAL to turn the NO into a YES.
+  // The space leaves room for GDAL to turn the NO into a YES if it edits the file.
   const std::string layout = fmt::format(
       "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
       "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n {}",
@@ -71,7 +71,7 @@ std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const
       file.write(batches[i].offset, bytes);
     }
   };
-  // Nothing else is left to do meanwhile. More threads than this only queue for the file.
+  // The job's threads are idle by now, but more than this many would only queue for the file.
   constexpr int most_threads = 8;
   std::vector<std::future<void>> helpers;
   while (std::ssize(helpers) + 1 < std::min(threads, most_threads))

@@ -8,7 +8,7 @@ namespace rasterproc {
 Dataset create_described(const std::filesystem::path& path, const Raster& raster,
                          std::vector<std::string> options) {
   if (raster.bands.size() == 4)
-    options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or the fourth of bytes is alpha
+    options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or GDAL makes a fourth Byte band alpha
   Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
                                 raster.bands[0].type, option_list(options, "`--co`"));
   if (!dataset) return dataset;

@@ -6,8 +6,7 @@
 
 namespace rasterproc {
 
-/// A new GeoTIFF with all that is known of the raster but its cells, as create_tiff makes it. Null
-/// if GDAL refuses.
+/// Creates a GeoTIFF with the raster's georeferencing and metadata but no cells. Null on failure.
 Dataset create_described(const std::filesystem::path& path, const Raster& raster,
                          std::vector<std::string> options);
 

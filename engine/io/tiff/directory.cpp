@@ -61,6 +61,7 @@ std::array<TiffTag, 2> table_tags(const TiffDirectory& directory) {
   return {TiffTag::strip_offsets, TiffTag::strip_bytes};
 }
 
+/// Moves the block offsets and sizes from a directory's fields into its `blocks`.
 void take_table(TiffDirectory& directory) {
   const auto [offsets, sizes] = table_tags(directory);
   const Field& offset = directory.fields[offsets];
@@ -71,6 +72,7 @@ void take_table(TiffDirectory& directory) {
   directory.fields.erase(sizes);
 }
 
+/// Serialises the header and directories of a classic TIFF or a BigTIFF.
 class HeadWriter {
  public:
   HeadWriter(bool big, std::string_view preamble) : big_(big) {
@@ -173,7 +175,7 @@ void TiffDirectory::set_number(TiffTag tag, std::uint64_t value) {
 }
 
 TiffDirectory TiffDirectory::resized(Size size) const {
-  // Kind of image, bits, compression, photometric, samples, rows per strip, planar, predictor,
+  // Subfile type, bits, compression, photometric, samples, rows per strip, planar, predictor,
   // colours, tile size, extra samples, sample format, GDAL's nodata, and LERC's parameters.
   constexpr std::array kept{254, 258, 259, 262, 277, 278,   284,  317,
                             320, 322, 323, 338, 339, 42113, 50674};
@@ -194,7 +196,7 @@ std::vector<TiffDirectory> read_directories(std::span<const std::byte> file) {
 
   std::vector<TiffDirectory> directories;
   for (auto at = load<std::uint64_t>(file, word); at != 0; at = load<std::uint64_t>(file, at)) {
-    constexpr std::size_t most_directories = 64;  // more could only be a circle
+    constexpr std::size_t most_directories = 64;  // more than this can only be a cycle
     if (directories.size() == most_directories)
       fail(ErrorKind::output, "a TIFF's directories do not end");
     TiffDirectory& directory = directories.emplace_back();

@@ -1,7 +1,6 @@
-// GDAL composes an output's directories, but cannot be handed blocks that are already compressed,
-// and neither it nor libtiff can put a directory before blocks that were written first. So the
-// directories are lifted from an empty file of GDAL's, and laid down with their tables filled in.
-
+// Parses and writes TIFF directories. GDAL composes an output's directories, but cannot take blocks
+// that are already compressed, nor put a directory before blocks that were written first. The
+// directories are therefore read from an empty file of GDAL's, and rewritten with their tables.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +29,7 @@ enum class TiffTag : std::uint16_t {
   tile_bytes = 325,
 };
 
-/// Where a block lies in a file. One of no bytes is absent.
+/// Where a block lies in a file. An absent block has no bytes.
 struct Extent {
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
@@ -46,14 +45,14 @@ struct TiffDirectory {
 
   [[nodiscard]] std::optional<std::uint64_t> number(TiffTag tag) const;
   void set_number(TiffTag tag, std::uint64_t value);
-  /// For an image of another size: only the tags that say how cells are stored, and no blocks.
+  /// A directory for an image of another size, with only the tags that say how cells are stored.
   [[nodiscard]] TiffDirectory resized(Size size) const;
 
-  std::map<TiffTag, Field> fields;  ///< Without the table.
+  std::map<TiffTag, Field> fields;  ///< All tags but the block offsets and sizes.
   std::vector<Extent> blocks;
 };
 
-/// Of a BigTIFF in this machine's byte order that GDAL has just written, and no other.
+/// Parses a BigTIFF in native byte order that GDAL has just written. It is not for users' files.
 std::vector<TiffDirectory> read_directories(std::span<const std::byte> file);
 
 /// The start of a file: its header, `preamble`, the directories, and then their tables, which a

@@ -55,19 +55,19 @@ std::span<const std::byte> Encoder::zstd(std::span<const std::byte> plain) {
   return {encoded_.data(), size};
 }
 
-/// GDAL offers its codecs only as files. So this makes one in memory that is a single block.
+// GDAL offers its codecs only through files, so this writes a one-block TIFF in memory.
 std::span<const std::byte> Encoder::through_gdal(const Layers& layers) {
   const MemoryFile file;
   CPLStringList options = option_list(codec_.gdal_options, "`--co`");
   options.SetNameValue("BLOCKYSIZE", std::to_string(layers.size.height).c_str());
   options.SetNameValue("INTERLEAVE", "PIXEL");
 
-  const GdalMessages messages;  // its warnings were heard when the output was created
+  const GdalMessages messages;  // its warnings were passed on when the output was created
   Dataset dataset =
       create_tiff(file.name(), layers.size, layers.bands.size(), layers.type, options);
   bool done = dataset != nullptr;
   for (std::size_t i = 0; done && i < layers.bands.size(); ++i) {
-    // GDAL may apply its predictor in place.
+    // The band is copied, because GDAL may apply its predictor in place.
     predicted_.assign(layers.bands[i], layers.bands[i] + layers.bytes() / layers.bands.size());
     done = GDALWriteBlock(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), 0, 0,
                           predicted_.data()) == CE_None;

@@ -9,15 +9,14 @@
 
 namespace rasterproc {
 
-/// By the numbers of TIFF's Compression tag. Any other number is a codec too.
+/// Values of TIFF's Compression tag. Those not named here are valid too, and GDAL encodes them.
 enum class Compression { none = 1, deflate = 8, zstd = 50'000 };
 
 struct Codec {
   Compression compression = Compression::none;
   Predictor predictor = Predictor::none;
   int level = 0;
-  /// For a codec that is not named above: GDAL's options for it.
-  std::vector<std::string> gdal_options{};
+  std::vector<std::string> gdal_options{};  ///< Used only for a codec that GDAL encodes.
 };
 
 /// Turns blocks into the bytes that a TIFF holds for them, one at a time.
@@ -26,7 +25,7 @@ class Encoder {
   explicit Encoder(Codec codec);
   ~Encoder();
 
-  /// Valid until the next call, and while the layers are.
+  /// The result is valid until the next call, and may point into `layers`.
   std::span<const std::byte> encode(const Layers& layers);
 
  private:

@@ -8,7 +8,7 @@
 namespace rasterproc {
 namespace {
 
-/// GDAL's failures go to the caller's GdalMessages.
+/// Has GDAL write an empty TIFF, and parses it. Failures go to the caller's GdalMessages.
 std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Raster& raster,
                                     const TiffSettings& settings) {
   std::vector<std::string> options = settings.layout_options;
@@ -35,7 +35,7 @@ TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
     : has_mask_(raster.bands[0].has_mask),
       grids_{{whole(raster.grid.size), raster.block}},
       directories_(describe(path, raster, settings)) {
-  // The tags are the truth: GDAL passes over a predictor that the codec has no use for.
+  // The codec is read from the tags, not the options: GDAL drops a predictor that it cannot use.
   const TiffDirectory& values = directories_.at(0);
   codec_ = {static_cast<Compression>(values.number(TiffTag::compression).value_or(1)),
             static_cast<Predictor>(values.number(TiffTag::predictor).value_or(1)), settings.level,

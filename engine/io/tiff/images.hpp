@@ -16,7 +16,7 @@ namespace rasterproc {
 /// one for each band if those are stored apart, and then one of the mask's.
 class TiffImages {
  public:
-  /// Has GDAL describe the raster in an empty file at `path`, with any side-cars that it takes.
+  /// Has GDAL describe the raster in an empty file at `path`, and in any side-cars that it needs.
   TiffImages(const std::filesystem::path& path, const Raster& raster, const TiffSettings& settings);
 
   [[nodiscard]] int levels() const { return static_cast<int>(grids_.size()); }
@@ -32,7 +32,7 @@ class TiffImages {
   [[nodiscard]] const Codec& codec() const { return codec_; }
 
   [[nodiscard]] Extent& extent(int level, std::int64_t block, std::size_t piece);
-  /// In the order that a COG has them.
+  /// The directories of all images, in the order that a COG requires.
   [[nodiscard]] std::span<const TiffDirectory> directories() const { return directories_; }
 
  private:

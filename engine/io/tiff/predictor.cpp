@@ -60,14 +60,14 @@ void predict(const Layers& layers, Predictor predictor, std::byte* out) {
   const auto row_of = [&](std::size_t band, std::size_t y) {
     return reinterpret_cast<const Word*>(layers.bands[band]) + y * width;
   };
-  std::vector<Word> mixed(bands > 1 ? width * bands : 0);
+  std::vector<Word> interleaved(bands > 1 ? width * bands : 0);
 
   for (std::size_t y = 0; y < static_cast<std::size_t>(layers.size.height); ++y) {
     for (std::size_t band = 0; bands > 1 && band < bands; ++band) {
       const Word* values = row_of(band, y);
-      for (std::size_t x = 0; x < width; ++x) mixed[x * bands + band] = values[x];
+      for (std::size_t x = 0; x < width; ++x) interleaved[x * bands + band] = values[x];
     }
-    const Row<Word> row{bands > 1 ? mixed.data() : row_of(0, y), width * bands, bands};
+    const Row<Word> row{bands > 1 ? interleaved.data() : row_of(0, y), width * bands, bands};
     Word* target = reinterpret_cast<Word*>(out) + y * row.count;
     if (predictor == Predictor::horizontal) {
       subtract_neighbours(row, target);
@@ -81,20 +81,20 @@ void predict(const Layers& layers, Predictor predictor, std::byte* out) {
 
 }  // namespace
 
-std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, Buffer& room) {
+std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, Buffer& scratch) {
   if (layers.bands.size() == 1 && predictor == Predictor::none)
     return {layers.bands[0], layers.bytes()};
-  room.resize(layers.bytes());
+  scratch.resize(layers.bytes());
   constexpr std::array by_size{predict<std::uint8_t>, predict<std::uint16_t>,
                                predict<std::uint32_t>, predict<std::uint64_t>};
   by_size.at(static_cast<std::size_t>(std::countr_zero(size_of(layers.type))))(layers, predictor,
-                                                                               room.data());
-  return room;
+                                                                               scratch.data());
+  return scratch;
 }
 
-void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* room) {
+void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* scratch) {
   const auto* differences = reinterpret_cast<const std::uint8_t*>(row.data());
-  auto* sorted = reinterpret_cast<std::uint8_t*>(room);
+  auto* sorted = reinterpret_cast<std::uint8_t*>(scratch);
   std::uint8_t sum = 0;
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < row.size(); ++i) sorted[i] = sum += differences[i];

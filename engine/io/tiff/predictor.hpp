@@ -1,3 +1,4 @@
+// Rearranges a block's values into the bytes that a TIFF compresses, and back.
 #pragma once
 
 #include <span>
@@ -9,11 +10,11 @@
 
 namespace rasterproc {
 
-/// How TIFF prepares a row for a compressor, by the numbers of its Predictor tag.
+/// Values of TIFF's Predictor tag, which says how a row is prepared for the compressor.
 enum class Predictor {
   none = 1,
-  horizontal = 2,      ///< Each value less the one of the cell before, as unsigned integers.
-  floating_point = 3,  ///< The values' bytes sorted by significance, and then each less the last.
+  horizontal = 2,      ///< Each value minus the previous cell's, as unsigned integers.
+  floating_point = 3,  ///< Bytes are grouped by significance, and then differenced.
 };
 
 /// The values of a block: one layer for each band, all of one type, and each row by row.
@@ -22,20 +23,20 @@ struct Layers {
   PixelType type = PixelType::uint8;
   Size size;
 
-  /// Of all bands together.
+  /// The size of all bands together.
   [[nodiscard]] std::size_t bytes() const {
     return bands.size() * static_cast<std::size_t>(size.area()) * size_of(type);
   }
 };
 
-/// The bytes that a TIFF compresses: cell by cell, a value of each band, through the predictor.
-/// They are put in `room`, unless the layers are just that already.
-std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, Buffer& room);
+/// Interleaves the bands cell by cell and applies the predictor. The result is in `scratch`, or is
+/// the layer itself if there is one band and no predictor.
+std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, Buffer& scratch);
 
-/// Turns a row of one band back into its values. `room` is as large as the row.
-void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* room);
+/// Undoes the floating-point predictor on a row of one band. `scratch` is as large as the row.
+void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* scratch);
 
-/// A mask of a byte for each cell as TIFF stores it: a bit for each, and rows of whole bytes.
+/// Packs a mask of one byte a cell as TIFF stores it: one bit a cell, in rows of whole bytes.
 Buffer packed_bits(const std::byte* mask, Size size);
 
 }  // namespace rasterproc

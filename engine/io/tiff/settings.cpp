@@ -11,7 +11,7 @@
 namespace rasterproc {
 namespace {
 
-/// Options that are taken one by one, to see whether any is left over.
+/// Creation options, which are removed as they are read so that unknown ones are left over.
 class Options {
  public:
   explicit Options(const std::vector<std::string>& options)
@@ -26,7 +26,7 @@ class Options {
     return value;
   }
 
-  /// In lower case. The first of `known` is the default.
+  /// The option's value in lower case. The first of `known` is the default.
   std::string choice(const char* key, std::initializer_list<std::string_view> known) {
     std::string value = lower_case(take(key).value_or(std::string(*known.begin())));
     understood_ = understood_ && std::ranges::count(known, value) > 0;
@@ -71,7 +71,7 @@ void read_blocks(Options& options, const char* width_key, const char* height_key
                              fmt::format("BLOCKYSIZE={}", settings.block.height)};
 }
 
-/// What the two drivers spell differently.
+/// The defaults and option names that differ between GDAL's GTiff and COG drivers.
 struct Dialect {
   std::string_view default_codec;
   const char* deflate_level;
@@ -79,7 +79,7 @@ struct Dialect {
 };
 
 void read_common(Options& options, const Dialect& dialect, TiffSettings& settings) {
-  // Each of these encodes a block by itself, and the same whether it is a tile or a strip.
+  // Each of these codecs encodes a block independently, and alike for a tile and a strip.
   const std::string codec =
       options.choice("COMPRESS", {dialect.default_codec, "none", "deflate", "zstd", "lzw", "lzma",
                                   "packbits", "lerc", "lerc_deflate", "lerc_zstd"});
@@ -102,7 +102,7 @@ void read_common(Options& options, const Dialect& dialect, TiffSettings& setting
   options.take("NUM_THREADS");  // the job's threads do the work
 }
 
-/// The levels down to the first that is within `size`.
+/// The number of overviews down to the first whose sides are both at most `size`.
 int levels_down_to(Size raster, std::int64_t size) {
   int levels = 0;
   while (overview_size(raster, levels).width > size || overview_size(raster, levels).height > size)

@@ -37,7 +37,7 @@ std::uint64_t TiffWriter::store_start() const {
 
 void TiffWriter::restore(std::span<const Journal::Entry> entries, JobContext& context) {
   store_.restore(entries, context);
-  // The blocks of overviews that were only begun were in memory, and must be begun again.
+  // Unfinished overview blocks were only in memory, so they are rebuilt from the level below.
   Buffer block(images_.levels() > 1 ? raster_.block_bytes() : 0);
   for (int level = 0; level + 1 < images_.levels(); ++level) {
     const BlockGrid& grid = images_.grid(level);
@@ -70,7 +70,7 @@ bool TiffWriter::goes_into_overview(int level, const Rect& cells) const {
              images_.grid(level + 1).index_at({cells.x / 2, cells.y / 2}));
 }
 
-/// Whoever adds the last quarter to a block of an overview goes on with that block.
+// The thread that adds the last quarter to an overview's block also encodes that block.
 void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte* block,
                                   std::vector<EncodedBlock>& encoded) {
   if (!goes_into_overview(level, cells)) return;
@@ -103,7 +103,7 @@ Buffer TiffWriter::head(bool big) const {
                    settings_.is_cog ? cog_preamble(images_.has_mask()) : "");
 }
 
-/// Throws if it does, and must not be one.
+// Throws if the file needs BigTIFF and the options forbid it.
 bool TiffWriter::needs_bigtiff(std::uint64_t file_bytes) const {
   const bool is_large = file_bytes >= 4 * gib;
   if (is_large && settings_.big == false) {

@@ -7,9 +7,8 @@ namespace rasterproc {
 
 /// Writes a GeoTIFF or a COG, with the compression and the overviews done on the callers' threads.
 ///
-/// Blocks are appended to a store as they come, after room for the directories. At the end those go
-/// in, and the store becomes the file. A COG wants its blocks in another order, so there they are
-/// copied.
+/// Blocks are appended to a store as they come, after room for the directories. At the end the
+/// directories are written and the store is renamed, or for a COG is copied in the COG's order.
 class TiffWriter final : public BlockSink {
  public:
   /// `raster` has the settings' block size, and bands of one type that all have masks or none. The
@@ -17,7 +16,7 @@ class TiffWriter final : public BlockSink {
   TiffWriter(std::filesystem::path path, std::filesystem::path store_path, Journal& journal,
              Raster raster, TiffSettings settings);
 
-  /// Before any block is encoded: goes on from what an earlier run's journal says.
+  /// Resumes from an earlier run's journal entries. Call it before any block is encoded.
   void restore(std::span<const Journal::Entry> entries, JobContext& context);
   [[nodiscard]] const BlockSet& restored() const { return store_.restored(0); }
   void read_restored(std::int64_t index, std::byte* block) const {
@@ -27,7 +26,7 @@ class TiffWriter final : public BlockSink {
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// After every block is written.
+  /// Completes the file. Call it after every block is written.
   void finish(int threads, JobContext& context);
 
  private:

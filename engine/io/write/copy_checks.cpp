@@ -29,11 +29,11 @@ std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
   return row;
 }
 
-/// A format that is always north-up may have turned the rows over, and then they must have moved
-/// too.
+/// Whether the copy lies where the original does. A format that is always north-up may flip the
+/// geotransform, and must then have flipped the rows too.
 bool is_in_the_same_place(GDALDatasetH original, const Grid& grid, GDALDatasetH copy,
                           const Grid& copied) {
-  constexpr double tolerance_cells = 0.5;  // some keep only a few digits
+  constexpr double tolerance_cells = 0.5;  // some formats keep only a few digits
   if (!difference(grid, copied, tolerance_cells)) return true;
   Grid flipped = cropped(grid, {0, grid.size.height, grid.size.width, grid.size.height});
   (*flipped.transform)[2] *= -1;
@@ -50,7 +50,7 @@ bool can_read(const std::string& driver) {
 }
 
 std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copied) {
-  if (grid.size != copied.size) return std::nullopt;  // it is reprojected, as was asked
+  if (grid.size != copied.size) return std::nullopt;  // the driver has reprojected, as asked
   if (grid.transform && !copied.transform) return "the geotransform";
   if (!grid.control_points.empty() && copied.control_points.empty()) return "the control points";
   if (!grid.rpc.empty() && copied.rpc.empty()) return "the RPCs";
@@ -62,7 +62,7 @@ std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copie
 }  // namespace
 
 void check_disk_is_not_full(const std::filesystem::path& folder, const std::string& name) {
-  // A limit on a file's size is met by the largest, and a full disk by any.
+  // The largest file is probed: any would meet a full disk, but only it a limit on file size.
   std::error_code unknown;
   std::optional<std::filesystem::directory_entry> largest;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, unknown)) {

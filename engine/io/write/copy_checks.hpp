@@ -1,3 +1,4 @@
+// Checks on a copy made by one of GDAL's drivers, many of which lose things silently.
 #pragma once
 
 #include <filesystem>
@@ -7,13 +8,11 @@
 
 namespace rasterproc {
 
-/// A driver that does not look at what writing returns has lost bytes only if no more can be added
-/// to the files in the folder. Then this throws.
+/// Throws if the files in `folder` cannot grow, since some drivers ignore failed writes.
 void check_disk_is_not_full(const std::filesystem::path& folder, const std::string& name);
 
-/// Drivers lose things without a word. This throws, or warns, if the copy at `path` lacks its
-/// mask, its nodata value or its place on the ground. Messages speak of
-/// `name`.
+/// Throws or warns if the copy at `path` has lost its mask, its nodata value or its georeferencing.
+/// Messages call the file `name`.
 void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
                 const OutputFormat& format, JobContext& context);
 

@@ -1,7 +1,5 @@
 #include "io/write/dataset_sink.hpp"
 
-#include <utility>
-
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
 
@@ -68,6 +66,7 @@ class DatasetSink final : public Sink {
     }
   }
 
+  /// Gives the dataset the parts of the result's georeferencing that it lacks.
   void complete_grid() const {
     const GdalMessages ignored;  // a format that cannot hold georeferencing still takes the cells
     const Grid own = read_grid(dataset_);
@@ -98,11 +97,11 @@ Raster describe_target(GdalDataset dataset) {
   const GdalMessages ignored;
   if (GDALGetAccess(handle) != GA_Update)
     fail(ErrorKind::usage, "{} is open for reading only; open it for update", name);
-  Raster room{{size_of_dataset(handle)}, {}, {}};
+  Raster target{{size_of_dataset(handle)}, {}, {}};
   for (const BandRequest& request : all_bands_like({}, handle, name)) {
-    const Band& band = room.bands.emplace_back(read_band(handle, request, name));
-    const auto refuse_if = [&](bool is_so, std::string_view what) {
-      if (is_so)
+    const Band& band = target.bands.emplace_back(read_band(handle, request, name));
+    const auto refuse_if = [&](bool condition, std::string_view what) {
+      if (condition)
         fail(ErrorKind::usage, "band {} of {} has {}, which an output cannot have", request.number,
              name, what);
     };
@@ -110,7 +109,7 @@ Raster describe_target(GdalDataset dataset) {
     refuse_if(GDALGetMetadataItem(GDALGetRasterBand(handle, request.number), "NBITS",
                                   "IMAGE_STRUCTURE") != nullptr,
               "NBITS");
-    refuse_if(request.number != std::ssize(room.bands), "alpha before it");
+    refuse_if(request.number != std::ssize(target.bands), "alpha before it");
     refuse_if(
         request.number > 1 && GDALGetMaskFlags(GDALGetRasterBand(handle, request.number)) == 0,
         "a mask of its own");
@@ -118,7 +117,7 @@ Raster describe_target(GdalDataset dataset) {
     refuse_if(band.has_mask && GDALGetRasterDataType(mask_of(handle, request.number)) != GDT_Byte,
               "alpha that is not bytes");
   }
-  return room;
+  return target;
 }
 
 std::shared_ptr<Sink> dataset_sink(GdalDataset dataset, const Raster& raster, JobContext& context) {

@@ -1,7 +1,6 @@
 #include "io/write/file_sink.hpp"
 
 #include <algorithm>
-
 #include <fstream>
 
 #include "core/text.hpp"
@@ -13,7 +12,7 @@
 namespace rasterproc {
 namespace {
 
-/// Runs `action`, and puts the output's name on an error from it.
+/// Runs `action`, and prefixes any error from it with the output's name.
 auto writing(const std::string& path, const auto& action) {
   return with_error_prefix(ErrorKind::output, "cannot write " + path, action);
 }
@@ -44,7 +43,7 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
   writing(path_, [&] { restore(entries); });
 }
 
-/// Returns the entries of the journal that is to be resumed.
+// Returns the journal entries to resume from, or clears the folder if there are none.
 std::vector<Journal::Entry> FileSink::take_over_folder() {
   std::ifstream journal(output_.scratch(journal_name), std::ios::binary);
   auto earlier =
@@ -59,7 +58,7 @@ std::vector<Journal::Entry> FileSink::take_over_folder() {
     return {};
   }
   check_fingerprint(earlier->fingerprint);
-  // The earlier run may have come as far as to make the store the file.
+  // The earlier run may have stopped after it renamed the store to the finished TIFF.
   if (std::error_code absent; !std::filesystem::exists(output_.scratch(store_name), absent)) {
     std::filesystem::rename(tiff_path(), output_.scratch(store_name), absent);
   }

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "core/fail.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "io/tiff/writer.hpp"
 #include "io/write/output_format.hpp"
@@ -10,15 +9,15 @@
 
 namespace rasterproc {
 
-/// What a file needs to know of the job that makes it.
+/// What a FileSink needs to know about the job that writes to it.
 struct FileOrigin {
   IsInput is_input;
-  /// All that the cells depend on, as that release of rasterproc records it in a journal.
+  /// Everything that the cells depend on, as the given release of rasterproc journals it.
   std::function<Fingerprint(std::string_view release)> fingerprint;
   bool resumes = false;
 };
 
-/// A raster file that appears under its name only when it is published.
+/// Writes an output that is given by its path. The file appears there only when it is published.
 class FileSink final : public Destination {
  public:
   /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose fingerprint differs.
@@ -31,7 +30,6 @@ class FileSink final : public Destination {
   [[nodiscard]] BlockSet restored() const override { return writer_->restored(); }
   std::vector<std::filesystem::path> finish(int threads) override;
   void publish() override;
-  /// A sink that has resumed is kept anyway.
   void keep() override { output_.keep(true); }
 
  private:

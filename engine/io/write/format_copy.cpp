@@ -9,7 +9,7 @@
 namespace rasterproc {
 namespace {
 
-/// Carries an exception from GDAL's progress callback, which must not throw.
+/// Carries an exception out of GDAL's progress callback, which must not throw.
 struct StopCheck {
   JobContext& context;
   std::exception_ptr thrown{};

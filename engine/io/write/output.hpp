@@ -7,27 +7,27 @@
 
 namespace rasterproc {
 
-/// An output, with all that the rest of the engine asks about where it goes.
+/// An output, and what the rest of the engine needs to know of its destination.
 struct ResolvedOutput {
   using Borrow = std::function<std::unique_ptr<Destination>(const Raster&, JobContext&)>;
 
-  Output settings;  ///< The caller's, with the type and nodata value that a view or dataset has.
+  Output settings;  ///< The caller's settings, completed by adopt_target().
   std::string name = settings.name();
   Borrow borrow{};                 ///< Makes the sink. Empty for a path, which a FileSink writes.
-  bool declares_nodata = false;    ///< Whether it has a place to say which value is missing.
+  bool declares_nodata = false;    ///< Whether the destination can record a nodata value.
   bool is_on_disk = false;         ///< Whether `name` is a file that is written to.
   const void* handle = nullptr;    ///< The caller's dataset or Sink, if it is one.
   std::optional<Raster> target{};  ///< The size and bands of the caller's dataset or views.
-  std::vector<View> memory{};      ///< The caller's views, if it is those.
+  std::vector<View> memory{};      ///< The caller's views, if the output is in memory.
 
   [[nodiscard]] bool is_path() const { return !borrow; }
 };
 
-/// For a result of that size. Throws if one of the output's options does not apply to its kind.
+/// Resolves an output for a result of `size`. Throws if an option does not apply to its kind.
 ResolvedOutput resolve_output(const Output& output, Size size);
 
-/// Takes the type, nodata value and mask from the output's `target`, if it has one. Throws if that
-/// cannot take a result of that size and that many bands.
+/// Takes the type, nodata value and mask from the output's `target`, if it has one. Throws if the
+/// target cannot hold a result of that size and number of bands.
 void adopt_target(ResolvedOutput& output, Size size, std::size_t bands);
 
 }  // namespace rasterproc

@@ -73,7 +73,8 @@ void check_type(const Driver& driver, PixelType type) {
   }
   // A TIFF holds every type, although GDAL 3.6 leaves 64-bit integers off its list.
   if (driver.is_tiff()) return;
-  if (driver.name == "AAIGrid" && type == PixelType::float64) return;  // not listed either
+  if (driver.name == "AAIGrid" && type == PixelType::float64)
+    return;  // GDAL omits this from its list too
   const std::vector<std::string> types = words_in(driver.handle, GDAL_DMD_CREATIONDATATYPES);
   const std::string wanted = GDALGetDataTypeName(gdal_type(type));
   if (!types.empty() && std::ranges::count(types, wanted) == 0) {
@@ -103,7 +104,7 @@ void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& op
   set_default(options, "PREDICTOR", is_cog ? "YES" : by_type);
 }
 
-/// With these, libtiff 4.5 reports success and writes a file that no reader decodes rightly.
+/// Refuses the options with which libtiff 4.5 reports success but writes a corrupt file.
 void refuse_known_corruption(const CPLStringList& options, const std::vector<Band>& bands) {
   const auto option = [&](const char* key) {
     return lower_case(options.FetchNameValueDef(key, ""));
@@ -123,7 +124,7 @@ void refuse_known_corruption(const CPLStringList& options, const std::vector<Ban
   }
 }
 
-/// Makes GDAL's copy of a TIFF what a TiffWriter would write by default.
+/// Adds the options that make GDAL's copy of a TIFF match a TiffWriter's defaults.
 void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
   // GDAL's own default never chooses BigTIFF for a compressed file, however large.
   set_default(options, "BIGTIFF", "IF_SAFER");

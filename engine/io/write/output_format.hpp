@@ -12,14 +12,14 @@ namespace rasterproc {
 /// How an output will be written, settled before any file is made.
 ///
 /// Blocks always go to a TiffWriter. If that cannot write the format, or does not know one of the
-/// options, it makes a scratch file for GDAL to copy: the one way that every driver supports.
+/// options, it makes a scratch file for GDAL to copy, since every driver supports copying.
 struct OutputFormat {
   std::string driver;
   TiffSettings tiff;
-  std::optional<std::vector<std::string>> copy_options;  ///< If GDAL is to copy.
+  std::optional<std::vector<std::string>> copy_options;  ///< Present if GDAL is to copy.
 };
 
-/// The bands are alike.
+/// Chooses the driver and its options, or throws a usage error. All `bands` have one type.
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands);
 
 }  // namespace rasterproc

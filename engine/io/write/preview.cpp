@@ -7,7 +7,7 @@ namespace rasterproc {
 namespace {
 
 const std::string& named_png(const std::string& path) {
-  // With its value forgotten, --preview takes the next word, which may name a raster.
+  // If its value is forgotten, `--preview` takes the next argument, which may name a raster.
   if (!lower_case(path).ends_with(".png"))
     fail(ErrorKind::usage, "`--preview` makes a PNG, so '{}' must end in .png", path);
   return path;

@@ -6,7 +6,7 @@
 
 namespace rasterproc {
 
-/// A PNG file of a raster that is being written, which appears only when it is published.
+/// A PNG thumbnail of a raster that is being written. It appears only when it is published.
 class Preview {
  public:
   /// The first three arguments are as for AtomicOutput.

@@ -11,7 +11,7 @@
 namespace rasterproc {
 namespace {
 
-/// Every cell differs, so that a format which turns the rows over is seen to. The first is 0.
+/// Numbers the cells from 0, so that a format which flips the rows can be detected.
 bool fill(GDALRasterBandH band, Size size) {
   std::vector<std::uint8_t> cells(static_cast<std::size_t>(size.area()));
   std::iota(cells.begin(), cells.end(), 0);
@@ -30,11 +30,11 @@ bool write_sample(const Raster& raster, const std::filesystem::path& path) {
          (!raster.bands[0].has_mask || fill(GDALGetMaskBand(band), raster.grid.size));
 }
 
-/// The driver's refusal, if it refuses. What rasterproc itself refuses is thrown.
+/// Copies a sample and returns the driver's error, if any. Our own usage errors are thrown.
 std::exception_ptr try_copy(const Raster& raster, const std::filesystem::path& folder,
                             const std::string& output, const OutputFormat& format) {
   const std::filesystem::path sample = folder.string() + ".tif";
-  std::error_code ignored;  // it will show when the real files are made
+  std::error_code ignored;  // a failure here will recur with the real files
   std::filesystem::create_directories(folder, ignored);
   if (!write_sample(raster, sample)) return nullptr;
   try {
@@ -66,7 +66,7 @@ std::filesystem::path trial_copy(Raster raster, const std::filesystem::path& scr
                       std::min(raster.grid.size.height, side)};
 
   const std::exception_ptr refusal = try_copy(raster, scratch / "alike", output, format);
-  // Some drivers take only certain sizes. So a refusal counts only if a plainer sample meets none.
+  // Some drivers take only certain sizes, so a refusal counts only if a plainer sample passes.
   if (refusal && !try_copy(without_mask_and_north_up(raster), scratch / "plain", output, format))
     std::rethrow_exception(refusal);
   return scratch / "alike";

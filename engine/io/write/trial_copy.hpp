@@ -7,9 +7,9 @@
 
 namespace rasterproc {
 
-/// Copies a few cells of a raster like this one to the format, so that what it cannot hold is
-/// refused before the work and not after. Works in the empty `scratch`, and returns a folder there
-/// that holds the copy and its side-cars, named as those of `output` will be.
+/// Copies a few cells of a raster like `raster`, so that what the format cannot hold is refused
+/// before the job runs. Returns a folder within the empty `scratch` that holds the copy and its
+/// side-cars, named as those of `output` will be.
 std::filesystem::path trial_copy(Raster raster, const std::filesystem::path& scratch,
                                  const std::string& output, const OutputFormat& format);
 

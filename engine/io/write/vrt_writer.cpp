@@ -79,7 +79,7 @@ void check_vrt_holds(PixelType type) {
 
 bool is_whole_tiff(Size size, const std::string& path) {
   const GdalMessages ignored;
-  // Otherwise GDAL lists the folder, for each of thousands of parts.
+  // An empty list of siblings stops GDAL from listing the folder for each of thousands of parts.
   constexpr std::array<const char*, 2> siblings{"", nullptr};
   const Dataset dataset(
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, siblings.data()));
