@@ -3,7 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include "core/rect.hpp"
 #include "raster/values.hpp"
 #include "raster/views.hpp"
 

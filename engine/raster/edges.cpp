@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/pixel_type.hpp"
 #include "core/rect.hpp"
 
 namespace rasterproc {

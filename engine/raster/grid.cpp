@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/parse.hpp"
-#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 namespace {

@@ -1,11 +1,8 @@
 #include "raster/likely_nodata.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <iterator>
 #include <span>
-#include <vector>
 
 #include "core/vectorised.hpp"
 

@@ -1,11 +1,8 @@
 #include "raster/overviews.hpp"
 
-#include <algorithm>
-#include <limits>
-#include <vector>
-
 #include <cmath>
-#include "core/block_grid.hpp"
+#include <limits>
+
 #include "core/pixel_type.hpp"
 #include "raster/values.hpp"
 

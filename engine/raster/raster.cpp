@@ -1,7 +1,6 @@
 #include "raster/raster.hpp"
 
 #include "core/pixel_type.hpp"
-#include "core/rect.hpp"
 
 namespace rasterproc {
 namespace {

@@ -1,9 +1,7 @@
 #include "raster/thumbnail.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "core/rect.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {

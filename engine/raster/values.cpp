@@ -1,12 +1,9 @@
 #include "raster/values.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
 
-#include "core/pixel_type.hpp"
-#include "core/rect.hpp"
 #include "core/vectorised.hpp"
 
 // The loops over a row have no branch that depends on a cell, so that the compiler vectorises them.

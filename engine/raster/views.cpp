@@ -1,13 +1,10 @@
 #include "raster/views.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstring>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
-#include "core/rect.hpp"
 
 namespace rasterproc {
 namespace {

@@ -1,7 +1,5 @@
 #include "io/gdal/bands.hpp"
 
-#include <algorithm>
-
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 

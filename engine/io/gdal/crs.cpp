@@ -3,7 +3,6 @@
 #include <ogr_spatialref.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <mutex>
 

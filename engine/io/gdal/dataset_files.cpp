@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
-#include <map>
 #include <random>
-#include <set>
 
 #include "core/system.hpp"
 #include "core/text.hpp"

@@ -1,9 +1,5 @@
 #include "io/gdal/gdal.hpp"
 
-#include <algorithm>
-#include <array>
-#include <mutex>
-
 #include "core/text.hpp"
 #include "rasterproc/process.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <ogr_spatialref.h>
 
-#include <algorithm>
 #include <numbers>
 
 #include "core/text.hpp"

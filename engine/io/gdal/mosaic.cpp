@@ -1,8 +1,6 @@
 #include "io/gdal/mosaic.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 namespace rasterproc {
 namespace {

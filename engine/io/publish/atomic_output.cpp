@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/publish/sidecars.hpp"

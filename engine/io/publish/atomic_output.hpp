@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "core/fail.hpp"
 #include "core/job_context.hpp"
 #include "core/system.hpp"
 

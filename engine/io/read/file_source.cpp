@@ -1,6 +1,5 @@
 #include "io/read/file_source.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <limits>
 
@@ -9,9 +8,8 @@
 #include "io/checks/check_input.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
-#include "io/read/float_decoder.hpp"
 #include "io/read/reading_plan.hpp"
-#include "io/read/strip_stream.hpp"
+#include "io/read/tiff_decoders.hpp"
 #include "raster/views.hpp"
 #include "rasterproc/job.hpp"
 

@@ -2,8 +2,10 @@
 // apart, so a new kind goes there. A new file format needs only a GDAL driver.
 #pragma once
 
+#include "core/fail.hpp"
+#include "core/job_context.hpp"
 #include "io/gdal/dataset_files.hpp"
-#include "io/read/file_source.hpp"
+#include "raster/raster.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {

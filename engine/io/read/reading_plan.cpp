@@ -1,11 +1,8 @@
 #include "io/read/reading_plan.hpp"
 
-#include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "core/bytes.hpp"
-#include "core/rect.hpp"
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 

@@ -2,9 +2,6 @@
 
 #include <cpl_string.h>
 
-#include <algorithm>
-#include <array>
-
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 

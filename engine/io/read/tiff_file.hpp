@@ -36,8 +36,7 @@ class TiffFile {
   /// How many bands a block holds.
   [[nodiscard]] std::size_t samples() const;
 
-  /// Unless `succeeded`, throws libtiff's reason as an input error. The caller adds the file's
-  /// name.
+  /// Unless `succeeded`, throws the reason that libtiff gave. The caller adds the name of the file.
   void check(bool succeeded) const;
 
  private:

@@ -1,7 +1,6 @@
 #include "io/tiff/block_encoder.hpp"
 
 #include <cstring>
-#include <limits>
 
 #include "io/publish/journal.hpp"
 #include "raster/values.hpp"

@@ -1,7 +1,5 @@
 #include "io/tiff/block_store.hpp"
 
-#include <algorithm>
-
 #include "io/gdal/bands.hpp"
 
 namespace rasterproc {

@@ -9,8 +9,7 @@ namespace rasterproc {
 /// The file to which a TIFF's encoded blocks are appended, with a journal entry for each.
 class BlockStore {
  public:
-  /// Blocks are stored from `start` on. `images` receives their extents, and must outlive the
-  /// store.
+  /// Blocks are stored from `start` on. `images` receives their extents, and must outlive this.
   BlockStore(const std::filesystem::path& path, std::uint64_t start, TiffImages& images,
              Journal& journal);
 

@@ -1,9 +1,5 @@
 #include "io/tiff/cog.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <atomic>
 #include <future>
 
 namespace rasterproc {

@@ -1,6 +1,5 @@
 #include "io/tiff/settings.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include "core/parse.hpp"

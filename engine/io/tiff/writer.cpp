@@ -1,8 +1,6 @@
 #include "io/tiff/writer.hpp"
 
-#include <algorithm>
 #include <tuple>
-#include <utility>
 
 #include "core/fail.hpp"
 #include "io/tiff/cog.hpp"

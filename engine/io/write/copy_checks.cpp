@@ -1,7 +1,5 @@
 #include "io/write/copy_checks.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "core/bytes.hpp"

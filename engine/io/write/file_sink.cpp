@@ -1,12 +1,10 @@
 #include "io/write/file_sink.hpp"
 
-#include <algorithm>
 #include <fstream>
 
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/write/format_copy.hpp"
-#include "io/write/trial_copy.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {

@@ -1,9 +1,6 @@
 #include "io/write/output_format.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
-#include <filesystem>
 
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"

@@ -1,12 +1,33 @@
+// Decoders that use libtiff directly, for the TIFFs that GDAL reads slowly or with much memory.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "raster/raster.hpp"
+#include "core/bytes.hpp"
+#include "io/read/tiff_file.hpp"
 
 namespace rasterproc {
+
+/// Decodes the blocks of a TIFF with the floating-point predictor, which most elevation data uses.
+/// libtiff takes as long to undo that as to inflate, so it is left to do only the inflating.
+class FloatDecoder {
+ public:
+  /// Null unless the file is such a TIFF, with `raster`'s values and one band in each block.
+  static std::unique_ptr<FloatDecoder> open(const std::string& path, const Raster& raster);
+
+  /// Reads the block at `corner` as GDALReadBlock would. False if the block is absent or damaged,
+  /// in which case the caller should ask GDAL.
+  [[nodiscard]] bool read(int band, Point corner, std::byte* values);
+
+ private:
+  FloatDecoder(const std::string& path, PixelType type) : file_(path, false), type_(type) {}
+
+  TiffFile file_;
+  PixelType type_;
+  Buffer row_;
+};
 
 /// Decodes a TIFF with huge strips a few rows at a time. GDAL decodes a strip whole, and some
 /// programs save a raster as a single strip.
