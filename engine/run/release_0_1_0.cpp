@@ -1,5 +1,7 @@
 #include "run/release_0_1_0.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <fstream>
