@@ -39,7 +39,8 @@ TEST_F(DatasetFileListing, OpensEachMosaicPartOnceForAJob) {
   Job job = job_with({{gdalbuildvrt("all.vrt", parts)}}, {{Kernel::find("slope")}});
   job.window = {0, 0, 8, 8};
   output_of(job) = {.to = write_text("out.tif", "old"), .overwrite = true};
-  // Besides the listing, the job reads a block of parts and samples a few for their layout.
+  // Besides the listing, the job reads the parts under its window, and samples a few for their
+  // layout.
   const int opens = parts_opened([&] { engine.plan(job); });
   EXPECT_LT(opens, 20);
   const DatasetFiles files({"all.vrt"});
@@ -49,8 +50,7 @@ TEST_F(DatasetFileListing, OpensEachMosaicPartOnceForAJob) {
               EXPECT_NE(files.change_stamp(false, settings_in_aux), "");
             }),
             100);
-  const int read_only = parts_opened([&] { read_raster("all.vrt"); });
-  EXPECT_LT(parts_opened([&] { engine.run(job); }), 100 + read_only + 20);
+  EXPECT_LT(parts_opened([&] { engine.run(job); }), 100 + 20);
 }
 
 TEST_F(DatasetFileListing, IncludesTheSidecarsOfMosaicParts) {

@@ -48,11 +48,12 @@ void add_stamps(const fs::path& path, bool reads_overviews, DatasetFiles::AuxSum
     if (!stamp.empty() && !is_unread)
       stamps.insert(fs::canonical(file, absent).string() + " " + stamp);
   };
-  std::error_code not_a_folder;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, not_a_folder)) {
-    if (entry.is_regular_file()) add(entry);
+  if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, unreadable)) {
+      if (entry.is_regular_file()) add(entry);
+    }
+    return;
   }
-  if (!not_a_folder) return;
   for (const char* suffix : {"", ".aux.xml", ".msk", ".hdr", ".ovr", "-wal"})
     add(path.string() + suffix);
   if (path.extension() != ".tif") add(fs::path(path).replace_extension(".hdr"));

@@ -49,6 +49,8 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return codec_bytes_; }
 
+  void narrow_to(const Rect& cells) override { needed_ = cells; }
+
   void read(const Rect& cells, std::byte* block) override {
     const ReadSettings settings;
     GdalMessages messages;
@@ -135,20 +137,24 @@ class GdalSource final : public BlockSource {
     return true;
   }
 
+  /// Reads only the needed cells, since each of a block's others may be in another mosaic part.
   bool read_through_cache(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
+    const Rect part = intersection(cells, needed_.value_or(cells));
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
-      if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), raster_.bands[band].type,
-                      cells, raster_.block.width, block + raster_.values_offset(band))) {
+      const View into = part_of(values_in(raster_, band, block), moved(part, -cells.x, -cells.y));
+      if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), into.type, part,
+                      raster_.block.width, into.data))
         return false;
-      }
     }
     return true;
   }
 
   bool read_masks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
+    const Rect part = intersection(cells, needed_.value_or(cells));
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
       if (raster_.bands[band].has_mask &&
-          !read_mask(dataset, band_numbers_[band], cells, mask_in(raster_, band, block)))
+          !read_mask(dataset, band_numbers_[band], part,
+                     part_of(mask_in(raster_, band, block), moved(part, -cells.x, -cells.y))))
         return false;
     }
     return true;
@@ -160,6 +166,7 @@ class GdalSource final : public BlockSource {
   std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
   Raster raster_;
+  std::optional<Rect> needed_;
   Size file_block_;
   bool reads_file_blocks_ = false;
   int most_readers_ = 1;
