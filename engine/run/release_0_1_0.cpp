@@ -75,10 +75,10 @@ struct Checksum {
     std::map<std::size_t, std::ptrdiff_t> pieces_seen;
     for (const auto& [offset, bytes, file, line] : source.pieces()) {
       const SourceText::File& header = source.files()[file];
-      const auto pieces =
-          std::ranges::equal_range(released_pieces, header.name, {}, &ReleasedText::name);
-      if (file == 0 || header.is_on_disk || pieces_seen[file] == std::ssize(pieces)) continue;
-      const ReleasedText& released = pieces[pieces_seen[file]++];
+      const auto pieces = std::ranges::count(released_pieces, header.name, &ReleasedText::name);
+      if (file == 0 || header.is_on_disk || pieces_seen[file] == pieces) continue;
+      const auto* first = std::ranges::find(released_pieces, header.name, &ReleasedText::name);
+      const ReleasedText& released = first[pieces_seen[file]++];
       const std::size_t directive = text.rfind("#line ", offset - 1);
       const std::size_t quote = text.find('"', directive);
       add(fmt::format("{}#line {} {}", text.substr(done, directive - done), released.line,

@@ -101,13 +101,8 @@ void SourceText::append_file(std::string_view text, const std::string& name,
   files_.push_back({name, std::string(text), folder.has_value()});
   const std::vector<Token> tokens = tokenize(text);
   const std::vector<Tokens> directives = directives_in(tokens);
-  // Within an #if, only the compiler knows whether this inclusion counts.
   const bool is_guarded = std::ranges::any_of(directives, is_pragma_once) && file > 0;
-  if (is_guarded && open_conditionals_ == 0) included_once_.push_back(name);
-  if (is_guarded) {
-    text_ += fmt::format("#ifndef RP_ONCE_{0}\n#define RP_ONCE_{0}\n",
-                         std::ranges::find(files_, name, &File::name) - files_.begin());
-  }
+  if (is_guarded) open_include_guard(name);
 
   std::size_t start = 0;
   for (const Tokens line : directives) {
@@ -141,6 +136,13 @@ void SourceText::append_file(std::string_view text, const std::string& name,
   append_piece(text, start, text.size(), file);
   if (is_guarded) text_ += "#endif\n";
   files_[file].end = text_.size();
+}
+
+void SourceText::open_include_guard(const std::string& name) {
+  // Within an #if, only the compiler knows whether this inclusion counts.
+  if (open_conditionals_ == 0) included_once_.push_back(name);
+  text_ += fmt::format("#ifndef RP_ONCE_{0}\n#define RP_ONCE_{0}\n",
+                       std::ranges::find(files_, name, &File::name) - files_.begin());
 }
 
 void SourceText::append_piece(std::string_view text, std::size_t start, std::size_t end,

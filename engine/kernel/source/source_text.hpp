@@ -62,6 +62,7 @@ class SourceText {
  private:
   void append_file(std::string_view text, const std::string& name,
                    const std::optional<std::filesystem::path>& folder);
+  void open_include_guard(const std::string& name);
   void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);
 
   std::string text_;
