@@ -57,7 +57,8 @@ INLINE reals store(PIXELS, summary all) {
   return keeps_extremes ? all.low : all.count;
 }
 
-INLINE void merge(summary* all, summary part) {
+// Mesa 25.0 miscompiles this function if it is forced inline.
+static inline void merge(summary* all, summary part) {
   const reals shift = part.pivot - all->pivot;
   const reals total = keeps_sum ? part.total : part.total + part.count * shift;
   all->count += part.count;
