@@ -14,7 +14,10 @@ typedef float2 exact2;
 // The unit vector toward the `index`th of `count` directions, clockwise from the grid's top.
 static inline exact2 heading(int index, int count) {
   const exact half_turns = (exact)(2 * index) / count;
-  return (exact2)(sinpi(half_turns), -cospi(half_turns));
+  const exact2 way = (exact2)(sinpi(half_turns), -cospi(half_turns));
+  // The sine of 30 degrees must be just a half, or in single precision ties would fall at random.
+  const exact2 halves = rint(2 * way) / 2;
+  return fabs(way - halves) < 1e-6f ? halves : way;
 }
 
 // The nearest cell, ties to even. The first rounding keeps a tie exact despite the sine's error.

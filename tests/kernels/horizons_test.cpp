@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 #include "support/jobs.hpp"
+#include "support/references.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -13,59 +15,18 @@ constexpr double right_angle = std::numbers::pi / 2;
 
 double in_degrees(double radians) { return radians * 90 / right_angle; }
 
-/// The offset of the cell at `distance`, `turns` clockwise from the top. Halves round to even.
-Point cell_toward(double turns, double distance) {
-  const auto cell = [](double at) { return std::llrint(std::round(at * 1e9) / 1e9); };
-  return {cell(distance * std::sin(4 * right_angle * turns)),
-          cell(-distance * std::cos(4 * right_angle * turns))};
-}
-
-std::vector<Point> ray_toward(double turns, int radius) {
-  std::vector<Point> ray;
-  for (int thirds = 3; thirds <= 3 * radius; ++thirds)
-    ray.push_back(cell_toward(turns, thirds / 3.0));
-  return ray;
-}
-
 class Horizons : public JobTest {
  protected:
-  /// The smallest and the largest elevation angle along a ray, in radians.
-  [[nodiscard]] std::pair<double, double> angles(Point at, const std::vector<Point>& ray,
-                                                 Edge edge) const {
-    std::vector<double> seen;
-    for (const auto [dx, dy] : ray) {
-      const double rise = dem.at(at.x + dx, at.y + dy, edge) - dem.at(at.x, at.y);
-      if (!std::isnan(rise)) seen.push_back(std::atan(rise / std::hypot(2 * dx, 3 * dy)));
-    }
-    return seen.empty() ? std::pair(0.0, 0.0)
-                        : std::pair(std::ranges::min(seen), std::ranges::max(seen));
-  }
-
-  [[nodiscard]] Cells reference(const std::function<double(Point)>& formula) const {
-    return {dem.size, [&](auto x, auto y) {
-              return std::isnan(dem.at(x, y)) ? missing : formula({x, y});
-            }};
-  }
-
   const Cells dem = terrain({44, 37}, 0.1);
   const RasterOptions oblong{.transform = {{0, 2, 0, 0, 0, -3}}};
 };
 
 TEST_F(Horizons, SkyViewAndOpennessFollowTheirDefinitions) {
   for (const auto& [radius, directions] : {std::pair(1, 5), {9, 12}}) {
-    const auto mean_of = [this, r = radius,
-                          n = directions](const std::function<double(double, double)>& term) {
-      return reference([&](Point at) {
-        double sum = 0;
-        for (int k = 0; k < n; ++k)
-          sum += std::apply(term, angles(at, ray_toward(1.0 * k / n, r), Edge::mirror));
-        return sum / n;
-      });
-    };
-    EXPECT_TRUE(agree(
-        compute("svf", {{"radius", radius}, {"directions", directions}}, dem, oblong,
-                {"svf", "openness", "negative_openness"}),
-        mean_of([](double, double high) { return 1 - std::sin(std::max(high, 0.0)); }), 1e-6));
+    const auto mean_of = std::bind_front(mean_over_rays, dem, radius, directions);
+    EXPECT_TRUE(agree(compute("svf", {{"radius", radius}, {"directions", directions}}, dem, oblong,
+                              {"svf", "openness", "negative_openness"}),
+                      sky_view(dem, radius, directions), 1e-6));
     EXPECT_TRUE(agree(read_raster("out.tif", 2),
                       mean_of([](double, double high) { return 90 - in_degrees(high); }), 1e-4));
     EXPECT_TRUE(agree(read_raster("out.tif", 3),
@@ -95,18 +56,7 @@ TEST_F(Horizons, OnADegreeGridEachRowHasItsOwnDistances) {
 }
 
 TEST_F(Horizons, LocalDominanceFollowsItsDefinitionAndIsOneOnThePlain) {
-  const Cells wanted = reference([this](Point at) {
-    double sum = 0;
-    double flat = 0;
-    for (int k = 0; k < 24 * 5; ++k) {
-      const int d = 3 + k / 24;
-      const auto [dx, dy] = cell_toward(k % 24 / 24.0, d);
-      sum += std::fmax(0, dem.at(at.x, at.y) + 2 - dem.at(at.x + dx, at.y + dy, Edge::clamp)) *
-             (2 * d + 1) / d;
-      flat += 2.0 * (2 * d + 1) / d;
-    }
-    return sum / flat;
-  });
+  const Cells wanted = local_dominance(dem, 3, 7, 2);
   const std::map<std::string, Value> near{
       {"min_radius", 2.5}, {"max_radius", 7}, {"observer_height", 2}};
   EXPECT_TRUE(agree(compute("local_dominance", near, dem), wanted, 1e-5));
@@ -117,12 +67,34 @@ TEST_F(Horizons, LocalDominanceFollowsItsDefinitionAndIsOneOnThePlain) {
 }
 
 TEST_F(Horizons, ShadowsFollowTheirDefinition) {
-  // On cells of 2 x 3, this azimuth runs 3 cells right for 4 up.
-  const std::vector<Point> ray = ray_toward(std::atan2(3, 4) / (4 * right_angle), 12);
-  EXPECT_TRUE(agree(
-      compute("shadow", {{"azimuth", in_degrees(std::atan(0.5))}, {"altitude", 20}, {"radius", 12}},
-              dem, oblong),
-      reference([&](Point at) { return in_degrees(angles(at, ray, Edge::nodata).second) > 20; })));
+  for (const double azimuth : {0, 33, 90, 160, 250, -45}) {
+    EXPECT_TRUE(agree(
+        compute("shadow", {{"azimuth", azimuth}, {"altitude", 20}, {"radius", 12}}, dem, oblong),
+        shadow(dem, azimuth, 20, 12)))
+        << azimuth;
+  }
+}
+
+TEST_F(Horizons, APlaneIsInShadowOnlyIfTheSunIsBelowIt) {
+  const Cells plane = surface({40, 40}, [](double, double y) { return y * std::tan(30 * degree); });
+  for (const double azimuth : {100, 125, 161, 205, 262}) {
+    const double horizon =
+        in_degrees(std::atan(-std::tan(30 * degree) * std::cos(azimuth * degree)));
+    for (const double above : {0.05, -0.05}) {
+      const Cells cells = compute(
+          "shadow", {{"azimuth", azimuth}, {"altitude", horizon + above}, {"radius", 15}}, plane);
+      EXPECT_EQ(cells.at(20, 20), above > 0 ? 0 : 1) << azimuth;
+    }
+  }
+}
+
+TEST_F(Horizons, TheEarthsCurveShortensALongShadow) {
+  // 30 km away, the ground has dropped by 70.6 m.
+  const Cells peak = surface({40, 1}, [](double x, double) { return x == 0 ? 70.0 : 0.0; });
+  const Cells cells = compute("shadow", {{"azimuth", 270}, {"altitude", 0}, {"radius", 39}}, peak,
+                              {.transform = {{5e5, 1000, 0, 5e6, 0, -1000}}});
+  EXPECT_EQ(cells.at(29, 0), 1);
+  EXPECT_EQ(cells.at(30, 0), 0);
 }
 
 TEST_F(Horizons, AWallsShadowIsAsLongAsItIsHighAndLiesAwayFromTheSun) {
@@ -135,24 +107,10 @@ TEST_F(Horizons, AWallsShadowIsAsLongAsItIsHighAndLiesAwayFromTheSun) {
 }
 
 TEST_F(Horizons, GeomorphonsFollowTheirDefinition) {
-  const Names forms{"11188999:", "11888999", "1466779", "446667", "44566",
-                    "3355",      "333",      "33",      "2"};
-  const Cells wanted = reference([&](Point at) {
-    std::array<std::size_t, 2> lower_and_higher{};
-    for (int k = 0; k < 8; ++k) {
-      std::vector<Point> ray;
-      const Point step = cell_toward(k / 8.0, 1);
-      for (int i = 1; i * std::hypot(step.x, step.y) < 6; ++i)
-        ray.push_back({i * step.x, i * step.y});
-      const auto [low, high] = angles(at, ray, Edge::nodata);
-      const double excess = std::abs(high) - std::abs(low);
-      if (in_degrees(std::max(std::abs(low), std::abs(high))) > 8 && std::abs(excess) > 1e-12)
-        ++lower_and_higher.at(excess > 0 ? 1 : 0);
-    }
-    return forms[lower_and_higher[0]][lower_and_higher[1]] - '0';
-  });
+  const Cells wanted = geomorphons(dem, 6, 8);
   EXPECT_TRUE(agree(compute("geomorphons", {{"radius", 6}, {"flat", 8}}, dem, oblong), wanted));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "3: 200,0,0,255"));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "3: ridge"));
 }
 
 TEST_F(Horizons, GeomorphonsNameTheSimpleForms) {
