@@ -1,0 +1,221 @@
+#include "io/remote/remote_files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "core/fail.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "io/remote/file_system.hpp"
+#include "io/remote/reply.hpp"
+
+namespace rasterproc {
+namespace {
+
+constexpr double most_seconds_for_a_request = 60;
+constexpr double longest_pause_seconds = 15;
+constexpr double seconds_worth_a_warning = 5;
+
+/// Each costs two more requests, and a Zarr store or a mosaic may have many thousands of files.
+constexpr std::size_t most_watched_files = 16;
+
+/// GDAL caches a failed request as an absent file until that is cleared, and meanwhile no other
+/// thread may ask.
+std::mutex& mutex_for(const std::string& url) {
+  static std::array<std::mutex, 64> mutexes;
+  return mutexes.at(std::hash<std::string>()(url) % mutexes.size());
+}
+
+std::string shown(const std::string& url) { return replaced(url, "/vsicurl/", ""); }
+
+/// The headers that change when a file is replaced.
+std::string version_of(const std::string& url) {
+  const CPLStringList headers(VSIGetFileMetadata(url.c_str(), "HEADERS", nullptr));
+  VSIStatBufL status{};
+  std::ignore = VSIStatL(url.c_str(), &status);
+  return fmt::format("{} {} {}", status.st_size, headers.FetchNameValueDef("Last-Modified", ""),
+                     headers.FetchNameValueDef("ETag", ""));
+}
+
+}  // namespace
+
+RemoteFiles::RemoteFiles(JobContext& context, bool takes_bare_urls)
+    : context_(context),
+      takes_bare_urls_(takes_bare_urls),
+      first_pause_seconds_(
+          std::max(0.01, CPLAtof(CPLGetConfigOption("GDAL_HTTP_RETRY_DELAY", "0.25")))) {
+  if (const char* retries = CPLGetConfigOption("GDAL_HTTP_MAX_RETRY", nullptr))
+    users_retries_ = retries;
+}
+
+std::string RemoteFiles::guarded(const std::string& name) {
+  const bool is_bare = takes_bare_urls_ && is_bare_url(name);
+  std::string result = is_bare ? "/vsicurl/" + name : name;
+  const std::optional<std::size_t> at = find_network_prefix(result);
+  if (!at) return name;
+  has_bare_url_ = has_bare_url_ || is_bare;
+  if (prefix_.empty()) prefix_ = mount(weak_from_this());
+  return result.find(prefix_) == std::string::npos ? result.insert(*at, prefix_) : result;
+}
+
+std::string RemoteFiles::unguarded(std::string text) const {
+  if (prefix_.empty()) return text;
+  if (has_bare_url_) text = replaced(text, prefix_ + "/vsicurl/", "");
+  return replaced(text, prefix_, "");
+}
+
+void RemoteFiles::run(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    throw_if_failed();
+    const std::scoped_lock lock(mutex_);
+    const bool found_nothing = versions_.empty() && !first_absence_.empty();
+    if (found_nothing) is_hopeless_ = true;
+    fail(error.kind(), "{}{}", unguarded(error.what()), found_nothing ? "; " + first_absence_ : "");
+  }
+  throw_if_failed();
+}
+
+void RemoteFiles::keep_current_exception() {
+  const std::scoped_lock lock(mutex_);
+  if (!failure_) failure_ = std::current_exception();
+}
+
+void RemoteFiles::throw_if_failed() const {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+// Returns false if the file is absent. `attempt` says whether it has succeeded.
+bool RemoteFiles::request(const std::string& url, const std::function<bool()>& attempt) {
+  forget_earlier_jobs(url);
+  const ReadSettings timeouts;
+  // If the user has asked GDAL to try again, that is all the trying there is.
+  const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
+                                      false);
+  const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
+  const Stopwatch trying;
+  for (double pause = first_pause_seconds_;; pause = std::min(2 * pause, longest_pause_seconds)) {
+    throw_if_failed();
+    const Reply reply;
+    if (attempt() && !reply.is_error()) return true;
+    const std::string fault = reply.description();
+    if (reply.means_absent()) {
+      const std::scoped_lock lock(mutex_);
+      if (first_absence_.empty() && reply.is_error()) first_absence_ = fault;
+      return false;
+    }
+    VSICurlPartialClearCache(url.c_str());
+    if (!reply.may_pass() || users_retries_ ||
+        trying.seconds() + pause > most_seconds_for_a_request) {
+      lacks_ranges_ = reply.lacks_ranges();
+      is_hopeless_ = reply.may_pass();
+      fail(ErrorKind::input, "cannot read {}: {}", shown(url), fault);
+    }
+    if (trying.seconds() + pause > seconds_worth_a_warning)
+      context_.warn("{}: {}; trying again for up to a minute", shown(url), fault);
+    pause_for(pause);
+  }
+}
+
+void RemoteFiles::pause_for(double seconds) {
+  for (const Stopwatch pausing; pausing.seconds() < seconds;) {
+    check_stop();
+    throw_if_failed();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+// Clearing searches GDAL's whole cache, so it is done for a folder at a time.
+void RemoteFiles::forget_earlier_jobs(const std::string& url) {
+  const std::scoped_lock lock(mutex_);
+  const auto holds_it = [&](const std::string& folder) { return url.starts_with(folder); };
+  if (std::ranges::any_of(forgotten_folders_, holds_it)) return;
+  const std::size_t slash = url.rfind('/', url.find('?'));
+  const std::string folder = url.substr(0, slash > url.find('/', 1) ? slash : url.size());
+  VSICurlPartialClearCache(forgotten_folders_.insert(folder).first->c_str());
+}
+
+std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) {
+  const std::scoped_lock lock(mutex_for(url));
+  VSIStatBufL status{};
+  const auto attempt = [&] {
+    return VSIStatExL(url.c_str(), &status, flags | VSI_STAT_SET_ERROR_FLAG) == 0;
+  };
+  return request(url, attempt) ? std::optional(status) : std::nullopt;
+}
+
+// Without a listing, a driver asks for each file that it wants. So a failure here loses nothing.
+CPLStringList RemoteFiles::list(const std::string& url, int most_files) {
+  throw_if_failed();
+  forget_earlier_jobs(url + "/");
+  const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
+                                      false);
+  const Reply reply;
+  const CPLStringList names(VSIReadDirEx(url.c_str(), most_files));
+  return reply.is_error() ? CPLStringList() : names;
+}
+
+VirtualFile RemoteFiles::open(const std::string& url) {
+  const std::scoped_lock one_at_a_time(mutex_for(url));
+  const bool is_to_watch = [&] {
+    const std::scoped_lock lock(mutex_);
+    const auto is_it = [&](const auto& version) { return version.first == url; };
+    return versions_.size() < most_watched_files && std::ranges::none_of(versions_, is_it);
+  }();
+  VirtualFile file;
+  std::string version;
+  const bool exists = request(url, [&] {
+    file.reset(VSIFOpenExL(url.c_str(), "rb", TRUE));
+    if (file && is_to_watch) version = version_of(url);
+    return file && VSIFSeekL(file.get(), 0, SEEK_END) == 0;
+  });
+  if (!exists) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  if (is_to_watch) versions_.emplace_back(url, version);
+  return file;
+}
+
+void RemoteFiles::read(const std::string& url, VirtualFile& file, std::uint64_t offset,
+                       std::span<std::byte> into) {
+  const bool exists = request(url, [&] {
+    if (!file) {
+      const std::scoped_lock lock(mutex_for(url));
+      file.reset(VSIFOpenExL(url.c_str(), "rb", TRUE));
+      if (!file) VSICurlPartialClearCache(url.c_str());
+    }
+    if (!file || VSIFSeekL(file.get(), offset, SEEK_SET) != 0) return false;
+    const std::size_t bytes = VSIFReadL(into.data(), 1, into.size(), file.get());
+    offset += bytes;
+    into = into.subspan(bytes);
+    if (!into.empty()) file.reset();  // it would go on taking this place for the file's end
+    return into.empty();
+  });
+  if (!exists)
+    fail(ErrorKind::input, "cannot read {}: the server no longer gives it (status 403 or 404)",
+         shown(url));
+}
+
+std::string RemoteFiles::first_version() const {
+  const std::scoped_lock lock(mutex_);
+  return versions_.empty() ? "" : versions_[0].second;
+}
+
+void RemoteFiles::check_unchanged() {
+  for (const auto& entry : versions_) {
+    const std::string& url = entry.first;
+    const std::scoped_lock lock(mutex_for(url));
+    VSICurlPartialClearCache(url.c_str());
+    std::string version;
+    const bool exists = request(url, [&] {
+      const VirtualFile file(VSIFOpenExL(url.c_str(), "rb", TRUE));
+      if (file) version = version_of(url);
+      return file != nullptr;
+    });
+    if (!exists || version != entry.second) throw InputChanged(shown(url));
+  }
+}
+
+}  // namespace rasterproc

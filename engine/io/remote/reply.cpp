@@ -1,0 +1,52 @@
+#include "io/remote/reply.hpp"
+
+#include <cpl_vsi_error.h>
+#include <fmt/format.h>
+
+namespace rasterproc {
+
+Reply::Reply() {
+  VSIErrorReset();
+  CPLPushErrorHandlerEx(receive, this);
+}
+
+Reply::~Reply() {
+  CPLPopErrorHandler();
+  VSIErrorReset();
+}
+
+void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
+  auto* self = static_cast<Reply*>(CPLGetErrorHandlerUserData());
+  constexpr std::string_view mark = "response_code=";
+  if (const auto at = std::string_view(message).rfind(mark); at != std::string_view::npos)
+    self->status_ = static_cast<int>(CPLAtoGIntBig(message + at + mark.size()));
+  if (severity >= CE_Failure) self->complaint_ = message;
+  if (severity == CE_Debug && self->user_debugs_) CPLDefaultErrorHandler(severity, number, message);
+}
+
+bool Reply::means_absent() const {
+  constexpr int ftp_has_no_such_file = 550;
+  if (!status_) return VSIGetLastErrorNo() == VSIE_None && complaint_.empty();
+  return *status_ == 403 || *status_ == 404 || *status_ == ftp_has_no_such_file;
+}
+
+bool Reply::may_pass() const {
+  if (!status_ || lacks_ranges()) return false;
+  constexpr int timeout = 408;
+  constexpr int too_many_requests = 429;
+  return *status_ / 100 != 4 || *status_ == timeout || *status_ == too_many_requests;
+}
+
+bool Reply::lacks_ranges() const { return complaint_.starts_with("Range downloading"); }
+
+std::string Reply::description() const {
+  if (lacks_ranges()) return "the server cannot send a part of a file";
+  if (status_ >= 400) return fmt::format("the server answers with status {}", *status_);
+  if (status_ > 0) return "the server's answer stalled or was cut short";
+  const std::string reason = complaint_.empty() ? VSIGetLastErrorMsg() : complaint_;
+  if (!status_ && !reason.empty()) return reason;
+  return reason.empty() ? "the server does not answer"
+                        : fmt::format("the server does not answer ({})", reason);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/gdal/gdal.hpp"
+
+namespace rasterproc {
+
+/// Learns what a server answers to the requests that GDAL makes on this thread while it lives.
+/// GDAL gives a failed request's status only in a message, and for a read only in a debugging one.
+class Reply {
+ public:
+  Reply();
+  Reply(const Reply&) = delete;
+  Reply& operator=(const Reply&) = delete;
+  ~Reply();
+
+  /// Whether the latest request got no answer, or an error for one.
+  [[nodiscard]] bool is_error() const { return status_ && (*status_ == 0 || *status_ >= 400); }
+  /// After a failure: whether the server says, or has said before, that there is no such file.
+  [[nodiscard]] bool means_absent() const;
+  /// After a failure: whether the same request may succeed later.
+  [[nodiscard]] bool may_pass() const;
+  /// Whether the server sent a whole file for a range.
+  [[nodiscard]] bool lacks_ranges() const;
+  /// What went wrong, for a message.
+  [[nodiscard]] std::string description() const;
+
+ private:
+  static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);
+
+  bool user_debugs_ = CPLGetConfigOption("CPL_DEBUG", nullptr) != nullptr;
+  CPLConfigOptionSetter debugging_{"CPL_DEBUG", "ON", false};
+  GdalMessages last_error_kept_;
+  std::optional<int> status_;  ///< 0 if there was no answer.
+  std::string complaint_;
+};
+
+}  // namespace rasterproc
