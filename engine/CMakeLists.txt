@@ -40,6 +40,7 @@ endfunction()
 embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
 embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/codegen/prelude/*.cl)
+embed_kernels(known_answer_files ${CMAKE_CURRENT_SOURCE_DIR}/api/known_answers.txt)
 
 target_include_directories(rasterproc_engine PRIVATE .)
 target_include_directories(rasterproc_engine SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})

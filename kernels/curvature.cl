@@ -7,6 +7,7 @@
 //! output mean float32 unit "1/m" "The mean of all directions"
 //! output gaussian float32 unit "1/m^2" "The product of the greatest and the least"
 //! param  z_factor float = 1 "Multiplies every height"
+//! isotropic
 
 #include "terrain.h"
 

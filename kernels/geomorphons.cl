@@ -18,6 +18,7 @@
 //! let    rays int = 4
 //! pass   pattern halo ceil(radius) - 1
 //! halo   ceil(radius) - 1
+//! isotropic
 
 #include "horizons.h"
 

@@ -3,6 +3,7 @@
 //! input  dem "Elevation"
 //! param  unit {degree, percent} = degree "Unit of the result"
 //! output slope float32 unit_of unit "Slope, in degrees or percent"
+//! isotropic
 
 #include "gradient.h"
 

@@ -10,6 +10,7 @@
 //! let    rays int = has_opposites ? directions / 2 : directions
 //! halo   radius
 //! edge   mirror
+//! isotropic
 
 #include "horizons.h"
 

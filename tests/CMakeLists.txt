@@ -30,7 +30,9 @@ endif()
 # The suites that need an OpenCL device get the label `device`. All others get `unit`, and run with
 # the drivers hidden: if a new suite fails with "there is no OpenCL device", add it to this list.
 set(device_suites
-  BorrowedRasters CApi CachedPrograms Calc Chains Cog DamagedFiles DatasetFileListing EngineStartup
+  BandMeanings BorrowedRasters ChangingInputs Digits FoldedHalos FoundKernels Globe Installation
+  MachineLimits NodataResults SelfTesting
+  CApi CachedPrograms Calc Chains Cog DamagedFiles DatasetFileListing EngineStartup
   Executable */Focal FocalKernels Horizons HostSettings Hosting InputFiles InputWarnings */Maths
   MessageSpelling OutputFiles Parts Passes PixelForm PlainForm Previews Publishing Reading Recovery
   Resume Seams Sidecars Slope SlotRing TerrainKernels TiffWriting */UnderOclgrind)

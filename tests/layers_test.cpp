@@ -54,14 +54,15 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
       {"kernel/source", {}},
       {"kernel/expression", {"kernel/source"}},
       {"kernel/header", {"kernel/expression", "kernel/source"}},
-      {"kernel", {"kernel/header", "kernel/source", "schedule"}},
+      {"kernel", {"kernel/expression", "kernel/header", "kernel/source", "schedule"}},
       {"kernel/codegen", {"kernel", "kernel/source", "schedule"}},
       {"raster", {"schedule"}},
       {"io/gdal", {"raster"}},
       {"io/checks", {"io/gdal", "raster"}},
       {"io/publish", {"io/gdal"}},
       {"io/tiff", {"io/publish", "io/gdal", "raster"}},
-      {"io/read", {"io/checks", "io/tiff", "io/gdal", "raster"}},
+      {"io/remote", {"io/gdal"}},
+      {"io/read", {"io/remote", "io/checks", "io/tiff", "io/gdal", "raster"}},
       {"io/write", {"io/publish", "io/tiff", "io/gdal", "raster"}},
       {"device/driver", {"budget", "schedule"}},
       {"device/slots", {"device/driver", "schedule"}},
@@ -114,9 +115,9 @@ TEST(Layers, EachLibraryIsIncludedFromOnePlace) {
                                                    {"openssl/", "engine/run/fingerprint.cpp"},
                                                    {"nanobind/", "engine/bindings/python.cpp"},
                                                    {"iostream", "apps/"},
-                                                   {"sys/", "engine/core/system.cpp"},
-                                                   {"unistd.h", "engine/core/system.cpp"},
-                                                   {"fcntl.h", "engine/core/system.cpp"}};
+                                                   {"sys/", "engine/core/system"},
+                                                   {"unistd.h", "engine/core/system"},
+                                                   {"fcntl.h", "engine/core/system"}};
   const std::vector<Include> includes = all_includes();
   // One of our own headers that includes a library has the same home, and so on.
   std::map<std::string, std::string> homes = home_of;

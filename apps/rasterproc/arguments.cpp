@@ -62,9 +62,15 @@ class ArgumentParser {
     return next();
   }
 
+  [[nodiscard]] bool is_of_a_parameter(const Flag& flag) const {
+    return in_a_chain() &&
+           std::ranges::count(parsed_.chains.back().steps.back().kernel.info().parameters,
+                              flag.name, flag_for) > 0;
+  }
+
   void take(const Flag& flag) {
     const auto option = std::ranges::find(all_options(), flag.name, &Option::name);
-    if (option == all_options().end()) return take_parameter(flag);
+    if (option == all_options().end() || is_of_a_parameter(flag)) return take_parameter(flag);
     if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
     if (flag.value.value_or("true") == "true") return take_option(*option, "");
     if (flag.value != "false") refuse_arguments(fmt::format("{} takes no value", flag.written));

@@ -160,7 +160,8 @@ Command parse_command(const std::vector<std::string>& arguments) {
     if (given.has(option.name)) set(command, given.text(option.name));
   }
   if (command.action == Command::Action::run || command.action == Command::Action::explain) {
-    if (command.json) refuse("--json is for the lists; for a job, give --report FILE.json");
+    if (command.json)
+      refuse("--json is for the lists and --self-test; for a job, give --report FILE.json");
     command.job = job_from(parsed);
   }
   return command;

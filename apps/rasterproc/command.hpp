@@ -10,7 +10,7 @@ namespace rasterproc::cli {
 
 /// What a command line asks for.
 struct Command {
-  enum class Action { help, version, list_kernels, list_devices, explain, run };
+  enum class Action { help, version, list_kernels, list_devices, self_test, explain, run };
 
   Action action = Action::run;
   std::optional<Job> job;        ///< The job to run or explain.

@@ -63,12 +63,31 @@ std::string item(std::string_view name, std::uint64_t bytes, std::string_view no
   return row(name, fmt::format("{:>10}{}{}", format_bytes(bytes), note.empty() ? "" : "  ", note));
 }
 
+std::string describe_arguments(const Plan& plan) {
+  std::string text;
+  const Binding* previous = nullptr;
+  for (const Binding& binding : plan.bindings) {
+    if (previous == nullptr || previous->kernel != binding.kernel)
+      text += fmt::format("\nArguments of {}:\n", binding.kernel);
+    text += row(binding.argument, binding.meaning);
+    previous = &binding;
+  }
+  return text;
+}
+
+std::string describe_outputs(const Plan& plan) {
+  std::string text = "\nOutputs:\n";
+  for (const OutputSize& output : plan.outputs)
+    text += item(output.name, output.bytes, output.is_compressed ? "before any compression" : "");
+  return text;
+}
+
 }  // namespace
 
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
-  return "Plan:\n" + describe_tiles(plan) + "\nWork-items:\n" + describe_work_items(plan) +
-         "\nDevice memory:\n" +
+  return "Plan:\n" + describe_tiles(plan) + describe_outputs(plan) + describe_arguments(plan) +
+         "\nWork-items:\n" + describe_work_items(plan) + "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +
          item("driver's rounding", bill.rounding) +
@@ -82,6 +101,10 @@ std::string explanation(const Plan& plan) {
          item("decoded blocks", bill.decoded_blocks, "input that a tile still needs") +
          item("pending blocks", bill.pending_blocks, "output on its way to the file") +
          item("codecs", bill.codecs) + item("total", bill.host_total) +
+         (plan.host_ceiling_covers_device
+              ? item("with the device's", bill.host_total - bill.staging + bill.device_total,
+                     "which is in the same memory")
+              : "") +
          item("ceiling", plan.host_ceiling_bytes,
               "--host-memory less GDAL's cache, or half of what is available");
 }

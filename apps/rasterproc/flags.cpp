@@ -24,7 +24,8 @@ constexpr auto program_table = [] {
     {{group, "report", one, "FILE.json", "Write the plan, and what happened"}, [](Command& to, Text path) { to.report_path = path; }},
     {{group, "list-kernels", nothing, "", "List the built-in kernels"}, ask_for<list_kernels>},
     {{group, "list-devices", nothing, "", "List the OpenCL devices"}, ask_for<list_devices>},
-    {{group, "json", nothing, "", "Give either list as JSON"}, [](Command& to, Text) { to.json = true; }},
+    {{group, "self-test", nothing, "", "Try every built-in kernel on the device", "", "", {}, true}, ask_for<self_test>},
+    {{group, "json", nothing, "", "Give a list or the self-test as JSON"}, [](Command& to, Text) { to.json = true; }},
     {{group, "quiet", nothing, "", "Print only warnings and errors"}, [](Command& to, Text) { to.quiet = true; }},
     {{group, "help", nothing, "", "Print this; after --kernel K, describe K"}, ask_for<help>},
     {{group, "version", nothing, "", "Print the version"}, ask_for<version>},
@@ -48,8 +49,9 @@ const std::vector<Option>& all_options() {
 std::string flag_for(const Parameter& parameter) {
   std::string flag = parameter.name;
   std::ranges::replace(flag, '_', '-');
+  const auto option = std::ranges::find(all_options(), flag, &Option::name);
   const bool taken =
-      std::ranges::count(all_options(), flag, &Option::name) > 0 || flag.starts_with('-');
+      (option != all_options().end() && !option->yields_to_parameter) || flag.starts_with('-');
   return taken ? "" : flag;
 }
 

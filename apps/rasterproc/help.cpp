@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
+#include <map>
 
 #include "flags.hpp"
 #include "table.hpp"
@@ -24,8 +26,8 @@ std::string parameter_row(const Parameter& parameter) {
   if (!flag.empty()) {
     usage = "--" + flag + (parameter.type == ParameterType::boolean ? "" : " " + value);
   }
-  std::vector<std::string> notes{parameter.default_value ? "default: " + *parameter.default_value
-                                                         : "required"};
+  std::vector<std::string> notes{parameter.is_optional ? "optional" : "required"};
+  if (parameter.default_value) notes = {"default: " + *parameter.default_value};
   if (parameter.range) notes.push_back("in " + to_string(*parameter.range));
   if (parameter.type == ParameterType::distance)
     notes.emplace_back("cells, or a length such as 50m");
@@ -110,6 +112,27 @@ std::string device_list(const std::vector<DeviceInfo>& devices) {
     text += row("double precision", device.has_double ? "yes" : "no");
   }
   return text;
+}
+
+std::string self_test_summary(const SelfTest& test) {
+  std::vector<std::string> kernels;
+  std::map<std::string, std::string> faults;
+  for (const auto& [kernel, arguments, storage, precision, fault] : test.results) {
+    if (std::ranges::count(kernels, kernel) == 0) kernels.push_back(kernel);
+    if (fault.empty()) continue;
+    faults[kernel] +=
+        fmt::format("\n    {}s, {} precision{}{}: {}", to_string(storage), to_string(precision),
+                    arguments.empty() ? "" : ", ", arguments, fault);
+  }
+  const DeviceInfo& device = test.device;
+  std::string text = fmt::format("{} ({}; {}, {})\n", device.name, to_string(device.type),
+                                 device.platform, device.driver);
+  for (const std::string& kernel : kernels)
+    text += row(kernel, faults.contains(kernel) ? "WRONG" + faults[kernel] : "right");
+  for (const std::string& warning : test.warnings) text += fmt::format("Warning: {}\n", warning);
+  if (faults.empty()) return text + fmt::format("All {} results are right.\n", test.results.size());
+  return text +
+         fmt::format("{} of {} kernels are wrong on this device.\n", faults.size(), kernels.size());
 }
 
 }  // namespace rasterproc::cli

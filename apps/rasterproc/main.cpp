@@ -54,6 +54,7 @@ void run_job(const Command& command) {
   Job job = command.job.value();
   if (!command.report_path.empty()) check_report_path(command.report_path, job);
   heed_signals();
+  name_kernels_in_a_crash(job);
   limit_cpu_device_threads(job.resources.threads);
   enlarge_thread_stacks();
   Engine engine(command.device);
@@ -82,11 +83,22 @@ void run_job(const Command& command) {
       fmt::format("wrote {} in {:.2f} s", fmt::join(paths, ", "), report.outcome->seconds.total));
 }
 
+void run_self_test(const Command& command) {
+  limit_cpu_device_threads(std::nullopt);
+  enlarge_thread_stacks();
+  const SelfTest test = self_test(command.device);
+  std::cout << (command.json ? to_json(test) : self_test_summary(test)) << std::flush;
+  if (!test.passed()) throw Error(ErrorKind::device, "the self-test has failed");
+}
+
 void dispatch(const Command& command) {
   switch (command.action) {
     case Command::Action::run:
     case Command::Action::explain:
       run_job(command);
+      break;
+    case Command::Action::self_test:
+      run_self_test(command);
       break;
     case Command::Action::help:
       std::cout << (command.kernel ? kernel_help(command.kernel->info()) : general_help());

@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "device/driver/installation.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "run/execution.hpp"
@@ -31,6 +32,7 @@ FutureDevice on_demand(const std::string& wanted) {
 class Engine::State {
  public:
   explicit State(const std::string& wanted) : chosen_(on_demand(wanted)) {
+    prepare_for_drivers();  // here, since it may set a variable, and the device starts on a thread
     if (lower_case(wanted) == "auto") cpu_ = on_demand("cpu");
   }
 
@@ -104,7 +106,7 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
   const Stopwatch running;
   return state_->take_job(job, callbacks,
                           [&](const OpenedJob& opened, Device& device, RunContext& context) {
-                            PlannedJob planned = plan_job(opened, device, context);
+                            PlannedJob planned = plan_job(opened, device, context, true);
                             Outcome outcome = execute(opened, planned, device, context);
                             outcome.seconds.total = running.seconds();
                             return Report{planned.plan.summary(), outcome, context.warnings()};
@@ -113,8 +115,8 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
 
 Outline outline(const Job& job) {
   return with_opened(job, {}, [&](const OpenedJob& opened, const RunContext& context) {
-    Outline result{opened.inputs.grid().size, opened.window,       opened.graph.halo, {},
-                   context.warnings(),        opened.uses_ground()};
+    Outline result{opened.inputs.grid().size, opened.window,        opened.graph.halo,      {},
+                   context.warnings(),        opened.uses_ground(), opened.graph.period > 0};
     const Precision precision = preferred_precision(opened.graph, job.resources);
     for (std::size_t output = 0; output < opened.outputs.size(); ++output)
       result.outputs.push_back(info_of(lay_out(opened, output, precision).raster));

@@ -8,6 +8,7 @@
 #include "core/parse.hpp"
 #include "kernel/header/parameters.hpp"
 #include "rasterproc/engine.hpp"
+#include "rasterproc/self_test.hpp"
 
 namespace rasterproc {
 namespace {
@@ -37,7 +38,9 @@ Json describe(const DeviceInfo& device) {
             {"compute_units", device.compute_units},
             {"largest_work_group", device.largest_work_group},
             {"local_memory_bytes", device.local_memory_bytes},
-            {"may_have_watchdog", device.may_have_watchdog}};
+            {"may_have_watchdog", device.may_have_watchdog},
+            {"most_read_images", device.most_read_images},
+            {"most_written_images", device.most_written_images}};
   if (!device.unusable.empty()) json["unusable"] = device.unusable;
   return json;
 }
@@ -65,6 +68,26 @@ Json describe(const Occupancy& occupancy) {
           {"local_memory_limits_groups", occupancy.local_memory_limits_groups}};
 }
 
+Json describe(const Binding& binding) {
+  return {{"kernel", binding.kernel}, {"argument", binding.argument}, {"meaning", binding.meaning}};
+}
+
+Json describe(const OutputSize& output) {
+  return {{"name", output.name}, {"bytes", output.bytes}, {"is_compressed", output.is_compressed}};
+}
+
+Json describe(const SelfTestResult& result) {
+  return {{"kernel", result.kernel},
+          {"arguments", result.arguments},
+          {"storage", to_string(result.storage)},
+          {"precision", to_string(result.precision)},
+          {"passed", result.fault.empty()},
+          {"fault", result.fault}};
+}
+
+template <typename Thing>
+Json describe_all(const std::vector<Thing>& things);
+
 Json describe(const Plan& plan) {
   return {{"version", version()},
           {"device", describe(plan.device)},
@@ -84,13 +107,17 @@ Json describe(const Plan& plan) {
           {"limited_by", plan.limited_by},
           {"bill", describe(plan.bill)},
           {"device_ceiling_bytes", plan.device_ceiling_bytes},
-          {"host_ceiling_bytes", plan.host_ceiling_bytes}};
+          {"host_ceiling_bytes", plan.host_ceiling_bytes},
+          {"host_ceiling_covers_device", plan.host_ceiling_covers_device},
+          {"bindings", describe_all(plan.bindings)},
+          {"outputs", describe_all(plan.outputs)}};
 }
 
 Json describe(const Outcome& outcome) {
   const Seconds& seconds = outcome.seconds;
   return {{"tiles_computed", outcome.tiles_computed},
           {"tiles_skipped", outcome.tiles_skipped},
+          {"valid_cells", outcome.valid_cells},
           {"blocks_decoded", outcome.blocks_decoded},
           {"replans", outcome.replans},
           {"launches", outcome.launches},
@@ -126,6 +153,7 @@ Json describe(const Parameter& parameter) {
             {"type", to_string(parameter.type)},
             {"default", default_of(parameter)},
             {"help", parameter.help}};
+  if (parameter.is_optional) json["is_optional"] = true;
   if (parameter.type == ParameterType::choice) json["choices"] = parameter.choices;
   if (const auto& range = parameter.range) {  // an infinite end becomes null
     json["range"] = {{"lowest", range->lowest},
@@ -208,7 +236,15 @@ std::string to_json(const Outline& outline) {
                {"halo", {outline.halo.x, outline.halo.y}},
                {"outputs", describe_all(outline.outputs)},
                {"warnings", outline.warnings},
-               {"uses_ground", outline.uses_ground}});
+               {"uses_ground", outline.uses_ground},
+               {"wraps", outline.wraps}});
+}
+
+std::string to_json(const SelfTest& test) {
+  return dump({{"device", describe(test.device)},
+               {"passed", test.passed()},
+               {"results", describe_all(test.results)},
+               {"warnings", test.warnings}});
 }
 
 std::string to_json(const std::vector<DeviceInfo>& devices) { return dump(describe_all(devices)); }

@@ -52,6 +52,7 @@ Kernel Kernel::from_expression(const std::string& expression) {
                              std::nullopt, {});
   });
   file.info.about = expression;
+  file.class_flow = class_flow(expression);
   return Kernel(std::move(file));
 }
 

@@ -41,10 +41,10 @@ std::vector<int> parse_ints(std::string_view text, char separator, std::size_t l
   return numbers;
 }
 
-int parse_band(std::string_view text) {
-  if (text == "all") return Input::all_bands;
-  if (parse_int(text) < 0) fail(ErrorKind::usage, "bands are counted from 1");
-  return parse_int(text);
+void set_band(Input& input, std::string_view text) {
+  if (text != "all" && parse_int(text) < 0) fail(ErrorKind::usage, "bands are counted from 1");
+  input.band = text == "all" ? Input::all_bands : parse_int(text);
+  input.band_is_chosen = true;
 }
 
 Halo parse_halo(std::string_view text) {
@@ -104,10 +104,12 @@ constexpr auto option_table = [] {
      "edge", "Step::edge", [](Step& to, Text text) { to.edge = parse_edge(text); }},
     {step, "halo", one, "N[,M]", "How many cells a kernel without a header reaches",
      "halo", "Step::halo", [](Step& to, Text text) { to.halo = parse_halo(text); }},
+    {step, "channels", one, "N", "How many bands a plain kernel's images hold: 1, 3 or 4",
+     "channels", "Step::channels", [](Step& to, Text text) { to.channels = parse_int(text); }, true},
     {step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"},
 
     {input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
-     "band", "Input::band", [](Input& to, Text text) { to.band = parse_band(text); }},
+     "band", "Input::band", set_band},
     {input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing, instead of the declared one",
      "src_nodata", "Input::nodata", [](Input& to, Text text) { to.nodata = parse_nodata(text); }},
     {input, "oo", many, "KEY=VALUE", "An open option of GDAL",
@@ -147,7 +149,7 @@ constexpr auto option_table = [] {
     {resources, "precision", one, "KIND", "auto (default), single or double",
      "precision", "Resources::precision", [](Job& to, Text text) { to.resources.precision = parse_either(text, Precision::float32, Precision::float64); }},
 
-    {information, "check", nothing, "", "Fail if the kernel reads past its halo (slower)",
+    {information, "check", nothing, "", "Fail if a kernel reads past its halo or has seams (slower)",
      "check", "Job::check", [](Job& to, Text text) { to.check = parse_flag(text); }},
   });
 }();

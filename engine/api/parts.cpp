@@ -174,6 +174,7 @@ Job job_for_part(Job job, const Part& part) {
   output.sync = true;
   job.chains[0].output = std::move(output);
   job.window = part.window;
+  job.is_part = true;
   return job;
 }
 

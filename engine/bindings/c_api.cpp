@@ -181,6 +181,10 @@ rasterproc_status rasterproc_list_kernels(const char** json) {
   return list(json, rp::Kernel::built_ins);
 }
 
+rasterproc_status rasterproc_self_test(const char* device, const char** json) {
+  return list(json, [&] { return rp::self_test(device != nullptr ? device : "auto"); });
+}
+
 rasterproc_status rasterproc_engine_new(const char* device, rasterproc_engine** engine) {
   return create(engine, [&] { return rp::Engine(device != nullptr ? device : "auto"); });
 }

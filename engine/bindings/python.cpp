@@ -105,6 +105,8 @@ class HeldJob {
 
   [[nodiscard]] const Job& job() const { return job_; }
 
+  void mark_as_part() { job_.is_part = true; }
+
   [[nodiscard]] auto outlined() const {
     const Outline result = outline(job_);
     std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string>>
@@ -112,7 +114,7 @@ class HeldJob {
     for (const BandInfo& band : result.outputs.at(0).bands)
       bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description);
     return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y), bands,
-                      result.warnings, result.uses_ground);
+                      result.warnings, result.uses_ground, result.wraps);
   }
 
   [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
@@ -248,6 +250,7 @@ void define_jobs(nb::module_& module) {
       .def(nb::init<std::vector<HeldInput>, const std::vector<std::pair<Kernel, Options>>&,
                     HeldJob::Destination, const Options&, const Options&>(),
            arg(), arg(), arg().none().noconvert(), arg(), arg(), Spelled())
+      .def("mark_as_part", &HeldJob::mark_as_part)
       .def("outline", &HeldJob::outlined, Spelled())
       .def("split", &HeldJob::split, Spelled())
       .def("for_part", &HeldJob::for_part, Spelled())
@@ -273,6 +276,9 @@ void define_jobs(nb::module_& module) {
           Released());
   module.def(
       "list_devices", [] { return to_json(list_devices()); }, Released());
+  module.def(
+      "self_test", [](const std::string& device) { return to_json(self_test(device)); },
+      Released());
   module.def(
       "choose_device", [](const std::string& wanted) { return choose_device(wanted).index; },
       Released());

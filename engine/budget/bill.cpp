@@ -37,26 +37,34 @@ struct Objects {
   [[nodiscard]] Bytes total() const { return each * count; }
 };
 
+/// The frame with the rows that a driver adds to an image.
+Frame padded_for_images(const VendorRule& rule, Frame frame) {
+  const auto height = std::bit_ceil(static_cast<std::uint64_t>(frame.size.height));
+  frame.size.height =
+      std::min(static_cast<std::int64_t>(height), round_up(frame.size.height, rule.image_row_step));
+  return frame;
+}
+
 Objects plane_objects(const VendorRule& rule, const Workload& work, const Frame& frame, int slots) {
-  Frame padded = frame;
-  if (work.storage == Storage::image) {
-    const auto height = std::bit_ceil(static_cast<std::uint64_t>(frame.size.height));
-    padded.size.height = std::min(static_cast<std::int64_t>(height),
-                                  round_up(frame.size.height, rule.image_row_step));
-  }
+  const Frame padded = work.storage == Storage::image ? padded_for_images(rule, frame) : frame;
   return {slots * (work.input_planes + work.output_planes) + work.intermediate_planes,
           plane_bytes(work, frame), plane_bytes(work, padded)};
 }
 
 Bytes table_bytes(const TableLoad& table, const Frame& frame) {
-  return Bytes(table.bytes) * (table.per_row ? frame.size.height : 1);
+  return Bytes(table.bytes) * Table::repeats(table.shape, frame.size);
 }
 
-std::vector<Objects> table_objects(const Workload& work, const Frame& frame, int slots) {
+std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work, const Frame& frame,
+                                   int slots) {
   std::vector<Objects> tables{{slots, Bytes(2 * size_of(work.precision)) * frame.size.height}};
   if (work.checked_kernels > 0)
     tables.push_back({slots, Bytes(2 * sizeof(std::int32_t)) * work.checked_kernels});
-  for (const TableLoad& table : work.tables) tables.push_back({1, table_bytes(table, frame)});
+  for (const TableLoad& table : work.tables) {
+    const bool is_image = table.shape == Table::Shape::rgba_image;
+    tables.push_back({1, table_bytes(table, frame),
+                      table_bytes(table, is_image ? padded_for_images(rule, frame) : frame)});
+  }
   return tables;
 }
 
@@ -88,6 +96,18 @@ Bytes codec_bytes(const FileLoad& file, const Layout& layout) {
          Bytes(file.table_bytes);
 }
 
+Bytes decoded_bytes(const FileLoad& source, const Workload& work, const Layout& layout) {
+  const BlockGrid blocks = source.blocks(whole(work.raster));
+  std::int64_t held = most_blocks_held(blocks, work.window, work.halo(), layout);
+  // The blocks on both sides of the globe's seam stay for as long as a row of tiles takes.
+  for (const std::int64_t side : {std::int64_t{0}, work.raster.width - 1}) {
+    if (!work.wraps) break;
+    held += most_blocks_held(blocks, {side, work.window.y, 1, work.window.height}, work.halo(),
+                             {{1, layout.tile.height}, 1, layout.slots});
+  }
+  return Bytes(source.block_bytes) * (work.wraps ? std::min(held, blocks.count()) : held);
+}
+
 Bytes pending_bytes(const FileLoad& sink, const Rect& window, const Layout& layout) {
   // A queued block is held raw, and also encoded if the file is compressed on several threads.
   const int queued = (sink.most_threads > 1 ? 2 : 1) * layout.queued_blocks();
@@ -115,7 +135,7 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   const std::int64_t staged =
       maps_planes(device.info, work.storage) ? 0 : std::max(work.input_planes, work.output_planes);
   const Objects staging{layout.slots * staged, planes.each};
-  std::vector<Objects> objects = table_objects(work, frame, layout.slots);
+  std::vector<Objects> objects = table_objects(rule, work, frame, layout.slots);
   Bytes tables;
   for (const Objects& table : objects) tables += table.total();
   objects.insert(objects.end(), {planes, staging});
@@ -126,8 +146,7 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   Bytes decoded;
   Bytes codecs;
   for (const FileLoad& source : work.sources) {
-    decoded += Bytes(source.block_bytes) * most_blocks_held(source.blocks(whole(work.raster)),
-                                                            work.window, work.halo(), layout);
+    decoded += decoded_bytes(source, work, layout);
     codecs += codec_bytes(source, layout);
   }
   Bytes pending;
@@ -192,7 +211,8 @@ std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
                   device.largest_allocation_bytes},
            Excess{Limit::address_range, cells(frame.size.area()), addressable_cells},
            Excess{Limit::device_memory, bill.device_total, device_ceiling_bytes(limits)},
-           Excess{Limit::host_memory, bill.host_total, host_ceiling_bytes(limits)},
+           Excess{Limit::host_memory, limits.host_covers_device ? pool.count() : bill.host_total,
+                  host_ceiling_bytes(limits)},
            Excess{Limit::shared_memory, pool.count(), most_host_bytes(limits)},
        }) {
     if (demand.needed > demand.allowed) return demand;

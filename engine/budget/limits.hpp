@@ -25,6 +25,8 @@ struct DeviceLimits {
   std::optional<std::uint64_t> free_bytes;  ///< Only AMD's driver reports free memory.
   /// CPU only: the stack of the thread that runs a work-group.
   std::uint64_t stack_bytes = 0;
+  /// If the driver silently ends a work-item's loops, the rounds that it allows them in all.
+  std::optional<std::int64_t> most_loop_rounds;
 };
 
 struct Limits {
@@ -33,6 +35,8 @@ struct Limits {
   std::optional<std::uint64_t> host_memory_bytes;    ///< The user's `--host-memory`.
   std::uint64_t available_host_bytes = 0;
   int threads = 1;
+  /// Whether the host's ceiling covers the device's memory too, which is the same memory.
+  bool host_covers_device = false;
 };
 
 /// What the driver, the header and the source say of one compiled kernel.

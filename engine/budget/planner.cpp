@@ -6,6 +6,7 @@
 
 #include "budget/held_blocks.hpp"
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -211,19 +212,27 @@ std::optional<Excess> nearest_obstacle(const Limits& limits, const Workload& wor
          "a tile of {} x {} needs {}; choose a smaller `--tile`, or leave it out",
          layout.tile.width, layout.tile.height, need);
   }
-  std::string remedy = "lower " + work.reach_parameter;
+  std::vector<std::string> remedies;
+  if (excess.limit >= Limit::device_memory) remedies.emplace_back("allow more memory");
   const auto has_huge_blocks = [allowed = excess.allowed](const FileLoad& file) {
     return file.block_bytes + file.codec_bytes > allowed / 2;
   };
   if (excess.limit >= Limit::host_memory && std::ranges::any_of(work.sources, has_huge_blocks)) {
-    remedy = "store the input in smaller blocks, as with gdal_translate -co TILED=YES";
+    remedies.emplace_back(
+        "store the input in smaller blocks, as with gdal_translate -co TILED=YES");
+  } else if (work.halo() != Halo{}) {
+    remedies.push_back("lower " + work.reach_parameter);
+  } else if (work.input_planes > 1) {
+    remedies.emplace_back("take fewer bands at a time");
   }
-  if (excess.limit >= Limit::device_memory) remedy = "allow more memory, or " + remedy;
   if (excess.limit == Limit::device_memory && bill.private_memory > bill.device_total / 2) {
-    remedy += ", or shrink the kernel's private arrays";
+    remedies.emplace_back("shrink the kernel's private arrays");
   }
-  fail(ErrorKind::budget, "no tile fits: with a halo of {} x {}, the job needs at least {}; {}",
-       work.halo().x, work.halo().y, need, remedy);
+  if (remedies.empty()) remedies.emplace_back("choose another `--device`");
+  const Halo halo = work.halo();
+  fail(ErrorKind::budget, "no tile fits: {}the job needs at least {}; {}",
+       halo != Halo{} ? fmt::format("with a halo of {} x {}, ", halo.x, halo.y) : "", need,
+       join(remedies, ", or "));
 }
 
 }  // namespace

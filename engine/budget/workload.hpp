@@ -4,16 +4,18 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/block_grid.hpp"
 #include "schedule/frame.hpp"
+#include "schedule/schedule.hpp"
 
 namespace rasterproc {
 
 struct TableLoad {
   std::uint64_t bytes = 0;
-  bool per_row = false;
+  Table::Shape shape = Table::Shape::fixed;
 };
 
 /// A file that is read or written in blocks.
@@ -42,6 +44,7 @@ struct Workload {
   std::vector<PassShape> passes;
   std::vector<TableLoad> tables;
   std::int64_t checked_kernels = 0;
+  bool wraps = false;  ///< Whether the halo at one side of the raster is read from the other.
   /// What the user can lower to shrink the halo, for a message.
   std::string reach_parameter = "the halo";
 
@@ -51,10 +54,12 @@ struct Workload {
     for (const PassShape& pass : passes) reach = larger(reach, pass.margin + pass.halo);
     return reach;
   }
-  /// The occupancy of the pass with the most private memory; of equals, the last.
+  /// The occupancy of the pass with the most private memory; of equals, a plain kernel or the last.
   [[nodiscard]] const Occupancy& occupancy() const {
-    const auto private_bytes = [](const PassShape& pass) { return pass.occupancy.private_bytes; };
-    return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, private_bytes)->occupancy;
+    const auto rank = [](const PassShape& pass) {
+      return std::pair(pass.occupancy.private_bytes, pass.uses_global_id);
+    };
+    return std::ranges::max_element(passes.rbegin(), passes.rend(), {}, rank)->occupancy;
   }
 };
 

@@ -16,6 +16,14 @@ template <typename... Args>
   throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// An input has changed while it was read. What was computed may be a mixture, so none is kept.
+class InputChanged : public Error {
+ public:
+  explicit InputChanged(std::string_view name)
+      : Error(ErrorKind::input,
+              fmt::format("{} has changed while it was read; run the job again", name)) {}
+};
+
 /// Runs `action`. An error from it is thrown again as `kind`, with "prefix: " in front, unless it
 /// is a cancellation.
 template <typename Action>

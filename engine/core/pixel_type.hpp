@@ -46,6 +46,10 @@ constexpr bool fits_float(PixelType type) {
   return size_of(type) < 4 || type == PixelType::float32;
 }
 
+inline double as_double(const NoData& value) {
+  return std::visit([](auto number) { return static_cast<double>(number); }, value);
+}
+
 /// Whether `value` can be stored: exactly in an integer type, after rounding in a floating one.
 bool holds(PixelType type, const NoData& value);
 

@@ -99,10 +99,8 @@ struct ProcessLimits {
 ProcessLimits read_process_limits() {
   ProcessLimits most{machine_memory_bytes()};
   for (const fs::path& folder : cgroup_folders()) {
-    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
-      for (const std::uint64_t limit : numbers_in(folder / name))
-        most.memory_bytes = std::min(most.memory_bytes, limit);
-    }
+    if (const auto free = free_bytes_in_cgroup(folder))
+      most.memory_bytes = std::min(most.memory_bytes, *free);
     std::vector<std::uint64_t> quota_and_period;
     for (const char* name : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"}) {
       for (const auto number : numbers_in(folder / name)) quota_and_period.push_back(number);
@@ -177,6 +175,25 @@ SignalGuard::~SignalGuard() {
 
 std::uint64_t available_memory_bytes() { return recent_process_limits().memory_bytes; }
 
+std::optional<std::uint64_t> free_bytes_in_cgroup(const fs::path& folder) {
+  std::error_code absent;
+  const bool is_first_version = fs::exists(folder / "memory.limit_in_bytes", absent);
+  const auto limit =
+      numbers_in(folder / (is_first_version ? "memory.limit_in_bytes" : "memory.max"));
+  if (limit.empty()) return std::nullopt;
+  const auto usage =
+      numbers_in(folder / (is_first_version ? "memory.usage_in_bytes" : "memory.current"));
+  std::uint64_t used = usage.empty() ? 0 : usage[0];
+  std::ifstream statistics(folder / "memory.stat");
+  const std::string scope = is_first_version ? "total_" : "";
+  std::uint64_t bytes = 0;
+  for (std::string name; statistics >> name >> bytes;) {
+    if (name == scope + "active_file" || name == scope + "inactive_file")
+      used -= std::min(used, bytes);
+  }
+  return limit[0] - std::min(limit[0], used);
+}
+
 int available_processors() {
   cpu_set_t allowed;
   const std::uint64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
@@ -200,17 +217,6 @@ std::uint64_t thread_stack_bytes() {
   pthread_attr_getstacksize(&attributes, &bytes);
   pthread_attr_destroy(&attributes);
   return bytes;
-}
-
-std::optional<fs::path> cache_folder() {
-  const auto absolute_path_in = [](const char* variable) -> std::optional<fs::path> {
-    const char* value = secure_getenv(variable);
-    if (value == nullptr || *value != '/') return std::nullopt;
-    return value;
-  };
-  if (auto folder = absolute_path_in("XDG_CACHE_HOME")) return folder;
-  if (const auto home = absolute_path_in("HOME")) return *home / ".cache";
-  return std::nullopt;
 }
 
 std::string change_stamp(const fs::path& path) {

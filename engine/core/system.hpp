@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that depends on the operating system. A port replaces system.cpp alone.
+// Everything that depends on the operating system. A port replaces system*.cpp alone.
 
 #include <cstddef>
 #include <cstdint>
@@ -12,9 +12,13 @@
 
 namespace rasterproc::os {
 
-/// The memory available to this process: the least of the machine's and its cgroups' limits. The
+/// The memory available to this process: the least that the machine and its cgroups have free. The
 /// figure may be a second old.
 std::uint64_t available_memory_bytes();
+
+/// What is free under the memory limit of a cgroup of either version, if it has a limit. The page
+/// cache counts as free, since the kernel gives it up on demand.
+std::optional<std::uint64_t> free_bytes_in_cgroup(const std::filesystem::path& folder);
 
 /// The processors that this process may use, counting affinity and cgroup quotas.
 int available_processors();
@@ -28,6 +32,23 @@ void refuse_if_forked();
 
 /// The user's folder for caches, if there is one.
 std::optional<std::filesystem::path> cache_folder();
+
+/// An environment variable's value, or "" if it is not set.
+std::string variable(const char* name);
+/// No other thread may be reading the environment.
+void set_variable(const char* name, const std::string& value);
+
+/// The loader's reason, if a shared library cannot be loaded.
+std::optional<std::string> why_not_loadable(const std::string& library);
+
+/// Whether a program of that name is in a folder of PATH.
+bool has_program(const std::string& name);
+
+/// Whether programs can be written to the folder and run from it. It is made if it is missing.
+bool can_hold_programs(const std::filesystem::path& folder);
+
+/// A temporary folder that can hold programs and is this user's alone, if one can be had.
+std::optional<std::filesystem::path> private_temporary_folder();
 
 /// A file's size and the times at which it was last changed, as text. Empty if it is not there.
 std::string change_stamp(const std::filesystem::path& path);

@@ -89,6 +89,9 @@ KernelLimits Device::inspect(const Program& program) {
            found, program.entry, program.arguments.size());
     }
     limits = limits_of(kernel, *context);
+    for (const Argument& argument : program.arguments) {
+      if (argument.kind == Argument::Kind::local_memory) limits.local_bytes += argument.index;
+    }
   });
   return limits;
 }

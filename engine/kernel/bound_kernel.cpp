@@ -42,6 +42,7 @@ void bind_parameters(const Step& step, const CellsFromMetres& cells, BoundKernel
   for (const Parameter& parameter : info.parameters) {
     if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
     if (!bound.texts.contains(parameter.name)) {
+      if (parameter.is_optional) continue;
       fail(ErrorKind::usage, "{} needs a value for '{}': give `--param {}=VALUE`", info.name,
            parameter.name, parameter.name);
     }
@@ -66,6 +67,35 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
     chosen.push_back(static_cast<std::size_t>(found - info.outputs.begin()));
   }
   return chosen;
+}
+
+int channels_of(const Step& step) {
+  const KernelFile& file = *file_of(step.kernel);
+  if (step.channels && !(file.plain && file.plain->has_images()))
+    fail(ErrorKind::usage, "`--channels` is for a plain kernel on images, and {} is not",
+         file.title());
+  const int channels = step.channels.value_or(1);
+  if (channels == 1 || channels == 3 || channels == 4) return channels;
+  fail(ErrorKind::usage, "`--channels` must be 1, 3 or 4");
+}
+
+std::size_t planes_taken(const KernelFile& file, int channels) {
+  if (!file.plain) return file.info.inputs.size();
+  std::size_t planes = 0;
+  for (const Signature::Argument& input : file.plain->all(Signature::Argument::Kind::input))
+    planes += planes_in(input, channels);
+  return planes;
+}
+
+/// The output that each plane of the step's result belongs to.
+std::vector<std::size_t> outputs_by_plane(const Step& step) {
+  const std::optional<Signature>& plain = file_of(step.kernel)->plain;
+  if (!plain) return chosen_outputs(step);
+  const std::vector arguments = plain->all(Signature::Argument::Kind::output);
+  std::vector<std::size_t> planes;
+  for (const std::size_t output : chosen_outputs(step))
+    planes.insert(planes.end(), planes_in(arguments[output], channels_of(step)), output);
+  return planes;
 }
 
 double evaluate(const Formula& formula, const BoundKernel& bound) {
@@ -108,6 +138,13 @@ Halo halo_of(const Step& step, const BoundKernel& bound) {
   if (std::min(step.halo->x, step.halo->y) < 0 ||
       std::max(step.halo->x, step.halo->y) > most_halo_cells) {
     fail(ErrorKind::usage, "`--halo` must be from 0 to {}", most_halo_cells);
+  }
+  using Role = Signature::Argument::Kind;
+  const Signature& plain = bound.file->plain.value();
+  if (step.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
+    fail(ErrorKind::usage,
+         "{} has one dimension and no 'width', so it cannot find other rows; give `--halo 0`",
+         name);
   }
   return *step.halo;
 }
@@ -178,6 +215,15 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
 
 }  // namespace
 
+std::size_t BoundKernel::input_planes() const { return planes_taken(*file, channels); }
+
+Halo BoundKernel::held(Halo reach) const {
+  const auto along = [](const std::optional<Fold>& fold, std::int64_t cells) {
+    return fold ? std::min(cells, fold->length + fold->ring) : cells;
+  };
+  return {along(folds[0], reach.x), along(folds[1], reach.y)};
+}
+
 std::string BoundKernel::reach_parameter() const {
   if (!file->header) return "`--halo`";
   std::set<std::string> seen;
@@ -200,7 +246,8 @@ BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetr
   };
   bind_parameters(step, from_metres, bound);
   if (header) evaluate_formulas(*header, bound);
-  bound.outputs = chosen_outputs(step);
+  bound.channels = channels_of(step);
+  bound.outputs = outputs_by_plane(step);
   bound.halo = halo_of(step, bound);
   bound.edge = step.edge.value_or(bound.file->info.edge);
   if (header) {
@@ -208,6 +255,29 @@ BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetr
     lay_out_passes(*header, bound);
   }
   return bound;
+}
+
+std::size_t input_planes(const Step& step) {
+  return planes_taken(*file_of(step.kernel), channels_of(step));
+}
+
+std::size_t output_planes(const Step& step) { return outputs_by_plane(step).size(); }
+
+void fold_halo(BoundKernel& kernel, Size raster) {
+  // A layer that depends on its position need not repeat.
+  if (kernel.file->plain || (kernel.file->uses.position && !kernel.passes.empty())) return;
+  const auto along = [&](std::int64_t Halo::*axis, std::int64_t length, std::int64_t period) {
+    if (period == 0 && kernel.edge == Edge::mirror) period = 2 * (length - 1);
+    // A layer is constant once it is further out than the passes up to it reach.
+    std::int64_t settled = period > 0 ? length : 0;
+    for (const BoundKernel::Pass& pass : kernel.passes) {
+      if (period == 0 && pass.margin.*axis > settled)
+        settled = std::max(settled, kernel.halo.*axis - pass.margin.*axis);
+    }
+    const BoundKernel::Fold fold{length, settled + most_lanes, period};
+    return kernel.halo.*axis > 2 * (length + fold.ring) ? std::optional(fold) : std::nullopt;
+  };
+  kernel.folds = {along(&Halo::x, raster.width, kernel.period), along(&Halo::y, raster.height, 0)};
 }
 
 }  // namespace rasterproc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,6 +12,9 @@
 #include "schedule/plane_view.hpp"
 
 namespace rasterproc {
+
+/// How many cells a `reals` holds, where it is a vector.
+constexpr int most_lanes = 16;
 
 /// What a kernel may need to know of the raster's place on the ground.
 struct GroundInfo {
@@ -34,17 +38,30 @@ struct BoundKernel {
     Halo margin{};   ///< How far round a result cell later passes read this one.
   };
 
+  /// Along one axis, a read more than `ring` cells outside the raster is redirected to a nearer
+  /// cell with the same value: whole periods away, or the last of the ring if `period` is 0.
+  struct Fold {
+    std::int64_t length = 0;  ///< The raster's.
+    std::int64_t ring = 0;
+    std::int64_t period = 0;
+  };
+
   std::shared_ptr<const KernelFile> file;
   GroundInfo ground;
   /// Every number that the header names: the parameters' (see numbers_of) and the `let` lines'.
   std::map<std::string, double> values;
   /// Every parameter as it was written, defaults included.
   std::map<std::string, std::string> texts;
-  std::vector<std::size_t> outputs;  ///< The outputs to write, by position in the header.
+  /// The outputs to write, by position in the header. An image is there once for each channel.
+  std::vector<std::size_t> outputs;
+  int channels = 1;  ///< How many planes each image of a plain kernel holds.
   std::vector<Table> tables;
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
   Halo halo;
   Edge edge = Edge::nodata;
+  /// If the kernel sees across the globe's seam, the columns in one turn. Otherwise 0.
+  std::int64_t period = 0;
+  std::array<std::optional<Fold>, 2> folds{};  ///< For x and y. See fold_halo().
   bool uses_ground = false;  ///< Whether its code asks about the ground, or it was given a length.
   bool resamples_by_nearest = false;
   std::optional<std::uint64_t> declared_private_bytes;
@@ -54,11 +71,28 @@ struct BoundKernel {
     return !file->plain && !file->info.inputs[input].missing_ok;
   }
 
+  /// How many planes the kernel takes.
+  [[nodiscard]] std::size_t input_planes() const;
+  /// The part of a halo or a margin that must be held in memory, which is all but what is folded.
+  [[nodiscard]] Halo held(Halo reach) const;
   /// What to lower for a smaller halo, as in "the parameter 'radius'".
   [[nodiscard]] std::string reach_parameter() const;
 };
 
 /// Binds a step's kernel to its arguments, and reads any matrix from its file.
 BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells = {});
+
+/// The planes that an input or an output of a plain kernel holds.
+inline std::size_t planes_in(const Signature::Argument& argument, int channels) {
+  return argument.is_image ? static_cast<std::size_t>(channels) : 1;
+}
+
+/// How many planes a step takes, and passes on to the next.
+std::size_t input_planes(const Step& step);
+std::size_t output_planes(const Step& step);
+
+/// Spares a kernel in the pixel form the memory for a halo that is far larger than the raster.
+/// Beyond the raster the cells only repeat, so the results do not change.
+void fold_halo(BoundKernel& kernel, Size raster);
 
 }  // namespace rasterproc

@@ -6,13 +6,12 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/plain_form.hpp"
 #include "kernel/source/embedded.hpp"
 #include "kernel/source/preprocessor.hpp"
 
 namespace rasterproc {
 namespace {
-
-using Role = Signature::Argument::Kind;
 
 /// Whether the code has `name(arguments)`.
 bool has_function(Tokens code, std::string_view name, std::string_view arguments) {
@@ -51,12 +50,8 @@ void check_functions(const KernelFile& file) {
 }
 
 void check_plain_form(const KernelFile& file) {
-  const bool has_matrix =
-      std::ranges::count(file.info.parameters, ParameterType::matrix, &Parameter::type) > 0;
-  if (file.header && (has_matrix || !file.header->passes.empty() || !file.header->tables.empty())) {
-    fail(ErrorKind::kernel, "{}: passes, tables and matrices are for the pixel form",
-         file.plain->place);
-  }
+  if (file.header && (!file.header->passes.empty() || !file.header->tables.empty()))
+    fail(ErrorKind::kernel, "{}: passes and tables are for the pixel form", file.plain->place);
   refuse_uses(file, {file.plain->entry},
               {"read_imagei", "read_imageui", "write_imagei", "write_imageui"},
               "is for images of integers, and these hold floats whatever the raster's type; use "
@@ -82,51 +77,17 @@ void check_pixel_form(const KernelFile& file, const std::string& entry) {
   }
 }
 
-/// Images that the header does not describe take their names from the signature.
-template <typename Band>
-void match_images(const Signature& signature, Role kind, std::vector<Band>& bands) {
-  const std::string_view access = kind == Role::input ? "read_only image" : "write_only image";
-  std::vector<Band> images;
-  for (const Signature::Argument& argument : signature.arguments) {
-    if (argument.kind == kind) images.emplace_back().name = argument.name;
-  }
-  if (images.empty()) {
-    fail(ErrorKind::kernel, "{}: '{}' takes no {}", signature.place, signature.entry, access);
-  }
-  if (bands.empty()) bands = images;
-  if (bands.size() != images.size()) {
-    fail(ErrorKind::kernel, "{}: '{}' takes {}, but the header declares {}", signature.place,
-         signature.entry, counted(images.size(), access),
-         counted(bands.size(), kind == Role::input ? "input" : "output"));
-  }
-}
-
-/// Scalars that the header does not describe are parameters without a default.
-void match_scalars(const Signature& signature, std::vector<Parameter>& parameters) {
-  for (const Signature::Argument& argument : signature.arguments) {
-    if (argument.kind != Role::scalar) continue;
-    const bool declared = std::ranges::count(parameters, argument.name, &Parameter::name) > 0;
-    if (declared && argument.is_frame_size()) {
-      fail(ErrorKind::kernel,
-           "{}: the integer argument '{}' receives the tile's size, and cannot be a "
-           "parameter too; rename it",
-           signature.place, argument.name);
-    }
-    if (declared || argument.is_frame_size()) continue;
-    Parameter& parameter = parameters.emplace_back();
-    parameter.name = argument.name;
-    parameter.type = is_floating(argument.type) ? ParameterType::real : ParameterType::integer;
-  }
-}
-
 KernelUses uses_of(const KernelFile& file) {
   const auto has = [&](auto... names) { return (mentions(file.source.tokens(), names) || ...); };
   return {.cell_size = has("cell_size"),
           .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit"),
+          .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
+          .position = has("position"),
           .vectors = has("PIXELS"),
           .local_memory =
               file.plain && (mentions(file.code, "local") || mentions(file.code, "__local")),
-          .frame_size = has("get_global_size", "get_num_groups"),
+          .frame_size = has("get_global_size", "get_num_groups") ||
+                        (file.plain && file.plain->is_one_dimensional),
           .linear_filter = has("CLK_FILTER_LINEAR"),
           .normalized_coordinates = has("CLK_NORMALIZED_COORDS_TRUE")};
 }
@@ -159,9 +120,7 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   if (!has_pixel_function(file.code, "pixel"))
     file.plain = find_signature(file.source, file.code, entry);
   if (file.plain) {
-    match_images(*file.plain, Role::input, file.info.inputs);
-    match_images(*file.plain, Role::output, file.info.outputs);
-    match_scalars(*file.plain, file.info.parameters);
+    match_signature(file);
     check_plain_form(file);
   } else {
     check_pixel_form(file, entry);

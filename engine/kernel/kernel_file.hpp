@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "kernel/expression/calc.hpp"
 #include "kernel/header/header.hpp"
 #include "kernel/source/signature.hpp"
 #include "kernel/source/source_text.hpp"
@@ -14,10 +15,12 @@ namespace rasterproc {
 /// What a kernel's code asks of the engine, going by the names that it mentions.
 struct KernelUses {
   bool cell_size = false;
-  bool ground = false;        ///< cell_size, the grid's orientation or the unit's length.
+  bool ground = false;  ///< cell_size, the grid's orientation or the unit's length.
+  bool north = false;   ///< The grid's orientation, in a kernel that is not isotropic.
+  bool position = false;
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
   bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.
-  bool frame_size = false;    ///< get_global_size or get_num_groups.
+  bool frame_size = false;    ///< get_global_size, get_num_groups, or an id of one dimension.
   bool linear_filter = false;
   bool normalized_coordinates = false;
 };
@@ -32,11 +35,15 @@ struct KernelFile {
   std::vector<Token> code;         ///< `live` after code_without_aliases.
 
   KernelUses uses{};
+  bool declares_outputs = true;  ///< False if they come from a plain kernel's signature.
+  ClassFlow class_flow{};        ///< Set only for an expression.
 
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;
   [[nodiscard]] bool is_expression() const { return info.name == expression_name; }
   [[nodiscard]] bool is_built_in() const;
+  /// Whether the user has written its OpenCL, which may then read or write anywhere.
+  [[nodiscard]] bool is_users() const { return !is_expression() && !is_built_in(); }
   /// What messages call the kernel.
   [[nodiscard]] std::string title() const { return is_expression() ? "`--calc`" : info.name; }
 

@@ -30,7 +30,7 @@ class Pipeline {
         missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
                      std::numeric_limits<float>::quiet_NaN()) {
     for (const auto& [source, feeds] : sweep.sources) {
-      readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo);
+      readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo, sweep.period);
     }
     for (const auto& [sink, finished] : sweep.outputs)
       writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks);
@@ -57,7 +57,10 @@ class Pipeline {
     totals.tiles += tiles_written_;
     totals.tiles_skipped += tiles_skipped_;
     std::size_t pending_bytes = 0;
+    totals.cells.resize(writers_.size());
+    auto cells = totals.cells.begin();
     for (const TileWriter& writer : writers_) {
+      *cells++ += writer.counts();
       totals.write_seconds += writer.seconds();
       pending_bytes += writer.peak_bytes();
     }

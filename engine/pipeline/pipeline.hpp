@@ -7,6 +7,7 @@
 
 #include "pipeline/tile_reader.hpp"
 #include "raster/ground.hpp"
+#include "raster/values.hpp"
 #include "schedule/slots.hpp"
 
 namespace rasterproc {
@@ -29,6 +30,7 @@ struct Sweep {
   std::vector<SweepOutput> outputs;
   TileGrid tiles;
   Halo halo;
+  std::int64_t period = 0;  ///< See Graph::period.
   int threads = 1;
   int queued_blocks = 0;          ///< How many blocks of an output may wait to be encoded.
   bool waits_for_device = false;  ///< Idles while a tile is computed, to free a core for a CPU.
@@ -50,6 +52,7 @@ struct SweepTotals {
   double write_seconds = 0;
   std::size_t peak_decoded_bytes = 0;
   std::size_t peak_pending_bytes = 0;
+  std::vector<CellCounts> cells{};  ///< For each output.
 };
 
 /// Computes every output block that is not finished, and notes each as its sink takes it. After

@@ -1,5 +1,6 @@
 #include "pipeline/tile_reader.hpp"
 
+#include <algorithm>
 #include "pipeline/parallel.hpp"
 #include "raster/edges.hpp"
 #include "raster/values.hpp"
@@ -7,17 +8,24 @@
 namespace rasterproc {
 
 TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles,
-                       Halo halo)
+                       Halo halo, std::int64_t period)
     : source_(source),
       feeds_(std::move(feeds)),
       tiles_(tiles),
       halo_(halo),
+      period_(period),
       blocks_(whole(source.raster().grid.size), source.raster().block, source.raster().part),
       pool_(source.raster().block_bytes()) {}
 
 void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
   const Rect wanted = grown(tiles_[tile], halo_);
-  const std::vector<std::int64_t> blocks = blocks_.touching(wanted);
+  const Size raster = blocks_.region().size();
+  const std::vector<Piece> pieces = pieces_of(wanted, raster, period_);
+  std::vector<std::int64_t> blocks;
+  for (const Piece& piece : pieces)
+    std::ranges::copy(blocks_.touching(piece.cells), std::back_inserter(blocks));
+  std::ranges::sort(blocks);
+  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
 
   // Neighbouring tiles are read at the same time and share blocks. One that another thread is busy
   // with is left for a second round, by when there is seldom anything to wait for.
@@ -29,7 +37,7 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
     if (!lock) lock.lock();
     if (!entry.block) decode(blocks[i], entry);
     lock.unlock();
-    copy(blocks[i], entry, wanted, planes);
+    copy(blocks[i], entry, pieces, planes);
     copied[i] = 1;
   };
   if (source_.most_readers() > 1) {
@@ -41,14 +49,16 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
 
   busy_.add([&] {
     for (const BandToPlane& feed : feeds_) {
-      fill_surroundings(planes[feed.plane], wanted, blocks_.region().size(), feed.edge);
+      fill_surroundings(planes[feed.plane], wanted, raster, feed.edge, period_ > 0);
     }
   });
 }
 
 TileReader::Entry& TileReader::entry_for(std::int64_t block, std::int64_t tile) {
-  const std::int64_t last =
-      tiles_.last_touching(grown(blocks_[block], halo_), tiles_.panel_of(tile));
+  Rect reach = grown(blocks_[block], halo_);
+  // A block beside the globe's seam serves both ends of a row of tiles.
+  if (period_ > 0 && reach.x <= 0) reach.width = blocks_.region().width - reach.x;
+  const std::int64_t last = tiles_.last_touching(reach, tiles_.panel_of(tile));
   const std::scoped_lock lock(entries_mutex_);
   return entries_[{last, block}];
 }
@@ -60,12 +70,14 @@ void TileReader::decode(std::int64_t block, Entry& entry) {
   ++blocks_decoded_;
 }
 
-void TileReader::copy(std::int64_t block, const Entry& entry, const Rect& cells,
+void TileReader::copy(std::int64_t block, const Entry& entry, std::span<const Piece> pieces,
                       std::span<const PlaneView> planes) {
   busy_.add([&] {
-    for (const BandToPlane& feed : feeds_) {
-      unpack(source_.raster(), feed.band, entry.block.get(), blocks_[block],
-             planes[feed.plane].only(cells));
+    for (const auto& [cells, shift] : pieces) {
+      for (const BandToPlane& feed : feeds_) {
+        unpack(source_.raster(), feed.band, entry.block.get(), moved(blocks_[block], shift, 0),
+               planes[feed.plane].only(moved(cells, shift, 0)));
+      }
     }
   });
 }

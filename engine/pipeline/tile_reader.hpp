@@ -10,6 +10,7 @@
 #include "core/block_pool.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
+#include "raster/edges.hpp"
 #include "raster/raster.hpp"
 #include "schedule/plane_view.hpp"
 
@@ -28,7 +29,9 @@ struct BandToPlane {
 /// panel none is decoded twice. budget/held_blocks.hpp says how many are kept at once.
 class TileReader {
  public:
-  TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo);
+  /// With a `period`, a halo beyond one side of the raster is read from the other: see Graph.
+  TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo,
+             std::int64_t period = 0);
 
   /// Fills those of `planes` that this source feeds. Several tiles may be read at once.
   void read(std::int64_t tile, std::span<const PlaneView> planes);
@@ -47,13 +50,14 @@ class TileReader {
 
   Entry& entry_for(std::int64_t block, std::int64_t tile);
   void decode(std::int64_t block, Entry& entry);
-  void copy(std::int64_t block, const Entry& entry, const Rect& cells,
+  void copy(std::int64_t block, const Entry& entry, std::span<const Piece> pieces,
             std::span<const PlaneView> planes);
 
   BlockSource& source_;
   std::vector<BandToPlane> feeds_;
   const TileGrid& tiles_;
   Halo halo_;
+  std::int64_t period_;
   BlockGrid blocks_;
   BlockPool pool_;
   std::mutex entries_mutex_;

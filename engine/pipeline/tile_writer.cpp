@@ -17,21 +17,26 @@ void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
   std::erase_if(blocks, [this](std::int64_t block) { return skipped_.contains(block); });
   for_each_in_parallel(blocks.size(), [&](std::size_t i) {
     busy_.add([&] {
-      std::byte* memory = memory_for(blocks[i]);
+      Pending& block = pending_for(blocks[i]);
+      CellCounts counts;
       for (std::size_t band = 0; band < planes.size(); ++band) {
-        rasterproc::pack(planes[band], sink_.raster(), band, memory, skipped_.grid()[blocks[i]]);
+        counts += rasterproc::pack(planes[band], sink_.raster(), band, block.memory.get(),
+                                   skipped_.grid()[blocks[i]]);
       }
+      const std::scoped_lock lock(pending_mutex_);
+      block.counts += counts;
     });
   });
 }
 
-std::byte* TileWriter::memory_for(std::int64_t block) {
+TileWriter::Pending& TileWriter::pending_for(std::int64_t block) {
   const Rect cells = skipped_.grid()[block];
   const std::int64_t last = tiles_.last_touching(cells);
   const std::scoped_lock lock(pending_mutex_);
-  BlockPool::Block& memory = pending_[{last, block}];
-  if (!memory) memory = cells.size() == sink_.raster().block ? pool_.take() : pool_.take_zeroed();
-  return memory.get();
+  Pending& pending = pending_[{last, block}];
+  if (!pending.memory)
+    pending.memory = cells.size() == sink_.raster().block ? pool_.take() : pool_.take_zeroed();
+  return pending;
 }
 
 void TileWriter::write_through(std::int64_t tile) {
@@ -41,7 +46,8 @@ void TileWriter::write_through(std::int64_t tile) {
     auto whole_block = pending_.extract(pending_.begin());
     lock.unlock();
 
-    queue_.post(whole_block.key().second, std::move(whole_block.mapped()));
+    counts_ += whole_block.mapped().counts;
+    queue_.post(whole_block.key().second, std::move(whole_block.mapped().memory));
   }
 }
 

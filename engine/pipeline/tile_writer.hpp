@@ -11,6 +11,7 @@
 #include "core/tile_grid.hpp"
 #include "pipeline/encode_queue.hpp"
 #include "raster/raster.hpp"
+#include "raster/values.hpp"
 #include "schedule/plane_view.hpp"
 
 namespace rasterproc {
@@ -34,11 +35,18 @@ class TileWriter {
   /// Returns once every queued block is written.
   void flush() { queue_.flush(); }
 
+  /// The counts of the blocks that have been queued.
+  [[nodiscard]] const CellCounts& counts() const { return counts_; }
   [[nodiscard]] std::size_t peak_bytes() const { return pool_.allocated_bytes(); }
   [[nodiscard]] double seconds() const { return busy_.seconds(); }
 
  private:
-  std::byte* memory_for(std::int64_t block);
+  struct Pending {
+    BlockPool::Block memory;
+    CellCounts counts;
+  };
+
+  Pending& pending_for(std::int64_t block);
 
   BlockSink& sink_;
   const TileGrid& tiles_;
@@ -46,7 +54,8 @@ class TileWriter {
   BlockPool pool_;
   std::mutex pending_mutex_;
   /// The incomplete blocks, keyed by the last tile that has cells in each, and then by its index.
-  std::map<std::pair<std::int64_t, std::int64_t>, BlockPool::Block> pending_;
+  std::map<std::pair<std::int64_t, std::int64_t>, Pending> pending_;
+  CellCounts counts_;
   BusyTime busy_;
   EncodeQueue queue_;
 };

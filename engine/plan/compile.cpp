@@ -28,18 +28,21 @@ KernelLimits compile(const Program& program, const BoundKernel& kernel, const Ta
 }
 
 Occupancy occupancy_of(KernelLimits limits, const BoundKernel& kernel, Precision precision,
-                       const DeviceLimits& device, JobContext& context) {
+                       DeviceLimits device, JobContext& context) {
   const KernelFile& file = *kernel.file;
   limits.array_bytes = private_array_bytes(kernel, precision);
   limits.declared_private_bytes = kernel.declared_private_bytes;
   if (file.plain) limits.hinted_work_group = file.plain->work_group_hint;
+  if (file.plain && file.plain->is_one_dimensional) {
+    device.largest_group_sides.height = 1;
+    limits.hinted_work_group = limits.hinted_work_group.value_or(Size{256, 1});
+  }
   if (!file.uses.local_memory || limits.required_work_group) return plan_occupancy(device, limits);
 
   // A kernel with local memory was written for one size of work-group, most often this one.
-  const std::optional<Size> hint = limits.hinted_work_group;
-  limits.hinted_work_group = hint.value_or(Size{16, 16});
+  limits.hinted_work_group = limits.hinted_work_group.value_or(Size{16, 16});
   Occupancy occupancy = plan_occupancy(device, limits);
-  if (occupancy.work_group != hint) {
+  if (occupancy.work_group != file.plain->work_group_hint) {
     context.warn(
         "{} uses local memory, and runs in work-groups of {} x {}; if it needs another size, "
         "declare that with reqd_work_group_size",

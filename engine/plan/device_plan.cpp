@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/system.hpp"
+#include "kernel/codegen/plain_program.hpp"
 #include "plan/compile.hpp"
 
 namespace rasterproc {
@@ -9,9 +10,26 @@ namespace {
 
 Limits limits_for(const Device& device, const Resources& resources) {
   const int processors = os::available_processors();
-  return {device.limits(), resources.device_memory_bytes, resources.host_memory_bytes,
+  return {device.limits(),
+          resources.device_memory_bytes,
+          resources.host_memory_bytes,
           os::available_memory_bytes(),
-          std::min(resources.threads.value_or(processors), processors)};
+          std::min(resources.threads.value_or(processors), processors),
+          device.limits().info.shares_host_memory && !resources.device_memory_bytes};
+}
+
+void warn_of_cut_loops(const Graph& graph, const DeviceLimits& device, JobContext& context) {
+  const auto may_loop_long = [](const BoundKernel& kernel) {
+    constexpr std::int64_t safe_reach =
+        3;  // the costliest built-in, a mode, then has 49 x 49 rounds
+    return kernel.file->is_users() ||
+           (!kernel.file->is_expression() && std::max(kernel.halo.x, kernel.halo.y) > safe_reach);
+  };
+  if (!device.most_loop_rounds || std::ranges::none_of(graph.kernels, may_loop_long)) return;
+  context.warn(
+      "the driver of {} silently ends a cell's loops after {} rounds in all, so results over wide "
+      "windows may be wrong; choose another `--device`",
+      device.info.name, *device.most_loop_rounds);
 }
 
 }  // namespace
@@ -23,8 +41,27 @@ DevicePlan::DevicePlan(const Graph& graph, PlanRequest request, Device& device, 
       shapes_(compile_passes(scheduled_, request_.target, device, context)),
       limits_(limits_for(device, request_.resources)) {
   const Workload work = workload();
-  adopt(plan_budget(limits_, work, request_.resources.tile), work);
+  if (const std::optional<Budget> budget = budget_within(limits_, work)) {
+    adopt(*budget, work);
+  } else {
+    exceed_host_ceiling(work, context);
+  }
   warn_of_waste(context);
+  warn_of_cut_loops(graph_, limits_.device, context);
+}
+
+// Throws the budget's error if the job does not fit even when the device's memory is not counted.
+void DevicePlan::exceed_host_ceiling(const Workload& work, JobContext& context) {
+  limits_.host_covers_device = false;
+  adopt(plan_budget(limits_, work, request_.resources.tile), work);
+  // The very smallest plan would compute a tile of a few cells for each halo that it reads.
+  const std::uint64_t least = least_device_bytes(work);
+  replan_within(least + least / 4, work);
+  context.warn(
+      "the job takes {} of the host's memory, which is over the ceiling of {} (`--host-memory`, or "
+      "what is available), since the planes of {} are in it too",
+      format_bytes(summary_.bill.device_total + summary_.bill.host_total - summary_.bill.staging),
+      format_bytes(summary_.host_ceiling_bytes), summary_.device.name);
 }
 
 Workload DevicePlan::workload() const {
@@ -41,8 +78,9 @@ Workload DevicePlan::workload() const {
                 .passes = shapes_,
                 .tables = {},
                 .checked_kernels = std::ssize(schedule.checked),
+                .wraps = graph_.period > 0,
                 .reach_parameter = graph_.reach_parameter()};
-  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.per_row});
+  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.shape});
   return work;
 }
 
@@ -70,7 +108,13 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
               .limited_by = budget.limited_by,
               .bill = budget.bill,
               .device_ceiling_bytes = device_ceiling_bytes(limits_),
-              .host_ceiling_bytes = host_ceiling_bytes(limits_)};
+              .host_ceiling_bytes = host_ceiling_bytes(limits_),
+              .host_ceiling_covers_device = limits_.host_covers_device,
+              .outputs = request_.outputs};
+  for (const BoundKernel& kernel : graph_.kernels) {
+    if (kernel.file->plain)
+      std::ranges::copy(bindings_of(kernel), std::back_inserter(summary_.bindings));
+  }
 }
 
 SlotPlan DevicePlan::slot_plan() const {
@@ -83,32 +127,43 @@ SlotPlan DevicePlan::slot_plan() const {
           summary_.device_ceiling_bytes};
 }
 
-void DevicePlan::shrink(double share) {
-  const Workload work = workload();
+std::optional<Budget> DevicePlan::budget_within(const Limits& limits, const Workload& work) const {
+  try {
+    return plan_budget(limits, work, request_.resources.tile);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::budget) throw;
+    return std::nullopt;
+  }
+}
+
+// Found by bisection. A wide halo, or private memory, can make it most of what this plan takes.
+std::uint64_t DevicePlan::least_device_bytes(const Workload& work) const {
   Limits limits = limits_;
-  const auto plan_within = [&](std::uint64_t ceiling) -> std::optional<Budget> {
-    limits.device_memory_bytes = ceiling;
-    try {
-      return plan_budget(limits, work, request_.resources.tile);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::budget) throw;
-      return std::nullopt;
-    }
-  };
-  // The smallest plan is found by bisection. A wide halo, or private memory, can make it most of
-  // the current one.
   const std::uint64_t current = summary_.bill.device_total;
   std::uint64_t least = current;
   for (std::uint64_t refused = 0; least - refused > 1 + (current - least) / 1024;) {
     const std::uint64_t middle = refused + (least - refused) / 2;
-    const std::optional<Budget> budget = plan_within(middle);
+    limits.device_memory_bytes = middle;
+    const std::optional<Budget> budget = budget_within(limits, work);
     (budget ? least : refused) = budget ? budget->bill.device_total : middle;
   }
-  const auto spare = static_cast<std::uint64_t>(share * static_cast<double>(current - least));
-  if (const std::optional<Budget> budget = plan_within(least + spare)) {
+  return least;
+}
+
+void DevicePlan::replan_within(std::uint64_t device_bytes, const Workload& work) {
+  Limits limits = limits_;
+  limits.device_memory_bytes = device_bytes;
+  if (const std::optional<Budget> budget = budget_within(limits, work)) {
     limits_ = limits;
     adopt(*budget, work);
   }
+}
+
+void DevicePlan::shrink(double share) {
+  const Workload work = workload();
+  const std::uint64_t least = least_device_bytes(work);
+  const auto spare = static_cast<double>(summary_.bill.device_total - least);
+  replan_within(least + static_cast<std::uint64_t>(share * spare), work);
 }
 
 void DevicePlan::warn_of_waste(JobContext& context) const {

@@ -16,6 +16,7 @@ struct PlanRequest {
   bool is_checked = false;
   std::vector<FileLoad> sources{};
   std::vector<FileLoad> sinks{};
+  std::vector<OutputSize> outputs{};  ///< For the summary.
 };
 
 /// All that is decided about a graph on one device, before anything is allocated or written. It
@@ -35,6 +36,7 @@ class DevicePlan {
   /// The plan as the user sees it, as the device does, and as the pipeline does.
   [[nodiscard]] const Plan& summary() const { return summary_; }
   [[nodiscard]] SlotPlan slot_plan() const;
+  [[nodiscard]] const Target& target() const { return request_.target; }
   [[nodiscard]] const ScheduledGraph& scheduled() const { return scheduled_; }
   [[nodiscard]] TileGrid tiles() const {
     return {request_.window, layout_.tile, layout_.panel_columns};
@@ -46,6 +48,11 @@ class DevicePlan {
 
  private:
   [[nodiscard]] Workload workload() const;
+  [[nodiscard]] std::optional<Budget> budget_within(const Limits& limits,
+                                                    const Workload& work) const;
+  [[nodiscard]] std::uint64_t least_device_bytes(const Workload& work) const;
+  void replan_within(std::uint64_t device_bytes, const Workload& work);
+  void exceed_host_ceiling(const Workload& work, JobContext& context);
   void adopt(const Budget& budget, const Workload& work);
 
   const Graph& graph_;

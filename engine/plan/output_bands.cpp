@@ -13,18 +13,19 @@ namespace {
 
 struct Encoding {
   PixelType type;
-  double nodata;
+  std::optional<double> nodata;  ///< Nothing if every number of the type may be a value.
 };
 
 /// The type and nodata value that the kernel asks for. Outputs that disagree share a floating type
 /// that holds them all.
-Encoding kernels_encoding(const BoundKernel& kernel, Precision precision) {
+Encoding encoding_of(const Graph& graph, const Graph::Output& result, Precision precision) {
   const PixelType real = precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+  const auto same = [](std::optional<double> a, std::optional<double> b) {
+    return a == b || (a && b && std::isnan(*a) && std::isnan(*b));
+  };
   std::optional<Encoding> common;
-  for (const std::size_t index : kernel.outputs) {
-    const KernelOutput& output = kernel.file->info.outputs[index];
-    const Encoding own{output.type.value_or(real), output.nodata};
-    const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for (const std::size_t value : result.values) {
+    const Encoding own{graph.values[value].type.value_or(real), graph.values[value].nodata};
     if (!common || (common->type == own.type && same(common->nodata, own.nodata))) {
       common = own;
     } else {
@@ -48,12 +49,9 @@ NoData spare_value(PixelType type) {
   });
 }
 
-}  // namespace
-
-std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
-                               const Output& output, bool declares_nodata, Precision precision) {
-  const BoundKernel& kernel = graph.kernels[result.kernels.back()];
-  const Encoding own = kernels_encoding(kernel, precision);
+/// A band with the output's type, and its way of marking missing cells.
+Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& output,
+                  bool declares_nodata) {
   Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
   if (output.nodata && output.mask) {
     fail(ErrorKind::usage, "the output can have a nodata value or a mask, not both");
@@ -62,29 +60,43 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
     fail(ErrorKind::usage, "`--nodata`: {} cannot hold {}", to_string(band.type),
          nodata_text(output.nodata));
   }
-  if (!output.mask) {
-    const bool takes_nan = is_floating(band.type) && !declares_nodata;
-    const NoData wanted = output.nodata.value_or(takes_nan ? std::nan("") : own.nodata);
-    band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
-  }
+  if (declares_nodata && !output.nodata && !own.nodata && band.type == own.type)
+    band.has_mask = true;
+  if (band.has_mask) return band;
 
+  const bool takes_nan = is_floating(band.type) && !declares_nodata;
+  const NoData wanted =
+      output.nodata.value_or(takes_nan ? std::nan("") : own.nodata.value_or(KernelOutput().nodata));
+  band.nodata = holds(band.type, wanted) ? wanted : spare_value(band.type);
+  // Neither an expression's user nor a kernel that writes integers thinks of NaN to mark a cell.
+  const bool writes_integers = !kernel.file->declares_outputs && !is_floating(own.type);
+  band.nodata_result_is_missing =
+      output.nodata && (kernel.file->is_expression() || writes_integers);
+  return band;
+}
+
+}  // namespace
+
+std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
+                               const Output& output, bool declares_nodata, Precision precision) {
+  const BoundKernel& kernel = graph.kernels[result.kernels.back()];
   const std::vector<std::size_t>& values = result.values;
-  const auto has_classes = [&](std::size_t index) {
-    return !kernel.file->info.outputs[index].classes.empty();
-  };
-  if (kernel.resamples_by_nearest || std::ranges::any_of(kernel.outputs, has_classes))
+  Band band = encoded_band(kernel, encoding_of(graph, result, precision), output, declares_nodata);
+  if (std::ranges::any_of(values,
+                          [&](std::size_t value) { return graph.values[value].is_classes; }))
     band.resampling = Resampling::nearest;
-  // A TIFF has a colour table only for a single band of these types.
-  if (values.size() == 1 && (band.type == PixelType::uint8 || band.type == PixelType::uint16)) {
-    for (const auto& [number, colour] : graph.values[values[0]].colours) {
-      if (holds(band.type, static_cast<double>(number))) band.colours[number] = colour;
-    }
-  }
 
+  // A TIFF has a colour table only for a single band of these types.
+  const bool takes_colours =
+      values.size() == 1 && (band.type == PixelType::uint8 || band.type == PixelType::uint16);
   std::vector<Band> bands;
   for (const std::size_t value : values) {
     band.description = graph.values[value].name;
     band.unit = graph.values[value].unit;
+    band.legend = graph.values[value].legend;
+    std::erase_if(band.legend.colours, [&](const auto& entry) {
+      return !takes_colours || !holds(band.type, static_cast<double>(entry.first));
+    });
     if (const std::string& input = graph.values[bands.size() / kernel.outputs.size()].name;
         values.size() > kernel.outputs.size() && !input.empty()) {
       band.description += " of " + input;

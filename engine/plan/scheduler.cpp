@@ -8,23 +8,32 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
+#include "plan/staging.hpp"
 
 namespace rasterproc {
 namespace {
 
-Table table_for(const BoundKernel::Table& table, Precision precision) {
-  const std::size_t number_bytes =
-      table.type.starts_with("real") ? size_of(precision) : sizeof(std::int32_t);
+/// The type of the numbers in a table: the pointer's for a plain kernel, or else int or real.
+PixelType number_type(const BoundKernel& kernel, const BoundKernel::Table& table,
+                      Precision precision) {
+  if (const auto& plain = kernel.file->plain)
+    return std::ranges::find(plain->arguments, table.name, &Signature::Argument::name)->type;
+  if (!table.type.starts_with("real")) return PixelType::int32;
+  return precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+}
+
+Table table_for(const BoundKernel::Table& table, PixelType type) {
   Table result{
-      static_cast<std::size_t>(table.entries) * number_bytes * (table.type.ends_with('2') ? 2 : 1),
-      table.per_row};
-  with_type(precision, [&]<typename Real>(Real) {
-    for (const double value : table.values) {
-      if (std::abs(value) > std::numeric_limits<Real>::max()) {
-        fail(ErrorKind::usage, "{}: {} is too large for single precision", table.name, value);
-      }
-    }
-    const std::vector<Real> values(table.values.begin(), table.values.end());
+      static_cast<std::size_t>(table.entries) * size_of(type) * (table.type.ends_with('2') ? 2 : 1),
+      table.per_row ? Table::Shape::per_row : Table::Shape::fixed};
+  for (const double value : table.values) {
+    if (holds(type, value)) continue;
+    fail(ErrorKind::usage, "{}: {} {}", table.name, value,
+         is_floating(type) ? "is too large for single precision"
+                           : fmt::format("does not fit the kernel's {}", opencl_name(type)));
+  }
+  with_type(type, [&]<typename Number>(Number) {
+    const std::vector<Number> values(table.values.begin(), table.values.end());
     const std::span bytes = std::as_bytes(std::span(values));
     result.contents.assign(bytes.begin(), bytes.end());
   });
@@ -67,29 +76,62 @@ class Scheduler {
     std::vector<std::size_t> tables;
   };
 
-  Generated& generated_for(const BoundKernel& kernel) {
-    const auto [found, is_new] = generated_.try_emplace(&kernel);
-    if (!is_new) return found->second;
+  /// See Target::float32_inputs.
+  [[nodiscard]] std::uint32_t float32_inputs(const Graph::Node& node) const {
+    if (target_.precision == Precision::float32 ||
+        !graph_.kernels[node.kernel].file->is_expression())
+      return 0;
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      if (graph_.values[node.inputs[i]].type == PixelType::float32) bits |= 1U << i;
+    }
+    return bits;
+  }
+
+  Generated& generated_for(const Graph::Node& node) {
+    const BoundKernel& kernel = graph_.kernels[node.kernel];
     Target target = target_;
+    target.float32_inputs = float32_inputs(node);
+    const auto [found, is_new] = generated_.try_emplace({node.kernel, target.float32_inputs});
+    if (!is_new) return found->second;
     if (is_checked_) {
       target.reach_record = schedule_.checked.size();
       schedule_.checked.push_back({kernel.file->title(), kernel.halo,
                                    kernel.file->header.has_value(), !kernel.passes.empty()});
     }
     found->second.programs = generate(kernel, target);
-    for (const BoundKernel::Table& table : kernel.tables) {
-      found->second.tables.push_back(schedule_.tables.size());
-      schedule_.tables.push_back(table_for(table, target.precision));
-    }
+    for (const BoundKernel::Table& table : kernel.tables)
+      found->second.tables.push_back(
+          add_table(table_for(table, number_type(kernel, table, target.precision))));
     return found->second;
+  }
+
+  std::size_t add_table(Table table) {
+    schedule_.tables.push_back(std::move(table));
+    return schedule_.tables.size() - 1;
+  }
+
+  /// `kernel` is null for a pass that only copies cells.
+  void add_pass(Pass pass, const BoundKernel* kernel = nullptr) {
+    schedule_.passes.push_back(std::move(pass));
+    result_.kernels.push_back(kernel);
   }
 
   void add_node(const Graph::Node& node) {
     const BoundKernel& kernel = graph_.kernels[node.kernel];
-    const Halo margin = node.margin;
-    Generated& generated = generated_for(kernel);
     std::vector<std::size_t> reads;
-    for (const std::size_t value : node.inputs) reads.push_back(with_edge(value, kernel, margin));
+    for (const std::size_t value : node.inputs)
+      reads.push_back(with_edge(value, kernel, node.margin));
+    if (kernel.file->plain) {
+      add_plain_passes(node, reads);
+    } else {
+      add_pixel_passes(node, reads);
+    }
+  }
+
+  void add_pixel_passes(const Graph::Node& node, std::vector<std::size_t> reads) {
+    const BoundKernel& kernel = graph_.kernels[node.kernel];
+    Generated& generated = generated_for(node);
     std::size_t ready = reads.size();
     // A program takes the layers of all its passes. Until one is written, an input stands in.
     for (const BoundKernel::Pass& pass : kernel.passes)
@@ -97,21 +139,76 @@ class Scheduler {
 
     auto program = generated.programs.passes.begin();
     const auto add = [&](const std::vector<std::size_t>& writes, Halo own_margin) {
-      schedule_.passes.push_back({*program++, reads, writes, kernel.halo - own_margin,
-                                  margin + own_margin, generated.tables,
-                                  std::exchange(generated.programs.setup, std::nullopt)});
-      result_.kernels.push_back(&kernel);
+      add_pass({*program++, reads, writes, kernel.held(kernel.halo) - own_margin,
+                node.margin + own_margin, generated.tables,
+                std::exchange(generated.programs.setup, std::nullopt)},
+               &kernel);
     };
     for (const BoundKernel::Pass& pass : kernel.passes) {
       if (pass.layers == 0) continue;
       std::vector<std::size_t> layers;
       while (std::ssize(layers) < pass.layers) layers.push_back(next_plane_++);
-      add(layers, pass.margin);
+      add(layers, kernel.held(pass.margin));
       for (const std::size_t layer : layers) reads[ready++] = layer;
     }
-    std::vector<std::size_t> writes = node.outputs;
-    while (writes.size() < planes_written(kernel)) writes.push_back(next_plane_++);
-    add(writes, {});
+    add(node.outputs, {});
+  }
+
+  /// Lays out a plain kernel as kernel/codegen/plain_program.hpp describes.
+  void add_plain_passes(const Graph::Node& node, const std::vector<std::size_t>& reads) {
+    const BoundKernel& kernel = graph_.kernels[node.kernel];
+    Generated& generated = generated_for(node);
+    Pass own{generated.programs.passes[0], {}, {}, kernel.halo, node.margin, generated.tables};
+    std::vector<std::pair<Staged, Pass>> drains;
+    Halo border;
+    std::size_t input = 0;
+    std::size_t output = 0;
+    for (const Signature::Argument& argument : kernel.file->plain->arguments) {
+      if (!argument.holds_cells()) continue;
+      const bool is_input = argument.kind == Signature::Argument::Kind::input;
+      const std::size_t first = input;
+      std::vector<std::size_t> planes =
+          is_input ? std::vector<std::size_t>() : planes_of_output(node, output++);
+      while (is_input && planes.size() < planes_in(argument, kernel.channels))
+        planes.push_back(reads[input++]);
+
+      if (!Staged::is_needed(argument, kernel.channels)) {
+        (is_input ? own.reads : own.writes).push_back(planes.empty() ? next_plane_++ : planes[0]);
+      } else if (is_input) {
+        const Staged staged = staged_input(kernel, argument, graph_.values[node.inputs[first]]);
+        own.tables.push_back(add_table(staged.table()));
+        add_pass(
+            {staged.fill(target_), planes, {}, {}, node.margin + kernel.halo, {own.tables.back()}});
+        border = larger(border, blind_border(kernel, staged));
+      } else {
+        const Staged staged =
+            staged_output(kernel, argument, planes.empty() ? nullptr : &graph_.values[planes[0]]);
+        own.tables.push_back(add_table(staged.table()));
+        add_pass({staged.clear(target_), {}, {}, {}, node.margin, {own.tables.back()}});
+        if (!planes.empty())
+          drains.push_back({staged, {{}, {}, planes, {}, node.margin, {own.tables.back()}}});
+      }
+    }
+    if (border != Halo{} && !own.writes.empty()) {
+      fail(ErrorKind::usage,
+           "the integers that {} reads have no value for outside the raster; give `--edge`",
+           kernel.file->title());
+    }
+    add_pass(std::move(own), &kernel);
+    for (auto& [staged, pass] : drains) {
+      pass.program = staged.drain(target_, border);
+      add_pass(std::move(pass));
+    }
+  }
+
+  /// The planes of one of a node's outputs, which has none unless it was chosen.
+  [[nodiscard]] std::vector<std::size_t> planes_of_output(const Graph::Node& node,
+                                                          std::size_t output) const {
+    std::vector<std::size_t> planes;
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+      if (graph_.kernels[node.kernel].outputs[i] == output) planes.push_back(node.outputs[i]);
+    }
+    return planes;
   }
 
   /// Returns a plane that holds the value, and outside the raster what the kernel expects there.
@@ -120,11 +217,14 @@ class Scheduler {
     if (value < host_edges_.size()) {
       if (kernel.halo == Halo{}) return value;
       if (!host_edges_[value]) host_edges_[value] = kernel.edge;
-      if (host_edges_[value] == kernel.edge) return value;
+      if (host_edges_[value] == kernel.edge && (kernel.period > 0 || graph_.period == 0))
+        return value;
     }
-    schedule_.passes.push_back(
-        {edge_program(kernel.edge, target_), {value}, {next_plane_}, {}, margin + kernel.halo});
-    result_.kernels.push_back(nullptr);
+    add_pass({edge_program(kernel, target_),
+              {value},
+              {next_plane_},
+              {},
+              margin + kernel.held(kernel.halo)});
     return next_plane_++;
   }
 
@@ -162,7 +262,7 @@ class Scheduler {
   bool is_checked_;
   std::size_t next_plane_;
   std::vector<std::optional<Edge>> host_edges_;
-  std::map<const BoundKernel*, Generated> generated_;
+  std::map<std::pair<std::size_t, std::uint32_t>, Generated> generated_;  ///< By kernel and inputs.
   ScheduledGraph result_;
   Schedule& schedule_ = result_.schedule;
 };

@@ -8,7 +8,7 @@ namespace rasterproc {
 /// A graph as passes over planes, and what the host must know to feed those.
 struct ScheduledGraph {
   Schedule schedule;
-  /// For each pass, the graph's kernel that it belongs to. Null if it only applies an edge rule.
+  /// For each pass, the graph's kernel that it belongs to. Null if it only copies cells.
   std::vector<const BoundKernel*> kernels;
   /// For each input plane, the rule by which the host fills it outside the raster.
   std::vector<Edge> edges;

@@ -7,7 +7,7 @@ namespace rasterproc {
 namespace {
 
 bool needs_images(const Graph& graph, const Resources& resources) {
-  return graph.plain_kernel() != nullptr || resources.storage == Storage::image;
+  return graph.image_kernel() != nullptr || resources.storage == Storage::image;
 }
 
 /// Whether an image has room for a useful tile besides the halo.
@@ -16,10 +16,35 @@ bool fits_in(Size image, Halo halo) {
   return least_tile + 2 * halo.x <= image.width && least_tile + 2 * halo.y <= image.height;
 }
 
+/// Says so if a kernel's planes are more images than the device lets one launch have.
+std::optional<std::string> excess_of_images(const Graph& graph, const DeviceInfo& device) {
+  for (const BoundKernel& kernel : graph.kernels) {
+    const KernelFile& file = *kernel.file;
+    auto read = std::ssize(file.info.inputs);
+    for (const BoundKernel::Pass& pass : kernel.passes) read += pass.layers;
+    const auto written = file.plain ? std::ssize(file.info.outputs) : std::ssize(kernel.outputs);
+    if (read <= device.most_read_images && written <= device.most_written_images) continue;
+    return fmt::format("{} would read {} images and write {}, and {} allows {} and {}",
+                       file.title(), read, written, device.name, device.most_read_images,
+                       device.most_written_images);
+  }
+  return std::nullopt;
+}
+
+void warn_of_lost_digits(const Graph& graph, const std::string& reason, JobContext& context) {
+  if (graph.wide_type) {
+    context.warn("the {} input is rounded to about 7 digits, because {}",
+                 to_string(*graph.wide_type), reason);
+  } else if (graph.wide_output) {
+    context.warn("the {} output has only about 7 digits, because {}", to_string(*graph.wide_output),
+                 reason);
+  }
+}
+
 }  // namespace
 
 Precision preferred_precision(const Graph& graph, const Resources& resources) {
-  if (const BoundKernel* plain = graph.plain_kernel();
+  if (const BoundKernel* plain = graph.image_kernel();
       plain != nullptr && resources.storage == Storage::buffer) {
     fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out `--storage`",
          plain->file->title());
@@ -27,8 +52,9 @@ Precision preferred_precision(const Graph& graph, const Resources& resources) {
   const bool is_single = needs_images(graph, resources);
   if (is_single && resources.precision == Precision::float64)
     fail(ErrorKind::usage, "`--precision double` is not possible: images hold single precision");
-  return resources.precision.value_or(graph.wide_type && !is_single ? Precision::float64
-                                                                    : Precision::float32);
+  return resources.precision.value_or((graph.wide_type || graph.wide_output) && !is_single
+                                          ? Precision::float64
+                                          : Precision::float32);
 }
 
 Target choose_target(const Graph& graph, const Resources& resources, const DeviceInfo& device,
@@ -39,7 +65,7 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
   const bool must_use_images = needs_images(graph, resources);
   if (must_use_images && device.largest_image.area() == 0) {
     fail(ErrorKind::device, "{} has no single-channel float images; {}", device.name,
-         graph.plain_kernel() != nullptr
+         graph.image_kernel() != nullptr
              ? "choose another `--device`, or write the kernel in the pixel form"
              : "use `--storage buffer`");
   }
@@ -49,15 +75,18 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
            device.name);
     target.precision = Precision::float32;
   }
-  if (graph.wide_type && !resources.precision && target.precision == Precision::float32) {
-    context.warn("the {} input is rounded to about 7 digits, because {}",
-                 to_string(*graph.wide_type),
-                 must_use_images ? "images hold single precision"
-                                 : device.name + " has no double precision");
+  if (!resources.precision && target.precision == Precision::float32) {
+    warn_of_lost_digits(
+        graph,
+        must_use_images ? "images hold single precision" : device.name + " has no double precision",
+        context);
   }
+
+  const std::optional<std::string> excess = excess_of_images(graph, device);
+  if (must_use_images && excess) fail(ErrorKind::device, "{}; use buffers", *excess);
   const bool suits_images = device.type == DeviceType::gpu &&
                             target.precision == Precision::float32 &&
-                            fits_in(device.largest_image, graph.halo);
+                            fits_in(device.largest_image, graph.halo) && !excess;
   target.storage = resources.storage.value_or(must_use_images || suits_images ? Storage::image
                                                                               : Storage::buffer);
   return target;

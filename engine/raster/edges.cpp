@@ -51,8 +51,24 @@ void extend(const PlaneView& plane, const Rect& inside, const Rect& wanted, Size
 
 }  // namespace
 
-void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge) {
-  const Rect inside = intersection(wanted, whole(raster));
+std::vector<Piece> pieces_of(const Rect& wanted, Size raster, std::int64_t period) {
+  std::vector<Piece> pieces;
+  const auto add = [&](std::int64_t first, std::int64_t columns, std::int64_t shift) {
+    const Rect cells = intersection(moved(wanted, -shift, 0), {first, 0, columns, raster.height});
+    if (!cells.empty()) pieces.push_back({cells, shift});
+    return !cells.empty();
+  };
+  add(0, raster.width, 0);
+  if (period == 0) return pieces;
+  for (std::int64_t shift = -period; add(0, period, shift);) shift -= period;
+  for (std::int64_t shift = period; add(raster.width - period, period, shift);) shift += period;
+  return pieces;
+}
+
+void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge,
+                       bool wraps) {
+  const Rect inside =
+      intersection(wanted, wraps ? Rect{wanted.x, 0, wanted.width, raster.height} : whole(raster));
   with_type(plane.precision, [&]<typename Real>(Real) {
     clear_outside<Real>(plane, inside);
     if (edge != Edge::nodata) extend<Real>(plane, inside, wanted, raster, edge);

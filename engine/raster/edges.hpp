@@ -1,14 +1,27 @@
 // Fills the part of a tile's halo that lies outside the raster.
 #pragma once
 
+#include <vector>
 #include "schedule/plane_view.hpp"
 
 namespace rasterproc {
+
+/// Cells of the raster that a plane holds `shift` columns away from where they are.
+struct Piece {
+  Rect cells;
+  std::int64_t shift = 0;
+};
+
+/// The cells to read for `wanted`. If the raster goes round the globe in `period` columns, they
+/// include those that stand for the columns beyond its sides.
+std::vector<Piece> pieces_of(const Rect& wanted, Size raster, std::int64_t period);
 
 /// Completes a plane that holds the part of `wanted` that lies in the raster. The rest of `wanted`
 /// is filled by the edge rule, and the padding round it is made missing.
 ///
 /// `wanted` is a rectangle of the raster grown by a halo, so it holds every cell the rule copies.
-void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge);
+/// If the raster `wraps`, the plane holds all the pieces, and the rule applies only to rows.
+void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge,
+                       bool wraps = false);
 
 }  // namespace rasterproc

@@ -4,16 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/parse.hpp"
 
 namespace rasterproc {
 namespace {
 
-std::array<double, 2> map_position(const GeoTransform& t, std::int64_t column, std::int64_t row) {
-  const auto x = static_cast<double>(column);
-  const auto y = static_cast<double>(row);
-  return {t[0] + x * t[1] + y * t[2], t[3] + x * t[4] + y * t[5]};
+std::array<double, 2> corner_of(const GeoTransform& t, std::int64_t column, std::int64_t row) {
+  return map_position(t, static_cast<double>(column), static_cast<double>(row));
 }
 
 /// Subtracts `by` from the number in an RPC item, if the item has that `key`.
@@ -25,6 +24,10 @@ void shift_item(std::string& item, std::string_view key, std::int64_t by) {
 }
 
 }  // namespace
+
+std::array<double, 2> map_position(const GeoTransform& t, double column, double row) {
+  return {t[0] + column * t[1] + row * t[2], t[3] + column * t[4] + row * t[5]};
+}
 
 bool gives_area(const GeoTransform& t) {
   return std::isnormal(t[1] * t[5] - t[2] * t[4]) && std::isfinite(t[0] + t[3]);
@@ -38,14 +41,14 @@ bool fits_the_globe(const Grid& grid) {
     return std::abs(corner[0]) <= 361 + std::abs(t[1]) / 2 &&
            std::abs(corner[1]) <= 91 + std::abs(t[5]) / 2;
   };
-  return fits(map_position(t, 0, 0)) && fits(map_position(t, grid.size.width, grid.size.height));
+  return fits(corner_of(t, 0, 0)) && fits(corner_of(t, grid.size.width, grid.size.height));
 }
 
 Grid cropped(Grid grid, const Rect& window) {
   grid.size = window.size();
   if (window.x == 0 && window.y == 0) return grid;
   if (grid.transform) {
-    const auto [x, y] = map_position(*grid.transform, window.x, window.y);
+    const auto [x, y] = corner_of(*grid.transform, window.x, window.y);
     (*grid.transform)[0] = x;
     (*grid.transform)[3] = y;
   }
@@ -77,16 +80,21 @@ std::optional<std::string> difference(const Grid& a, const Grid& b, double toler
   if (!a.transform) return std::nullopt;
 
   const GeoTransform& s = *a.transform;
-  const GeoTransform& t = *b.transform;
+  GeoTransform t = *b.transform;
+  if (const Crs& crs = a.crs.ellipsoid ? a.crs : b.crs; crs.ellipsoid) {
+    const double turn = 2 * std::numbers::pi / crs.unit;
+    t[0] += turn * std::round((s[0] - t[0]) / turn);
+  }
   const double tolerance =
       std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) * tolerance_cells;
   const auto agree_at = [&](std::int64_t column, std::int64_t row) {
-    const auto [ax, ay] = map_position(s, column, row);
-    const auto [bx, by] = map_position(t, column, row);
+    const auto [ax, ay] = corner_of(s, column, row);
+    const auto [bx, by] = corner_of(t, column, row);
     return std::hypot(ax - bx, ay - by) <= tolerance;
   };
   if (!agree_at(0, 0)) {
-    return fmt::format("their origins are ({}, {}) and ({}, {})", s[0], s[3], t[0], t[3]);
+    return fmt::format("their origins are ({}, {}) and ({}, {})", s[0], s[3], (*b.transform)[0],
+                       t[3]);
   }
   if (agree_at(a.size.width, 0) && agree_at(0, a.size.height)) return std::nullopt;
   if (s[2] != t[2] || s[4] != t[4]) return "they are rotated differently";

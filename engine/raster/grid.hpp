@@ -21,6 +21,11 @@ struct Crs {
   double unit = 1;  ///< The map unit: in radians if there is an ellipsoid, else in metres.
   std::optional<double> vertical_unit_metres{};
   double epoch = 0;  ///< The coordinate epoch of a dynamic CRS, or 0.
+  /// The directions, as (east, north), in which map x and map y grow.
+  std::array<double, 2> x_axis{1, 0};
+  std::array<double, 2> y_axis{0, 1};
+
+  [[nodiscard]] bool has_unusual_axes() const { return x_axis[0] != 1 || y_axis[1] != 1; }
 };
 
 struct ControlPoint {
@@ -45,6 +50,9 @@ struct Grid {
   std::vector<std::string> axis_units{};
 };
 
+/// The map coordinates of a place that is given in columns and rows.
+std::array<double, 2> map_position(const GeoTransform& t, double column, double row);
+
 /// Whether a geotransform gives cells a finite origin and an area other than zero.
 bool gives_area(const GeoTransform& t);
 
@@ -55,7 +63,8 @@ bool fits_the_globe(const Grid& grid);
 Grid cropped(Grid grid, const Rect& window);
 
 /// Describes how two grids differ in size or position, ignoring the CRS, or gives nothing. Corners
-/// need only agree to `tolerance_cells`, since formats round a geotransform differently.
+/// need only agree to `tolerance_cells`, since formats round a geotransform differently, and
+/// longitudes may be a turn apart.
 std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells = 0.01);
 
 }  // namespace rasterproc

@@ -14,6 +14,16 @@ double height_unit_metres(const Crs& crs, std::optional<double> band_unit_metres
   return crs.vertical_unit_metres.value_or(crs.ellipsoid ? 1 : crs.unit);
 }
 
+/// The grid's geotransform, with its steps along axes that point east and north.
+std::optional<GeoTransform> toward_east_and_north(const Grid& grid) {
+  const std::array<double, 2> x = grid.crs.x_axis;
+  const std::array<double, 2> y = grid.crs.y_axis;
+  if (!grid.transform || !grid.crs.has_unusual_axes()) return grid.transform;
+  const GeoTransform& t = *grid.transform;
+  return {{t[0], t[1] * x[0] + t[4] * y[0], t[2] * x[0] + t[5] * y[0], t[3],
+           t[1] * x[1] + t[4] * y[1], t[2] * x[1] + t[5] * y[1]}};
+}
+
 }  // namespace
 
 std::optional<double> metres_per_height_unit(std::string_view unit) {
@@ -23,7 +33,7 @@ std::optional<double> metres_per_height_unit(std::string_view unit) {
 
 Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
     : size_(grid.size),
-      transform_(grid.transform),
+      transform_(toward_east_and_north(grid)),
       ellipsoid_(grid.crs.ellipsoid),
       // Without a CRS, the best guess is that distances are in the unit of the heights.
       map_unit_(grid.crs.wkt.empty() && grid.axis_units.empty() ? band_unit_metres.value_or(1)

@@ -1,5 +1,6 @@
 #include "raster/raster.hpp"
 
+#include <algorithm>
 #include "core/pixel_type.hpp"
 
 namespace rasterproc {
@@ -11,6 +12,18 @@ std::size_t layer_bytes(Size block, std::size_t cell_bytes) {
 }
 
 }  // namespace
+
+std::vector<int> numbers_of(const std::vector<BandRequest>& bands) {
+  std::vector<int> numbers(bands.size());
+  std::ranges::transform(bands, numbers.begin(), &BandRequest::number);
+  return numbers;
+}
+
+bool Raster::has_alike_bands() const {
+  return std::ranges::all_of(bands, [this](const Band& band) {
+    return band.type == bands[0].type && band.has_mask == bands[0].has_mask;
+  });
+}
 
 std::size_t Raster::values_offset(std::size_t band) const {
   std::size_t cell_bytes = 0;

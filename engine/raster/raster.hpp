@@ -25,6 +25,17 @@ enum class Resampling {
 
 using Colour = std::array<std::uint8_t, 3>;  ///< Red, green and blue.
 
+/// What the values of a band of classes stand for.
+struct Legend {
+  std::map<int, Colour> colours{};   ///< The colour table, by cell value.
+  std::vector<std::string> names{};  ///< GDAL's category names, by cell value.
+  std::string attribute_table{};     ///< As GDAL's XML.
+
+  [[nodiscard]] bool empty() const {
+    return colours.empty() && names.empty() && attribute_table.empty();
+  }
+};
+
 struct Band {
   PixelType type = PixelType::float32;
   std::optional<NoData> nodata{};
@@ -34,8 +45,13 @@ struct Band {
   std::string unit{};
   std::string description{};
   Resampling resampling = Resampling::average;
-  std::map<int, Colour> colours{};       ///< The colour table, by cell value.
+  Legend legend{};
   std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may ignore.
+  bool is_half_float = false;            ///< Whether the file stores 16-bit floats.
+  /// For an output: whether a result that equals `nodata`, before any rounding, is missing.
+  bool nodata_result_is_missing = false;
+  std::string colour_meaning{};  ///< GDAL's colour interpretation, such as "Red".
+  std::map<std::string, std::string> metadata{};
 };
 
 /// A band that a job asks of a raster.
@@ -43,6 +59,8 @@ struct BandRequest {
   int number = 1;                ///< From 1, or Input::all_bands if this is the only request.
   std::optional<NoData> nodata;  ///< Overrides the declared nodata value.
 };
+
+std::vector<int> numbers_of(const std::vector<BandRequest>& bands);
 
 /// A raster as it is stored, and the layout of one block of it in memory.
 ///
@@ -52,9 +70,13 @@ struct Raster {
   Grid grid;
   std::vector<Band> bands;
   Size block;
-  std::optional<Size> part{};                     ///< The size of a mosaic's parts: see BlockGrid.
-  std::map<std::string, std::string> metadata{};  ///< Items for an output to record.
+  std::optional<Size> part{};  ///< The size of a mosaic's parts: see BlockGrid.
+  /// Items for an output to record. An input has those that describe its axis of bands.
+  std::map<std::string, std::string> metadata{};
+  int bands_in_file = 1;  ///< For an input: all its bands, whether or not they are read.
 
+  /// Whether the bands agree in type and in having a mask, and so lie evenly spaced in a block.
+  [[nodiscard]] bool has_alike_bands() const;
   [[nodiscard]] std::size_t values_offset(std::size_t band) const;
   [[nodiscard]] std::size_t mask_offset(std::size_t band) const;
   [[nodiscard]] std::size_t block_bytes() const { return values_offset(bands.size()); }
@@ -74,6 +96,11 @@ class BlockSource {
   virtual void read(const Rect& cells, std::byte* block) = 0;
   /// Declares that only `cells` will be used, so that reads may leave the others out.
   virtual void narrow_to(const Rect& /*cells*/) {}
+
+  /// For a raster on a server, text that changes when it is replaced. Otherwise empty.
+  [[nodiscard]] virtual std::string remote_version() const { return {}; }
+  /// Throws if a file on a server has been replaced since it was opened. No read may be under way.
+  virtual void check_remote_unchanged() {}
 };
 
 /// A raster that is written block by block, in two steps: encoding is parallel, and writing serial.

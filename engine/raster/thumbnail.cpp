@@ -58,7 +58,7 @@ std::vector<std::uint8_t> Thumbnail::picture() const {
     if (count > 0) values.push_back(sum / count);
   }
   const auto [black, white] = stretch(std::move(values));
-  const std::map<int, Colour>& colours = raster_.bands[0].colours;
+  const std::map<int, Colour>& colours = raster_.bands[0].legend.colours;
 
   std::vector<std::uint8_t> bytes;
   for (const auto& [sum, count] : pixels_) {

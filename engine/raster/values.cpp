@@ -19,6 +19,8 @@ bool is_finite(Real value) {
   return std::abs(value) <= Bounds<Real>::max();
 }
 
+constexpr int one_if(bool condition) { return condition ? 1 : 0; }
+
 /// The band's nodata value in its stored type. Nothing if it has none, or no cell can equal it.
 template <typename Stored>
 std::optional<Stored> stored_nodata(const Band& band) {
@@ -97,16 +99,41 @@ std::pair<Stored, Stored> adjacent_values(Stored nodata) {
           toward(nodata == highest ? lowest : highest)};
 }
 
+/// A result that equals `also_missing`, which may be NaN, is stored as one that is not finite.
 template <typename Stored, typename Real>
-RP_VECTORISED void pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
-                            Stored* stored) {
+RP_VECTORISED CellCounts pack_row(const Real* row, std::int64_t count, std::optional<Stored> nodata,
+                                  Real also_missing, Stored* stored) {
+  const bool has_nodata = nodata.has_value();
   const Stored missing = nodata.value_or(0);
   const auto [below, above] = nodata ? adjacent_values(missing) : std::pair(missing, missing);
+  int valid_cells = 0;
+  int moved_cells = 0;
   for (std::int64_t i = 0; i < count; ++i) {
     const auto value = nearest<Stored>(row[i]);
+    const int is_valid = one_if(is_finite(row[i])) & one_if(row[i] != also_missing);
+    const int collides = one_if(value == missing) & one_if(has_nodata);
     const Stored moved = row[i] < static_cast<Real>(missing) ? below : above;
-    const Stored valid = value == missing && nodata ? moved : value;
-    stored[i] = is_finite(row[i]) ? valid : missing;
+    const Stored valid = collides != 0 ? moved : value;
+    stored[i] = is_valid != 0 ? valid : missing;
+    valid_cells += is_valid;
+    moved_cells += is_valid & collides;
+  }
+  return {valid_cells, moved_cells};
+}
+
+/// Hides the cells that hold either of the half floats beside `nodata`. A file of half floats
+/// declares the value in full, and writers differ in which way they round it.
+template <typename Real>
+void hide_rounded_nodata(const float* stored, std::int64_t count, float nodata, Real* row) {
+  constexpr float largest_half = 65504;
+  constexpr int fraction_bits = 10;
+  const float within = std::clamp(nodata, -largest_half, largest_half);
+  if (!std::isnormal(within)) return;
+  const float step = std::ldexp(1.0F, std::ilogb(within) - fraction_bits);
+  const float below = std::floor(within / step) * step;
+  const float above = std::ceil(within / step) * step;
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (stored[i] == below || stored[i] == above) row[i] = Bounds<Real>::quiet_NaN();
   }
 }
 
@@ -141,16 +168,20 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
   const Band& band_info = raster.bands[band];
   const void* values = block + raster.values_offset(band);
   const std::byte* mask = block + raster.mask_offset(band);
-  for_common_rows(raster, band_info, block_cells, plane,
-                  [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
-                                                      std::int64_t first, std::int64_t count) {
-                    unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata,
-                               row);
-                    if (!band_info.has_mask) return;
-                    for (std::int64_t i = 0; i < count; ++i) {
-                      row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
-                    }
-                  });
+  for_common_rows(
+      raster, band_info, block_cells, plane,
+      [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
+                                          std::int64_t first, std::int64_t count) {
+        unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata, row);
+        if constexpr (std::is_same_v<Stored, float>) {
+          if (band_info.is_half_float && nodata)
+            hide_rounded_nodata(static_cast<const float*>(values) + first, count, *nodata, row);
+        }
+        if (!band_info.has_mask) return;
+        for (std::int64_t i = 0; i < count; ++i) {
+          row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
+        }
+      });
 }
 
 bool is_all_missing(const PlaneView& plane) {
@@ -162,20 +193,25 @@ bool is_all_missing(const PlaneView& plane) {
   });
 }
 
-void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
-          const Rect& block_cells) {
+CellCounts pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
+                const Rect& block_cells) {
   const Band& band_info = raster.bands[band];
   void* values = block + raster.values_offset(band);
   std::byte* mask = block + raster.mask_offset(band);
+  const double also_missing =
+      band_info.nodata_result_is_missing ? as_double(band_info.nodata.value()) : NAN;
+  CellCounts counts;
   for_common_rows(raster, band_info, block_cells, plane,
                   [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                                       std::int64_t first, std::int64_t count) {
-                    pack_row(row, count, nodata, static_cast<Stored*>(values) + first);
+                    counts += pack_row(row, count, nodata, static_cast<Real>(also_missing),
+                                       static_cast<Stored*>(values) + first);
                     if (!band_info.has_mask) return;
                     for (std::int64_t i = 0; i < count; ++i) {
                       mask[first + i] = is_finite(row[i]) ? std::byte{255} : std::byte{0};
                     }
                   });
+  return counts;
 }
 
 void merge_masks(const Raster& raster, std::byte* block) {

@@ -16,10 +16,21 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
 
 [[nodiscard]] bool is_all_missing(const PlaneView& plane);
 
+/// What became of the cells that were packed.
+struct CellCounts {
+  std::int64_t valid = 0;
+  std::int64_t moved = 0;  ///< The valid cells that had to be moved off the nodata value.
+
+  void operator+=(const CellCounts& more) {
+    valid += more.valid;
+    moved += more.moved;
+  }
+};
+
 /// Copies a plane to a block, rounding halves away from zero and saturating. A value that is not
 /// finite becomes nodata or is masked; a valid one that equals nodata moves to the nearest other.
-void pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
-          const Rect& block_cells);
+CellCounts pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
+                const Rect& block_cells);
 
 /// Gives every band the same mask, which hides a cell that any band lacks: an output has only one.
 void merge_masks(const Raster& raster, std::byte* block);

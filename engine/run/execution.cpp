@@ -6,12 +6,15 @@
 #include <set>
 #include <thread>
 
+#include "core/parse.hpp"
 #include "core/stopwatch.hpp"
-#include "core/system.hpp"
+#include "core/text.hpp"
 #include "io/write/file_sink.hpp"
 #include "pipeline/pipeline.hpp"
 #include "run/fingerprint.hpp"
 #include "run/input_warnings.hpp"
+#include "run/job_sweep.hpp"
+#include "run/seam_check.hpp"
 
 namespace rasterproc {
 namespace {
@@ -34,7 +37,7 @@ class Execution {
 
   Outcome run() {
     const Stopwatch working;
-    const bool has_resumed = finished_cells() > 0;
+    has_resumed_ = finished_cells() > 0;
     try {
       return compute_and_publish();
     } catch (const Error& error) {
@@ -42,7 +45,8 @@ class Execution {
           error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
       const Job& job = opened_.job;
       const bool may_keep = (job.resume || job.keeps_unfinished) && opened_.is_between_paths();
-      if (!has_resumed && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
+      if (!has_resumed_ && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
+      if (dynamic_cast<const InputChanged*>(&error) != nullptr) throw;
       for (const auto& sink : sinks_) sink->keep();
       fail(error.kind(),
            "{}\n{}% is done and kept: to go on from there, run the same job with `--resume`",
@@ -72,6 +76,12 @@ class Execution {
       try {
         sweep();
       } catch (const Error& error) {
+        // A file that is being rewritten often looks damaged.
+        for (const OpenedInput& input : opened_.inputs.rasters) {
+          if (error.kind() == ErrorKind::input) input.check_files_unchanged();
+        }
+        if (error.kind() == ErrorKind::device)
+          fail(error.kind(), "{}{}", error.what(), advice_to_check());
         if (error.kind() != ErrorKind::exhausted) throw;
         failures_in_a_row_ = finished_cells() > cells_before ? 1 : failures_in_a_row_ + 1;
         report_progress();
@@ -79,7 +89,12 @@ class Execution {
       }
     }
     report_progress();
+    for (const OpenedInput& input : opened_.inputs.rasters) {
+      input.check_files_unchanged();
+      input.source->check_remote_unchanged();
+    }
     if (replans_ > 0) plan_.warn_of_waste(context_);
+    warn_about_cells();
     const Stopwatch committing;
     finish_files();
     context_.check_stop();
@@ -113,39 +128,37 @@ class Execution {
 
   void report_progress() { context_.report(Progress{finished_cells(), total_cells()}); }
 
-  [[nodiscard]] std::vector<SweepInput> sweep_inputs() const {
-    std::vector<SweepInput> inputs;
-    for (const OpenedInput& raster : opened_.inputs.rasters)
-      inputs.push_back({raster.source.get(), {}});
-    for (std::size_t plane = 0; plane < opened_.graph.inputs; ++plane) {
-      const auto [raster, band] = opened_.inputs.planes[plane];
-      inputs[raster].feeds.push_back({band, plane, plan_.scheduled().edges[plane]});
-    }
-    return inputs;
-  }
-
-  /// A CPU device works on threads of its own, which count against a limit that the user has set.
-  [[nodiscard]] bool shares_threads_with_device() const {
-    return plan_.summary().device.type == DeviceType::cpu &&
-           plan_.most_threads() < os::available_processors();
-  }
-
   void sweep() {
     context_.check_stop();
+    Sweep sweep = sweep_for(opened_, plan_, outputs_);
+    sweep.after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_);
+    sweep.after_write = [this] { report_progress(); };
     auto slots = device_.allocate(plan_.slot_plan(), usage_);
-    run_sweep({.sources = sweep_inputs(),
-               .ground = &opened_.ground,
-               .outputs = outputs_,
-               .tiles = plan_.tiles(),
-               .halo = plan_.summary().halo,
-               .threads = plan_.summary().threads,
-               .queued_blocks = plan_.queued_blocks(),
-               .waits_for_device = shares_threads_with_device(),
-               .needed_planes = plan_.scheduled().needed_inputs,
-               .after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_),
-               .after_write = [this] { report_progress(); }},
-              *slots, context_, totals_);
+    run_sweep(sweep, *slots, context_, totals_);
     device_.recycle(std::move(slots));
+  }
+
+  void warn_about_cells() {
+    const bool is_whole = !has_resumed_ && !opened_.job.is_part;
+    for (std::size_t i = 0; i < totals_.cells.size(); ++i) {
+      const auto [valid, moved] = totals_.cells[i];
+      const std::string& name = opened_.outputs[i].name;
+      if (valid == 0 && is_whole) context_.warn("{} has no valid cell", name);
+      if (moved == 0) continue;
+      context_.warn(
+          "{}: {} would have had the nodata value {}, and got the nearest other value instead; to "
+          "avoid that, choose another `--nodata` or `--ot`",
+          name, counted(static_cast<std::size_t>(moved), "valid cell"),
+          nodata_text(sinks_[i]->raster().bands[0].nodata));
+    }
+  }
+
+  /// A GPU reports a wild read or write as a failure of its own, or as a lack of resources.
+  [[nodiscard]] std::string advice_to_check() const {
+    const std::vector<std::string> suspects = opened_.graph.users_kernels();
+    if (suspects.empty() || opened_.job.check) return {};
+    return fmt::format(". It may be that {} reads or writes past its halo: try `--check`",
+                       join(suspects, " or "));
   }
 
   void recover(const Error& error) {
@@ -153,9 +166,9 @@ class Execution {
       const Bill& bill = plan_.summary().bill;
       fail(ErrorKind::exhausted,
            "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
-           "free some of the device's memory{}, or choose another `--device`",
+           "free some of the device's memory{}, or choose another `--device`{}",
            error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
-           opened_.job.resources.tile ? ", leave out `--tile`" : "");
+           opened_.job.resources.tile ? ", leave out `--tile`" : "", advice_to_check());
     }
     // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
     if (failures_in_a_row_ > 1) device_.restart();
@@ -168,6 +181,8 @@ class Execution {
 
   [[nodiscard]] Outcome outcome() const {
     using Activity = Timeline::Activity;
+    CellCounts cells;
+    for (const CellCounts& each : totals_.cells) cells += each;
     return {.tiles_computed = totals_.tiles,
             .tiles_skipped = totals_.tiles_skipped,
             .blocks_decoded = totals_.blocks_decoded,
@@ -180,7 +195,8 @@ class Execution {
                         .download = usage_.timeline.seconds(Activity::download),
                         .write = totals_.write_seconds,
                         .overlap = usage_.timeline.overlap_seconds(),
-                        .longest_launch = usage_.timeline.longest_launch_seconds()}};
+                        .longest_launch = usage_.timeline.longest_launch_seconds()},
+            .valid_cells = cells.valid};
   }
 
   const OpenedJob& opened_;
@@ -193,6 +209,7 @@ class Execution {
   UndeclaredNodataScan nodata_scan_{opened_.inputs, context_};
   DeviceUsage usage_;
   SweepTotals totals_;
+  bool has_resumed_ = false;
   int replans_ = 0;
   int failures_in_a_row_ = 0;
 };
@@ -200,6 +217,7 @@ class Execution {
 }  // namespace
 
 Outcome execute(const OpenedJob& opened, PlannedJob& planned, Device& device, RunContext& context) {
+  if (opened.job.check) check_for_seams(opened, planned.plan, device, context);
   return Execution(opened, planned, device, context).run();
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "plan/target.hpp"
@@ -16,8 +17,11 @@ namespace {
 std::string inputs_of(const OpenedJob& opened, DatasetFiles::AuxSummary summary) {
   if (!opened.is_between_paths()) return "borrowed";
   std::vector<std::string> stamps;
-  for (const OpenedInput& raster : opened.inputs.rasters)
-    stamps.push_back(raster.files.change_stamp(raster.reads_overviews, summary));
+  for (const OpenedInput& raster : opened.inputs.rasters) {
+    const bool is_known = summary == settings_in_aux && !raster.stamp.empty();
+    stamps.push_back(is_known ? raster.stamp
+                              : raster.files.change_stamp(raster.reads_overviews, summary));
+  }
   std::string text;
   for (std::size_t i = 0; i < opened.job.inputs.size(); ++i) {
     const Input& input = opened.job.inputs[i];
@@ -66,8 +70,16 @@ Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const O
     code += code_of(*opened.graph.kernels[kernel].file);
     parameters += parameters_of(opened.graph.kernels[kernel]);
   }
+  std::string remote;
+  for (const OpenedInput& input : opened.inputs.rasters) remote += input.source->remote_version();
+  // Release 0.1.0 recorded neither the remote inputs nor the rules, so it is not asked for them.
+  std::string rules = fmt::format("{}", layout.raster.bands[0].nodata_result_is_missing);
+  for (const std::size_t kernel : opened.graph.outputs[output].kernels)
+    rules += fmt::format(" {}", opened.graph.kernels[kernel].period);
   const Rect& window = opened.window;
-  return {{"release", std::string(version())},
+  return {{"remote inputs", shorten(remote)},
+          {"rules for edges and nodata", shorten(rules)},
+          {"release", std::string(version())},
           {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
           {"inputs", shorten(inputs_of(opened, summary))},
           {"kernel", shorten(code)},
@@ -90,8 +102,16 @@ Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
   const bool is_0_1_0 = release == "0.1.0";
   Fingerprint fingerprint = job_fingerprint(
       opened, output, layout, is_0_1_0 ? settings_in_aux_0_1_0 : settings_in_aux, digest);
-  if (is_0_1_0)
-    fingerprint["kernel"] = kernel_digest_0_1_0(opened.graph, opened.graph.outputs[output]);
+  if (is_0_1_0) {
+    const Graph::Output& result = opened.graph.outputs[output];
+    if (is_corrected_since_0_1_0(opened, result, layout.raster.bands[0])) {
+      fail(ErrorKind::usage,
+           "cannot resume {}: rasterproc 0.1.0 began it, and its results for such a job have been "
+           "corrected since; leave out `--resume` to start again",
+           opened.outputs[output].name);
+    }
+    fingerprint["kernel"] = kernel_digest_0_1_0(opened.graph, result);
+  }
   fingerprint.insert(
       {{"device", fmt::format("{}, driver {}", plan.device.name, plan.device.driver)},
        {"storage", std::string(to_string(plan.storage))},

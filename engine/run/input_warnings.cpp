@@ -6,25 +6,11 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "io/gdal/globe.hpp"
 #include "raster/likely_nodata.hpp"
 
 namespace rasterproc {
 namespace {
-
-/// The ratio of map to ground distance in the middle of a grid, if it is on Web Mercator.
-std::optional<double> mercator_stretch(const Grid& grid) {
-  const std::string wkt = lower_case(grid.crs.wkt);
-  const bool is_web = wkt.find("pseudo mercator") != std::string::npos ||
-                      wkt.find("pseudo-mercator") != std::string::npos ||
-                      wkt.find("auxiliary_sphere") != std::string::npos;
-  if (!is_web || !grid.transform) return std::nullopt;
-  constexpr double earth_radius_metres = 6'378'137;
-  const GeoTransform& t = *grid.transform;
-  const double north = t[3] + (static_cast<double>(grid.size.width) * t[4] +
-                               static_cast<double>(grid.size.height) * t[5]) /
-                                  2;
-  return std::cosh(north / earth_radius_metres);
-}
 
 bool looks_like_degrees(const Grid& grid) {
   const Crs& crs = grid.crs;
@@ -93,11 +79,60 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
         "warp it first with gdalwarp",
         path, *other);
   }
-  if (const auto stretch = mercator_stretch(grid)) {
+}
+
+void warn_about_projection(const OpenedJob& opened, JobContext& context) {
+  constexpr double most_scale_error = 0.02;
+  constexpr double most_north_degrees = 10;
+  const std::string& path = opened.inputs.rasters[0].name;
+  const auto [least, most, north] = distortion_of(opened.inputs.grid());
+  if (least < 1 - most_scale_error || most > 1 + most_scale_error) {
+    const std::string low = fmt::format("{:.2f}", least);
+    const std::string high = fmt::format("{:.2f}", most);
     context.warn(
-        "{}: distances on Web Mercator are not those on the ground, but here {:.2f} times as long; "
+        "{}: distances in its CRS are {} times those on the ground, and are taken for true; "
         "reproject it first, as with gdalwarp -t_srs EPSG:4326",
-        path, *stretch);
+        path, low == high ? low : low + " to " + high);
+  }
+  const auto uses_north = [](const BoundKernel& kernel) { return kernel.file->uses.north; };
+  if (north > most_north_degrees && std::ranges::any_of(opened.graph.kernels, uses_north)) {
+    context.warn(
+        "{}: directions are measured from the north of its CRS, which is up to {:.0f} degrees from "
+        "true north; reproject it first, as with gdalwarp -t_srs EPSG:4326",
+        path, north);
+  }
+}
+
+void warn_about_mixed_units(const Graph& graph, JobContext& context) {
+  for (const Graph::Node& node : graph.nodes) {
+    if (!graph.kernels[node.kernel].file->is_expression()) continue;
+    std::optional<std::pair<std::string, double>> first;
+    for (const std::size_t value : node.inputs) {
+      const std::string& unit = graph.values[value].unit;
+      const std::optional<double> metres = metres_per_unit(unit);
+      if (metres && !first) first = {unit, *metres};
+      if (!metres || std::abs(*metres / first->second - 1) < 1e-3) continue;  // the two feet agree
+      context.warn(
+          "the inputs of `--calc` are in different units, '{}' and '{}', and are not converted",
+          first->first, unit);
+    }
+  }
+}
+
+/// A kernel that was written for colour images would see only red.
+void warn_about_channels(const OpenedJob& opened, JobContext& context) {
+  const Input& input = opened.job.inputs[0];
+  const int bands = opened.inputs.rasters[0].source->raster().bands_in_file;
+  if (bands == 1 || input.band != 1 || input.band_is_chosen ||
+      opened.inputs.planes.size() > opened.inputs.rasters.size())
+    return;
+  for (const Chain& chain : opened.job.chains) {
+    const KernelFile& file = *file_of(chain.steps[0].kernel);
+    if (file.header || !file.plain->has_images() || chain.steps[0].channels) continue;
+    context.warn(
+        "{} has {} bands, and {} sees only the first, as .x; for colours give `--channels 3`, or "
+        "choose one with `--band`",
+        input.name(), bands, file.title());
   }
 }
 
@@ -108,7 +143,9 @@ void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
     const BoundKernel& kernel = graph.kernels[node.kernel];
     if (kernel.resamples_by_nearest && !kernel.file->uses.cell_size) continue;
     for (const std::size_t value : node.inputs) {
-      if (!graph.is_input(value) || graph.values[value].colours.empty()) continue;
+      if (!graph.is_input(value) || graph.values[value].legend.colours.empty()) continue;
+      if (graph.values[node.outputs[0]].legend.colours == graph.values[value].legend.colours)
+        continue;
       context.warn(
           "{} has a palette, whose indices are taken as numbers; for its colours, expand it first, "
           "as with gdal_translate -expand rgb",
@@ -131,7 +168,12 @@ void warn_about_given_nodata(const OpenedJob& opened, JobContext& context) {
 }  // namespace
 
 void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
-  if (opened.uses_ground()) warn_about_ground(opened, context);
+  if (opened.uses_ground()) {
+    warn_about_ground(opened, context);
+    warn_about_projection(opened, context);
+  }
+  warn_about_mixed_units(opened.graph, context);
+  warn_about_channels(opened, context);
   warn_about_palettes(opened, context);
   warn_about_given_nodata(opened, context);
 }

@@ -8,8 +8,8 @@
 
 namespace rasterproc {
 
-/// Warns of what the inputs' metadata shows: doubtful units or coordinates, a palette, and a given
-/// nodata value that no cell can have.
+/// Warns of what the inputs' metadata shows: doubtful units, coordinates or projection, a palette,
+/// bands that a kernel will not see, and a given nodata value that no cell can have.
 void warn_about_inputs(const OpenedJob& opened, JobContext& context);
 
 /// Watches the inputs' cells for a value such as -9999 that nothing marks as missing.

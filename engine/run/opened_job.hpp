@@ -20,12 +20,13 @@ struct OpenedJob {
   [[nodiscard]] bool is_between_paths() const;
   /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
   [[nodiscard]] bool uses_ground() const;
-  /// The window and its halo, as far as those lie within the raster.
+  /// The window and its halo, as far as those lie within the raster. Across the globe's seam, that
+  /// is whole rows.
   [[nodiscard]] Rect cells_read() const;
   /// Whether the job reads that file, for an input, a kernel or a matrix.
   [[nodiscard]] bool reads(const std::filesystem::path& file) const;
 
-  const Job& job;
+  const Job job;  ///< The request, with an Input for each band that `channels` implies.
   Inputs inputs;
   Rect window;
   Ground ground;

@@ -2,19 +2,18 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+#include "io/write/file_sink.hpp"
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
+#include "raster/overviews.hpp"
 #include "run/provenance.hpp"
 
 namespace rasterproc {
 namespace {
-
-FileLoad load_of(const BlockSource& source) {
-  const Raster& raster = source.raster();
-  return {raster.block, raster.block_bytes(), source.codec_bytes(), source.most_readers(),
-          raster.part};
-}
 
 FileLoad load_of(const OutputLayout& layout) {
   const Raster& raster = layout.raster;
@@ -32,33 +31,122 @@ FileLoad load_of(const OutputLayout& layout) {
   return load;
 }
 
+/// Gives each band that is computed from one band of the input what that band means.
+void keep_meanings(const Raster& input, Raster& output) {
+  if (output.bands.size() != input.bands.size()) return;
+  output.metadata.insert(input.metadata.begin(), input.metadata.end());
+  for (std::size_t band = 0; band < input.bands.size(); ++band) {
+    output.bands[band].colour_meaning = input.bands[band].colour_meaning;
+    output.bands[band].metadata = input.bands[band].metadata;
+  }
+}
+
+Size tiff_tile_for(const OpenedJob& opened, const ResolvedOutput& output, const Raster& raster) {
+  const Size tile =
+      fitting_tiff_tile(raster.grid.size, raster.bands.size() * size_of(raster.bands[0].type));
+  const bool keeps_blocks_of_0_1_0 =
+      tile != usual_tiff_tile && opened.job.resume && release_of_unfinished(output.name) == "0.1.0";
+  return keeps_blocks_of_0_1_0 ? usual_tiff_tile : tile;
+}
+
+/// Refuses files that cannot fit. A compressed one may be of almost any size, and is let through.
+void check_disk_space(const OpenedJob& opened, const std::vector<OutputLayout>& layouts) {
+  std::map<std::uintmax_t, Bytes> needed_by_disk;  // its capacity tells one disk from another
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const ResolvedOutput& output = opened.outputs[i];
+    const TiffSettings& tiff = layouts[i].format.tiff;
+    if (!output.is_path() || tiff.is_compressed || tiff.omits_missing) continue;
+    const std::filesystem::path unfinished = unfinished_folder(output.name);
+    std::error_code unknown;
+    const std::filesystem::space_info disk =
+        std::filesystem::space(unfinished.parent_path(), unknown);
+    if (unknown || disk.capacity == 0) continue;
+    Bytes room(disk.free);
+    for (const auto& file : std::filesystem::recursive_directory_iterator(unfinished, unknown))
+      room += Bytes(file.is_regular_file(unknown) ? file.file_size(unknown) : 0);
+    const Bytes needed = needed_by_disk[disk.capacity] += Bytes(layouts[i].bytes());
+    if (needed <= room) continue;
+    fail(ErrorKind::output,
+         "cannot write {}: the job needs {} on its disk, and {} is free; write a compressed "
+         "GeoTIFF, as with `--compress`, or a part with `--window`",
+         output.name, format_bytes(needed.count()), format_bytes(room.count()));
+  }
+}
+
+PlannedJob plan_for(const OpenedJob& opened, const Target& target, Device& device,
+                    JobContext& context, bool is_to_run) {
+  const Job& job = opened.job;
+  PlanRequest request{target,    opened.inputs.grid().size, opened.window, job.resources,
+                      job.check, input_loads(opened)};
+  std::vector<OutputLayout> layouts;
+  for (const ResolvedOutput& output : opened.outputs) {
+    const OutputLayout& layout =
+        layouts.emplace_back(lay_out(opened, layouts.size(), target.precision));
+    request.sinks.push_back(load_of(layout));
+    request.outputs.push_back({output.name, layout.bytes(),
+                               layout.format.tiff.is_compressed || layout.format.copy_options});
+  }
+  if (is_to_run) check_disk_space(opened, layouts);
+  return {std::move(layouts), DevicePlan(opened.graph, std::move(request), device, context)};
+}
+
 }  // namespace
+
+std::uint64_t OutputLayout::bytes() const {
+  Bytes total;
+  for (int level = 0; level <= format.tiff.overviews; ++level) {
+    total += Bytes(raster.bands.size() * size_of(raster.bands[0].type)) *
+             overview_size(raster.grid.size, level).area();
+  }
+  return total.count();
+}
+
+std::vector<FileLoad> input_loads(const OpenedJob& opened) {
+  std::vector<FileLoad> loads;
+  for (const OpenedInput& input : opened.inputs.rasters) {
+    const BlockSource& source = *input.source;
+    const Raster& raster = source.raster();
+    loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
+                     source.most_readers(), raster.part});
+  }
+  return loads;
+}
 
 OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision precision) {
   const ResolvedOutput& target = opened.outputs[output];
   const Graph::Output& result = opened.graph.outputs[output];
+  // The digits that one output asks for do not widen the type of another.
+  if (!opened.graph.wide_type && !opened.job.resources.precision) precision = Precision::float32;
   Raster raster{
       cropped(opened.inputs.grid(), opened.window),
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
       intersection({0, 0, 512, 512}, whole(opened.window.size())).size()};
   if (!target.is_path()) return {raster};
-  const OutputFormat format = choose_format(target.settings, raster.grid.size, raster.bands);
+  const OutputFormat format = choose_format(target.settings, raster.grid.size, raster.bands,
+                                            tiff_tile_for(opened, target, raster));
   raster.block = format.tiff.block;
   raster.metadata = provenance(opened.graph, result);
+  if (opened.is_per_band()) keep_meanings(opened.inputs.rasters[0].source->raster(), raster);
   return {raster, format};
 }
 
-PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context) {
-  const Job& job = opened.job;
-  PlanRequest request{choose_target(opened.graph, job.resources, device.limits().info, context),
-                      opened.inputs.grid().size, opened.window, job.resources, job.check};
-  for (const OpenedInput& input : opened.inputs.rasters)
-    request.sources.push_back(load_of(*input.source));
-  std::vector<OutputLayout> layouts;
-  for (std::size_t output = 0; output < opened.outputs.size(); ++output)
-    request.sinks.push_back(
-        load_of(layouts.emplace_back(lay_out(opened, output, request.target.precision))));
-  return {std::move(layouts), DevicePlan(opened.graph, std::move(request), device, context)};
+PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context, bool is_to_run) {
+  const Graph& graph = opened.graph;
+  Target target = choose_target(graph, opened.job.resources, device.limits().info, context);
+  try {
+    return plan_for(opened, target, device, context, is_to_run);
+  } catch (const Error& error) {
+    // A kernel that mixes float with real may build only in single precision.
+    const bool is_double_for_an_output = target.precision == Precision::float64 &&
+                                         !graph.wide_type && !opened.job.resources.precision;
+    if (error.kind() != ErrorKind::kernel || !is_double_for_an_output) throw;
+  }
+  target.precision = Precision::float32;
+  PlannedJob planned = plan_for(opened, target, device, context, is_to_run);
+  context.warn(
+      "the {} output has only about 7 digits, because a kernel cannot be built in double precision",
+      to_string(graph.wide_output.value()));
+  return planned;
 }
 
 }  // namespace rasterproc

@@ -10,6 +10,9 @@ namespace rasterproc {
 struct OutputLayout {
   Raster raster;
   OutputFormat format{};  ///< Empty for an output that is borrowed.
+
+  /// The bytes of the cells and their overviews, before any compression.
+  [[nodiscard]] std::uint64_t bytes() const;
 };
 
 /// Chooses an output's bands, blocks and format. An output of type `real` follows `precision`.
@@ -21,6 +24,11 @@ struct PlannedJob {
   DevicePlan plan;
 };
 
-PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context);
+/// If the job `is_to_run`, this first refuses an output that cannot fit on its disk.
+PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context,
+                    bool is_to_run = false);
+
+/// What the budgeter must know of the job's inputs.
+std::vector<FileLoad> input_loads(const OpenedJob& opened);
 
 }  // namespace rasterproc

@@ -41,12 +41,14 @@ std::string as_arguments(const BoundKernel& bound) {
           : "--kernel " + quoted_for_a_shell(std::filesystem::path(kernel.name).filename());
   if (bound.file->plain) words += " --entry " + bound.file->plain->entry;
   if (!bound.file->header) words += fmt::format(" --halo {},{}", bound.halo.x, bound.halo.y);
+  if (bound.channels > 1) words += fmt::format(" --channels {}", bound.channels);
   for (const auto& [name, text] : bound.texts)
     words +=
         " --param " + quoted_for_a_shell(fmt::format("{}={}", name, parameter_text(bound, name)));
   if (bound.edge != kernel.edge) words += fmt::format(" --edge {}", to_string(bound.edge));
   std::vector<std::string> outputs;
   for (const std::size_t index : bound.outputs) outputs.push_back(kernel.outputs[index].name);
+  outputs.erase(std::unique(outputs.begin(), outputs.end()), outputs.end());  // an image's channels
   return kernel.outputs.size() > 1 ? words + " --outputs " + join(outputs, ",") : words;
 }
 

@@ -33,7 +33,6 @@ constexpr auto released_kernels = std::to_array<ReleasedText>({
     {"local_dominance", 0x0970ccb1, 3077},
     {"local_relief", 0xdbe975e2, 6347},
     {"roughness", 0xf986d7d9, 3164},
-    {"shadow", 0xa6345d79, 5186},
     {"slope", 0x63fa1fc2, 4044},
     {"svf", 0x1cefedf0, 5583},
     {"tpi", 0xe33cad2d, 2907},
@@ -92,7 +91,34 @@ struct Checksum {
   std::uint32_t sum = 0;
 };
 
+/// An expression's source, without the casts by which it compares constants: see calc_source.
+std::string without_casts(const KernelFile& expression) {
+  std::string source = expression.source.text();
+  for (const KernelInput& input : expression.info.inputs)
+    source = replaced(source, fmt::format("(rp_type_{})", input.name), "");
+  return source;
+}
+
 }  // namespace
+
+bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& output,
+                              const Band& band) {
+  const Graph& graph = opened.graph;
+  const std::vector<Band>& inputs = opened.inputs.bands;
+  const bool widens_floats =
+      graph.wide_type && std::ranges::count(inputs, PixelType::float32, &Band::type) > 0;
+  const auto is_corrected = [&](std::size_t index) {
+    const BoundKernel& kernel = graph.kernels[index];
+    const KernelFile& file = *kernel.file;
+    return (file.is_built_in() && file.info.name == "shadow") ||
+           (kernel.period > 0 && kernel.halo.x > 0) ||
+           (file.uses.north && opened.inputs.grid().crs.has_unusual_axes()) ||
+           (widens_floats && file.is_expression() && without_casts(file) != file.source.text());
+  };
+  const auto rounds_nodata = [](const Band& input) { return input.is_half_float && input.nodata; };
+  return band.nodata_result_is_missing || std::ranges::any_of(inputs, rounds_nodata) ||
+         std::ranges::any_of(output.kernels, is_corrected);
+}
 
 std::string settings_in_aux_0_1_0(const std::filesystem::path& path) {
   std::string settings;
@@ -113,6 +139,8 @@ std::string kernel_digest_0_1_0(const Graph& graph, const Graph::Output& output)
     const auto* released = std::ranges::find(released_kernels, file.info.name, &ReleasedText::name);
     if (file.is_built_in() && released != released_kernels.end()) {
       code.add(*released);
+    } else if (file.is_expression()) {
+      code.add(replaced(without_casts(file), "rp_zero", "0"));
     } else {
       code.add(file.source);
       if (file.plain) code.add(file.plain->entry);

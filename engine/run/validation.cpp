@@ -18,7 +18,7 @@ void check_input_counts(const Job& job) {
     fail(ErrorKind::usage,
          "{} takes {} ({}), not {}; give a raster for each, or one raster and `--band` with a band "
          "for each",
-         file_of(step.kernel)->title(), counted(kernel.inputs.size(), "input"),
+         file_of(step.kernel)->title(), counted(input_planes(step), "input"),
          join(names_of(kernel.inputs)), given);
   };
   if (job.inputs.empty()) fail(ErrorKind::usage, "the job has no input");
@@ -27,19 +27,18 @@ void check_input_counts(const Job& job) {
       fail(ErrorKind::usage, "there is no step to compute {}", chain.output.name());
     std::size_t passed_on = 0;
     for (const Step& step : chain.steps) {
-      const KernelInfo& kernel = step.kernel.info();
-      if (kernel.inputs.size() > passed_on + job.inputs.size())
-        refuse(step, passed_on + job.inputs.size());
-      if (kernel.inputs.size() > passed_on + used) {
-        used = kernel.inputs.size() - passed_on;
+      const std::size_t wanted = input_planes(step);
+      if (wanted > passed_on + job.inputs.size()) refuse(step, passed_on + job.inputs.size());
+      if (wanted > passed_on + used) {
+        used = wanted - passed_on;
         widest_step = &step;
       }
-      passed_on = std::max<std::size_t>(step.outputs.size(), 1);
+      passed_on = output_planes(step);
     }
   }
   if (widest_step == nullptr) fail(ErrorKind::usage, "the job has nothing to compute");
   if (used < job.inputs.size())
-    refuse(*widest_step, widest_step->kernel.info().inputs.size() + job.inputs.size() - used);
+    refuse(*widest_step, input_planes(*widest_step) + job.inputs.size() - used);
   if (job.inputs.size() > 1 && std::ranges::count(job.inputs, Input::all_bands, &Input::band) > 0) {
     fail(ErrorKind::usage, "`--band all` is for a job with one input, and this has {}",
          job.inputs.size());
@@ -119,7 +118,7 @@ void check_holds(const OpenedInput& input, const Rect& cells) {
 
 }  // namespace
 
-const Job& validated(const Job& job) {
+Job validated(Job job) {
   check_input_counts(job);
   const Resources& resources = job.resources;
   if (resources.tile && whole(*resources.tile).empty())

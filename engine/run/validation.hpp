@@ -7,7 +7,7 @@
 namespace rasterproc {
 
 /// Checks what can be told before anything is opened: the number of inputs, and the resources.
-const Job& validated(const Job& job);
+Job validated(Job job);
 
 /// The job's window, or the whole raster. It must lie in the raster and within the engine's limits.
 Rect window_of(const Job& job, Size raster);

@@ -1,6 +1,7 @@
 #include "schedule/frame.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/rect.hpp"
 
@@ -35,10 +36,16 @@ Frame frame_for(std::span<const PassShape> passes, Size tile) {
   if (std::ranges::any_of(passes, [](const PassShape& pass) { return pass.row_step > 1; }))
     origin.x = round_up(origin.x, pitch_step_cells);
 
+  // A kernel of one dimension numbers its groups across rows, so a row must hold whole groups.
+  std::int64_t pitch_step = pitch_step_cells;
+  for (const PassShape& pass : passes) {
+    if (start_step(pass).height == 1) pitch_step = std::lcm(pitch_step, start_step(pass).width);
+  }
+
   Size size;
   for (const PassShape& pass : passes) {
     const Rect read = grown(launch_area(pass, origin, tile), pass.halo);
-    size.width = std::max(size.width, round_up(read.right(), pitch_step_cells));
+    size.width = std::max(size.width, round_up(read.right(), pitch_step));
     size.height = std::max(size.height, read.bottom());
   }
   return {size, origin};

@@ -24,7 +24,10 @@ struct Argument {
     placement,     ///< An int8 that says where the launch is: see kernel/codegen/prelude/planes.cl.
     frame_width,   ///< The frame's width, as an integer of `type`.
     frame_height,  ///< The frame's height, as an integer of `type`.
+    frame_cells,   ///< The frame's number of cells, as an integer of `type`.
     number,        ///< `value`, as `type`.
+    sampler,       ///< Nearest, clamped to the edge, and in cells.
+    local_memory,  ///< `index` bytes of it.
   };
 
   Kind kind = Kind::number;
@@ -55,11 +58,20 @@ struct Program {
   bool operator==(const Program&) const = default;
 };
 
-/// Numbers on the device that passes look up.
+/// Numbers on the device that passes look up, or a plain kernel's cells in the form that it takes.
 struct Table {
+  /// What has `bytes` of its own: the whole table, or each row or each cell of the frame.
+  enum class Shape { fixed, per_row, per_cell, rgba_image };
+
   std::uint64_t bytes = 0;
-  bool per_row = false;  ///< Whether each row of the frame has that many bytes of its own.
-  Buffer contents{};     ///< Empty if a pass's `setup` fills the table.
+  Shape shape = Shape::fixed;
+  Buffer contents{};  ///< Empty if a pass or its `setup` fills the table.
+
+  /// How many times `bytes` the table takes.
+  static std::int64_t repeats(Shape shape, Size frame) {
+    if (shape == Shape::fixed) return 1;
+    return shape == Shape::per_row ? frame.height : frame.area();
+  }
 
   bool operator==(const Table&) const = default;
 };

@@ -9,6 +9,7 @@
 
 #include "core/rect.hpp"
 #include "io/gdal/bands.hpp"
+#include "io/gdal/labels.hpp"
 #include "raster/views.hpp"
 #include "support/arrays.hpp"
 
@@ -219,7 +220,7 @@ TEST_F(BorrowedRasters, ADatasetGetsClassColoursUnlessItHasAPalette) {
   };
   for (const bool has_own : {false, true}) {
     Handle dataset = create();
-    if (has_own) write_colours(GDALGetRasterBand(dataset.get(), 1), {{2, {7, 8, 9}}});
+    if (has_own) write_legend(GDALGetRasterBand(dataset.get(), 1), {{{2, {7, 8, 9}}}});
     output_of(job) = {GdalDataset{dataset.get()}};
     engine.run(job);
     dataset.reset();

@@ -1,5 +1,6 @@
 // The table of options, and how messages spell them for each kind of caller.
 
+#include <algorithm>
 #include <filesystem>
 #include <regex>
 

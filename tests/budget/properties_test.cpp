@@ -70,7 +70,9 @@ struct RandomCase {
       FileLoad& sink = work.sinks.emplace_back(random_file(dice, work.window.size()));
       sink.overviews = dice.one_in(4) ? static_cast<int>(dice.between(1, 8)) : 0;
     }
-    if (dice.one_in(4)) work.tables = {{bytes_between(dice, 4, 1e5), dice.one_in(2)}};
+    if (dice.one_in(4))
+      work.tables = {{bytes_between(dice, 4, 1e5),
+                      dice.one_in(2) ? Table::Shape::per_row : Table::Shape::fixed}};
     work.intermediate_planes = dice.between(0, 2);
     work.output_planes = dice.between(1, 3);
     work.storage = dice.one_in(2) ? Storage::image : Storage::buffer;

@@ -22,7 +22,8 @@ class TiffWriting : public JobTest {
   void expect_same_as_gdal(Output output) {
     SCOPED_TRACE(join(output.creation_options) + " " + std::string(to_string(output.type.value())));
     const auto is_direct = [&] {
-      return !choose_format(output, ground.size, {Band{*output.type}}).copy_options;
+      return !choose_format(output, ground.size, {Band{*output.type}}, usual_tiff_tile)
+                  .copy_options;
     };
     EXPECT_TRUE(is_direct());
     output_of(job) = output;

@@ -5,54 +5,10 @@
 #include <numeric>
 
 #include "support/jobs.hpp"
+#include "support/references.hpp"
 
 namespace rasterproc::test {
 namespace {
-
-using Sample = std::vector<double>;
-
-double total(const Sample& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
-double mean(const Sample& values) { return total(values) / static_cast<double>(values.size()); }
-
-/// The reference for each statistic, as a function of a window's sorted values.
-const std::map<std::string, double (*)(const Sample&)> statistics{
-    {"mean", mean},
-    {"sum", total},
-    {"min", [](const Sample& v) { return v.front(); }},
-    {"max", [](const Sample& v) { return v.back(); }},
-    {"range", [](const Sample& v) { return v.back() - v.front(); }},
-    {"stddev",
-     [](const Sample& v) {
-       Sample squares;
-       const double centre = mean(v);
-       for (const double value : v) squares.push_back((value - centre) * (value - centre));
-       return std::sqrt(mean(squares));
-     }},
-    {"median", [](const Sample& v) { return (v[(v.size() - 1) / 2] + v[v.size() / 2]) / 2; }},
-    {"mode", [](const Sample& v) {
-       std::map<double, int> counts;
-       for (const double value : v) ++counts[value];
-       return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
-           ->first;
-     }}};
-
-Cells focal(const Cells& cells, const std::string& stat, double radius, bool circle) {
-  const auto reach = static_cast<std::int64_t>(radius);
-  return {
-      cells.size, [&](std::int64_t x, std::int64_t y) {
-        Sample values;
-        for (auto dy = std::max(-reach, -y); dy <= std::min(reach, cells.size.height - y); ++dy) {
-          for (auto dx = std::max(-reach, -x); dx <= std::min(reach, cells.size.width - x); ++dx) {
-            const bool is_inside =
-                !circle || static_cast<double>(dx * dx + dy * dy) <= radius * radius;
-            if (const double value = cells.at(x + dx, y + dy); is_inside && !std::isnan(value))
-              values.push_back(value);
-          }
-        }
-        std::ranges::sort(values);
-        return std::isnan(cells.at(x, y)) ? missing : statistics.at(stat)(values);
-      }};
-}
 
 class FocalKernels : public JobTest {
  protected:
@@ -174,38 +130,18 @@ TEST_F(FocalKernels, FindsTheModeAmongMoreValuesThanItsTableHolds) {
 }
 
 TEST_F(FocalKernels, GaussianWeighsTheValidCells) {
-  const Cells wanted{ground.size, [this](auto x, auto y) {
-                       double sum = 0 * ground.at(x, y);
-                       double weights = 0;
-                       for (int k = 0; k < 13 * 13; ++k) {
-                         const double value = ground.at(x + k % 13 - 6, y + k / 13 - 6);
-                         const double weight =
-                             std::exp(-std::pow(std::hypot(k % 13 - 6, k / 13 - 6) / 1.7, 2) / 2);
-                         sum += std::isnan(value) ? 0 : weight * value;
-                         weights += std::isnan(value) ? 0 : weight;
-                       }
-                       return sum / weights;
-                     }};
+  const Cells wanted = gaussian(ground, 1.7);
   EXPECT_TRUE(
       agree(compute("gaussian", {{"sigma", "3.4m"}}, ground, {.transform = {{0, 2, 0, 0, 0, -2}}}),
             wanted, 3e-4));
 }
 
 TEST_F(FocalKernels, LocalReliefIsTheCellLessTheMean) {
-  const Cells means = focal(ground, "mean", 20, false);
-  EXPECT_TRUE(agree(compute("local_relief", {}, ground),
-                    {ground.size, [&](auto x, auto y) { return ground.at(x, y) - means.at(x, y); }},
-                    3e-4));
+  EXPECT_TRUE(agree(compute("local_relief", {}, ground), local_relief(ground, 20), 3e-4));
 }
 
 TEST_F(FocalKernels, ConvolveDoesNotFlipWeightsAndPropagatesMissingCells) {
-  const Cells wanted{ground.size, [this](auto x, auto y) {
-                       constexpr std::array weights{1.0, 0.0, -2.0, 0.5, 0.25};
-                       double sum = 0;
-                       for (const double& weight : weights)
-                         sum += weight * ground.at(x + (&weight - weights.data()) - 2, y);
-                       return sum;
-                     }};
+  const Cells wanted = convolved(ground, {{5, 1}, {1, 0, -2, 0.5, 0.25}});
   EXPECT_TRUE(agree(compute("convolve", {{"weights", "1 0 -2 0.5 1/4"}}, ground), wanted));
   write_text(
       "w.txt",

@@ -6,49 +6,17 @@
 #include <numeric>
 
 #include "support/jobs.hpp"
+#include "support/references.hpp"
 
 namespace rasterproc::test {
 namespace {
 
 using std::numbers::pi;
 
-constexpr double degree = pi / 180;
-
-/// A 3 x 3 window, north row first, with its gradient and shading on cells of 2 x 3 m.
-struct Window3x3 {
-  Window3x3(const Cells& dem, std::int64_t x, std::int64_t y) {
-    for (std::size_t k = 0; k < 9; ++k)
-      z[k] = dem.at(x + static_cast<int>(k % 3) - 1, y + static_cast<int>(k / 3) - 1);
-    const double gap = 0 * std::accumulate(z.begin(), z.end(), 0.0);
-    for (double& value : z) value += gap;
-    p = (z[2] - z[0] + 2 * (z[5] - z[3]) + z[8] - z[6]) / 16;
-    q = (z[0] - z[6] + 2 * (z[1] - z[7]) + z[2] - z[8]) / 24;
-  }
-
-  [[nodiscard]] double slope() const { return std::atan(std::hypot(p, q)); }
-  [[nodiscard]] double aspect() const { return std::fmod(std::atan2(-p, -q) + 2 * pi, 2 * pi); }
-  [[nodiscard]] double light(double azimuth) const {
-    return std::cos(slope()) * std::sin(30 * degree) +
-           std::sin(slope()) * std::cos(30 * degree) * std::cos(azimuth * degree - aspect());
-  }
-  [[nodiscard]] double sum(const std::function<double(double)>& of_difference) const {
-    double total = 0;
-    for (const double value : z) total += of_difference(value - z[4]);
-    return total;
-  }
-
-  std::array<double, 9> z{};
-  double p;
-  double q;
-};
-
 class TerrainKernels : public JobTest {
  protected:
   [[nodiscard]] Cells reference(const std::function<double(const Window3x3&)>& formula) const {
-    return {dem.size, [&](auto x, auto y) {
-              const Window3x3 nine(dem, x, y);
-              return std::isnan(nine.p) ? missing : formula(nine);
-            }};
+    return of_windows(dem, formula);
   }
 
   const Cells dem = terrain({50, 45}, 0.01);
@@ -91,7 +59,7 @@ TEST_F(TerrainKernels, DirectionsFollowTheMapOnFlippedRotatedAndShearedGrids) {
 
 TEST_F(TerrainKernels, HillshadeFollowsItsFourFormulas) {
   const std::map<std::string, std::function<double(const Window3x3&)>> formulas{
-      {"regular", [](const Window3x3& n) { return 1 + 254 * std::max(0.0, n.light(100)); }},
+      {"regular", [](const Window3x3& n) { return n.shade(100); }},
       {"combined",
        [](const Window3x3& n) {
          return 1 + 254 * std::max(0.0, 1 - std::acos(n.light(100)) * n.slope() / (pi * pi / 4));
@@ -121,20 +89,13 @@ TEST_F(TerrainKernels, HillshadeFollowsItsFourFormulas) {
 }
 
 TEST_F(TerrainKernels, RuggednessPositionAndRoughnessFollowTheirFormulas) {
-  const auto riley = [](const Window3x3& n) {
-    return std::sqrt(n.sum([](double d) { return d * d; }));
-  };
   const auto wilson = [](const Window3x3& n) {
     return n.sum([](double d) { return std::abs(d); }) / 8;
   };
-  const auto position = [](const Window3x3& n) { return -n.sum(std::identity()) / 8; };
-  const auto range = [](const Window3x3& n) {
-    return std::ranges::max(n.z) - std::ranges::min(n.z);
-  };
-  EXPECT_TRUE(agree(compute("tri", {}, dem), reference(riley), 1e-5));
+  EXPECT_TRUE(agree(compute("tri", {}, dem), reference(&Window3x3::ruggedness), 1e-5));
   EXPECT_TRUE(agree(compute("tri", {{"method", "wilson"}}, dem), reference(wilson)));
-  EXPECT_TRUE(agree(compute("tpi", {}, dem), reference(position)));
-  EXPECT_TRUE(agree(compute("roughness", {}, dem), reference(range)));
+  EXPECT_TRUE(agree(compute("tpi", {}, dem), reference(&Window3x3::position)));
+  EXPECT_TRUE(agree(compute("roughness", {}, dem), reference(&Window3x3::roughness)));
 }
 
 TEST_F(TerrainKernels, ComputeEdgesContinuesAPlaneIntoItsCornersAndFillsHolesWithTheCentre) {
@@ -177,14 +138,8 @@ TEST_F(TerrainKernels, GradientsTooSmallToSquareStillHaveADirection) {
 }
 
 TEST_F(TerrainKernels, CurvatureFollowsItsFormulasAndIsZeroOnTheLevel) {
-  const auto profile = [](const Window3x3& n) {
-    const double r = (n.z[3] - 2 * n.z[4] + n.z[5]) / 4;
-    const double t = (n.z[1] - 2 * n.z[4] + n.z[7]) / 9;
-    const double s = (n.z[2] + n.z[6] - n.z[0] - n.z[8]) / 24;
-    const double g = n.p * n.p + n.q * n.q;
-    return -(n.p * n.p * r + 2 * n.p * n.q * s + n.q * n.q * t) / (g * std::pow(1 + g, 1.5));
-  };
-  EXPECT_TRUE(agree(compute("curvature", {}, dem, oblong), reference(profile), 1e-6));
+  EXPECT_TRUE(
+      agree(compute("curvature", {}, dem, oblong), reference(&Window3x3::profile_curvature), 1e-6));
   EXPECT_EQ(compute("curvature", {}, {{3, 3}, {0, 0, 0, 0, 1, 0, 0, 0, 0}}, oblong).at(1, 1), 0);
 }
 

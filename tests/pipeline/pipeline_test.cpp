@@ -97,6 +97,7 @@ struct SweepSetup {
                {{&sink, &finished}},
                TileGrid(window, layout.tile, layout.panel_columns),
                halo,
+               0,
                layout.threads,
                layout.queued_blocks(),
                waits_for_device,

@@ -12,7 +12,8 @@ class Targets : public testing::Test {
   std::pair<Storage, Precision> choose(const Resources& resources = {}) {
     const std::optional<Halo> halo =
         kernel.info().halo.empty() ? std::optional(Halo{}) : std::nullopt;
-    const Graph graph({{bind({.kernel = kernel, .halo = halo}, {})}}, {{input_type}}, false);
+    const Graph graph({{bind({.kernel = kernel, .halo = halo}, {})}},
+                      std::vector(kernel.info().inputs.size(), Band{input_type}), false);
     RunContext context({.on_warning = [this](const std::string& text) { warning = text; }},
                        [](std::string_view text) { return std::string(text); });
     const Target target = choose_target(graph, resources, device, context);
@@ -49,6 +50,14 @@ TEST_F(Targets, ChoosesDoubleForWideInputsOrWarnsOfRounding) {
       contains(warning, "int32 input is rounded to about 7 digits, because H100 has no double"));
   EXPECT_FAILS(device, "`--precision double` is not possible",
                choose({.precision = Precision::float64}));
+}
+
+TEST_F(Targets, AKernelWithMoreImagesThanTheDeviceAllowsTakesBuffers) {
+  kernel = Kernel::from_expression("A + D");
+  device.most_read_images = 3;
+  EXPECT_EQ(choose().first, Storage::buffer);
+  EXPECT_FAILS(device, "would read 4 images and write 1, and H100 allows 3 and 8",
+               choose({.storage = Storage::image}));
 }
 
 TEST_F(Targets, APlainKernelRequiresImages) {

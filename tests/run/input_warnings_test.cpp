@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
@@ -78,12 +79,49 @@ TEST_F(InputWarnings, DoesNotWarnOfOceanDepthsOrDeclaredNodata) {
 TEST_F(InputWarnings, WarnsOfWebMercatorOnlyIfGroundDistancesMatter) {
   Job job = slope_of(ramp_with_cell(0),
                      {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
-  EXPECT_TRUE(contains(warnings_of(job),
-                       "Web Mercator are not those on the ground, but here 2.00 times as long"));
+  EXPECT_TRUE(
+      contains(warnings_of(job), "distances in its CRS are 2.00 times those on the ground"));
   step_of(job) = {Kernel::find("focal"), {{"radius", "10m"}}};
-  EXPECT_TRUE(contains(warnings_of(job), "Web Mercator"));
+  EXPECT_TRUE(contains(warnings_of(job), "distances in its CRS"));
   step_of(job).parameters = {};
   EXPECT_EQ(warnings_of(job), "");
+}
+
+TEST_F(InputWarnings, WarnsOfAnyProjectionWhoseScaleIsOut) {
+  const auto warnings_at = [this](const std::string& crs, double x, double y) {
+    return warnings_of(
+        slope_of(ramp_with_cell(0), {.transform = {{x, 10, 0, y, 0, -10}}, .crs = crs}));
+  };
+  EXPECT_TRUE(contains(warnings_at("+proj=eqc +R=6e6", 0, 6e6 * std::numbers::pi / 3),
+                       "are 1.00 to 2.00 times"));
+  EXPECT_TRUE(
+      contains(warnings_at("+proj=cea +R=6e6", 0, 3e6 * std::sqrt(3)), "are 0.50 to 2.00 times"));
+  EXPECT_TRUE(contains(warnings_at("+proj=sinu +R=6e6", 5e6, 5e6), "distances in its CRS"));
+  EXPECT_TRUE(contains(warnings_at("EPSG:3413", 0, 0), "are 0.97 times"));
+  EXPECT_EQ(warnings_at("EPSG:3857", 0, 0), "");
+  EXPECT_EQ(warnings_at("EPSG:2263", 1e6, 2e5), "");  // in feet
+  EXPECT_EQ(warnings_at("EPSG:5513", 1.1e6, 7e5), "");
+}
+
+TEST_F(InputWarnings, WarnsOfATurnedNorthOnlyIfDirectionsMatter) {
+  Job job =
+      slope_of(ramp_with_cell(0), {.transform = {{2.2e6, 10, 0, 0, 0, -10}}, .crs = "EPSG:3413"});
+  EXPECT_EQ(warnings_of(job), "");
+  step_of(job) = {Kernel::find("aspect")};
+  EXPECT_TRUE(contains(warnings_of(job), "up to 90 degrees from true north"));
+}
+
+TEST_F(InputWarnings, WarnsOfAnExpressionOfMetresAndFeet) {
+  const auto warnings_for = [this](const std::string& a, const std::string& b) {
+    return warnings_of(job_with({{write_raster("a.tif", {ramp_with_cell(0)}, {.unit = a})},
+                                 {write_raster("b.tif", {ramp_with_cell(0)}, {.unit = b})}},
+                                {{Kernel::from_expression("A - B")}}));
+  };
+  EXPECT_TRUE(contains(warnings_for("m", "US survey foot"),
+                       "'m' and 'US survey foot', and are not converted"));
+  EXPECT_TRUE(contains(warnings_for("cm", "metre"), "different units"));
+  EXPECT_EQ(warnings_for("m", "Meters"), "");
+  EXPECT_EQ(warnings_for("m", ""), "");
 }
 
 TEST_F(InputWarnings, WarnsOfDegreesWithoutACrsAndGapsWithoutNodata) {

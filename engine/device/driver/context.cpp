@@ -30,6 +30,26 @@ Context::Context(FoundDevice device, const std::optional<std::filesystem::path>&
   Size& largest_image = device_.limits.info.largest_image;
   if (largest_image.area() > 0 && !has_float_images(context_)) largest_image = {};
   if (cache_folder && !quirks_.caches_programs) binaries_.emplace(*cache_folder / "rasterproc");
+  if (quirks_.may_cut_loops) device_.limits.most_loop_rounds = try_a_long_loop();
+}
+
+// Returns the rounds after which the driver ended the loop, if it did.
+std::optional<std::int64_t> Context::try_a_long_loop() {
+  constexpr cl_int rounds = 1 << 18;
+  cl::Kernel kernel =
+      kernel_for({"kernel void count(volatile global int* done, int rounds) {\n"
+                  "  for (int i = 1; i <= rounds; ++i) *done = i;\n}",
+                  "",
+                  "count",
+                  {}});
+  const cl::Buffer buffer(context_, CL_MEM_READ_WRITE, sizeof rounds);
+  kernel.setArg(0, buffer);
+  kernel.setArg(1, rounds);
+  const cl::CommandQueue queue(context_, device());
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
+  cl_int done = 0;
+  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof done, &done);
+  return done < rounds ? std::optional(done) : std::nullopt;
 }
 
 cl::Kernel Context::kernel_for(const Program& program) {
@@ -60,7 +80,10 @@ std::shared_ptr<Context::CachedProgram> Context::cached(const std::string& sourc
 cl::Program Context::build(const std::string& source, const std::string& options) const {
   if (!binaries_) return compile(source, options);
   const DeviceInfo& info = limits().info;
-  const std::string key = join({info.platform, info.name, info.driver, options, source}, "\n");
+  // A variable of the environment can switch an extension on, as it does rusticl's fp64.
+  const std::string key = join({info.platform, info.name, info.driver,
+                                device().getInfo<CL_DEVICE_EXTENSIONS>(), options, source},
+                               "\n");
   if (const auto binary = binaries_->load(key)) {
     try {
       cl::Program program(context_, {device()}, {*binary});

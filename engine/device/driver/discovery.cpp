@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "device/driver/installation.hpp"
 
 namespace rasterproc {
 namespace {
@@ -25,6 +26,8 @@ std::string why_unusable(const cl::Device& device) {
     return "its driver says it is not available";
   if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE)
     return "its driver has no compiler";
+  if (device.getInfo<CL_DEVICE_NAME>().find("FPGA Emulation") != std::string::npos)
+    return "it only emulates an FPGA";
   return {};
 }
 
@@ -83,6 +86,7 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   info.platform = clean(platform.getInfo<CL_PLATFORM_NAME>());
   info.driver = clean(device.getInfo<CL_DRIVER_VERSION>());
   info.unusable = why_unusable(device);
+  if (info.unusable.empty()) info.unusable = lack_of(info);
   info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.largest_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
@@ -93,6 +97,8 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE) {
     info.largest_image = {count(device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>()),
                           count(device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>())};
+    info.most_read_images = device.getInfo<CL_DEVICE_MAX_READ_IMAGE_ARGS>();
+    info.most_written_images = device.getInfo<CL_DEVICE_MAX_WRITE_IMAGE_ARGS>();
   }
   info.has_double = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
   const std::vector<std::size_t> sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
@@ -114,6 +120,7 @@ std::vector<FoundDevice> find_devices() {
   // PoCL, while it starts on one thread, tells another that it has no devices.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
+  prepare_for_drivers();
   const os::SignalGuard signals;
   const DefaultRounding rounding;  // a CPU driver's threads inherit it
 

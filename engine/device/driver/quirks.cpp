@@ -13,6 +13,10 @@ Quirks quirks_of(const DeviceInfo& device) {
 
   Quirks quirks;
   quirks.caches_programs = is_pocl || is_nvidia;
+  quirks.runs_programs_from_cache = is_pocl && device.type == DeviceType::cpu;
+  // The PoCL of a conda environment brings a linker of its own.
+  quirks.needs_linker = quirks.runs_programs_from_cache && has(device.driver, "debian");
+  quirks.may_cut_loops = has(device.name, "llvmpipe");
   // PoCL always says 1024 or 0, and Intel's CPU runtime about 17 times the truth.
   quirks.reports_private_memory = device.type == DeviceType::gpu;
   // PoCL packs what it can of one work-item into short vectors first, and then cannot vectorise

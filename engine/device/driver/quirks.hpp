@@ -9,6 +9,10 @@ namespace rasterproc {
 /// The traits and bugs of a driver that OpenCL has no query for.
 struct Quirks {
   bool caches_programs = false;
+  bool runs_programs_from_cache = false;  ///< Whether it cannot work without that cache.
+  bool needs_linker = false;              ///< Whether it runs the system's `ld`.
+  /// Whether some versions of it end a work-item's loops early, so that it must be tried.
+  bool may_cut_loops = false;
   /// Whether CL_KERNEL_PRIVATE_MEM_SIZE can be trusted.
   bool reports_private_memory = false;
   /// Whether the compiler vectorises a loop over cells more reliably than it does work-items.

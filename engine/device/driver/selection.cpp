@@ -30,12 +30,6 @@ auto preference(const DeviceInfo& device) {
 
 std::string_view to_string(DeviceType type) { return type == DeviceType::gpu ? "gpu" : "cpu"; }
 
-std::string driver_advice() {
-  return "Install an OpenCL driver. On Debian and Ubuntu: pocl-opencl-icd for any CPU, "
-         "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU. PoCL also needs a "
-         "folder that it can write to: under HOME, or POCL_CACHE_DIR.";
-}
-
 DeviceInfo choose_device(const std::string& wanted) {
   return select_device(list_devices(), wanted);
 }
@@ -56,8 +50,7 @@ const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::str
          is_a_kind ? "\n" + driver_advice() : "");
   }
   if (!best->unusable.empty()) {
-    fail(ErrorKind::device, "{} cannot be used: {}. {}", best->name, best->unusable,
-         driver_advice());
+    fail(ErrorKind::device, "{} cannot be used: {}", best->name, best->unusable);
   }
   return *best;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "core/rect.hpp"
 
 namespace rasterproc {
@@ -13,6 +14,11 @@ cl::NDRange range(std::int64_t x, std::int64_t y) {
 }
 
 void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double value) {
+  if (!is_floating(type) && !holds(type, value)) {
+    fail(ErrorKind::usage,
+         "the tile's size, {}, does not fit the kernel's {}; give a smaller `--tile`", value,
+         to_string(type));
+  }
   with_type(type, [&]<typename T>(T) { kernel.setArg(position, static_cast<T>(value)); });
 }
 
@@ -26,6 +32,8 @@ Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& pla
       shapes_(plan.shapes),
       frame_(frame),
       workspace_(schedule_, frame.size, allocator, queue_) {
+  if (schedule_.storage == Storage::image)
+    sampler_ = {context.handle(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST};
   for (std::size_t pass = 0; pass < schedule_.passes.size(); ++pass) {
     kernels_.push_back(context.kernel_for(schedule_.passes[pass].program));
     pacers_.emplace_back(context.limits().info, shapes_[pass]);
@@ -58,13 +66,14 @@ void Launcher::launch(Slot& slot, JobContext& job) {
 
 void Launcher::set_up(Slot& slot, std::size_t pass) {
   const Pass& about = schedule_.passes[pass];
-  const bool per_row = std::ranges::any_of(
-      about.tables, [this](std::size_t table) { return schedule_.tables[table].per_row; });
+  const bool per_row = std::ranges::any_of(about.tables, [this](std::size_t table) {
+    return schedule_.tables[table].shape == Table::Shape::per_row;
+  });
   const Rect rows =
       per_row ? launch_area(shapes_[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
   // Tables are cleared, so that an entry that the setup skips is 0 and not another row's.
   for (const std::size_t number : about.tables) {
-    const cl::Buffer& table = workspace_.table(number);
+    const cl::Buffer table(workspace_.table(number)(), true);
     if (schedule_.tables[number].contents.empty())
       queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
   }
@@ -98,7 +107,11 @@ void Launcher::catch_up() {
     const bool has_ended = oldest.done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
     if (!has_ended && seconds <= 1.5 * pacer.target_seconds()) return;
     const auto [start_ns, end_ns] = wait_for(oldest.done, "the kernel");
-    pacer.record(oldest.work, static_cast<double>(end_ns - start_ns) * 1e-9);
+    // Rusticl 22 times every launch at 1 ns. The host's clock can only overestimate.
+    const double on_the_host = std::min(oldest.enqueued.seconds(), since_last_end_.seconds());
+    pacer.record(oldest.work, end_ns - start_ns > 1 ? static_cast<double>(end_ns - start_ns) * 1e-9
+                                                    : on_the_host);
+    since_last_end_ = {};
   }
 }
 
@@ -149,6 +162,15 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
         break;
       case Argument::Kind::frame_height:
         set_number(kernel, position, argument.type, static_cast<double>(frame_.size.height));
+        break;
+      case Argument::Kind::frame_cells:
+        set_number(kernel, position, argument.type, static_cast<double>(frame_.size.area()));
+        break;
+      case Argument::Kind::sampler:
+        kernel.setArg(position, sampler_);
+        break;
+      case Argument::Kind::local_memory:
+        kernel.setArg(position, cl::Local(argument.index));
         break;
       case Argument::Kind::number:
         set_number(kernel, position, argument.type, argument.value);

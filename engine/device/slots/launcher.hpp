@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "core/stopwatch.hpp"
 #include "device/driver/context.hpp"
 #include "device/slots/launch_lock.hpp"
 #include "device/slots/launch_pacer.hpp"
@@ -32,6 +33,7 @@ class Launcher {
     cl::Event done;
     std::size_t pass;
     LaunchPacer::Work work;
+    Stopwatch enqueued{};
   };
 
   void set_up(Slot& slot, std::size_t pass);
@@ -50,11 +52,13 @@ class Launcher {
   std::span<const PassShape> shapes_;
   Frame frame_;
   Workspace workspace_;
+  cl::Sampler sampler_;
   std::vector<cl::Kernel> kernels_;
   std::map<std::size_t, cl::Kernel> setups_;  ///< The setup kernels, by pass.
   std::set<std::size_t> tables_filled_;       ///< Passes whose tables now serve every tile.
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
+  Stopwatch since_last_end_;
 };
 
 }  // namespace rasterproc

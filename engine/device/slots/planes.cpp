@@ -178,9 +178,10 @@ cl::Buffer Allocator::buffer(cl_mem_flags flags, std::size_t bytes) {
   return {context_, flags, bytes};
 }
 
-cl::Image2D Allocator::image(cl_mem_flags flags, Size size) {
-  charge(unsigned_size(size.area()) * sizeof(float));
-  return {context_, flags, {CL_R, CL_FLOAT}, unsigned_size(size.width), unsigned_size(size.height)};
+cl::Image2D Allocator::image(cl_mem_flags flags, Size size, cl_channel_order channels) {
+  charge(unsigned_size(size.area()) * sizeof(float) * (channels == CL_RGBA ? 4 : 1));
+  return {
+      context_, flags, {channels, CL_FLOAT}, unsigned_size(size.width), unsigned_size(size.height)};
 }
 
 void Allocator::charge(std::uint64_t bytes) {
@@ -207,11 +208,18 @@ Workspace::Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
     }
   }
   for (const Table& table : schedule.tables) {
-    const auto rows = static_cast<std::size_t>(table.per_row ? frame.height : 1);
-    tables_.push_back(allocator.buffer(CL_MEM_READ_WRITE, table.bytes * rows));
-    if (table.contents.empty()) continue;
-    queue.enqueueWriteBuffer(tables_.back(), CL_TRUE, 0, table.contents.size(),
-                             table.contents.data());
+    if (table.shape == Table::Shape::rgba_image) {
+      tables_.push_back(allocator.image(CL_MEM_READ_WRITE, frame, CL_RGBA));
+      continue;
+    }
+    const std::size_t bytes = table.bytes * unsigned_size(Table::repeats(table.shape, frame));
+    const cl::Buffer buffer = allocator.buffer(CL_MEM_READ_WRITE, bytes);
+    tables_.push_back(buffer);
+    // No pass writes the frame's padding, which a plain kernel may yet use as an index.
+    if (table.shape == Table::Shape::per_cell)
+      queue.enqueueFillBuffer(buffer, cl_uchar{0}, 0, bytes);
+    if (!table.contents.empty())
+      queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, table.contents.size(), table.contents.data());
   }
 }
 

@@ -19,7 +19,8 @@ class Allocator {
       : context_(std::move(context)), billed_bytes_(billed_bytes) {}
 
   cl::Buffer buffer(cl_mem_flags flags, std::size_t bytes);
-  cl::Image2D image(cl_mem_flags flags, Size size);  ///< It has one float channel.
+  /// An image of floats, with one channel or four.
+  cl::Image2D image(cl_mem_flags flags, Size size, cl_channel_order channels = CL_R);
 
   [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
 
@@ -65,12 +66,12 @@ class Workspace {
 
   /// Any plane of the schedule, for the tile that is in `own`.
   [[nodiscard]] const cl::Memory& plane(std::size_t number, const Planes& own) const;
-  [[nodiscard]] const cl::Buffer& table(std::size_t number) const { return tables_[number]; }
+  [[nodiscard]] const cl::Memory& table(std::size_t number) const { return tables_[number]; }
 
  private:
   const Schedule& schedule_;
   std::vector<cl::Memory> intermediates_;
-  std::vector<cl::Buffer> tables_;
+  std::vector<cl::Memory> tables_;
 };
 
 }  // namespace rasterproc

@@ -33,6 +33,9 @@ struct DeviceInfo {
   std::uint64_t local_memory_bytes = 0;
   /// Whether a long launch may get the GPU reset, as happens to one that drives a display.
   bool may_have_watchdog = false;
+  /// How many images one kernel may read, and write. The defaults are OpenCL's least.
+  std::int64_t most_read_images = 128;
+  std::int64_t most_written_images = 8;
 };
 
 /// The devices of every OpenCL platform. The list may be empty.
@@ -41,7 +44,7 @@ RASTERPROC_API std::vector<DeviceInfo> list_devices();
 /// The device that an Engine would choose for `wanted`. This does not start it.
 RASTERPROC_API DeviceInfo choose_device(const std::string& wanted = "auto");
 
-/// A message that tells the user what to install when there is no device.
+/// Tells a user who lacks a device why each registered driver gives none, and what to install.
 RASTERPROC_API std::string driver_advice();
 
 RASTERPROC_API std::string_view to_string(DeviceType type);

@@ -29,6 +29,7 @@ struct RASTERPROC_API Input {
   int band = 1;
   std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
   std::vector<std::string> open_options{};  ///< Passed to GDAL, as "KEY=VALUE".
+  bool band_is_chosen = false;  ///< Whether a `band` of 1 is meant, and not just the default.
 
   /// The input's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -44,6 +45,9 @@ struct Step {
   std::vector<std::string> outputs{};  ///< One band each; by default, the kernel's first output.
   std::optional<Edge> edge{};          ///< Overrides the kernel's own edge rule.
   std::optional<Halo> halo{};          ///< Required for a kernel that has no header.
+  /// How many bands each image of a plain kernel holds: 1, 3 or 4. If the job has one Input for
+  /// each image, the bands are that Input's and those that follow it.
+  std::optional<int> channels{};
 };
 
 /// Where a chain's result goes. A failed job leaves no partial file, but may have written part of
@@ -95,13 +99,17 @@ struct Job {
   /// and the cells round the window, so the result has the bits of the same cells of a whole run.
   std::optional<Rect> window{};
   Resources resources{};
-  bool check = false;  ///< Run with bounds checks, and fail if the kernel reads past its halo.
+  /// Runs with bounds checks, and fails if a kernel reads past its halo, or if a sample of the
+  /// result differs between two tilings.
+  bool check = false;
   /// Continues from what an interrupted run left beside the outputs, if anything. Implies
   /// `keeps_unfinished`.
   bool resume = false;
   /// Keeps the finished blocks for `resume` if the job is stopped, or fails after ten seconds or
   /// more. A job that is killed, or that has itself resumed, always keeps them.
   bool keeps_unfinished = false;
+  /// Whether the window is one part of a larger result, and so may well have no valid cell.
+  bool is_part = false;
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It
@@ -118,6 +126,8 @@ struct Outline {
   std::vector<std::string> warnings;
   /// Whether the values depend on the inputs' georeferencing, as a slope's do and a mean's do not.
   bool uses_ground = false;
+  /// Whether the grid goes round the globe, so that the halo at one side is read from the other.
+  bool wraps = false;
 };
 
 /// Opens the job's inputs and checks its arguments. Needs no device, and writes nothing.

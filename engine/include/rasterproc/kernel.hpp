@@ -32,6 +32,7 @@ struct Parameter {
   std::optional<Range> range;                ///< For a distance, it is in cells.
   std::vector<std::string> choices;
   std::string help;
+  bool is_optional = false;  ///< Whether it may be left out although it has no default.
 };
 
 struct KernelInput {

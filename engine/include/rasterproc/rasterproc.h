@@ -73,10 +73,11 @@ RASTERPROC_API const char* rasterproc_version(void);
 /* The message of this thread's last failure. It is valid until the thread's next failure. */
 RASTERPROC_API const char* rasterproc_message(void);
 
-/* These give the JSON of --list-devices and --list-kernels. It is valid until this thread calls
- * either again. */
+/* These give the JSON of --list-devices, --list-kernels and --self-test. It is valid until this
+ * thread calls one of them again. A self-test that finds faults still gives RASTERPROC_OK. */
 RASTERPROC_API rasterproc_status rasterproc_list_devices(const char** json);
 RASTERPROC_API rasterproc_status rasterproc_list_kernels(const char** json);
+RASTERPROC_API rasterproc_status rasterproc_self_test(const char* device, const char** json);
 
 /* `device` is as for --device; NULL is "auto". The first job starts the device, and fails if it
  * cannot. Every _free function accepts NULL. */

@@ -17,4 +17,5 @@
 #include "rasterproc/process.hpp"
 #include "rasterproc/raster.hpp"
 #include "rasterproc/report.hpp"
+#include "rasterproc/self_test.hpp"
 #include "rasterproc/types.hpp"

@@ -43,6 +43,19 @@ struct Occupancy {
   bool local_memory_limits_groups = false;
 };
 
+/// What one argument of a plain kernel receives.
+struct Binding {
+  std::string kernel;
+  std::string argument;
+  std::string meaning;  ///< In words, such as "the padded tile's width".
+};
+
+struct OutputSize {
+  std::string name;
+  std::uint64_t bytes = 0;  ///< Of the cells and any overviews, before compression.
+  bool is_compressed = false;
+};
+
 /// How a job is cut up, and why.
 struct Plan {
   DeviceInfo device;
@@ -62,6 +75,10 @@ struct Plan {
   Bill bill;
   std::uint64_t device_ceiling_bytes = 0;
   std::uint64_t host_ceiling_bytes = 0;
+  /// Whether the host's ceiling covers the device's bill too, since the two share their memory.
+  bool host_ceiling_covers_device = false;
+  std::vector<Binding> bindings{};
+  std::vector<OutputSize> outputs{};
 };
 
 /// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.
@@ -85,6 +102,7 @@ struct Outcome {
   std::int64_t launches = 0;
   std::uint64_t peak_device_bytes = 0;
   Seconds seconds;
+  std::int64_t valid_cells = 0;  ///< Among those that this run wrote, in all bands and outputs.
 };
 
 struct Report {

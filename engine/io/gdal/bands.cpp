@@ -1,7 +1,11 @@
 #include "io/gdal/bands.hpp"
 
+#include <algorithm>
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "io/gdal/georeference.hpp"
+#include "io/gdal/labels.hpp"
+#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -13,15 +17,16 @@ namespace {
        names);
 }
 
-std::map<int, Colour> read_colours(GDALRasterBandH band) {
-  std::map<int, Colour> colours;
-  GDALColorTableH table = GDALGetRasterColorTable(band);
-  for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
-    const GDALColorEntry* entry = GDALGetColorEntry(table, value);
-    colours[value] = {static_cast<std::uint8_t>(entry->c1), static_cast<std::uint8_t>(entry->c2),
-                      static_cast<std::uint8_t>(entry->c3)};
-  }
-  return colours;
+bool is_alpha(GDALDatasetH dataset, int band) {
+  return GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band)) == GCI_AlphaBand;
+}
+
+/// Before GDAL 3.11, a band of half floats is Float32 with NBITS=16.
+bool holds_half_floats(GDALRasterBandH band) {
+  const GDALDataType type = GDALGetRasterDataType(band);
+  const char* bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+  return GDALDataTypeIsFloating(type) != 0 &&
+         (bits != nullptr ? CPLAtoGIntBig(bits) : GDALGetDataTypeSizeBits(type)) == 16;
 }
 
 std::optional<double> missing_value_of(GDALRasterBandH band) {
@@ -56,15 +61,44 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
          "DERIVED_SUBDATASET:AMPLITUDE:{}",
          request.number, path, GDALGetDataTypeName(GDALGetRasterDataType(handle)), path);
   }
-  return {.type = *type,
-          .nodata = request.nodata ? request.nodata : declared_nodata(handle, *type),
-          .has_mask = mask_of(dataset, request.number) != nullptr,
-          .scale = GDALGetRasterScale(handle, nullptr),
-          .offset = GDALGetRasterOffset(handle, nullptr),
-          .unit = GDALGetRasterUnitType(handle),
-          .description = GDALGetDescription(handle),
-          .colours = read_colours(handle),
-          .other_nodata = missing_value_of(handle)};
+  return {
+      .type = *type,
+      .nodata = request.nodata ? request.nodata : declared_nodata(handle, *type),
+      .has_mask = mask_of(dataset, request.number) != nullptr,
+      .scale = GDALGetRasterScale(handle, nullptr),
+      .offset = GDALGetRasterOffset(handle, nullptr),
+      .unit = GDALGetRasterUnitType(handle),
+      .description = GDALGetDescription(handle),
+      .legend = read_legend(handle),
+      .other_nodata = missing_value_of(handle),
+      .is_half_float = holds_half_floats(handle),
+      .colour_meaning = GDALGetColorInterpretationName(GDALGetRasterColorInterpretation(handle)),
+      .metadata = read_band_metadata(handle)};
+}
+
+Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests,
+                        const std::string& path) {
+  if (requests[0].number == Input::all_bands) requests = all_bands_like(requests[0], dataset, path);
+  Raster raster{.grid = {},
+                .bands = {},
+                .block = {},
+                .metadata = read_band_axes(dataset),
+                .bands_in_file = GDALGetRasterCount(dataset)};
+  for (const BandRequest& request : requests)
+    raster.bands.push_back(read_band(dataset, request, path));
+  raster.grid = read_grid(dataset);
+
+  // Writers often tag a fourth band as alpha whatever it holds. If the job reads it, it is data.
+  const auto is_read_alpha = [&](const BandRequest& each) {
+    return is_alpha(dataset, each.number);
+  };
+  if (std::ranges::none_of(requests, is_read_alpha)) return raster;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const int flags = GDALGetMaskFlags(GDALGetRasterBand(dataset, requests[i].number));
+    if ((flags & GMF_ALPHA) != 0 || flags == GMF_ALL_VALID || flags == GMF_NODATA)
+      raster.bands[i].has_mask = false;
+  }
+  return raster;
 }
 
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
@@ -72,9 +106,7 @@ std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH
   if (GDALGetRasterCount(dataset) == 0) refuse_empty(dataset, path);
   std::vector<BandRequest> bands;
   for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
-    const bool is_alpha =
-        GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, number)) == GCI_AlphaBand;
-    if (!is_alpha || number == 1) bands.push_back({number, request.nodata});
+    if (!is_alpha(dataset, number) || number == 1) bands.push_back({number, request.nodata});
   }
   return bands;
 }
@@ -85,9 +117,8 @@ GDALRasterBandH mask_of(GDALDatasetH dataset, int band) {
   if (flags != GMF_ALL_VALID && flags != GMF_NODATA) return GDALGetMaskBand(handle);
   // GDAL overlooks alpha when there is a nodata value too, or when the bands are not 2 or 4.
   for (int other = GDALGetRasterCount(dataset); other > 0; --other) {
-    GDALRasterBandH alpha = GDALGetRasterBand(dataset, other);
-    if (GDALGetRasterColorInterpretation(alpha) == GCI_AlphaBand)
-      return other != band ? alpha : nullptr;
+    if (is_alpha(dataset, other))
+      return other != band ? GDALGetRasterBand(dataset, other) : nullptr;
   }
   return nullptr;
 }
@@ -122,6 +153,17 @@ bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::in
                         cell_bytes * pitch_cells, nullptr) == CE_None;
 }
 
+bool read_layers(GDALDatasetH dataset, std::vector<int> bands, const Rect& cells, const View& first,
+                 std::size_t step_bytes) {
+  const auto width = static_cast<int>(cells.width);
+  const auto height = static_cast<int>(cells.height);
+  return GDALDatasetRasterIOEx(dataset, GF_Read, static_cast<int>(cells.x),
+                               static_cast<int>(cells.y), width, height, first.data, width, height,
+                               gdal_type(first.type), static_cast<int>(bands.size()), bands.data(),
+                               first.cell_bytes, first.row_bytes, static_cast<GSpacing>(step_bytes),
+                               nullptr) == CE_None;
+}
+
 bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into) {
   GDALRasterBandH mask = mask_of(dataset, band);
   if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0)
@@ -140,18 +182,12 @@ bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& in
 void write_band(GDALRasterBandH handle, const Band& band) {
   GDALSetDescription(handle, band.description.c_str());
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
-  if (!band.colours.empty()) write_colours(handle, band.colours);
+  write_legend(handle, band.legend);
+  write_metadata(handle, band.metadata);
+  const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
+  if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
+    GDALSetRasterColorInterpretation(handle, meaning);
   write_nodata(handle, band);
-}
-
-void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours) {
-  GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
-  for (const auto& [value, colour] : colours) {
-    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
-    GDALSetColorEntry(table, value, &entry);
-  }
-  GDALSetRasterColorTable(band, table);
-  GDALDestroyColorTable(table);
 }
 
 void write_nodata(GDALRasterBandH handle, const Band& band) {

@@ -11,6 +11,11 @@ std::string listed_subdatasets(GDALDatasetH dataset);
 /// Describes a band. Throws if the dataset has no such band, or its values are complex.
 Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
 
+/// Describes the dataset and the requested bands, but for the size of a block. Expands
+/// Input::all_bands in `requests` to numbers.
+Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests,
+                        const std::string& path);
+
 /// A copy of `request` for every band of the dataset except alpha.
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,
                                         const std::string& path);
@@ -26,12 +31,15 @@ Size block_of(GDALRasterBandH band);
 [[nodiscard]] bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells,
                               std::int64_t pitch_cells, void* layer);
 
+/// Reads several bands at once: the first into `first`, and each next one `step_bytes` further on.
+[[nodiscard]] bool read_layers(GDALDatasetH dataset, std::vector<int> bands, const Rect& cells,
+                               const View& first, std::size_t step_bytes);
+
 /// Reads a band's mask or alpha as bytes, 0 where a cell is hidden. False if GDAL fails.
 [[nodiscard]] bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into);
 
-/// Sets the description, the unit, the colours and the nodata value.
+/// Sets all that an output records of a band.
 void write_band(GDALRasterBandH handle, const Band& band);
-void write_colours(GDALRasterBandH band, const std::map<int, Colour>& colours);
 void write_nodata(GDALRasterBandH handle, const Band& band);
 
 }  // namespace rasterproc

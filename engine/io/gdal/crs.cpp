@@ -36,6 +36,26 @@ bool has_nameless_datum(const OGRSpatialReference& system) {
       [&](const char* words) { return name.find(words) != std::string::npos; });
 }
 
+/// Notes axes that point west or south, as South Africa's and Krovak's do.
+void read_axes(const OGRSpatialReference& system, Crs& crs) {
+  const auto direction = [&](int axis) -> std::array<double, 2> {
+    OGRAxisOrientation orientation = OAO_Other;
+    system.GetAxis("PROJCS", axis, &orientation);
+    if (orientation == OAO_East || orientation == OAO_West)
+      return {orientation == OAO_East ? 1.0 : -1.0, 0};
+    if (orientation == OAO_North || orientation == OAO_South)
+      return {0, orientation == OAO_North ? 1.0 : -1.0};
+    return {};
+  };
+  const auto first = direction(0);
+  const auto second = direction(1);
+  // Both axes of a polar CRS point south, or both north. GDAL swaps a northing and an easting.
+  const bool are_perpendicular = first[0] * second[1] != first[1] * second[0];
+  if (!are_perpendicular || (first == crs.y_axis && second == crs.x_axis)) return;
+  crs.x_axis = first;
+  crs.y_axis = second;
+}
+
 }  // namespace
 
 Crs read_crs(const OGRSpatialReference* system) {
@@ -52,6 +72,7 @@ Crs read_crs(const OGRSpatialReference* system) {
     crs.unit = system->GetAngularUnits();
   } else {
     crs.unit = system->GetLinearUnits();
+    if (system->IsProjected() != 0) read_axes(*system, crs);
   }
   if (system->IsVertical() != 0) crs.vertical_unit_metres = system->GetTargetLinearUnits("VERT_CS");
   return crs;

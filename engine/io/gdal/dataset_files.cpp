@@ -89,7 +89,7 @@ void DatasetFiles::Listing::add(const std::string& name, const fs::path& folder,
   if (!seen.insert(folder / name).second) return;
   const std::vector<fs::path> own = files_in_name(name, folder);
   files.insert(files.end(), own.begin(), own.end());
-  if (is_part && own.empty()) return;
+  if (own.empty() && (is_part || is_remote(name))) return;
 
   constexpr std::array<const char*, 2> only_mosaics{"VRT", nullptr};
   const bool asks_driver = !is_part || has_foreign_sidecars(own[0]);

@@ -67,6 +67,19 @@ void CloseDataset::operator()(GDALDatasetH dataset) const {
   GDALClose(dataset);
 }
 
+std::optional<std::size_t> find_network_prefix(std::string_view name) {
+  std::size_t first = std::string_view::npos;
+  for (const char* prefix : {"/vsicurl/", "/vsicurl?", "/vsis3/", "/vsigs/", "/vsiaz/", "/vsiadls/",
+                             "/vsioss/", "/vsiswift/", "/vsiwebhdfs/"})
+    first = std::min(first, name.find(prefix));
+  return first != std::string_view::npos ? std::optional(first) : std::nullopt;
+}
+
+bool is_bare_url(std::string_view name) {
+  const std::string scheme = lower_case(name.substr(0, name.find("://")));
+  return scheme.size() < name.size() && (scheme == "http" || scheme == "https" || scheme == "ftp");
+}
+
 Dataset open_raster(const std::string& name, const char* const* formats) {
   return Dataset(GDALOpenEx(name.c_str(), GDAL_OF_RASTER, formats, nullptr, nullptr));
 }
@@ -141,6 +154,11 @@ CPLStringList option_list(const std::vector<std::string>& options, std::string_v
 }
 
 std::vector<std::string> to_strings(CSLConstList list) { return {list, list + CSLCount(list)}; }
+
+std::string xml_text(const CPLXMLNode* tree) {
+  const std::unique_ptr<char, decltype(&VSIFree)> text(CPLSerializeXMLTree(tree), VSIFree);
+  return text ? text.get() : "";
+}
 
 GDALDataType gdal_type(PixelType type) { return gdal_types.at(static_cast<std::size_t>(type)); }
 

@@ -57,6 +57,15 @@ struct ReadSettings {
   CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
   // Without this option, GDAL silently reads the lost part of a truncated JPEG as grey.
   CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
+  // GDAL would wait for a stalled server without end. A user's own timeout serves instead.
+  CPLConfigOptionSetter connecting{"GDAL_HTTP_CONNECTTIMEOUT", "15", true};
+  CPLConfigOptionSetter stalled{
+      "GDAL_HTTP_LOW_SPEED_TIME",
+      CPLGetConfigOption("GDAL_HTTP_TIMEOUT", nullptr) != nullptr ? nullptr : "15", true};
+  CPLConfigOptionSetter least_speed{"GDAL_HTTP_LOW_SPEED_LIMIT", "1", true};
+  // These are for the requests that RemoteFiles does not see, such as those of a caller's dataset.
+  CPLConfigOptionSetter retries{"GDAL_HTTP_MAX_RETRY", "5", true};
+  CPLConfigOptionSetter pause{"GDAL_HTTP_RETRY_DELAY", "1", true};
 };
 
 /// Ignores errors. To learn whether a written file is whole, call GDALClose under a GdalMessages.
@@ -70,6 +79,13 @@ struct CloseFile {
 };
 /// A file that is open for reading through GDAL's virtual file system.
 using VirtualFile = std::unique_ptr<VSILFILE, CloseFile>;
+
+/// Where the prefix of one of GDAL's network file systems, such as /vsis3/, begins in a name.
+std::optional<std::size_t> find_network_prefix(std::string_view name);
+bool is_bare_url(std::string_view name);
+inline bool is_remote(std::string_view name) {
+  return is_bare_url(name) || find_network_prefix(name);
+}
 
 /// Opens a raster, or gives null. `formats` is a null-terminated list of drivers, or null for any.
 Dataset open_raster(const std::string& name, const char* const* formats = nullptr);
@@ -110,6 +126,9 @@ Dataset create_tiff(const std::string& path, Size size, std::size_t bands, Pixel
 /// Parses "KEY=VALUE" options. Throws a usage error that names `flag` if one is malformed.
 CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);
 std::vector<std::string> to_strings(CSLConstList list);
+
+/// The text of an XML tree, which is empty for a null one.
+std::string xml_text(const CPLXMLNode* tree);
 
 /// Calls `visit(element, tag)` for `node`, its later siblings and all their descendants.
 void for_each_element(const CPLXMLNode* node, const auto& visit) {

@@ -1,5 +1,6 @@
 #include "io/gdal/mosaic.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rasterproc {
@@ -22,6 +23,10 @@ std::string file_in(const CPLXMLNode* node, const std::filesystem::path& vrt) {
   return (is_relative ? vrt.parent_path() : "") / CPLGetXMLValue(node, "SourceFilename", "");
 }
 
+bool names_a_source(std::string_view tag) {
+  return tag == "SourceFilename" || tag == "SourceDataset";
+}
+
 Rect rect_in(const CPLXMLNode* node) {
   return {number_in(node, "xOff"), number_in(node, "yOff"), number_in(node, "xSize"),
           number_in(node, "ySize")};
@@ -32,7 +37,7 @@ Rect rect_in(const CPLXMLNode* node) {
 std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder) {
   std::set<NamedSource> sources;
   for_each_element(vrt, [&](const CPLXMLNode* node, std::string_view tag) {
-    if (tag != "SourceFilename" && tag != "SourceDataset") return;
+    if (!names_a_source(tag)) return;
     const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
     sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
   });
@@ -63,6 +68,23 @@ std::vector<MosaicPart> Mosaic::parts(int band) const {
 
 std::set<NamedSource> Mosaic::sources() const {
   return sources_in(tree_.get(), std::filesystem::path(path_).parent_path());
+}
+
+std::optional<std::string> Mosaic::renamed(
+    const std::function<std::string(const std::string&)>& rename) const {
+  const auto changes = [&](const NamedSource& source) {
+    return rename(source.name) != source.name;
+  };
+  if (std::ranges::none_of(sources(), changes)) return std::nullopt;
+  const CPLXMLTreeCloser copy(CPLCloneXMLTree(tree_.get()));
+  for_each_element(copy.get(), [&](const CPLXMLNode* node, std::string_view tag) {
+    for (CPLXMLNode* child = node->psChild; child != nullptr && names_a_source(tag);
+         child = child->psNext) {
+      if (child->eType == CXT_Text)
+        CPLFree(std::exchange(child->pszValue, CPLStrdup(rename(child->pszValue).c_str())));
+    }
+  });
+  return xml_text(copy.get());
 }
 
 bool Mosaic::warps() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -49,6 +50,9 @@ class Mosaic {
   [[nodiscard]] std::vector<MosaicPart> parts(int band) const;
   /// Every raster that a band or a warp names. GDAL's own list has only the plain files.
   [[nodiscard]] std::set<NamedSource> sources() const;
+  /// The VRT's XML with each source under the name that `rename` gives it, if any name changes.
+  [[nodiscard]] std::optional<std::string> renamed(
+      const std::function<std::string(const std::string&)>& rename) const;
   [[nodiscard]] bool warps() const;
   [[nodiscard]] bool has_cutline() const;
   /// The headerless files that raw bands are read from, each with the least size it must have.

@@ -10,6 +10,7 @@
 #include "io/gdal/georeference.hpp"
 #include "io/read/reading_plan.hpp"
 #include "io/read/tiff_decoders.hpp"
+#include "io/remote/remote_files.hpp"
 #include "raster/views.hpp"
 #include "rasterproc/job.hpp"
 
@@ -24,24 +25,26 @@ struct Handle {
 
 class GdalSource final : public BlockSource {
  public:
-  GdalSource(std::string path, std::vector<std::string> open_options,
-             const std::vector<BandRequest>& bands, JobContext& context)
-      : path_(std::move(path)), open_options_(std::move(open_options)), context_(context) {
+  GdalSource(const std::string& path, std::vector<std::string> open_options,
+             std::vector<BandRequest> bands, const std::shared_ptr<RemoteFiles>& remote)
+      : path_(remote->guarded(path)), open_options_(std::move(open_options)), remote_(remote) {
     const ReadSettings settings;
     GdalMessages messages;
     Dataset dataset = open_dataset(messages);
-    const bool wants_all = bands[0].number == Input::all_bands;
-    for (const BandRequest& request :
-         wants_all ? all_bands_like(bands[0], dataset.get(), path_) : bands) {
-      raster_.bands.push_back(read_band(dataset.get(), request, path_));
-      band_numbers_.push_back(request.number);
+    Mosaic mosaic(dataset.get(), path_);
+    guarded_vrt_ = mosaic.renamed([&](const std::string& name) { return remote->guarded(name); });
+    if (guarded_vrt_) {
+      open_options_.insert(open_options_.begin(),
+                           fmt::format("ROOT_PATH={}", CPLGetDirname(path_.c_str())));
+      dataset = open_dataset(messages);
+      mosaic = Mosaic(dataset.get(), path_);
     }
-    raster_.grid = read_grid(dataset.get());
-    messages.pass_on_failures(context_, path_);
-    const Mosaic mosaic(dataset.get(), path_);
-    check_input(dataset.get(), mosaic, raster_, band_numbers_, context_);
+    raster_ = read_raster_info(dataset.get(), bands, path_);
+    band_numbers_ = numbers_of(bands);
+    messages.pass_on_failures(*remote_, path_);
+    check_input(dataset.get(), mosaic, raster_, band_numbers_, *remote_);
     choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]));
-    messages.pass_on_warnings(context_, path_);
+    messages.pass_on_warnings(*remote_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
   }
 
@@ -49,9 +52,16 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return codec_bytes_; }
 
+  [[nodiscard]] std::string remote_version() const override { return remote_->first_version(); }
+  void check_remote_unchanged() override { remote_->check_unchanged(); }
   void narrow_to(const Rect& cells) override { needed_ = cells; }
 
   void read(const Rect& cells, std::byte* block) override {
+    remote_->run([&] { read_block(cells, block); });
+  }
+
+ private:
+  void read_block(const Rect& cells, std::byte* block) {
     const ReadSettings settings;
     GdalMessages messages;
     Handle handle = handles_.take([this] {
@@ -65,13 +75,13 @@ class GdalSource final : public BlockSource {
     // Warnings are capped, because a damaged file may raise a different one for every block.
     constexpr int most_warnings = 5;
     for (const std::string& warning : messages.take_warnings()) {
-      if (warnings_++ < most_warnings) context_.warn("{}: {}", path_, warning);
+      if (warnings_++ < most_warnings) remote_->warn("{}: {}", path_, warning);
     }
   }
 
- private:
   [[nodiscard]] Dataset open_dataset(const GdalMessages& messages) const {
-    Dataset dataset(GDALOpenEx(path_.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
+    Dataset dataset(GDALOpenEx(guarded_vrt_.value_or(path_).c_str(),
+                               GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
                                option_list(open_options_, "`--oo`").List(), nullptr));
     // A driver may complain of some metadata, and still deliver the cells.
     if (!dataset) messages.check(false, ErrorKind::input, "open", path_);
@@ -96,9 +106,11 @@ class GdalSource final : public BlockSource {
     if (is_plain_tiff && file_block_.width == size.width && is_seekable()) {
       strips_ = StripStream::open(path_, raster_, band_numbers_);
     }
-    const ReadingPlan plan = strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size),
-                                                   .codec_bytes = strips_->memory_bytes()}
-                                     : plan_reading(dataset, band_numbers_[0], path_, parts);
+    const ReadingPlan plan =
+        strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size,
+                                               least_block_cells(band_numbers_.size())),
+                              .codec_bytes = strips_->memory_bytes()}
+                : plan_reading(dataset, band_numbers_, path_, parts);
     raster_.block = plan.block;
     raster_.part = plan.part;
     if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
@@ -140,6 +152,12 @@ class GdalSource final : public BlockSource {
   /// Reads only the needed cells, since each of a block's others may be in another mosaic part.
   bool read_through_cache(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
     const Rect part = intersection(cells, needed_.value_or(cells));
+    // Band by band, GDAL would decode an interleaved block again for each of many bands.
+    if (band_numbers_.size() > 1 && raster_.has_alike_bands()) {
+      return read_layers(dataset, band_numbers_, part,
+                         part_of(values_in(raster_, 0, block), moved(part, -cells.x, -cells.y)),
+                         raster_.values_offset(1));
+    }
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
       const View into = part_of(values_in(raster_, band, block), moved(part, -cells.x, -cells.y));
       if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), into.type, part,
@@ -162,7 +180,8 @@ class GdalSource final : public BlockSource {
 
   std::string path_;
   std::vector<std::string> open_options_;
-  JobContext& context_;
+  std::optional<std::string> guarded_vrt_;  ///< What is opened instead, if it has remote parts.
+  std::shared_ptr<RemoteFiles> remote_;
   std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
   Raster raster_;
@@ -182,7 +201,21 @@ std::unique_ptr<BlockSource> open_source(const std::string& path,
                                          const std::vector<BandRequest>& bands,
                                          JobContext& context) {
   start_gdal();
-  return std::make_unique<GdalSource>(path, open_options, bands, context);
+  std::shared_ptr<RemoteFiles> remote;
+  std::unique_ptr<BlockSource> source;
+  const auto open = [&](bool takes_bare_urls) {
+    remote = std::make_shared<RemoteFiles>(context, takes_bare_urls);
+    remote->run([&] { source = std::make_unique<GdalSource>(path, open_options, bands, remote); });
+  };
+  try {
+    open(true);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::input || !remote->may_open_unguarded()) throw;
+    if (remote->lacks_ranges())
+      context.warn("{} is downloaded whole, since the server cannot send a part of a file", path);
+    open(false);
+  }
+  return source;
 }
 
 }  // namespace rasterproc

@@ -36,6 +36,7 @@ Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size b
   Raster raster{grid_of(info.size, info.georeference, name),
                 {},
                 intersection(whole(block), whole(info.size)).size()};
+  raster.bands_in_file = static_cast<int>(info.bands.size());
   for (const auto& [number, nodata] : bands) {
     if (number < 1 || number > std::ssize(info.bands)) {
       fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1", number,
@@ -87,25 +88,19 @@ std::unique_ptr<BlockSource> callers_source(Source* source, std::vector<BandRequ
 }
 
 /// Reads a caller's open dataset through GDAL's cache, which may hold unsaved changes.
-std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
-                                            const std::vector<BandRequest>& bands,
+std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<BandRequest> bands,
                                             JobContext& context) {
   if (dataset.handle == nullptr) fail(ErrorKind::usage, "the dataset is a null handle");
   GDALDatasetH handle = dataset.handle;
   const std::string name = name_of(dataset);
   GdalMessages messages;
-  const std::vector<BandRequest> requests =
-      bands[0].number == Input::all_bands ? all_bands_like(bands[0], handle, name) : bands;
-  Raster raster{read_grid(handle), {}, {}};
-  std::vector<int> numbers;
-  for (const BandRequest& request : requests) {
-    raster.bands.push_back(read_band(handle, request, name));
-    numbers.push_back(request.number);
-  }
+  Raster raster = read_raster_info(handle, bands, name);
+  const std::vector<int> numbers = numbers_of(bands);
   // A dataset that is open for update may not have been flushed, so its file may be short.
   if (GDALGetAccess(handle) == GA_ReadOnly)
     check_input(handle, Mosaic(handle, name), raster, numbers, context);
-  raster.block = grouped(block_of(GDALGetRasterBand(handle, requests[0].number)), raster.grid.size);
+  raster.block = grouped(block_of(GDALGetRasterBand(handle, numbers[0])), raster.grid.size,
+                         least_block_cells(numbers.size()));
   messages.pass_on_warnings(context, name);
 
   auto fill = [handle, name, numbers, about = raster.bands](std::size_t band, const Rect& cells,
@@ -122,7 +117,17 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset,
                                           &context.caller_mutex);
 }
 
+/// Empty unless the input is a path on a disk.
+std::string stamp_of(const OpenedInput& input) {
+  if (!input.is_path || is_remote(input.name) || input.name.starts_with("/vsistdin")) return {};
+  return input.files.change_stamp(input.reads_overviews, settings_in_aux);
+}
+
 }  // namespace
+
+void OpenedInput::check_files_unchanged() const {
+  if (stamp_of(*this) != stamp) throw InputChanged(name);
+}
 
 std::string Input::name() const {
   return std::visit(Overloaded{[](const std::string& path) { return path; },
@@ -152,6 +157,7 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
       return lower_case(option).starts_with("overview_level=");
     });
     result.files = DatasetFiles({name});
+    result.stamp = stamp_of(result);
   };
   const auto dataset = [&](GdalDataset lent) {
     result.source = dataset_source(lent, bands, context);

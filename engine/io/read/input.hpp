@@ -20,6 +20,10 @@ struct OpenedInput {
   const void* dataset = nullptr;  ///< The caller's GDAL handle, if it is one.
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
+  std::string stamp{};              ///< The files' change stamp, from just after they were opened.
+
+  /// Throws InputChanged if a file on a disk has changed since.
+  void check_files_unchanged() const;
 };
 
 /// Whether two inputs name the same raster, so that one OpenedInput can serve both.

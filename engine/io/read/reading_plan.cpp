@@ -14,8 +14,9 @@ constexpr std::array parallel_formats{"GTiff", "VRT",     "HFA",  "ENVI",
                                       "EHdr",  "SRTMHGT", "GPKG", "JP2OpenJPEG"};
 
 bool is_stream(const std::string& path) {
-  return std::ranges::any_of(std::array{"/vsistdin", "/vsigzip/", "/vsizip/", "/vsitar/"},
-                             [&](const char* prefix) { return path.starts_with(prefix); });
+  return std::ranges::any_of(
+      std::array{"/vsistdin", "/vsigzip/", "/vsizip/", "/vsitar/", "http:", "https:", "ftp:"},
+      [&](const char* prefix) { return path.starts_with(prefix); });
 }
 
 /// The memory that a reader needs: one encoded block, and a decoded one if bands are interleaved.
@@ -50,7 +51,7 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
 /// Aligns the plan's blocks with those of the parts, if these form a regular grid, as most do.
 /// Handles share no cache, so a part's block is decoded once for each of ours that it touches.
 void align_with_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
-                      ReadingPlan& plan) {
+                      std::int64_t least_cells, ReadingPlan& plan) {
   const Dataset first = open_raster(parts[0].name);
   if (!first || GDALGetRasterCount(first.get()) == 0) return;
 
@@ -69,16 +70,20 @@ void align_with_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
   const bool is_regular = 2 * part.width > std::min(part_size.width, raster.width) &&
                           2 * part.height > std::min(part_size.height, raster.height);
   if (!is_regular) {
-    plan.block = grouped(part_block, raster, 1 << 20);
-  } else if (part.area() <= 1 << 20) {
-    plan.block = grouped(part, raster);
+    plan.block = grouped(part_block, raster, 4 * least_cells);
+  } else if (part.area() <= 4 * least_cells) {
+    plan.block = grouped(part, raster, least_cells);
   } else {
-    plan.block = intersection(whole(grouped(part_block, part)), whole(part)).size();
+    plan.block = intersection(whole(grouped(part_block, part, least_cells)), whole(part)).size();
     plan.part = part;
   }
 }
 
 }  // namespace
+
+std::int64_t least_block_cells(std::size_t bands) {
+  return (std::int64_t{1} << 20) / std::max<std::int64_t>(4, static_cast<std::int64_t>(bands));
+}
 
 Size grouped(Size block, Size raster, std::int64_t least_cells) {
   while (block.area() < least_cells) {
@@ -90,22 +95,23 @@ Size grouped(Size block, Size raster, std::int64_t least_cells) {
   return block;
 }
 
-ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
-                         const std::vector<MosaicPart>& parts) {
+ReadingPlan plan_reading(GDALDatasetH dataset, const std::vector<int>& bands,
+                         const std::string& path, const std::vector<MosaicPart>& parts) {
   const std::string format = format_of(dataset);
-  GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, bands[0]);
+  const std::int64_t least_cells = least_block_cells(bands.size());
   const Size block = block_of(handle);
   const Size raster = size_of_dataset(dataset);
   // A GeoTIFF's tiles are grouped less: only a single column of them decodes straight into place.
   const bool has_tiff_tiles = format == "GTiff" && block.width < raster.width;
   ReadingPlan plan{
-      .block = has_tiff_tiles ? grouped(block, raster, 1 << 16) : grouped(block, raster),
+      .block = grouped(block, raster, has_tiff_tiles ? least_cells / 4 : least_cells),
       .is_parallel = !is_stream(path) && std::ranges::count(parallel_formats, format) > 0,
       .codec_bytes = codec_bytes_of(dataset, handle)};
   if (format != "VRT") return plan;
 
   const GdalMessages ignored;  // a missing part is reported when it is read
-  if (!parts.empty()) align_with_parts(dataset, parts, plan);
+  if (!parts.empty()) align_with_parts(dataset, parts, least_cells, plan);
   // A part's block is held in GDAL's cache too, and each parallel reader would decode its own.
   const std::uint64_t part_bytes = codec_bytes_under(dataset, parts, 0);
   plan.codec_bytes += 2 * kib * parts.size() + 2 * part_bytes;

@@ -15,11 +15,14 @@ struct ReadingPlan {
   std::uint64_t codec_bytes = 0;  ///< The memory that each reader needs besides the block.
 };
 
-/// Plans from the layout of `band`, any one of those to be read, and its `parts` if in a mosaic.
-ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
-                         const std::vector<MosaicPart>& parts);
+/// Plans from the layout of the first of the `bands` to be read, and its `parts` if in a mosaic.
+ReadingPlan plan_reading(GDALDatasetH dataset, const std::vector<int>& bands,
+                         const std::string& path, const std::vector<MosaicPart>& parts);
+
+/// The cells that make a block worth a read of its own. With many bands, few cells do.
+std::int64_t least_block_cells(std::size_t bands);
 
 /// Doubles a scanline or small tile until it has `least_cells`, or covers the raster.
-Size grouped(Size block, Size raster, std::int64_t least_cells = std::int64_t{1} << 18);
+Size grouped(Size block, Size raster, std::int64_t least_cells);
 
 }  // namespace rasterproc

@@ -2,19 +2,25 @@
 
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
+#include "io/gdal/labels.hpp"
 
 namespace rasterproc {
 
 Dataset create_described(const std::filesystem::path& path, const Raster& raster,
                          std::vector<std::string> options) {
-  if (raster.bands.size() == 4)
-    options.emplace_back("PHOTOMETRIC=MINISBLACK");  // or GDAL makes a fourth Byte band alpha
+  // Left to itself, GDAL takes three Byte bands for colours, and a fourth for alpha.
+  const std::vector<Band>& bands = raster.bands;
+  if (bands.size() >= 3 && bands[0].colour_meaning == "Red" && bands[1].colour_meaning == "Green" &&
+      bands[2].colour_meaning == "Blue") {
+    options.emplace_back("PHOTOMETRIC=RGB");
+  } else if (bands.size() == 4 || (bands.size() == 3 && !bands[0].colour_meaning.empty())) {
+    options.emplace_back("PHOTOMETRIC=MINISBLACK");
+  }
   Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
                                 raster.bands[0].type, option_list(options, "`--co`"));
   if (!dataset) return dataset;
   write_grid(dataset.get(), raster.grid);
-  for (const auto& [key, value] : raster.metadata)
-    GDALSetMetadataItem(dataset.get(), key.c_str(), value.c_str(), nullptr);
+  write_metadata(dataset.get(), raster.metadata);
   for (std::size_t i = 0; i < raster.bands.size(); ++i) {
     write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
   }

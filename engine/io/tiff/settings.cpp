@@ -2,8 +2,10 @@
 
 #include <limits>
 
+#include "core/bytes.hpp"
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
+#include "core/rect.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 
@@ -45,8 +47,8 @@ class Options {
     return static_cast<int>(std::clamp<std::int64_t>(value, least, most));
   }
 
-  std::int64_t block_side(const char* key, int otherwise) {
-    const int cells = number(key, otherwise, 0, std::numeric_limits<int>::max());
+  std::int64_t block_side(const char* key, std::int64_t otherwise) {
+    const int cells = number(key, static_cast<int>(otherwise), 0, std::numeric_limits<int>::max());
     if (cells == 0) fail(ErrorKind::usage, "{}: 0 is not a possible block size", key);
     return cells;
   }
@@ -62,10 +64,11 @@ class Options {
   bool understood_ = true;
 };
 
-void read_blocks(Options& options, const char* width_key, const char* height_key,
+void read_blocks(Options& options, const char* width_key, const char* height_key, Size tile,
                  TiffSettings& settings) {
-  const std::int64_t width = options.block_side(width_key, 512);
-  settings.block = {width, height_key != nullptr ? options.block_side(height_key, 512) : width};
+  const std::int64_t width = options.block_side(width_key, tile.width);
+  settings.block = {width,
+                    height_key != nullptr ? options.block_side(height_key, tile.height) : width};
   settings.layout_options = {"TILED=YES", fmt::format("BLOCKXSIZE={}", width),
                              fmt::format("BLOCKYSIZE={}", settings.block.height)};
 }
@@ -111,11 +114,21 @@ int levels_down_to(Size raster, std::int64_t size) {
 
 }  // namespace
 
-std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given, Size size) {
+Size fitting_tiff_tile(Size raster, std::size_t cell_bytes) {
+  constexpr std::int64_t step = 16;  // the TIFF format's
+  constexpr std::int64_t least_side = 64;
+  std::int64_t side = usual_tiff_tile.width;
+  while (side > least_side && (Bytes(cell_bytes) * side * side).count() > 16 * mib) side /= 2;
+  return {std::min(side, round_up(raster.width, step)),
+          std::min(side, round_up(raster.height, step))};
+}
+
+std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given, Size size,
+                                          Size tile) {
   Options options(given);
   TiffSettings settings;
   if (options.flag("TILED", true)) {
-    read_blocks(options, "BLOCKXSIZE", "BLOCKYSIZE", settings);
+    read_blocks(options, "BLOCKXSIZE", "BLOCKYSIZE", tile, settings);
   } else {
     settings.block = {size.width, std::min(options.block_side("BLOCKYSIZE", 16), size.height)};
     settings.layout_options = {fmt::format("BLOCKYSIZE={}", settings.block.height)};
@@ -128,11 +141,12 @@ std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given,
 }
 
 std::optional<TiffSettings> cog_settings(const std::vector<std::string>& given, Size size,
-                                         PixelType type) {
+                                         PixelType type, Size tile) {
   Options options(given);
   TiffSettings settings;
   settings.is_cog = true;
-  read_blocks(options, "BLOCKSIZE", nullptr, settings);
+  const std::int64_t side = std::max(tile.width, tile.height);
+  read_blocks(options, "BLOCKSIZE", nullptr, {side, side}, settings);
   read_common(options, {"lzw", "LEVEL", "LEVEL"}, settings);
 
   const std::string predictor =

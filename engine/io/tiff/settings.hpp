@@ -22,10 +22,17 @@ struct TiffSettings {
   Resampling resampling = Resampling::average;
 };
 
+constexpr Size usual_tiff_tile{512, 512};
+
+/// A tile no larger than a small raster needs, and of which many bands do not take many megabytes.
+Size fitting_tiff_tile(Size raster, std::size_t cell_bytes);
+
 /// Translates the creation options of GDAL's GTiff or COG driver. Gives nothing if a TiffWriter
-/// does not support an option or its value, so that GDAL must write the file.
-std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given, Size size);
+/// does not support an option or its value, so that GDAL must write the file. `tile` is the
+/// default size of a tile.
+std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given, Size size,
+                                          Size tile);
 std::optional<TiffSettings> cog_settings(const std::vector<std::string>& given, Size size,
-                                         PixelType type);
+                                         PixelType type, Size tile);
 
 }  // namespace rasterproc

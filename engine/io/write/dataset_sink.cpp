@@ -2,6 +2,7 @@
 
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
+#include "io/gdal/labels.hpp"
 
 namespace rasterproc {
 namespace {
@@ -61,8 +62,7 @@ class DatasetSink final : public Sink {
       GDALRasterBandH handle = GDALGetRasterBand(dataset_, ++number);
       if (*GDALGetDescription(handle) == '\0') GDALSetDescription(handle, band.description.c_str());
       if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
-      if (!band.colours.empty() && GDALGetRasterColorTable(handle) == nullptr)
-        write_colours(handle, band.colours);
+      if (read_legend(handle).empty()) write_legend(handle, band.legend);
     }
   }
 

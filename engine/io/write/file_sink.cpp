@@ -20,6 +20,12 @@ constexpr std::string_view store_name = "blocks";
 
 }  // namespace
 
+std::string release_of_unfinished(const std::string& path) {
+  std::ifstream journal(unfinished_folder(path) / journal_name, std::ios::binary);
+  auto earlier = writing(path, [&] { return Journal::read(journal); });
+  return earlier && !earlier->entries.empty() ? earlier->fingerprint["release"] : "";
+}
+
 FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
                    FileOrigin origin, JobContext& context)
     : path_(output.name()),

@@ -17,6 +17,9 @@ struct FileOrigin {
   bool resumes = false;
 };
 
+/// The release that has left an unfinished output for `path`, or "" if there is none to resume.
+std::string release_of_unfinished(const std::string& path);
+
 /// Writes an output that is given by its path. The file appears there only when it is published.
 class FileSink final : public Destination {
  public:

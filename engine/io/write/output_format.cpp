@@ -122,18 +122,19 @@ void refuse_known_corruption(const CPLStringList& options, const std::vector<Ban
 }
 
 /// Adds the options that make GDAL's copy of a TIFF match a TiffWriter's defaults.
-void ask_for_our_defaults(const Driver& driver, CPLStringList& options) {
+void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& options) {
   // GDAL's own default never chooses BigTIFF for a compressed file, however large.
   set_default(options, "BIGTIFF", "IF_SAFER");
   if (driver.name == "COG" || !options.FetchBool("TILED", true)) return;
   options.SetNameValue("TILED", "YES");
-  set_default(options, "BLOCKXSIZE", "512");
-  set_default(options, "BLOCKYSIZE", "512");
+  set_default(options, "BLOCKXSIZE", std::to_string(tile.width).c_str());
+  set_default(options, "BLOCKYSIZE", std::to_string(tile.height).c_str());
 }
 
 }  // namespace
 
-OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands) {
+OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
+                           Size tile) {
   const Band& band = bands[0];
   if (!std::filesystem::path(output.name()).has_filename()) {
     fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
@@ -157,14 +158,14 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
       set_default(options, "OVERVIEW_RESAMPLING",
                   band.resampling == Resampling::nearest ? "NEAREST" : "AVERAGE");
     }
-    direct = cog_settings(to_strings(options.List()), size, band.type);
+    direct = cog_settings(to_strings(options.List()), size, band.type, tile);
   } else if (driver.name == "GTiff") {
-    direct = tiff_settings(to_strings(options.List()), size);
+    direct = tiff_settings(to_strings(options.List()), size, tile);
   }
   if (direct) return {driver.name, *direct, std::nullopt};
 
-  if (driver.is_tiff()) ask_for_our_defaults(driver, options);
-  return {driver.name, tiff_settings({}, size).value(), to_strings(options.List())};
+  if (driver.is_tiff()) ask_for_our_defaults(driver, tile, options);
+  return {driver.name, tiff_settings({}, size, tile).value(), to_strings(options.List())};
 }
 
 }  // namespace rasterproc

@@ -20,6 +20,8 @@ struct OutputFormat {
 };
 
 /// Chooses the driver and its options, or throws a usage error. All `bands` have one type.
-OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands);
+/// `tile` is a TIFF's, unless an option says otherwise.
+OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
+                           Size tile);
 
 }  // namespace rasterproc

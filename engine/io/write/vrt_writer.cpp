@@ -62,8 +62,7 @@ std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::st
   set_number(tree.get(), "#rasterXSize", size.width);
   set_number(tree.get(), "#rasterYSize", size.height);
   repeat_sources(tree.get(), parts);
-  const std::unique_ptr<char, decltype(&VSIFree)> text(CPLSerializeXMLTree(tree.get()), VSIFree);
-  return text.get();
+  return xml_text(tree.get());
 }
 
 std::vector<std::string> part_names_in(const std::string& vrt) {

@@ -1,6 +1,7 @@
 #include "kernel/codegen/generate.hpp"
 
 #include "core/text.hpp"
+#include "kernel/codegen/plain_program.hpp"
 #include "kernel/codegen/preludes.hpp"
 
 namespace rasterproc {
@@ -10,7 +11,7 @@ Programs generate(const BoundKernel& bound, const Target& target) {
                            : pixel_programs(bound, target);
 }
 
-Program edge_program(Edge edge, const Target& target) {
+Program edge_program(const BoundKernel& reader, const Target& target) {
   using Kind = Argument::Kind;
   return {.source = planes_prelude(target) + prelude("edge"),
           .options = "",
@@ -19,12 +20,9 @@ Program edge_program(Edge edge, const Target& target) {
                         {Kind::write_plane},
                         {Kind::placement},
                         {Kind::frame_width},
-                        {.kind = Kind::number, .value = static_cast<double>(edge)}},
+                        {.kind = Kind::number, .value = static_cast<double>(reader.edge)},
+                        {.kind = Kind::number, .value = reader.period > 0 ? 1.0 : 0.0}},
           .row_step = target.item_per_row ? 1 : 0};
-}
-
-std::size_t planes_written(const BoundKernel& bound) {
-  return bound.file->plain ? bound.file->info.outputs.size() : bound.outputs.size();
 }
 
 std::string in_users_terms(std::string log, Precision precision) {

@@ -22,11 +22,14 @@ struct Target {
   std::optional<std::size_t> reach_record{};
   /// The padded tile's size, once it is planned. Few programs depend on it.
   Size frame{1, 1};
+  /// For an expression in double precision, the inputs that are Float32, as a bit for each.
+  std::uint32_t float32_inputs = 0;
 };
 
 /// A bound kernel's programs. Each reads the kernel's inputs, and then the layers of its passes.
 struct Programs {
-  /// One for each pass that runs, which writes its layers, and one that writes the outputs.
+  /// One for each pass that runs, which writes its layers, and one that writes the outputs. For a
+  /// plain kernel, see plain_program.hpp.
   std::vector<Program> passes;
   std::optional<Program> setup{};
 };
@@ -35,12 +38,8 @@ struct Programs {
 Programs generate(const BoundKernel& bound, const Target& target);
 
 /// The program that copies a plane between two steps, and leaves it as if it had come from a file:
-/// NaN for what is not finite, and the cells outside the raster set by the edge rule.
-Program edge_program(Edge edge, const Target& target);
-
-/// How many planes the kernel's last program writes: the chosen outputs first, in their order, and
-/// then the outputs that a plain kernel writes although they were not chosen.
-std::size_t planes_written(const BoundKernel& bound);
+/// NaN for what is not finite, and the cells outside the raster as `reader` expects them.
+Program edge_program(const BoundKernel& reader, const Target& target);
 
 /// A compiler's log without the preludes' own names, and with advice on the usual mistakes.
 std::string in_users_terms(std::string log, Precision precision);

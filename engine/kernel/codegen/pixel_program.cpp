@@ -105,8 +105,9 @@ class Generator {
 
   /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked.
   [[nodiscard]] int lanes() const {
-    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record ? 16
-                                                                                               : 1;
+    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record
+               ? most_lanes
+               : 1;
   }
 
   [[nodiscard]] std::vector<Argument> shared_arguments() const {
@@ -144,7 +145,13 @@ class Generator {
     const SourceText& own = file_.source;
     std::string text = planes_prelude(target_) + lists();
     if (target_.reach_record) text += check_prelude(bound_, target_);
-    text += prelude("pixel");
+    text += define("RP_PERIOD", bound_.period) + prelude("pixel");
+    if (bound_.folds[0] || bound_.folds[1]) text += prelude("fold");
+    for (std::size_t i = 0; file_.is_expression() && i < file_.info.inputs.size(); ++i) {
+      text += fmt::format("typedef {} rp_type_{};\n",
+                          (target_.float32_inputs >> i & 1) != 0 ? "float" : "real",
+                          file_.info.inputs[i].name);
+    }
     if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
     if (has_setup()) text += prelude("setup");
     for (const Entry& entry : entries_) text += entry_text(entry);
@@ -187,6 +194,18 @@ class Generator {
            list("RP_WRITTEN", entry.written) + prelude("entry");
   }
 
+  /// The offsets of a read, as a macro of `rp_dx` and `rp_dy` passes them on.
+  [[nodiscard]] std::string offsets() const {
+    const auto along = [](const std::optional<BoundKernel::Fold>& fold, std::string_view from,
+                          std::string_view offset) {
+      if (!fold) return std::string(offset);
+      return fmt::format("rp_folded(rp_here.{}, (int)({}), {}, {}, {})", from, offset, -fold->ring,
+                         fold->length + fold->ring - most_lanes, fold->period);
+    };
+    return along(bound_.folds[0], "rp_column", "rp_dx") + ", " +
+           along(bound_.folds[1], "rp_row", "rp_dy");
+  }
+
   /// Defines a macro such as `dem(dx, dy)` for each input, and for each layer of each pass.
   [[nodiscard]] std::string accessors() const {
     const auto accessor = [](const std::string& name, const std::string& value) {
@@ -196,13 +215,13 @@ class Generator {
     std::size_t plane = 0;
     for (const KernelInput& input : file_.info.inputs) {
       text += accessor(input.name,
-                       fmt::format("RP_READ({}, rp_dx, rp_dy, {})", plane++, int2(bound_.halo)));
+                       fmt::format("RP_READ({}, {}, {})", plane++, offsets(), int2(bound_.halo)));
     }
     for (const auto& [name, layers, margin] : bound_.passes) {
       for (int layer = 0; layer < Header::most_layers; ++layer) {
         text += accessor(fmt::format("rp_{}_layer_{}", name, layer),
-                         layer < layers ? fmt::format("RP_READ_LAYER({}, rp_dx, rp_dy, {})",
-                                                      plane++, int2(margin))
+                         layer < layers ? fmt::format("RP_READ_LAYER({}, {}, {})", plane++,
+                                                      offsets(), int2(margin))
                                         : "RP_NOTHING");
       }
       text += accessor(name, fmt::format("rp_{}_layer_0(rp_dx, rp_dy)", name));

@@ -22,7 +22,6 @@ std::string check_prelude(const BoundKernel& bound, const Target& target);
 Argument number_argument(const BoundKernel& bound, const std::string& name, PixelType type);
 
 Programs pixel_programs(const BoundKernel& bound, const Target& target);
-Program plain_program(const BoundKernel& bound, const Target& target);
 
 /// OpenCL text that declares HALO_X and HALO_Y, the grid's constants, and every number of the
 /// header that is not among the kernel's `arguments`. `real` names the kernel's floating type.

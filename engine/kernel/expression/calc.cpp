@@ -55,12 +55,35 @@ std::string code_of_name(const Term& term) {
       term.offset);
 }
 
+bool is_one_of(const Term& term, std::initializer_list<std::string_view> operations) {
+  return term.operation != nullptr && std::ranges::count(operations, term.operation->name) > 0;
+}
+
+bool is_comparison(const Term& term) { return is_one_of(term, {"==", "!=", "<", "<=", ">", ">="}); }
+
+bool is_constant(const Term& term, const std::vector<Term>& terms) {
+  const auto is_too = [&](std::size_t operand) { return is_constant(terms[operand], terms); };
+  return !is_input(term) && std::ranges::all_of(term.operands, is_too);
+}
+
+/// The cast that gives `term` the type of the input that it is compared with, if it is a constant.
+/// Else a Float32 cell that holds 0.3 would exceed 0.3 in double precision, and not in single.
+std::string cast_to_compare(const Term& term, const Term& other, const std::vector<Term>& terms) {
+  if (is_one_of(other, {"abs", "negate"}))
+    return cast_to_compare(term, terms[other.operands[0]], terms);
+  return is_input(other) && is_constant(term, terms) ? fmt::format("(rp_type_{})", other.name) : "";
+}
+
 std::string code_of(const Term& term, const std::vector<Term>& terms) {
   if (term.operation == nullptr)
     return term.name.empty() ? real_literal(term.number) : code_of_name(term);
   std::array<std::string, 3> names;
   std::ranges::transform(term.operands, names.begin(),
                          [](std::size_t index) { return fmt::format("t{}", index); });
+  for (std::size_t side = 0; side < 2 && is_comparison(term); ++side) {
+    names.at(side).insert(
+        0, cast_to_compare(terms[term.operands[side]], terms[term.operands[1 - side]], terms));
+  }
   // pow() need not give a square or a root exactly, and is slow.
   const double exponent = term.operation->name == "pow" ? terms[term.operands[1]].number : 0;
   if (exponent == 0.5) return fmt::format("sqrt({})", names[0]);
@@ -116,6 +139,23 @@ std::string translate(const std::vector<Term>& terms) {
                       halo.x, halo.y, remainder_function, body, terms.size() - 1);
 }
 
+/// The flow of a term, given those of the terms before it.
+ClassFlow flow_of(const Term& term, const std::vector<ClassFlow>& flows) {
+  if (is_input(term)) return {.passed_input = term.name[0] - 'A'};
+  if (term.operation == nullptr)
+    return {term.name.empty() ? term.number == std::round(term.number) : term.name == "nan"};
+  if (is_comparison(term) || is_one_of(term, {"&&", "||", "!", "isnan"})) return {true};
+  if (is_one_of(term, {"where"})) {
+    const ClassFlow& yes = flows[term.operands[1]];
+    const ClassFlow& no = flows[term.operands[2]];
+    if (yes.makes_classes || no.makes_classes) return yes.makes_classes ? no : yes;
+    return yes.passed_input == no.passed_input ? yes : ClassFlow{};
+  }
+  const auto is_class = [&](std::size_t operand) { return flows[operand].makes_classes; };
+  return {is_one_of(term, {"+", "-", "*", "negate", "abs", "min", "max", "fmin", "fmax"}) &&
+          std::ranges::all_of(term.operands, is_class)};
+}
+
 /// An excerpt of the text, and under it a caret at `offset`.
 std::string pointing_at(std::string text, std::size_t offset) {
   std::ranges::replace_if(text, is_space, ' ');
@@ -135,6 +175,13 @@ std::string calc_source(std::string_view text) {
     fail(ErrorKind::usage, "`--calc`, column {}: {}\n{}", offset + 1, error.what(),
          pointing_at(std::string(text), offset));
   }
+}
+
+ClassFlow class_flow(std::string_view text) {
+  const Expression expression(tokenize(text), true);
+  std::vector<ClassFlow> flows;
+  for (const Term& term : expression.terms()) flows.push_back(flow_of(term, flows));
+  return flows.back();
 }
 
 }  // namespace rasterproc

@@ -51,7 +51,7 @@ constexpr std::array operations{
     RP_OPERATION("max", 2, a > b || std::isnan(a) ? a : b, "({0} > {1}) | ({0} != {0}) ? {0} : {1}"),
     RP_OPERATION("clamp", 3, a < b ? b : std::min(a, c), "{0} < {1} ? {1} : {0} > {2} ? {2} : {0}"),
     RP_OPERATION("abs", 1, std::abs(a), "fabs({0})"),
-    RP_OPERATION("sign", 1, truth(a > 0) - truth(a < 0) + 0 * a, "({0} > 0) - ({0} < 0) + 0 * {0}"),
+    RP_OPERATION("sign", 1, truth(a > 0) - truth(a < 0) + 0 * a, "({0} > 0) - ({0} < 0) + rp_zero * {0}"),
     RP_OPERATION("degrees", 1, a * 180 / std::numbers::pi, "degrees({0})"),
     RP_OPERATION("radians", 1, a * std::numbers::pi / 180, "radians({0})"),
     RP_BINARY(fmin), RP_BINARY(fmax),

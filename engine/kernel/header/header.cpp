@@ -96,6 +96,7 @@ class HeaderParser {
                                         Reader{"edge", &HeaderParser::edge, false},
                                         Reader{"private", &HeaderParser::private_bytes, false},
                                         Reader{"resample", &HeaderParser::resample, false},
+                                        Reader{"isotropic", &HeaderParser::isotropic, false},
                                         Reader{"let", &HeaderParser::let, true},
                                         Reader{"require", &HeaderParser::require, true},
                                         Reader{"table", &HeaderParser::table, true},
@@ -175,6 +176,8 @@ class HeaderParser {
     header_.resamples_by_nearest =
         line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
   }
+
+  void isotropic(Directive& /*line*/) { header_.is_isotropic = true; }
 
   void let(Directive& line) {
     std::string name = new_name(line);

@@ -47,6 +47,7 @@ struct Header {
   std::vector<Formula> halo;  ///< Two formulas: for x and for y.
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
+  bool is_isotropic = false;  ///< Whether the results are the same wherever north lies.
   std::vector<Let> lets;
   std::vector<Requirement> requirements;
   std::vector<Table> tables;

@@ -16,4 +16,6 @@ std::span<const EmbeddedFile> built_in_kernels();  ///< kernels/*.cl
 std::span<const EmbeddedFile> built_in_headers();  ///< kernels/*.h
 std::span<const EmbeddedFile> prelude_files();     ///< engine/kernel/codegen/prelude/
 
+std::span<const EmbeddedFile> known_answer_files();  ///< engine/api/known_answers.txt
+
 }  // namespace rasterproc

@@ -1,6 +1,7 @@
 #include "kernel/source/signature.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/fail.hpp"
@@ -75,50 +76,96 @@ std::optional<Size> work_group_hint(Tokens heading) {
                                                       : std::nullopt;
 }
 
+using Words = std::vector<std::string>;
+
+/// Removes every `word` from `words`, and says whether there was one.
+bool take_word(Words& words, std::string_view word) { return std::erase(words, word) > 0; }
+
+/// Reads a pointer, given the words before its star. Nothing if it is of no kind that is known.
+std::optional<Signature::Argument> read_pointer(const std::string& name, Words words) {
+  using Kind = Signature::Argument::Kind;
+  Signature::Argument argument{take_word(words, "const") ? Kind::input : Kind::output, name};
+  take_word(words, "volatile");
+  if (take_word(words, "constant")) {
+    argument.kind = Kind::matrix;
+  } else if (take_word(words, "local") && !words.empty()) {
+    argument.kind = Kind::local_array;
+    if (const auto digits = words.back().find_first_of("123456789"); digits != std::string::npos) {
+      argument.vector_size = static_cast<int>(parse_integer(words.back().substr(digits, 2)));
+      words.back().resize(digits);
+    }
+  } else if (!take_word(words, "global")) {
+    return std::nullopt;
+  }
+  const std::optional<PixelType> type = scalar_type(words);
+  argument.type = type.value_or(argument.type);
+  return type ? std::optional(argument) : std::nullopt;
+}
+
+std::optional<Signature::Argument> read_by_value(const std::string& name, Words words) {
+  using Kind = Signature::Argument::Kind;
+  take_word(words, "const");
+  take_word(words, "private");
+  if (take_word(words, "sampler_t")) return {{Kind::sampler, name}};
+  if (take_word(words, "image2d_t")) {
+    if (take_word(words, "read_write")) return std::nullopt;
+    return {{.kind = take_word(words, "write_only") ? Kind::output : Kind::input,
+             .name = name,
+             .is_image = true}};
+  }
+  if (const auto type = scalar_type(words)) return {{Kind::scalar, name, *type}};
+  return std::nullopt;
+}
+
 Signature::Argument read_argument(Tokens declaration) {
-  std::vector<std::string> words;
+  std::string name;
+  Words words;  // those before the name, and before any star
+  std::size_t stars = mentions(declaration, "[") ? 1 : 0;
+  bool is_past_a_star = false;
   for (std::size_t i = past_attributes(declaration, 0);
        i < declaration.size() && declaration[i] != "["; i = past_attributes(declaration, i + 1)) {
-    if (declaration[i].is_name()) words.emplace_back(declaration[i].text);
+    const std::string_view text = declaration[i].text;
+    if (text.starts_with('*')) stars += text.size();
+    if (!name.empty() && !is_past_a_star)
+      words.push_back(name.starts_with("__") ? name.substr(2) : name);
+    is_past_a_star = is_past_a_star || text.starts_with('*');
+    name = declaration[i].is_name() ? text : "";
   }
-  if (words.size() < 2) fail(ErrorKind::kernel, "an argument lacks its type or its name");
-  const std::string name = words.back();
-  words.pop_back();
-  for (std::string& word : words) word = word.starts_with("__") ? word.substr(2) : word;
-  std::erase_if(words, [](const auto& word) { return word == "const" || word == "private"; });
-  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-
-  using Kind = Signature::Argument::Kind;
-  std::string what = "of type " + join(words, " ");
-  if (mentions(declaration, "*") || mentions(declaration, "**") || mentions(declaration, "[")) {
-    what = "a pointer";
-  } else if (has("sampler_t")) {
-    fail(ErrorKind::kernel,
-         "argument '{}' is a sampler; declare it outside the function, as a constant sampler_t",
-         name);
-  } else if (has("image2d_t") && !has("read_write")) {
-    return {has("write_only") ? Kind::output : Kind::input, name};
-  } else if (const auto type = scalar_type(words)) {
-    return {Kind::scalar, name, *type};
-  }
+  if (words.empty() || name.empty())
+    fail(ErrorKind::kernel, "an argument lacks its type or its name");
+  const auto argument = stars == 0 ? read_by_value(name, words) : read_pointer(name, words);
+  if (argument && stars < 2) return *argument;
   fail(ErrorKind::kernel,
-       "argument '{}' is {}; a plain kernel takes read_only and write_only image2d_t, and single "
-       "numbers",
-       name, what);
+       "argument '{}' is of type {}{}; a plain kernel takes read_only and write_only image2d_t, "
+       "sampler_t, single numbers, and global, constant and local pointers to single numbers",
+       name, join(words, " "), std::string(stars, '*'));
 }
+
+/// OpenCL's name for each PixelType, in that enum's order.
+constexpr std::array opencl_names{"uchar", "char",  "ushort", "short", "uint",
+                                  "int",   "ulong", "long",   "float", "double"};
 
 }  // namespace
 
-bool Signature::Argument::is_frame_size() const {
-  return kind == Kind::scalar && !is_floating(type) && (name == "width" || name == "height");
+bool Signature::has(Argument::Kind kind) const {
+  return std::ranges::count(arguments, kind, &Argument::kind) > 0;
+}
+
+bool Signature::has_images() const { return std::ranges::any_of(arguments, &Argument::is_image); }
+
+bool Signature::has_buffers() const { return std::ranges::any_of(arguments, &Argument::is_buffer); }
+
+std::vector<Signature::Argument> Signature::all(Argument::Kind kind) const {
+  std::vector<Argument> found = arguments;
+  std::erase_if(found, [kind](const Argument& argument) { return argument.kind != kind; });
+  return found;
+}
+
+std::string_view opencl_name(PixelType type) {
+  return opencl_names.at(static_cast<std::size_t>(type));
 }
 
 std::optional<PixelType> scalar_type(const std::vector<std::string>& words) {
-  static const std::map<std::string, PixelType> types{
-      {"char", PixelType::int8},     {"uchar", PixelType::uint8},  {"short", PixelType::int16},
-      {"ushort", PixelType::uint16}, {"int", PixelType::int32},    {"uint", PixelType::uint32},
-      {"long", PixelType::int64},    {"ulong", PixelType::uint64}, {"float", PixelType::float32},
-      {"double", PixelType::float64}};
   std::string sign;
   std::string base;
   for (const std::string& word : words) {
@@ -128,8 +175,9 @@ std::optional<PixelType> scalar_type(const std::vector<std::string>& words) {
       base += word;
     }
   }
-  const auto found = types.find(sign + (base.empty() ? "int" : base));
-  return found == types.end() ? std::nullopt : std::optional(found->second);
+  const auto* found = std::ranges::find(opencl_names, sign + (base.empty() ? "int" : base));
+  if (found == opencl_names.end()) return std::nullopt;
+  return static_cast<PixelType>(found - opencl_names.begin());
 }
 
 std::optional<Signature> find_signature(const SourceText& source, Tokens code,

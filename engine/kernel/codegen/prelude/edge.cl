@@ -16,7 +16,8 @@ static inline int rp_stand_in(int at, int length, int edge) {
   return folded < length ? folded : period - folded;
 }
 
-RP_KERNEL void rp_edge(RP_RECEIVED from, RP_TARGET to, const int8 placement, const int pitch, const int edge) {
+RP_KERNEL void rp_edge(RP_RECEIVED from, RP_TARGET to, const int8 placement, const int pitch, const int edge,
+                       const int wraps) {
   const int row = get_global_id(1);
   if (row >= placement.s5) return;
   const int y = placement.s3 + row;
@@ -28,7 +29,7 @@ RP_KERNEL void rp_edge(RP_RECEIVED from, RP_TARGET to, const int8 placement, con
   if (column < placement.s4) {
 #endif
     const int x = placement.s2 + column;
-    const int dx = rp_stand_in(x, placement.s6, edge) - x;
+    const int dx = wraps ? 0 : rp_stand_in(x, placement.s6, edge) - x;
     const int2 at = placement.s01 + (int2)(column, row);
     const rp_place here = {at.x, at.y, pitch, at.y * pitch + at.x};
     const real value = RP_LOAD(from, here, dx, dy);

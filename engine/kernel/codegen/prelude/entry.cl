@@ -1,7 +1,8 @@
 // The entry point that calls one function of a kernel for each cell. It is emitted once per pass.
 //
 // The engine defines the names RP_ENTRY, RP_FUNCTION and RP_RETURNED, RP_IS_WIDE and RP_IS_LAST as
-// 0 or 1, RP_READY and RP_MARGIN for the place, and two more lists:
+// 0 or 1, RP_READY and RP_MARGIN for the place, RP_PERIOD as the columns in which the raster goes
+// round the globe or 0, and two more lists:
 //
 //   RP_NEEDED(EACH)    EACH(number), for the inputs whose missing cells give missing results
 //   RP_WRITTEN(EACH)   EACH(name), for the fields that have a plane
@@ -21,7 +22,8 @@ static inline __attribute__((always_inline)) real RP_FUNCTION(PIXEL);
 #endif
 
 #define RP_TARGET_DECLARED(name) RP_TARGET rp_to_##name,
-#define RP_AND_CENTRE(number) +0 * RP_READ(number, 0, 0, RP_MARGIN)
+// A sum of finite cells is never NaN. Multiplying by 0 would not do: Mesa takes that to give 0.
+#define RP_AND_CENTRE(number) +RP_READ(number, 0, 0, RP_MARGIN)
 #define RP_CLEAR(name) result.name = NAN;
 #define RP_WRITE(name) RP_PUT(rp_to_##name, rp_here, gap == gap ? result.name : (RP_VALUE)NAN);
 
@@ -35,8 +37,12 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
   const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
 
   // Outside the raster only layers are needed. The edge rule gives the rest to a later step.
-  const int2 first = RP_IS_LAST ? max(-placement.s23, (int2)0) : (int2)0;
-  const int2 end = RP_IS_LAST ? min(placement.s45, placement.s67 - placement.s23) : placement.s45;
+  int2 first = RP_IS_LAST ? max(-placement.s23, (int2)0) : (int2)0;
+  int2 end = RP_IS_LAST ? min(placement.s45, placement.s67 - placement.s23) : placement.s45;
+#if RP_PERIOD
+  first.x = 0;
+  end.x = placement.s4;
+#endif
   const bool row_is_wanted = (row >= first.y) & (row < end.y) & (end.x > 0);
 #if RP_ITEM_PER_ROW
   if (!row_is_wanted) return;
@@ -53,12 +59,15 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
     rp_wide_results result;
     const rp_places rp_here =
 #else
-    const int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
+    int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
+#if RP_PERIOD
+    if (position.x < 0 || position.x >= placement.s6) position.x = (position.x % RP_PERIOD + RP_PERIOD) % RP_PERIOD;
+#endif
     rp_results result;
     const rp_place rp_here =
 #endif
-        {placement.s0 + (int)column, y, pitch, row_start + column,
-         RP_READY RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach)};
+        {placement.s0 + (int)column, y, pitch, row_start + column, RP_READY,
+         placement.s2 + (int)column, placement.s3 + row RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach)};
     RP_FIELDS(RP_CLEAR)
     const RP_VALUE gap = (RP_VALUE)0 RP_NEEDED(RP_AND_CENTRE);
     if (wanted & RP_ANY(gap == gap)) {

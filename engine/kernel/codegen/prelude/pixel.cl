@@ -16,7 +16,8 @@
 typedef struct {
   int rp_x, rp_y, rp_pitch;
   size_t rp_index;
-  int rp_ready;  // the planes that earlier passes have written
+  int rp_ready;           // the planes that earlier passes have written
+  int rp_column, rp_row;  // in the raster
 #ifdef RP_HALO
   int2 rp_margin;
   global int* rp_reach;
@@ -43,6 +44,9 @@ typedef struct {
 #define PIXEL_ARGS                                                                 \
   RP_PLANES(RP_PLANE_PASSED) RP_FLOATS(RP_FLOAT_PASSED) RP_TABLES(RP_TABLE_PASSED) \
   rp_here, rp_result, cell_size, position, raster_size
+// A zero that the compiler cannot see, so that its product with NaN is NaN on every driver.
+#define rp_zero ((real)(raster_size.x < 0))
+
 #define set_output(name, value) ((void)(rp_result->rp_output_##name = (value)))
 
 // An entry point has the same arguments under other names, which cannot hide anything it uses.

@@ -26,6 +26,7 @@ typedef struct {
   int rp_x, rp_y, rp_pitch;
   size_t rp_index;
   int rp_ready;
+  int rp_column, rp_row;
 } rp_places;
 
 #define RP_WIDE_FIELD(name) reals name;

@@ -1,0 +1,43 @@
+#pragma once
+
+// The ground that the self-test computes on, and what the built-in kernels must make of it.
+// tests/kernels/known_answers_test.cpp derives the answers from the kernels' definitions.
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+
+constexpr Size trial_size{60, 42};
+constexpr GeoTransform trial_transform{0, 2, 0, 0, 0, -3};
+
+/// Rough heights with a few holes, row by row. Floats hold them exactly.
+std::vector<double> trial_heights();
+
+/// A result in brief: how many cells are missing, and the sum of the others in each of 12 patches.
+struct Digest {
+  static constexpr Size patch{15, 14};
+
+  std::int64_t missing = 0;
+  std::array<double, 12> sums{};
+};
+
+Digest digest_of(std::span<const double> cells);
+
+/// One line of known_answers.txt.
+struct KnownAnswer {
+  std::string kernel;
+  std::string arguments;  ///< As "NAME=VALUE", with blanks between.
+  double tolerance = 0;   ///< For each sum.
+  Digest digest;
+
+  [[nodiscard]] Step step() const;
+};
+
+std::vector<KnownAnswer> known_answers();
+
+}  // namespace rasterproc

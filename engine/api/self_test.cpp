@@ -1,0 +1,72 @@
+#include "rasterproc/self_test.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "api/known_answers.hpp"
+#include "rasterproc/engine.hpp"
+#include "rasterproc/error.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// How the cells differ from the answer, or "" if they do not.
+std::string fault_in(std::span<const double> cells, const KnownAnswer& answer) {
+  const Digest got = digest_of(cells);
+  const Digest& wanted = answer.digest;
+  if (got.missing != wanted.missing)
+    return fmt::format("{} cells are missing, not {}", got.missing, wanted.missing);
+  for (std::size_t i = 0; i < got.sums.size(); ++i) {
+    if (!(std::abs(got.sums.at(i) - wanted.sums.at(i)) <= answer.tolerance))
+      return fmt::format("a patch sums to {:.9g}, not {:.9g}", got.sums.at(i), wanted.sums.at(i));
+  }
+  return {};
+}
+
+}  // namespace
+
+SelfTest self_test(const std::string& device) {
+  SelfTest test{choose_device(device)};
+  Engine engine(std::to_string(test.device.index));
+  std::vector<std::pair<Storage, Precision>> targets{{Storage::buffer, Precision::float32}};
+  if (test.device.has_double) targets.emplace_back(Storage::buffer, Precision::float64);
+
+  const std::vector<double> heights = trial_heights();
+  std::vector<double> cells(heights.size());
+  const Input input{Array{{heights.data(), trial_size}, {trial_transform}}};
+  const auto job_for = [&](const KnownAnswer& answer, Storage storage, Precision precision) {
+    // Several tiles, the last of them cut short, try the halos and the reuse of slots too.
+    return Job{.inputs = {input},
+               .chains = {{{answer.step()}, {View(cells.data(), trial_size)}}},
+               .resources = {.tile = Size{40, 25}, .storage = storage, .precision = precision}};
+  };
+  // Only a device that has been started knows whether it has images of one channel.
+  const std::vector<KnownAnswer> answers = known_answers();
+  test.device = engine.plan(job_for(answers[0], Storage::buffer, Precision::float32)).plan.device;
+  if (test.device.largest_image.area() > 0)
+    targets.emplace_back(Storage::image, Precision::float32);
+
+  std::set<std::string> warnings;
+  for (const KnownAnswer& answer : answers) {
+    for (const auto& [storage, precision] : targets) {
+      SelfTestResult& result = test.results.emplace_back(
+          SelfTestResult{answer.kernel, answer.arguments, storage, precision});
+      try {
+        const Report report = engine.run(job_for(answer, storage, precision));
+        std::ranges::copy_if(report.warnings, std::inserter(warnings, warnings.end()),
+                             [&](const std::string& text) {
+                               return text.find(test.device.name) != std::string::npos;
+                             });
+        result.fault = fault_in(cells, answer);
+      } catch (const Error& error) {
+        result.fault = error.what();
+      }
+    }
+  }
+  test.warnings.assign(warnings.begin(), warnings.end());
+  return test;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,92 @@
+#include "device/driver/installation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <vector>
+
+#include "core/system.hpp"
+#include "core/text.hpp"
+#include "device/driver/quirks.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether PoCL has a folder for its programs, once this has tried to see to it.
+bool pocl_has_a_cache() {
+  static const bool has_one = [] {
+    fs::path folder = os::variable("POCL_CACHE_DIR");
+    if (folder.empty()) folder = os::cache_folder().value_or("/tmp") / "pocl" / "kcache";
+    if (os::can_hold_programs(folder)) return true;
+    const std::optional<fs::path> spare = os::private_temporary_folder();
+    if (spare) os::set_variable("POCL_CACHE_DIR", *spare / "pocl");
+    return spare.has_value();
+  }();
+  return has_one;
+}
+
+constexpr std::string_view no_cache =
+    "PoCL has no folder in which it can write and run programs; name one with POCL_CACHE_DIR";
+
+/// The files by which drivers are registered with OpenCL's loader, each naming a library.
+std::vector<fs::path> icd_files() {
+  const fs::path usual = "/etc/OpenCL/vendors";
+  const fs::path chosen = os::variable("OCL_ICD_VENDORS");
+  if (chosen.extension() == ".icd") return {chosen.has_parent_path() ? chosen : usual / chosen};
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(chosen.empty() ? usual : chosen, absent)) {
+    if (file.extension() == ".icd") files.push_back(file);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Why the driver gives no device. If `some_work`, that may not be this one's fault, so only what
+/// is surely wrong is said.
+std::string diagnosis_of(const fs::path& icd, bool some_work) {
+  std::string line;
+  std::getline(std::ifstream(icd), line);
+  const std::string library(trimmed(line));
+  if (library.empty()) return "it names no library";
+  if (const auto reason = os::why_not_loadable(library)) return "it does not load: " + *reason;
+  const std::string name = lower_case(library);
+  if (name.find("rusticl") != std::string::npos && os::variable("RUSTICL_ENABLE").empty()) {
+    return "Mesa's rusticl shows only the devices that RUSTICL_ENABLE names, as in "
+           "RUSTICL_ENABLE=radeonsi, iris, panfrost or llvmpipe";
+  }
+  if (name.find("pocl") != std::string::npos && !pocl_has_a_cache()) return std::string(no_cache);
+  return some_work ? ""
+                   : "it loads, and finds no hardware that it drives and that this user may open";
+}
+
+}  // namespace
+
+void prepare_for_drivers() { pocl_has_a_cache(); }
+
+std::string lack_of(const DeviceInfo& device) {
+  const Quirks quirks = quirks_of(device);
+  if (quirks.runs_programs_from_cache && !pocl_has_a_cache()) return std::string(no_cache);
+  if (quirks.needs_linker && !os::has_program("ld"))
+    return "PoCL links kernels with ld, which is not on the PATH; install binutils";
+  return {};
+}
+
+std::string driver_advice() {
+  const bool some_work = !list_devices().empty();
+  std::string advice =
+      "A device needs its OpenCL driver. On Debian and Ubuntu: pocl-opencl-icd for any CPU; "
+      "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU.";
+  const std::vector<fs::path> files = icd_files();
+  if (files.empty() && !some_work) advice += " No driver is registered.";
+  for (const fs::path& icd : files) {
+    if (const std::string diagnosis = diagnosis_of(icd, some_work); !diagnosis.empty())
+      advice += fmt::format("\n  {}: {}", icd.string(), diagnosis);
+  }
+  return advice;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,147 @@
+#include "io/gdal/globe.hpp"
+
+#include <ogr_spatialref.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numbers>
+
+#include "io/gdal/crs.hpp"
+#include "io/gdal/gdal.hpp"
+
+namespace rasterproc {
+namespace {
+
+constexpr double full_turn = 2 * std::numbers::pi;
+
+using Vector2 = std::array<double, 2>;
+
+/// The inverse of a CRS's projection.
+class Unprojection {
+ public:
+  explicit Unprojection(const Crs& crs) {
+    const OGRSpatialReference projected = to_gdal(crs);
+    OGRSpatialReference geographic;
+    if (projected.IsProjected() == 0 || geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE)
+      return;
+    geographic.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+    inverse_.reset(OGRCreateCoordinateTransformation(&projected, &geographic));
+    radians_per_unit_ = geographic.GetAngularUnits();
+    semi_major_metres_ = geographic.GetSemiMajor();
+    squared_eccentricity_ = geographic.GetSquaredEccentricity();
+  }
+
+  /// Calls `action` with the CRS's, which is cached: making one takes longer than a small job.
+  static auto with(const Crs& crs, const auto& action) {
+    static std::mutex mutex;
+    // The cache is never destroyed, since PROJ may be gone by the time that statics are.
+    static auto& known = *new std::map<std::string, Unprojection>;
+    constexpr std::size_t most_known = 32;
+    const GdalMessages ignored;
+    const std::scoped_lock lock(mutex);
+    if (known.size() > most_known) known.clear();
+    return action(known.try_emplace(crs.wkt, crs).first->second);
+  }
+
+  /// The longitude and latitude of a point, in radians. NaN if it is off the globe.
+  Vector2 operator()(Vector2 point) const {
+    if (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0) return {NAN, NAN};
+    return {point[0] * radians_per_unit_, point[1] * radians_per_unit_};
+  }
+
+  /// The metres east and north on the ground from one point to another that is near it.
+  [[nodiscard]] Vector2 metres_between(Vector2 from, Vector2 to) const {
+    from = (*this)(from);
+    to = (*this)(to);
+    constexpr double nearly_a_pole = 1.569;  // a step there turns through too many meridians
+    if (std::abs(from[1]) > nearly_a_pole) return {NAN, NAN};
+    const double w2 = 1 - squared_eccentricity_ * std::pow(std::sin(from[1]), 2);
+    const double radius = semi_major_metres_ / std::sqrt(w2);
+    return {std::remainder(to[0] - from[0], full_turn) * radius * std::cos(from[1]),
+            (to[1] - from[1]) * radius * (1 - squared_eccentricity_) / w2};
+  }
+
+ private:
+  std::unique_ptr<OGRCoordinateTransformation> inverse_;
+  double radians_per_unit_ = 1;
+  double semi_major_metres_ = 0;
+  double squared_eccentricity_ = 0;
+};
+
+/// Widens `distortion` to include that at a point, unless the point is off the globe.
+void include_point(const Unprojection& inverse, const Crs& crs, Vector2 at,
+                   Distortion& distortion) {
+  constexpr double step_metres = 10;
+  const double step = step_metres / crs.unit;
+  const auto on_the_ground = [&](std::size_t way) {
+    return inverse.metres_between(at,
+                                  {at[0] + step * crs.x_axis[way], at[1] + step * crs.y_axis[way]});
+  };
+  const Vector2 east = on_the_ground(0);
+  const Vector2 north = on_the_ground(1);
+  // The axes of Tissot's ellipse are the singular values of the matrix of these two steps.
+  const double turning = std::hypot(east[0] + north[1], east[1] - north[0]) / 2;
+  const double mirroring = std::hypot(east[0] - north[1], east[1] + north[0]) / 2;
+  if (!std::isnormal(turning - mirroring)) return;
+  distortion = {std::min(distortion.least_scale, step_metres / (turning + mirroring)),
+                std::max(distortion.most_scale, step_metres / std::abs(turning - mirroring)),
+                std::max(distortion.most_north_degrees,
+                         std::abs(std::atan2(north[0], north[1])) * 360 / full_turn)};
+}
+
+/// Whether `columns` of the grid span one turn of longitude, in its first, middle and last rows.
+bool spans_a_turn(const Grid& grid, std::int64_t columns, const auto& longitude_at) {
+  const auto half = static_cast<double>(columns) / 2;
+  const auto rows = static_cast<double>(grid.size.height);
+  return std::ranges::all_of(std::array{0.5, rows / 2, rows - 0.5}, [&](double row) {
+    const double first = longitude_at(map_position(*grid.transform, 0.5, row));
+    const double opposite = longitude_at(map_position(*grid.transform, 0.5 + half, row));
+    const double next = longitude_at(map_position(*grid.transform, 1.5, row));
+    const double cell = std::abs(std::remainder(next - first, full_turn));
+    // Formats round a cell's size, but a tenth of a cell is more than that adds up to.
+    return std::abs(std::remainder(opposite - first - full_turn / 2, full_turn)) < cell / 20 &&
+           std::abs(cell * half / (full_turn / 2) - 1) < 0.01;
+  });
+}
+
+}  // namespace
+
+Distortion distortion_of(const Grid& grid) {
+  if (!grid.transform || grid.crs.wkt.empty() || grid.crs.ellipsoid) return {};
+  return Unprojection::with(grid.crs, [&](const Unprojection& inverse) {
+    constexpr int samples = 5;
+    const auto place = [](int sample, std::int64_t cells) {
+      return 0.5 + static_cast<double>((cells - 1) * sample) / (samples - 1);
+    };
+    Distortion distortion{INFINITY, 0};
+    for (int i = 0; i < samples * samples; ++i) {
+      include_point(inverse, grid.crs,
+                    map_position(*grid.transform, place(i % samples, grid.size.width),
+                                 place(i / samples, grid.size.height)),
+                    distortion);
+    }
+    return distortion.most_scale > 0 ? distortion : Distortion{};
+  });
+}
+
+std::int64_t columns_round_the_globe(const Grid& grid) {
+  const std::int64_t width = grid.size.width;
+  if (!grid.transform || (*grid.transform)[4] != 0 || width < 3) return 0;
+  const auto search = [&](const auto& longitude_at) -> std::int64_t {
+    if (spans_a_turn(grid, width, longitude_at)) return width;
+    return spans_a_turn(grid, width - 1, longitude_at) ? width - 1 : 0;
+  };
+  if (grid.crs.ellipsoid) return search([&](Vector2 point) { return point[0] * grid.crs.unit; });
+
+  constexpr double least_metres = 1e7;  // the Moon's equator is longer
+  const double metres = std::abs((*grid.transform)[1]) * static_cast<double>(width) * grid.crs.unit;
+  if (grid.crs.wkt.empty() || metres < least_metres) return 0;
+  return Unprojection::with(grid.crs, [&](const Unprojection& inverse) {
+    return search([&](Vector2 point) { return inverse(point)[0]; });
+  });
+}
+
+}  // namespace rasterproc

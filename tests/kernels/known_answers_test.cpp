@@ -1,0 +1,87 @@
+// The self-test: that its answers are those of the kernels' definitions, and that a device passes.
+
+#include "api/known_answers.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "rasterproc/help.hpp"
+#include "support/jobs.hpp"
+#include "support/references.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+/// The reference for each line of known_answers.txt, in its order.
+std::vector<Cells> trial_references() {
+  const Cells dem(trial_size, trial_heights());
+  return {of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
+          of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
+          of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
+          of_windows(dem, &Window3x3::profile_curvature),
+          of_windows(dem, &Window3x3::ruggedness),
+          of_windows(dem, &Window3x3::position),
+          of_windows(dem, &Window3x3::roughness),
+          focal(dem, "mean", 8, false),
+          focal(dem, "stddev", 7.5, true),
+          focal(dem, "median", 2, false),
+          gaussian(dem, 1.7),
+          local_relief(dem, 9),
+          convolved(dem, {{3, 3}, {1, 0, -2, 0.5, 0.25, 0, 0, -1, 1}}),
+          sky_view(dem, 9, 12),
+          local_dominance(dem, 3, 7, 2),
+          geomorphons(dem, 6, 8),
+          shadow(dem, 205, 20, 12)};
+}
+
+TEST(KnownAnswers, AreThoseOfTheDefinitions) {
+  const std::vector<KnownAnswer> answers = known_answers();
+  const std::vector<Cells> references = trial_references();
+  ASSERT_EQ(answers.size(), references.size());
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const auto line = [&answer = answers[i]](const Digest& digest) {
+      return fmt::format("{} \"{}\" {} {} {:.10g}", answer.kernel, answer.arguments,
+                         answer.tolerance, digest.missing, fmt::join(digest.sums, " "));
+    };
+    const Digest wanted = digest_of(references[i].values);
+    const auto agree = [](double a, double b) {
+      return std::abs(a - b) <= 1e-9 * (1 + std::abs(b));
+    };
+    EXPECT_TRUE(answers[i].digest.missing == wanted.missing &&
+                std::ranges::equal(answers[i].digest.sums, wanted.sums, agree))
+        << "the line should be\n"
+        << line(wanted);
+  }
+}
+
+TEST(KnownAnswers, CoverEveryBuiltInKernel) {
+  const std::vector<KnownAnswer> answers = known_answers();
+  for (const Kernel& kernel : Kernel::built_ins())
+    EXPECT_GT(std::ranges::count(answers, kernel.info().name, &KnownAnswer::kernel), 0)
+        << kernel.info().name;
+}
+
+TEST(KnownAnswers, ASummaryNamesTheKernelsThatAreWrong) {
+  const SelfTest test{
+      {}, {{"slope", ""}, {"focal", "radius=8", Storage::image, Precision::float32, "a fault"}}};
+  EXPECT_FALSE(test.passed());
+  const std::string summary = cli::self_test_summary(test);
+  EXPECT_TRUE(contains(summary, "WRONG\n    images, single precision, radius=8: a fault"));
+  EXPECT_TRUE(contains(summary, "1 of 2 kernels are wrong"));
+}
+
+class SelfTesting : public InFolder {};
+
+TEST_F(SelfTesting, TheDevicePassesInEachStorageAndPrecision) {
+  EXPECT_EQ(shell("rasterproc --self-test --json"), 0) << out << err;
+  const nlohmann::json test = nlohmann::json::parse(out);
+  EXPECT_EQ(test["passed"], true);
+  const std::size_t ways = 1U + (test["device"]["has_double"] == true ? 1U : 0U) +
+                           (test["device"]["largest_image"][0] > 0 ? 1U : 0U);
+  EXPECT_EQ(test["results"].size(), ways * known_answers().size());
+}
+
+}  // namespace
+}  // namespace rasterproc::test
