@@ -1,7 +1,7 @@
 """Runs OpenCL kernels over rasters of any size: files with `run`, and arrays with `apply`."""
 
 from rasterproc._apply import apply
-from rasterproc._engines import devices
+from rasterproc._engines import devices, self_test
 from rasterproc._errors import (
     BudgetError,
     DeviceError,
@@ -37,4 +37,5 @@ __all__ = [
     "kernels",
     "plan",
     "run",
+    "self_test",
 ]

@@ -68,6 +68,8 @@ def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: A
     grid = Grid(transform, text) if is_given else _coordinates.grid_of(labelled, text)
     if crs is not None and grid.transform is None and not grid.refusal:
         raise UsageError("a `crs` says nothing of the cells' size without a `transform`")
+    if grid.transform is None and not grid.warning:
+        return dataclasses.replace(grid, warning="the array has no grid, so cells count as 1 x 1")
     return grid
 
 

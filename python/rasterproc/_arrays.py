@@ -69,7 +69,7 @@ class Operation:
             np.broadcast_to(_readable(np.zeros((), array.dtype)), self.shape) for array in arrays
         ]
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
-        self.window, self.halo, outputs, self.warnings, uses_ground = job.outline()
+        self.window, self.halo, outputs, self.warnings, uses_ground, self.wraps = job.outline()
         if uses_ground:
             _check_grids([band.grid for band in bands])
         self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
@@ -86,6 +86,8 @@ class Operation:
         origin: tuple[int, int],
         window: Window,
         progress: Progress | None = None,
+        *,
+        is_chunk: bool = False,
     ) -> NDArray[Any]:
         """Computes a window. The arrays hold it and its halo, and start at the cell `origin`."""
         request = request.but(window=window)
@@ -96,6 +98,8 @@ class Operation:
         for number, index in enumerate(np.ndindex(stack)):
             inputs = self._inputs([array[index] for array in arrays], origin)
             job = request.job(inputs, [band[index] for band in (*result, *masks)])
+            if is_chunk:
+                job.mark_as_part()
             told = progress and _for_layer(progress, number, math.prod(stack))
             warnings += execute(job, request, told)["warnings"]
         warn_of(dict.fromkeys(warnings))

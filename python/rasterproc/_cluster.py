@@ -133,6 +133,8 @@ def run_in_parts(
     kinds = sorted({"{name} (driver {driver})".format(**report["device"]) for report in reports})
     if len(kinds) > 1:
         warnings.append(f"the parts' last bits may differ, since they are from {', '.join(kinds)}")
+    if len(reports) == len(parts) and not any(report["valid_cells"] for report in reports):
+        warnings.append(f"{output} has no valid cell")
     return {
         "parts": len(parts),
         "parts_skipped": len(parts) - len(reports),

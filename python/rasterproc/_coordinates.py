@@ -1,5 +1,6 @@
 """The grid of a DataArray of xarray, by the conventions of CF and of rioxarray."""
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -10,8 +11,14 @@ from rasterproc._arrays import Grid, Transform
 from rasterproc._axis_units import in_unit_of_crs
 from rasterproc._errors import UsageError
 
-_LONGITUDE = ("lon", "long", "longitude", "degrees_east", "degree_east")
-_LATITUDE = ("lat", "latitude", "degrees_north", "degree_north")
+
+def _degrees(way: str) -> list[str]:
+    """Returns CF's spellings of degrees east or north, in lower case."""
+    return [word + end for word in ("degree", "degrees") for end in (f"_{way}", f"_{way[0]}", way[0])]
+
+
+_LONGITUDE = ("lon", "long", "longitude", *_degrees("east"))
+_LATITUDE = ("lat", "latitude", *_degrees("north"))
 X = ("x", "xc", "easting", "projection_x_coordinate", *_LONGITUDE)
 Y = ("y", "yc", "northing", "projection_y_coordinate", *_LATITUDE)
 
@@ -22,7 +29,15 @@ def is_called(coordinate: xr.DataArray, words: Sequence[str]) -> bool:
 
 
 def grid_mapping_of(array: xr.DataArray) -> Hashable | None:
-    name = array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping") or "spatial_ref"
+    """Returns the coordinate that holds the CRS.
+
+    CF's long form, "crs: x y wgs84: lon lat", names one for each set of coordinates.
+    """
+    text = array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping") or "spatial_ref"
+    listed = re.findall(r"([^\s:]+)\s*:([^:]*?)(?=\s+[^\s:]+\s*:|$)", str(text))
+    used = {coordinate.name for coordinate in _map_coordinates(array) or ()}
+    fitting = [name for name, axes in listed if used & set(axes.split())]
+    name: Hashable = next(iter(fitting or [name for name, _ in listed]), text)
     return name if name in array.coords else None
 
 

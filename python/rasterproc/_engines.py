@@ -23,6 +23,12 @@ def devices(like: str | None = None) -> list[dict[str, Any]]:
     return [each for each in found if all(each[key] == chosen[key] for key in traits)]
 
 
+def self_test(device: str = "auto") -> dict[str, Any]:
+    """Tries every built-in kernel on a device against known answers, as `--self-test --json`."""
+    result: dict[str, Any] = json.loads(_native.self_test(device))
+    return result
+
+
 def engine_for(device: str) -> _native.Engine:
     with _lock:
         if device not in _engines:

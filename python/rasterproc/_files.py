@@ -42,7 +42,7 @@ def run(
 
     A keyword is a parameter of the kernel, or else one of the command line's options:
 
-    - of the step: outputs, edge, halo
+    - of the step: outputs, edge, halo, channels
     - of the inputs: band, src_nodata, open_options, window
     - of the output: format, creation_options, dtype, nodata, compress, overwrite, resume, preview
     - resources: device, device_memory, host_memory, tile, threads, storage, precision, check

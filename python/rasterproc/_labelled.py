@@ -39,6 +39,31 @@ def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
         raise UsageError(f"the arrays are not on the same grid: {error}") from None
 
 
+def _valid_range_of(array: xr.DataArray, is_unsigned: bool) -> tuple[Any, Any] | None:
+    """Returns the ends of CF's valid range, which xarray never applies, as the array holds them."""
+    attributes = array.attrs
+    if not {"valid_range", "valid_min", "valid_max"} & attributes.keys():
+        return None
+    given = attributes.get("valid_min", -np.inf), attributes.get("valid_max", np.inf)
+    ends = np.asarray(attributes.get("valid_range", given))
+    if ends.shape != (2,) or ends.dtype.kind not in "iuf":
+        raise UsageError(f"the array's valid range is not two numbers: {ends}")
+    stored = np.dtype(array.encoding.get("dtype", array.dtype))
+    if is_unsigned and ends.dtype.kind == "i":
+        ends = ends.astype(f"u{stored.itemsize}")
+    # The range is in stored numbers, unless it is floats and those are integers.
+    types = [np.asarray(attributes[key]).dtype for key in attributes if key.startswith("valid_")]
+    if stored.kind in "iu" and all(each.kind in "iu" for each in types):
+        steps = ends + np.array([-0.5, 0.5])
+        ends = np.sort(steps * array.encoding.get("scale_factor", 1))
+        ends += array.encoding.get("add_offset", 0)
+    elif stored.kind in "iu":
+        ends = np.sort((ends - attributes.get("add_offset", 0)) / attributes.get("scale_factor", 1))
+    elif array.dtype.kind == "f":
+        ends = ends.astype(array.dtype)
+    return ends[0], ends[1]
+
+
 def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Band]:
     """Returns the cells, and any nodata, scale and offset that xarray has not yet applied."""
     attributes = array.attrs
@@ -52,11 +77,16 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
     ]
     nodata = [value for key in keys for value in np.ravel(attributes[key]).tolist()]
     nodata = list(dict.fromkeys(value for value in nodata if value == value))
-    if str(attributes.get("_Unsigned")).lower() == "true" and array.dtype.kind == "i":
+    is_unsigned = str({**array.encoding, **attributes}.get("_Unsigned")).lower() == "true"
+    valid = _valid_range_of(array, is_unsigned)
+    if is_unsigned and array.dtype.kind == "i":
         array = array.astype(f"u{array.dtype.itemsize}")
         nodata = [value % 256**array.dtype.itemsize for value in nodata]
     if len(nodata) > 1 and heeds_nodata:
         array = array.where(~array.isin(nodata[1:]), array.dtype.type(nodata[0]))
+    if valid is not None:
+        missing = array.dtype.type(nodata[0]) if nodata and heeds_nodata else np.nan
+        array = array.where((array >= valid[0]) & (array <= valid[1]), missing)
     return array.data, Band(
         nodata[0] if nodata else None,
         float(attributes.get("scale_factor", 1)),

@@ -28,7 +28,7 @@ class _Chunks:
         origin = max(left - self.depth[1], 0), max(top - self.depth[0], 0)
         with placed(self.operation.request) as request:
             window = left, top, right - left, bottom - top
-            return self.operation.compute(request, blocks, origin, window)
+            return self.operation.compute(request, blocks, origin, window, is_chunk=True)
 
 
 def _at_least(size: int, chunks: Sequence[int]) -> tuple[int, ...]:
@@ -49,6 +49,8 @@ def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
     da: Any = dask.array
     model = next(array for array in arrays if isinstance(array, da.Array))
     halo = operation.halo[::-1]
+    if operation.wraps:  # a chunk at one side of the globe's seam needs the cells at the other
+        model = model.rechunk({model.ndim - 2: "auto", model.ndim - 1: -1})
     rows, columns = (_at_least(max(halo[axis], 1), model.chunks[axis]) for axis in (-2, -1))
     chunks = (*model.chunks[:-2], rows, columns)
     depth = (halo[0] * (len(rows) > 1), halo[1] * (len(columns) > 1))

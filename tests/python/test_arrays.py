@@ -267,3 +267,54 @@ def test_undecoded_fill_value_scale_and_offset_attributes_are_applied():
     assert apply(SAME, twice, src_nodata=7).values.tolist() == [[11, 9.5]]
     unsigned = xr.DataArray(np.int8([[-56, -1]]), attrs={"_Unsigned": "true", "_FillValue": -1})
     assert_same(apply(SAME, unsigned).values, np.float32([[200, np.nan]]))
+
+
+def test_an_array_without_a_grid_warns_if_its_cells_are_measured():
+    with pytest.warns(rasterproc.RasterWarning, match="cells count as 1 x 1; give `cell_size`"):
+        got = apply("slope", terrain())
+    assert_same(got, apply("slope", terrain(), cell_size=1))
+    assert_same(apply(SAME, terrain()), terrain())
+
+
+@pytest.mark.parametrize("mapping", ["crs: x y", "wgs84: lat lon crs: x y", "crs:y x"])
+def test_the_long_form_of_grid_mapping_gives_the_crs(mapping):
+    feet = {**UTM, "crs": "EPSG:2263"}
+    systems = {"crs": 2263, "wgs84": 4326}
+    array = labelled(terrain(), feet).assign_attrs(grid_mapping=mapping, units="m")
+    array = array.assign_coords(
+        {name: ((), 0, {"crs_wkt": CRS.from_epsg(code).to_wkt()}) for name, code in systems.items()}
+    )
+    assert_same(apply("slope", array).values, apply("slope", terrain(), height_unit="m", **feet))
+
+
+@pytest.mark.parametrize("units", [("degrees_N", "degrees_E"), ("degreeN", "degreeE")])
+def test_every_spelling_of_degrees_makes_a_geographic_grid(units):
+    array = labelled(terrain(), DEGREES, ("j", "i"))
+    array.j.attrs["units"], array.i.attrs["units"] = units
+    wanted = apply("slope", terrain(), **DEGREES)
+    np.testing.assert_allclose(apply("slope", array), wanted, atol=1e-4)
+
+
+def test_cells_outside_the_valid_range_are_missing():
+    stored = xr.DataArray(np.int16([[-1, 0, 100, 101]]), attrs={"scale_factor": 0.1})
+    wanted = np.float32([[np.nan, 0, 10, np.nan]])
+    for limits in (
+        {"valid_range": np.int16([0, 100])},
+        {"valid_min": np.int16(0), "valid_max": np.int16(100), "_FillValue": np.int16(-5)},
+        {"valid_range": np.float32([0, 10.01])},
+    ):
+        packed = stored.assign_attrs(limits)
+        for array in (packed, xr.decode_cf(packed.to_dataset(name="z")).z):
+            assert_same(apply(SAME, array, dtype="float32").values, wanted)
+    floats = xr.DataArray(np.float32([[0.1, 0.2]]), attrs={"valid_max": 0.1})
+    assert_same(apply(SAME, floats).values, np.float32([[0.1, np.nan]]))
+
+
+def test_channels_take_an_array_each():
+    swap = Kernel.from_source(
+        "kernel void f(read_only image2d_t a, write_only image2d_t b) {"
+        "  int2 p = (int2)(get_global_id(0), get_global_id(1));"
+        "  write_imagef(b, p, read_imagef(a, p).zyxw); }"
+    )
+    bands = np.stack([terrain(seed=seed) for seed in range(3)])
+    assert_same(apply(swap, *bands, halo=0, channels=3), bands[::-1])

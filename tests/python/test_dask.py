@@ -210,3 +210,21 @@ def test_a_worker_may_be_killed_midway(client):
     assert_same(read("out.vrt"), read("one.tif"))
     assert killed[0] not in client.run(os.getpid).values()
     assert {path.suffix for path in Path("out.parts").glob("*/*")} == {".tif"}
+
+
+def test_chunks_of_a_global_grid_have_no_seam_and_may_be_empty():
+    cells = terrain(45, 90)
+    cells[:10] = np.nan
+    globe = {"geotransform": (-180, 4, 0, 90, 0, -4), "crs": 4326}
+    lazy = apply("slope", da.from_array(cells, (8, 20)), **globe).compute()
+    assert_same(lazy, apply("slope", cells, **globe))
+    assert np.isfinite(lazy[:, 0]).any()
+    assert_same(apply("tpi", da.from_array(cells, 8)).compute(), apply("tpi", cells))
+
+
+def test_only_a_mosaic_that_is_all_missing_warns(client):
+    cells = terrain()
+    cells[:40] = np.nan
+    rasterproc.run("tpi", write("in.tif", cells), "a.vrt", client=client, part_size=32)
+    with pytest.warns(rasterproc.RasterWarning, match="b.vrt has no valid cell"):
+        rasterproc.run("tpi", "in.tif", "b.vrt", client=client, part_size=32, window=(0, 0, 90, 30))

@@ -123,3 +123,9 @@ def test_warnings_point_at_the_caller():
     with pytest.warns(rasterproc.RasterWarning, match="Web Mercator") as heard:
         rasterproc.run("slope", "web.tif", "out.tif")
     assert [warning.filename for warning in heard] == [__file__]
+
+
+def test_the_self_test_passes():
+    result = rasterproc.self_test()
+    assert result["passed"]
+    assert {each["kernel"] for each in result["results"]} == rasterproc.kernels().keys()
