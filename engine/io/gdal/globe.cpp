@@ -54,17 +54,24 @@ class Unprojection {
 
   /// The metres east and north on the ground from one point to another that is near it.
   [[nodiscard]] Vector2 metres_between(Vector2 from, Vector2 to) const {
-    from = (*this)(from);
-    to = (*this)(to);
-    constexpr double nearly_a_pole = 1.569;  // a step there turns through too many meridians
-    if (std::abs(from[1]) > nearly_a_pole) return {NAN, NAN};
-    const double w2 = 1 - squared_eccentricity_ * std::pow(std::sin(from[1]), 2);
-    const double radius = semi_major_metres_ / std::sqrt(w2);
-    return {std::remainder(to[0] - from[0], full_turn) * radius * std::cos(from[1]),
-            (to[1] - from[1]) * radius * (1 - squared_eccentricity_) / w2};
+    const auto [longitude, latitude] = (*this)(from);
+    const auto [far_longitude, far_latitude] = (*this)(to);
+    // This is the chord, which unlike a difference of angles holds at a pole too.
+    const auto [radius, height] = from_axis_and_equator(latitude);
+    const auto [far_radius, far_height] = from_axis_and_equator(far_latitude);
+    const double outwards = far_radius * std::cos(far_longitude - longitude) - radius;
+    return {far_radius * std::sin(far_longitude - longitude),
+            (far_height - height) * std::cos(latitude) - outwards * std::sin(latitude)};
   }
 
  private:
+  /// A parallel's distances in metres from the ellipsoid's axis and from its equator's plane.
+  [[nodiscard]] Vector2 from_axis_and_equator(double latitude) const {
+    const double sine = std::sin(latitude);
+    const double normal = semi_major_metres_ / std::sqrt(1 - squared_eccentricity_ * sine * sine);
+    return {normal * std::cos(latitude), normal * (1 - squared_eccentricity_) * sine};
+  }
+
   std::unique_ptr<OGRCoordinateTransformation> inverse_;
   double radians_per_unit_ = 1;
   double semi_major_metres_ = 0;
