@@ -61,7 +61,7 @@ void check_disk_space(const OpenedJob& opened, const std::vector<OutputLayout>& 
     const std::filesystem::space_info disk =
         std::filesystem::space(unfinished.parent_path(), unknown);
     if (unknown || disk.capacity == 0) continue;
-    Bytes room(disk.free);
+    Bytes room(disk.available);
     for (const auto& file : std::filesystem::recursive_directory_iterator(unfinished, unknown))
       room += Bytes(file.is_regular_file(unknown) ? file.file_size(unknown) : 0);
     const Bytes needed = needed_by_disk[disk.capacity] += Bytes(layouts[i].bytes());
