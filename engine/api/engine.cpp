@@ -1,5 +1,6 @@
 #include "rasterproc/engine.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 
@@ -39,7 +40,7 @@ class Engine::State {
   using Work = std::function<Report(const OpenedJob&, Device&, RunContext&)>;
 
   /// Opens the job while the device starts, if this is its first, and then calls `work`.
-  Report take_job(const Job& job, const Callbacks& callbacks, const Work& work) {
+  Report take_job(const Job& job, const Callbacks& callbacks, bool is_to_run, const Work& work) {
     os::refuse_if_forked();
     // The future's destructor waits, since a process that exits while a driver starts may crash.
     std::future<void> starting;
@@ -47,7 +48,8 @@ class Engine::State {
       const DefaultRounding inherited_by_the_driver;
       starting = std::async(std::launch::async, [this] { chosen_.wait(); });
     }
-    return with_opened(job, callbacks, [&](const OpenedJob& opened, RunContext& context) {
+    return with_opened(job, callbacks, [&](OpenedJob& opened, RunContext& context) {
+      if (is_to_run) std::ranges::for_each(opened.inputs.rasters, &OpenedInput::stamp_files);
       return with_fallback(opened, context, work);
     });
   }
@@ -95,7 +97,7 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
-  return state_->take_job(job, callbacks,
+  return state_->take_job(job, callbacks, false,
                           [](const OpenedJob& opened, Device& device, RunContext& context) {
                             return Report{plan_job(opened, device, context).plan.summary(),
                                           std::nullopt, context.warnings()};
@@ -104,7 +106,7 @@ Report Engine::plan(const Job& job, const Callbacks& callbacks) {
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
   const Stopwatch running;
-  return state_->take_job(job, callbacks,
+  return state_->take_job(job, callbacks, true,
                           [&](const OpenedJob& opened, Device& device, RunContext& context) {
                             PlannedJob planned = plan_job(opened, device, context, true);
                             Outcome outcome = execute(opened, planned, device, context);

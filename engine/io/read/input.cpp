@@ -125,6 +125,8 @@ std::string stamp_of(const OpenedInput& input) {
 
 }  // namespace
 
+void OpenedInput::stamp_files() { stamp = stamp_of(*this); }
+
 void OpenedInput::check_files_unchanged() const {
   if (stamp_of(*this) != stamp) throw InputChanged(name);
 }
@@ -157,7 +159,6 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
       return lower_case(option).starts_with("overview_level=");
     });
     result.files = DatasetFiles({name});
-    result.stamp = stamp_of(result);
   };
   const auto dataset = [&](GdalDataset lent) {
     result.source = dataset_source(lent, bands, context);

@@ -20,9 +20,11 @@ struct OpenedInput {
   const void* dataset = nullptr;  ///< The caller's GDAL handle, if it is one.
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
-  std::string stamp{};              ///< The files' change stamp, from just after they were opened.
+  std::string stamp{};              ///< The files' change stamp, once stamp_files has taken it.
 
-  /// Throws InputChanged if a file on a disk has changed since.
+  /// Lists all the files, which for a mosaic means opening each part.
+  void stamp_files();
+  /// Throws InputChanged if a file on a disk has changed since stamp_files.
   void check_files_unchanged() const;
 };
 
