@@ -30,12 +30,12 @@ endif()
 # The suites that need an OpenCL device get the label `device`. All others get `unit`, and run with
 # the drivers hidden: if a new suite fails with "there is no OpenCL device", add it to this list.
 set(device_suites
-  BandMeanings BorrowedRasters ChangingInputs Digits FoldedHalos FoundKernels Globe Installation
-  MachineLimits NodataResults SelfTesting
-  CApi CachedPrograms Calc Chains Cog DamagedFiles DatasetFileListing EngineStartup
-  Executable */Focal FocalKernels Horizons HostSettings Hosting InputFiles InputWarnings */Maths
-  MessageSpelling OutputFiles Parts Passes PixelForm PlainForm Previews Publishing Reading Recovery
-  Resume Seams Sidecars Slope SlotRing TerrainKernels TiffWriting */UnderOclgrind)
+  BandMeanings BorrowedRasters CachedPrograms Calc CApi Chains ChangingInputs Cog DamagedFiles
+  DatasetFileListing Digits EngineStartup Executable */Focal FocalKernels FoldedHalos FoundKernels
+  Globe Horizons Hosting HostSettings InputFiles InputWarnings Installation MachineLimits */Maths
+  MessageSpelling NodataResults OutputFiles Parts Passes PixelForm PlainForm Previews Publishing
+  Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
+  */UnderOclgrind)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)

@@ -161,7 +161,7 @@ TEST_F(CApi, ReportsProgressAndWarningsAndCanBeStopped) {
   heard.stops = false;
   EXPECT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK);
   EXPECT_EQ(heard.done, 90 * 70);
-  EXPECT_TRUE(contains(heard.warning, "Web Mercator"));
+  EXPECT_TRUE(contains(heard.warning, "distances in its CRS"));
 }
 
 TEST_F(CApi, DescribesKernelsAndDevices) {

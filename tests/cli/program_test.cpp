@@ -102,7 +102,8 @@ TEST_F(Executable, NeedsADriverOnlyToCompute) {
   EXPECT_EQ(shell(bare + "--list-devices"), 0);
   EXPECT_TRUE(contains(out, "pocl-opencl-icd"));
   EXPECT_EQ(shell(bare + "--kernel slope in.tif out.tif"), 1);
-  EXPECT_TRUE(contains(err, "there is no OpenCL device. Install an OpenCL driver"));
+  EXPECT_TRUE(contains(err, "there is no OpenCL device. A device needs its OpenCL driver"));
+  EXPECT_TRUE(contains(err, "No driver is registered"));
 }
 
 TEST_F(Executable, ExitsWith2ForWrongUsageAnd1ForFailure) {

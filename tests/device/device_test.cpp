@@ -133,12 +133,12 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
                             maps_planes(device.limits.info, storage), budget.bill});
     JobContext job;
     ring.begin(input.size, usage);
-    run_sweep({{{&source, {{}}}},
-               &ground,
-               {{&sink, &finished}},
-               TileGrid(work.window, {21, 13}, 9),
-               work.halo(),
-               2},
+    run_sweep({.sources = {{&source, {{}}}},
+               .ground = &ground,
+               .outputs = {{&sink, &finished}},
+               .tiles = TileGrid(work.window, {21, 13}, 9),
+               .halo = work.halo(),
+               .threads = 2},
               ring, job, totals);
     EXPECT_TRUE(agree(sink.cells(), once(once(input))));
     EXPECT_EQ(usage.peak_bytes, budget.bill.device_total);

@@ -210,7 +210,8 @@ TEST_F(FoundKernels, ParametersOfRelease010KeepTheirNames) {
 }
 
 TEST_F(FoundKernels, CheckFindsAResultThatDependsOnTheTiling) {
-  Job job = job_with({{write_raster("in.tif", {bytes})}}, {});
+  const Cells wide = terrain({300, 45});  // tiles within one work-group are all padded alike
+  Job job = job_with({{write_raster("in.tif", {wide})}}, {});
   job.check = true;
   for (const char* value : {"in[y * w + x] + x", "in[y * w + x] * w", "in[y * w + x + 2]"}) {
     job.chains[0].steps = {found("global const float* in, global float* out, int w",
@@ -219,7 +220,7 @@ TEST_F(FoundKernels, CheckFindsAResultThatDependsOnTheTiling) {
   }
   job.chains[0].steps = {
       found("global const float* in, global float* out, int w", "out[y * w + x] = in[y * w + x];")};
-  EXPECT_TRUE(agree(run(job), bytes));
+  EXPECT_TRUE(agree(run(job), wide));
 }
 
 TEST_F(FoundKernels, ACrashNamesTheKernel) {

@@ -169,7 +169,7 @@ TEST_F(Passes, DirectiveErrorsNameTheLine) {
   }
   EXPECT_FAILS(usage, "k.cl: no number",
                run(job_for(file_with("//! require sqrt(-1) \"no number\"", code), ground)));
-  EXPECT_FAILS(kernel, "are for the pixel form",
+  EXPECT_FAILS(kernel, "the matrix 'm' needs a constant pointer of that name",
                file_with("//! param m matrix\n//! halo 0",
                          "kernel void k(image2d_t a, write_only image2d_t b) {}"));
 }

@@ -34,10 +34,7 @@ TEST(KernelSignature, GivesInputsOutputsAndParameters) {
 }
 
 TEST(KernelSignature, RefusesOtherArgumentsByName) {
-  EXPECT_FAILS(kernel, "k.cl:2: argument 'table' is a pointer",
-               kernel_taking(",\n global const float* table"));
-  EXPECT_FAILS(kernel, "argument 'patch' is a pointer", kernel_taking(", local float patch[]"));
-  EXPECT_FAILS(kernel, "argument 's' is a sampler", kernel_taking(", sampler_t s"));
+  EXPECT_FAILS(kernel, "k.cl:2: argument 'table'", kernel_taking(",\n global const entry* table"));
   EXPECT_FAILS(kernel, "argument 'v' is of type float2", kernel_taking(", float2 v"));
   EXPECT_FAILS(kernel, "argument 'both' is of type read_write image2d_t",
                kernel_taking(", read_write image2d_t both"));
@@ -48,7 +45,7 @@ TEST(KernelSignature, RefusesOtherArgumentsByName) {
 
 TEST(KernelSignature, RefusesArgumentsThatContradictTheHeader) {
   const std::string header = "//! rasterproc 1\n//! halo 0\n";
-  EXPECT_FAILS(kernel, "k.cl:5: 'k' takes 1 read_only image, but the header declares 2 inputs",
+  EXPECT_FAILS(kernel, "k.cl:5: 'k' takes 1 input, but the header declares 2 inputs",
                kernel_taking("", header + "//! input a\n//! input b\n"));
   EXPECT_FAILS(kernel, "'width' receives the tile's size",
                kernel_taking(", int width", header + "//! param width int\n"));
@@ -149,7 +146,7 @@ TEST_F(KernelFiles, ExplainsWhyAKernelIsNotFound) {
 TEST_F(KernelFiles, IncludesAreFoundBesideTheFileAndCannotLoop) {
   std::filesystem::create_directory("lib");
   write_text("lib/k.cl", "#include \"once.h\"\n#include \"once.h\"\n");
-  write_text("lib/once.h", "#pragma once\n\nkernel void k(global int* p) {}");
+  write_text("lib/once.h", "#pragma once\n\nkernel void k(float2 p) {}");
   EXPECT_FAILS(kernel, "lib/once.h:3: argument 'p'", Kernel::find("lib/k.cl"));
   write_text("a.h", "#ifndef A\n#define A\n#include \"b.h\"\ntypedef image2d_t picture;\n#endif");
   write_text("b.h", "#include \"a.h\"");

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -34,7 +35,10 @@ TEST_F(InputWarnings, WarnsOnceOfAValueThatLooksLikeNodata) {
     job.resources.tile = {16, 16};
     EXPECT_TRUE(contains(warnings_of(job), std::string("in.tif holds the value ") + text +
                                                ", which looks like nodata"));
-    EXPECT_EQ(report.warnings.size(), 1U);
+    const auto is_this_warning = [](const std::string& warning) {
+      return warning.starts_with("in.tif holds");
+    };
+    EXPECT_EQ(std::ranges::count_if(report.warnings, is_this_warning), 1);
     job.inputs[0].nodata = parse_nodata(text);
     EXPECT_EQ(warnings_of(job), "");
     EXPECT_TRUE(std::isnan(read_raster("out.tif").at(71, 50)));
@@ -79,8 +83,8 @@ TEST_F(InputWarnings, DoesNotWarnOfOceanDepthsOrDeclaredNodata) {
 TEST_F(InputWarnings, WarnsOfWebMercatorOnlyIfGroundDistancesMatter) {
   Job job = slope_of(ramp_with_cell(0),
                      {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
-  EXPECT_TRUE(
-      contains(warnings_of(job), "distances in its CRS are 2.00 times those on the ground"));
+  EXPECT_TRUE(contains(warnings_of(job),
+                       "distances in its CRS are 1.99 to 2.00 times those on the ground"));
   step_of(job) = {Kernel::find("focal"), {{"radius", "10m"}}};
   EXPECT_TRUE(contains(warnings_of(job), "distances in its CRS"));
   step_of(job).parameters = {};

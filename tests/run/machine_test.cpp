@@ -63,7 +63,7 @@ TEST_F(MachineLimits, AnOutputThatCannotFitOnItsDiskIsExplainedButRefused) {
   Job job = job_with({{gdal_translate(write_raster("in.tif", {terrain({9, 9})}), "huge.vrt",
                                       {"-outsize", "9000000", "9000000"})}},
                      {{Kernel::find("slope")}});
-  EXPECT_FAILS(output, "the job needs 294.68 TiB on its disk", engine.run(job));
+  EXPECT_FAILS(output, "the job needs 294.7 TiB on its disk", engine.run(job));
   EXPECT_EQ(listing(), (Names{"huge.vrt", "in.tif"}));
   job.window = {0, 0, 1000, 500};
   EXPECT_EQ(engine.plan(job).plan.outputs.at(0).bytes, 2'000'000U);
