@@ -14,7 +14,9 @@ from rasterproc._errors import UsageError
 
 def _degrees(way: str) -> list[str]:
     """Returns CF's spellings of degrees east or north, in lower case."""
-    return [word + end for word in ("degree", "degrees") for end in (f"_{way}", f"_{way[0]}", way[0])]
+    return [
+        word + end for word in ("degree", "degrees") for end in (f"_{way}", f"_{way[0]}", way[0])
+    ]
 
 
 _LONGITUDE = ("lon", "long", "longitude", *_degrees("east"))

@@ -51,7 +51,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_head(status, {**headers, "Content-Length": len(body)})
         if self.command == "GET":
             self.close_connection = fault == CUT_SHORT
-            self.server.bytes_sent += self.wfile.write(body[: len(body) // (1 + self.close_connection)])
+            self.server.bytes_sent += self.wfile.write(
+                body[: len(body) // (1 + self.close_connection)]
+            )
 
 
 @contextlib.contextmanager
