@@ -8,7 +8,6 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/remote/file_system.hpp"
-#include "io/remote/reply.hpp"
 
 namespace rasterproc {
 namespace {
@@ -89,7 +88,7 @@ void RemoteFiles::throw_if_failed() const {
 }
 
 // Returns false if the file is absent. `attempt` says whether it has succeeded.
-bool RemoteFiles::request(const std::string& url, const std::function<bool()>& attempt) {
+bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply&)>& attempt) {
   forget_earlier_jobs(url);
   const ReadSettings timeouts;
   // If the user has asked GDAL to try again, that is all the trying there is.
@@ -99,8 +98,8 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool()>& a
   const Stopwatch trying;
   for (double pause = first_pause_seconds_;; pause = std::min(2 * pause, longest_pause_seconds)) {
     throw_if_failed();
-    const Reply reply;
-    if (attempt() && !reply.is_error()) return true;
+    Reply reply;
+    if (attempt(reply) && !reply.is_error()) return true;
     const std::string fault = reply.description();
     if (reply.means_absent()) {
       const std::scoped_lock lock(mutex_);
@@ -141,7 +140,7 @@ void RemoteFiles::forget_earlier_jobs(const std::string& url) {
 std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) {
   const std::scoped_lock lock(mutex_for(url));
   VSIStatBufL status{};
-  const auto attempt = [&] {
+  const auto attempt = [&](Reply&) {
     return VSIStatExL(url.c_str(), &status, flags | VSI_STAT_SET_ERROR_FLAG) == 0;
   };
   return request(url, attempt) ? std::optional(status) : std::nullopt;
@@ -167,7 +166,7 @@ VirtualFile RemoteFiles::open(const std::string& url) {
   }();
   VirtualFile file;
   std::string version;
-  const bool exists = request(url, [&] {
+  const bool exists = request(url, [&](Reply&) {
     file.reset(VSIFOpenExL(url.c_str(), "rb", TRUE));
     if (file && is_to_watch) version = version_of(url);
     return file && VSIFSeekL(file.get(), 0, SEEK_END) == 0;
@@ -180,7 +179,7 @@ VirtualFile RemoteFiles::open(const std::string& url) {
 
 void RemoteFiles::read(const std::string& url, VirtualFile& file, std::uint64_t offset,
                        std::span<std::byte> into) {
-  const bool exists = request(url, [&] {
+  const bool exists = request(url, [&](Reply& reply) {
     if (!file) {
       const std::scoped_lock lock(mutex_for(url));
       file.reset(VSIFOpenExL(url.c_str(), "rb", TRUE));
@@ -190,8 +189,10 @@ void RemoteFiles::read(const std::string& url, VirtualFile& file, std::uint64_t 
     const std::size_t bytes = VSIFReadL(into.data(), 1, into.size(), file.get());
     offset += bytes;
     into = into.subspan(bytes);
-    if (!into.empty()) file.reset();  // it would go on taking this place for the file's end
-    return into.empty();
+    if (into.empty()) return true;
+    reply.note_short_read();
+    file.reset();  // it would go on taking this place for the file's end
+    return false;
   });
   if (!exists)
     fail(ErrorKind::input, "cannot read {}: the server no longer gives it (status 403 or 404)",
@@ -209,7 +210,7 @@ void RemoteFiles::check_unchanged() {
     const std::scoped_lock lock(mutex_for(url));
     VSICurlPartialClearCache(url.c_str());
     std::string version;
-    const bool exists = request(url, [&] {
+    const bool exists = request(url, [&](Reply&) {
       const VirtualFile file(VSIFOpenExL(url.c_str(), "rb", TRUE));
       if (file) version = version_of(url);
       return file != nullptr;

@@ -10,6 +10,7 @@
 
 #include "core/job_context.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/remote/reply.hpp"
 
 namespace rasterproc {
 
@@ -57,7 +58,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   void keep_current_exception();
 
  private:
-  bool request(const std::string& url, const std::function<bool()>& attempt);
+  bool request(const std::string& url, const std::function<bool(Reply&)>& attempt);
   void pause_for(double seconds);
   void forget_earlier_jobs(const std::string& url);
   void throw_if_failed() const;

@@ -24,6 +24,11 @@ void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
   if (severity == CE_Debug && self->user_debugs_) CPLDefaultErrorHandler(severity, number, message);
 }
 
+void Reply::note_short_read() {
+  constexpr int partial_content = 206;
+  if (!status_ && complaint_.empty()) status_ = partial_content;
+}
+
 bool Reply::means_absent() const {
   constexpr int ftp_has_no_such_file = 550;
   if (!status_) return VSIGetLastErrorNo() == VSIE_None && complaint_.empty();

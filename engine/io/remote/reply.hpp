@@ -16,6 +16,10 @@ class Reply {
   Reply& operator=(const Reply&) = delete;
   ~Reply();
 
+  /// Says that a read ended early. GDAL caches an answer that was cut short, so the read may have
+  /// made no request.
+  void note_short_read();
+
   /// Whether the latest request got no answer, or an error for one.
   [[nodiscard]] bool is_error() const { return status_ && (*status_ == 0 || *status_ >= 400); }
   /// After a failure: whether the server says, or has said before, that there is no such file.
