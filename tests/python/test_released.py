@@ -48,7 +48,9 @@ def description_of(file, with_layout):
     description["colours"] = is_paletted and file.colormap(1)
     if with_layout:
         structure = file.tags(ns="IMAGE_STRUCTURE")
-        description["layout"] = file.block_shapes, file.compression, structure.get("LAYOUT")
+        # A block's padding beyond the raster holds nothing, and may shrink.
+        blocks = np.minimum(file.block_shapes, file.shape).tolist()
+        description["layout"] = blocks, file.compression, structure.get("LAYOUT")
     return description
 
 
