@@ -75,9 +75,10 @@ def test_outputs_and_layers_are_leading_axes():
     stack = np.stack([terrain(seed=seed) for seed in range(3)])
     names = [output["name"] for output in Kernel("svf").info["outputs"]][:2]
     told = []
-    result = apply("svf", stack, radius=4, outputs=names, progress=lambda *now: told.append(now))
+    options = {"radius": 4, "cell_size": 2}
+    result = apply("svf", stack, outputs=names, progress=lambda *now: told.append(now), **options)
     assert result.shape == (2, 3, 70, 90)
-    assert_same(result[1, 2], apply("svf", stack[2], radius=4, outputs=names[1]))
+    assert_same(result[1, 2], apply("svf", stack[2], outputs=names[1], **options))
     assert told == sorted(told) and told[-1] == (stack.size, stack.size)
 
 
@@ -247,8 +248,8 @@ def test_a_projected_crs_overrides_axes_named_lat_and_lon():
 
 
 def test_a_parameter_may_be_any_kind_of_number():
-    wanted = apply("svf", terrain(), radius=3, directions=8)
-    assert_same(apply("svf", terrain(), radius=xr.DataArray(3), directions=8.0), wanted)
+    wanted = apply("svf", terrain(), radius=3, directions=8, cell_size=2)
+    assert_same(apply("svf", terrain(), radius=xr.DataArray(3), directions=8.0, cell_size=2), wanted)
 
 
 def test_arrays_must_agree_on_the_crs():
@@ -262,7 +263,8 @@ def test_undecoded_fill_value_scale_and_offset_attributes_are_applied():
     packed = xr.DataArray(np.array([[2, -1]], np.int16), attrs=attributes)
     assert_same(apply(SAME, packed).values, np.array([[11, np.nan]], np.float32))
     assert apply(SAME, packed, dtype="uint8").attrs == {"_FillValue": 255}
-    assert apply(SAME, packed.assign_attrs(missing_value=[2, 3])).isnull().all()
+    with pytest.warns(rasterproc.RasterWarning, match="no valid cell"):
+        assert apply(SAME, packed.assign_attrs(missing_value=[2, 3])).isnull().all()
     twice = packed.assign_attrs(missing_value=2)
     assert apply(SAME, twice, src_nodata=7).values.tolist() == [[11, 9.5]]
     unsigned = xr.DataArray(np.int8([[-56, -1]]), attrs={"_Unsigned": "true", "_FillValue": -1})
@@ -278,7 +280,7 @@ def test_an_array_without_a_grid_warns_if_its_cells_are_measured():
 
 @pytest.mark.parametrize("mapping", ["crs: x y", "wgs84: lat lon crs: x y", "crs:y x"])
 def test_the_long_form_of_grid_mapping_gives_the_crs(mapping):
-    feet = {**UTM, "crs": "EPSG:2263"}
+    feet = {"transform": Affine(2, 0, 1_000_000, 0, -2, 200_000), "crs": "EPSG:2263"}
     systems = {"crs": 2263, "wgs84": 4326}
     array = labelled(terrain(), feet).assign_attrs(grid_mapping=mapping, units="m")
     array = array.assign_coords(

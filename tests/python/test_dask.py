@@ -47,7 +47,7 @@ def test_chunked_arrays_give_the_same_bits_as_whole_ones(chunks):
 
 def test_a_halo_may_be_wider_than_the_raster():
     cells = terrain(6, 50)
-    assert_same(apply(CHAIN, da.from_array(cells, 2)).compute(), apply(CHAIN, cells))
+    assert_same(apply(CHAIN, da.from_array(cells, 2), **UTM).compute(), apply(CHAIN, cells, **UTM))
 
 
 def test_dask_computes_lazily_and_only_the_chunks_needed():
@@ -68,8 +68,9 @@ def test_lazy_arrays_support_layers_outputs_masks_windows_and_several_inputs():
     stack = np.ma.masked_greater(np.stack([terrain(seed=seed) for seed in range(3)]), 540)
     names = [output["name"] for output in Kernel("svf").info["outputs"]][:2]
     chain = [Kernel.from_expression("A - B"), Step("svf", radius=4, outputs=names)]
-    lazy = apply(chain, da.from_array(stack, (2, 30, 40)), stack[::-1], window=(5, 6, 60, 50))
-    wanted = apply(chain, stack, stack[::-1], window=(5, 6, 60, 50))
+    options = {"window": (5, 6, 60, 50), "cell_size": 2}
+    lazy = apply(chain, da.from_array(stack, (2, 30, 40)), stack[::-1], **options)
+    wanted = apply(chain, stack, stack[::-1], **options)
     assert lazy.shape == (2, 3, 50, 60)
     assert_same(lazy.compute().filled(-1), wanted.filled(-1))
 

@@ -1,7 +1,7 @@
 """The module in a process with other threads, other libraries and signals."""
 
 import concurrent.futures
-import itertools
+import functools
 import os
 import signal
 import subprocess
@@ -60,9 +60,10 @@ except KeyboardInterrupt:
 
 def test_threads_share_the_engine():
     grounds = [terrain(seed=seed) for seed in range(24)]
+    slope = functools.partial(rasterproc.apply, "slope", cell_size=2)
     with concurrent.futures.ThreadPoolExecutor(6) as pool:
-        results = list(pool.map(rasterproc.apply, itertools.repeat("slope"), grounds))
-    assert_same(np.stack(results), rasterproc.apply("slope", np.stack(grounds)))
+        results = list(pool.map(slope, grounds))
+    assert_same(np.stack(results), slope(np.stack(grounds)))
 
 
 @pytest.mark.parametrize("modules", ["rasterio, rasterproc", "rasterproc, rasterio"])
