@@ -132,7 +132,7 @@ class Step:
         /,
         **keywords: Any,
     ) -> None:
-        """A keyword is a parameter of the kernel, or else `outputs`, `edge`, `halo` or `channels`."""
+        """A keyword is a kernel's parameter, or else `outputs`, `edge`, `halo` or `channels`."""
         self._kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
         types = self._kernel._parameter_types
         given = {name: value for name, value in keywords.items() if value is not None}

@@ -249,7 +249,9 @@ def test_a_projected_crs_overrides_axes_named_lat_and_lon():
 
 def test_a_parameter_may_be_any_kind_of_number():
     wanted = apply("svf", terrain(), radius=3, directions=8, cell_size=2)
-    assert_same(apply("svf", terrain(), radius=xr.DataArray(3), directions=8.0, cell_size=2), wanted)
+    assert_same(
+        apply("svf", terrain(), radius=xr.DataArray(3), directions=8.0, cell_size=2), wanted
+    )
 
 
 def test_arrays_must_agree_on_the_crs():
