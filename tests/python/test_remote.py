@@ -108,6 +108,13 @@ def test_a_forbidden_side_car_is_absent_and_a_missing_raster_is_named(cells):
             copied(f"{server.url}/no.tif")
 
 
+def test_a_side_car_that_needs_a_password_fails_a_bare_url(cells):
+    with serving(lambda method, path, number: 401 if "aux" in path else None) as server:
+        with pytest.raises(rasterproc.InputError, match="scaled.tif.aux.xml: .* status 401"):
+            copied(f"{server.url}/scaled.tif")
+        assert not os.path.exists("out.tif")
+
+
 def test_a_stalled_request_is_tried_again(cells, monkeypatch):
     monkeypatch.setenv("GDAL_HTTP_LOW_SPEED_TIME", "1")
     with serving(lambda *request: STALL if request == ("GET", "a.tif", 2) else None) as server:

@@ -212,7 +212,10 @@ std::unique_ptr<BlockSource> open_source(const std::string& path,
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::input || !remote->may_open_unguarded()) throw;
     if (remote->lacks_ranges())
-      context.warn("{} is downloaded whole, since the server cannot send a part of a file", path);
+      context.warn(
+          "{} is downloaded whole, without any sidecar, since the server cannot send a part of a "
+          "file",
+          path);
     open(false);
   }
   return source;

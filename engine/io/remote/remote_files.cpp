@@ -110,7 +110,8 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
     if (!reply.may_pass() || users_retries_ ||
         trying.seconds() + pause > most_seconds_for_a_request) {
       lacks_ranges_ = reply.lacks_ranges();
-      is_hopeless_ = reply.may_pass();
+      const std::scoped_lock lock(mutex_);
+      is_hopeless_ = reply.may_pass() || (!lacks_ranges_ && !versions_.empty());
       fail(ErrorKind::input, "cannot read {}: {}", shown(url), fault);
     }
     if (trying.seconds() + pause > seconds_worth_a_warning)

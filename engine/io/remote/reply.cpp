@@ -48,7 +48,7 @@ std::string Reply::description() const {
   if (lacks_ranges()) return "the server cannot send a part of a file";
   if (status_ >= 400) return fmt::format("the server answers with status {}", *status_);
   if (status_ > 0) return "the server's answer stalled or was cut short";
-  const std::string reason = complaint_.empty() ? VSIGetLastErrorMsg() : complaint_;
+  std::string reason = complaint_.empty() ? VSIGetLastErrorMsg() : complaint_;
   if (!status_ && !reason.empty()) return reason;
   return reason.empty() ? "the server does not answer"
                         : fmt::format("the server does not answer ({})", reason);
