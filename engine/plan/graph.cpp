@@ -16,6 +16,7 @@ Graph::Value value_of(const Band& band, std::size_t input) {
   if (band.scale == 1 && band.offset == 0) value.type = band.type;
   if (band.nodata && holds(band.type, *band.nodata)) value.nodata = as_double(*band.nodata);
   value.has_mask = band.has_mask && !value.nodata;
+  value.compares_as_float32 = value.type ? value.type == PixelType::float32 : fits_float(band.type);
   return value;
 }
 
@@ -62,6 +63,9 @@ Graph::Value value_from(const KernelOutput& output, const BoundKernel& kernel,
   if (!output.unit_parameter.empty()) value.unit = kernel.texts.at(output.unit_parameter);
   set_classes(value, output, kernel, inputs);
   set_stored_type(value, output, *kernel.file, *inputs[0]);
+  const std::optional<std::size_t> passed = kernel.file->class_flow.passed_input;
+  value.compares_as_float32 =
+      passed ? inputs[*passed]->compares_as_float32 : value.type == PixelType::float32;
   return value;
 }
 

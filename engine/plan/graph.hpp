@@ -18,6 +18,8 @@ struct Graph {
     std::optional<PixelType> type{};  ///< The type that holds it, unless it is scaled or real.
     std::optional<double> nodata{};   ///< What stands for a missing cell in that type.
     bool has_mask = false;            ///< Whether cells may be missing without a `nodata`.
+    /// Whether it is Float32, or scaled from a type that fits in one. See calc_source.
+    bool compares_as_float32 = false;
   };
 
   /// One run of a kernel. A job for all bands has a node for each step and band.

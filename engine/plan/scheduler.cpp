@@ -83,7 +83,7 @@ class Scheduler {
       return 0;
     std::uint32_t bits = 0;
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-      if (graph_.values[node.inputs[i]].type == PixelType::float32) bits |= 1U << i;
+      if (graph_.values[node.inputs[i]].compares_as_float32) bits |= 1U << i;
     }
     return bits;
   }
@@ -167,10 +167,10 @@ class Scheduler {
       if (!argument.holds_cells()) continue;
       const bool is_input = argument.kind == Signature::Argument::Kind::input;
       const std::size_t first = input;
-      std::vector<std::size_t> planes =
-          is_input ? std::vector<std::size_t>() : planes_of_output(node, output++);
-      while (is_input && planes.size() < planes_in(argument, kernel.channels))
-        planes.push_back(reads[input++]);
+      if (is_input) input += planes_in(argument, kernel.channels);
+      const std::vector<std::size_t> planes =
+          is_input ? std::vector(reads.data() + first, reads.data() + input)
+                   : planes_of_output(node, output++);
 
       if (!Staged::is_needed(argument, kernel.channels)) {
         (is_input ? own.reads : own.writes).push_back(planes.empty() ? next_plane_++ : planes[0]);

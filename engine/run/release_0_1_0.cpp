@@ -106,7 +106,7 @@ bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& outp
   const Graph& graph = opened.graph;
   const std::vector<Band>& inputs = opened.inputs.bands;
   const bool widens_floats =
-      graph.wide_type && std::ranges::count(inputs, PixelType::float32, &Band::type) > 0;
+      graph.wide_type && std::ranges::any_of(graph.values, &Graph::Value::compares_as_float32);
   const auto is_corrected = [&](std::size_t index) {
     const BoundKernel& kernel = graph.kernels[index];
     const KernelFile& file = *kernel.file;

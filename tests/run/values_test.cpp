@@ -105,11 +105,18 @@ TEST_F(Digits, AThresholdOnFloat32IsTheSameInEitherPrecision) {
        std::map<std::string, std::vector<double>>{{"A == 0.1", {1, 0, 0}},
                                                   {"0.3 < A", {0, 0, 0}},
                                                   {"A <= -7/10", {0, 0, 1}},
+                                                  {"max(A, 0) > 0.3", {0, 0, 0}},
                                                   {"abs(A) >= 0.7", {0, 0, 1}}}) {
-    Job job = job_for(Kernel::from_expression(expression), row_of({0.1, 0.3, -0.7}));
-    for (const Precision precision : {Precision::float32, Precision::float64}) {
-      job.resources.precision = precision;
-      EXPECT_TRUE(agree(run(job), row_of(wanted))) << expression;
+    const Kernel test = Kernel::from_expression(expression);
+    const Input floats{write_raster("floats.tif", {row_of({0.1, 0.3, -0.7})})};
+    const Input tenths{
+        write_raster("tenths.tif", {row_of({1, 3, -7})}, {.type = "Int16", .scale = 0.1})};
+    for (Job job : {job_with({floats}, {{test}}), job_with({tenths}, {{test}}),
+                    job_with({floats}, {{Kernel::from_expression("A < 9 ? A : nan")}, {test}})}) {
+      for (const Precision precision : {Precision::float32, Precision::float64}) {
+        job.resources.precision = precision;
+        EXPECT_TRUE(agree(run(job), row_of(wanted))) << expression;
+      }
     }
   }
   const Job doubles =

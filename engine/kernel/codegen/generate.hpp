@@ -22,7 +22,7 @@ struct Target {
   std::optional<std::size_t> reach_record{};
   /// The padded tile's size, once it is planned. Few programs depend on it.
   Size frame{1, 1};
-  /// For an expression in double precision, the inputs that are Float32, as a bit for each.
+  /// For an expression in double precision, a bit for each input that compares as Float32.
   std::uint32_t float32_inputs = 0;
 };
 

@@ -66,11 +66,16 @@ bool is_constant(const Term& term, const std::vector<Term>& terms) {
   return !is_input(term) && std::ranges::all_of(term.operands, is_too);
 }
 
-/// The cast that gives `term` the type of the input that it is compared with, if it is a constant.
-/// Else a Float32 cell that holds 0.3 would exceed 0.3 in double precision, and not in single.
+/// The cast for both sides of a comparison, if `term` is a constant and `other` has an input's
+/// digits. Else a Float32 cell that holds 0.3 would exceed 0.3 in double precision, and not in
+/// single.
 std::string cast_to_compare(const Term& term, const Term& other, const std::vector<Term>& terms) {
-  if (is_one_of(other, {"abs", "negate"}))
-    return cast_to_compare(term, terms[other.operands[0]], terms);
+  if (is_one_of(other, {"abs", "negate", "min", "max", "fmin", "fmax"})) {
+    const Term& first = terms[other.operands.front()];
+    const Term& last = terms[other.operands.back()];
+    if (is_constant(first, terms)) return cast_to_compare(term, last, terms);
+    if (&first == &last || is_constant(last, terms)) return cast_to_compare(term, first, terms);
+  }
   return is_input(other) && is_constant(term, terms) ? fmt::format("(rp_type_{})", other.name) : "";
 }
 
@@ -81,8 +86,9 @@ std::string code_of(const Term& term, const std::vector<Term>& terms) {
   std::ranges::transform(term.operands, names.begin(),
                          [](std::size_t index) { return fmt::format("t{}", index); });
   for (std::size_t side = 0; side < 2 && is_comparison(term); ++side) {
-    names.at(side).insert(
-        0, cast_to_compare(terms[term.operands[side]], terms[term.operands[1 - side]], terms));
+    const std::string cast =
+        cast_to_compare(terms[term.operands[side]], terms[term.operands[1 - side]], terms);
+    for (std::string& name : names) name.insert(0, cast);
   }
   // pow() need not give a square or a root exactly, and is slow.
   const double exponent = term.operation->name == "pow" ? terms[term.operands[1]].number : 0;

@@ -9,7 +9,7 @@ namespace rasterproc {
 /// Translates a `--calc` expression of the inputs A, B and so on into a kernel file. Only parsed
 /// names and numbers are copied into it. A mistake is a usage error that points at its column.
 ///
-/// The source casts a constant to the type `rp_type_A` to compare it with the input A, and so on.
+/// The source compares the input A with a constant in the type `rp_type_A`, and so on.
 std::string calc_source(std::string_view text);
 
 /// What an expression makes of classes, which must never be averaged.
