@@ -43,8 +43,13 @@ void bind_parameters(const Step& step, const CellsFromMetres& cells, BoundKernel
     if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
     if (!bound.texts.contains(parameter.name)) {
       if (parameter.is_optional) continue;
-      fail(ErrorKind::usage, "{} needs a value for '{}': give `--param {}=VALUE`", info.name,
-           parameter.name, parameter.name);
+      const KernelFile& file = *file_of(step.kernel);
+      const bool may_be_a_size =
+          !file.header && file.plain->has_buffers() && parameter.type == ParameterType::integer;
+      fail(ErrorKind::usage, "{0} needs a value for '{1}': give `--param {1}=VALUE`{2}", info.name,
+           parameter.name,
+           may_be_a_size ? "; but if it is the buffers' size, rename it 'width', 'height' or 'n'"
+                         : "");
     }
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
                       [&] { bind_parameter(parameter, cells, bound); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
@@ -35,6 +36,23 @@ void settle_buffers(Signature& signature, const KernelInfo& info) {
   }
 }
 
+/// The file's tokens without its other kernel functions, which may have other dimensions.
+std::vector<Token> tokens_for_entry(const KernelFile& file) {
+  const Tokens tokens = file.source.tokens();
+  std::vector<Token> kept;
+  bool is_another = false;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == "kernel" || tokens[i] == "__kernel") is_another = true;
+    if (tokens[i] == file.plain->entry || tokens[i] == ";") is_another = false;
+    if (tokens[i] == "{" && std::exchange(is_another, false)) {
+      i = closing_bracket(tokens, i);
+    } else {
+      kept.push_back(tokens[i]);
+    }
+  }
+  return kept;
+}
+
 bool asks_only_of_first_dimension(Tokens tokens) {
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     const bool asks =
@@ -42,6 +60,36 @@ bool asks_only_of_first_dimension(Tokens tokens) {
     if (asks && !tokens[i + 2].text.starts_with('0')) return false;
   }
   return true;
+}
+
+/// Whether a variable that is set to the global id of `axis` is multiplied by `width`.
+bool counts_rows(Tokens tokens, char axis, const std::string& width) {
+  std::string_view id;
+  for (std::size_t i = 1; i + 3 < tokens.size(); ++i) {
+    if (tokens[i] == "=" && tokens[i + 1] == "get_global_id" &&
+        tokens[i + 3].text.starts_with(axis))
+      id = tokens[i - 1].text;
+    if (tokens[i] == "*" && std::minmax(tokens[i - 1].text, tokens[i + 1].text) ==
+                                std::minmax<std::string_view>(id, width))
+      return true;
+  }
+  return false;
+}
+
+/// Learns which dimension of a kernel on buffers is the row. Refuses one that cannot find a row.
+void settle_dimensions(Signature& signature, Tokens tokens) {
+  if (signature.is_one_dimensional || signature.has_images()) return;
+  const std::vector<Signature::Argument> widths = signature.all(Role::width);
+  if (!widths.empty()) {
+    signature.has_rows_first = counts_rows(tokens, '0', widths[0].name) &&
+                               !counts_rows(tokens, '1', widths[0].name) &&
+                               !mentions(tokens, "get_local_id");
+  } else if (!mentions(tokens, "get_global_size") && !mentions(tokens, "get_num_groups")) {
+    fail(ErrorKind::kernel,
+         "{}: '{}' sees one tile at a time, and has no argument for its size; name the buffers' "
+         "sides 'width' and 'height'",
+         signature.place, signature.entry);
+  }
 }
 
 /// What an integer argument receives by its name alone.
@@ -120,8 +168,8 @@ void match_signature(KernelFile& file) {
   Signature& signature = file.plain.value();
   KernelInfo& info = file.info;
   settle_buffers(signature, info);
-  signature.is_one_dimensional =
-      !signature.has_images() && asks_only_of_first_dimension(file.source.tokens());
+  const std::vector<Token> tokens = tokens_for_entry(file);
+  signature.is_one_dimensional = !signature.has_images() && asks_only_of_first_dimension(tokens);
   file.declares_outputs = !info.outputs.empty();
   match_bands(signature, Role::input, info.inputs);
   match_bands(signature, Role::output, info.outputs);
@@ -137,6 +185,7 @@ void match_signature(KernelFile& file) {
     if (argument.kind == Role::matrix || argument.kind == Role::local_array)
       match_pointer(argument, signature, info);
   }
+  settle_dimensions(signature, tokens);
 }
 
 }  // namespace rasterproc

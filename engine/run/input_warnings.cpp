@@ -136,6 +136,23 @@ void warn_about_channels(const OpenedJob& opened, JobContext& context) {
   }
 }
 
+/// Arithmetic on a missing float gives NaN, but on a missing integer it gives what looks like data.
+void warn_about_missing_integers(const Graph& graph, JobContext& context) {
+  for (const Graph::Node& node : graph.nodes) {
+    const BoundKernel& kernel = graph.kernels[node.kernel];
+    if (kernel.file->header || kernel.channels > 1) continue;
+    auto input = node.inputs.begin();
+    for (const auto& argument : kernel.file->plain->all(Signature::Argument::Kind::input)) {
+      const std::optional<double> nodata = graph.values[*input++].nodata;
+      if (!nodata || is_floating(argument.type)) continue;
+      context.warn(
+          "in '{}' of {}, a missing cell is {}, which the kernel must test for, and a result of "
+          "that value may be missing; with floats, NaN does that by itself",
+          argument.name, kernel.file->title(), *nodata);
+    }
+  }
+}
+
 void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
   const Graph& graph = opened.graph;
   for (const Graph::Node& node : graph.nodes) {
@@ -174,6 +191,7 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   }
   warn_about_mixed_units(opened.graph, context);
   warn_about_channels(opened, context);
+  warn_about_missing_integers(opened.graph, context);
   warn_about_palettes(opened, context);
   warn_about_given_nodata(opened, context);
 }

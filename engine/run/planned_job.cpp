@@ -31,7 +31,7 @@ FileLoad load_of(const OutputLayout& layout) {
   return load;
 }
 
-/// Gives each band that is computed from one band of the input what that band means.
+/// Gives each band of an output what the same band of its input means.
 void keep_meanings(const Raster& input, Raster& output) {
   if (output.bands.size() != input.bands.size()) return;
   output.metadata.insert(input.metadata.begin(), input.metadata.end());
@@ -126,7 +126,8 @@ OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision prec
                                             tiff_tile_for(opened, target, raster));
   raster.block = format.tiff.block;
   raster.metadata = provenance(opened.graph, result);
-  if (opened.is_per_band()) keep_meanings(opened.inputs.rasters[0].source->raster(), raster);
+  if (opened.is_per_band() || opened.graph.kernels[result.kernels.back()].channels > 1)
+    keep_meanings(opened.inputs.rasters[0].source->raster(), raster);
   return {raster, format};
 }
 

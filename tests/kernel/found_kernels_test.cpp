@@ -51,6 +51,24 @@ TEST_F(FoundKernels, BuffersOfFloatsAreIndexedByTheWidthInEitherStorage) {
   }
 }
 
+TEST_F(FoundKernels, TheRowMayBeTheFirstDimension) {
+  const Step step = found("global const float* in, global float* out, int rows, int cols",
+                          "if (x < rows && y < cols && y < get_global_size(1)) out[x * cols + y] = "
+                          "in[cols * x + y + 1];",
+                          {1, 0});
+  EXPECT_TRUE(agree(apply(step, ground),
+                    {ground.size, [&](auto x, auto y) { return ground.at(x + 1, y); }}));
+}
+
+TEST_F(FoundKernels, ASizeOfAnotherNameIsToBeRenamed) {
+  EXPECT_FAILS(kernel, "name the buffers' sides 'width' and 'height'",
+               found("global const float* in, global float* out, int imageWidth", ""));
+  const Step linear{.kernel = Kernel::from_source(
+                        "kernel void f(global float* in, global float* out, uint count) {}"),
+                    .halo = Halo{}};
+  EXPECT_FAILS(usage, "rename it 'width', 'height' or 'n'", apply(linear, ground));
+}
+
 TEST_F(FoundKernels, ACellThatIsNotWrittenIsMissing) {
   const Step odd = found("global float* in, global float* out, int width",
                          "if ((int)in[y * width + x] % 2) out[y * width + x] = 1;");
@@ -77,6 +95,8 @@ TEST_F(FoundKernels, IntegersCarryTheNodataValueInAndOut) {
   const RasterOptions options{.type = "Byte", .nodata = 7};
   EXPECT_TRUE(agree(apply(shift, holed, options),
                     {bytes.size, [&](auto x, auto y) { return holed.at(x + 1, y); }}));
+  ASSERT_EQ(report.warnings.size(), 1);
+  EXPECT_TRUE(contains(report.warnings[0], "in 'in' of f.cl, a missing cell is 7"));
   EXPECT_TRUE(agree(apply(found("global short* in, global float* out, int width",
                                 "out[y * width + x] = in[y * width + x];"),
                           holed, options),
@@ -123,6 +143,17 @@ TEST_F(FoundKernels, AKernelOfOneDimensionSeesEveryCellOnce) {
                     {ground.size, [&](auto x, auto y) { return ground.at(x, y - 1); }}));
   EXPECT_FAILS(usage, "has one dimension and no 'width'",
                apply(linear("int n", "", {1, 1}), ground));
+}
+
+TEST_F(FoundKernels, AnEntryHasItsOwnDimensions) {
+  write_raster("in.tif", {ground});
+  write_text("two.cl",
+             "kernel void square(global float* in, global float* out, int w) { "
+             "out[get_global_id(1) * w] = 0; }"
+             "kernel void line(global float* in, global float* out, int n) { out[get_global_id(0)] "
+             "= in[get_global_id(0)]; }");
+  ASSERT_EQ(shell("rasterproc --kernel two.cl --entry line --halo 0 in.tif out.tif"), 0) << err;
+  EXPECT_TRUE(agree(read_raster("out.tif"), ground));
 }
 
 TEST_F(FoundKernels, ASamplerAMatrixAndLocalMemoryAreBound) {
@@ -179,6 +210,17 @@ TEST_F(FoundKernels, ChannelsAreBandsInAndOut) {
             shifted(bytes)));
   EXPECT_TRUE(agree(read_raster("out.tif", 4), shifted(half)));
   EXPECT_FAILS(usage, "there is no band 6", run(job_with({{"in.tif", 3}}, {step})));
+}
+
+TEST_F(FoundKernels, ChannelsKeepTheirColours) {
+  write_raster("in.tif", {bytes, bytes, bytes}, {.type = "Byte"});
+  Step step = found("read_only image2d_t in, write_only image2d_t out",
+                    "write_imagef(out, at, read_imagef(in, at));");
+  step.channels = 3;
+  run(job_with({{"in.tif", 3}, {"in.tif", 2}, {"in.tif", 1}}, {step}));
+  const std::string info = gdalinfo("out.tif");
+  EXPECT_LT(info.find("ColorInterp=Blue"), info.find("Band 2"));
+  EXPECT_TRUE(contains(info, "ColorInterp=Red"));
 }
 
 TEST_F(FoundKernels, AnImageKernelThatSeesOneOfSeveralBandsWarns) {

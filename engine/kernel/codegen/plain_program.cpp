@@ -114,8 +114,8 @@ Program plain_program(const BoundKernel& bound, const Target& target) {
     text += fmt::format("#define RP_FRAME_WIDTH {}\n#define RP_FRAME_HEIGHT {}\n",
                         target.frame.width, target.frame.height);
   }
-  text += fmt::format("#define RP_ONE_DIMENSION {:d}\n{}", signature.is_one_dimensional,
-                      prelude("plain"));
+  text += fmt::format("#define RP_ONE_DIMENSION {:d}\n#define RP_ROWS_FIRST {:d}\n{}",
+                      signature.is_one_dimensional, signature.has_rows_first, prelude("plain"));
 
   std::vector<Argument> arguments;
   ArgumentBinder bind(bound);

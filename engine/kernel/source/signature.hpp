@@ -41,6 +41,7 @@ struct Signature {
   std::vector<Argument> arguments;
   std::optional<Size> work_group_hint;
   bool is_one_dimensional = false;  ///< Whether get_global_id(0) counts all the cells.
+  bool has_rows_first = false;      ///< Whether get_global_id(0) is the row.
 
   [[nodiscard]] bool has(Argument::Kind kind) const;
   [[nodiscard]] bool has_images() const;

@@ -4,9 +4,10 @@
 // of the work-group, so no work-item stands in the halo and reads beyond the image. These
 // definitions make that look like a part of one launch over the whole image.
 
-#if RP_ONE_DIMENSION
-// The launch has two dimensions all the same, and its work-groups are one row high.
+#if RP_ONE_DIMENSION || RP_ROWS_FIRST
 static inline size_t rp_global_id(uint axis) {
+  if (RP_ROWS_FIRST) return get_global_id(axis < 2 ? 1 - axis : axis);
+  // The launch has two dimensions all the same, and its work-groups are one row high.
   return axis == 0 ? get_global_id(1) * RP_FRAME_WIDTH + get_global_id(0) : 0;
 }
 #undef get_global_id
@@ -24,7 +25,7 @@ static inline size_t rp_group_id(uint axis) { return get_global_id(axis) / get_l
 
 static inline size_t rp_global_size(uint axis) {
   if (RP_ONE_DIMENSION) return axis == 0 ? (size_t)RP_FRAME_WIDTH * RP_FRAME_HEIGHT : 1;
-  return axis == 0 ? RP_FRAME_WIDTH : axis == 1 ? RP_FRAME_HEIGHT : 1;
+  return axis > 1 ? 1 : axis == RP_ROWS_FIRST ? RP_FRAME_WIDTH : RP_FRAME_HEIGHT;
 }
 static inline size_t rp_num_groups(uint axis) {
   return (rp_global_size(axis) + get_local_size(axis) - 1) / get_local_size(axis);
