@@ -76,6 +76,9 @@ class Scheduler {
     std::vector<std::size_t> tables;
   };
 
+  /// The passes that will copy a plain kernel's staged outputs to their planes.
+  using Drains = std::vector<std::pair<Staged, Pass>>;
+
   /// See Target::float32_inputs.
   [[nodiscard]] std::uint32_t float32_inputs(const Graph::Node& node) const {
     if (target_.precision == Precision::float32 ||
@@ -159,7 +162,7 @@ class Scheduler {
     const BoundKernel& kernel = graph_.kernels[node.kernel];
     Generated& generated = generated_for(node);
     Pass own{generated.programs.passes[0], {}, {}, kernel.halo, node.margin, generated.tables};
-    std::vector<std::pair<Staged, Pass>> drains;
+    Drains drains;
     Halo border;
     std::size_t input = 0;
     std::size_t output = 0;
@@ -181,12 +184,7 @@ class Scheduler {
             {staged.fill(target_), planes, {}, {}, node.margin + kernel.halo, {own.tables.back()}});
         border = larger(border, blind_border(kernel, staged));
       } else {
-        const Staged staged =
-            staged_output(kernel, argument, planes.empty() ? nullptr : &graph_.values[planes[0]]);
-        own.tables.push_back(add_table(staged.table()));
-        add_pass({staged.clear(target_), {}, {}, {}, node.margin, {own.tables.back()}});
-        if (!planes.empty())
-          drains.push_back({staged, {{}, {}, planes, {}, node.margin, {own.tables.back()}}});
+        own.tables.push_back(stage_output(node, argument, planes, drains));
       }
     }
     if (border != Halo{} && !own.writes.empty()) {
@@ -199,6 +197,17 @@ class Scheduler {
       pass.program = staged.drain(target_, border);
       add_pass(std::move(pass));
     }
+  }
+
+  /// Returns the cleared table that a plain kernel writes an output to.
+  std::size_t stage_output(const Graph::Node& node, const Signature::Argument& argument,
+                           const std::vector<std::size_t>& planes, Drains& drains) {
+    const Staged staged = staged_output(graph_.kernels[node.kernel], argument,
+                                        planes.empty() ? nullptr : &graph_.values[planes[0]]);
+    const std::size_t table = add_table(staged.table());
+    add_pass({staged.clear(target_), {}, {}, {}, node.margin, {table}});
+    if (!planes.empty()) drains.push_back({staged, {{}, {}, planes, {}, node.margin, {table}}});
+    return table;
   }
 
   /// The planes of one of a node's outputs, which has none unless it was chosen.
