@@ -62,7 +62,7 @@ TEST_F(Horizons, LocalDominanceFollowsItsDefinitionAndIsOneOnThePlain) {
   EXPECT_TRUE(agree(compute("local_dominance", near, dem), wanted, 1e-5));
   const Cells ones = surface({9, 9}, [](double, double) { return 1; });
   EXPECT_TRUE(agree(compute("local_dominance", near, ones), ones, 1e-6));
-  EXPECT_FAILS(usage, "from --min-radius to --max-radius",
+  EXPECT_FAILS(usage, "from the minimum radius to the maximum",
                compute("local_dominance", {{"min_radius", 30}}, dem));
 }
 
