@@ -111,6 +111,7 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
         trying.seconds() + pause > most_seconds_for_a_request) {
       lacks_ranges_ = reply.lacks_ranges();
       const std::scoped_lock lock(mutex_);
+      // Opening the URL unguarded would meet the same fault, or lose the sidecar that was refused.
       is_hopeless_ = reply.may_pass() || (!lacks_ranges_ && !versions_.empty());
       fail(ErrorKind::input, "cannot read {}: {}", shown(url), fault);
     }
