@@ -1,10 +1,12 @@
 //! rasterproc 1
 //! about  A statistic of the valid cells round each cell.
-//! input  band "Any values"
+//! input  band missing_ok if fill "Any values"
 //! output focal real unit_of band "The statistic"
-//! param  stat {mean, sum, min, max, range, stddev, median, mode} = mean "The statistic"
+//! param  stat {mean, sum, min, max, range, stddev, median, mode, percentile} = mean "The statistic"
 //! param  radius distance = 1 in [0, 10000] "How far the window reaches from its centre"
 //! param  shape {square, circle} = square "The window's shape"
+//! param  percentile float = 50 in [0, 100] "Which percentile, for that statistic"
+//! param  fill bool "Give a missing cell the statistic too"
 //! let    reach int = radius
 //! let    reach_squared int = radius * radius
 //! let    is_square int = shape == shape_square
@@ -13,7 +15,7 @@
 //! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
 //! let    keeps_spread int = stat == stat_stddev
 //! let    wants_mode int = stat == stat_mode
-//! require reach <= 500 || !(wants_mode || stat == stat_median) "the radius of a median or a mode may be 500 cells"
+//! require reach <= 500 || !(wants_mode || stat == stat_median || stat == stat_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
 //! table  half_chords int [reach + 1]
 //! halo   reach
 //! resample nearest if wants_mode
@@ -23,6 +25,7 @@
   for (int dy = -reach; dy <= reach; ++dy) \
     for (int dx = -half_width(dy), last = -dx; dx <= last; ++dx)
 
+#include "quantile.h"
 #include "ranks.h"
 #include "summaries.h"
 
@@ -37,12 +40,18 @@ reals pixel(PIXELS) {
   if (stat == stat_mode) return mode(0, 0);
   if (stat == stat_median) return median(PIXEL_ARGS);
 
+  if (stat == stat_percentile) {
+    reals result;
+    find_quantile(result, percentile, each_offset(dx, dy), band(dx, dy));
+    return result;
+  }
   const summary all = summarise(PIXEL_ARGS, the_window);
   if (stat == stat_mean) return mean_of(all);
-  if (stat == stat_sum) return all.total;
+  if (stat == stat_sum) return all.count > 0 ? all.total : (reals)NAN;
   if (stat == stat_min) return all.low;
   if (stat == stat_max) return all.high;
   if (stat == stat_range) return all.high - all.low;
   const reals offset = all.total / all.count;
-  return sqrt(higher((reals)0, all.squares / all.count - offset * offset));
+  const reals spread = sqrt(higher((reals)0, all.squares / all.count - offset * offset));
+  return all.count > 0 ? spread : (reals)NAN;
 }

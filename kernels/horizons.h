@@ -18,15 +18,17 @@ static inline void add_to_ray(SETUP, int ray, int2 cell) {
 }
 
 // Lists a ray's cells, each once. Steps of a third of a cell miss few of the cells that it crosses.
-static inline void trace_ray(SETUP, int ray, exact2 direction) {
+static inline void trace_ray_beyond(SETUP, int ray, exact2 direction, real nearest) {
   begin_ray(SETUP_ARGS, ray);
   int2 last = 0;
-  for (int thirds = 3; (real)thirds <= 3 * radius; ++thirds) {
+  for (int thirds = ceil(3 * nearest); (real)thirds <= 3 * radius; ++thirds) {
     const int2 cell = cell_at(direction * ((exact)thirds / 3));
     if (any(cell != last)) add_to_ray(SETUP_ARGS, ray, cell);
     last = cell;
   }
 }
+
+static inline void trace_ray(SETUP, int ray, exact2 direction) { trace_ray_beyond(SETUP_ARGS, ray, direction, 1); }
 
 // Tangents within this factor are equal: they would be, but for the rounding of `nearness`.
 #define just_over_one (1 + (real)0x1p-21f)

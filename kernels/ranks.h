@@ -40,7 +40,7 @@ INLINE reals median(PIXELS) {
   return low == high ? low : low / 2 + high / 2;
 }
 
-// Finds the mode by counting each value in turn, which suits classes. NaN if there are too many.
+// Finds the mode by counting each value in turn, which suits classes. Infinite if there are too many.
 reals make_tally(PIXELS) {
   reals current = -INFINITY, best = NAN, most = 0;
   for (int round = 0; round < 24 && any_cell(current < INFINITY); ++round) {
@@ -54,7 +54,7 @@ reals make_tally(PIXELS) {
     most = higher(most, count);
     current = next;
   }
-  return current < INFINITY ? (reals)NAN : best;
+  return current < INFINITY ? (reals)INFINITY : best;
 }
 
 // A hash without collisions, in which every bit depends on all of the value's. -0 hashes as 0.
@@ -68,7 +68,7 @@ static inline ulong hash_of(real value) {
 // Finds the mode with a hash table where the tally has given up. If the table fills, the values are
 // split by hash into twice as many shares, which are counted one after another.
 real make_mode(PIXEL) {
-  if (!isnan(tally(0, 0)) || isnan(band(0, 0))) return tally(0, 0);
+  if (tally(0, 0) != INFINITY) return tally(0, 0);
   real values[slots], best = NAN;
   int counts[slots], most = 0;
   for (ulong share = 0, shares = 1; share < shares;) {

@@ -6,6 +6,8 @@
 //! output negative_openness float32 unit "degree" "The same from the nadir, under the ground"
 //! param  radius distance = 10 in [1, 10000] "How far to look"
 //! param  directions int = 16 in [1, 360] "How many rays to look along"
+//! param  min_radius distance = 1 in [1, 10000] "Nearer ground is passed over, which lessens noise"
+//! require min_radius <= radius "the least radius cannot exceed the radius"
 //! let    has_opposites int = directions % 2 == 0
 //! let    rays int = has_opposites ? directions / 2 : directions
 //! halo   radius
@@ -15,7 +17,7 @@
 #include "horizons.h"
 
 void setup(SETUP) {
-  for (int ray = 0; ray < rays; ++ray) trace_ray(SETUP_ARGS, ray, heading(ray, directions));
+  for (int ray = 0; ray < rays; ++ray) trace_ray_beyond(SETUP_ARGS, ray, heading(ray, directions), min_radius);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "arguments.hpp"
 #include "flags.hpp"
@@ -23,6 +24,16 @@ std::vector<std::string> split(std::string_view text, char separator) {
     }
   }
   return parts;
+}
+
+/// The NAME of NAME=INPUT. Empty for a path that merely looks so, such as "year=2024/a.tif".
+std::string name_in(const std::string& word) {
+  const std::size_t end =
+      word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+  std::error_code unknown;
+  const bool is_named = end != std::string::npos && word[end] == '=' &&
+                        !std::filesystem::exists(word.substr(0, word.find('/')), unknown);
+  return is_named ? word.substr(0, end) : "";
 }
 
 class GivenOptions {
@@ -56,7 +67,9 @@ class GivenOptions {
   [[nodiscard]] std::vector<Input> inputs(const std::vector<std::string>& files) const {
     std::vector<Input> inputs(files.size() > 1 ? files.size() : split(text("band"), ',').size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i].from = files[files.size() == 1 ? 0 : i];
+      const std::string& word = files[files.size() == 1 ? 0 : i];
+      inputs[i].known_as = name_in(word);
+      inputs[i].from = word.substr(inputs[i].known_as.empty() ? 0 : inputs[i].known_as.size() + 1);
       apply_to(inputs[i], i, inputs.size());
     }
     return inputs;
@@ -118,8 +131,11 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
   // There is nothing to lose in explaining a job whose output has no name yet.
   const std::size_t inputs =
       given.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
-  if (given.has("explain") && files.size() == inputs) return "output.tif";
-  if (files.size() < 2) refuse("give an input file and an output file");
+  const bool ends_with_input = !files.empty() && !name_in(files.back()).empty() &&
+                               files.size() > 1 && !name_in(files[files.size() - 2]).empty();
+  if (given.has("explain") && (files.size() == inputs || files.size() == 1 || ends_with_input))
+    return "output.tif";
+  if (files.size() < 2 || ends_with_input) refuse("give an input file and an output file");
   std::string output = files.back();
   files.pop_back();
   return output;

@@ -82,12 +82,21 @@ std::string describe_outputs(const Plan& plan) {
   return text;
 }
 
+std::string describe_layers(const Plan& plan) {
+  std::string text = plan.layers.empty() ? "" : "\nLayers:\n";
+  int number = 0;
+  for (const std::vector<std::string>& names : plan.layers)
+    text += row(std::to_string(++number), fmt::format("{}", fmt::join(names, "  with  ")));
+  return text;
+}
+
 }  // namespace
 
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
-  return "Plan:\n" + describe_tiles(plan) + describe_outputs(plan) + describe_arguments(plan) +
-         "\nWork-items:\n" + describe_work_items(plan) + "\nDevice memory:\n" +
+  return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) +
+         describe_arguments(plan) + "\nWork-items:\n" + describe_work_items(plan) +
+         "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +
          item("driver's rounding", bill.rounding) +

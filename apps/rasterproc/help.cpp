@@ -33,6 +33,10 @@ std::string parameter_row(const Parameter& parameter) {
     notes.emplace_back("cells, or a length such as 50m");
   if (parameter.type == ParameterType::matrix)
     notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
+  if (parameter.type == ParameterType::interval)
+    notes = {"LOW,HIGH", "default: the whole input's own"};
+  if (parameter.type == ParameterType::classes)
+    notes.emplace_back("a CSV file, or as in '0,10,1; 10,inf,2'");
   return row(usage, annotated(parameter.help, notes));
 }
 
@@ -45,8 +49,14 @@ std::string general_help() {
       "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n"
       "       rasterproc --kernel gaussian --sigma 2 --kernel slope dem.tif smooth_slope.tif\n"
       "       rasterproc --kernel slope --to slope.tif --kernel hillshade --to shade.tif dem.tif\n"
-      "       rasterproc --calc '(A-B)/(A+B)' --band 4,3 scene.tif ndvi.tif\n";
-  constexpr std::array titles{"Steps", "Input", "Output", "Resources", "Information"};
+      "       rasterproc --kernel slope tiles/ --cutline county.gpkg --of COG slope.tif\n"
+      "       rasterproc --kernel hillshade 'tiles/*.tif' 'shade/{name}.tif'\n"
+      "       rasterproc --calc '(nir-red)/(nir+red)' nir=b8.tif red=b4.tif ndvi.tif\n\n"
+      "An INPUT is a raster, a job file, or a set of rasters: a folder, a quoted pattern or "
+      "@list.txt.\n"
+      "An OUTPUT may be in object storage, have {name} for each file of a set, or be a job, "
+      "*.rasterproc.\n";
+  constexpr std::array titles{"Steps", "Input", "Grid", "Output", "Resources", "Information"};
   const Option* previous = nullptr;
   for (const Option& option : all_options()) {
     if (previous == nullptr || option.group != previous->group) {
@@ -62,11 +72,19 @@ std::string kernel_help(const KernelInfo& kernel) {
   std::string text = kernel.about.empty() ? "" : kernel.about + "\n\n";
   text += fmt::format("Usage: rasterproc --kernel {}{} [options]", kernel.name,
                       kernel.halo.empty() ? " --halo N" : "");
-  for (const KernelInput& input : kernel.inputs) text += fmt::format(" <{}>", input.name);
+  for (const KernelInput& input : kernel.inputs)
+    text += fmt::format(" <{}>{}", input.name, input.is_stack ? "..." : "");
   text += " OUTPUT\n\nInputs:\n";
-  for (const KernelInput& input : kernel.inputs) text += row(input.name, input.help);
+  for (const KernelInput& input : kernel.inputs)
+    text += row(input.name,
+                input.is_stack
+                    ? annotated(input.help, {"a stack: several files, a set, or one file's bands"})
+                    : input.help);
   text += "\nOutputs:\n";
+  if (kernel.is_picture)
+    text += row("red, green, blue, alpha", annotated(kernel.outputs[0].help, {"a colour picture"}));
   for (const KernelOutput& output : kernel.outputs) {
+    if (kernel.is_picture) break;
     text += row(output.name,
                 annotated(output.help, {std::string(output.type ? to_string(*output.type) : "real"),
                                         fmt::format("nodata {}", output.nodata)}));

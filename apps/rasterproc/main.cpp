@@ -27,6 +27,10 @@ std::uint64_t take_cache_bytes(Resources& resources) {
   return cache_bytes;
 }
 
+bool is_per_file(const Command& command, const Plan& plan) {
+  return plan.outputs.size() != command.job->chains.size();
+}
+
 Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watchdog,
                         std::uint64_t cache_bytes) {
   Callbacks callbacks;
@@ -39,6 +43,9 @@ Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watc
     // for it.
     set_gdal_cache_bytes(std::max(cache_bytes, plan.bill.codecs));
     if (command.quiet) return;
+    if (is_per_file(command, plan))
+      return console.say(fmt::format("{} files to write on {} ({})", plan.outputs.size(),
+                                     plan.device.name, to_string(plan.device.type)));
     console.say(fmt::format("{} x {} cells in {} tile{} on {} ({})", plan.window.width,
                             plan.window.height, plan.tiles, plan.tiles == 1 ? "" : "s",
                             plan.device.name, to_string(plan.device.type)));
@@ -78,7 +85,8 @@ void run_job(const Command& command) {
   }
   if (command.quiet) return;
   std::vector<std::string> paths;
-  for (const Chain& chain : job.chains) paths.push_back(chain.output.name());
+  for (const OutputSize& output : report.plan.outputs) paths.push_back(output.name);
+  if (is_per_file(command, report.plan)) paths = {fmt::format("{} files", paths.size())};
   console.say(
       fmt::format("wrote {} in {:.2f} s", fmt::join(paths, ", "), report.outcome->seconds.total));
 }

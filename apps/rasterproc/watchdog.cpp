@@ -37,7 +37,7 @@ void Watchdog::end_process() const {
     for (const std::string& path : {chain.output.name(), chain.output.preview}) {
       std::error_code ignored;
       if (progress_ && !is_worth_keeping && !path.empty())
-        std::filesystem::remove_all(unfinished_folder(path), ignored);
+        std::filesystem::remove_all(unfinished_folder(path, job_.temp_dir), ignored);
     }
   }
   console_.say(

@@ -9,9 +9,13 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "device/driver/installation.hpp"
+#include "io/publish/atomic_output.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "run/execution.hpp"
+#include "run/job_file.hpp"
+#include "run/measure.hpp"
+#include "run/per_file.hpp"
 
 namespace rasterproc {
 namespace {
@@ -20,6 +24,49 @@ namespace {
 bool blames_device(const Error& error, const Job& job) {
   return error.kind() == ErrorKind::device || error.kind() == ErrorKind::exhausted ||
          (error.kind() == ErrorKind::budget && !job.resources.tile);
+}
+
+bool writes_job_file(const Job& job) {
+  return std::ranges::any_of(job.chains,
+                             [](const Chain& chain) { return is_job_file(chain.output); });
+}
+
+Report plan_only(OpenedJob& opened, Device& device, RunContext& context) {
+  if (opened.is_per_file()) return run_per_file(opened, device, context, false);
+  return {plan_job(opened, device, context).plan.summary(), std::nullopt, context.warnings()};
+}
+
+Report compute(OpenedJob& opened, Device& device, RunContext& context) {
+  measure_intervals(opened, device, context);
+  if (opened.is_per_file()) return run_per_file(opened, device, context, true);
+  PlannedJob planned = plan_job(opened, device, context, true);
+  const Outcome outcome = execute(opened, planned, device, context);
+  return {planned.plan.summary(), outcome, context.warnings()};
+}
+
+/// The job is planned first, so that a file holds only one that can run.
+Report write_job_file(OpenedJob& opened, Device& device, RunContext& context) {
+  const Job& job = opened.job;
+  const Output& output = std::ranges::find_if(job.chains, [](const Chain& chain) {
+                           return is_job_file(chain.output);
+                         })->output;
+  if (opened.is_per_file())
+    fail(ErrorKind::usage, "a job file holds the whole mosaic, so its name cannot have {} in it",
+         name_mark);
+  const std::string text = job_file_text(job, output.name());
+  const Plan plan = plan_job(opened, device, context).plan.summary();
+  AtomicOutput file(
+      output.name(), output.overwrite,
+      [&](const std::filesystem::path& path) { return opened.reads(path); }, job.temp_dir);
+  file.clear();
+  with_error_prefix(ErrorKind::output, "cannot write " + output.name(), [&] {
+    os::File made(file.file());
+    made.write(0, std::as_bytes(std::span(text)));
+    made.close();
+  });
+  file.prepare(output.sync);
+  file.publish(context);
+  return {plan, Outcome{}, context.warnings()};
 }
 
 using FutureDevice = std::shared_future<std::unique_ptr<Device>>;
@@ -37,7 +84,7 @@ class Engine::State {
     if (lower_case(wanted) == "auto") cpu_ = on_demand("cpu");
   }
 
-  using Work = std::function<Report(const OpenedJob&, Device&, RunContext&)>;
+  using Work = std::function<Report(OpenedJob&, Device&, RunContext&)>;
 
   /// Opens the job while the device starts, if this is its first, and then calls `work`.
   Report take_job(const Job& job, const Callbacks& callbacks, bool is_to_run, const Work& work) {
@@ -58,12 +105,12 @@ class Engine::State {
   /// Calls `work` with the chosen device. If that is a GPU that "auto" chose, and it cannot so much
   /// as begin, calls it again with a CPU. Once a block is written no other device may go on, since
   /// its bits could differ.
-  Report with_fallback(const OpenedJob& opened, RunContext& context, const Work& work) const {
+  Report with_fallback(OpenedJob& opened, RunContext& context, const Work& work) const {
     const os::SignalGuard signals;
     const Device* first = nullptr;
     try {
-      first = chosen_.get().get();
-      return work(opened, *chosen_.get(), context);
+      first = context.device = chosen_.get().get();
+      return work(opened, *context.device, context);
     } catch (const Error& error) {
       const bool was_cpu = first != nullptr && first->limits().info.type == DeviceType::cpu;
       if (was_cpu || context.has_written() || !blames_device(error, opened.job)) throw;
@@ -71,6 +118,7 @@ class Engine::State {
       if (cpu == nullptr) throw;
       context.warn("the GPU cannot run this job, so {} does: {}", cpu->limits().info.name,
                    error.what());
+      context.device = cpu;
       return work(opened, *cpu, context);
     }
   }
@@ -97,22 +145,15 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Report Engine::plan(const Job& job, const Callbacks& callbacks) {
-  return state_->take_job(job, callbacks, false,
-                          [](const OpenedJob& opened, Device& device, RunContext& context) {
-                            return Report{plan_job(opened, device, context).plan.summary(),
-                                          std::nullopt, context.warnings()};
-                          });
+  return state_->take_job(job, callbacks, false, plan_only);
 }
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
   const Stopwatch running;
-  return state_->take_job(job, callbacks, true,
-                          [&](const OpenedJob& opened, Device& device, RunContext& context) {
-                            PlannedJob planned = plan_job(opened, device, context, true);
-                            Outcome outcome = execute(opened, planned, device, context);
-                            outcome.seconds.total = running.seconds();
-                            return Report{planned.plan.summary(), outcome, context.warnings()};
-                          });
+  const bool computes = !writes_job_file(job);
+  Report report = state_->take_job(job, callbacks, computes, computes ? compute : write_job_file);
+  report.outcome.value().seconds.total = running.seconds();
+  return report;
 }
 
 Outline outline(const Job& job) {

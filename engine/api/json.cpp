@@ -110,7 +110,8 @@ Json describe(const Plan& plan) {
           {"host_ceiling_bytes", plan.host_ceiling_bytes},
           {"host_ceiling_covers_device", plan.host_ceiling_covers_device},
           {"bindings", describe_all(plan.bindings)},
-          {"outputs", describe_all(plan.outputs)}};
+          {"outputs", describe_all(plan.outputs)},
+          {"layers", plan.layers}};
 }
 
 Json describe(const Outcome& outcome) {
@@ -165,7 +166,10 @@ Json describe(const Parameter& parameter) {
 }
 
 Json describe(const KernelInput& input) {
-  return {{"name", input.name}, {"missing_ok", input.missing_ok}, {"help", input.help}};
+  return {{"name", input.name},
+          {"missing_ok", input.missing_ok},
+          {"help", input.help},
+          {"is_stack", input.is_stack}};
 }
 
 Json describe(const KernelOutput& output) {
@@ -218,7 +222,8 @@ Json describe(const Kernel& kernel) {
           {"outputs", describe_all(info.outputs)},
           {"parameters", describe_all(info.parameters)},
           {"halo", info.halo},
-          {"edge", to_string(info.edge)}};
+          {"edge", to_string(info.edge)},
+          {"is_picture", info.is_picture}};
 }
 
 }  // namespace

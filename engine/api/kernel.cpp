@@ -5,7 +5,6 @@
 #include "api/spelling.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "kernel/expression/calc.hpp"
 #include "kernel/kernel_file.hpp"
 #include "kernel/source/embedded.hpp"
 
@@ -21,10 +20,8 @@ Kernel Kernel::find(const std::string& name, const std::string& entry) {
   if ((has_folder || has_extension) && exists) return from_file(name, entry);
 
   const std::string stem = name.substr(0, name.size() - (has_extension ? 3 : 0));
-  const auto built_in = std::ranges::find(built_in_kernels(), stem, &EmbeddedFile::name);
-  if (built_in != built_in_kernels().end())
-    return from_source(std::string(built_in->text), stem, entry);
-
+  if (auto built_in = respelling_errors([&] { return parse_built_in(stem, entry); }))
+    return Kernel(std::move(*built_in));
   if (has_folder) fail(ErrorKind::usage, "there is no kernel file {}", name);
   if (const std::string file = exists ? "./" + name : name + ".cl";
       std::filesystem::is_regular_file(file, unknown)) {
@@ -47,13 +44,7 @@ Kernel Kernel::from_source(const std::string& source, const std::string& name,
 }
 
 Kernel Kernel::from_expression(const std::string& expression) {
-  KernelFile file = respelling_errors([&] {
-    return parse_kernel_file(calc_source(expression), std::string(KernelFile::expression_name),
-                             std::nullopt, {});
-  });
-  file.info.about = expression;
-  file.class_flow = class_flow(expression);
-  return Kernel(std::move(file));
+  return Kernel(respelling_errors([&] { return parse_expression(expression); }));
 }
 
 std::vector<Kernel> Kernel::built_ins() {

@@ -1,5 +1,6 @@
 #include "api/known_answers.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <random>
@@ -25,6 +26,15 @@ std::vector<double> trial_heights() {
   return heights;
 }
 
+std::vector<std::vector<double>> trial_layers(const KernelInfo& kernel) {
+  std::vector<std::vector<double>> layers{trial_heights()};
+  while (kernel.inputs[0].is_stack && layers.size() < 5) {
+    std::vector<double>& next = layers.emplace_back(layers.back());
+    std::ranges::rotate(next, next.begin() + 77);
+  }
+  return layers;
+}
+
 Digest digest_of(std::span<const double> cells) {
   Digest digest;
   std::int64_t index = 0;
@@ -41,7 +51,11 @@ Digest digest_of(std::span<const double> cells) {
 Step KnownAnswer::step() const {
   Step step{Kernel::find(kernel)};
   std::istringstream settings(arguments);
-  for (std::string setting; settings >> setting;) set_option(step, "param", setting);
+  for (std::string setting; settings >> setting;) {
+    const bool is_output = setting.starts_with("outputs=");
+    set_option(step, is_output ? "outputs" : "param",
+               is_output ? setting.substr(setting.find('=') + 1) : setting);
+  }
   return step;
 }
 

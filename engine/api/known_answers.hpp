@@ -18,6 +18,9 @@ constexpr GeoTransform trial_transform{0, 2, 0, 0, 0, -3};
 /// Rough heights with a few holes, row by row. Floats hold them exactly.
 std::vector<double> trial_heights();
 
+/// The heights, or for a kernel that takes a stack, five layers of them, each begun further on.
+std::vector<std::vector<double>> trial_layers(const KernelInfo& kernel);
+
 /// A result in brief: how many cells are missing, and the sum of the others in each of 12 patches.
 struct Digest {
   static constexpr Size patch{15, 14};
@@ -31,7 +34,7 @@ Digest digest_of(std::span<const double> cells);
 /// One line of known_answers.txt.
 struct KnownAnswer {
   std::string kernel;
-  std::string arguments;  ///< As "NAME=VALUE", with blanks between.
+  std::string arguments;  ///< As "NAME=VALUE", with blanks between. "outputs" chooses one.
   double tolerance = 0;   ///< For each sum.
   Digest digest;
 

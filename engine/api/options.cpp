@@ -12,18 +12,6 @@
 namespace rasterproc {
 namespace {
 
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char c : text) {
-    if (c == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  return parts;
-}
-
 int parse_int(std::string_view text) {
   const std::int64_t number = parse_integer(text);
   if (!std::in_range<int>(number)) fail(ErrorKind::usage, "{} is too large", text);
@@ -62,6 +50,37 @@ Rect parse_window(std::string_view text) {
   return {numbers[0], numbers[1], numbers[2], numbers[3]};
 }
 
+std::vector<double> parse_numbers(std::string_view text, std::size_t least, std::size_t most,
+                                  std::string_view form) {
+  const std::vector<std::string> words = split(text, ',');
+  if (words.size() < least || words.size() > most || !std::ranges::all_of(words, is_number))
+    fail(ErrorKind::usage, "'{}' is not {}, with a point for decimals", text, form);
+  std::vector<double> numbers(words.size());
+  std::ranges::transform(words, numbers.begin(), parse_number);
+  return numbers;
+}
+
+BoundingBox parse_box(std::string_view text) {
+  const std::vector<double> numbers = parse_numbers(text, 4, 4, "XMIN,YMIN,XMAX,YMAX");
+  return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+Resolution parse_resolution(std::string_view text) {
+  if (lower_case(text) == "highest") return {Resolution::Rule::highest};
+  if (lower_case(text) == "lowest") return {Resolution::Rule::lowest};
+  const std::vector<double> sides =
+      parse_numbers(text, 1, 2, "highest, lowest, or X or X,Y in the unit of the CRS");
+  if (!(sides.front() > 0 && sides.back() > 0))
+    fail(ErrorKind::usage, "'{}' is not a size above 0; write decimals with a point", text);
+  return {Resolution::Rule::given, sides.front(), sides.back()};
+}
+
+Coverage parse_coverage(std::string_view text) {
+  if (lower_case(text) == "intersection") return Coverage::intersection;
+  if (lower_case(text) == "union") return Coverage::union_of_all;
+  fail(ErrorKind::usage, "'{}' is not intersection or union; for coordinates, give `--bbox`", text);
+}
+
 bool parse_flag(std::string_view text) {
   if (text != "true" && text != "false") fail(ErrorKind::usage, "'{}' is not true or false", text);
   return text == "true";
@@ -95,7 +114,7 @@ constexpr auto option_table = [] {
   using Text = std::string_view;
   return std::to_array<Option>({
     {step, "kernel", one, "K", "A built-in's name, or a .cl file"},
-    {step, "calc", one, "EXPRESSION", "Arithmetic on the inputs A, B, ..., as in '(A-B)/(A+B)'"},
+    {step, "calc", one, "EXPRESSION", "Arithmetic on A, B, ... or names, as in '(A-B)/(A+B)'"},
     {step, "param", many, "NAME=VALUE", "A parameter of the kernel; --NAME VALUE does the same",
      "", "Step::parameters", set_parameter},
     {step, "outputs", one, "A,B", "The kernel's outputs to write (default: the first)",
@@ -106,6 +125,10 @@ constexpr auto option_table = [] {
      "halo", "Step::halo", [](Step& to, Text text) { to.halo = parse_halo(text); }},
     {step, "channels", one, "N", "How many bands a plain kernel's images hold: 1, 3 or 4",
      "channels", "Step::channels", [](Step& to, Text text) { to.channels = parse_int(text); }, true},
+    {step, "as", one, "NAME", "Name the result; the next step starts from the inputs",
+     "name", "Step::known_as", [](Step& to, Text text) { to.known_as = text; }, true},
+    {step, "from", one, "NAME[,NAME...]", "The named inputs and results that the step takes",
+     "inputs", "Step::from", [](Step& to, Text text) { to.from = split(text, ','); }, true},
     {step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"},
 
     {input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
@@ -114,7 +137,26 @@ constexpr auto option_table = [] {
      "src_nodata", "Input::nodata", [](Input& to, Text text) { to.nodata = parse_nodata(text); }},
     {input, "oo", many, "KEY=VALUE", "An open option of GDAL",
      "open_options", "Input::open_options", [](Input& to, Text text) { to.open_options.emplace_back(text); }},
-    {input, "window", one, "X,Y,W,H", "Compute only these cells",
+    {input, "name", one_per_input, "NAME[,NAME...]", "A name for each input; NAME=INPUT does the same",
+     "name", "Input::known_as", [](Input& to, Text text) { to.known_as = text; }, true},
+
+    {grid, "like", one, "FILE", "Compute on that raster's grid",
+     "like", "GridRequest::like", [](Job& to, Text text) { to.grid.like = text; }, true},
+    {grid, "dst-crs", one, "CRS", "Compute in another CRS, such as EPSG:3857",
+     "dst_crs", "GridRequest::crs", [](Job& to, Text text) { to.grid.crs = text; }, true},
+    {grid, "resolution", one, "X[,Y]|RULE", "The cell size, or the inputs' highest or lowest",
+     "resolution", "GridRequest::resolution", [](Job& to, Text text) { to.grid.resolution = parse_resolution(text); }, true},
+    {grid, "extent", one, "RULE", "The inputs' intersection or union (default: the first's)",
+     "extent", "GridRequest::extent", [](Job& to, Text text) { to.grid.extent = parse_coverage(text); }, true},
+    {grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average or mode",
+     "resampling", "Input::resampling", [](Input& to, Text text) { to.resampling = parse_resampling(text); }, true},
+    {grid, "bbox", one, "X0,Y0,X1,Y1", "Write only the cells in this box",
+     "bbox", "Job::bbox", [](Job& to, Text text) { to.bbox = parse_box(text); }, true},
+    {grid, "bbox-crs", one, "CRS", "The CRS of the box (default: the job's)",
+     "bbox_crs", "Job::bbox_crs", [](Job& to, Text text) { to.bbox_crs = text; }, true},
+    {grid, "cutline", one, "FILE", "Write only the cells in that file's polygons",
+     "cutline", "Job::cutline", [](Job& to, Text text) { to.cutline = text; }, true},
+    {grid, "window", one, "X,Y,W,H", "Compute only these cells",
      "window", "Job::window", [](Job& to, Text text) { to.window = parse_window(text); }},
 
     {output, "to", one, "FILE", "Write the steps so far; the next starts from the inputs"},
@@ -128,6 +170,8 @@ constexpr auto option_table = [] {
      "nodata", "Output::nodata", set_nodata},
     {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type",
      "compress", "Output::compress", [](Output& to, Text text) { to.compress = parse_flag(text); }},
+    {output, "stats", nothing, "", "Store each band's statistics",
+     "stats", "Output::stats", [](Output& to, Text text) { to.stats = parse_flag(text); }, true},
     {output, "overwrite", nothing, "", "Replace an existing output",
      "overwrite", "Output::overwrite", [](Output& to, Text text) { to.overwrite = parse_flag(text); }},
     {output, "resume", nothing, "", "Go on from where an interrupted job stopped",
@@ -144,6 +188,8 @@ constexpr auto option_table = [] {
      "tile", "Resources::tile", [](Job& to, Text text) { to.resources.tile = parse_tile(text); }},
     {resources, "threads", one, "N", "Threads for files and a CPU device (default: all)",
      "threads", "Resources::threads", [](Job& to, Text text) { to.resources.threads = parse_int(text); }},
+    {resources, "temp-dir", one, "FOLDER", "Where an output for object storage is made",
+     "temp_dir", "Job::temp_dir", [](Job& to, Text text) { to.temp_dir = text; }, true},
     {resources, "storage", one, "KIND", "auto (default), image or buffer",
      "storage", "Resources::storage", [](Job& to, Text text) { to.resources.storage = parse_either(text, Storage::image, Storage::buffer); }},
     {resources, "precision", one, "KIND", "auto (default), single or double",

@@ -5,6 +5,7 @@
 #include "api/with_opened.hpp"
 #include "core/text.hpp"
 #include "io/publish/atomic_output.hpp"
+#include "io/publish/object_storage.hpp"
 #include "io/write/vrt_writer.hpp"
 #include "plan/target.hpp"
 #include "rasterproc/parts.hpp"
@@ -34,10 +35,13 @@ std::string prepare_for_parts(OpenedJob& opened) {
     fail(ErrorKind::usage, "parts are GeoTIFFs or COGs, and have no preview");
   if (format != "cog") output.format = "GTiff";
 
+  if (output.stats || is_in_object_storage(output.name()))
+    fail(ErrorKind::usage,
+         "parts and their VRT are written to a file system, and have no statistics");
   const OutputLayout layout =
       lay_out(opened, 0, preferred_precision(opened.graph, opened.job.resources));
   check_vrt_holds(layout.raster.bands[0].type);
-  return job_identity(opened, layout);
+  return job_identity(opened, 0, layout);
 }
 
 /// The parts of a job, their folder, and the VRT that joins them.

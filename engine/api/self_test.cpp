@@ -33,13 +33,18 @@ SelfTest self_test(const std::string& device) {
   std::vector<std::pair<Storage, Precision>> targets{{Storage::buffer, Precision::float32}};
   if (test.device.has_double) targets.emplace_back(Storage::buffer, Precision::float64);
 
-  const std::vector<double> heights = trial_heights();
-  std::vector<double> cells(heights.size());
-  const Input input{Array{{heights.data(), trial_size}, {trial_transform}}};
+  std::vector<std::vector<double>> layers;
+  std::vector<double> cells(static_cast<std::size_t>(trial_size.area()));
   const auto job_for = [&](const KnownAnswer& answer, Storage storage, Precision precision) {
+    const Step step = answer.step();
+    layers = trial_layers(step.kernel.info());
+    std::vector<Input> inputs;
+    inputs.reserve(layers.size());
+    for (const std::vector<double>& layer : layers)
+      inputs.push_back({Array{{layer.data(), trial_size}, {trial_transform}}});
     // Several tiles, the last of them cut short, try the halos and the reuse of slots too.
-    return Job{.inputs = {input},
-               .chains = {{{answer.step()}, {View(cells.data(), trial_size)}}},
+    return Job{.inputs = inputs,
+               .chains = {{{step}, {View(cells.data(), trial_size)}}},
                .resources = {.tile = Size{40, 25}, .storage = storage, .precision = precision}};
   };
   // Only a device that has been started knows whether it has images of one channel.

@@ -26,7 +26,7 @@ struct FileLoad {
   int most_threads = 1;           ///< How many threads can decode or encode at once.
   std::optional<Size> part{};     ///< The size of a mosaic's parts: see BlockGrid.
   int overviews = 0;              ///< Levels that are made while the file is written.
-  std::uint64_t table_bytes = 0;  ///< The file's index of block offsets.
+  std::uint64_t table_bytes = 0;  ///< What it needs once: an index of blocks, or a cache.
 
   [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };

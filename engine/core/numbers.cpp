@@ -31,6 +31,8 @@ double parse_number(std::string_view text) {
        has_comma ? "; write decimals with a point, and no thousands separator" : "");
 }
 
+bool is_number(std::string_view text) { return read_whole<double>(text).has_value(); }
+
 std::int64_t parse_integer(std::string_view text) {
   if (const auto number = read_whole<std::int64_t>(text)) return *number;
   fail(ErrorKind::usage, "'{}' is not a whole number", text);

@@ -37,6 +37,14 @@ constexpr Rect moved(const Rect& rect, std::int64_t dx, std::int64_t dy) {
   return {rect.x + dx, rect.y + dy, rect.width, rect.height};
 }
 
+/// The least rectangle that holds both.
+constexpr Rect enclosing(const Rect& a, const Rect& b) {
+  const std::int64_t x = std::min(a.x, b.x);
+  const std::int64_t y = std::min(a.y, b.y);
+  return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
+          std::max(a.y + a.height, b.y + b.height) - y};
+}
+
 inline Rect intersection(const Rect& a, const Rect& b) {
   const std::int64_t x = std::max(a.x, b.x);
   const std::int64_t y = std::max(a.y, b.y);

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <system_error>
+#include <utility>
 
 namespace rasterproc::os {
 
@@ -52,6 +53,16 @@ std::optional<std::filesystem::path> private_temporary_folder();
 
 /// A file's size and the times at which it was last changed, as text. Empty if it is not there.
 std::string change_stamp(const std::filesystem::path& path);
+
+/// What tells a file from all others, whichever of its names is used. Nothing if it is not there.
+using FileId = std::pair<std::uint64_t, std::uint64_t>;
+std::optional<FileId> file_id(const std::filesystem::path& path);
+
+/// Whether a file's name fits a shell's pattern, such as "*.tif". A hidden file fits no wildcard.
+bool fits_pattern(const std::string& name, const std::string& pattern);
+
+/// How many files the process may have open at once.
+std::uint64_t most_open_files();
 
 /// Returns once a file's data, or a folder's entries, are on the disk.
 [[nodiscard]] std::error_code sync(const std::filesystem::path& path);

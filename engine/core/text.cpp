@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -58,6 +60,47 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     joined += part;
   }
   return joined;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+std::string plain_text(std::string_view contents, std::string_view name, ErrorKind kind) {
+  if (contents.find('\0') != std::string_view::npos)
+    fail(kind, "{} is binary or UTF-16; save it as UTF-8 text", name);
+  if (contents.starts_with("\xEF\xBB\xBF")) contents.remove_prefix(3);
+  std::string text;
+  for (std::size_t i = 0; i < contents.size(); ++i) {
+    if (!contents.substr(i).starts_with("\r\n")) text += contents[i] == '\r' ? '\n' : contents[i];
+  }
+  return replaced(std::move(text), "\xC2\xA0", " ");
+}
+
+bool precedes_naturally(std::string_view a, std::string_view b) {
+  // A number is ordered by how many digits it has after its leading zeros, and then by those.
+  const auto take = [](std::string_view& text) {
+    std::string_view piece{text.begin(), std::ranges::find_if_not(text, is_digit)};
+    const char first = piece.empty() ? text[0] : '0';
+    text.remove_prefix(std::max<std::size_t>(piece.size(), 1));
+    piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size()));
+    return std::tuple(static_cast<unsigned char>(first), piece.size(), piece);
+  };
+  std::string_view left = a;
+  std::string_view right = b;
+  while (!left.empty() && !right.empty()) {
+    const auto ours = take(left);
+    if (const auto theirs = take(right); ours != theirs) return ours < theirs;
+  }
+  return left.empty() == right.empty() ? a < b : left.empty();
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {

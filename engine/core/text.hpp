@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "rasterproc/error.hpp"
 
 namespace rasterproc {
 
@@ -20,7 +21,16 @@ std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string_view> split_lines(std::string_view text);
+
+/// A text file's contents without a byte-order mark, with plain spaces for the no-break spaces of
+/// text copied from a web page, and with "\n" for every line ending. Throws an error of `kind`,
+/// about the file `name`, if it is not UTF-8 text.
+std::string plain_text(std::string_view contents, std::string_view name, ErrorKind kind);
+
+/// Whether `a` comes before `b` when runs of digits count by value, so that "d2" precedes "d10".
+bool precedes_naturally(std::string_view a, std::string_view b);
 
 /// A count with its noun, as in "1 band" or "2 bands".
 std::string counted(std::size_t count, std::string_view noun);

@@ -14,6 +14,7 @@ class TileGrid {
   /// A panel is `panel_columns` tiles wide.
   TileGrid(const Rect& region, Size tile, std::int64_t panel_columns);
 
+  [[nodiscard]] const Rect& window() const { return region_; }
   [[nodiscard]] std::int64_t count() const { return columns_ * rows_; }
   [[nodiscard]] std::int64_t panels() const { return divide_up(columns_, panel_columns_); }
   [[nodiscard]] std::int64_t panel_of(std::int64_t index) const {

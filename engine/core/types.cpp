@@ -16,6 +16,9 @@ constexpr std::array<std::string_view, 10> pixel_type_names{
     "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32", "float64"};
 constexpr std::array<std::string_view, 3> edge_names{"nodata", "clamp", "mirror"};
 
+constexpr std::array<std::string_view, 5> resampling_names{"nearest", "bilinear", "cubic",
+                                                           "average", "mode"};
+
 template <typename Enum, std::size_t Count>
 Enum parse_name(std::string_view text, const std::array<std::string_view, Count>& names,
                 std::string_view what) {
@@ -35,6 +38,10 @@ std::string_view to_string(PixelType type) {
 
 std::string_view to_string(Edge edge) { return edge_names.at(static_cast<std::size_t>(edge)); }
 
+std::string_view to_string(Resampling resampling) {
+  return resampling_names.at(static_cast<std::size_t>(resampling));
+}
+
 std::string_view to_string(Storage storage) {
   return storage == Storage::image ? "image" : "buffer";
 }
@@ -50,6 +57,11 @@ PixelType parse_pixel_type(std::string_view text) {
 
 Edge parse_edge(std::string_view text) {
   return parse_name<Edge>(text, edge_names, "an edge rule");
+}
+
+Resampling parse_resampling(std::string_view text) {
+  if (text == "near") return Resampling::nearest;  // as gdalwarp spells it
+  return parse_name<Resampling>(text, resampling_names, "a way of resampling");
 }
 
 bool holds(PixelType type, const NoData& value) {

@@ -7,66 +7,45 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "kernel/header/matrix.hpp"
+#include "kernel/arguments.hpp"
 
 namespace rasterproc {
 namespace {
 
 constexpr std::int64_t most_table_entries = 1 << 26;
 
-void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, BoundKernel& bound) {
-  const std::string& text = bound.texts.at(parameter.name);
-  if (parameter.type == ParameterType::matrix) {
-    Matrix matrix = read_matrix(text);
-    bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
-    bound.values[numbers_of(parameter)[1]] = static_cast<double>(matrix.size.height);
-    bound.tables.push_back(
-        {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
-    return;
-  }
-  bound.values[parameter.name] = read_value(parameter, text, cells);
-  for (const auto& [name, value] : choice_constants(parameter))
-    bound.values.try_emplace(name, value);
+/// A step's arguments for a kernel file, which may be one that the step's own kernel uses.
+struct Call {
+  std::shared_ptr<const KernelFile> file;
+  std::map<std::string, Value> parameters{};
+  std::vector<std::string> outputs{};
+  std::optional<Edge> edge{};
+  std::optional<Halo> halo{};
+  std::optional<int> channels{};
+};
+
+Call call_of(const Step& step) {
+  return {file_of(step.kernel), step.parameters, step.outputs, step.edge, step.halo, step.channels};
 }
 
-void bind_parameters(const Step& step, const CellsFromMetres& cells, BoundKernel& bound) {
-  const KernelInfo& info = step.kernel.info();
-  for (const auto& [name, value] : step.parameters) {
-    if (std::ranges::count(info.parameters, name, &Parameter::name) == 0) {
-      fail(ErrorKind::usage, "{} has no parameter '{}'; {}", file_of(step.kernel)->title(), name,
-           suggestion(name, names_of(info.parameters)));
-    }
-    bound.texts[name] =
-        std::visit([](const auto& given) { return fmt::format("{}", given); }, value);
-  }
-  for (const Parameter& parameter : info.parameters) {
-    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
-    if (!bound.texts.contains(parameter.name)) {
-      if (parameter.is_optional) continue;
-      const KernelFile& file = *file_of(step.kernel);
-      const bool may_be_a_size =
-          !file.header && file.plain->has_buffers() && parameter.type == ParameterType::integer;
-      fail(ErrorKind::usage, "{0} needs a value for '{1}': give `--param {1}=VALUE`{2}", info.name,
-           parameter.name,
-           may_be_a_size ? "; but if it is the buffers' size, rename it 'width', 'height' or 'n'"
-                         : "");
-    }
-    with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
-                      [&] { bind_parameter(parameter, cells, bound); });
-  }
+/// Whether a kernel's result, unless the user chooses, is all its outputs and not just the first.
+bool gives_all_outputs(const KernelFile& file) {
+  return file.info.is_picture || file.is_expression();
 }
 
-std::vector<std::size_t> chosen_outputs(const Step& step) {
-  if (step.outputs.empty()) return {0};
-  const KernelInfo& info = step.kernel.info();
+std::vector<std::size_t> chosen_outputs(const Call& call) {
+  if (call.outputs.empty() && !gives_all_outputs(*call.file)) return {0};
+  const KernelInfo& info = call.file->info;
   std::vector<std::size_t> chosen;
-  for (const std::string& name : step.outputs) {
+  while (call.outputs.empty() && chosen.size() < info.outputs.size())
+    chosen.push_back(chosen.size());
+  for (const std::string& name : call.outputs) {
     const auto found = std::ranges::find(info.outputs, name, &KernelOutput::name);
     if (found == info.outputs.end()) {
-      fail(ErrorKind::usage, "{} has no output '{}'; {}", file_of(step.kernel)->title(), name,
+      fail(ErrorKind::usage, "{} has no output '{}'; {}", call.file->title(), name,
            suggestion(name, names_of(info.outputs)));
     }
-    if (std::ranges::count(step.outputs, name) > 1) {
+    if (std::ranges::count(call.outputs, name) > 1) {
       fail(ErrorKind::usage, "the output '{}' is asked for twice", name);
     }
     chosen.push_back(static_cast<std::size_t>(found - info.outputs.begin()));
@@ -74,12 +53,12 @@ std::vector<std::size_t> chosen_outputs(const Step& step) {
   return chosen;
 }
 
-int channels_of(const Step& step) {
-  const KernelFile& file = *file_of(step.kernel);
-  if (step.channels && !(file.plain && file.plain->has_images()))
+int channels_of(const Call& call) {
+  const KernelFile& file = *call.file;
+  if (call.channels && !(file.plain && file.plain->has_images()))
     fail(ErrorKind::usage, "`--channels` is for a plain kernel on images, and {} is not",
          file.title());
-  const int channels = step.channels.value_or(1);
+  const int channels = call.channels.value_or(1);
   if (channels == 1 || channels == 3 || channels == 4) return channels;
   fail(ErrorKind::usage, "`--channels` must be 1, 3 or 4");
 }
@@ -93,13 +72,13 @@ std::size_t planes_taken(const KernelFile& file, int channels) {
 }
 
 /// The output that each plane of the step's result belongs to.
-std::vector<std::size_t> outputs_by_plane(const Step& step) {
-  const std::optional<Signature>& plain = file_of(step.kernel)->plain;
-  if (!plain) return chosen_outputs(step);
+std::vector<std::size_t> outputs_by_plane(const Call& call) {
+  const std::optional<Signature>& plain = call.file->plain;
+  if (!plain) return chosen_outputs(call);
   const std::vector arguments = plain->all(Signature::Argument::Kind::output);
   std::vector<std::size_t> planes;
-  for (const std::size_t output : chosen_outputs(step))
-    planes.insert(planes.end(), planes_in(arguments[output], channels_of(step)), output);
+  for (const std::size_t output : chosen_outputs(call))
+    planes.insert(planes.end(), planes_in(arguments[output], channels_of(call)), output);
   return planes;
 }
 
@@ -127,31 +106,31 @@ Halo halo_from(const std::vector<Formula>& halo, const BoundKernel& bound) {
           count_from(halo[1], bound, "the halo", most_halo_cells)};
 }
 
-Halo halo_of(const Step& step, const BoundKernel& bound) {
+Halo halo_of(const Call& call, const BoundKernel& bound) {
   const std::optional<Header>& header = bound.file->header;
   const std::string name = bound.file->title();
-  if (header && step.halo) {
+  if (header && call.halo) {
     fail(ErrorKind::usage, "`--halo` is for a kernel without a header; {} declares its own", name);
   }
   if (header) return halo_from(header->halo, bound);
-  if (!step.halo) {
+  if (!call.halo) {
     fail(ErrorKind::usage,
          "{} has no header, so give `--halo N`: how many cells it reads away from the one that it "
          "computes, even if 0. Or begin it with '//! rasterproc 1' and a header",
          name);
   }
-  if (std::min(step.halo->x, step.halo->y) < 0 ||
-      std::max(step.halo->x, step.halo->y) > most_halo_cells) {
+  if (std::min(call.halo->x, call.halo->y) < 0 ||
+      std::max(call.halo->x, call.halo->y) > most_halo_cells) {
     fail(ErrorKind::usage, "`--halo` must be from 0 to {}", most_halo_cells);
   }
   using Role = Signature::Argument::Kind;
   const Signature& plain = bound.file->plain.value();
-  if (step.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
+  if (call.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
     fail(ErrorKind::usage,
          "{} has one dimension and no 'width', so it cannot find other rows; give `--halo 0`",
          name);
   }
-  return *step.halo;
+  return *call.halo;
 }
 
 void evaluate_formulas(const Header& header, BoundKernel& bound) {
@@ -162,6 +141,11 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   for (const auto& [test, message] : header.requirements) {
     if (!(std::abs(evaluate(test, bound)) > 0))
       fail(ErrorKind::usage, "{}: {}", bound.file->info.name, message);
+  }
+  for (const auto& [input, test] : header.missing_ok_if)
+    bound.is_missing_ok[input] = evaluate(test, bound) != 0;
+  for (const auto& [output, test] : header.has_unit_if) {
+    if (evaluate(test, bound) == 0) bound.declared[output].unit_of.reset();
   }
   bound.resamples_by_nearest =
       header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, bound) != 0;
@@ -218,7 +202,114 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
   return std::nullopt;
 }
 
+/// The value for a used kernel's parameter: one of its choices, the text of a choice or a table of
+/// the using kernel's, or a number.
+Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
+               const BoundKernel& bound) {
+  if (const std::optional<std::string> word = setting.value.word()) {
+    const auto own = std::ranges::find(bound.file->info.parameters, *word, &Parameter::name);
+    const auto theirs = std::ranges::find(used.parameters, setting.parameter, &Parameter::name);
+    if (theirs != used.parameters.end() && std::ranges::count(theirs->choices, *word) > 0)
+      return *word;
+    if (own != bound.file->info.parameters.end() &&
+        (own->type == ParameterType::choice || is_table(own->type)))
+      return bound.texts.contains(*word) ? bound.texts.at(*word) : "";
+    if (!bound.values.contains(*word) && *word != "pi") return *word;  // to be refused as a choice
+  }
+  return evaluate(setting.value, bound);
+}
+
+std::size_t bind_call(const Call& call, const Surroundings& surroundings,
+                      std::vector<BoundKernel>& kernels);
+
+/// Binds the kernels that `bound` uses. They follow any edge rule that its own call gives.
+void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& bound,
+               std::vector<BoundKernel>& kernels) {
+  std::vector<std::string> planes = names_of(call.file->info.inputs);
+  auto file = call.file->used.begin();
+  for (const Header::Use& use : call.file->header->uses) {
+    Call inner{.file = *file++, .edge = call.edge};
+    if (use.condition && evaluate(*use.condition, bound) == 0) continue;
+    BoundKernel::Use result;
+    Surroundings theirs{surroundings.ground, surroundings.cells};
+    for (const std::string& name : use.inputs) {
+      const auto place = static_cast<std::size_t>(std::ranges::find(planes, name) - planes.begin());
+      if (place == planes.size())
+        fail(ErrorKind::kernel, "{}: with these parameters there is no '{}'", use.place, name);
+      const std::int64_t layers = bound.layers_of(place);
+      if (layers > 0 && !inner.file->info.inputs[result.inputs.size()].is_stack)
+        fail(ErrorKind::kernel, "{}: '{}' is a stack, and {} takes none there", use.place, name,
+             use.kernel);
+      theirs.layers.push_back(static_cast<std::size_t>(std::max<std::int64_t>(layers, 1)));
+      result.inputs.push_back(place);
+    }
+    for (std::size_t i = 0; i < use.outputs.size(); ++i) {
+      if (use.outputs[i] == "_") continue;
+      inner.outputs.push_back(inner.file->info.outputs[i].name);
+      planes.push_back(result.outputs.emplace_back(use.outputs[i]));
+    }
+    for (const Header::Use::Setting& setting : use.settings) {
+      if (Value value = value_of(setting, inner.file->info, bound); value != Value(""))
+        inner.parameters[setting.parameter] = std::move(value);
+    }
+    result.kernel = with_error_prefix(ErrorKind::usage, use.place,
+                                      [&] { return bind_call(inner, theirs, kernels); });
+    bound.uses.push_back(std::move(result));
+  }
+}
+
+std::size_t bind_call(const Call& call, const Surroundings& surroundings,
+                      std::vector<BoundKernel>& kernels) {
+  BoundKernel bound;
+  bound.file = call.file;
+  bound.ground = surroundings.ground;
+  bound.declared = call.file->info.outputs;
+  bound.uses_ground = call.file->uses.ground;
+  for (const KernelInput& input : call.file->info.inputs) {
+    const std::size_t place = bound.is_missing_ok.size();
+    const std::size_t layers = place < surroundings.layers.size() ? surroundings.layers[place] : 1;
+    if (input.is_stack) bound.values[layers_name(input)] = static_cast<double>(layers);
+    bound.is_missing_ok.push_back(input.missing_ok);
+  }
+  const auto from_metres = [&](double metres) {
+    bound.uses_ground = true;
+    return surroundings.cells(metres);
+  };
+  bind_parameters(call.parameters, from_metres, bound);
+  const std::optional<Header>& header = call.file->header;
+  if (header) evaluate_formulas(*header, bound);
+  bound.channels = channels_of(call);
+  bound.outputs = outputs_by_plane(call);
+  bound.halo = halo_of(call, bound);
+  bound.edge = call.edge.value_or(call.file->info.edge);
+  bound.has_own_edge = call.edge.has_value();
+  if (header) {
+    size_tables(*header, bound);
+    lay_out_passes(*header, bound);
+    bind_uses(call, surroundings, bound, kernels);
+  }
+  kernels.push_back(std::move(bound));
+  return kernels.size() - 1;
+}
+
 }  // namespace
+
+std::int64_t BoundKernel::layers_of(std::size_t input) const {
+  const std::vector<KernelInput>& inputs = file->info.inputs;
+  if (input >= inputs.size() || !inputs[input].is_stack) return 0;
+  return static_cast<std::int64_t>(values.at(layers_name(inputs[input])));
+}
+
+void BoundKernel::set_interval(const std::string& name, Interval ends) {
+  const auto values_of = [this](const std::string& table) -> std::vector<double>& {
+    return std::ranges::find(tables, table, &Table::name)->values;
+  };
+  values_of(name) = {ends.low, ends.high};
+  for (const auto& [ramp, interval] : file->header->spans) {
+    if (interval == name) values_of(ramp) = ramps.at(ramp).matrix(ends).values;
+  }
+  std::erase(unmeasured, name);
+}
 
 std::size_t BoundKernel::input_planes() const { return planes_taken(*file, channels); }
 
@@ -239,34 +330,16 @@ std::string BoundKernel::reach_parameter() const {
   return "the kernel's halo";
 }
 
-BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells) {
-  BoundKernel bound;
-  bound.file = file_of(step.kernel);
-  bound.ground = ground;
-  const std::optional<Header>& header = bound.file->header;
-  bound.uses_ground = bound.file->uses.ground;
-  const auto from_metres = [&](double metres) {
-    bound.uses_ground = true;
-    return cells(metres);
-  };
-  bind_parameters(step, from_metres, bound);
-  if (header) evaluate_formulas(*header, bound);
-  bound.channels = channels_of(step);
-  bound.outputs = outputs_by_plane(step);
-  bound.halo = halo_of(step, bound);
-  bound.edge = step.edge.value_or(bound.file->info.edge);
-  if (header) {
-    size_tables(*header, bound);
-    lay_out_passes(*header, bound);
-  }
-  return bound;
+std::size_t bind_all(const Step& step, const Surroundings& surroundings,
+                     std::vector<BoundKernel>& kernels) {
+  return bind_call(call_of(step), surroundings, kernels);
 }
 
 std::size_t input_planes(const Step& step) {
-  return planes_taken(*file_of(step.kernel), channels_of(step));
+  return planes_taken(*file_of(step.kernel), channels_of(call_of(step)));
 }
 
-std::size_t output_planes(const Step& step) { return outputs_by_plane(step).size(); }
+std::vector<std::size_t> output_planes(const Step& step) { return outputs_by_plane(call_of(step)); }
 
 void fold_halo(BoundKernel& kernel, Size raster) {
   // A layer that depends on its position need not repeat.

@@ -8,6 +8,7 @@
 
 #include "kernel/header/parameters.hpp"
 #include "kernel/kernel_file.hpp"
+#include "kernel/tables/ramp.hpp"
 #include "rasterproc/job.hpp"
 #include "schedule/plane_view.hpp"
 
@@ -30,7 +31,7 @@ struct BoundKernel {
     std::string type;
     std::int64_t entries = 0;
     bool per_row = false;          ///< Whether it depends on cell sizes that vary by row.
-    std::vector<double> values{};  ///< A matrix's values. The kernel's setup fills other tables.
+    std::vector<double> values{};  ///< A parameter's values. The kernel's setup fills other tables.
   };
   struct Pass {
     std::string name;
@@ -46,6 +47,14 @@ struct BoundKernel {
     std::int64_t period = 0;
   };
 
+  /// A kernel that this one uses.
+  struct Use {
+    std::size_t kernel = 0;  ///< Its place among the kernels that bind_all() returns.
+    /// What it takes, by place among this kernel's inputs and then the outputs of earlier uses.
+    std::vector<std::size_t> inputs{};
+    std::vector<std::string> outputs{};  ///< This kernel's names for its chosen outputs.
+  };
+
   std::shared_ptr<const KernelFile> file;
   GroundInfo ground;
   /// Every number that the header names: the parameters' (see numbers_of) and the `let` lines'.
@@ -54,11 +63,19 @@ struct BoundKernel {
   std::map<std::string, std::string> texts;
   /// The outputs to write, by position in the header. An image is there once for each channel.
   std::vector<std::size_t> outputs;
+  std::vector<KernelOutput>
+      declared;                     ///< All the file's outputs, as they are with these arguments.
+  std::vector<bool> is_missing_ok;  ///< For each input.
+  std::vector<Use> uses;            ///< Those whose condition holds.
+  std::map<std::string, Ramp> ramps;
+  /// The intervals that must yet be measured on an input, and passed to set_interval().
+  std::vector<std::string> unmeasured;
   int channels = 1;  ///< How many planes each image of a plain kernel holds.
   std::vector<Table> tables;
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
   Halo halo;
   Edge edge = Edge::nodata;
+  bool has_own_edge = false;  ///< Whether its step has given the edge rule.
   /// If the kernel sees across the globe's seam, the columns in one turn. Otherwise 0.
   std::int64_t period = 0;
   std::array<std::optional<Fold>, 2> folds{};  ///< For x and y. See fold_halo().
@@ -66,10 +83,16 @@ struct BoundKernel {
   bool resamples_by_nearest = false;
   std::optional<std::uint64_t> declared_private_bytes;
 
-  /// Whether a missing cell of this input gives a missing result.
+  /// Whether a missing cell of this input, or output of a use after those, gives a missing result.
   [[nodiscard]] bool needs(std::size_t input) const {
-    return !file->plain && !file->info.inputs[input].missing_ok;
+    return !file->plain && (input >= is_missing_ok.size() || !is_missing_ok[input]);
   }
+
+  /// The layers of an input that is a stack. 0 for any other.
+  [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
+
+  /// Gives an interval its ends, and with that the percentages of the ramps over it their values.
+  void set_interval(const std::string& name, Interval ends);
 
   /// How many planes the kernel takes.
   [[nodiscard]] std::size_t input_planes() const;
@@ -79,17 +102,28 @@ struct BoundKernel {
   [[nodiscard]] std::string reach_parameter() const;
 };
 
-/// Binds a step's kernel to its arguments, and reads any matrix from its file.
-BoundKernel bind(const Step& step, const GroundInfo& ground, const CellsFromMetres& cells = {});
+/// What a kernel is given besides its step's arguments.
+struct Surroundings {
+  GroundInfo ground{};
+  CellsFromMetres cells{};
+  std::vector<std::size_t> layers{};  ///< Of each input. It has one if it is not listed.
+};
+
+/// Binds a step's kernel to its arguments, and reads any table from its file. Adds the kernels that
+/// it uses to `kernels`, and then itself, and returns its own place there.
+std::size_t bind_all(const Step& step, const Surroundings& surroundings,
+                     std::vector<BoundKernel>& kernels);
 
 /// The planes that an input or an output of a plain kernel holds.
 inline std::size_t planes_in(const Signature::Argument& argument, int channels) {
   return argument.is_image ? static_cast<std::size_t>(channels) : 1;
 }
 
-/// How many planes a step takes, and passes on to the next.
+/// How many planes a step takes.
 std::size_t input_planes(const Step& step);
-std::size_t output_planes(const Step& step);
+
+/// What BoundKernel::outputs will be.
+std::vector<std::size_t> output_planes(const Step& step);
 
 /// Spares a kernel in the pixel form the memory for a halo that is far larger than the raster.
 /// Beyond the raster the cells only repeat, so the results do not change.

@@ -52,6 +52,15 @@ void check_functions(const KernelFile& file) {
 void check_plain_form(const KernelFile& file) {
   if (file.header && (!file.header->passes.empty() || !file.header->tables.empty()))
     fail(ErrorKind::kernel, "{}: passes and tables are for the pixel form", file.plain->place);
+  const auto is_for_pixels = [](const Parameter& parameter) {
+    return parameter.type > ParameterType::matrix;
+  };
+  if (file.takes_stack() || file.info.is_picture || (file.header && !file.header->uses.empty()) ||
+      std::ranges::any_of(file.info.parameters, is_for_pixels)) {
+    fail(ErrorKind::kernel,
+         "{}: stacks, pictures, other kernels, intervals, ramps and classes are for the pixel form",
+         file.plain->place);
+  }
   refuse_uses(file, {file.plain->entry},
               {"read_imagei", "read_imageui", "write_imagei", "write_imageui"},
               "is for images of integers, and these hold floats whatever the raster's type; use "
@@ -79,10 +88,14 @@ void check_pixel_form(const KernelFile& file, const std::string& entry) {
 
 KernelUses uses_of(const KernelFile& file) {
   const auto has = [&](auto... names) { return (mentions(file.source.tokens(), names) || ...); };
+  const auto has_bounds = [](const Parameter& parameter) {
+    return parameter.type == ParameterType::ramp || parameter.type == ParameterType::classes;
+  };
   return {.cell_size = has("cell_size"),
           .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit"),
           .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
           .position = has("position"),
+          .input_types = std::ranges::any_of(file.info.parameters, has_bounds),
           .vectors = has("PIXELS"),
           .local_memory =
               file.plain && (mentions(file.code, "local") || mentions(file.code, "__local")),
@@ -92,7 +105,60 @@ KernelUses uses_of(const KernelFile& file) {
           .normalized_coordinates = has("CLK_NORMALIZED_COORDS_TRUE")};
 }
 
+/// Checks a use against what the used kernel declares.
+void check_use(const Header::Use& use, const KernelFile& used) {
+  const KernelInfo& info = used.info;
+  if (!used.header) fail(ErrorKind::kernel, "{} has no header, so its halo is unknown", info.name);
+  if (use.inputs.size() != info.inputs.size())
+    fail(ErrorKind::kernel, "{} takes {}, not {}", info.name, counted(info.inputs.size(), "input"),
+         use.inputs.size());
+  if (use.outputs.size() > info.outputs.size())
+    fail(ErrorKind::kernel, "{} has only {}", info.name, counted(info.outputs.size(), "output"));
+}
+
+std::shared_ptr<const KernelFile> load_used(const Header::Use& use,
+                                            const std::optional<std::filesystem::path>& folder,
+                                            int depth) {
+  constexpr int most_depth = 8;
+  if (depth == most_depth)
+    fail(ErrorKind::kernel, "kernels use each other in a circle, or more than {} deep", most_depth);
+  const std::filesystem::path path = (folder.value_or("") / use.kernel).lexically_normal();
+  std::optional<KernelFile> used =
+      use.is_file
+          ? parse_kernel_file(read_kernel_text(path), path, path.parent_path(), {}, depth + 1)
+          : parse_built_in(use.kernel);
+  if (!used) {
+    fail(ErrorKind::kernel,
+         "there is no built-in kernel '{}'; put a file's name in double quotes, or {}", use.kernel,
+         suggestion(use.kernel, names_of(built_in_kernels())));
+  }
+  check_use(use, *used);
+  return std::make_shared<const KernelFile>(std::move(*used));
+}
+
 }  // namespace
+
+bool KernelFile::takes_stack() const {
+  return std::ranges::any_of(info.inputs, &KernelInput::is_stack);
+}
+
+std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry) {
+  const auto found = std::ranges::find(built_in_kernels(), name, &EmbeddedFile::name);
+  if (found == built_in_kernels().end()) return std::nullopt;
+  return parse_kernel_file(found->text, name, std::nullopt, entry);
+}
+
+KernelFile parse_expression(const std::string& text) {
+  Calculation calculation = translate_calc(text);
+  KernelFile file = parse_kernel_file(calculation.source, std::string(KernelFile::expression_name),
+                                      std::nullopt, {});
+  file.info.about = text;
+  for (std::size_t i = 0; i < calculation.names.size(); ++i)
+    file.info.inputs[calculation.letters + i].name = calculation.names[i].text;
+  file.uses.input_types = true;
+  file.calculation = std::move(calculation);
+  return file;
+}
 
 bool KernelFile::is_vectorised(std::string_view function) const {
   return has_function(code, function, "PIXELS");
@@ -106,7 +172,7 @@ bool KernelFile::is_built_in() const {
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
-                             const std::string& entry) {
+                             const std::string& entry, int depth) {
   KernelFile file{{}, SourceText(normalized(text, name), name, folder), {}, {}, {}, {}};
   file.header = parse_header(file.source.files());
   if (file.header) file.info = file.header->info;
@@ -115,6 +181,9 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   std::vector<std::string> given =
       file.header ? names_of(file.header->lets) : std::vector<std::string>();
   for (const Parameter& parameter : file.info.parameters) given.push_back(parameter.name);
+  for (const KernelInput& input : file.info.inputs) {
+    if (input.is_stack) given.push_back(layers_name(input));
+  }
   file.live = without_dead_branches(file.source.tokens(), given);
   file.code = code_without_aliases(file.live);
   if (!has_pixel_function(file.code, "pixel"))
@@ -127,6 +196,10 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
     check_functions(file);
   }
   file.uses = uses_of(file);
+  if (!file.header) return file;
+  for (const Header::Use& use : file.header->uses)
+    file.used.push_back(with_error_prefix(ErrorKind::kernel, use.place,
+                                          [&] { return load_used(use, folder, depth); }));
   return file;
 }
 

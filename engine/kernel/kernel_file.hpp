@@ -18,6 +18,7 @@ struct KernelUses {
   bool ground = false;  ///< cell_size, the grid's orientation or the unit's length.
   bool north = false;   ///< The grid's orientation, in a kernel that is not isotropic.
   bool position = false;
+  bool input_types = false;   ///< type_of: an expression, or a kernel with a ramp or classes.
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
   bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.
   bool frame_size = false;    ///< get_global_size, get_num_groups, or an id of one dimension.
@@ -36,7 +37,11 @@ struct KernelFile {
 
   KernelUses uses{};
   bool declares_outputs = true;  ///< False if they come from a plain kernel's signature.
-  ClassFlow class_flow{};        ///< Set only for an expression.
+  /// Set only for an expression, whose `info` has the user's names where `header` has its own.
+  std::optional<Calculation> calculation{};
+  std::vector<std::shared_ptr<const KernelFile>> used{};  ///< One for each of the header's uses.
+
+  [[nodiscard]] bool takes_stack() const;
 
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;
@@ -54,9 +59,15 @@ inline const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel) {
   return kernel.file_;
 }
 
-/// Parses and checks a kernel. `folder` holds its includes; `entry` picks a kernel function.
+/// Parses a built-in kernel. Nothing if there is none of that name.
+std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry = {});
+
+KernelFile parse_expression(const std::string& text);
+
+/// Parses and checks a kernel, and those that it uses. `folder` holds its includes; `entry` picks a
+/// kernel function. `depth` counts the kernels by which it is used.
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
                              const std::optional<std::filesystem::path>& folder,
-                             const std::string& entry);
+                             const std::string& entry, int depth = 0);
 
 }  // namespace rasterproc

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/fail.hpp"
+#include "pipeline/parallel.hpp"
 #include "pipeline/tile_writer.hpp"
 #include "raster/values.hpp"
 
@@ -33,7 +34,7 @@ class Pipeline {
       readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo, sweep.period);
     }
     for (const auto& [sink, finished] : sweep.outputs)
-      writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks);
+      writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks, sweep.cutline);
   }
 
   void run() {
@@ -87,16 +88,13 @@ class Pipeline {
         return tick;
       });
     };
-    // A format that allows one reader is usually one that is slow to read backwards.
-    const bool reads_in_parallel = std::ranges::all_of(
-        sweep_.sources, [](const SweepInput& input) { return input.source->most_readers() > 1; });
 
     // A tick uses its own slot and the previous tick's, so one tick fewer than slots is in flight.
     tbb::parallel_pipeline(
         ring_.size() - 1,
         tbb::make_filter<void, Tick>(filter_mode::serial_in_order,
                                      [this](tbb::flow_control& flow) { return begin_tick(flow); }) &
-            stage(reads_in_parallel ? filter_mode::parallel : filter_mode::serial_in_order,
+            stage(reads_in_parallel_ ? filter_mode::parallel : filter_mode::serial_in_order,
                   &Pipeline::read) &
             stage(filter_mode::serial_in_order, &Pipeline::send) &
             stage(filter_mode::serial_in_order, &Pipeline::receive) &
@@ -138,8 +136,16 @@ class Pipeline {
   void read(Tick tick) {
     const std::optional<std::int64_t> tile = state_of(tick).tile;
     if (!tile) return;
+    state_of(tick).is_missing =
+        sweep_.cutline != nullptr && !sweep_.cutline->touches(sweep_.tiles[*tile]);
+    if (state_of(tick).is_missing) return;
     const TileInputs inputs = slots_.begin_tile(slot_of(tick), sweep_.tiles[*tile]);
-    for (TileReader& reader : readers_) reader.read(*tile, inputs.planes);
+    const auto read_one = [&](std::size_t reader) { readers_[reader].read(*tile, inputs.planes); };
+    if (reads_in_parallel_ && readers_.size() > 1) {
+      for_each_in_parallel(readers_.size(), read_one);
+    } else {
+      for (std::size_t reader = 0; reader < readers_.size(); ++reader) read_one(reader);
+    }
     std::int64_t row = inputs.planes.front().cells.y;
     for (CellSize& size : inputs.cell_sizes) size = sweep_.ground->cell_size(row++);
     for (std::size_t i = 0; i < inputs.planes.size(); ++i)
@@ -190,6 +196,9 @@ class Pipeline {
   const Sweep& sweep_;
   Slots& slots_;
   JobContext& context_;
+  /// A format that allows one reader is usually one that is slow to read backwards.
+  bool reads_in_parallel_ = std::ranges::all_of(
+      sweep_.sources, [](const SweepInput& input) { return input.source->most_readers() > 1; });
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
   std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two ticks.

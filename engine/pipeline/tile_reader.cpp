@@ -1,6 +1,7 @@
 #include "pipeline/tile_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include "pipeline/parallel.hpp"
 #include "raster/edges.hpp"
 #include "raster/values.hpp"
@@ -15,6 +16,7 @@ TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, cons
       halo_(halo),
       period_(period),
       blocks_(whole(source.raster().grid.size), source.raster().block, source.raster().part),
+      needed_(cells_to_read(tiles.window(), halo, source.raster().grid.size, period)),
       pool_(source.raster().block_bytes()) {}
 
 void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
@@ -31,13 +33,18 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
   // with is left for a second round, by when there is seldom anything to wait for.
   std::vector<char> copied(blocks.size());
   const auto fetch = [&](std::size_t i, bool may_wait) {
+    if (source_.is_empty(blocks_[blocks[i]])) {
+      copy(blocks[i], nullptr, pieces, planes);
+      copied[i] = 1;
+      return;
+    }
     Entry& entry = entry_for(blocks[i], tile);
     std::unique_lock lock(entry.decoding, std::try_to_lock);
     if (!lock && !may_wait) return;
     if (!lock) lock.lock();
     if (!entry.block) decode(blocks[i], entry);
     lock.unlock();
-    copy(blocks[i], entry, pieces, planes);
+    copy(blocks[i], entry.block.get(), pieces, planes);
     copied[i] = 1;
   };
   if (source_.most_readers() > 1) {
@@ -65,18 +72,26 @@ TileReader::Entry& TileReader::entry_for(std::int64_t block, std::int64_t tile) 
 
 void TileReader::decode(std::int64_t block, Entry& entry) {
   BlockPool::Block memory = pool_.take();
-  busy_.add([&] { isolated([&] { source_.read(blocks_[block], memory.get()); }); });
+  const Rect cells = blocks_[block];
+  busy_.add(
+      [&] { isolated([&] { source_.read(cells, intersection(cells, needed_), memory.get()); }); });
   entry.block = std::move(memory);
   ++blocks_decoded_;
 }
 
-void TileReader::copy(std::int64_t block, const Entry& entry, std::span<const Piece> pieces,
+void TileReader::copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
                       std::span<const PlaneView> planes) {
   busy_.add([&] {
     for (const auto& [cells, shift] : pieces) {
       for (const BandToPlane& feed : feeds_) {
-        unpack(source_.raster(), feed.band, entry.block.get(), moved(blocks_[block], shift, 0),
-               planes[feed.plane].only(moved(cells, shift, 0)));
+        const Rect block_cells = moved(blocks_[block], shift, 0);
+        const Rect common = intersection(block_cells, moved(cells, shift, 0));
+        if (common.empty()) continue;
+        if (values == nullptr) {
+          fill_plane(planes[feed.plane].only(common), NAN);
+        } else {
+          unpack(source_.raster(), feed.band, values, block_cells, planes[feed.plane].only(common));
+        }
       }
     }
   });

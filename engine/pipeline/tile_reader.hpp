@@ -50,7 +50,8 @@ class TileReader {
 
   Entry& entry_for(std::int64_t block, std::int64_t tile);
   void decode(std::int64_t block, Entry& entry);
-  void copy(std::int64_t block, const Entry& entry, std::span<const Piece> pieces,
+  /// `values` is null for a block whose cells are all missing.
+  void copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
             std::span<const PlaneView> planes);
 
   BlockSource& source_;
@@ -59,6 +60,7 @@ class TileReader {
   Halo halo_;
   std::int64_t period_;
   BlockGrid blocks_;
+  Rect needed_;
   BlockPool pool_;
   std::mutex entries_mutex_;
   /// The decoded blocks, keyed by the last tile that needs each, and then by its index.

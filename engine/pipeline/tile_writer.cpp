@@ -1,14 +1,17 @@
 #include "pipeline/tile_writer.hpp"
 
+#include <cmath>
 #include "raster/values.hpp"
 
 namespace rasterproc {
 
 TileWriter::TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished,
-                       int queued_blocks)
+                       int queued_blocks, const Cutline* cutline)
     : sink_(sink),
       tiles_(tiles),
       skipped_(finished),
+      cutline_(cutline),
+      missing_row_(static_cast<std::size_t>(cutline != nullptr ? tiles[0].width : 0), NAN),
       pool_(sink.raster().block_bytes()),
       queue_(sink, finished, pool_, static_cast<std::size_t>(queued_blocks), busy_) {}
 
@@ -20,13 +23,24 @@ void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
       Pending& block = pending_for(blocks[i]);
       CellCounts counts;
       for (std::size_t band = 0; band < planes.size(); ++band) {
-        counts += rasterproc::pack(planes[band], sink_.raster(), band, block.memory.get(),
-                                   skipped_.grid()[blocks[i]]);
+        counts += pack_band(planes[band], band, block.memory.get(), skipped_.grid()[blocks[i]]);
       }
       const std::scoped_lock lock(pending_mutex_);
       block.counts += counts;
     });
   });
+}
+
+CellCounts TileWriter::pack_band(const PlaneView& plane, std::size_t band, std::byte* block,
+                                 const Rect& cells) {
+  if (cutline_ == nullptr) return rasterproc::pack(plane, sink_.raster(), band, block, cells);
+  CellCounts counts;
+  cutline_->divide(intersection(plane.cells, cells), [&](const Rect& piece, bool is_inside) {
+    const PlaneView from = is_inside ? plane.only(piece)
+                                     : PlaneView{missing_row_.data(), Precision::float32, piece, 0};
+    counts += rasterproc::pack(from, sink_.raster(), band, block, cells);
+  });
+  return counts;
 }
 
 TileWriter::Pending& TileWriter::pending_for(std::int64_t block) {

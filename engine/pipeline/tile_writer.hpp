@@ -10,6 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
 #include "pipeline/encode_queue.hpp"
+#include "raster/cutline.hpp"
 #include "raster/raster.hpp"
 #include "raster/values.hpp"
 #include "schedule/plane_view.hpp"
@@ -20,8 +21,9 @@ namespace rasterproc {
 class TileWriter {
  public:
   /// Blocks that are in `finished` already are left alone; the others are added as they go out.
-  /// Up to `queued_blocks` wait to be encoded.
-  TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks);
+  /// Up to `queued_blocks` wait to be encoded. Cells outside any `cutline` are written as missing.
+  TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks,
+             const Cutline* cutline = nullptr);
 
   [[nodiscard]] std::size_t bands() const { return sink_.raster().bands.size(); }
 
@@ -47,10 +49,14 @@ class TileWriter {
   };
 
   Pending& pending_for(std::int64_t block);
+  CellCounts pack_band(const PlaneView& plane, std::size_t band, std::byte* block,
+                       const Rect& cells);
 
   BlockSink& sink_;
   const TileGrid& tiles_;
   const BlockSet skipped_;
+  const Cutline* cutline_;
+  std::vector<float> missing_row_;
   BlockPool pool_;
   std::mutex pending_mutex_;
   /// The incomplete blocks, keyed by the last tile that has cells in each, and then by its index.

@@ -110,7 +110,8 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
               .device_ceiling_bytes = device_ceiling_bytes(limits_),
               .host_ceiling_bytes = host_ceiling_bytes(limits_),
               .host_ceiling_covers_device = limits_.host_covers_device,
-              .outputs = request_.outputs};
+              .outputs = request_.outputs,
+              .layers = request_.layers};
   for (const BoundKernel& kernel : graph_.kernels) {
     if (kernel.file->plain)
       std::ranges::copy(bindings_of(kernel), std::back_inserter(summary_.bindings));

@@ -16,7 +16,8 @@ struct PlanRequest {
   bool is_checked = false;
   std::vector<FileLoad> sources{};
   std::vector<FileLoad> sinks{};
-  std::vector<OutputSize> outputs{};  ///< For the summary.
+  std::vector<OutputSize> outputs{};  ///< For the summary, as is the next.
+  std::vector<std::vector<std::string>> layers{};
 };
 
 /// All that is decided about a graph on one device, before anything is allocated or written. It

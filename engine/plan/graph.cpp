@@ -1,9 +1,10 @@
 #include "plan/graph.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <deque>
 #include <set>
 
+#include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
 namespace rasterproc {
@@ -20,21 +21,24 @@ Graph::Value value_of(const Band& band, std::size_t input) {
   return value;
 }
 
-void set_classes(Graph::Value& value, const KernelOutput& output, const BoundKernel& kernel,
-                 const std::vector<const Graph::Value*>& inputs) {
-  const ClassFlow& flow = kernel.file->class_flow;
+void set_classes(Graph::Value& value, const KernelOutput& output, const Flow& flow,
+                 const BoundKernel& kernel, const std::vector<const Graph::Value*>& inputs) {
   // An output that is of an input's kind, and is never averaged, holds that input's classes.
   const auto passed = kernel.resamples_by_nearest ? output.unit_of : flow.passed_input;
   if (passed && output.classes.empty()) value.legend = inputs[*passed]->legend;
+  const bool has_colours = !kernel.file->header || kernel.file->header->classes_of.empty();
   for (const auto& [number, colour, label] : output.classes) {
     const auto index = static_cast<std::size_t>(number);
-    value.legend.colours[number] = colour;
+    if (has_colours) value.legend.colours[number] = colour;
     if (label.empty()) continue;
     value.legend.names.resize(std::max(value.legend.names.size(), index + 1));
     value.legend.names[index] = label;
   }
   value.is_classes = kernel.resamples_by_nearest || flow.makes_classes || !value.legend.empty() ||
                      (passed && inputs[*passed]->is_classes);
+  value.is_truth = flow.is_truth_if &&
+                   std::ranges::all_of(*flow.is_truth_if,
+                                       [&](std::size_t input) { return inputs[input]->is_truth; });
 }
 
 /// Integers that no header describes have the nodata value of the kernel's first input, if that is
@@ -49,8 +53,10 @@ void set_stored_type(Graph::Value& value, const KernelOutput& output, const Kern
   value.has_mask = !value.nodata;
 }
 
-Graph::Value value_from(const KernelOutput& output, const BoundKernel& kernel,
-                        const Indices& indices, const std::vector<Graph::Value>& values) {
+Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Indices& indices,
+                        const std::vector<Graph::Value>& values) {
+  const KernelFile& file = *kernel.file;
+  const KernelOutput& output = kernel.declared[chosen];
   std::vector<const Graph::Value*> inputs;
   std::set<std::size_t> needed;
   for (const std::size_t index : indices) {
@@ -61,76 +67,219 @@ Graph::Value value_from(const KernelOutput& output, const BoundKernel& kernel,
   Graph::Value value{output.name, output.unit, {needed.begin(), needed.end()}};
   if (output.unit_of) value.unit = inputs[*output.unit_of]->unit;
   if (!output.unit_parameter.empty()) value.unit = kernel.texts.at(output.unit_parameter);
-  set_classes(value, output, kernel, inputs);
-  set_stored_type(value, output, *kernel.file, *inputs[0]);
-  const std::optional<std::size_t> passed = kernel.file->class_flow.passed_input;
-  value.compares_as_float32 =
-      passed ? inputs[*passed]->compares_as_float32 : value.type == PixelType::float32;
+  const Flow flow =
+      file.calculation && !file.info.is_picture ? file.calculation->flows[chosen] : Flow{};
+  set_classes(value, output, flow, kernel, inputs);
+  set_stored_type(value, output, file, *inputs[0]);
+  value.compares_as_float32 = flow.passed_input ? inputs[*flow.passed_input]->compares_as_float32
+                                                : value.type == PixelType::float32;
+  if (file.info.is_picture) {
+    value.colour_meaning = picture_channels.at(chosen);
+    value.nodata.reset();
+    value.has_mask = true;
+  }
   return value;
 }
 
-/// The type of a buffer that a plain kernel writes, if single precision would round it.
-std::optional<PixelType> wide_buffer_of(const BoundKernel& kernel) {
-  if (!kernel.file->plain) return std::nullopt;
+/// The type of a plain kernel's buffer, or of a table's classes, if single precision would round
+/// it.
+std::optional<PixelType> wide_output_of(const BoundKernel& kernel) {
+  if (!kernel.file->plain) {
+    const auto is_wide = [&](const auto& classes) {
+      return kernel.declared[classes.first].type == PixelType::int32;
+    };
+    return std::ranges::any_of(kernel.file->header->classes_of, is_wide)
+               ? std::optional(PixelType::int32)
+               : std::nullopt;
+  }
   for (const auto& output : kernel.file->plain->all(Signature::Argument::Kind::output)) {
     if (!fits_float(output.type)) return output.type;
   }
   return std::nullopt;
 }
 
-/// Adds a node for each of the output's kernels, and the last one's values to the output.
-void add_run(const Indices& inputs, Graph::Output& output, Graph& graph) {
-  Indices passed_on;
-  for (const std::size_t index : output.kernels) {
-    const BoundKernel& kernel = graph.kernels[index];
-    Graph::Node node{index, passed_on, {}};
-    node.inputs.insert(node.inputs.end(), inputs.begin(), inputs.end());
-    node.inputs.resize(kernel.input_planes());
-    for (const std::size_t chosen : kernel.outputs) {
-      node.outputs.push_back(graph.values.size());
-      graph.values.push_back(
-          value_from(kernel.file->info.outputs[chosen], kernel, node.inputs, graph.values));
+/// A value for each layer, and the input that has given it its number of layers.
+struct Layers {
+  Indices values{};
+  std::string origin{};
+};
+
+/// Adds the nodes of each step of a wiring to a graph.
+class Builder {
+ public:
+  Builder(Graph& graph, const std::vector<Graph::Input>& given) : graph_(graph) {
+    for (const auto& [name, bands] : given) {
+      Layers& layers = readings_.emplace_back(Layers{{}, name});
+      for (const Band& band : bands) {
+        layers.values.push_back(graph.inputs);
+        graph.values.push_back(value_of(band, graph.inputs++));
+        if (bands.size() > 1) graph.values.back().layer = band.description;
+        if (!graph.wide_type && !fits_float(band.type)) graph.wide_type = band.type;
+      }
     }
-    passed_on = graph.nodes.emplace_back(std::move(node)).outputs;
   }
-  output.values.insert(output.values.end(), passed_on.begin(), passed_on.end());
+
+  void add_step(const Wiring::WiredStep& step, Surroundings surroundings) {
+    std::vector<const Layers*> inputs;
+    for (const auto& [is_from_step, index, plane] : step.inputs) {
+      inputs.push_back(is_from_step ? &steps_[index][plane] : &readings_[index]);
+      surroundings.layers.push_back(inputs.back()->values.size());
+    }
+    const std::size_t kernel =
+        graph_.kernel_of_step.emplace_back(bind_all(step.step, surroundings, graph_.kernels));
+    const Layers runs = layers_to_run_on(graph_.kernels[kernel], inputs);
+    std::vector planes(graph_.kernels[kernel].outputs.size(), Layers{{}, runs.origin});
+    for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
+      std::vector<Indices> taken;
+      for (const Layers* input : inputs) {
+        const Indices& all = input->values;
+        const bool is_whole = all.size() == 1 || graph_.kernels[kernel].layers_of(taken.size()) > 0;
+        taken.push_back(is_whole ? all : Indices{all[layer]});
+      }
+      auto plane = planes.begin();
+      for (const std::size_t value : add_node(kernel, std::move(taken))) {
+        if (runs.values.size() > 1)
+          graph_.values[value].layer = graph_.values[runs.values[layer]].layer;
+        (plane++)->values.push_back(value);
+      }
+    }
+    steps_.push_back(std::move(planes));
+  }
+
+  [[nodiscard]] Graph::Output output_of(const Wiring& wiring, std::size_t last) const {
+    Graph::Output output{.layers = steps_[last][0].values.size()};
+    for (std::size_t layer = 0; layer < output.layers; ++layer) {
+      for (std::size_t plane = 0; plane < wiring.steps[last].result_planes; ++plane)
+        output.values.push_back(steps_[last][plane].values[layer]);
+    }
+    std::set<std::size_t> steps{last};
+    for (std::size_t step = last + 1; step-- > 0;) {
+      for (const Wiring::Wire& wire : wiring.steps[step].inputs) {
+        if (wire.is_from_step && steps.contains(step)) steps.insert(wire.index);
+      }
+    }
+    output.steps.assign(steps.begin(), steps.end());
+    // The kernels that a step uses lie just before its own.
+    for (const std::size_t step : steps) {
+      std::size_t kernel = step == 0 ? 0 : graph_.kernel_of_step[step - 1] + 1;
+      while (kernel <= graph_.kernel_of_step[step]) output.kernels.push_back(kernel++);
+    }
+    return output;
+  }
+
+ private:
+  /// The input for each of whose layers a kernel runs. Its inputs with several must agree.
+  static Layers layers_to_run_on(const BoundKernel& kernel,
+                                 const std::vector<const Layers*>& inputs) {
+    const Layers* deep = nullptr;
+    Layers runs{{0}};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Layers& input = *inputs[i];
+      if (input.values.size() == 1) continue;
+      if (deep != nullptr && deep->values.size() != input.values.size()) {
+        fail(ErrorKind::input,
+             "{} has {} layers and {} has {}, so they cannot be paired; give each as many files or "
+             "bands as the other, or just one",
+             deep->origin, deep->values.size(), input.origin, input.values.size());
+      }
+      deep = &input;
+      if (runs.values.size() == 1 && kernel.layers_of(i) == 0) runs = input;
+    }
+    return runs;
+  }
+
+  /// Adds nodes for the kernels that one uses, and for itself. Returns its outputs.
+  Indices add_node(std::size_t index, std::vector<Indices> operands) {
+    const BoundKernel& kernel = graph_.kernels[index];
+    for (const BoundKernel::Use& use : kernel.uses) {
+      std::vector<Indices> theirs;
+      for (const std::size_t operand : use.inputs) theirs.push_back(operands[operand]);
+      for (const std::size_t value : add_node(use.kernel, std::move(theirs)))
+        operands.push_back({value});
+    }
+    Graph::Node node{index, {}, {}};
+    for (const Indices& layers : operands) {
+      if (kernel.layers_of(node.inputs.size()) > 0) node.stacks[node.inputs.size()] = layers;
+      node.inputs.push_back(layers.back());
+    }
+    for (const std::size_t chosen : kernel.outputs) {
+      node.outputs.push_back(graph_.values.size());
+      graph_.values.push_back(value_from(chosen, kernel, node.inputs, graph_.values));
+    }
+    return graph_.nodes.emplace_back(std::move(node)).outputs;
+  }
+
+  Graph& graph_;
+  std::vector<Layers> readings_;
+  std::deque<std::vector<Layers>> steps_;  ///< For each step, each of its planes.
+};
+
+/// What a kernel has computed with an edge at the globe's seam does not go on beyond it.
+void set_periods(Graph& graph, std::int64_t globe) {
+  std::vector<std::int64_t> periods(graph.values.size(), globe);
+  for (const Graph::Node& node : graph.nodes) {
+    BoundKernel& kernel = graph.kernels[node.kernel];
+    kernel.period = kernel.has_own_edge && kernel.halo.x > 0 ? 0 : globe;
+    for (const std::size_t value : node.inputs)
+      kernel.period = std::min(kernel.period, periods[value]);
+    for (const std::size_t value : node.outputs) periods[value] = kernel.period;
+    if (kernel.halo.x > 0) graph.period = std::max(graph.period, kernel.period);
+  }
 }
 
 /// Goes backwards from the outputs: a value is needed as far out as any of its readers reaches.
 void compute_margins(Graph& graph) {
-  std::vector<Halo> needed(graph.values.size());
+  std::vector<std::optional<Halo>> needed(graph.values.size());
+  for (const Graph::Output& output : graph.outputs) {
+    for (const std::size_t value : output.values) needed[value] = Halo{};
+  }
+  graph.halo = {};
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    for (const std::size_t value : node->outputs)
-      node->margin = larger(node->margin, needed[value]);
+    std::optional<Halo> margin;
+    for (const std::size_t value : node->outputs) {
+      if (needed[value]) margin = larger(margin.value_or(Halo{}), *needed[value]);
+    }
+    if (!margin) continue;
+    node->margin = *margin;
     const BoundKernel& kernel = graph.kernels[node->kernel];
     const Halo reach = node->margin + kernel.held(kernel.halo);
-    for (const std::size_t value : node->inputs) needed[value] = larger(needed[value], reach);
+    const auto need = [&](std::size_t value) {
+      needed[value] = larger(needed[value].value_or(Halo{}), reach);
+    };
+    std::ranges::for_each(node->inputs, need);
+    for (const auto& [input, layers] : node->stacks) std::ranges::for_each(layers, need);
     graph.halo = larger(graph.halo, reach);
   }
 }
 
 }  // namespace
 
-Graph::Graph(std::vector<std::vector<BoundKernel>> chains, const std::vector<Band>& bands,
-             bool per_band) {
-  std::vector<Indices> runs;
-  for (const Band& band : bands) {
-    if (runs.empty() || per_band) runs.emplace_back();
-    runs.back().push_back(inputs);
-    values.push_back(value_of(band, inputs++));
-    if (!wide_type && !fits_float(band.type)) wide_type = band.type;
-  }
-  for (std::vector<BoundKernel>& chain : chains) {
-    Output& output = outputs.emplace_back(Output{Indices(chain.size())});
-    std::iota(output.kernels.begin(), output.kernels.end(), kernels.size());
-    std::ranges::move(chain, std::back_inserter(kernels));
-    for (const Indices& run : runs) add_run(run, output, *this);
-  }
-  for (const BoundKernel& kernel : kernels) {
-    if (kernel.halo.x > 0) period = std::max(period, kernel.period);
-    if (!wide_output) wide_output = wide_buffer_of(kernel);
+Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Setting& setting) {
+  Builder builder(*this, given);
+  for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, setting.surroundings);
+  for (const std::size_t last : wiring.last_steps)
+    outputs.push_back(builder.output_of(wiring, last));
+  if (std::ranges::any_of(kernels, [](const BoundKernel& kernel) { return kernel.halo.x > 0; }))
+    set_periods(*this, setting.globe());
+  for (BoundKernel& kernel : kernels) {
+    if (setting.fold_within) fold_halo(kernel, *setting.fold_within);
+    if (!wide_output) wide_output = wide_output_of(kernel);
+    if (!wide_type && kernel.file->calculation && kernel.file->calculation->has_wide_bits)
+      wide_type = PixelType::int32;
   }
   compute_margins(*this);
+}
+
+Graph Graph::giving(std::vector<std::size_t> wanted) const {
+  Graph part = *this;
+  part.outputs = {{.values = std::move(wanted)}};
+  compute_margins(part);
+  return part;
+}
+
+bool Graph::is_picture(const Output& output) const {
+  return std::ranges::equal(output.values, picture_channels, {},
+                            [this](std::size_t value) { return values[value].colour_meaning; });
 }
 
 const BoundKernel* Graph::plain_kernel() const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include "kernel/bound_kernel.hpp"
+#include "plan/wiring.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -18,28 +21,56 @@ struct Graph {
     std::optional<PixelType> type{};  ///< The type that holds it, unless it is scaled or real.
     std::optional<double> nodata{};   ///< What stands for a missing cell in that type.
     bool has_mask = false;            ///< Whether cells may be missing without a `nodata`.
-    /// Whether it is Float32, or scaled from a type that fits in one. See calc_source.
+    /// Whether it is Float32, or scaled from a type that fits in one. See Calculation.
     bool compares_as_float32 = false;
+    bool is_truth = false;         ///< Whether it is 0 or 1, as the result of a comparison.
+    std::string colour_meaning{};  ///< For a channel of a picture, as Band has it.
+    std::string layer{};           ///< For one of several layers, what the input calls that layer.
   };
 
-  /// One run of a kernel. A job for all bands has a node for each step and band.
+  /// One run of a kernel. A step whose inputs have layers has a node for each layer.
   struct Node {
     std::size_t kernel = 0;
-    std::vector<std::size_t> inputs;   ///< Values, one for each input of the kernel.
+    /// Values: one for each input of the kernel, which for a stack is its last layer, and then the
+    /// outputs of the kernels that it uses.
+    std::vector<std::size_t> inputs;
     std::vector<std::size_t> outputs;  ///< Values, one for each of the kernel's chosen outputs.
     Halo margin{};                     ///< How far round a tile later nodes need the outputs.
+    std::map<std::size_t, std::vector<std::size_t>>
+        stacks{};  ///< By input, the values of its layers.
   };
 
   /// What one chain writes.
   struct Output {
-    std::vector<std::size_t> kernels{};  ///< The chain's steps, in order.
+    std::vector<std::size_t> kernels{};  ///< All that it depends on, in order.
     std::vector<std::size_t> values{};   ///< One for each band.
+    std::vector<std::size_t> steps{};    ///< The steps of the wiring that it depends on, in order.
+    std::size_t layers = 1;  ///< The bands are the result's planes for each layer in turn.
   };
 
-  /// Wires each chain of kernels to the bands, as Chain describes. With `per_band`, every chain
-  /// runs on each band by itself.
-  Graph(std::vector<std::vector<BoundKernel>> chains, const std::vector<Band>& bands,
-        bool per_band);
+  /// The layers of one of the wiring's readings.
+  struct Input {
+    std::string name;
+    std::vector<Band> bands;
+  };
+
+  /// What a graph must know of the raster that it lies on.
+  struct Setting {
+    Surroundings surroundings{};
+    /// The columns in which the raster goes round the globe, or 0. Asked only if a kernel can tell.
+    std::function<std::int64_t()> globe = [] { return 0; };
+    std::optional<Size>
+        fold_within{};  ///< The raster's size, if halos may be folded: see fold_halo.
+  };
+
+  /// Binds the steps' kernels, and makes their nodes. The first values are the `given` layers.
+  Graph(const Wiring& wiring, const std::vector<Input>& given, const Setting& setting);
+
+  /// The same graph with those values as its only output, for a sweep that needs no more.
+  [[nodiscard]] Graph giving(std::vector<std::size_t> wanted) const;
+
+  /// Whether an output is the four channels of a colour picture.
+  [[nodiscard]] bool is_picture(const Output& output) const;
 
   [[nodiscard]] bool is_input(std::size_t value) const { return value < inputs; }
 
@@ -57,6 +88,7 @@ struct Graph {
   std::optional<PixelType> wide_type;    ///< An input's type that single precision would round.
   std::optional<PixelType> wide_output;  ///< An output's type that has more digits than that.
   std::vector<BoundKernel> kernels;
+  std::vector<std::size_t> kernel_of_step;
   std::vector<Value> values;
   std::vector<Node> nodes;  ///< Each comes after those whose outputs it takes.
   std::vector<Output> outputs;

@@ -75,13 +75,32 @@ Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& 
   return band;
 }
 
+Band picture_band(const Output& output, bool is_file) {
+  if (is_file && (output.nodata || output.mask ||
+                  output.type.value_or(PixelType::uint8) != PixelType::uint8)) {
+    fail(ErrorKind::usage,
+         "{} is a colour picture, which has four Byte bands and no nodata value; leave out `--ot` "
+         "and `--nodata`",
+         output.name());
+  }
+  Band band{.type = output.type.value_or(PixelType::uint8), .has_mask = output.mask};
+  if (is_floating(band.type) && !band.has_mask) band.nodata = NAN;
+  return band;
+}
+
 }  // namespace
 
 std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
                                const Output& output, bool declares_nodata, Precision precision) {
   const BoundKernel& kernel = graph.kernels[result.kernels.back()];
   const std::vector<std::size_t>& values = result.values;
-  Band band = encoded_band(kernel, encoding_of(graph, result, precision), output, declares_nodata);
+  if (kernel.file->info.is_picture && result.layers > 1)
+    fail(ErrorKind::usage,
+         "{} would hold a colour picture for each of {} layers; choose one with `--band`",
+         output.name(), result.layers);
+  Band band = graph.is_picture(result) ? picture_band(output, declares_nodata)
+                                       : encoded_band(kernel, encoding_of(graph, result, precision),
+                                                      output, declares_nodata);
   if (std::ranges::any_of(values,
                           [&](std::size_t value) { return graph.values[value].is_classes; }))
     band.resampling = Resampling::nearest;
@@ -97,10 +116,9 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
     std::erase_if(band.legend.colours, [&](const auto& entry) {
       return !takes_colours || !holds(band.type, static_cast<double>(entry.first));
     });
-    if (const std::string& input = graph.values[bands.size() / kernel.outputs.size()].name;
-        values.size() > kernel.outputs.size() && !input.empty()) {
-      band.description += " of " + input;
-    }
+    band.colour_meaning = graph.values[value].colour_meaning;
+    if (const std::string& layer = graph.values[value].layer; !layer.empty())
+      band.description += " of " + layer;
     bands.push_back(band);
   }
   return bands;

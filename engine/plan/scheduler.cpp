@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -48,14 +50,22 @@ class Scheduler {
         target_(target),
         is_checked_(is_checked),
         next_plane_(graph.values.size()),
-        host_edges_(graph.inputs) {}
+        host_edges_(graph.inputs),
+        producers_(graph.values.size()) {
+    for (const Graph::Node& node : graph.nodes) {
+      for (const std::size_t value : node.outputs) producers_[value] = &node;
+    }
+  }
 
   ScheduledGraph run(Size raster) {
-    for (const Graph::Node& node : graph_.nodes) add_node(node);
     std::vector<std::size_t> outputs;
     for (const Graph::Output& output : graph_.outputs) {
       for (const std::size_t value : output.values) {
-        outputs.push_back(value);
+        compute(value);
+        const bool has_no_plane_of_its_own =
+            graph_.is_input(value) || std::ranges::count(outputs, value) > 0;
+        outputs.push_back(has_no_plane_of_its_own ? add_copy(value, Edge::nodata, false, {})
+                                                  : value);
         result_.needed_inputs.push_back(graph_.values[value].needed_inputs);
       }
     }
@@ -79,23 +89,22 @@ class Scheduler {
   /// The passes that will copy a plain kernel's staged outputs to their planes.
   using Drains = std::vector<std::pair<Staged, Pass>>;
 
-  /// See Target::float32_inputs.
-  [[nodiscard]] std::uint32_t float32_inputs(const Graph::Node& node) const {
-    if (target_.precision == Precision::float32 ||
-        !graph_.kernels[node.kernel].file->is_expression())
-      return 0;
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-      if (graph_.values[node.inputs[i]].compares_as_float32) bits |= 1U << i;
+  [[nodiscard]] std::vector<InputType> input_types(const Graph::Node& node) const {
+    std::vector<InputType> types;
+    if (!graph_.kernels[node.kernel].file->uses.input_types) return types;
+    for (const std::size_t input : node.inputs) {
+      const Graph::Value& value = graph_.values[input];
+      types.push_back(
+          {target_.precision == Precision::float64 && value.compares_as_float32, value.is_truth});
     }
-    return bits;
+    return types;
   }
 
   Generated& generated_for(const Graph::Node& node) {
     const BoundKernel& kernel = graph_.kernels[node.kernel];
     Target target = target_;
-    target.float32_inputs = float32_inputs(node);
-    const auto [found, is_new] = generated_.try_emplace({node.kernel, target.float32_inputs});
+    target.input_types = input_types(node);
+    const auto [found, is_new] = generated_.try_emplace({node.kernel, target.input_types});
     if (!is_new) return found->second;
     if (is_checked_) {
       target.reach_record = schedule_.checked.size();
@@ -106,6 +115,9 @@ class Scheduler {
     for (const BoundKernel::Table& table : kernel.tables)
       found->second.tables.push_back(
           add_table(table_for(table, number_type(kernel, table, target.precision))));
+    for (const auto& [input, layers] : node.stacks)
+      found->second.tables.push_back(
+          add_table({layers.size() * size_of(target.precision), Table::Shape::per_cell}));
     return found->second;
   }
 
@@ -120,8 +132,35 @@ class Scheduler {
     result_.kernels.push_back(kernel);
   }
 
+  /// Adds the passes that a value needs, unless they are there. Going by demand keeps few planes in
+  /// use: each layer of a stack is gathered soon after it is computed.
+  void compute(std::size_t value) {
+    const Graph::Node* node = producers_[value];
+    if (node != nullptr && added_.insert(node).second) add_node(*node);
+  }
+
+  void gather(const Graph::Node& node, std::span<const std::size_t> layers, std::size_t table) {
+    const BoundKernel& kernel = graph_.kernels[node.kernel];
+    for (std::size_t first = 0; first < layers.size(); first += planes_per_gather) {
+      const std::size_t count = std::min(planes_per_gather, layers.size() - first);
+      std::vector<std::size_t> reads;
+      for (const std::size_t value : layers.subspan(first, count))
+        reads.push_back(with_edge(value, kernel, node.margin));
+      reads.resize(planes_per_gather, reads[0]);
+      add_pass({gather_program(first, count, layers.size(), target_),
+                reads,
+                {},
+                {},
+                node.margin + kernel.held(kernel.halo),
+                {table}});
+    }
+  }
+
   void add_node(const Graph::Node& node) {
     const BoundKernel& kernel = graph_.kernels[node.kernel];
+    std::size_t table = kernel.tables.size();
+    for (const auto& [input, layers] : node.stacks)
+      gather(node, layers, generated_for(node).tables[table++]);
     std::vector<std::size_t> reads;
     for (const std::size_t value : node.inputs)
       reads.push_back(with_edge(value, kernel, node.margin));
@@ -223,17 +262,29 @@ class Scheduler {
   /// Returns a plane that holds the value, and outside the raster what the kernel expects there.
   /// For an input, the host applies the rule of the first step that looks outside.
   std::size_t with_edge(std::size_t value, const BoundKernel& kernel, Halo margin) {
-    if (value < host_edges_.size()) {
-      if (kernel.halo == Halo{}) return value;
+    compute(value);
+    if (kernel.halo == Halo{} && !is_raw(value)) return value;
+    if (graph_.is_input(value)) {
       if (!host_edges_[value]) host_edges_[value] = kernel.edge;
       if (host_edges_[value] == kernel.edge && (kernel.period > 0 || graph_.period == 0))
         return value;
     }
-    add_pass({edge_program(kernel, target_),
-              {value},
-              {next_plane_},
-              {},
-              margin + kernel.held(kernel.halo)});
+    const Halo reach = margin + kernel.held(kernel.halo);
+    const auto [copy, is_new] =
+        copies_.try_emplace({value, kernel.edge, kernel.period, reach.x, reach.y});
+    if (!is_new) return copy->second;
+    copy->second = add_copy(value, kernel.edge, kernel.period > 0, reach);
+    schedule_.passes.back().is_only_for_edge = !is_raw(value);
+    return copy->second;
+  }
+
+  /// Whether a plain kernel has written the value, which may then be infinite.
+  [[nodiscard]] bool is_raw(std::size_t value) const {
+    return !graph_.is_input(value) && graph_.kernels[producers_[value]->kernel].file->plain;
+  }
+
+  std::size_t add_copy(std::size_t value, Edge edge, bool wraps, Halo margin) {
+    add_pass({edge_program(edge, wraps, target_), {value}, {next_plane_}, {}, margin});
     return next_plane_++;
   }
 
@@ -243,6 +294,10 @@ class Scheduler {
     for (std::size_t pass = 0; pass < schedule_.passes.size(); ++pass) {
       for (const std::size_t plane : schedule_.passes[pass].writes) last_use[plane] = pass;
       for (const std::size_t plane : schedule_.passes[pass].reads) last_use[plane] = pass;
+    }
+    for (const Pass& pass : schedule_.passes) {
+      if (pass.is_only_for_edge)
+        last_use[pass.reads[0]] = std::max(last_use[pass.reads[0]], last_use[pass.writes[0]]);
     }
     std::map<std::size_t, std::size_t> numbers;
     std::vector<std::size_t> busy_until;
@@ -271,7 +326,13 @@ class Scheduler {
   bool is_checked_;
   std::size_t next_plane_;
   std::vector<std::optional<Edge>> host_edges_;
-  std::map<std::pair<std::size_t, std::uint32_t>, Generated> generated_;  ///< By kernel and inputs.
+  std::vector<const Graph::Node*> producers_;  ///< For each value. Null for an input.
+  std::set<const Graph::Node*> added_;
+  /// By kernel, and the types of its inputs.
+  std::map<std::pair<std::size_t, std::vector<InputType>>, Generated> generated_;
+  /// The planes that with_edge() has made, by value, rule, period and reach.
+  std::map<std::tuple<std::size_t, Edge, std::int64_t, std::int64_t, std::int64_t>, std::size_t>
+      copies_;
   ScheduledGraph result_;
   Schedule& schedule_ = result_.schedule;
 };

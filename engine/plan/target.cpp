@@ -21,6 +21,7 @@ std::optional<std::string> excess_of_images(const Graph& graph, const DeviceInfo
   for (const BoundKernel& kernel : graph.kernels) {
     const KernelFile& file = *kernel.file;
     auto read = std::ssize(file.info.inputs);
+    for (const BoundKernel::Use& use : kernel.uses) read += std::ssize(use.outputs);
     for (const BoundKernel::Pass& pass : kernel.passes) read += pass.layers;
     const auto written = file.plain ? std::ssize(file.info.outputs) : std::ssize(kernel.outputs);
     if (read <= device.most_read_images && written <= device.most_written_images) continue;

@@ -27,17 +27,13 @@ Source::~Source() = default;
 Sink::~Sink() = default;
 
 BorrowedSource::BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex)
-    : raster_(std::move(raster)),
-      fill_(std::move(fill)),
-      caller_mutex_(caller_mutex),
-      needed_(whole(raster_.grid.size)) {}
+    : raster_(std::move(raster)), fill_(std::move(fill)), caller_mutex_(caller_mutex) {}
 
 int BorrowedSource::most_readers() const {
   return caller_mutex_ != nullptr ? 1 : std::numeric_limits<int>::max();
 }
 
-void BorrowedSource::read(const Rect& cells, std::byte* block) {
-  const Rect wanted = intersection(cells, needed_);
+void BorrowedSource::read(const Rect& cells, const Rect& wanted, std::byte* block) {
   const Rect in_block = moved(wanted, -cells.x, -cells.y);
   const auto lock =
       caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();

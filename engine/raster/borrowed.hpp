@@ -23,14 +23,12 @@ class BorrowedSource final : public BlockSource {
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override;
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
-  void read(const Rect& cells, std::byte* block) override;
-  void narrow_to(const Rect& cells) override { needed_ = cells; }
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override;
 
  private:
   Raster raster_;
   Fill fill_;
   std::mutex* caller_mutex_;
-  Rect needed_;
 };
 
 /// A destination that hands each block to a Sink, band by band and then the mask.

@@ -75,4 +75,11 @@ void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, 
   });
 }
 
+Rect cells_to_read(const Rect& window, Halo halo, Size raster, std::int64_t period) {
+  const Rect wanted = grown(window, halo);
+  const bool crosses_seam = period > 0 && (wanted.x < 0 || wanted.right() > raster.width);
+  return intersection(crosses_seam ? Rect{0, wanted.y, raster.width, wanted.height} : wanted,
+                      whole(raster));
+}
+
 }  // namespace rasterproc

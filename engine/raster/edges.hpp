@@ -16,6 +16,10 @@ struct Piece {
 /// include those that stand for the columns beyond its sides.
 std::vector<Piece> pieces_of(const Rect& wanted, Size raster, std::int64_t period);
 
+/// The window and its halo, as far as those lie within the raster. Across the globe's seam, that is
+/// whole rows.
+Rect cells_to_read(const Rect& window, Halo halo, Size raster, std::int64_t period);
+
 /// Completes a plane that holds the part of `wanted` that lies in the raster. The rest of `wanted`
 /// is filled by the edge rule, and the padding round it is made missing.
 ///

@@ -1,5 +1,7 @@
 #include "raster/overviews.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -72,7 +74,35 @@ void pick(const Halving& halving, std::size_t offset, PixelType type) {
   });
 }
 
+/// Averages a picture's colours by their alpha, or what is transparent would darken its edges.
+void blend(const Halving& halving) {
+  const Raster& raster = halving.raster;
+  const Rect quarter = moved(halving.quarter(), -halving.to_cells.x, -halving.to_cells.y);
+  const std::int64_t pitch = raster.block.width;
+  const auto step = static_cast<std::int64_t>(raster.values_offset(1));
+  const auto* from = reinterpret_cast<const std::uint8_t*>(halving.from);
+  auto* to = reinterpret_cast<std::uint8_t*>(halving.to) + quarter.y * pitch + quarter.x;
+  for (std::int64_t y = 0; y < quarter.height; ++y) {
+    const std::int64_t down = 2 * y + 1 < halving.from_cells.height ? pitch : 0;
+    for (std::int64_t x = 0; x < quarter.width; ++x) {
+      const std::int64_t right = 2 * x + 1 < halving.from_cells.width ? 1 : 0;
+      std::array<int, 4> sums{};
+      for (const std::int64_t offset : {std::int64_t{0}, right, down, down + right}) {
+        const std::uint8_t* cell = from + 2 * (y * pitch + x) + offset;
+        const int alpha = cell[3 * step];
+        sums = {sums[0] + alpha * cell[0], sums[1] + alpha * cell[step],
+                sums[2] + alpha * cell[2 * step], sums[3] + alpha};
+      }
+      std::uint8_t* cell = to + y * pitch + x;
+      for (std::size_t band = 0; band < 3; ++band, cell += step)
+        *cell = static_cast<std::uint8_t>((sums.at(band) + sums[3] / 2) / std::max(sums[3], 1));
+      *cell = static_cast<std::uint8_t>((sums[3] + 2) / 4);
+    }
+  }
+}
+
 void halve(const Halving& halving, Resampling resampling) {
+  if (resampling == Resampling::average && halving.raster.is_picture()) return blend(halving);
   for (std::size_t band = 0; band < halving.raster.bands.size(); ++band) {
     const Band& band_info = halving.raster.bands[band];
     if (resampling == Resampling::average) {

@@ -25,6 +25,11 @@ bool Raster::has_alike_bands() const {
   });
 }
 
+bool Raster::is_picture() const {
+  return std::ranges::equal(bands, picture_channels, {}, &Band::colour_meaning) &&
+         !bands[0].nodata && !bands[0].has_mask && bands[0].type == PixelType::uint8;
+}
+
 std::size_t Raster::values_offset(std::size_t band) const {
   std::size_t cell_bytes = 0;
   for (std::size_t earlier = 0; earlier < band; ++earlier) {

@@ -17,13 +17,10 @@
 
 namespace rasterproc {
 
-/// How an overview or a preview reduces several cells to one.
-enum class Resampling {
-  average,  ///< The mean of the cells that are not missing.
-  nearest,  ///< The top left cell, which suits classes and angles.
-};
-
 using Colour = std::array<std::uint8_t, 3>;  ///< Red, green and blue.
+
+/// The colour meanings of the bands of a picture. It has no nodata value: alpha is 0 instead.
+constexpr std::array<std::string_view, 4> picture_channels{"Red", "Green", "Blue", "Alpha"};
 
 /// What the values of a band of classes stand for.
 struct Legend {
@@ -44,7 +41,7 @@ struct Band {
   double offset = 0;
   std::string unit{};
   std::string description{};
-  Resampling resampling = Resampling::average;
+  Resampling resampling = Resampling::average;  ///< For an overview: `average` or `nearest`.
   Legend legend{};
   std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may ignore.
   bool is_half_float = false;            ///< Whether the file stores 16-bit floats.
@@ -77,6 +74,7 @@ struct Raster {
 
   /// Whether the bands agree in type and in having a mask, and so lie evenly spaced in a block.
   [[nodiscard]] bool has_alike_bands() const;
+  [[nodiscard]] bool is_picture() const;
   [[nodiscard]] std::size_t values_offset(std::size_t band) const;
   [[nodiscard]] std::size_t mask_offset(std::size_t band) const;
   [[nodiscard]] std::size_t block_bytes() const { return values_offset(bands.size()); }
@@ -92,14 +90,21 @@ class BlockSource {
   [[nodiscard]] virtual int most_readers() const = 0;
   /// The memory that each concurrent read needs besides the block.
   [[nodiscard]] virtual std::uint64_t codec_bytes() const = 0;
-  /// Fills the block whose cells are `cells`. May be called by several threads at once.
-  virtual void read(const Rect& cells, std::byte* block) = 0;
-  /// Declares that only `cells` will be used, so that reads may leave the others out.
-  virtual void narrow_to(const Rect& /*cells*/) {}
+  /// Fills the block whose cells are `cells`, or at least the `needed` part of those. May be called
+  /// by several threads at once.
+  virtual void read(const Rect& cells, const Rect& needed, std::byte* block) = 0;
 
-  /// For a raster on a server, text that changes when it is replaced. Otherwise empty.
+  /// Whether it is known without reading that all those cells are missing.
+  [[nodiscard]] virtual bool is_empty(const Rect& /*cells*/) const { return false; }
+
+  /// Whether the cells come from that file, although it is not one of the raster's own.
+  [[nodiscard]] virtual bool depends_on(const std::filesystem::path& /*file*/) const {
+    return false;
+  }
+
+  /// For a raster on a server or one that is computed, text that changes when its cells may.
   [[nodiscard]] virtual std::string remote_version() const { return {}; }
-  /// Throws if a file on a server has been replaced since it was opened. No read may be under way.
+  /// Throws if what remote_version() tells of has changed since the raster was opened.
   virtual void check_remote_unchanged() {}
 };
 

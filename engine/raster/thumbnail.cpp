@@ -35,6 +35,8 @@ void Thumbnail::add(const Rect& cells, const std::byte* block) {
   // About sixteen cells are sampled for each pixel, which looks as good as averaging them all.
   const bool averages = raster_.bands[0].resampling == Resampling::average;
   const std::int64_t step = averages ? std::max<std::int64_t>(1, factor_ / 4) : factor_;
+  const bool is_picture = raster_.is_picture();
+  const std::size_t band_bytes = raster_.values_offset(1);
   std::vector<double> row(static_cast<std::size_t>(cells.width));
   for (std::int64_t y = round_up(cells.y, step); y < cells.bottom(); y += step) {
     const PlaneView view{row.data(), Precision::float64, {cells.x, y, cells.width, 1}, 0};
@@ -48,20 +50,40 @@ void Thumbnail::add(const Rect& cells, const std::byte* block) {
       Mean& pixel = pixels_[static_cast<std::size_t>(line * size_.width + x / factor_)];
       pixel.sum += value;
       ++pixel.count;
+      if (!is_picture) continue;
+      const std::byte* cell = block + (y - cells.y) * raster_.block.width + (x - cells.x);
+      const auto part = [&](std::size_t band) {
+        return std::to_integer<std::uint32_t>(cell[band * band_bytes]);
+      };
+      for (std::size_t band = 0; band < 4; ++band)
+        pixel.colour.at(band) += part(3) * (band < 3 ? part(band) : 1);
     }
   }
 }
 
+std::vector<std::uint8_t> Thumbnail::in_own_colours() const {
+  std::vector<std::uint8_t> bytes;
+  for (const auto& [sum, count, colour] : pixels_) {
+    for (std::size_t band = 0; band < 4; ++band) {
+      const std::uint32_t weight =
+          std::max(1U, band < 3 ? colour[3] : static_cast<std::uint32_t>(count));
+      bytes.push_back(static_cast<std::uint8_t>((colour.at(band) + weight / 2) / weight));
+    }
+  }
+  return bytes;
+}
+
 std::vector<std::uint8_t> Thumbnail::picture() const {
+  if (raster_.is_picture()) return in_own_colours();
   std::vector<double> values;
-  for (const auto& [sum, count] : pixels_) {
+  for (const auto& [sum, count, own_colour] : pixels_) {
     if (count > 0) values.push_back(sum / count);
   }
   const auto [black, white] = stretch(std::move(values));
   const std::map<int, Colour>& colours = raster_.bands[0].legend.colours;
 
   std::vector<std::uint8_t> bytes;
-  for (const auto& [sum, count] : pixels_) {
+  for (const auto& [sum, count, own_colour] : pixels_) {
     const double value = count > 0 ? sum / count : black;
     const double share = (value - black) / (white - black);
     const auto grey = static_cast<std::uint8_t>(

@@ -193,6 +193,35 @@ bool is_all_missing(const PlaneView& plane) {
   });
 }
 
+void fill_plane(const PlaneView& plane, double value) {
+  with_type(plane.precision, [&]<typename Real>(Real) {
+    for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y)
+      std::fill_n(plane.at<Real>(plane.cells.x, y), plane.cells.width, static_cast<Real>(value));
+  });
+}
+
+void unpack_valid(const Raster& raster, std::size_t band, const std::byte* block,
+                  const Rect& block_cells, const PlaneView& plane) {
+  const Rect common = intersection(block_cells, plane.cells);
+  with_type(plane.precision, [&]<typename Real>(Real) {
+    std::vector<Real> row(static_cast<std::size_t>(common.width));
+    for (std::int64_t y = common.y; y < common.bottom(); ++y) {
+      unpack(raster, band, block, block_cells,
+             {row.data(), plane.precision, {common.x, y, common.width, 1}, 0});
+      Real* into = plane.at<Real>(common.x, y);
+      std::transform(row.begin(), row.end(), into, into,
+                     [](Real above, Real below) { return std::isnan(above) ? below : above; });
+    }
+  });
+}
+
+PlaneView plane_in(const Raster& raster, std::size_t band, std::byte* block,
+                   const Rect& block_cells) {
+  const bool is_single = raster.bands[band].type == PixelType::float32;
+  return {block + raster.values_offset(band), is_single ? Precision::float32 : Precision::float64,
+          block_cells, raster.block.width};
+}
+
 CellCounts pack(const PlaneView& plane, const Raster& raster, std::size_t band, std::byte* block,
                 const Rect& block_cells) {
   const Band& band_info = raster.bands[band];

@@ -15,6 +15,15 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
             const PlaneView& plane);
 
 [[nodiscard]] bool is_all_missing(const PlaneView& plane);
+void fill_plane(const PlaneView& plane, double value);
+
+/// Like unpack, but a cell that is missing in the block keeps its value in the plane.
+void unpack_valid(const Raster& raster, std::size_t band, const std::byte* block,
+                  const Rect& block_cells, const PlaneView& plane);
+
+/// A band of floats or doubles in a block, as a plane.
+PlaneView plane_in(const Raster& raster, std::size_t band, std::byte* block,
+                   const Rect& block_cells);
 
 /// What became of the cells that were packed.
 struct CellCounts {

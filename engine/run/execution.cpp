@@ -63,7 +63,7 @@ class Execution {
                         return journal_fingerprint(opened_, index, layout, plan_.summary(),
                                                    release);
                       },
-                      opened_.job.resume};
+                      opened_.job.resume, opened_.job.temp_dir, opened_.is_for_one_file};
     return std::make_unique<FileSink>(output.settings, layout.format, layout.raster,
                                       std::move(origin), context_);
   }
@@ -78,7 +78,7 @@ class Execution {
       } catch (const Error& error) {
         // A file that is being rewritten often looks damaged.
         for (const OpenedInput& input : opened_.inputs.rasters) {
-          if (error.kind() == ErrorKind::input) input.check_files_unchanged();
+          if (error.kind() == ErrorKind::input) input.check_files_unchanged(opened_.cells_read());
         }
         if (error.kind() == ErrorKind::device)
           fail(error.kind(), "{}{}", error.what(), advice_to_check());
@@ -89,10 +89,7 @@ class Execution {
       }
     }
     report_progress();
-    for (const OpenedInput& input : opened_.inputs.rasters) {
-      input.check_files_unchanged();
-      input.source->check_remote_unchanged();
-    }
+    opened_.check_inputs_unchanged();
     if (replans_ > 0) plan_.warn_of_waste(context_);
     warn_about_cells();
     const Stopwatch committing;

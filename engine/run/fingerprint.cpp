@@ -18,14 +18,19 @@ std::string inputs_of(const OpenedJob& opened, DatasetFiles::AuxSummary summary)
   if (!opened.is_between_paths()) return "borrowed";
   std::vector<std::string> stamps;
   for (const OpenedInput& raster : opened.inputs.rasters) {
-    const bool is_known = summary == settings_in_aux && !raster.stamp.empty();
-    stamps.push_back(is_known ? raster.stamp
-                              : raster.files.change_stamp(raster.reads_overviews, summary));
+    if (raster.set) {
+      stamps.push_back(raster.set->stamp_under(
+          opened.is_for_one_file ? opened.cells_read() : whole(opened.inputs.grid().size)));
+    } else if (summary == settings_in_aux && !raster.stamp.empty()) {
+      stamps.push_back(raster.stamp);
+    } else {
+      stamps.push_back(raster.files.change_stamp(raster.reads_overviews, summary));
+    }
   }
   std::string text;
-  for (std::size_t i = 0; i < opened.job.inputs.size(); ++i) {
-    const Input& input = opened.job.inputs[i];
-    text += fmt::format("{}\n{} {} {}\n", stamps[opened.inputs.planes[i].raster], input.band,
+  for (const Inputs::Entry& entry : opened.inputs.entries) {
+    const Input& input = entry.input;
+    text += fmt::format("{}\n{} {} {}\n", stamps[entry.raster], input.band,
                         nodata_text(input.nodata), join(input.open_options));
   }
   return text;
@@ -51,13 +56,35 @@ std::string parameters_of(const BoundKernel& kernel) {
   return text;
 }
 
+std::string wiring_of(const OpenedJob& opened, std::size_t output) {
+  std::string text;
+  for (const std::size_t step : opened.graph.outputs[output].steps) {
+    for (const auto& [is_from_step, index, plane] : opened.wiring.steps[step].inputs)
+      text += fmt::format("{} {} {},", is_from_step, index, plane);
+  }
+  return text;
+}
+
+/// Where the window lies on the ground, how the inputs get there, and what is cut out of it.
+std::string place_of(const OpenedJob& opened) {
+  const Grid grid = cropped(opened.inputs.grid(), opened.window);
+  const Rect read = moved(opened.cells_read(), -opened.window.x, -opened.window.y);
+  std::string text =
+      fmt::format("{:.12g} {} {} {} {} {}", fmt::join(grid.transform.value_or(GeoTransform{}), " "),
+                  read.x, read.y, read.width, read.height, opened.job.grid.crs);
+  for (const OpenedInput& input : opened.inputs.rasters)
+    text += input.resampled_by ? to_string(*input.resampled_by) : ",";
+  return opened.cutline ? text + opened.cutline->description(opened.window) : text;
+}
+
 /// How the output's blocks are stored. What GDAL then makes of a scratch file may change.
-std::string storage_of(const OutputLayout& layout) {
+std::string storage_of(const OutputLayout& layout, const Output& output) {
   const TiffSettings& tiff = layout.format.tiff;
   const Band& band = layout.raster.bands[0];
-  return fmt::format("{} {} {} {} {} {} {} {}", to_string(band.type), nodata_text(band.nodata),
+  return fmt::format("{} {} {} {} {} {} {} {}{}", to_string(band.type), nodata_text(band.nodata),
                      join(tiff.layout_options), join(tiff.codec_options), tiff.omits_missing,
-                     tiff.is_cog, tiff.overviews, tiff.resampling == Resampling::nearest);
+                     tiff.is_cog, tiff.overviews, tiff.resampling == Resampling::nearest,
+                     output.stats ? " statistics" : "");
 }
 
 /// The part of a fingerprint that is the same on any device. Long texts go through `shorten`.
@@ -71,20 +98,23 @@ Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const O
     parameters += parameters_of(opened.graph.kernels[kernel]);
   }
   std::string remote;
-  for (const OpenedInput& input : opened.inputs.rasters) remote += input.source->remote_version();
-  // Release 0.1.0 recorded neither the remote inputs nor the rules, so it is not asked for them.
+  for (const OpenedInput& input : opened.inputs.rasters)
+    remote += input.origin ? input.origin->remote_version() : "";
+  // Release 0.1.0 recorded none of the first four entries, so it is not asked for them.
   std::string rules = fmt::format("{}", layout.raster.bands[0].nodata_result_is_missing);
   for (const std::size_t kernel : opened.graph.outputs[output].kernels)
     rules += fmt::format(" {}", opened.graph.kernels[kernel].period);
   const Rect& window = opened.window;
   return {{"remote inputs", shorten(remote)},
           {"rules for edges and nodata", shorten(rules)},
+          {"wiring of the steps", shorten(wiring_of(opened, output))},
+          {"grid or cutline", shorten(place_of(opened))},
           {"release", std::string(version())},
           {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
           {"inputs", shorten(inputs_of(opened, summary))},
           {"kernel", shorten(code)},
           {"parameters", shorten(parameters)},
-          {"output options", shorten(storage_of(layout))}};
+          {"output options", shorten(storage_of(layout, opened.outputs[output].settings))}};
 }
 
 /// The first 128 bits of a text's SHA-256.
@@ -111,6 +141,10 @@ Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
            opened.outputs[output].name);
     }
     fingerprint["kernel"] = kernel_digest_0_1_0(opened.graph, result);
+    std::string parameters;
+    for (const std::size_t kernel : result.kernels)
+      parameters += parameters_of(as_bound_by_0_1_0(opened.graph.kernels[kernel]));
+    fingerprint["parameters"] = digest(parameters);
   }
   fingerprint.insert(
       {{"device", fmt::format("{}, driver {}", plan.device.name, plan.device.driver)},
@@ -119,13 +153,19 @@ Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
   return fingerprint;
 }
 
-std::string job_identity(const OpenedJob& opened, const OutputLayout& layout) {
+std::string job_identity(const OpenedJob& opened, std::size_t output, const OutputLayout& layout) {
   const Resources& resources = opened.job.resources;
+  Fingerprint fingerprint = job_fingerprint(opened, output, layout, settings_in_aux, hash_of);
+  // A file that is added far away may move the mosaic's corner, and changes none of these cells.
+  const auto depends_on_position = [](const BoundKernel& kernel) {
+    return kernel.file->is_users() && kernel.file->uses.position;
+  };
+  if (opened.is_for_one_file && std::ranges::none_of(opened.graph.kernels, depends_on_position))
+    fingerprint.erase("window");
   return hash_of(fmt::format("{} {} {} {} {}", opened.job.check,
                              to_string(preferred_precision(opened.graph, resources)),
                              resources.storage ? to_string(*resources.storage) : "",
-                             opened.outputs[0].settings.creation_options,
-                             job_fingerprint(opened, 0, layout, settings_in_aux, hash_of)));
+                             opened.outputs[output].settings.creation_options, fingerprint));
 }
 
 }  // namespace rasterproc

@@ -11,7 +11,7 @@ Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
                                 const OutputLayout& layout, const Plan& plan,
                                 std::string_view release);
 
-/// A hash of all that the first output's cells and file depend on but the device, in hexadecimal.
-std::string job_identity(const OpenedJob& opened, const OutputLayout& layout);
+/// A hash of all that an output's cells and file depend on but the device, in hexadecimal.
+std::string job_identity(const OpenedJob& opened, std::size_t output, const OutputLayout& layout);
 
 }  // namespace rasterproc

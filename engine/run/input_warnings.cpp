@@ -76,7 +76,7 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
   if (const auto other = other_georeference(grid)) {
     context.warn(
         "{} has only {}, so its cells count as 1 x 1; for true distances, "
-        "warp it first with gdalwarp",
+        "warp it with `--dst-crs`",
         path, *other);
   }
 }
@@ -84,22 +84,43 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
 void warn_about_projection(const OpenedJob& opened, JobContext& context) {
   constexpr double most_scale_error = 0.02;
   constexpr double most_north_degrees = 10;
-  const std::string& path = opened.inputs.rasters[0].name;
+  const bool is_own = !opened.inputs.rasters[0].resampled_by;
+  const std::string path = is_own ? opened.inputs.rasters[0].name : "the job's grid";
   const auto [least, most, north] = distortion_of(opened.inputs.grid());
   if (least < 1 - most_scale_error || most > 1 + most_scale_error) {
     const std::string low = fmt::format("{:.2f}", least);
     const std::string high = fmt::format("{:.2f}", most);
     context.warn(
         "{}: distances in its CRS are {} times those on the ground, and are taken for true; "
-        "reproject it first, as with gdalwarp -t_srs EPSG:4326",
+        "compute on another grid, as with `--dst-crs EPSG:4326`",
         path, low == high ? low : low + " to " + high);
   }
   const auto uses_north = [](const BoundKernel& kernel) { return kernel.file->uses.north; };
   if (north > most_north_degrees && std::ranges::any_of(opened.graph.kernels, uses_north)) {
     context.warn(
         "{}: directions are measured from the north of its CRS, which is up to {:.0f} degrees from "
-        "true north; reproject it first, as with gdalwarp -t_srs EPSG:4326",
+        "true north; compute on another grid, as with `--dst-crs EPSG:4326`",
         path, north);
+  }
+}
+
+void warn_about_repeats(const Inputs& inputs, JobContext& context) {
+  for (const OpenedInput& input : inputs.rasters) {
+    if (!input.repeats_cells) continue;
+    context.warn(
+        "{} is resampled by the nearest cell, which repeats cells, so that the ground has steps; "
+        "if it holds heights, give `--resampling bilinear`",
+        input.name);
+  }
+}
+
+void warn_about_idle_functions(const Graph& graph, JobContext& context) {
+  for (const BoundKernel& kernel : graph.kernels) {
+    if (!kernel.file->calculation || kernel.file->calculation->idle_function.empty()) continue;
+    context.warn(
+        "{}() with one argument gives just that, since it goes over its arguments at each cell, "
+        "and not over the raster or a stack; for a stack there is the kernel 'series'",
+        kernel.file->calculation->idle_function);
   }
 }
 
@@ -121,8 +142,8 @@ void warn_about_mixed_units(const Graph& graph, JobContext& context) {
 
 /// A kernel that was written for colour images would see only red.
 void warn_about_channels(const OpenedJob& opened, JobContext& context) {
-  const Input& input = opened.job.inputs[0];
-  const int bands = opened.inputs.rasters[0].source->raster().bands_in_file;
+  const Input& input = opened.inputs.entries[0].input;
+  const int bands = opened.inputs.rasters[0].raster.bands_in_file;
   if (bands == 1 || input.band != 1 || input.band_is_chosen ||
       opened.inputs.planes.size() > opened.inputs.rasters.size())
     return;
@@ -173,7 +194,8 @@ void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
 
 void warn_about_given_nodata(const OpenedJob& opened, JobContext& context) {
   for (std::size_t plane = 0; plane < opened.graph.inputs; ++plane) {
-    const std::optional<NoData>& given = opened.job.inputs[opened.is_per_band() ? 0 : plane].nodata;
+    const std::optional<NoData>& given =
+        opened.inputs.entries[opened.inputs.planes[plane].entry].input.nodata;
     const PixelType type = opened.inputs.bands[plane].type;
     // NaN is the way to say that no value is missing.
     if (!given || holds(type, *given) || nodata_text(given).ends_with("nan")) continue;
@@ -188,8 +210,10 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   if (opened.uses_ground()) {
     warn_about_ground(opened, context);
     warn_about_projection(opened, context);
+    warn_about_repeats(opened.inputs, context);
   }
   warn_about_mixed_units(opened.graph, context);
+  warn_about_idle_functions(opened.graph, context);
   warn_about_channels(opened, context);
   warn_about_missing_integers(opened.graph, context);
   warn_about_palettes(opened, context);

@@ -1,29 +1,77 @@
 #pragma once
 
+#include <cstddef>
+#include <vector>
+
 #include "io/read/input.hpp"
+#include "plan/graph.hpp"
+#include "run/run_context.hpp"
 
 namespace rasterproc {
 
-/// A job's inputs, open and known to share a grid. Inputs that are bands of one raster share one
+/// A job's inputs, open and on the job's grid. Inputs that are bands of one raster share one
 /// OpenedInput, and so are decoded together.
-struct Inputs {
+class Inputs {
+ public:
+  /// An input of the job, or one file of a stack.
+  struct Entry {
+    Input input;
+    std::size_t reading = 0;
+    std::vector<std::string> files{};  ///< Those of its set, if it is a mosaic.
+    bool is_layer = false;             ///< Whether it is one of the files of a stack.
+    std::size_t raster = 0;
+  };
+
   /// Where the cells of an input plane come from.
   struct Plane {
+    std::size_t entry = 0;
     std::size_t raster = 0;
     std::size_t band = 0;  ///< Its index among the bands that the source reads.
   };
 
-  /// Opens the inputs, of which there must be at least one.
-  Inputs(const std::vector<Input>& inputs, JobContext& context);
+  /// A file of a set that is left out because it is an output of the job.
+  struct OwnOutput {
+    std::string path;
+    std::string set;
+    std::size_t chain = 0;
+  };
 
-  [[nodiscard]] const Grid& grid() const { return rasters.front().source->raster().grid; }
+  /// Opens what the wiring reads. `nesting` counts the job files within which the job stands.
+  Inputs(const Job& job, const Wiring& wiring, RunContext& context, int nesting);
+  Inputs(const Inputs&) = delete;
+  Inputs& operator=(const Inputs&) = delete;
+
+  [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const OpenedInput& raster_of(std::size_t plane) const {
     return rasters[planes[plane].raster];
   }
 
+  /// The layers of each reading, which are the planes in their order.
+  [[nodiscard]] std::vector<Graph::Input> layers() const;
+
+  /// See Plan::layers.
+  [[nodiscard]] std::vector<std::vector<std::string>> layer_names() const;
+
+  PartCache cache;
+
+ private:
+  void list(const Job& job, const Wiring::Reading& reading, std::size_t index);
+  void open_entries();
+  void align(const Job& job);
+
+  Opener opener_;
+  std::vector<std::string> reading_names_;
+  Grid grid_;
+
+ public:
+  std::vector<Entry> entries;
   std::vector<OpenedInput> rasters;
-  std::vector<Plane> planes;  ///< One for each input, or for each band of an input of all bands.
-  std::vector<Band> bands;    ///< One for each plane.
+  std::vector<Plane> planes;
+  std::vector<Band> bands;  ///< One for each plane.
+  std::vector<OwnOutput> own_outputs;
 };
+
+/// What stands in an output's path for the stem of each file of a set.
+constexpr std::string_view name_mark = "{name}";
 
 }  // namespace rasterproc

@@ -6,13 +6,15 @@
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal/globe.hpp"
+#include "io/gdal/projection.hpp"
+#include "raster/edges.hpp"
 #include "run/input_warnings.hpp"
+#include "run/job_grid.hpp"
+#include "run/job_source.hpp"
 #include "run/validation.hpp"
 
 namespace rasterproc {
 namespace {
-
-using Chains = std::vector<std::vector<BoundKernel>>;
 
 /// The request, with the bands that follow each input's own where an image holds several.
 Job with_channels(Job job) {
@@ -27,8 +29,10 @@ Job with_channels(Job job) {
     auto input = job.inputs.begin();
     for (const auto& argument :
          file_of(first.kernel)->plain->all(Signature::Argument::Kind::input)) {
-      for (std::size_t i = 0; i < planes_in(argument, *first.channels); ++i)
+      for (std::size_t i = 0; i < planes_in(argument, *first.channels); ++i) {
         inputs.emplace_back(*input).band += static_cast<int>(i);
+        if (i > 0) inputs.back().known_as.clear();
+      }
       ++input;
     }
     job.inputs = std::move(inputs);
@@ -36,12 +40,8 @@ Job with_channels(Job job) {
   return job;
 }
 
-/// The columns in which the grid goes round the globe, if a step can see across that seam. Else 0.
-std::int64_t period_of(const Inputs& inputs, const Chains& chains, JobContext& context) {
-  const auto looks_sideways = [](const std::vector<BoundKernel>& chain) {
-    return std::ranges::any_of(chain, [](const BoundKernel& kernel) { return kernel.halo.x > 0; });
-  };
-  if (std::ranges::none_of(chains, looks_sideways)) return 0;
+/// The columns in which the grid goes round the globe, if the job can see across that seam. Else 0.
+std::int64_t period_of(const Inputs& inputs, JobContext& context) {
   const std::int64_t period = columns_round_the_globe(inputs.grid());
   for (const OpenedInput& input : inputs.rasters) {
     if (period == 0 || !input.held || input.held->width == inputs.grid().size.width) continue;
@@ -55,29 +55,13 @@ std::int64_t period_of(const Inputs& inputs, const Chains& chains, JobContext& c
   return period;
 }
 
-Chains bind_chains(const Job& job, const Inputs& inputs, const Ground& ground,
-                   JobContext& context) {
-  const GroundInfo info{ground.orientation(), ground.unit_metres(), ground.varies_by_row()};
-  const auto cells = [&](double metres) { return ground.cells_from_metres(metres); };
-  Chains chains;
-  for (const Chain& chain : job.chains) {
-    chains.emplace_back();
-    for (const Step& step : chain.steps)
-      chains.back().push_back(rasterproc::bind(step, info, cells));
-  }
-
-  const std::int64_t globe = period_of(inputs, chains, context);
-  for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-    std::int64_t period = globe;
-    auto step = job.chains[chain].steps.begin();
-    for (BoundKernel& kernel : chains[chain]) {
-      // What a step has computed with an edge at the seam does not go on beyond it.
-      if ((step++)->edge && kernel.halo.x > 0) period = 0;
-      kernel.period = period;
-      if (!job.check) fold_halo(kernel, inputs.grid().size);
-    }
-  }
-  return chains;
+Graph graph_of(const OpenedJob& opened, JobContext& context) {
+  const Ground& ground = opened.ground;
+  Graph::Setting setting{{{ground.orientation(), ground.unit_metres(), ground.varies_by_row()},
+                          [&](double metres) { return ground.cells_from_metres(metres); }},
+                         [&] { return period_of(opened.inputs, context); }};
+  if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
+  return {opened.wiring, opened.inputs.layers(), setting};
 }
 
 /// The output's type, if the user has asked for more digits than single precision has.
@@ -93,7 +77,8 @@ bool has_relative_paths(const OpenedJob& opened) {
     return !path.empty() && path.is_relative();
   };
   const auto reads_one = [&](const OpenedInput& input) {
-    return input.is_path && std::ranges::any_of(files_in_name(input.name, {}), is_relative);
+    const std::string& name = input.set ? input.set->members()[0].path : input.name;
+    return input.is_path && std::ranges::any_of(files_in_name(name, {}), is_relative);
   };
   const auto writes_one = [&](const ResolvedOutput& output) {
     return output.is_path() && (is_relative(output.name) || is_relative(output.settings.preview));
@@ -111,12 +96,15 @@ std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
 
 }  // namespace
 
-OpenedJob::OpenedJob(const Job& request, RunContext& context)
-    : job(validated(with_channels(request))),
-      inputs(job.inputs, context),
-      window(window_of(job, inputs.grid().size)),
+OpenedJob::OpenedJob(const Job& request, RunContext& context, int nesting)
+    : job(validated(sharing_with_job_files(with_channels(request)))),
+      wiring(wire(job)),
+      shared_inputs(std::make_shared<Inputs>(job, wiring, context, nesting)),
       ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
-      graph(bind_chains(job, inputs, ground, context), inputs.bands, is_per_band()) {
+      graph(graph_of(*this, context)) {
+  const Selection chosen = select_cells(job, inputs.grid());
+  window = chosen.window;
+  cutline = chosen.cutline;
   for (const Chain& chain : job.chains)
     outputs.push_back(resolve_output(chain.output, window.size()));
   validate(*this);
@@ -128,7 +116,6 @@ OpenedJob::OpenedJob(const Job& request, RunContext& context)
   }
   warn_about_inputs(*this, context);
 
-  for (const OpenedInput& input : inputs.rasters) input.source->narrow_to(cells_read());
   if (has_relative_paths(*this)) context.pin_working_folder();
   context.stop_message = stop_message(outputs);
 }
@@ -142,12 +129,23 @@ bool OpenedJob::uses_ground() const {
   return std::ranges::any_of(graph.kernels, &BoundKernel::uses_ground);
 }
 
+bool OpenedJob::is_per_file() const {
+  const auto has_mark = [](const ResolvedOutput& output) {
+    return output.is_path() && output.name.find(name_mark) != std::string::npos;
+  };
+  const bool is_of_a_set = inputs.rasters[0].set || inputs.entries[0].is_layer;
+  return is_of_a_set && !is_for_one_file && std::ranges::any_of(outputs, has_mark);
+}
+
 Rect OpenedJob::cells_read() const {
-  const Size raster = inputs.grid().size;
-  const Rect wanted = grown(window, graph.halo);
-  const bool crosses_seam = graph.period > 0 && (wanted.x < 0 || wanted.right() > raster.width);
-  return intersection(crosses_seam ? Rect{0, wanted.y, raster.width, wanted.height} : wanted,
-                      whole(raster));
+  return cells_to_read(window, graph.halo, inputs.grid().size, graph.period);
+}
+
+void OpenedJob::check_inputs_unchanged() const {
+  for (const OpenedInput& input : inputs.rasters) {
+    input.check_files_unchanged(cells_read());
+    if (input.origin) input.origin->check_remote_unchanged();
+  }
 }
 
 bool OpenedJob::reads(const std::filesystem::path& file) const {
@@ -156,11 +154,19 @@ bool OpenedJob::reads(const std::filesystem::path& file) const {
       if (source.is_on_disk && is_same_file(source.name, file)) return true;
     }
     for (const BoundKernel::Table& table : kernel.tables) {
-      if (!table.values.empty() && is_same_file(kernel.texts.at(table.name), file)) return true;
+      if (kernel.texts.contains(table.name) && is_same_file(kernel.texts.at(table.name), file))
+        return true;
     }
   }
-  return std::ranges::any_of(inputs.rasters,
-                             [&](const OpenedInput& input) { return input.files.contains(file); });
+  const auto lists_it = [&](const Input& input) {
+    return input.name().starts_with('@') && is_same_file(input.name().substr(1), file);
+  };
+  const auto is_made_of_it = [&](const OpenedInput& input) {
+    return input.files.contains(file) || (input.origin && input.origin->depends_on(file));
+  };
+  return is_same_file(vector_file_in(job.cutline), file) || is_same_file(job.grid.like, file) ||
+         std::ranges::any_of(job.inputs, lists_it) ||
+         std::ranges::any_of(inputs.rasters, is_made_of_it);
 }
 
 }  // namespace rasterproc

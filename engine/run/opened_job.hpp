@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include "io/write/output.hpp"
 #include "plan/graph.hpp"
+#include "raster/cutline.hpp"
 #include "raster/ground.hpp"
 #include "run/inputs.hpp"
 #include "run/run_context.hpp"
@@ -12,23 +14,31 @@ namespace rasterproc {
 /// taken without a device. Nothing has been computed or written.
 struct OpenedJob {
   /// Throws if the request is wrong. The arguments must outlive the result.
-  OpenedJob(const Job& request, RunContext& context);
+  /// `nesting` counts the job files within which it stands.
+  OpenedJob(const Job& request, RunContext& context, int nesting = 0);
 
-  /// Whether the job runs its chains on each band of one input.
-  [[nodiscard]] bool is_per_band() const { return job.inputs[0].band == Input::all_bands; }
+  /// Whether the outputs' paths stand for one for each file of the first input.
+  [[nodiscard]] bool is_per_file() const;
   /// Whether it borrows nothing from the caller, so that a later job can take it up.
   [[nodiscard]] bool is_between_paths() const;
   /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
   [[nodiscard]] bool uses_ground() const;
-  /// The window and its halo, as far as those lie within the raster. Across the globe's seam, that
-  /// is whole rows.
+  /// See cells_to_read.
   [[nodiscard]] Rect cells_read() const;
-  /// Whether the job reads that file, for an input, a kernel or a matrix.
+  /// Throws InputChanged if what the job has read is no longer as it was.
+  void check_inputs_unchanged() const;
+
+  /// Whether the job reads that file, for an input, a kernel, a table or its grid.
   [[nodiscard]] bool reads(const std::filesystem::path& file) const;
 
-  const Job job;  ///< The request, with an Input for each band that `channels` implies.
-  Inputs inputs;
-  Rect window;
+  Job job;  ///< The request, with an Input for each band that `channels` implies.
+  Wiring wiring;
+  /// A copy of the job shares its inputs, and may compute another window for other outputs.
+  std::shared_ptr<Inputs> shared_inputs;
+  Inputs& inputs = *shared_inputs;
+  Rect window{};
+  std::shared_ptr<const Cutline> cutline{};
+  bool is_for_one_file = false;  ///< Whether it is such a copy of a job that is_per_file().
   Ground ground;
   Graph graph;
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.

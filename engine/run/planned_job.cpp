@@ -10,6 +10,7 @@
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/overviews.hpp"
+#include "run/job_file.hpp"
 #include "run/provenance.hpp"
 
 namespace rasterproc {
@@ -41,12 +42,28 @@ void keep_meanings(const Raster& input, Raster& output) {
   }
 }
 
-Size tiff_tile_for(const OpenedJob& opened, const ResolvedOutput& output, const Raster& raster) {
+/// A file that release 0.1.0 has begun keeps the tiles and the codec that were the defaults then.
+OutputFormat format_for(const OpenedJob& opened, const ResolvedOutput& output,
+                        const Raster& raster) {
+  const bool is_of_0_1_0 = opened.job.resume && release_of_unfinished(output.name) == "0.1.0";
   const Size tile =
       fitting_tiff_tile(raster.grid.size, raster.bands.size() * size_of(raster.bands[0].type));
-  const bool keeps_blocks_of_0_1_0 =
-      tile != usual_tiff_tile && opened.job.resume && release_of_unfinished(output.name) == "0.1.0";
-  return keeps_blocks_of_0_1_0 ? usual_tiff_tile : tile;
+  return choose_format(output.settings, raster.grid.size, raster.bands,
+                       is_of_0_1_0 ? usual_tiff_tile : tile, is_of_0_1_0);
+}
+
+/// The input whose bands an output has one for one, if there is such an input.
+const OpenedInput* input_alike(const OpenedJob& opened, const Graph::Output& result) {
+  const Inputs& inputs = opened.inputs;
+  if (opened.graph.kernels[result.kernels.back()].channels > 1) return inputs.rasters.data();
+  for (const Inputs::Entry& entry : inputs.entries) {
+    const OpenedInput& input = inputs.rasters[entry.raster];
+    const bool is_of_a_stack = opened.wiring.readings[entry.reading].is_stack && result.layers == 1;
+    if (entry.input.band == Input::all_bands && input.raster.bands.size() == result.layers &&
+        !is_of_a_stack)
+      return &input;
+  }
+  return nullptr;
 }
 
 /// Refuses files that cannot fit. A compressed one may be of almost any size, and is let through.
@@ -56,7 +73,7 @@ void check_disk_space(const OpenedJob& opened, const std::vector<OutputLayout>& 
     const ResolvedOutput& output = opened.outputs[i];
     const TiffSettings& tiff = layouts[i].format.tiff;
     if (!output.is_path() || tiff.is_compressed || tiff.omits_missing) continue;
-    const std::filesystem::path unfinished = unfinished_folder(output.name);
+    const std::filesystem::path unfinished = unfinished_folder(output.name, opened.job.temp_dir);
     std::error_code unknown;
     const std::filesystem::space_info disk =
         std::filesystem::space(unfinished.parent_path(), unknown);
@@ -86,6 +103,7 @@ PlannedJob plan_for(const OpenedJob& opened, const Target& target, Device& devic
     request.outputs.push_back({output.name, layout.bytes(),
                                layout.format.tiff.is_compressed || layout.format.copy_options});
   }
+  request.layers = opened.inputs.layer_names();
   if (is_to_run) check_disk_space(opened, layouts);
   return {std::move(layouts), DevicePlan(opened.graph, std::move(request), device, context)};
 }
@@ -109,6 +127,11 @@ std::vector<FileLoad> input_loads(const OpenedJob& opened) {
     loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
                      source.most_readers(), raster.part});
   }
+  // All the mosaics and stacks share one cache.
+  const PartCache& cache = opened.inputs.cache;
+  FileLoad& widest = *std::ranges::max_element(loads, {}, &FileLoad::most_threads);
+  widest.codec_bytes += cache.bytes_per_thread();
+  widest.table_bytes += cache.held_bytes();
   return loads;
 }
 
@@ -121,13 +144,12 @@ OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision prec
       cropped(opened.inputs.grid(), opened.window),
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
       intersection({0, 0, 512, 512}, whole(opened.window.size())).size()};
-  if (!target.is_path()) return {raster};
-  const OutputFormat format = choose_format(target.settings, raster.grid.size, raster.bands,
-                                            tiff_tile_for(opened, target, raster));
+  if (!target.is_path() || is_job_file(target.settings)) return {raster};
+  const OutputFormat format = format_for(opened, target, raster);
   raster.block = format.tiff.block;
-  raster.metadata = provenance(opened.graph, result);
-  if (opened.is_per_band() || opened.graph.kernels[result.kernels.back()].channels > 1)
-    keep_meanings(opened.inputs.rasters[0].source->raster(), raster);
+  raster.metadata = provenance(opened, output);
+  raster.metadata.insert(target.metadata.begin(), target.metadata.end());
+  if (const OpenedInput* input = input_alike(opened, result)) keep_meanings(input->raster, raster);
   return {raster, format};
 }
 

@@ -22,8 +22,10 @@ std::string quoted_for_a_shell(const std::string& text) {
 std::string parameter_text(const BoundKernel& bound, const std::string& name) {
   constexpr std::size_t most_values = 1024;
   const auto table = std::ranges::find(bound.tables, name, &BoundKernel::Table::name);
-  if (table == bound.tables.end() || table->values.size() > most_values)
-    return bound.texts.at(name);
+  const bool is_matrix =
+      std::ranges::find(bound.file->info.parameters, name, &Parameter::name)->type ==
+      ParameterType::matrix;
+  if (!is_matrix || table->values.size() > most_values) return bound.texts.at(name);
   const auto width = static_cast<std::size_t>(bound.values.at(name + "_width"));
   std::vector<std::string> rows;
   for (std::span rest = table->values; !rest.empty(); rest = rest.subspan(width)) {
@@ -49,18 +51,24 @@ std::string as_arguments(const BoundKernel& bound) {
   std::vector<std::string> outputs;
   for (const std::size_t index : bound.outputs) outputs.push_back(kernel.outputs[index].name);
   outputs.erase(std::unique(outputs.begin(), outputs.end()), outputs.end());  // an image's channels
-  return kernel.outputs.size() > 1 ? words + " --outputs " + join(outputs, ",") : words;
+  const bool is_whole_picture = kernel.is_picture && outputs == names_of(kernel.outputs);
+  return kernel.outputs.size() > 1 && !is_whole_picture ? words + " --outputs " + join(outputs, ",")
+                                                        : words;
 }
 
 }  // namespace
 
-std::map<std::string, std::string> provenance(const Graph& graph, const Graph::Output& output) {
+std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size_t output) {
+  const Graph& graph = opened.graph;
   std::vector<std::string> steps;
-  steps.reserve(output.kernels.size());
-  for (const std::size_t kernel : output.kernels)
-    steps.push_back(as_arguments(graph.kernels[kernel]));
+  for (const std::size_t index : graph.outputs[output].steps) {
+    const Step& step = opened.wiring.steps[index].step;
+    steps.push_back(as_arguments(graph.kernels[graph.kernel_of_step[index]]));
+    if (!step.from.empty()) steps.push_back("--from " + join(step.from, ","));
+    if (!step.known_as.empty()) steps.push_back("--as " + step.known_as);
+  }
   return {{"TIFFTAG_SOFTWARE", fmt::format("rasterproc {}", version())},
-          {"RASTERPROC_STEPS", join(steps, " ")}};
+          {steps_key, join(steps, " ")}};
 }
 
 }  // namespace rasterproc

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "plan/graph.hpp"
+#include "run/opened_job.hpp"
 
 namespace rasterproc {
 
+constexpr const char* steps_key = "RASTERPROC_STEPS";
+
 /// The metadata by which a file records what made it.
-std::map<std::string, std::string> provenance(const Graph& graph, const Graph::Output& output);
+std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size_t output);
 
 }  // namespace rasterproc

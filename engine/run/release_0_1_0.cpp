@@ -9,6 +9,7 @@
 #include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "io/publish/journal.hpp"
+#include "run/job_grid.hpp"
 
 namespace rasterproc {
 namespace {
@@ -91,7 +92,7 @@ struct Checksum {
   std::uint32_t sum = 0;
 };
 
-/// An expression's source, without the casts by which it compares constants: see calc_source.
+/// An expression's source, without the casts by which it compares constants: see Calculation.
 std::string without_casts(const KernelFile& expression) {
   std::string source = expression.source.text();
   for (const KernelInput& input : expression.info.inputs)
@@ -116,7 +117,8 @@ bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& outp
            (widens_floats && file.is_expression() && without_casts(file) != file.source.text());
   };
   const auto rounds_nodata = [](const Band& input) { return input.is_half_float && input.nodata; };
-  return band.nodata_result_is_missing || std::ranges::any_of(inputs, rounds_nodata) ||
+  return opened.cutline || chooses_grid(opened.job) || band.nodata_result_is_missing ||
+         std::ranges::any_of(inputs, rounds_nodata) ||
          std::ranges::any_of(output.kernels, is_corrected);
 }
 
@@ -147,6 +149,24 @@ std::string kernel_digest_0_1_0(const Graph& graph, const Graph::Output& output)
     }
   }
   return fmt::format("{:08x}", code.sum);
+}
+
+BoundKernel as_bound_by_0_1_0(BoundKernel kernel) {
+  struct Gain {
+    std::string_view kernel;
+    const char* name;
+    double value;
+  };
+  constexpr auto gains = std::to_array<Gain>({{"focal", "fill", 0},
+                                              {"focal", "percentile", 50},
+                                              {"focal", "stat_percentile", 8},
+                                              {"svf", "min_radius", 1}});
+  for (const auto& [owner, name, value] : gains) {
+    if (kernel.file->is_built_in() && kernel.file->info.name == owner &&
+        kernel.values.at(name) == value)
+      kernel.values.erase(name);
+  }
+  return kernel;
 }
 
 }  // namespace rasterproc

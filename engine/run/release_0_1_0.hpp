@@ -17,4 +17,7 @@ std::string kernel_digest_0_1_0(const Graph& graph, const Graph::Output& output)
 bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& output,
                               const Band& band);
 
+/// The kernel without the numbers that it has gained since, as far as those change nothing.
+BoundKernel as_bound_by_0_1_0(BoundKernel kernel);
+
 }  // namespace rasterproc

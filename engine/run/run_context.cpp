@@ -35,7 +35,7 @@ void RunContext::report(const Progress& progress) {
 void RunContext::on_warning(const std::string& text) {
   const std::string warning = respell_(text);
   const std::scoped_lock lock(mutex_);
-  if (std::ranges::count(warnings_, warning) > 0) return;
+  if (!known_warnings_.insert(warning).second) return;
   warnings_.push_back(warning);
   if (callbacks_.on_warning) isolated([&] { callbacks_.on_warning(warning); });
 }

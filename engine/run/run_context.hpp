@@ -1,11 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <set>
 
 #include "core/job_context.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {
+
+class Device;
 
 /// The context of a caller's job. It makes every call to the caller's Callbacks, passes each
 /// warning on once, and keeps the warnings for the report.
@@ -29,6 +33,7 @@ class RunContext final : public JobContext {
   [[nodiscard]] bool has_written() const { return has_written_; }
 
   std::string stop_message = "stopped";
+  Device* device = nullptr;  ///< The one that runs the job, on which an input may be computed too.
 
  private:
   static std::filesystem::path working_folder();
@@ -38,9 +43,10 @@ class RunContext final : public JobContext {
   Respell respell_;
   std::filesystem::path first_folder_ = working_folder();
   bool is_folder_pinned_ = false;
-  bool has_written_ = false;
+  std::atomic<bool> has_written_ = false;
   std::mutex mutex_;
   std::vector<std::string> warnings_;
+  std::set<std::string> known_warnings_;
 };
 
 }  // namespace rasterproc

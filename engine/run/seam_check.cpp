@@ -7,7 +7,6 @@
 #include "core/text.hpp"
 #include "raster/borrowed.hpp"
 #include "run/job_sweep.hpp"
-#include "run/planned_job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -26,24 +25,12 @@ std::vector<double> compute_sample(const OpenedJob& opened, const Target& target
   while (views.size() < raster.bands.size())
     views.emplace_back(cells.data() + std::ssize(views) * sample.area(), sample.size());
 
-  Resources resources = opened.job.resources;
-  resources.tile = tile;
-  JobContext silent;
-  const DevicePlan plan(opened.graph,
-                        {target,
-                         opened.inputs.grid().size,
-                         sample,
-                         resources,
-                         true,
-                         input_loads(opened),
-                         {{raster.block, raster.block_bytes()}}},
-                        device, silent);
+  OpenedJob part = opened;
+  part.window = sample;
+  part.cutline = nullptr;
+  part.job.resources.tile = tile;
   BorrowedSink sink(raster, sink_into(views), nullptr);
-  BlockSet finished = sink.restored().moved_to(sample);
-  DeviceUsage usage;
-  SweepTotals totals;
-  run_sweep(sweep_for(opened, plan, {{&sink, &finished}}),
-            *device.allocate(plan.slot_plan(), usage), context, totals);
+  sweep_into(sink, part, target, device, context);
   return cells;
 }
 

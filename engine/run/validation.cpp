@@ -4,57 +4,37 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "io/gdal/lookups.hpp"
 #include "raster/views.hpp"
+#include "run/provenance.hpp"
 
 namespace rasterproc {
 namespace {
 
-/// Every step must find enough inputs, and every input a step.
-void check_input_counts(const Job& job) {
-  std::size_t used = 0;
-  const Step* widest_step = nullptr;
-  const auto refuse = [](const Step& step, std::size_t given) {
-    const KernelInfo& kernel = step.kernel.info();
-    fail(ErrorKind::usage,
-         "{} takes {} ({}), not {}; give a raster for each, or one raster and `--band` with a band "
-         "for each",
-         file_of(step.kernel)->title(), counted(input_planes(step), "input"),
-         join(names_of(kernel.inputs)), given);
-  };
-  if (job.inputs.empty()) fail(ErrorKind::usage, "the job has no input");
-  for (const Chain& chain : job.chains) {
-    if (chain.steps.empty())
-      fail(ErrorKind::usage, "there is no step to compute {}", chain.output.name());
-    std::size_t passed_on = 0;
-    for (const Step& step : chain.steps) {
-      const std::size_t wanted = input_planes(step);
-      if (wanted > passed_on + job.inputs.size()) refuse(step, passed_on + job.inputs.size());
-      if (wanted > passed_on + used) {
-        used = wanted - passed_on;
-        widest_step = &step;
-      }
-      passed_on = output_planes(step);
-    }
-  }
-  if (widest_step == nullptr) fail(ErrorKind::usage, "the job has nothing to compute");
-  if (used < job.inputs.size())
-    refuse(*widest_step, input_planes(*widest_step) + job.inputs.size() - used);
-  if (job.inputs.size() > 1 && std::ranges::count(job.inputs, Input::all_bands, &Input::band) > 0) {
-    fail(ErrorKind::usage, "`--band all` is for a job with one input, and this has {}",
-         job.inputs.size());
-  }
-}
-
-/// There is one cell size for a job, in the unit of its first band.
+/// There is one cell size for a job, in the unit of its first layer.
 void check_units_agree(const Inputs& inputs) {
-  for (std::size_t i = 1; i < inputs.bands.size(); ++i) {
+  const auto reading_of = [&](std::size_t plane) {
+    return inputs.entries[inputs.planes[plane].entry].reading;
+  };
+  for (std::size_t i = 1; i < inputs.bands.size() && reading_of(i) == 0; ++i) {
     const auto metres = [&](std::size_t band) {
       return Ground(inputs.grid(), metres_per_height_unit(inputs.bands[band].unit)).unit_metres();
     };
     if (metres(i) == metres(0)) continue;
     fail(ErrorKind::usage,
          "the bands of {} have heights in different units, '{}' and '{}'; run them one by one",
-         inputs.rasters[0].name, inputs.bands[0].unit, inputs.bands[i].unit);
+         inputs.layers()[0].name, inputs.bands[0].unit, inputs.bands[i].unit);
+  }
+}
+
+/// An output may lie among a set's files only if the same steps have written it.
+void check_own_outputs(const OpenedJob& opened) {
+  for (const auto& [path, set, chain] : opened.inputs.own_outputs) {
+    if (metadata_item(path, steps_key) == provenance(opened, chain).at(steps_key)) continue;
+    fail(ErrorKind::usage,
+         "{} is an input, as one of {}, and cannot be written over; choose another name for the "
+         "output, or remove that file",
+         path, set);
   }
 }
 
@@ -119,34 +99,11 @@ void check_holds(const OpenedInput& input, const Rect& cells) {
 }  // namespace
 
 Job validated(Job job) {
-  check_input_counts(job);
   const Resources& resources = job.resources;
   if (resources.tile && whole(*resources.tile).empty())
     fail(ErrorKind::usage, "`--tile` must be at least 1x1");
   if (resources.threads.value_or(1) < 1) fail(ErrorKind::usage, "`--threads` must be at least 1");
   return job;
-}
-
-Rect window_of(const Job& job, Size raster) {
-  // A kernel's positions are ints, and progress and the file's tables take memory for each block.
-  constexpr std::int64_t longest_side = 1'000'000'000;
-  constexpr std::int64_t most_cells = 100'000'000'000'000;
-  if (std::max(raster.width, raster.height) > longest_side) {
-    fail(ErrorKind::input, "{} is {} x {} cells, and the limit is 10^9 on a side",
-         job.inputs[0].name(), raster.width, raster.height);
-  }
-  const Rect window = job.window.value_or(whole(raster));
-  if (window.empty() || window.x < 0 || window.y < 0 || window.width > raster.width - window.x ||
-      window.height > raster.height - window.y) {
-    fail(ErrorKind::usage, "`--window {},{},{},{}` is not a part of the raster, which is {} x {}",
-         window.x, window.y, window.width, window.height, raster.width, raster.height);
-  }
-  if (window.area() > most_cells) {
-    fail(ErrorKind::usage,
-         "the output would be {} x {} cells, and the limit is 10^14; give `--window`", window.width,
-         window.height);
-  }
-  return window;
 }
 
 void validate(const OpenedJob& opened) {
@@ -163,7 +120,8 @@ void validate(const OpenedJob& opened) {
   if (opened.job.resume && !opened.is_between_paths())
     fail(ErrorKind::usage,
          "`--resume` is for a job whose inputs and outputs are all given by path");
-  if (opened.uses_ground() && opened.is_per_band()) check_units_agree(opened.inputs);
+  if (opened.uses_ground()) check_units_agree(opened.inputs);
+  check_own_outputs(opened);
 }
 
 }  // namespace rasterproc

@@ -6,11 +6,8 @@
 
 namespace rasterproc {
 
-/// Checks what can be told before anything is opened: the number of inputs, and the resources.
+/// Checks what can be told before anything is opened: the resources.
 Job validated(Job job);
-
-/// The job's window, or the whole raster. It must lie in the raster and within the engine's limits.
-Rect window_of(const Job& job, Size raster);
 
 /// Checks that the inputs and the outputs suit each other and the job.
 void validate(const OpenedJob& opened);

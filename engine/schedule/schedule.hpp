@@ -58,7 +58,8 @@ struct Program {
   bool operator==(const Program&) const = default;
 };
 
-/// Numbers on the device that passes look up, or a plain kernel's cells in the form that it takes.
+/// Numbers on the device that passes look up, a stack's layers, or a plain kernel's cells in the
+/// form that it takes.
 struct Table {
   /// What has `bytes` of its own: the whole table, or each row or each cell of the frame.
   enum class Shape { fixed, per_row, per_cell, rgba_image };
@@ -86,6 +87,9 @@ struct Pass {
   std::vector<std::size_t> tables{};
   /// Fills `tables`: once, or if they are per row, with a work-item for each row of each tile.
   std::optional<Program> setup{};
+  /// Whether it only copies a plane and fills in what lies outside the raster. For a tile that is
+  /// far from there it is left out, and later passes read the original.
+  bool is_only_for_edge = false;
 
   bool operator==(const Pass&) const = default;
 };

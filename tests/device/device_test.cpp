@@ -3,6 +3,7 @@
 #include "device/slots/slot_ring.hpp"
 #include "kernel/codegen/generate.hpp"
 #include "pipeline/pipeline.hpp"
+#include "support/binding.hpp"
 #include "support/jobs.hpp"
 #include "support/machines.hpp"
 #include "support/memory_raster.hpp"
@@ -110,7 +111,7 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     FoundDevice device = find_devices().at(0);
     device.limits.info.shares_host_memory = shared;
     const auto context = std::make_shared<Context>(device, std::nullopt);
-    const Program program = generate(bind(step, {}), {storage}).passes.at(0);
+    const Program program = generate(bind_step(step), {storage}).passes.at(0);
     const Schedule schedule{
         1,         1,
         1,         {{program, {0}, {1}, {2, 1}, {2, 1}}, {program, {1}, {2}, {2, 1}, {}}},

@@ -7,9 +7,10 @@
 #include "io/publish/journal.hpp"
 #include "io/tiff/directory.hpp"
 #include "kernel/codegen/generate.hpp"
-#include "kernel/header/matrix.hpp"
 #include "kernel/private_arrays.hpp"
+#include "kernel/tables/matrix.hpp"
 #include "rasterproc/error.hpp"
+#include "support/binding.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -20,7 +21,7 @@ void prepare(const Kernel& kernel) {
   for (const Parameter& parameter : kernel.info().parameters) {
     if (!parameter.default_value) step.parameters[parameter.name] = "1";
   }
-  const BoundKernel bound = bind(step, {}, [](double metres) { return metres; });
+  const BoundKernel bound = bind_step(step, [](double metres) { return metres; });
   generate(bound, {.precision = Precision::float64, .reach_record = 0});
   private_array_bytes(bound, Precision::float32);
   std::ignore = bound.reach_parameter();

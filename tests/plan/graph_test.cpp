@@ -2,6 +2,7 @@
 
 #include "plan/graph.hpp"
 
+#include "support/binding.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {
@@ -9,15 +10,13 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-BoundKernel bound_expression(const std::string& text) {
-  return bind({Kernel::from_expression(text)}, {});
-}
+Step calc_step(const std::string& text) { return {Kernel::from_expression(text)}; }
 
 TEST(Graph, GivesEachNodeTheMarginThatLaterNodesReach) {
-  const Graph graph(
-      {{bound_expression("A(1, 0)"), bound_expression("A(2, 5) + B"), bound_expression("A(0, 3)")},
-       {bound_expression("A(7, 1)")}},
-      {Band{}}, false);
+  const Graph graph =
+      graph_for({{calc_step("A(1, 0)"), calc_step("A(2, 5) + B"), calc_step("A(0, 3)")},
+                 {calc_step("A(7, 1)")}},
+                {{Band{}}});
   ASSERT_EQ(graph.nodes.size(), 4U);
   EXPECT_EQ(graph.nodes[0].margin, (Halo{2, 8}));
   EXPECT_EQ(graph.nodes[1].margin, (Halo{0, 3}));
@@ -27,7 +26,7 @@ TEST(Graph, GivesEachNodeTheMarginThatLaterNodesReach) {
 }
 
 TEST(Graph, RunsOneKernelOnEachBandByItself) {
-  const Graph graph({{bound_expression("A + 1")}}, {Band{}, {PixelType::int32}}, true);
+  const Graph graph = graph_for({{calc_step("A + 1")}}, {{Band{}, {PixelType::int32}}});
   EXPECT_EQ(graph.kernels.size(), 1U);
   EXPECT_EQ(graph.nodes.at(1).inputs, Indices{1});
   EXPECT_EQ(graph.outputs.at(0).values, (Indices{2, 3}));

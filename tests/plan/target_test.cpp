@@ -1,6 +1,7 @@
 #include "plan/target.hpp"
 
 #include "run/run_context.hpp"
+#include "support/binding.hpp"
 #include "support/jobs.hpp"
 #include "support/machines.hpp"
 
@@ -12,8 +13,8 @@ class Targets : public testing::Test {
   std::pair<Storage, Precision> choose(const Resources& resources = {}) {
     const std::optional<Halo> halo =
         kernel.info().halo.empty() ? std::optional(Halo{}) : std::nullopt;
-    const Graph graph({{bind({.kernel = kernel, .halo = halo}, {})}},
-                      std::vector(kernel.info().inputs.size(), Band{input_type}), false);
+    const Graph graph = graph_for({{{.kernel = kernel, .halo = halo}}},
+                                  {kernel.info().inputs.size(), {Band{input_type}}});
     RunContext context({.on_warning = [this](const std::string& text) { warning = text; }},
                        [](std::string_view text) { return std::string(text); });
     const Target target = choose_target(graph, resources, device, context);

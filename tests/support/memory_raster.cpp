@@ -16,7 +16,7 @@ MemoryRaster::MemoryRaster(Cells cells, Size block, int most_readers, std::optio
       raster_{{cells_.size}, {{.type = PixelType::float64, .nodata = missing}}, block, part},
       most_readers_(most_readers) {}
 
-void MemoryRaster::read(const Rect& cells, std::byte* block) {
+void MemoryRaster::read(const Rect& cells, const Rect& /*needed*/, std::byte* block) {
   ++transfers_;
   for (std::int64_t row = 0; row < cells.height; ++row) {
     std::memcpy(block + bytes_of(row * raster_.block.width),

@@ -15,7 +15,7 @@ class MemoryRaster final : public BlockSource, public BlockSink {
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
-  void read(const Rect& cells, std::byte* block) override;
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override;
 
   Write encode(const Rect& cells, std::byte* block) override;
 

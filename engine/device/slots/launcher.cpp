@@ -48,8 +48,15 @@ void Launcher::launch(Slot& slot, JobContext& job) {
     return LaunchPacer::Work{present, area.area() - present};
   };
   slot.launches.clear();
+  originals_.clear();
   for (std::size_t pass = 0; pass < kernels_.size(); ++pass) {
     const Pass& about = schedule_.passes[pass];
+    for (const std::size_t plane : about.writes) originals_.erase(plane);
+    if (const Rect reach = grown(slot.tile, about.margin);
+        about.is_only_for_edge && intersection(reach, whole(schedule_.raster)) == reach) {
+      originals_[about.writes[0]] = about.reads[0];
+      continue;
+    }
     if (setups_.contains(pass) && !tables_filled_.contains(pass)) set_up(slot, pass);
     if (about.program.uses_global_id) clear_outputs(slot, about);
 
@@ -74,7 +81,8 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   // Tables are cleared, so that an entry that the setup skips is 0 and not another row's.
   for (const std::size_t number : about.tables) {
     const cl::Buffer table(workspace_.table(number)(), true);
-    if (schedule_.tables[number].contents.empty())
+    const Table& about_table = schedule_.tables[number];
+    if (about_table.contents.empty() && about_table.shape != Table::Shape::per_cell)
       queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
   }
   cl::Kernel& kernel = setups_.at(pass);
@@ -140,7 +148,8 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
   for (const Argument& argument : program.arguments) {
     switch (argument.kind) {
       case Argument::Kind::read_plane:
-        kernel.setArg(position, workspace_.plane(pass.reads[argument.index], *slot.planes));
+        kernel.setArg(position,
+                      workspace_.plane(original_of(pass.reads[argument.index]), *slot.planes));
         break;
       case Argument::Kind::write_plane:
         kernel.setArg(position, workspace_.plane(pass.writes[argument.index], *slot.planes));
@@ -178,6 +187,11 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
     }
     ++position;
   }
+}
+
+std::size_t Launcher::original_of(std::size_t plane) const {
+  const auto found = originals_.find(plane);
+  return found != originals_.end() ? found->second : plane;
 }
 
 cl_int8 Launcher::placement(const Pass& pass, const Slot& slot, const Rect& area) const {

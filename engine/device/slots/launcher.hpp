@@ -44,6 +44,7 @@ class Launcher {
               const cl::NDRange& items, const cl::NDRange& group);
   void set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass, const Slot& slot,
                      const Rect& area) const;
+  [[nodiscard]] std::size_t original_of(std::size_t plane) const;
   [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
 
   cl::CommandQueue queue_;
@@ -59,6 +60,8 @@ class Launcher {
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
   Stopwatch since_last_end_;
+  /// By the copies that the current tile does without, the planes that stand in for them.
+  std::map<std::size_t, std::size_t> originals_;
 };
 
 }  // namespace rasterproc

@@ -12,7 +12,11 @@ namespace {
 std::size_t unsigned_size(std::int64_t count) { return static_cast<std::size_t>(count); }
 
 cl_mem_flags access_for(const Schedule& schedule, std::size_t plane) {
-  return plane < schedule.inputs ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+  if (plane < schedule.inputs) return CL_MEM_READ_ONLY;
+  const auto reads_it = [&](const Pass& pass) {
+    return std::ranges::count(pass.reads, plane + schedule.intermediates) > 0;
+  };
+  return std::ranges::any_of(schedule.passes, reads_it) ? CL_MEM_READ_WRITE : CL_MEM_WRITE_ONLY;
 }
 
 /// A buffer in host memory that the device can reach, which the host uses while it is mapped.

@@ -21,15 +21,21 @@ namespace rasterproc {
 ///
 /// An Input or an Output only borrows memory, a dataset or an object, which must outlive the job.
 struct RASTERPROC_API Input {
-  /// As the `band` of a job's only input: runs on every band but alpha, and writes a band for each.
+  /// As a `band`: the steps run on every band but alpha, and write a band for each.
   static constexpr int all_bands = -1;
 
-  /// A string is a path, or anything else that GDAL opens.
+  /// A string is a path, anything else that GDAL opens, a job file, or a set of files: a folder, a
+  /// pattern such as "tiles/*.tif", or "@list.txt". A set is a mosaic; in a chain with a kernel
+  /// that takes a stack, it has a layer for each file.
   std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
   std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
   std::vector<std::string> open_options{};  ///< Passed to GDAL, as "KEY=VALUE".
   bool band_is_chosen = false;  ///< Whether a `band` of 1 is meant, and not just the default.
+  /// The name by which an expression, a kernel's input or Step::from may take this input.
+  std::string known_as{};
+  /// How it is brought to the job's grid. By default, nearest for unscaled integers, else bilinear.
+  std::optional<Resampling> resampling{};
 
   /// The input's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -48,12 +54,20 @@ struct Step {
   /// How many bands each image of a plain kernel holds: 1, 3 or 4. If the job has one Input for
   /// each image, the bands are that Input's and those that follow it.
   std::optional<int> channels{};
+  /// Names the result for later steps of any chain, and makes the next step start from the inputs.
+  std::string known_as{};
+  /// The step's inputs, as names of inputs and of earlier steps. "NAME.OUTPUT" is one of the
+  /// outputs of a step's kernel.
+  std::vector<std::string> from{};
 };
 
 /// Where a chain's result goes. A failed job leaves no partial file, but may have written part of
 /// any other kind of output.
 struct RASTERPROC_API Output {
-  /// A string is a path. Views (one for each band) and a dataset must have the size of the job's
+  /// A string is a path, perhaps in object storage. If the first input is a set of files, "{name}"
+  /// in it makes an output for each. One that ends in ".rasterproc" gets the job, not its cells.
+  ///
+  /// Views (one for each band) and a dataset must have the size of the job's
   /// window, and fix the type. Missing floats are NaN unless a file or dataset declares otherwise.
   std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*> to;
   std::string format{};                         ///< A GDAL driver; by default, from the extension.
@@ -65,9 +79,10 @@ struct RASTERPROC_API Output {
   bool mask = false;
   bool overwrite = false;
   bool compress = false;  ///< ZSTD level 1 with the predictor that suits the type.
-  /// A PNG file to make as well: a small, stretched picture of the first band.
+  /// A PNG file to make as well: a small view of a colour picture, or else of the first band.
   std::string preview{};
-  bool sync = false;  ///< Flushes even a new file to disk before it gets its name.
+  bool sync = false;   ///< Flushes even a new file to disk before it gets its name.
+  bool stats = false;  ///< Stores the statistics of each band, as GDAL records them.
 
   /// The output's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -92,8 +107,36 @@ struct Resources {
   std::optional<Precision> precision{};
 };
 
+/// The size of a job's cells: that of its finest or its coarsest input, or in the CRS's unit.
+struct Resolution {
+  enum class Rule { given, highest, lowest };
+
+  Rule rule = Rule::given;
+  double x = 0;
+  double y = 0;
+};
+
+/// The ground that a job covers when its inputs' extents differ.
+enum class Coverage { intersection, union_of_all };
+
+/// The grid to which each input is brought as it is read. What is left out is the first input's.
+struct GridRequest {
+  std::string like{};  ///< A raster whose grid is taken. It excludes the members below.
+  std::string crs{};   ///< WKT, a PROJ string or a code such as "EPSG:3857".
+  std::optional<Resolution> resolution{};
+  std::optional<Coverage> extent{};
+};
+
+/// A rectangle in map coordinates.
+struct BoundingBox {
+  double x_min = 0;
+  double y_min = 0;
+  double x_max = 0;
+  double y_max = 0;
+};
+
 struct Job {
-  std::vector<Input> inputs;  ///< They must all be on the same grid.
+  std::vector<Input> inputs;  ///< On one grid, unless `grid` or their `resampling` is set.
   std::vector<Chain> chains;  ///< The inputs are read once for all chains.
   /// The part of the raster to compute. Kernels still see the whole raster's coordinates and size,
   /// and the cells round the window, so the result has the bits of the same cells of a whole run.
@@ -110,11 +153,21 @@ struct Job {
   bool keeps_unfinished = false;
   /// Whether the window is one part of a larger result, and so may well have no valid cell.
   bool is_part = false;
+  GridRequest grid{};
+  /// Like `window`, these choose what is written. If there are several, their intersection is.
+  std::optional<BoundingBox> bbox{};
+  std::string bbox_crs{};  ///< The CRS of `bbox`, if it is not the job's.
+  std::string cutline{};   ///< A file of polygons, outside which cells are missing.
+  /// Where an output for object storage is made. By default, the system's temporary folder.
+  std::string temp_dir{};
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It
-/// is safe to delete while no job is writing that output.
+/// is safe to delete while no job is writing that output. For an output in object storage it lies
+/// in the system's temporary folder, or in `temp_dir`.
 RASTERPROC_API std::filesystem::path unfinished_folder(const std::filesystem::path& output);
+RASTERPROC_API std::filesystem::path unfinished_folder(const std::filesystem::path& output,
+                                                       const std::filesystem::path& temp_dir);
 
 /// What a job would read and write, as far as that can be told without a device.
 struct Outline {

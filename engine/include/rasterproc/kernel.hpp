@@ -15,7 +15,17 @@
 
 namespace rasterproc {
 
-enum class ParameterType { integer, real, boolean, choice, distance, matrix };
+enum class ParameterType {
+  integer,
+  real,
+  boolean,
+  choice,
+  distance,
+  matrix,
+  interval,
+  ramp,
+  classes
+};
 
 /// The values that a numeric parameter may take: an interval, each end of which is open or closed.
 struct Range {
@@ -39,6 +49,7 @@ struct KernelInput {
   std::string name;
   bool missing_ok = false;  ///< Whether the kernel still runs where this input is missing.
   std::string help;
+  bool is_stack = false;  ///< Whether it has any number of layers.
 };
 
 /// What one value of an output stands for, and its place in the file's colour table.
@@ -68,6 +79,8 @@ struct KernelInfo {
   std::vector<Parameter> parameters;
   std::string halo;  ///< As the header writes it; empty without a header.
   Edge edge = Edge::nodata;
+  bool is_picture =
+      false;  ///< Whether the outputs are the red, green, blue and alpha of a picture.
 };
 
 struct KernelFile;
@@ -83,7 +96,8 @@ class RASTERPROC_API Kernel {
   /// `name` stands for the file's name in messages.
   static Kernel from_source(const std::string& source, const std::string& name = "kernel",
                             const std::string& entry = {});
-  /// Makes a kernel from an expression of the inputs A, B and so on, such as "(A - B) / (A + B)".
+  /// Makes a kernel from an expression of the inputs A, B and so on, or of named inputs and steps,
+  /// such as "(nir - red) / (nir + red)".
   static Kernel from_expression(const std::string& expression);
   static std::vector<Kernel> built_ins();
 

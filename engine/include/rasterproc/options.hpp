@@ -12,7 +12,7 @@ namespace rasterproc {
 
 struct Option {
   /// The heading under which help lists the option.
-  enum class Group { step, input, output, resources, information };
+  enum class Group { step, input, grid, output, resources, information };
   /// How many values an option takes. On a command line, `one_per_input` is a list with commas.
   enum class Takes { nothing, one, many, one_per_input };
   template <typename Scope>

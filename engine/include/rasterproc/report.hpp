@@ -79,6 +79,8 @@ struct Plan {
   bool host_ceiling_covers_device = false;
   std::vector<Binding> bindings{};
   std::vector<OutputSize> outputs{};
+  /// For each layer of the job's stacks, what each stack has there: a file, or a file's band.
+  std::vector<std::vector<std::string>> layers{};
 };
 
 /// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.

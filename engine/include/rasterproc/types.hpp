@@ -21,6 +21,15 @@ enum class Edge {
   mirror,  ///< The raster folded over its edge cell, as often as needed.
 };
 
+/// How a cell of one grid gets its value from the cells of another.
+enum class Resampling {
+  nearest,   ///< The nearest cell, which suits classes and angles.
+  bilinear,  ///< Interpolated along straight lines.
+  cubic,     ///< Interpolated along curves.
+  average,   ///< The mean of the valid cells that it covers.
+  mode,      ///< The commonest of those cells.
+};
+
 /// How the device holds a tile.
 enum class Storage { image, buffer };
 
@@ -33,6 +42,7 @@ using NoData = std::variant<double, std::int64_t, std::uint64_t>;
 /// These give the spellings that kernel headers, the command line and reports use.
 RASTERPROC_API std::string_view to_string(PixelType type);
 RASTERPROC_API std::string_view to_string(Edge edge);
+RASTERPROC_API std::string_view to_string(Resampling resampling);
 RASTERPROC_API std::string_view to_string(Storage storage);
 RASTERPROC_API std::string_view to_string(Precision precision);
 

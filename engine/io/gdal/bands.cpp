@@ -77,7 +77,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
 }
 
 Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests,
-                        const std::string& path) {
+                        const std::string& path, bool with_georeference) {
   if (requests[0].number == Input::all_bands) requests = all_bands_like(requests[0], dataset, path);
   Raster raster{.grid = {},
                 .bands = {},
@@ -86,7 +86,7 @@ Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests
                 .bands_in_file = GDALGetRasterCount(dataset)};
   for (const BandRequest& request : requests)
     raster.bands.push_back(read_band(dataset, request, path));
-  raster.grid = read_grid(dataset);
+  raster.grid = with_georeference ? read_grid(dataset) : Grid{size_of_dataset(dataset)};
 
   // Writers often tag a fourth band as alpha whatever it holds. If the job reads it, it is data.
   const auto is_read_alpha = [&](const BandRequest& each) {

@@ -14,7 +14,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
 /// Describes the dataset and the requested bands, but for the size of a block. Expands
 /// Input::all_bands in `requests` to numbers.
 Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests,
-                        const std::string& path);
+                        const std::string& path, bool with_georeference = true);
 
 /// A copy of `request` for every band of the dataset except alpha.
 std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH dataset,

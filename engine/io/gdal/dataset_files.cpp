@@ -100,7 +100,7 @@ void DatasetFiles::Listing::add(const std::string& name, const fs::path& folder,
     return;
   }
   // To list a mosaic's files, GDAL may ask a server about each part. So the XML is read instead.
-  if (!own.empty()) unopened.push_back(own[0]);
+  if (!own.empty()) unopened.emplace(lower_case(own[0].stem().string()), own[0]);
   if (!dataset) return;
   for (const NamedSource& source : Mosaic(dataset.get(), path).sources())
     add(source.name, source.folder, true);
@@ -118,27 +118,40 @@ bool DatasetFiles::Listing::has_foreign_sidecars(const fs::path& part) {
 }
 
 DatasetFiles::Listing& DatasetFiles::listing() const {
+  const std::scoped_lock lock(listing_->mutex);
+  if (std::exchange(listing_->is_complete, true)) return *listing_;
   const GdalMessages ignored;
-  for (const std::string& name : names_) listing_.add(name, {}, false);  // a no-op once `seen`
-  return listing_;
+  const NoListing no_listing(are_parts_);
+  for (const std::string& name : names_) listing_->add(name, {}, are_parts_);
+  std::ranges::copy_if(listing_->files, std::back_inserter(listing_->stores),
+                       [](const fs::path& path) { return path.extension() == ".zarr"; });
+  return *listing_;
 }
 
 bool DatasetFiles::contains(const fs::path& file) const {
+  if (is_remote(file.string())) return std::ranges::count(names_, file.string()) > 0;
   Listing& listed = listing();
-  // A side-car's name begins with its raster's stem, so few of the rasters need to be opened.
-  std::erase_if(listed.unopened, [&](const fs::path& raster) {
-    if (!lower_case(file.filename().string()).starts_with(lower_case(raster.stem().string())))
-      return false;
-    std::ranges::copy(files_of(raster), std::back_inserter(listed.sidecars));
-    return true;
-  });
-  std::error_code unknown;
-  const bool is_folder = fs::is_directory(file, unknown);
-  const auto is_it = [&](const fs::path& path) {
-    if (path.extension() == ".zarr") return lies_in(file, path) || lies_in(path, file);
-    return is_folder ? lies_in(path, file) : is_same_file(path, file);
+  const std::scoped_lock lock(listed.mutex);
+  const auto note = [&](const fs::path& path) {
+    if (const std::optional<os::FileId> id = os::file_id(path)) listed.ids.insert(*id);
   };
-  return std::ranges::any_of(listed.files, is_it) || std::ranges::any_of(listed.sidecars, is_it);
+  if (listed.ids.empty()) std::ranges::for_each(listed.files, note);
+  // A side-car's name begins with its raster's stem, so few of the rasters need to be opened.
+  for (std::string stem = lower_case(file.filename().string()); !stem.empty(); stem.pop_back()) {
+    while (const auto raster = listed.unopened.extract(stem)) {
+      for (const fs::path& sidecar : files_of(raster.mapped(), are_parts_))
+        note(listed.sidecars.emplace_back(sidecar));
+    }
+  }
+  if (std::ranges::any_of(listed.stores,
+                          [&](const fs::path& store) { return lies_in(file, store); }))
+    return true;
+  const auto is_within = [&](const fs::path& path) { return lies_in(path, file); };
+  if (std::error_code unknown; fs::is_directory(file, unknown))
+    return std::ranges::any_of(listed.files, is_within) ||
+           std::ranges::any_of(listed.sidecars, is_within);
+  const std::optional<os::FileId> id = os::file_id(file);
+  return id && listed.ids.contains(*id);
 }
 
 std::string DatasetFiles::change_stamp(bool reads_overviews, AuxSummary summary) const {
@@ -173,8 +186,9 @@ std::string settings_in_aux(const fs::path& path) {
   return settings;
 }
 
-std::vector<fs::path> files_of(const fs::path& raster) {
+std::vector<fs::path> files_of(const fs::path& raster, bool is_one_of_many) {
   const GdalMessages ignored;
+  const NoListing no_listing(is_one_of_many);
   const Dataset dataset = open_raster(raster);
   const std::vector<std::string> names =
       dataset ? files_listed_by(dataset.get()) : std::vector<std::string>();

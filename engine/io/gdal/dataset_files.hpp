@@ -3,23 +3,27 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "core/system.hpp"
 
 namespace rasterproc {
 
 /// The files that are read for a raster: itself, its side-cars, an archive or container round it,
 /// and all of those for each part of a mosaic. They are listed once, when first asked for.
-///
-/// For one thread at a time.
 class DatasetFiles {
  public:
   /// Reduces an .aux.xml to text that changes only if what it says about the cells changes.
   using AuxSummary = std::string (*)(const std::filesystem::path&);
 
   /// `names` are what GDAL opens: one, or those that an open dataset reports.
-  explicit DatasetFiles(std::vector<std::string> names = {}) : names_(std::move(names)) {}
+  /// If they `are_parts` of a mosaic or a stack, their side-cars are guessed rather than asked for.
+  explicit DatasetFiles(std::vector<std::string> names = {}, bool are_parts = false)
+      : names_(std::move(names)), are_parts_(are_parts) {}
 
   /// Whether `file` is one of the files, under any name, or is a folder that holds one.
   [[nodiscard]] bool contains(const std::filesystem::path& file) const;
@@ -37,13 +41,19 @@ class DatasetFiles {
     std::set<std::filesystem::path> seen;
     std::map<std::filesystem::path, bool> foreign_by_extension;
     /// Rasters whose side-cars are not listed yet, since a mosaic may have thousands.
-    std::vector<std::filesystem::path> unopened;
+    /// They are keyed by their stems, in lower case.
+    std::multimap<std::string, std::filesystem::path> unopened;
     std::vector<std::filesystem::path> sidecars;  ///< Of rasters that contains() has opened since.
+    std::set<os::FileId> ids;                     ///< Of `files` and `sidecars`, once it is asked.
+    std::vector<std::filesystem::path> stores;    ///< Those of `files` that are Zarr's folders.
+    bool is_complete = false;
+    std::mutex mutex;
   };
   Listing& listing() const;
 
   std::vector<std::string> names_;
-  mutable Listing listing_;
+  bool are_parts_;
+  std::unique_ptr<Listing> listing_ = std::make_unique<Listing>();
 };
 
 /// The nodata values, scales, units and georeferencing in an .aux.xml, without the statistics that
@@ -56,7 +66,8 @@ std::vector<std::filesystem::path> files_in_name(const std::string& name,
                                                  const std::filesystem::path& folder);
 
 /// The files that GDAL reports for a raster file: itself, and its side-cars.
-std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster);
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster,
+                                            bool is_one_of_many = false);
 
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 

@@ -68,6 +68,16 @@ struct ReadSettings {
   CPLConfigOptionSetter pause{"GDAL_HTTP_RETRY_DELAY", "1", true};
 };
 
+/// While it lives, GDAL looks for each side-car by name on this thread, if `is_wanted`. To list a
+/// folder for each of its files would take time by the square of their number.
+struct NoListing {
+  explicit NoListing(bool is_wanted = true) {
+    if (is_wanted) setter.emplace("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
+  }
+
+  std::optional<CPLConfigOptionSetter> setter;
+};
+
 /// Ignores errors. To learn whether a written file is whole, call GDALClose under a GdalMessages.
 struct CloseDataset {
   void operator()(GDALDatasetH dataset) const;

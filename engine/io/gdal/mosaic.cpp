@@ -34,6 +34,11 @@ Rect rect_in(const CPLXMLNode* node) {
 
 }  // namespace
 
+MosaicPart part_in(const CPLXMLNode* source, const std::string& vrt) {
+  return {file_in(source, vrt), std::max(1, static_cast<int>(number_in(source, "SourceBand"))),
+          rect_in(CPLGetXMLNode(source, "SrcRect")), rect_in(CPLGetXMLNode(source, "DstRect"))};
+}
+
 std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder) {
   std::set<NamedSource> sources;
   for_each_element(vrt, [&](const CPLXMLNode* node, std::string_view tag) {
@@ -57,11 +62,7 @@ std::vector<MosaicPart> Mosaic::parts(int band) const {
   std::vector<MosaicPart> parts;
   for (const CPLXMLNode* node = bands_[static_cast<std::size_t>(band - 1)]->psChild;
        node != nullptr; node = node->psNext) {
-    const CPLXMLNode* cells = CPLGetXMLNode(node, "DstRect");
-    if (cells == nullptr) continue;
-    parts.push_back({file_in(node, path_),
-                     std::max(1, static_cast<int>(number_in(node, "SourceBand"))),
-                     rect_in(CPLGetXMLNode(node, "SrcRect")), rect_in(cells)});
+    if (CPLGetXMLNode(node, "DstRect") != nullptr) parts.push_back(part_in(node, path_));
   }
   return parts;
 }

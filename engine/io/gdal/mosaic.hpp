@@ -26,6 +26,9 @@ struct MosaicPart {
   [[nodiscard]] Point corner() const { return {cells.x - taken.x, cells.y - taken.y}; }
 };
 
+/// The part that an element such as <SimpleSource> describes, in the VRT at that path.
+MosaicPart part_in(const CPLXMLNode* source, const std::string& vrt);
+
 /// The name of a raster, as it is written in a VRT.
 struct NamedSource {
   std::string name;

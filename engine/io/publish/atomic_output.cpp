@@ -5,6 +5,8 @@
 
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
+#include "io/publish/journal.hpp"
+#include "io/publish/object_storage.hpp"
 #include "io/publish/sidecars.hpp"
 #include "rasterproc/job.hpp"
 
@@ -35,7 +37,13 @@ std::error_code sync_all(const fs::path& path) {
 
 }  // namespace
 
-fs::path unfinished_folder(const fs::path& output) {
+fs::path unfinished_folder(const fs::path& output) { return unfinished_folder(output, {}); }
+
+fs::path unfinished_folder(const fs::path& output, const fs::path& temp_dir) {
+  if (std::error_code unknown; is_in_object_storage(output)) {
+    const fs::path folder = temp_dir.empty() ? fs::temp_directory_path(unknown) : temp_dir;
+    return unfinished_folder(folder / (digest(output.string()) + "-" + output.filename().string()));
+  }
   constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
   std::string name = output.filename().string();
   if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
@@ -44,21 +52,25 @@ fs::path unfinished_folder(const fs::path& output) {
   return folder_of(output) / (name + ".rasterproc-partial");
 }
 
-AtomicOutput::AtomicOutput(fs::path output, bool overwrite, IsInput is_input)
+AtomicOutput::AtomicOutput(fs::path output, bool overwrite, IsInput is_input,
+                           const fs::path& temp_dir)
     : output_(std::move(output)),
+      is_object_(is_in_object_storage(output_)),
       overwrite_(overwrite),
       is_input_(std::move(is_input)),
-      folder_(unfinished_folder(output_)) {
+      folder_(unfinished_folder(output_, temp_dir)) {
   std::error_code error;
-  if (output_.string().starts_with("/vsi") && !fs::exists(folder_of(output_), error)) {
+  const bool is_virtual =
+      output_.string().starts_with("/vsi") || output_.string().find("://") != std::string::npos;
+  if (is_virtual && !is_object_ && !fs::exists(folder_of(output_), error)) {
     fail(ErrorKind::usage,
-         "cannot write {}: an output must be on a file system, which can rename it when it is "
-         "whole; write it there, and copy it",
+         "cannot write {}: an output must be on a file system, or in object storage under a name "
+         "such as /vsis3/bucket/key, so that it can appear whole",
          output_.string());
   }
-  if (!fs::is_directory(folder_of(output_), error)) {
+  if (!fs::is_directory(folder_.parent_path(), error)) {
     fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_.string(),
-         folder_of(output_).string());
+         folder_.parent_path().string());
   }
   std::ignore = check_replaceable(output_);
   for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
@@ -137,13 +149,23 @@ std::vector<fs::path> AtomicOutput::prepare(bool syncs_all) {
     replaces_ = check_publishable(path) || replaces_;
     targets.push_back(target(path));
   }
-  if (replaces_ || syncs_all) {
+  if ((replaces_ || syncs_all) && !is_object_) {
     for (const fs::path& path : made_) check(sync_all(path));
   }
   return targets;
 }
 
+void AtomicOutput::upload_files() {
+  for (const fs::path& path : made_) upload(path, target(path));
+  is_kept_ = false;
+  for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
+    const bool is_made = std::ranges::count(made_, file().concat(suffix)) > 0;
+    if (replaces_ && !is_made) remove_object(output_.string() + suffix);
+  }
+}
+
 void AtomicOutput::publish(JobContext& context) {
+  if (is_object_) return upload_files();
   std::error_code error;
   const auto is_made = [this](const fs::path& path) {
     return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
@@ -176,6 +198,7 @@ std::error_code AtomicOutput::move_into_place(const fs::path& made) const {
 }
 
 bool AtomicOutput::check_publishable(const fs::path& made) const {
+  if (is_object_) return check_replaceable(target(made));
   if (is_same_prj(made, target(made))) return false;
   const bool replaces = check_replaceable(target(made));
   if (made.filename() != output_.filename()) {
@@ -188,7 +211,8 @@ bool AtomicOutput::check_publishable(const fs::path& made) const {
 
 bool AtomicOutput::check_replaceable(const fs::path& path) const {
   std::error_code absent;
-  if (!fs::exists(fs::symlink_status(path, absent))) return false;
+  if (is_object_ ? !object_exists(path) : !fs::exists(fs::symlink_status(path, absent)))
+    return false;
   if (fs::exists(path, absent) && !fs::is_regular_file(path, absent) && !is_zarr_store(path)) {
     fail(ErrorKind::output,
          "cannot write {}: it is a folder or a device, not a file, and is never replaced",

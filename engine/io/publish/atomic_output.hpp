@@ -19,11 +19,14 @@ using IsInput = std::function<bool(const std::filesystem::path&)>;
 /// The files are made in a locked folder beside the output, under their final names, from which
 /// many formats derive their side-cars' names. The destructor removes the folder unless it is kept.
 /// A folder that an earlier job left behind is taken over with its contents.
+///
+/// An output in object storage is made in a temporary folder instead, and uploaded.
 class AtomicOutput {
  public:
   /// Throws if the output may not be written, or its folder cannot be written to. A file for which
-  /// `is_input` is true is never replaced.
-  AtomicOutput(std::filesystem::path output, bool overwrite, IsInput is_input);
+  /// `is_input` is true is never replaced. An empty `temp_dir` is the system's.
+  AtomicOutput(std::filesystem::path output, bool overwrite, IsInput is_input,
+               const std::filesystem::path& temp_dir = {});
   AtomicOutput(const AtomicOutput&) = delete;
   AtomicOutput& operator=(const AtomicOutput&) = delete;
   ~AtomicOutput();
@@ -59,6 +62,7 @@ class AtomicOutput {
  private:
   [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
   [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
+  void upload_files();
   /// Whether a file exists at `path`. Throws if it does and may not be replaced.
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
@@ -66,6 +70,7 @@ class AtomicOutput {
   void check(std::error_code error) const;
 
   std::filesystem::path output_;
+  bool is_object_;
   bool overwrite_;
   IsInput is_input_;
   std::filesystem::path folder_;

@@ -25,10 +25,11 @@ struct Handle {
 
 class GdalSource final : public BlockSource {
  public:
-  GdalSource(const std::string& path, std::vector<std::string> open_options,
-             std::vector<BandRequest> bands, const std::shared_ptr<RemoteFiles>& remote)
-      : path_(remote->guarded(path)), open_options_(std::move(open_options)), remote_(remote) {
+  GdalSource(const std::string& path, FileRequest request,
+             const std::shared_ptr<RemoteFiles>& remote)
+      : path_(remote->guarded(path)), open_options_(request.open_options), remote_(remote) {
     const ReadSettings settings;
+    const NoListing no_listing(request.is_one_of_many);
     GdalMessages messages;
     Dataset dataset = open_dataset(messages);
     Mosaic mosaic(dataset.get(), path_);
@@ -39,11 +40,15 @@ class GdalSource final : public BlockSource {
       dataset = open_dataset(messages);
       mosaic = Mosaic(dataset.get(), path_);
     }
-    raster_ = read_raster_info(dataset.get(), bands, path_);
-    band_numbers_ = numbers_of(bands);
+    raster_ = read_raster_info(dataset.get(), request.bands, path_,
+                               request.detail == FileRequest::Detail::all);
+    band_numbers_ = numbers_of(request.bands);
+    for (std::size_t i = 0;
+         request.detail == FileRequest::Detail::stored_values && i < request.bands.size(); ++i)
+      raster_.bands[i] = {raster_.bands[i].type, request.bands[i].nodata};
     messages.pass_on_failures(*remote_, path_);
     check_input(dataset.get(), mosaic, raster_, band_numbers_, *remote_);
-    choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]));
+    choose_blocks(dataset.get(), mosaic.parts(band_numbers_[0]), request.is_layer);
     messages.pass_on_warnings(*remote_, path_);
     handles_.give_back(handle_for(std::move(dataset)));
   }
@@ -54,22 +59,20 @@ class GdalSource final : public BlockSource {
 
   [[nodiscard]] std::string remote_version() const override { return remote_->first_version(); }
   void check_remote_unchanged() override { remote_->check_unchanged(); }
-  void narrow_to(const Rect& cells) override { needed_ = cells; }
-
-  void read(const Rect& cells, std::byte* block) override {
-    remote_->run([&] { read_block(cells, block); });
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override {
+    remote_->run([&] { read_block(cells, needed, block); });
   }
 
  private:
-  void read_block(const Rect& cells, std::byte* block) {
+  void read_block(const Rect& cells, const Rect& needed, std::byte* block) {
     const ReadSettings settings;
     GdalMessages messages;
     Handle handle = handles_.take([this] {
       const GdalMessages repeated;  // the warnings were passed on when the file was first opened
       return handle_for(open_dataset(repeated));
     });
-    const bool done =
-        read_values(handle, cells, block) && read_masks(handle.dataset.get(), cells, block);
+    const bool done = read_values(handle, cells, needed, block) &&
+                      read_masks(handle.dataset.get(), cells, needed, block);
     handles_.give_back(std::move(handle));
     messages.check(done, ErrorKind::input, "read", path_);
     // Warnings are capped, because a damaged file may raise a different one for every block.
@@ -97,7 +100,8 @@ class GdalSource final : public BlockSource {
 
   [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
 
-  void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts) {
+  void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts, bool is_layer) {
+    const std::int64_t least_cells = least_block_cells(band_numbers_.size()) / (is_layer ? 4 : 1);
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
     const Size size = raster_.grid.size;
     file_block_ = block_of(first);
@@ -107,10 +111,9 @@ class GdalSource final : public BlockSource {
       strips_ = StripStream::open(path_, raster_, band_numbers_);
     }
     const ReadingPlan plan =
-        strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size,
-                                               least_block_cells(band_numbers_.size())),
+        strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size, least_cells),
                               .codec_bytes = strips_->memory_bytes()}
-                : plan_reading(dataset, band_numbers_, path_, parts);
+                : plan_reading(dataset, band_numbers_[0], path_, parts, least_cells);
     raster_.block = plan.block;
     raster_.part = plan.part;
     if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
@@ -118,10 +121,11 @@ class GdalSource final : public BlockSource {
     reads_file_blocks_ = is_plain_tiff && !strips_ && plan.block.width == file_block_.width;
   }
 
-  bool read_values(const Handle& handle, const Rect& cells, std::byte* block) const {
+  bool read_values(const Handle& handle, const Rect& cells, const Rect& needed,
+                   std::byte* block) const {
     if (!strips_) {
       return reads_file_blocks_ ? read_file_blocks(handle, cells, block)
-                                : read_through_cache(handle.dataset.get(), cells, block);
+                                : read_through_cache(handle.dataset.get(), cells, needed, block);
     }
     with_error_prefix(ErrorKind::input, "cannot read " + path_,
                       [&] { strips_->read(raster_, cells, block); });
@@ -150,8 +154,8 @@ class GdalSource final : public BlockSource {
   }
 
   /// Reads only the needed cells, since each of a block's others may be in another mosaic part.
-  bool read_through_cache(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
-    const Rect part = intersection(cells, needed_.value_or(cells));
+  bool read_through_cache(GDALDatasetH dataset, const Rect& cells, const Rect& part,
+                          std::byte* block) const {
     // Band by band, GDAL would decode an interleaved block again for each of many bands.
     if (band_numbers_.size() > 1 && raster_.has_alike_bands()) {
       return read_layers(dataset, band_numbers_, part,
@@ -167,8 +171,8 @@ class GdalSource final : public BlockSource {
     return true;
   }
 
-  bool read_masks(GDALDatasetH dataset, const Rect& cells, std::byte* block) const {
-    const Rect part = intersection(cells, needed_.value_or(cells));
+  bool read_masks(GDALDatasetH dataset, const Rect& cells, const Rect& part,
+                  std::byte* block) const {
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
       if (raster_.bands[band].has_mask &&
           !read_mask(dataset, band_numbers_[band], part,
@@ -185,7 +189,6 @@ class GdalSource final : public BlockSource {
   std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
   Raster raster_;
-  std::optional<Rect> needed_;
   Size file_block_;
   bool reads_file_blocks_ = false;
   int most_readers_ = 1;
@@ -196,16 +199,14 @@ class GdalSource final : public BlockSource {
 
 }  // namespace
 
-std::unique_ptr<BlockSource> open_source(const std::string& path,
-                                         const std::vector<std::string>& open_options,
-                                         const std::vector<BandRequest>& bands,
+std::unique_ptr<BlockSource> open_source(const std::string& path, const FileRequest& request,
                                          JobContext& context) {
   start_gdal();
   std::shared_ptr<RemoteFiles> remote;
   std::unique_ptr<BlockSource> source;
   const auto open = [&](bool takes_bare_urls) {
     remote = std::make_shared<RemoteFiles>(context, takes_bare_urls);
-    remote->run([&] { source = std::make_unique<GdalSource>(path, open_options, bands, remote); });
+    remote->run([&] { source = std::make_unique<GdalSource>(path, request, remote); });
   };
   try {
     open(true);

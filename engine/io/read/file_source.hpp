@@ -10,10 +10,23 @@
 
 namespace rasterproc {
 
-/// Opens those `bands` of a raster. Throws if it cannot be read, and warns of what GDAL misreads.
-std::unique_ptr<BlockSource> open_source(const std::string& path,
-                                         const std::vector<std::string>& open_options,
-                                         const std::vector<BandRequest>& bands,
+/// What to read of a file, and how.
+struct FileRequest {
+  enum class Detail {
+    all,
+    cells,         ///< Without the georeferencing, which takes most of the time of opening.
+    stored_values  ///< As a VRT reads a part: without its mask, scale, offset and own nodata value.
+  };
+
+  std::vector<BandRequest> bands;
+  std::vector<std::string> open_options{};
+  Detail detail = Detail::all;
+  bool is_one_of_many = false;  ///< Whether its folder may be too large to list for each file.
+  bool is_layer = false;        ///< Whether a block of it is held beside one of each other layer.
+};
+
+/// Opens a raster. Throws if it cannot be read, and warns of what GDAL misreads.
+std::unique_ptr<BlockSource> open_source(const std::string& path, const FileRequest& request,
                                          JobContext& context);
 
 }  // namespace rasterproc

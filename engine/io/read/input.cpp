@@ -10,6 +10,7 @@
 #include "io/gdal/georeference.hpp"
 #include "io/read/file_source.hpp"
 #include "io/read/reading_plan.hpp"
+#include "io/read/vrt_plan.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
 
@@ -68,8 +69,8 @@ std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRe
   Raster raster = raster_of(info, bands, {512, 256}, name);
   raster.bands[0].has_mask = array.mask.has_value();
 
-  auto fill = [&array, held = cells_held(array)](std::size_t, const Rect& cells, const View& values,
-                                                 const View& mask) {
+  auto fill = [array, held = cells_held(array)](std::size_t, const Rect& cells, const View& values,
+                                                const View& mask) {
     const Rect within = moved(cells, -held.x, -held.y);
     copy_cells(part_of(array.cells, within), values);
     if (array.mask) copy_cells(part_of(*array.mask, within), mask);
@@ -117,9 +118,59 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<Ban
                                           &context.caller_mutex);
 }
 
-/// Empty unless the input is a path on a disk.
+/// A file that is open only while the cache has room for it.
+class ReopenedSource final : public BlockSource {
+ public:
+  ReopenedSource(std::string path, FileRequest request, const BlockSource& first,
+                 const Opener& opener)
+      : path_(std::move(path)),
+        request_(std::move(request)),
+        raster_(first.raster()),
+        most_readers_(first.most_readers()),
+        version_(first.remote_version()),
+        opener_(opener),
+        key_(opener.cache.add({.codec_bytes = first.codec_bytes(), .are_layers = true})) {
+    request_.detail = FileRequest::Detail::cells;
+  }
+
+  [[nodiscard]] const Raster& raster() const override { return raster_; }
+  [[nodiscard]] int most_readers() const override { return most_readers_; }
+  [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }  // the cache counts them
+  [[nodiscard]] std::string remote_version() const override { return version_; }
+
+  void check_remote_unchanged() override {
+    if (!version_.empty()) std::ignore = reopen();
+  }
+
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override {
+    opener_.cache.with_part(
+        key_, [this] { return reopen(); },
+        [&](BlockSource& file) { file.read(cells, needed, block); });
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<BlockSource> reopen() const {
+    std::shared_ptr<BlockSource> file = opener_.open_file(path_, request_);
+    const Raster& now = file->raster();
+    if (now.grid.size != raster_.grid.size || now.block != raster_.block ||
+        now.block_bytes() != raster_.block_bytes() || file->remote_version() != version_)
+      throw InputChanged(path_);
+    return file;
+  }
+
+  std::string path_;
+  FileRequest request_;
+  Raster raster_;
+  int most_readers_;
+  std::string version_;
+  const Opener& opener_;
+  PartCache::Key key_;
+};
+
+/// Empty unless the input is one path on a disk.
 std::string stamp_of(const OpenedInput& input) {
-  if (!input.is_path || is_remote(input.name) || input.name.starts_with("/vsistdin")) return {};
+  if (!input.is_path || input.set || is_remote(input.name) || input.name.starts_with("/vsistdin"))
+    return {};
   return input.files.change_stamp(input.reads_overviews, settings_in_aux);
 }
 
@@ -127,7 +178,8 @@ std::string stamp_of(const OpenedInput& input) {
 
 void OpenedInput::stamp_files() { stamp = stamp_of(*this); }
 
-void OpenedInput::check_files_unchanged() const {
+void OpenedInput::check_files_unchanged(const Rect& cells) const {
+  if (set) set->check_unchanged_under(cells);
   if (stamp_of(*this) != stamp) throw InputChanged(name);
 }
 
@@ -145,20 +197,41 @@ bool is_same_raster(const Input& a, const Input& b) {
                                },
                                [](GdalDataset x, GdalDataset y) { return x.handle == y.handle; },
                                [](Source* x, Source* y) { return x == y; },
-                               [&](const auto&, const auto&) { return &a == &b; }},
+                               [](const auto&, const auto&) { return false; }},
                     a.from, b.from);
 }
 
-OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands,
-                       JobContext& context) {
-  OpenedInput result{input.name(), nullptr};
+OpenedInput open_mosaic(const Input& input, const std::vector<std::string>& files,
+                        const std::vector<BandRequest>& bands, const Opener& opener) {
+  const auto set = std::make_shared<FileSet>(input.name(), files,
+                                             FileRequest{bands, input.open_options}, opener);
+  if (!input.resampling) set->check_one_lattice();
+  return {.name = input.name(),
+          .raster = set->raster(),
+          .set = set,
+          .is_path = true,
+          .files = DatasetFiles(files, true)};
+}
+
+OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands, bool is_layer,
+                       const Opener& opener) {
+  JobContext& context = opener.context;
+  OpenedInput result{input.name()};
   const auto path = [&](const std::string& name) {
-    result.source = open_source(name, input.open_options, bands, context);
+    const FileRequest request{bands, input.open_options, FileRequest::Detail::all, is_layer,
+                              is_layer};
+    result.source = opener.open_file(name, request);
+    result.raster = result.source->raster();
+    if (auto plan = plan_of_vrt(name, *result.source, request, context)) {
+      result.source = mosaic_source(std::move(*plan), opener.cache);
+    } else if (is_layer && !name.starts_with("/vsistdin")) {
+      result.source = std::make_shared<ReopenedSource>(name, request, *result.source, opener);
+    }
     result.is_path = true;
     result.reads_overviews = std::ranges::any_of(input.open_options, [](const std::string& option) {
       return lower_case(option).starts_with("overview_level=");
     });
-    result.files = DatasetFiles({name});
+    result.files = DatasetFiles({name}, is_layer);
   };
   const auto dataset = [&](GdalDataset lent) {
     result.source = dataset_source(lent, bands, context);
@@ -174,6 +247,8 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
     result.source = callers_source(lent, bands, context.caller_mutex, result.name);
   };
   std::visit(Overloaded{path, dataset, array, source}, input.from);
+  if (!result.is_path) result.raster = result.source->raster();
+  result.origin = result.source;
   if (!result.is_path && !input.open_options.empty())
     fail(ErrorKind::usage, "`--oo` is for an input that is given by its path, and {} is not",
          result.name);

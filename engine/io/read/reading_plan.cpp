@@ -48,35 +48,15 @@ std::uint64_t codec_bytes_under(GDALDatasetH vrt, const std::vector<MosaicPart>&
   return most;
 }
 
-/// Aligns the plan's blocks with those of the parts, if these form a regular grid, as most do.
 /// Handles share no cache, so a part's block is decoded once for each of ours that it touches.
-void align_with_parts(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
-                      std::int64_t least_cells, ReadingPlan& plan) {
+void align_with_vrt(GDALDatasetH mosaic, const std::vector<MosaicPart>& parts,
+                    std::int64_t least_cells, ReadingPlan& plan) {
   const Dataset first = open_raster(parts[0].name);
   if (!first || GDALGetRasterCount(first.get()) == 0) return;
-
-  GDALRasterBandH part_band = GDALGetRasterBand(first.get(), 1);
-  const Size part_size = size_of_dataset(first.get());
-  const Size part_block = block_of(part_band);
-  const Size raster = size_of_dataset(mosaic);
-  constexpr std::int64_t most_cells = 1 << 24;
-
-  if (part_block.area() > most_cells) return;
-
-  Point step;
-  for (const MosaicPart& each : parts)
-    step = {std::gcd(step.x, each.corner().x), std::gcd(step.y, each.corner().y)};
-  const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
-  const bool is_regular = 2 * part.width > std::min(part_size.width, raster.width) &&
-                          2 * part.height > std::min(part_size.height, raster.height);
-  if (!is_regular) {
-    plan.block = grouped(part_block, raster, 4 * least_cells);
-  } else if (part.area() <= 4 * least_cells) {
-    plan.block = grouped(part, raster, least_cells);
-  } else {
-    plan.block = intersection(whole(grouped(part_block, part, least_cells)), whole(part)).size();
-    plan.part = part;
-  }
+  std::vector<Point> corners(parts.size());
+  std::ranges::transform(parts, corners.begin(), &MosaicPart::corner);
+  align_with_parts(size_of_dataset(mosaic), corners, size_of_dataset(first.get()),
+                   block_of(GDALGetRasterBand(first.get(), 1)), least_cells, plan);
 }
 
 }  // namespace
@@ -95,11 +75,32 @@ Size grouped(Size block, Size raster, std::int64_t least_cells) {
   return block;
 }
 
-ReadingPlan plan_reading(GDALDatasetH dataset, const std::vector<int>& bands,
-                         const std::string& path, const std::vector<MosaicPart>& parts) {
+void align_with_parts(Size raster, const std::vector<Point>& corners, Size part_size,
+                      Size part_block, std::int64_t least_cells, ReadingPlan& plan) {
+  constexpr std::int64_t most_cells = 1 << 24;
+
+  if (part_block.area() > most_cells) return;
+
+  Point step;
+  for (const Point corner : corners)
+    step = {std::gcd(step.x, corner.x), std::gcd(step.y, corner.y)};
+  const Size part{step.x > 0 ? step.x : raster.width, step.y > 0 ? step.y : raster.height};
+  const bool is_regular = 2 * part.width > std::min(part_size.width, raster.width) &&
+                          2 * part.height > std::min(part_size.height, raster.height);
+  if (!is_regular) {
+    plan.block = grouped(part_block, raster, 4 * least_cells);
+  } else if (part.area() <= 4 * least_cells) {
+    plan.block = grouped(part, raster, least_cells);
+  } else {
+    plan.block = intersection(whole(grouped(part_block, part, least_cells)), whole(part)).size();
+    plan.part = part;
+  }
+}
+
+ReadingPlan plan_reading(GDALDatasetH dataset, int band, const std::string& path,
+                         const std::vector<MosaicPart>& parts, std::int64_t least_cells) {
   const std::string format = format_of(dataset);
-  GDALRasterBandH handle = GDALGetRasterBand(dataset, bands[0]);
-  const std::int64_t least_cells = least_block_cells(bands.size());
+  GDALRasterBandH handle = GDALGetRasterBand(dataset, band);
   const Size block = block_of(handle);
   const Size raster = size_of_dataset(dataset);
   // A GeoTIFF's tiles are grouped less: only a single column of them decodes straight into place.
@@ -111,7 +112,7 @@ ReadingPlan plan_reading(GDALDatasetH dataset, const std::vector<int>& bands,
   if (format != "VRT") return plan;
 
   const GdalMessages ignored;  // a missing part is reported when it is read
-  if (!parts.empty()) align_with_parts(dataset, parts, least_cells, plan);
+  if (!parts.empty()) align_with_vrt(dataset, parts, least_cells, plan);
   // A part's block is held in GDAL's cache too, and each parallel reader would decode its own.
   const std::uint64_t part_bytes = codec_bytes_under(dataset, parts, 0);
   plan.codec_bytes += 2 * kib * parts.size() + 2 * part_bytes;

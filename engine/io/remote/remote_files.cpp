@@ -207,7 +207,11 @@ std::string RemoteFiles::first_version() const {
 }
 
 void RemoteFiles::check_unchanged() {
-  for (const auto& entry : versions_) {
+  const auto versions = [this] {
+    const std::scoped_lock lock(mutex_);
+    return versions_;
+  }();
+  for (const auto& entry : versions) {
     const std::string& url = entry.first;
     const std::scoped_lock lock(mutex_for(url));
     VSICurlPartialClearCache(url.c_str());

@@ -1,6 +1,6 @@
 #include "io/tiff/cog.hpp"
 
-#include <future>
+#include "core/threads.hpp"
 
 namespace rasterproc {
 namespace {
@@ -57,23 +57,14 @@ std::string cog_preamble(bool has_mask) {
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,
                                 std::uint64_t start, int threads, JobContext& context) {
   const std::vector<Batch> batches = lay_out(images, start);
-  std::atomic<std::size_t> next = 0;
-  const auto copy = [&] {
-    Buffer bytes;
-    for (std::size_t i = next++; i < batches.size(); i = next++) {
-      context.check_stop();
-      bytes.clear();
-      for (const Extent& block : batches[i].blocks) append_framed(spool, block, bytes);
-      file.write(batches[i].offset, bytes);
-    }
-  };
   // The job's threads are idle by now, but more than this many would only queue for the file.
   constexpr int most_threads = 8;
-  std::vector<std::future<void>> helpers;
-  while (std::ssize(helpers) + 1 < std::min(threads, most_threads))
-    helpers.push_back(std::async(std::launch::async, copy));
-  copy();
-  for (std::future<void>& helper : helpers) helper.get();
+  for_each_on_threads(batches.size(), std::min(threads, most_threads), [&](std::size_t i) {
+    context.check_stop();
+    Buffer bytes;
+    for (const Extent& block : batches[i].blocks) append_framed(spool, block, bytes);
+    file.write(batches[i].offset, bytes);
+  });
   return batches.back().offset;
 }
 

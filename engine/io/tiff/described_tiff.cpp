@@ -13,6 +13,7 @@ Dataset create_described(const std::filesystem::path& path, const Raster& raster
   if (bands.size() >= 3 && bands[0].colour_meaning == "Red" && bands[1].colour_meaning == "Green" &&
       bands[2].colour_meaning == "Blue") {
     options.emplace_back("PHOTOMETRIC=RGB");
+    if (raster.is_picture()) options.emplace_back("ALPHA=YES");
   } else if (bands.size() == 4 || (bands.size() == 3 && !bands[0].colour_meaning.empty())) {
     options.emplace_back("PHOTOMETRIC=MINISBLACK");
   }

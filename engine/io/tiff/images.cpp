@@ -54,6 +54,11 @@ TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
   add_overviews(raster, settings.overviews);
 }
 
+void TiffImages::redescribe(const std::filesystem::path& path, const Raster& raster,
+                            const TiffSettings& settings) {
+  directories_[0].fields = describe(path, raster, settings).at(0).fields;
+}
+
 void TiffImages::add_overviews(const Raster& raster, int count) {
   for (int level = 1; level <= count; ++level) {
     grids_.emplace_back(whole(overview_size(raster.grid.size, level)), raster.block);

@@ -19,6 +19,10 @@ class TiffImages {
   /// Has GDAL describe the raster in an empty file at `path`, and in any side-cars that it needs.
   TiffImages(const std::filesystem::path& path, const Raster& raster, const TiffSettings& settings);
 
+  /// Has GDAL describe the raster again, with other metadata. The blocks stay as they are.
+  void redescribe(const std::filesystem::path& path, const Raster& raster,
+                  const TiffSettings& settings);
+
   [[nodiscard]] int levels() const { return static_cast<int>(grids_.size()); }
   [[nodiscard]] const BlockGrid& grid(int level) const {
     return grids_[static_cast<std::size_t>(level)];

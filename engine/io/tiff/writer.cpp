@@ -79,6 +79,14 @@ void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte*
   overviews_.recycle(std::move(*made));
 }
 
+void TiffWriter::redescribe(std::vector<Band> bands) {
+  raster_.bands = std::move(bands);
+  images_.redescribe(path_, raster_, settings_);
+  std::error_code error;
+  std::filesystem::remove(path_, error);
+  os::throw_if(error);
+}
+
 void TiffWriter::finish(int threads, JobContext& context) {
   const auto close = [this](os::File& file, std::uint64_t end) {
     file.write(0, head(needs_bigtiff(end)));

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/write/format_copy.hpp"
+#include "raster/values.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {
@@ -33,16 +34,23 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
       format_(std::move(format)),
       origin_(std::move(origin)),
       context_(context),
-      output_(path_, output.overwrite, origin_.is_input) {
+      output_(path_, output.overwrite, origin_.is_input, origin_.temp_dir),
+      statistics_(output.stats ? raster.bands.size() : 0) {
+  const NoListing no_listing(origin_.is_one_of_many);
   std::error_code absent;
   output_.keep(std::filesystem::exists(output_.scratch(journal_name), absent));
   if (!output.preview.empty())
-    preview_.emplace(output.preview, output.overwrite, origin_.is_input, raster);
+    preview_.emplace(output.preview, output.overwrite, origin_.is_input, raster, origin_.temp_dir);
   const std::vector<Journal::Entry> entries = take_over_folder();
   if (format_.copy_options) {
     output_.check_files_like(trial_copy(raster, output_.fresh_folder(), path_, format_));
   }
-  create_writer(raster);
+  // The statistics come last but lie before the blocks, so room is kept for them.
+  Raster described = raster;
+  for (Band& band : described.bands) {
+    if (output.stats) band.metadata.merge(Statistics::placeholders());
+  }
+  create_writer(described);
   output_.check_files_like(output_.file().parent_path());
   writing(path_, [&] { restore(entries); });
 }
@@ -110,15 +118,31 @@ void FileSink::create_writer(const Raster& raster) {
 
 void FileSink::restore(std::span<const Journal::Entry> entries) {
   writer_->restore(entries, context_);
-  if (!preview_ || entries.empty()) return;
+  if ((!preview_ && statistics_.empty()) || entries.empty()) return;
   Buffer block(raster().block_bytes());
   const BlockSet& blocks = writer_->restored();
   for (std::int64_t index = 0; index < blocks.grid().count(); ++index) {
     if (!blocks.contains(index)) continue;
     context_.check_stop();
     writer_->read_restored(index, block.data());
-    preview_->add(blocks.grid()[index], block.data());
+    if (preview_) preview_->add(blocks.grid()[index], block.data());
+    if (!statistics_.empty()) count(statistics_of(raster(), blocks.grid()[index], block.data()));
   }
+}
+
+void FileSink::count(const std::vector<Statistics>& block) {
+  for (std::size_t band = 0; band < block.size(); ++band) statistics_[band] += block[band];
+}
+
+void FileSink::record_statistics() {
+  std::vector<Band> bands = raster().bands;
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    for (const auto& [key, value] : Statistics::placeholders()) bands[band].metadata.erase(key);
+    bands[band].metadata.merge(statistics_[band].metadata(raster().grid.size.area()));
+  }
+  const GdalMessages messages;
+  writing(path_, [&] { writer_->redescribe(std::move(bands)); });
+  messages.check(true, ErrorKind::output, "write", path_);
 }
 
 std::filesystem::path FileSink::tiff_path() const {
@@ -127,12 +151,18 @@ std::filesystem::path FileSink::tiff_path() const {
 
 BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   if (preview_) preview_->add(cells, block);
-  return [this, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
+  std::vector<Statistics> own;
+  if (!statistics_.empty() && raster().bands[0].has_mask) merge_masks(raster(), block);
+  if (!statistics_.empty()) own = statistics_of(raster(), cells, block);
+  return [this, own, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
+    count(own);
     writing(path_, write);
   };
 }
 
 std::vector<std::filesystem::path> FileSink::finish(int threads) {
+  const NoListing no_listing(origin_.is_one_of_many);
+  if (!statistics_.empty()) record_statistics();
   writing(path_, [&] { writer_->finish(threads, context_); });
   if (format_.copy_options) {
     const std::filesystem::path folder = output_.fresh_folder();
@@ -146,6 +176,7 @@ std::vector<std::filesystem::path> FileSink::finish(int threads) {
 }
 
 void FileSink::publish() {
+  const NoListing no_listing(origin_.is_one_of_many);
   output_.publish(context_);
   if (preview_) preview_->publish(context_);
 }

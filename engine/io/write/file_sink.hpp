@@ -6,6 +6,7 @@
 #include "io/tiff/writer.hpp"
 #include "io/write/output_format.hpp"
 #include "io/write/preview.hpp"
+#include "raster/statistics.hpp"
 
 namespace rasterproc {
 
@@ -15,6 +16,8 @@ struct FileOrigin {
   /// Everything that the cells depend on, as the given release of rasterproc journals it.
   std::function<Fingerprint(std::string_view release)> fingerprint;
   bool resumes = false;
+  std::filesystem::path temp_dir{};  ///< See AtomicOutput.
+  bool is_one_of_many = false;       ///< Whether the job writes a file for each of a set.
 };
 
 /// The release that has left an unfinished output for `path`, or "" if there is none to resume.
@@ -41,6 +44,8 @@ class FileSink final : public Destination {
   void check_fingerprint(const Fingerprint& earlier) const;
   void create_writer(const Raster& raster);
   void restore(std::span<const Journal::Entry> entries);
+  void count(const std::vector<Statistics>& block);
+  void record_statistics();
 
   std::string path_;
   bool syncs_;
@@ -49,6 +54,7 @@ class FileSink final : public Destination {
   JobContext& context_;
   AtomicOutput output_;
   std::optional<Preview> preview_;
+  std::vector<Statistics> statistics_;  ///< For each band, if they are asked for.
   std::optional<Journal> journal_;
   std::optional<TiffWriter> writer_;
 };

@@ -69,9 +69,10 @@ ResolvedOutput resolve_output(const Output& output, Size size) {
              output.to);
 
   if (!result.is_path() && (!output.format.empty() || !output.creation_options.empty() ||
-                            output.compress || !output.preview.empty())) {
+                            output.compress || output.stats || !output.preview.empty())) {
     fail(ErrorKind::usage,
-         "a format, creation options, compression and a preview are for an output that is given by "
+         "a format, creation options, compression, statistics and a preview are for an output that "
+         "is given by "
          "its path, and {} is not",
          result.name);
   }

@@ -20,6 +20,8 @@ struct ResolvedOutput {
   std::optional<Raster> target{};  ///< The size and bands of the caller's dataset or views.
   std::vector<View> memory{};      ///< The caller's views, if the output is in memory.
 
+  std::map<std::string, std::string> metadata{};  ///< Items for a file to record besides the usual.
+
   [[nodiscard]] bool is_path() const { return !borrow; }
 };
 

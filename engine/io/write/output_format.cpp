@@ -134,7 +134,7 @@ void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& option
 }  // namespace
 
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
-                           Size tile) {
+                           Size tile, bool keeps_lzw) {
   const Band& band = bands[0];
   if (!std::filesystem::path(output.name()).has_filename()) {
     fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
@@ -148,12 +148,25 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
          "`--co APPEND_SUBDATASET` is not possible, since an output replaces the whole "
          "file; write a new one, and append that with gdal_translate");
   }
+  if (driver.name == "JPEG" && bands.size() == picture_channels.size() &&
+      bands.back().colour_meaning == picture_channels.back()) {
+    fail(ErrorKind::usage,
+         "a JPEG has no alpha, which {} needs; write a PNG, or give `--outputs red,green,blue`",
+         output.name());
+  }
+  if (driver.name == "Zarr" && is_remote(output.name()))
+    fail(ErrorKind::usage,
+         "a Zarr store is many objects, so {} could not appear whole; write a COG", output.name());
   if (output.compress) ask_for_compression(driver, band.type, options);
 
   if (driver.is_tiff()) refuse_known_corruption(options, bands);
 
   std::optional<TiffSettings> direct;
   if (driver.name == "COG") {
+    if (options.FetchNameValue("COMPRESS") == nullptr && !keeps_lzw) {
+      options.SetNameValue("COMPRESS", "DEFLATE");
+      set_default(options, "PREDICTOR", "YES");
+    }
     if (options.FetchNameValue("RESAMPLING") == nullptr) {
       set_default(options, "OVERVIEW_RESAMPLING",
                   band.resampling == Resampling::nearest ? "NEAREST" : "AVERAGE");

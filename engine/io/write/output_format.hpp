@@ -20,8 +20,9 @@ struct OutputFormat {
 };
 
 /// Chooses the driver and its options, or throws a usage error. All `bands` have one type.
-/// `tile` is a TIFF's, unless an option says otherwise.
+/// `tile` is a TIFF's, unless an option says otherwise. A COG that `keeps_lzw` has the default
+/// codec of release 0.1.0, which has begun it.
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
-                           Size tile);
+                           Size tile, bool keeps_lzw = false);
 
 }  // namespace rasterproc

@@ -15,8 +15,11 @@ const std::string& named_png(const std::string& path) {
 
 }  // namespace
 
-Preview::Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster)
-    : path_(named_png(path)), output_(path, overwrite, std::move(is_input)), thumbnail_(raster) {
+Preview::Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster,
+                 const std::filesystem::path& temp_dir)
+    : path_(named_png(path)),
+      output_(path, overwrite, std::move(is_input), temp_dir),
+      thumbnail_(raster) {
   output_.clear();
 }
 

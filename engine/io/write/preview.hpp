@@ -9,8 +9,9 @@ namespace rasterproc {
 /// A PNG thumbnail of a raster that is being written. It appears only when it is published.
 class Preview {
  public:
-  /// The first three arguments are as for AtomicOutput.
-  Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster);
+  /// All arguments but the raster are as for AtomicOutput.
+  Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster,
+          const std::filesystem::path& temp_dir);
 
   void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
   /// Returns the files that publish() will put in place.

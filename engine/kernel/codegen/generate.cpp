@@ -11,7 +11,7 @@ Programs generate(const BoundKernel& bound, const Target& target) {
                            : pixel_programs(bound, target);
 }
 
-Program edge_program(const BoundKernel& reader, const Target& target) {
+Program edge_program(Edge edge, bool wraps, const Target& target) {
   using Kind = Argument::Kind;
   return {.source = planes_prelude(target) + prelude("edge"),
           .options = "",
@@ -20,9 +20,24 @@ Program edge_program(const BoundKernel& reader, const Target& target) {
                         {Kind::write_plane},
                         {Kind::placement},
                         {Kind::frame_width},
-                        {.kind = Kind::number, .value = static_cast<double>(reader.edge)},
-                        {.kind = Kind::number, .value = reader.period > 0 ? 1.0 : 0.0}},
+                        {.kind = Kind::number, .value = static_cast<double>(edge)},
+                        {.kind = Kind::number, .value = wraps ? 1.0 : 0.0}},
           .row_step = target.item_per_row ? 1 : 0};
+}
+
+Program gather_program(std::size_t first, std::size_t count, std::size_t layers,
+                       const Target& target) {
+  using Kind = Argument::Kind;
+  Program program{.source = planes_prelude(target) + prelude("gather"),
+                  .options = "",
+                  .entry = "rp_gather",
+                  .arguments = {{Kind::table}, {Kind::placement}, {Kind::frame_width}},
+                  .row_step = target.item_per_row ? 1 : 0};
+  for (const std::size_t number : {first, count, layers})
+    program.arguments.push_back({.kind = Kind::number, .value = static_cast<double>(number)});
+  for (std::size_t i = 0; i < planes_per_gather; ++i)
+    program.arguments.push_back({Kind::read_plane, i});
+  return program;
 }
 
 std::string in_users_terms(std::string log, Precision precision) {

@@ -11,6 +11,14 @@
 
 namespace rasterproc {
 
+struct InputType {
+  bool is_float32 = false;  ///< Whether it compares with a constant in single precision.
+  bool is_truth = false;    ///< Whether it is 0 or 1, as the result of a comparison.
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that a defaulted <=> compares with
+  auto operator<=>(const InputType&) const = default;
+};
+
 /// The device's and the job's choices that a generated program depends on.
 struct Target {
   Storage storage = Storage::buffer;
@@ -22,11 +30,12 @@ struct Target {
   std::optional<std::size_t> reach_record{};
   /// The padded tile's size, once it is planned. Few programs depend on it.
   Size frame{1, 1};
-  /// For an expression in double precision, a bit for each input that compares as Float32.
-  std::uint32_t float32_inputs = 0;
+  /// One for each input of a kernel that asks for their types. Empty for any other.
+  std::vector<InputType> input_types{};
 };
 
-/// A bound kernel's programs. Each reads the kernel's inputs, and then the layers of its passes.
+/// A bound kernel's programs. Each reads the kernel's inputs, the outputs of the kernels that it
+/// uses, and the layers of its passes. It takes the kernel's tables, and then one for each stack.
 struct Programs {
   /// One for each pass that runs, which writes its layers, and one that writes the outputs. For a
   /// plain kernel, see plain_program.hpp.
@@ -38,8 +47,16 @@ struct Programs {
 Programs generate(const BoundKernel& bound, const Target& target);
 
 /// The program that copies a plane between two steps, and leaves it as if it had come from a file:
-/// NaN for what is not finite, and the cells outside the raster as `reader` expects them.
-Program edge_program(const BoundKernel& reader, const Target& target);
+/// NaN for what is not finite, and outside the raster what `edge` gives, at the sides unless it
+/// `wraps`.
+Program edge_program(Edge edge, bool wraps, const Target& target);
+
+/// How many planes the program of gather_program() reads. Unused ones may repeat.
+constexpr std::size_t planes_per_gather = 8;
+
+/// The program that copies `count` planes into the table of a stack of `layers`, from `first` on.
+Program gather_program(std::size_t first, std::size_t count, std::size_t layers,
+                       const Target& target);
 
 /// A compiler's log without the preludes' own names, and with advice on the usual mistakes.
 std::string in_users_terms(std::string log, Precision precision);

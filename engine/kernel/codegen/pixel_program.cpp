@@ -67,7 +67,16 @@ class Generator {
     for (const Header::Let& let : file_.header->lets) {
       if (!let.is_integer) floats_.push_back(let.name);
     }
-    std::size_t planes = file_.info.inputs.size();
+    operands_ = names_of(file_.header->info.inputs);
+    for (const BoundKernel::Use& use : bound.uses)
+      operands_.insert(operands_.end(), use.outputs.begin(), use.outputs.end());
+    for (const BoundKernel::Table& table : bound.tables)
+      tables_.push_back(
+          fmt::format("{}, {}, {}", table.type, table.name, table.per_row ? table.entries : 0));
+    for (const KernelInput& input : file_.info.inputs) {
+      if (input.is_stack) tables_.push_back(fmt::format("real, rp_stack_{}, 0", input.name));
+    }
+    std::size_t planes = operands_.size();
     for (const auto& [name, layers, margin] : bound.passes) {
       if (layers == 0) continue;
       entries_.push_back({"make_" + name, "rp_layer_0",
@@ -116,7 +125,7 @@ class Generator {
       arguments.push_back(
           number_argument(bound_, name, is_double() ? PixelType::float64 : PixelType::float32));
     }
-    for (std::size_t i = 0; i < bound_.tables.size(); ++i) arguments.push_back({Kind::table, i});
+    for (std::size_t i = 0; i < tables_.size(); ++i) arguments.push_back({Kind::table, i});
     arguments.push_back({Kind::cell_sizes});
     return arguments;
   }
@@ -147,12 +156,10 @@ class Generator {
     if (target_.reach_record) text += check_prelude(bound_, target_);
     text += define("RP_PERIOD", bound_.period) + prelude("pixel");
     if (bound_.folds[0] || bound_.folds[1]) text += prelude("fold");
-    for (std::size_t i = 0; file_.is_expression() && i < file_.info.inputs.size(); ++i) {
-      text += fmt::format("typedef {} rp_type_{};\n",
-                          (target_.float32_inputs >> i & 1) != 0 ? "float" : "real",
-                          file_.info.inputs[i].name);
-    }
+    text += input_types();
     if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
+    if (file_.takes_stack()) text += prelude("stack");
+    if (file_.info.is_picture) text += prelude("picture");
     if (has_setup()) text += prelude("setup");
     for (const Entry& entry : entries_) text += entry_text(entry);
     if (target_.inline_maths) {
@@ -167,23 +174,29 @@ class Generator {
                        : own.text());
   }
 
+  [[nodiscard]] std::string input_types() const {
+    std::string text = file_.uses.input_types ? "#define type_of(input) rp_type_##input\n" : "";
+    auto name = operands_.begin();
+    for (const auto& [is_float32, is_truth] : target_.input_types) {
+      text += fmt::format("typedef {1} rp_type_{0};\nenum {{ rp_is_truth_{0} = {2:d} }};\n",
+                          *name++, is_float32 ? "float" : "real", is_truth);
+    }
+    return text;
+  }
+
   [[nodiscard]] std::string lists() const {
     std::vector<std::string> fields =
         numbered("rp_layer_", bound_.passes.empty() ? 0 : Header::most_layers);
     for (std::size_t i = 0; i < file_.info.outputs.size(); ++i) fields.push_back(field_of(i));
-    std::vector<std::string> tables;
-    for (const BoundKernel::Table& table : bound_.tables) {
-      tables.push_back(
-          fmt::format("{}, {}, {}", table.type, table.name, table.per_row ? table.entries : 0));
-    }
+
     return list("RP_PLANES", numbered("", planes())) + list("RP_FIELDS", fields) +
-           list("RP_FLOATS", floats_) + list("RP_TABLES", tables);
+           list("RP_FLOATS", floats_) + list("RP_TABLES", tables_);
   }
 
   [[nodiscard]] std::string entry_text(const Entry& entry) const {
     const bool is_last = &entry == &entries_.back();
     std::vector<std::string> needed;
-    for (std::size_t i = 0; is_last && i < file_.info.inputs.size(); ++i) {
+    for (std::size_t i = 0; is_last && i < operands_.size(); ++i) {
       if (bound_.needs(i)) needed.push_back(std::to_string(i));
     }
     return define("RP_ENTRY", "rp_" + entry.function) + define("RP_FUNCTION", entry.function) +
@@ -213,9 +226,20 @@ class Generator {
     };
     std::string text;
     std::size_t plane = 0;
-    for (const KernelInput& input : file_.info.inputs) {
-      text += accessor(input.name,
-                       fmt::format("RP_READ({}, {}, {})", plane++, offsets(), int2(bound_.halo)));
+    // The outputs of a kernel that is not used with these arguments are missing.
+    for (const Header::Use& use : file_.header->uses) {
+      for (const std::string& name : use.outputs)
+        text += accessor(name, "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)");
+    }
+    for (; plane < operands_.size(); ++plane) {
+      const std::string& name = operands_[plane];
+      const std::string rest = offsets() + ", " + int2(bound_.halo);
+      const std::int64_t layers = bound_.layers_of(plane);
+      text += layers == 0 ? accessor(name, fmt::format("RP_READ({}, {})", plane, rest))
+                          : fmt::format(
+                                "#undef {0}\n#define {0}(rp_layer, rp_dx, rp_dy) "
+                                "RP_READ_STACK(rp_stack_{0}, {1}, rp_layer, {2})\n",
+                                name, layers, rest);
     }
     for (const auto& [name, layers, margin] : bound_.passes) {
       for (int layer = 0; layer < Header::most_layers; ++layer) {
@@ -232,7 +256,9 @@ class Generator {
   const BoundKernel& bound_;
   const KernelFile& file_;
   const Target& target_;
-  std::vector<std::string> floats_;  ///< The numbers that are passed at run time.
+  std::vector<std::string> floats_;    ///< The numbers that are passed at run time.
+  std::vector<std::string> operands_;  ///< The names of the inputs, and of used kernels' outputs.
+  std::vector<std::string> tables_;    ///< The members of the list RP_TABLES.
   std::vector<Entry> entries_;
 };
 

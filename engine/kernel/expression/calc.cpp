@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+#include <map>
 #include <set>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "kernel/expression/expression.hpp"
 
 namespace rasterproc {
 namespace {
-
-using Term = Expression::Term;
 
 constexpr std::string_view remainder_function = R"(
 static inline real floored_remainder(real a, real b) {
@@ -22,172 +19,269 @@ static inline real floored_remainder(real a, real b) {
 }
 )";
 
-bool is_input(const Term& term) {
-  return term.name.size() == 1 && term.name[0] >= 'A' && term.name[0] <= 'Z';
-}
+constexpr std::string_view bit_functions = R"(
+static inline long bits(real a) { return (long)(fabs(a) < (real)0x1p63 ? a : 0); }
+static inline long places(real a) { return bits(a > 63 ? 63 : a); }
+static inline int are_whole(real a, real b) { return ((real)bits(a) == a) & ((real)bits(b) == b); }
+)";
 
-/// Refuses `//` and `/*`, which the tokenizer would take for comments that hide the rest.
-void refuse_comments(std::string_view text) {
-  if (const std::size_t at = text.find("//"); at != std::string_view::npos) {
-    throw ExpressionError("there is no '//'; write floor(a / b)", at);
+class Translator {
+ public:
+  using Term = Expression::Term;
+
+  explicit Translator(const Expression& expression)
+      : expression_(expression), terms_(expression.terms()) {
+    find_inputs();
+    flows_ = flows_of(terms_, [this](const Term& term) { return input_of(term); });
   }
-  if (const std::size_t at = text.find("/*"); at != std::string_view::npos) {
-    throw ExpressionError("expected a number or a name, not '*'", at + 1);
+
+  Calculation run() {
+    for (const auto& [term, name] : expression_.results()) {
+      needs_.push_back(needs_of(term));
+      result_.flows.push_back(flows_[term]);
+    }
+    std::string body;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      body += fmt::format("  const real t{} = {};\n", i, code_of(terms_[i]));
+      if (is_checked_for_all(i)) body += fmt::format("  missing |= {};\n", gap_at(i));
+    }
+    result_.source = fmt::format(
+        "{}{}{}\nreal pixel(PIXEL) {{\n  int missing = 0;\n{}{}}}\n", header(), remainder_function,
+        std::ranges::any_of(terms_, is_on_bits) ? bit_functions : "", body, ending());
+    result_.has_wide_bits =
+        std::ranges::any_of(terms_, [this](const Term& term) { return has_wide_bits(term); });
+    result_.idle_function = expression_.idle_function();
+    return result_;
   }
-}
 
-std::string code_of_name(const Term& term) {
-  if (std::max(std::abs(term.neighbour.x), std::abs(term.neighbour.y)) > most_halo_cells) {
-    throw ExpressionError(fmt::format("a neighbour may be {} cells away", most_halo_cells),
-                          term.offset);
+ private:
+  /// The terms whose being missing makes a value missing, whatever is computed from them.
+  using Needs = std::set<std::size_t>;
+
+  static bool is_capital(const Term& term) {
+    return term.name.size() == 1 && term.name[0] >= 'A' && term.name[0] <= 'Z';
   }
-  if (is_input(term))
-    return fmt::format("{}({}, {})", term.name, term.neighbour.x, term.neighbour.y);
-  if (term.name == "nan") return "NAN";
-  if (term.name == "pi") return real_literal(std::numbers::pi);
-  const bool is_function = find_operation(term.name) != nullptr;
-  throw ExpressionError(
-      is_function
-          ? fmt::format("'{0}' is a function; write {0}(...)", term.name)
-          : fmt::format(
-                "unknown name '{}'; the inputs are A, B and so on, and the constants pi and nan",
-                term.name),
-      term.offset);
-}
 
-bool is_one_of(const Term& term, std::initializer_list<std::string_view> operations) {
-  return term.operation != nullptr && std::ranges::count(operations, term.operation->name) > 0;
-}
-
-bool is_comparison(const Term& term) { return is_one_of(term, {"==", "!=", "<", "<=", ">", ">="}); }
-
-bool is_constant(const Term& term, const std::vector<Term>& terms) {
-  const auto is_too = [&](std::size_t operand) { return is_constant(terms[operand], terms); };
-  return !is_input(term) && std::ranges::all_of(term.operands, is_too);
-}
-
-/// The cast for both sides of a comparison, if `term` is a constant and `other` has an input's
-/// digits. Else a Float32 cell that holds 0.3 would exceed 0.3 in double precision, and not in
-/// single.
-std::string cast_to_compare(const Term& term, const Term& other, const std::vector<Term>& terms) {
-  if (is_one_of(other, {"abs", "negate", "min", "max", "fmin", "fmax"})) {
-    const Term& first = terms[other.operands.front()];
-    const Term& last = terms[other.operands.back()];
-    if (is_constant(first, terms)) return cast_to_compare(term, last, terms);
-    if (&first == &last || is_constant(last, terms)) return cast_to_compare(term, first, terms);
+  void find_inputs() {
+    for (const Term& term : terms_) {
+      if (std::max(std::abs(term.neighbour.x), std::abs(term.neighbour.y)) > most_halo_cells) {
+        throw ExpressionError(fmt::format("a neighbour may be {} cells away", most_halo_cells),
+                              term.offset);
+      }
+      halo_ = {std::max(halo_.x, std::abs(term.neighbour.x)),
+               std::max(halo_.y, std::abs(term.neighbour.y))};
+      if (is_capital(term)) {
+        result_.letters =
+            std::max(result_.letters, static_cast<std::size_t>(term.name[0] - 'A' + 1));
+      } else if (!term.name.empty() && !constant_named(term.name) &&
+                 named_.try_emplace(term.name, named_.size()).second) {
+        result_.names.push_back({term.name, term.offset});
+      }
+    }
+    if (result_.letters + named_.size() == 0) result_.letters = 1;  // a constant needs a grid
   }
-  return is_input(other) && is_constant(term, terms) ? fmt::format("(rp_type_{})", other.name) : "";
-}
 
-std::string code_of(const Term& term, const std::vector<Term>& terms) {
-  if (term.operation == nullptr)
-    return term.name.empty() ? real_literal(term.number) : code_of_name(term);
-  std::array<std::string, 3> names;
-  std::ranges::transform(term.operands, names.begin(),
-                         [](std::size_t index) { return fmt::format("t{}", index); });
-  for (std::size_t side = 0; side < 2 && is_comparison(term); ++side) {
-    const std::string cast =
-        cast_to_compare(terms[term.operands[side]], terms[term.operands[1 - side]], terms);
-    for (std::string& name : names) name.insert(0, cast);
+  [[nodiscard]] std::optional<std::size_t> input_of(const Term& term) const {
+    if (is_capital(term)) return term.name[0] - 'A';
+    const auto found = named_.find(term.name);
+    return found != named_.end() ? std::optional(result_.letters + found->second) : std::nullopt;
   }
-  // pow() need not give a square or a root exactly, and is slow.
-  const double exponent = term.operation->name == "pow" ? terms[term.operands[1]].number : 0;
-  if (exponent == 0.5) return fmt::format("sqrt({})", names[0]);
-  if (exponent == 2 || exponent == 3 || exponent == 4) {
-    return join(std::vector(static_cast<std::size_t>(exponent), names[0]), " * ");
-  }
-  return fmt::format(fmt::runtime(term.operation->code), names[0], names[1], names[2]);
-}
 
-/// The inputs that stand anywhere within an isnan().
-std::set<std::string> tested_inputs(const std::vector<Term>& terms) {
-  std::set<std::string> names;
-  std::vector<bool> is_tested(terms.size());
-  for (std::size_t i = terms.size(); i-- > 0;) {
-    const Term& term = terms[i];
-    if (!is_tested[i] && (term.operation == nullptr || term.operation->name != "isnan")) continue;
-    if (is_input(term)) names.insert(term.name);
-    for (const std::size_t operand : term.operands) is_tested[operand] = true;
+  /// What the source calls an input. A user's name might mean something in OpenCL.
+  [[nodiscard]] std::string identifier(std::size_t input) const {
+    if (input >= result_.letters) return fmt::format("named_{}", input - result_.letters);
+    return {static_cast<char>('A' + input)};
   }
-  return names;
-}
 
-std::string translate(const std::vector<Term>& terms) {
-  const std::set<std::string> tested = tested_inputs(terms);
-  std::set<char> needs_centre;
-  char last_input = 'A';
-  Halo halo;
-  std::string body;
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    const Term& term = terms[i];
-    body += fmt::format("  const real t{} = {};\n", i, code_of(term, terms));
-    if (!is_input(term)) continue;
-    last_input = std::max(last_input, term.name[0]);
-    halo = {std::max(halo.x, std::abs(term.neighbour.x)),
-            std::max(halo.y, std::abs(term.neighbour.y))};
-    if (tested.contains(term.name)) continue;
-    if (term.neighbour == Point{}) {
-      needs_centre.insert(term.name[0]);
-    } else {
-      body += fmt::format("  missing |= t{0} != t{0};\n", i);
+  /// Marks the operands of the marked terms, and so on down, but not below a term that `stops`.
+  void mark_operands(std::vector<bool>& marked, const auto& stops) const {
+    for (std::size_t i = marked.size(); i-- > 0;) {
+      if (!marked[i] || stops(terms_[i])) continue;
+      for (const std::size_t operand : terms_[i].operands) marked[operand] = true;
     }
   }
 
-  std::string source = "//! rasterproc 1\n";
-  for (char input = 'A'; input <= last_input; ++input) {
-    source +=
-        fmt::format("//! input {}{}\n", input, needs_centre.contains(input) ? "" : " missing_ok");
+  /// Which of the terms up to `root` it needs. A function that skips missing arguments shields
+  /// them, and an input that stands within an isnan() is the user's to handle.
+  [[nodiscard]] Needs needs_of(std::size_t root) const {
+    const auto shields = [](const Term& term) { return is_one_of(term, {"<of valid arguments>"}); };
+    std::vector<bool> is_reached(root + 1);
+    is_reached[root] = true;
+    mark_operands(is_reached, shields);
+    std::vector<bool> is_tested(root + 1);
+    for (std::size_t i = 0; i <= root; ++i)
+      is_tested[i] = is_reached[i] && is_one_of(terms_[i], {"isnan"});
+    mark_operands(is_tested, [](const Term&) { return false; });
+    std::set<std::string> tested_names;
+    for (std::size_t i = 0; i <= root; ++i) {
+      if (is_tested[i] && input_of(terms_[i])) tested_names.insert(terms_[i].name);
+    }
+    Needs needs;
+    std::vector<bool> reads_tested(root + 1);
+    for (std::size_t i = 0; i <= root; ++i) {
+      const Term& term = terms_[i];
+      reads_tested[i] =
+          tested_names.contains(term.name) ||
+          std::ranges::any_of(term.operands, [&](std::size_t each) { return reads_tested[each]; });
+      const bool is_needed =
+          is_on_bits(term) ? !is_tested[i] : (input_of(term) || shields(term)) && !reads_tested[i];
+      if (is_reached[i] && is_needed) needs.insert(i);
+    }
+    return needs;
   }
-  return source + fmt::format(
-                      "//! output result real\n//! halo {}, {}\n{}\nreal pixel(PIXEL) {{\n  int "
-                      "missing = 0;\n{}"
-                      "  return missing ? NAN : t{};\n}}\n",
-                      halo.x, halo.y, remainder_function, body, terms.size() - 1);
-}
 
-/// The flow of a term, given those of the terms before it.
-ClassFlow flow_of(const Term& term, const std::vector<ClassFlow>& flows) {
-  if (is_input(term)) return {.passed_input = term.name[0] - 'A'};
-  if (term.operation == nullptr)
-    return {term.name.empty() ? term.number == std::round(term.number) : term.name == "nan"};
-  if (is_comparison(term) || is_one_of(term, {"&&", "||", "!", "isnan"})) return {true};
-  if (is_one_of(term, {"where"})) {
-    const ClassFlow& yes = flows[term.operands[1]];
-    const ClassFlow& no = flows[term.operands[2]];
-    if (yes.makes_classes || no.makes_classes) return yes.makes_classes ? no : yes;
-    return yes.passed_input == no.passed_input ? yes : ClassFlow{};
+  /// OpenCL that tells whether a needed term is missing. A bit operation is, if it has a fraction.
+  [[nodiscard]] std::string gap_at(std::size_t index) const {
+    const Term& term = terms_[index];
+    if (!is_on_bits(term)) return fmt::format("t{0} != t{0}", index);
+    return fmt::format("(t{0} != t{0}) & (t{1} == t{1}) & (t{2} == t{2})", index,
+                       term.operands.front(), term.operands.back());
   }
-  const auto is_class = [&](std::size_t operand) { return flows[operand].makes_classes; };
-  return {is_one_of(term, {"+", "-", "*", "negate", "abs", "min", "max", "fmin", "fmax"}) &&
-          std::ranges::all_of(term.operands, is_class)};
-}
 
-/// An excerpt of the text, and under it a caret at `offset`.
-std::string pointing_at(std::string text, std::size_t offset) {
-  std::ranges::replace_if(text, is_space, ' ');
-  constexpr std::size_t context = 60;
-  const std::size_t start = offset - std::min(offset, context);
-  return fmt::format("  {}\n  {:>{}}", text.substr(start, 2 * context), '^', offset - start + 1);
-}
+  [[nodiscard]] bool is_centre_of(std::size_t index, std::size_t input) const {
+    return input_of(terms_[index]) == input && terms_[index].neighbour == Point{};
+  }
+
+  /// Whether the engine may leave a cell out where this input is missing.
+  [[nodiscard]] bool is_required(std::size_t input) const {
+    const auto needs_it = [&](const Needs& needs) {
+      return std::ranges::any_of(needs, [&](std::size_t i) { return is_centre_of(i, input); });
+    };
+    return expression_.is_picture() ? std::ranges::any_of(needs_, needs_it)
+                                    : std::ranges::all_of(needs_, needs_it);
+  }
+
+  [[nodiscard]] bool is_left_to_engine(std::size_t index) const {
+    const std::optional<std::size_t> input = input_of(terms_[index]);
+    return input && is_centre_of(index, *input) && is_required(*input);
+  }
+
+  [[nodiscard]] bool is_checked_for_all(std::size_t index) const {
+    return !is_left_to_engine(index) && std::ranges::all_of(needs_, [index](const Needs& needs) {
+      return needs.contains(index);
+    });
+  }
+
+  /// `value`, or NaN where one of `gaps` or of the `needs` holds.
+  [[nodiscard]] std::string guarded(const std::string& value, const Needs& needs,
+                                    std::vector<std::string> gaps = {}) const {
+    for (const std::size_t index : needs) gaps.push_back("(" + gap_at(index) + ")");
+    return gaps.empty() ? value : fmt::format("{} ? NAN : {}", join(gaps, " | "), value);
+  }
+
+  /// The cast for both sides of a comparison, if `term` is a constant and `other` has an input's
+  /// digits. Else a Float32 cell that holds 0.3 would exceed 0.3 in double precision, and not in
+  /// single.
+  [[nodiscard]] std::string cast_to_compare(std::size_t term, const Term& other) const {
+    if (is_one_of(other, {"abs", "negate", "min", "max", "fmin", "fmax"})) {
+      const std::size_t first = other.operands.front();
+      const std::size_t last = other.operands.back();
+      if (flows_[first].constant) return cast_to_compare(term, terms_[last]);
+      if (first == last || flows_[last].constant) return cast_to_compare(term, terms_[first]);
+    }
+    const std::optional<std::size_t> input = input_of(other);
+    return input && flows_[term].constant ? fmt::format("(rp_type_{})", identifier(*input)) : "";
+  }
+
+  [[nodiscard]] std::string code_of(const Term& term) const {
+    if (const std::optional<std::size_t> input = input_of(term))
+      return fmt::format("{}({}, {})", identifier(*input), term.neighbour.x, term.neighbour.y);
+    if (term.operation == nullptr)
+      return real_literal(constant_named(term.name).value_or(term.number));
+    std::array<std::string, 3> names;
+    std::ranges::transform(term.operands, names.begin(),
+                           [](std::size_t index) { return fmt::format("t{}", index); });
+    for (std::size_t side = 0; side < 2 && is_comparison(term); ++side) {
+      const std::string cast =
+          cast_to_compare(term.operands[side], terms_[term.operands[1 - side]]);
+      for (std::string& name : names) name.insert(0, cast);
+    }
+    // pow() need not give a square or a root exactly, and is slow.
+    const double exponent = term.operation->name == "pow" ? terms_[term.operands[1]].number : 0;
+    if (exponent == 0.5) return fmt::format("sqrt({})", names[0]);
+    if (exponent == 2 || exponent == 3 || exponent == 4)
+      return join(std::vector(static_cast<std::size_t>(exponent), names[0]), " * ");
+    std::string code =
+        fmt::format(fmt::runtime(term.operation->code), names[0], names[1], names[2]);
+    if (is_one_of(term, {"<argument>"})) return guarded(code, needs_of(term.operands[0]));
+    const auto& is_truth_if = flows_[term.operands[0]].is_truth_if;
+    if (!is_one_of(term, {"~"}) || !is_truth_if) return code;
+    std::string is_truth = "1";
+    for (const std::size_t input : *is_truth_if) is_truth += " && rp_is_truth_" + identifier(input);
+    return fmt::format("{} ? 1 - {} : {}", is_truth, names[0], code);
+  }
+
+  [[nodiscard]] bool has_wide_bits(const Term& term) const {
+    if (!is_on_bits(term)) return false;
+    const auto is_wide = [this](std::size_t operand) {
+      return std::abs(flows_[operand].constant.value_or(0)) > 0x1p24;
+    };
+    return std::ranges::any_of(term.operands, is_wide) ||
+           (is_one_of(term, {"<<"}) && !flows_[term.operands[0]].constant);
+  }
+
+  /// A band is called as it was written, if that was a name of its own.
+  [[nodiscard]] std::string output_name(std::size_t band) const {
+    const std::vector<Expression::Result>& results = expression_.results();
+    if (results.size() == 1) return "result";
+    const std::string& name = results[band].name;
+    const bool is_own = !name.empty() && !name.starts_with("band") &&
+                        std::ranges::count(results, name, &Expression::Result::name) == 1;
+    return is_own ? name : fmt::format("band{}", band + 1);
+  }
+
+  [[nodiscard]] std::string header() const {
+    std::string text = "//! rasterproc 1\n";
+    for (std::size_t input = 0; input < result_.letters + named_.size(); ++input)
+      text += fmt::format("//! input {}{}\n", identifier(input),
+                          is_required(input) ? "" : " missing_ok");
+    if (expression_.is_picture()) text += "//! picture\n";
+    for (std::size_t band = 0; band < needs_.size() && !expression_.is_picture(); ++band)
+      text += fmt::format("//! output {} real\n", output_name(band));
+    return text + fmt::format("//! halo {}, {}\n", halo_.x, halo_.y);
+  }
+
+  [[nodiscard]] std::string ending() const {
+    std::vector<std::string> values;
+    for (Needs own : needs_) {
+      std::erase_if(
+          own, [this](std::size_t i) { return is_left_to_engine(i) || is_checked_for_all(i); });
+      const std::size_t term = expression_.results()[values.size()].term;
+      values.push_back(guarded(fmt::format("t{}", term), own, {"missing"}));
+    }
+    if (expression_.is_picture()) return fmt::format("  return rgba({}, 255);\n", join(values));
+    std::string text;
+    for (std::size_t band = 1; band < values.size(); ++band)
+      text += fmt::format("  set_output({}, {});\n", output_name(band), values[band]);
+    return text + fmt::format("  return {};\n", values[0]);
+  }
+
+  const Expression& expression_;
+  const std::vector<Term>& terms_;
+  Calculation result_;
+  std::map<std::string, std::size_t> named_;  ///< Each name's place in Calculation::names.
+  std::vector<Flow> flows_;                   ///< For each term.
+  std::vector<Needs> needs_;                  ///< For each result.
+  Halo halo_;
+};
 
 }  // namespace
 
-std::string calc_source(std::string_view text) {
+Calculation translate_calc(std::string_view text) {
   try {
-    refuse_comments(text);
-    return translate(Expression(tokenize(text), true).terms());
+    return Translator(Expression(tokenize(text, false), true)).run();
   } catch (const ExpressionError& error) {
-    const std::size_t offset = error.offset.value_or(text.size());
-    fail(ErrorKind::usage, "`--calc`, column {}: {}\n{}", offset + 1, error.what(),
-         pointing_at(std::string(text), offset));
+    refuse_expression(text, error.offset.value_or(text.size()), error.what());
   }
 }
 
-ClassFlow class_flow(std::string_view text) {
-  const Expression expression(tokenize(text), true);
-  std::vector<ClassFlow> flows;
-  for (const Term& term : expression.terms()) flows.push_back(flow_of(term, flows));
-  return flows.back();
+void refuse_expression(std::string_view text, std::size_t offset, std::string_view message) {
+  constexpr std::size_t context = 60;
+  const std::size_t start = offset - std::min(offset, context);
+  std::string excerpt(text.substr(start, 2 * context));
+  std::ranges::replace_if(excerpt, is_space, ' ');
+  fail(ErrorKind::usage, "`--calc`, column {}: {}\n  {}\n  {:>{}}", offset + 1, message, excerpt,
+       '^', offset - start + 1);
 }
 
 }  // namespace rasterproc

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <utility>
 
@@ -13,99 +15,73 @@
 namespace rasterproc {
 namespace {
 
-constexpr double truth(bool value) { return value ? 1 : 0; }
-
-/// The remainder of a / b with the sign of `b`, as in Python.
-double floored_remainder(double a, double b) {
-  const double rest = std::fmod(a, b);
-  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-#define RP_OPERATION(name, operands, value, code)                                                  \
-  (Operation{name, operands,                                                                       \
-             [](double a, [[maybe_unused]] double b, [[maybe_unused]] double c) { return value; }, \
-             code})
-#define RP_UNARY(name) RP_OPERATION(#name, 1, std::name(a), #name "({0})")
-#define RP_BINARY(name) RP_OPERATION(#name, 2, std::name(a, b), #name "({0}, {1})")
-
-// clang-format off
-constexpr std::array operations{
-    RP_OPERATION("+", 2, a + b, "{0} + {1}"),
-    RP_OPERATION("-", 2, a - b, "{0} - {1}"),
-    RP_OPERATION("*", 2, a * b, "{0} * {1}"),
-    RP_OPERATION("/", 2, a / b, "{0} / {1}"),
-    RP_OPERATION("%", 2, floored_remainder(a, b), "floored_remainder({0}, {1})"),
-    RP_OPERATION("negate", 1, -a, "-{0}"),
-    RP_OPERATION("==", 2, truth(a == b), "{0} == {1}"),
-    RP_OPERATION("!=", 2, truth(a != b), "{0} != {1}"),
-    RP_OPERATION("<", 2, truth(a < b), "{0} < {1}"),
-    RP_OPERATION("<=", 2, truth(a <= b), "{0} <= {1}"),
-    RP_OPERATION(">", 2, truth(a > b), "{0} > {1}"),
-    RP_OPERATION(">=", 2, truth(a >= b), "{0} >= {1}"),
-    RP_OPERATION("&&", 2, truth(a != 0 && b != 0), "({0} != 0) & ({1} != 0)"),
-    RP_OPERATION("||", 2, truth(a != 0 || b != 0), "({0} != 0) | ({1} != 0)"),
-    RP_OPERATION("!", 1, truth(a == 0), "{0} == 0"),
-    RP_OPERATION("where", 3, a != 0 ? b : c, "{0} != 0 ? {1} : {2}"),
-    RP_OPERATION("isnan", 1, truth(std::isnan(a)), "{0} != {0}"),
-    RP_OPERATION("min", 2, a < b || std::isnan(a) ? a : b, "({0} < {1}) | ({0} != {0}) ? {0} : {1}"),
-    RP_OPERATION("max", 2, a > b || std::isnan(a) ? a : b, "({0} > {1}) | ({0} != {0}) ? {0} : {1}"),
-    RP_OPERATION("clamp", 3, a < b ? b : std::min(a, c), "{0} < {1} ? {1} : {0} > {2} ? {2} : {0}"),
-    RP_OPERATION("abs", 1, std::abs(a), "fabs({0})"),
-    RP_OPERATION("sign", 1, truth(a > 0) - truth(a < 0) + 0 * a, "({0} > 0) - ({0} < 0) + rp_zero * {0}"),
-    RP_OPERATION("degrees", 1, a * 180 / std::numbers::pi, "degrees({0})"),
-    RP_OPERATION("radians", 1, a * std::numbers::pi / 180, "radians({0})"),
-    RP_BINARY(fmin), RP_BINARY(fmax),
-    RP_UNARY(floor), RP_UNARY(ceil), RP_UNARY(round), RP_UNARY(trunc),
-    RP_UNARY(sqrt), RP_UNARY(cbrt), RP_BINARY(pow), RP_BINARY(hypot),
-    RP_UNARY(exp), RP_UNARY(exp2), RP_UNARY(expm1),
-    RP_UNARY(log), RP_UNARY(log2), RP_UNARY(log10), RP_UNARY(log1p),
-    RP_UNARY(sin), RP_UNARY(cos), RP_UNARY(tan),
-    RP_UNARY(asin), RP_UNARY(acos), RP_UNARY(atan), RP_BINARY(atan2),
-    RP_UNARY(sinh), RP_UNARY(cosh), RP_UNARY(tanh),
+/// A function of any number of arguments, and the operation that combines two of them.
+struct Reduction {
+  std::string_view name;
+  std::string_view operation;
+  bool skips_missing = false;
 };
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> aliases{{
-    {"absolute", "abs"}, {"fabs", "abs"}, {"minimum", "min"}, {"maximum", "max"}, {"clip", "clamp"},
-    {"power", "pow"}, {"arcsin", "asin"}, {"arccos", "acos"}, {"arctan", "atan"}, {"arctan2", "atan2"},
-    {"logical_and", "&&"}, {"logical_or", "||"}, {"logical_not", "!"}, {"mod", "%"},
-}};
-// clang-format on
+constexpr auto reductions = std::to_array<Reduction>({
+    {"min", "min"},
+    {"minimum", "min"},
+    {"max", "max"},
+    {"maximum", "max"},
+    {"sum", "+"},
+    {"mean", "+"},
+    {"nanmin", "fmin", true},
+    {"nanmax", "fmax", true},
+    {"nansum", "<sum of valid>", true},
+    {"nanmean", "<sum of valid>", true},
+    {"coalesce", "<first valid>", true},
+});
 
-#undef RP_BINARY
-#undef RP_UNARY
-#undef RP_OPERATION
+std::vector<std::string> all_function_names() {
+  std::vector<std::string> names = function_names();
+  std::ranges::copy(names_of(reductions), std::back_inserter(names));
+  names.insert(names.end(), {"isin", "stretch", "rgb"});
+  return names;
+}
+
+bool is_function(std::string_view name) {
+  static const std::vector<std::string> names = all_function_names();
+  return find_operation(name) != nullptr || std::ranges::count(names, name) > 0;
+}
+
+/// A literal such as 0xFF or 0b101. Nothing for any other text.
+std::optional<double> bit_pattern(std::string_view text) {
+  const std::string prefix = lower_case(text.substr(0, 2));
+  if (prefix != "0x" && prefix != "0b") return std::nullopt;
+  std::uint64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, status] = std::from_chars(text.data() + 2, end, value, prefix == "0x" ? 16 : 2);
+  if (status != std::errc() || stop != end) return std::nullopt;
+  return static_cast<double>(value);
+}
 
 constexpr std::size_t most_terms = 5000;
 constexpr int most_nesting = 200;
 
 }  // namespace
 
-const Operation* find_operation(std::string_view name) {
-  for (const auto& [alias, canonical] : aliases) {
-    if (name == alias) name = canonical;
-  }
-  const auto* found = std::ranges::find(operations, name, &Operation::name);
-  return found == operations.end() ? nullptr : found;
-}
-
-std::vector<std::string> function_names() {
-  std::vector<std::string> names = names_of(operations);
-  std::erase_if(names, [](const std::string& name) { return !is_name(name) || name == "negate"; });
-  return names;
+bool is_reserved_in_expressions(std::string_view name) {
+  constexpr std::array words{"pi", "nan", "inf", "and", "or", "not", "np", "numpy"};
+  const bool is_capital = name.size() == 1 && name[0] >= 'A' && name[0] <= 'Z';
+  return is_capital || std::ranges::count(words, name) > 0 || is_function(name);
 }
 
 /// A recursive-descent parser. Each rule adds terms, and returns the index of its result's term.
 class Expression::Parser {
  public:
-  Parser(Tokens tokens, bool has_cells, std::vector<Term>& terms)
-      : rest_(tokens), has_cells_(has_cells), terms_(terms) {}
+  Parser(Tokens tokens, bool is_calc, Expression& parsed)
+      : rest_(tokens), is_calc_(is_calc), parsed_(parsed) {}
 
   void parse() {
-    conditional();
+    while (is_calc_ && rest_.size() > 1 && rest_[0].is_name() && rest_[1] == "=") statement();
+    results();
+    if (is_calc_ && rest_.size() == 1) take({";"});
     if (rest_.empty()) return;
-    if (rest_[0] == "&" || rest_[0] == "|" || rest_[0] == "=") {
-      refuse(fmt::format("there is no '{0}'; write '{0}{0}'", rest_[0].text));
-    }
+    if (rest_[0] == "=") refuse("there is no '='; write '=='");
     if (rest_[0] == ",") refuse("expected an operator, not ','; write decimals with a point");
     unexpected("an operator");
   }
@@ -115,39 +91,121 @@ class Expression::Parser {
   using Rule = Index (Parser::*)();
   using Symbols = std::initializer_list<std::string_view>;
 
+  void statement() {
+    if (is_reserved_in_expressions(rest_[0].text)) {
+      refuse(fmt::format("'{}' cannot be given a value; choose another name, or compare with '=='",
+                         rest_[0].text));
+    }
+    const std::string_view name = next().text;
+    next();
+    const Index value = conditional();
+    if (!take({";"})) unexpected("';' and then the result");
+    statements_[name] = value;
+  }
+
+  void results() {
+    parsed_.is_picture_ = is_calc_ && take({"rgb"});
+    if (parsed_.is_picture_) {
+      for (const char* before : {"(", ",", ","}) {
+        expect(before);
+        result();
+      }
+      expect(")");
+    } else if (is_calc_ && take({"["})) {
+      do result();
+      while (take({","}));
+      expect("]");
+    } else {
+      result();
+    }
+  }
+
+  void result() {
+    const Tokens before = rest_;
+    const Index term = conditional();
+    const bool is_name = before.size() == rest_.size() + 1 && before[0].is_name();
+    parsed_.results_.push_back({term, std::string(is_name ? before[0].text : "")});
+  }
+
   Index conditional() {
-    const Index test = left_to_right({"||"}, &Parser::conjunction);
+    Index test = conjunction();
+    while (take_logical("||", "or")) test = apply("||", {test, conjunction()});
     if (!take({"?"})) return test;
     const Index yes = nested(&Parser::conditional);
     expect(":");
     return apply("where", {test, yes, nested(&Parser::conditional)});
   }
 
-  Index conjunction() { return left_to_right({"&&"}, &Parser::negation); }
+  Index conjunction() {
+    Index all = negation();
+    while (take_logical("&&", "and")) all = apply("&&", {all, negation()});
+    return all;
+  }
 
-  Index negation() { return take({"!"}) ? apply("!", {nested(&Parser::negation)}) : comparison(); }
+  Index negation() {
+    return take_logical("!", "not") ? apply("!", {nested(&Parser::negation)}) : comparison();
+  }
 
   /// `a < b < c` is `a < b && b < c`.
   Index comparison() {
-    Index left = sum();
+    std::optional<Token> bit_operator;
+    Index left = bit_union(bit_operator);
     std::optional<Index> all;
     while (const auto symbol = take({"==", "!=", "<", "<=", ">", ">="})) {
-      const Index right = sum();
+      const Index right = bit_union(bit_operator);
       const Index test = apply(*symbol, {std::exchange(left, right), right});
       all = all ? apply("&&", {*all, test}) : test;
+    }
+    // Python and C disagree on what `a > 0 & b > 0` means, and its writer often means neither.
+    if (all && bit_operator) {
+      throw ExpressionError(
+          fmt::format("a comparison beside '{0}' needs brackets, as in (A > 0) {0} (B > 0) or "
+                      "(A {0} 8) == 8",
+                      bit_operator->text),
+          bit_operator->offset);
     }
     return all.value_or(left);
   }
 
-  Index sum() { return left_to_right({"+", "-"}, &Parser::product); }
+  /// Reads operands between `|` and `&`, and notes one of those in `met`.
+  Index bit_union(std::optional<Token>& met) {
+    const auto joined_by = [&](std::string_view symbol, const auto& part) {
+      Index result = part();
+      while (!rest_.empty() && rest_[0] == symbol) {
+        met = next();
+        result = apply(symbol, {result, part()});
+      }
+      return result;
+    };
+    return joined_by("|", [&] { return joined_by("&", [&] { return shift(); }); });
+  }
 
-  Index product() { return left_to_right({"*", "/", "%"}, &Parser::signed_power); }
+  Index shift() { return left_to_right({"<<", ">>"}, &Parser::sum); }
+  Index sum() { return left_to_right({"+", "-"}, &Parser::product); }
+  Index product() { return left_to_right({"*", "/", "//", "%"}, &Parser::signed_power); }
 
   Index signed_power() {
     if (take({"+"})) return nested(&Parser::signed_power);
     if (take({"-"})) return apply("negate", {nested(&Parser::signed_power)});
+    if (take({"~"})) return apply("~", {nested(&Parser::signed_power)});
     const Index base = operand();
+    while (comes({".", "astype"})) conversion();
     return take({"**", "^"}) ? apply("pow", {base, nested(&Parser::signed_power)}) : base;
+  }
+
+  /// Passes over NumPy's `.astype(float)`, since every value is a float already.
+  void conversion() {
+    rest_ = rest_.subspan(2);
+    expect("(");
+    skip_numpy_prefix();
+    if (rest_.empty() || rest_[0].text.find("float") == std::string_view::npos)
+      refuse("astype takes only float; to round, write trunc(...), and choose a type with `--ot`");
+    next();
+    expect(")");
+  }
+
+  void skip_numpy_prefix() {
+    if (comes({"np", "."}) || comes({"numpy", "."})) rest_ = rest_.subspan(2);
   }
 
   Index operand() {
@@ -157,12 +215,32 @@ class Expression::Parser {
       return inner;
     }
     if (!rest_.empty() && rest_[0].kind == Token::Kind::number) return add({.number = number()});
+    skip_numpy_prefix();
     if (rest_.empty() || !rest_[0].is_name()) unexpected("a number or a name");
-
     const std::string_view name = rest_[0].text;
-    const bool has_brackets = rest_.size() > 1 && rest_[1] == "(";
-    if (has_brackets && !(has_cells_ && name.size() == 1 && name[0] <= 'Z')) return call();
-    Term term{.name = std::string(name), .offset = next().offset};
+    if (comes({name, "("}) && !comes_neighbour()) return call();
+    if (is_calc_ && is_function(name))
+      refuse(fmt::format("'{0}' is a function; write {0}(...)", name));
+    if (!statements_.contains(name)) return variable();
+    if (comes({name, "("}))
+      refuse("a statement's value has no neighbours; make it a step of its own, with `--as`");
+    return statements_.at(next().text);
+  }
+
+  /// Whether a name with brackets is an input with a neighbour's offsets, and not a function.
+  [[nodiscard]] bool comes_neighbour() const {
+    if (!is_calc_ || is_function(rest_[0].text)) return false;
+    const Tokens inside = rest_.subspan(2, closing_bracket(rest_, 1) - 2);
+    return rest_[0].text.size() == 1 ||
+           (mentions(inside, ",") && std::ranges::none_of(inside, &Token::is_name));
+  }
+
+  Index variable() {
+    Term term{.name = std::string(rest_[0].text), .offset = next().offset};
+    if (is_calc_ && !comes({".", "astype"}) && take({"."})) {
+      if (rest_.empty() || !rest_[0].is_name()) unexpected("the name of an output");
+      term.name += fmt::format(".{}", next().text);
+    }
     if (take({"("})) {
       term.neighbour.x = integer();
       expect(",");
@@ -174,21 +252,79 @@ class Expression::Parser {
 
   Index call() {
     const std::string_view name = rest_[0].text;
-    const Operation* function = find_operation(name);
-    if (function == nullptr)
-      refuse(fmt::format("unknown function '{}'; {}", name, suggestion(name, function_names())));
+    if (!is_function(name))
+      refuse(
+          fmt::format("unknown function '{}'; {}", name, suggestion(name, all_function_names())));
+    if (name == "rgb") refuse("rgb(...) can only be the whole result");
     rest_ = rest_.subspan(2);
-    std::vector<Index> operands;
-    while (operands.size() < function->operands) {
-      if (!operands.empty()) expect(",");
-      operands.push_back(nested(&Parser::conditional));
+    const auto* reduction = std::ranges::find(reductions, name, &Reduction::name);
+    Index result = 0;
+    if (reduction != reductions.end()) {
+      result = reduce(*reduction, any_arguments());
+    } else if (name == "isin") {
+      result = membership();
+    } else if (name == "stretch") {
+      result = stretch(arguments(3));
+    } else {
+      result = apply(name, arguments(find_operation(name)->operands));
     }
-    Index result = apply(name, operands);
-    const bool takes_any_number = function->name == "min" || function->name == "max";
-    while (takes_any_number && take({","}))
-      result = apply(name, {result, nested(&Parser::conditional)});
     expect(")");
     return result;
+  }
+
+  std::vector<Index> arguments(std::size_t count) {
+    std::vector<Index> all;
+    while (all.size() < count) {
+      if (!all.empty()) expect(",");
+      all.push_back(nested(&Parser::conditional));
+    }
+    return all;
+  }
+
+  /// Reads one argument or more. They may stand in square brackets, as NumPy wants them.
+  std::vector<Index> any_arguments() {
+    const bool is_list = take({"["}).has_value();
+    std::vector<Index> all;
+    do all.push_back(nested(&Parser::conditional));
+    while (take({","}));
+    if (is_list) expect("]");
+    return all;
+  }
+
+  Index reduce(const Reduction& reduction, std::vector<Index> values) {
+    if (values.size() == 1) parsed_.idle_function_ = reduction.name;
+    const auto to_each = [&](std::string_view operation) {
+      for (Index& value : values) value = apply(operation, {value});
+    };
+    if (reduction.skips_missing) to_each("<argument>");
+    Index result = fold(reduction.operation, values);
+    if (reduction.name == "mean")
+      result = apply("/", {result, add({.number = static_cast<double>(values.size())})});
+    if (reduction.name == "nanmean") {
+      to_each("<is valid>");
+      result = apply("/", {result, fold("+", values)});
+    }
+    return reduction.skips_missing ? apply("<of valid arguments>", {result}) : result;
+  }
+
+  Index fold(std::string_view operation, const std::vector<Index>& values) {
+    Index result = values[0];
+    for (std::size_t i = 1; i < values.size(); ++i) result = apply(operation, {result, values[i]});
+    return result;
+  }
+
+  Index membership() {
+    const Index value = nested(&Parser::conditional);
+    expect(",");
+    std::vector<Index> tests = any_arguments();
+    for (Index& test : tests) test = apply("==", {value, test});
+    return fold("||", tests);
+  }
+
+  Index stretch(const std::vector<Index>& value_low_high) {
+    const Index above = apply("-", {value_low_high[0], value_low_high[1]});
+    const Index span = apply("-", {value_low_high[2], value_low_high[1]});
+    return apply("clamp", {apply("/", {above, span}), add({.number = 0}), add({.number = 1})});
   }
 
   /// Reads a number. C's suffixes are allowed and ignored.
@@ -196,7 +332,8 @@ class Expression::Parser {
     const std::string_view text = rest_[0].text;
     double value = 0;
     try {
-      value = parse_number(text.substr(0, text.find_last_not_of("fFuUlL") + 1));
+      const std::optional<double> bits = bit_pattern(text);
+      value = bits ? *bits : parse_number(text.substr(0, text.find_last_not_of("fFuUlL") + 1));
     } catch (const Error& error) {
       refuse(error.what());
     }
@@ -233,10 +370,11 @@ class Expression::Parser {
   }
 
   Index add(Term term) {
-    if (terms_.size() == most_terms)
+    std::vector<Term>& terms = parsed_.terms_;
+    if (terms.size() == most_terms)
       refuse(fmt::format("the expression has more than {} terms", most_terms));
-    terms_.push_back(std::move(term));
-    return terms_.size() - 1;
+    terms.push_back(std::move(term));
+    return terms.size() - 1;
   }
 
   const Token& next() { return std::exchange(rest_, rest_.subspan(1))[0]; }
@@ -244,6 +382,15 @@ class Expression::Parser {
   std::optional<std::string_view> take(Symbols symbols) {
     if (rest_.empty() || std::ranges::count(symbols, rest_[0].text) == 0) return std::nullopt;
     return next().text;
+  }
+
+  bool take_logical(std::string_view symbol, std::string_view word) {
+    return take({symbol}) || (is_calc_ && take({word}));
+  }
+
+  [[nodiscard]] bool comes(Symbols symbols) const {
+    return rest_.size() >= symbols.size() &&
+           std::equal(symbols.begin(), symbols.end(), rest_.begin());
   }
 
   void expect(std::string_view symbol) {
@@ -260,12 +407,13 @@ class Expression::Parser {
   }
 
   Tokens rest_;
-  bool has_cells_;
-  std::vector<Term>& terms_;
+  bool is_calc_;
+  Expression& parsed_;
+  std::map<std::string_view, Index> statements_;
   int depth_ = 0;
 };
 
-Expression::Expression(Tokens tokens, bool has_cells) { Parser(tokens, has_cells, terms_).parse(); }
+Expression::Expression(Tokens tokens, bool is_calc) { Parser(tokens, is_calc, *this).parse(); }
 
 std::vector<std::string> Expression::names() const {
   std::vector<std::string> names;
@@ -287,7 +435,7 @@ double Expression::evaluate(const Lookup& value_of) const {
                            [&](std::size_t index) { return values[index]; });
     values.push_back(term.operation->evaluate(operands[0], operands[1], operands[2]));
   }
-  return values.back();
+  return values[results_[0].term];
 }
 
 }  // namespace rasterproc

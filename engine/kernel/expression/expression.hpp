@@ -1,6 +1,6 @@
 #pragma once
 
-// The arithmetic of a header's formulas and of `--calc`: its operations, parser and evaluator.
+// The arithmetic of a header's formulas and of `--calc`: its parser and evaluator.
 
 #include <functional>
 #include <optional>
@@ -8,24 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "kernel/expression/operations.hpp"
 #include "kernel/source/tokens.hpp"
 #include "rasterproc/error.hpp"
 #include "rasterproc/geometry.hpp"
 
 namespace rasterproc {
-
-/// An operator or a function of an Expression, as the host and as a device compute it.
-struct Operation {
-  std::string_view name;
-  std::size_t operands;
-  double (*evaluate)(double, double, double);
-  std::string_view code;  ///< OpenCL, with {0}, {1} and {2} for variables of type real.
-};
-
-/// Finds an operation by symbol, name or NumPy's name, or null. "negate" is unary -; "where" is ?:.
-const Operation* find_operation(std::string_view name);
-
-std::vector<std::string> function_names();
 
 /// How far a kernel or an expression may read from the cell that it computes.
 constexpr std::int64_t most_halo_cells = 100'000;
@@ -54,11 +42,25 @@ class Expression {
     std::vector<std::size_t> operands{};
   };
 
-  /// With `has_cells`, a capital letter may be followed by a neighbour's offsets.
-  explicit Expression(Tokens tokens, bool has_cells = false);
+  /// A value that the whole expression gives, and the name that it was written as, if any.
+  struct Result {
+    std::size_t term = 0;
+    std::string name{};
+  };
 
-  /// The terms in the order of evaluation. The last is the whole expression.
+  /// One that `is_calc` may also have statements, several results, `and`, `or` and `not`, and a
+  /// neighbour's offsets after a name.
+  explicit Expression(Tokens tokens, bool is_calc = false);
+
+  /// The terms in the order of evaluation.
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
+  /// One result, or one for each band of `[a, b, c]` or `rgb(r, g, b)`.
+  [[nodiscard]] const std::vector<Result>& results() const { return results_; }
+  [[nodiscard]] bool is_picture() const { return is_picture_; }
+
+  /// A function, such as `mean`, that has just one argument where it could have many.
+  [[nodiscard]] const std::string& idle_function() const { return idle_function_; }
+
   /// The names of the variables that the expression uses.
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] double evaluate(const Lookup& value_of) const;
@@ -67,6 +69,13 @@ class Expression {
   class Parser;
 
   std::vector<Term> terms_;
+  std::vector<Result> results_;
+  bool is_picture_ = false;
+  std::string idle_function_;
 };
+
+/// Whether an expression takes the name for a capital letter, a constant, a function or a keyword,
+/// so that nothing else can have it.
+bool is_reserved_in_expressions(std::string_view name);
 
 }  // namespace rasterproc

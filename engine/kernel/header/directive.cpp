@@ -46,12 +46,15 @@ void read_type(Directive& line, Parameter& parameter) {
   }
   const std::string type = line.name("a type");
   for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-                           ParameterType::distance, ParameterType::matrix}) {
+                           ParameterType::distance, ParameterType::matrix, ParameterType::interval,
+                           ParameterType::ramp, ParameterType::classes}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
-       "unknown type '{}'; choose from int, float, bool, distance, matrix, {{a, b}}", type);
+       "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
+       "classes, {{a, b}}",
+       type);
 }
 
 void read_unit(Directive& line, const KernelInfo& above, KernelOutput& output) {
@@ -116,6 +119,20 @@ std::string Directive::help() {
   return replaced(std::string(quoted.substr(1, quoted.size() - 2)), "\\\"", "\"");
 }
 
+std::optional<std::string> Directive::quoted() {
+  if (ended() || tokens_[next_].kind != Token::Kind::string) return std::nullopt;
+  return help();
+}
+
+std::vector<Tokens> Directive::arguments() {
+  expect("(");
+  const std::size_t start = next_;
+  next_ = closing_bracket(tokens_, start - 1);
+  const Tokens inside = Tokens(tokens_).subspan(start, next_ - start);
+  expect(")");
+  return split_at_commas(inside);
+}
+
 std::string_view Directive::remaining_text() const {
   if (ended()) return {};
   return text_.substr(tokens_[next_].offset, end_of(tokens_.back()) - tokens_[next_].offset);
@@ -144,13 +161,13 @@ Parameter read_parameter(std::string name, Directive& line) {
   read_type(line, parameter);
   const ParameterType type = parameter.type;
   if (type == ParameterType::boolean) parameter.default_value = "false";
-  if (type != ParameterType::matrix && line.take("="))
+  if ((!is_table(type) || type == ParameterType::ramp) && line.take("="))
     parameter.default_value = line.value("the default");
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
                          type == ParameterType::distance;
   if (is_number && line.take("in")) parameter.range = read_range(line);
-  parameter.help = line.help();
-  if (parameter.default_value) check_value(parameter, *parameter.default_value);
+  parameter.is_optional = type == ParameterType::interval;
+  if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);
   return parameter;
 }
 
@@ -169,7 +186,6 @@ KernelOutput read_output(Directive& line, const KernelInfo& above) {
     fail(ErrorKind::kernel, "{} cannot hold the nodata value {}", to_string(type), output.nodata);
   }
   read_unit(line, above, output);
-  output.help = line.help();
   return output;
 }
 

@@ -2,6 +2,7 @@
 
 // Parsing one `//!` line of a kernel's header.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ class Directive {
   /// Reads the quoted text that comes next, or returns "" at the end of the line.
   std::string help();
 
+  /// Reads quoted text, if that comes next.
+  std::optional<std::string> quoted();
+  /// Reads a list in round brackets, and gives what stands between its commas.
+  std::vector<Tokens> arguments();
   /// The rest of the line without a trailing comment. The cursor does not move.
   [[nodiscard]] std::string_view remaining_text() const;
   /// Reads the tokens up to the help text, the word `until` or the end of the line.
@@ -43,10 +48,11 @@ class Directive {
   std::size_t next_ = 0;
 };
 
-/// Reads the rest of a `param` line, after the name.
+/// Reads a `param` line from its type to its range.
 Parameter read_parameter(std::string name, Directive& line);
 
-/// Reads the rest of an `output` line. `above` is what the header has declared so far.
+/// Reads an `output` line from its name to its unit. `above` is what the header has declared so
+/// far.
 KernelOutput read_output(Directive& line, const KernelInfo& above);
 
 /// Reads the rest of a `class` line, which belongs to `output`.

@@ -68,6 +68,9 @@ class HeaderParser {
     }
     std::vector<std::string> known;
     if (!names_.contains("pi")) known.emplace_back("pi");
+    for (const KernelInput& input : header_.info.inputs) {
+      if (input.is_stack) known.push_back(layers_name(input));
+    }
     for (const Parameter& parameter : header_.info.parameters) {
       for (const std::string& name : numbers_of(parameter)) known.push_back(name);
     }
@@ -76,6 +79,11 @@ class HeaderParser {
       known.push_back(let.name);
     }
     for (const Formula& formula : formulas_) check_names(formula, known);
+    for (const Header::Use& use : header_.uses) {
+      for (const auto& [parameter, value] : use.settings) {
+        if (!value.word()) check_names(value, known);  // a word may be the other kernel's choice
+      }
+    }
     return std::move(header_);
   }
 
@@ -90,6 +98,8 @@ class HeaderParser {
                                         Reader{"about", &HeaderParser::about, true},
                                         Reader{"input", &HeaderParser::input, true},
                                         Reader{"output", &HeaderParser::output, true},
+                                        Reader{"picture", &HeaderParser::picture, false},
+                                        Reader{"use", &HeaderParser::use, true},
                                         Reader{"class", &HeaderParser::output_class, true},
                                         Reader{"param", &HeaderParser::param, true},
                                         Reader{"halo", &HeaderParser::halo, false},
@@ -135,17 +145,80 @@ class HeaderParser {
   void input(Directive& line) {
     KernelInput input;
     input.name = new_name(line);
-    input.missing_ok = line.take("missing_ok");
+    input.is_stack = line.take("stack");
+    if (input.is_stack) declare(layers_name(input));
+    input.missing_ok = input.is_stack || line.take("missing_ok");
+    if (input.missing_ok && !input.is_stack && line.take("if")) {
+      input.missing_ok = false;
+      header_.missing_ok_if.emplace(header_.info.inputs.size(), formula(line.formula()));
+    }
     input.help = line.help();
+    planes_.insert(input.name);
     header_.info.inputs.push_back(input);
   }
 
   void output(Directive& line) {
+    if (header_.info.is_picture) fail(ErrorKind::kernel, "a picture has no other outputs");
     KernelOutput output = read_output(line, header_.info);
+    const std::size_t index = header_.info.outputs.size();
+    if (output.unit_of && line.take("if"))
+      header_.has_unit_if.emplace(index, formula(line.formula()));
+    if (line.take("classes_of"))
+      header_.classes_of[index] = parameter_above(line, ParameterType::classes);
+    output.help = line.help();
     if (std::ranges::count(header_.info.outputs, output.name, &KernelOutput::name) > 0) {
       fail(ErrorKind::kernel, "'{}' is declared twice", output.name);
     }
     header_.info.outputs.push_back(std::move(output));
+  }
+
+  void picture(Directive& line) {
+    if (!header_.info.outputs.empty()) fail(ErrorKind::kernel, "a picture has no other outputs");
+    declare("rgba");
+    header_.info.is_picture = true;
+    for (const char* name : {"red", "green", "blue", "alpha"})
+      header_.info.outputs.push_back({name, PixelType::uint8, 0, {}, {}, {}, {}, {}});
+    header_.info.outputs[0].help = line.help();
+  }
+
+  void use(Directive& line) {
+    Header::Use use{place_};
+    do use.outputs.push_back(line.take("_") ? "_" : new_name(line));
+    while (line.take(","));
+    line.expect("=");
+    const std::optional<std::string> file = line.quoted();
+    use.is_file = file.has_value();
+    use.kernel = file ? *file : line.name("a built-in kernel, or a file in double quotes");
+    for (const Tokens argument : line.arguments()) {
+      if (argument.size() == 1 && planes_.contains(std::string(argument[0].text))) {
+        use.inputs.emplace_back(argument[0].text);
+      } else if (argument.size() > 1 && argument[1] == "=") {
+        use.settings.push_back(
+            {std::string(argument[0].text), {Expression(argument.subspan(2)), place_}});
+      } else {
+        fail(ErrorKind::kernel, "an argument is an input declared above, or PARAMETER = VALUE");
+      }
+    }
+    if (line.take("if")) use.condition = formula(line.formula());
+    planes_.insert(use.outputs.begin(), use.outputs.end());
+    header_.uses.push_back(std::move(use));
+  }
+
+  /// Reads the name of a parameter of that type, which an earlier line has declared.
+  std::string parameter_above(Directive& line, ParameterType type) const {
+    const std::string name = line.name("a parameter");
+    const auto found = std::ranges::find(header_.info.parameters, name, &Parameter::name);
+    if (found != header_.info.parameters.end() && found->type == type) return found->name;
+    fail(ErrorKind::kernel, "'{}' is not a parameter of the type {} declared above", name,
+         to_string(type));
+  }
+
+  std::size_t input_above(Directive& line) const {
+    const std::vector<KernelInput>& inputs = header_.info.inputs;
+    const std::string name = line.name("an input");
+    const auto found = std::ranges::find(inputs, name, &KernelInput::name);
+    if (found == inputs.end()) fail(ErrorKind::kernel, "'{}' is not an input declared above", name);
+    return static_cast<std::size_t>(found - inputs.begin());
   }
 
   void output_class(Directive& line) {
@@ -156,9 +229,17 @@ class HeaderParser {
 
   void param(Directive& line) {
     std::string name = new_name(line);
-    const Parameter& parameter =
-        header_.info.parameters.emplace_back(read_parameter(std::move(name), line));
-    if (parameter.type != ParameterType::matrix) return;
+    Parameter parameter = read_parameter(std::move(name), line);
+    if (parameter.type == ParameterType::interval) {
+      line.expect("of");
+      header_.measured_on[parameter.name] = input_above(line);
+    } else if (parameter.type == ParameterType::ramp) {
+      line.expect("over");
+      header_.spans[parameter.name] = parameter_above(line, ParameterType::interval);
+    }
+    parameter.help = line.help();
+    header_.info.parameters.push_back(parameter);
+    if (!is_table(parameter.type)) return;
     for (const std::string& side : numbers_of(parameter)) declare(side);
   }
 
@@ -259,6 +340,7 @@ class HeaderParser {
   std::vector<Formula> formulas_;
   std::set<std::string> seen_;  ///< The kinds of directive that have been read.
   std::set<std::string> names_;
+  std::set<std::string> planes_;  ///< The names of inputs, and of the outputs of used kernels.
   std::vector<std::size_t> pass_file_ends_;  ///< The File::end of each pass's file.
   std::size_t file_end_ = 0;
   int lines_ = 0;

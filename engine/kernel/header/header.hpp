@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,13 @@ namespace rasterproc {
 struct Formula {
   Expression expression;
   std::string place;
+
+  /// The formula's one name, if it is no more than that.
+  [[nodiscard]] std::optional<std::string> word() const {
+    const std::vector<Expression::Term>& terms = expression.terms();
+    return terms.size() == 1 && !terms[0].name.empty() ? std::optional(terms[0].name)
+                                                       : std::nullopt;
+  }
 };
 
 /// What the `//!` lines of a kernel file say. docs/reference/kernel-format.md has the syntax.
@@ -41,6 +49,23 @@ struct Header {
     std::optional<Formula> condition;
   };
 
+  /// Another kernel, whose outputs this one reads like inputs.
+  struct Use {
+    /// The value of one of that kernel's parameters.
+    struct Setting {
+      std::string parameter;
+      Formula value;
+    };
+
+    std::string place;
+    std::vector<std::string> outputs{};  ///< This kernel's names for them, in order; "_" skips one.
+    std::string kernel{};                ///< A built-in's name, or a file's.
+    bool is_file = false;
+    std::vector<std::string> inputs{};  ///< Inputs of this kernel, or outputs of an earlier use.
+    std::vector<Setting> settings{};
+    std::optional<Formula> condition{};
+  };
+
   static constexpr int most_layers = 8;  ///< Every device can write this many images at once.
 
   KernelInfo info;
@@ -52,7 +77,18 @@ struct Header {
   std::vector<Requirement> requirements;
   std::vector<Table> tables;
   std::vector<Pass> passes;
+  std::vector<Use> uses;
+  std::map<std::size_t, Formula> missing_ok_if;  ///< By input.
+  std::map<std::size_t, Formula> has_unit_if;    ///< By output.
+  std::map<std::size_t, std::string>
+      classes_of;  ///< By output, the parameter that lists its values.
+  /// By interval, the input whose lowest and highest value it is unless it is given.
+  std::map<std::string, std::size_t> measured_on;
+  std::map<std::string, std::string> spans;  ///< By ramp, the interval that its percentages span.
 };
+
+/// The name of the number of layers of the stack `input`.
+inline std::string layers_name(const KernelInput& input) { return input.name + "_layers"; }
 
 /// Parses the header of the first of `files`, and of each included file that has a version line.
 /// Nothing if the first has no header. Mistakes are kernel errors that begin with "name:line".

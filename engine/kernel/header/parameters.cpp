@@ -84,8 +84,11 @@ void check_value(const Parameter& parameter, std::string_view text) {
 }
 
 std::vector<std::string> numbers_of(const Parameter& parameter) {
-  if (parameter.type == ParameterType::matrix)
-    return {parameter.name + "_width", parameter.name + "_height"};
+  if (is_table(parameter.type)) {
+    std::vector names{parameter.name + "_width", parameter.name + "_height"};
+    if (parameter.type == ParameterType::ramp) names.push_back(parameter.name + "_kind");
+    return names;
+  }
   std::vector<std::string> names = names_of(choice_constants(parameter));
   names.push_back(parameter.name);
   return names;
@@ -104,7 +107,8 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int", "float", "bool", "choice", "distance", "matrix"};
+  constexpr std::array names{"int",    "float",    "bool", "choice", "distance",
+                             "matrix", "interval", "ramp", "classes"};
   return names.at(static_cast<std::size_t>(type));
 }
 

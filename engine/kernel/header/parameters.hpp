@@ -14,6 +14,9 @@ namespace rasterproc {
 /// Converts metres on the ground to cells, or throws if the raster has no single cell size.
 using CellsFromMetres = std::function<double(double)>;
 
+/// Whether a parameter has several numbers, which the kernel receives as a table.
+constexpr bool is_table(ParameterType type) { return type >= ParameterType::matrix; }
+
 /// Parses a value: a bool is 0 or 1, a choice is its constant, and a distance is in cells.
 /// Unsuitable text is a usage error, to which the caller adds the parameter's name.
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells);
@@ -22,7 +25,7 @@ double read_value(const Parameter& parameter, std::string_view text, const Cells
 void check_value(const Parameter& parameter, std::string_view text);
 
 /// The names of the numbers that a parameter brings into scope: its own and its choices', or for a
-/// matrix `weights`, "weights_width" and "weights_height".
+/// table `weights`, "weights_width" and "weights_height".
 std::vector<std::string> numbers_of(const Parameter& parameter);
 
 struct ChoiceConstant {

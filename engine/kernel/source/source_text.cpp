@@ -77,15 +77,7 @@ std::string read_kernel_text(const fs::path& path) {
 
 std::string normalized(std::string_view text, std::string_view name) {
   check_size(text.size(), name);
-  if (text.find('\0') != std::string_view::npos) {
-    fail(ErrorKind::kernel, "{} is binary or UTF-16; save it as UTF-8 text", name);
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (!text.substr(i).starts_with("\r\n")) result += text[i] == '\r' ? '\n' : text[i];
-  }
-  return replaced(std::move(result), "\xC2\xA0", " ");
+  return plain_text(text, name, ErrorKind::kernel);
 }
 
 SourceText::SourceText(std::string_view text, const std::string& name,

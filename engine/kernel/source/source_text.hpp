@@ -13,8 +13,7 @@ namespace rasterproc {
 /// Reads a kernel's file. Throws a kernel error if it is unreadable or too large.
 std::string read_kernel_text(const std::filesystem::path& path);
 
-/// The text without a byte-order mark, with plain spaces for the no-break spaces of text copied
-/// from a web page, and with "\n" for every line ending. `name` is for messages.
+/// A kernel's text as plain_text() gives it. Throws if it is too large.
 std::string normalized(std::string_view text, std::string_view name);
 
 /// A kernel's code with its `#include "files"` written out, ready for a compiler.

@@ -13,9 +13,10 @@ namespace rasterproc {
 namespace {
 
 /// The length of the comment, white space or line continuation that `rest` begins with, or 0.
-std::size_t gap_length(std::string_view rest) {
+std::size_t gap_length(std::string_view rest, bool has_comments) {
   if (is_space(rest[0])) return 1;
   if (rest.starts_with("\\\n")) return 2;
+  if (!has_comments) return 0;
   if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
   if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
   return 0;
@@ -56,7 +57,8 @@ Token first_token(std::string_view rest) {
   if (!is_ascii(c)) {  // non-ASCII bytes stay together, so a message quotes whole characters
     return {Token::Kind::symbol, {rest.begin(), std::ranges::find_if(rest, is_ascii)}};
   }
-  constexpr std::array pairs{"**", "<=", ">=", "==", "!=", "&&", "||", "<<", ">>", "->", "##"};
+  constexpr std::array pairs{"**", "<=", ">=", "==", "!=", "&&",
+                             "||", "<<", ">>", "->", "##", "//"};
   const bool is_pair = std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end();
   return {Token::Kind::symbol, rest.substr(0, is_pair ? 2 : 1)};
 }
@@ -69,14 +71,14 @@ int nesting_change(const Token& token) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text) {
+std::vector<Token> tokenize(std::string_view text, bool has_comments) {
   std::vector<Token> tokens;
   bool starts_line = true;
   int directives = 0;
   int directive = 0;
   for (std::size_t offset = 0; offset < text.size();) {
     const std::string_view rest = text.substr(offset);
-    if (const std::size_t gap = gap_length(rest); gap > 0) {
+    if (const std::size_t gap = gap_length(rest, has_comments); gap > 0) {
       starts_line = starts_line || rest[0] == '\n';
       offset += gap;
       continue;

@@ -28,7 +28,8 @@ struct Token {
 using Tokens = std::span<const Token>;
 
 /// Splits text into tokens, without comments or white space. It never fails: parsers report errors.
-std::vector<Token> tokenize(std::string_view text);
+/// Unless the text `has_comments`, "//" is a symbol.
+std::vector<Token> tokenize(std::string_view text, bool has_comments = true);
 
 /// The index of the bracket that closes the one at `open`, or `tokens.size()`.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);

@@ -16,7 +16,7 @@ class Reading : public JobTest {
 
   static Raster raster_of(const std::string& path) {
     JobContext context;
-    return open_source(path, {}, {{}}, context)->raster();
+    return open_source(path, {{{1, std::nullopt}}}, context)->raster();
   }
 
   static std::string mosaic(const Cells& cells, Size part, const Names& creation) {
@@ -81,11 +81,12 @@ TEST_F(Reading, SeeksBackwardsInAHugeStrip) {
   write_raster("in.tif", {terrain({600, 1500})},
                {.creation = {"BLOCKYSIZE=1500", "COMPRESS=DEFLATE"}});
   JobContext context;
-  const auto source = open_source("in.tif", {}, {{}}, context);
+  const auto source = open_source("in.tif", {{{1, std::nullopt}}}, context);
   const std::string file = stored_bytes("in.tif");
   std::string block(source->raster().block_bytes(), '\0');
   for (const std::int64_t top : {512, 0, 512}) {
-    source->read({0, top, 600, 512}, reinterpret_cast<std::byte*>(block.data()));
+    source->read({0, top, 600, 512}, {0, top, 600, 512},
+                 reinterpret_cast<std::byte*>(block.data()));
     EXPECT_TRUE(block == file.substr(static_cast<std::size_t>(top) * 600 * 4, block.size())) << top;
   }
 }

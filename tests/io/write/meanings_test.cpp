@@ -83,11 +83,11 @@ TEST_F(BandMeanings, OverviewsOfClassesInventNone) {
 
 TEST(ClassFlows, FollowTruthValuesWholeLiteralsAndPassedInputs) {
   for (const char* text : {"A > 1", "(A > 1) + 2 * (B < 0)", "isnan(A) ? nan : -3", "!A"})
-    EXPECT_TRUE(class_flow(text).makes_classes) << text;
+    EXPECT_TRUE(translate_calc(text).flows[0].makes_classes) << text;
   for (const char* text : {"A", "A > 1 ? 0.5 : 1", "(A > 1) / 2", "(A > 1) * A", "A > 0 ? A : B"})
-    EXPECT_FALSE(class_flow(text).makes_classes) << text;
-  EXPECT_EQ(class_flow("A > 0 ? B : 0").passed_input, 1U);
-  EXPECT_EQ(class_flow("A > 0 ? A : B").passed_input, std::nullopt);
+    EXPECT_FALSE(translate_calc(text).flows[0].makes_classes) << text;
+  EXPECT_EQ(translate_calc("A > 0 ? B : 0").flows[0].passed_input, 1U);
+  EXPECT_EQ(translate_calc("A > 0 ? A : B").flows[0].passed_input, std::nullopt);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "kernel/bound_kernel.hpp"
+#include "support/binding.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -15,7 +16,7 @@ Kernel with_header(const std::string& lines) {
 }
 
 BoundKernel bound_kernel_of(const Step& step) {
-  return bind(step, {}, [](double metres) { return metres / 0.1; });
+  return bind_step(step, [](double metres) { return metres / 0.1; });
 }
 
 TEST(KernelHeader, DescribesTheKernel) {

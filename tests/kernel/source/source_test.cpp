@@ -1,6 +1,7 @@
 // What is read off a kernel's code without a compiler.
 
 #include "kernel/private_arrays.hpp"
+#include "support/binding.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {
@@ -81,14 +82,14 @@ TEST(KernelSignature, EntryChoosesAmongSeveralKernelFunctions) {
 }
 
 TEST(KernelSignature, AKernelWithoutAHeaderNeedsTheHaloOption) {
-  EXPECT_FAILS(usage, "k.cl has no header, so give `--halo N`", bind({kernel_taking("")}, {}));
+  EXPECT_FAILS(usage, "k.cl has no header, so give `--halo N`", bind_step({kernel_taking("")}));
   EXPECT_FAILS(usage, "`--halo` must be from 0",
-               bind({.kernel = kernel_taking(""), .halo = Halo{-1, 0}}, {}));
+               bind_step({.kernel = kernel_taking(""), .halo = Halo{-1, 0}}));
 }
 
 std::optional<std::uint64_t> array_bytes(const std::string& before, const std::string& body) {
   const Step step{pixel_kernel("//! param r int = 2\n//! halo 3\n" + before, body)};
-  return private_array_bytes(bind(step, {}), Precision::float64);
+  return private_array_bytes(bind_step(step), Precision::float64);
 }
 
 TEST(PrivateArrays, SizesArraysFromTheSource) {

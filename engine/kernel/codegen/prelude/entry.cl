@@ -25,7 +25,13 @@ static inline __attribute__((always_inline)) real RP_FUNCTION(PIXEL);
 // A sum of finite cells is never NaN. Multiplying by 0 would not do: Mesa takes that to give 0.
 #define RP_AND_CENTRE(number) +RP_READ(number, 0, 0, RP_MARGIN)
 #define RP_CLEAR(name) result.name = NAN;
-#define RP_WRITE(name) RP_PUT(rp_to_##name, rp_here, gap == gap ? result.name : (RP_VALUE)NAN);
+// A later step reads an output as it is, so what is not finite is stored as missing.
+#if RP_IS_LAST
+#define RP_IS_THERE(value) ((gap == gap) & (fabs(value) < INFINITY))
+#else
+#define RP_IS_THERE(value) (gap == gap)
+#endif
+#define RP_WRITE(name) RP_PUT(rp_to_##name, rp_here, RP_IS_THERE(result.name) ? result.name : (RP_VALUE)NAN);
 
 RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED)
                             global const real* restrict cell_sizes,
@@ -83,3 +89,4 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
 #undef RP_CELLS
 #undef RP_ANY
 #undef RP_PUT
+#undef RP_IS_THERE

@@ -2,7 +2,7 @@
 //
 // The engine defines four lists, each a macro that applies its argument to every member:
 //
-//   RP_PLANES(EACH)   EACH(number), for the inputs and then the layers of the passes
+//   RP_PLANES(EACH)   EACH(number), for the inputs, used kernels' outputs, and the passes' layers
 //   RP_FIELDS(EACH)   EACH(name), for the outputs and the layers that a function can set
 //   RP_FLOATS(EACH)   EACH(name), for the numbers that are passed at run time
 //   RP_TABLES(EACH)   EACH(type, name, entries from one row's table to the next's)

@@ -1,0 +1,50 @@
+#include "io/gdal/lookups.hpp"
+
+#include <filesystem>
+
+#include "core/bytes.hpp"
+#include "core/text.hpp"
+#include "io/gdal/gdal.hpp"
+
+namespace rasterproc {
+
+bool is_option_on(const char* name) { return CPLTestBool(CPLGetConfigOption(name, "NO")); }
+
+bool is_raster(const std::string& path) {
+  start_gdal();
+  const GdalMessages ignored;
+  return !is_remote(path) &&
+         GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
+}
+
+std::optional<std::string> metadata_item(const std::string& path, const char* key) {
+  start_gdal();
+  const ReadSettings settings;
+  const NoListing no_listing;
+  const GdalMessages ignored;
+  if (is_remote(path)) VSICurlPartialClearCache(path.c_str());
+  if (VSIStatBufL status{}; VSIStatL(path.c_str(), &status) != 0) return std::nullopt;
+  const Dataset dataset = open_raster(path);
+  const char* value = dataset ? GDALGetMetadataItem(dataset.get(), key, nullptr) : nullptr;
+  return value != nullptr ? value : "";
+}
+
+std::string read_text_file(const std::string& path) {
+  const ReadSettings settings;
+  const GdalMessages messages;
+  const std::string name = is_bare_url(path) ? "/vsicurl/" + path : path;
+  if (is_remote(name)) VSICurlPartialClearCache(name.c_str());
+  GByte* data = nullptr;
+  vsi_l_offset size = 0;
+  const bool is_read = VSIIngestFile(nullptr, name.c_str(), &data, &size, 256 * mib) != 0;
+  const std::unique_ptr<GByte, decltype(&VSIFree)> owned(data, VSIFree);
+  messages.check(is_read, ErrorKind::input, "read", path);
+  return plain_text({reinterpret_cast<const char*>(data), size}, path, ErrorKind::input);
+}
+
+bool is_relative_path(const std::string& name) {
+  return std::filesystem::path(name).is_relative() && name.find("://") == std::string::npos &&
+         name.find(":\"") == std::string::npos && !name.starts_with('<');
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,121 @@
+#include "io/mosaic/mosaic_source.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_quad_tree.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/pixel_type.hpp"
+#include "raster/values.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// The tree's rectangles include their edges, so these go through the outer cells' centres.
+CPLRectObj bounds_of(const Rect& cells) {
+  return {static_cast<double>(cells.x), static_cast<double>(cells.y),
+          static_cast<double>(cells.right() - 1), static_cast<double>(cells.bottom() - 1)};
+}
+
+class MosaicSource final : public BlockSource {
+ public:
+  using Placement = MosaicPlan::Placement;
+
+  MosaicSource(MosaicPlan plan, PartCache& cache)
+      : plan_(std::move(plan)), cache_(cache), first_key_(cache.add(plan_.demand)) {
+    const Rect all = whole(plan_.raster.grid.size);
+    const CPLRectObj bounds = bounds_of(all);
+    index_.reset(CPLQuadTreeCreate(&bounds, nullptr));
+    for (Placement& placement : plan_.placements) {
+      placement.cells = intersection(placement.cells, all);
+      const CPLRectObj own = bounds_of(placement.cells);
+      if (!placement.cells.empty()) CPLQuadTreeInsertWithBounds(index_.get(), &placement, &own);
+    }
+  }
+
+  [[nodiscard]] const Raster& raster() const override { return plan_.raster; }
+  [[nodiscard]] int most_readers() const override {
+    return plan_.is_parallel ? std::numeric_limits<int>::max() : 1;
+  }
+  [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }  // the cache counts them
+
+  [[nodiscard]] bool is_empty(const Rect& cells) const override {
+    return !plan_.has_zero_gaps && touching(cells).empty();
+  }
+
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override {
+    std::vector<PlaneView> planes;
+    for (std::size_t band = 0; band < plan_.raster.bands.size(); ++band) {
+      planes.push_back(plane_in(plan_.raster, band, block, cells).only(needed));
+      fill_plane(planes.back(), plan_.has_zero_gaps ? 0 : NAN);
+    }
+    std::vector<Rect> painted;
+    for (const Placement* placement : touching(needed)) {
+      const Rect own = intersection(placement->cells, needed);
+      const auto overlaps = [&](const Rect& earlier) {
+        return !intersection(earlier, own).empty();
+      };
+      paint(*placement, own, !plan_.is_opaque && std::ranges::any_of(painted, overlaps), planes);
+      painted.push_back(own);
+    }
+  }
+
+ private:
+  /// In the order in which they lie on each other.
+  [[nodiscard]] std::vector<const Placement*> touching(const Rect& cells) const {
+    const CPLRectObj bounds = bounds_of(cells);
+    int count = 0;
+    const std::unique_ptr<void*, decltype(&VSIFree)> found(
+        CPLQuadTreeSearch(index_.get(), &bounds, &count), VSIFree);
+    std::vector<const Placement*> placements;
+    for (const void* each : std::span(found.get(), static_cast<std::size_t>(count)))
+      placements.push_back(static_cast<const Placement*>(each));
+    std::ranges::sort(placements);
+    return placements;
+  }
+
+  /// Copies a part's `cells`. If it `blends`, its missing cells leave what is there.
+  void paint(const Placement& placement, const Rect& cells, bool blends,
+             const std::vector<PlaneView>& planes) {
+    const PartCache::Key key = first_key_ + placement.part;
+    const Point corner = placement.corner;
+    const auto open = [&] { return plan_.open(placement.part); };
+    cache_.with_part(key, open, [&](BlockSource& part) {
+      const auto copy = [&](const Rect& own_cells, const std::byte* block) {
+        const Rect block_cells = moved(own_cells, corner.x, corner.y);
+        for (std::size_t band = 0; band < planes.size(); ++band) {
+          const PlaneView into = planes[band].only(intersection(cells, block_cells));
+          (blends ? unpack_valid : unpack)(part.raster(), band, block, block_cells, into);
+        }
+      };
+      cache_.for_each_block(key, part, moved(cells, -corner.x, -corner.y), copy);
+    });
+  }
+
+  MosaicPlan plan_;
+  PartCache& cache_;
+  PartCache::Key first_key_;
+  std::unique_ptr<CPLQuadTree, decltype(&CPLQuadTreeDestroy)> index_{nullptr, CPLQuadTreeDestroy};
+};
+
+}  // namespace
+
+std::unique_ptr<BlockSource> mosaic_source(MosaicPlan plan, PartCache& cache) {
+  return std::make_unique<MosaicSource>(std::move(plan), cache);
+}
+
+std::vector<Band> real_bands(const std::vector<Band>& bands) {
+  const bool fit = std::ranges::all_of(bands, [](const Band& band) {
+    return fits_float(band.type) && band.scale == 1 && band.offset == 0;
+  });
+  return {bands.size(), Band{fit ? PixelType::float32 : PixelType::float64}};
+}
+
+PartCache::Demand demand_of(const Raster& part, std::uint64_t codec_bytes, std::size_t count) {
+  const std::int64_t blocks = BlockGrid(whole(part.grid.size), part.block, part.part).count();
+  return {count, codec_bytes, part.block_bytes(),
+          (Bytes(part.block_bytes()) * blocks * static_cast<std::int64_t>(count)).count()};
+}
+
+}  // namespace rasterproc

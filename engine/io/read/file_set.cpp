@@ -1,0 +1,248 @@
+#include "io/read/file_set.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/parse.hpp"
+#include "core/pixel_type.hpp"
+#include "core/threads.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/gdal/dataset_files.hpp"
+#include "io/gdal/projection.hpp"
+#include "io/mosaic/warped_source.hpp"
+#include "io/read/reading_plan.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::string stamp_of_member(const std::string& path) {
+  return is_remote(path) ? "" : DatasetFiles({path}, true).change_stamp(false, settings_in_aux);
+}
+
+bool overlap_at_all(const Rect& a, const Rect& b) { return !intersection(a, b).empty(); }
+
+}  // namespace
+
+FileSet::FileSet(std::string name, const std::vector<std::string>& paths, FileRequest request,
+                 const Opener& opener)
+    : name_(std::move(name)), request_(std::move(request)), opener_(opener), demand_{paths.size()} {
+  request_.is_one_of_many = true;
+  for (const std::string& path : paths) members_.push_back({path});
+  std::mutex mutex;
+  describe(0, mutex);
+  for_each_on_threads(paths.size() - 1, opener.threads,
+                      [&](std::size_t i) { describe(i + 1, mutex); });
+  request_.detail = FileRequest::Detail::cells;
+  find_runs();
+
+  const Grid first = raster_.grid;
+  Rect all = whole(first.size);
+  for (const Run& run : runs_)
+    all = enclosing(
+        all, cells_under(*first.transform, grid_in(first.crs, run.grid, members_[run.first].path)));
+  raster_.grid = cropped(first, all);
+  raster_.grid.rpc.clear();
+  Bytes covered;
+  for (const Member& member : members_) covered += Bytes(1) * member.size.area();
+  for (Band& band : raster_.bands)
+    band.has_mask = band.has_mask || covered < Bytes(1) * all.width * all.height;
+}
+
+void FileSet::describe(std::size_t index, std::mutex& mutex) {
+  opener_.context.check_stop();
+  Member& member = members_[index];
+  member.stamp = stamp_of_member(member.path);
+  const std::unique_ptr<BlockSource> source = opener_.open_file(member.path, request_);
+  const Raster& raster = source->raster();
+  if (!raster.grid.transform)
+    fail(ErrorKind::input,
+         "{} has no geotransform, so it has no place in the mosaic of {}; choose the files with a "
+         "pattern or a list",
+         member.path, name_);
+  member.size = raster.grid.size;
+  member.transform = *raster.grid.transform;
+  member.version = source->remote_version();
+
+  const std::scoped_lock lock(mutex);
+  if (index == 0) raster_ = raster;
+  merge_bands(raster.bands, member.path);
+  member.crs = static_cast<std::size_t>(
+      std::ranges::find(systems_, raster.grid.crs.wkt, &Crs::wkt) - systems_.begin());
+  if (member.crs == systems_.size()) systems_.push_back(raster.grid.crs);
+  const PartCache::Demand own = demand_of(raster, source->codec_bytes());
+  demand_.codec_bytes = std::max(demand_.codec_bytes, own.codec_bytes);
+  demand_.block_bytes = std::max(demand_.block_bytes, own.block_bytes);
+  demand_.decoded_bytes = (Bytes(demand_.decoded_bytes) + Bytes(own.decoded_bytes)).count();
+}
+
+/// Widens the mosaic's bands, so that they describe another file's cells too.
+void FileSet::merge_bands(const std::vector<Band>& more, const std::string& path) {
+  const std::string& first = members_[0].path;
+  if (more.size() != raster_.bands.size()) {
+    fail(ErrorKind::input,
+         "{} has {} bands and {} has {}, so they make no mosaic of all bands; choose one with "
+         "`--band`",
+         first, raster_.bands.size(), path, more.size());
+  }
+  needs_doubles_ = needs_doubles_ || real_bands(more)[0].type == PixelType::float64;
+  auto other = more.begin();
+  for (Band& band : raster_.bands) {
+    const std::optional<double> ours = metres_per_unit(band.unit);
+    const std::optional<double> theirs = metres_per_unit(other->unit);
+    if (ours && theirs && std::abs(*ours / *theirs - 1) > 1e-3)
+      fail(ErrorKind::input,
+           "{} is in '{}' and {} in '{}', so they make no mosaic; convert one of them first", first,
+           band.unit, path, other->unit);
+    if (band.type != other->type || band.scale != other->scale || band.offset != other->offset) {
+      const bool fit = fits_float(band.type) && fits_float(other->type);
+      band = {.type = fit ? PixelType::float32 : PixelType::float64,
+              .has_mask = true,
+              .unit = band.unit,
+              .description = band.description};
+    }
+    if (other->has_mask || nodata_text(band.nodata) != nodata_text(other->nodata)) {
+      band.nodata.reset();
+      band.has_mask = true;
+    }
+    ++other;
+  }
+}
+
+Grid FileSet::grid_of(std::size_t index) const {
+  const Member& member = members_[index];
+  return {member.size, member.transform, systems_[member.crs]};
+}
+
+void FileSet::find_runs() {
+  std::map<std::pair<std::size_t, std::size_t>, bool> agreements;  // comparing CRSs is slow
+  for (std::size_t first = 0; first < members_.size(); first = runs_.back().end) {
+    const Grid lattice = grid_of(first);
+    Rect all = whole(lattice.size);
+    std::size_t end = first + 1;
+    for (; end < members_.size(); ++end) {
+      const auto [agreement, is_new] =
+          agreements.try_emplace({members_[first].crs, members_[end].crs});
+      if (is_new) agreement->second = crs_agree(lattice.crs, systems_[members_[end].crs]);
+      const std::optional<Rect> cells =
+          place_on(lattice, {members_[end].size, members_[end].transform});
+      if (!agreement->second || !cells) break;
+      all = enclosing(all, *cells);
+    }
+    runs_.push_back({first, end, cropped(lattice, all)});
+  }
+}
+
+void FileSet::check_one_lattice() const {
+  if (is_on_one_lattice()) return;
+  const Grid first = grid_of(0);
+  const Grid other = grid_of(runs_[1].first);
+  const GeoTransform& a = *first.transform;
+  const GeoTransform& b = *other.transform;
+  std::string how = "their cells are shifted against each other";
+  if (std::abs(a[1] / b[1] - 1) > 1e-9 || std::abs(a[5] / b[5] - 1) > 1e-9)
+    how = fmt::format("their cells are {} x {} and {} x {}", a[1], a[5], b[1], b[5]);
+  if (!crs_agree(first.crs, other.crs)) how = "their CRSs are " + contrast(first.crs, other.crs);
+  fail(ErrorKind::input,
+       "{} and {} are not on one lattice: {}; to bring all to the first one's, give `--resampling "
+       "bilinear`, or nearest for classes",
+       members_[0].path, members_[runs_[1].first].path, how);
+}
+
+std::shared_ptr<BlockSource> FileSet::reopen(std::size_t index) const {
+  const Member& member = members_[index];
+  std::shared_ptr<BlockSource> source = opener_.open_file(member.path, request_);
+  if (source->raster().grid.size != member.size ||
+      source->raster().bands.size() != raster_.bands.size() ||
+      source->remote_version() != member.version)
+    throw InputChanged(member.path);
+  return source;
+}
+
+MosaicPlan FileSet::empty_plan(const Grid& grid) const {
+  const Band real{needs_doubles_ ? PixelType::float64 : PixelType::float32};
+  return {.raster = {grid, {raster_.bands.size(), real}, warped_block}, .demand = demand_};
+}
+
+void FileSet::place(const Run& run, MosaicPlan& plan) const {
+  for (std::size_t i = run.first; i < run.end; ++i)
+    add_placements(
+        i, cells_under(*plan.raster.grid.transform, {members_[i].size, members_[i].transform}),
+        plan);
+}
+
+void FileSet::align_blocks(MosaicPlan& plan) const {
+  std::vector<Point> corners;
+  for (const MosaicPlan::Placement& placement : plan.placements)
+    corners.push_back(placement.corner);
+  ReadingPlan reading{.block = warped_block};
+  align_with_parts(plan.raster.grid.size, corners, members_[0].size, raster_.block,
+                   least_block_cells(raster_.bands.size()), reading);
+  plan.raster.block = reading.block;
+  plan.raster.part = reading.part;
+}
+
+std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling resampling) {
+  MosaicPlan plan = empty_plan(grid);
+  std::vector<std::pair<std::shared_ptr<BlockSource>, PartCache::Key>> joined;
+  for (const Run& run : runs_) {
+    const bool is_on_lattice = crs_agree(run.grid.crs, grid.crs) && place_on(grid, run.grid);
+    for (std::size_t i = run.first; i < run.end; ++i) {
+      const Grid own{members_[i].size, members_[i].transform, is_on_lattice ? Crs{} : run.grid.crs};
+      members_[i].cells = cells_under(*grid.transform, grid_in(grid.crs, own, members_[i].path));
+    }
+    if (is_on_lattice) {
+      place(run, plan);
+      continue;
+    }
+    MosaicPlan own = empty_plan(run.grid);
+    own.open = [this](std::size_t index) { return reopen(index); };
+    place(run, own);
+    align_blocks(own);
+    const PartCache::Key key = opener_.cache.add(demand_of(own.raster, 0));
+    // A lone run may be the whole globe, whose outline says little of where it lies on the grid.
+    const Rect cells =
+        runs_.size() == 1
+            ? whole(grid.size)
+            : grown(cells_under(*grid.transform, grid_in(grid.crs, run.grid, name_)), {2, 2});
+    plan.placements.push_back({members_.size() + joined.size(), cells, {}});
+    joined.emplace_back(mosaic_source(std::move(own), opener_.cache), key);
+  }
+  if (joined.empty()) align_blocks(plan);
+  plan.demand.parts += joined.size();
+  if (!joined.empty()) plan.demand.block_bytes += warping_bytes + plan.raster.block_bytes();
+  plan.open = [this, joined, grid, resampling](std::size_t index) -> std::shared_ptr<BlockSource> {
+    if (index < members_.size()) return reopen(index);
+    const auto& [source, key] = joined[index - members_.size()];
+    return warped_source(source, grid, resampling, name_, opener_.cache, key);
+  };
+  return mosaic_source(std::move(plan), opener_.cache);
+}
+
+std::string FileSet::stamp_under(const Rect& cells) const {
+  std::string text;
+  for (const Member& member : members_) {
+    if (overlap_at_all(member.cells, cells))
+      text +=
+          fmt::format("{} {}\n", member.stamp.empty() ? member.path : member.stamp, member.version);
+  }
+  return text;
+}
+
+void FileSet::check_unchanged_under(const Rect& cells) const {
+  for (const Member& member : members_) {
+    if (overlap_at_all(member.cells, cells) && stamp_of_member(member.path) != member.stamp)
+      throw InputChanged(member.path);
+  }
+}
+
+void add_placements(std::size_t part, const Rect& cells, MosaicPlan& plan) {
+  const std::int64_t turn = columns_per_turn(plan.raster.grid).value_or(0);
+  for (const std::int64_t shift : {-turn, turn}) {
+    const Rect turned = moved(cells, shift, 0);
+    if (shift != 0 && overlap_at_all(turned, whole(plan.raster.grid.size)))
+      plan.placements.push_back({part, turned, {turned.x, turned.y}});
+  }
+  plan.placements.push_back({part, cells, {cells.x, cells.y}});
+}
+
+}  // namespace rasterproc

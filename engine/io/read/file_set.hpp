@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/mosaic/mosaic_source.hpp"
+#include "io/read/file_source.hpp"
+
+namespace rasterproc {
+
+/// What a job lends to the opening of its inputs. It outlives them.
+struct Opener {
+  JobContext& context;
+  PartCache& cache;
+  int threads = 1;
+  /// Opens a raster's file, or a job's.
+  std::function<std::unique_ptr<BlockSource>(const std::string&, const FileRequest&)> open_file{};
+};
+
+/// The files of a mosaic. Each is opened once to learn its place, and then only when it is read.
+class FileSet {
+ public:
+  struct Member {
+    std::string path;
+    Size size{};
+    GeoTransform transform{};
+    std::size_t crs = 0;    ///< Its place among the set's CRSs, of which there are few.
+    std::string version{};  ///< See BlockSource::remote_version.
+    std::string stamp{};    ///< The change stamp of its files.
+    Rect cells{};           ///< Where it lies on the job's grid, once source_on() has been called.
+  };
+
+  /// Throws if a file cannot be read, or has no place. Messages call the set `name`.
+  FileSet(std::string name, const std::vector<std::string>& paths, FileRequest request,
+          const Opener& opener);
+
+  /// The mosaic on the first file's lattice, with bands that describe the cells of all files.
+  [[nodiscard]] const Raster& raster() const { return raster_; }
+  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+
+  [[nodiscard]] bool is_on_one_lattice() const { return runs_.size() == 1; }
+
+  /// Throws unless all files lie on the first one's lattice.
+  void check_one_lattice() const;
+
+  /// The mosaic on that grid. Files that follow each other on another lattice are joined first, and
+  /// resampled as one, so that no seam shows between them. The set must outlive the source.
+  std::unique_ptr<BlockSource> source_on(const Grid& grid, Resampling resampling);
+
+  /// Text that changes if a file under those cells of the job's grid does, or one comes or goes.
+  [[nodiscard]] std::string stamp_under(const Rect& cells) const;
+
+  /// Throws InputChanged if a file on a disk under those cells has changed since it was opened.
+  void check_unchanged_under(const Rect& cells) const;
+
+ private:
+  /// Files that follow each other on one lattice.
+  struct Run {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    Grid grid{};  ///< It just holds them all.
+  };
+
+  void describe(std::size_t index, std::mutex& mutex);
+  void merge_bands(const std::vector<Band>& more, const std::string& path);
+  void find_runs();
+  [[nodiscard]] Grid grid_of(std::size_t index) const;
+  [[nodiscard]] std::shared_ptr<BlockSource> reopen(std::size_t index) const;
+  void place(const Run& run, MosaicPlan& plan) const;
+  [[nodiscard]] MosaicPlan empty_plan(const Grid& grid) const;
+  void align_blocks(MosaicPlan& plan) const;
+
+  std::string name_;
+  FileRequest request_;
+  const Opener& opener_;
+  std::vector<Member> members_;
+  std::vector<Crs> systems_;
+  std::vector<Run> runs_;
+  Raster raster_;
+  bool needs_doubles_ = false;
+  PartCache::Demand demand_;  ///< That of the files together.
+};
+
+/// Places a raster on the lattice of a mosaic, and on a geographic one also a turn to each side.
+void add_placements(std::size_t part, const Rect& cells, MosaicPlan& plan);
+
+}  // namespace rasterproc

@@ -1,0 +1,20 @@
+// Changes how an opened input is read: on the job's grid, or in smaller blocks.
+#pragma once
+
+#include "io/read/input.hpp"
+
+namespace rasterproc {
+
+/// How the input's grid differs from `grid`, for a message. Nothing if it is the same.
+std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& input);
+
+/// Makes the input's source read on `grid`. Cells that lie on its lattice are only moved, and
+/// others are resampled: by default, unscaled integers by the nearest cell, and all else
+/// bilinearly.
+void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resampling> resampling,
+                   const Opener& opener);
+
+/// Makes the input's blocks no larger than that if it can, at the cost of decoding them repeatedly.
+void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& opener);
+
+}  // namespace rasterproc

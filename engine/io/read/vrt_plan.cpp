@@ -1,0 +1,147 @@
+#include "io/read/vrt_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parse.hpp"
+#include "core/pixel_type.hpp"
+#include "core/text.hpp"
+#include "io/gdal/mosaic.hpp"
+#include "rasterproc/job.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// For fewer parts GDAL is as quick.
+constexpr std::size_t fewest_parts = 16;
+
+struct PlainPart {
+  MosaicPart part;
+  std::optional<NoData> nodata;  ///< The value that lets what is below show through.
+};
+
+std::vector<const CPLXMLNode*> elements_in(const CPLXMLNode* node) {
+  std::vector<const CPLXMLNode*> elements;
+  for (node = node->psChild; node != nullptr; node = node->psNext) {
+    if (node->eType == CXT_Element) elements.push_back(node);
+  }
+  return elements;
+}
+
+bool has_tag(const CPLXMLNode* node, std::initializer_list<std::string_view> tags) {
+  return std::ranges::count(tags, node->pszValue) > 0;
+}
+
+bool has_whole_cells(const CPLXMLNode* source, const char* rect) {
+  return std::ranges::all_of(std::array{"xOff", "yOff", "xSize", "ySize"}, [&](const char* name) {
+    const double value = CPLAtof(CPLGetXMLValue(CPLGetXMLNode(source, rect), name, "0.5"));
+    return std::abs(value - std::round(value)) < 1e-3;  // as near as GDAL asks
+  });
+}
+
+/// Nothing if GDAL would resample, convert or mask the source's cells.
+std::optional<PlainPart> plain_part(const CPLXMLNode* source, const std::string& vrt,
+                                    PixelType type) {
+  const auto is_plain = [](const CPLXMLNode* node) {
+    return has_tag(
+        node, {"SourceFilename", "SourceBand", "SourceProperties", "SrcRect", "DstRect", "NODATA"});
+  };
+  const std::string_view own_type = GDALGetDataTypeName(gdal_type(type));
+  const char* stated_type =
+      CPLGetXMLValue(source, "SourceProperties.DataType", is_floating(type) ? own_type.data() : "");
+  if (!has_tag(source, {"SimpleSource", "ComplexSource"}) ||
+      !std::ranges::all_of(elements_in(source), is_plain) || !has_whole_cells(source, "SrcRect") ||
+      !has_whole_cells(source, "DstRect") ||
+      !is_number(CPLGetXMLValue(source, "SourceBand", "1")) || stated_type != own_type)
+    return std::nullopt;
+  PlainPart plain{part_in(source, vrt), std::nullopt};
+  if (plain.part.taken.size() != plain.part.cells.size() || is_remote(plain.part.name))
+    return std::nullopt;
+  if (const char* nodata = CPLGetXMLValue(source, "NODATA", nullptr);
+      nodata != nullptr && has_tag(source, {"ComplexSource"}))
+    plain.nodata = CPLAtofM(nodata);
+  return plain;
+}
+
+/// Empty unless every source of the band is plain.
+std::vector<PlainPart> plain_parts(const CPLXMLNode* node, const std::string& vrt,
+                                   const Band& band) {
+  const bool is_exact = size_of(band.type) < 8 || is_floating(band.type);
+  if (band.has_mask || !is_exact || band.type == PixelType::int8 ||
+      CPLGetXMLNode(node, "HideNoDataValue") != nullptr ||
+      std::string_view(CPLGetXMLValue(node, "subClass", "VRTSourcedRasterBand")) !=
+          "VRTSourcedRasterBand")
+    return {};
+  std::vector<PlainPart> parts;
+  for (const CPLXMLNode* child : elements_in(node)) {
+    if (!std::string_view(child->pszValue).ends_with("Source")) continue;
+    const std::optional<PlainPart> part = plain_part(child, vrt, band.type);
+    if (!part || (part->nodata && !band.nodata)) return {};
+    parts.push_back(*part);
+  }
+  return parts;
+}
+
+/// Whether all bands have the same parts in the same places, and agree in how those are laid.
+bool are_alike(const std::vector<std::vector<PlainPart>>& parts, const std::vector<Band>& bands) {
+  const auto same = [&](const PlainPart& a, const PlainPart& b) {
+    return a.part.name == b.part.name && a.part.cells == b.part.cells &&
+           a.part.taken == b.part.taken && a.nodata.has_value() == parts[0][0].nodata.has_value();
+  };
+  return std::ranges::all_of(
+             parts, [&](const auto& each) { return std::ranges::equal(each, parts[0], same); }) &&
+         std::ranges::all_of(bands, [&](const Band& band) {
+           return band.type == bands[0].type &&
+                  band.nodata.has_value() == bands[0].nodata.has_value();
+         });
+}
+
+}  // namespace
+
+std::optional<MosaicPlan> plan_of_vrt(const std::string& path, const BlockSource& vrt,
+                                      const FileRequest& request, JobContext& context) {
+  const auto has_nodata = [](const BandRequest& band) { return band.nodata.has_value(); };
+  if (!lower_case(path).ends_with(".vrt") || path.starts_with("/vsi") || is_remote(path) ||
+      !request.open_options.empty() || std::ranges::any_of(request.bands, has_nodata))
+    return std::nullopt;
+  const GdalMessages ignored;
+  const CPLXMLTreeCloser tree(CPLParseXMLFile(path.c_str()));
+  const CPLXMLNode* root = CPLGetXMLNode(tree.get(), "=VRTDataset");
+  if (root == nullptr || CPLGetXMLNode(root, "subClass") != nullptr) return std::nullopt;
+  std::vector<const CPLXMLNode*> nodes = elements_in(root);
+  std::erase_if(nodes, [](const CPLXMLNode* node) { return !has_tag(node, {"VRTRasterBand"}); });
+
+  const std::vector<Band>& bands = vrt.raster().bands;
+  const bool reads_all = request.bands[0].number == Input::all_bands;
+  if (reads_all && bands.size() != nodes.size()) return std::nullopt;
+  const auto parts = std::make_shared<std::vector<std::vector<PlainPart>>>();
+  for (std::size_t i = 0; i < bands.size(); ++i)
+    parts->push_back(
+        plain_parts(nodes.at(reads_all ? i : static_cast<std::size_t>(request.bands[i].number - 1)),
+                    path, bands[i]));
+  if (parts->front().size() < fewest_parts || !are_alike(*parts, bands)) return std::nullopt;
+
+  // The mosaic holds stored values, to which the VRT's own nodata value, scale and offset apply.
+  MosaicPlan plan{.raster = vrt.raster(),
+                  .is_opaque = !parts->front()[0].nodata,
+                  .has_zero_gaps = !bands[0].nodata};
+  for (Band& band : plan.raster.bands)
+    band.type = fits_float(band.type) ? PixelType::float32 : PixelType::float64;
+  for (const PlainPart& each : parts->front())
+    plan.placements.push_back({plan.placements.size(), each.part.cells, each.part.corner()});
+  plan.demand = demand_of(vrt.raster(), 0);
+  plan.demand.parts = plan.placements.size();
+  // The reading plan has counted a part's block twice, and the XML.
+  plan.demand.codec_bytes =
+      (vrt.codec_bytes() - std::min(vrt.codec_bytes(), 2 * kib * plan.demand.parts)) / 2;
+  plan.open = [parts, &context](std::size_t index) {
+    FileRequest own{
+        .bands = {}, .detail = FileRequest::Detail::stored_values, .is_one_of_many = true};
+    for (const std::vector<PlainPart>& band : *parts)
+      own.bands.push_back({band[index].part.band, band[index].nodata});
+    return open_source(parts->front()[index].part.name, own, context);
+  };
+  return plan;
+}
+
+}  // namespace rasterproc

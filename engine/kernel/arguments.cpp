@@ -1,0 +1,113 @@
+#include "kernel/arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "kernel/tables/class_table.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Gives the outputs that hold a table's classes their type and labels.
+void declare_classes(const std::string& name, const ClassTable& table, BoundKernel& bound) {
+  for (const auto& [index, parameter] : bound.file->header->classes_of) {
+    if (parameter != name) continue;
+    KernelOutput& output = bound.declared[index];
+    if (const std::optional<PixelType> type = table.integer_type()) {
+      output.type = type;
+      output.nodata = type == PixelType::int16 ? -0x1p15 : -0x1p31;
+    }
+    for (const auto& [value, label] : table.labels) output.classes.push_back({value, {}, label});
+  }
+}
+
+/// An interval that is not given stands at 0 to 1 until it is measured.
+Interval interval_of(const std::string& name, const BoundKernel& bound) {
+  if (!bound.texts.contains(name)) return {};
+  return read_interval(bound.texts.at(name));
+}
+
+Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
+  const std::string& name = parameter.name;
+  if (parameter.type == ParameterType::interval) {
+    const auto [low, high] = interval_of(name, bound);
+    return {{2, 1}, {low, high}};
+  }
+  if (parameter.type == ParameterType::ramp) {
+    const Ramp& ramp = bound.ramps[name] = read_ramp(bound.texts.at(name));
+    bound.values[name + "_kind"] = static_cast<double>(ramp.kind);
+    return ramp.matrix(interval_of(bound.file->header->spans.at(name), bound));
+  }
+  if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name));
+  const ClassTable table = read_class_table(bound.texts.at(name));
+  declare_classes(name, table, bound);
+  return table.rows;
+}
+
+void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, BoundKernel& bound) {
+  if (is_table(parameter.type)) {
+    Matrix matrix = read_table(parameter, bound);
+    bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
+    bound.values[numbers_of(parameter)[1]] = static_cast<double>(matrix.size.height);
+    bound.tables.push_back(
+        {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
+    return;
+  }
+  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), cells);
+  for (const auto& [name, value] : choice_constants(parameter))
+    bound.values.try_emplace(name, value);
+}
+
+[[noreturn]] void refuse_without(const Parameter& parameter, const KernelFile& file) {
+  const bool may_be_a_size =
+      !file.header && file.plain->has_buffers() && parameter.type == ParameterType::integer;
+  fail(ErrorKind::usage, "{0} needs a value for '{1}': give `--param {1}=VALUE`{2}", file.info.name,
+       parameter.name,
+       may_be_a_size ? "; but if it is the buffers' size, rename it 'width', 'height' or 'n'" : "");
+}
+
+/// Whether the cells depend on an interval, which is worth a reading of the whole input only then.
+bool depends_on(const std::string& interval, const BoundKernel& bound) {
+  return mentions(bound.file->live, interval) ||
+         std::ranges::any_of(bound.ramps, [&](const auto& ramp) {
+           return bound.file->header->spans.at(ramp.first) == interval &&
+                  ramp.second.has_percentages();
+         });
+}
+
+}  // namespace
+
+void bind_parameters(const std::map<std::string, Value>& arguments, const CellsFromMetres& cells,
+                     BoundKernel& bound) {
+  const KernelFile& file = *bound.file;
+  const std::vector<Parameter>& parameters = file.info.parameters;
+  for (const auto& [name, value] : arguments) {
+    if (std::ranges::count(parameters, name, &Parameter::name) == 0) {
+      fail(ErrorKind::usage, "{} has no parameter '{}'; {}", file.title(), name,
+           suggestion(name, names_of(parameters)));
+    }
+    bound.texts[name] = text_of(value);
+  }
+  for (const Parameter& parameter : parameters) {
+    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
+    if (!bound.texts.contains(parameter.name) && parameter.type != ParameterType::interval) {
+      if (parameter.is_optional) continue;
+      refuse_without(parameter, file);
+    }
+    with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
+                      [&] { bind_parameter(parameter, cells, bound); });
+  }
+  for (const Parameter& parameter : parameters) {
+    if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&
+        depends_on(parameter.name, bound))
+      bound.unmeasured.push_back(parameter.name);
+  }
+}
+
+std::string text_of(const Value& value) {
+  return std::visit([](const auto& given) { return fmt::format("{}", given); }, value);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "kernel/tables/matrix.hpp"
+#include "rasterproc/types.hpp"
+
+namespace rasterproc {
+
+/// The value of a `classes` parameter: the class of each of some ranges of a cell's value.
+struct ClassTable {
+  Matrix rows{{3, 0}, {}};              ///< The low bound, the high bound and the class.
+  std::map<int, std::string> labels{};  ///< By class, for those that GDAL can name.
+
+  /// Int16 or Int32, if that holds every class besides its lowest value, which is the nodata value.
+  [[nodiscard]] std::optional<PixelType> integer_type() const;
+};
+
+/// Reads rows of "low,high,value" and perhaps a label, from a file or from between semicolons.
+ClassTable read_class_table(const std::string& text);
+
+}  // namespace rasterproc

@@ -1,0 +1,157 @@
+#include "kernel/tables/sheet.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+#include "core/fail.hpp"
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "kernel/source/source_text.hpp"
+
+namespace rasterproc {
+namespace {
+
+using CellTexts = std::vector<std::string>;
+
+/// Whether a cell can begin a row of data: a number, a fraction, a percentage or gdaldem's "nv".
+bool is_value(std::string_view cell) {
+  if (cell.ends_with('%')) cell.remove_suffix(1);
+  return is_number(cell.substr(0, cell.find('/'))) || lower_case(cell) == "nv";
+}
+
+/// Takes the cell at the start of `rest`. One that does not begin as a value may hold blanks.
+std::string take_cell(std::string_view& rest, std::string_view separators, bool ends_at_blank) {
+  std::string cell;
+  bool is_quoted = false;
+  for (; !rest.empty(); rest.remove_prefix(1)) {
+    const char c = rest[0];
+    if (is_quoted && rest.starts_with("\"\"")) {
+      cell += '"';
+      rest.remove_prefix(1);
+    } else if (c == '"' && (is_quoted || cell.empty())) {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && (separators.find(c) != std::string_view::npos ||
+                              (ends_at_blank && is_space(c) && is_value(cell)))) {
+      break;
+    } else if (!cell.empty() || !is_space(c)) {
+      cell += c;
+    }
+  }
+  const std::string with_point = replaced(cell, ",", ".");
+  return std::string(trimmed(is_value(trimmed(with_point)) ? with_point : cell));
+}
+
+CellTexts cells_between(std::string_view line, std::string_view separators, bool and_blanks) {
+  CellTexts cells;
+  while (!line.empty()) {
+    cells.push_back(take_cell(line, separators, and_blanks));
+    if (and_blanks) line = trimmed(line);
+    if (!line.empty() && separators.find(line[0]) != std::string_view::npos) line.remove_prefix(1);
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+auto first_three(const CellTexts& cells) {
+  return std::span(cells).first(std::min<std::size_t>(cells.size(), 3));
+}
+
+/// Whether cutting a line at one separator has left cells that need no more cutting.
+bool is_cut_through(const CellTexts& cells) {
+  return cells.size() > 1 && std::ranges::none_of(first_three(cells), [](const std::string& cell) {
+           return cell.find_first_of(" ,") != std::string::npos;
+         });
+}
+
+SheetRow row_of(std::string_view line, std::string_view more_separators) {
+  for (const char* separator : {";", "\t"}) {
+    if (CellTexts cells = cells_between(line, separator, false); is_cut_through(cells))
+      return {.text = std::string(line), .cells = std::move(cells), .is_delimited = true};
+  }
+  return {.text = std::string(trimmed(line)),
+          .cells = cells_between(line, fmt::format(",;{}", more_separators), true)};
+}
+
+bool is_title(const CellTexts& cells) {
+  if (cells.size() < 3 && is_value(cells[0])) return false;
+  return std::ranges::count_if(first_three(cells), is_value) < 2;
+}
+
+}  // namespace
+
+std::optional<std::string_view> spreadsheet_error_in(std::string_view line) {
+  for (const char* error : {"#DIV/0", "#N/A", "#NAME", "#NUM", "#REF", "#VALUE"}) {
+    if (line.find(error) != std::string_view::npos) return error;
+  }
+  return std::nullopt;
+}
+
+double SheetRow::number(std::size_t cell) const {
+  const std::string& written = cells.at(cell);
+  if (written.empty()) fail(ErrorKind::usage, "a cell is empty; write a number");
+  if (!is_value(written)) return parse_number(written);
+  const std::size_t slash = written.find('/');
+  const double value = parse_number(written.substr(0, slash));
+  return slash == std::string::npos ? value : value / parse_number(written.substr(slash + 1));
+}
+
+std::vector<SheetRow> read_sheet(std::string_view text, std::string_view more_separators) {
+  std::vector<SheetRow> rows;
+  std::size_t number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    if (const auto error = spreadsheet_error_in(line))
+      fail(ErrorKind::usage, "line {}: '{}' is not a number", number, *error);
+    if (trimmed(line).starts_with('#')) continue;
+    SheetRow row = row_of(line, more_separators);
+    row.line = number;
+    if (!row.cells.empty() && !(rows.empty() && is_title(row.cells)))
+      rows.push_back(std::move(row));
+  }
+  if (rows.empty()) fail(ErrorKind::usage, "there are no values");
+  return rows;
+}
+
+void for_each_row(const std::vector<SheetRow>& rows,
+                  const std::function<void(const SheetRow&)>& read) {
+  for (const SheetRow& row : rows) {
+    with_error_prefix(ErrorKind::usage, fmt::format("line {}", row.line), [&] {
+      // "0,5 1 2" has either a decimal comma or four cells.
+      const std::string_view first_word = std::string_view(row.text).substr(0, row.text.find(' '));
+      if (!row.is_delimited && row.cells.size() > 2 &&
+          first_word == row.cells[0] + "," + row.cells[1] && is_value(row.cells[1]))
+        fail(ErrorKind::usage, "'{}' may be one value or two; write decimals with a point",
+             first_word);
+      read(row);
+    });
+  }
+}
+
+bool is_table_file(const std::string& text) {
+  std::error_code unknown;
+  return std::filesystem::exists(text, unknown) && !std::filesystem::is_directory(text, unknown);
+}
+
+void read_table_text(const std::string& text, const std::function<void(const std::string&)>& read) {
+  if (is_table_file(text)) {
+    const std::string contents = normalized(read_kernel_text(text), text);
+    return with_error_prefix(ErrorKind::usage, text, [&] { read(contents); });
+  }
+  if (text.find_first_of(" ,;\n") == std::string::npos &&
+      std::ranges::count_if(text, is_letter) > 1)
+    fail(ErrorKind::usage, "there is no file {}", text);
+  read(normalized(text, "the text"));
+}
+
+std::string with_rows_on_lines(std::string text) {
+  const std::vector<std::string_view> lines = split_lines(text);
+  const auto parts_cells = [](std::string_view line) {
+    return is_cut_through(cells_between(line, ";", false));
+  };
+  if (std::ranges::count_if(lines, parts_cells) > 1) return text;
+  std::ranges::replace(text, ';', '\n');
+  return text;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,69 @@
+//! rasterproc 1
+//! about  A statistic of each cell's valid values in a stack of layers, such as dates.
+//! input  values stack "The layers"
+//! param  stat {mean, count, sum, min, max, range, stddev, median, percentile, argmin, argmax, first, last, trend} = mean "The statistic"
+//! param  percentile float = 50 in [0, 100] "Which percentile, for that statistic"
+//! let    is_position int = stat == stat_argmin || stat == stat_argmax
+//! let    is_rank int = stat == stat_median || stat == stat_percentile
+//! let    kept int = is_rank && values_layers <= 256 ? values_layers : 1
+//! output series real unit_of values if !(is_position || stat == stat_count || stat == stat_trend) "The statistic"
+//! halo   0
+//! resample nearest if is_position || stat == stat_first || stat == stat_last
+
+#include "quantile.h"
+
+#define each_layer(i) for (int i = 0; i < values_layers; ++i)
+
+// The search reads each value many times, so all but the deepest stacks are copied near at hand.
+INLINE reals by_rank(PIXELS, real percent) {
+  reals copy[kept], result;
+  for (int i = 0; i < kept; ++i) copy[i] = values(i, 0, 0);
+  find_quantile(result, percent, each_layer(i), kept > 1 ? copy[i] : values(i, 0, 0));
+  return result;
+}
+
+// The spread, or the slope against the layer's number, from the differences to the means.
+INLINE reals about_means(PIXELS, reals count, reals mean, reals mean_number) {
+  reals products = 0, squares = 0;
+  each_layer(i) {
+    const reals rise = values(i, 0, 0) - mean;
+    const reals run = rise == rise ? (real)i - mean_number : (reals)0;
+    products += or_zero(rise) * (stat == stat_trend ? run : or_zero(rise));
+    squares += run * run;
+  }
+  return stat == stat_trend ? products / squares : sqrt(products / count);
+}
+
+reals pixel(PIXELS) {
+  if (is_rank) return by_rank(PIXEL_ARGS, stat == stat_median ? 50 : percentile);
+
+  reals count = 0, sum = 0, offsets = 0, numbers = 0, first = NAN, last = NAN;
+  reals low = INFINITY, high = -INFINITY, low_at = NAN, high_at = NAN;
+  each_layer(i) {
+    const reals value = values(i, 0, 0);
+    first = first == first ? first : value;
+    last = value == value ? value : last;
+    count += one_if(value == value);
+    numbers += one_if(value == value) * (real)i;
+    sum += or_zero(value);
+    offsets += or_zero(value - first);  // small, so that large values with little spread keep their digits
+    low_at = value < low ? (reals)(i + 1) : low_at;
+    high_at = value > high ? (reals)(i + 1) : high_at;
+    low = lower(low, value);
+    high = higher(high, value);
+  }
+  const reals mean = first + offsets / count;
+  switch (stat) {
+    case stat_count: return count;
+    case stat_sum: return count > 0 ? sum : (reals)NAN;
+    case stat_mean: return mean;
+    case stat_min: return low;
+    case stat_max: return high;
+    case stat_range: return high - low;
+    case stat_argmin: return low_at;
+    case stat_argmax: return high_at;
+    case stat_first: return first;
+    case stat_last: return last;
+    default: return about_means(PIXEL_ARGS, count, mean, numbers / count);
+  }
+}
