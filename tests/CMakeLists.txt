@@ -35,7 +35,8 @@ set(device_suites
   Globe Horizons Hosting HostSettings InputFiles InputWarnings Installation MachineLimits */Maths
   MessageSpelling NodataResults OutputFiles Parts Passes PixelForm PlainForm Previews Publishing
   Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
-  */UnderOclgrind)
+  */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
+  Pictures ReliefKernels Stacks TableKernels UsedKernels)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
