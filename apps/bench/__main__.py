@@ -7,12 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import files, kernels, latency
+from . import files, jobs, kernels, latency
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
 
-PARTS = ("files", "kernels", "latency", "large")
+PARTS = ("files", "jobs", "kernels", "latency", "large")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -25,7 +25,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--latency-program", type=Path, default="build/apps/rasterproc_latency")
     parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
-    parser.add_argument("--rvt-python", default=sys.executable, help="a Python that has rvt-py")
+    parser.add_argument(
+        "--rvt-python", default=sys.executable, help="a Python with rvt-py and rasterio"
+    )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     return parser.parse_args()
 
@@ -54,6 +56,8 @@ def main() -> None:
                 title = f"Slope on {cores} cores and a {device['type'].upper()}, whole process"
                 arguments.chart.write_text(bar_chart(title, results))
             files.against_itself(bench)
+        if "jobs" in parts:
+            jobs.against_peers(bench)
         if "kernels" in parts:
             kernels.against_peers(bench)
             kernels.against_each_other(bench, on_gpu)

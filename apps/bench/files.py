@@ -68,7 +68,7 @@ def against_itself(bench: Bench) -> None:
         "16384² to a DEFLATE COG": bench.ours(*SLOPE, "--of", "COG", *each("--co", COG), plain),
         "gdaldem, 16384²": ["gdaldem", "slope", "-q", *each("-co", TILED), plain],
     }.items():
-        row(case, round(bench.peak_mib(command)))
+        row(case, round(bench.peak(command).mib))
 
 
 def past_the_limits(bench: Bench) -> None:

@@ -18,12 +18,12 @@ def grass(source: str, module: str) -> Command | None:
     return ["grass", "--tmp-location", source, "--exec", "sh", "-c", script, source]
 
 
-def rvt(bench: Bench, source: str, side: int) -> Command | None:
+def rvt(bench: Bench, script: str, source: str, side: int) -> Command | None:
     if subprocess.run([bench.rvt_python, "-c", "import rvt.vis"], capture_output=True).returncode:
         return None
     raw = str(bench.terrain.folder / "rvt.raw")
     subprocess.check_call(["gdal_translate", "-q", "-of", "ENVI", source, raw])
-    return [bench.rvt_python, str(resources.files(__package__) / "rvt_svf.py"), str(side), raw]
+    return [bench.rvt_python, str(resources.files(__package__) / script), str(side), raw]
 
 
 def against_peers(bench: Bench) -> None:
@@ -40,7 +40,7 @@ def against_peers(bench: Bench) -> None:
     mean = ["raster", "neighbors", "-q", "--kernel", "equal", "--size", "15", "--method", "mean"]
 
     heading("Kernel", "Cells", "rasterproc", "Peer", "Its time", "Ratio")
-    compare(SVF, large, "RVT", rvt(bench, large, 8192))
+    compare(SVF, large, "RVT", rvt(bench, "rvt_svf.py", large, 8192))
     compare(
         "--kernel geomorphons --radius 20",
         medium,

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -17,6 +18,12 @@ Command = Sequence[str]
 
 
 @dataclass
+class Peak:
+    mib: float = 0
+    open_files: int = 0
+
+
+@dataclass
 class Bench:
     program: str
     terrain: Terrain
@@ -27,15 +34,16 @@ class Bench:
     def ours(self, *words: object) -> Command:
         return [self.program, "--quiet", *map(str, words)]
 
-    def seconds(self, command: Command, runs: int = 1) -> float:
+    def seconds(self, command: Command, runs: int = 1, *, per_file: bool = False) -> float:
         """The median of whole runs, with warm caches and nothing waiting to be written."""
-        times = []
+        times, folder = [], self.output.with_suffix("")
         for _ in range(runs):
             self.output.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
             os.sync()
             start = time.monotonic()
             subprocess.run(
-                [*command, str(self.output)],
+                [*command, str(folder / "{name}.tif" if per_file else self.output)],
                 env=os.environ | {"GDAL_NUM_THREADS": "ALL_CPUS"},
                 check=True,
                 capture_output=True,
@@ -43,29 +51,30 @@ class Bench:
             times.append(time.monotonic() - start)
         return statistics.median(times)
 
-    def our_seconds(self, *words: object) -> float:
+    def our_seconds(self, *words: object, runs: int = 5, corner: int = 0) -> float:
         """Times rasterproc, after a small run that fills the compiler's cache."""
-        self.seconds(self.ours(*words, "--window", "0,0,64,64"))
-        return self.seconds(self.ours(*words), runs=5)
+        self.seconds(self.ours(*words, "--window", f"{corner},{corner},64,64"))
+        return self.seconds(self.ours(*words), runs=runs)
 
     def report(self, *words: object) -> Any:
         path = self.output.with_suffix(".json")
         self.seconds(self.ours("--report", path, *words))
         return json.loads(path.read_text())
 
-    def peak_mib(self, command: Command) -> float:
-        """Samples the peak resident memory. A child's rusage would count this process's too."""
+    def peak(self, command: Command) -> Peak:
+        """Samples memory and open files. A child's rusage would count this process's too."""
         self.output.unlink(missing_ok=True)
-        process, peak_kib = subprocess.Popen([*command, str(self.output)]), 0
+        process, peak = subprocess.Popen([*command, str(self.output)]), Peak()
         while process.poll() is None:
             with contextlib.suppress(OSError):
                 for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
                     if line.startswith(("VmHWM", "VmRSS")):
-                        peak_kib = max(peak_kib, int(line.split()[1]))
+                        peak.mib = max(peak.mib, int(line.split()[1]) / 1024)
+                peak.open_files = max(peak.open_files, len(os.listdir(f"/proc/{process.pid}/fd")))
             time.sleep(0.005)
         if process.returncode != 0:
             raise subprocess.CalledProcessError(process.returncode, command)
-        return peak_kib / 1024
+        return peak
 
 
 def row(*cells: object) -> None:

@@ -38,11 +38,11 @@ struct Sweep {
   /// For each output plane, the input planes without which it has no value. A tile skips the device
   /// if that leaves every output missing.
   std::vector<std::vector<std::size_t>> needed_planes{};
-  const Cutline* cutline = nullptr;  ///< A tile outside it is not even read.
   /// Called on any thread with the index of each input plane and a tile's own cells in it.
   std::function<void(std::size_t, const PlaneView&)> after_read = [](std::size_t,
                                                                      const PlaneView&) {};
   std::function<void()> after_write = [] {};  ///< May read the sets of finished blocks.
+  const Cutline* cutline = nullptr;           ///< A tile outside it is not even read.
 };
 
 /// Counts and times that add up over a job's sweeps, whether those finish or fail.
