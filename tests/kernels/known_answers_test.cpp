@@ -17,6 +17,10 @@ namespace {
 /// The reference for each line of known_answers.txt, in its order.
 std::vector<Cells> trial_references() {
   const Cells dem(trial_size, trial_heights());
+  const auto [low, high] = range_of(dem);
+  std::vector<Cells> stack;
+  for (const std::vector<double>& layer : trial_layers(Kernel::find("series").info()))
+    stack.emplace_back(trial_size, layer);
   return {of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
@@ -33,7 +37,14 @@ std::vector<Cells> trial_references() {
           sky_view(dem, 9, 12),
           local_dominance(dem, 3, 7, 2),
           geomorphons(dem, 6, 8),
-          shadow(dem, 205, 20, 12)};
+          shadow(dem, 205, 20, 12),
+          focal(dem, "percentile", 2, false, true, 30),
+          fill_voids(dem, 5),
+          series(stack, "percentile", 30),
+          reclassified(dem, {{0, 512.5, 3}, {510, 520, -7}, {525, 1000, 40}}),
+          blended(dem, {{low, 40}, {std::lerp(low, high, 0.3), 250}, {high, 10}}),
+          vat(dem, "steep"),
+          mstp(dem, 5, 10, 1.2)};
 }
 
 TEST(KnownAnswers, AreThoseOfTheDefinitions) {

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <numeric>
 #include <string>
+#include <vector>
 
 #include "support/cells.hpp"
 
@@ -64,7 +65,11 @@ struct Window3x3 {
 /// A formula of each cell's window, which is missing where a cell of that is.
 Cells of_windows(const Cells& dem, const std::function<double(const Window3x3&)>& formula);
 
-Cells focal(const Cells& cells, const std::string& stat, double radius, bool circle);
+/// With `fill`, a missing cell gets the statistic too. `percent` is for "percentile".
+Cells focal(const Cells& cells, const std::string& stat, double radius, bool circle,
+            bool fill = false, double percent = 50);
+Cells series(const std::vector<Cells>& layers, const std::string& stat, double percent = 50);
+Cells fill_voids(const Cells& cells, double radius);
 Cells gaussian(const Cells& cells, double sigma);
 Cells local_relief(const Cells& cells, double radius);
 Cells convolved(const Cells& cells, const Cells& weights);
@@ -72,9 +77,29 @@ Cells convolved(const Cells& cells, const Cells& weights);
 /// The mean over all rays of a term of the lowest and the highest angle along each, in radians.
 Cells mean_over_rays(const Cells& dem, int radius, int directions,
                      const std::function<double(double, double)>& term);
-Cells sky_view(const Cells& dem, int radius, int directions);
+/// Ground that is less than `nearest` cells away is passed over.
+Cells sky_view(const Cells& dem, int radius, int directions, int nearest = 1);
 Cells local_dominance(const Cells& dem, int nearest, int farthest, double height);
 Cells geomorphons(const Cells& dem, int radius, double flat_degrees);
 Cells shadow(const Cells& dem, double azimuth, double altitude, double radius);
+
+/// A hillshade from 1 to 255, with the default sun and its edges computed.
+Cells hillshade_with_edges(const Cells& dem);
+Cells vat(const Cells& dem, const std::string& preset);
+/// One channel, unrounded, from squares whose radius is 1 to `count` times `step`.
+Cells mstp(const Cells& dem, std::int64_t step, std::int64_t count, double lightness);
+
+/// A value of a cell, and what one channel of a colour ramp holds for it.
+struct RampStop {
+  double value;
+  double level;
+};
+
+/// One channel of color_relief, unrounded. The stops are in rising order.
+Cells blended(const Cells& cells, const std::vector<RampStop>& stops);
+/// The lowest and the highest valid value.
+std::pair<double, double> range_of(const Cells& cells);
+/// Each row is a low bound, a high bound and a class.
+Cells reclassified(const Cells& cells, const std::vector<std::array<double, 3>>& rows);
 
 }  // namespace rasterproc::test
