@@ -1,13 +1,15 @@
 """Keeps the pictures and the option tables of docs/kernels.md true to the built-in kernels.
 
-Each kernel's section has a command, which is run on the sample terrain for its picture, and a table
-between two comments, which is made from the kernel's header.
+Each kernel's section has commands, which are run on the sample terrain, and the last of which gives
+its picture. It also has a table between two comments, which is made from the kernel's header.
 """
 
 import argparse
 import json
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,15 +19,17 @@ from typing import Any
 PROGRAM = "build/rasterproc"
 PAGE = Path("docs/kernels.md")
 SAMPLE = "data/jacksboro.tif"
+VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE"}
 
 
 def option_row(parameter: Any) -> str:
     kind, default = parameter["type"], parameter["default"]
-    value = "\\|".join(parameter["choices"]) if kind == "choice" else kind.upper()
+    value = "\\|".join(parameter.get("choices", [])) or VALUE_NAMES.get(kind, kind.upper())
     flag = "--" + parameter["name"].replace("_", "-") + ("" if kind == "bool" else f" {value}")
-    shown = (
-        "required" if default is None else "" if kind == "bool" else str(default).removesuffix(".0")
-    )
+    if kind == "bool" or parameter.get("is_optional"):
+        shown = ""
+    else:
+        shown = "required" if default is None else str(default).removesuffix(".0")
     return f"| `{flag}` | {shown} | {parameter['help']}{range_text(parameter.get('range'))} |"
 
 
@@ -41,6 +45,8 @@ def range_text(ends: Any) -> str:
 def table(kernel: Any) -> str:
     rows = ["| Option or output | Default or type | |", "|---|---|---|"]
     rows += map(option_row, kernel["parameters"])
+    if kernel["is_picture"]:
+        return "\n".join([*rows, "| *red*, *green*, *blue*, *alpha* | uint8 | A picture |"])
     for output in kernel["outputs"]:
         classes = ", ".join(f"{c['value']} {c['label']}" for c in output.get("classes", []))
         about = output["help"] + (f": {classes}" if classes else "")
@@ -61,11 +67,14 @@ def with_tables(page: str) -> str:
 
 
 def draw_pictures(page: str) -> None:
-    pattern = r"!\[.*?\]\((gallery/\w+\.png)\)\n\n```sh\nrasterproc (.*) dem\.tif \S+\n"
-    for picture, words in re.findall(pattern, page):
+    pattern = r"!\[.*?\]\((gallery/\w+\.png)\)\n\n```sh\n((?:.+\n)*?.+)\n```"
+    environment = {**os.environ, "PATH": f"{Path(PROGRAM).parent.absolute()}:{os.environ['PATH']}"}
+    for picture, commands in re.findall(pattern, page):
+        preview = shlex.quote(str(PAGE.parent.absolute() / picture))
+        script = f"{commands} --quiet --overwrite --preview {preview}"
         with tempfile.TemporaryDirectory() as folder:
-            job = [*shlex.split(words), "--preview", str(PAGE.parent / picture), "--overwrite"]
-            subprocess.check_call([PROGRAM, "--quiet", *job, SAMPLE, f"{folder}/out.tif"])
+            shutil.copy(SAMPLE, f"{folder}/dem.tif")
+            subprocess.check_call(["sh", "-ec", script], cwd=folder, env=environment)
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The manual's commands and programs are run, and its links are followed.
 
-A `sh` block must succeed. In a `console` block, each command follows `$ ` and must print the lines
-below it, where `...` stands for any lines. A `c` block is a kernel file if the paragraph before it
-ends with "as `NAME.cl`:". The programs in C++, C and Python check their own results.
+A `sh` block must succeed, except for its lines that name a server, which are never run. In a
+`console` block, each command follows `$ ` and must print the lines below it, where `...` stands for
+any lines. A block is saved as a file if the paragraph before it ends with "as `NAME.EXTENSION`:".
+The programs in C++, C and Python check their own results.
 """
 
+import json
 import os
 import re
 import shlex
@@ -16,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+from rasterio.transform import Affine
 
 from support import PROGRAM, ROOT, UTM, assert_same, read, shell, write
 
@@ -27,6 +30,9 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 # These build or install rasterproc, which has been done by the time that the tests run.
 BUILDING = ("./dev ", "cmake ", "pip install ")
+
+# A command that names a server, with the lines that continue it.
+REMOTE = re.compile(r"^(?:.*\\\n)*.*(?:/vsi|://)(?:.*\\\n)*.*\n", re.M)
 
 # What a page may show, and what another machine may print in its place.
 VARYING = {
@@ -44,16 +50,7 @@ CPP_PRELUDE = """#include <gdal.h>
 #include <iostream>
 """
 
-MOSAIC = """<VRTDataset rasterXSize="403" rasterYSize="344">
-  <SRS>EPSG:32632</SRS>
-  <GeoTransform>500000, 2, 0, 5000000, 0, -2</GeoTransform>
-  <VRTRasterBand dataType="Int16" band="1">{}</VRTRasterBand>
-</VRTDataset>"""
-MOSAIC_PART = """<SimpleSource>
-  <SourceFilename relativeToVRT="1">{}</SourceFilename>
-  <SrcRect xOff="0" yOff="0" xSize="403" ySize="172"/>
-  <DstRect xOff="0" yOff="{}" xSize="403" ySize="172"/>
-</SimpleSource>"""
+COUNTY = [[-84.38, 36.5], [-84.15, 36.48], [-84.12, 36.68], [-84.3, 36.7], [-84.38, 36.5]]
 
 
 @pytest.fixture(autouse=True)
@@ -80,9 +77,27 @@ def other_inputs(dem):
     with rasterio.open("landcover.tif", "r+") as file:
         file.write_colormap(1, {value: (40 * value, 160, 60) for value in range(6)})
 
-    halves = {write("north.tif", heights[:172]): 0, write("south.tif", heights[172:]): 172}
-    parts = "".join(MOSAIC_PART.format(*half) for half in halves.items())
-    Path("mosaic.vrt").write_text(MOSAIC.format(parts))
+    for folder in ("tiles", "red", "scl"):
+        Path(folder).mkdir()
+    corners = {"nw": (0, 0), "ne": (200, 0), "sw": (0, 172), "se": (200, 172)}
+    for name, (x, y) in corners.items():
+        write(f"tiles/{name}.tif", heights[y : y + 172, x : x + 200], moved(grid, x, y))
+    Path("county.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [COUNTY]}))
+
+    write("2019.tif", heights[:300, :300])
+    write("2024.tif", heights[40:, 50:] + 1, moved(UTM, 50, 40))
+    write("B04.tif", heights[:300, :400].astype(np.uint16))
+    coarse = {**UTM, "transform": Affine(4, 0, 500_000, 0, -4, 5_000_000)}
+    write("B8A.tif", 2 * heights[:300:2, :400:2].astype(np.uint16), coarse)
+    for month in (5, 6, 7):
+        write(f"red/2024-{month:02}.tif", heights + 10 * month)
+        write(f"scl/2024-{month:02}.tif", ((heights // 50 + month) % 12).astype(np.uint8))
+
+
+def moved(grid, columns, rows):
+    width, _, left, _, height, top = grid["transform"][:6]
+    transform = Affine(width, 0, left + columns * width, 0, height, top + rows * height)
+    return {**grid, "transform": transform}
 
 
 def pattern_for(shown):
@@ -104,6 +119,7 @@ def pattern_for(shown):
 
 def type_in(commands):
     """Runs commands in a shell, and follows it to the folder where it ends."""
+    assert not REMOTE.search(commands + "\n"), "the tests must reach no server"
     last_folder = Path(".last_folder").absolute()
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", f"{commands}\npwd > {shlex.quote(str(last_folder))}"],
@@ -132,13 +148,13 @@ def follow(page):
     text = (ROOT / page).read_text()
     for block in BLOCK.finditer(text):
         language, body = block.groups()
-        kernel = re.search(r"\bas\s`(\w+\.cl)`:\n\n\Z", text[: block.start()])
-        if kernel:
-            Path(kernel[1]).write_text(body)
+        file = re.search(r"\bas\s`(\w+\.\w+)`:\n\n\Z", text[: block.start()])
+        if file:
+            Path(file[1]).write_text(body)
         elif language == "console":
             check_session(body)
         elif language == "sh" and not body.startswith(BUILDING):
-            done = type_in(body)
+            done = type_in(REMOTE.sub("", body))
             assert done.returncode == 0 and "warning" not in done.stdout, body + done.stdout
 
 
@@ -151,8 +167,12 @@ def follow(page):
         "docs/recipes.md",
         "docs/troubleshooting.md",
         "docs/command-line.md",
+        "docs/inputs.md",
+        "docs/graphs.md",
+        "docs/outputs.md",
         "docs/failures.md",
         "docs/memory.md",
+        "docs/reference/job-files.md",
         "docs/reference/kernel-headers.md",
     ],
 )
@@ -161,7 +181,7 @@ def test_commands_run_and_print_what_the_page_shows(page, other_inputs):
     assert Path(".last_folder").exists(), "the page has no commands"
 
 
-def test_kernels_of_the_guide_run_and_its_pass_finds_the_maximum():
+def test_kernels_of_the_guide_run_and_its_pass_finds_the_maximum(other_inputs):
     follow("docs/writing-kernels.md")
     highest = np.pad(read("dem.tif"), 20, mode="edge")
     for axis in (0, 1):
