@@ -50,8 +50,33 @@ TEST_F(FocalKernels, AWindowMayBeOneCellOrWiderThanTheRaster) {
   expect_focal(small, "mean", 5, false, 2e-4);
   expect_focal(small, "mean", 500, false, 2e-4);
   expect_focal(small, "mode", 25, false, 0);
-  EXPECT_FAILS(usage, "the radius of a median or a mode may be 500 cells",
+  EXPECT_FAILS(usage, "the radius of a median, a percentile or a mode may be 500 cells",
                compute("focal", {{"stat", "mode"}, {"radius", 501}}, small));
+}
+
+TEST_F(FocalKernels, APercentileIsLinearBetweenRanksAndFillGivesItToMissingCellsToo) {
+  const Cells holed{ground.size,
+                    [this](auto x, auto y) { return x < 7 && y < 7 ? missing : ground.at(x, y); }};
+  for (const double percent : {0.0, 12.5, 30.0, 100.0}) {
+    EXPECT_TRUE(agree(
+        compute("focal",
+                {{"stat", "percentile"}, {"percentile", percent}, {"radius", 2}, {"fill", true}},
+                holed),
+        focal(holed, "percentile", 2, false, true, percent), 2e-4))
+        << percent;
+  }
+  EXPECT_FAILS(usage, "101 is outside [0, 100]", compute("focal", {{"percentile", 101}}, holed));
+}
+
+TEST_F(FocalKernels, FillLeavesAWindowWithoutAValidCellMissing) {
+  const Cells holed{ground.size, [this](auto x, auto y) {
+                      return x > 9 && x < 30 && y > 5 ? missing : ground.at(x, y);
+                    }};
+  // A small window is summed at once, and a wide one in passes.
+  EXPECT_TRUE(agree(compute("focal", {{"stat", "sum"}, {"fill", true}}, holed),
+                    focal(holed, "sum", 1, false, true)));
+  EXPECT_TRUE(agree(compute("focal", {{"radius", 8}, {"fill", true}}, holed),
+                    focal(holed, "mean", 8, false, true), 3e-4));
 }
 
 TEST_F(FocalKernels, StddevOfLargeValuesIsAccurateInSinglePrecision) {
@@ -159,7 +184,6 @@ TEST_F(FocalKernels, AmbiguousWeightsAreRefused) {
            {"0,5;1;0,5", "a semicolon ends a row, and decimals take a point"},
            {"0,5 1 0,5", "write decimals with a point"},
            {"0,5, 1, 0,5", "write decimals with a point"},
-           {"1;2;1\n2;4;2\n1;2;1", "a semicolon ends a row"},
            {"1\t1\t\n\t1\t1", "a cell is empty"},
            {"#N/A 1 1\n1 1 1", "'#N/A' is not a number"},
            {"1 1/0 1", "'1/0' is not a finite number"},

@@ -34,6 +34,14 @@ TEST_F(Horizons, SkyViewAndOpennessFollowTheirDefinitions) {
   }
 }
 
+TEST_F(Horizons, SkyViewPassesOverGroundNearerThanTheLeastRadius) {
+  EXPECT_TRUE(
+      agree(compute("svf", {{"radius", 9}, {"directions", 12}, {"min_radius", 4}}, dem, oblong),
+            sky_view(dem, 9, 12, 4), 1e-6));
+  EXPECT_FAILS(usage, "the least radius cannot exceed the radius",
+               compute("svf", {{"radius", 9}, {"min_radius", 10}}, dem));
+}
+
 TEST_F(Horizons, SkyViewFromTheBottomOfAConeIsExactAtALargeRadius) {
   const Cells cone =
       surface({601, 601}, [](double x, double y) { return 0.75 * std::hypot(x - 300, y - 300); });

@@ -167,8 +167,8 @@ TEST_F(Chains, AllBandsMeansEveryBandButAlpha) {
   EXPECT_EQ(read_raster("out.tif", 3).at(5, 5), 212);
   EXPECT_TRUE(std::isnan(read_raster("out.tif", 3).at(0, 5)));
   EXPECT_EQ(gdalinfo("out.tif").find("Band 4"), std::string::npos);
-  EXPECT_FAILS(usage, "Input::band (all) is for a job with one input",
-               run(job_with({job.inputs[0], {input}}, {calc("A + B")})));
+  run(job_with({job.inputs[0], job.inputs[0]}, {calc("A + B")}));
+  EXPECT_EQ(read_raster("out.tif", 3).at(5, 5), 210);
 }
 
 TEST_F(Chains, AFourthOutputBandDoesNotBecomeAlpha) {

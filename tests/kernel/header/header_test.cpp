@@ -52,7 +52,7 @@ TEST(KernelHeader, DescribesTheKernel) {
 TEST(KernelHeader, InfoOutlivesATemporaryKernel) {
   Names names;
   for (const Parameter& each : Kernel::find("svf").info().parameters) names.push_back(each.name);
-  EXPECT_EQ(names, (Names{"radius", "directions"}));
+  EXPECT_EQ(names, (Names{"radius", "directions", "min_radius"}));
 }
 
 TEST(KernelHeader, AcceptsByteOrderMarksTabsAndAnyLineEnding) {
@@ -100,7 +100,7 @@ TEST(KernelHeader, MistakesAreReportedWithTheirLine) {
       {"halo", "'halo' takes one expression, or two"},
       {"halo 1 +", "the expression ends where a number or a name should be"},
       {"halo 1 2", "expected an operator, not '2'"},
-      {"halo max(1)", "expected ',', not ')'"},
+      {"halo pow(1)", "expected ',', not ')'"},
       {"halo ciel(1)", "unknown function 'ciel'; did you mean 'ceil'?"},
       {"halo radius", "'radius' is not a parameter"},
       {"halo " + std::string(2000, '('), "the expression is nested more than 200 deep"}};
