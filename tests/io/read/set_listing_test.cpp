@@ -1,0 +1,137 @@
+#include "io/read/set_listing.hpp"
+
+#include "support/scenes.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class SetListing : public InFolder {
+ protected:
+  static void write_rasters(const Names& paths) {
+    for (const std::string& path : paths) write_piece(path, terrain({4, 4}), {0, 0, 4, 4});
+  }
+
+  /// The set's files, or none if the name is not a set.
+  static Names members(const std::string& name) {
+    Names paths = list_set(name).value_or(Names{});
+    for (std::string& path : paths) path = fs::path(path).lexically_normal();
+    return paths;
+  }
+};
+
+TEST_F(SetListing, OrdersAFolderAndAPatternWithNumbersByValue) {
+  const Names sorted{"d/r1c2.tif", "d/r1c10.tif", "d/r2c1.tif", "d/r10c1.tif"};
+  write_rasters({sorted[2], sorted[3], sorted[1], sorted[0]});
+  for (const char* name : {"d", "d/", "./d", "d/*", "d/*.tif", "d/r*c*.tif"})
+    EXPECT_EQ(members(name), sorted) << name;
+}
+
+TEST_F(SetListing, LeavesOutWhatIsDeliveredBesideTheRastersOfAFolder) {
+  write_rasters({"d/a.tif", "d/B.TIF", "d/old/c.tif", "d/e.tif.rasterproc-partial/e.tif"});
+  gdaladdo("d/a.tif", "average");
+  gdal_translate("d/a.tif", "d/c.bil", {"-of", "EHdr"});
+  gdal_translate("d/a.tif", "d/browse.png", {"-ot", "Byte"});
+  fs::remove("d/browse.png.aux.xml");
+  write_polygons("d/index.shp", {{{{0, 0}, {4, 0}, {4, 4}}}});
+  write_vectors("d/wells.gpkg", "GPKG", "EPSG:32632");
+  write_text("d/a.tif.aux.xml", "<PAMDataset/>");
+  write_text("d/corners.csv", "x,y,z\n0,0,1\n1,0,2\n0,1,3\n1,1,4\n");
+  for (const std::string name : {"README", "readme.txt", "LICENSE.md", "a.tif.md5", "Thumbs.db",
+                                 ".DS_Store", "._a.tif", "slope.rasterproc"})
+    write_text("d/" + name, "Not a raster.\n");
+  for (const char* name : {"d", "d/*"}) {
+    Names found = members(name);
+    std::ranges::sort(found);
+    EXPECT_EQ(found, (Names{"d/B.TIF", "d/a.tif", "d/c.bil"})) << name;
+  }
+}
+
+TEST_F(SetListing, MatchesEachKindOfWildcard) {
+  write_rasters({"d/a1.tif", "d/a2.tif", "d/a30.tif", "d/x/b.tif", "d/x/y/c.tif", "d/z/b.tif",
+                 "d/out.tif.rasterproc-partial/b.tif", "survey [2024]/a.tif"});
+  EXPECT_EQ(members("d/a?.tif"), (Names{"d/a1.tif", "d/a2.tif"}));
+  EXPECT_EQ(members("d/a[23]*.tif"), (Names{"d/a2.tif", "d/a30.tif"}));
+  EXPECT_EQ(members("d/*/b.tif"), (Names{"d/x/b.tif", "d/z/b.tif"}));
+  EXPECT_EQ(members("d/**/[bc].tif"), (Names{"d/x/b.tif", "d/x/y/c.tif", "d/z/b.tif"}));
+  EXPECT_EQ(members("survey [2024]"), Names{"survey [2024]/a.tif"});
+  EXPECT_EQ(members("survey [2024]/*.tif"), Names{"survey [2024]/a.tif"});
+  EXPECT_EQ(members(fs::absolute("d/x/*.tif")), Names{fs::absolute("d/x/b.tif")});
+}
+
+TEST_F(SetListing, TakesNoNameThatGdalOpensForASet) {
+  write_rasters({"a.tif", "a[1].tif", "a1.tif", "@b.tif"});
+  gdal_translate("a.tif", "store.zarr", {"-of", "Zarr"});
+  for (const char* name : {"a.tif", "a[1].tif", "@b.tif", "store.zarr", "store.zarr/"})
+    EXPECT_FALSE(list_set(name).has_value()) << name;
+}
+
+TEST_F(SetListing, KeepsTheOrderOfAListWhosePathsAreRelativeToIt) {
+  write_rasters({"d/b.tif", "d/a.tif", "c.tif"});
+  const std::string absolute = fs::absolute("d/a.tif");
+  write_text("d/list.txt", "b.tif\n../c.tif\n" + absolute + "\n");
+  EXPECT_EQ(members("@d/list.txt"), (Names{"d/b.tif", "c.tif", absolute}));
+}
+
+TEST_F(SetListing, ReadsAListAsEditorsAndSpreadsheetsSaveIt) {
+  const Names wanted{"Höhe 2.tif", "a,#1.tif"};
+  write_rasters(wanted);
+  for (const char* text :
+       {"Höhe 2.tif\na,#1.tif", "Höhe 2.tif\r\na,#1.tif\r\n", "Höhe 2.tif\ra,#1.tif\r",
+        "\xEF\xBB\xBFHöhe 2.tif\r\na,#1.tif\r\n", "\nHöhe 2.tif\n \t\n\na,#1.tif\n\n",
+        "  Höhe 2.tif \t\n\ta,#1.tif\xC2\xA0\n", "\"Höhe 2.tif\"\r\n\"a,#1.tif\"\r\n",
+        "# Delivered in May\nHöhe 2.tif\n  # b.tif\na,#1.tif\n"}) {
+    write_text("list.txt", text);
+    EXPECT_EQ(members("@list.txt"), wanted) << text;
+  }
+}
+
+TEST_F(SetListing, SaysThatAListInUtf16MustBeSavedAgain) {
+  std::string text = "\xFF\xFE";
+  for (const char letter : std::string("a.tif\r\n")) text += {letter, '\0'};
+  write_text("list.txt", text);
+  EXPECT_FAILS(input, "list.txt is binary or UTF-16; save it as UTF-8", list_set("@list.txt"));
+}
+
+TEST_F(SetListing, RefusesAnEmptySet) {
+  write_rasters({"d/sub/a.tif"});
+  write_text("d/readme.txt", "The tiles are in sub.\n");
+  write_text("list.txt", "# none yet\n\n");
+  EXPECT_FAILS(input, "no raster directly in the folder d", list_set("d"));
+  EXPECT_FAILS(input, "no raster matches the pattern d/*.tif", list_set("d/*.tif"));
+  EXPECT_FAILS(input, "no raster matches the pattern e/*/[a].tif", list_set("e/*/[a].tif"));
+  EXPECT_FAILS(input, "list.txt names no file", list_set("@list.txt"));
+  EXPECT_FAILS(input, "absent.txt", list_set("@absent.txt"));
+}
+
+TEST_F(SetListing, TakesABrokenOrAbsentTileForAnErrorAndNotAGap) {
+  write_rasters({"d/a.tif"});
+  write_text("list.txt", "d/a.tif\nd/b.tif\n");
+  EXPECT_FAILS(input, "d/b.tif", outline(copying_job("@list.txt")));
+  for (const char* contents : {"", "<html>404 Not Found</html>", "II*"}) {
+    write_text("d/b.tif", contents);
+    for (const char* name : {"d", "d/*.tif", "@list.txt"})
+      EXPECT_FAILS(input, "d/b.tif", outline(copying_job(name)));
+  }
+  fs::remove("d/b.tif");
+  fs::create_symlink("unmounted/b.tif", "d/b.tif");
+  EXPECT_FAILS(input, "d/b.tif", outline(copying_job("d")));
+}
+
+TEST_F(SetListing, RefusesFilesThatMakeNoMosaic) {
+  const Cells cells = terrain({4, 4});
+  write_piece("d/a.tif", cells, {0, 0, 4, 4}, {.unit = "m"});
+  const auto expect_refused = [&](const RasterOptions& options, const char* saying) {
+    write_raster("d/b.tif", {cells}, options);
+    EXPECT_FAILS(input, saying, outline(copying_job("d")));
+  };
+  expect_refused({.transform = std::nullopt}, "d/b.tif has no geotransform");
+  expect_refused({.unit = "ft"}, "d/a.tif is in 'm' and d/b.tif in 'ft'");
+  expect_refused({.transform = corner_at(4.5, 0)}, "d/a.tif and d/b.tif are not on one lattice");
+  expect_refused({.transform = corner_at(4, 0, 2)}, "resampling");
+  expect_refused({.crs = "EPSG:32633"}, "not on one lattice");
+}
+
+}  // namespace
+}  // namespace rasterproc::test
