@@ -11,7 +11,6 @@
 #include "kernel/tables/class_table.hpp"
 #include "kernel/tables/matrix.hpp"
 #include "kernel/tables/ramp.hpp"
-#include "kernel/tables/sheet.hpp"
 #include "rasterproc/error.hpp"
 #include "support/binding.hpp"
 
@@ -71,7 +70,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   rp::test::allowing_errors([&] { rp::read_matrix(";" + text); });
   rp::test::allowing_errors([&] { std::ignore = rp::read_ramp(";" + text).matrix({-1, 1}); });
   rp::test::allowing_errors([&] { std::ignore = rp::read_class_table(";" + text).integer_type(); });
-  rp::test::allowing_errors([&] { rp::read_sheet(text, ":"); });
   rp::test::allowing_errors([&] { rp::read_interval(text); });
   rp::test::allowing_errors([&] { rp::test::wire_names(text); });
   std::istringstream journal(text);
