@@ -130,7 +130,7 @@ rasterproc_status describe_input(rasterproc_job* job, const auto& change) {
     if (!std::holds_alternative<rp::Source*>(from))
       refuse_call("a file or a dataset describes itself");
     rp::RasterInfo& about = job->sources.back().about;
-    change(about.georeference, about.bands[0]);
+    for (rp::BandInfo& band : about.bands) change(about.georeference, band);
   });
 }
 
@@ -238,6 +238,16 @@ rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type 
   return add_input(job, [&] {
     return &job->sources.emplace_back(rp::RasterInfo{{width, height}, {{rp::from_c(type)}}},
                                       given(read, "read"), user);
+  });
+}
+
+rasterproc_status rasterproc_set_input_bands(rasterproc_job* job, int count) {
+  return building(job, [&](rp::Job& built) {
+    if (!std::holds_alternative<rp::Source*>(last_of(built.inputs, "input").from))
+      refuse_call("this applies to an input behind a callback, and the last is not");
+    if (count < 1) refuse_call("an input has at least one band");
+    std::vector<rp::BandInfo>& bands = job->sources.back().about.bands;
+    bands.assign(static_cast<std::size_t>(count), rp::BandInfo(bands[0]));
   });
 }
 

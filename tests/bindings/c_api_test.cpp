@@ -83,6 +83,42 @@ TEST_F(CApi, RunsChainsWithOptionsBetweenFilesAndDatasets) {
   EXPECT_TRUE(has_status(RASTERPROC_OUTPUT, "a.tif exists", rasterproc_run(c_engine, job)));
 }
 
+TEST_F(CApi, TakesSetsNamesAndGridsAsOptions) {
+  rasterproc_read_path(job, "i*.tif");
+  rasterproc_input_option(job, "name", "heights");
+  rasterproc_input_option(job, "resampling", "average");
+  rasterproc_add_step(job, slope);
+  rasterproc_step_option(job, "from", "heights");
+  rasterproc_step_option(job, "as", "steep");
+  rasterproc_write_path(job, "slopes/{name}.tif");
+  rasterproc_output_option(job, "stats", "true");
+  rasterproc_job_option(job, "like", "in.tif");
+  rasterproc_job_option(job, "temp-dir", ".");
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_TRUE(same_bits(read_raster("slopes/in.tif"), slopes));
+  EXPECT_TRUE(contains(gdalinfo("slopes/in.tif"), "STATISTICS_MEAN"));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "callback", rasterproc_set_input_bands(job, 2)));
+}
+
+TEST_F(CApi, TakesTheBandsOfACallbackAsAStack) {
+  const auto read = [](void*, int band, int64_t, int64_t, const rasterproc_view* cells) {
+    *static_cast<float*>(cells->data) = static_cast<float>(band);
+    return 0;
+  };
+  rasterproc_kernel* series = nullptr;
+  rasterproc_kernel_find("series", nullptr, &series);
+  float mean = 0;
+  const rasterproc_view view{&mean, RASTERPROC_FLOAT32, 1, 1, 0, 0};
+  rasterproc_read_callback(job, RASTERPROC_FLOAT32, 1, 1, read, nullptr);
+  rasterproc_set_input_bands(job, 3);
+  rasterproc_scale_input(job, 10, 0);
+  rasterproc_add_step(job, series);
+  rasterproc_kernel_free(series);
+  rasterproc_write_memory(job, &view, 1);
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_EQ(mean, 20);
+}
+
 TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
   Floats heights(ground);
   Floats called(ground.size);

@@ -103,6 +103,7 @@ RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
 RASTERPROC_API rasterproc_status rasterproc_job_new(rasterproc_job** job);
 RASTERPROC_API void rasterproc_job_free(rasterproc_job* job);
 
+/* `path` may also be a folder, a pattern, "@list.txt" or a job file. */
 RASTERPROC_API rasterproc_status rasterproc_read_path(rasterproc_job* job, const char* path);
 /* `dataset` is a GDALDatasetH. */
 RASTERPROC_API rasterproc_status rasterproc_read_dataset(rasterproc_job* job, void* dataset);
@@ -111,6 +112,9 @@ RASTERPROC_API rasterproc_status rasterproc_read_memory(rasterproc_job* job,
 RASTERPROC_API rasterproc_status rasterproc_read_callback(rasterproc_job* job, rasterproc_type type,
                                                           int64_t width, int64_t height,
                                                           rasterproc_transfer read, void* user);
+/* Gives the last input, which must be a callback, `count` bands that are described alike. In a
+ * chain with a kernel that takes a stack, they are its layers. */
+RASTERPROC_API rasterproc_status rasterproc_set_input_bands(rasterproc_job* job, int count);
 /* Describes the last input, which must be memory or a callback: GDAL's six-number geotransform, a
  * CRS such as "EPSG:4326", and the unit of the values. Any may be NULL. */
 RASTERPROC_API rasterproc_status rasterproc_describe_input(rasterproc_job* job,
@@ -127,7 +131,7 @@ RASTERPROC_API rasterproc_status rasterproc_mask_input(rasterproc_job* job,
 RASTERPROC_API rasterproc_status rasterproc_place_input(rasterproc_job* job, int64_t x, int64_t y,
                                                         int64_t raster_width,
                                                         int64_t raster_height);
-/* Sets an option of the last input: band, src-nodata or oo. */
+/* Sets an option of the last input: band, src-nodata, oo, name or resampling. */
 RASTERPROC_API rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
                                                          const char* value);
 
@@ -139,25 +143,27 @@ RASTERPROC_API rasterproc_status rasterproc_set_parameter(rasterproc_job* job, c
                                                           const char* value);
 RASTERPROC_API rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name,
                                                        double value);
-/* Sets an option of the last step: outputs, edge or halo. */
+/* Sets an option of the last step: outputs, edge, halo, channels, as or from. */
 RASTERPROC_API rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name,
                                                         const char* value);
 
+/* `path` may be in object storage, hold "{name}", or end in ".rasterproc" for a job file. */
 RASTERPROC_API rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path);
 RASTERPROC_API rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset);
 /* Takes a view for each band. In memory or a callback, a missing float is NaN unless the option
- * nodata is set. With nodata "none", one more band follows: a uint8 mask, 0 for a missing cell. */
+ * nodata is set. With nodata "none", one more band follows: a uint8 mask, 0 for a missing cell.
+ * A colour picture has four bands: red, green, blue and alpha. */
 RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
-/* Sets an option of the last output: of, co, ot, nodata, compress, overwrite or preview. A flag is
- * "true" or "false". */
+/* Sets an option of the last output: of, co, ot, nodata, compress, stats, overwrite or preview. A
+ * flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
-/* Sets an option of the job: window, device-memory, host-memory, tile, threads, storage, precision,
- * check or resume. */
+/* Sets an option of the job: like, dst-crs, resolution, extent, bbox, bbox-crs, cutline, window,
+ * device-memory, host-memory, tile, threads, temp-dir, storage, precision, check or resume. */
 RASTERPROC_API rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name,
                                                        const char* value);
 /* Any of the callbacks may be NULL. */
