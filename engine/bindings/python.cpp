@@ -13,7 +13,9 @@
 #include <nanobind/stl/vector.h>
 
 #include <atomic>
+#include <memory>
 
+#include "bindings/python_rasters.hpp"
 #include "rasterproc/rasterproc.hpp"
 
 namespace nb = nanobind;
@@ -21,7 +23,7 @@ namespace nb = nanobind;
 namespace rasterproc::python {
 namespace {
 
-using ReadArray = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+using ReadArray = nb::ndarray<nb::ro, nb::device::cpu>;  // rows and columns come last
 using WrittenArray = nb::ndarray<nb::ndim<2>, nb::device::cpu>;
 using Options = std::vector<std::pair<std::string, nb::bytes>>;
 using Four = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
@@ -41,17 +43,19 @@ BasicView<Void> view_of(const auto& array) {
   const auto code = static_cast<Code>(array.dtype().code);
   const std::string integer = code == Code::Int ? "int" : "uint";
   const std::int64_t bits = array.dtype().bits;
+  const std::size_t rows = array.ndim() - 2;
   return {array.data(),
           parse_pixel_type((code == Code::Float ? "float" : integer) + std::to_string(bits)),
-          {array.shape_ptr()[1], array.shape_ptr()[0]},
-          array.stride(0) * bits / 8,
-          array.stride(1) * bits / 8};
+          {array.shape_ptr()[rows + 1], array.shape_ptr()[rows]},
+          array.stride(rows) * bits / 8,
+          array.stride(rows + 1) * bits / 8};
 }
 
 /// An Input, which keeps alive the arrays that it borrows.
 struct HeldInput {
   Input input;
   std::vector<ReadArray> arrays{};
+  std::shared_ptr<Source> source{};
 };
 
 HeldInput path_input(const nb::bytes& path, const Options& options) {
@@ -60,6 +64,7 @@ HeldInput path_input(const nb::bytes& path, const Options& options) {
   return held;
 }
 
+/// `cells` with a third axis are a stack, which has no `mask`.
 HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& mask,
                       const Four& piece,
                       const std::pair<std::optional<GeoTransform>, std::string>& place,
@@ -72,17 +77,19 @@ HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& ma
   std::tie(array.scale, array.offset, array.unit) = meaning;
   if (mask) array.mask = view_of<const void>(*mask);
   HeldInput held{{array}, {cells, mask.value_or(cells)}};
+  if (cells.ndim() == 3) {
+    held.source = std::make_shared<LayersSource>(array, cells.shape_ptr()[0],
+                                                 cells.stride(0) * cells.dtype().bits / 8);
+    held.input = {held.source.get(), Input::all_bands};
+  }
   set_options(held.input, options);
   return held;
 }
 
-struct Discard final : Sink {
-  void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
-} nowhere;
-
 /// Converts a CRS to WKT 2, by outlining a job of one cell and reading its output's CRS.
 std::string wkt_of(const std::string& crs) {
   const float cell = 0;
+  ExtremesSink nowhere;
   const Job job{.inputs = {{Array{{&cell, {1, 1}}, {.crs = crs}}}},
                 .chains = {{{{Kernel::from_expression("A")}}, {&nowhere}}}};
   return outline(job).outputs.at(0).georeference.crs;
@@ -107,8 +114,16 @@ class HeldJob {
 
   void mark_as_part() { job_.is_part = true; }
 
+  /// The lowest and highest value of a job that has run, and has no destination.
+  [[nodiscard]] std::pair<double, double> extremes() const {
+    return {nowhere_->lowest, nowhere_->highest};
+  }
+
   [[nodiscard]] auto outlined() const {
-    const Outline result = outline(job_);
+    const Outline result = [&] {
+      const nb::gil_scoped_release released;
+      return outline(job_);
+    }();
     std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string>>
         bands;
     for (const BandInfo& band : result.outputs.at(0).bands)
@@ -144,7 +159,7 @@ class HeldJob {
 
  private:
   [[nodiscard]] Output output() const {
-    if (!to_) return {&nowhere};
+    if (!to_) return {nowhere_.get()};
     if (const auto* path = std::get_if<nb::bytes>(&*to_)) return {text_of(*path)};
     std::vector<View> views;
     for (const WrittenArray& array : std::get<1>(*to_)) views.push_back(view_of<void>(array));
@@ -153,6 +168,7 @@ class HeldJob {
 
   std::vector<HeldInput> inputs_;
   Destination to_;
+  std::shared_ptr<ExtremesSink> nowhere_ = std::make_shared<ExtremesSink>();
   Job job_;
 };
 
@@ -251,6 +267,7 @@ void define_jobs(nb::module_& module) {
                     HeldJob::Destination, const Options&, const Options&>(),
            arg(), arg(), arg().none().noconvert(), arg(), arg(), Spelled())
       .def("mark_as_part", &HeldJob::mark_as_part)
+      .def("extremes", &HeldJob::extremes)
       .def("outline", &HeldJob::outlined, Spelled())
       .def("split", &HeldJob::split, Spelled())
       .def("for_part", &HeldJob::for_part, Spelled())

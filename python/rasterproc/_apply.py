@@ -13,8 +13,7 @@ import numpy as np
 from rasterproc._arrays import Band, Grid, Operation, Transform
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels
-from rasterproc._lazy import apply_lazily
-from rasterproc._request import ONLY_FOR_FILES, Request
+from rasterproc._request import ONLY_FOR_FILES, Request, crs_text
 from rasterproc._running import Progress
 
 
@@ -26,12 +25,6 @@ def _is_a(value: Any, module: str, name: str) -> bool:
 def _as_array(cells: Any) -> Any:
     has_masks = isinstance(cells, list | tuple) and any(map(np.ma.isMaskedArray, cells))
     return np.ma.array(cells) if has_masks else np.asanyarray(cells)
-
-
-def _crs_text(crs: Any) -> str:
-    if hasattr(crs, "to_wkt"):
-        return str(crs.to_wkt())
-    return f"EPSG:{crs}" if isinstance(crs, int | np.integer) else str(crs or "")
 
 
 def _transform_for(cell_size: Any, signs: tuple[int, int]) -> Transform:
@@ -63,7 +56,7 @@ def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: A
             raise UsageError("give `cell_size`, or else `transform` and `crs`")
         signs = (1, -1) if labelled is None else _coordinates.signs_of(labelled)
         return Grid(_transform_for(cell_size, signs))
-    text = _crs_text(_coordinates.crs_of(labelled) if labelled is not None and crs is None else crs)
+    text = crs_text(_coordinates.crs_of(labelled) if labelled is not None and crs is None else crs)
     is_given = labelled is None or transform is not None
     grid = Grid(transform, text) if is_given else _coordinates.grid_of(labelled, text)
     if crs is not None and grid.transform is None and not grid.refusal:
@@ -73,7 +66,31 @@ def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: A
     return grid
 
 
-def _check_shapes(arrays: Sequence[Any]) -> None:
+def _as_stacks(arrays: Sequence[Any]) -> list[Any]:
+    """Gives the arrays as many axes as one another, of which the first holds the layers."""
+    axes = max(3, *(array.ndim for array in arrays))
+    stacks = [array[(None,) * (axes - array.ndim)] for array in arrays]
+    for axis in range(1, axes):
+        sizes = {stack.shape[axis] for stack in stacks}
+        if len(sizes - {1} if axis < axes - 2 else sizes) > 1:
+            shapes = " and ".join(str(array.shape) for array in arrays)
+            raise UsageError(f"the arrays may differ only in their layers, and have {shapes}")
+    if not all(len(stack) for stack in stacks):
+        raise UsageError("a stack must have at least one layer")
+    return stacks
+
+
+def _check_placed(request: Request, grids: Sequence[Grid], cell_size: Any) -> None:
+    is_placed = cell_size is None and all(grid.transform and not grid.refusal for grid in grids)
+    for name in request.options.keys() & {"bbox", "cutline"}:
+        if not is_placed:
+            raise UsageError(
+                f"`{name}` needs to know where the array lies; give `transform` and `crs`, or a "
+                "DataArray with evenly spaced coordinates, and no `cell_size`"
+            )
+
+
+def _check_shapes(arrays: Sequence[Any], are_stacks: bool) -> None:
     shapes = list(dict.fromkeys(array.shape for array in arrays))
     if not shapes or () in shapes:
         raise UsageError(
@@ -83,10 +100,11 @@ def _check_shapes(arrays: Sequence[Any]) -> None:
         raise UsageError(
             "the sizes of the array's chunks are not known; call compute_chunk_sizes()"
         )
-    if len(shapes) > 1:
+    if len(shapes) > 1 and not are_stacks:
         raise UsageError(f"the arrays must have one shape, and have {shapes[0]} and {shapes[1]}")
-    if len(shapes[0]) < 2 or 0 in shapes[0][-2:]:
-        raise UsageError(f"an array must have rows and columns, and this has the shape {shapes[0]}")
+    for shape in shapes:
+        if len(shape) < 2 or 0 in shape[-2:]:
+            raise UsageError(f"an array must have rows and columns, and this has the shape {shape}")
 
 
 def apply(
@@ -105,46 +123,59 @@ def apply(
     An array is NumPy's (masked or not), Dask's, or a DataArray over either, and the result is of
     the same kind. With Dask it is lazy. The last two axes are rows and columns, and each layer
     along any others is a raster of its own. NaN is missing. A result of integers marks missing
-    cells with the kernel's nodata value.
+    cells with the kernel's nodata value. A dict of arrays, or a Dataset, names them.
+
+    In a chain with a kernel that takes a stack, the first axis holds its layers, or a DataArray's
+    dimension "time". An array without that axis serves every layer.
 
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
-    keywords are as for `run`. A list of `outputs` adds a first axis.
+    keywords are as for `run`. A list of `outputs` adds a first axis, and so do an expression of
+    several bands and a colour picture.
     """
-    request = Request.of(kernel, keywords, refused=ONLY_FOR_FILES)
-    given = next((each for each in arrays if _is_a(each, "xarray", "DataArray")), None)
+    request, inputs = Request.of(kernel, keywords, refused=ONLY_FOR_FILES).naming(arrays)
+    arrays, are_stacks = tuple(inputs), request.takes_stacks
+    with_labels = (each for each in arrays if _is_a(each, "xarray", "DataArray"))
+    given = max(with_labels, key=lambda each: each.ndim, default=None)
     labelled: list[Any] = [None] * len(arrays)
     bands = [Band()] * len(arrays)
     if given is not None:
         from rasterproc import _labelled
 
-        ordered = _labelled.with_rows_and_columns_last(arrays)
+        ordered = _labelled.with_rows_and_columns_last(arrays, given, are_stacks)
         model = given.transpose(*ordered[0].dims)
         labelled = [each if each.coords else model for each in ordered]
         unpacked = [
-            _labelled.cells_and_band_of(each, not request.input_options(index, len(arrays)))
+            _labelled.cells_and_band_of(each, not request.has_src_nodata(index, len(arrays)))
             for index, each in enumerate(ordered)
         ]
         data, bands = map(list, zip(*unpacked, strict=True))
         arrays = tuple(data)
     is_lazy = [_is_a(each, "dask.array", "Array") for each in arrays]
     cells = [a if lazy else _as_array(a) for a, lazy in zip(arrays, is_lazy, strict=True)]
-    _check_shapes(cells)
+    _check_shapes(cells, are_stacks)
+    if are_stacks:
+        cells = _as_stacks(cells)
 
     numbers = _given_transform(transform, geotransform)
     grids = [_grid_for(each, cell_size, numbers, crs) for each in labelled]
+    _check_placed(request, grids, cell_size)
     bands = [
         dataclasses.replace(band, grid=grid, unit=height_unit or band.unit)
         for band, grid in zip(bands, grids, strict=True)
     ]
-    operation = Operation(request, bands, cells)
+    operation = Operation(request.for_workers(), bands, cells)
     if not any(is_lazy):
-        result = operation.compute(request, cells, (0, 0), operation.window, progress)
+        result = operation.compute(lambda _: request, cells, (0, 0), operation.window, progress)
     elif progress is None:
+        from rasterproc._lazy import apply_lazily
+
         warn_of(operation.warnings)
         result = apply_lazily(operation, cells)
     else:
         raise UsageError("`progress` does not apply to a lazy array; Dask shows its own")
+    if operation.layer_axis == (1,):
+        result = result[:, 0] if operation.output_axis else result[0]
     if given is None:
         return result
     return _labelled.labelled_like(model, given.dims, result, operation)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,9 @@ from rasterproc._running import Progress, execute
 
 Window: TypeAlias = tuple[int, int, int, int]
 Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
+Index: TypeAlias = tuple[int, ...]
+
+_OF_FIRST_LAYER = " of layer 0"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,29 +62,56 @@ def _check_grids(grids: Sequence[Grid]) -> None:
     warn_of(dict.fromkeys(f"{grid.warning}; {way_out}" for grid in grids if grid.warning))
 
 
+def _cells_and_mask_of(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """The engine takes a mask for a single layer only, so a stack gets NaN in its place."""
+    if array.ndim == 3 and len(array) == 1:
+        array = array[0]
+    cells, hidden = _readable(np.ma.getdata(array)), np.ma.getmask(array)
+    if hidden is np.ma.nomask:
+        return cells, None
+    if cells.ndim == 2:
+        return cells, _readable(~np.asarray(hidden))
+    cells = cells.astype(np.promote_types(cells.dtype, np.float32))
+    cells[hidden] = np.nan
+    return cells, None
+
+
 class Operation:
-    """A request on a raster, with its halo and the result's type worked out without any cells."""
+    """A request on a raster, with its halo and the result's type worked out without any cells.
+
+    If the request takes stacks, the first axis of each array holds its layers. The result has that
+    axis too, after any for its outputs.
+    """
 
     def __init__(self, request: Request, bands: Sequence[Band], arrays: Sequence[Any]) -> None:
         self.request, self.bands = request, bands
         self.shape: tuple[int, int] = arrays[0].shape[-2:]
+        self.stack_axes = int(request.takes_stacks)
         stand_ins = [
-            np.broadcast_to(_readable(np.zeros((), array.dtype)), self.shape) for array in arrays
+            np.broadcast_to(
+                _readable(np.zeros((), array.dtype)), array.shape[: self.stack_axes] + self.shape
+            )
+            for array in arrays
         ]
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
         self.window, self.halo, outputs, self.warnings, uses_ground, self.wraps = job.outline()
         if uses_ground:
             _check_grids([band.grid for band in bands])
         self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
-        if self.nodata is None:
-            outputs.pop()  # the mask
-        self.units = [unit for _, _, unit, _ in outputs]
-        self.names = [name for _, _, _, name in outputs]
-        self.output_axis = (len(outputs),) * (request.steps[-1]._lists_outputs or len(outputs) > 1)
+        self.has_mask = self.nodata is None and outputs[-1][3] != "alpha"
+        if self.has_mask:
+            outputs.pop()
+        # A result with layers has a band for each output and layer, such as "slope of layer 0".
+        first_layer = [each for each in outputs if each[3].endswith(_OF_FIRST_LAYER)] or outputs
+        self.layer_axis = (len(outputs) // len(first_layer),) * self.stack_axes
+        self.units = [unit for _, _, unit, _ in first_layer]
+        self.names = [name.removesuffix(_OF_FIRST_LAYER) for _, _, _, name in first_layer]
+        count = len(self.names)
+        self.output_axis = (count,) * (request.steps[-1]._lists_outputs or count > 1)
 
     def compute(
         self,
-        request: Request,
+        request_for: Callable[[Index], Request],
         arrays: Sequence[NDArray[Any]],
         origin: tuple[int, int],
         window: Window,
@@ -89,46 +119,61 @@ class Operation:
         *,
         is_chunk: bool = False,
     ) -> NDArray[Any]:
-        """Computes a window. The arrays hold it and its halo, and start at the cell `origin`."""
-        request = request.but(window=window)
-        stack = arrays[0].shape[:-2]
-        result: NDArray[Any] = np.empty((len(self.names), *stack, window[3], window[2]), self.dtype)
-        masks = [np.empty(result.shape[1:], np.uint8)] if self.nodata is None else []
+        """Computes a window. The arrays hold it and its halo, and start at the cell `origin`.
+
+        `request_for` is given the index of each raster that the arrays hold.
+        """
+        rasters = np.broadcast_shapes(*(array.shape[self.stack_axes : -2] for array in arrays))
+        shape = (*rasters, window[3], window[2])
+        result: NDArray[Any] = np.empty((len(self.names), *self.layer_axis, *shape), self.dtype)
+        bands = (
+            [band for layer in result.swapaxes(0, 1) for band in layer]
+            if self.layer_axis
+            else [*result]
+        )
+        masks = [np.empty(shape, np.uint8)] if self.has_mask else []
         warnings: list[str] = []
-        for number, index in enumerate(np.ndindex(stack)):
-            inputs = self._inputs([array[index] for array in arrays], origin)
-            job = request.job(inputs, [band[index] for band in (*result, *masks)])
+        for number, index in enumerate(np.ndindex(rasters)):
+            request = request_for(index).but(window=window)
+            inputs = self._inputs([self._raster_of(array, index) for array in arrays], origin)
+            job = request.job(inputs, [band[index] for band in (*bands, *masks)])
             if is_chunk:
                 job.mark_as_part()
-            told = progress and _for_layer(progress, number, math.prod(stack))
+            told = progress and _for_layer(progress, number, math.prod(rasters))
             warnings += execute(job, request, told)["warnings"]
         warn_of(dict.fromkeys(warnings))
         if not self.output_axis:
             result = result[0]
-        if self.nodata is None:
+        if self.has_mask:
             return np.ma.MaskedArray(result, np.broadcast_to(masks[0] == 0, result.shape).copy())
-        if not any(np.ma.isMaskedArray(array) for array in arrays):
+        if self.nodata is None or not any(np.ma.isMaskedArray(array) for array in arrays):
             return result
         missing = np.isnan(result) if math.isnan(self.nodata) else result == self.nodata
         return np.ma.MaskedArray(result, missing, fill_value=self.nodata)
+
+    def _raster_of(self, array: NDArray[Any], index: Index) -> NDArray[Any]:
+        """An axis of length 1 serves every index."""
+        sizes = array.shape[self.stack_axes : -2]
+        own = [i % size for i, size in zip(index, sizes, strict=True)]
+        key: Any = (..., *own, slice(None), slice(None))
+        raster: NDArray[Any] = array[key]
+        return raster
 
     def _inputs(
         self, arrays: Sequence[NDArray[Any]], origin: tuple[int, int]
     ) -> list[_native.Input]:
         inputs = []
         for index, (array, band) in enumerate(zip(arrays, self.bands, strict=True)):
-            hidden = np.ma.getmask(array)
-            options = self.request.input_options(index, len(arrays))
-            if not options:
-                options = self.request.but(src_nodata=band.nodata).input_options(0, 1)
+            request = self.request
+            if not request.has_src_nodata(index, len(arrays)):
+                request = request.but(src_nodata=band.nodata)
             inputs.append(
                 _native.Input.from_array(
-                    _readable(np.ma.getdata(array)),
-                    None if hidden is np.ma.nomask else _readable(~np.asarray(hidden)),
+                    *_cells_and_mask_of(array),
                     (*origin, self.shape[1], self.shape[0]),
                     (band.grid.transform, band.grid.crs),
                     (band.scale, band.offset, band.unit),
-                    options,
+                    request.input_options(index, len(arrays)),
                 )
             )
         return inputs

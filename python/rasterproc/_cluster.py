@@ -5,17 +5,20 @@ from __future__ import annotations
 import dataclasses
 import operator
 import os
-import re
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from distributed import as_completed
 
 from rasterproc import _native
+from rasterproc._arrays import Window
 from rasterproc._errors import Error, OutputError, UsageError
+from rasterproc._intervals import intervals_to_measure
 from rasterproc._kernels import absolute
+from rasterproc._paths import Source, anchored
 from rasterproc._placement import placed
 from rasterproc._request import Request
 from rasterproc._running import Progress, Report, execute
@@ -28,17 +31,46 @@ class Mosaic:
     """A job that is cut into parts, in a form that can be sent to the workers."""
 
     request: Request
-    inputs: Sequence[str]
+    inputs: Sequence[Source]
     output: str
     part_size: tuple[int, int]
 
     def split(self) -> list[_native.Part]:
-        return self._job(self.request).split(self.part_size)
+        if "{name}" in self.output and not any(
+            isinstance(first, str) and os.path.isfile(first) for first in self.inputs[:1]
+        ):
+            raise UsageError("a run with a `client` writes one VRT, not a file for each {name}")
+        with self._job(self.request) as job:
+            return job.split(self.part_size)
+
+    def windows_of(self, probe: Request) -> list[Window]:
+        """Cuts the whole raster into windows of a part's size, or none if `probe` cannot run."""
+        try:
+            with probe.job_for_files(self.inputs, None) as job:
+                _, _, width, height = job.outline()[0]
+        except UsageError:
+            return []
+        # The size of the parts is checked only when they are cut.
+        across, down = (max(side, 512) for side in self.part_size)
+        return [
+            (x, y, min(across, width - x), min(down, height - y))
+            for y in range(0, height, down)
+            for x in range(0, width, across)
+        ]
+
+    def extremes(self, window: Window, probe: Request) -> tuple[float, float]:
+        with (
+            placed(probe.but(window=window)) as request,
+            request.job_for_files(self.inputs, None) as job,
+        ):
+            execute(job, request)
+            return job.extremes()
 
     def compute(self, part: _native.Part) -> Report:
         report = self._compute_when_free(part)
         try:
-            self._job(self.request).for_part(part)
+            with self._job(self.request) as job:
+                job.for_part(part)
         except Error:  # a file has changed meanwhile, and may yet be changed back
             Path(os.fsdecode(part[1])).unlink(missing_ok=True)
             raise
@@ -58,14 +90,17 @@ class Mosaic:
 
     def _resume(self, request: Request, part: _native.Part) -> Report:
         try:
-            return execute(self._job(request.but(resume=True)).for_part(part), request)
+            with self._job(request.but(resume=True)) as job:
+                return execute(job.for_part(part), request)
         except UsageError:  # a worker with another kind of device began it
-            return execute(self._job(request.but(resume=False)).for_part(part), request)
+            with self._job(request.but(resume=False)) as job:
+                return execute(job.for_part(part), request)
 
     def join(self) -> None:
-        self._job(self.request).join(self.part_size)
+        with self._job(self.request) as job:
+            job.join(self.part_size)
 
-    def _job(self, request: Request) -> _native.Job:
+    def _job(self, request: Request) -> AbstractContextManager[_native.Job]:
         return request.job_for_files(self.inputs, self.output)
 
 
@@ -97,8 +132,19 @@ def _compute_all(
     return reports
 
 
-def _is_gdals_syntax(name: str) -> bool:
-    return not os.path.exists(name) and re.match(r"<|/vsi|\w+:", name) is not None
+def _with_intervals(client: Any, mosaic: Mosaic) -> Mosaic:
+    """Has the workers measure each range once, for which every part would read the whole input."""
+    for interval in intervals_to_measure(mosaic.request):
+        probe = interval.probe(mosaic.request)
+        if windows := client.submit(mosaic.windows_of, probe, pure=False).result():
+            futures = client.map(mosaic.extremes, windows, probe=probe, pure=False)
+            try:
+                lows, highs = zip(*client.gather(futures), strict=True)
+            finally:
+                client.cancel(futures)
+            request = interval.given(mosaic.request, min(lows), max(highs))
+            mosaic = dataclasses.replace(mosaic, request=request)
+    return mosaic
 
 
 def _size_from(part_size: Any) -> tuple[int, int]:
@@ -115,7 +161,7 @@ def _size_from(part_size: Any) -> tuple[int, int]:
 def run_in_parts(
     client: Any,
     request: Request,
-    inputs: Sequence[str],
+    inputs: Sequence[Source],
     output: str,
     part_size: int | tuple[int, int] | None,
     progress: Progress | None,
@@ -123,8 +169,11 @@ def run_in_parts(
     start = time.monotonic()
     client = client.get_client() if hasattr(client, "scheduler_address") else client
     # A worker may have started in another folder.
-    names = [name if _is_gdals_syntax(name) else absolute(name) for name in inputs]
-    mosaic = Mosaic(request, names, absolute(output), _size_from(part_size))
+    names = [
+        anchored(each) if isinstance(each, str) else list(map(anchored, each)) for each in inputs
+    ]
+    mosaic = Mosaic(request.for_workers(), names, absolute(output), _size_from(part_size))
+    mosaic = _with_intervals(client, mosaic)
     parts = client.submit(mosaic.split, pure=False).result()
     reports = _compute_all(client, mosaic, parts, progress or (lambda done, total: None))
     client.submit(mosaic.join, pure=False).result()

@@ -42,8 +42,16 @@ class RasterWarning(UserWarning):
 _KINDS = (UsageError, KernelError, InputError, OutputError, BudgetError, DeviceError, DeviceError)
 
 
+def _for_stacks(message: str) -> str:
+    """An array of layers reaches the engine as a Source, which Python's users do not know."""
+    if message.startswith("the source "):
+        return message.replace("the source ", "the array ")
+    return message
+
+
 def _for_arrays(message: str) -> str:
     """Rewords the engine's advice on giving a file a CRS, if the input is an array."""
+    message = _for_stacks(message)
     if message.startswith("the array"):
         return message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
     return message
@@ -52,7 +60,7 @@ def _for_arrays(message: str) -> str:
 def error_for(kind: int, message: bytes) -> Error:
     """The one place where the engine's errors become exceptions."""
     category = _KINDS[kind] if kind < len(_KINDS) else Error
-    return category(message.decode(errors="replace"))
+    return category(_for_stacks(message.decode(errors="replace")))
 
 
 def warn_of(messages: Iterable[str]) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels, PathName
+from rasterproc._paths import Source, source_of
 from rasterproc._request import Request
 from rasterproc._running import Progress, Report, execute
 
@@ -15,16 +16,25 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-def _names_of(inputs: PathName | Sequence[PathName]) -> list[str]:
-    several = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs
-    if not isinstance(several, Sequence):
-        raise TypeError(f"an input is a path, not a {type(inputs).__name__}; for arrays, use apply")
-    return [os.fsdecode(each) for each in several]
+_Input: TypeAlias = "PathName | Sequence[PathName]"
+Inputs: TypeAlias = "PathName | Mapping[str, _Input] | Sequence[_Input | Mapping[str, _Input]]"
+
+
+def _request_for(
+    kernel: Kernels, inputs: Inputs, output: str, keywords: Mapping[str, Any]
+) -> tuple[Request, list[Source]]:
+    is_several = isinstance(inputs, Sequence) and not isinstance(inputs, str | bytes)
+    several: Any = inputs if is_several else [inputs]
+    request, given = Request.of(kernel, keywords).naming(several)
+    sources = [source_of(each) for each in given]
+    if output.lower().endswith(".rasterproc") and any(isinstance(each, list) for each in sources):
+        raise UsageError("a job file cannot hold a list of files; give a pattern or '@list.txt'")
+    return request, sources
 
 
 def run(
     kernel: Kernels,
-    inputs: PathName | Sequence[PathName],
+    inputs: Inputs,
     output: PathName,
     *,
     progress: Progress | None = None,
@@ -33,6 +43,9 @@ def run(
     **keywords: Any,
 ) -> Report:
     """Runs a kernel, or a chain of steps, over rasters that GDAL can open, and returns the report.
+
+    `inputs` is one input, a list of them, or a dict that names them. An input is a path or a set
+    of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict.
 
     The output appears only when it is whole. `progress(done, total)` is called with counts of
     cells, on the calling thread; what it raises stops the job, as Ctrl-C does.
@@ -43,36 +56,42 @@ def run(
     A keyword is a parameter of the kernel, or else one of the command line's options:
 
     - of the step: outputs, edge, halo, channels
-    - of the inputs: band, src_nodata, open_options, window
-    - of the output: format, creation_options, dtype, nodata, compress, overwrite, resume, preview
-    - resources: device, device_memory, host_memory, tile, threads, storage, precision, check
+    - of the inputs: band, name, src_nodata, open_options
+    - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window
+    - of the output: format, creation_options, dtype, nodata, compress, stats, overwrite, resume,
+      preview
+    - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,
+      check
     """
-    request, names, path = Request.of(kernel, keywords), _names_of(inputs), os.fsdecode(output)
+    path = os.fsdecode(output)
+    request, sources = _request_for(kernel, inputs, path, keywords)
     if client is not None:
         if not hasattr(client, "submit") and not hasattr(client, "get_client"):
             raise UsageError(f"`client` is a Client of distributed or a cluster, not {client!r}")
         from rasterproc._cluster import run_in_parts
 
-        report = run_in_parts(client, request, names, path, part_size, progress)
+        report = run_in_parts(client, request, sources, path, part_size, progress)
     elif part_size is not None:
         raise UsageError("`part_size` is for a run with a `client`")
     elif path.lower().endswith(".vrt") and "format" not in request.options:
         raise UsageError("a VRT holds no cells, and joins the parts of a run with a `client`")
     else:
-        report = execute(request.job_for_files(names, path), request, progress)
+        with request.job_for_files(sources, path) as job:
+            report = execute(job, request, progress)
     warn_of(report["warnings"])
     return report
 
 
 def plan(
     kernel: Kernels,
-    inputs: PathName | Sequence[PathName],
+    inputs: Inputs,
     output: PathName = "output.tif",
     **keywords: Any,
 ) -> Report:
     """The tiles and the memory bill that `run` would have. Computes and writes nothing."""
     if "client" in keywords:
         raise UsageError("a plan is for this process, so it takes no `client`")
-    request = Request.of(kernel, keywords)
-    job = request.job_for_files(_names_of(inputs), os.fsdecode(output))
-    return execute(job, request, only_plan=True)
+    path = os.fsdecode(output)
+    request, sources = _request_for(kernel, inputs, path, keywords)
+    with request.job_for_files(sources, path) as job:
+        return execute(job, request, only_plan=True)

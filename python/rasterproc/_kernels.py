@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -46,9 +46,10 @@ class Kernel:
         if not is_file:
             self._set("built_in", os.fsencode(name), entry)
             return
-        # The file's text can go to another machine, but files that it includes cannot.
+        # The file's text can go to another machine, but files that it includes or uses cannot.
         text = path.read_bytes()
         included = re.findall(rb'#\s*include\s*"([^"\n]+)"', text)
+        included += re.findall(rb'//!\s*use\b[^"\n]*"([^"\n]+)"', text)
         if any((path.parent / os.fsdecode(each)).exists() for each in included):
             self._set("file", os.fsencode(absolute(path)), entry)
         else:
@@ -61,7 +62,7 @@ class Kernel:
 
     @classmethod
     def from_expression(cls, expression: str) -> Kernel:
-        """Arithmetic on the inputs A, B and so on, such as "(A - B) / (A + B)"."""
+        """Arithmetic on the inputs A, B and so on, or on names: "(nir - red) / (nir + red)"."""
         return cls._made("expression", expression)
 
     @property
@@ -85,13 +86,15 @@ class Kernel:
     def _set(self, *recipe: Any) -> None:
         self._recipe = recipe
         parse = _parse.__wrapped__ if recipe[0] == "file" else _parse  # a file may change
-        self._native, self._parameter_types = parse(*recipe)
+        self._native, info = parse(*recipe)
+        self._parameter_types = {each["name"]: each["type"] for each in info["parameters"]}
+        self._takes_stack = any(each["is_stack"] for each in info["inputs"])
 
 
 @functools.lru_cache(maxsize=64)
-def _parse(way: str, *arguments: Any) -> tuple[_native.Kernel, dict[str, str]]:
+def _parse(way: str, *arguments: Any) -> tuple[_native.Kernel, dict[str, Any]]:
     kernel = getattr(_native.Kernel, f"from_{way}")(*arguments)
-    return kernel, {each["name"]: each["type"] for each in json.loads(kernel.json())["parameters"]}
+    return kernel, json.loads(kernel.json())
 
 
 def kernels() -> dict[str, Kernel]:
@@ -111,8 +114,6 @@ def text_of(value: Any, separator: str = ",") -> str:
 
 
 def _matrix_text(value: Any) -> str:
-    if isinstance(value, str | os.PathLike):
-        return absolute(value) if os.path.isfile(value) else os.fspath(value)
     try:
         rows = np.atleast_2d(np.asarray(value, float))
     except (TypeError, ValueError) as error:
@@ -120,6 +121,37 @@ def _matrix_text(value: Any) -> str:
     if rows.ndim > 2:
         raise UsageError(f"a matrix has two dimensions, not {rows.ndim}")
     return "; ".join(text_of(row, " ") for row in rows)
+
+
+def _rows_text(rows: Any) -> str:
+    """Rows of a class table or a ramp. A cell that is a sequence, as a colour may be, is spread."""
+    lines = []
+    for row in rows.to_numpy() if hasattr(rows, "to_numpy") else rows:
+        if not isinstance(row, list | tuple | np.ndarray):
+            raise UsageError(f"a table is made of rows, and {row!r} is not one")
+        lines.append(text_of([text_of(cell, "\t") for cell in row], "\t").replace(";", ","))
+    return "; ".join(lines) + "\n"
+
+
+def _ramp_text(stops: Any) -> str:
+    if isinstance(stops, Mapping):
+        return _rows_text(stops.items())
+    if len(stops) > 1 and all(isinstance(each, str) for each in stops):
+        return _rows_text((f"{100 * i / (len(stops) - 1)}%", each) for i, each in enumerate(stops))
+    return _rows_text(stops)
+
+
+_TABLE_TEXTS = {"matrix": _matrix_text, "ramp": _ramp_text, "classes": _rows_text}
+
+
+def _parameter_text(value: Any, kind: str) -> str:
+    if kind not in _TABLE_TEXTS:
+        return text_of(value).removesuffix(".0" if kind == "int" else "")
+    if isinstance(value, str | os.PathLike):
+        return absolute(value) if os.path.isfile(value) else os.fspath(value)
+    if kind != "matrix" and not isinstance(value, Collection):
+        raise UsageError(f"a table is a path, a text or a sequence of rows, not {value!r}")
+    return _TABLE_TEXTS[kind](value)
 
 
 class Step:
@@ -132,18 +164,25 @@ class Step:
         /,
         **keywords: Any,
     ) -> None:
-        """A keyword is a kernel's parameter, or else `outputs`, `edge`, `halo` or `channels`."""
+        """A keyword is a kernel's parameter, or else an option of the step.
+
+        The options are `outputs`, `edge`, `halo` and `channels`; `name`, which names the result
+        and makes the next step start from the inputs; and `inputs`, the names of what it takes.
+        """
         self._kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
         types = self._kernel._parameter_types
         given = {name: value for name, value in keywords.items() if value is not None}
         own = {name: given.pop(name) for name in _OF_STEP if name in given.keys() - types}
         self._lists_outputs = not isinstance(own.get("outputs", ""), str)
         self._options = [(_OF_STEP[name], text_of(value).encode()) for name, value in own.items()]
-        for name, value in {**(parameters or {}), **given}.items():
-            text = _matrix_text(value) if types.get(name) == "matrix" else text_of(value)
-            if types.get(name) == "int":
-                text = text.removesuffix(".0")
-            self._options.append(("param", os.fsencode(f"{name}={text}")))
+        self._parameters = {
+            name: _parameter_text(value, types.get(name, ""))
+            for name, value in {**(parameters or {}), **given}.items()
+        }
+
+    def _for_engine(self) -> tuple[_native.Kernel, _native.Options]:
+        settings = [os.fsencode(f"{name}={text}") for name, text in self._parameters.items()]
+        return self._kernel._native, [*self._options, *(("param", each) for each in settings)]
 
 
 Kernels: TypeAlias = "Kernel | PathName | Step | Sequence[Kernel | PathName | Step]"

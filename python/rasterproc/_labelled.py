@@ -14,10 +14,14 @@ from rasterproc._arrays import Band, Operation, Window
 from rasterproc._errors import UsageError
 
 
-def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
-    """Moves rows and columns last, if names identify them. The arrays must share coordinates."""
+def with_rows_and_columns_last(
+    arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool
+) -> list[Any]:
+    """Moves rows and columns last, if names identify them, and the time of stacks first.
+
+    The arrays must share the coordinates of `first`. Stacks may lack its other dimensions.
+    """
     labelled = [array for array in arrays if isinstance(array, xr.DataArray)]
-    first = labelled[0]
     order = list(first.dims)
     rows, columns = (
         [dimension for dimension in order if _coordinates.is_called(first[dimension], words)]
@@ -27,14 +31,21 @@ def with_rows_and_columns_last(arrays: Sequence[Any]) -> list[Any]:
         others = [dimension for dimension in order if dimension not in rows + columns]
         last = (rows or [others.pop()]) + (columns or [others.pop()])
         order = others + last
+    if are_stacks and "time" in order[:-2]:
+        order.insert(0, order.pop(order.index("time")))
+
+    def ordered(array: Any) -> Any:
+        if not isinstance(array, xr.DataArray):
+            is_one_layer = are_stacks and np.ndim(array) == 2
+            array = xr.DataArray(
+                array, dims=[d for d in first.dims if not is_one_layer or d in order[-2:]]
+            )
+        lacking = [each for each in order[:-2] if are_stacks and each not in array.dims]
+        return array.expand_dims(lacking).transpose(*order)
+
     try:
         xr.align(*labelled, join="exact", copy=False)
-        return [
-            array.transpose(*order)
-            if isinstance(array, xr.DataArray)
-            else xr.DataArray(array, dims=first.dims).transpose(*order)
-            for array in arrays
-        ]
+        return [ordered(array) for array in arrays]
     except ValueError as error:
         raise UsageError(f"the arrays are not on the same grid: {error}") from None
 
@@ -115,9 +126,14 @@ def labelled_like(
 ) -> xr.DataArray:
     """Labels the result like `model` (rows and columns last), with dimensions in `order`."""
     model = _cropped(model, operation.window)
+    if operation.layer_axis == (1,) and model.ndim > 2:
+        layers = model.dims[0]
+        model, order = model.isel({layers: 0}, drop=True), [d for d in order if d != layers]
     outputs = {"output": operation.names} if operation.output_axis else {}
     if outputs and "output" in model.dims:
-        raise UsageError("a list of `outputs` adds the dimension 'output'; rename the array's own")
+        raise UsageError(
+            "a result of several bands has the dimension 'output'; rename the array's own"
+        )
     model = model.drop_vars(list(outputs), errors="ignore")
     attributes = {key: model.attrs[key] for key in ("grid_mapping", "crs") if key in model.attrs}
     if len(set(operation.units)) == 1 and operation.units[0]:

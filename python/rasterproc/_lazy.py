@@ -1,16 +1,49 @@
 """A kernel over arrays of Dask, a chunk at a time."""
 
+from __future__ import annotations
+
+import bisect
 import dataclasses
+import functools
 import itertools
+import math
 import uuid
 from collections.abc import Sequence
 from typing import Any
 
+import dask.array
+import dask.config
+import dask.utils
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterproc._arrays import Operation
+from rasterproc._arrays import Index, Operation
+from rasterproc._errors import UsageError
+from rasterproc._intervals import Interval, intervals_to_measure
 from rasterproc._placement import placed
+from rasterproc._request import Request
+
+da: Any = dask.array
+
+
+@dataclasses.dataclass(frozen=True)
+class _Axis:
+    """The chunks along the rows or the columns that a window touches."""
+
+    blocks: slice
+    origins: Sequence[int]  # where each begins, with its halo
+    edges: Sequence[int]  # where each begins within the window, and where the last ends
+
+    @staticmethod
+    def of(sizes: Sequence[int], depth: int, start: int, length: int) -> _Axis:
+        edges = [0, *itertools.accumulate(sizes)]
+        first, end = bisect.bisect(edges, start) - 1, bisect.bisect_left(edges, start + length)
+        origins = [max(edge - depth, 0) for edge in edges[first:end]]
+        return _Axis(slice(first, end), origins, [start, *edges[first + 1 : end], start + length])
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(end - start for start, end in itertools.pairwise(self.edges))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -18,17 +51,31 @@ class _Chunks:
     """Each chunk is a window of the whole raster, so the engine alone deals with the edges."""
 
     operation: Operation
-    row_starts: Sequence[int]
-    column_starts: Sequence[int]
-    depth: tuple[int, int]
+    rows: _Axis
+    columns: _Axis
+    intervals: Sequence[Interval]
 
     def compute(self, *blocks: NDArray[Any], block_id: Sequence[int] = ()) -> NDArray[Any]:
-        top, bottom = self.row_starts[block_id[-2] :][:2]
-        left, right = self.column_starts[block_id[-1] :][:2]
-        origin = max(left - self.depth[1], 0), max(top - self.depth[0], 0)
+        """`blocks` are the inputs', and then the lowest and highest values of each interval."""
+        row, column = block_id[-2:]
+        top, bottom = self.rows.edges[row : row + 2]
+        left, right = self.columns.edges[column : column + 2]
+        origin = self.columns.origins[column], self.rows.origins[row]
+        window = left, top, right - left, bottom - top
+        count = len(self.operation.bands)
         with placed(self.operation.request) as request:
-            window = left, top, right - left, bottom - top
-            return self.operation.compute(request, blocks, origin, window, is_chunk=True)
+            request_for = functools.partial(self._with_intervals, request, blocks[count:])
+            return self.operation.compute(
+                request_for, blocks[:count], origin, window, is_chunk=True
+            )
+
+    def _with_intervals(
+        self, request: Request, ends: Sequence[NDArray[Any]], index: Index
+    ) -> Request:
+        key: Any = (..., *index, 0, 0)
+        for interval, lows, highs in zip(self.intervals, ends[::2], ends[1::2], strict=True):
+            request = interval.given(request, float(lows[key].min()), float(highs[key].max()))
+        return request
 
 
 def _at_least(size: int, chunks: Sequence[int]) -> tuple[int, ...]:
@@ -43,36 +90,79 @@ def _at_least(size: int, chunks: Sequence[int]) -> tuple[int, ...]:
     return tuple(merged)
 
 
-def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
-    import dask.array
-
-    da: Any = dask.array
+def _chunks_for(operation: Operation, arrays: Sequence[Any]) -> tuple[tuple[int, ...], ...]:
+    """The chunks of the first lazy array, changed as far as the operation needs."""
     model = next(array for array in arrays if isinstance(array, da.Array))
-    halo = operation.halo[::-1]
+    shape = np.max([array.shape for array in arrays], axis=0).tolist()
+    model = da.broadcast_to(model[:1], (1, *shape[1:])) if operation.stack_axes else model
+    wanted: list[Any] = list(model.chunks)
+    if operation.stack_axes:
+        wanted[0] = -1
+        chunk_bytes = shape[0] * math.prod(model.chunksize) * model.itemsize
+        if chunk_bytes > dask.utils.parse_bytes(dask.config.get("array.chunk-size")):
+            wanted[-2:] = "auto", "auto"
     if operation.wraps:  # a chunk at one side of the globe's seam needs the cells at the other
-        model = model.rechunk({model.ndim - 2: "auto", model.ndim - 1: -1})
-    rows, columns = (_at_least(max(halo[axis], 1), model.chunks[axis]) for axis in (-2, -1))
-    chunks = (*model.chunks[:-2], rows, columns)
-    depth = (halo[0] * (len(rows) > 1), halo[1] * (len(columns) > 1))
-    depths = dict(enumerate((0,) * (model.ndim - 2) + depth))
-    chunked = [
-        array.rechunk(chunks) if isinstance(array, da.Array) else da.from_array(array, chunks)
-        for array in arrays
-    ]
-    starts = [[0, *itertools.accumulate(sizes)] for sizes in (rows, columns)]
-
-    meta = np.empty((0,) * (len(operation.output_axis) + model.ndim), operation.dtype)
-    is_masked = operation.nodata is None or any(
-        np.ma.isMaskedArray(array._meta) for array in chunked
+        wanted[-2:] = "auto", -1
+    *others, rows, columns = da.core.normalize_chunks(
+        tuple(wanted),
+        tuple(shape),
+        dtype=model.dtype,
+        previous_chunks=None if operation.stack_axes else model.chunks,
     )
-    result = da.map_blocks(
-        _Chunks(operation, starts[0], starts[1], depth).compute,
-        *(da.overlap.overlap(array, depths, boundary="none") for array in chunked),
+    reach_x, reach_y = operation.halo
+    return (*others, _at_least(max(reach_y, 1), rows), _at_least(max(reach_x, 1), columns))
+
+
+def _in_chunks(array: Any, chunks: Sequence[Sequence[int]]) -> Any:
+    own = tuple(
+        each if sum(each) == size else (size,)
+        for each, size in zip(chunks, array.shape, strict=True)
+    )
+    return array.rechunk(own) if isinstance(array, da.Array) else da.from_array(array, own)
+
+
+def _extremes(operation: Operation, interval: Interval, arrays: Sequence[Any]) -> list[Any]:
+    """The lowest and the highest value for each raster, as lazy arrays of one row and column."""
+    try:
+        probe = Operation(interval.probe(operation.request), operation.bands, arrays)
+    except UsageError:
+        raise UsageError(
+            f"`{interval.name}` cannot be measured on a lazy array for these steps; "
+            "give it as (lowest, highest)"
+        ) from None
+    values = da.ma.filled(apply_lazily(probe, arrays), np.nan)
+    return [
+        da.fmin(values, np.inf).min(axis=(-2, -1), keepdims=True),
+        da.fmax(values, -np.inf).max(axis=(-2, -1), keepdims=True),
+    ]
+
+
+def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
+    chunks = _chunks_for(operation, arrays)
+    chunked = [_in_chunks(array, chunks) for array in arrays]
+    depth = [reach * (len(chunks[axis]) > 1) for axis, reach in enumerate(operation.halo[::-1], -2)]
+    depths = dict(enumerate([0] * (len(chunks) - 2) + depth))
+    x, y, width, height = operation.window
+    rows = _Axis.of(chunks[-2], depth[0], y, height)
+    columns = _Axis.of(chunks[-1], depth[1], x, width)
+    blocks = [
+        da.overlap.overlap(array, depths, boundary="none").blocks[..., rows.blocks, columns.blocks]
+        for array in chunked
+    ]
+    intervals = intervals_to_measure(operation.request)
+    ends = [end for interval in intervals for end in _extremes(operation, interval, chunked)]
+
+    meta = np.empty((0,) * (len(operation.output_axis) + len(chunks)), operation.dtype)
+    has_masks = any(np.ma.isMaskedArray(array._meta) for array in chunked)
+    is_masked = operation.has_mask or (has_masks and operation.nodata is not None)
+    whole_axes = [(count,) for count in operation.output_axis + operation.layer_axis]
+    return da.map_blocks(
+        _Chunks(operation, rows, columns, intervals).compute,
+        *blocks,
+        *ends,
         name=f"{operation.names[0]}-{uuid.uuid4().hex}",
-        chunks=(*[(count,) for count in operation.output_axis], *chunks),
+        chunks=(*whole_axes, *chunks[operation.stack_axes : -2], rows.sizes, columns.sizes),
         new_axis=[0] if operation.output_axis else None,
         dtype=operation.dtype,
         meta=np.ma.asarray(meta) if is_masked else meta,
     )
-    x, y, width, height = operation.window
-    return result[..., y : y + height, x : x + width]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,23 @@ import numpy as np
 from rasterproc import _native
 from rasterproc._errors import UsageError
 from rasterproc._kernels import Kernel, Kernels, Step, options_of, text_of
+from rasterproc._paths import Source, anchored, names_for_engine
 
 _OF_INPUTS, _OF_OUTPUT, _OF_JOB = map(options_of, ("input", "output", "job"))
 _PER_INPUT = [keyword for keyword, *_, is_per_input in _native.options() if is_per_input]
 _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
 ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
-ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume"}
+ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "stats", "temp_dir"}
+ONLY_FOR_FILES |= {"like", "dst_crs", "resolution", "extent", "resampling"}
+
+_PATHS = ("like", "cutline", "temp_dir")
+
+
+def crs_text(crs: Any) -> str:
+    if hasattr(crs, "to_wkt"):
+        return str(crs.to_wkt())
+    return f"EPSG:{crs}" if isinstance(crs, int | np.integer) else str(crs or "")
 
 
 def _texts_of(name: str, value: Any) -> list[str]:
@@ -31,6 +41,8 @@ def _texts_of(name: str, value: Any) -> list[str]:
     if name == "dtype" and str(value).lower() != "byte":
         with contextlib.suppress(TypeError):
             return [np.dtype(value).name]
+    if name in ("dst_crs", "bbox_crs"):
+        return [crs_text(value)]
     if name == "tile":
         return [text_of((value, value) if isinstance(value, int | np.integer) else value, "x")]
     if name == "window" and hasattr(value, "col_off"):  # rasterio's
@@ -66,14 +78,48 @@ class Request:
         options = {name: value for name, value in keywords.items() if value is not None}
         for name in options:
             if name in refused:
-                raise UsageError(f"`{name}` does not apply here")
+                raise UsageError(f"`{name}` does not apply here; it is for files, with `run`")
             if name not in _ALL:
                 raise UsageError(f"`{name}` is not an option; give a parameter to its Step")
+            if name in _PATHS and not isinstance(options[name], str | os.PathLike):
+                raise UsageError(f"`{name}` is a path, not a {type(options[name]).__name__}")
         return Request(steps, options)
 
     @property
     def device(self) -> str:
         return str(self.options.get("device", "auto"))
+
+    @property
+    def takes_stacks(self) -> bool:
+        return any(step._kernel._takes_stack for step in self.steps)
+
+    def naming(self, inputs: Iterable[Any]) -> tuple[Request, list[Any]]:
+        """Spreads any mappings among the inputs, and returns a request that has their names."""
+        pairs = [
+            pair
+            for each in inputs
+            for pair in (each.items() if isinstance(each, Mapping) else [(None, each)])
+        ]
+        names, values = [name for name, _ in pairs], [value for _, value in pairs]
+        if all(name is None for name in names):
+            return self, values
+        if "name" in self.options:
+            raise UsageError("name the inputs with a dict or with `name`, not with both")
+        return self.but(name=names), values
+
+    def for_workers(self) -> Request:
+        """Returns a copy for a process that may have started in another folder."""
+        given = self.options.keys() & _PATHS
+        return self.but(**{name: anchored(os.fspath(self.options[name])) for name in given})
+
+    def output_type(self) -> np.dtype[Any] | None:
+        """The `dtype` that is asked for, if NumPy knows it by that name."""
+        with contextlib.suppress(KeyError, TypeError):
+            return np.dtype(_texts_of("dtype", self.options["dtype"])[0].lower())
+        return None
+
+    def without_output_options(self) -> Request:
+        return self.but(**dict.fromkeys([*_OF_OUTPUT, "resume"]))
 
     def but(self, **options: Any) -> Request:
         """Returns a copy with these options changed. None removes an option."""
@@ -90,20 +136,25 @@ class Request:
                 own[name] = values[index]
         return _for_engine(own, _OF_INPUTS)
 
+    def has_src_nodata(self, index: int, count: int) -> bool:
+        return _OF_INPUTS["src_nodata"] in dict(self.input_options(index, count))
+
     def job(self, inputs: Iterable[_native.Input], to: bytes | list[Any] | None) -> _native.Job:
         """Builds a job that writes to a path, to an array for each band, or (None) nowhere."""
-        steps = [(step._kernel._native, step._options) for step in self.steps]
+        steps = [step._for_engine() for step in self.steps]
         options = _for_engine(self.options, _OF_OUTPUT), _for_engine(self.options, _OF_JOB)
         return _native.Job(list(inputs), steps, to, *options)
 
-    def job_for_files(self, inputs: Sequence[str], output: str) -> _native.Job:
-        if len(inputs) == 1 and _is_list(bands := self.options.get("band", 1)):
-            inputs = [inputs[0]] * len(bands)
-        sources = [
-            _native.Input.from_path(os.fsencode(path), self.input_options(index, len(inputs)))
-            for index, path in enumerate(inputs)
-        ]
-        return self.job(sources, os.fsencode(output))
+    @contextlib.contextmanager
+    def job_for_files(self, inputs: Sequence[Source], output: str | None) -> Iterator[_native.Job]:
+        with names_for_engine(inputs) as names:
+            if len(names) == 1 and _is_list(bands := self.options.get("band", 1)):
+                names *= len(bands)
+            sources = [
+                _native.Input.from_path(os.fsencode(name), self.input_options(index, len(names)))
+                for index, name in enumerate(names)
+            ]
+            yield self.job(sources, None if output is None else os.fsencode(output))
 
 
 def _for_engine(options: Mapping[str, Any], flags: Mapping[str, str]) -> _native.Options:

@@ -1,5 +1,6 @@
 """Rasters are written and read with rasterio, whose wheel has a GDAL of its own."""
 
+import json
 import os
 import subprocess
 import sys
@@ -42,6 +43,24 @@ def write(path, cells, grid=UTM):
     with rasterio.open(path, "w", "GTiff", width, height, count, dtype=cells.dtype, **grid) as file:
         file.write(bands)
     return path
+
+
+def write_tiles(folder, cells):
+    """Writes the first 40 columns and the rest as two files of a mosaic, and returns them."""
+    Path(folder).mkdir()
+    east = {**UTM, "transform": UTM["transform"] @ Affine.translation(40, 0)}
+    return [
+        write(Path(folder, "west.tif"), cells[:, :40]),
+        write(Path(folder, "east.tif"), cells[:, 40:], east),
+    ]
+
+
+def write_triangle(path):
+    """Writes a polygon that lies within a terrain() on the grid UTM."""
+    ring = [UTM["transform"] @ corner for corner in [(5, 12), (80, 12), (5, 66), (5, 12)]]
+    crs = {"type": "name", "properties": {"name": UTM["crs"]}}
+    Path(path).write_text(json.dumps({"type": "Polygon", "crs": crs, "coordinates": [ring]}))
+    return Path(path)
 
 
 def read(path, band=1):

@@ -8,11 +8,22 @@ import dask.array as da
 import distributed
 import numpy as np
 import pytest
+import rasterio
 import xarray as xr
 
 import rasterproc
 from rasterproc import Kernel, Step, apply
-from support import DEGREES, SLOW, UTM, assert_same, read, terrain, write
+from support import (
+    DEGREES,
+    SLOW,
+    UTM,
+    assert_same,
+    read,
+    terrain,
+    write,
+    write_tiles,
+    write_triangle,
+)
 
 CHAIN = [Step("focal", radius=9, edge="mirror"), "slope"]
 
@@ -88,6 +99,20 @@ def test_workers_in_this_process_leave_its_default_scheduler_alone():
         assert_same(threads.compute(lazy).result(), apply("tpi", terrain()))
         assert dask.config.get("scheduler", None) is None
         assert len(threads.cluster.scheduler.clients.keys() - {"fire-and-forget"}) == 1
+
+
+def test_a_job_over_a_set_a_grid_and_a_cutline_is_cut_into_parts(client):
+    tiles = write_tiles("tiles", terrain())
+    Path("list.txt").write_text("\n".join(map(str, tiles)))
+    keywords = {"resolution": 3, "cutline": write_triangle("area.geojson"), "overwrite": True}
+    rasterproc.run("color_relief", "tiles", "whole.tif", **keywords)
+    for source in "tiles/*.tif", "@list.txt", {"band": tiles}:
+        rasterproc.run("color_relief", source, "a.vrt", client=client, part_size=20, **keywords)
+        with rasterio.open("a.vrt") as got, rasterio.open("whole.tif") as wanted:
+            assert (got.transform, got.colorinterp) == (wanted.transform, wanted.colorinterp)
+            assert_same(got.read(), wanted.read())
+    with pytest.raises(rasterproc.UsageError, match="writes one VRT"):
+        rasterproc.run("slope", "tiles", "slopes/{name}.tif", client=client)
 
 
 @pytest.mark.parametrize("grid", [UTM, DEGREES])

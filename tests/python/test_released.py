@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+from rasterio.enums import Compression
 
 from support import PROGRAM, ROOT, shell
 
@@ -54,12 +55,20 @@ def description_of(file, with_layout):
     return description
 
 
+def corrected(description):
+    """Applies the correction in docs/upgrading.md: a COG's default codec was LZW."""
+    blocks, codec, layout = description.get("layout", (None, None, None))
+    if (layout, codec) != ("COG", Compression.lzw):
+        return description
+    return {**description, "layout": (blocks, Compression.deflate, layout)}
+
+
 def assert_same_raster(got_path, wanted_path):
     """Cells may differ by as much as another device's arithmetic makes them."""
     with rasterio.open(got_path) as got, rasterio.open(wanted_path) as wanted:
         # An expected file in strips has been repacked, so its layout is not the release's.
         with_layout = wanted.block_shapes[0][1] != wanted.width
-        assert description_of(got, with_layout) == description_of(wanted, with_layout)
+        assert description_of(got, with_layout) == corrected(description_of(wanted, with_layout))
         assert got.tags().keys() >= wanted.tags().keys()
         for band in wanted.indexes:
             cells, wanted_cells = got.read(band, masked=True), wanted.read(band, masked=True)

@@ -1,0 +1,93 @@
+// The source and the sink that the Python module lends a job. Neither calls Python.
+
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "rasterproc/error.hpp"
+#include "rasterproc/raster.hpp"
+
+namespace rasterproc::python {
+
+/// A stack in memory, with a band for each layer. `about` describes the first layer.
+class LayersSource final : public Source {
+ public:
+  LayersSource(Array about, std::int64_t layers, std::int64_t layer_bytes)
+      : first_(std::move(about)),
+        piece_(first_.piece.value()),
+        layers_(layers),
+        layer_bytes_(layer_bytes) {}
+
+  [[nodiscard]] RasterInfo info() const override {
+    RasterInfo raster{piece_.raster, {}, first_.georeference};
+    for (std::int64_t layer = 0; layer < layers_; ++layer) {
+      raster.bands.push_back({first_.cells.type,
+                              {},
+                              first_.scale,
+                              first_.offset,
+                              first_.unit,
+                              "layer " + std::to_string(layer)});
+    }
+    return raster;
+  }
+
+  /// A block holds every layer, so a deep stack has low ones.
+  [[nodiscard]] Size block() const override {
+    return {512, std::clamp<std::int64_t>(4096 / layers_, 1, 256)};
+  }
+
+  [[nodiscard]] bool is_thread_safe() const override { return true; }
+
+  void read(int band, const Rect& cells, const View& into) override {
+    const ConstView& held = first_.cells;
+    const std::int64_t left = cells.x - piece_.origin.x;
+    const std::int64_t top = cells.y - piece_.origin.y;
+    if (std::min(left, top) < 0 || left + cells.width > held.size.width ||
+        top + cells.height > held.size.height) {
+      throw Error(ErrorKind::usage,
+                  "a chunk of the array cannot tell the lowest and highest value of the whole; "
+                  "give the kernel its range");
+    }
+    const std::int64_t run = held.cell_bytes == into.cell_bytes ? cells.width : 1;
+    for (std::int64_t y = 0; y < cells.height; ++y) {
+      for (std::int64_t x = 0; x < cells.width; x += run) {
+        const auto* cell = static_cast<const std::byte*>(held.address(left + x, top + y));
+        std::memcpy(into.address(x, y), cell + (band - 1) * layer_bytes_,
+                    static_cast<std::size_t>(run * into.cell_bytes));
+      }
+    }
+  }
+
+ private:
+  Array first_;
+  Array::Piece piece_;
+  std::int64_t layers_;
+  std::int64_t layer_bytes_;
+};
+
+/// Keeps no cells, but only the lowest and the highest of those that are floats.
+struct ExtremesSink final : Sink {
+  void write(int /*band*/, const Rect& /*cells*/, const ConstView& from) override {
+    if (from.type == PixelType::float32) include<float>(from);
+    if (from.type == PixelType::float64) include<double>(from);
+  }
+
+  template <typename Cell>
+  void include(const ConstView& cells) {
+    for (std::int64_t y = 0; y < cells.size.height; ++y) {
+      for (std::int64_t x = 0; x < cells.size.width; ++x) {
+        const double value = *static_cast<const Cell*>(cells.address(x, y));
+        lowest = value < lowest ? value : lowest;
+        highest = value > highest ? value : highest;
+      }
+    }
+  }
+
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+};
+
+}  // namespace rasterproc::python

@@ -1,0 +1,52 @@
+"""The names of a job's files: as a caller gives them, and as the engine takes them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+from rasterproc._errors import UsageError
+from rasterproc._kernels import absolute
+
+Source: TypeAlias = str | list[str]  # a name for the engine, or the files of a set
+
+
+def source_of(given: Any) -> Source:
+    if isinstance(given, list | tuple):
+        if not given:
+            raise UsageError("a list of files is empty")
+        return [os.fsdecode(each) for each in given]
+    if not isinstance(given, str | bytes | os.PathLike):
+        raise TypeError(
+            f"an input is a path or a list of them, not a {type(given).__name__}; "
+            "for arrays, use apply"
+        )
+    return os.fsdecode(given)
+
+
+def anchored(name: str) -> str:
+    """Returns a name that means the same in any working folder, unless it is in GDAL's syntax."""
+    if not os.path.exists(name):
+        if name.startswith("@"):
+            return "@" + anchored(name[1:])
+        if re.match(r"[<{]|/vsi|\w+:", name):
+            return name
+    return absolute(name)
+
+
+@contextlib.contextmanager
+def names_for_engine(sources: Sequence[Source]) -> Iterator[list[str]]:
+    """Yields a name for each source. A set's files are listed in a temporary file."""
+    with contextlib.ExitStack() as files:
+
+        def listed(paths: list[str]) -> str:
+            file = files.enter_context(tempfile.NamedTemporaryFile(prefix="list-of-files-"))
+            file.writelines(os.fsencode(f'"{anchored(path)}"\n') for path in paths)
+            file.flush()
+            return f"@{file.name}"
+
+        yield [each if isinstance(each, str) else listed(each) for each in sources]
