@@ -23,10 +23,10 @@ INLINE reals by_rank(PIXELS, real percent) {
 }
 
 // The spread, or the slope against the layer's number, from the differences to the means.
-INLINE reals about_means(PIXELS, reals count, reals mean, reals mean_number) {
+INLINE reals about_means(PIXELS, reals count, reals first, reals mean_offset, reals mean_number) {
   reals products = 0, squares = 0;
   each_layer(i) {
-    const reals rise = values(i, 0, 0) - mean;
+    const reals rise = (values(i, 0, 0) - first) - mean_offset;
     const reals run = rise == rise ? (real)i - mean_number : (reals)0;
     products += or_zero(rise) * (stat == stat_trend ? run : or_zero(rise));
     squares += run * run;
@@ -52,11 +52,10 @@ reals pixel(PIXELS) {
     low = lower(low, value);
     high = higher(high, value);
   }
-  const reals mean = first + offsets / count;
   switch (stat) {
     case stat_count: return count;
     case stat_sum: return count > 0 ? sum : (reals)NAN;
-    case stat_mean: return mean;
+    case stat_mean: return first + offsets / count;
     case stat_min: return low;
     case stat_max: return high;
     case stat_range: return high - low;
@@ -64,6 +63,6 @@ reals pixel(PIXELS) {
     case stat_argmax: return high_at;
     case stat_first: return first;
     case stat_last: return last;
-    default: return about_means(PIXEL_ARGS, count, mean, numbers / count);
+    default: return about_means(PIXEL_ARGS, count, first, offsets / count, numbers / count);
   }
 }

@@ -131,7 +131,7 @@ void Inputs::open_entries() {
   const bool are_all_layers = std::ranges::all_of(entries, &Entry::is_layer);
   for_each_on_threads(firsts.size(), are_all_layers ? opener_.threads : 1, [&](std::size_t i) {
     const Entry& entry = *firsts[i];
-    opener_.context.check_stop();
+    if (entry.is_layer) opener_.context.check_stop();
     rasters[i] = entry.files.empty() ? open_input(entry.input, requests[i], entry.is_layer, opener_)
                                      : open_mosaic(entry.input, entry.files, requests[i], opener_);
   });
@@ -157,7 +157,9 @@ void Inputs::align(const Job& job) {
            "{} and {} are not on the same grid: {}; {}to bring them to one, give `--extent`, "
            "`--resolution`, `--dst-crs` or `--like`, and perhaps `--resampling`",
            rasters[0].name, raster.name, *how,
-           entry.is_layer ? "each file of a stack is a layer, and not a tile, but " : "");
+           entry.is_layer ? "a stack takes a file for each layer, so it cannot be a folder of "
+                            "tiles; if these are layers, then "
+                          : "");
     }
     bring_to_grid(raster, grid_, entry.input.resampling, opener_);
   }

@@ -140,6 +140,8 @@ class JobReader {
       job.inputs.push_back(std::move(input));
     }
     for (const JobJson& item : json.at("steps")) job.chains[0].steps.push_back(step_from(item));
+    if (job.inputs.empty() || job.chains[0].steps.empty())
+      fail(ErrorKind::input, "it lacks an input or a step");
     JobJson options = json.value("options", JobJson::object());
     for (const char* name : {"cutline", "like"}) {
       if (options.contains(name)) options[name] = resolved(options[name]);

@@ -73,6 +73,7 @@ AtomicOutput::AtomicOutput(fs::path output, bool overwrite, IsInput is_input,
          folder_.parent_path().string());
   }
   std::ignore = check_replaceable(output_);
+  if (is_object_) check_bucket_exists(output_);
   for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
     if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",

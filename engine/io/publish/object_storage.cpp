@@ -15,6 +15,17 @@ bool is_in_object_storage(const std::string& name) {
   return find_network_prefix(name) == 0U && !name.starts_with("/vsicurl");
 }
 
+void check_bucket_exists(const std::string& name) {
+  const std::string bucket = name.substr(0, name.find('/', name.find('/', 1) + 1));
+  if (bucket == name)
+    fail(ErrorKind::usage, "the output '{}' is a bucket, and not a file in one", name);
+  const ReadSettings timeouts_and_retries;
+  const Reply reply;
+  VSICurlPartialClearCache(bucket.c_str());
+  if (VSIStatBufL status{}; VSIStatL(bucket.c_str(), &status) != 0 && reply.is_not_found())
+    fail(ErrorKind::output, "cannot write {}: there is no bucket {}", name, bucket);
+}
+
 bool object_exists(const std::string& name) {
   start_gdal();
   JobContext silent;
@@ -55,7 +66,9 @@ void upload(const std::filesystem::path& file, const std::string& name) {
   VSICurlPartialClearCache(name.c_str());
   if (!is_written && VSIGetLastErrorNo() != VSIE_None)
     CPLError(CE_Failure, CPLE_FileIO, "%s", VSIGetLastErrorMsg());
-  if (!is_written) messages.check(false, ErrorKind::output, "write", name);
+  if (is_written) return;
+  CPLError(CE_Failure, CPLE_FileIO, "check the connection, and that the keys may write there");
+  messages.check(false, ErrorKind::output, "write", name);
 }
 
 void remove_object(const std::string& name) {

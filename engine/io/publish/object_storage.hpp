@@ -8,6 +8,9 @@ namespace rasterproc {
 
 bool is_in_object_storage(const std::string& name);
 
+/// Throws if the server knows no such bucket, which an upload would learn only after the work.
+void check_bucket_exists(const std::string& name);
+
 /// Asks the server anew. Throws if it gives no clear answer.
 bool object_exists(const std::string& name);
 

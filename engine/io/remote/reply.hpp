@@ -24,6 +24,8 @@ class Reply {
   [[nodiscard]] bool is_error() const { return status_ && (*status_ == 0 || *status_ >= 400); }
   /// After a failure: whether the server says, or has said before, that there is no such file.
   [[nodiscard]] bool means_absent() const;
+  /// Whether the server says that it has no such thing, and not merely that it will not show it.
+  [[nodiscard]] bool is_not_found() const { return status_ == 404; }
   /// After a failure: whether the same request may succeed later.
   [[nodiscard]] bool may_pass() const;
   /// Whether the server sent a whole file for a range.

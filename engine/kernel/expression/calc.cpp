@@ -101,6 +101,22 @@ class Translator {
     }
   }
 
+  /// The terms whose NaN would be lost on its way to the result, as in a comparison.
+  [[nodiscard]] std::vector<bool> swallowed_among(const std::vector<bool>& is_reached) const {
+    std::vector<bool> is_swallowed(is_reached.size());
+    for (std::size_t i = 0; i < is_reached.size(); ++i) {
+      const Term& term = terms_[i];
+      if (!is_reached[i]) continue;
+      if (is_one_of(term, {"where"})) is_swallowed[term.operands[0]] = true;
+      if (!is_comparison(term) &&
+          !is_one_of(term, {"&&", "||", "!", "fmin", "fmax", "clamp", "pow"}))
+        continue;
+      for (const std::size_t operand : term.operands) is_swallowed[operand] = true;
+    }
+    mark_operands(is_swallowed, [](const Term&) { return false; });
+    return is_swallowed;
+  }
+
   /// Which of the terms up to `root` it needs. A function that skips missing arguments shields
   /// them, and an input that stands within an isnan() is the user's to handle.
   [[nodiscard]] Needs needs_of(std::size_t root) const {
@@ -116,6 +132,7 @@ class Translator {
     for (std::size_t i = 0; i <= root; ++i) {
       if (is_tested[i] && input_of(terms_[i])) tested_names.insert(terms_[i].name);
     }
+    const std::vector<bool> is_swallowed = swallowed_among(is_reached);
     Needs needs;
     std::vector<bool> reads_tested(root + 1);
     for (std::size_t i = 0; i <= root; ++i) {
@@ -123,8 +140,9 @@ class Translator {
       reads_tested[i] =
           tested_names.contains(term.name) ||
           std::ranges::any_of(term.operands, [&](std::size_t each) { return reads_tested[each]; });
-      const bool is_needed =
-          is_on_bits(term) ? !is_tested[i] : (input_of(term) || shields(term)) && !reads_tested[i];
+      const bool is_needed = is_on_bits(term)
+                                 ? is_swallowed[i] && !is_tested[i]
+                                 : (input_of(term) || shields(term)) && !reads_tested[i];
       if (is_reached[i] && is_needed) needs.insert(i);
     }
     return needs;

@@ -292,6 +292,7 @@ class Expression::Parser {
   }
 
   Index reduce(const Reduction& reduction, std::vector<Index> values) {
+    if (values.size() == 1 && !is_calc_) expect(",");
     if (values.size() == 1) parsed_.idle_function_ = reduction.name;
     const auto to_each = [&](std::string_view operation) {
       for (Index& value : values) value = apply(operation, {value});

@@ -57,7 +57,7 @@ std::optional<Ramp::Rgba> from_hexadecimal(std::string_view digits) {
 }
 
 Ramp::Rgba colour_named(const std::string& cell) {
-  const std::string name = lower_case(cell.substr(0, cell.find(' ')));
+  const std::string name = lower_case(cell);
   const auto* found = std::ranges::find(colour_names, name, &NamedColours::name);
   if (found != colour_names.end()) return from_hexadecimal(found->colours).value();
   if (const auto colour = from_hexadecimal(name.substr(name.starts_with('#') ? 1 : 0)))
@@ -97,7 +97,8 @@ Ramp parse_ramp(const std::string& text) {
   Ramp ramp;
   if (text.find("INTERPOLATION:DISCRETE") != std::string::npos) ramp.kind = Ramp::Kind::discrete;
   if (text.find("INTERPOLATION:EXACT") != std::string::npos) ramp.kind = Ramp::Kind::exact;
-  for_each_row(read_sheet(text, ":"), [&](const SheetRow& row) { add_stop(row, ramp); });
+  for_each_row(read_sheet(text, {.more_separators = ":", .has_words = true}),
+               [&](const SheetRow& row) { add_stop(row, ramp); });
   if (ramp.stops.empty()) fail(ErrorKind::usage, "no value has a colour");
   return ramp;
 }

@@ -20,7 +20,7 @@ bool is_value(std::string_view cell) {
   return is_number(cell.substr(0, cell.find('/'))) || lower_case(cell) == "nv";
 }
 
-/// Takes the cell at the start of `rest`. One that does not begin as a value may hold blanks.
+/// Takes the cell at the start of `rest`.
 std::string take_cell(std::string_view& rest, std::string_view separators, bool ends_at_blank) {
   std::string cell;
   bool is_quoted = false;
@@ -32,7 +32,7 @@ std::string take_cell(std::string_view& rest, std::string_view separators, bool 
     } else if (c == '"' && (is_quoted || cell.empty())) {
       is_quoted = !is_quoted;
     } else if (!is_quoted && (separators.find(c) != std::string_view::npos ||
-                              (ends_at_blank && is_space(c) && is_value(cell)))) {
+                              (ends_at_blank && is_space(c) && !cell.empty()))) {
       break;
     } else if (!cell.empty() || !is_space(c)) {
       cell += c;
@@ -73,9 +73,22 @@ SheetRow row_of(std::string_view line, std::string_view more_separators) {
           .cells = cells_between(line, fmt::format(",;{}", more_separators), true)};
 }
 
-bool is_title(const CellTexts& cells) {
-  if (cells.size() < 3 && is_value(cells[0])) return false;
+bool is_title(const CellTexts& cells, Dialect dialect) {
+  if (is_value(cells[0]) && (cells.size() < 3 || dialect.has_words)) return false;
   return std::ranges::count_if(first_three(cells), is_value) < 2;
+}
+
+/// Refuses a row such as "0,5 1 2", which has either a decimal comma or four cells.
+void check_for_decimal_comma(const SheetRow& row) {
+  std::vector<std::string> words = split(replaced(row.text, "\t", " "), ' ');
+  std::erase(words, "");
+  const auto is_one_value = [](const std::string& word) {
+    return is_value(replaced(word, ",", ".")) && !word.ends_with(',') && !word.starts_with(',');
+  };
+  words.erase(std::ranges::find_if_not(words, is_one_value), words.end());
+  const auto doubtful = std::ranges::find_if_not(words, is_value);
+  if (row.is_delimited || words.size() < 2 || doubtful == words.end()) return;
+  fail(ErrorKind::usage, "'{}' may be one value or two; write decimals with a point", *doubtful);
 }
 
 }  // namespace
@@ -96,7 +109,7 @@ double SheetRow::number(std::size_t cell) const {
   return slash == std::string::npos ? value : value / parse_number(written.substr(slash + 1));
 }
 
-std::vector<SheetRow> read_sheet(std::string_view text, std::string_view more_separators) {
+std::vector<SheetRow> read_sheet(std::string_view text, Dialect dialect) {
   std::vector<SheetRow> rows;
   std::size_t number = 0;
   for (const std::string_view line : split_lines(text)) {
@@ -104,9 +117,9 @@ std::vector<SheetRow> read_sheet(std::string_view text, std::string_view more_se
     if (const auto error = spreadsheet_error_in(line))
       fail(ErrorKind::usage, "line {}: '{}' is not a number", number, *error);
     if (trimmed(line).starts_with('#')) continue;
-    SheetRow row = row_of(line, more_separators);
+    SheetRow row = row_of(line, dialect.more_separators);
     row.line = number;
-    if (!row.cells.empty() && !(rows.empty() && is_title(row.cells)))
+    if (!row.cells.empty() && !(rows.empty() && is_title(row.cells, dialect)))
       rows.push_back(std::move(row));
   }
   if (rows.empty()) fail(ErrorKind::usage, "there are no values");
@@ -117,12 +130,7 @@ void for_each_row(const std::vector<SheetRow>& rows,
                   const std::function<void(const SheetRow&)>& read) {
   for (const SheetRow& row : rows) {
     with_error_prefix(ErrorKind::usage, fmt::format("line {}", row.line), [&] {
-      // "0,5 1 2" has either a decimal comma or four cells.
-      const std::string_view first_word = std::string_view(row.text).substr(0, row.text.find(' '));
-      if (!row.is_delimited && row.cells.size() > 2 &&
-          first_word == row.cells[0] + "," + row.cells[1] && is_value(row.cells[1]))
-        fail(ErrorKind::usage, "'{}' may be one value or two; write decimals with a point",
-             first_word);
+      check_for_decimal_comma(row);
       read(row);
     });
   }

@@ -21,10 +21,16 @@ struct SheetRow {
   [[nodiscard]] double number(std::size_t cell) const;
 };
 
+/// What a kind of table allows besides the usual.
+struct Dialect {
+  std::string_view more_separators{};
+  bool has_words = false;  ///< Whether a row may be one value and then words, as a title may too.
+};
+
 /// Reads rows as people type them and as programs save them. Cells stand between semicolons or
-/// tabs, or else between commas, blanks and `more_separators`. Empty lines, lines that begin with
+/// tabs, or else between commas and blanks. Empty lines, lines that begin with
 /// "#", and any titles above the first row of values are left out.
-std::vector<SheetRow> read_sheet(std::string_view text, std::string_view more_separators = {});
+std::vector<SheetRow> read_sheet(std::string_view text, Dialect dialect = {});
 
 /// An error value such as "#N/A", which must not pass for a comment.
 std::optional<std::string_view> spreadsheet_error_in(std::string_view line);

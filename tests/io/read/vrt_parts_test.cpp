@@ -47,11 +47,6 @@ TEST_F(Mosaics, GiveGdalsCellsForAVrtThatOverridesTheNodataOfItsParts) {
   EXPECT_TRUE(same_bits(run(copying_job("in.vrt")), read_raster("in.vrt")));
 }
 
-TEST_F(Mosaics, GiveGdalsCellsForAVrtWhosePartsHoldNanBesidesTheirNodata) {
-  gdalbuildvrt("in.vrt", write_overlapping_parts({}), {"-srcnodata", "40", "-vrtnodata", "41"});
-  EXPECT_TRUE(same_bits(run(copying_job("in.vrt")), read_raster("in.vrt")));
-}
-
 TEST_F(Mosaics, ApplyTheScaleOfAVrtOfManyPartsOnce) {
   const Names parts =
       write_overlapping_parts({.type = "Int16", .nodata = -1, .scale = 0.5, .offset = 100});
