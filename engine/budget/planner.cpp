@@ -94,19 +94,31 @@ class Search {
     // A tile costs a round of commands, worth about this many cells. Larger tiles spread that, but
     // fall out of the cache, take longer to pin, and leave the pipeline idle at its start and end.
     constexpr std::int64_t overhead_cells = 1 << 15;
-    const std::int64_t best_cells = limits_.device.info.type == DeviceType::cpu ? 1 << 19 : 1 << 20;
+    // A tile of a deep stack is as much work, and takes as much memory, as many of one layer.
+    constexpr std::int64_t most_layer_cells = 6 << 20;
+    const std::int64_t best_cells =
+        std::clamp<std::int64_t>(most_layer_cells / work_.input_planes, 1,
+                                 limits_.device.info.type == DeviceType::cpu ? 1 << 19 : 1 << 20);
     const double bulk = ratio(overhead_cells, best_cells) * ratio(tile.area(), best_cells);
     const Size frame = frame_for(work_.passes, tile).size;
+    // The small tiles of a deep stack had better be wide, since each row of each layer is a copy.
+    const double short_rows = work_.input_planes > 16 ? ratio(32, tile.width) : 0;
     // A tile shorter than a block leaves a whole row of blocks waiting in memory.
     const bool cuts_blocks = tile.height < std::min(block_.height, work_.window.height);
     return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
-           idle_share(tile) / 2;
+           short_rows + idle_share(tile) / 2;
   }
 
  private:
-  /// The threads that `slots` keep busy: a tile's blocks run in parallel; encoding needs no slot.
+  /// A tile's blocks, and those of all its sources, are read in parallel.
+  [[nodiscard]] int threads_per_tile() const {
+    return static_cast<int>(std::max<std::int64_t>(4, std::ssize(work_.sources) / 2));
+  }
+
+  /// The threads that `slots` keep busy. Encoding needs no slot.
   [[nodiscard]] int threads_for(int slots) const {
-    return std::min(limits_.threads, std::max(most_encoders_, 4 * std::max(1, slots - 1)));
+    return std::min(limits_.threads,
+                    std::max(most_encoders_, threads_per_tile() * std::max(1, slots - 1)));
   }
 
   /// The widest panel to try, in tiles. Decoding no block twice takes memory for rows of blocks as
@@ -134,7 +146,8 @@ class Search {
   [[nodiscard]] int wanted_slots(Size tile) const {
     const std::int64_t tiles =
         divide_up(work_.window.width, tile.width) * divide_up(work_.window.height, tile.height);
-    return static_cast<int>(std::min<std::int64_t>(tiles, 3 + limits_.threads / 3));
+    return static_cast<int>(
+        std::min<std::int64_t>(tiles, 3 + limits_.threads / (threads_per_tile() - 1)));
   }
 
   const Limits& limits_;

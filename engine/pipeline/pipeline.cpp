@@ -94,7 +94,8 @@ class Pipeline {
         ring_.size() - 1,
         tbb::make_filter<void, Tick>(filter_mode::serial_in_order,
                                      [this](tbb::flow_control& flow) { return begin_tick(flow); }) &
-            stage(reads_in_parallel_ ? filter_mode::parallel : filter_mode::serial_in_order,
+            stage(reads_in_parallel_ && !is_deep_ ? filter_mode::parallel
+                                                  : filter_mode::serial_in_order,
                   &Pipeline::read) &
             stage(filter_mode::serial_in_order, &Pipeline::send) &
             stage(filter_mode::serial_in_order, &Pipeline::receive) &
@@ -140,7 +141,9 @@ class Pipeline {
         sweep_.cutline != nullptr && !sweep_.cutline->touches(sweep_.tiles[*tile]);
     if (state_of(tick).is_missing) return;
     const TileInputs inputs = slots_.begin_tile(slot_of(tick), sweep_.tiles[*tile]);
-    const auto read_one = [&](std::size_t reader) { readers_[reader].read(*tile, inputs.planes); };
+    const auto read_one = [&](std::size_t reader) {
+      readers_[reader].read(*tile, inputs.planes, !is_deep_);
+    };
     if (reads_in_parallel_ && readers_.size() > 1) {
       for_each_in_parallel(readers_.size(), read_one);
     } else {
@@ -199,6 +202,8 @@ class Pipeline {
   /// A format that allows one reader is usually one that is slow to read backwards.
   bool reads_in_parallel_ = std::ranges::all_of(
       sweep_.sources, [](const SweepInput& input) { return input.source->most_readers() > 1; });
+  /// Whether the sources are so many that each is best read by one thread, through one handle.
+  bool is_deep_ = std::ssize(sweep_.sources) >= std::max(16, 2 * sweep_.threads);
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
   std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two ticks.

@@ -19,7 +19,7 @@ TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, cons
       needed_(cells_to_read(tiles.window(), halo, source.raster().grid.size, period)),
       pool_(source.raster().block_bytes()) {}
 
-void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
+void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help) {
   const Rect wanted = grown(tiles_[tile], halo_);
   const Size raster = blocks_.region().size();
   const std::vector<Piece> pieces = pieces_of(wanted, raster, period_);
@@ -47,7 +47,7 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes) {
     copy(blocks[i], entry.block.get(), pieces, planes);
     copied[i] = 1;
   };
-  if (source_.most_readers() > 1) {
+  if (takes_help && source_.most_readers() > 1) {
     for_each_in_parallel(blocks.size(), [&](std::size_t i) { fetch(i, false); });
   }
   for (std::size_t i = 0; i < blocks.size(); ++i) {

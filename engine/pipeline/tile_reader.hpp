@@ -33,8 +33,10 @@ class TileReader {
   TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo,
              std::int64_t period = 0);
 
-  /// Fills those of `planes` that this source feeds. Several tiles may be read at once.
-  void read(std::int64_t tile, std::span<const PlaneView> planes);
+  /// Fills those of `planes` that this source feeds. Several tiles may be read at once. If it
+  /// `takes_help`, idle threads decode some of the blocks.
+  void read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help = true);
+
   /// Frees the blocks that no tile after `tile` needs. The tiles up to it must have been read.
   void release_through(std::int64_t tile);
 

@@ -134,9 +134,11 @@ void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
 
 void Launcher::submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
                       const cl::NDRange& items, const cl::NDRange& group) {
+  // Queues run in order, so the last upload stands for all, of which a stack may have thousands.
+  const Events after{slot.uploads.back()};
   slot.launches.push_back(launch_lock_.take([&] {
     cl::Event done;
-    queue_.enqueueNDRangeKernel(kernel, offset, items, group, &slot.uploads, &done);
+    queue_.enqueueNDRangeKernel(kernel, offset, items, group, &after, &done);
     return done;
   }));
   queue_.flush();

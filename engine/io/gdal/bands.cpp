@@ -46,7 +46,8 @@ std::string listed_subdatasets(GDALDatasetH dataset) {
   return names;
 }
 
-Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path) {
+Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path,
+               bool with_unit) {
   const int count = GDALGetRasterCount(dataset);
   if (count == 0) refuse_empty(dataset, path);
   if (request.number < 1 || request.number > count) {
@@ -67,7 +68,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
       .has_mask = mask_of(dataset, request.number) != nullptr,
       .scale = GDALGetRasterScale(handle, nullptr),
       .offset = GDALGetRasterOffset(handle, nullptr),
-      .unit = GDALGetRasterUnitType(handle),
+      .unit = with_unit ? GDALGetRasterUnitType(handle) : "",
       .description = GDALGetDescription(handle),
       .legend = read_legend(handle),
       .other_nodata = missing_value_of(handle),
@@ -85,7 +86,7 @@ Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests
                 .metadata = read_band_axes(dataset),
                 .bands_in_file = GDALGetRasterCount(dataset)};
   for (const BandRequest& request : requests)
-    raster.bands.push_back(read_band(dataset, request, path));
+    raster.bands.push_back(read_band(dataset, request, path, with_georeference));
   raster.grid = with_georeference ? read_grid(dataset) : Grid{size_of_dataset(dataset)};
 
   // Writers often tag a fourth band as alpha whatever it holds. If the job reads it, it is data.

@@ -8,8 +8,10 @@ namespace rasterproc {
 /// The names of the subdatasets, each after a line break and an indent, for use in a message.
 std::string listed_subdatasets(GDALDatasetH dataset);
 
-/// Describes a band. Throws if the dataset has no such band, or its values are complex.
-Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path);
+/// Describes a band. Throws if the dataset has no such band, or its values are complex. To learn
+/// the unit, GDAL parses a GeoTIFF's whole CRS.
+Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::string& path,
+               bool with_unit = true);
 
 /// Describes the dataset and the requested bands, but for the size of a block. Expands
 /// Input::all_bands in `requests` to numbers.

@@ -49,6 +49,9 @@ void PartCache::with_part(Key key, const Open& open, const std::function<void(Bl
   if (taken.empty()) taken.push_back({key, open()});
   use(*taken.front().part);
   lock.lock();
+  // Layers are read in a circle, so to close the least recently used would be to close each in
+  // turn.
+  if (layers_ > most_idle() && idle_.size() >= most_idle()) return lock.unlock();
   idle_.splice(idle_.begin(), taken);
   while (idle_.size() > most_idle()) taken.splice(taken.end(), idle_, std::prev(idle_.end()));
 }
