@@ -86,7 +86,12 @@ class Search {
     }
     const double lost_overlap = 1 - ratio(layout.slots, wanted_slots(layout.tile));
     const double lost_threads = 1 - ratio(layout.threads, threads_for(layout.slots));
-    return tile_cost(layout.tile) + (decodes - 1) + (lost_overlap + lost_threads) / 2;
+    // Each block that a deep stack holds is one for every layer, which is worth some time to avoid.
+    const double held =
+        is_deep() ? static_cast<double>(bill_for(limits_.device, work_, layout).decoded_blocks) /
+                        (2.0 * gib)
+                  : 0;
+    return tile_cost(layout.tile) + (decodes - 1) + (lost_overlap + lost_threads) / 2 + held;
   }
 
   /// The part of the cost that the tile alone decides.
@@ -102,7 +107,7 @@ class Search {
     const double bulk = ratio(overhead_cells, best_cells) * ratio(tile.area(), best_cells);
     const Size frame = frame_for(work_.passes, tile).size;
     // The small tiles of a deep stack had better be wide, since each row of each layer is a copy.
-    const double short_rows = work_.input_planes > 16 ? ratio(32, tile.width) : 0;
+    const double short_rows = is_deep() ? ratio(32, tile.width) : 0;
     // A tile shorter than a block leaves a whole row of blocks waiting in memory.
     const bool cuts_blocks = tile.height < std::min(block_.height, work_.window.height);
     return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
@@ -110,6 +115,8 @@ class Search {
   }
 
  private:
+  [[nodiscard]] bool is_deep() const { return work_.input_planes > 16; }
+
   /// A tile's blocks, and those of all its sources, are read in parallel.
   [[nodiscard]] int threads_per_tile() const {
     return static_cast<int>(std::max<std::int64_t>(4, std::ssize(work_.sources) / 2));
