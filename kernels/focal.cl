@@ -15,6 +15,7 @@
 //! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
 //! let    keeps_spread int = stat == stat_stddev
 //! let    wants_mode int = stat == stat_mode
+//! require percentile == 50 || stat == stat_percentile "a percentile needs the statistic 'percentile'"
 //! require reach <= 500 || !(wants_mode || stat == stat_median || stat == stat_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
 //! table  half_chords int [reach + 1]
 //! halo   reach

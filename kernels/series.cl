@@ -6,6 +6,7 @@
 //! let    is_position int = stat == stat_argmin || stat == stat_argmax
 //! let    is_rank int = stat == stat_median || stat == stat_percentile
 //! let    kept int = is_rank && values_layers <= 256 ? values_layers : 1
+//! require percentile == 50 || stat == stat_percentile "a percentile needs the statistic 'percentile'"
 //! output series real unit_of values if !(is_position || stat == stat_count || stat == stat_trend) "The statistic"
 //! halo   0
 //! resample nearest if is_position || stat == stat_first || stat == stat_last

@@ -22,6 +22,9 @@ using Colour = std::array<std::uint8_t, 3>;  ///< Red, green and blue.
 /// The colour meanings of the bands of a picture. It has no nodata value: alpha is 0 instead.
 constexpr std::array<std::string_view, 4> picture_channels{"Red", "Green", "Blue", "Alpha"};
 
+/// The metadata item in which an output records the steps that made it.
+constexpr const char* steps_key = "RASTERPROC_STEPS";
+
 /// What the values of a band of classes stand for.
 struct Legend {
   std::map<int, Colour> colours{};   ///< The colour table, by cell value.
@@ -71,6 +74,7 @@ struct Raster {
   /// Items for an output to record. An input has those that describe its axis of bands.
   std::map<std::string, std::string> metadata{};
   int bands_in_file = 1;  ///< For an input: all its bands, whether or not they are read.
+  bool is_output = false;  ///< For an input: whether rasterproc has written it.
 
   /// Whether the bands agree in type and in having a mask, and so lie evenly spaced in a block.
   [[nodiscard]] bool has_alike_bands() const;

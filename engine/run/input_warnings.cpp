@@ -204,6 +204,32 @@ void warn_about_given_nodata(const OpenedJob& opened, JobContext& context) {
   }
 }
 
+/// An earlier job's output that was left among the delivered files would pass for one of them.
+void warn_about_stray_outputs(const Inputs& inputs, JobContext& context) {
+  struct Found {
+    const std::string* output = nullptr;
+    bool has_others = false;
+  };
+  std::map<std::size_t, Found> readings;
+  for (const Inputs::Entry& entry : inputs.entries) {
+    const auto note = [&found = readings[entry.reading]](const std::string& path, bool is_output) {
+      if (is_output) found.output = &path;
+      found.has_others = found.has_others || !is_output;
+    };
+    const OpenedInput& input = inputs.rasters[entry.raster];
+    if (entry.is_layer) note(input.name, input.raster.is_output);
+    if (!input.set) continue;
+    for (const FileSet::Member& member : input.set->members()) note(member.path, member.is_output);
+  }
+  for (const auto& [reading, found] : readings) {
+    if (found.output == nullptr || !found.has_others) continue;
+    context.warn(
+        "{} is an earlier output, unlike other files of its set; if it does not belong, move it, "
+        "or choose the files with a pattern",
+        *found.output);
+  }
+}
+
 }  // namespace
 
 void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
@@ -218,6 +244,7 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   warn_about_missing_integers(opened.graph, context);
   warn_about_palettes(opened, context);
   warn_about_given_nodata(opened, context);
+  warn_about_stray_outputs(opened.inputs, context);
 }
 
 void UndeclaredNodataScan::look_at(std::size_t plane, const PlaneView& cells) {

@@ -67,6 +67,16 @@ std::vector<File> files_of(const OpenedJob& opened) {
   return files;
 }
 
+/// Files with the same cells are more likely dates than tiles.
+void warn_about_twins(const std::vector<FileSet::Member>& members, JobContext& context) {
+  const auto twin = std::ranges::adjacent_find(members, {}, &FileSet::Member::cells);
+  if (twin == members.end()) return;
+  context.warn(
+      "{} and {} cover the same cells, so their outputs are the same part of one mosaic; for a "
+      "result from each alone, run a job for each",
+      twin->path, std::next(twin)->path);
+}
+
 OpenedJob job_for(const OpenedJob& opened, const File& file) {
   OpenedJob own = opened;
   own.is_for_one_file = true;
@@ -223,6 +233,7 @@ Report run_per_file(const OpenedJob& opened, Device& device, RunContext& context
   context.stop_message = "stopped";
   if (opened.graph.halo != Halo{}) opened.inputs.cache.keep_all_blocks();
   std::vector<File> files = files_of(opened);
+  warn_about_twins(opened.inputs.rasters[0].set->members(), context);
   const OpenedJob largest = job_for(
       opened, std::ranges::max(files, {}, [](const File& file) { return file.window.area(); }));
   const PlannedJob planned = plan_job(largest, device, context);

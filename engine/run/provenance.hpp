@@ -4,8 +4,6 @@
 
 namespace rasterproc {
 
-constexpr const char* steps_key = "RASTERPROC_STEPS";
-
 /// The metadata by which a file records what made it.
 std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size_t output);
 

@@ -127,5 +127,9 @@ TEST_F(Stacks, CheckFindsAReadPastTheHaloOfAStack) {
   EXPECT_FAILS(kernel, "reads past its halo of 2, 1: it needs at least 2, 5000000", run(job));
 }
 
+TEST_F(Stacks, APercentileWithAnotherStatisticIsRefused) {
+  EXPECT_FAILS(usage, "needs the statistic 'percentile'", run(series_of(layers_of(3), "mean", 90)));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

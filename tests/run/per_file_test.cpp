@@ -125,5 +125,16 @@ TEST_F(PerFile, TakesTheMarkLiterallyIfTheInputIsOneFile) {
   EXPECT_EQ(listing(), (Names{"tiles", "{name}.tif"}));
 }
 
+TEST_F(PerFile, WarnsOfFilesThatCoverTheSameCells) {
+  EXPECT_EQ(engine.plan(job).warnings, Names{});
+  fs::copy("tiles/t5.tif", "tiles/t6.tif");
+  EXPECT_TRUE(contains(engine.plan(job).warnings.at(0), "t6.tif cover the same cells"));
+}
+
+TEST_F(PerFile, WarnsOfAnEarlierOutputAmongTheTiles) {
+  ASSERT_EQ(shell("rasterproc --kernel tpi tiles/t0.tif tiles/tpi.tif"), 0) << err;
+  EXPECT_TRUE(contains(engine.plan(job).warnings.at(0), "tpi.tif is an earlier output"));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

@@ -62,6 +62,7 @@ void FileSet::describe(std::size_t index, std::mutex& mutex) {
   member.size = raster.grid.size;
   member.transform = *raster.grid.transform;
   member.version = source->remote_version();
+  member.is_output = raster.is_output;
 
   const std::scoped_lock lock(mutex);
   if (index == 0) raster_ = raster;

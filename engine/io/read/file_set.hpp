@@ -29,6 +29,7 @@ class FileSet {
     std::size_t crs = 0;    ///< Its place among the set's CRSs, of which there are few.
     std::string version{};  ///< See BlockSource::remote_version.
     std::string stamp{};    ///< The change stamp of its files.
+    bool is_output = false; ///< Whether rasterproc has written it.
     Rect cells{};           ///< Where it lies on the job's grid, once source_on() has been called.
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <span>
+#include <cmath>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
@@ -91,6 +92,17 @@ void check_for_decimal_comma(const SheetRow& row) {
   fail(ErrorKind::usage, "'{}' may be one value or two; write decimals with a point", *doubtful);
 }
 
+/// Refuses a cell such as "1,500", which spreadsheets write for a decimal and for thousands alike.
+void check_for_thousands(const SheetRow& row) {
+  const std::vector<std::string> pieces = split(row.text, '"');
+  for (std::size_t i = 1; !row.is_delimited && i < pieces.size(); i += 2) {
+    const std::vector<std::string> groups = split(pieces[i], ',');
+    if (groups.size() != 2 || groups[1].size() != 3 || !is_number(groups[0]) || !is_number(groups[1])) continue;
+    if (const double thousands = std::abs(parse_number(groups[0])); thousands >= 1 && thousands < 1000)
+      fail(ErrorKind::usage, "'{}' may be {}.{} or {}{}; write one of those", pieces[i], groups[0], groups[1], groups[0], groups[1]);
+  }
+}
+
 }  // namespace
 
 std::optional<std::string_view> spreadsheet_error_in(std::string_view line) {
@@ -131,6 +143,7 @@ void for_each_row(const std::vector<SheetRow>& rows,
   for (const SheetRow& row : rows) {
     with_error_prefix(ErrorKind::usage, fmt::format("line {}", row.line), [&] {
       check_for_decimal_comma(row);
+      check_for_thousands(row);
       read(row);
     });
   }

@@ -51,6 +51,7 @@ TEST_F(SavedTables, AMistypedRowOfWeightsIsNeverLeftOut) {
                      {"1;2;1\n2;;2\n1;2;1", "a cell is empty"},
                      {"1,2,1\n#DIV/0!,4,2\n1,2,1", "line 2: '#DIV/0' is not a number"},
                      {"1;2;1\n", "a semicolon ends a row"},
+{"1,2,1\n2,\"1,500\",2\n1,2,1", "may be 1.500 or 1500"},
                      {"1 2 1\n2 4\n1 2 1", "row 2 has 2 values"}}) {
     EXPECT_FAILS(usage, mistake.second, read_matrix(saved(mistake.first))) << mistake.first;
   }
