@@ -6,7 +6,7 @@ find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libdeflate libzstd)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libdeflate libisal libzstd)
 find_path(OPENCL_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
 # What a client needs to compile.

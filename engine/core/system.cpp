@@ -311,6 +311,19 @@ void File::read(std::uint64_t offset, std::span<std::byte> into) const {
 
 void File::write(std::uint64_t offset, std::span<const std::byte> data) const {
   transfer(pwrite, descriptor_, offset, data);
+#ifdef __linux__
+  if (writes_through_ && !data.empty())
+    sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(data.size()),
+                    SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
+void File::reserve([[maybe_unused]] std::uint64_t offset,
+                   [[maybe_unused]] std::uint64_t bytes) const {
+#ifdef __linux__
+  std::ignore = fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+                          static_cast<off_t>(bytes));
+#endif
 }
 
 void File::close() { check(::close(std::exchange(descriptor_, -1)) == 0 || errno == EINTR); }

@@ -106,11 +106,18 @@ class File {
   void resize(std::uint64_t bytes) const;
   void read(std::uint64_t offset, std::span<std::byte> into) const;
   void write(std::uint64_t offset, std::span<const std::byte> data) const;
+  /// Takes disk space for that many bytes in one piece, which makes writing them quicker. The
+  /// file's size stays. Where the file system cannot do it, or has no room, nothing happens.
+  void reserve(std::uint64_t offset, std::uint64_t bytes) const;
+  /// Makes each write start its way to the disk at once, so that a later sync has little left to
+  /// do.
+  void write_through() { writes_through_ = true; }
   /// Throws on failure, since a network file system may report a full disk only at closing.
   void close();
 
  private:
   int descriptor_;
+  bool writes_through_ = false;
 };
 
 /// A file that is read as memory.

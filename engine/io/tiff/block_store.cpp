@@ -49,6 +49,11 @@ void BlockStore::record_extents(const Journal::Entry& entry) {
 }
 
 void BlockStore::append(const EncodedBlock& block) {
+  constexpr std::uint64_t step_bytes = 64 * mib;
+  if (reserved_end_ <= end_ && end_ < expected_end_) {
+    reserved_end_ = std::min(end_ + step_bytes, expected_end_);
+    file_.reserve(end_, reserved_end_ - end_);
+  }
   Journal::Entry entry{block.level, block.index, end_, block.checksum, {}};
   std::uint64_t offset = end_;
   for (const std::span piece : block.pieces) {

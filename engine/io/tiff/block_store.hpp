@@ -21,6 +21,8 @@ class BlockStore {
   /// Decodes a block that was restored.
   void read(const Raster& raster, int level, std::int64_t index, std::byte* block) const;
 
+  /// Takes the disk space for that many bytes of blocks, a step at a time as they come.
+  void expect(std::uint64_t bytes) { expected_end_ = end_ + bytes; }
   void append(const EncodedBlock& block);
 
   [[nodiscard]] os::File& file() { return file_; }
@@ -33,6 +35,8 @@ class BlockStore {
 
   os::File file_;
   std::uint64_t end_;
+  std::uint64_t expected_end_ = 0;
+  std::uint64_t reserved_end_ = 0;
   TiffImages& images_;
   Journal& journal_;
   std::vector<BlockSet> restored_;

@@ -8,14 +8,14 @@ namespace {
 constexpr std::size_t frame_bytes = 4;  // bytes in a block's leader, and in its trailer
 
 /// Blocks of the spool that will be adjacent in the COG, from `offset` on.
-struct Batch {
+struct CopyBatch {
   std::uint64_t offset = 0;
   std::vector<Extent> blocks{};
 };
 
 /// Assigns each block its offset in the COG. The last batch is empty, and marks the file's end.
-std::vector<Batch> lay_out(TiffImages& images, std::uint64_t start) {
-  std::vector<Batch> batches{{start}};
+std::vector<CopyBatch> lay_out(TiffImages& images, std::uint64_t start) {
+  std::vector<CopyBatch> batches{{start}};
   for (int level = images.levels() - 1; level >= 0; --level) {
     for (std::int64_t block = 0; block < images.grid(level).count(); ++block) {
       for (std::size_t piece = 0; piece < images.pieces(); ++piece) {
@@ -56,7 +56,8 @@ std::string cog_preamble(bool has_mask) {
 
 std::uint64_t copy_in_cog_order(TiffImages& images, const os::File& spool, const os::File& file,
                                 std::uint64_t start, int threads, JobContext& context) {
-  const std::vector<Batch> batches = lay_out(images, start);
+  const std::vector<CopyBatch> batches = lay_out(images, start);
+  file.reserve(0, batches.back().offset);
   // The job's threads are idle by now, but more than this many would only queue for the file.
   constexpr int most_threads = 8;
   for_each_on_threads(batches.size(), std::min(threads, most_threads), [&](std::size_t i) {

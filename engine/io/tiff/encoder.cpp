@@ -1,19 +1,19 @@
 #include "io/tiff/encoder.hpp"
 
-#include <libdeflate.h>
 #include <zstd.h>
 
 #include <new>
+#include <optional>
 
 #include "core/fail.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/tiff/deflater.hpp"
 #include "io/tiff/directory.hpp"
 
 namespace rasterproc {
 
 struct Encoder::Compressors {
-  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflate{
-      nullptr, libdeflate_free_compressor};
+  std::optional<Deflater> deflate;
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd{nullptr, ZSTD_freeCCtx};
 };
 
@@ -28,20 +28,12 @@ std::span<const std::byte> Encoder::encode(const Layers& layers) {
     case Compression::none:
       return plain();
     case Compression::deflate:
-      return deflate(plain());
+      if (!compressors_->deflate) compressors_->deflate.emplace(codec_.level, codec_.predictor);
+      return compressors_->deflate->compress(plain(), encoded_);
     case Compression::zstd:
       return zstd(plain());
   }
   return through_gdal(layers);
-}
-
-std::span<const std::byte> Encoder::deflate(std::span<const std::byte> plain) {
-  auto& compressor = compressors_->deflate;
-  if (!compressor) compressor.reset(libdeflate_alloc_compressor(codec_.level));
-  if (!compressor) throw std::bad_alloc();
-  encoded_.resize(libdeflate_zlib_compress_bound(compressor.get(), plain.size()));
-  return {encoded_.data(), libdeflate_zlib_compress(compressor.get(), plain.data(), plain.size(),
-                                                    encoded_.data(), encoded_.size())};
 }
 
 std::span<const std::byte> Encoder::zstd(std::span<const std::byte> plain) {

@@ -31,7 +31,6 @@ class Encoder {
  private:
   struct Compressors;
 
-  std::span<const std::byte> deflate(std::span<const std::byte> plain);
   std::span<const std::byte> zstd(std::span<const std::byte> plain);
   std::span<const std::byte> through_gdal(const Layers& layers);
 

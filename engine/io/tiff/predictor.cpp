@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "core/rect.hpp"
 #include "core/vectorised.hpp"
@@ -53,6 +54,27 @@ RP_VECTORISED void gather_bytes(const std::uint8_t* __restrict sorted, std::size
   }
 }
 
+/// Makes each byte the sum of those up to it. Sixteen are summed at a time, by doubling the reach.
+RP_VECTORISED void add_up(const std::uint8_t* differences, std::size_t count, std::uint8_t* sums) {
+  using Lanes = std::uint8_t __attribute__((vector_size(16)));
+  using Halves = std::uint64_t __attribute__((vector_size(16)));
+  Lanes carried{};
+  std::size_t i = 0;
+  for (; i + sizeof(Lanes) <= count; i += sizeof(Lanes)) {
+    Lanes lanes;
+    std::memcpy(&lanes, differences + i, sizeof lanes);
+    for (const int bits : {8, 16, 32})
+      lanes += std::bit_cast<Lanes>(std::bit_cast<Halves>(lanes) << bits);
+    lanes += __builtin_shufflevector(lanes, Lanes{}, 16, 16, 16, 16, 16, 16, 16, 16, 7, 7, 7, 7, 7,
+                                     7, 7, 7);
+    const Lanes result = lanes + carried;
+    std::memcpy(sums + i, &result, sizeof result);
+    carried += __builtin_shufflevector(lanes, lanes, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
+                                       15, 15, 15, 15);
+  }
+  for (std::uint8_t sum = carried[0]; i < count; ++i) sums[i] = sum += differences[i];
+}
+
 template <typename Word>
 void predict(const Layers& layers, Predictor predictor, std::byte* out) {
   const auto width = static_cast<std::size_t>(layers.size.width);
@@ -95,9 +117,7 @@ std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, 
 void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* scratch) {
   const auto* differences = reinterpret_cast<const std::uint8_t*>(row.data());
   auto* sorted = reinterpret_cast<std::uint8_t*>(scratch);
-  std::uint8_t sum = 0;
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < row.size(); ++i) sorted[i] = sum += differences[i];
+  add_up(differences, row.size(), sorted);
 
   if (type == PixelType::float32) {
     gather_bytes(sorted, row.size() / 4, reinterpret_cast<std::uint32_t*>(row.data()));

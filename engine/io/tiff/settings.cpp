@@ -8,6 +8,7 @@
 #include "core/rect.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/tiff/deflater.hpp"
 
 namespace rasterproc {
 namespace {
@@ -19,6 +20,8 @@ class Options {
       : left_(option_list(options, "`--co`")) {}
 
   [[nodiscard]] bool all_understood() const { return understood_ && left_.empty(); }
+
+  [[nodiscard]] bool has(const char* key) const { return left_.FetchNameValue(key) != nullptr; }
 
   std::optional<std::string> take(const char* key) {
     const char* found = left_.FetchNameValue(key);
@@ -74,25 +77,27 @@ void read_blocks(Options& options, const char* width_key, const char* height_key
 }
 
 /// The defaults and option names that differ between GDAL's GTiff and COG drivers.
-struct Dialect {
+struct Spellings {
   std::string_view default_codec;
   const char* deflate_level;
   const char* zstd_level;
 };
 
-void read_common(Options& options, const Dialect& dialect, TiffSettings& settings) {
+void read_common(Options& options, const Spellings& spellings, TiffSettings& settings) {
   // Each of these codecs encodes a block independently, and alike for a tile and a strip.
   const std::string codec =
-      options.choice("COMPRESS", {dialect.default_codec, "none", "deflate", "zstd", "lzw", "lzma",
+      options.choice("COMPRESS", {spellings.default_codec, "none", "deflate", "zstd", "lzw", "lzma",
                                   "packbits", "lerc", "lerc_deflate", "lerc_zstd"});
   settings.is_compressed = codec != "none";
   settings.codec_options.push_back("COMPRESS=" + codec);
   if (codec.ends_with("deflate")) {
-    settings.level = options.number(dialect.deflate_level, 6, 1, 12);
+    const bool is_ours_to_choose = codec == "deflate" && !options.has(spellings.deflate_level);
+    settings.level =
+        is_ours_to_choose ? level_by_data : options.number(spellings.deflate_level, 6, 1, 12);
     if (codec != "deflate")
       settings.codec_options.push_back(fmt::format("ZLEVEL={}", settings.level));
   } else if (codec.ends_with("zstd")) {
-    settings.level = options.number(dialect.zstd_level, 9, 1, 22);
+    settings.level = options.number(spellings.zstd_level, 9, 1, 22);
     settings.codec_options.push_back(fmt::format("ZSTD_LEVEL={}", settings.level));
   }
   options.pass_on({"MAX_Z_ERROR"}, settings.codec_options);

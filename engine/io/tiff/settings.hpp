@@ -14,7 +14,7 @@ struct TiffSettings {
   std::vector<std::string> layout_options{};  ///< GDAL's creation options for the directories.
   std::vector<std::string> codec_options{};   ///< GDAL's options for directories and blocks alike.
   bool is_compressed = false;
-  int level = 0;               ///< The compression level of DEFLATE or ZSTD.
+  int level = 0;               ///< That of ZSTD, or of DEFLATE: see Deflater.
   std::optional<bool> big{};   ///< Whether to write BigTIFF. By default, only if needed.
   bool omits_missing = false;  ///< Whether blocks without a valid cell are left out.
   bool is_cog = false;

@@ -23,8 +23,15 @@ TiffWriter::TiffWriter(std::filesystem::path path, std::filesystem::path store_p
   os::throw_if(error);
   if (!settings_.is_compressed && !settings_.omits_missing) {
     const Bytes band = Bytes(size_of(raster_.bands[0].type)) * raster_.grid.size.area();
-    std::ignore = needs_bigtiff((band * std::ssize(raster_.bands)).count());
+    const std::uint64_t bytes = (band * std::ssize(raster_.bands)).count();
+    std::ignore = needs_bigtiff(bytes);
+    store_.expect(bytes);
   }
+}
+
+void TiffWriter::write_through() {
+  writes_through_ = true;
+  if (!settings_.is_cog) store_.file().write_through();
 }
 
 std::uint64_t TiffWriter::store_start() const {
@@ -94,6 +101,7 @@ void TiffWriter::finish(int threads, JobContext& context) {
   };
   if (settings_.is_cog) {
     os::File file(path_);
+    if (writes_through_) file.write_through();
     close(file,
           copy_in_cog_order(images_, store_.file(), file, head(true).size(), threads, context));
   } else {

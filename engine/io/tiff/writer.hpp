@@ -16,6 +16,9 @@ class TiffWriter final : public BlockSink {
   TiffWriter(std::filesystem::path path, std::filesystem::path store_path, Journal& journal,
              Raster raster, TiffSettings settings);
 
+  /// For a file that will be synced: see os::File::write_through.
+  void write_through();
+
   /// Resumes from an earlier run's journal entries. Call it before any block is encoded.
   void restore(std::span<const Journal::Entry> entries, JobContext& context);
   [[nodiscard]] const BlockSet& restored() const { return store_.restored(0); }
@@ -48,6 +51,7 @@ class TiffWriter final : public BlockSink {
   BlockEncoder encoder_;
   Overviews overviews_;
   BlockStore store_;
+  bool writes_through_ = false;
 };
 
 }  // namespace rasterproc

@@ -103,8 +103,10 @@ void check_copy(GDALDatasetH original, const std::filesystem::path& path, const 
   }
 
   // Formats that have a tiling scheme or a CRS of their own reproject on purpose.
-  const Grid grid = read_grid(original);
-  const Grid copied = read_grid(copy.get());
+  Grid grid = read_grid(original);
+  Grid copied = read_grid(copy.get());
+  grid.rpc = read_rpc(original);
+  copied.rpc = read_rpc(copy.get());
   const bool is_comparable = grid.transform && copied.transform && grid.size == copied.size &&
                              (copied.crs.wkt.empty() || is_same_crs(grid.crs, copied.crs));
   if (is_comparable && !is_in_the_same_place(original, grid, copy.get(), copied)) {

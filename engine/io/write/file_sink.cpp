@@ -51,6 +51,8 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     if (output.stats) band.metadata.merge(Statistics::placeholders());
   }
   create_writer(described);
+  if ((syncs_ || std::filesystem::exists(path_, absent)) && !format_.copy_options)
+    writer_->write_through();
   output_.check_files_like(output_.file().parent_path());
   writing(path_, [&] { restore(entries); });
 }
