@@ -96,7 +96,8 @@ class Engine::State {
       starting = std::async(std::launch::async, [this] { chosen_.wait(); });
     }
     return with_opened(job, callbacks, [&](OpenedJob& opened, RunContext& context) {
-      if (is_to_run) std::ranges::for_each(opened.inputs.rasters, &OpenedInput::stamp_files);
+      if (is_to_run) opened.stamp_inputs();
+      if (is_to_run && starting.valid()) opened.start_decoding();
       return with_fallback(opened, context, work);
     });
   }

@@ -9,6 +9,7 @@
 #include "budget/vendors.hpp"
 #include "core/pixel_type.hpp"
 #include "core/rect.hpp"
+#include "core/threads.hpp"
 
 namespace rasterproc {
 namespace {
@@ -123,6 +124,14 @@ std::uint64_t most_host_bytes(const Limits& limits) {
 
 }  // namespace
 
+int tiles_ahead(const Workload& work, const Layout& layout) {
+  constexpr std::int64_t cells_ahead = 16 << 20;
+  if (layout.slots <= 2 && layout.tile != work.window.size()) return 0;
+  return static_cast<int>(
+      std::clamp<std::int64_t>(cells_ahead / work.input_planes / layout.tile.area(), 1,
+                               std::int64_t{2} * requests_in_flight));
+}
+
 bool maps_planes(const DeviceInfo& device, Storage storage) {
   return device.shares_host_memory && storage == Storage::buffer;
 }
@@ -146,8 +155,13 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   Bytes decoded;
   Bytes codecs;
   for (const FileLoad& source : work.sources) {
-    decoded += decoded_bytes(source, work, layout);
-    codecs += codec_bytes(source, layout);
+    Layout reading = layout;
+    if (const int ahead = source.is_read_ahead ? tiles_ahead(work, layout) : 0; ahead > 0) {
+      reading.slots += ahead;
+      reading.threads += requests_in_flight;
+    }
+    decoded += decoded_bytes(source, work, reading);
+    codecs += codec_bytes(source, reading);
   }
   Bytes pending;
   for (const FileLoad& sink : work.sinks) {

@@ -24,6 +24,10 @@ struct Layout {
   [[nodiscard]] std::int64_t panel_width() const { return panel_columns * tile.width; }
 };
 
+/// For how many tiles beyond those in the slots the blocks of remote sources are fetched. A layout
+/// that has had to give up its spare slots does without.
+int tiles_ahead(const Workload& work, const Layout& layout);
+
 /// Whether the host fills the device's planes in place, with no staging and no copy.
 bool maps_planes(const DeviceInfo& device, Storage storage);
 

@@ -27,6 +27,7 @@ struct FileLoad {
   std::optional<Size> part{};     ///< The size of a mosaic's parts: see BlockGrid.
   int overviews = 0;              ///< Levels that are made while the file is written.
   std::uint64_t table_bytes = 0;  ///< What it needs once: an index of blocks, or a cache.
+  bool is_read_ahead = false;     ///< Whether it is on a server: see tiles_ahead().
 
   [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 
 namespace rasterproc {
+
+/// How many threads wait for servers at once, whatever the number of cores.
+constexpr int requests_in_flight = 16;
+
+/// How far apart those threads start. A small server drops connections that come all at once, and
+/// the system waits a second before it tries one again.
+constexpr std::chrono::milliseconds between_connections(4);
 
 /// Calls `action` for 0 to `count - 1`, in rising order of starting, on up to `threads` threads of
 /// its own. After a call has thrown no other starts, and the first to throw is thrown again.

@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "pipeline/parallel.hpp"
+#include "pipeline/read_ahead.hpp"
 #include "pipeline/tile_writer.hpp"
 #include "raster/values.hpp"
 
@@ -30,11 +31,18 @@ class Pipeline {
         ring_(std::max<std::size_t>(slots.count(), 2)),
         missing_row_(static_cast<std::size_t>(sweep.tiles[0].width),
                      std::numeric_limits<float>::quiet_NaN()) {
-    for (const auto& [source, feeds] : sweep.sources) {
+    std::vector<TileReader*> remote;
+    for (const auto& [source, feeds, is_read_ahead] : sweep.sources) {
       readers_.emplace_back(*source, feeds, sweep.tiles, sweep.halo, sweep.period);
+      if (is_read_ahead && sweep.tiles_ahead > 0) remote.push_back(&readers_.back());
     }
     for (const auto& [sink, finished] : sweep.outputs)
       writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks, sweep.cutline);
+    read_ahead_.emplace(
+        std::move(remote), sweep.tiles.count(),
+        [this](std::int64_t tile) { return is_needed(tile) && !is_cut_away(tile); },
+        sweep.fetchers);
+    read_ahead_->extend(sweep.tiles_ahead);
   }
 
   void run() {
@@ -113,6 +121,10 @@ class Pipeline {
                                [tile](const TileWriter& writer) { return writer.needs(tile); });
   }
 
+  [[nodiscard]] bool is_cut_away(std::int64_t tile) const {
+    return sweep_.cutline != nullptr && !sweep_.cutline->touches(sweep_.tiles[tile]);
+  }
+
   [[nodiscard]] bool must_be_missing(const Rect& tile, const TileInputs& inputs) const {
     const auto is_empty = [&](std::size_t plane) {
       return is_all_missing(inputs.planes[plane].only(tile));
@@ -131,18 +143,21 @@ class Pipeline {
     while (next_tile_ < sweep_.tiles.count() && !is_needed(next_tile_)) ++next_tile_;
     state_of(ticks_).tile =
         next_tile_ < sweep_.tiles.count() ? std::optional(next_tile_++) : std::nullopt;
+    if (state_of(ticks_).tile && !is_cut_away(next_tile_ - 1)) read_ahead_->extend(1);
     return ticks_++;
   }
 
   void read(Tick tick) {
     const std::optional<std::int64_t> tile = state_of(tick).tile;
     if (!tile) return;
-    state_of(tick).is_missing =
-        sweep_.cutline != nullptr && !sweep_.cutline->touches(sweep_.tiles[*tile]);
+    state_of(tick).is_missing = is_cut_away(*tile);
     if (state_of(tick).is_missing) return;
     const TileInputs inputs = slots_.begin_tile(slot_of(tick), sweep_.tiles[*tile]);
     const auto read_one = [&](std::size_t reader) {
-      readers_[reader].read(*tile, inputs.planes, !is_deep_);
+      const bool has_large_cells = readers_[reader].read(*tile, inputs.planes, !is_deep_);
+      for (const BandToPlane& feed : sweep_.sources[reader].feeds)
+        sweep_.after_read(feed.plane, inputs.planes[feed.plane].only(sweep_.tiles[*tile]),
+                          has_large_cells);
     };
     if (reads_in_parallel_ && readers_.size() > 1) {
       for_each_in_parallel(readers_.size(), read_one);
@@ -151,8 +166,7 @@ class Pipeline {
     }
     std::int64_t row = inputs.planes.front().cells.y;
     for (CellSize& size : inputs.cell_sizes) size = sweep_.ground->cell_size(row++);
-    for (std::size_t i = 0; i < inputs.planes.size(); ++i)
-      sweep_.after_read(i, inputs.planes[i].only(sweep_.tiles[*tile]));
+
     state_of(tick).is_missing = must_be_missing(sweep_.tiles[*tile], inputs);
   }
 
@@ -206,6 +220,7 @@ class Pipeline {
   bool is_deep_ = std::ssize(sweep_.sources) >= std::max(16, 2 * sweep_.threads);
   std::deque<TileReader> readers_;
   std::deque<TileWriter> writers_;
+  std::optional<ReadAhead> read_ahead_;
   std::vector<SlotState> ring_;  ///< A job of one tile has one slot, but two ticks.
   std::vector<float> missing_row_;
   Tick ticks_ = 0;

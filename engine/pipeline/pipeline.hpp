@@ -16,6 +16,7 @@ namespace rasterproc {
 struct SweepInput {
   BlockSource* source = nullptr;
   std::vector<BandToPlane> feeds;
+  bool is_read_ahead = false;
 };
 
 /// A sink and its finished blocks. The outputs take the output planes in order, one for each band.
@@ -33,14 +34,16 @@ struct Sweep {
   Halo halo;
   std::int64_t period = 0;  ///< See Graph::period.
   int threads = 1;
-  int queued_blocks = 0;          ///< How many blocks of an output may wait to be encoded.
+  int queued_blocks = 0;  ///< How many blocks of an output may wait to be encoded.
+  int tiles_ahead = 0;    ///< For how many more tiles the blocks of some sources are fetched.
+  int fetchers = 0;       ///< The threads that fetch them.
   bool waits_for_device = false;  ///< Idles while a tile is computed, to free a core for a CPU.
   /// For each output plane, the input planes without which it has no value. A tile skips the device
   /// if that leaves every output missing.
   std::vector<std::vector<std::size_t>> needed_planes{};
-  /// Called on any thread with the index of each input plane and a tile's own cells in it.
-  std::function<void(std::size_t, const PlaneView&)> after_read = [](std::size_t,
-                                                                     const PlaneView&) {};
+  /// Called on any thread with the index of each input plane, a tile's own cells in it, and what
+  /// TileReader::read has returned.
+  std::function<void(std::size_t, const PlaneView&, bool)> after_read = [](auto&&...) {};
   std::function<void()> after_write = [] {};  ///< May read the sets of finished blocks.
   const Cutline* cutline = nullptr;           ///< A tile outside it is not even read.
 };

@@ -19,19 +19,16 @@ TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, cons
       needed_(cells_to_read(tiles.window(), halo, source.raster().grid.size, period)),
       pool_(source.raster().block_bytes()) {}
 
-void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help) {
+bool TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help) {
   const Rect wanted = grown(tiles_[tile], halo_);
   const Size raster = blocks_.region().size();
   const std::vector<Piece> pieces = pieces_of(wanted, raster, period_);
-  std::vector<std::int64_t> blocks;
-  for (const Piece& piece : pieces)
-    std::ranges::copy(blocks_.touching(piece.cells), std::back_inserter(blocks));
-  std::ranges::sort(blocks);
-  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
+  const std::vector<std::int64_t> blocks = blocks_of(tile);
 
   // Neighbouring tiles are read at the same time and share blocks. One that another thread is busy
   // with is left for a second round, by when there is seldom anything to wait for.
   std::vector<char> copied(blocks.size());
+  std::atomic<bool> has_large_cells = false;
   const auto fetch = [&](std::size_t i, bool may_wait) {
     if (source_.is_empty(blocks_[blocks[i]])) {
       copy(blocks[i], nullptr, pieces, planes);
@@ -44,7 +41,7 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool
     if (!lock) lock.lock();
     if (!entry.block) decode(blocks[i], entry);
     lock.unlock();
-    copy(blocks[i], entry.block.get(), pieces, planes);
+    if (copy(blocks[i], entry.block.get(), pieces, planes)) has_large_cells = true;
     copied[i] = 1;
   };
   if (takes_help && source_.most_readers() > 1) {
@@ -59,15 +56,41 @@ void TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool
       fill_surroundings(planes[feed.plane], wanted, raster, feed.edge, period_ > 0);
     }
   });
+  return has_large_cells;
 }
 
-TileReader::Entry& TileReader::entry_for(std::int64_t block, std::int64_t tile) {
+std::vector<std::int64_t> TileReader::blocks_of(std::int64_t tile) const {
+  std::vector<std::int64_t> blocks;
+  for (const Piece& piece : pieces_of(grown(tiles_[tile], halo_), blocks_.region().size(), period_))
+    std::ranges::copy(blocks_.touching(piece.cells), std::back_inserter(blocks));
+  std::ranges::sort(blocks);
+  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
+  return blocks;
+}
+
+void TileReader::decode_ahead(std::int64_t tile, std::int64_t block) {
+  if (source_.is_empty(blocks_[block])) return;
+  std::unique_lock entries(entries_mutex_);
+  if (tile <= last_released_) return;
+  // While the entry is locked and empty, its tile cannot be read to the end, nor it be released.
+  Entry& entry = entries_[key_of(block, tile)];
+  const std::unique_lock decoding(entry.decoding, std::try_to_lock);
+  if (!decoding || entry.block) return;
+  entries.unlock();
+  decode(block, entry);
+}
+
+TileReader::Key TileReader::key_of(std::int64_t block, std::int64_t tile) const {
   Rect reach = grown(blocks_[block], halo_);
   // A block beside the globe's seam serves both ends of a row of tiles.
   if (period_ > 0 && reach.x <= 0) reach.width = blocks_.region().width - reach.x;
-  const std::int64_t last = tiles_.last_touching(reach, tiles_.panel_of(tile));
+  return {tiles_.last_touching(reach, tiles_.panel_of(tile)), block};
+}
+
+TileReader::Entry& TileReader::entry_for(std::int64_t block, std::int64_t tile) {
+  const Key key = key_of(block, tile);
   const std::scoped_lock lock(entries_mutex_);
-  return entries_[{last, block}];
+  return entries_[key];
 }
 
 void TileReader::decode(std::int64_t block, Entry& entry) {
@@ -79,8 +102,9 @@ void TileReader::decode(std::int64_t block, Entry& entry) {
   ++blocks_decoded_;
 }
 
-void TileReader::copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
+bool TileReader::copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
                       std::span<const PlaneView> planes) {
+  bool has_large_cells = false;
   busy_.add([&] {
     for (const auto& [cells, shift] : pieces) {
       for (const BandToPlane& feed : feeds_) {
@@ -90,15 +114,18 @@ void TileReader::copy(std::int64_t block, const std::byte* values, std::span<con
         if (values == nullptr) {
           fill_plane(planes[feed.plane].only(common), NAN);
         } else {
-          unpack(source_.raster(), feed.band, values, block_cells, planes[feed.plane].only(common));
+          has_large_cells |= unpack(source_.raster(), feed.band, values, block_cells,
+                                    planes[feed.plane].only(common));
         }
       }
     }
   });
+  return has_large_cells;
 }
 
 void TileReader::release_through(std::int64_t tile) {
   const std::scoped_lock lock(entries_mutex_);
+  last_released_ = tile;
   while (!entries_.empty() && entries_.begin()->first.first <= tile) {
     pool_.give_back(std::move(entries_.begin()->second.block));
     entries_.erase(entries_.begin());

@@ -34,8 +34,15 @@ class TileReader {
              std::int64_t period = 0);
 
   /// Fills those of `planes` that this source feeds. Several tiles may be read at once. If it
-  /// `takes_help`, idle threads decode some of the blocks.
-  void read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help = true);
+  /// `takes_help`, idle threads decode some of the blocks. Returns whether unpack() found large
+  /// cells.
+  bool read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help = true);
+
+  /// The blocks that a tile and its halo touch, in rising order.
+  [[nodiscard]] std::vector<std::int64_t> blocks_of(std::int64_t tile) const;
+
+  /// Decodes one of those, unless that has been begun. The tile must be read before it is released.
+  void decode_ahead(std::int64_t tile, std::int64_t block);
 
   /// Frees the blocks that no tile after `tile` needs. The tiles up to it must have been read.
   void release_through(std::int64_t tile);
@@ -50,10 +57,13 @@ class TileReader {
     BlockPool::Block block;  ///< Null until it is decoded.
   };
 
+  using Key = std::pair<std::int64_t, std::int64_t>;
+
+  [[nodiscard]] Key key_of(std::int64_t block, std::int64_t tile) const;
   Entry& entry_for(std::int64_t block, std::int64_t tile);
   void decode(std::int64_t block, Entry& entry);
   /// `values` is null for a block whose cells are all missing.
-  void copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
+  bool copy(std::int64_t block, const std::byte* values, std::span<const Piece> pieces,
             std::span<const PlaneView> planes);
 
   BlockSource& source_;
@@ -66,7 +76,8 @@ class TileReader {
   BlockPool pool_;
   std::mutex entries_mutex_;
   /// The decoded blocks, keyed by the last tile that needs each, and then by its index.
-  std::map<std::pair<std::int64_t, std::int64_t>, Entry> entries_;
+  std::map<Key, Entry> entries_;
+  std::int64_t last_released_ = -1;
   std::atomic<std::int64_t> blocks_decoded_ = 0;
   BusyTime busy_;
 };

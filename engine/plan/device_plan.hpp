@@ -43,6 +43,7 @@ class DevicePlan {
     return {request_.window, layout_.tile, layout_.panel_columns};
   }
   [[nodiscard]] int queued_blocks() const { return layout_.queued_blocks(); }
+  [[nodiscard]] int tiles_ahead() const { return rasterproc::tiles_ahead(workload(), layout_); }
 
   /// How many threads the job may use. A sweep uses fewer if memory is short.
   [[nodiscard]] int most_threads() const { return limits_.threads; }

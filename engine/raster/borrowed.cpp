@@ -33,13 +33,13 @@ int BorrowedSource::most_readers() const {
   return caller_mutex_ != nullptr ? 1 : std::numeric_limits<int>::max();
 }
 
-void BorrowedSource::read(const Rect& cells, const Rect& wanted, std::byte* block) {
-  const Rect in_block = moved(wanted, -cells.x, -cells.y);
+void BorrowedSource::read(const Rect& cells, const Rect& needed, std::byte* block) {
+  const Rect in_block = moved(needed, -cells.x, -cells.y);
   const auto lock =
       caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();
   for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
     const View values = part_of(values_in(raster_, band, block), in_block);
-    fill_(band, wanted, values,
+    fill_(band, needed, values,
           raster_.bands[band].has_mask ? part_of(mask_in(raster_, band, block), in_block) : values);
   }
 }

@@ -77,7 +77,11 @@ std::optional<double> search(const PlaneView& plane, const Band& band) {
 
 }  // namespace
 
-std::optional<double> find_likely_nodata(const PlaneView& cells, const Band& band) {
+std::optional<double> find_likely_nodata(const PlaneView& cells, const Band& band,
+                                         bool has_large_cells) {
+  // A mosaic's blocks may hold a band already scaled.
+  if (!has_large_cells && band.scale == 1 && band.offset == 0 && std::isnan(own_sentinel(band)))
+    return std::nullopt;
   if ((size_of(band.type) == 1 && !band.other_nodata) || band.scale == 0) return std::nullopt;
   return with_type(cells.precision, [&]<typename Real>(Real) { return search<Real>(cells, band); });
 }

@@ -73,7 +73,7 @@ struct Raster {
   std::optional<Size> part{};  ///< The size of a mosaic's parts: see BlockGrid.
   /// Items for an output to record. An input has those that describe its axis of bands.
   std::map<std::string, std::string> metadata{};
-  int bands_in_file = 1;  ///< For an input: all its bands, whether or not they are read.
+  int bands_in_file = 1;   ///< For an input: all its bands, whether or not they are read.
   bool is_output = false;  ///< For an input: whether rasterproc has written it.
 
   /// Whether the bands agree in type and in having a mask, and so lie evenly spaced in a block.
@@ -105,6 +105,9 @@ class BlockSource {
   [[nodiscard]] virtual bool depends_on(const std::filesystem::path& /*file*/) const {
     return false;
   }
+
+  /// Whether it is made of files on a server, as a VRT may be.
+  [[nodiscard]] virtual bool has_remote_parts() const { return false; }
 
   /// For a raster on a server or one that is computed, text that changes when its cells may.
   [[nodiscard]] virtual std::string remote_version() const { return {}; }

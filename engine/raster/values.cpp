@@ -39,15 +39,20 @@ Real largest_valid(std::optional<Stored> nodata) {
   return Bounds<Real>::max();
 }
 
+/// Returns how many valid cells are stored as `least_sentinel` or more in magnitude.
 template <typename Stored, typename Real>
-RP_VECTORISED void unpack_row(const Stored* stored, std::int64_t count, const Band& band,
-                              std::optional<Stored> nodata, Real* row) {
-  const bool has_nodata = nodata.has_value();
+RP_VECTORISED int unpack_row(const Stored* stored, std::int64_t count, const Band& band,
+                             std::optional<Stored> nodata, Real* row) {
+  const int has_nodata = one_if(nodata.has_value());
   const Stored missing = nodata.value_or(0);
   const auto largest = largest_valid<Real>(nodata);
-  const auto checked = [=](Stored original, Real value) {
-    const Real finite = std::abs(value) <= largest ? value : Bounds<Real>::quiet_NaN();
-    return has_nodata && original == missing ? Bounds<Real>::quiet_NaN() : finite;
+  int large_cells = 0;
+  const auto checked = [&](Stored original, Real value) {
+    const int is_valid =
+        one_if(std::abs(value) <= largest) & ~(has_nodata & one_if(original == missing));
+    large_cells += is_valid & one_if(std::abs(static_cast<Real>(original)) >=
+                                     static_cast<Real>(least_sentinel));
+    return is_valid != 0 ? value : Bounds<Real>::quiet_NaN();
   };
   const double scale = band.scale;
   const double offset = band.offset;
@@ -60,6 +65,7 @@ RP_VECTORISED void unpack_row(const Stored* stored, std::int64_t count, const Ba
           checked(stored[i], static_cast<Real>(static_cast<double>(stored[i]) * scale + offset));
     }
   }
+  return large_cells;
 }
 
 template <typename Stored, typename Real>
@@ -163,16 +169,18 @@ void for_common_rows(const Raster& raster, const Band& band, const Rect& block_c
 
 }  // namespace
 
-void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
+bool unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane) {
   const Band& band_info = raster.bands[band];
   const void* values = block + raster.values_offset(band);
   const std::byte* mask = block + raster.mask_offset(band);
+  std::int64_t large_cells = 0;
   for_common_rows(
       raster, band_info, block_cells, plane,
       [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                           std::int64_t first, std::int64_t count) {
-        unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata, row);
+        large_cells +=
+            unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata, row);
         if constexpr (std::is_same_v<Stored, float>) {
           if (band_info.is_half_float && nodata)
             hide_rounded_nodata(static_cast<const float*>(values) + first, count, *nodata, row);
@@ -182,6 +190,7 @@ void unpack(const Raster& raster, std::size_t band, const std::byte* block, cons
           row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
         }
       });
+  return large_cells > 0;
 }
 
 bool is_all_missing(const PlaneView& plane) {

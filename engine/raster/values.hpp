@@ -9,9 +9,13 @@
 
 namespace rasterproc {
 
+/// No common nodata value is nearer to zero than this, but for those of bytes.
+constexpr double least_sentinel = 9999;
+
 /// Copies a band from a block to a plane, scaled and offset. A cell becomes NaN if it is masked, is
-/// not finite, or equals the nodata value in the band's own type.
-void unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
+/// not finite, or equals the nodata value in the band's own type. Returns whether any other is
+/// stored as `least_sentinel` or more in magnitude.
+bool unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane);
 
 [[nodiscard]] bool is_all_missing(const PlaneView& plane);

@@ -247,10 +247,11 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   warn_about_stray_outputs(opened.inputs, context);
 }
 
-void UndeclaredNodataScan::look_at(std::size_t plane, const PlaneView& cells) {
+void UndeclaredNodataScan::look_at(std::size_t plane, const PlaneView& cells,
+                                   bool has_large_cells) {
   if (has_warned_) return;
   const Band& band = inputs_.bands[plane];
-  const std::optional<double> value = find_likely_nodata(cells, band);
+  const std::optional<double> value = find_likely_nodata(cells, band, has_large_cells);
   if (!value || has_warned_.exchange(true)) return;
   // The message has the digits that single the value out in the band's own type.
   const std::string text = band.type == PixelType::float32

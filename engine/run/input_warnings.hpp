@@ -20,7 +20,7 @@ class UndeclaredNodataScan {
       : inputs_(inputs), context_(context) {}
 
   /// Warns at most once for the job. Several threads may call it at once.
-  void look_at(std::size_t plane, const PlaneView& cells);
+  void look_at(std::size_t plane, const PlaneView& cells, bool has_large_cells);
 
  private:
   const Inputs& inputs_;

@@ -129,12 +129,15 @@ void Inputs::open_entries() {
 
   rasters.resize(firsts.size());
   const bool are_all_layers = std::ranges::all_of(entries, &Entry::is_layer);
-  for_each_on_threads(firsts.size(), are_all_layers ? opener_.threads : 1, [&](std::size_t i) {
-    const Entry& entry = *firsts[i];
-    if (entry.is_layer) opener_.context.check_stop();
-    rasters[i] = entry.files.empty() ? open_input(entry.input, requests[i], entry.is_layer, opener_)
-                                     : open_mosaic(entry.input, entry.files, requests[i], opener_);
-  });
+  for_each_on_threads(
+      firsts.size(), are_all_layers ? opener_.threads_for(entries[0].input.name()) : 1,
+      [&](std::size_t i) {
+        const Entry& entry = *firsts[i];
+        if (entry.is_layer) opener_.context.check_stop();
+        rasters[i] = entry.files.empty()
+                         ? open_input(entry.input, requests[i], entry.is_layer, opener_)
+                         : open_mosaic(entry.input, entry.files, requests[i], opener_);
+      });
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::size_t raster = entries[i].raster;

@@ -66,7 +66,7 @@ class JobWriter {
   [[nodiscard]] std::string relative(const std::string& name) const {
     return with_path_changed(name, {}, [this](const fs::path& path) {
       // Only folders are resolved: a file that is a link keeps the name by which it has side-cars.
-      const fs::path whole = fs::absolute(path);
+      fs::path whole = fs::absolute(path);
       if (folder_.string().starts_with("/vsi")) return whole;
       return (fs::weakly_canonical(whole.parent_path()) / whole.filename())
           .lexically_proximate(fs::weakly_canonical(folder_));

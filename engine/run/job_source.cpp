@@ -58,7 +58,7 @@ class JobSource final : public BlockSource {
   JobSource(const std::string& path, const FileRequest& request, const Resources& outer,
             RunContext& context, int nesting)
       : opened_(job_in(path, outer), context, nesting), context_(context) {
-    std::ranges::for_each(opened_.inputs.rasters, &OpenedInput::stamp_files);
+    opened_.stamp_inputs();
     const Graph::Output result = opened_.graph.outputs[0];
     const bool is_wide = opened_.graph.wide_type || opened_.job.resources.precision;
     const Precision precision =

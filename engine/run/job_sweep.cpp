@@ -1,6 +1,7 @@
 #include "run/job_sweep.hpp"
 
 #include "core/system.hpp"
+#include "core/threads.hpp"
 #include "run/planned_job.hpp"
 
 namespace rasterproc {
@@ -8,7 +9,7 @@ namespace rasterproc {
 Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<SweepOutput> outputs) {
   std::vector<SweepInput> inputs;
   for (const OpenedInput& raster : opened.inputs.rasters)
-    inputs.push_back({raster.source.get(), {}});
+    inputs.push_back({raster.source.get(), {}, raster.is_read_ahead()});
   for (std::size_t plane = 0; plane < opened.graph.inputs; ++plane) {
     const auto [entry, raster, band] = opened.inputs.planes[plane];
     inputs[raster].feeds.push_back({band, plane, plan.scheduled().edges[plane]});
@@ -24,6 +25,8 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
           .period = opened.graph.period,
           .threads = plan.summary().threads,
           .queued_blocks = plan.queued_blocks(),
+          .tiles_ahead = plan.tiles_ahead(),
+          .fetchers = requests_in_flight,
           .waits_for_device = shares_threads,
           .needed_planes = plan.scheduled().needed_inputs,
           .cutline = opened.cutline.get()};

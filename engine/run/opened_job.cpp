@@ -4,9 +4,11 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/gdal/globe.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/read/head_start.hpp"
 #include "raster/edges.hpp"
 #include "run/input_warnings.hpp"
 #include "run/job_grid.hpp"
@@ -139,6 +141,26 @@ bool OpenedJob::is_per_file() const {
 
 Rect OpenedJob::cells_read() const {
   return cells_to_read(window, graph.halo, inputs.grid().size, graph.period);
+}
+
+void OpenedJob::stamp_inputs() const {
+  for (OpenedInput& input : inputs.rasters) input.stamp_files(cells_read());
+}
+
+void OpenedJob::start_decoding() const {
+  constexpr std::uint64_t most_bytes = 32 * mib;
+  // The driver has a thread to itself. The blocks are in no bill, and may not all be wanted.
+  const int threads = std::min(job.resources.threads.value_or(4), os::available_processors()) - 1;
+  if (threads == 0 || job.resources.host_memory_bytes || job.resume || cutline ||
+      inputs.entries[0].is_layer)
+    return;
+  for (OpenedInput& input : inputs.rasters) {
+    if (input.is_path && input.source == input.origin && !input.parts_under &&
+        input.source->most_readers() > 1 && input.source->remote_version().empty() &&
+        !input.is_read_ahead())
+      input.source =
+          with_head_start(input.source, cells_read(), most_bytes / inputs.rasters.size(), threads);
+  }
 }
 
 void OpenedJob::check_inputs_unchanged() const {

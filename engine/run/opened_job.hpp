@@ -27,6 +27,10 @@ struct OpenedJob {
   [[nodiscard]] Rect cells_read() const;
   /// Throws InputChanged if what the job has read is no longer as it was.
   void check_inputs_unchanged() const;
+  /// Notes how the inputs' files are now, for that and for a journal.
+  void stamp_inputs() const;
+  /// Begins to decode the first blocks of local files, for a job that must wait for its device.
+  void start_decoding() const;
 
   /// Whether the job reads that file, for an input, a kernel, a table or its grid.
   [[nodiscard]] bool reads(const std::filesystem::path& file) const;

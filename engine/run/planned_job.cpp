@@ -126,6 +126,7 @@ std::vector<FileLoad> input_loads(const OpenedJob& opened) {
     const Raster& raster = source.raster();
     loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
                      source.most_readers(), raster.part});
+    loads.back().is_read_ahead = input.is_read_ahead();
   }
   // All the mosaics and stacks share one cache.
   const PartCache& cache = opened.inputs.cache;

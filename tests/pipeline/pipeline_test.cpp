@@ -92,7 +92,7 @@ struct SweepSetup {
 
   void sweep(const Layout& layout, Slots& slots) {
     JobContext context;
-    run_sweep({{{&source, {{0, 0, edge}}}},
+    run_sweep({{{&source, {{0, 0, edge}}, true}},
                &ground,
                {{&sink, &finished}},
                TileGrid(window, layout.tile, layout.panel_columns),
@@ -100,9 +100,11 @@ struct SweepSetup {
                0,
                layout.threads,
                layout.queued_blocks(),
+               tiles_ahead,
+               3,
                waits_for_device,
                {},
-               [](std::size_t, const PlaneView&) {},
+               [](auto&&...) {},
                after_write},
               slots, context, totals);
   }
@@ -120,6 +122,7 @@ struct SweepSetup {
   Edge edge = Edge::mirror;
   Ground ground{{}, {}};
   bool waits_for_device = false;
+  int tiles_ahead = 0;
 
   std::function<void()> after_write = [] {};
   BlockSet finished;
@@ -138,6 +141,9 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
     setup.halo = {dice.between(0, 20), dice.between(0, 20)};
     setup.edge = dice.one_in(2) ? Edge::mirror : Edge::clamp;
     setup.waits_for_device = dice.one_in(4);
+    setup.tiles_ahead = setup.source.most_readers() > 1 && dice.one_in(3)
+                            ? static_cast<int>(dice.between(1, 5))
+                            : 0;
     const Layout layout{dice.size(16), sink_block.width * dice.between(1, 3),
                         static_cast<int>(dice.between(2, 6)), static_cast<int>(dice.between(1, 4))};
     FakeSlots slots(layout.slots, setup.halo);
@@ -146,8 +152,10 @@ TEST(Pipeline, GivesTheSameCellsWithinTheBillWhateverTheLayout) {
     ASSERT_TRUE(same_bits(setup.sink.cells(), setup.expected()));
     ASSERT_EQ(setup.sink.transfers(), setup.finished.grid().count());
     const auto billed = [&](const MemoryRaster& file, const Rect& region, Halo halo) {
+      Layout holding = layout;
+      if (&file == &setup.source) holding.slots += setup.tiles_ahead;
       const std::int64_t blocks =
-          most_blocks_held({region, file.raster().block}, window, halo, layout);
+          most_blocks_held({region, file.raster().block}, window, halo, holding);
       return static_cast<std::size_t>(blocks) * file.raster().block_bytes();
     };
     ASSERT_LE(setup.totals.peak_decoded_bytes, billed(setup.source, whole(raster), setup.halo));

@@ -22,6 +22,11 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         server, path = self.server, Path(self.path[1:].split("?")[0])
         with server.lock:
+            server.waiting[self.command] += 1
+            server.most_waiting |= server.waiting
+        time.sleep(server.delay)
+        with server.lock:
+            server.waiting[self.command] -= 1
             server.counts[self.command, path] += 1
             number = server.counts[self.command, path]
             fault = server.fault(self.command, str(path), number) if path.is_file() else 404
@@ -56,15 +61,21 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
 @contextlib.contextmanager
-def serving(fault=lambda method, path, number: None):
-    """Yields the server, which has `url` and `bytes_sent`.
+def serving(fault=lambda method, path, number: None, delay=0):
+    """Yields the server, which has `url`, `bytes_sent`, and by method `most_waiting` at once.
 
     `fault` may fail the n-th request of a method for a file, counted from 1.
     """
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with _Server(("127.0.0.1", 0), _Handler) as server:
         server.fault, server.lock, server.counts = fault, threading.Lock(), collections.Counter()
         server.url, server.bytes_sent = f"http://127.0.0.1:{server.server_port}", 0
+        server.delay = delay
+        server.waiting, server.most_waiting = collections.Counter(), collections.Counter()
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -128,6 +128,16 @@ def test_a_window_of_a_bare_url_is_read_in_ranges(cells):
         assert server.bytes_sent < os.path.getsize("a.tif") / 4
 
 
+def test_one_thread_keeps_many_requests_in_flight_and_joins_neighbouring_tiles():
+    heights = terrain(3072, 2048)
+    write("wide.tif", heights, {**TILED, "compress": "deflate"})
+    with serving(delay=0.05) as server:
+        assert_same(copied(f"{server.url}/wide.tif", threads=1), heights)
+        assert server.most_waiting["GET"] >= 4
+        assert server.most_waiting["HEAD"] >= 4  # the side-cars
+        assert server.counts["GET", Path("wide.tif")] < 12 * 8 / 4
+
+
 def test_a_server_without_ranges_is_asked_for_the_file_once(cells):
     with serving(lambda *_: NO_RANGES) as server:
         with pytest.warns(rasterproc.RasterWarning, match="is downloaded whole"):

@@ -34,12 +34,13 @@ void warn_of_other_pages(GDALDatasetH dataset, const std::string& path, JobConte
 }
 
 /// Sweeps a row from part to part, and then skips down to where the first of those parts ends.
-bool has_gaps(Size size, std::vector<MosaicPart> parts) {
-  std::ranges::sort(parts, {}, [](const MosaicPart& part) { return part.cells.x; });
+bool has_gaps(Size size, const std::vector<MosaicPart>& parts) {
+  std::vector<Rect> places(parts.size());
+  std::ranges::transform(parts, places.begin(), &MosaicPart::cells);
+  std::ranges::sort(places, {}, &Rect::x);
   for (std::int64_t y = 0; y < size.height;) {
     Point covered{0, size.height};
-    for (const MosaicPart& part : parts) {
-      const Rect& cells = part.cells;
+    for (const Rect& cells : places) {
       if (cells.y <= y && y < cells.bottom() && cells.x <= covered.x && covered.x < cells.right())
         covered = {cells.right(), std::min(covered.y, cells.bottom())};
     }
@@ -83,7 +84,7 @@ std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mos
         "0; make it with gdalwarp -dstnodata",
         mosaic.path());
   }
-  const std::vector<MosaicPart> parts = mosaic.parts(number);
+  const std::vector<MosaicPart>& parts = mosaic.parts(number);
   if (!parts.empty() && has_gaps(mosaic.size(), parts)) {
     return fmt::format(
         "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "
@@ -133,7 +134,7 @@ void warn_of_mosaic(GDALDatasetH dataset, const Mosaic& mosaic, const Raster& ra
                           ? std::nullopt
                           : unmarked_gaps(GDALGetRasterBand(dataset, numbers[i]), mosaic, 0);
     if (gaps) context.warn("{}, or give `--src-nodata 0`", *gaps);
-    const std::vector<MosaicPart> parts = mosaic.parts(numbers[i]);
+    const std::vector<MosaicPart>& parts = mosaic.parts(numbers[i]);
     if (!parts.empty()) warn_of_lost_unit(band, raster.grid, parts[0], mosaic.path(), context);
   }
 }

@@ -85,7 +85,8 @@ Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests
                 .block = {},
                 .metadata = read_band_axes(dataset),
                 .bands_in_file = GDALGetRasterCount(dataset)};
-  raster.is_output = with_georeference && GDALGetMetadataItem(dataset, steps_key, nullptr) != nullptr;
+  raster.is_output =
+      with_georeference && GDALGetMetadataItem(dataset, steps_key, nullptr) != nullptr;
   for (const BandRequest& request : requests)
     raster.bands.push_back(read_band(dataset, request, path, with_georeference));
   raster.grid = with_georeference ? read_grid(dataset) : Grid{size_of_dataset(dataset)};

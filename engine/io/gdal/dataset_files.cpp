@@ -130,6 +130,7 @@ DatasetFiles::Listing& DatasetFiles::listing() const {
 
 bool DatasetFiles::contains(const fs::path& file) const {
   if (is_remote(file.string())) return std::ranges::count(names_, file.string()) > 0;
+  if (std::error_code unknown; !fs::exists(file, unknown)) return false;
   Listing& listed = listing();
   const std::scoped_lock lock(listed.mutex);
   const auto note = [&](const fs::path& path) {

@@ -49,7 +49,7 @@ class DatasetFiles {
     bool is_complete = false;
     std::mutex mutex;
   };
-  Listing& listing() const;
+  [[nodiscard]] Listing& listing() const;
 
   std::vector<std::string> names_;
   bool are_parts_;

@@ -85,12 +85,16 @@ Grid read_grid(GDALDatasetH dataset) {
   }
   grid.crs = read_crs(OGRSpatialReference::FromHandle(
       grid.control_points.empty() ? GDALGetSpatialRef(dataset) : GDALGetGCPSpatialRef(dataset)));
-  grid.rpc = to_strings(GDALGetMetadata(dataset, "RPC"));
+
   grid.has_geolocation = CSLCount(GDALGetMetadata(dataset, "GEOLOCATION")) > 0;
   if (grid.crs.wkt.empty()) read_axis_units(dataset, grid);
   const char* meaning = GDALGetMetadataItem(dataset, GDALMD_AREA_OR_POINT, nullptr);
   grid.cells_are_points = meaning != nullptr && lower_case(meaning) == "point";
   return grid;
+}
+
+std::vector<std::string> read_rpc(GDALDatasetH dataset) {
+  return to_strings(GDALGetMetadata(dataset, "RPC"));
 }
 
 void write_grid(GDALDatasetH dataset, const Grid& grid) {

@@ -6,7 +6,9 @@
 
 namespace rasterproc {
 
+/// The grid has no RPCs, since to find those GDAL tries many sidecars.
 Grid read_grid(GDALDatasetH dataset);
+std::vector<std::string> read_rpc(GDALDatasetH dataset);
 void write_grid(GDALDatasetH dataset, const Grid& grid);
 
 }  // namespace rasterproc

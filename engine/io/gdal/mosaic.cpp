@@ -18,9 +18,10 @@ std::int64_t number_in(const CPLXMLNode* node, const char* name) {
   return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
 }
 
-std::string file_in(const CPLXMLNode* node, const std::filesystem::path& vrt) {
+std::string file_in(const CPLXMLNode* node, const std::filesystem::path& folder) {
   const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
-  return (is_relative ? vrt.parent_path() : "") / CPLGetXMLValue(node, "SourceFilename", "");
+  const char* name = CPLGetXMLValue(node, "SourceFilename", "");
+  return is_relative && !folder.empty() ? (folder / name).string() : name;
 }
 
 bool names_a_source(std::string_view tag) {
@@ -32,12 +33,20 @@ Rect rect_in(const CPLXMLNode* node) {
           number_in(node, "ySize")};
 }
 
-}  // namespace
+bool is_part(const CPLXMLNode* node) { return CPLGetXMLNode(node, "DstRect") != nullptr; }
 
-MosaicPart part_in(const CPLXMLNode* source, const std::string& vrt) {
-  return {file_in(source, vrt), std::max(1, static_cast<int>(number_in(source, "SourceBand"))),
-          rect_in(CPLGetXMLNode(source, "SrcRect")), rect_in(CPLGetXMLNode(source, "DstRect"))};
+/// A copy of an element without its siblings, and with only the first of its parts.
+CPLXMLNode* with_one_part(const CPLXMLNode* node) {
+  CPLXMLNode* copy = CPLCreateXMLNode(nullptr, node->eType, node->pszValue);
+  bool has_part = false;
+  for (const CPLXMLNode* child = node->psChild; child != nullptr; child = child->psNext) {
+    if (!is_part(child) || !std::exchange(has_part, true))
+      CPLAddXMLChild(copy, with_one_part(child));
+  }
+  return copy;
 }
+
+}  // namespace
 
 std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder) {
   std::set<NamedSource> sources;
@@ -51,20 +60,41 @@ std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::p
 
 Mosaic::Mosaic(GDALDatasetH dataset, std::string path)
     : path_(std::move(path)), size_(size_of_dataset(dataset)), tree_(xml_of(dataset)) {
-  for (const CPLXMLNode* node = CPLGetXMLNode(tree_.get(), "=VRTDataset.VRTRasterBand");
-       node != nullptr; node = node->psNext) {
+  find_bands();
+}
+
+Mosaic::Mosaic(const std::string& path) : path_(path), tree_(nullptr) {
+  const GdalMessages ignored;  // GDAL's driver will report them
+  tree_.reset(CPLParseXMLFile(path.c_str()));
+  size_ = {number_in(root(), "rasterXSize"), number_in(root(), "rasterYSize")};
+  find_bands();
+}
+
+void Mosaic::find_bands() {
+  for (const CPLXMLNode* node = CPLGetXMLNode(root(), "VRTRasterBand"); node != nullptr;
+       node = node->psNext) {
     if (std::string_view(node->pszValue) == "VRTRasterBand") bands_.push_back(node);
   }
 }
 
-std::vector<MosaicPart> Mosaic::parts(int band) const {
-  if (band > std::ssize(bands_)) return {};
-  std::vector<MosaicPart> parts;
+const CPLXMLNode* Mosaic::root() const { return CPLGetXMLNode(tree_.get(), "=VRTDataset"); }
+
+const std::vector<MosaicPart>& Mosaic::parts(int band) const {
+  const auto [found, is_new] = parts_.try_emplace(band);
+  if (!is_new || band > std::ssize(bands_)) return found->second;
+  const std::filesystem::path folder = std::filesystem::path(path_).parent_path();
   for (const CPLXMLNode* node = bands_[static_cast<std::size_t>(band - 1)]->psChild;
        node != nullptr; node = node->psNext) {
-    if (CPLGetXMLNode(node, "DstRect") != nullptr) parts.push_back(part_in(node, path_));
+    if (!is_part(node)) continue;
+    found->second.push_back(
+        {file_in(node, folder), std::max(1, static_cast<int>(number_in(node, "SourceBand"))),
+         rect_in(CPLGetXMLNode(node, "SrcRect")), rect_in(CPLGetXMLNode(node, "DstRect"))});
   }
-  return parts;
+  return found->second;
+}
+
+std::string Mosaic::outline() const {
+  return xml_text(CPLXMLTreeCloser(with_one_part(root())).get());
 }
 
 std::set<NamedSource> Mosaic::sources() const {
@@ -106,7 +136,8 @@ std::vector<std::pair<std::string, std::uint64_t>> Mosaic::raw_files() const {
     const GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", ""));
     const std::int64_t end = number_in(band, "ImageOffset") + span("LineOffset", size_.height) +
                              span("PixelOffset", size_.width) + GDALGetDataTypeSizeBytes(type);
-    files.emplace_back(file_in(band, path_), static_cast<std::uint64_t>(end));
+    files.emplace_back(file_in(band, std::filesystem::path(path_).parent_path()),
+                       static_cast<std::uint64_t>(end));
   }
   return files;
 }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <tuple>
@@ -26,9 +27,6 @@ struct MosaicPart {
   [[nodiscard]] Point corner() const { return {cells.x - taken.x, cells.y - taken.y}; }
 };
 
-/// The part that an element such as <SimpleSource> describes, in the VRT at that path.
-MosaicPart part_in(const CPLXMLNode* source, const std::string& vrt);
-
 /// The name of a raster, as it is written in a VRT.
 struct NamedSource {
   std::string name;
@@ -46,11 +44,19 @@ std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::p
 class Mosaic {
  public:
   Mosaic(GDALDatasetH dataset, std::string path);
+  /// Reads a VRT's file without GDAL's driver, and so takes its XML just as it is written.
+  explicit Mosaic(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] Size size() const { return size_; }
 
-  [[nodiscard]] std::vector<MosaicPart> parts(int band) const;
+  [[nodiscard]] const CPLXMLNode* root() const;  ///< Null unless it is a VRT.
+  [[nodiscard]] const std::vector<const CPLXMLNode*>& bands() const { return bands_; }
+
+  /// One for each of the band's elements that has a place in the VRT.
+  [[nodiscard]] const std::vector<MosaicPart>& parts(int band) const;
+  /// The VRT's XML with only the first part of each band, which GDAL opens in no time.
+  [[nodiscard]] std::string outline() const;
   /// Every raster that a band or a warp names. GDAL's own list has only the plain files.
   [[nodiscard]] std::set<NamedSource> sources() const;
   /// The VRT's XML with each source under the name that `rename` gives it, if any name changes.
@@ -62,10 +68,13 @@ class Mosaic {
   [[nodiscard]] std::vector<std::pair<std::string, std::uint64_t>> raw_files() const;
 
  private:
+  void find_bands();
+
   std::string path_;
   Size size_;
   CPLXMLTreeCloser tree_;
   std::vector<const CPLXMLNode*> bands_;
+  mutable std::map<int, std::vector<MosaicPart>> parts_;  ///< By band, once they are asked for.
 };
 
 }  // namespace rasterproc

@@ -86,7 +86,11 @@ class MosaicSource final : public BlockSource {
         const Rect block_cells = moved(own_cells, corner.x, corner.y);
         for (std::size_t band = 0; band < planes.size(); ++band) {
           const PlaneView into = planes[band].only(intersection(cells, block_cells));
-          (blends ? unpack_valid : unpack)(part.raster(), band, block, block_cells, into);
+          if (blends) {
+            unpack_valid(part.raster(), band, block, block_cells, into);
+          } else {
+            unpack(part.raster(), band, block, block_cells, into);
+          }
         }
       };
       cache_.for_each_block(key, part, moved(cells, -corner.x, -corner.y), copy);

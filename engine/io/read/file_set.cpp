@@ -23,6 +23,10 @@ bool overlap_at_all(const Rect& a, const Rect& b) { return !intersection(a, b).e
 
 }  // namespace
 
+int Opener::threads_for(const std::string& path) const {
+  return is_remote(path) ? requests_in_flight : threads;
+}
+
 FileSet::FileSet(std::string name, const std::vector<std::string>& paths, FileRequest request,
                  const Opener& opener)
     : name_(std::move(name)), request_(std::move(request)), opener_(opener), demand_{paths.size()} {
@@ -30,7 +34,7 @@ FileSet::FileSet(std::string name, const std::vector<std::string>& paths, FileRe
   for (const std::string& path : paths) members_.push_back({path});
   std::mutex mutex;
   describe(0, mutex);
-  for_each_on_threads(paths.size() - 1, opener.threads,
+  for_each_on_threads(paths.size() - 1, opener.threads_for(paths[0]),
                       [&](std::size_t i) { describe(i + 1, mutex); });
   request_.detail = FileRequest::Detail::cells;
   find_runs();

@@ -17,6 +17,9 @@ struct Opener {
   int threads = 1;
   /// Opens a raster's file, or a job's.
   std::function<std::unique_ptr<BlockSource>(const std::string&, const FileRequest&)> open_file{};
+
+  /// How many files like that one to open at once.
+  [[nodiscard]] int threads_for(const std::string& path) const;
 };
 
 /// The files of a mosaic. Each is opened once to learn its place, and then only when it is read.
@@ -26,11 +29,11 @@ class FileSet {
     std::string path;
     Size size{};
     GeoTransform transform{};
-    std::size_t crs = 0;    ///< Its place among the set's CRSs, of which there are few.
-    std::string version{};  ///< See BlockSource::remote_version.
-    std::string stamp{};    ///< The change stamp of its files.
-    bool is_output = false; ///< Whether rasterproc has written it.
-    Rect cells{};           ///< Where it lies on the job's grid, once source_on() has been called.
+    std::size_t crs = 0;     ///< Its place among the set's CRSs, of which there are few.
+    std::string version{};   ///< See BlockSource::remote_version.
+    std::string stamp{};     ///< The change stamp of its files.
+    bool is_output = false;  ///< Whether rasterproc has written it.
+    Rect cells{};            ///< Where it lies on the job's grid, once source_on() has been called.
   };
 
   /// Throws if a file cannot be read, or has no place. Messages call the set `name`.

@@ -17,6 +17,12 @@
 namespace rasterproc {
 namespace {
 
+/// Blocks side by side, until they have `least_cells` or span the raster.
+Size widened(Size block, Size raster, std::int64_t least_cells) {
+  while (block.area() < least_cells && block.width < raster.width) block.width *= 2;
+  return block;
+}
+
 /// One thread's handles on the file, since a GDAL dataset is not thread-safe.
 struct Handle {
   Dataset dataset;
@@ -31,17 +37,23 @@ class GdalSource final : public BlockSource {
     const ReadSettings settings;
     const NoListing no_listing(request.is_one_of_many);
     GdalMessages messages;
+    if (request.outlined != nullptr) open_instead(request.outlined->outline());
     Dataset dataset = open_dataset(messages);
-    Mosaic mosaic(dataset.get(), path_);
-    guarded_vrt_ = mosaic.renamed([&](const std::string& name) { return remote->guarded(name); });
-    if (guarded_vrt_) {
-      open_options_.insert(open_options_.begin(),
-                           fmt::format("ROOT_PATH={}", CPLGetDirname(path_.c_str())));
+    Mosaic own(dataset.get(), path_);
+    if (auto guarded =
+            own.renamed([&](const std::string& name) { return remote->guarded(name); })) {
+      has_remote_parts_ = true;
+      open_instead(std::move(*guarded));
       dataset = open_dataset(messages);
-      mosaic = Mosaic(dataset.get(), path_);
+      own = Mosaic(dataset.get(), path_);
     }
+    const Mosaic& mosaic = request.outlined != nullptr ? *request.outlined : own;
     raster_ = read_raster_info(dataset.get(), request.bands, path_,
                                request.detail == FileRequest::Detail::all);
+    // A set's mosaic has no RPCs, and to look for them takes 26 requests for each remote file.
+    if (request.detail == FileRequest::Detail::all &&
+        !(request.is_one_of_many && raster_.grid.transform))
+      raster_.grid.rpc = read_rpc(dataset.get());
     band_numbers_ = numbers_of(request.bands);
     for (std::size_t i = 0;
          request.detail == FileRequest::Detail::stored_values && i < request.bands.size(); ++i)
@@ -57,6 +69,7 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] int most_readers() const override { return most_readers_; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return codec_bytes_; }
 
+  [[nodiscard]] bool has_remote_parts() const override { return has_remote_parts_; }
   [[nodiscard]] std::string remote_version() const override { return remote_->first_version(); }
   void check_remote_unchanged() override { remote_->check_unchanged(); }
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
@@ -82,8 +95,15 @@ class GdalSource final : public BlockSource {
     }
   }
 
+  void open_instead(std::string vrt_text) {
+    if (!vrt_text_)
+      open_options_.insert(open_options_.begin(),
+                           fmt::format("ROOT_PATH={}", CPLGetDirname(path_.c_str())));
+    vrt_text_ = std::move(vrt_text);
+  }
+
   [[nodiscard]] Dataset open_dataset(const GdalMessages& messages) const {
-    Dataset dataset(GDALOpenEx(guarded_vrt_.value_or(path_).c_str(),
+    Dataset dataset(GDALOpenEx(vrt_text_.value_or(path_).c_str(),
                                GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
                                option_list(open_options_, "`--oo`").List(), nullptr));
     // A driver may complain of some metadata, and still deliver the cells.
@@ -102,6 +122,7 @@ class GdalSource final : public BlockSource {
 
   void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts, bool is_layer) {
     const std::int64_t least_cells = least_block_cells(band_numbers_.size()) / (is_layer ? 4 : 1);
+    const bool is_far = is_remote(path_);
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
     const Size size = raster_.grid.size;
     file_block_ = block_of(first);
@@ -114,11 +135,14 @@ class GdalSource final : public BlockSource {
         strips_ ? ReadingPlan{.block = grouped({size.width, 1}, size, least_cells),
                               .codec_bytes = strips_->memory_bytes()}
                 : plan_reading(dataset, band_numbers_[0], path_, parts, least_cells);
-    raster_.block = plan.block;
+    // GDAL joins the ranges of what is read in one call, and a row of tiles is usually one range.
+    const bool joins_tiles = is_far && is_plain_tiff && !is_layer && file_block_.width < size.width;
+    raster_.block = joins_tiles ? widened(file_block_, size, 2 * least_cells) : plan.block;
     raster_.part = plan.part;
     if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
     codec_bytes_ = plan.codec_bytes;
-    reads_file_blocks_ = is_plain_tiff && !strips_ && plan.block.width == file_block_.width;
+    reads_file_blocks_ =
+        is_plain_tiff && !strips_ && !is_far && plan.block.width == file_block_.width;
   }
 
   bool read_values(const Handle& handle, const Rect& cells, const Rect& needed,
@@ -184,7 +208,8 @@ class GdalSource final : public BlockSource {
 
   std::string path_;
   std::vector<std::string> open_options_;
-  std::optional<std::string> guarded_vrt_;  ///< What is opened instead, if it has remote parts.
+  std::optional<std::string> vrt_text_;  ///< What is opened instead: an outline, or guarded parts.
+  bool has_remote_parts_ = false;
   std::shared_ptr<RemoteFiles> remote_;
   std::atomic<std::int64_t> warnings_ = 0;
   std::vector<int> band_numbers_;
@@ -206,6 +231,7 @@ std::unique_ptr<BlockSource> open_source(const std::string& path, const FileRequ
   std::unique_ptr<BlockSource> source;
   const auto open = [&](bool takes_bare_urls) {
     remote = std::make_shared<RemoteFiles>(context, takes_bare_urls);
+    if (!request.is_one_of_many) remote->expect_sidecars_of(path);
     remote->run([&] { source = std::make_unique<GdalSource>(path, request, remote); });
   };
   try {

@@ -10,6 +10,8 @@
 
 namespace rasterproc {
 
+class Mosaic;
+
 /// What to read of a file, and how.
 struct FileRequest {
   enum class Detail {
@@ -23,6 +25,8 @@ struct FileRequest {
   Detail detail = Detail::all;
   bool is_one_of_many = false;  ///< Whether its folder may be too large to list for each file.
   bool is_layer = false;        ///< Whether a block of it is held beside one of each other layer.
+  /// If set, the source only describes this VRT, and cannot be read: GDAL is given its outline.
+  const Mosaic* outlined = nullptr;
 };
 
 /// Opens a raster. Throws if it cannot be read, and warns of what GDAL misreads.

@@ -2,6 +2,7 @@
 
 #include "core/overloaded.hpp"
 #include "core/pixel_type.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/checks/check_input.hpp"
 #include "io/gdal/bands.hpp"
@@ -96,6 +97,7 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<Ban
   const std::string name = name_of(dataset);
   GdalMessages messages;
   Raster raster = read_raster_info(handle, bands, name);
+  raster.grid.rpc = read_rpc(handle);
   const std::vector<int> numbers = numbers_of(bands);
   // A dataset that is open for update may not have been flushed, so its file may be short.
   if (GDALGetAccess(handle) == GA_ReadOnly)
@@ -171,12 +173,27 @@ class ReopenedSource final : public BlockSource {
 std::string stamp_of(const OpenedInput& input) {
   if (!input.is_path || input.set || is_remote(input.name) || input.name.starts_with("/vsistdin"))
     return {};
+  if (input.parts_read)
+    return os::change_stamp(input.name) + input.parts_read->change_stamp(false, settings_in_aux);
   return input.files.change_stamp(input.reads_overviews, settings_in_aux);
 }
 
 }  // namespace
 
-void OpenedInput::stamp_files() { stamp = stamp_of(*this); }
+bool OpenedInput::is_read_ahead() const {
+  const bool is_far = set ? is_remote(set->members()[0].path)
+                          : is_path && (is_remote(name) || origin->has_remote_parts());
+  return is_far && source->most_readers() > 1;
+}
+
+void OpenedInput::stamp_files(const Rect& cells) {
+  // The cells are the VRT's own unless another source has brought it to the job's grid.
+  if (parts_under && source == origin) {
+    if (std::vector<std::string> names = parts_under(cells); !names.empty())
+      parts_read.emplace(std::move(names), true);
+  }
+  stamp = stamp_of(*this);
+}
 
 void OpenedInput::check_files_unchanged(const Rect& cells) const {
   if (set) set->check_unchanged_under(cells);
@@ -220,12 +237,15 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
   const auto path = [&](const std::string& name) {
     const FileRequest request{bands, input.open_options, FileRequest::Detail::all, is_layer,
                               is_layer};
-    result.source = opener.open_file(name, request);
-    result.raster = result.source->raster();
-    if (auto plan = plan_of_vrt(name, *result.source, request, context)) {
-      result.source = mosaic_source(std::move(*plan), opener.cache);
-    } else if (is_layer && !name.starts_with("/vsistdin")) {
-      result.source = std::make_shared<ReopenedSource>(name, request, *result.source, opener);
+    if (std::optional<PlainVrt> vrt = open_plain_vrt(name, request, context)) {
+      result.raster = std::move(vrt->raster);
+      result.source = mosaic_source(std::move(vrt->plan), opener.cache);
+      result.parts_under = std::move(vrt->parts_under);
+    } else {
+      result.source = opener.open_file(name, request);
+      result.raster = result.source->raster();
+      if (is_layer && !name.starts_with("/vsistdin"))
+        result.source = std::make_shared<ReopenedSource>(name, request, *result.source, opener);
     }
     result.is_path = true;
     result.reads_overviews = std::ranges::any_of(input.open_options, [](const std::string& option) {

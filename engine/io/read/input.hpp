@@ -29,9 +29,15 @@ struct OpenedInput {
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
   std::string stamp{};              ///< The files' change stamp, once stamp_files has taken it.
+  /// For a PlainVrt: its own function, and those of its parts that the stamp is of.
+  std::function<std::vector<std::string>(const Rect&)> parts_under{};
+  std::optional<DatasetFiles> parts_read{};
 
-  /// Lists all the files, which for a mosaic means opening each part.
-  void stamp_files();
+  /// Whether its cells come from a server, and several blocks can be asked for at once.
+  [[nodiscard]] bool is_read_ahead() const;
+
+  /// Takes the stamp of the files that those cells of the job's grid may come from.
+  void stamp_files(const Rect& cells);
   /// Throws InputChanged if a file on a disk has changed since stamp_files. Of a set's files, only
   /// those under `cells` are looked at.
   void check_files_unchanged(const Rect& cells) const;

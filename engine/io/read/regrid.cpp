@@ -66,7 +66,7 @@ void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resamplin
                                                                     : Resampling::bilinear);
   const Grid& own = input.raster.grid;
   const std::optional<Rect> cells =
-      crs_agree(own.crs, grid.crs) ? place_on(grid, own) : std::nullopt;
+      crs_agree(own.crs, grid.crs) ? place_on(grid, input.raster.grid) : std::nullopt;
   if (!cells)
     std::ignore = grid_in(own.crs, own, input.name);  // refuses one without georeferencing
   if (!cells || (input.set && !input.set->is_on_one_lattice()))

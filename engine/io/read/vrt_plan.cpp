@@ -33,14 +33,15 @@ bool has_tag(const CPLXMLNode* node, std::initializer_list<std::string_view> tag
 }
 
 bool has_whole_cells(const CPLXMLNode* source, const char* rect) {
+  const CPLXMLNode* node = CPLGetXMLNode(source, rect);
   return std::ranges::all_of(std::array{"xOff", "yOff", "xSize", "ySize"}, [&](const char* name) {
-    const double value = CPLAtof(CPLGetXMLValue(CPLGetXMLNode(source, rect), name, "0.5"));
+    const double value = CPLAtof(CPLGetXMLValue(node, name, "0.5"));
     return std::abs(value - std::round(value)) < 1e-3;  // as near as GDAL asks
   });
 }
 
 /// Nothing if GDAL would resample, convert or mask the source's cells.
-std::optional<PlainPart> plain_part(const CPLXMLNode* source, const std::string& vrt,
+std::optional<PlainPart> plain_part(const CPLXMLNode* source, const MosaicPart& part,
                                     PixelType type) {
   const auto is_plain = [](const CPLXMLNode* node) {
     return has_tag(
@@ -54,7 +55,7 @@ std::optional<PlainPart> plain_part(const CPLXMLNode* source, const std::string&
       !has_whole_cells(source, "DstRect") ||
       !is_number(CPLGetXMLValue(source, "SourceBand", "1")) || stated_type != own_type)
     return std::nullopt;
-  PlainPart plain{part_in(source, vrt), std::nullopt};
+  PlainPart plain{part, std::nullopt};
   if (plain.part.taken.size() != plain.part.cells.size() || is_remote(plain.part.name))
     return std::nullopt;
   if (const char* nodata = CPLGetXMLValue(source, "NODATA", nullptr);
@@ -64,8 +65,8 @@ std::optional<PlainPart> plain_part(const CPLXMLNode* source, const std::string&
 }
 
 /// Empty unless every source of the band is plain.
-std::vector<PlainPart> plain_parts(const CPLXMLNode* node, const std::string& vrt,
-                                   const Band& band) {
+std::vector<PlainPart> plain_parts(const Mosaic& vrt, int number, const Band& band) {
+  const CPLXMLNode* node = vrt.bands().at(static_cast<std::size_t>(number - 1));
   const bool is_exact = size_of(band.type) < 8 || is_floating(band.type);
   if (band.has_mask || !is_exact || band.type == PixelType::int8 ||
       CPLGetXMLNode(node, "HideNoDataValue") != nullptr ||
@@ -75,7 +76,9 @@ std::vector<PlainPart> plain_parts(const CPLXMLNode* node, const std::string& vr
   std::vector<PlainPart> parts;
   for (const CPLXMLNode* child : elements_in(node)) {
     if (!std::string_view(child->pszValue).ends_with("Source")) continue;
-    const std::optional<PlainPart> part = plain_part(child, vrt, band.type);
+    if (parts.size() == vrt.parts(number).size()) return {};
+    const std::optional<PlainPart> part =
+        plain_part(child, vrt.parts(number)[parts.size()], band.type);
     if (!part || (part->nodata && !band.nodata)) return {};
     parts.push_back(*part);
   }
@@ -96,31 +99,11 @@ bool are_alike(const std::vector<std::vector<PlainPart>>& parts, const std::vect
          });
 }
 
-}  // namespace
+using PartsByBand = std::vector<std::vector<PlainPart>>;
 
-std::optional<MosaicPlan> plan_of_vrt(const std::string& path, const BlockSource& vrt,
-                                      const FileRequest& request, JobContext& context) {
-  const auto has_nodata = [](const BandRequest& band) { return band.nodata.has_value(); };
-  if (!lower_case(path).ends_with(".vrt") || path.starts_with("/vsi") || is_remote(path) ||
-      !request.open_options.empty() || std::ranges::any_of(request.bands, has_nodata))
-    return std::nullopt;
-  const GdalMessages ignored;
-  const CPLXMLTreeCloser tree(CPLParseXMLFile(path.c_str()));
-  const CPLXMLNode* root = CPLGetXMLNode(tree.get(), "=VRTDataset");
-  if (root == nullptr || CPLGetXMLNode(root, "subClass") != nullptr) return std::nullopt;
-  std::vector<const CPLXMLNode*> nodes = elements_in(root);
-  std::erase_if(nodes, [](const CPLXMLNode* node) { return !has_tag(node, {"VRTRasterBand"}); });
-
+MosaicPlan plan_for(const BlockSource& vrt, const std::shared_ptr<const PartsByBand>& parts,
+                    JobContext& context) {
   const std::vector<Band>& bands = vrt.raster().bands;
-  const bool reads_all = request.bands[0].number == Input::all_bands;
-  if (reads_all && bands.size() != nodes.size()) return std::nullopt;
-  const auto parts = std::make_shared<std::vector<std::vector<PlainPart>>>();
-  for (std::size_t i = 0; i < bands.size(); ++i)
-    parts->push_back(
-        plain_parts(nodes.at(reads_all ? i : static_cast<std::size_t>(request.bands[i].number - 1)),
-                    path, bands[i]));
-  if (parts->front().size() < fewest_parts || !are_alike(*parts, bands)) return std::nullopt;
-
   // The mosaic holds stored values, to which the VRT's own nodata value, scale and offset apply.
   MosaicPlan plan{.raster = vrt.raster(),
                   .is_opaque = !parts->front()[0].nodata,
@@ -142,6 +125,46 @@ std::optional<MosaicPlan> plan_of_vrt(const std::string& path, const BlockSource
     return open_source(parts->front()[index].part.name, own, context);
   };
   return plan;
+}
+
+bool may_be_plain(const std::string& path, const FileRequest& request) {
+  const auto has_nodata = [](const BandRequest& band) { return band.nodata.has_value(); };
+  std::error_code absent;
+  return lower_case(path).ends_with(".vrt") && !path.starts_with("/vsi") && !is_remote(path) &&
+         request.open_options.empty() && std::ranges::none_of(request.bands, has_nodata) &&
+         !std::filesystem::exists(path + ".msk", absent);
+}
+
+}  // namespace
+
+std::optional<PlainVrt> open_plain_vrt(const std::string& path, const FileRequest& request,
+                                       JobContext& context) {
+  if (!may_be_plain(path, request)) return std::nullopt;
+  const Mosaic mosaic(path);
+  if (mosaic.parts(1).size() < fewest_parts ||
+      CPLGetXMLNode(mosaic.root(), "subClass") != nullptr || is_remote(mosaic.parts(1)[0].name))
+    return std::nullopt;
+  FileRequest of_outline = request;
+  of_outline.outlined = &mosaic;
+  const std::unique_ptr<BlockSource> vrt = open_source(path, of_outline, context);
+
+  const std::vector<Band>& bands = vrt->raster().bands;
+  const bool reads_all = request.bands[0].number == Input::all_bands;
+  if (reads_all && bands.size() != mosaic.bands().size()) return std::nullopt;
+  const auto parts = std::make_shared<PartsByBand>();
+  for (std::size_t i = 0; i < bands.size(); ++i)
+    parts->push_back(plain_parts(
+        mosaic, reads_all ? static_cast<int>(i) + 1 : request.bands[i].number, bands[i]));
+  if (parts->front().size() < fewest_parts || !are_alike(*parts, bands)) return std::nullopt;
+
+  const auto parts_under = [parts](const Rect& cells) {
+    std::vector<std::string> names;
+    for (const PlainPart& each : parts->front()) {
+      if (!intersection(each.part.cells, cells).empty()) names.push_back(each.part.name);
+    }
+    return names;
+  };
+  return PlainVrt{vrt->raster(), plan_for(*vrt, parts, context), parts_under};
 }
 
 }  // namespace rasterproc

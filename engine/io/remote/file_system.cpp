@@ -105,6 +105,16 @@ std::size_t read_remote(void* handle, void* into, std::size_t each, std::size_t 
   });
 }
 
+// That this exists makes GDAL's TIFF driver join the ranges of neighbouring blocks.
+int read_remote_ranges(void* handle, int ranges, void** into, const vsi_l_offset* offsets,
+                       const std::size_t* sizes) {
+  for (int i = 0; i < ranges; ++i) {
+    seek_remote(handle, offsets[i], SEEK_SET);
+    if (read_remote(handle, into[i], 1, sizes[i]) != sizes[i]) return -1;
+  }
+  return 0;
+}
+
 void install_handler(const std::string& prefix, Mounts& mounts) {
   VSIFilesystemPluginCallbacksStruct* callbacks = VSIAllocFilesystemPluginCallbacksStruct();
   callbacks->pUserData = &mounts;
@@ -113,6 +123,7 @@ void install_handler(const std::string& prefix, Mounts& mounts) {
   callbacks->open = open_remote;
   callbacks->seek = seek_remote;
   callbacks->read = read_remote;
+  callbacks->read_multi_range = read_remote_ranges;
   callbacks->tell = [](void* handle) -> vsi_l_offset { return remote_file(handle).offset; };
   callbacks->eof = [](void* handle) { return remote_file(handle).has_ended ? 1 : 0; };
   callbacks->close = [](void* handle) {

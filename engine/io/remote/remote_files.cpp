@@ -7,7 +7,9 @@
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "core/threads.hpp"
 #include "io/remote/file_system.hpp"
+#include "io/remote/sidecar_names.hpp"
 
 namespace rasterproc {
 namespace {
@@ -22,7 +24,7 @@ constexpr std::size_t most_watched_files = 16;
 /// GDAL caches a failed request as an absent file until that is cleared, and meanwhile no other
 /// thread may ask.
 std::mutex& mutex_for(const std::string& url) {
-  static std::array<std::mutex, 64> mutexes;
+  static std::array<std::mutex, 1024> mutexes;
   return mutexes.at(std::hash<std::string>()(url) % mutexes.size());
 }
 
@@ -56,6 +58,32 @@ std::string RemoteFiles::guarded(const std::string& name) {
   has_bare_url_ = has_bare_url_ || is_bare;
   if (prefix_.empty()) prefix_ = mount(weak_from_this());
   return result.find(prefix_) == std::string::npos ? result.insert(*at, prefix_) : result;
+}
+
+void RemoteFiles::expect_sidecars_of(const std::string& name) {
+  raster_with_sidecars_ = is_bare_url(name) ? "/vsicurl/" + name : name;
+}
+
+// The answers go into GDAL's cache. A request that fails is left for the driver to make again.
+void RemoteFiles::ask_ahead_if_first_sidecar(const std::string& url) {
+  std::unique_lock lock(mutex_);
+  if (url != raster_with_sidecars_ + ".aux.xml") return;
+  const std::vector<std::string> names = sidecar_names(std::exchange(raster_with_sidecars_, {}));
+  lock.unlock();
+  const CPLStringList settings(CPLGetThreadLocalConfigOptions());
+  for_each_on_threads(names.size(), requests_in_flight, [&](std::size_t i) {
+    if (i < requests_in_flight) std::this_thread::sleep_for(i * between_connections);
+    CPLSetThreadLocalConfigOptions(settings.List());
+    const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", "0", false);
+    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
+    const std::scoped_lock one_at_a_time(mutex_for(names[i]));
+    const Reply reply;
+    VSIStatBufL status{};
+    if (VSIStatExL(names[i].c_str(), &status, VSI_STAT_EXISTS_FLAG | VSI_STAT_SET_ERROR_FLAG) !=
+            0 &&
+        !reply.means_absent())
+      VSICurlPartialClearCache(names[i].c_str());
+  });
 }
 
 std::string RemoteFiles::unguarded(std::string text) const {
@@ -140,6 +168,7 @@ void RemoteFiles::forget_earlier_jobs(const std::string& url) {
 }
 
 std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) {
+  ask_ahead_if_first_sidecar(url);
   const std::scoped_lock lock(mutex_for(url));
   VSIStatBufL status{};
   const auto attempt = [&](Reply&) {

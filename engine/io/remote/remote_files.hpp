@@ -30,6 +30,9 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   /// The name to give GDAL for `name`. It is the same if that is not remote.
   std::string guarded(const std::string& name);
 
+  /// Once GDAL asks for the first sidecar of that raster, the others will be asked for all at once.
+  void expect_sidecars_of(const std::string& name);
+
   /// Runs `action`, which uses guarded names. Throws if one of its requests has failed for good.
   void run(const std::function<void()>& action);
 
@@ -59,6 +62,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
  private:
   bool request(const std::string& url, const std::function<bool(Reply&)>& attempt);
+  void ask_ahead_if_first_sidecar(const std::string& url);
   void pause_for(double seconds);
   void forget_earlier_jobs(const std::string& url);
   void throw_if_failed() const;
@@ -79,6 +83,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   std::set<std::string> forgotten_folders_;
   std::vector<std::pair<std::string, std::string>> versions_;  ///< By URL, in the order of opening.
   std::string first_absence_;
+  std::string raster_with_sidecars_;  ///< Its URL, until they have been asked for.
 };
 
 }  // namespace rasterproc
