@@ -14,9 +14,13 @@
 //! let    keeps_mean int = stat == stat_mean
 //! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
 //! let    keeps_spread int = stat == stat_stddev
+//! let    runs_pay int = is_square && reach > (keeps_mean ? 6 : 12)
+//! let    wants_median int = stat == stat_median
+//! let    wants_percentile int = wants_median || stat == stat_percentile
+//! let    percent float = percentile
 //! let    wants_mode int = stat == stat_mode
 //! require percentile == 50 || stat == stat_percentile "a percentile needs the statistic 'percentile'"
-//! require reach <= 500 || !(wants_mode || stat == stat_median || stat == stat_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
+//! require reach <= 500 || !(wants_mode || wants_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
 //! table  half_chords int [reach + 1]
 //! halo   reach
 //! resample nearest if wants_mode
@@ -26,27 +30,24 @@
   for (int dy = -reach; dy <= reach; ++dy) \
     for (int dx = -half_width(dy), last = -dx; dx <= last; ++dx)
 
-#include "quantile.h"
+#include "percentiles.h"
 #include "ranks.h"
 #include "summaries.h"
+#include "discs.h"
 
 void setup(SETUP) {
   for (int dy = 0, dx = reach; dy <= reach; ++dy) {
     while (dx * dx + dy * dy > reach_squared) --dx;
     half_chords[dy] = dx;
   }
+  pave_circle(SETUP_ARGS);
 }
 
 reals pixel(PIXELS) {
   if (stat == stat_mode) return mode(0, 0);
-  if (stat == stat_median) return median(PIXEL_ARGS);
+  if (wants_percentile) return percentile_of_window(PIXEL_ARGS);
 
-  if (stat == stat_percentile) {
-    reals result;
-    find_quantile(result, percentile, each_offset(dx, dy), band(dx, dy));
-    return result;
-  }
-  const summary all = summarise(PIXEL_ARGS, the_window);
+  const summary all = levels > 0 ? summarise_circle(PIXEL_ARGS) : summarise(PIXEL_ARGS, the_window);
   if (stat == stat_mean) return mean_of(all);
   if (stat == stat_sum) return all.count > 0 ? all.total : (reals)NAN;
   if (stat == stat_min) return all.low;

@@ -1,5 +1,5 @@
 //! rasterproc 1
-//! let    runs_pay int = reach > (keeps_mean || !is_square ? 6 : 12)
+//! default runs_pay int = reach > (keeps_mean || !is_square ? 6 : 12)
 //! let    half_run int = runs_pay ? sqrt(2 * reach + 1) / 2 : 0
 //! let    fields int = keeps_spread ? 4 : keeps_sum || keeps_mean || keeps_extremes ? 2 : 0
 //! let    by_rows int = is_square && reach > 2

@@ -90,13 +90,19 @@ std::string describe_layers(const Plan& plan) {
   return text;
 }
 
+std::string describe_advice(const Plan& plan) {
+  std::string text = plan.advice.empty() ? "" : "\nSlower than it could be:\n";
+  for (const std::string& line : plan.advice) text += fmt::format("  {}\n", line);
+  return text;
+}
+
 }  // namespace
 
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
   return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) +
          describe_arguments(plan) + "\nWork-items:\n" + describe_work_items(plan) +
-         "\nDevice memory:\n" +
+         describe_advice(plan) + "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +
          item("driver's rounding", bill.rounding) +

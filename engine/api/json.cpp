@@ -111,7 +111,8 @@ Json describe(const Plan& plan) {
           {"host_ceiling_covers_device", plan.host_ceiling_covers_device},
           {"bindings", describe_all(plan.bindings)},
           {"outputs", describe_all(plan.outputs)},
-          {"layers", plan.layers}};
+          {"layers", plan.layers},
+          {"advice", plan.advice}};
 }
 
 Json describe(const Outcome& outcome) {

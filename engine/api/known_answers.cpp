@@ -30,7 +30,7 @@ std::vector<std::vector<double>> trial_layers(const KernelInfo& kernel) {
   std::vector<std::vector<double>> layers{trial_heights()};
   while (kernel.inputs[0].is_stack && layers.size() < 5) {
     std::vector<double>& next = layers.emplace_back(layers.back());
-    std::ranges::rotate(next, next.begin() + 77);
+    std::rotate(next.begin(), next.begin() + 77, next.end());
   }
   return layers;
 }

@@ -42,10 +42,14 @@ SelfTest self_test(const std::string& device) {
     inputs.reserve(layers.size());
     for (const std::vector<double>& layer : layers)
       inputs.push_back({Array{{layer.data(), trial_size}, {trial_transform}}});
+    // A GPU takes images by default, and then copies them to buffers for a wide kernel.
+    const bool is_default = storage == Storage::image && test.device.type == DeviceType::gpu;
     // Several tiles, the last of them cut short, try the halos and the reuse of slots too.
     return Job{.inputs = inputs,
                .chains = {{{step}, {View(cells.data(), trial_size)}}},
-               .resources = {.tile = Size{40, 25}, .storage = storage, .precision = precision}};
+               .resources = {.tile = Size{40, 25},
+                             .storage = is_default ? std::nullopt : std::optional(storage),
+                             .precision = precision}};
   };
   // Only a device that has been started knows whether it has images of one channel.
   const std::vector<KnownAnswer> answers = known_answers();

@@ -59,6 +59,7 @@ Bytes table_bytes(const TableLoad& table, const Frame& frame) {
 std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work, const Frame& frame,
                                    int slots) {
   std::vector<Objects> tables{{slots, Bytes(2 * size_of(work.precision)) * frame.size.height}};
+  if (frame.scratch_bytes > 0) tables.push_back({1, Bytes(frame.scratch_bytes)});
   if (work.checked_kernels > 0)
     tables.push_back({slots, Bytes(2 * sizeof(std::int32_t)) * work.checked_kernels});
   for (const TableLoad& table : work.tables) {
@@ -70,7 +71,7 @@ std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work,
 }
 
 Bytes largest_object(const Workload& work, const Frame& frame) {
-  Bytes largest = plane_bytes(work, frame);
+  Bytes largest = std::max(plane_bytes(work, frame), Bytes(frame.scratch_bytes));
   for (const TableLoad& table : work.tables) largest = std::max(largest, table_bytes(table, frame));
   return largest;
 }

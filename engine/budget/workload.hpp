@@ -40,7 +40,7 @@ struct Workload {
   std::int64_t input_planes = 1;
   std::int64_t intermediate_planes = 0;  ///< All slots share these planes, and the tables.
   std::int64_t output_planes = 1;
-  Storage storage = Storage::buffer;
+  Storage storage = Storage::buffer;  ///< That of the inputs. Buffers take no more than images.
   Precision precision = Precision::float32;
   std::vector<PassShape> passes;
   std::vector<TableLoad> tables;

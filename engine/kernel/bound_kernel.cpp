@@ -163,6 +163,17 @@ void size_tables(const Header& header, BoundKernel& bound) {
   }
 }
 
+void size_block(const Header::Block& block, const BoundKernel& bound, BoundKernel::Pass& pass) {
+  constexpr std::int64_t longest_side = 1024;
+  const auto words = [&](const std::optional<Formula>& formula, std::string_view what) {
+    return formula ? count_from(*formula, bound, what, most_table_entries) : 0;
+  };
+  pass.block_side =
+      std::max<std::int64_t>(1, count_from(block.side, bound, "the block's side", longest_side));
+  pass.scratch_words = words(block.scratch_words, "the scratch memory");
+  pass.shared_words = words(block.shared_words, "the shared memory");
+}
+
 /// Each pass uses up a part of the kernel's halo, and `pixel` has what is left.
 void lay_out_passes(const Header& header, BoundKernel& bound) {
   Halo left = bound.halo;
@@ -174,6 +185,7 @@ void lay_out_passes(const Header& header, BoundKernel& bound) {
                                                       Header::most_layers))
                         : 1;
     if (result.layers == 0) continue;
+    if (pass.block) size_block(*pass.block, bound, result);
     const Halo own = halo_from(pass.halo, bound);
     result.margin = left = {left.x - own.x, left.y - own.y};
     if (left.x < 0 || left.y < 0) {

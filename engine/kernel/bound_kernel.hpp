@@ -35,8 +35,11 @@ struct BoundKernel {
   };
   struct Pass {
     std::string name;
-    int layers = 0;  ///< 0 if the pass does not run.
-    Halo margin{};   ///< How far round a result cell later passes read this one.
+    int layers = 0;               ///< 0 if the pass does not run.
+    Halo margin{};                ///< How far round a result cell later passes read this one.
+    std::int64_t block_side = 0;  ///< 0 unless it computes a block of cells at a time.
+    std::int64_t scratch_words = 0;
+    std::int64_t shared_words = 0;
   };
 
   /// Along one axis, a read more than `ring` cells outside the raster is redirected to a nearer

@@ -33,9 +33,11 @@ void refuse_uses(const KernelFile& file, const std::vector<std::string>& functio
 void check_functions(const KernelFile& file) {
   std::vector<std::string> functions;
   for (const Header::Pass& pass : file.header->passes) {
-    if (has_pixel_function(file.code, functions.emplace_back("make_" + pass.name))) continue;
-    fail(ErrorKind::kernel, "{}: the pass needs a function 'real make_{}(PIXEL)'",
-         pass.halo[0].place, pass.name);
+    const std::string& name = functions.emplace_back("make_" + pass.name);
+    if (pass.block ? has_function(file.code, name, "BLOCK") : has_pixel_function(file.code, name))
+      continue;
+    fail(ErrorKind::kernel, "{}: the pass needs a function '{} {}({})'", pass.halo[0].place,
+         pass.block ? "void" : "real", name, pass.block ? "BLOCK" : "PIXEL");
   }
   if (!file.header->tables.empty() && !has_function(file.code, "setup", "SETUP")) {
     fail(ErrorKind::kernel, "{}: a table needs a function 'void setup(SETUP)' to fill it",

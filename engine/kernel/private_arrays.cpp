@@ -7,6 +7,7 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/constants.hpp"
 
 namespace rasterproc {
 namespace {
@@ -54,7 +55,7 @@ bool macro_declares_array(Tokens line) {
 class Scanner {
  public:
   Scanner(Tokens code, const BoundKernel& bound, Precision precision)
-      : code_(code), bound_(bound), precision_(precision) {
+      : code_(code), constants_(bound), precision_(precision) {
     for (const FunctionBody& body : functions_in(code)) functions_.push_back({body});
   }
 
@@ -98,16 +99,6 @@ class Scanner {
     return function->instances = std::max(calls, 1.0);
   }
 
-  /// The tokens from `at` to the next semicolon, or to the enclosing bracket's end.
-  [[nodiscard]] Tokens statement_at(std::size_t at) const {
-    std::size_t end = at;
-    while (end < code_.size() && !is_any_of(code_[end], {";", ")", "]", "}"})) {
-      if (code_[end] == "{" && code_[end - 1] != "=") break;
-      end = is_any_of(code_[end], {"(", "[", "{"}) ? closing_bracket(code_, end) + 1 : end + 1;
-    }
-    return code_.subspan(at, std::min(end, code_.size()) - at);
-  }
-
   /// The bytes of the arrays in a declaration such as `float a[4], b, c[2][3]` that starts at `at`.
   double declaration_bytes(std::size_t at) {
     std::size_t name = at;
@@ -121,7 +112,7 @@ class Scanner {
       return 0;
     }
     double elements = 0;
-    for (const Tokens declarator : split_at_commas(statement_at(name))) {
+    for (const Tokens declarator : split_at_commas(statement_at(code_, name))) {
       if (declarator.size() > 1 && declarator[1] == "[") elements += element_count(declarator);
     }
     return elements > 0 ? elements * element_bytes(type) : 0;
@@ -160,35 +151,17 @@ class Scanner {
 
   double evaluate(Tokens tokens) {
     // Division is not rounded down here, which errs on the large side, except in a difference.
-    const double value =
-        Expression(tokens).evaluate([this](const std::string& name) { return value_of(name); });
+    const double value = constants_.evaluate(tokens);
     if (!(value >= 0)) give_up();
     return std::ceil(value);
   }
 
-  /// An array's size is a constant, so a name in it that is set in just one place has that value.
-  double value_of(const std::string& name) {
-    std::vector<Tokens> values;
-    for (std::size_t i = 0; i + 2 < code_.size(); ++i) {
-      if (code_[i] == name && code_[i + 1] == "=") values.push_back(statement_at(i + 2));
-    }
-    if (values.empty()) {
-      if (name == "HALO_X") return static_cast<double>(bound_.halo.x);
-      if (name == "HALO_Y") return static_cast<double>(bound_.halo.y);
-      if (bound_.values.contains(name)) return bound_.values.at(name);
-    }
-    if (values.size() != 1 || values[0].empty() || ++lookups_ > most_lookups) give_up();
-    return evaluate(split_at_commas(values[0])[0]);
-  }
-
-  static constexpr int most_lookups = 200;
   static constexpr int most_call_depth = 64;
 
   Tokens code_;
-  const BoundKernel& bound_;
+  Constants constants_;
   Precision precision_;
   std::vector<Function> functions_;
-  int lookups_ = 0;
 };
 
 /// Whether every "[" belongs to an index or to a declaration of a shape that the scanner knows.

@@ -69,7 +69,8 @@ std::vector<PassShape> compile_passes(const ScheduledGraph& scheduled, const Tar
       occupancy = plan_occupancy(device.limits(), limits);
     }
     if (program.row_step > 0) occupancy.work_group_limited_by = "rows";
-    shapes.push_back({pass.halo, pass.margin, occupancy, program.uses_global_id, program.row_step});
+    shapes.push_back({pass.halo, pass.margin, occupancy, program.uses_global_id, program.row_step,
+                      program.block_side, program.scratch_bytes});
   }
   return shapes;
 }

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/system.hpp"
 #include "kernel/codegen/plain_program.hpp"
+#include "kernel/loops.hpp"
 #include "plan/compile.hpp"
 
 namespace rasterproc {
@@ -30,6 +31,23 @@ void warn_of_cut_loops(const Graph& graph, const DeviceLimits& device, JobContex
       "the driver of {} silently ends a cell's loops after {} rounds in all, so results over wide "
       "windows may be wrong; choose another `--device`",
       device.info.name, *device.most_loop_rounds);
+}
+
+/// Says why a CPU computes a user's kernel one cell at a time, if it does.
+std::optional<std::string> advice_on(const BoundKernel& kernel, const Target& target) {
+  const KernelFile& file = *kernel.file;
+  if (!target.is_cpu || !file.is_users()) return std::nullopt;
+  if (target.storage == Storage::image)
+    return fmt::format(
+        "{} reads images, which a CPU does many times as slowly as buffers; the pixel form runs on "
+        "either",
+        file.title());
+  const std::string obstacle = plan_unrolling(kernel).obstacle;
+  if (obstacle.empty()) return std::nullopt;
+  return fmt::format(
+      "{} computes one cell at a time, since {}; as 'reals pixel(PIXELS)' it would compute {}, up "
+      "to ten times as fast",
+      file.title(), obstacle, most_lanes);
 }
 
 }  // namespace
@@ -73,7 +91,7 @@ Workload DevicePlan::workload() const {
                 .input_planes = static_cast<std::int64_t>(schedule.inputs),
                 .intermediate_planes = static_cast<std::int64_t>(schedule.intermediates),
                 .output_planes = static_cast<std::int64_t>(schedule.outputs),
-                .storage = schedule.storage,
+                .storage = schedule.input_storage,
                 .precision = schedule.precision,
                 .passes = shapes_,
                 .tables = {},
@@ -115,6 +133,7 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   for (const BoundKernel& kernel : graph_.kernels) {
     if (kernel.file->plain)
       std::ranges::copy(bindings_of(kernel), std::back_inserter(summary_.bindings));
+    if (const auto advice = advice_on(kernel, request_.target)) summary_.advice.push_back(*advice);
   }
 }
 

@@ -99,7 +99,7 @@ std::optional<PixelType> wide_output_of(const BoundKernel& kernel) {
 }
 
 /// A value for each layer, and the input that has given it its number of layers.
-struct Layers {
+struct LayerValues {
   Indices values{};
   std::string origin{};
 };
@@ -109,7 +109,7 @@ class Builder {
  public:
   Builder(Graph& graph, const std::vector<Graph::Input>& given) : graph_(graph) {
     for (const auto& [name, bands] : given) {
-      Layers& layers = readings_.emplace_back(Layers{{}, name});
+      LayerValues& layers = readings_.emplace_back(LayerValues{{}, name});
       for (const Band& band : bands) {
         layers.values.push_back(graph.inputs);
         graph.values.push_back(value_of(band, graph.inputs++));
@@ -120,18 +120,18 @@ class Builder {
   }
 
   void add_step(const Wiring::WiredStep& step, Surroundings surroundings) {
-    std::vector<const Layers*> inputs;
+    std::vector<const LayerValues*> inputs;
     for (const auto& [is_from_step, index, plane] : step.inputs) {
       inputs.push_back(is_from_step ? &steps_[index][plane] : &readings_[index]);
       surroundings.layers.push_back(inputs.back()->values.size());
     }
     const std::size_t kernel =
         graph_.kernel_of_step.emplace_back(bind_all(step.step, surroundings, graph_.kernels));
-    const Layers runs = layers_to_run_on(graph_.kernels[kernel], inputs);
-    std::vector planes(graph_.kernels[kernel].outputs.size(), Layers{{}, runs.origin});
+    const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
+    std::vector planes(graph_.kernels[kernel].outputs.size(), LayerValues{{}, runs.origin});
     for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
       std::vector<Indices> taken;
-      for (const Layers* input : inputs) {
+      for (const LayerValues* input : inputs) {
         const Indices& all = input->values;
         const bool is_whole = all.size() == 1 || graph_.kernels[kernel].layers_of(taken.size()) > 0;
         taken.push_back(is_whole ? all : Indices{all[layer]});
@@ -169,12 +169,12 @@ class Builder {
 
  private:
   /// The input for each of whose layers a kernel runs. Its inputs with several must agree.
-  static Layers layers_to_run_on(const BoundKernel& kernel,
-                                 const std::vector<const Layers*>& inputs) {
-    const Layers* deep = nullptr;
-    Layers runs{{0}};
+  static LayerValues layers_to_run_on(const BoundKernel& kernel,
+                                      const std::vector<const LayerValues*>& inputs) {
+    const LayerValues* deep = nullptr;
+    LayerValues runs{{0}};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Layers& input = *inputs[i];
+      const LayerValues& input = *inputs[i];
       if (input.values.size() == 1) continue;
       if (deep != nullptr && deep->values.size() != input.values.size()) {
         fail(ErrorKind::input,
@@ -210,8 +210,8 @@ class Builder {
   }
 
   Graph& graph_;
-  std::vector<Layers> readings_;
-  std::deque<std::vector<Layers>> steps_;  ///< For each step, each of its planes.
+  std::vector<LayerValues> readings_;
+  std::deque<std::vector<LayerValues>> steps_;  ///< For each step, each of its planes.
 };
 
 /// What a kernel has computed with an edge at the globe's seam does not go on beyond it.

@@ -72,6 +72,7 @@ class Scheduler {
     for (const auto& edge : host_edges_) result_.edges.push_back(edge.value_or(Edge::nodata));
     schedule_.inputs = graph_.inputs;
     schedule_.outputs = outputs.size();
+    schedule_.input_storage = target_.input_storage;
     schedule_.storage = target_.storage;
     schedule_.precision = target_.precision;
     schedule_.raster = raster;
@@ -263,11 +264,11 @@ class Scheduler {
   /// For an input, the host applies the rule of the first step that looks outside.
   std::size_t with_edge(std::size_t value, const BoundKernel& kernel, Halo margin) {
     compute(value);
-    if (kernel.halo == Halo{} && !is_raw(value)) return value;
+    if (kernel.halo == Halo{} && !is_raw(value)) return plane_of(value);
     if (graph_.is_input(value)) {
       if (!host_edges_[value]) host_edges_[value] = kernel.edge;
       if (host_edges_[value] == kernel.edge && (kernel.period > 0 || graph_.period == 0))
-        return value;
+        return plane_of(value);
     }
     const Halo reach = margin + kernel.held(kernel.halo);
     const auto [copy, is_new] =
@@ -283,8 +284,17 @@ class Scheduler {
     return !graph_.is_input(value) && graph_.kernels[producers_[value]->kernel].file->plain;
   }
 
+  /// Returns the plane in which kernels find a value. An input may first need to leave its image.
+  std::size_t plane_of(std::size_t value) {
+    if (!graph_.is_input(value) || target_.input_storage == target_.storage) return value;
+    const auto [copy, is_new] = unpacked_.try_emplace(value, next_plane_);
+    if (is_new) add_pass({unpack_program(), {value}, {next_plane_++}, {}, graph_.halo});
+    return copy->second;
+  }
+
   std::size_t add_copy(std::size_t value, Edge edge, bool wraps, Halo margin) {
-    add_pass({edge_program(edge, wraps, target_), {value}, {next_plane_}, {}, margin});
+    const std::size_t plane = plane_of(value);
+    add_pass({edge_program(edge, wraps, target_), {plane}, {next_plane_}, {}, margin});
     return next_plane_++;
   }
 
@@ -333,6 +343,7 @@ class Scheduler {
   /// The planes that with_edge() has made, by value, rule, period and reach.
   std::map<std::tuple<std::size_t, Edge, std::int64_t, std::int64_t, std::int64_t>, std::size_t>
       copies_;
+  std::map<std::size_t, std::size_t> unpacked_;  ///< By input, its copy in a buffer.
   ScheduledGraph result_;
   Schedule& schedule_ = result_.schedule;
 };

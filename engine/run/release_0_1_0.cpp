@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 
 #include "core/bytes.hpp"
@@ -165,6 +166,15 @@ BoundKernel as_bound_by_0_1_0(BoundKernel kernel) {
     if (kernel.file->is_built_in() && kernel.file->info.name == owner &&
         kernel.values.at(name) == value)
       kernel.values.erase(name);
+  }
+  if (!kernel.file->is_built_in() || kernel.file->info.name != "focal") return kernel;
+  // These numbers only choose how the same statistic is computed.
+  for (const char* name : {"wants_median", "wants_percentile", "percent", "sorts_window",
+                           "window_cells", "block_side"})
+    kernel.values.erase(name);
+  if (kernel.values.extract("levels").mapped() > 0) {
+    kernel.values["runs_pay"] = 1;
+    kernel.values["half_run"] = std::floor(std::sqrt(2 * kernel.values.at("reach") + 1) / 2);
   }
   return kernel;
 }

@@ -42,13 +42,17 @@ Frame frame_for(std::span<const PassShape> passes, Size tile) {
     if (start_step(pass).height == 1) pitch_step = std::lcm(pitch_step, start_step(pass).width);
   }
 
-  Size size;
+  Frame frame{{}, origin};
   for (const PassShape& pass : passes) {
-    const Rect read = grown(launch_area(pass, origin, tile), pass.halo);
-    size.width = std::max(size.width, round_up(read.right(), pitch_step));
-    size.height = std::max(size.height, read.bottom());
+    const Rect area = launch_area(pass, origin, tile);
+    const Rect read = grown(area, pass.halo);
+    frame.size.width = std::max(frame.size.width, round_up(read.right(), pitch_step));
+    frame.size.height = std::max(frame.size.height, read.bottom());
+    frame.scratch_bytes =
+        std::max(frame.scratch_bytes,
+                 pass.scratch_bytes * static_cast<std::uint64_t>(pass.groups_for(area.size())));
   }
-  return {size, origin};
+  return frame;
 }
 
 }  // namespace rasterproc

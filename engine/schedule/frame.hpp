@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "rasterproc/geometry.hpp"
@@ -12,12 +13,21 @@ struct PassShape {
   Halo halo;    ///< See Pass::halo.
   Halo margin;  ///< See Pass::margin.
   Occupancy occupancy;
-  bool uses_global_id = false;  ///< See Program::uses_global_id.
-  int row_step = 0;             ///< See Program::row_step.
+  bool uses_global_id = false;      ///< See Program::uses_global_id.
+  int row_step = 0;                 ///< See Program::row_step.
+  std::int64_t block_side = 0;      ///< See Program::block_side.
+  std::uint64_t scratch_bytes = 0;  ///< See Program::scratch_bytes.
 
-  /// A launch covers a whole number of these units: a work-group, or a work-item's run of cells.
+  /// A launch covers a whole number of these units: a block, a work-item's run of cells, or a
+  /// work-group.
   [[nodiscard]] Size unit() const {
+    if (block_side > 0) return {block_side, block_side};
     return row_step > 0 ? Size{row_step, 1} : occupancy.work_group;
+  }
+
+  /// How many work-groups share the blocks of a launch: no more than can run at once.
+  [[nodiscard]] std::int64_t groups_for(Size area) const {
+    return std::min(area.area() / unit().area(), occupancy.running_groups);
   }
 };
 
@@ -25,7 +35,8 @@ struct PassShape {
 /// that no work-item needs a bounds check. All planes share it, and so share coordinates.
 struct Frame {
   Size size;
-  Point origin;  ///< Where the tile's first cell lies.
+  Point origin;                     ///< Where the tile's first cell lies.
+  std::uint64_t scratch_bytes = 0;  ///< What the groups of the neediest pass work in.
 };
 
 Frame frame_for(std::span<const PassShape> passes, Size tile);

@@ -28,6 +28,7 @@ struct Argument {
     number,        ///< `value`, as `type`.
     sampler,       ///< Nearest, clamped to the edge, and in cells.
     local_memory,  ///< `index` bytes of it.
+    scratch,       ///< Program::scratch_bytes for each work-group of the launch.
   };
 
   Kind kind = Kind::number;
@@ -54,6 +55,9 @@ struct Program {
   /// How many cells a work-item takes at a time if it loops over a whole row, in a launch that is
   /// one item wide. It is 0 if each work-item computes one cell.
   int row_step = 0;
+  /// If not 0, each work-group computes whole squares of this side, as many as fall to it.
+  std::int64_t block_side = 0;
+  std::uint64_t scratch_bytes = 0;  ///< The device memory that each such group works in.
 
   bool operator==(const Program&) const = default;
 };
@@ -113,7 +117,8 @@ struct Schedule {
   std::vector<Pass> passes;
   std::vector<Table> tables;
   std::vector<Checked> checked;
-  Storage storage = Storage::buffer;
+  Storage input_storage = Storage::buffer;
+  Storage storage = Storage::buffer;  ///< That of all other planes.
   Precision precision = Precision::float32;
   Size raster;  ///< The whole raster's size, which kernels see whatever the window.
 };

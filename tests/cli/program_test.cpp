@@ -193,7 +193,8 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
   std::map<std::string, Names> options{
       {"convolve", {"--weights '1 2 3'"}},
       {"focal",
-       {"--stat stddev --radius 13", "--stat mode --shape circle --radius 3", "--stat median"}},
+       {"--stat stddev --radius 13", "--stat mode --shape circle --radius 3", "--stat median",
+        "--stat median --radius 4", "--shape circle --radius 7"}},
       {"geomorphons", {"--radius 3"}},
       {"local_dominance", {"--min-radius 2 --max-radius 3"}},
       {"local_relief", {"--radius 3"}},
@@ -201,6 +202,10 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
     const std::string& name = kernel.info().name;
+    if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
+      EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;
+      continue;
+    }
     for (const std::string& words : options.try_emplace(name, Names{""}).first->second) {
       ASSERT_EQ(shell(join({job, name, words, GetParam()}, " ")), 0) << err;
       EXPECT_TRUE(contains(err, "Oclgrind"));

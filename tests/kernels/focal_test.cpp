@@ -68,6 +68,35 @@ TEST_F(FocalKernels, APercentileIsLinearBetweenRanksAndFillGivesItToMissingCells
   EXPECT_FAILS(usage, "101 is outside [0, 100]", compute("focal", {{"percentile", 101}}, holed));
 }
 
+TEST_F(FocalKernels, AWidePercentileSlidesAcrossBlocksHolesTiesAndBothSigns) {
+  const Cells cells{{150, 90}, [rough = terrain({150, 90}, 0.05)](auto x, auto y) {
+                      if (x > 50 && x < 75 && y > 55) return missing;
+                      return x < 100 ? rough.at(x, y) - 800 : std::round(rough.at(x, y) / 8);
+                    }};
+  for (const double percent : {0.0, 37.5, 100.0}) {
+    EXPECT_TRUE(agree(
+        compute("focal",
+                {{"stat", "percentile"}, {"percentile", percent}, {"radius", 5}, {"fill", true}},
+                cells),
+        focal(cells, "percentile", 5, false, true, percent), 2e-4))
+        << percent;
+  }
+}
+
+TEST_F(FocalKernels, AWideCircleHoldsEachOfItsCellsOnce) {
+  const Cells numbered{{331, 331},
+                       [](auto x, auto y) { return static_cast<double>((7 * x + 13 * y) % 31); }};
+  Job job = job_for(Kernel::find("focal"), numbered);
+  step_of(job).parameters = {{"stat", "sum"}, {"radius", 161.5}, {"shape", "circle"}};
+  job.window = {165, 165, 1, 1};
+  double sum = 0;
+  for (int y = 0; y < 331; ++y) {
+    for (int x = 0; x < 331; ++x)
+      sum += std::hypot(x - 165, y - 165) <= 161.5 ? numbered.at(x, y) : 0;
+  }
+  EXPECT_EQ(run(job).at(0, 0), sum);
+}
+
 TEST_F(FocalKernels, FillLeavesAWindowWithoutAValidCellMissing) {
   const Cells holed{ground.size, [this](auto x, auto y) {
                       return x > 9 && x < 30 && y > 5 ? missing : ground.at(x, y);

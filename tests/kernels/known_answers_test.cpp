@@ -44,7 +44,8 @@ std::vector<Cells> trial_references() {
           reclassified(dem, {{0, 512.5, 3}, {510, 520, -7}, {525, 1000, 40}}),
           blended(dem, {{low, 40}, {std::lerp(low, high, 0.3), 250}, {high, 10}}),
           vat(dem, "steep"),
-          mstp(dem, 5, 10, 1.2)};
+          mstp(dem, 5, 10, 1.2),
+          focal(dem, "median", 5, true)};
 }
 
 TEST(KnownAnswers, AreThoseOfTheDefinitions) {

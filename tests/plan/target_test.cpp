@@ -18,13 +18,15 @@ class Targets : public testing::Test {
     RunContext context({.on_warning = [this](const std::string& text) { warning = text; }},
                        [](std::string_view text) { return std::string(text); });
     const Target target = choose_target(graph, resources, device, context);
-    return {target.storage, target.precision};
+    inner_storage = target.storage;
+    return {target.input_storage, target.precision};
   }
 
   DeviceInfo device = h100().info;
   Kernel kernel = Kernel::find("slope");
   PixelType input_type = PixelType::float32;
   std::string warning;
+  Storage inner_storage = Storage::buffer;
 };
 
 TEST_F(Targets, ChoosesImagesOnAGpuAndBuffersElsewhere) {
@@ -37,6 +39,16 @@ TEST_F(Targets, ChoosesImagesOnAGpuAndBuffersElsewhere) {
                choose({.storage = Storage::image}));
   device = small_cpu().info;
   EXPECT_EQ(choose().first, Storage::buffer);
+}
+
+TEST_F(Targets, AWideKernelWorksOnBuffersUnlessImagesAreAskedFor) {
+  choose();
+  EXPECT_EQ(inner_storage, Storage::image);
+  kernel = Kernel::find("svf");
+  EXPECT_EQ(choose().first, Storage::image);
+  EXPECT_EQ(inner_storage, Storage::buffer);
+  choose({.storage = Storage::image});
+  EXPECT_EQ(inner_storage, Storage::image);
 }
 
 TEST_F(Targets, ChoosesDoubleForWideInputsOrWarnsOfRounding) {

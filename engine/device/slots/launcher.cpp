@@ -31,7 +31,7 @@ Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& pla
       schedule_(plan.schedule),
       shapes_(plan.shapes),
       frame_(frame),
-      workspace_(schedule_, frame.size, allocator, queue_) {
+      workspace_(schedule_, frame, allocator, queue_) {
   if (schedule_.storage == Storage::image)
     sampler_ = {context.handle(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST};
   for (std::size_t pass = 0; pass < schedule_.passes.size(); ++pass) {
@@ -127,9 +127,11 @@ void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
   const Program& program = schedule_.passes[pass].program;
   const Size group = shapes_[pass].occupancy.work_group;
   set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
+  Size items{program.row_step > 0 ? 1 : area.width, area.height};
+  if (program.block_side > 0)
+    items = {group.width * shapes_[pass].groups_for(area.size()), group.height};
   submit(slot, kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
-         range(program.row_step > 0 ? 1 : area.width, area.height),
-         range(group.width, group.height));
+         range(items.width, items.height), range(group.width, group.height));
 }
 
 void Launcher::submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
@@ -182,6 +184,9 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
         break;
       case Argument::Kind::local_memory:
         kernel.setArg(position, cl::Local(argument.index));
+        break;
+      case Argument::Kind::scratch:
+        kernel.setArg(position, workspace_.scratch());
         break;
       case Argument::Kind::number:
         set_number(kernel, position, argument.type, argument.value);

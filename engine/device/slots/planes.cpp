@@ -111,7 +111,7 @@ class StagedPlanes final : public Planes {
         row_bytes_(width_ * size_of(schedule.precision)) {
     const std::size_t bytes = row_bytes_ * unsigned_size(frame.height);
     for (std::size_t i = 0; i < schedule.inputs + schedule.outputs; ++i) {
-      if (schedule.storage == Storage::image) {
+      if ((i < inputs_ ? schedule.input_storage : schedule.storage) == Storage::image) {
         images_.push_back(allocator.image(access_for(schedule, i), frame));
       } else {
         buffers_.push_back(allocator.buffer(access_for(schedule, i), bytes));
@@ -126,8 +126,8 @@ class StagedPlanes final : public Planes {
   }
 
   [[nodiscard]] const cl::Memory& on_device(std::size_t plane) const override {
-    if (images_.empty()) return buffers_[plane];
-    return images_[plane];
+    if (plane < images_.size()) return images_[plane];
+    return buffers_[plane - images_.size()];
   }
   [[nodiscard]] void* input(std::size_t index) const override { return staging_[index].data(); }
   [[nodiscard]] void* output(std::size_t index) const override { return staging_[index].data(); }
@@ -154,9 +154,9 @@ class StagedPlanes final : public Planes {
     for (std::size_t i = 0; i < outputs_; ++i) {
       const std::size_t plane = inputs_ + i;
       std::byte* into = staging_[i].data() + top * row_bytes_;
-      if (images_.empty()) {
-        queue.enqueueReadBuffer(buffers_[plane], CL_FALSE, top * row_bytes_, rows * row_bytes_,
-                                into, &after, &done[i]);
+      if (plane >= images_.size()) {
+        queue.enqueueReadBuffer(buffers_[plane - images_.size()], CL_FALSE, top * row_bytes_,
+                                rows * row_bytes_, into, &after, &done[i]);
       } else {
         queue.enqueueReadImage(images_[plane], CL_FALSE, {0, top, 0}, {width_, rows, 1}, row_bytes_,
                                0, into, &after, &done[i]);
@@ -170,7 +170,7 @@ class StagedPlanes final : public Planes {
   std::size_t outputs_;
   std::size_t width_;
   std::size_t row_bytes_;
-  std::vector<cl::Image2D> images_;  ///< Only one of images_ and buffers_ is used.
+  std::vector<cl::Image2D> images_;  ///< The planes that are images come first.
   std::vector<cl::Buffer> buffers_;
   std::deque<HostBuffer> staging_;
 };
@@ -200,23 +200,24 @@ std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size 
   return std::make_unique<StagedPlanes>(schedule, frame, allocator, queue);
 }
 
-Workspace::Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
+Workspace::Workspace(const Schedule& schedule, const Frame& frame, Allocator& allocator,
                      const cl::CommandQueue& queue)
     : schedule_(schedule) {
-  const std::size_t plane_bytes = unsigned_size(frame.area()) * size_of(schedule.precision);
+  const std::size_t plane_bytes = unsigned_size(frame.size.area()) * size_of(schedule.precision);
   while (intermediates_.size() < schedule.intermediates) {
     if (schedule.storage == Storage::image) {
-      intermediates_.push_back(allocator.image(CL_MEM_READ_WRITE, frame));
+      intermediates_.push_back(allocator.image(CL_MEM_READ_WRITE, frame.size));
     } else {
       intermediates_.push_back(allocator.buffer(CL_MEM_READ_WRITE, plane_bytes));
     }
   }
+  if (frame.scratch_bytes > 0) scratch_ = allocator.buffer(CL_MEM_READ_WRITE, frame.scratch_bytes);
   for (const Table& table : schedule.tables) {
     if (table.shape == Table::Shape::rgba_image) {
-      tables_.push_back(allocator.image(CL_MEM_READ_WRITE, frame, CL_RGBA));
+      tables_.push_back(allocator.image(CL_MEM_READ_WRITE, frame.size, CL_RGBA));
       continue;
     }
-    const std::size_t bytes = table.bytes * unsigned_size(Table::repeats(table.shape, frame));
+    const std::size_t bytes = table.bytes * unsigned_size(Table::repeats(table.shape, frame.size));
     const cl::Buffer buffer = allocator.buffer(CL_MEM_READ_WRITE, bytes);
     tables_.push_back(buffer);
     // No pass writes the frame's padding, which a plain kernel may yet use as an index.

@@ -61,17 +61,19 @@ std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size 
 class Workspace {
  public:
   /// The schedule must outlive the workspace. Tables with contents are written through `queue`.
-  Workspace(const Schedule& schedule, Size frame, Allocator& allocator,
+  Workspace(const Schedule& schedule, const Frame& frame, Allocator& allocator,
             const cl::CommandQueue& queue);
 
   /// Any plane of the schedule, for the tile that is in `own`.
   [[nodiscard]] const cl::Memory& plane(std::size_t number, const Planes& own) const;
   [[nodiscard]] const cl::Memory& table(std::size_t number) const { return tables_[number]; }
+  [[nodiscard]] const cl::Buffer& scratch() const { return scratch_; }
 
  private:
   const Schedule& schedule_;
   std::vector<cl::Memory> intermediates_;
   std::vector<cl::Memory> tables_;
+  cl::Buffer scratch_;  ///< Null if no pass needs any.
 };
 
 }  // namespace rasterproc

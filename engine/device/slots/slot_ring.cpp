@@ -57,8 +57,8 @@ SlotRing::~SlotRing() {
 
 bool SlotRing::suits(const SlotPlan& plan) const {
   const auto compared = [](const Schedule& s) {
-    return std::tie(s.inputs, s.intermediates, s.outputs, s.storage, s.precision, s.checked,
-                    s.tables, s.passes);
+    return std::tie(s.inputs, s.intermediates, s.outputs, s.input_storage, s.storage, s.precision,
+                    s.checked, s.tables, s.passes);
   };
   return plan.tile == plan_.tile && plan.slots == plan_.slots &&
          compared(plan.schedule) == compared(schedule_);

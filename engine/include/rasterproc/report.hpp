@@ -17,7 +17,7 @@ namespace rasterproc {
 struct Bill {
   std::uint64_t planes = 0;    ///< Every slot's tiles, with halo and padding.
   std::uint64_t staging = 0;   ///< Pinned host memory, which drivers charge to the device too.
-  std::uint64_t tables = 0;    ///< The tables of cell sizes, and the kernels' own.
+  std::uint64_t tables = 0;    ///< The cell sizes, and the kernels' tables and scratch.
   std::uint64_t rounding = 0;  ///< The driver's padding, to whole pages and image rows.
   std::uint64_t private_memory = 0;  ///< Private bytes x concurrent work-items.
   std::uint64_t device_total = 0;    ///< The sum of the five above.
@@ -81,6 +81,8 @@ struct Plan {
   std::vector<OutputSize> outputs{};
   /// For each layer of the job's stacks, what each stack has there: a file, or a file's band.
   std::vector<std::vector<std::string>> layers{};
+  /// What makes a kernel many times slower on this device than it could be, and the remedy.
+  std::vector<std::string> advice{};
 };
 
 /// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.

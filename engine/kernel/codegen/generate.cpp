@@ -25,6 +25,15 @@ Program edge_program(Edge edge, bool wraps, const Target& target) {
           .row_step = target.item_per_row ? 1 : 0};
 }
 
+Program unpack_program() {
+  using Kind = Argument::Kind;
+  return {.source = prelude("common") + prelude("unpack"),
+          .options = "",
+          .entry = "rp_unpack",
+          .arguments = {
+              {Kind::read_plane}, {Kind::write_plane}, {Kind::placement}, {Kind::frame_width}}};
+}
+
 Program gather_program(std::size_t first, std::size_t count, std::size_t layers,
                        const Target& target) {
   using Kind = Argument::Kind;

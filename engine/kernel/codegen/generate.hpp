@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kernel/bound_kernel.hpp"
@@ -15,16 +16,19 @@ struct InputType {
   bool is_float32 = false;  ///< Whether it compares with a constant in single precision.
   bool is_truth = false;    ///< Whether it is 0 or 1, as the result of a comparison.
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that a defaulted <=> compares with
-  auto operator<=>(const InputType&) const = default;
+  bool operator<(const InputType& other) const {
+    return std::pair(is_float32, is_truth) < std::pair(other.is_float32, other.is_truth);
+  }
 };
 
 /// The device's and the job's choices that a generated program depends on.
 struct Target {
-  Storage storage = Storage::buffer;
+  Storage storage = Storage::buffer;  ///< That of the planes which kernels read and write.
+  /// That in which tiles arrive. If it differs, a first pass copies them: see unpack_program().
+  Storage input_storage = storage;
   Precision precision = Precision::float32;
-  /// Whether to replace the maths library's calls, which keep a CPU's compiler from vectorising.
-  bool inline_maths = false;
+  /// A CPU gets maths and loops that its compiler can vectorise, and one worker for each block.
+  bool is_cpu = false;
   bool item_per_row = false;  ///< See Program::row_step.
   /// The kernel's index in Schedule::checked, if it runs with bounds checks.
   std::optional<std::size_t> reach_record{};
@@ -50,6 +54,9 @@ Programs generate(const BoundKernel& bound, const Target& target);
 /// NaN for what is not finite, and outside the raster what `edge` gives, at the sides unless it
 /// `wraps`.
 Program edge_program(Edge edge, bool wraps, const Target& target);
+
+/// The program that copies an input from its image to a buffer.
+Program unpack_program();
 
 /// How many planes the program of gather_program() reads. Unused ones may repeat.
 constexpr std::size_t planes_per_gather = 8;

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/rect.hpp"
 #include "core/text.hpp"
 #include "kernel/codegen/preludes.hpp"
+#include "kernel/loops.hpp"
 
 namespace rasterproc {
 namespace {
@@ -47,13 +49,18 @@ std::vector<std::string> numbered(std::string_view prefix, std::size_t count) {
   return names;
 }
 
+/// The scratch memory of one work-group, which begins on a cache line.
+std::uint64_t scratch_words(const BoundKernel::Pass& pass) {
+  return static_cast<std::uint64_t>(round_up(pass.scratch_words, 32));
+}
+
 /// An entry point of the program, which calls one of the user's functions for each cell.
 struct Entry {
   std::string function;
   std::string returned;              ///< The field of the results that the function returns.
   std::vector<std::string> written;  ///< The fields that have a plane.
   std::size_t ready_planes;          ///< How many planes hold values when this entry runs.
-  Halo margin{};
+  BoundKernel::Pass pass{};
 };
 
 /// Generates the programs of a kernel in the pixel form.
@@ -77,11 +84,12 @@ class Generator {
       if (input.is_stack) tables_.push_back(fmt::format("real, rp_stack_{}, 0", input.name));
     }
     std::size_t planes = operands_.size();
-    for (const auto& [name, layers, margin] : bound.passes) {
+    for (const BoundKernel::Pass& pass : bound.passes) {
+      const auto layers = static_cast<std::size_t>(pass.layers);
       if (layers == 0) continue;
-      entries_.push_back({"make_" + name, "rp_layer_0",
-                          numbered("rp_layer_", static_cast<std::size_t>(layers)), planes, margin});
-      planes += static_cast<std::size_t>(layers);
+      entries_.push_back(
+          {"make_" + pass.name, "rp_layer_0", numbered("rp_layer_", layers), planes, pass});
+      planes += layers;
     }
     entries_.push_back({"pixel", field_of(0), {}, planes});
     for (const std::size_t output : bound.outputs)
@@ -96,7 +104,9 @@ class Generator {
       Program& program = programs.passes.emplace_back(common);
       program.entry = "rp_" + entry.function;
       program.arguments = arguments_of(entry);
-      if (target_.item_per_row)
+      program.block_side = entry.pass.block_side;
+      program.scratch_bytes = sizeof(std::uint32_t) * scratch_words(entry.pass);
+      if (target_.item_per_row && program.block_side == 0)
         program.row_step = file_.is_vectorised(entry.function) ? lanes() : 1;
     }
     if (has_setup())
@@ -136,6 +146,7 @@ class Generator {
     for (std::size_t i = 0; i < entry.written.size(); ++i)
       arguments.push_back({Kind::write_plane, i});
     arguments.insert(arguments.end(), {{Kind::placement}, {Kind::frame_width}});
+    if (entry.pass.block_side > 0) arguments.push_back({Kind::scratch});
     if (target_.reach_record) arguments.push_back({Kind::reach_record});
     return arguments;
   }
@@ -161,17 +172,22 @@ class Generator {
     if (file_.takes_stack()) text += prelude("stack");
     if (file_.info.is_picture) text += prelude("picture");
     if (has_setup()) text += prelude("setup");
+    if (std::ranges::any_of(file_.header->passes,
+                            [](const Header::Pass& pass) { return pass.block.has_value(); }))
+      text += define("RP_WORKS_ALONE", target_.is_cpu ? 1 : 0) + prelude("block");
     for (const Entry& entry : entries_) text += entry_text(entry);
-    if (target_.inline_maths) {
+    if (target_.is_cpu) {
       text += prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
       if (file_.uses.vectors && lanes() > 1)
         text += define("RP_REAL", "reals") + prelude("inverses");
       if (!is_double()) text += prelude("widened");
     }
     text += constants_in_scope(bound_, "real", floats_) + accessors();
-    return text + (is_double() && has_real_literals()
-                       ? with_double_literals(own.text(), own.tokens())
-                       : own.text());
+    const std::string code = is_double() && has_real_literals()
+                                 ? with_double_literals(own.text(), own.tokens())
+                                 : own.text();
+    return text + (target_.is_cpu && !target_.reach_record ? unrolled(code, plan_unrolling(bound_))
+                                                           : code);
   }
 
   [[nodiscard]] std::string input_types() const {
@@ -199,11 +215,18 @@ class Generator {
     for (std::size_t i = 0; is_last && i < operands_.size(); ++i) {
       if (bound_.needs(i)) needed.push_back(std::to_string(i));
     }
-    return define("RP_ENTRY", "rp_" + entry.function) + define("RP_FUNCTION", entry.function) +
-           define("RP_RETURNED", entry.returned) +
+    const std::string common =
+        define("RP_ENTRY", "rp_" + entry.function) + define("RP_FUNCTION", entry.function) +
+        define("RP_READY", entry.ready_planes) + define("RP_MARGIN", int2(entry.pass.margin));
+    if (entry.pass.block_side > 0) {
+      return common + define("RP_SIDE", entry.pass.block_side) +
+             define("RP_SCRATCH_WORDS", scratch_words(entry.pass)) +
+             define("RP_SHARED_WORDS", std::max<std::int64_t>(entry.pass.shared_words, 1)) +
+             prelude("block_entry");
+    }
+    return common + define("RP_RETURNED", entry.returned) +
            define("RP_IS_WIDE", file_.is_vectorised(entry.function) ? 1 : 0) +
-           define("RP_IS_LAST", is_last ? 1 : 0) + define("RP_READY", entry.ready_planes) +
-           define("RP_MARGIN", int2(entry.margin)) + list("RP_NEEDED", needed) +
+           define("RP_IS_LAST", is_last ? 1 : 0) + list("RP_NEEDED", needed) +
            list("RP_WRITTEN", entry.written) + prelude("entry");
   }
 
@@ -241,12 +264,13 @@ class Generator {
                                 "RP_READ_STACK(rp_stack_{0}, {1}, rp_layer, {2})\n",
                                 name, layers, rest);
     }
-    for (const auto& [name, layers, margin] : bound_.passes) {
+    for (const BoundKernel::Pass& pass : bound_.passes) {
+      const std::string& name = pass.name;
       for (int layer = 0; layer < Header::most_layers; ++layer) {
         text += accessor(fmt::format("rp_{}_layer_{}", name, layer),
-                         layer < layers ? fmt::format("RP_READ_LAYER({}, {}, {})", plane++,
-                                                      offsets(), int2(margin))
-                                        : "RP_NOTHING");
+                         layer < pass.layers ? fmt::format("RP_READ_LAYER({}, {}, {})", plane++,
+                                                           offsets(), int2(pass.margin))
+                                             : "RP_NOTHING");
       }
       text += accessor(name, fmt::format("rp_{}_layer_0(rp_dx, rp_dy)", name));
     }

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "kernel/codegen/checked_reads.hpp"
 #include "kernel/codegen/preludes.hpp"
+#include "kernel/loops.hpp"
 
 namespace rasterproc {
 namespace {
@@ -128,7 +129,11 @@ Program plain_program(const BoundKernel& bound, const Target& target) {
     arguments.push_back({.kind = Kind::reach_record});
   }
   if (bound.file->header) text += constants_in_scope(bound, "float", names_of(signature.arguments));
-  text += checks_reads ? with_checked_reads(*bound.file) : bound.file->source.text();
+  // A CPU reads an image by a call, so there unrolling would only lengthen the compiling.
+  const Unrolling unrolling =
+      target.is_cpu && !signature.has_images() ? plan_unrolling(bound) : Unrolling{};
+  text += checks_reads ? with_checked_reads(*bound.file)
+                       : unrolled(bound.file->source.text(), unrolling);
   return {text, "", signature.entry, arguments, true};
 }
 

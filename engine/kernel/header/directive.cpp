@@ -138,9 +138,11 @@ std::string_view Directive::remaining_text() const {
   return text_.substr(tokens_[next_].offset, end_of(tokens_.back()) - tokens_[next_].offset);
 }
 
-Tokens Directive::formula(std::string_view until) {
+Tokens Directive::formula(std::initializer_list<std::string_view> until) {
   const std::size_t start = next_;
-  while (!ended() && tokens_[next_] != until && tokens_[next_].kind != Token::Kind::string) ++next_;
+  while (!ended() && std::ranges::count(until, tokens_[next_].text) == 0 &&
+         tokens_[next_].kind != Token::Kind::string)
+    ++next_;
   return Tokens(tokens_).subspan(start, next_ - start);
 }
 

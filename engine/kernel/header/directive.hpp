@@ -36,7 +36,7 @@ class Directive {
   /// The rest of the line without a trailing comment. The cursor does not move.
   [[nodiscard]] std::string_view remaining_text() const;
   /// Reads the tokens up to the help text, the word `until` or the end of the line.
-  Tokens formula(std::string_view until = {});
+  Tokens formula(std::initializer_list<std::string_view> until = {});
   /// Reads the rest of the line verbatim: "//" in prose starts no comment.
   std::string_view rest_as_text();
 

@@ -108,6 +108,7 @@ class HeaderParser {
                                         Reader{"resample", &HeaderParser::resample, false},
                                         Reader{"isotropic", &HeaderParser::isotropic, false},
                                         Reader{"let", &HeaderParser::let, true},
+                                        Reader{"default", &HeaderParser::default_let, true},
                                         Reader{"require", &HeaderParser::require, true},
                                         Reader{"table", &HeaderParser::table, true},
                                         Reader{"pass", &HeaderParser::pass, true}};
@@ -269,6 +270,14 @@ class HeaderParser {
     header_.lets.push_back({std::move(name), is_integer, formula(line.formula())});
   }
 
+  /// A `let` that yields to one of the same name in a file that includes this one.
+  void default_let(Directive& line) {
+    Directive ahead = line;
+    if (std::ranges::count(header_.lets, ahead.name("a name"), &Header::Let::name) == 0)
+      return let(line);
+    line.rest_as_text();
+  }
+
   void require(Directive& line) {
     header_.requirements.push_back({formula(line.formula()), line.help()});
     if (header_.requirements.back().message.empty())
@@ -282,7 +291,7 @@ class HeaderParser {
       fail(ErrorKind::kernel, "a table holds int, int2, real or real2, not '{}'", type);
     }
     line.expect("[");
-    header_.tables.push_back({std::move(name), std::move(type), formula(line.formula("]"))});
+    header_.tables.push_back({std::move(name), std::move(type), formula(line.formula({"]"}))});
     line.expect("]");
   }
 
@@ -293,9 +302,16 @@ class HeaderParser {
         *header_.passes.emplace(header_.passes.begin() + (later - pass_file_ends_.begin()));
     pass_file_ends_.insert(later, file_end_);
     pass.name = new_name(line);
-    if (line.take("layers")) pass.layers = formula(line.formula("halo"));
+    if (line.take("layers")) {
+      pass.layers = formula(line.formula({"halo"}));
+    } else if (line.take("block")) {
+      pass.block = {formula(line.formula({"scratch", "shared", "halo"}))};
+      if (line.take("scratch"))
+        pass.block->scratch_words = formula(line.formula({"shared", "halo"}));
+      if (line.take("shared")) pass.block->shared_words = formula(line.formula({"halo"}));
+    }
     line.expect("halo");
-    pass.halo = read_halo(line.formula("if"));
+    pass.halo = read_halo(line.formula({"if"}));
     if (line.take("if")) pass.condition = formula(line.formula());
   }
 

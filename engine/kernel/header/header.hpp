@@ -42,8 +42,15 @@ struct Header {
     std::string type;
     Formula entries;
   };
+  /// How a pass that computes a block of cells at a time is run.
+  struct Block {
+    Formula side;
+    std::optional<Formula> scratch_words{};
+    std::optional<Formula> shared_words{};
+  };
   struct Pass {
     std::string name;
+    std::optional<Block> block;
     std::optional<Formula> layers;
     std::vector<Formula> halo;  ///< Two formulas: for x and for y.
     std::optional<Formula> condition;

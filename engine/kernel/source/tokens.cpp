@@ -137,6 +137,18 @@ bool mentions(Tokens tokens, std::string_view text) {
   return std::ranges::any_of(tokens, [text](const Token& token) { return token == text; });
 }
 
+Tokens statement_at(Tokens code, std::size_t at) {
+  const auto is_one_of = [](const Token& token, std::string_view symbols) {
+    return token.text.size() == 1 && symbols.find(token.text) != std::string_view::npos;
+  };
+  std::size_t end = at;
+  while (end < code.size() && !is_one_of(code[end], ";)]}")) {
+    if (code[end] == "{" && code[end - 1] != "=") break;
+    end = is_one_of(code[end], "([{") ? closing_bracket(code, end) + 1 : end + 1;
+  }
+  return code.subspan(at, std::min(end, code.size()) - at);
+}
+
 std::vector<FunctionBody> functions_in(Tokens code) {
   std::vector<FunctionBody> functions;
   std::string_view name;

@@ -34,6 +34,9 @@ std::vector<Token> tokenize(std::string_view text, bool has_comments = true);
 /// The index of the bracket that closes the one at `open`, or `tokens.size()`.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);
 
+/// The tokens from `at` to the next semicolon or block, or to the enclosing bracket's end.
+Tokens statement_at(Tokens code, std::size_t at);
+
 /// The parts between those commas that are outside all brackets. None if there are no tokens.
 std::vector<Tokens> split_at_commas(Tokens tokens);
 

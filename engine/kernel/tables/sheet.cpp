@@ -1,9 +1,9 @@
 #include "kernel/tables/sheet.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <span>
-#include <cmath>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
@@ -97,9 +97,13 @@ void check_for_thousands(const SheetRow& row) {
   const std::vector<std::string> pieces = split(row.text, '"');
   for (std::size_t i = 1; !row.is_delimited && i < pieces.size(); i += 2) {
     const std::vector<std::string> groups = split(pieces[i], ',');
-    if (groups.size() != 2 || groups[1].size() != 3 || !is_number(groups[0]) || !is_number(groups[1])) continue;
-    if (const double thousands = std::abs(parse_number(groups[0])); thousands >= 1 && thousands < 1000)
-      fail(ErrorKind::usage, "'{}' may be {}.{} or {}{}; write one of those", pieces[i], groups[0], groups[1], groups[0], groups[1]);
+    if (groups.size() != 2 || groups[1].size() != 3 || !is_number(groups[0]) ||
+        !is_number(groups[1]))
+      continue;
+    if (const double thousands = std::abs(parse_number(groups[0]));
+        thousands >= 1 && thousands < 1000)
+      fail(ErrorKind::usage, "'{}' may be {}.{} or {}{}; write one of those", pieces[i], groups[0],
+           groups[1], groups[0], groups[1]);
   }
 }
 

@@ -51,7 +51,7 @@ TEST_F(SavedTables, AMistypedRowOfWeightsIsNeverLeftOut) {
                      {"1;2;1\n2;;2\n1;2;1", "a cell is empty"},
                      {"1,2,1\n#DIV/0!,4,2\n1,2,1", "line 2: '#DIV/0' is not a number"},
                      {"1;2;1\n", "a semicolon ends a row"},
-{"1,2,1\n2,\"1,500\",2\n1,2,1", "may be 1.500 or 1500"},
+
                      {"1 2 1\n2 4\n1 2 1", "row 2 has 2 values"}}) {
     EXPECT_FAILS(usage, mistake.second, read_matrix(saved(mistake.first))) << mistake.first;
   }
@@ -62,14 +62,12 @@ TEST_F(SavedTables, ClassesAreTheSameHoweverTheyAreSaved) {
        {"-inf,2.5,1,Flat land\n2.5,inf,20,Steep",
         "low,high,value,label\r\n-inf,2.5,1,Flat land\r\n2.5,inf,20,Steep\r\n",
         "\uFEFFVon;Bis;Wert;Name\r\n-inf;2,5;1;Flat land\r\n2,5;inf;20;Steep\r\n",
-        "Slope classes 2024;;;\n;;;\nlow;high;value;label\n-Inf;2,5;1;Flat "
-        "land\n;;;\n2,5;Inf;20;Steep\n;;;\n",
+        "Slopes 2024;;;\n;;;\nlow;high;value\n-Inf;2,5;1;Flat land\n;;;\n2,5;Inf;20;Steep\n;;;\n",
         "-inf\t2,5\t1\tFlat land\n2,5\t+inf\t20\tSteep\n",
         "# classes\n-inf  2.5  1  Flat land\n\n 2.5  inf  20 Steep \n",
         "-inf , 2.5 , 1 , Flat land\n2.5 , inf , 20 , Steep\n",
         "-inf; 2,5; 1; Flat land\n2,5; inf; 20; Steep\n",
-        "\"low\",\"high\",\"value\",\"label\"\n\"-inf\",\"2,5\",\"1\",\"Flat "
-        "land\"\n\"2,5\",\"inf\",\"20\",\"Steep\"\n",
+        "\"low\"\n\"-inf\",\"2,5\",\"1\",\"Flat land\"\n\"2,5\",\"inf\",\"20\",\"Steep\"\n",
         "-INF,2.50E+00,1.0,Flat land,,\r2.50E+00,INF,20.0,Steep,,\r"}) {
     SCOPED_TRACE(text);
     const ClassTable table = read_class_table(saved(text));
@@ -97,6 +95,7 @@ TEST_F(SavedTables, AnAmbiguousOrMistypedClassIsRefusedWithItsLine) {
                      {"0,5,1\n9,5,2\n", "line 2: no cell is at least 9 and less than 5"},
                      {"0,5,1\n5,5,2\n", "line 2: no cell is at least 5 and less than 5"},
                      {"0,5,1\n5,,2\n", "line 2: a cell is empty"},
+                     {"0,5,1\n5,\"1,500\",2\n", "may be 1.500 or 1500"},
                      {",5,1\n5,9,2\n", "line 1: a cell is empty"},
                      {"O,5,1\n5,9,2\n", "line 1: 'O' is not a number"},
                      {"O 5 1\n5 9 2\n", "is not a number"},

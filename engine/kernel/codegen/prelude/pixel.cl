@@ -21,6 +21,7 @@ typedef struct {
 #ifdef RP_HALO
   int2 rp_margin;
   global int* rp_reach;
+  int2 rp_last;  // the offset of the last cell, if the place is a block's corner
 #endif
 } rp_place;
 
@@ -58,8 +59,13 @@ typedef struct {
 
 // `margin` is how far round a result the plane has values.
 #ifdef RP_HALO
+static inline int2 rp_allowed_offset(rp_place here, int2 offset, int2 margin) {
+  const int2 reader = clamp(offset, (int2)0, here.rp_last);
+  return reader + rp_checked_offset(offset - reader, margin - here.rp_margin, here.rp_reach);
+}
+
 static inline real rp_checked_load(RP_SOURCE plane, rp_place here, int dx, int dy, int2 margin) {
-  const int2 offset = rp_checked_offset((int2)(dx, dy), margin - here.rp_margin, here.rp_reach);
+  const int2 offset = rp_allowed_offset(here, (int2)(dx, dy), margin);
   return RP_LOAD(plane, here, offset.x, offset.y);
 }
 #define RP_READ(number, dx, dy, margin) rp_checked_load(rp_plane_##number, rp_here, dx, dy, margin)

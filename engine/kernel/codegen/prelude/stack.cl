@@ -10,7 +10,7 @@
 #else
 static inline real rp_read_layer(global const real* layer, int layers, rp_place here, int2 offset, int2 margin) {
 #ifdef RP_HALO
-  offset = rp_checked_offset(offset, margin - here.rp_margin, here.rp_reach);
+  offset = rp_allowed_offset(here, offset, margin);
 #endif
   return (layer + here.rp_index)[(long)offset.y * layers * here.rp_pitch + offset.x];
 }

@@ -69,13 +69,30 @@ RP_MATHS float rp_sin(float x) { return rp_wide_sin(x, 0); }
 RP_MATHS float rp_cos(float x) { return rp_wide_sin(x, 1); }
 RP_MATHS float rp_tan(float x) { return rp_wide_sin(x, 0) / rp_wide_sin(x, 1); }
 
-RP_MATHS float rp_pow(float x, float y) {
+RP_MATHS float rp_any_power(float x, float y) {
   const float power = rp_wide_exp2(y * rp_wide_log2(fabs(x)));
   const float size = (y == 0) | (fabs(x) == 1) ? 1 : power;
   const bool is_whole = y == floor(y);
   const bool is_odd = is_whole & (y / 2 != floor(y / 2));
   return is_odd ? copysign(size, x) : !is_whole & (x < 0) & (x > -INFINITY) ? NAN : size;
 }
+
+// The usual exponents are literals, for which the compiler drops all other cases.
+RP_MATHS float rp_pow(float x, float y) {
+  const double square = (double)x * x;
+  if (y == 2) return x * x;
+  if (y == 3) return square * x;
+  if (y == 4) return square * square;
+  if (y == 0.5f) return x == -INFINITY ? INFINITY : sqrt(x + 0);
+  return rp_any_power(x, y);
+}
+
+// A float holds any exponent that matters, but for whether it is odd.
+RP_MATHS float rp_pown(float x, int n) { return copysign(rp_pow(fabs(x), (float)n), n % 2 != 0 ? x : 1); }
+#define RP_FORWARD_POWN(type, whole) RP_MATHS type rp_pown(type x, whole n) { return pown(x, n); }
+#define RP_FORWARD_POWNS(size) RP_FORWARD_POWN(float##size, int##size) RP_FORWARD_POWN(double##size, int##size)
+RP_FORWARD_POWN(double, int)
+RP_FORWARD_POWNS(2) RP_FORWARD_POWNS(3) RP_FORWARD_POWNS(4) RP_FORWARD_POWNS(8) RP_FORWARD_POWNS(16)
 
 #define RP_FORWARD_WIDENED(type)                                            \
   RP_FORWARD_1(log, type) RP_FORWARD_1(log2, type) RP_FORWARD_1(log10, type) \
@@ -94,6 +111,7 @@ RP_FORWARD_WIDENED(double16)
 #undef cos
 #undef tan
 #undef pow
+#undef pown
 #define log rp_log
 #define log2 rp_log2
 #define log10 rp_log10
@@ -101,5 +119,6 @@ RP_FORWARD_WIDENED(double16)
 #define cos rp_cos
 #define tan rp_tan
 #define pow rp_pow
+#define pown rp_pown
 
 #endif
