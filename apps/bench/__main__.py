@@ -12,7 +12,7 @@ from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
 
-PARTS = ("files", "jobs", "kernels", "latency", "large")
+PARTS = ("files", "jobs", "kernels", "windows", "latency", "large")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,7 +26,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument(
-        "--rvt-python", default=sys.executable, help="a Python with rvt-py and rasterio"
+        "--peer-python",
+        default=sys.executable,
+        help="a Python with any of rvt-py, rasterio, CuPy and xarray-spatial",
     )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     return parser.parse_args()
@@ -42,7 +44,7 @@ def main() -> None:
             Terrain(folder),
             folder / "out.tif",
             arguments.new_gdal,
-            arguments.rvt_python,
+            arguments.peer_python,
         )
         report = bench.report(*files.SLOPE, bench.terrain.file(64, 64))
         device, cores = report["device"], len(os.sched_getaffinity(0))
@@ -61,8 +63,8 @@ def main() -> None:
         if "kernels" in parts:
             kernels.against_peers(bench)
             kernels.against_each_other(bench, on_gpu)
-            if on_gpu:
-                kernels.by_storage(bench)
+        if "windows" in parts and on_gpu:
+            kernels.on_the_device(bench)
         if "latency" in parts:
             latency.while_panning(arguments.latency_program)
         if "large" in parts:

@@ -5,7 +5,7 @@ from importlib import resources
 
 from . import deliveries
 from .files import COG, SLOPE
-from .kernels import rvt
+from .kernels import raw_peer
 from .terrain import TILED, each
 from .timing import Bench, Command, heading, row, time_text
 
@@ -57,7 +57,7 @@ def relief(bench: Bench) -> None:
     name, ours = "`vat` of 8192²", bench.our_seconds("--kernel", "vat", source)
     sky = bench.our_seconds("--kernel", "svf", "--outputs", "svf,openness", source)
     compare(name, ours, "`svf` with its openness", sky, is_peer=False)
-    peer = rvt(bench, "rvt_vat.py", source, 8192)
+    peer = raw_peer(bench, "rvt.vis", "rvt_vat.py", source, 8192)
     compare(name, ours, "RVT", bench.seconds(peer) if peer else None, is_peer=True)
 
 
@@ -66,10 +66,10 @@ def median(bench: Bench) -> Command:
     folder = deliveries.dates(bench.terrain, 100, 2048)
     job = ("--kernel", "series", "--stat", "median", folder)
     has_peer = (
-        subprocess.run([bench.rvt_python, "-c", "import rasterio"], capture_output=True).returncode
+        subprocess.run([bench.peer_python, "-c", "import rasterio"], capture_output=True).returncode
         == 0
     )
-    peer = [bench.rvt_python, str(resources.files(__package__) / "numpy_median.py"), str(folder)]
+    peer = [bench.peer_python, str(resources.files(__package__) / "numpy_median.py"), str(folder)]
     compare(
         "Median of 100 files of 2048²",
         bench.our_seconds(*job, runs=3),

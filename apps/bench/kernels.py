@@ -1,5 +1,6 @@
 """Benchmarks of the kernels whose time goes on computing."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -18,12 +19,15 @@ def grass(source: str, module: str) -> Command | None:
     return ["grass", "--tmp-location", source, "--exec", "sh", "-c", script, source]
 
 
-def rvt(bench: Bench, script: str, source: str, side: int) -> Command | None:
-    if subprocess.run([bench.rvt_python, "-c", "import rvt.vis"], capture_output=True).returncode:
+def raw_peer(bench: Bench, module: str, script: str, source: str, side: int) -> Command | None:
+    """The command for one of our scripts that takes raw floats, if its module is installed."""
+    if subprocess.run(
+        [bench.peer_python, "-c", f"import {module}"], capture_output=True
+    ).returncode:
         return None
-    raw = str(bench.terrain.folder / "rvt.raw")
+    raw = str(bench.terrain.folder / "peer.raw")
     subprocess.check_call(["gdal_translate", "-q", "-of", "ENVI", source, raw])
-    return [bench.rvt_python, str(resources.files(__package__) / script), str(side), raw]
+    return [bench.peer_python, str(resources.files(__package__) / script), str(side), raw]
 
 
 def against_peers(bench: Bench) -> None:
@@ -40,7 +44,7 @@ def against_peers(bench: Bench) -> None:
     mean = ["raster", "neighbors", "-q", "--kernel", "equal", "--size", "15", "--method", "mean"]
 
     heading("Kernel", "Cells", "rasterproc", "Peer", "Its time", "Ratio")
-    compare(SVF, large, "RVT", rvt(bench, "rvt_svf.py", large, 8192))
+    compare(SVF, large, "RVT", raw_peer(bench, "rvt.vis", "rvt_svf.py", large, 8192))
     compare(
         "--kernel geomorphons --radius 20",
         medium,
@@ -95,14 +99,35 @@ def against_each_other(bench: Bench, on_gpu: bool) -> None:
         row(names[0], time_text(first), names[1], time_text(second), f"{first / second:.2f} x")
 
 
-def by_storage(bench: Bench) -> None:
-    side = 16384
-    heading("Kernel time alone", "Images", "Buffers")
-    for radius in (20, 100):
-        job = ["--kernel", "svf", "--radius", radius, bench.terrain.file(side, side), "--storage"]
-        times = [bench.report(*job, kind)["seconds"]["kernel"] for kind in ("image", "buffer")]
-        row(f"`svf --radius {radius}`", *(f"{1000 * seconds:.0f} ms" for seconds in times))
+def on_the_device(bench: Bench) -> None:
+    """Compares the GPU's own time for each window, without transfers."""
+    side = 8192
+    source = bench.terrain.file(side, side)
+    peer = raw_peer(bench, "cupy", "gpu_peers.py", source, side)
+    theirs = json.loads(subprocess.check_output(peer)) if peer else {}
 
+    def milliseconds(*words: str) -> float:
+        reports = (bench.report("--kernel", *words, source) for _ in range(2))
+        return 1000 * min(float(report["seconds"]["kernel"]) for report in reports)
+
+    heading(f"Kernel time on {side}², ms", "rasterproc", "Peer", "Its time", "Ratio")
+    for job in WINDOWS:
+        ours, result = milliseconds(*job.split()), ["", "", ""]
+        if job in theirs:
+            name, time = theirs[job]
+            result = [name, f"{time:.1f}", f"**{time / ours:.2f} x**"]
+        row(f"`{job}`", f"{ours:.2f}", *result)
+
+
+WINDOWS = (
+    "slope",
+    "focal --stat stddev --radius 7",
+    *(f"focal --radius {radius}" for radius in (7, 50)),
+    *(f"gaussian --sigma {sigma}" for sigma in (5, 50)),
+    *(f"focal --stat median --radius {radius}" for radius in (1, 2, 7, 25, 50)),
+    "focal --shape circle --radius 100",
+    "svf --radius 100",
+)
 
 OWN_SLOPE = """//! rasterproc 1
 //! input dem

@@ -29,7 +29,7 @@ class Bench:
     terrain: Terrain
     output: Path
     new_gdal: Path | None  # the folder of a recent GDAL's programs
-    rvt_python: str
+    peer_python: str
 
     def ours(self, *words: object) -> Command:
         return [self.program, "--quiet", *map(str, words)]
