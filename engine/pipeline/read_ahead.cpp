@@ -31,15 +31,15 @@ void ReadAhead::extend(std::int64_t count) {
     }
   }
   while (threads_.size() < std::min(most_threads_, requests_.size())) {
-    threads_.emplace_back([this, delay = threads_.size() * between_connections] {
-      std::this_thread::sleep_for(delay);
-      serve();
-    });
+    threads_.emplace_back([this, delay = threads_.size() * between_connections] { serve(delay); });
   }
   has_changed_.notify_all();
 }
 
-void ReadAhead::serve() {
+void ReadAhead::serve(std::chrono::milliseconds delay) {
+  if (std::unique_lock lock(mutex_);
+      has_changed_.wait_for(lock, delay, [this] { return is_ending_; }))
+    return;
   while (true) {
     std::unique_lock lock(mutex_);
     has_changed_.wait(lock, [this] { return is_ending_ || !requests_.empty(); });

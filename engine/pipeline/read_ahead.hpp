@@ -30,7 +30,7 @@ class ReadAhead {
     std::int64_t block;
   };
 
-  void serve();
+  void serve(std::chrono::milliseconds delay);
 
   std::vector<TileReader*> readers_;
   std::int64_t tiles_;
