@@ -22,6 +22,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -209,6 +210,16 @@ void refuse_if_forked() {
   fail(ErrorKind::device,
        "this process was forked from one that had started OpenCL, whose threads it lacks; spawn it "
        "instead, or fork before the first job");
+}
+
+void prefer_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef __linux__
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  constexpr std::size_t huge_page_bytes = 2 << 20;
+  if (std::align(huge_page_bytes, huge_page_bytes, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+#endif
 }
 
 std::uint64_t thread_stack_bytes() {

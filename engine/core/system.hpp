@@ -24,6 +24,9 @@ std::optional<std::uint64_t> free_bytes_in_cgroup(const std::filesystem::path& f
 /// The processors that this process may use, counting affinity and cgroup quotas.
 int available_processors();
 
+/// Asks for huge pages for memory that is not yet touched. They take fewer faults and lookups.
+void prefer_huge_pages(std::span<std::byte> memory);
+
 /// The stack of a thread that is started with default attributes, as a CPU driver's are.
 std::uint64_t thread_stack_bytes();
 

@@ -18,6 +18,19 @@ Size start_step(const PassShape& pass) {
 
 }  // namespace
 
+Size PassShape::items_for(Size area) const {
+  const Size group = occupancy.work_group;
+  if (block_side > 0) return {group.width * groups_for(area), group.height};
+  if (row_step == 0) return area;
+  // Whole rows of a tall window overflow a processor's cache, and so do not serve the next row too.
+  constexpr Size patch{128, 64};
+  constexpr std::int64_t least_tall_halo = 16;
+  const Size patches{divide_up(area.width, patch.width), divide_up(area.height, patch.height)};
+  const bool takes_patches =
+      row_step > 1 && halo.y >= least_tall_halo && patches.area() >= 4 * occupancy.running_groups;
+  return takes_patches ? patches : Size{1, area.height};
+}
+
 Rect launch_area(const PassShape& pass, Point origin, Size tile) {
   const Rect wanted = grown({origin.x, origin.y, tile.width, tile.height}, pass.margin);
   const std::int64_t x = round_down(wanted.x, start_step(pass).width);

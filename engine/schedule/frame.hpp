@@ -25,6 +25,9 @@ struct PassShape {
     return row_step > 0 ? Size{row_step, 1} : occupancy.work_group;
   }
 
+  /// The work-items of a launch on an area of whole units.
+  [[nodiscard]] Size items_for(Size area) const;
+
   /// How many work-groups share the blocks of a launch: no more than can run at once.
   [[nodiscard]] std::int64_t groups_for(Size area) const {
     return std::min(area.area() / unit().area(), occupancy.running_groups);

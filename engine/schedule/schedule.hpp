@@ -52,8 +52,8 @@ struct Program {
   /// Whether the kernel takes its global id as coordinates in the frame. Its launches then start
   /// on a multiple of the work-group, with a global offset.
   bool uses_global_id = false;
-  /// How many cells a work-item takes at a time if it loops over a whole row, in a launch that is
-  /// one item wide. It is 0 if each work-item computes one cell.
+  /// How many cells a work-item takes at a time if it loops over a row or a patch: see
+  /// PassShape::items_for. It is 0 if each work-item computes one cell.
   int row_step = 0;
   /// If not 0, each work-group computes whole squares of this side, as many as fall to it.
   std::int64_t block_side = 0;

@@ -112,12 +112,16 @@ TEST(SlotRing, RunsAListOfPassesOverPlanes) {
     device.limits.info.shares_host_memory = shared;
     const auto context = std::make_shared<Context>(device, std::nullopt);
     const Program program = generate(bind_step(step), {storage}).passes.at(0);
-    const Schedule schedule{
-        1,         1,
-        1,         {{program, {0}, {1}, {2, 1}, {2, 1}}, {program, {1}, {2}, {2, 1}, {}}},
-        {},        {},
-        storage,   Precision::float32,
-        input.size};
+    const Schedule schedule{1,
+                            1,
+                            1,
+                            {{program, {0}, {1}, {2, 1}, {2, 1}}, {program, {1}, {2}, {2, 1}, {}}},
+                            {},
+                            {},
+                            storage,
+                            storage,
+                            Precision::float32,
+                            input.size};
     Workload work = slope_workload(input.size);
     work.storage = storage;
     work.intermediate_planes = 1;

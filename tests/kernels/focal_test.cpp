@@ -224,5 +224,14 @@ TEST_F(FocalKernels, AmbiguousWeightsAreRefused) {
   }
 }
 
+TEST_F(FocalKernels, GiveTheSameBitsInPatchesAsInRows) {
+  Job job = job_for(Kernel::find("focal"), terrain({1100, 700}, 0.01));
+  step_of(job).parameters = {{"shape", "circle"}, {"radius", 20.0}};
+  job.resources.tile = {1100, 700};
+  const Cells in_patches = run(job);
+  job.resources.tile = {100, 100};
+  EXPECT_TRUE(same_bits(in_patches, run(job)));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

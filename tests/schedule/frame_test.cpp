@@ -36,5 +36,14 @@ TEST(Frame, CoversEveryCellThatAWorkItemReads) {
   }
 }
 
+TEST(Frame, ACpuTakesATallWindowInPatchesIfTheyKeepItsCoresBusy) {
+  PassShape pass{.halo = {100, 100}, .margin = {}, .occupancy = {{1, 1}}, .row_step = 16};
+  pass.occupancy.running_groups = 2;
+  EXPECT_EQ(pass.items_for({1024, 500}), (Size{8, 8}));
+  EXPECT_EQ(pass.items_for({256, 8}), (Size{1, 8}));
+  pass.halo = {100, 1};
+  EXPECT_EQ(pass.items_for({1024, 500}), (Size{1, 500}));
+}
+
 }  // namespace
 }  // namespace rasterproc::test

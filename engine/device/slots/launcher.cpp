@@ -127,9 +127,7 @@ void Launcher::enqueue(Slot& slot, std::size_t pass, const Rect& area) {
   const Program& program = schedule_.passes[pass].program;
   const Size group = shapes_[pass].occupancy.work_group;
   set_arguments(kernels_[pass], program, schedule_.passes[pass], slot, area);
-  Size items{program.row_step > 0 ? 1 : area.width, area.height};
-  if (program.block_side > 0)
-    items = {group.width * shapes_[pass].groups_for(area.size()), group.height};
+  const Size items = shapes_[pass].items_for(area.size());
   submit(slot, kernels_[pass], program.uses_global_id ? range(area.x, area.y) : cl::NullRange,
          range(items.width, items.height), range(group.width, group.height));
 }

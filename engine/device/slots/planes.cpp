@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/pixel_type.hpp"
+#include "core/system.hpp"
 
 namespace rasterproc {
 namespace {
@@ -66,7 +67,9 @@ class MappedPlanes final : public Planes {
     const std::size_t bytes = unsigned_size(frame.area()) * size_of(schedule.precision);
     for (std::size_t i = 0; i < schedule.inputs + schedule.outputs; ++i) {
       planes_.emplace_back(allocator, access_for(schedule, i), bytes, queue);
-      if (i < inputs_) planes_.back().map(queue, CL_MAP_WRITE_INVALIDATE_REGION).wait();
+      planes_.back().map(queue, CL_MAP_WRITE_INVALIDATE_REGION).wait();
+      os::prefer_huge_pages({planes_.back().data(), bytes});
+      if (i >= inputs_) planes_.back().unmap(queue).wait();
     }
   }
 

@@ -224,7 +224,10 @@ class Generator {
              define("RP_SHARED_WORDS", std::max<std::int64_t>(entry.pass.shared_words, 1)) +
              prelude("block_entry");
     }
+    const bool is_short = !file_.is_vectorised(entry.function) && lanes() > 1 &&
+                          std::max(bound_.halo.x, bound_.halo.y) <= 1;
     return common + define("RP_RETURNED", entry.returned) +
+           define("RP_IS_SHORT", is_short ? 1 : 0) +
            define("RP_IS_WIDE", file_.is_vectorised(entry.function) ? 1 : 0) +
            define("RP_IS_LAST", is_last ? 1 : 0) + list("RP_NEEDED", needed) +
            list("RP_WRITTEN", entry.written) + prelude("entry");
