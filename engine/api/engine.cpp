@@ -1,13 +1,12 @@
 #include "rasterproc/engine.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <future>
 
+#include "api/engine_state.hpp"
 #include "api/with_opened.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
-#include "core/text.hpp"
 #include "device/driver/installation.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "plan/target.hpp"
@@ -19,12 +18,6 @@
 
 namespace rasterproc {
 namespace {
-
-/// Whether the error is the device's fault, so that another might do better.
-bool blames_device(const Error& error, const Job& job) {
-  return error.kind() == ErrorKind::device || error.kind() == ErrorKind::exhausted ||
-         (error.kind() == ErrorKind::budget && !job.resources.tile);
-}
 
 bool writes_job_file(const Job& job) {
   return std::ranges::any_of(job.chains,
@@ -69,76 +62,30 @@ Report write_job_file(OpenedJob& opened, Device& device, RunContext& context) {
   return {plan, Outcome{}, context.warnings()};
 }
 
-using FutureDevice = std::shared_future<std::unique_ptr<Device>>;
-
-FutureDevice on_demand(const std::string& wanted) {
-  return std::async(std::launch::deferred, [wanted] { return std::make_unique<Device>(wanted); });
-}
-
 }  // namespace
 
-class Engine::State {
- public:
-  explicit State(const std::string& wanted) : chosen_(on_demand(wanted)) {
-    prepare_for_drivers();  // here, since it may set a variable, and the device starts on a thread
-    if (lower_case(wanted) == "auto") cpu_ = on_demand("cpu");
+Engine::State::State(const std::string& wanted) : devices_(wanted) {
+  prepare_for_drivers();  // here, since it may set a variable, and the device starts on a thread
+}
+
+Report Engine::State::take_job(const Job& job, const Callbacks& callbacks, bool is_to_run,
+                               const Work& work) {
+  os::refuse_if_forked();
+  // The future's destructor waits, since a process that exits while a driver starts may crash.
+  std::future<void> starting;
+  if (!is_started_.exchange(true)) {
+    const DefaultRounding inherited_by_the_driver;
+    starting = std::async(std::launch::async, [this] { devices_.start(); });
   }
-
-  using Work = std::function<Report(OpenedJob&, Device&, RunContext&)>;
-
-  /// Opens the job while the device starts, if this is its first, and then calls `work`.
-  Report take_job(const Job& job, const Callbacks& callbacks, bool is_to_run, const Work& work) {
-    os::refuse_if_forked();
-    // The future's destructor waits, since a process that exits while a driver starts may crash.
-    std::future<void> starting;
-    if (!is_started_.exchange(true)) {
-      const DefaultRounding inherited_by_the_driver;
-      starting = std::async(std::launch::async, [this] { chosen_.wait(); });
-    }
-    return with_opened(job, callbacks, [&](OpenedJob& opened, RunContext& context) {
-      if (is_to_run) opened.stamp_inputs();
-      if (is_to_run && starting.valid()) opened.start_decoding();
-      return with_fallback(opened, context, work);
-    });
-  }
-
- private:
-  /// Calls `work` with the chosen device. If that is a GPU that "auto" chose, and it cannot so much
-  /// as begin, calls it again with a CPU. Once a block is written no other device may go on, since
-  /// its bits could differ.
-  Report with_fallback(OpenedJob& opened, RunContext& context, const Work& work) const {
-    const os::SignalGuard signals;
-    const Device* first = nullptr;
-    try {
-      first = context.device = chosen_.get().get();
-      return work(opened, *context.device, context);
-    } catch (const Error& error) {
-      const bool was_cpu = first != nullptr && first->limits().info.type == DeviceType::cpu;
-      if (was_cpu || context.has_written() || !blames_device(error, opened.job)) throw;
-      Device* cpu = cpu_that_can_run(opened);
-      if (cpu == nullptr) throw;
-      context.warn("the GPU cannot run this job, so {} does: {}", cpu->limits().info.name,
-                   error.what());
-      context.device = cpu;
-      return work(opened, *cpu, context);
-    }
-  }
-
-  [[nodiscard]] Device* cpu_that_can_run(const OpenedJob& opened) const {
-    if (!cpu_.valid()) return nullptr;
-    try {
-      JobContext silent;
-      plan_job(opened, *cpu_.get(), silent);
-      return cpu_.get().get();
-    } catch (const Error&) {
-      return nullptr;
-    }
-  }
-
-  std::atomic<bool> is_started_ = false;
-  FutureDevice chosen_;
-  FutureDevice cpu_;
-};
+  return with_opened(job, callbacks, [&](OpenedJob& opened, RunContext& context) {
+    if (is_to_run) opened.stamp_inputs();
+    if (is_to_run && starting.valid()) opened.start_decoding();
+    Report report;
+    devices_.with_fallback(opened, context,
+                           [&](Device& device) { report = work(opened, device, context); });
+    return report;
+  });
+}
 
 Engine::Engine(const std::string& device) : state_(std::make_unique<State>(device)) {}
 Engine::Engine(Engine&&) noexcept = default;

@@ -45,6 +45,9 @@ void set_variable(const char* name, const std::string& value);
 /// The loader's reason, if a shared library cannot be loaded.
 std::optional<std::string> why_not_loadable(const std::string& library);
 
+/// The wheel's folder of libraries and data, if the function at that address is from there.
+std::optional<std::filesystem::path> bundle_holding(void* function);
+
 /// Whether a program of that name is in a folder of PATH.
 bool has_program(const std::string& name);
 

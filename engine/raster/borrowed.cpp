@@ -21,6 +21,18 @@ class ViewSink final : public Sink {
   std::vector<View> bands_;
 };
 
+std::vector<OutputClass> classes_in(const Legend& legend) {
+  std::map<int, OutputClass> by_value;
+  for (const auto& [value, colour] : legend.colours) by_value[value].colour = colour;
+  for (std::size_t value = 0; value < legend.names.size(); ++value) {
+    if (!legend.names[value].empty()) by_value[static_cast<int>(value)].label = legend.names[value];
+  }
+  std::vector<OutputClass> classes;
+  classes.reserve(by_value.size());
+  for (const auto& [value, each] : by_value) classes.push_back({value, each.colour, each.label});
+  return classes;
+}
+
 }  // namespace
 
 Source::~Source() = default;
@@ -85,8 +97,8 @@ std::shared_ptr<Sink> sink_into(std::vector<View> bands) {
 RasterInfo info_of(const Raster& raster) {
   RasterInfo info{raster.grid.size, {}, {raster.grid.transform, raster.grid.crs.wkt}};
   for (const Band& band : raster.bands)
-    info.bands.push_back(
-        {band.type, band.nodata, band.scale, band.offset, band.unit, band.description});
+    info.bands.push_back({band.type, band.nodata, band.scale, band.offset, band.unit,
+                          band.description, classes_in(band.legend), band.colour_meaning});
   if (raster.bands[0].has_mask)
     info.bands.push_back({.type = PixelType::uint8, .description = "mask"});
   return info;

@@ -63,6 +63,11 @@ Grid cropped(Grid grid, const Rect& window) {
   return grid;
 }
 
+Grid coarsened(Grid grid, int factor) {
+  for (const std::size_t i : {1U, 2U, 4U, 5U}) grid.transform.value()[i] *= factor;
+  return grid;
+}
+
 std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells) {
   if (a.size != b.size) {
     return fmt::format("their sizes are {} x {} and {} x {}", a.size.width, a.size.height,

@@ -62,6 +62,9 @@ bool fits_the_globe(const Grid& grid);
 /// The grid of a window, with the georeferencing shifted to match.
 Grid cropped(Grid grid, const Rect& window);
 
+/// The grid with the same corner, and cells `factor` times as wide and high. Its size is unchanged.
+Grid coarsened(Grid grid, int factor);
+
 /// Describes how two grids differ in size or position, ignoring the CRS, or gives nothing. Corners
 /// need only agree to `tolerance_cells`, since formats round a geotransform differently, and
 /// longitudes may be a turn apart.

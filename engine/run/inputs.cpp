@@ -50,18 +50,21 @@ void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::
 
 }  // namespace
 
-Inputs::Inputs(const Job& job, const Wiring& wiring, RunContext& context, int nesting)
+Inputs::Inputs(const Job& job, const Wiring& wiring, RunContext& context, const Opening& opening)
     : cache(host_ceiling_of(job)),
-      opener_{
-          context, cache, std::min(job.resources.threads.value_or(8), os::available_processors()),
-          [&context, resources = job.resources, nesting](const std::string& path,
-                                                         const FileRequest& request) {
-            return is_job_file(path) ? job_source(path, request, resources, context, nesting + 1)
-                                     : open_source(path, request, context);
-          }} {
+      opener_{context, cache,
+              std::min(job.resources.threads.value_or(8), os::available_processors()),
+              [&context, resources = job.resources, opening](const std::string& path,
+                                                             FileRequest request) {
+                request.shrink = opening.shrink;
+                return is_job_file(path)
+                           ? job_source(path, request, resources, context, opening.nesting + 1)
+                           : open_source(path, request, context);
+              },
+              opening.overview.has_value()} {
   for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
   open_entries();
-  align(job);
+  align(job, opening.overview);
   // A tile needs a few blocks of every layer at once.
   const auto layers =
       static_cast<std::uint64_t>(std::ranges::count(entries, true, &Entry::is_layer));
@@ -148,9 +151,10 @@ void Inputs::open_entries() {
   }
 }
 
-void Inputs::align(const Job& job) {
+void Inputs::align(const Job& job, const std::optional<Grid>& overview) {
   const bool is_chosen = chooses_grid(job);
-  grid_ = is_chosen ? job_grid(job.grid, rasters, opener_) : rasters[0].raster.grid;
+  grid_ = overview.value_or(rasters[0].raster.grid);
+  if (is_chosen && !overview) grid_ = job_grid(job.grid, rasters, opener_);
   std::set<std::size_t> done;
   for (const Entry& entry : entries) {
     if (!done.insert(entry.raster).second) continue;

@@ -9,6 +9,14 @@
 
 namespace rasterproc {
 
+/// How a job is opened, besides what its request says.
+struct Opening {
+  int nesting = 0;  ///< How many job files it stands within.
+  /// For an overview: the grid that replaces the job's own, with cells `shrink` times as wide.
+  std::optional<Grid> overview{};
+  int shrink = 1;
+};
+
 /// A job's inputs, open and on the job's grid. Inputs that are bands of one raster share one
 /// OpenedInput, and so are decoded together.
 class Inputs {
@@ -36,8 +44,8 @@ class Inputs {
     std::size_t chain = 0;
   };
 
-  /// Opens what the wiring reads. `nesting` counts the job files within which the job stands.
-  Inputs(const Job& job, const Wiring& wiring, RunContext& context, int nesting);
+  /// Opens what the wiring reads.
+  Inputs(const Job& job, const Wiring& wiring, RunContext& context, const Opening& opening);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
 
@@ -57,7 +65,7 @@ class Inputs {
  private:
   void list(const Job& job, const Wiring::Reading& reading, std::size_t index);
   void open_entries();
-  void align(const Job& job);
+  void align(const Job& job, const std::optional<Grid>& overview);
 
   Opener opener_;
   std::vector<std::string> reading_names_;

@@ -238,7 +238,9 @@ Job read_job_file(const std::string& path) {
   const std::string text = read_text_file(path);
   return with_error_prefix(ErrorKind::input, "cannot open " + path, [&] {
     try {
-      return JobReader(path).read(JobJson::parse(text));
+      Job job = JobReader(path).read(JobJson::parse(text));
+      job.chains[0].output.to = path;
+      return job;
     } catch (const JobJson::exception& error) {
       const std::string_view reason = error.what();
       fail(ErrorKind::input, "it is not a job of rasterproc:{}",

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "rasterproc/job.hpp"
+#include "rasterproc/prepared.hpp"
 
 namespace rasterproc {
 
@@ -16,8 +16,5 @@ bool is_job_file(const Output& output);
 /// The JSON for a file at `path` that holds a job of one chain. Throws a usage error if the job has
 /// something that a file cannot hold.
 std::string job_file_text(const Job& job, const std::string& path);
-
-/// The job that a file holds, without an output. A mistake is an input error that names the file.
-Job read_job_file(const std::string& path);
 
 }  // namespace rasterproc

@@ -83,40 +83,6 @@ void check_size(Size size, const std::string& subject) {
          size.width, size.height);
 }
 
-Rect given_window(const Job& job, Size raster) {
-  const Rect window = job.window.value_or(whole(raster));
-  if (window.empty() || window.x < 0 || window.y < 0 || window.width > raster.width - window.x ||
-      window.height > raster.height - window.y) {
-    fail(ErrorKind::usage, "`--window {},{},{},{}` is not a part of the raster, which is {} x {}",
-         window.x, window.y, window.width, window.height, raster.width, raster.height);
-  }
-  return window;
-}
-
-Rect cells_in_box(const Job& job, const Grid& grid) {
-  BoundingBox box = job.bbox.value();
-  if (!(box.x_min < box.x_max && box.y_min < box.y_max &&
-        std::isfinite(box.x_max - box.x_min + box.y_max - box.y_min)))
-    fail(ErrorKind::usage,
-         "`--bbox` is XMIN,YMIN,XMAX,YMAX, and each minimum must be less than its maximum");
-  if (!job.bbox_crs.empty()) {
-    if (grid.crs.wkt.empty())
-      fail(ErrorKind::usage, "{} has no CRS, so `--bbox-crs` cannot apply", job.inputs[0].name());
-    box = box_in(grid.crs, box, with_error_prefix(ErrorKind::usage, "`--bbox-crs`", [&] {
-                   return parse_crs(job.bbox_crs);
-                 }));
-  }
-  // Only a box that is nearly a longitude can be one a turn away; another is in the wrong CRS.
-  const double turns =
-      std::abs(box.x_min) <= 360 ? turns_toward(grid, (box.x_min + box.x_max) / 2) : 0;
-  std::vector<Position> corners;
-  for (const double x : {box.x_min, box.x_max}) {
-    for (const double y : {box.y_min, box.y_max})
-      corners.push_back(cell_position(*grid.transform, {x + turns, y}));
-  }
-  return cells_covering(corners, rounding_cells);
-}
-
 Rect cells_round(const std::vector<Polygon>& polygons) {
   Rect cells = cells_covering(polygons[0][0], rounding_cells);
   for (const Polygon& polygon : polygons)
@@ -166,9 +132,45 @@ Grid job_grid(const GridRequest& request, const std::vector<OpenedInput>& inputs
   return grid;
 }
 
+Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
+                  const std::string& name) {
+  if (!grid.transform)
+    fail(ErrorKind::usage, "{} has no geotransform, so `--bbox` cannot apply; give `--window`",
+         name);
+  if (!(box.x_min < box.x_max && box.y_min < box.y_max &&
+        std::isfinite(box.x_max - box.x_min + box.y_max - box.y_min)))
+    fail(ErrorKind::usage,
+         "`--bbox` is XMIN,YMIN,XMAX,YMAX, and each minimum must be less than its maximum");
+  if (!crs.empty()) {
+    if (grid.crs.wkt.empty())
+      fail(ErrorKind::usage, "{} has no CRS, so `--bbox-crs` cannot apply", name);
+    box =
+        box_in(grid.crs, box,
+               with_error_prefix(ErrorKind::usage, "`--bbox-crs`", [&] { return parse_crs(crs); }));
+  }
+  // Only a box that is nearly a longitude can be one a turn away; another is in the wrong CRS.
+  const double turns =
+      std::abs(box.x_min) <= 360 ? turns_toward(grid, (box.x_min + box.x_max) / 2) : 0;
+  std::vector<Position> corners;
+  for (const double x : {box.x_min, box.x_max}) {
+    for (const double y : {box.y_min, box.y_max})
+      corners.push_back(cell_position(*grid.transform, {x + turns, y}));
+  }
+  return cells_covering(corners, rounding_cells);
+}
+
+void check_window(const Rect& window, Size raster) {
+  if (window.empty() || window.x < 0 || window.y < 0 || window.width > raster.width - window.x ||
+      window.height > raster.height - window.y) {
+    fail(ErrorKind::usage, "`--window {},{},{},{}` is not a part of the raster, which is {} x {}",
+         window.x, window.y, window.width, window.height, raster.width, raster.height);
+  }
+}
+
 Selection select_cells(const Job& job, const Grid& grid) {
   check_size(grid.size, job.inputs[0].name());
-  Selection chosen{given_window(job, grid.size)};
+  Selection chosen{job.window.value_or(whole(grid.size))};
+  check_window(chosen.window, grid.size);
   if (!job.bbox && !job.bbox_crs.empty())
     fail(ErrorKind::usage, "`--bbox-crs` is for `--bbox`, which is not given");
   if ((job.bbox || !job.cutline.empty()) && !grid.transform)
@@ -176,7 +178,8 @@ Selection select_cells(const Job& job, const Grid& grid) {
          "{} has no geotransform, so `--bbox` and `--cutline` cannot apply; give `--window`",
          job.inputs[0].name());
   if (job.bbox) {
-    const Rect cells = intersection(chosen.window, cells_in_box(job, grid));
+    const Rect cells = intersection(
+        chosen.window, cells_in_box(*job.bbox, job.bbox_crs, grid, job.inputs[0].name()));
     if (cells.empty())
       refuse_as_outside("`--bbox`", grid, chosen.window,
                         "for a box in another CRS, give `--bbox-crs`");

@@ -16,6 +16,14 @@ bool chooses_grid(const Job& job);
 Grid job_grid(const GridRequest& request, const std::vector<OpenedInput>& inputs,
               const Opener& opener);
 
+/// The cells of the grid's lattice that cover a box in `crs`, or in the grid's own if that is
+/// empty. Messages call the raster `name`.
+Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
+                  const std::string& name);
+
+/// Throws a usage error unless the window has cells, and lies within the raster.
+void check_window(const Rect& window, Size raster);
+
 struct Selection {
   Rect window;
   std::shared_ptr<const Cutline> cutline{};

@@ -47,7 +47,6 @@ class BlockFiller final : public BlockSink {
 
 Job job_in(const std::string& path, const Resources& outer) {
   Job job = read_job_file(path);
-  job.chains[0].output.to = path;
   job.resources = {outer.device_memory_bytes, outer.host_memory_bytes, {}, outer.threads, {},
                    job.resources.precision};
   return job;
@@ -57,7 +56,7 @@ class JobSource final : public BlockSource {
  public:
   JobSource(const std::string& path, const FileRequest& request, const Resources& outer,
             RunContext& context, int nesting)
-      : opened_(job_in(path, outer), context, nesting), context_(context) {
+      : opened_(job_in(path, outer), context, {nesting}), context_(context) {
     opened_.stamp_inputs();
     const Graph::Output result = opened_.graph.outputs[0];
     const bool is_wide = opened_.graph.wide_type || opened_.job.resources.precision;

@@ -32,25 +32,32 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
           .cutline = opened.cutline.get()};
 }
 
-void sweep_into(BlockSink& sink, const OpenedJob& opened, const Target& target, Device& device,
-                JobContext& context) {
-  const Raster& raster = sink.raster();
+void sweep_window(const std::vector<SweepOutput>& outputs, const OpenedJob& opened,
+                  const Target& target, Device& device, JobContext& context,
+                  const std::function<void(Sweep&)>& adjust) {
+  PlanRequest request{target,
+                      opened.inputs.grid().size,
+                      outputs[0].finished->grid().region(),
+                      opened.job.resources,
+                      opened.job.check,
+                      input_loads(opened)};
+  for (const SweepOutput& output : outputs)
+    request.sinks.push_back({output.sink->raster().block, output.sink->raster().block_bytes()});
   JobContext silent;
-  const DevicePlan plan(opened.graph,
-                        {target,
-                         opened.inputs.grid().size,
-                         opened.window,
-                         opened.job.resources,
-                         opened.job.check,
-                         input_loads(opened),
-                         {{raster.block, raster.block_bytes()}}},
-                        device, silent);
-  BlockSet finished({opened.window, raster.block});
+  const DevicePlan plan(opened.graph, std::move(request), device, silent);
+  Sweep sweep = sweep_for(opened, plan, outputs);
+  if (adjust) adjust(sweep);
   DeviceUsage usage;
   SweepTotals totals;
   auto slots = device.allocate(plan.slot_plan(), usage);
-  run_sweep(sweep_for(opened, plan, {{&sink, &finished}}), *slots, context, totals);
+  run_sweep(sweep, *slots, context, totals);
   device.recycle(std::move(slots));
+}
+
+void sweep_into(BlockSink& sink, const OpenedJob& opened, const Target& target, Device& device,
+                JobContext& context) {
+  BlockSet finished({opened.window, sink.raster().block});
+  sweep_window({{&sink, &finished}}, opened, target, device, context);
 }
 
 }  // namespace rasterproc

@@ -57,11 +57,16 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
   return period;
 }
 
-Graph graph_of(const OpenedJob& opened, JobContext& context) {
+Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& context) {
   const Ground& ground = opened.ground;
-  Graph::Setting setting{{{ground.orientation(), ground.unit_metres(), ground.varies_by_row()},
-                          [&](double metres) { return ground.cells_from_metres(metres); }},
-                         [&] { return period_of(opened.inputs, context); }};
+  // In an overview a length may be less than a cell, which most kernels would refuse.
+  const auto cells_from_metres = [&](double metres) {
+    const double cells = ground.cells_from_metres(metres);
+    return opening.overview && cells > 0 ? std::max(cells, 1.0) : cells;
+  };
+  Graph::Setting setting{
+      {{ground.orientation(), ground.unit_metres(), ground.varies_by_row()}, cells_from_metres},
+      [&] { return period_of(opened.inputs, context); }};
   if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
   return {opened.wiring, opened.inputs.layers(), setting};
 }
@@ -98,12 +103,12 @@ std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
 
 }  // namespace
 
-OpenedJob::OpenedJob(const Job& request, RunContext& context, int nesting)
+OpenedJob::OpenedJob(const Job& request, RunContext& context, const Opening& opening)
     : job(validated(sharing_with_job_files(with_channels(request)))),
       wiring(wire(job)),
-      shared_inputs(std::make_shared<Inputs>(job, wiring, context, nesting)),
+      shared_inputs(std::make_shared<Inputs>(job, wiring, context, opening)),
       ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
-      graph(graph_of(*this, context)) {
+      graph(graph_of(*this, opening, context)) {
   const Selection chosen = select_cells(job, inputs.grid());
   window = chosen.window;
   cutline = chosen.cutline;

@@ -14,8 +14,7 @@ namespace rasterproc {
 /// taken without a device. Nothing has been computed or written.
 struct OpenedJob {
   /// Throws if the request is wrong. The arguments must outlive the result.
-  /// `nesting` counts the job files within which it stands.
-  OpenedJob(const Job& request, RunContext& context, int nesting = 0);
+  OpenedJob(const Job& request, RunContext& context, const Opening& opening = {});
 
   /// Whether the outputs' paths stand for one for each file of the first input.
   [[nodiscard]] bool is_per_file() const;

@@ -32,6 +32,11 @@ void RunContext::report(const Progress& progress) {
   if (callbacks_.on_progress) isolated([&] { callbacks_.on_progress(progress); });
 }
 
+std::vector<std::string> RunContext::warnings() const {
+  const std::scoped_lock lock(mutex_);
+  return warnings_;
+}
+
 void RunContext::on_warning(const std::string& text) {
   const std::string warning = respell_(text);
   const std::scoped_lock lock(mutex_);

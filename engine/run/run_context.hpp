@@ -29,7 +29,7 @@ class RunContext final : public JobContext {
   /// relative path would come to mean another file.
   void pin_working_folder() { is_folder_pinned_ = true; }
 
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] bool has_written() const { return has_written_; }
 
   std::string stop_message = "stopped";
@@ -44,7 +44,7 @@ class RunContext final : public JobContext {
   std::filesystem::path first_folder_ = working_folder();
   bool is_folder_pinned_ = false;
   std::atomic<bool> has_written_ = false;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::vector<std::string> warnings_;
   std::set<std::string> known_warnings_;
 };

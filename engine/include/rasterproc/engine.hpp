@@ -47,6 +47,7 @@ class RASTERPROC_API Engine {
   Report run(const Job& job, const Callbacks& callbacks = {});
 
  private:
+  friend class PreparedJob;
   class State;
   std::unique_ptr<State> state_;
 };

@@ -13,6 +13,7 @@
 
 #include "rasterproc/export.h"
 #include "rasterproc/geometry.hpp"
+#include "rasterproc/kernel.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -32,6 +33,10 @@ struct BandInfo {
   double offset = 0;
   std::string unit{};
   std::string description{};
+  /// For an output: the colours and labels of its values, if those are classes.
+  std::vector<OutputClass> classes{};
+  /// For an output: "Red", "Green", "Blue" or "Alpha", if it is a colour picture.
+  std::string colour_meaning{};
 };
 
 struct RasterInfo {

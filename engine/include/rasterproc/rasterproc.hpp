@@ -14,6 +14,7 @@
 #include "rasterproc/kernel.hpp"
 #include "rasterproc/options.hpp"
 #include "rasterproc/parts.hpp"
+#include "rasterproc/prepared.hpp"
 #include "rasterproc/process.hpp"
 #include "rasterproc/raster.hpp"
 #include "rasterproc/report.hpp"

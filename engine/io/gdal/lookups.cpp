@@ -13,8 +13,10 @@ bool is_option_on(const char* name) { return CPLTestBool(CPLGetConfigOption(name
 bool is_raster(const std::string& path) {
   start_gdal();
   const GdalMessages ignored;
-  return !is_remote(path) &&
-         GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr) != nullptr;
+  if (is_remote(path)) return false;
+  GDALDriverH driver = GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr);
+  // Our own driver may be installed, but the engine reads a job file on the job's own device.
+  return driver != nullptr && driver != GDALGetDriverByName("rasterproc");
 }
 
 std::optional<std::string> metadata_item(const std::string& path, const char* key) {

@@ -8,6 +8,7 @@
 #include "core/threads.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset_files.hpp"
+#include "io/gdal/lookups.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/mosaic/warped_source.hpp"
 #include "io/read/reading_plan.hpp"
@@ -24,6 +25,7 @@ bool overlap_at_all(const Rect& a, const Rect& b) { return !intersection(a, b).e
 }  // namespace
 
 int Opener::threads_for(const std::string& path) const {
+  if (is_option_on("RASTERPROC_OPEN_ON_ONE_THREAD")) return 1;  // see apps/gdal/driver.cpp
   return is_remote(path) ? requests_in_flight : threads;
 }
 

@@ -17,6 +17,7 @@ struct Opener {
   int threads = 1;
   /// Opens a raster's file, or a job's.
   std::function<std::unique_ptr<BlockSource>(const std::string&, const FileRequest&)> open_file{};
+  bool takes_overviews = false;  ///< Whether that opens a file's overview, if it has one.
 
   /// How many files like that one to open at once.
   [[nodiscard]] int threads_for(const std::string& path) const;

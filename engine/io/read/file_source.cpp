@@ -23,6 +23,22 @@ Size widened(Size block, Size raster, std::int64_t least_cells) {
   return block;
 }
 
+/// See FileRequest::shrink. An overview's sides are rounded, so it may be a cell narrower.
+std::optional<int> overview_for(GDALDatasetH dataset, int shrink) {
+  if (shrink == 1 || GDALGetRasterCount(dataset) == 0) return std::nullopt;
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  std::optional<int> best;
+  int best_width = GDALGetRasterXSize(dataset);
+  const int least_width = best_width / shrink;
+  for (int level = 0; level < GDALGetOverviewCount(band); ++level) {
+    const int width = GDALGetRasterBandXSize(GDALGetOverview(band, level));
+    if (width < least_width || width >= best_width) continue;
+    best = level;
+    best_width = width;
+  }
+  return best;
+}
+
 /// One thread's handles on the file, since a GDAL dataset is not thread-safe.
 struct Handle {
   Dataset dataset;
@@ -44,6 +60,11 @@ class GdalSource final : public BlockSource {
             own.renamed([&](const std::string& name) { return remote->guarded(name); })) {
       has_remote_parts_ = true;
       open_instead(std::move(*guarded));
+      dataset = open_dataset(messages);
+      own = Mosaic(dataset.get(), path_);
+    }
+    if (const std::optional<int> level = overview_for(dataset.get(), request.shrink)) {
+      open_options_.push_back(fmt::format("OVERVIEW_LEVEL={}", *level));
       dataset = open_dataset(messages);
       own = Mosaic(dataset.get(), path_);
     }

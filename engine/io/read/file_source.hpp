@@ -27,6 +27,8 @@ struct FileRequest {
   bool is_layer = false;        ///< Whether a block of it is held beside one of each other layer.
   /// If set, the source only describes this VRT, and cannot be read: GDAL is given its outline.
   const Mosaic* outlined = nullptr;
+  /// The file's coarsest overview whose cells are at most this many times as wide is read instead.
+  int shrink = 1;
 };
 
 /// Opens a raster. Throws if it cannot be read, and warns of what GDAL misreads.

@@ -237,7 +237,8 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
   const auto path = [&](const std::string& name) {
     const FileRequest request{bands, input.open_options, FileRequest::Detail::all, is_layer,
                               is_layer};
-    if (std::optional<PlainVrt> vrt = open_plain_vrt(name, request, context)) {
+    if (std::optional<PlainVrt> vrt =
+            opener.takes_overviews ? std::nullopt : open_plain_vrt(name, request, context)) {
       result.raster = std::move(vrt->raster);
       result.source = mosaic_source(std::move(vrt->plan), opener.cache);
       result.parts_under = std::move(vrt->parts_under);

@@ -5,6 +5,7 @@
 #include "core/pixel_type.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/mosaic/kept_source.hpp"
 #include "io/mosaic/warped_source.hpp"
 
 namespace rasterproc {
@@ -93,6 +94,10 @@ void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& op
   while (plan.raster.block_bytes() > most_bytes && plan.raster.block.height > 1)
     plan.raster.block.height = divide_up(plan.raster.block.height, 2);
   input.source = mosaic_source(std::move(plan), opener.cache);
+}
+
+void keep_blocks(OpenedInput& input, PartCache& cache) {
+  if (input.is_path) input.source = kept_source(input.source, cache);
 }
 
 }  // namespace rasterproc

@@ -1,4 +1,4 @@
-// Changes how an opened input is read: on the job's grid, or in smaller blocks.
+// Changes how an opened input is read: on the job's grid, in smaller blocks, or through a cache.
 #pragma once
 
 #include "io/read/input.hpp"
@@ -16,5 +16,8 @@ void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resamplin
 
 /// Makes the input's blocks no larger than that if it can, at the cost of decoding them repeatedly.
 void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& opener);
+
+/// Has a file's decoded blocks outlast the sweep that reads them, for as long as `cache` has room.
+void keep_blocks(OpenedInput& input, PartCache& cache);
 
 }  // namespace rasterproc

@@ -1,0 +1,173 @@
+#include "rasterproc/prepared.hpp"
+
+#include <deque>
+
+#include "api/engine_state.hpp"
+#include "api/spelling.hpp"
+#include "core/default_rounding.hpp"
+#include "core/system.hpp"
+#include "core/text.hpp"
+#include "plan/target.hpp"
+#include "raster/borrowed.hpp"
+#include "raster/overviews.hpp"
+#include "raster/views.hpp"
+#include "run/job_grid.hpp"
+#include "run/planned_job.hpp"
+#include "run/window_reader.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Runs `work` as every call into the engine does.
+auto in_engine(const auto& work) {
+  const DefaultRounding rounding;
+  return respelling_errors(work);
+}
+
+void check_views(const std::vector<View>& views, const std::vector<Raster>& outputs, Size size) {
+  std::vector<PixelType> types;
+  for (const Raster& output : outputs) {
+    for (const Band& band : output.bands) types.push_back(band.type);
+    if (output.bands[0].has_mask) types.push_back(PixelType::uint8);
+  }
+  if (views.size() != types.size())
+    fail(ErrorKind::usage, "the result has {}, and {} given", counted(types.size(), "band"),
+         counted(views.size(), "view"));
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    check_view(views[i], "the output array", false);
+    if (views[i].size != size || views[i].type != types[i])
+      fail(ErrorKind::usage, "the view for band {} must be {} x {} cells of {}", i + 1, size.width,
+           size.height, to_string(types[i]));
+  }
+}
+
+}  // namespace
+
+class PreparedJob::State {
+ public:
+  State(DeviceChoice devices, Job job) : devices_(std::move(devices)) {
+    for (Chain& chain : job.chains) {
+      const auto* path = std::get_if<std::string>(&chain.output.to);
+      if (path == nullptr || path->empty()) chain.output.to = &sinks_.emplace_back();
+    }
+    full_ = std::make_shared<WindowReader>(job, Opening{}, devices_, respell_);
+    const OpenedJob& opened = full_->opened();
+    const Precision precision = preferred_precision(opened.graph, job.resources);
+    for (std::size_t output = 0; output < opened.outputs.size(); ++output)
+      outputs_.push_back(lay_out(opened, output, precision).raster);
+  }
+
+  [[nodiscard]] const std::vector<Raster>& outputs() const { return outputs_; }
+  [[nodiscard]] const Job& job() const { return full_->opened().job; }
+
+  /// The inputs are shrunk by their place on the map, and need a geotransform for that.
+  [[nodiscard]] int overviews() const {
+    constexpr std::int64_t smallest_side = 256;
+    const Grid& full = outputs_[0].grid;
+    int count = 0;
+    for (Size size = full.size;
+         full.transform && std::max(size.width, size.height) > smallest_side;)
+      size = overview_size(full.size, ++count);
+    return count;
+  }
+
+  [[nodiscard]] Grid grid(int overview) const {
+    if (overview < 0 || overview > overviews())
+      fail(ErrorKind::usage, "there is no overview {}; the result has {}", overview, overviews());
+    if (overview == 0) return outputs_[0].grid;
+    Grid coarse = coarsened(outputs_[0].grid, 1 << overview);
+    coarse.size = overview_size(coarse.size, overview);
+    return coarse;
+  }
+
+  /// Calls `work` with the reader of that overview. Under a ceiling on memory, calls take turns.
+  void with_reader(int overview, const Callbacks& callbacks, const auto& work) {
+    os::refuse_if_forked();
+    const Resources& resources = job().resources;
+    const bool has_ceiling = resources.device_memory_bytes || resources.host_memory_bytes;
+    const auto lock = has_ceiling ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
+    RunContext caller({.on_progress = callbacks.on_progress, .should_stop = callbacks.should_stop},
+                      respell_);
+    work(*reader_for(overview), caller);
+  }
+
+  std::vector<std::string> take_warnings() {
+    const std::scoped_lock lock(warnings_mutex_);
+    const std::vector<std::string> all = full_->warnings();
+    return {all.begin() + std::exchange(warnings_taken_, std::ssize(all)), all.end()};
+  }
+
+ private:
+  /// Stands for an output that has no path, while the job is opened.
+  class NoSink final : public Sink {
+    void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
+  };
+
+  /// Each overview has its own files and blocks, so only the two that were read last stay open.
+  std::shared_ptr<WindowReader> reader_for(int overview) {
+    if (overview == 0) return full_;
+    const std::scoped_lock lock(overviews_mutex_);
+    if (recent_[0].first != overview) std::swap(recent_[0], recent_[1]);
+    if (recent_[0].first != overview) {
+      const auto [coarse, opening] = overview_job(full_->opened(), overview);
+      recent_[0] = {overview, std::make_shared<WindowReader>(coarse, opening, devices_, respell_)};
+    }
+    return recent_[0].second;
+  }
+
+  DeviceChoice devices_;
+  RunContext::Respell respell_ = [spelling = current_spelling()](std::string_view warning) {
+    return respelled(warning, spelling);
+  };
+  std::deque<NoSink> sinks_;
+  std::shared_ptr<WindowReader> full_;
+  std::vector<Raster> outputs_;
+  std::mutex turn_;
+  std::mutex overviews_mutex_;
+  std::array<std::pair<int, std::shared_ptr<WindowReader>>, 2> recent_;
+  std::mutex warnings_mutex_;
+  std::ptrdiff_t warnings_taken_ = 0;
+};
+
+PreparedJob::PreparedJob(const Engine& engine, Job job)
+    : state_(in_engine(
+          [&] { return std::make_shared<State>(engine.state_->devices(), std::move(job)); })) {}
+
+std::vector<RasterInfo> PreparedJob::outputs(int overview) const {
+  std::vector<RasterInfo> infos;
+  for (Raster output : state_->outputs()) {
+    output.grid = state_->grid(overview);
+    infos.push_back(info_of(output));
+  }
+  return infos;
+}
+
+int PreparedJob::overviews() const { return state_->overviews(); }
+
+Rect PreparedJob::cells_in(const BoundingBox& box, const std::string& crs, int overview) const {
+  return in_engine([&] {
+    return cells_in_box(box, crs, state_->grid(overview), state_->job().inputs[0].name());
+  });
+}
+
+void PreparedJob::compile(const Callbacks& callbacks) const {
+  in_engine([&] {
+    state_->with_reader(0, callbacks,
+                        [](WindowReader& reader, RunContext& caller) { reader.get_ready(caller); });
+  });
+}
+
+void PreparedJob::read(const Rect& window, const std::vector<View>& bands, int overview,
+                       const Callbacks& callbacks) const {
+  in_engine([&] {
+    check_window(window, state_->grid(overview).size);
+    check_views(bands, state_->outputs(), window.size());
+    state_->with_reader(overview, callbacks, [&](WindowReader& reader, RunContext& caller) {
+      reader.read(window, state_->outputs(), bands, caller);
+    });
+  });
+}
+
+std::vector<std::string> PreparedJob::take_warnings() const { return state_->take_warnings(); }
+
+}  // namespace rasterproc
