@@ -175,6 +175,8 @@ Command parse_command(const std::vector<std::string>& arguments) {
   for (const auto& [option, set] : program_options()) {
     if (given.has(option.name)) set(command, given.text(option.name));
   }
+  if (!command.kernel_folder.empty() && command.action != Command::Action::list_kernels)
+    refuse("--kernel-dir is for --list-kernels; to run a kernel file, give its path to --kernel");
   if (command.action == Command::Action::run || command.action == Command::Action::explain) {
     if (command.json)
       refuse("--json is for the lists and --self-test; for a job, give --report FILE.json");

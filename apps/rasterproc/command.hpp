@@ -17,6 +17,8 @@ struct Command {
   std::optional<Kernel> kernel;  ///< The kernel that `help` describes.
   std::string device = "auto";
   std::string report_path;
+  std::string kernel_folder;  ///< Its kernels are listed after the built-in ones.
+  bool writes_events = false;
   bool json = false;
   bool quiet = false;
 };

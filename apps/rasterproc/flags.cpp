@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "rasterproc/error.hpp"
+
 namespace rasterproc::cli {
 
 namespace {
@@ -11,6 +13,11 @@ namespace {
 template <Command::Action Action>
 void ask_for(Command& command, std::string_view /*value*/) {
   command.action = std::min(command.action, Action);
+}
+
+void set_progress(Command& command, std::string_view form) {
+  if (form != "json") throw Error(ErrorKind::usage, "--progress takes only 'json'");
+  command.writes_events = true;
 }
 
 // clang-format off
@@ -22,7 +29,9 @@ constexpr auto program_table = [] {
   return std::to_array<ProgramOption>({
     {{group, "explain", nothing, "", "Print the plan and its memory bill; compute nothing"}, ask_for<explain>},
     {{group, "report", one, "FILE.json", "Write the plan, and what happened"}, [](Command& to, Text path) { to.report_path = path; }},
+    {{group, "progress", one, "json", "Write the plan, progress and the end as lines of JSON", "", "", {}, true}, set_progress},
     {{group, "list-kernels", nothing, "", "List the built-in kernels"}, ask_for<list_kernels>},
+    {{group, "kernel-dir", one, "FOLDER", "List that folder's .cl files too", "", "", {}, true}, [](Command& to, Text path) { to.kernel_folder = path; }},
     {{group, "list-devices", nothing, "", "List the OpenCL devices"}, ask_for<list_devices>},
     {{group, "self-test", nothing, "", "Try every built-in kernel on the device", "", "", {}, true}, ask_for<self_test>},
     {{group, "json", nothing, "", "Give a list or the self-test as JSON"}, [](Command& to, Text) { to.json = true; }},

@@ -2,9 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
+#include <set>
 
 #include "command.hpp"
+#include "events.hpp"
 #include "explain.hpp"
 #include "help.hpp"
 #include "progress.hpp"
@@ -52,9 +55,9 @@ Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watc
   };
   callbacks.on_progress = [&](const Progress& progress) {
     watchdog.note(progress);
-    if (!command.quiet) console.show(progress);
+    if (!command.quiet && !command.writes_events) console.show(progress);
   };
-  return callbacks;
+  return command.writes_events ? with_events(callbacks) : callbacks;
 }
 
 void run_job(const Command& command) {
@@ -74,6 +77,7 @@ void run_job(const Command& command) {
   if (command.action == Command::Action::explain) {
     const Report report = engine.plan(job, callbacks);
     if (!command.report_path.empty()) write_report(command.report_path, report);
+    if (command.writes_events) return write_end(report);
     std::cout << explanation(report.plan);
     return;
   }
@@ -83,6 +87,7 @@ void run_job(const Command& command) {
   } catch (const Error& error) {
     callbacks.on_warning(error.what());  // the output is in place, so the job has not failed
   }
+  if (command.writes_events) write_end(report);
   if (command.quiet) return;
   std::vector<std::string> paths;
   for (const OutputSize& output : report.plan.outputs) paths.push_back(output.name);
@@ -97,6 +102,25 @@ void run_self_test(const Command& command) {
   const SelfTest test = self_test(command.device);
   std::cout << (command.json ? to_json(test) : self_test_summary(test)) << std::flush;
   if (!test.passed()) throw Error(ErrorKind::device, "the self-test has failed");
+}
+
+/// A file with a mistake in it is left out with a warning, so that it hides no other.
+void list_kernels(const Command& command) {
+  std::vector<Kernel> kernels = Kernel::built_ins();
+  std::set<std::filesystem::path> files;
+  if (const std::string& folder = command.kernel_folder; !folder.empty()) {
+    if (!std::filesystem::is_directory(folder))
+      throw Error(ErrorKind::usage, "--kernel-dir: " + folder + " is not a folder");
+    files = {std::filesystem::directory_iterator(folder), {}};
+  }
+  for (const std::filesystem::path& file : files) {
+    try {
+      if (file.extension() == ".cl") kernels.push_back(Kernel::from_file(file));
+    } catch (const Error& error) {
+      std::cerr << "rasterproc: warning: " << error.what() << "\n";
+    }
+  }
+  std::cout << (command.json ? to_json(kernels) : kernel_list(kernels));
 }
 
 void dispatch(const Command& command) {
@@ -115,7 +139,7 @@ void dispatch(const Command& command) {
       std::cout << "rasterproc " << version() << "\n";
       break;
     case Command::Action::list_kernels:
-      std::cout << (command.json ? to_json(Kernel::built_ins()) : kernel_list(Kernel::built_ins()));
+      list_kernels(command);
       break;
     case Command::Action::list_devices:
       std::cout << (command.json ? to_json(list_devices()) : device_list(list_devices()));
@@ -134,17 +158,23 @@ int exit_status(ErrorKind kind) {
 int main(int count, char** arguments) {
   namespace cli = rasterproc::cli;
   const rasterproc::ScopedSpelling spelling(rasterproc::Spelling::command_line);
+  const std::vector<std::string> words(arguments + 1, arguments + count);
+  bool writes_events = cli::mentions_events(words);
+  const auto failure = [&](const std::string& message, int status = 1) {
+    std::cerr << "rasterproc: " << message << "\n";
+    if (writes_events) cli::write_failure(message, status);
+    return status;
+  };
   try {
-    cli::dispatch(cli::parse_command({arguments + 1, arguments + count}));
-    if (std::cout.flush()) return 0;
-    std::cerr << "rasterproc: cannot write to standard output\n";
+    const cli::Command command = cli::parse_command(words);
+    writes_events = command.writes_events;
+    cli::dispatch(command);
+    return std::cout.flush() ? 0 : failure("cannot write to standard output");
   } catch (const rasterproc::Error& error) {
-    std::cerr << "rasterproc: " << error.what() << "\n";
-    return cli::exit_status(error.kind());
+    return failure(error.what(), cli::exit_status(error.kind()));
   } catch (const std::bad_alloc&) {
-    std::cerr << "rasterproc: the host is out of memory; lower --host-memory\n";
+    return failure("the host is out of memory; lower --host-memory");
   } catch (const std::exception& error) {
-    std::cerr << "rasterproc: " << error.what() << "\n";
+    return failure(error.what());
   }
-  return 1;
 }

@@ -36,6 +36,44 @@ TEST_F(Executable, ComputesSlopeAndReportsTheDevice) {
   EXPECT_EQ(out, "");
 }
 
+TEST_F(Executable, WritesItsPlanProgressWarningsAndEndAsLinesOfJson) {
+  write_raster("bare.tif", {terrain({600, 600})}, {.transform = std::nullopt, .crs = ""});
+  ASSERT_EQ(shell("rasterproc --progress json --kernel slope --tile 256x256 bare.tif out.tif"), 0)
+      << err;
+  std::vector<nlohmann::json> events;
+  for (const std::string_view line : split_lines(trimmed(out)))
+    events.push_back(nlohmann::json::parse(line));
+  ASSERT_GT(events.size(), 4U);
+  EXPECT_TRUE(contains(events[0].at("message").get<std::string>(), "geotransform"));
+  EXPECT_EQ(events[1].at("plan").at("tiles"), 9);
+  EXPECT_EQ(events[events.size() - 2].at("done_cells"), 600 * 600);
+  EXPECT_EQ(events.back().at("event"), "end");
+  EXPECT_EQ(events.back().at("report").at("tiles_computed"), 9);
+}
+
+TEST_F(Executable, EndsItsLinesOfJsonWithAnyFailure) {
+  for (const auto& [words, status] :
+       {std::pair("--kernel slop in.tif", 2), {"--kernel slope absent.tif", 1}}) {
+    EXPECT_EQ(shell(std::string("rasterproc ") + words + " out.tif --progress json"), status);
+    const auto end = nlohmann::json::parse(out);
+    EXPECT_EQ(end.at("status"), status);
+    EXPECT_EQ("rasterproc: " + end.at("message").get<std::string>() + "\n", err);
+  }
+}
+
+TEST_F(Executable, ListsTheKernelsOfAFolderAndWarnsOfABrokenOne) {
+  std::filesystem::create_directory("mine");
+  write_text("mine/broken.cl", "//! rasterproc 1\n//! inptu a\n");
+  write_text("mine/copy.cl",
+             "//! rasterproc 1\n//! input a\n//! output b real\n//! halo 0\nreal pixel(PIXEL) { "
+             "return a(0, 0); }");
+  ASSERT_EQ(shell("rasterproc --list-kernels --json --kernel-dir mine"), 0) << err;
+  const auto kernels = nlohmann::json::parse(out);
+  EXPECT_EQ(kernels.size(), Kernel::built_ins().size() + 1);
+  EXPECT_EQ(kernels.back().at("name"), "mine/copy.cl");
+  EXPECT_TRUE(contains(err, "broken.cl"));
+}
+
 TEST_F(Executable, LimitsACpuDeviceToTheRequestedThreads) {
   ASSERT_EQ(
       shell(
