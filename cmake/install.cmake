@@ -1,4 +1,4 @@
-# The library, its headers, the program, the kernels as examples, and three ways to find them.
+# The library, its headers, the program, GDAL's driver, the kernels as examples, and three ways to find them.
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/rasterproc)
@@ -11,6 +11,15 @@ set_target_properties(rasterproc rasterproc_program PROPERTIES INSTALL_RPATH_USE
 
 install(TARGETS rasterproc EXPORT rasterproc)
 install(TARGETS rasterproc_program)
+# Debian's GDAL looks for plugins in its architecture's folder, whatever our own library's folder is.
+set(plugin_dir ${CMAKE_INSTALL_LIBDIR}/gdalplugins)
+if(CMAKE_LIBRARY_ARCHITECTURE AND GDAL_DIR MATCHES "/lib/${CMAKE_LIBRARY_ARCHITECTURE}/")
+  set(plugin_dir lib/${CMAKE_LIBRARY_ARCHITECTURE}/gdalplugins)
+endif()
+file(RELATIVE_PATH plugin_to_lib ${CMAKE_INSTALL_PREFIX}/${plugin_dir} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(gdal_rasterproc PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${plugin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gdal_rasterproc DESTINATION ${plugin_dir})
 install(DIRECTORY engine/include/ TYPE INCLUDE)
 install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/rasterproc)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -30,7 +30,9 @@ def assert_computes_slope(program):
 def repository(tmp_path_factory):
     """A git repository of the source tree, with its uncommitted changes."""
     copy = tmp_path_factory.mktemp("git") / "rasterproc"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build*", "__pycache__"))
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".*", "build*", "dist", "__pycache__")
+    )
     git = "git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.invalid"
     shell(*git, "init", "--initial-branch=main")
     shell(*git, "add", ".")
@@ -71,6 +73,8 @@ def test_the_debian_package_computes_slope():
     assert "libgdal" in needs and "opencl-icd" in needs
     shell("dpkg-deb", "--extract", package, "root")
     assert_computes_slope("root/usr/bin/rasterproc")
+    gdal = Path(shell("pkg-config", "--variable=libdir", "gdal").strip())
+    assert Path("root", gdal.relative_to("/"), "gdalplugins/gdal_rasterproc.so").exists()
 
 
 def test_fetch_content_builds_the_library_and_no_tests(repository):
