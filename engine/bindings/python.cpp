@@ -33,6 +33,11 @@ using PartTuple = std::tuple<Four, nb::bytes, bool>;
 std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 Four tuple_of(const Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
 
+Rect rect_of(const Four& numbers) {
+  const auto [x, y, width, height] = numbers;
+  return {x, y, width, height};
+}
+
 void set_options(auto& target, const Options& options) {
   for (const auto& [name, value] : options) set_option(target, name, text_of(value));
 }
@@ -95,19 +100,54 @@ std::string wkt_of(const std::string& crs) {
   return outline(job).outputs.at(0).georeference.crs;
 }
 
+/// Each band's type, nodata value, unit, name and classes.
+auto bands_of(const RasterInfo& output) {
+  using Class = std::tuple<int, std::array<std::uint8_t, 3>, std::string>;
+  std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string,
+                         std::vector<Class>>>
+      bands;
+  for (const BandInfo& band : output.bands) {
+    std::vector<Class> classes;
+    classes.reserve(band.classes.size());
+    for (const auto& [value, colour, label] : band.classes)
+      classes.emplace_back(value, colour, label);
+    bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description, classes);
+  }
+  return bands;
+}
+
+std::vector<View> views_of(const std::vector<WrittenArray>& arrays) {
+  std::vector<View> views;
+  views.reserve(arrays.size());
+  for (const WrittenArray& array : arrays) views.push_back(view_of<void>(array));
+  return views;
+}
+
 class HeldJob {
  public:
+  using Steps = std::vector<std::pair<Kernel, Options>>;
   using Destination = std::optional<std::variant<nb::bytes, std::vector<WrittenArray>>>;
 
-  HeldJob(std::vector<HeldInput> inputs, const std::vector<std::pair<Kernel, Options>>& steps,
-          Destination to, const Options& output_options, const Options& options)
-      : inputs_(std::move(inputs)), to_(std::move(to)) {
+  HeldJob(std::vector<HeldInput> inputs, const Options& options) : inputs_(std::move(inputs)) {
     for (const HeldInput& held : inputs_) job_.inputs.push_back(held.input);
-    Chain& chain = job_.chains.emplace_back(Chain{{}, output()});
+    set_options(job_, options);
+  }
+
+  /// The job that a file holds. Its missing floats are NaN, as an array's are.
+  static HeldJob from_file(const nb::bytes& path, const Options& options) {
+    HeldJob held({}, {});
+    held.job_ = read_job_file(text_of(path));
+    held.job_.chains[0].output = {};
+    set_options(held.job_, options);
+    return held;
+  }
+
+  void add_chain(const Steps& steps, Destination to, const Options& options) {
+    Chain& chain =
+        job_.chains.emplace_back(Chain{{}, output_for(destinations_.emplace_back(std::move(to)))});
     for (const auto& [kernel, own] : steps)
       set_options(chain.steps.emplace_back(Step{kernel}), own);
-    set_options(chain.output, output_options);
-    set_options(job_, options);
+    set_options(chain.output, options);
   }
 
   [[nodiscard]] const Job& job() const { return job_; }
@@ -124,12 +164,9 @@ class HeldJob {
       const nb::gil_scoped_release released;
       return outline(job_);
     }();
-    std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string>>
-        bands;
-    for (const BandInfo& band : result.outputs.at(0).bands)
-      bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description);
-    return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y), bands,
-                      result.warnings, result.uses_ground, result.wraps);
+    return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y),
+                      bands_of(result.outputs.at(0)), result.warnings, result.uses_ground,
+                      result.wraps);
   }
 
   [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
@@ -145,9 +182,8 @@ class HeldJob {
   }
 
   [[nodiscard]] HeldJob for_part(const PartTuple& part) const {
-    const auto [x, y, width, height] = std::get<0>(part);
     HeldJob held = *this;
-    const Part wanted{{x, y, width, height}, text_of(std::get<1>(part))};
+    const Part wanted{rect_of(std::get<0>(part)), text_of(std::get<1>(part))};
     {
       const nb::gil_scoped_release released;
       held.job_ = job_for_part(job_, wanted);
@@ -158,16 +194,14 @@ class HeldJob {
   void join(const Two& size) const { join_parts(job_, {size.first, size.second}); }
 
  private:
-  [[nodiscard]] Output output() const {
-    if (!to_) return {nowhere_.get()};
-    if (const auto* path = std::get_if<nb::bytes>(&*to_)) return {text_of(*path)};
-    std::vector<View> views;
-    for (const WrittenArray& array : std::get<1>(*to_)) views.push_back(view_of<void>(array));
-    return {views};
+  [[nodiscard]] Output output_for(const Destination& to) const {
+    if (!to) return {nowhere_.get()};
+    if (const auto* path = std::get_if<nb::bytes>(&*to)) return {text_of(*path)};
+    return {views_of(std::get<1>(*to))};
   }
 
   std::vector<HeldInput> inputs_;
-  Destination to_;
+  std::vector<Destination> destinations_;
   std::shared_ptr<ExtremesSink> nowhere_ = std::make_shared<ExtremesSink>();
   Job job_;
 };
@@ -263,9 +297,9 @@ void define_jobs(nb::module_& module) {
       .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg(),
                   Spelled());
   nb::class_<HeldJob>(module, "Job")
-      .def(nb::init<std::vector<HeldInput>, const std::vector<std::pair<Kernel, Options>>&,
-                    HeldJob::Destination, const Options&, const Options&>(),
-           arg(), arg(), arg().none().noconvert(), arg(), arg(), Spelled())
+      .def(nb::init<std::vector<HeldInput>, const Options&>(), Spelled())
+      .def_static("from_file", HeldJob::from_file, Spelled())
+      .def("add_chain", &HeldJob::add_chain, arg(), arg().none().noconvert(), arg(), Spelled())
       .def("mark_as_part", &HeldJob::mark_as_part)
       .def("extremes", &HeldJob::extremes)
       .def("outline", &HeldJob::outlined, Spelled())
@@ -286,6 +320,12 @@ void define_jobs(nb::module_& module) {
           },
           Released())
       .def(
+          "compute",
+          [](Engine& engine, const HeldJob& held, Watch& watch) {
+            return engine.run(held.job(), watch.callbacks()).warnings;
+          },
+          Released())
+      .def(
           "run",
           [](Engine& engine, const HeldJob& held, Watch& watch) {
             return to_json(engine.run(held.job(), watch.callbacks()));
@@ -299,6 +339,37 @@ void define_jobs(nb::module_& module) {
   module.def(
       "choose_device", [](const std::string& wanted) { return choose_device(wanted).index; },
       Released());
+}
+
+void define_prepared_jobs(nb::module_& module) {
+  nb::class_<PreparedJob>(module, "PreparedJob")
+      .def_static(
+          "of",
+          [](const Engine& engine, const HeldJob& held) { return PreparedJob(engine, held.job()); },
+          Released())
+      .def("overviews", &PreparedJob::overviews)
+      .def("take_warnings", &PreparedJob::take_warnings)
+      .def("bands", [](const PreparedJob& job,
+                       std::size_t output) { return bands_of(job.outputs().at(output)); })
+      .def("grid",
+           [](const PreparedJob& job, int overview) {
+             const auto [size, bands, place] = job.outputs(overview).at(0);
+             return std::tuple(Two(size.height, size.width), place.transform, place.crs);
+           })
+      .def(
+          "cells_in",
+          [](const PreparedJob& job, const std::array<double, 4>& box, const std::string& crs,
+             int overview) {
+            return tuple_of(job.cells_in({box[0], box[1], box[2], box[3]}, crs, overview));
+          },
+          Spelled())
+      .def(
+          "read",
+          [](const PreparedJob& job, const Four& window, const std::vector<WrittenArray>& bands,
+             int overview, Watch& watch) {
+            job.read(rect_of(window), views_of(bands), overview, watch.callbacks());
+          },
+          Released());
 }
 
 }  // namespace
@@ -315,4 +386,5 @@ NB_MODULE(_native, module) {
   module.def("wkt_of", rasterproc::python::wkt_of);
   rasterproc::python::define_kernels(module);
   rasterproc::python::define_jobs(module);
+  rasterproc::python::define_prepared_jobs(module);
 }

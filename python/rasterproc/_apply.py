@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from rasterproc._arrays import Band, Grid, Operation, Transform
+from rasterproc._arrays import Band, Grid, Transform, operation_for
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels
 from rasterproc._request import ONLY_FOR_FILES, Request, crs_text
-from rasterproc._running import Progress
+from rasterproc._running import Progress, shown
 
 
 def _is_a(value: Any, module: str, name: str) -> bool:
@@ -115,7 +115,8 @@ def apply(
     geotransform: Sequence[float] | None = None,
     crs: Any = None,
     height_unit: str | None = None,
-    progress: Progress | None = None,
+    dataset: bool = False,
+    progress: Progress | bool | None = None,
     **keywords: Any,
 ) -> Any:
     """Runs a kernel, or a chain of steps, over an array for each of its inputs.
@@ -131,7 +132,8 @@ def apply(
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
     keywords are as for `run`. A list of `outputs` adds a first axis, and so do an expression of
-    several bands and a colour picture.
+    several bands and a colour picture. With `dataset=True`, a DataArray gives a Dataset instead,
+    which has a variable for each.
     """
     request, inputs = Request.of(kernel, keywords, refused=ONLY_FOR_FILES).naming(arrays)
     arrays, are_stacks = tuple(inputs), request.takes_stacks
@@ -139,6 +141,8 @@ def apply(
     given = max(with_labels, key=lambda each: each.ndim, default=None)
     labelled: list[Any] = [None] * len(arrays)
     bands = [Band()] * len(arrays)
+    if dataset and given is None:
+        raise UsageError("`dataset` is for a DataArray, whose coordinates the result takes")
     if given is not None:
         from rasterproc import _labelled
 
@@ -164,10 +168,11 @@ def apply(
         dataclasses.replace(band, grid=grid, unit=height_unit or band.unit)
         for band, grid in zip(bands, grids, strict=True)
     ]
-    operation = Operation(request.for_workers(), bands, cells)
+    operation = operation_for(request, bands, cells)
     if not any(is_lazy):
-        result = operation.compute(lambda _: request, cells, (0, 0), operation.window, progress)
-    elif progress is None:
+        with shown(progress) as told:
+            result = operation.compute(lambda _: request, cells, (0, 0), operation.window, told)
+    elif not progress:
         from rasterproc._lazy import apply_lazily
 
         warn_of(operation.warnings)
@@ -178,4 +183,5 @@ def apply(
         result = result[:, 0] if operation.output_axis else result[0]
     if given is None:
         return result
-    return _labelled.labelled_like(model, given.dims, result, operation)
+    array = _labelled.labelled_like(model, given.dims, result, operation)
+    return _labelled.as_dataset(array, operation.result) if dataset else array

@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterproc import _native
+from rasterproc._engines import engine_for
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._request import Request
-from rasterproc._running import Progress, execute
+from rasterproc._results import Result
+from rasterproc._running import Progress, supervise
+from rasterproc._threads import run_here
 
 Window: TypeAlias = tuple[int, int, int, int]
 Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
 Index: TypeAlias = tuple[int, ...]
 
 _OF_FIRST_LAYER = " of layer 0"
+_MOST_RECENT = 64
+_QUICK_SECONDS = 0.02
+
+_recent: dict[Hashable, Operation] = {}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,6 +96,15 @@ class Operation:
         self.request, self.bands = request, bands
         self.shape: tuple[int, int] = arrays[0].shape[-2:]
         self.stack_axes = int(request.takes_stacks)
+        self._input_options = [
+            (
+                request
+                if request.has_src_nodata(i, len(bands))
+                else request.but(src_nodata=band.nodata)
+            ).input_options(i, len(bands))
+            for i, band in enumerate(bands)
+        ]
+        self._is_quick = False
         stand_ins = [
             np.broadcast_to(
                 _readable(np.zeros((), array.dtype)), array.shape[: self.stack_axes] + self.shape
@@ -94,19 +112,19 @@ class Operation:
             for array in arrays
         ]
         job = request.job(self._inputs(stand_ins, (0, 0)), None)
-        self.window, self.halo, outputs, self.warnings, uses_ground, self.wraps = job.outline()
-        if uses_ground:
-            _check_grids([band.grid for band in bands])
-        self.dtype, self.nodata = np.dtype(outputs[0][0]), outputs[0][1]
-        self.has_mask = self.nodata is None and outputs[-1][3] != "alpha"
-        if self.has_mask:
-            outputs.pop()
+        self.window, self.halo, outputs, self.warnings, self.uses_ground, self.wraps = job.outline()
+
+        result = Result.of(outputs)
+        self.dtype, self.nodata, self.has_mask = result.dtype, result.nodata, result.has_mask
         # A result with layers has a band for each output and layer, such as "slope of layer 0".
-        first_layer = [each for each in outputs if each[3].endswith(_OF_FIRST_LAYER)] or outputs
-        self.layer_axis = (len(outputs) // len(first_layer),) * self.stack_axes
-        self.units = [unit for _, _, unit, _ in first_layer]
-        self.names = [name.removesuffix(_OF_FIRST_LAYER) for _, _, _, name in first_layer]
-        count = len(self.names)
+        first_layer = [
+            dataclasses.replace(band, name=band.name.removesuffix(_OF_FIRST_LAYER))
+            for band in result.bands
+            if band.name.endswith(_OF_FIRST_LAYER)
+        ]
+        self.result = dataclasses.replace(result, bands=first_layer) if first_layer else result
+        count = len(self.result.bands)
+        self.layer_axis = (len(result.bands) // count,) * self.stack_axes
         self.output_axis = (count,) * (request.steps[-1]._lists_outputs or count > 1)
 
     def compute(
@@ -125,7 +143,9 @@ class Operation:
         """
         rasters = np.broadcast_shapes(*(array.shape[self.stack_axes : -2] for array in arrays))
         shape = (*rasters, window[3], window[2])
-        result: NDArray[Any] = np.empty((len(self.names), *self.layer_axis, *shape), self.dtype)
+        result: NDArray[Any] = np.empty(
+            (len(self.result.bands), *self.layer_axis, *shape), self.dtype
+        )
         bands = (
             [band for layer in result.swapaxes(0, 1) for band in layer]
             if self.layer_axis
@@ -134,13 +154,15 @@ class Operation:
         masks = [np.empty(shape, np.uint8)] if self.has_mask else []
         warnings: list[str] = []
         for number, index in enumerate(np.ndindex(rasters)):
-            request = request_for(index).but(window=window)
+            request = request_for(index)
+            if window != self.window:
+                request = request.but(window=window)
             inputs = self._inputs([self._raster_of(array, index) for array in arrays], origin)
             job = request.job(inputs, [band[index] for band in (*bands, *masks)])
             if is_chunk:
                 job.mark_as_part()
             told = progress and _for_layer(progress, number, math.prod(rasters))
-            warnings += execute(job, request, told)["warnings"]
+            warnings += self._run(job, request, told, may_be_quick=not is_chunk)
         warn_of(dict.fromkeys(warnings))
         if not self.output_axis:
             result = result[0]
@@ -150,6 +172,19 @@ class Operation:
             return result
         missing = np.isnan(result) if math.isnan(self.nodata) else result == self.nodata
         return np.ma.MaskedArray(result, missing, fill_value=self.nodata)
+
+    def _run(
+        self, job: _native.Job, request: Request, progress: Progress | None, *, may_be_quick: bool
+    ) -> list[str]:
+        """Returns the warnings. What was quick before need not hear Ctrl-C, so takes no thread."""
+        work, start = functools.partial(engine_for(request.device).compute, job), time.monotonic()
+        if self._is_quick and may_be_quick and not progress:
+            watch = _native.Watch()
+            warnings = run_here(functools.partial(work, watch), watch)
+        else:
+            warnings = supervise(work, progress, request.is_abandoned)
+        self._is_quick = may_be_quick and time.monotonic() - start < _QUICK_SECONDS
+        return warnings
 
     def _raster_of(self, array: NDArray[Any], index: Index) -> NDArray[Any]:
         """An axis of length 1 serves every index."""
@@ -162,21 +197,29 @@ class Operation:
     def _inputs(
         self, arrays: Sequence[NDArray[Any]], origin: tuple[int, int]
     ) -> list[_native.Input]:
-        inputs = []
-        for index, (array, band) in enumerate(zip(arrays, self.bands, strict=True)):
-            request = self.request
-            if not request.has_src_nodata(index, len(arrays)):
-                request = request.but(src_nodata=band.nodata)
-            inputs.append(
-                _native.Input.from_array(
-                    *_cells_and_mask_of(array),
-                    (*origin, self.shape[1], self.shape[0]),
-                    (band.grid.transform, band.grid.crs),
-                    (band.scale, band.offset, band.unit),
-                    request.input_options(index, len(arrays)),
-                )
+        return [
+            _native.Input.from_array(
+                *_cells_and_mask_of(array),
+                (*origin, self.shape[1], self.shape[0]),
+                (band.grid.transform, band.grid.crs),
+                (band.scale, band.offset, band.unit),
+                options,
             )
-        return inputs
+            for array, band, options in zip(arrays, self.bands, self._input_options, strict=True)
+        ]
+
+
+def operation_for(request: Request, bands: Sequence[Band], arrays: Sequence[Any]) -> Operation:
+    """Recent operations are kept, since to work one out takes as long as a small array does."""
+    key = request.key(), *bands, *((array.shape, array.dtype) for array in arrays)
+    operation = _recent.get(key) or Operation(request.for_workers(), bands, arrays)
+    if key[0] is not None:
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        _recent[key] = operation
+    if operation.uses_ground:
+        _check_grids([band.grid for band in bands])
+    return operation
 
 
 def _for_layer(progress: Progress, number: int, layers: int) -> Progress:

@@ -10,7 +10,7 @@ from rasterproc._errors import UsageError, warn_of
 from rasterproc._kernels import Kernels, PathName
 from rasterproc._paths import Source, source_of
 from rasterproc._request import Request
-from rasterproc._running import Progress, Report, execute
+from rasterproc._running import Progress, Report, execute, shown
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -18,26 +18,41 @@ if TYPE_CHECKING:
 
 _Input: TypeAlias = "PathName | Sequence[PathName]"
 Inputs: TypeAlias = "PathName | Mapping[str, _Input] | Sequence[_Input | Mapping[str, _Input]]"
+Chains: TypeAlias = "Kernels | Mapping[Any, Kernels]"
+
+
+def with_sources(request: Request, inputs: Inputs) -> tuple[Request, list[Source]]:
+    is_several = isinstance(inputs, Sequence) and not isinstance(inputs, str | bytes)
+    several: Any = inputs if is_several else [inputs]
+    request, given = request.naming(several)
+    return request, [source_of(each) for each in given]
 
 
 def _request_for(
-    kernel: Kernels, inputs: Inputs, output: str, keywords: Mapping[str, Any]
-) -> tuple[Request, list[Source]]:
-    is_several = isinstance(inputs, Sequence) and not isinstance(inputs, str | bytes)
-    several: Any = inputs if is_several else [inputs]
-    request, given = Request.of(kernel, keywords).naming(several)
-    sources = [source_of(each) for each in given]
-    if output.lower().endswith(".rasterproc") and any(isinstance(each, list) for each in sources):
+    kernel: Chains, inputs: Inputs, output: PathName | None, keywords: Mapping[str, Any]
+) -> tuple[Request, list[Source], list[str]]:
+    """Returns the request, its inputs, and the path of each chain's output."""
+    if isinstance(kernel, Mapping) and output is None:
+        request, paths = (
+            Request.of_several(kernel.values(), keywords),
+            list(map(os.fsdecode, kernel)),
+        )
+    elif isinstance(kernel, Mapping) or output is None:
+        raise UsageError("give a kernel and an output, or else a dict of outputs and their kernels")
+    else:
+        request, paths = Request.of(kernel, keywords), [os.fsdecode(output)]
+    request, sources = with_sources(request, inputs)
+    if paths[0].lower().endswith(".rasterproc") and any(isinstance(each, list) for each in sources):
         raise UsageError("a job file cannot hold a list of files; give a pattern or '@list.txt'")
-    return request, sources
+    return request, sources, paths
 
 
 def run(
-    kernel: Kernels,
+    kernel: Chains,
     inputs: Inputs,
-    output: PathName,
+    output: PathName | None = None,
     *,
-    progress: Progress | None = None,
+    progress: Progress | bool | None = None,
     client: Client | None = None,
     part_size: int | tuple[int, int] | None = None,
     **keywords: Any,
@@ -47,8 +62,12 @@ def run(
     `inputs` is one input, a list of them, or a dict that names them. An input is a path or a set
     of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict.
 
-    The output appears only when it is whole. `progress(done, total)` is called with counts of
-    cells, on the calling thread; what it raises stops the job, as Ctrl-C does.
+    For several outputs from one reading of the inputs, leave out `output`, and give as `kernel` a
+    dict of each output's path and its kernel or chain.
+
+    An output appears only when it is whole. `progress=True` shows a bar. A function
+    `progress(done, total)` is called with counts of cells, on the calling thread; what it raises
+    stops the job, as Ctrl-C does.
 
     With a Dask `client`, its workers compute parts of `part_size` cells (8192 a side), and the
     output is a VRT over them. A second run skips the parts that are finished.
@@ -63,35 +82,33 @@ def run(
     - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,
       check
     """
-    path = os.fsdecode(output)
-    request, sources = _request_for(kernel, inputs, path, keywords)
+    request, sources, paths = _request_for(kernel, inputs, output, keywords)
     if client is not None:
         if not hasattr(client, "submit") and not hasattr(client, "get_client"):
             raise UsageError(f"`client` is a Client of distributed or a cluster, not {client!r}")
+        if len(paths) > 1:
+            raise UsageError("a run with a `client` has one output")
         from rasterproc._cluster import run_in_parts
 
-        report = run_in_parts(client, request, sources, path, part_size, progress)
+        with shown(progress) as told:
+            report = run_in_parts(client, request, sources, paths[0], part_size, told)
     elif part_size is not None:
         raise UsageError("`part_size` is for a run with a `client`")
-    elif path.lower().endswith(".vrt") and "format" not in request.options:
+    elif any(path.lower().endswith(".vrt") for path in paths) and "format" not in request.options:
         raise UsageError("a VRT holds no cells, and joins the parts of a run with a `client`")
     else:
-        with request.job_for_files(sources, path) as job:
-            report = execute(job, request, progress)
+        with request.job_for_files(sources, *paths) as job, shown(progress) as told:
+            report = execute(job, request, told)
     warn_of(report["warnings"])
     return report
 
 
-def plan(
-    kernel: Kernels,
-    inputs: Inputs,
-    output: PathName = "output.tif",
-    **keywords: Any,
-) -> Report:
+def plan(kernel: Chains, inputs: Inputs, output: PathName | None = None, **keywords: Any) -> Report:
     """The tiles and the memory bill that `run` would have. Computes and writes nothing."""
     if "client" in keywords:
         raise UsageError("a plan is for this process, so it takes no `client`")
-    path = os.fsdecode(output)
-    request, sources = _request_for(kernel, inputs, path, keywords)
-    with request.job_for_files(sources, path) as job:
+    if output is None and not isinstance(kernel, Mapping):
+        output = "output.tif"
+    request, sources, paths = _request_for(kernel, inputs, output, keywords)
+    with request.job_for_files(sources, *paths) as job:
         return execute(job, request, only_plan=True)

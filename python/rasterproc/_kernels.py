@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -179,6 +179,23 @@ class Step:
             name: _parameter_text(value, types.get(name, ""))
             for name, value in {**(parameters or {}), **given}.items()
         }
+
+    def _key(self) -> Hashable | None:
+        """Equal for steps that do the same. None if the step reads a file, which may change."""
+        types = self._kernel._parameter_types
+        reads_table = any(
+            types.get(name) in _TABLE_TEXTS and os.path.isfile(text)
+            for name, text in self._parameters.items()
+        )
+        if reads_table or self._kernel._recipe[0] == "file":
+            return None
+        return (
+            self._kernel._native,
+            self._lists_outputs,
+            *self._options,
+            None,
+            *self._parameters.items(),
+        )
 
     def _for_engine(self) -> tuple[_native.Kernel, _native.Options]:
         settings = [os.fsencode(f"{name}={text}") for name, text in self._parameters.items()]

@@ -12,6 +12,7 @@ import xarray as xr
 from rasterproc import _coordinates
 from rasterproc._arrays import Band, Operation, Window
 from rasterproc._errors import UsageError
+from rasterproc._results import Result
 
 
 def with_rows_and_columns_last(
@@ -129,20 +130,31 @@ def labelled_like(
     if operation.layer_axis == (1,) and model.ndim > 2:
         layers = model.dims[0]
         model, order = model.isel({layers: 0}, drop=True), [d for d in order if d != layers]
-    outputs = {"output": operation.names} if operation.output_axis else {}
+    outputs = {"output": operation.result.names} if operation.output_axis else {}
     if outputs and "output" in model.dims:
         raise UsageError(
             "a result of several bands has the dimension 'output'; rename the array's own"
         )
     model = model.drop_vars(list(outputs), errors="ignore")
     attributes = {key: model.attrs[key] for key in ("grid_mapping", "crs") if key in model.attrs}
-    if len(set(operation.units)) == 1 and operation.units[0]:
-        attributes["units"] = operation.units[0]
-    if operation.nodata is not None:
-        attributes["_FillValue"] = operation.dtype.type(operation.nodata)
+    attributes |= operation.result.attributes()
     labelled = xr.DataArray(result, model.coords, [*outputs, *model.dims], attrs=attributes)
     labelled = labelled.assign_coords(outputs).transpose(*outputs, *order)
-    labelled.name = None if outputs else operation.names[0]
+    labelled.name = None if outputs else operation.result.names[0]
     if "grid_mapping" in model.encoding:
         labelled.encoding["grid_mapping"] = model.encoding["grid_mapping"]
     return labelled
+
+
+def variables_of(labelled: xr.DataArray, result: Result) -> dict[str, xr.DataArray]:
+    """Splits a result along its dimension "output", and gives each band its own attributes."""
+    variables = {}
+    for index, name in enumerate(result.names):
+        band = labelled.isel(output=index, drop=True) if "output" in labelled.dims else labelled
+        unique = f"{name}_{index + 1}" if result.names.count(name) > 1 else name
+        variables[unique] = band.assign_attrs(result.attributes(index), long_name=unique)
+    return variables
+
+
+def as_dataset(labelled: xr.DataArray, result: Result) -> xr.Dataset:
+    return xr.Dataset(variables_of(labelled, result))

@@ -160,7 +160,7 @@ def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
         _Chunks(operation, rows, columns, intervals).compute,
         *blocks,
         *ends,
-        name=f"{operation.names[0]}-{uuid.uuid4().hex}",
+        name=f"{operation.result.names[0]}-{uuid.uuid4().hex}",
         chunks=(*whole_axes, *chunks[operation.stack_axes : -2], rows.sizes, columns.sizes),
         new_axis=[0] if operation.output_axis else None,
         dtype=operation.dtype,

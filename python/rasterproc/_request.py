@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ def crs_text(crs: Any) -> str:
     return f"EPSG:{crs}" if isinstance(crs, int | np.integer) else str(crs or "")
 
 
-def _texts_of(name: str, value: Any) -> list[str]:
+def texts_of(name: str, value: Any) -> list[str]:
     if name in ("open_options", "creation_options"):
         if isinstance(value, Mapping):
             return [f"{key}={text_of(each)}" for key, each in value.items()]
@@ -61,10 +61,13 @@ class Request:
     steps: Sequence[Step]
     options: Mapping[str, Any]
     is_abandoned: Callable[[], bool] | None = None  # polled while the job runs
+    later_chains: Sequence[Sequence[Step]] = ()  # each has an output of its own
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
         """Sorts the keywords into options and, for a lone kernel, parameters, which come first."""
+        if isinstance(kernel, Mapping):
+            raise UsageError("a dict of several outputs is for `run`, `plan` and `open`")
         if isinstance(kernel, Kernel | str | os.PathLike):
             kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
             names = _ALL - kernel._parameter_types.keys()
@@ -85,6 +88,20 @@ class Request:
                 raise UsageError(f"`{name}` is a path, not a {type(options[name]).__name__}")
         return Request(steps, options)
 
+    @staticmethod
+    def of_several(
+        chains: Iterable[Kernels], keywords: Mapping[str, Any], refused: Collection[str] = ()
+    ) -> Request:
+        """All keywords are options, which the chains share."""
+        steps = [Request.of(chain, {}).steps for chain in chains]
+        if not steps:
+            raise UsageError("the dict of outputs is empty")
+        return dataclasses.replace(Request.of(steps[0], keywords, refused), later_chains=steps[1:])
+
+    @property
+    def chains(self) -> list[Sequence[Step]]:
+        return [self.steps, *self.later_chains]
+
     @property
     def device(self) -> str:
         return str(self.options.get("device", "auto"))
@@ -92,6 +109,15 @@ class Request:
     @property
     def takes_stacks(self) -> bool:
         return any(step._kernel._takes_stack for step in self.steps)
+
+    def key(self) -> Hashable | None:
+        """Equal for requests on arrays that do the same. None if one reads a file."""
+        steps = tuple(step._key() for step in self.steps)
+        if None in steps or "cutline" in self.options:
+            return None
+        return steps, *(
+            (name, _is_list(value), *texts_of(name, value)) for name, value in self.options.items()
+        )
 
     def naming(self, inputs: Iterable[Any]) -> tuple[Request, list[Any]]:
         """Spreads any mappings among the inputs, and returns a request that has their names."""
@@ -115,7 +141,7 @@ class Request:
     def output_type(self) -> np.dtype[Any] | None:
         """The `dtype` that is asked for, if NumPy knows it by that name."""
         with contextlib.suppress(KeyError, TypeError):
-            return np.dtype(_texts_of("dtype", self.options["dtype"])[0].lower())
+            return np.dtype(texts_of("dtype", self.options["dtype"])[0].lower())
         return None
 
     def without_output_options(self) -> Request:
@@ -139,14 +165,25 @@ class Request:
     def has_src_nodata(self, index: int, count: int) -> bool:
         return _OF_INPUTS["src_nodata"] in dict(self.input_options(index, count))
 
-    def job(self, inputs: Iterable[_native.Input], to: bytes | list[Any] | None) -> _native.Job:
-        """Builds a job that writes to a path, to an array for each band, or (None) nowhere."""
-        steps = [step._for_engine() for step in self.steps]
-        options = _for_engine(self.options, _OF_OUTPUT), _for_engine(self.options, _OF_JOB)
-        return _native.Job(list(inputs), steps, to, *options)
+    def job_options(self) -> _native.Options:
+        return _for_engine(self.options, _OF_JOB)
+
+    def job(
+        self, inputs: Iterable[_native.Input], *outputs: bytes | list[Any] | None
+    ) -> _native.Job:
+        """Each chain writes to a path, to an array for each band, or (None) nowhere."""
+        job, options = _native.Job(list(inputs), self.job_options()), self.options
+        for steps, to in zip(self.chains, outputs, strict=True):
+            job.add_chain(
+                [step._for_engine() for step in steps], to, _for_engine(options, _OF_OUTPUT)
+            )
+            options = {**options, "preview": None}  # it shows the first output
+        return job
 
     @contextlib.contextmanager
-    def job_for_files(self, inputs: Sequence[Source], output: str | None) -> Iterator[_native.Job]:
+    def job_for_files(
+        self, inputs: Sequence[Source], *outputs: str | None
+    ) -> Iterator[_native.Job]:
         with names_for_engine(inputs) as names:
             if len(names) == 1 and _is_list(bands := self.options.get("band", 1)):
                 names *= len(bands)
@@ -154,7 +191,7 @@ class Request:
                 _native.Input.from_path(os.fsencode(name), self.input_options(index, len(names)))
                 for index, name in enumerate(names)
             ]
-            yield self.job(sources, None if output is None else os.fsencode(output))
+            yield self.job(sources, *(None if to is None else os.fsencode(to) for to in outputs))
 
 
 def _for_engine(options: Mapping[str, Any], flags: Mapping[str, str]) -> _native.Options:
@@ -162,5 +199,5 @@ def _for_engine(options: Mapping[str, Any], flags: Mapping[str, str]) -> _native
         (flags[name], os.fsencode(text))
         for name, value in options.items()
         if name in flags and value is not None
-        for text in _texts_of(name, value)
+        for text in texts_of(name, value)
     ]

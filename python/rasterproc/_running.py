@@ -1,59 +1,88 @@
 """Running a job so that Ctrl-C, a progress callback or Dask can stop it."""
 
-import concurrent.futures
+import contextlib
 import functools
 import json
 import threading
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias, TypeVar
 
 from rasterproc import _native
 from rasterproc._engines import engine_for
 from rasterproc._errors import Error
 from rasterproc._request import Request
-from rasterproc._threads import Work, run_elsewhere, run_here
+from rasterproc._threads import run_elsewhere, run_here
 
 Report: TypeAlias = dict[str, Any]
 Progress: TypeAlias = Callable[[int, int], object]
+Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.05
+
+
+def shown(progress: Progress | bool | None) -> contextlib.AbstractContextManager[Progress | None]:
+    """The callback that `progress` stands for. True is a bar, in a terminal or a notebook."""
+    if isinstance(progress, bool):
+        return _bar() if progress else contextlib.nullcontext()
+    return contextlib.nullcontext(progress)
+
+
+@contextlib.contextmanager
+def _bar() -> Iterator[Progress]:
+    from tqdm.auto import tqdm
+
+    with tqdm(unit="cell", unit_scale=True) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
 
 
 def execute(
     job: _native.Job, request: Request, progress: Progress | None = None, *, only_plan: bool = False
 ) -> Report:
     engine = engine_for(request.device)
-    watch = _native.Watch()
-    work = functools.partial(engine.plan if only_plan else engine.run, job, watch)
-    try:
-        report: Report = json.loads(_supervise(work, watch, request.is_abandoned, progress))
-    except Error:
-        if request.is_abandoned and watch.is_stopped() and not request.is_abandoned():
-            return execute(job, request, progress)  # Dask has come to want it again
-        raise
+    work = functools.partial(engine.plan if only_plan else engine.run, job)
+    report: Report = json.loads(supervise(work, progress, request.is_abandoned))
     return report
 
 
-def _supervise(
-    work: Work,
+def supervise(
+    work: Callable[[_native.Watch], Result],
+    progress: Progress | None = None,
+    is_abandoned: Callable[[], bool] | None = None,
+) -> Result:
+    watch = _native.Watch()
+    try:
+        return _watching(functools.partial(work, watch), watch, progress, is_abandoned)
+    except Error:
+        if is_abandoned and watch.is_stopped() and not is_abandoned():
+            return supervise(work, progress, is_abandoned)  # Dask has come to want it again
+        raise
+
+
+def _watching(
+    work: Callable[[], Result],
     watch: _native.Watch,
-    is_abandoned: Callable[[], bool] | None,
     progress: Progress | None,
-) -> str:
+    is_abandoned: Callable[[], bool] | None,
+) -> Result:
     """Has another thread do the work if this thread must hear signals, or has something to poll."""
-    future = None
+    task = None
     if progress or is_abandoned or threading.current_thread() is threading.main_thread():
-        future = run_elsewhere(work, watch)
-    if future is None:
-        text = run_here(work, watch)
+        task = run_elsewhere(work, watch)
+    if task is None:
+        result = run_here(work, watch)
         if progress:
             progress(*watch.progress())
-        return text
+        return result
 
     try:
         told, is_done = (0, 0), False
         while not is_done:
-            is_done = bool(concurrent.futures.wait([future], _POLL_SECONDS).done)
+            is_done = task.wait(_POLL_SECONDS)
             if progress and (now := watch.progress()) != told:
                 progress(*now)
                 told = now
@@ -61,6 +90,6 @@ def _supervise(
                 watch.stop()
     except BaseException:
         watch.stop()
-        concurrent.futures.wait([future])
+        task.wait()
         raise
-    return future.result()
+    return task.result()

@@ -5,13 +5,12 @@ import os
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from rasterproc import _native
 
-Work: TypeAlias = Callable[[], str]
-_Inbox: TypeAlias = "queue.SimpleQueue[tuple[Work, _native.Watch, Future[str]]]"
+Result = TypeVar("Result")
+_Inbox: TypeAlias = "queue.SimpleQueue[Task[Any]]"
 
 _change = threading.Condition()
 _watches: set[_native.Watch] = set()
@@ -37,7 +36,7 @@ def _stop_daemons() -> None:
         _change.wait_for(lambda: not _watches)
 
 
-def run_here(work: Work, watch: _native.Watch) -> str:
+def run_here(work: Callable[[], Result], watch: _native.Watch) -> Result:
     """Runs the work on this thread. At exit, a daemon thread's job is stopped and it blocks.
 
     A thread that came back from the engine after the interpreter had gone would abort the process.
@@ -56,18 +55,42 @@ def run_here(work: Work, watch: _native.Watch) -> str:
             _change.wait_for(lambda: not _has_ended)
 
 
+class Task(Generic[Result]):
+    """Work for another thread. Waiting for a Future would add a tenth to a small job's time."""
+
+    def __init__(self, work: Callable[[], Result], watch: _native.Watch) -> None:
+        self._work, self._watch = work, watch
+        self._error: Exception | None = None
+        self._is_done = False
+        self._running = threading.Lock()
+        self._running.acquire()
+
+    def run(self, then: Callable[[], object]) -> None:
+        """`then` is called before anyone who waits is woken."""
+        try:
+            self._result = run_here(self._work, self._watch)
+        except Exception as error:
+            self._error = error
+        del self._work  # it holds the caller's arrays
+        then()
+        self._is_done = True
+        self._running.release()
+
+    def wait(self, seconds: float = -1) -> bool:
+        return self._is_done or self._running.acquire(timeout=seconds)
+
+    def result(self) -> Result:
+        if self._error is not None:
+            raise self._error
+        return self._result
+
+
 def _serve(inbox: _Inbox) -> None:
     while True:
-        work, watch, future = inbox.get()
-        try:
-            future.set_result(run_here(work, watch))
-        except Exception as error:
-            future.set_exception(error)
-        del work, future  # they hold the caller's arrays
-        _idle.put(inbox)
+        inbox.get().run(lambda: _idle.put(inbox))
 
 
-def run_elsewhere(work: Work, watch: _native.Watch) -> Future[str] | None:
+def run_elsewhere(work: Callable[[], Result], watch: _native.Watch) -> Task[Result] | None:
     """Starts the work on a daemon thread, or returns None if the interpreter is exiting.
 
     A ThreadPoolExecutor would make an exit wait for the job.
@@ -82,6 +105,6 @@ def run_elsewhere(work: Work, watch: _native.Watch) -> Future[str] | None:
             threading.Thread(target=_serve, args=[inbox], name="rasterproc", daemon=True).start()
         except RuntimeError:
             return None
-    future: Future[str] = Future()
-    inbox.put((work, watch, future))
-    return future
+    task = Task(work, watch)
+    inbox.put(task)
+    return task

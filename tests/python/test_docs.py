@@ -20,7 +20,7 @@ import pytest
 import rasterio
 from rasterio.transform import Affine
 
-from support import PROGRAM, ROOT, UTM, assert_same, read, shell, write
+from support import BUILD, PROGRAM, ROOT, UTM, assert_same, read, shell, write
 
 PAGES = sorted(
     str(page.relative_to(ROOT))
@@ -123,7 +123,11 @@ def type_in(commands):
     last_folder = Path(".last_folder").absolute()
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", f"{commands}\npwd > {shlex.quote(str(last_folder))}"],
-        env={**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"},
+        env={
+            **os.environ,
+            "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}",
+            "GDAL_DRIVER_PATH": str(BUILD / "gdalplugins"),
+        },
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -170,6 +174,7 @@ def follow(page):
         "docs/inputs.md",
         "docs/graphs.md",
         "docs/outputs.md",
+        "docs/gdal.md",
         "docs/failures.md",
         "docs/memory.md",
         "docs/reference/job-files.md",

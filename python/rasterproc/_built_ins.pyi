@@ -1,0 +1,422 @@
+"""The built-in kernels' functions. `./dev gallery` makes this file from their headers."""
+
+from typing import Any, Literal
+
+def aspect(
+    dem: Any,
+    *,
+    trigonometric: bool = False,
+    zero_for_flat: bool = False,
+    algorithm: Literal["horn", "zevenbergen_thorne"] = "horn",
+    z_factor: float = 1.0,
+    compute_edges: bool = False,
+    **options: Any,
+) -> Any:
+    """The direction that the ground faces.
+
+    Args:
+        dem: Elevation
+        trigonometric: Measure anticlockwise from east instead
+        zero_for_flat: Give flat ground 0, instead of leaving it missing
+        algorithm: How the gradient is estimated
+        z_factor: Multiplies every height
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        aspect: Degrees clockwise from north, from 0 to under 360
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def color_relief(
+    band: Any,
+    *,
+    range: Any = None,
+    ramp: Any = "terrain",
+    steps: bool = False,
+    shade: bool = False,
+    **options: Any,
+) -> Any:
+    """A colour picture, from a ramp of colours for values.
+
+    Args:
+        band: Elevation, or any values
+        range: What 0% and 100% of the ramp stand for
+        ramp: terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem or QGIS
+        steps: Take the colour at or below each value, without blending
+        shade: Multiply the colours by a hillshade
+
+    Returns a colour picture:
+        red: The colours
+        green:
+        blue:
+        alpha:
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def convolve(band: Any, *, weights: Any, **options: Any) -> Any:
+    """The sum of each cell of a window times its weight. Missing if any of them is.
+
+    Args:
+        band: Any values
+        weights: The weights as they lie on the raster, not flipped
+
+    Returns:
+        convolve: The weighted sum
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def curvature(
+    dem: Any, *, z_factor: float = 1.0, compute_edges: bool = False, **options: Any
+) -> Any:
+    """How the ground bends: positive where it is convex.
+
+    Args:
+        dem: Elevation
+        z_factor: Multiplies every height
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns the first, or `outputs`:
+        profile: Down the slope
+        tangential: Across the slope
+        plan: Of the contour
+        mean: The mean of all directions
+        gaussian: The product of the greatest and the least
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def fill_voids(band: Any, *, radius: float | str = 100, **options: Any) -> Any:
+    """Fills holes from the nearest valid cell in each of eight directions. Valid cells stay.
+
+    Args:
+        band: Elevation, or any values
+        radius: How far to look for a valid cell
+
+    Returns:
+        fill_voids: The values, with holes filled
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def focal(
+    band: Any,
+    *,
+    stat: Literal[
+        "mean", "sum", "min", "max", "range", "stddev", "median", "mode", "percentile"
+    ] = "mean",
+    radius: float | str = 1,
+    shape: Literal["square", "circle"] = "square",
+    percentile: float = 50.0,
+    fill: bool = False,
+    **options: Any,
+) -> Any:
+    """A statistic of the valid cells round each cell.
+
+    Args:
+        band: Any values
+        stat: The statistic
+        radius: How far the window reaches from its centre
+        shape: The window's shape
+        percentile: Which percentile, for that statistic
+        fill: Give a missing cell the statistic too
+
+    Returns:
+        focal: The statistic
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def gaussian(band: Any, *, sigma: float | str = 1, **options: Any) -> Any:
+    """Smooths with a bell curve, over the valid cells.
+
+    Args:
+        band: Any values
+        sigma: The bell's standard deviation
+
+    Returns:
+        gaussian: The weighted mean
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def geomorphons(dem: Any, *, radius: float | str = 10, flat: float = 1.0, **options: Any) -> Any:
+    """Ten landforms, by whether the ground is higher, lower or level in eight directions.
+
+    Args:
+        dem: Elevation
+        radius: Cells nearer than this are looked at
+        flat: Angles up to this are level, in degrees
+
+    Returns:
+        geomorphons: The landform
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def hillshade(
+    dem: Any,
+    *,
+    azimuth: float = 315.0,
+    altitude: float = 45.0,
+    variant: Literal["regular", "combined", "multidirectional", "igor"] = "regular",
+    algorithm: Literal["horn", "zevenbergen_thorne"] = "horn",
+    z_factor: float = 1.0,
+    compute_edges: bool = False,
+    **options: Any,
+) -> Any:
+    """Shaded relief.
+
+    Args:
+        dem: Elevation
+        azimuth: Where the light comes from, in degrees clockwise from north; not for
+            multidirectional
+        altitude: Its height above the horizon, in degrees
+        variant: The way of shading
+        algorithm: How the gradient is estimated
+        z_factor: Multiplies every height
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        hillshade: Brightness, from 1 to 255
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def local_dominance(
+    dem: Any,
+    *,
+    min_radius: float | str = 10,
+    max_radius: float | str = 20,
+    observer_height: float = 1.7,
+    **options: Any,
+) -> Any:
+    """How far an observer on a cell looks down on the ground round it.
+
+    Args:
+        dem: Elevation
+        min_radius: The nearest ground that counts
+        max_radius: The farthest
+        observer_height: In the unit of the heights
+
+    Returns:
+        local_dominance: 1 on flat ground, more on a mound, less in a hollow
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def local_relief(band: Any, *, radius: float | str = 20, **options: Any) -> Any:
+    """Small features without the large: each cell less the mean of the square round it.
+
+    Args:
+        band: Elevation
+        radius: How far the square reaches from its centre
+
+    Returns:
+        local_relief: Height above the mean
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def mstp(dem: Any, *, lightness: float = 1.2, **options: Any) -> Any:
+    """How much each cell stands out at three scales: broad in red, middle in green, fine in
+    blue.
+
+    It is the "multiscale topographic position" of Lindsay, Cockburn and Russell (2015).
+
+    Args:
+        dem: Elevation
+        lightness: Larger values give a lighter picture
+
+    Returns a colour picture:
+        red: The colours
+        green:
+        blue:
+        alpha:
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def reclassify(band: Any, *, table: Any, **options: Any) -> Any:
+    """Classes, from a table of ranges of values. A cell in no range is missing.
+
+    Args:
+        band: Any values
+        table: Rows of low,high,value and perhaps a label, for low <= cell < high; the first
+            match wins
+
+    Returns:
+        reclassify: The class
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def roughness(dem: Any, *, compute_edges: bool = False, **options: Any) -> Any:
+    """The highest less the lowest of a cell and its eight neighbours.
+
+    Args:
+        dem: Elevation
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        roughness: The range of the nine
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def series(
+    values: Any,
+    *,
+    stat: Literal[
+        "mean",
+        "count",
+        "sum",
+        "min",
+        "max",
+        "range",
+        "stddev",
+        "median",
+        "percentile",
+        "argmin",
+        "argmax",
+        "first",
+        "last",
+        "trend",
+    ] = "mean",
+    percentile: float = 50.0,
+    **options: Any,
+) -> Any:
+    """A statistic of each cell's valid values in a stack of layers, such as dates.
+
+    Args:
+        values: The layers
+        stat: The statistic
+        percentile: Which percentile, for that statistic
+
+    Returns:
+        series: The statistic
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def shadow(
+    dem: Any,
+    *,
+    azimuth: float = 315.0,
+    altitude: float = 45.0,
+    radius: float | str = 100,
+    **options: Any,
+) -> Any:
+    """Where the ground hides the sun.
+
+    Args:
+        dem: Elevation
+        azimuth: Where the sun stands, in degrees clockwise from north
+        altitude: Its height above the horizon, in degrees
+        radius: The longest shadow
+
+    Returns:
+        shadow: 1 in shadow, 0 in sunlight
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def slope(
+    dem: Any,
+    *,
+    unit: Literal["degree", "percent"] = "degree",
+    algorithm: Literal["horn", "zevenbergen_thorne"] = "horn",
+    z_factor: float = 1.0,
+    compute_edges: bool = False,
+    **options: Any,
+) -> Any:
+    """The steepness of the ground.
+
+    Args:
+        dem: Elevation
+        unit: Unit of the result
+        algorithm: How the gradient is estimated
+        z_factor: Multiplies every height
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        slope: Slope, in degrees or percent
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def svf(
+    dem: Any,
+    *,
+    radius: float | str = 10,
+    directions: int = 16,
+    min_radius: float | str = 1,
+    **options: Any,
+) -> Any:
+    """The sky-view factor, and the openness upward and downward.
+
+    Args:
+        dem: Elevation
+        radius: How far to look
+        directions: How many rays to look along
+        min_radius: Nearer ground is passed over, which lessens noise
+
+    Returns the first, or `outputs`:
+        svf: The share of the sky that can be seen, from 0 to 1
+        openness: The mean angle from the zenith to the horizon, in degrees
+        negative_openness: The same from the nadir, under the ground
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def tpi(dem: Any, *, compute_edges: bool = False, **options: Any) -> Any:
+    """The topographic position index: a cell less the mean of its eight neighbours.
+
+    Args:
+        dem: Elevation
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        tpi: Height above the neighbours
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def tri(
+    dem: Any,
+    *,
+    method: Literal["riley", "wilson"] = "riley",
+    compute_edges: bool = False,
+    **options: Any,
+) -> Any:
+    """The terrain ruggedness index: how much a cell differs from its eight neighbours.
+
+    Args:
+        dem: Elevation
+        method: The root of the summed squares, or the mean absolute difference
+        compute_edges: Give every valid cell a value, also at the edges and beside holes
+
+    Returns:
+        tri: Ruggedness
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def vat(
+    dem: Any, *, preset: Literal["general", "flat", "steep"] = "general", **options: Any
+) -> Any:
+    """Relief for archaeologists: shade, slope, openness and sky view in one grey picture.
+
+    It is the "visualisation for archaeological topography" of Kokalj and Somrak (2019).
+
+    Args:
+        dem: Elevation
+        preset: The kind of terrain
+
+    Returns:
+        vat: Brightness, from 0 to 1
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
