@@ -23,6 +23,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--program", default="build/rasterproc")
     parser.add_argument("--latency-program", type=Path, default="build/apps/rasterproc_latency")
+    parser.add_argument(
+        "--package-python", default="build/venv/bin/python", help="a Python that has rasterproc"
+    )
     parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument(
@@ -66,7 +69,7 @@ def main() -> None:
         if "windows" in parts and on_gpu:
             kernels.on_the_device(bench)
         if "latency" in parts:
-            latency.while_panning(arguments.latency_program)
+            latency.while_panning(bench, arguments.latency_program, arguments.package_python)
         if "large" in parts:
             files.past_the_limits(bench)
 
