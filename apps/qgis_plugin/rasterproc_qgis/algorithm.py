@@ -1,0 +1,207 @@
+"""What all algorithms share: the layers, extent, device and output, and running the program."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingAlgorithm,
+    QgsProcessingException,
+    QgsProcessingParameterBand,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+    QgsProcessingUtils,
+)
+
+from . import program
+from .fields import advanced
+
+SHARED_KEYS = {"INPUT", "BAND", "OUTPUTS", "HALO", "EXTENT", "DEVICE", "EXTRA", "OUTPUT"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Installation:
+    program: str | None
+    devices: Sequence[str]  # each as "INDEX: NAME"
+    fault: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Input:
+    key: str
+    title: str
+    is_stack: bool = False
+    is_optional: bool = False
+
+    @property
+    def band_key(self) -> str:
+        return self.key.replace("INPUT", "BAND", 1)
+
+
+def words_of(text: str, what: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise QgsProcessingException(f"{what}: {error}") from None
+
+
+def _source_of(layer: Any) -> tuple[str, list[str]]:
+    """The name by which GDAL opens a layer, and its open options."""
+    if layer.providerType() != "gdal":
+        raise QgsProcessingException(
+            f"The layer {layer.name()} is not a file. Export it as a GeoTIFF first."
+        )
+    name, *options = layer.source().split("|option:")
+    return os.path.abspath(name) if os.path.exists(name) else name, options
+
+
+def _list_of(names: Sequence[str]) -> str:
+    path = QgsProcessingUtils.generateTempFilename("layers.txt")
+    with open(path, "wb") as file:
+        file.writelines(os.fsencode(f'"{name}"\n') for name in names)
+    return f"@{path}"
+
+
+def _tell(feedback: Any, event: Any) -> None:
+    if event["event"] == "plan":
+        feedback.pushInfo(f"Computing on {event['plan']['device']['name']}")
+    elif event["event"] == "progress":
+        feedback.setProgress(100 * event["done_cells"] / max(event["total_cells"], 1))
+    elif event["event"] == "warning":
+        feedback.pushWarning(event["message"])
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass gives its inputs, its own fields, and the arguments for its step."""
+
+    def __init__(self, installation: Installation) -> None:
+        super().__init__()
+        self.installation = installation
+
+    def inputs(self) -> list[Input]:
+        raise NotImplementedError
+
+    def fields(self) -> list[Any]:
+        raise NotImplementedError
+
+    def step(self, values: Any, context: Any) -> list[str]:
+        raise NotImplementedError
+
+    def createInstance(self) -> Algorithm:
+        return type(self)(self.installation)
+
+    def canExecute(self) -> tuple[bool, str]:
+        return not self.installation.fault, self.installation.fault
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for each in self.inputs():
+            if each.is_stack:
+                raster = QgsProcessing.SourceType.TypeRaster
+                self.addParameter(
+                    QgsProcessingParameterMultipleLayers(each.key, each.title, raster)
+                )
+                continue
+            self.addParameter(
+                QgsProcessingParameterRasterLayer(each.key, each.title, optional=each.is_optional)
+            )
+            self.addParameter(
+                QgsProcessingParameterBand(
+                    each.band_key, "Band", 1, each.key, optional=each.is_optional
+                )
+            )
+        devices = ["auto", "gpu", "cpu", *self.installation.devices]
+        extra = "More options of the command line, such as --compress or --device-memory 1G"
+        for field in [
+            *self.fields(),
+            QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
+            QgsProcessingParameterEnum(
+                "DEVICE", "Device", devices, defaultValue="auto", usesStaticStrings=True
+            ),
+            advanced(QgsProcessingParameterString("EXTRA", extra, optional=True)),
+            QgsProcessingParameterRasterDestination("OUTPUT", self.displayName()),
+        ]:
+            self.addParameter(field)
+
+    def processAlgorithm(self, values: Any, context: Any, feedback: Any) -> dict[str, str]:
+        if self.installation.program is None:
+            raise QgsProcessingException(self.installation.fault)
+        output = self.parameterAsOutputLayer(values, "OUTPUT", context)
+        layers = self._layers(values, context)
+        device = self.parameterAsString(values, "DEVICE", context).partition(":")[0] or "auto"
+        command = [
+            self.installation.program,
+            "--progress=json",
+            "--overwrite",
+            f"--device={device}",
+            *self.step(values, context),
+            *self._extent(values, context, layers[0][1][0].crs()),
+            *words_of(self.parameterAsString(values, "EXTRA", context), "More options"),
+            *self._files(values, context, layers),
+            output if output.startswith("/vsi") else os.path.abspath(output),
+        ]
+        feedback.pushCommandInfo(shlex.join(command))
+        try:
+            program.run(command, lambda event: _tell(feedback, event), feedback.isCanceled)
+        except (program.ProgramError, OSError) as error:
+            if not feedback.isCanceled():
+                raise QgsProcessingException(str(error)) from None
+            if "--resume" not in command:
+                shutil.rmtree(f"{output}.rasterproc-partial", ignore_errors=True)
+            return {}
+        return {"OUTPUT": output}
+
+    def _layers(self, values: Any, context: Any) -> list[tuple[Input, list[Any]]]:
+        """Each input that is given, with its layers."""
+        given: list[tuple[Input, list[Any]]] = []
+        for index, each in enumerate(self.inputs()):
+            if each.is_stack:
+                layers = self.parameterAsLayerList(values, each.key, context)
+            else:
+                layer = self.parameterAsRasterLayer(values, each.key, context)
+                layers = [] if layer is None else [layer]
+            if not layers and (values.get(each.key) or not each.is_optional):
+                raise QgsProcessingException(self.invalidRasterError(values, each.key))
+            if layers and len(given) < index:
+                raise QgsProcessingException(
+                    f"{each.title} is given, but an input before it is not."
+                )
+            if layers:
+                given.append((each, layers))
+        return given
+
+    def _extent(self, values: Any, context: Any, crs: Any) -> list[str]:
+        box = self.parameterAsExtent(values, "EXTENT", context, crs)
+        if box.isNull() or box.isEmpty():
+            return []
+        ends = f"--bbox={box.xMinimum()!r},{box.yMinimum()!r},{box.xMaximum()!r},{box.yMaximum()!r}"
+        reprojects = (
+            "--dst-crs" in (extra := self.parameterAsString(values, "EXTRA", context))
+            or "--like" in extra
+        )
+        return [ends, f"--bbox-crs={crs.toWkt()}"] if reprojects else [ends]
+
+    def _files(
+        self, values: Any, context: Any, layers: Sequence[tuple[Input, list[Any]]]
+    ) -> list[str]:
+        names, bands, options = [], [], []
+        for each, own in layers:
+            sources = [_source_of(layer) for layer in own]
+            names.append(
+                sources[0][0] if len(own) == 1 else _list_of([name for name, _ in sources])
+            )
+            bands.append(
+                1 if each.is_stack else self.parameterAsInt(values, each.band_key, context) or 1
+            )
+            options += [f"--oo={option}" for _, given in sources for option in given]
+        chosen = ["--band=" + ",".join(map(str, bands))] if set(bands) != {1} else []
+        return [*chosen, *dict.fromkeys(options), "--", *names]

@@ -1,0 +1,97 @@
+"""The dialog's field for each type of a kernel's parameter, and its value as the program's text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+
+_HINTS = {
+    "distance": "in cells, or a length such as 50m",
+    "interval": "as LOW,HIGH",
+    "matrix": "a file, or rows such as 1 2 1; 2 4 2; 1 2 1",
+    "ramp": "a name or a file",
+    "classes": "a file, or rows such as 0 15 1; 15 90 2",
+}
+
+
+def advanced(field: Any) -> Any:
+    field.setFlags(field.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
+    return field
+
+
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def help_of(parameter: Any) -> str:
+    notes = [_HINTS[parameter["type"]]] if parameter["type"] in _HINTS else []
+    if ends := parameter.get("range"):
+        unit = " cells" if parameter["type"] == "distance" else ""
+        if ends["lowest"] is not None:
+            notes.append(
+                f"{'at least' if ends['includes_lowest'] else 'over'} {ends['lowest']:g}{unit}"
+            )
+        if ends["highest"] is not None:
+            notes.append(
+                f"{'at most' if ends['includes_highest'] else 'under'} {ends['highest']:g}{unit}"
+            )
+    return str(parameter["help"]) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def _number_field(key: str, title: str, parameter: Any) -> Any:
+    kinds, default = QgsProcessingParameterNumber.Type, parameter["default"]
+    is_infinite = isinstance(default, str)  # which a spin box cannot show
+    field = QgsProcessingParameterNumber(
+        key,
+        title,
+        kinds.Integer if parameter["type"] == "int" else kinds.Double,
+        None if is_infinite else default,
+        optional=is_infinite or parameter.get("is_optional", False),
+    )
+    ends = parameter.get("range", {})
+    if ends.get("lowest") is not None:
+        field.setMinimum(ends["lowest"])
+    if ends.get("highest") is not None:
+        field.setMaximum(ends["highest"])
+    return field
+
+
+def field_for(key: str, parameter: Any) -> Any:
+    kind, default = parameter["type"], parameter["default"]
+    title, is_optional = title_of(parameter["name"]), parameter.get("is_optional", False)
+    if kind in ("int", "float"):
+        field = _number_field(key, title, parameter)
+    elif kind == "bool":
+        field = QgsProcessingParameterBoolean(key, title, bool(default))
+    elif kind == "choice":
+        field = QgsProcessingParameterEnum(
+            key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
+        )
+    else:
+        # A file's field takes typed text too.
+        make = (
+            QgsProcessingParameterString
+            if kind in ("distance", "interval")
+            else QgsProcessingParameterFile
+        )
+        field = make(
+            key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
+        )
+    field.setHelp(help_of(parameter))
+    return field
+
+
+def text_of(algorithm: Any, key: str, parameter: Any, values: Any, context: Any) -> str:
+    """Returns "" for a field that is left empty, so that the kernel's default holds."""
+    if parameter["type"] == "bool":
+        return str(algorithm.parameterAsBoolean(values, key, context)).lower()
+    text = str(algorithm.parameterAsString(values, key, context)).strip()
+    return text.removesuffix(".0") if parameter["type"] == "int" else text
