@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 #include <vector>
 
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "device/driver/opencl.hpp"
 #include "device/driver/quirks.hpp"
 
 namespace rasterproc {
@@ -31,9 +33,11 @@ bool pocl_has_a_cache() {
 constexpr std::string_view no_cache =
     "PoCL has no folder in which it can write and run programs; name one with POCL_CACHE_DIR";
 
+constexpr const char* usual_vendors = "/etc/OpenCL/vendors";
+
 /// The files by which drivers are registered with OpenCL's loader, each naming a library.
 std::vector<fs::path> icd_files() {
-  const fs::path usual = "/etc/OpenCL/vendors";
+  const fs::path usual = usual_vendors;
   const fs::path chosen = os::variable("OCL_ICD_VENDORS");
   if (chosen.extension() == ".icd") return {chosen.has_parent_path() ? chosen : usual / chosen};
   std::vector<fs::path> files;
@@ -63,9 +67,37 @@ std::string diagnosis_of(const fs::path& icd, bool some_work) {
                    : "it loads, and finds no hardware that it drives and that this user may open";
 }
 
+/// The wheel's loader reads one folder of drivers, which is given to it here: the system's, or if
+/// pip has installed Intel's runtime, a folder that names that as well.
+void register_drivers_for(const fs::path& bundle) {
+  if (!os::variable("OPENCL_VENDOR_PATH").empty()) return;
+  fs::path vendors = usual_vendors;
+  const fs::path intel = (bundle / "../../../../libintelocl.so").lexically_normal();
+  if (const auto own = os::file_id(intel) ? os::private_temporary_folder() : std::nullopt) {
+    const std::vector<fs::path> others = icd_files();
+    std::string names = intel;
+    for (const fs::path& icd : others) names += icd;
+    vendors = *own / fmt::format("vendors-{:x}", std::hash<std::string>()(names));
+    // Other processes may be doing the same, so nothing that is there is changed.
+    std::error_code is_there;
+    fs::create_directory(vendors, is_there);
+    for (const fs::path& icd : others) fs::create_symlink(icd, vendors / icd.filename(), is_there);
+    const std::string line = intel.string() + "\n";
+    os::File(vendors / "intel-from-pip.icd").write(0, std::as_bytes(std::span(line)));
+  }
+  os::set_variable("OPENCL_VENDOR_PATH", vendors);
+}
+
 }  // namespace
 
-void prepare_for_drivers() { pocl_has_a_cache(); }
+void prepare_for_drivers() {
+  pocl_has_a_cache();
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (const auto bundle = os::bundle_holding(reinterpret_cast<void*>(clGetPlatformIDs)))
+      register_drivers_for(*bundle);
+  });
+}
 
 std::string lack_of(const DeviceInfo& device) {
   const Quirks quirks = quirks_of(device);
@@ -79,7 +111,8 @@ std::string driver_advice() {
   const bool some_work = !list_devices().empty();
   std::string advice =
       "A device needs its OpenCL driver. On Debian and Ubuntu: pocl-opencl-icd for any CPU; "
-      "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU.";
+      "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU. With the wheel, "
+      "pip install \"rasterproc[cpu]\" brings one for the CPU.";
   const std::vector<fs::path> files = icd_files();
   if (files.empty() && !some_work) advice += " No driver is registered.";
   for (const fs::path& icd : files) {

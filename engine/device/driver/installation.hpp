@@ -9,7 +9,8 @@
 namespace rasterproc {
 
 /// Gives PoCL a cache in a temporary folder if its own cannot be used: it would hide its device, or
-/// abort at the first kernel. Only the first call does anything.
+/// abort at the first kernel. Tells the wheel's loader where the drivers are. Only the first call
+/// does anything.
 void prepare_for_drivers();
 
 /// What the machine lacks for the device's driver to build a kernel, or "" if nothing.
