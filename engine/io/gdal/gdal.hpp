@@ -34,6 +34,11 @@ class GdalMessages {
   /// Throws "cannot <verb> <path>: <GDAL's reason>" unless the call `succeeded` and GDAL reported
   /// no failure either: some calls return nothing, and some return success after one.
   void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
+  /// Leaves its failures in `earlier`, or if it has none, takes those for its own.
+  void share_failures(std::vector<std::string>& earlier) {
+    if (!failures_.empty()) earlier = failures_;
+    failures_ = earlier;
+  }
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   void pass_on_warnings(JobContext& context, std::string_view path);
   /// Turns the failures so far into one warning, for a file that has opened despite them.

@@ -107,6 +107,10 @@ class GdalSource final : public BlockSource {
     });
     const bool done = read_values(handle, cells, needed, block) &&
                       read_masks(handle.dataset.get(), cells, needed, block);
+    if (!done) {
+      const std::scoped_lock lock(failures_mutex_);
+      messages.share_failures(last_failures_);
+    }
     handles_.give_back(std::move(handle));
     messages.check(done, ErrorKind::input, "read", path_);
     // Warnings are capped, because a damaged file may raise a different one for every block.
@@ -233,6 +237,8 @@ class GdalSource final : public BlockSource {
   bool has_remote_parts_ = false;
   std::shared_ptr<RemoteFiles> remote_;
   std::atomic<std::int64_t> warnings_ = 0;
+  std::mutex failures_mutex_;
+  std::vector<std::string> last_failures_;  ///< A VRT says only once why it cannot open a part.
   std::vector<int> band_numbers_;
   Raster raster_;
   Size file_block_;

@@ -91,6 +91,17 @@ TEST_F(Reading, SeeksBackwardsInAHugeStrip) {
   }
 }
 
+TEST_F(Reading, NamesTheLostPartOfAMosaicAtEveryAttempt) {
+  const std::string path = mosaic(terrain({100, 50}), {50, 50}, {});
+  std::filesystem::remove("1.tif");
+  JobContext context;
+  const auto source = open_source(path, {{{1, std::nullopt}}}, context);
+  std::vector<std::byte> block(source->raster().block_bytes());
+  const Rect cells = intersection(whole(source->raster().block), {0, 0, 100, 50});
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_FAILS(input, "1.tif", source->read(cells, cells, block.data()));
+}
+
 TEST_F(Reading, AlignsBlocksWithAMosaicsParts) {
   const Cells cells = terrain({2300, 1250}, 0.01);
   const Raster large = raster_of(mosaic(cells, {1100, 1000}, {"TILED=YES"}));
