@@ -1,5 +1,7 @@
 #include "explain.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "table.hpp"
