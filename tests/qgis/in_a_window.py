@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import traceback
 from pathlib import Path
 
@@ -51,7 +52,8 @@ def look():
     try:
         Path("seen.json").write_text(json.dumps(seen_after_the_dialog() | seen_after_cancelling()))
     except Exception:
-        traceback.print_exc()
+        traceback.print_exc(file=sys.__stdout__)
+        sys.__stdout__.flush()
     os._exit(0)
 
 

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingException,
     QgsProcessingParameterBand,
+    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
     QgsProcessingParameterMultipleLayers,
@@ -102,6 +103,12 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def canExecute(self) -> tuple[bool, str]:
         return not self.installation.fault, self.installation.fault
+
+    def addParameter(self, field: Any, createOutput: bool = True) -> bool:
+        # In QGIS 3.22 a script must give every field that is not optional, whatever its default.
+        if field.defaultValue() is not None:
+            field.setFlags(field.flags() | QgsProcessingParameterDefinition.Flag.FlagOptional)
+        return bool(super().addParameter(field, createOutput))
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for each in self.inputs():
