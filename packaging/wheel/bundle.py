@@ -18,7 +18,9 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 PREFIX = Path(os.environ["CONDA_PREFIX"]).resolve()
-PLATFORM = "manylinux_2_28_x86_64"
+# GDAL's 16-bit floats need the libgcc of GCC 12, which this is the first platform to promise.
+PLATFORM = "manylinux_2_35_x86_64"
+NEWEST_ON_PLATFORM = {"GLIBC": (2, 35), "GCC": (12, 0, 0)}
 MOST_BYTES = 70_000_000
 COMPILED_IN = ["nlohmann_json", "clhpp"]
 FROM_THE_SYSTEM = {"libgcc_s.so.1"}  # a process must have only one unwinder
@@ -76,6 +78,13 @@ def relink(binary: Path, libraries: Iterable[str], folder: Path) -> None:
     output_of("patchelf", "--force-rpath", "--set-rpath", path, binary)
 
 
+def check_platform(binaries: list[Path]) -> None:
+    needs = output_of(os.environ["READELF"], "--version-info", *binaries)
+    for library, version in set(re.findall(r"Name: (GLIBC|GCC)_([\d.]+)", needs)):
+        if tuple(map(int, version.split("."))) > NEWEST_ON_PLATFORM[library]:
+            sys.exit(f"the wheel needs {library} {version}, which {PLATFORM} lacks")
+
+
 def packages_holding(files: Iterable[Path]) -> list[Any]:
     wanted = {str(file.relative_to(PREFIX)) for file in files}
     packages = [json.loads(path.read_text()) for path in sorted(PREFIX.glob("conda-meta/*.json"))]
@@ -116,6 +125,7 @@ def fill(root: Path) -> None:
     copies += [copy(path, bundle / "lib/gdalplugins" / path.name) for path in plugins]
     for binary in ours + copies:
         relink(binary, libraries, bundle / "lib")
+    check_platform(ours + copies)
     for data in ("share/gdal", "share/proj"):
         shutil.copytree(PREFIX / data, bundle / data)
     add_licences(packages_holding([*libraries.values(), *plugins]), info / "licenses")

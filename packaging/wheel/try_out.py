@@ -28,7 +28,7 @@ def main(sample: str) -> None:
         computed = rasterproc.slope(dem.read(1), transform=dem.transform, crs=dem.crs)
     check(30 < np.nanmax(written) < 40, "the steepest slope is that of the ground")
     check(np.array_equal(written, computed, equal_nan=True), "Python and the command agree")
-    projected = rasterproc.open("hillshade", sample, dst_crs=32616)
+    projected = rasterproc.open("hillshade", sample, dst_crs=32616, resampling="bilinear")
     check("UTM zone 16N" in projected.crs and projected.read().any(), "PROJ finds its data")
     subprocess.check_call([PROGRAM, "--self-test"])
 
