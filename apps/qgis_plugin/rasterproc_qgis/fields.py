@@ -36,9 +36,7 @@ def help_of(parameter: Any) -> str:
     if ends := parameter.get("range"):
         unit = " cells" if parameter["type"] == "distance" else ""
         if ends["lowest"] is not None:
-            notes.append(
-                f"{'at least' if ends['includes_lowest'] else 'over'} {ends['lowest']:g}{unit}"
-            )
+            notes.append(f"{'at least' if ends['includes_lowest'] else 'over'} {ends['lowest']:g}")
         if ends["highest"] is not None:
             notes.append(
                 f"{'at most' if ends['includes_highest'] else 'under'} {ends['highest']:g}{unit}"

@@ -67,23 +67,36 @@ std::string diagnosis_of(const fs::path& icd, bool some_work) {
                    : "it loads, and finds no hardware that it drives and that this user may open";
 }
 
-/// The wheel's loader reads one folder of drivers, which is given to it here: the system's, or if
-/// pip has installed Intel's runtime, a folder that names that as well.
+/// Drivers that are installed, and perhaps not registered: Intel's if pip has brought it, and
+/// NVIDIA's, which a container gets without its .icd file. The loader takes each library once.
+std::vector<fs::path> unregistered_drivers(const fs::path& bundle) {
+  std::vector<fs::path> libraries;
+  const fs::path intel = (bundle / "../../../../libintelocl.so").lexically_normal();
+  if (os::file_id(intel)) libraries.push_back(intel);
+  if (os::file_id("/dev/nvidiactl")) libraries.emplace_back("libnvidia-opencl.so.1");
+  return libraries;
+}
+
+/// The wheel's loader reads one folder of drivers, which is given to it here: the system's, or one
+/// that names the unregistered drivers as well.
 void register_drivers_for(const fs::path& bundle) {
   if (!os::variable("OPENCL_VENDOR_PATH").empty()) return;
   fs::path vendors = usual_vendors;
-  const fs::path intel = (bundle / "../../../../libintelocl.so").lexically_normal();
-  if (const auto own = os::file_id(intel) ? os::private_temporary_folder() : std::nullopt) {
+  const std::vector<fs::path> more = unregistered_drivers(bundle);
+  if (const auto own = more.empty() ? std::nullopt : os::private_temporary_folder()) {
     const std::vector<fs::path> others = icd_files();
-    std::string names = intel;
+    std::string names;
+    for (const fs::path& library : more) names += library;
     for (const fs::path& icd : others) names += icd;
     vendors = *own / fmt::format("vendors-{:x}", std::hash<std::string>()(names));
     // Other processes may be doing the same, so nothing that is there is changed.
     std::error_code is_there;
     fs::create_directory(vendors, is_there);
     for (const fs::path& icd : others) fs::create_symlink(icd, vendors / icd.filename(), is_there);
-    const std::string line = intel.string() + "\n";
-    os::File(vendors / "intel-from-pip.icd").write(0, std::as_bytes(std::span(line)));
+    for (const fs::path& library : more) {
+      const std::string line = library.string() + "\n";
+      os::File(vendors / (library.filename() += ".icd")).write(0, std::as_bytes(std::span(line)));
+    }
   }
   os::set_variable("OPENCL_VENDOR_PATH", vendors);
 }
