@@ -25,7 +25,7 @@ def main(sample: str) -> None:
     with rasterio.open(sample) as dem, rasterio.open("slope.tif") as slope:
         check(slope.crs == dem.crs and dem.crs.is_geographic, "the result is on the degree grid")
         written = slope.read(1, masked=True).filled(np.nan)
-        computed = rasterproc.slope(dem.read(1), transform=dem.transform, crs=dem.crs)
+        computed = rasterproc.slope(dem.read(1), transform=dem.transform, crs=dem.crs.to_epsg())
     check(30 < np.nanmax(written) < 40, "the steepest slope is that of the ground")
     check(np.array_equal(written, computed, equal_nan=True), "Python and the command agree")
     projected = rasterproc.open("hillshade", sample, dst_crs=32616, resampling="bilinear")

@@ -94,6 +94,7 @@ Crs parse_crs(const std::string& text) {
   const std::scoped_lock lock(mutex);
   if (const auto found = known.find(text); found != known.end()) return found->second;
 
+  start_gdal();
   const GdalMessages messages;
   OGRSpatialReference system;
   if (system.SetFromUserInput(text.c_str(),
