@@ -43,6 +43,7 @@ requirements:
     - numpy >=1.24
     - tqdm >=4.60
     - ocl-icd-system
+    - sqlite >=3.40  # PROJ takes any, and an old one replaces GDAL's libsqlite
 
 tests:
   - requirements:
