@@ -65,6 +65,7 @@ GDALDataset* open(GDALOpenInfo* file) {
   try {
     const ScopedSpelling as_in_the_file(Spelling::command_line);
     auto dataset = std::make_unique<JobDataset>(prepare(*file));
+    if (CPLTestBool(setting(*file, "OVERVIEWS", "YES"))) dataset->offer_overviews();
     dataset->pass_on_warnings();
     return dataset.release();
   } catch (const std::exception& error) {
@@ -86,6 +87,7 @@ void register_driver() {
     <Option name="DEVICE_MEMORY" type="string" description="A ceiling for the device, such as 64M"/>
     <Option name="HOST_MEMORY" type="string" description="A ceiling for the host, such as 1G"/>
     <Option name="THREADS" type="int" description="Threads for each read"/>
+    <Option name="OVERVIEWS" type="boolean" default="YES" description="NO has coarse views shrunk from the result"/>
   </OpenOptionList>)");
   driver->pfnIdentify = identify;
   driver->pfnOpen = open;

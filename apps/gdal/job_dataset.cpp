@@ -24,7 +24,10 @@ JobDataset::JobDataset(PreparedJob job, int overview)
       SetBand(number, band.release());
     }
   }
-  for (int level = 1; overview == 0 && level <= job_.overviews(); ++level)
+}
+
+void JobDataset::offer_overviews() {
+  for (int level = 1; level <= job_.overviews(); ++level)
     overviews_.push_back(std::make_unique<JobDataset>(job_, level));
   if (!overviews_.empty())
     GDALMajorObject::SetMetadataItem(

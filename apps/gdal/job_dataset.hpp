@@ -28,6 +28,8 @@ class JobDataset final : public GDALDataset {
   /// GDAL, and then gives nothing.
   std::optional<std::vector<std::byte>> take(int band, const Rect& window);
 
+  void offer_overviews();
+
   [[nodiscard]] GDALRasterBand* mask() const { return mask_.get(); }
   [[nodiscard]] const std::vector<std::unique_ptr<JobDataset>>& overviews() const {
     return overviews_;

@@ -100,6 +100,15 @@ def test_overviews_are_computed_at_their_scale_and_say_so():
     assert_same(read("small.tif"), rasterproc.open("slope", "dem.tif").read(overview=2))
 
 
+def test_without_overviews_a_coarse_view_is_the_result_shrunk():
+    shrink = ["gdal_translate", "-outsize", 175, 150, "-r", "average"]
+    for name in ("job.rasterproc", "whole.tif"):
+        shell(PROGRAM, "--kernel", "slope", "dem.tif", name)
+    shell(*shrink, "-oo", "OVERVIEWS=NO", "job.rasterproc", "small.tif")
+    shell(*shrink, "whole.tif", "wanted.tif")
+    assert_same(read("small.tif"), read("wanted.tif"))
+
+
 def test_opencl_starts_only_at_the_first_read():
     shell(PROGRAM, "--kernel", "slope", "dem.tif", "job.rasterproc")
     assert (
