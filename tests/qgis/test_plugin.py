@@ -90,6 +90,19 @@ def test_the_defaults_are_the_kernels(kernel):
     assert_gives(process(kernel, INPUT="dem.tif"), "--kernel", kernel, "dem.tif")
 
 
+@pytest.mark.parametrize(
+    ("kernel", "name", "text"),
+    [
+        ("color_relief", "ramp", "viridis"),
+        ("reclassify", "table", "0,500,1,low; 500,inf,2,high"),
+        ("convolve", "weights", "1 2 1; 2 4 2; 1 2 1"),
+    ],
+)
+def test_a_ramp_or_a_table_may_be_typed(kernel, name, text):
+    done = process(kernel, f"{name.upper()}={text}", INPUT="dem.tif")
+    assert_gives(done, "--kernel", kernel, f"--{name}", text, "dem.tif")
+
+
 def test_paths_stay_text_and_layers_make_a_stack():
     names = ["a=b $(touch pwned) 'x'; [1].tif", "-é *.tif"]
     for seed, name in enumerate(names):
@@ -159,7 +172,7 @@ def test_in_a_window_results_load_with_their_legend_and_a_job_can_be_cancelled()
         "--code",
         script,
         QT_QPA_PLATFORM="xcb",
-        SAMPLE=SAMPLE,
+        SAMPLE=Path(shutil.copy(SAMPLE, ".")).absolute(),  # QGIS saves statistics beside it
         GDAL_DRIVER_PATH=BUILD / "gdalplugins",
     )
     assert Path("seen.json").exists(), said

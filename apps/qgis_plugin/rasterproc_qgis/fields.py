@@ -22,6 +22,19 @@ _HINTS = {
 }
 
 
+class FileOrText(QgsProcessingParameterFile):
+    """A field with a button for a file, in which a name or a table may be typed as well."""
+
+    def checkValueIsAcceptable(self, value: Any, context: Any = None) -> bool:
+        is_text = isinstance(value, str) and bool(value)
+        return is_text or bool(super().checkValueIsAcceptable(value, context))
+
+    def clone(self) -> FileOrText:
+        copy = FileOrText(self.name())
+        copy.fromVariantMap(self.toVariantMap())
+        return copy
+
+
 def advanced(field: Any) -> Any:
     field.setFlags(field.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
     return field
@@ -74,12 +87,7 @@ def field_for(key: str, parameter: Any) -> Any:
             key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
         )
     else:
-        # A file's field takes typed text too.
-        make = (
-            QgsProcessingParameterString
-            if kind in ("distance", "interval")
-            else QgsProcessingParameterFile
-        )
+        make = QgsProcessingParameterString if kind in ("distance", "interval") else FileOrText
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
         )
