@@ -43,6 +43,8 @@ def _given_transform(transform: Any, geotransform: Sequence[float] | None) -> Tr
     numbers = geotransform if transform is None else transform.to_gdal()
     if numbers is not None and len(numbers) != 6:
         raise UsageError(f"`geotransform` is six numbers, not {len(numbers)}")
+    if geotransform is not None and geotransform[1] == geotransform[3] == 0 != geotransform[5]:
+        raise UsageError("`geotransform` is in the order of an Affine; give that as `transform`")
     return None if numbers is None else tuple(map(float, numbers))
 
 

@@ -157,4 +157,7 @@ def variables_of(labelled: xr.DataArray, result: Result) -> dict[str, xr.DataArr
 
 
 def as_dataset(labelled: xr.DataArray, result: Result) -> xr.Dataset:
+    """rioxarray gives a file's one band a dimension, and cannot write a Dataset that has it."""
+    if labelled.sizes.get("band") == 1:
+        labelled = labelled.isel(band=0, drop=True)
     return xr.Dataset(variables_of(labelled, result))

@@ -47,6 +47,8 @@ def texts_of(name: str, value: Any) -> list[str]:
         return [text_of((value, value) if isinstance(value, int | np.integer) else value, "x")]
     if name == "window" and hasattr(value, "col_off"):  # rasterio's
         return [text_of([f"{number:.15g}" for number in value.flatten()])]
+    if name == "window" and _is_list(value) and any(map(_is_list, value)):
+        raise UsageError("`window` is (x, y, width, height) or a Window, and not two ranges")
     return [text_of(value)]
 
 
@@ -81,7 +83,8 @@ class Request:
         options = {name: value for name, value in keywords.items() if value is not None}
         for name in options:
             if name in refused:
-                raise UsageError(f"`{name}` does not apply here; it is for files, with `run`")
+                hint = "; an array has a `cell_size`" if name == "resolution" else ""
+                raise UsageError(f"`{name}` does not apply here; it is for files, with `run`{hint}")
             if name not in _ALL:
                 raise UsageError(f"`{name}` is not an option; give a parameter to its Step")
             if name in _PATHS and not isinstance(options[name], str | os.PathLike):

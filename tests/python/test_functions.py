@@ -88,3 +88,15 @@ def test_a_repeated_call_heeds_what_has_changed():
         assert rasterproc.slope(cells, cell_size=2, dtype="uint8").dtype == np.uint8
         assert rasterproc.slope(cells[:9], cell_size=2, outputs=["slope"]).shape == (1, 9, 90)
         assert rasterproc.slope(cells[:9], cell_size=2, outputs="slope").shape == (9, 90)
+
+
+def test_a_dataset_is_written_though_the_array_had_a_band_axis(dem):
+    dem.expand_dims("band").rasterproc.color_relief(dataset=True).rio.to_raster("picture.tif")
+    assert_same(read("picture.tif", 2), dem.rasterproc.color_relief().values[1].astype("f4"))
+
+
+def test_rasterios_other_orders_of_numbers_are_refused():
+    with pytest.raises(rasterproc.UsageError, match="not two ranges"):
+        rasterproc.slope(terrain(), cell_size=1, window=((1, 2), (10, 15)))
+    with pytest.raises(rasterproc.UsageError, match="order of an Affine"):
+        rasterproc.slope(terrain(), geotransform=tuple(UTM["transform"])[:6])
