@@ -53,6 +53,7 @@ def against_itself(bench: Bench) -> None:
         "striped, against tiled (DEFLATE, 32768 x 2048)": ([file(32768, 2048, DEFLATE)], [tiled]),
         "`--device-memory 32M`, against no limit": (["--device-memory", "32M", plain], [plain]),
         "51811 x 12953, against a tenth: 16384 x 4096": ([large], [small]),
+        "`--overwrite`, against a new file": (["--overwrite", plain], [plain]),
         "`--compress`, against uncompressed": (["--compress", plain], [plain]),
     }
     heading("Slope", "Time", "Against", "Ratio")

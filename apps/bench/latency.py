@@ -16,6 +16,7 @@ def median_and_tail(*command: object, **environment: str) -> str:
         list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
     )
     if done.returncode != 0:
+        print(done.stderr, file=sys.stderr)
         return "-"
     median, tail = map(float, done.stdout.split()[-2:])
     return f"{median:.2f} ({tail:.2f})"

@@ -38,7 +38,8 @@ class Bench:
         """The median of whole runs, with warm caches and nothing waiting to be written."""
         times, folder = [], self.output.with_suffix("")
         for _ in range(runs):
-            self.output.unlink(missing_ok=True)
+            if "--overwrite" not in command:
+                self.output.unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
             os.sync()
             start = time.monotonic()
