@@ -135,12 +135,16 @@ TEST_F(PreparedJobs, RefuseWrongReadsAndGoOnAfterAStop) {
 }
 
 TEST_F(PreparedJobs, GiveEachWarningOnceAndNeedNoDeviceUntilTheyAreRead) {
-  write_raster("bare.tif", {ground}, {.transform = std::nullopt, .crs = ""});
+  write_raster("bare.tif", {ground}, {.transform = {{8, 0.001, 0, 47, 0, -0.001}}, .crs = ""});
   const PreparedJob prepared(Engine("no such device"), slope_job("bare.tif"));
   EXPECT_EQ(prepared.take_warnings().size(), 1U);
   EXPECT_TRUE(prepared.take_warnings().empty());
-  EXPECT_EQ(prepared.overviews(), 0);
   EXPECT_FAILS(device, "no such device", prepared.compile());
+}
+
+TEST_F(PreparedJobs, HaveNoOverviewsWithoutAGeotransform) {
+  write_raster("bare.tif", {ground}, {.transform = std::nullopt, .crs = ""});
+  EXPECT_EQ(PreparedJob(Engine(), slope_job("bare.tif")).overviews(), 0);
 }
 
 }  // namespace

@@ -37,14 +37,15 @@ TEST_F(Executable, ComputesSlopeAndReportsTheDevice) {
 }
 
 TEST_F(Executable, WritesItsPlanProgressWarningsAndEndAsLinesOfJson) {
-  write_raster("bare.tif", {terrain({600, 600})}, {.transform = std::nullopt, .crs = ""});
+  write_raster("bare.tif", {terrain({600, 600})},
+               {.transform = {{8, 0.001, 0, 47, 0, -0.001}}, .crs = ""});
   ASSERT_EQ(shell("rasterproc --progress json --kernel slope --tile 256x256 bare.tif out.tif"), 0)
       << err;
   std::vector<nlohmann::json> events;
   for (const std::string_view line : split_lines(trimmed(out)))
     events.push_back(nlohmann::json::parse(line));
   ASSERT_GT(events.size(), 4U);
-  EXPECT_TRUE(contains(events[0].at("message").get<std::string>(), "geotransform"));
+  EXPECT_TRUE(contains(events[0].at("message").get<std::string>(), "degrees"));
   EXPECT_EQ(events[1].at("plan").at("tiles"), 9);
   EXPECT_EQ(events[events.size() - 2].at("done_cells"), 600 * 600);
   EXPECT_EQ(events.back().at("event"), "end");
@@ -236,6 +237,7 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
       {"geomorphons", {"--radius 3"}},
       {"local_dominance", {"--min-radius 2 --max-radius 3"}},
       {"local_relief", {"--radius 3"}},
+      {"reclassify", {"--table '0,500,1; 500,inf,2'"}},
       {"shadow", {"--radius 5"}},
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
@@ -252,7 +254,7 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
           shell(join({"rasterproc --overwrite in.tif wanted.tif --kernel", name, words}, " ")), 0)
           << err;
       // Devices round differently, which can move a shade to the next whole number.
-      const double tolerance = name == "hillshade" ? 1 : 2e-3;
+      const double tolerance = name == "hillshade" || kernel.info().is_picture ? 1 : 2e-3;
       EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("wanted.tif"), tolerance))
           << name << " " << words;
     }

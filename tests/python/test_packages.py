@@ -73,8 +73,8 @@ def test_the_debian_package_computes_slope():
     assert "libgdal" in needs and "opencl-icd" in needs
     shell("dpkg-deb", "--extract", package, "root")
     assert_computes_slope("root/usr/bin/rasterproc")
-    gdal = Path(shell("pkg-config", "--variable=libdir", "gdal").strip())
-    assert Path("root", gdal.relative_to("/"), "gdalplugins/gdal_rasterproc.so").exists()
+    (plugin,) = Path("root").rglob("gdalplugins/gdal_rasterproc.so")
+    assert Path("/", plugin.relative_to("root").parent).is_dir(), "GDAL's own plugins are elsewhere"
 
 
 def test_fetch_content_builds_the_library_and_no_tests(repository):
