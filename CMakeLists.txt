@@ -13,6 +13,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# Most of the work of compiling, and of linting, is in the headers that sources share.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -92,7 +92,8 @@ def test_a_repeated_call_heeds_what_has_changed():
 
 def test_a_dataset_is_written_though_the_array_had_a_band_axis(dem):
     dem.expand_dims("band").rasterproc.color_relief(dataset=True).rio.to_raster("picture.tif")
-    assert_same(read("picture.tif", 2), dem.rasterproc.color_relief().values[1].astype("f4"))
+    with rasterio.open("picture.tif") as file:
+        assert_same(file.read(), dem.rasterproc.color_relief().values)
 
 
 def test_rasterios_other_orders_of_numbers_are_refused():

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/pixel_type.hpp"
 #include "raster/values.hpp"
