@@ -67,6 +67,8 @@ class AtomicOutput {
   [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
   [[nodiscard]] bool check_publishable(const std::filesystem::path& made) const;
+  /// Whether `made` would replace the .aux.xml of an earlier output that has been deleted.
+  [[nodiscard]] bool meets_an_orphan(const std::filesystem::path& made) const;
   void check(std::error_code error) const;
 
   std::filesystem::path output_;

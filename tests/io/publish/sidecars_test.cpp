@@ -103,5 +103,13 @@ TEST_F(Sidecars, RefusesAnotherUsersFileInAStickyFolder) {
   ASSERT_EQ(seteuid(0), 0);
 }
 
+TEST_F(Sidecars, TheLabelsOfADeletedOutputAreReplacedUnasked) {
+  job.chains[0].steps = {{Kernel::find("geomorphons")}};
+  output_of(job) = {.to = "forms.tif"};
+  write_text("forms.tif.aux.xml", "<PAMDataset/>");
+  EXPECT_TRUE(engine.run(job).warnings.empty());
+  EXPECT_TRUE(contains(read_text("forms.tif.aux.xml"), "ridge"));
+}
+
 }  // namespace
 }  // namespace rasterproc::test
