@@ -2,7 +2,7 @@
 //! let    sorts_window int = wants_percentile && reach <= 3
 //! let    window_cells int = sorts_window ? (2 * reach + 1)**2 : 1
 //! let    block_side int = reach <= 48 ? 64 : reach <= 160 ? 128 : 256
-//! pass   ranked block block_side scratch 4 * (block_side + 2 * reach)**2 + 128 shared 4352 halo reach if wants_percentile && !sorts_window
+//! pass   ranked block block_side scratch 4 * (block_side + 2 * reach)**2 + 128 shared 4096 halo reach if wants_percentile && !sorts_window
 
 // A percentile of a square or a circle, exactly, at a cost that grows as the radius does.
 //

@@ -2,7 +2,7 @@
 
 // A stable radix sort of pairs by their first number, which a block's workers do together.
 //
-// It needs 4352 words of shared memory, and at most 256 workers.
+// It needs 4096 words of shared memory, and at most 256 workers.
 
 #include "reals.h"
 
@@ -20,18 +20,14 @@ INLINE uint2 pooled(BLOCK, uint bits, uint count) {
 
 // Replaces each of the first `each` x workers words of shared memory by the sum of those before it.
 INLINE void sum_up(BLOCK, int each) {
-  local uint *own = shared + worker * each, *totals = shared + workers * each;
-  uint sum = 0;
-  for (int i = 0; i < each; ++i) sum += own[i];
-  totals[worker] = sum;
+  local uint* own = shared + worker * each;
+  for (int i = 1; i < each; ++i) own[i] += own[i - 1];
   sync_workers();
-  sum = 0;
-  for (int i = 0; i < worker; ++i) sum += totals[i];
-  for (int i = 0; i < each; ++i) {
-    const uint count = own[i];
-    own[i] = sum;
-    sum += count;
-  }
+  uint before = 0;
+  for (int i = 1; i <= worker; ++i) before += shared[i * each - 1];
+  sync_workers();
+  for (int i = each - 1; i > 0; --i) own[i] = before + own[i - 1];
+  own[0] = before;
 }
 
 // Sorts by the bits that are set in `varying`, and returns `pairs` or `spare`, whichever has the result.
