@@ -4,6 +4,15 @@
 #include <fmt/format.h>
 
 namespace rasterproc {
+namespace {
+
+std::optional<int> number_after(std::string_view mark, const char* message) {
+  const std::size_t at = std::string_view(message).rfind(mark);
+  if (at == std::string_view::npos) return std::nullopt;
+  return static_cast<int>(CPLAtoGIntBig(message + at + mark.size()));
+}
+
+}  // namespace
 
 Reply::Reply() {
   VSIErrorReset();
@@ -17,9 +26,7 @@ Reply::~Reply() {
 
 void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
   auto* self = static_cast<Reply*>(CPLGetErrorHandlerUserData());
-  constexpr std::string_view mark = "response_code=";
-  if (const auto at = std::string_view(message).rfind(mark); at != std::string_view::npos)
-    self->status_ = static_cast<int>(CPLAtoGIntBig(message + at + mark.size()));
+  if (const auto status = number_after("response_code=", message)) self->status_ = status;
   if (severity >= CE_Failure) self->complaint_ = message;
   if (severity == CE_Debug && self->user_debugs_) CPLDefaultErrorHandler(severity, number, message);
 }
@@ -31,8 +38,11 @@ void Reply::note_short_read() {
 
 bool Reply::means_absent() const {
   constexpr int ftp_has_no_such_file = 550;
-  if (!status_) return VSIGetLastErrorNo() == VSIE_None && complaint_.empty();
-  return *status_ == 403 || *status_ == 404 || *status_ == ftp_has_no_such_file;
+  // For an answer from its cache, a recent GDAL repeats the status, and an older one says nothing.
+  const std::optional<int> status =
+      status_ ? status_ : number_after("HTTP response code: ", VSIGetLastErrorMsg());
+  if (!status) return VSIGetLastErrorNo() == VSIE_None && complaint_.empty();
+  return *status == 403 || *status == 404 || *status == ftp_has_no_such_file;
 }
 
 bool Reply::may_pass() const {
