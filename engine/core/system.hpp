@@ -45,6 +45,9 @@ void set_variable(const char* name, const std::string& value);
 /// The loader's reason, if a shared library cannot be loaded.
 std::optional<std::string> why_not_loadable(const std::string& library);
 
+/// The folder above that of the library which holds the function at that address.
+std::filesystem::path prefix_holding(void* function);
+
 /// The wheel's folder of libraries and data, if the function at that address is from there.
 std::optional<std::filesystem::path> bundle_holding(void* function);
 

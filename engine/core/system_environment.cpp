@@ -35,11 +35,14 @@ std::optional<std::string> why_not_loadable(const std::string& library) {
   return dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own message
 }
 
-std::optional<std::filesystem::path> bundle_holding(void* function) {
+std::filesystem::path prefix_holding(void* function) {
   Dl_info library{};
-  if (dladdr(function, &library) == 0) return std::nullopt;
-  const std::filesystem::path folder =
-      std::filesystem::path(library.dli_fname).lexically_normal().parent_path().parent_path();
+  if (dladdr(function, &library) == 0) return {};
+  return std::filesystem::path(library.dli_fname).lexically_normal().parent_path().parent_path();
+}
+
+std::optional<std::filesystem::path> bundle_holding(void* function) {
+  const std::filesystem::path folder = prefix_holding(function);
   return folder.string().ends_with("/rasterproc/bundle") ? std::optional(folder) : std::nullopt;
 }
 

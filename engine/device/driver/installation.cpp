@@ -37,7 +37,11 @@ constexpr const char* usual_vendors = "/etc/OpenCL/vendors";
 
 /// The files by which drivers are registered with OpenCL's loader, each naming a library.
 std::vector<fs::path> icd_files() {
-  const fs::path usual = usual_vendors;
+  // conda's loader has a folder of its own. To load the system's drivers beside those would put two
+  // LLVMs into the process, which then crashes as it ends.
+  const fs::path own =
+      os::prefix_holding(reinterpret_cast<void*>(clGetPlatformIDs)) / "etc/OpenCL/vendors";
+  const fs::path usual = os::file_id(own) ? own : usual_vendors;
   const fs::path chosen = os::variable("OCL_ICD_VENDORS");
   if (chosen.extension() == ".icd") return {chosen.has_parent_path() ? chosen : usual / chosen};
   std::vector<fs::path> files;
