@@ -1,5 +1,5 @@
 //! rasterproc 1
-//! let    levels int = is_square ? 0 : (reach >= 7) + (reach >= 14) + (reach >= 40) + (reach >= 150)
+//! let    levels int = is_square || radius_varies ? 0 : (reach >= 7) + (reach >= 14) + (reach >= 40) + (reach >= 150)
 //! table  squares int2 [levels > 0 ? 4 * reach + (reach / 81 + 9)**2 : 1]
 //! table  squares_before int [6]
 //! pass   of_3 layers fields halo 1 if levels >= 1

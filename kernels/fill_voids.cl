@@ -3,9 +3,8 @@
 //! input  band missing_ok "Elevation, or any values"
 //! output fill_voids real unit_of band "The values, with holes filled"
 //! param  radius distance = 100 in [1, 10000] "How far to look for a valid cell"
-//! let    straight_steps int = radius
-//! let    diagonal_steps int = radius / sqrt(2)
-//! halo   straight_steps
+//! halo   floor(radius_x), floor(radius_y)
+//! any_grid
 
 #include "reals.h"
 
@@ -13,10 +12,12 @@ constant int2 ways[8] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1,
 
 reals pixel(PIXELS) {
   const reals centre = band(0, 0);
+  const real2 radii = cells_of(radius);
   reals total = 0, weights = 0;
   for (int ray = 0; ray < 8; ++ray) {
-    const int steps = ray < 4 ? straight_steps : diagonal_steps;
-    const real step_length = ray < 4 ? 1 : sqrt((real)2);
+    const real across = ways[ray].x * (radius_varies ? radii.y / radii.x : 1);
+    const real step_length = sqrt(across * across + ways[ray].y * ways[ray].y);
+    const int steps = ray < 2 ? radii.x : radii.y / step_length;
     reals is_looking = one_if(centre != centre);
     for (int step = 1; step <= steps && any_cell(is_looking > 0); ++step) {
       const reals value = band(step * ways[ray].x, step * ways[ray].y);

@@ -9,12 +9,12 @@
 //! param  fill bool "Give a missing cell the statistic too"
 //! let    reach int = radius
 //! let    reach_squared int = radius * radius
-//! let    is_square int = shape == shape_square
+//! let    is_square int = shape == shape_square && !radius_varies
 //! let    keeps_sum int = stat == stat_sum
 //! let    keeps_mean int = stat == stat_mean
 //! let    keeps_extremes int = stat == stat_min || stat == stat_max || stat == stat_range
 //! let    keeps_spread int = stat == stat_stddev
-//! let    runs_pay int = is_square && reach > (keeps_mean ? 6 : 12)
+//! let    runs_pay int = (is_square || radius_varies) && reach > (keeps_mean ? 6 : 12)
 //! let    wants_median int = stat == stat_median
 //! let    wants_percentile int = wants_median || stat == stat_percentile
 //! let    percent float = percentile
@@ -23,13 +23,17 @@
 //! require reach <= 500 || !(wants_mode || wants_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
 //! table  half_chords int [reach + 1]
 //! halo   reach
+//! any_grid
 //! resample nearest if wants_mode
 
-#define half_width(dy) (is_square ? (int)reach : half_chords[abs(dy)])
+#define even_half_width(dy) (is_square ? (int)reach : half_chords[abs(dy)])
+#define half_width(dy) \
+  (radius_varies ? half_width_within(cells_of(radius), shape == shape_circle, dy) : even_half_width(dy))
 #define each_offset(dx, dy)                \
   for (int dy = -reach; dy <= reach; ++dy) \
     for (int dx = -half_width(dy), last = -dx; dx <= last; ++dx)
 
+#include "windows.h"
 #include "percentiles.h"
 #include "ranks.h"
 #include "summaries.h"

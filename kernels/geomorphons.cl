@@ -16,8 +16,9 @@
 //! param  flat float = 1 in [0, 90) "Angles up to this are level, in degrees"
 //! let    flat_tangent float = tan(radians(flat))
 //! let    rays int = 4
-//! pass   pattern halo ceil(radius) - 1
-//! halo   ceil(radius) - 1
+//! pass   pattern halo ceil(radius_x) - 1, ceil(radius_y) - 1
+//! halo   ceil(radius_x) - 1, ceil(radius_y) - 1
+//! any_grid
 //! isotropic
 
 #include "horizons.h"
@@ -34,11 +35,16 @@ constant uchar landforms[9 * 9] = {
     3, 3, 0, 0, 0, 0, 0, 0, 0,
     2, 0, 0, 0, 0, 0, 0, 0, 0};
 
+static inline bool is_within(int2 cell, real2 radii) {
+  const real x = radius_varies ? cell.x * (radii.y / radii.x) : cell.x;
+  return x * x + cell.y * cell.y < radii.y * radii.y && abs(cell.x) < radii.x;
+}
+
 void setup(SETUP) {
   for (int ray = 0; ray < rays; ++ray) {
     begin_ray(SETUP_ARGS, ray);
     const int2 step = cell_at(heading(ray, 8));
-    for (int2 cell = step; cell.x * cell.x + cell.y * cell.y < radius * radius; cell += step) {
+    for (int2 cell = step; is_within(cell, cells_of(radius)); cell += step) {
       add_to_ray(SETUP_ARGS, ray, cell);
     }
   }

@@ -11,15 +11,33 @@
 
 static inline void begin_ray(SETUP, int ray) { ray_ends[ray] = ray == 0 ? 0 : ray_ends[ray - 1]; }
 
+static inline real rp_inverse_length(real2 way) { return 1 / sqrt(way.x * way.x + way.y * way.y); }
+#define rp_nearness_of(cell) rp_inverse_length(cell.x * cell_size.x * grid_right + cell.y * cell_size.y * grid_down)
+
+// On the true ground each cell has its own size, so the tables hold the longest rays and no distances.
 static inline void add_to_ray(SETUP, int ray, int2 cell) {
-  const real2 ground = cell.x * cell_size.x * grid_right + cell.y * cell_size.y * grid_down;
-  offsets[ray_ends[ray]] = cell;
-  nearness[ray_ends[ray]++] = 1 / sqrt(ground.x * ground.x + ground.y * ground.y);
+#if !TRUE_GROUND
+  nearness[ray_ends[ray]] = rp_nearness_of(cell);
+#endif
+  offsets[ray_ends[ray]++] = cell;
+}
+
+INLINE real rp_nearness_at(PIXELS, int i) {
+#if TRUE_GROUND
+  const real2 out = (real2)(offsets[i].x, offsets[i].y) / (cells_of(radius) + (real)0.5);
+  return !radius_varies || out.x * out.x + out.y * out.y <= 1 ? rp_nearness_of(offsets[i]) : NAN;
+#else
+  return nearness[i];
+#endif
 }
 
 // Lists a ray's cells, each once. Steps of a third of a cell miss few of the cells that it crosses.
 static inline void trace_ray_beyond(SETUP, int ray, exact2 direction, real nearest) {
   begin_ray(SETUP_ARGS, ray);
+#ifdef cells_of
+  const real2 cells = cells_of(radius);
+  if (radius_varies) direction *= (exact2)(cells.x, cells.y) / (exact)radius;
+#endif
   int2 last = 0;
   for (int thirds = ceil(3 * nearest); (real)thirds <= 3 * radius; ++thirds) {
     const int2 cell = cell_at(direction * ((exact)thirds / 3));
@@ -60,8 +78,8 @@ INLINE horizons look_along(PIXELS, int ray) {
   horizon ahead = {(reals)-INFINITY, (reals)INFINITY}, behind = ahead;
   for (int i = ray == 0 ? 0 : ray_ends[ray - 1]; i < ray_ends[ray]; ++i) {
     const int dx = offsets[i].x, dy = offsets[i].y;
-    ahead = widened(ahead, (dem(dx, dy) - centre) * nearness[i]);
-    behind = widened(behind, (dem(-dx, -dy) - centre) * nearness[i]);
+    ahead = widened(ahead, (dem(dx, dy) - centre) * rp_nearness_at(PIXEL_ARGS, i));
+    behind = widened(behind, (dem(-dx, -dy) - centre) * rp_nearness_at(PIXEL_ARGS, i));
   }
   const horizons both = {or_level(ahead), or_level(behind)};
   return both;

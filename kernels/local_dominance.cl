@@ -11,6 +11,8 @@
 //! require nearest <= farthest "there is no whole number of cells from the minimum radius to the maximum"
 //! table  offsets int2 [(farthest - nearest + 1) * directions]
 //! halo   farthest
+//! any_grid
+//! require min_radius_varies <= max_radius_varies "on this grid, the maximum radius must be a length if the minimum is"
 //! edge   clamp
 
 #include "rays.h"
@@ -24,6 +26,13 @@ void setup(SETUP) {
   }
 }
 
+// A ring of a length is an ellipse of cells, whose shape depends on where it is.
+INLINE int2 offset_at(PIXELS, int i) {
+  if (!max_radius_varies) return offsets[i];
+  const real2 cells = (real2)(offsets[i].x, offsets[i].y) * (cells_of(max_radius) / max_radius);
+  return (int2)((int)(cells.x + copysign((real)0.5, cells.x)), (int)(cells.y + copysign((real)0.5, cells.y)));
+}
+
 reals pixel(PIXELS) {
   const reals centre = dem(0, 0);
   reals sum = 0;
@@ -31,7 +40,8 @@ reals pixel(PIXELS) {
   for (int d = nearest, i = 0; d <= farthest; ++d) {
     reals ring = 0;
     for (int k = 0; k < directions; ++k, ++i) {
-      ring += higher((reals)0, (centre - dem(offsets[i].x, offsets[i].y)) + observer_height);
+      const int2 offset = offset_at(PIXEL_ARGS, i);
+      ring += higher((reals)0, (centre - dem(offset.x, offset.y)) + observer_height);
     }
     const real weight = (real)(2 * d + 1) / d;
     sum += weight * ring;

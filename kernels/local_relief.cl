@@ -4,15 +4,17 @@
 //! output local_relief real unit_of band "Height above the mean"
 //! param  radius distance = 20 in [0, 10000] "How far the square reaches from its centre"
 //! let    reach int = radius
-//! let    is_square int = 1
+//! let    is_square int = !radius_varies
 //! let    keeps_sum int = 0
 //! let    keeps_mean int = 1
 //! let    keeps_extremes int = 0
 //! let    keeps_spread int = 0
 //! halo   reach
+//! any_grid
 
-#define half_width(dy) reach
+#define half_width(dy) (is_square ? reach : half_width_within(cells_of(radius), false, dy))
 
+#include "windows.h"
 #include "summaries.h"
 
 reals pixel(PIXELS) {

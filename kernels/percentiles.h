@@ -1,17 +1,20 @@
 //! rasterproc 1
-//! let    sorts_window int = wants_percentile && reach <= 3
+//! let    sorts_window int = wants_percentile && !radius_varies && reach <= 3
+//! let    slides_window int = wants_percentile && !radius_varies && reach > 3
 //! let    window_cells int = sorts_window ? (2 * reach + 1)**2 : 1
 //! let    block_side int = reach <= 48 ? 64 : reach <= 160 ? 128 : 256
-//! pass   ranked block block_side scratch 4 * (block_side + 2 * reach)**2 + 128 shared 4096 halo reach if wants_percentile && !sorts_window
+//! pass   ranked block block_side scratch 4 * (block_side + 2 * reach)**2 + 128 shared 4096 halo reach if slides_window
 
 // A percentile of a square or a circle, exactly, at a cost that grows as the radius does.
 //
 // A small window is sorted whole. For a larger one, the region that a block's windows cover is sorted
-// once. The window then slides down each column, and a cursor into the sorted cells follows it.
+// once. The window then slides down each column, and a cursor into the sorted cells follows it. A window
+// whose shape changes from row to row cannot slide, and is bisected.
 //
-// The kernel needs an input `band`, a macro `half_width(dy)`, the float `percent`, and the ints
-// `reach`, `reach_squared`, `is_square`, `wants_median` and `wants_percentile`, which a median is too.
+// The kernel needs an input `band`, the macros `half_width` and `each_offset`, the float `percent`, and the
+// ints `radius_varies`, `reach`, `reach_squared`, `is_square`, `wants_median` and `wants_percentile`, which a median is too.
 
+#include "quantile.h"
 #include "reals.h"
 #include "sorting.h"
 
@@ -193,4 +196,9 @@ void make_ranked(BLOCK) {
   }
 }
 
-INLINE reals percentile_of_window(PIXELS) { return sorts_window ? of_sorted_window(PIXEL_ARGS) : ranked(0, 0); }
+INLINE reals percentile_of_window(PIXELS) {
+  if (!radius_varies) return sorts_window ? of_sorted_window(PIXEL_ARGS) : ranked(0, 0);
+  reals result;
+  find_quantile(result, percent, each_offset(dx, dy), band(dx, dy));
+  return result;
+}

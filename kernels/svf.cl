@@ -10,7 +10,8 @@
 //! require min_radius <= radius "the least radius cannot exceed the radius"
 //! let    has_opposites int = directions % 2 == 0
 //! let    rays int = has_opposites ? directions / 2 : directions
-//! halo   radius
+//! halo   radius_x, radius_y
+//! any_grid
 //! edge   mirror
 //! isotropic
 

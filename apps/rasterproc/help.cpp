@@ -31,6 +31,8 @@ std::string parameter_row(const Parameter& parameter) {
   if (parameter.range) notes.push_back("in " + to_string(*parameter.range));
   if (parameter.type == ParameterType::distance)
     notes.emplace_back("cells, or a length such as 50m");
+  if (parameter.type == ParameterType::day) notes.emplace_back("1 to 366, or as in 2026-06-21");
+  if (parameter.type == ParameterType::time) notes.emplace_back("UTC, as in 2026-06-21T14:30");
   if (parameter.type == ParameterType::matrix)
     notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
   if (parameter.type == ParameterType::interval)

@@ -106,7 +106,7 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
 
 Outline outline(const Job& job) {
   return with_opened(job, {}, [&](const OpenedJob& opened, const RunContext& context) {
-    Outline result{opened.inputs.grid().size, opened.window,        opened.graph.halo,      {},
+    Outline result{opened.inputs.grid().size, opened.window, opened.graph.reach,      {},
                    context.warnings(),        opened.uses_ground(), opened.graph.period > 0};
     const Precision precision = preferred_precision(opened.graph, job.resources);
     for (std::size_t output = 0; output < opened.outputs.size(); ++output)

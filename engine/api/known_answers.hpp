@@ -14,6 +14,7 @@ namespace rasterproc {
 
 constexpr Size trial_size{60, 42};
 constexpr GeoTransform trial_transform{0, 2, 0, 0, 0, -3};
+constexpr const char* trial_crs = "+proj=tmerc +lat_0=46 +lon_0=8 +ellps=GRS80";
 
 /// Rough heights with a few holes, row by row. Floats hold them exactly.
 std::vector<double> trial_heights();

@@ -41,7 +41,7 @@ SelfTest self_test(const std::string& device) {
     std::vector<Input> inputs;
     inputs.reserve(layers.size());
     for (const std::vector<double>& layer : layers)
-      inputs.push_back({Array{{layer.data(), trial_size}, {trial_transform}}});
+      inputs.push_back({Array{{layer.data(), trial_size}, {trial_transform, trial_crs}}});
     // A GPU takes images by default, and then copies them to buffers for a wide kernel.
     const bool is_default = storage == Storage::image && test.device.type == DeviceType::gpu;
     // Several tiles, the last of them cut short, try the halos and the reuse of slots too.

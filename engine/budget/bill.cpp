@@ -52,8 +52,8 @@ Objects plane_objects(const VendorRule& rule, const Workload& work, const Frame&
           plane_bytes(work, frame), plane_bytes(work, padded)};
 }
 
-Bytes table_bytes(const TableLoad& table, const Frame& frame) {
-  return Bytes(table.bytes) * Table::repeats(table.shape, frame.size);
+Bytes table_bytes(const Table& table, const Frame& frame) {
+  return Bytes(table.bytes) * table.repeats(frame.size);
 }
 
 std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work, const Frame& frame,
@@ -62,9 +62,9 @@ std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work,
   if (frame.scratch_bytes > 0) tables.push_back({1, Bytes(frame.scratch_bytes)});
   if (work.checked_kernels > 0)
     tables.push_back({slots, Bytes(2 * sizeof(std::int32_t)) * work.checked_kernels});
-  for (const TableLoad& table : work.tables) {
+  for (const Table& table : work.tables) {
     const bool is_image = table.shape == Table::Shape::rgba_image;
-    tables.push_back({1, table_bytes(table, frame),
+    tables.push_back({table.of_tile ? slots : 1, table_bytes(table, frame),
                       table_bytes(table, is_image ? padded_for_images(rule, frame) : frame)});
   }
   return tables;
@@ -72,7 +72,7 @@ std::vector<Objects> table_objects(const VendorRule& rule, const Workload& work,
 
 Bytes largest_object(const Workload& work, const Frame& frame) {
   Bytes largest = std::max(plane_bytes(work, frame), Bytes(frame.scratch_bytes));
-  for (const TableLoad& table : work.tables) largest = std::max(largest, table_bytes(table, frame));
+  for (const Table& table : work.tables) largest = std::max(largest, table_bytes(table, frame));
   return largest;
 }
 
@@ -163,6 +163,9 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
     }
     decoded += decoded_bytes(source, work, reading);
     codecs += codec_bytes(source, reading);
+  }
+  for (const Table& table : work.tables) {
+    if (table.of_tile) decoded += table_bytes(table, frame) * layout.slots;  // the host's copies
   }
   Bytes pending;
   for (const FileLoad& sink : work.sinks) {

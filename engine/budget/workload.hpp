@@ -13,11 +13,6 @@
 
 namespace rasterproc {
 
-struct TableLoad {
-  std::uint64_t bytes = 0;
-  Table::Shape shape = Table::Shape::fixed;
-};
-
 /// A file that is read or written in blocks.
 struct FileLoad {
   Size block{1, 1};
@@ -43,7 +38,7 @@ struct Workload {
   Storage storage = Storage::buffer;  ///< That of the inputs. Buffers take no more than images.
   Precision precision = Precision::float32;
   std::vector<PassShape> passes;
-  std::vector<TableLoad> tables;
+  std::vector<Table> tables;  ///< Without their contents.
   std::int64_t checked_kernels = 0;
   bool wraps = false;  ///< Whether the halo at one side of the raster is read from the other.
   /// What the user can lower to shrink the halo, for a message.

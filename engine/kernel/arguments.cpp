@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/tables/class_table.hpp"
+#include "kernel/header/dates.hpp"
 
 namespace rasterproc {
 namespace {
@@ -46,7 +47,26 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
   return table.rows;
 }
 
-void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, BoundKernel& bound) {
+void bind_distance(const Parameter& parameter, const Surroundings& surroundings, BoundKernel& bound) {
+  const std::string& name = parameter.name;
+  const std::optional<double> metres = metres_in(bound.texts.at(name));
+  const bool takes_any_grid = bound.file->header->takes_any_grid;
+  const auto uneven = metres && takes_any_grid ? surroundings.uneven(*metres) : std::nullopt;
+  const double cells = bound.values[name] = read_value(parameter, bound.texts.at(name), [&](double length) {
+    return uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length);
+  });
+  bound.uses_ground = bound.uses_ground || metres.has_value();
+  if (!takes_any_grid) return;
+  bound.values[name + "_x"] = uneven ? snapped(uneven->x) : cells;
+  bound.values[name + "_y"] = uneven ? snapped(uneven->y) : cells;
+  bound.values[name + "_metres"] = uneven ? uneven->metres : metres.value_or(0);
+  bound.values[name + "_varies"] = uneven ? 1 : 0;
+}
+
+void bind_parameter(const Parameter& parameter, const Surroundings& surroundings, BoundKernel& bound) {
+  if (parameter.type == ParameterType::distance) return bind_distance(parameter, surroundings, bound);
+  if (parameter.type == ParameterType::day)
+    bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
   if (is_table(parameter.type)) {
     Matrix matrix = read_table(parameter, bound);
     bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
@@ -55,9 +75,13 @@ void bind_parameter(const Parameter& parameter, const CellsFromMetres& cells, Bo
         {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
     return;
   }
-  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), cells);
+  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), {});
   for (const auto& [name, value] : choice_constants(parameter))
     bound.values.try_emplace(name, value);
+}
+
+void leave_out(const Parameter& parameter, BoundKernel& bound) {
+  for (const std::string& name : numbers_of(parameter)) bound.values[name] = name == parameter.name ? NAN : 0;
 }
 
 [[noreturn]] void refuse_without(const Parameter& parameter, const KernelFile& file) {
@@ -79,8 +103,7 @@ bool depends_on(const std::string& interval, const BoundKernel& bound) {
 
 }  // namespace
 
-void bind_parameters(const std::map<std::string, Value>& arguments, const CellsFromMetres& cells,
-                     BoundKernel& bound) {
+void bind_parameters(const std::map<std::string, Value>& arguments, const Surroundings& surroundings, BoundKernel& bound) {
   const KernelFile& file = *bound.file;
   const std::vector<Parameter>& parameters = file.info.parameters;
   for (const auto& [name, value] : arguments) {
@@ -93,11 +116,12 @@ void bind_parameters(const std::map<std::string, Value>& arguments, const CellsF
   for (const Parameter& parameter : parameters) {
     if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
     if (!bound.texts.contains(parameter.name) && parameter.type != ParameterType::interval) {
-      if (parameter.is_optional) continue;
-      refuse_without(parameter, file);
+      if (!parameter.is_optional) refuse_without(parameter, file);
+      if (!file.plain) leave_out(parameter, bound);
+      continue;
     }
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
-                      [&] { bind_parameter(parameter, cells, bound); });
+                      [&] { bind_parameter(parameter, surroundings, bound); });
   }
   for (const Parameter& parameter : parameters) {
     if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&

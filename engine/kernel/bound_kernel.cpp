@@ -147,6 +147,8 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   for (const auto& [output, test] : header.has_unit_if) {
     if (evaluate(test, bound) == 0) bound.declared[output].unit_of.reset();
   }
+  bound.knows_place = header.knows_place_if && evaluate(*header.knows_place_if, bound) != 0;
+  bound.uses_ground = bound.uses_ground || bound.knows_place;
   bound.resamples_by_nearest =
       header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, bound) != 0;
   if (header.private_bytes) {
@@ -155,8 +157,42 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   }
 }
 
+void check_ground(const BoundKernel& bound) {
+  const KernelFile& file = *bound.file;
+  if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
+    fail(ErrorKind::usage,
+         "{} must know where on the Earth the raster lies, and that has no geographic or projected CRS; "
+         "give it one, as with gdal_translate -a_srs EPSG:4326", file.title());
+  }
+  const bool may_go_wrong = file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
+  if (bound.ground.is_true && file.uses.ground && may_go_wrong) {
+    fail(ErrorKind::usage,
+         "{} has tables or arguments that are alike for all cells, and does not declare 'any_grid'; leave out "
+         "`--true-ground`", file.title());
+  }
+}
+
+void size_levels(const Header& header, BoundKernel& bound) {
+  constexpr std::int64_t most_levels = 24;
+  constexpr std::int64_t most_level_halo = 4096;
+  std::vector<std::string> operands = names_of(header.info.inputs);
+  for (const BoundKernel::Use& use : bound.uses) operands.insert(operands.end(), use.outputs.begin(), use.outputs.end());
+  for (const auto& [input, count, halo] : header.levels) {
+    BoundKernel::Levels levels{input, static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin())};
+    const std::int64_t last = levels.operand < operands.size() ? count_from(count, bound, "the number of levels", most_levels) : 0;
+    BoundKernel at_level;
+    at_level.values = bound.values;
+    for (std::int64_t level = 1; level <= last; ++level) {
+      at_level.values["level"] = static_cast<double>(level);
+      levels.halos.push_back({count_from(halo[0], at_level, "a level's halo", most_level_halo),
+                              count_from(halo[1], at_level, "a level's halo", most_level_halo)});
+    }
+    bound.levels.push_back(std::move(levels));
+  }
+}
+
 void size_tables(const Header& header, BoundKernel& bound) {
-  const bool per_row = bound.ground.varies_by_row && bound.file->uses.cell_size;
+  const bool per_row = bound.ground.varies_by_row && bound.file->uses.cell_size && !bound.is_on_true_ground();
   for (const auto& [name, type, entries] : header.tables) {
     const std::int64_t count = count_from(entries, bound, "the table's size", most_table_entries);
     bound.tables.push_back({name, type, std::max<std::int64_t>(count, 1), per_row});
@@ -204,7 +240,8 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
     for (const Parameter& parameter : header.info.parameters) {
       const bool is_numeric =
           parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
-      if (is_numeric && std::ranges::count(numbers_of(parameter), name) > 0) return parameter.name;
+      const bool is_its_own = std::ranges::count(numbers_of(parameter), name) > 0 || name == parameter.name + "_x";
+      if (is_numeric && is_its_own) return parameter.name;
     }
     const auto let = std::ranges::find(header.lets, name, &Header::Let::name);
     if (auto found = let == header.lets.end() ? std::nullopt
@@ -214,8 +251,8 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
   return std::nullopt;
 }
 
-/// The value for a used kernel's parameter: one of its choices, the text of a choice or a table of
-/// the using kernel's, or a number.
+/// The value for a used kernel's parameter: one of its choices, the text of one of the using kernel's
+/// parameters that is more than a number, or a number.
 Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
                const BoundKernel& bound) {
   if (const std::optional<std::string> word = setting.value.word()) {
@@ -224,7 +261,8 @@ Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
     if (theirs != used.parameters.end() && std::ranges::count(theirs->choices, *word) > 0)
       return *word;
     if (own != bound.file->info.parameters.end() &&
-        (own->type == ParameterType::choice || is_table(own->type)))
+        (own->type == ParameterType::choice || own->type >= ParameterType::matrix ||
+         (own->type == ParameterType::distance && bound.file->header->takes_any_grid)))
       return bound.texts.contains(*word) ? bound.texts.at(*word) : "";
     if (!bound.values.contains(*word) && *word != "pi") return *word;  // to be refused as a choice
   }
@@ -243,7 +281,8 @@ void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& 
     Call inner{.file = *file++, .edge = call.edge};
     if (use.condition && evaluate(*use.condition, bound) == 0) continue;
     BoundKernel::Use result;
-    Surroundings theirs{surroundings.ground, surroundings.cells};
+    Surroundings theirs = surroundings;
+    theirs.layers.clear();
     for (const std::string& name : use.inputs) {
       const auto place = static_cast<std::size_t>(std::ranges::find(planes, name) - planes.begin());
       if (place == planes.size())
@@ -283,13 +322,16 @@ std::size_t bind_call(const Call& call, const Surroundings& surroundings,
     if (input.is_stack) bound.values[layers_name(input)] = static_cast<double>(layers);
     bound.is_missing_ok.push_back(input.missing_ok);
   }
-  const auto from_metres = [&](double metres) {
-    bound.uses_ground = true;
-    return surroundings.cells(metres);
-  };
-  bind_parameters(call.parameters, from_metres, bound);
+  bind_parameters(call.parameters, surroundings, bound);
   const std::optional<Header>& header = call.file->header;
-  if (header) evaluate_formulas(*header, bound);
+  if (header) {
+    for (const std::string& side : header->raster_sides) {
+      const Size raster = surroundings.raster;
+      bound.values[side] = static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
+    }
+    evaluate_formulas(*header, bound);
+  }
+  check_ground(bound);
   bound.channels = channels_of(call);
   bound.outputs = outputs_by_plane(call);
   bound.halo = halo_of(call, bound);
@@ -299,6 +341,7 @@ std::size_t bind_call(const Call& call, const Surroundings& surroundings,
     size_tables(*header, bound);
     lay_out_passes(*header, bound);
     bind_uses(call, surroundings, bound, kernels);
+    size_levels(*header, bound);
   }
   kernels.push_back(std::move(bound));
   return kernels.size() - 1;
@@ -310,6 +353,13 @@ std::int64_t BoundKernel::layers_of(std::size_t input) const {
   const std::vector<KernelInput>& inputs = file->info.inputs;
   if (input >= inputs.size() || !inputs[input].is_stack) return 0;
   return static_cast<std::int64_t>(values.at(layers_name(inputs[input])));
+}
+
+bool BoundKernel::has_uneven_length() const {
+  return file->header && file->header->takes_any_grid &&
+         std::ranges::any_of(file->info.parameters, [this](const Parameter& parameter) {
+           return parameter.type == ParameterType::distance && values.at(parameter.name + "_varies") != 0;
+         });
 }
 
 void BoundKernel::set_interval(const std::string& name, Interval ends) {

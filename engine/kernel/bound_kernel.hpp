@@ -22,6 +22,16 @@ struct GroundInfo {
   Orientation orientation{};
   double unit_metres = 1;      ///< The unit of heights and cell sizes, in metres.
   bool varies_by_row = false;  ///< Whether the cell size does, as in geographic coordinates.
+  bool is_true = false;  ///< Whether sizes and directions are each cell's own: see Job::true_ground.
+  bool is_on_globe = false;  ///< Whether a CRS gives its cells a latitude.
+  std::int64_t place_step = 1;  ///< See TileTable.
+};
+
+/// A length that is not the same number of cells everywhere: the most that it is along each axis.
+struct UnevenLength {
+  double metres = 0;
+  double x = 0;
+  double y = 0;
 };
 
 /// A kernel file bound to one step's arguments: they are checked, and the header is evaluated.
@@ -50,6 +60,13 @@ struct BoundKernel {
     std::int64_t period = 0;
   };
 
+  /// The coarser levels of an input.
+  struct Levels {
+    std::string input;
+    std::size_t operand = 0;  ///< Its place among the inputs, and then the outputs of uses.
+    std::vector<Halo> halos{};  ///< From level 1, each in its level's cells. There may be none.
+  };
+
   /// A kernel that this one uses.
   struct Use {
     std::size_t kernel = 0;  ///< Its place among the kernels that bind_all() returns.
@@ -76,6 +93,8 @@ struct BoundKernel {
   int channels = 1;  ///< How many planes each image of a plain kernel holds.
   std::vector<Table> tables;
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
+  std::vector<Levels> levels;
+  bool knows_place = false;
   Halo halo;
   Edge edge = Edge::nodata;
   bool has_own_edge = false;  ///< Whether its step has given the edge rule.
@@ -90,6 +109,12 @@ struct BoundKernel {
   [[nodiscard]] bool needs(std::size_t input) const {
     return !file->plain && (input >= is_missing_ok.size() || !is_missing_ok[input]);
   }
+
+  [[nodiscard]] bool is_on_true_ground() const { return ground.is_true && uses_ground; }
+  /// Whether its programs take the table of places.
+  [[nodiscard]] bool takes_places() const { return knows_place || is_on_true_ground(); }
+  /// Whether any of its distances is an UnevenLength.
+  [[nodiscard]] bool has_uneven_length() const;
 
   /// The layers of an input that is a stack. 0 for any other.
   [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
@@ -110,6 +135,9 @@ struct Surroundings {
   GroundInfo ground{};
   CellsFromMetres cells{};
   std::vector<std::size_t> layers{};  ///< Of each input. It has one if it is not listed.
+  /// Gives nothing for a length that `cells` can convert.
+  std::function<std::optional<UnevenLength>(double metres)> uneven = [](double) { return std::nullopt; };
+  Size raster{1, 1};
 };
 
 /// Binds a step's kernel to its arguments, and reads any table from its file. Adds the kernels that

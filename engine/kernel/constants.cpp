@@ -7,7 +7,7 @@ namespace rasterproc {
 Constants::Constants(const BoundKernel& bound) : bound_(bound) {
   const KernelFile& file = *bound.file;
   for (const Parameter& parameter : file.info.parameters) {
-    if (parameter.type == ParameterType::real) run_time_values_.insert(parameter.name);
+    if (is_passed_at_run_time(parameter.type)) run_time_values_.insert(parameter.name);
   }
   if (!file.plain) return;
   for (const Signature::Argument& argument : file.plain->arguments)

@@ -57,10 +57,12 @@ void check_plain_form(const KernelFile& file) {
   const auto is_for_pixels = [](const Parameter& parameter) {
     return parameter.type > ParameterType::matrix;
   };
+  if (file.header && (!file.header->levels.empty() || file.header->knows_place_if || file.header->takes_any_grid))
+    fail(ErrorKind::kernel, "{}: 'levels', 'place' and 'any_grid' are for the pixel form", file.plain->place);
   if (file.takes_stack() || file.info.is_picture || (file.header && !file.header->uses.empty()) ||
       std::ranges::any_of(file.info.parameters, is_for_pixels)) {
     fail(ErrorKind::kernel,
-         "{}: stacks, pictures, other kernels, intervals, ramps and classes are for the pixel form",
+         "{}: stacks, pictures, other kernels, intervals, ramps, classes and dates are for the pixel form",
          file.plain->place);
   }
   refuse_uses(file, {file.plain->entry},
@@ -96,7 +98,8 @@ KernelUses uses_of(const KernelFile& file) {
   return {.cell_size = has("cell_size"),
           .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit"),
           .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
-          .position = has("position"),
+          .position = has("position") || (file.header && (file.header->knows_place_if || !file.header->levels.empty())),
+          .globe = has("latitude", "longitude", "true_north"),
           .input_types = std::ranges::any_of(file.info.parameters, has_bounds),
           .vectors = has("PIXELS"),
           .local_memory =
@@ -160,6 +163,10 @@ KernelFile parse_expression(const std::string& text) {
   file.uses.input_types = true;
   file.calculation = std::move(calculation);
   return file;
+}
+
+bool KernelFile::may_ask_for_place() const {
+  return (header && header->knows_place_if) || std::ranges::any_of(used, &KernelFile::may_ask_for_place);
 }
 
 bool KernelFile::is_vectorised(std::string_view function) const {

@@ -17,7 +17,8 @@ struct KernelUses {
   bool cell_size = false;
   bool ground = false;  ///< cell_size, the grid's orientation or the unit's length.
   bool north = false;   ///< The grid's orientation, in a kernel that is not isotropic.
-  bool position = false;
+  bool position = false;  ///< Also through its place or its levels.
+  bool globe = false;  ///< The part of a place that needs a CRS.
   bool input_types = false;   ///< type_of: an expression, or a kernel with a ramp or classes.
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
   bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.
@@ -42,6 +43,8 @@ struct KernelFile {
   std::vector<std::shared_ptr<const KernelFile>> used{};  ///< One for each of the header's uses.
 
   [[nodiscard]] bool takes_stack() const;
+  /// Whether it, or a kernel that it uses, declares `place`.
+  [[nodiscard]] bool may_ask_for_place() const;
 
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;

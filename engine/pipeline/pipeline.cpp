@@ -168,6 +168,8 @@ class Pipeline {
     for (CellSize& size : inputs.cell_sizes) size = sweep_.ground->cell_size(row++);
 
     state_of(tick).is_missing = must_be_missing(sweep_.tiles[*tile], inputs);
+    for (std::size_t i = 0; i < inputs.tables.size() && !state_of(tick).is_missing; ++i)
+      sweep_.tile_tables[i](inputs.planes.front().cells, inputs.tables[i]);
   }
 
   void send(Tick tick) {

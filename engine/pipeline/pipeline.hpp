@@ -46,6 +46,8 @@ struct Sweep {
   std::function<void(std::size_t, const PlaneView&, bool)> after_read = [](auto&&...) {};
   std::function<void()> after_write = [] {};  ///< May read the sets of finished blocks.
   const Cutline* cutline = nullptr;           ///< A tile outside it is not even read.
+  /// One for each of the schedule's TileTables, which it fills for a frame's cells, on any thread.
+  std::vector<std::function<void(const Rect&, std::span<std::byte>)>> tile_tables{};
 };
 
 /// Counts and times that add up over a job's sweeps, whether those finish or fail.

@@ -98,7 +98,7 @@ Workload DevicePlan::workload() const {
                 .checked_kernels = std::ssize(schedule.checked),
                 .wraps = graph_.period > 0,
                 .reach_parameter = graph_.reach_parameter()};
-  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.shape});
+  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.shape, {}, table.of_tile});
   return work;
 }
 

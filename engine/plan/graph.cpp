@@ -227,29 +227,60 @@ void set_periods(Graph& graph, std::int64_t globe) {
   }
 }
 
+/// How far from a cell the cells lie that are in the levels round it.
+Halo reach_of(const Graph::Levels& levels) {
+  constexpr std::int64_t rounding_cells = 5;  // see Pyramid
+  Halo reach;
+  std::int64_t side = 1;
+  for (const Halo halo : levels.halos) {
+    side *= 2;
+    reach = larger(reach, {halo.x * side, halo.y * side});
+  }
+  return reach + Halo{rounding_cells * side, rounding_cells * side};
+}
+
 /// Goes backwards from the outputs: a value is needed as far out as any of its readers reaches.
-void compute_margins(Graph& graph) {
+/// `own_reach(node, margin)` says how far that is. Returns the most for any value.
+Halo spread_backwards(Graph& graph, const auto& own_reach) {
   std::vector<std::optional<Halo>> needed(graph.values.size());
   for (const Graph::Output& output : graph.outputs) {
     for (const std::size_t value : output.values) needed[value] = Halo{};
   }
-  graph.halo = {};
+  Halo most;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     std::optional<Halo> margin;
     for (const std::size_t value : node->outputs) {
       if (needed[value]) margin = larger(margin.value_or(Halo{}), *needed[value]);
     }
     if (!margin) continue;
-    node->margin = *margin;
-    const BoundKernel& kernel = graph.kernels[node->kernel];
-    const Halo reach = node->margin + kernel.held(kernel.halo);
+    const Halo reach = own_reach(*node, *margin);
     const auto need = [&](std::size_t value) {
       needed[value] = larger(needed[value].value_or(Halo{}), reach);
     };
     std::ranges::for_each(node->inputs, need);
     for (const auto& [input, layers] : node->stacks) std::ranges::for_each(layers, need);
-    graph.halo = larger(graph.halo, reach);
+    most = larger(most, reach);
   }
+  return most;
+}
+
+void compute_margins(Graph& graph) {
+  const auto halo_of = [&](const Graph::Node& node) {
+    return graph.kernels[node.kernel].held(graph.kernels[node.kernel].halo);
+  };
+  graph.halo = spread_backwards(graph, [&](Graph::Node& node, Halo margin) {
+    node.margin = margin;
+    return margin + halo_of(node);
+  });
+  graph.levels.clear();
+  graph.reach = spread_backwards(graph, [&](const Graph::Node& node, Halo margin) {
+    Halo reach = halo_of(node);
+    for (const Graph::Levels& levels : graph.levels_of(node)) {
+      reach = larger(reach, graph.halo + reach_of(levels));
+      if (std::ranges::count(graph.levels, levels) == 0) graph.levels.push_back(levels);
+    }
+    return margin + reach;
+  });
 }
 
 }  // namespace
@@ -275,6 +306,14 @@ Graph Graph::giving(std::vector<std::size_t> wanted) const {
   part.outputs = {{.values = std::move(wanted)}};
   compute_margins(part);
   return part;
+}
+
+std::vector<Graph::Levels> Graph::levels_of(const Node& node) const {
+  std::vector<Levels> all;
+  for (const auto& [input, operand, halos] : kernels[node.kernel].levels) {
+    if (!halos.empty()) all.push_back({node.inputs[operand], halos, kernels[node.kernel].period});
+  }
+  return all;
 }
 
 bool Graph::is_picture(const Output& output) const {

@@ -40,6 +40,15 @@ struct Graph {
         stacks{};  ///< By input, the values of its layers.
   };
 
+  /// The coarser levels of a value, as some nodes read them.
+  struct Levels {
+    std::size_t value = 0;
+    std::vector<Halo> halos;  ///< See TileTable.
+    std::int64_t period = 0;  ///< See BoundKernel::period.
+
+    bool operator==(const Levels&) const = default;
+  };
+
   /// What one chain writes.
   struct Output {
     std::vector<std::size_t> kernels{};  ///< All that it depends on, in order.
@@ -69,6 +78,9 @@ struct Graph {
   /// The same graph with those values as its only output, for a sweep that needs no more.
   [[nodiscard]] Graph giving(std::vector<std::size_t> wanted) const;
 
+  /// What a node reads at coarser levels, in the order of its kernel's tables.
+  [[nodiscard]] std::vector<Levels> levels_of(const Node& node) const;
+
   /// Whether an output is the four channels of a colour picture.
   [[nodiscard]] bool is_picture(const Output& output) const;
 
@@ -93,6 +105,8 @@ struct Graph {
   std::vector<Node> nodes;  ///< Each comes after those whose outputs it takes.
   std::vector<Output> outputs;
   Halo halo;  ///< How far round a tile the inputs are read.
+  Halo reach;  ///< How far round a window its result depends on the inputs, through levels too.
+  std::vector<Levels> levels;  ///< Those that the outputs need. They are read within `halo`.
   /// If the halo at one side of the raster is read from the other, the columns in which the raster
   /// goes round the globe. Otherwise 0.
   std::int64_t period = 0;

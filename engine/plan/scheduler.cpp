@@ -127,6 +127,24 @@ class Scheduler {
     return schedule_.tables.size() - 1;
   }
 
+  /// The tables of a node's programs. Nodes that take the same TileTable share it.
+  std::vector<std::size_t> tables_of(const Graph::Node& node) {
+    std::vector<std::size_t> tables = generated_for(node).tables;
+    const auto add = [&](const std::optional<Graph::Levels>& levels, TileTable table) {
+      auto& known = result_.tile_tables;
+      const auto place = static_cast<std::size_t>(std::ranges::find(known, levels) - known.begin());
+      if (place == known.size()) {
+        known.push_back(levels);
+        tile_table_numbers_.push_back(add_table({.bytes = size_of(target_.precision), .of_tile = std::move(table)}));
+      }
+      tables.push_back(tile_table_numbers_[place]);
+    };
+    for (const Graph::Levels& levels : graph_.levels_of(node)) add(levels, {levels.halos});
+    if (const BoundKernel& kernel = graph_.kernels[node.kernel]; kernel.takes_places())
+      add(std::nullopt, {.place_step = kernel.ground.place_step});
+    return tables;
+  }
+
   /// `kernel` is null for a pass that only copies cells.
   void add_pass(Pass pass, const BoundKernel* kernel = nullptr) {
     schedule_.passes.push_back(std::move(pass));
@@ -183,7 +201,7 @@ class Scheduler {
     auto program = generated.programs.passes.begin();
     const auto add = [&](const std::vector<std::size_t>& writes, Halo own_margin) {
       add_pass({*program++, reads, writes, kernel.held(kernel.halo) - own_margin,
-                node.margin + own_margin, generated.tables,
+                node.margin + own_margin, tables_of(node),
                 std::exchange(generated.programs.setup, std::nullopt)},
                &kernel);
     };
@@ -344,6 +362,7 @@ class Scheduler {
   std::map<std::tuple<std::size_t, Edge, std::int64_t, std::int64_t, std::int64_t>, std::size_t>
       copies_;
   std::map<std::size_t, std::size_t> unpacked_;  ///< By input, its copy in a buffer.
+  std::vector<std::size_t> tile_table_numbers_;
   ScheduledGraph result_;
   Schedule& schedule_ = result_.schedule;
 };

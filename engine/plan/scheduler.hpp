@@ -14,6 +14,8 @@ struct ScheduledGraph {
   std::vector<Edge> edges;
   /// For each output plane, its Graph::Value::needed_inputs.
   std::vector<std::vector<std::size_t>> needed_inputs;
+  /// For each TileTable of the schedule, its levels. Nothing for the table of places.
+  std::vector<std::optional<Graph::Levels>> tile_tables{};
 };
 
 /// Generates the programs, with bounds checks if `is_checked`, and assigns the planes.

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/fail.hpp"
 
 namespace rasterproc {
 namespace {
+
+constexpr double most_unevenness = 1.01;
 
 double height_unit_metres(const Crs& crs, std::optional<double> band_unit_metres) {
   if (band_unit_metres) return *band_unit_metres;
@@ -86,6 +87,28 @@ CellSize Ground::cell_size(std::int64_t row) const {
   return {metres.x / height_unit_metres_, metres.y / height_unit_metres_};
 }
 
+std::pair<CellSize, double> Ground::size_range() const {
+  constexpr std::int64_t samples = 64;
+  std::vector<CellSize> sizes = true_sizes_;
+  for (std::int64_t i = 0; true_sizes_.empty() && i <= samples; ++i) sizes.push_back(cell_metres((size_.height - 1) * i / samples));
+  CellSize least{INFINITY, INFINITY};
+  double most = 0;
+  for (const CellSize cell : sizes) {
+    least = {std::min(least.x, cell.x), std::min(least.y, cell.y)};
+    most = std::max({most, cell.x, cell.y});
+  }
+  return {least, most};
+}
+
+std::optional<CellSize> Ground::uneven_cells(double metres) const {
+  if (!transform_) return std::nullopt;
+  const auto [least, most] = size_range();
+  if (most <= most_unevenness * std::min(least.x, least.y)) return std::nullopt;
+  // Toward a pole, a length would be any number of columns.
+  constexpr double most_stretch = 16;
+  return CellSize{metres / std::max(least.x, ellipsoid_ ? most / most_stretch : 0), metres / least.y};
+}
+
 double Ground::cells_from_metres(double metres) const {
   if (!transform_) {
     fail(ErrorKind::usage,
@@ -93,18 +116,12 @@ double Ground::cells_from_metres(double metres) const {
          "a cell is 1 m",
          metres);
   }
-  double least = std::numeric_limits<double>::infinity();
-  double most = 0;
-  constexpr std::int64_t samples = 64;
-  for (std::int64_t i = 0; i <= samples; ++i) {
-    const CellSize cell = cell_metres((size_.height - 1) * i / samples);
-    least = std::min({least, cell.x, cell.y});
-    most = std::max({most, cell.x, cell.y});
-  }
-  if (most > 1.01 * least) {
+  const auto [least_sides, most] = size_range();
+  const double least = std::min(least_sides.x, least_sides.y);
+  if (most > most_unevenness * least) {
     fail(
         ErrorKind::usage,
-        "cells measure from {:.4g} to {:.4g} m on the ground, so give the distance in cells: it is "
+        "cells measure from {:.4g} to {:.4g} m on the ground, and the kernel does not declare 'any_grid', so give the distance in cells: it is "
         "between {:.4g} and {:.4g}",
         least, most, metres / most, metres / least);
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "raster/grid.hpp"
 #include "schedule/plane_view.hpp"
@@ -26,6 +27,12 @@ class Ground {
   /// Converts a distance to cells. Throws a usage error if cell sizes vary by more than 1%.
   [[nodiscard]] double cells_from_metres(double metres) const;
 
+  /// The most cells that a length is along a row and along a column, if the sizes vary by more.
+  [[nodiscard]] std::optional<CellSize> uneven_cells(double metres) const;
+
+  /// Has lengths go by these sizes in metres, which are the true ones of cells all over the grid.
+  void measure_lengths_by(std::vector<CellSize> sizes) { true_sizes_ = std::move(sizes); }
+
   [[nodiscard]] bool varies_by_row() const { return transform_ && ellipsoid_; }
   /// The metres in the unit of heights and cell sizes.
   [[nodiscard]] double unit_metres() const { return height_unit_metres_; }
@@ -41,6 +48,10 @@ class Ground {
   [[nodiscard]] GeoTransform in_metres(std::int64_t row) const;
   [[nodiscard]] CellSize cell_metres(std::int64_t row) const;
 
+  /// The least size along each axis in metres, and the most along either.
+  [[nodiscard]] std::pair<CellSize, double> size_range() const;
+
+  std::vector<CellSize> true_sizes_;
   Size size_;
   std::optional<GeoTransform> transform_;
   std::optional<Ellipsoid> ellipsoid_;

@@ -33,6 +33,8 @@ class Execution {
       Destination& sink = *sinks_.emplace_back(open_destination(sinks_.size(), layout));
       outputs_.push_back({&sink, &finished_.emplace_back(sink.restored().moved_to(opened.window))});
     }
+    if (const auto saving = saving_of_levels(planned))
+      level_cells_ = opened.levels->lay_out(opened, opened.window, plan_.summary().precision, saving);
   }
 
   Outcome run() {
@@ -48,6 +50,7 @@ class Execution {
       if (!has_resumed_ && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
       if (dynamic_cast<const InputChanged*>(&error) != nullptr) throw;
       for (const auto& sink : sinks_) sink->keep();
+      opened_.levels->keep();
       fail(error.kind(),
            "{}\n{}% is done and kept: to go on from there, run the same job with `--resume`",
            error.what(), 100 * finished_cells() / total_cells());
@@ -66,6 +69,16 @@ class Execution {
                       opened_.job.resume, opened_.job.temp_dir, opened_.is_for_one_file};
     return std::make_unique<FileSink>(output.settings, layout.format, layout.raster,
                                       std::move(origin), context_);
+  }
+
+  /// Levels lie in the first output's unfinished folder, unless the job has a temporary one.
+  [[nodiscard]] std::optional<LevelStore::Saving> saving_of_levels(const PlannedJob& planned) const {
+    const Job& job = opened_.job;
+    if (opened_.graph.levels.empty() || !opened_.is_between_paths()) return std::nullopt;
+    const std::filesystem::path folder = std::filesystem::absolute(unfinished_folder(opened_.outputs[0].name, job.temp_dir));
+    std::string all = fmt::format("{} {} {}", folder.string(), plan_.summary().device.name, plan_.summary().device.driver);
+    for (std::size_t i = 0; i < sinks_.size(); ++i) all += job_identity(opened_, i, planned.layouts[i]);
+    return {{job.temp_dir.empty() ? folder : std::filesystem::path(job.temp_dir), hash_of(all), job.resume}};
   }
 
   Outcome compute_and_publish() {
@@ -114,11 +127,11 @@ class Execution {
   }
 
   [[nodiscard]] std::int64_t total_cells() const {
-    return opened_.window.area() * std::ssize(finished_);
+    return level_cells_ + opened_.window.area() * std::ssize(finished_);
   }
 
   [[nodiscard]] std::int64_t finished_cells() const {
-    std::int64_t cells = 0;
+    std::int64_t cells = level_cells_ > 0 ? opened_.levels->saved_cells() : 0;
     for (const BlockSet& blocks : finished_) cells += blocks.cells();
     return cells;
   }
@@ -127,6 +140,7 @@ class Execution {
 
   void sweep() {
     context_.check_stop();
+    opened_.levels->make(opened_, opened_.window, plan_.target(), device_, context_, [this] { report_progress(); });
     Sweep sweep = sweep_for(opened_, plan_, outputs_);
     sweep.after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_);
     sweep.after_write = [this] { report_progress(); };
@@ -206,6 +220,7 @@ class Execution {
   UndeclaredNodataScan nodata_scan_{opened_.inputs, context_};
   DeviceUsage usage_;
   SweepTotals totals_;
+  std::int64_t level_cells_ = 0;  ///< Those that are swept for coarser levels, before the outputs'.
   bool has_resumed_ = false;
   int replans_ = 0;
   int failures_in_a_row_ = 0;

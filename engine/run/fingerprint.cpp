@@ -104,6 +104,7 @@ Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const O
   std::string rules = fmt::format("{}", layout.raster.bands[0].nodata_result_is_missing);
   for (const std::size_t kernel : opened.graph.outputs[output].kernels)
     rules += fmt::format(" {}", opened.graph.kernels[kernel].period);
+  if (opened.job.true_ground) rules += " true ground";
   const Rect& window = opened.window;
   return {{"remote inputs", shorten(remote)},
           {"rules for edges and nodata", shorten(rules)},
@@ -117,14 +118,13 @@ Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const O
           {"output options", shorten(storage_of(layout, opened.outputs[output].settings))}};
 }
 
-/// The first 128 bits of a text's SHA-256.
+}  // namespace
+
 std::string hash_of(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data());
   return fmt::format("{:02x}", fmt::join(std::span(hash).first(16), ""));
 }
-
-}  // namespace
 
 Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
                                 const OutputLayout& layout, const Plan& plan,
@@ -158,7 +158,7 @@ std::string job_identity(const OpenedJob& opened, std::size_t output, const Outp
   Fingerprint fingerprint = job_fingerprint(opened, output, layout, settings_in_aux, hash_of);
   // A file that is added far away may move the mosaic's corner, and changes none of these cells.
   const auto depends_on_position = [](const BoundKernel& kernel) {
-    return kernel.file->is_users() && kernel.file->uses.position;
+    return (kernel.file->is_users() && kernel.file->uses.position) || kernel.takes_places() || !kernel.levels.empty();
   };
   if (opened.is_for_one_file && std::ranges::none_of(opened.graph.kernels, depends_on_position))
     fingerprint.erase("window");

@@ -14,4 +14,7 @@ Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
 /// A hash of all that an output's cells and file depend on but the device, in hexadecimal.
 std::string job_identity(const OpenedJob& opened, std::size_t output, const OutputLayout& layout);
 
+/// The first 128 bits of a text's SHA-256.
+std::string hash_of(std::string_view text);
+
 }  // namespace rasterproc

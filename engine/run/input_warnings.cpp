@@ -92,14 +92,14 @@ void warn_about_projection(const OpenedJob& opened, JobContext& context) {
     const std::string high = fmt::format("{:.2f}", most);
     context.warn(
         "{}: distances in its CRS are {} times those on the ground, and are taken for true; "
-        "compute on another grid, as with `--dst-crs EPSG:4326`",
+        "for those on the ground, give `--true-ground`",
         path, low == high ? low : low + " to " + high);
   }
-  const auto uses_north = [](const BoundKernel& kernel) { return kernel.file->uses.north; };
+  const auto uses_north = [](const BoundKernel& kernel) { return kernel.file->uses.north && !kernel.knows_place; };
   if (north > most_north_degrees && std::ranges::any_of(opened.graph.kernels, uses_north)) {
     context.warn(
         "{}: directions are measured from the north of its CRS, which is up to {:.0f} degrees from "
-        "true north; compute on another grid, as with `--dst-crs EPSG:4326`",
+        "true north; to measure from that, give `--true-ground`",
         path, north);
   }
 }
@@ -235,7 +235,7 @@ void warn_about_stray_outputs(const Inputs& inputs, JobContext& context) {
 void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   if (opened.uses_ground()) {
     warn_about_ground(opened, context);
-    warn_about_projection(opened, context);
+    if (!opened.job.true_ground) warn_about_projection(opened, context);
     warn_about_repeats(opened.inputs, context);
   }
   warn_about_mixed_units(opened.graph, context);

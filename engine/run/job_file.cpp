@@ -58,6 +58,7 @@ class JobWriter {
     if (const auto& resolution = job.grid.resolution) options["resolution"] = describe(*resolution);
     if (job.grid.extent)
       options["extent"] = job.grid.extent == Coverage::intersection ? "intersection" : "union";
+    if (job.true_ground) options["true-ground"] = true;
     if (job.resources.precision) options["precision"] = to_string(*job.resources.precision);
     return json;
   }

@@ -94,6 +94,7 @@ class JobSource final : public BlockSource {
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
     Device& device = *context_.device;
     measure_intervals(opened_, device, context_);
+    make_all_levels(opened_, device, context_);
     OpenedJob part = opened_;
     part.window = moved(needed, opened_.window.x, opened_.window.y);
     BlockFiller filler(raster_, written_, moved(needed, -cells.x, -cells.y), block);

@@ -17,7 +17,7 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
   // A CPU device works on threads of its own, which count against a limit that the user has set.
   const bool shares_threads = plan.summary().device.type == DeviceType::cpu &&
                               plan.most_threads() < os::available_processors();
-  return {.sources = std::move(inputs),
+  Sweep sweep{.sources = std::move(inputs),
           .ground = &opened.ground,
           .outputs = std::move(outputs),
           .tiles = plan.tiles(),
@@ -30,6 +30,18 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
           .waits_for_device = shares_threads,
           .needed_planes = plan.scheduled().needed_inputs,
           .cutline = opened.cutline.get()};
+  const Precision precision = plan.summary().precision;
+  for (const std::optional<Graph::Levels>& levels : plan.scheduled().tile_tables) {
+    if (levels) {
+      const Pyramid& pyramid = opened.levels->find(opened.graph, *levels, plan.summary().window, plan.summary().raster, precision);
+      sweep.tile_tables.emplace_back(std::bind_front(&Pyramid::fill, &pyramid));
+    } else {
+      sweep.tile_tables.emplace_back([&opened, precision](const Rect& frame, std::span<std::byte> table) {
+        opened.places.fill(frame, precision, opened.job.true_ground, table);
+      });
+    }
+  }
+  return sweep;
 }
 
 void sweep_window(const std::vector<SweepOutput>& outputs, const OpenedJob& opened,
@@ -43,6 +55,7 @@ void sweep_window(const std::vector<SweepOutput>& outputs, const OpenedJob& open
                       input_loads(opened)};
   for (const SweepOutput& output : outputs)
     request.sinks.push_back({output.sink->raster().block, output.sink->raster().block_bytes()});
+  opened.levels->make(opened, request.window, target, device, context);
   JobContext silent;
   const DevicePlan plan(opened.graph, std::move(request), device, silent);
   Sweep sweep = sweep_for(opened, plan, outputs);

@@ -6,7 +6,8 @@
 
 namespace rasterproc {
 
-/// The sweep that takes the job's inputs through `plan` to `outputs`. The job must outlive it.
+/// The sweep that takes the job's inputs through `plan` to `outputs`. The job must outlive it,
+/// and have made its levels.
 Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<SweepOutput> outputs);
 
 /// Plans and runs one sweep, with no recovery, over the window that the outputs' sets of blocks

@@ -57,6 +57,19 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
   return period;
 }
 
+/// Has `ground` measure lengths truly, if the job asks for that. Most jobs need no PROJ for this.
+Places places_of(const Job& job, const Inputs& inputs, const Wiring& wiring, Ground& ground) {
+  const bool may_ask = job.true_ground || std::ranges::any_of(wiring.steps, [](const Wiring::WiredStep& wired) {
+    return file_of(wired.step.kernel)->may_ask_for_place();
+  });
+  Places places(inputs.grid(), ground, may_ask ? locator_for(inputs.grid()) : nullptr);
+  if (!job.true_ground) return places;
+  if (!places.is_on_globe())
+    fail(ErrorKind::usage, "{} has no geographic or projected CRS, so `--true-ground` cannot apply", inputs.rasters[0].name);
+  ground.measure_lengths_by(places.sample_sizes());
+  return places;
+}
+
 Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& context) {
   const Ground& ground = opened.ground;
   // In an overview a length may be less than a cell, which most kernels would refuse.
@@ -64,9 +77,16 @@ Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& cont
     const double cells = ground.cells_from_metres(metres);
     return opening.overview && cells > 0 ? std::max(cells, 1.0) : cells;
   };
-  Graph::Setting setting{
-      {{ground.orientation(), ground.unit_metres(), ground.varies_by_row()}, cells_from_metres},
-      [&] { return period_of(opened.inputs, context); }};
+  const auto uneven = [&](double metres) -> std::optional<UnevenLength> {
+    const std::optional<CellSize> cells = ground.uneven_cells(metres);
+    if (!cells) return std::nullopt;
+    const double stretch = opening.overview && metres > 0 ? std::max(1.0, 1 / std::min(cells->x, cells->y)) : 1;
+    return UnevenLength{stretch * metres, stretch * cells->x, stretch * cells->y};
+  };
+  const GroundInfo info{ground.orientation(), ground.unit_metres(), ground.varies_by_row(), opened.job.true_ground,
+                        opened.places.is_on_globe(), opened.places.step()};
+  Graph::Setting setting{{info, cells_from_metres, {}, uneven, opened.inputs.grid().size},
+                         [&] { return period_of(opened.inputs, context); }};
   if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
   return {opened.wiring, opened.inputs.layers(), setting};
 }
@@ -108,6 +128,7 @@ OpenedJob::OpenedJob(const Job& request, RunContext& context, const Opening& ope
       wiring(wire(job)),
       shared_inputs(std::make_shared<Inputs>(job, wiring, context, opening)),
       ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
+      places(places_of(job, inputs, wiring, ground)),
       graph(graph_of(*this, opening, context)) {
   const Selection chosen = select_cells(job, inputs.grid());
   window = chosen.window;
@@ -145,7 +166,7 @@ bool OpenedJob::is_per_file() const {
 }
 
 Rect OpenedJob::cells_read() const {
-  return cells_to_read(window, graph.halo, inputs.grid().size, graph.period);
+  return cells_to_read(window, graph.reach, inputs.grid().size, graph.period);
 }
 
 void OpenedJob::stamp_inputs() const {

@@ -7,6 +7,8 @@
 #include "raster/ground.hpp"
 #include "run/inputs.hpp"
 #include "run/run_context.hpp"
+#include "raster/places.hpp"
+#include "run/levels.hpp"
 
 namespace rasterproc {
 
@@ -22,7 +24,7 @@ struct OpenedJob {
   [[nodiscard]] bool is_between_paths() const;
   /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
   [[nodiscard]] bool uses_ground() const;
-  /// See cells_to_read.
+  /// The cells that the window depends on: see cells_to_read.
   [[nodiscard]] Rect cells_read() const;
   /// Throws InputChanged if what the job has read is no longer as it was.
   void check_inputs_unchanged() const;
@@ -43,7 +45,9 @@ struct OpenedJob {
   std::shared_ptr<const Cutline> cutline{};
   bool is_for_one_file = false;  ///< Whether it is such a copy of a job that is_per_file().
   Ground ground;
+  Places places;
   Graph graph;
+  std::shared_ptr<LevelStore> levels = std::make_shared<LevelStore>();
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
 };
 

@@ -259,6 +259,7 @@ Report run_per_file(const OpenedJob& opened, Device& device, RunContext& context
   }
   if (!is_to_run) return {plan, std::nullopt, context.warnings()};
   context.report(plan);
+  if (!to_write.empty()) make_all_levels(opened, device, context);
   const int at_once =
       std::min(files_at_once(opened, planned.plan), std::max(1, static_cast<int>(to_write.size())));
   const Outcome outcome = Batch(opened, to_write, device, context).run(at_once, threads);

@@ -67,6 +67,7 @@ std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size
     if (!step.from.empty()) steps.push_back("--from " + join(step.from, ","));
     if (!step.known_as.empty()) steps.push_back("--as " + step.known_as);
   }
+  if (opened.job.true_ground) steps.emplace_back("--true-ground");
   return {{"TIFFTAG_SOFTWARE", fmt::format("rasterproc {}", version())},
           {steps_key, join(steps, " ")}};
 }

@@ -28,7 +28,9 @@ void WindowReader::get_ready(JobContext& caller) {
   if (target_) return;
   devices_.with_fallback(opened_, context_, [&](Device& device) {
     measure_intervals(opened_, device, caller);
-    target_ = plan_job(opened_, device, context_).plan.target();
+    const Target target = plan_job(opened_, device, context_).plan.target();
+    opened_.levels->make(opened_, opened_.window, target, device, caller);
+    target_ = target;
   });
 }
 
@@ -38,7 +40,7 @@ void WindowReader::check_inputs(const Rect& window) {
   const std::scoped_lock lock(mutex_);
   if (since_checked_.seconds() < 1) return;
   const Rect cells =
-      cells_to_read(window, opened_.graph.halo, opened_.inputs.grid().size, opened_.graph.period);
+      cells_to_read(window, opened_.graph.reach, opened_.inputs.grid().size, opened_.graph.period);
   for (const OpenedInput& input : opened_.inputs.rasters) input.check_files_unchanged(cells);
   since_checked_ = {};
 }

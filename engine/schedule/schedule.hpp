@@ -10,6 +10,7 @@
 #include "core/bytes.hpp"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/types.hpp"
+#include "schedule/tile_table.hpp"
 
 namespace rasterproc {
 
@@ -71,9 +72,12 @@ struct Table {
   std::uint64_t bytes = 0;
   Shape shape = Shape::fixed;
   Buffer contents{};  ///< Empty if a pass or its `setup` fills the table.
+  /// If set, each slot has a table of its own that the host fills, and `bytes` is that of a real.
+  std::optional<TileTable> of_tile{};
 
   /// How many times `bytes` the table takes.
-  static std::int64_t repeats(Shape shape, Size frame) {
+  [[nodiscard]] std::int64_t repeats(Size frame) const {
+    if (of_tile) return of_tile->entries(frame);
     if (shape == Shape::fixed) return 1;
     return shape == Shape::per_row ? frame.height : frame.area();
   }

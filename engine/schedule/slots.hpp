@@ -13,6 +13,7 @@ namespace rasterproc {
 struct TileInputs {
   std::vector<PlaneView> planes;   ///< All cover the same cells: tile, halo and padding.
   std::span<CellSize> cell_sizes;  ///< One for each row of the planes.
+  std::vector<std::span<std::byte>> tables{};  ///< The schedule's TileTables, in its order.
 };
 
 /// A device as the pipeline sees it: a fixed ring of slots, each with the memory for one tile.

@@ -76,7 +76,8 @@ def run(
 
     - of the step: outputs, edge, halo, channels
     - of the inputs: band, name, src_nodata, open_options
-    - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window
+    - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window,
+      true_ground
     - of the output: format, creation_options, dtype, nodata, compress, stats, overwrite, resume,
       preview
     - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,

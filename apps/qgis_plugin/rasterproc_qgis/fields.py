@@ -15,6 +15,8 @@ from qgis.core import (
 
 _HINTS = {
     "distance": "in cells, or a length such as 50m",
+    "day": "1 to 366, or a date such as 2026-06-21",
+    "time": "UTC, such as 2026-06-21T14:30",
     "interval": "as LOW,HIGH",
     "matrix": "a file, or rows such as 1 2 1; 2 4 2; 1 2 1",
     "ramp": "a name or a file",
@@ -87,7 +89,8 @@ def field_for(key: str, parameter: Any) -> Any:
             key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
         )
     else:
-        make = QgsProcessingParameterString if kind in ("distance", "interval") else FileOrText
+        is_typed = kind in ("distance", "interval", "day", "time")
+        make = QgsProcessingParameterString if is_typed else FileOrText
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
         )

@@ -80,10 +80,10 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
       per_row ? launch_area(shapes_[pass], frame_.origin, slot.tile.size()) : Rect{0, 0, 1, 1};
   // Tables are cleared, so that an entry that the setup skips is 0 and not another row's.
   for (const std::size_t number : about.tables) {
-    const cl::Buffer table(workspace_.table(number)(), true);
     const Table& about_table = schedule_.tables[number];
-    if (about_table.contents.empty() && about_table.shape != Table::Shape::per_cell)
-      queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
+    if (!about_table.contents.empty() || about_table.of_tile || about_table.shape == Table::Shape::per_cell) continue;
+    const cl::Buffer table(workspace_.table(number)(), true);
+    queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
   }
   cl::Kernel& kernel = setups_.at(pass);
   set_arguments(kernel, *about.setup, about, slot, rows);
@@ -157,7 +157,7 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
         kernel.setArg(position, workspace_.plane(pass.writes[argument.index], *slot.planes));
         break;
       case Argument::Kind::table:
-        kernel.setArg(position, workspace_.table(pass.tables[argument.index]));
+        kernel.setArg(position, table(pass.tables[argument.index], slot));
         break;
       case Argument::Kind::cell_sizes:
         kernel.setArg(position, slot.cell_sizes.buffer());
@@ -192,6 +192,11 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
     }
     ++position;
   }
+}
+
+const cl::Memory& Launcher::table(std::size_t number, const Slot& slot) const {
+  const auto carried = slot.tables.find(number);
+  return carried != slot.tables.end() ? carried->second.buffer : workspace_.table(number);
 }
 
 std::size_t Launcher::original_of(std::size_t plane) const {

@@ -44,6 +44,7 @@ class Launcher {
               const cl::NDRange& items, const cl::NDRange& group);
   void set_arguments(cl::Kernel& kernel, const Program& program, const Pass& pass, const Slot& slot,
                      const Rect& area) const;
+  [[nodiscard]] const cl::Memory& table(std::size_t number, const Slot& slot) const;
   [[nodiscard]] std::size_t original_of(std::size_t plane) const;
   [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
 

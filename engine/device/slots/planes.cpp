@@ -216,11 +216,15 @@ Workspace::Workspace(const Schedule& schedule, const Frame& frame, Allocator& al
   }
   if (frame.scratch_bytes > 0) scratch_ = allocator.buffer(CL_MEM_READ_WRITE, frame.scratch_bytes);
   for (const Table& table : schedule.tables) {
+    if (table.of_tile) {
+      tables_.emplace_back();
+      continue;
+    }
     if (table.shape == Table::Shape::rgba_image) {
       tables_.push_back(allocator.image(CL_MEM_READ_WRITE, frame.size, CL_RGBA));
       continue;
     }
-    const std::size_t bytes = table.bytes * unsigned_size(Table::repeats(table.shape, frame.size));
+    const std::size_t bytes = table.bytes * unsigned_size(table.repeats(frame.size));
     const cl::Buffer buffer = allocator.buffer(CL_MEM_READ_WRITE, bytes);
     tables_.push_back(buffer);
     // No pass writes the frame's padding, which a plain kernel may yet use as an index.

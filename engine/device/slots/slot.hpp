@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+#include <map>
 
 #include "device/slots/planes.hpp"
 #include "schedule/plane_view.hpp"
@@ -63,11 +64,18 @@ class WorkMap {
   std::vector<char> present_;
 };
 
+/// A slot's TileTable, on the host and on the device.
+struct CarriedTable {
+  Buffer filled;
+  cl::Buffer buffer;
+};
+
 /// The memory for one tile, and the commands that are under way on it.
 struct Slot {
   std::unique_ptr<Planes> planes;
   CellSizeTable cell_sizes;
   std::optional<ReachRecord> reach{};
+  std::map<std::size_t, CarriedTable> tables{};  ///< By their numbers in the schedule.
   Rect tile{};
   WorkMap work{};
   Events uploads{};

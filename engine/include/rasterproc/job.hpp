@@ -158,8 +158,11 @@ struct Job {
   std::optional<BoundingBox> bbox{};
   std::string bbox_crs{};  ///< The CRS of `bbox`, if it is not the job's.
   std::string cutline{};   ///< A file of polygons, outside which cells are missing.
-  /// Where an output for object storage is made. By default, the system's temporary folder.
+  /// Where an output for object storage is made, and coarser levels are stored. By default that is
+  /// the system's temporary folder, or for the levels of a job that writes a file, beside that.
   std::string temp_dir{};
+  /// Gives each cell its true size and true north, where a projection's own would be taken.
+  bool true_ground = false;
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It

@@ -24,7 +24,9 @@ enum class ParameterType {
   matrix,
   interval,
   ramp,
-  classes
+  classes,
+  day,  ///< A day of the year, or a date.
+  time  ///< A date and a time in UTC.
 };
 
 /// The values that a numeric parameter may take: an interval, each end of which is open or closed.

@@ -19,16 +19,17 @@ constexpr double full_turn = 2 * std::numbers::pi;
 
 using Vector2 = std::array<double, 2>;
 
-/// The inverse of a CRS's projection.
+/// The inverse of a CRS's projection. A geographic CRS has none, and needs none.
 class Unprojection {
  public:
   explicit Unprojection(const Crs& crs) {
     const OGRSpatialReference projected = to_gdal(crs);
     OGRSpatialReference geographic;
-    if (projected.IsProjected() == 0 || geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE)
-      return;
+    is_geographic_ = projected.IsGeographic() != 0 && projected.IsDerivedGeographic() == 0;
+    if ((projected.IsProjected() == 0 && !is_geographic_) || geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE) return;
     geographic.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-    inverse_.reset(OGRCreateCoordinateTransformation(&projected, &geographic));
+    if (!is_geographic_) inverse_.reset(OGRCreateCoordinateTransformation(&projected, &geographic));
+    prime_meridian_ = geographic.GetPrimeMeridian() * full_turn / 360;
     radians_per_unit_ = geographic.GetAngularUnits();
     semi_major_metres_ = geographic.GetSemiMajor();
     squared_eccentricity_ = geographic.GetSquaredEccentricity();
@@ -46,10 +47,12 @@ class Unprojection {
     return action(known.try_emplace(crs.wkt, crs).first->second);
   }
 
+  [[nodiscard]] bool exists() const { return is_geographic_ || inverse_; }
+
   /// The longitude and latitude of a point, in radians. NaN if it is off the globe.
   Vector2 operator()(Vector2 point) const {
-    if (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0) return {NAN, NAN};
-    return {point[0] * radians_per_unit_, point[1] * radians_per_unit_};
+    if (!is_geographic_ && (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0)) return {NAN, NAN};
+    return {prime_meridian_ + point[0] * radians_per_unit_, point[1] * radians_per_unit_};
   }
 
   /// The metres east and north on the ground from one point to another that is near it.
@@ -73,6 +76,8 @@ class Unprojection {
   }
 
   std::unique_ptr<OGRCoordinateTransformation> inverse_;
+  bool is_geographic_ = false;
+  double prime_meridian_ = 0;
   double radians_per_unit_ = 1;
   double semi_major_metres_ = 0;
   double squared_eccentricity_ = 0;
@@ -132,6 +137,29 @@ Distortion distortion_of(const Grid& grid) {
     }
     return distortion.most_scale > 0 ? distortion : Distortion{};
   });
+}
+
+Locator locator_for(const Grid& grid) {
+  if (!grid.transform || grid.crs.wkt.empty() || !Unprojection::with(grid.crs, std::mem_fn(&Unprojection::exists))) return {};
+  // A step of about ten metres is far above PROJ's noise, and too short for the ground to curve.
+  const GeoTransform t = *grid.transform;
+  const double step = (grid.crs.ellipsoid ? 1.6e-6 : 10) / grid.crs.unit / std::hypot(t[2], t[5]);
+  return [crs = grid.crs, t, step](const std::vector<Position>& points) {
+    return Unprojection::with(crs, [&](const Unprojection& inverse) {
+      std::vector<Place> places;
+      places.reserve(points.size());
+      for (const Position& point : points) {
+        const Vector2 at = map_position(t, point[0], point[1]);
+        const auto metres_for = [&](double columns, double rows) {
+          const Vector2 metres = inverse.metres_between(at, map_position(t, point[0] + columns * step, point[1] + rows * step));
+          return Position{metres[0] / step, metres[1] / step};
+        };
+        const auto [longitude, latitude] = inverse(at);
+        places.push_back({latitude, longitude, metres_for(1, 0), metres_for(0, 1)});
+      }
+      return places;
+    });
+  };
 }
 
 std::int64_t columns_round_the_globe(const Grid& grid) {

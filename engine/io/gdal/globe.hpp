@@ -2,7 +2,7 @@
 
 // How a grid lies on the globe, as PROJ tells it.
 
-#include "raster/grid.hpp"
+#include "raster/places.hpp"
 
 namespace rasterproc {
 
@@ -15,6 +15,9 @@ struct Distortion {
 
 /// Samples the grid's distortion. A grid that is not projected has none.
 Distortion distortion_of(const Grid& grid);
+
+/// Empty if the grid has no geotransform, or no CRS that says where on the globe it lies.
+Locator locator_for(const Grid& grid);
 
 /// The number of columns in which the grid goes round the globe, or 0 if it does not. That is its
 /// width, or one less if its first and last columns lie on the same meridian.

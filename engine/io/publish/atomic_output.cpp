@@ -117,9 +117,10 @@ void AtomicOutput::clear_files() const {
   check(error);
 }
 
-void AtomicOutput::clear() const {
+void AtomicOutput::clear(std::string_view spared) const {
   std::error_code error;
   for (const fs::path& left_over : fs::directory_iterator(folder_, error)) {
+    if (!spared.empty() && left_over.filename().string().starts_with(spared)) continue;
     fs::remove_all(left_over, error);
     check(error);
   }

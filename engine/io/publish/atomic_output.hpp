@@ -44,9 +44,10 @@ class AtomicOutput {
   /// Makes the contents of a fresh_folder() the files to publish.
   void adopt(const std::filesystem::path& folder) const;
 
-  /// clear_files() removes the files to publish, and clear() the scratch files too.
+  /// clear_files() removes the files to publish, and clear() the scratch files too, but for
+  /// those whose names begin with `spared`.
   void clear_files() const;
-  void clear() const;
+  void clear(std::string_view spared = {}) const;
 
   /// Sets whether the folder stays if the files are never published.
   void keep(bool kept) { is_kept_ = kept; }

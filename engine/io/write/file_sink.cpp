@@ -68,7 +68,7 @@ std::vector<Journal::Entry> FileSink::take_over_folder() {
                     path_);
     }
     output_.keep(false);
-    output_.clear();
+    output_.clear(origin_.resumes ? resumable_prefix : "");
     return {};
   }
   check_fingerprint(earlier->fingerprint);

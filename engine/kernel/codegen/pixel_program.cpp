@@ -69,7 +69,7 @@ class Generator {
   Generator(const BoundKernel& bound, const Target& target)
       : bound_(bound), file_(*bound.file), target_(target) {
     for (const Parameter& parameter : file_.info.parameters) {
-      if (parameter.type == ParameterType::real) floats_.push_back(parameter.name);
+      if (is_passed_at_run_time(parameter.type)) floats_.push_back(parameter.name);
     }
     for (const Header::Let& let : file_.header->lets) {
       if (!let.is_integer) floats_.push_back(let.name);
@@ -83,6 +83,10 @@ class Generator {
     for (const KernelInput& input : file_.info.inputs) {
       if (input.is_stack) tables_.push_back(fmt::format("real, rp_stack_{}, 0", input.name));
     }
+    for (const BoundKernel::Levels& levels : bound.levels) {
+      if (!levels.halos.empty()) tables_.push_back(fmt::format("real, rp_levels_{}, 0", levels.input));
+    }
+    if (bound.takes_places()) tables_.emplace_back("real, rp_places_table, 0");
     std::size_t planes = operands_.size();
     for (const BoundKernel::Pass& pass : bound.passes) {
       const auto layers = static_cast<std::size_t>(pass.layers);
@@ -122,9 +126,10 @@ class Generator {
     return "rp_output_" + file_.info.outputs[output].name;
   }
 
-  /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked.
+  /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked,
+  /// whose cells are all alike on the ground.
   [[nodiscard]] int lanes() const {
-    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record
+    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record && !bound_.is_on_true_ground()
                ? most_lanes
                : 1;
   }
@@ -165,12 +170,13 @@ class Generator {
     const SourceText& own = file_.source;
     std::string text = planes_prelude(target_) + lists();
     if (target_.reach_record) text += check_prelude(bound_, target_);
-    text += define("RP_PERIOD", bound_.period) + prelude("pixel");
+    text += define("RP_PERIOD", bound_.period) + define("RP_TRUE_GROUND", bound_.is_on_true_ground() ? 1 : 0) + prelude("pixel");
     if (bound_.folds[0] || bound_.folds[1]) text += prelude("fold");
     text += input_types();
     if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
     if (file_.takes_stack()) text += prelude("stack");
     if (file_.info.is_picture) text += prelude("picture");
+    text += ground_preludes();
     if (has_setup()) text += prelude("setup");
     if (std::ranges::any_of(file_.header->passes,
                             [](const Header::Pass& pass) { return pass.block.has_value(); }))
@@ -188,6 +194,22 @@ class Generator {
                                  : own.text();
     return text + (target_.is_cpu && !target_.reach_record ? unrolled(code, plan_unrolling(bound_))
                                                            : code);
+  }
+
+  [[nodiscard]] std::string ground_preludes() const {
+    const Header& header = *file_.header;
+    std::string text;
+    if (bound_.takes_places()) text += prelude("place");
+    if (header.knows_place_if) text += define("RP_KNOWS_PLACE", bound_.knows_place ? 1 : 0) + prelude("place_names");
+    if (header.takes_any_grid)
+      text += define("RP_UNIT_METRES", real_literal(bound_.has_uneven_length() ? bound_.ground.unit_metres : 1)) + prelude("lengths");
+    if (!header.levels.empty()) text += prelude("levels");
+    for (const BoundKernel::Levels& levels : bound_.levels) {
+      text += fmt::format("#define rp_coarse_{}(rp_level, rp_dx, rp_dy) {}\n", levels.input,
+                          levels.halos.empty() ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)"
+                                               : fmt::format("rp_coarse(rp_levels_{}, rp_here, raster_size, rp_level, rp_dx, rp_dy)", levels.input));
+    }
+    return text;
   }
 
   [[nodiscard]] std::string input_types() const {

@@ -39,7 +39,7 @@ bool asks_if_defined(Tokens line, std::string_view name) {
 }
 
 bool is_real(const Parameter& parameter) {
-  return parameter.type == ParameterType::real || parameter.type == ParameterType::distance;
+  return is_passed_at_run_time(parameter.type) || parameter.type == ParameterType::distance;
 }
 
 /// Refuses #if on a real and #ifdef on a bool, for which the wrong branch would be taken silently.
@@ -129,6 +129,10 @@ std::string ground_constants(const BoundKernel& bound, std::string_view real) {
   for (const auto& [name, axis] :
        {std::pair("grid_right", orientation.right), {"grid_down", orientation.down}}) {
     if (!is_wanted(name)) continue;
+    if (bound.is_on_true_ground()) {
+      text += fmt::format("#define {0} (rp_here.rp_{0})\n", name);
+      continue;
+    }
     text += declare(
         name, fmt::format("constant {}2 ", real),
         fmt::format(" = ({}2)({}, {});", real, real_literal(axis[0]), real_literal(axis[1])));
@@ -173,9 +177,14 @@ std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
   check_tests(*bound.file, directives, tested);
 
   Names reals;
+  // The raster's sides are for formulas, so that one program serves every raster.
   std::vector<std::string> own = arguments;
+  own.insert(own.end(), bound.file->header->raster_sides.begin(), bound.file->header->raster_sides.end());
   for (const Parameter& parameter : bound.file->info.parameters) {
     if (is_real(parameter)) reals.insert(parameter.name);
+    if (parameter.type == ParameterType::distance && bound.file->header->takes_any_grid) {
+      for (const char* suffix : {"_x", "_y", "_metres"}) reals.insert(bound.values.find(parameter.name + suffix)->first);
+    }
     for (const ChoiceConstant& choice : choice_constants(parameter)) {
       const bool is_parameter = bound.texts.contains(choice.name);
       if (!is_parameter && is_declared(bound.file->source.tokens(), choice.name))

@@ -47,13 +47,13 @@ void read_type(Directive& line, Parameter& parameter) {
   const std::string type = line.name("a type");
   for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
                            ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-                           ParameterType::ramp, ParameterType::classes}) {
+                           ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
        "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
-       "classes, {{a, b}}",
+       "classes, day, time, {{a, b}}",
        type);
 }
 
@@ -168,7 +168,8 @@ Parameter read_parameter(std::string name, Directive& line) {
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
                          type == ParameterType::distance;
   if (is_number && line.take("in")) parameter.range = read_range(line);
-  parameter.is_optional = type == ParameterType::interval;
+  parameter.is_optional = type == ParameterType::interval ||
+ (is_passed_at_run_time(type) && !parameter.default_value && line.take("optional"));
   if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);
   return parameter;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
@@ -48,6 +49,7 @@ class HeaderParser {
     file_end_ = file.end;
     if (first_place_.empty()) first_place_ = place(first);
     seen_.erase("rasterproc");
+    seen_.erase("halo");
     for (auto line = first; line != lines.end(); ++line) {
       if (!line->starts_with(marker)) continue;
       place_ = place(line);
@@ -73,7 +75,10 @@ class HeaderParser {
     }
     for (const Parameter& parameter : header_.info.parameters) {
       for (const std::string& name : numbers_of(parameter)) known.push_back(name);
+      if (parameter.type != ParameterType::distance || !header_.takes_any_grid) continue;
+      for (const char* suffix : distance_suffixes) declare(known.emplace_back(parameter.name + suffix));
     }
+    note_raster_sides(known);
     for (const Header::Let& let : header_.lets) {
       check_names(let.value, known);
       known.push_back(let.name);
@@ -84,10 +89,23 @@ class HeaderParser {
         if (!value.word()) check_names(value, known);  // a word may be the other kernel's choice
       }
     }
+    known.emplace_back("level");
+    for (const Header::Levels& levels : header_.levels) {
+      for (const Formula& formula : levels.halo) check_names(formula, known);
+    }
     return std::move(header_);
   }
 
  private:
+  /// Only a kernel that asks for the raster's size depends on it.
+  void note_raster_sides(std::vector<std::string>& known) {
+    for (const char* name : raster_side_names) {
+      const auto has_it = [&](const Formula& formula) { return std::ranges::count(formula.expression.names(), name) > 0; };
+      if (names_.contains(name) || std::ranges::none_of(header_.lets, has_it, &Header::Let::value)) continue;
+      header_.raster_sides.insert(known.emplace_back(name));
+    }
+  }
+
   void read_line(std::string_view text) {
     struct Reader {
       std::string_view name;
@@ -103,6 +121,9 @@ class HeaderParser {
                                         Reader{"class", &HeaderParser::output_class, true},
                                         Reader{"param", &HeaderParser::param, true},
                                         Reader{"halo", &HeaderParser::halo, false},
+Reader{"levels", &HeaderParser::levels, true},
+Reader{"place", &HeaderParser::place, false},
+Reader{"any_grid", &HeaderParser::any_grid, true},
                                         Reader{"edge", &HeaderParser::edge, false},
                                         Reader{"private", &HeaderParser::private_bytes, false},
                                         Reader{"resample", &HeaderParser::resample, false},
@@ -228,7 +249,17 @@ class HeaderParser {
     output.classes.push_back(read_class(line, output));
   }
 
+  static void skip(Directive& line) { line.rest_as_text(); }
+
+  /// Whether a file that includes this one has given the line's name a value.
+  [[nodiscard]] bool is_overridden(Directive line) const {
+    const auto let = std::ranges::find(header_.lets, line.name("a name"), &Header::Let::name);
+    const auto file_of = [](const std::string& place) { return place.substr(0, place.rfind(':')); };
+    return let != header_.lets.end() && file_of(let->value.place) != file_of(place_);
+  }
+
   void param(Directive& line) {
+    if (is_overridden(line)) return skip(line);
     std::string name = new_name(line);
     Parameter parameter = read_parameter(std::move(name), line);
     if (parameter.type == ParameterType::interval) {
@@ -240,13 +271,38 @@ class HeaderParser {
     }
     parameter.help = line.help();
     header_.info.parameters.push_back(parameter);
+    if (parameter.type == ParameterType::day) declare(parameter.name + "_year");
     if (!is_table(parameter.type)) return;
     for (const std::string& side : numbers_of(parameter)) declare(side);
   }
 
+  /// An included file's halo yields to that of a file that includes it.
   void halo(Directive& line) {
+    if (!header_.halo.empty()) return skip(line);
     header_.info.halo = line.remaining_text();
     header_.halo = read_halo(line.formula());
+  }
+
+  void levels(Directive& line) {
+    std::string input = line.name("an input");
+    if (!planes_.contains(input) || names_.contains(input + "_layers"))
+      fail(ErrorKind::kernel, "'{}' is not an input or a used output declared above, or is a stack", input);
+    if (std::ranges::count(header_.levels, input, &Header::Levels::input) > 0)
+      fail(ErrorKind::kernel, "'{}' has levels already", input);
+    if (header_.levels.empty()) declare("coarse");
+    Formula count = formula(line.formula({"halo"}));
+    line.expect("halo");
+    header_.levels.push_back({std::move(input), std::move(count), read_halo(line.formula())});
+    formulas_.erase(formulas_.end() - 2, formulas_.end());  // they are checked with `level` in scope
+  }
+
+  void place(Directive& line) {
+    for (const char* name : {"latitude", "longitude", "true_north", "map_x", "map_y"}) declare(name);
+    header_.knows_place_if = line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+  }
+
+  void any_grid(Directive& /*line*/) {
+    if (!std::exchange(header_.takes_any_grid, true)) declare("cells_of");
   }
 
   void edge(Directive& line) { header_.info.edge = parse_edge(line.name("an edge rule")); }
@@ -272,10 +328,7 @@ class HeaderParser {
 
   /// A `let` that yields to one of the same name in a file that includes this one.
   void default_let(Directive& line) {
-    Directive ahead = line;
-    if (std::ranges::count(header_.lets, ahead.name("a name"), &Header::Let::name) == 0)
-      return let(line);
-    line.rest_as_text();
+    is_overridden(line) ? skip(line) : let(line);
   }
 
   void require(Directive& line) {

@@ -5,6 +5,8 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <array>
+#include <set>
 
 #include "kernel/expression/expression.hpp"
 #include "kernel/source/source_text.hpp"
@@ -56,6 +58,13 @@ struct Header {
     std::optional<Formula> condition;
   };
 
+  /// The coarser levels at which an input is read.
+  struct Levels {
+    std::string input;
+    Formula count;
+    std::vector<Formula> halo;  ///< For x and y, in a level's own cells. They may use `level`.
+  };
+
   /// Another kernel, whose outputs this one reads like inputs.
   struct Use {
     /// The value of one of that kernel's parameters.
@@ -80,6 +89,10 @@ struct Header {
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
   bool is_isotropic = false;  ///< Whether the results are the same wherever north lies.
+  bool takes_any_grid = false;  ///< Whether a length may be other numbers of cells along x and y.
+  std::optional<Formula> knows_place_if;
+  std::set<std::string> raster_sides;  ///< Those of raster_side_names that its formulas use.
+  std::vector<Levels> levels;
   std::vector<Let> lets;
   std::vector<Requirement> requirements;
   std::vector<Table> tables;
@@ -93,6 +106,11 @@ struct Header {
   std::map<std::string, std::size_t> measured_on;
   std::map<std::string, std::string> spans;  ///< By ramp, the interval that its percentages span.
 };
+
+constexpr std::array raster_side_names{"raster_width", "raster_height"};
+
+/// What follows a distance's name in those of the numbers that it brings with `any_grid`.
+constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};
 
 /// The name of the number of layers of the stack `input`.
 inline std::string layers_name(const KernelInput& input) { return input.name + "_layers"; }

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "kernel/header/dates.hpp"
 
 namespace rasterproc {
 namespace {
@@ -34,21 +35,9 @@ double read_integer(std::string_view text) {
   return static_cast<double>(number);
 }
 
-/// A distance in metres, or nothing if it has no unit and so is in cells.
-std::optional<double> metres_in(std::string_view text) {
-  const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
-  const std::string_view unit = trimmed(text.substr(number.size()));
-  if (unit.empty()) return std::nullopt;
-  if (const auto metres = metres_per_unit(unit)) return parse_number(number) * *metres;
-  fail(ErrorKind::usage, "'{}' is not a distance; give cells, or a length in m, km or ft", text);
-}
-
 double read_distance(std::string_view text, const CellsFromMetres& cells_from_metres) {
   const std::optional<double> metres = metres_in(text);
-  double cells = metres ? cells_from_metres(*metres) : parse_number(text);
-  // Snap to whole cells: 90 m of 30.001 m cells means 3 cells, not a window that falls just short.
-  if (metres && std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0))
-    cells = std::round(cells);
+  const double cells = metres ? snapped(cells_from_metres(*metres)) : parse_number(text);
   if (!(cells >= 0 && std::isfinite(cells))) {
     fail(ErrorKind::usage, "'{}' is not a distance of 0 or more", text);
   }
@@ -62,9 +51,24 @@ bool is_within(const Range& range, double value) {
 
 }  // namespace
 
+std::optional<double> metres_in(std::string_view text) {
+  const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
+  const std::string_view unit = trimmed(text.substr(number.size()));
+  if (unit.empty()) return std::nullopt;
+  if (const auto metres = metres_per_unit(unit)) return parse_number(number) * *metres;
+  fail(ErrorKind::usage, "'{}' is not a distance; give cells, or a length in m, km or ft", text);
+}
+
+// 90 m of 30.001 m cells means 3 cells, and not a window that falls just short.
+double snapped(double cells) {
+  return std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0) ? std::round(cells) : cells;
+}
+
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells) {
   if (parameter.type == ParameterType::boolean) return read_bool(text);
   if (parameter.type == ParameterType::choice) return read_choice(parameter, text);
+  if (parameter.type == ParameterType::day) return read_day(text).of_year;
+  if (parameter.type == ParameterType::time) return read_time(text);
 
   const bool is_distance = parameter.type == ParameterType::distance;
   const auto read_number = parameter.type == ParameterType::integer ? read_integer : parse_number;
@@ -90,6 +94,7 @@ std::vector<std::string> numbers_of(const Parameter& parameter) {
     return names;
   }
   std::vector<std::string> names = names_of(choice_constants(parameter));
+  if (parameter.type == ParameterType::day) names.push_back(parameter.name + "_year");
   names.push_back(parameter.name);
   return names;
 }
@@ -108,7 +113,7 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 
 std::string_view to_string(ParameterType type) {
   constexpr std::array names{"int",    "float",    "bool", "choice", "distance",
-                             "matrix", "interval", "ramp", "classes"};
+                             "matrix", "interval", "ramp", "classes", "day", "time"};
   return names.at(static_cast<std::size_t>(type));
 }
 

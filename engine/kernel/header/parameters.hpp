@@ -15,10 +15,19 @@ namespace rasterproc {
 using CellsFromMetres = std::function<double(double)>;
 
 /// Whether a parameter has several numbers, which the kernel receives as a table.
-constexpr bool is_table(ParameterType type) { return type >= ParameterType::matrix; }
+constexpr bool is_table(ParameterType type) { return type >= ParameterType::matrix && type <= ParameterType::classes; }
 
-/// Parses a value: a bool is 0 or 1, a choice is its constant, and a distance is in cells.
-/// Unsuitable text is a usage error, to which the caller adds the parameter's name.
+/// Whether a parameter is a `real` that the kernel receives at run time.
+constexpr bool is_passed_at_run_time(ParameterType type) { return type == ParameterType::real || type >= ParameterType::day; }
+
+/// A distance in metres, or nothing if it has no unit and so is in cells.
+std::optional<double> metres_in(std::string_view text);
+
+/// A length in cells, or the whole number that it is within 0.02 of.
+double snapped(double cells);
+
+/// Parses a value: a bool is 0 or 1, a choice is its constant, a distance is in cells, and a time is in
+/// days. Unsuitable text is a usage error, to which the caller adds the parameter's name.
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells);
 
 /// Throws what read_value would, as far as that can be told without a raster.

@@ -17,11 +17,16 @@ RP_BLOCK_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RE
     const int2 size = min(placement.s45 - start, (int2)RP_SIDE);
     const int2 position = placement.s23 + start;
     const int x = placement.s0 + start.x, y = placement.s1 + start.y;
-    const rp_place corner = {x, y, pitch, y * pitch + x, RP_READY, position.x,
+    rp_place corner = {x, y, pitch, y * pitch + x, RP_READY, position.x,
                              position.y RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach) RP_IF_CHECKED(size - 1)};
+#if RP_TRUE_GROUND
+    const real2 cell_size = rp_true_ground(rp_table_rp_places_table, &corner);
+#else
+    const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
+#endif
     rp_results unused;
     RP_FUNCTION(RP_PLANES(RP_PLANE_PASSED) RP_FLOATS(RP_FLOAT_GIVEN) RP_TABLES(RP_TABLE_GIVEN) corner, &unused,
-                (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]), position, placement.s67, target, size,
+                cell_size, position, placement.s67, target, size,
                 RP_WORKER, RP_WORKERS, scratch + get_group_id(0) * RP_SCRATCH_WORDS, shared);
     sync_workers();
   }

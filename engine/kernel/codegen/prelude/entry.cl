@@ -76,17 +76,20 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
 #if RP_IS_WIDE
       const rp_no_position position = {0};
       rp_wide_results result;
-      const rp_places rp_here =
+      rp_places rp_here =
 #else
       int2 position = (int2)(placement.s2 + (int)column, placement.s3 + row);
 #if RP_PERIOD
       if (position.x < 0 || position.x >= placement.s6) position.x = (position.x % RP_PERIOD + RP_PERIOD) % RP_PERIOD;
 #endif
       rp_results result;
-      const rp_place rp_here =
+      rp_place rp_here =
 #endif
           {placement.s0 + (int)column, y, pitch, row_start + column, RP_READY,
            placement.s2 + (int)column, placement.s3 + row RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach)};
+#if RP_TRUE_GROUND
+      const real2 cell_size = rp_true_ground(rp_table_rp_places_table, &rp_here);
+#endif
       RP_FIELDS(RP_CLEAR)
       const RP_VALUE gap = (RP_VALUE)0 RP_NEEDED(RP_AND_CENTRE);
       if (wanted & RP_ANY(gap == gap)) {

@@ -23,6 +23,9 @@ typedef struct {
   global int* rp_reach;
   int2 rp_last;  // the offset of the last cell, if the place is a block's corner
 #endif
+#if RP_TRUE_GROUND
+  real2 rp_grid_right, rp_grid_down;
+#endif
 } rp_place;
 
 #define RP_FIELD(name) real name;
