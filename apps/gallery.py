@@ -19,7 +19,7 @@ from typing import Any
 PROGRAM = "build/rasterproc"
 PAGE = Path("docs/kernels.md")
 SAMPLE = "data/jacksboro.tif"
-VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE"}
+VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE", "list": "V[,V...]"}
 
 
 def option_row(parameter: Any) -> str:
@@ -50,9 +50,10 @@ def table(kernel: Any) -> str:
     for output in kernel["outputs"]:
         classes = ", ".join(f"{c['value']} {c['label']}" for c in output.get("classes", []))
         about = output["help"] + (f": {classes}" if classes else "")
-        rows.append(
-            f"| *{output['name']}* | {output['type']}, nodata {output['nodata']:g} | {about} |"
-        )
+        kind = f"{output['type']}, nodata {output['nodata']:g}"
+        if "like_input" in output:
+            kind = f"as *{kernel['inputs'][output['like_input']]['name']}*"
+        rows.append(f"| *{output['name']}* | {kind} | {about} |")
     return "\n".join(rows)
 
 

@@ -23,9 +23,9 @@ set_target_properties(rasterproc_engine PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 
-# Compiles the files that match `pattern` into the library, as what `function` returns.
-function(embed_kernels function pattern)
-  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+# Compiles the files that match some patterns into the library, as what `function` returns.
+function(embed_kernels function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/kernel/source/embed.cmake)
   add_custom_command(
@@ -37,7 +37,7 @@ function(embed_kernels function pattern)
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl ${CMAKE_CURRENT_SOURCE_DIR}/whole/operations/*.cpp)
 embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
 embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/codegen/prelude/*.cl)
 embed_kernels(known_answer_files ${CMAKE_CURRENT_SOURCE_DIR}/api/known_answers.txt)

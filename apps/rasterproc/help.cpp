@@ -33,6 +33,8 @@ std::string parameter_row(const Parameter& parameter) {
     notes.emplace_back("cells, or a length such as 50m");
   if (parameter.type == ParameterType::day) notes.emplace_back("1 to 366, or as in 2026-06-21");
   if (parameter.type == ParameterType::time) notes.emplace_back("UTC, as in 2026-06-21T14:30");
+  if (parameter.type == ParameterType::length) notes.emplace_back("in the CRS's unit, or as in 500m");
+  if (parameter.type == ParameterType::list) notes.emplace_back("as in 1,5,7");
   if (parameter.type == ParameterType::matrix)
     notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
   if (parameter.type == ParameterType::interval)
@@ -40,6 +42,11 @@ std::string parameter_row(const Parameter& parameter) {
   if (parameter.type == ParameterType::classes)
     notes.emplace_back("a CSV file, or as in '0,10,1; 10,inf,2'");
   return row(usage, annotated(parameter.help, notes));
+}
+
+std::vector<std::string> notes_on(const KernelOutput& output, const KernelInfo& kernel) {
+  if (output.is_like_input) return {"of the same type as " + kernel.inputs[output.unit_of.value()].name};
+  return {std::string(output.type ? to_string(*output.type) : "real"), fmt::format("nodata {}", output.nodata)};
 }
 
 }  // namespace
@@ -87,9 +94,7 @@ std::string kernel_help(const KernelInfo& kernel) {
     text += row("red, green, blue, alpha", annotated(kernel.outputs[0].help, {"a colour picture"}));
   for (const KernelOutput& output : kernel.outputs) {
     if (kernel.is_picture) break;
-    text += row(output.name,
-                annotated(output.help, {std::string(output.type ? to_string(*output.type) : "real"),
-                                        fmt::format("nodata {}", output.nodata)}));
+    text += row(output.name, annotated(output.help, notes_on(output, kernel)));
     for (const OutputClass& each : output.classes)
       text += row("", fmt::format("{:>3} {}", each.value, each.label));
   }
@@ -105,7 +110,7 @@ std::string kernel_list(const std::vector<Kernel>& kernels) {
   std::string text;
   for (const Kernel& kernel : kernels) {
     const KernelInfo& info = kernel.info();
-    text += fmt::format("{:16} {}\n", info.name, info.about.substr(0, info.about.find('\n')));
+    text += fmt::format("{:17} {}\n", info.name, info.about.substr(0, info.about.find('\n')));
   }
   return text;
 }

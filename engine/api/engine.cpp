@@ -13,8 +13,10 @@
 #include "raster/borrowed.hpp"
 #include "run/execution.hpp"
 #include "run/job_file.hpp"
-#include "run/measure.hpp"
+#include "run/earlier_phases.hpp"
 #include "run/per_file.hpp"
+#include "run/temporary_folder.hpp"
+#include "run/validation.hpp"
 
 namespace rasterproc {
 namespace {
@@ -30,11 +32,19 @@ Report plan_only(OpenedJob& opened, Device& device, RunContext& context) {
 }
 
 Report compute(OpenedJob& opened, Device& device, RunContext& context) {
-  measure_intervals(opened, device, context);
-  if (opened.is_per_file()) return run_per_file(opened, device, context, true);
-  PlannedJob planned = plan_job(opened, device, context, true);
-  const Outcome outcome = execute(opened, planned, device, context);
-  return {planned.plan.summary(), outcome, context.warnings()};
+  const Stopwatch working;
+  try {
+    if (opened.is_per_file()) return run_per_file(opened, device, context, true);
+    // Operations take long, so whatever would refuse the job gets its turn before them.
+    if (!opened.stages.all.empty()) context.report(try_out(opened, device, context));
+    run_earlier_phases(opened, device, context);
+    PlannedJob planned = plan_job(opened, device, context, true);
+    const Outcome outcome = execute(opened, planned, device, context);
+    return {planned.plan.summary(), outcome, context.warnings()};
+  } catch (const Error& error) {
+    if (!is_worth_keeping(error, working.seconds()) || !opened.stored->keep()) throw;
+    fail(error.kind(), "{}\nThe finished operations are kept in {}, for the same job with `--resume`", error.what(), temporary_folder_of(opened).string());
+  }
 }
 
 /// The job is planned first, so that a file holds only one that can run.
@@ -46,6 +56,7 @@ Report write_job_file(OpenedJob& opened, Device& device, RunContext& context) {
   if (opened.is_per_file())
     fail(ErrorKind::usage, "a job file holds the whole mosaic, so its name cannot have {} in it",
          name_mark);
+  refuse_operations(opened.graph, "a job file");
   const std::string text = job_file_text(job, output.name());
   const Plan plan = plan_job(opened, device, context).plan.summary();
   AtomicOutput file(
@@ -106,7 +117,8 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
 
 Outline outline(const Job& job) {
   return with_opened(job, {}, [&](const OpenedJob& opened, const RunContext& context) {
-    Outline result{opened.inputs.grid().size, opened.window, opened.graph.reach,      {},
+    const Size raster = opened.inputs.grid().size;
+    Outline result{raster, opened.window, opened.stages.all.empty() ? opened.graph.reach : Halo{raster.width, raster.height},     {},
                    context.warnings(),        opened.uses_ground(), opened.graph.period > 0};
     const Precision precision = preferred_precision(opened.graph, job.resources);
     for (std::size_t output = 0; output < opened.outputs.size(); ++output)

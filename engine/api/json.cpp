@@ -72,6 +72,11 @@ Json describe(const Binding& binding) {
   return {{"kernel", binding.kernel}, {"argument", binding.argument}, {"meaning", binding.meaning}};
 }
 
+Json describe(const OperationPlan& operation) {
+  return {{"name", operation.name}, {"tile", describe(operation.tile)}, {"threads", operation.threads},
+          {"sweeps", operation.sweeps}, {"host_bytes", operation.host_bytes}};
+}
+
 Json describe(const OutputSize& output) {
   return {{"name", output.name}, {"bytes", output.bytes}, {"is_compressed", output.is_compressed}};
 }
@@ -102,6 +107,8 @@ Json describe(const Plan& plan) {
           {"slots", plan.slots},
           {"threads", plan.threads},
           {"halo_share", plan.halo_share},
+          {"operations", describe_all(plan.operations)},
+          {"temporary_bytes", plan.temporary_bytes},
           {"work_group", describe(plan.occupancy.work_group)},
           {"occupancy", describe(plan.occupancy)},
           {"limited_by", plan.limited_by},
@@ -178,6 +185,7 @@ Json describe(const KernelOutput& output) {
             {"type", output.type ? to_string(*output.type) : "real"},
             {"nodata", output.nodata},
             {"help", output.help}};
+  if (output.is_like_input) json["like_input"] = output.unit_of.value();
   if (!output.unit.empty()) json["unit"] = output.unit;
   for (const auto& [value, colour, label] : output.classes) {
     json["classes"].push_back({{"value", value}, {"colour", colour}, {"label", label}});
@@ -224,7 +232,8 @@ Json describe(const Kernel& kernel) {
           {"parameters", describe_all(info.parameters)},
           {"halo", info.halo},
           {"edge", to_string(info.edge)},
-          {"is_picture", info.is_picture}};
+          {"is_picture", info.is_picture},
+{"is_operation", info.is_operation}};
 }
 
 }  // namespace

@@ -28,9 +28,13 @@ std::vector<double> trial_heights() {
 
 std::vector<std::vector<double>> trial_layers(const KernelInfo& kernel) {
   std::vector<std::vector<double>> layers{trial_heights()};
-  while (kernel.inputs[0].is_stack && layers.size() < 5) {
+  while (layers.size() < (kernel.inputs[0].is_stack ? 5 : kernel.inputs.size())) {
     std::vector<double>& next = layers.emplace_back(layers.back());
     std::rotate(next.begin(), next.begin() + 77, next.end());
+  }
+  // Directions from east to south-west never form a circle, and serve as classes too.
+  if (kernel.is_operation && kernel.inputs[0].name != "dem") {
+    for (double& value : layers[0]) value = std::floor(std::exp2(std::fmod(std::floor(value / 3), 5) - 1));
   }
   return layers;
 }

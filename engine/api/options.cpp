@@ -190,7 +190,7 @@ constexpr auto option_table = [] {
      "tile", "Resources::tile", [](Job& to, Text text) { to.resources.tile = parse_tile(text); }},
     {resources, "threads", one, "N", "Threads for files and a CPU device (default: all)",
      "threads", "Resources::threads", [](Job& to, Text text) { to.resources.threads = parse_int(text); }},
-    {resources, "temp-dir", one, "FOLDER", "Where coarser levels, and an output for object storage, are made",
+    {resources, "temp-dir", one, "FOLDER", "Where temporary data is stored (default: beside the output)",
      "temp_dir", "Job::temp_dir", [](Job& to, Text text) { to.temp_dir = text; }, true},
     {resources, "storage", one, "KIND", "auto (default), image or buffer",
      "storage", "Resources::storage", [](Job& to, Text text) { to.resources.storage = parse_either(text, Storage::image, Storage::buffer); }},

@@ -10,6 +10,7 @@
 #include "plan/target.hpp"
 #include "rasterproc/parts.hpp"
 #include "run/fingerprint.hpp"
+#include "run/validation.hpp"
 
 namespace rasterproc {
 namespace {
@@ -23,6 +24,7 @@ constexpr std::int64_t most_parts = 1'000'000;
 std::string prepare_for_parts(OpenedJob& opened) {
   if (opened.outputs.size() != 1 || !opened.is_between_paths())
     fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
+  refuse_operations(opened.graph, "a job for a cluster");
   Output& output = opened.outputs[0].settings;
   if (lower_case(fs::path(output.name()).extension().string()) != ".vrt") {
     fail(ErrorKind::usage,

@@ -214,7 +214,7 @@ std::optional<Excess> first_excess(const Limits& limits, const Workload& work,
   const auto cells = [](std::int64_t count) { return static_cast<std::uint64_t>(count); };
 
   const Size image = work.storage == Storage::image ? frame.size : Size{};
-  const Bytes pool = device.shares_host_memory
+  const Bytes pool = device.shares_host_memory || limits.host_covers_device
                          ? Bytes(bill.device_total) + Bytes(bill.host_total - bill.staging)
                          : Bytes();
   // Kernels index a plane with an int, and the device must be able to address its bytes.

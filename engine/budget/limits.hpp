@@ -30,9 +30,9 @@ struct DeviceLimits {
 };
 
 struct Limits {
-  DeviceLimits device;
-  std::optional<std::uint64_t> device_memory_bytes;  ///< The user's `--device-memory`.
-  std::optional<std::uint64_t> host_memory_bytes;    ///< The user's `--host-memory`.
+  DeviceLimits device{};
+  std::optional<std::uint64_t> device_memory_bytes{};  ///< The user's `--device-memory`.
+  std::optional<std::uint64_t> host_memory_bytes{};    ///< The user's `--host-memory`.
   std::uint64_t available_host_bytes = 0;
   int threads = 1;
   /// Whether the host's ceiling covers the device's memory too, which is the same memory.

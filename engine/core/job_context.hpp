@@ -27,6 +27,11 @@ class JobContext {
   /// Throws if the job must end. Long work calls this several times a second.
   virtual void check_stop() {}
 
+  /// For the progress of phases that come before the outputs: how many cells those and the outputs
+  /// will sweep, and that some more of the former are done.
+  virtual void expect_cells(std::int64_t /*earlier*/, std::int64_t /*of_outputs*/) {}
+  virtual void advance(std::int64_t /*cells*/) {}
+
   /// Serialises the calls into the caller's sources, sinks and datasets.
   std::mutex caller_mutex;
 

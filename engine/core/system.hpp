@@ -133,11 +133,13 @@ class File {
 class MappedFile {
  public:
   explicit MappedFile(const std::filesystem::path& path);
+  /// Makes a file of that many zeros, which may be written, and removes its name. Throws as File does.
+  MappedFile(const std::filesystem::path& path, std::uint64_t bytes);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
 
-  /// The file's bytes, which are read-only. Empty if the file cannot be mapped.
+  /// The file's bytes. Empty if the file cannot be mapped.
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   /// Takes the pages that have been read out of this process's memory. They stay readable.
   void release_pages() const;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cmath>
 
 #include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/tables/class_table.hpp"
 #include "kernel/header/dates.hpp"
@@ -41,6 +43,14 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
     bound.values[name + "_kind"] = static_cast<double>(ramp.kind);
     return ramp.matrix(interval_of(bound.file->header->spans.at(name), bound));
   }
+  if (parameter.type == ParameterType::list) {
+    std::vector<double> numbers;
+    for (const std::string& word : split(replaced(replaced(bound.texts.at(name), ";", ","), " ", ","), ',')) {
+      if (!word.empty()) numbers.push_back(parse_number(word));
+    }
+    if (numbers.empty()) fail(ErrorKind::usage, "the list is empty");
+    return {{std::ssize(numbers), 1}, numbers};
+  }
   if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name));
   const ClassTable table = read_class_table(bound.texts.at(name));
   declare_classes(name, table, bound);
@@ -75,13 +85,15 @@ void bind_parameter(const Parameter& parameter, const Surroundings& surroundings
         {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
     return;
   }
-  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), {});
+  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), [&](double metres) { return metres / bound.ground.map_unit_metres; });
   for (const auto& [name, value] : choice_constants(parameter))
     bound.values.try_emplace(name, value);
 }
 
 void leave_out(const Parameter& parameter, BoundKernel& bound) {
   for (const std::string& name : numbers_of(parameter)) bound.values[name] = name == parameter.name ? NAN : 0;
+  // A table cannot be empty.
+  if (parameter.type == ParameterType::list) bound.tables.push_back({parameter.name, "real", 1, false, {0}});
 }
 
 [[noreturn]] void refuse_without(const Parameter& parameter, const KernelFile& file) {

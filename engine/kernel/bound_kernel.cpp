@@ -164,6 +164,9 @@ void check_ground(const BoundKernel& bound) {
          "{} must know where on the Earth the raster lies, and that has no geographic or projected CRS; "
          "give it one, as with gdal_translate -a_srs EPSG:4326", file.title());
   }
+  if (bound.is_operation() && bound.ground.is_true)
+    fail(ErrorKind::usage, "{} works on the whole raster in the grid's own distances and directions; leave out `--true-ground`, "
+         "and if they are too far from the true ones, choose another grid with `--dst-crs`", file.title());
   const bool may_go_wrong = file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
   if (bound.ground.is_true && file.uses.ground && may_go_wrong) {
     fail(ErrorKind::usage,
@@ -279,6 +282,7 @@ void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& 
   auto file = call.file->used.begin();
   for (const Header::Use& use : call.file->header->uses) {
     Call inner{.file = *file++, .edge = call.edge};
+    if (call.edge && bound.is_operation()) inner.edge = Edge::nodata;  // to an operation, any rule is just an edge
     if (use.condition && evaluate(*use.condition, bound) == 0) continue;
     BoundKernel::Use result;
     Surroundings theirs = surroundings;
@@ -332,6 +336,9 @@ std::size_t bind_call(const Call& call, const Surroundings& surroundings,
     evaluate_formulas(*header, bound);
   }
   check_ground(bound);
+  if (bound.is_operation() && surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {
+    for (KernelOutput& output : bound.declared) output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
+  }
   bound.channels = channels_of(call);
   bound.outputs = outputs_by_plane(call);
   bound.halo = halo_of(call, bound);

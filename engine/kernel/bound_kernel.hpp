@@ -25,6 +25,7 @@ struct GroundInfo {
   bool is_true = false;  ///< Whether sizes and directions are each cell's own: see Job::true_ground.
   bool is_on_globe = false;  ///< Whether a CRS gives its cells a latitude.
   std::int64_t place_step = 1;  ///< See TileTable.
+  double map_unit_metres = 1;  ///< The unit of the CRS, or a metre if that is geographic.
 };
 
 /// A length that is not the same number of cells everywhere: the most that it is along each axis.
@@ -109,6 +110,10 @@ struct BoundKernel {
   [[nodiscard]] bool needs(std::size_t input) const {
     return !file->plain && (input >= is_missing_ok.size() || !is_missing_ok[input]);
   }
+
+  [[nodiscard]] bool is_operation() const { return file->info.is_operation; }
+  /// Whether a result depends on cells in other columns.
+  [[nodiscard]] bool looks_sideways() const { return halo.x > 0 || is_operation(); }
 
   [[nodiscard]] bool is_on_true_ground() const { return ground.is_true && uses_ground; }
   /// Whether its programs take the table of places.

@@ -62,7 +62,7 @@ void check_plain_form(const KernelFile& file) {
   if (file.takes_stack() || file.info.is_picture || (file.header && !file.header->uses.empty()) ||
       std::ranges::any_of(file.info.parameters, is_for_pixels)) {
     fail(ErrorKind::kernel,
-         "{}: stacks, pictures, other kernels, intervals, ramps, classes and dates are for the pixel form",
+         "{}: stacks, pictures, other kernels, intervals, ramps, classes, dates, lengths and lists are for the pixel form",
          file.plain->place);
   }
   refuse_uses(file, {file.plain->entry},
@@ -96,7 +96,7 @@ KernelUses uses_of(const KernelFile& file) {
     return parameter.type == ParameterType::ramp || parameter.type == ParameterType::classes;
   };
   return {.cell_size = has("cell_size"),
-          .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit"),
+          .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit") || std::ranges::count(file.info.parameters, ParameterType::length, &Parameter::type) > 0,
           .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
           .position = has("position") || (file.header && (file.header->knows_place_if || !file.header->levels.empty())),
           .globe = has("latitude", "longitude", "true_north"),
@@ -195,9 +195,12 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   }
   file.live = without_dead_branches(file.source.tokens(), given);
   file.code = code_without_aliases(file.live);
-  if (!has_pixel_function(file.code, "pixel"))
+  if (!has_pixel_function(file.code, "pixel") && !file.info.is_operation)
     file.plain = find_signature(file.source, file.code, entry);
-  if (file.plain) {
+  if (file.info.is_operation) {
+    if (!file.is_built_in())
+      fail(ErrorKind::kernel, "{}: 'whole_raster' is for the built-in operations, which a kernel can 'use'", name);
+  } else if (file.plain) {
     match_signature(file);
     check_plain_form(file);
   } else {

@@ -33,6 +33,16 @@ void warn_of_cut_loops(const Graph& graph, const DeviceLimits& device, JobContex
       device.info.name, *device.most_loop_rounds);
 }
 
+/// Sources that are only copied stay in the host's memory, and keep all their digits.
+PlanRequest with_host_target(PlanRequest request, const Graph& graph) {
+  if (!graph.only_copies()) return request;
+  request.target.storage = request.target.input_storage = Storage::buffer;
+  for (const std::size_t value : graph.sources) {
+    if (!fits_float(graph.values[value].type.value_or(PixelType::float32))) request.target.precision = Precision::float64;
+  }
+  return request;
+}
+
 /// Says why a CPU computes a user's kernel one cell at a time, if it does.
 std::optional<std::string> advice_on(const BoundKernel& kernel, const Target& target) {
   const KernelFile& file = *kernel.file;
@@ -54,10 +64,15 @@ std::optional<std::string> advice_on(const BoundKernel& kernel, const Target& ta
 
 DevicePlan::DevicePlan(const Graph& graph, PlanRequest request, Device& device, JobContext& context)
     : graph_(graph),
-      request_(std::move(request)),
+      target_(request.target),
+      request_(with_host_target(std::move(request), graph)),
       scheduled_(schedule_graph(graph, request_.target, request_.raster, request_.is_checked)),
       shapes_(compile_passes(scheduled_, request_.target, device, context)),
       limits_(limits_for(device, request_.resources)) {
+  if (graph.only_copies()) {
+    shapes_.emplace_back();
+    limits_.host_covers_device = true;
+  }
   const Workload work = workload();
   if (const std::optional<Budget> budget = budget_within(limits_, work)) {
     adopt(*budget, work);
@@ -111,7 +126,7 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   }
   summary_ = {.device = limits_.device.info,
               .storage = work.storage,
-              .precision = work.precision,
+              .precision = target_.precision,
               .raster = work.raster,
               .window = work.window,
               .tile = tile,
@@ -129,7 +144,9 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
               .host_ceiling_bytes = host_ceiling_bytes(limits_),
               .host_ceiling_covers_device = limits_.host_covers_device,
               .outputs = request_.outputs,
-              .layers = request_.layers};
+              .layers = request_.layers,
+              .operations = request_.operations,
+              .temporary_bytes = request_.temporary_bytes};
   for (const BoundKernel& kernel : graph_.kernels) {
     if (kernel.file->plain)
       std::ranges::copy(bindings_of(kernel), std::back_inserter(summary_.bindings));

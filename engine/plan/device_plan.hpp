@@ -16,8 +16,10 @@ struct PlanRequest {
   bool is_checked = false;
   std::vector<FileLoad> sources{};
   std::vector<FileLoad> sinks{};
-  std::vector<OutputSize> outputs{};  ///< For the summary, as is the next.
+  std::vector<OutputSize> outputs{};  ///< For the summary, as is the rest.
   std::vector<std::vector<std::string>> layers{};
+  std::vector<OperationPlan> operations{};
+  std::uint64_t temporary_bytes = 0;
 };
 
 /// All that is decided about a graph on one device, before anything is allocated or written. It
@@ -37,7 +39,7 @@ class DevicePlan {
   /// The plan as the user sees it, as the device does, and as the pipeline does.
   [[nodiscard]] const Plan& summary() const { return summary_; }
   [[nodiscard]] SlotPlan slot_plan() const;
-  [[nodiscard]] const Target& target() const { return request_.target; }
+  [[nodiscard]] const Target& target() const { return target_; }
   [[nodiscard]] const ScheduledGraph& scheduled() const { return scheduled_; }
   [[nodiscard]] TileGrid tiles() const {
     return {request_.window, layout_.tile, layout_.panel_columns};
@@ -58,6 +60,7 @@ class DevicePlan {
   void adopt(const Budget& budget, const Workload& work);
 
   const Graph& graph_;
+  Target target_;  ///< As it was asked for.
   PlanRequest request_;
   ScheduledGraph scheduled_;
   std::vector<PassShape> shapes_;

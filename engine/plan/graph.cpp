@@ -53,6 +53,15 @@ void set_stored_type(Graph::Value& value, const KernelOutput& output, const Kern
   value.has_mask = !value.nodata;
 }
 
+/// Floats that have no nodata value get the usual one, and integers a mask.
+void make_like(const Graph::Value& input, Graph::Value& value) {
+  value.type = input.type;
+  if (input.nodata || (input.type && !is_floating(*input.type))) value.nodata = input.nodata;
+  value.has_mask = !value.nodata;
+  value.legend = input.legend;
+  value.is_classes = value.is_classes || input.is_classes;
+}
+
 Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Indices& indices,
                         const std::vector<Graph::Value>& values) {
   const KernelFile& file = *kernel.file;
@@ -71,6 +80,9 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ind
       file.calculation && !file.info.is_picture ? file.calculation->flows[chosen] : Flow{};
   set_classes(value, output, flow, kernel, inputs);
   set_stored_type(value, output, file, *inputs[0]);
+  if (output.is_like_input) make_like(*inputs[output.unit_of.value()], value);
+  value.is_stored = kernel.is_operation();
+  if (value.is_stored) value.needed_inputs = {values.size()};
   value.compares_as_float32 = flow.passed_input ? inputs[*flow.passed_input]->compares_as_float32
                                                 : value.type == PixelType::float32;
   if (file.info.is_picture) {
@@ -127,6 +139,8 @@ class Builder {
     }
     const std::size_t kernel =
         graph_.kernel_of_step.emplace_back(bind_all(step.step, surroundings, graph_.kernels));
+    is_large_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
+    for (const LayerValues* input : inputs) note_counts(graph_.kernels[kernel], input->values);
     const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
     std::vector planes(graph_.kernels[kernel].outputs.size(), LayerValues{{}, runs.origin});
     for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
@@ -188,6 +202,14 @@ class Builder {
     return runs;
   }
 
+  /// A kernel takes counts and labels as it would from a file. Only a built-in recipe knows better.
+  void note_counts(const BoundKernel& kernel, const Indices& taken) {
+    const Graph::Value& value = graph_.values[taken[0]];
+    if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type) ) return;
+    graph_.takes_counts = true;
+    graph_.rounds_counts = is_large_;
+  }
+
   /// Adds nodes for the kernels that one uses, and for itself. Returns its outputs.
   Indices add_node(std::size_t index, std::vector<Indices> operands) {
     const BoundKernel& kernel = graph_.kernels[index];
@@ -199,6 +221,7 @@ class Builder {
     }
     Graph::Node node{index, {}, {}};
     for (const Indices& layers : operands) {
+      if (!kernel.file->is_built_in()) note_counts(kernel, layers);
       if (kernel.layers_of(node.inputs.size()) > 0) node.stacks[node.inputs.size()] = layers;
       node.inputs.push_back(layers.back());
     }
@@ -210,6 +233,7 @@ class Builder {
   }
 
   Graph& graph_;
+  bool is_large_ = false;  ///< Whether a float cannot count the raster's cells.
   std::vector<LayerValues> readings_;
   std::deque<std::vector<LayerValues>> steps_;  ///< For each step, each of its planes.
 };
@@ -219,7 +243,7 @@ void set_periods(Graph& graph, std::int64_t globe) {
   std::vector<std::int64_t> periods(graph.values.size(), globe);
   for (const Graph::Node& node : graph.nodes) {
     BoundKernel& kernel = graph.kernels[node.kernel];
-    kernel.period = kernel.has_own_edge && kernel.halo.x > 0 ? 0 : globe;
+    kernel.period = kernel.has_own_edge && kernel.looks_sideways() ? 0 : globe;
     for (const std::size_t value : node.inputs)
       kernel.period = std::min(kernel.period, periods[value]);
     for (const std::size_t value : node.outputs) periods[value] = kernel.period;
@@ -240,7 +264,7 @@ Halo reach_of(const Graph::Levels& levels) {
 }
 
 /// Goes backwards from the outputs: a value is needed as far out as any of its readers reaches.
-/// `own_reach(node, margin)` says how far that is. Returns the most for any value.
+/// `own_reach(node, margin)` says how far that is. Returns the most for any value, and notes the sources.
 Halo spread_backwards(Graph& graph, const auto& own_reach) {
   std::vector<std::optional<Halo>> needed(graph.values.size());
   for (const Graph::Output& output : graph.outputs) {
@@ -252,7 +276,7 @@ Halo spread_backwards(Graph& graph, const auto& own_reach) {
     for (const std::size_t value : node->outputs) {
       if (needed[value]) margin = larger(margin.value_or(Halo{}), *needed[value]);
     }
-    if (!margin) continue;
+    if (!margin || graph.kernels[node->kernel].is_operation()) continue;
     const Halo reach = own_reach(*node, *margin);
     const auto need = [&](std::size_t value) {
       needed[value] = larger(needed[value].value_or(Halo{}), reach);
@@ -260,6 +284,10 @@ Halo spread_backwards(Graph& graph, const auto& own_reach) {
     std::ranges::for_each(node->inputs, need);
     for (const auto& [input, layers] : node->stacks) std::ranges::for_each(layers, need);
     most = larger(most, reach);
+  }
+  graph.sources.clear();
+  for (std::size_t value = 0; value < needed.size(); ++value) {
+    if (needed[value] && graph.is_source(value)) graph.sources.push_back(value);
   }
   return most;
 }
@@ -290,7 +318,7 @@ Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Settin
   for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, setting.surroundings);
   for (const std::size_t last : wiring.last_steps)
     outputs.push_back(builder.output_of(wiring, last));
-  if (std::ranges::any_of(kernels, [](const BoundKernel& kernel) { return kernel.halo.x > 0; }))
+  if (std::ranges::any_of(kernels, &BoundKernel::looks_sideways))
     set_periods(*this, setting.globe());
   for (BoundKernel& kernel : kernels) {
     if (setting.fold_within) fold_halo(kernel, *setting.fold_within);
@@ -302,10 +330,27 @@ Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Settin
 }
 
 Graph Graph::giving(std::vector<std::size_t> wanted) const {
+  return giving(std::vector{Output{.values = std::move(wanted)}});
+}
+
+Graph Graph::giving(std::vector<Output> wanted) const {
   Graph part = *this;
-  part.outputs = {{.values = std::move(wanted)}};
+  part.outputs = std::move(wanted);
   compute_margins(part);
   return part;
+}
+
+bool Graph::only_copies(const Output& output) const {
+  return std::ranges::all_of(output.values, [this](std::size_t value) { return is_source(value); });
+}
+
+bool Graph::only_copies() const {
+  return std::ranges::all_of(outputs, [this](const Output& output) { return only_copies(output); });
+}
+
+const BoundKernel* Graph::operation() const {
+  const auto found = std::ranges::find_if(kernels, &BoundKernel::is_operation);
+  return found != kernels.end() ? &*found : nullptr;
 }
 
 std::vector<Graph::Levels> Graph::levels_of(const Node& node) const {

@@ -50,10 +50,9 @@ class Scheduler {
         target_(target),
         is_checked_(is_checked),
         next_plane_(graph.values.size()),
-        host_edges_(graph.inputs),
         producers_(graph.values.size()) {
     for (const Graph::Node& node : graph.nodes) {
-      for (const std::size_t value : node.outputs) producers_[value] = &node;
+      for (const std::size_t value : node.outputs) producers_[value] = graph.is_source(value) ? nullptr : &node;
     }
   }
 
@@ -62,15 +61,18 @@ class Scheduler {
     for (const Graph::Output& output : graph_.outputs) {
       for (const std::size_t value : output.values) {
         compute(value);
-        const bool has_no_plane_of_its_own =
-            graph_.is_input(value) || std::ranges::count(outputs, value) > 0;
-        outputs.push_back(has_no_plane_of_its_own ? add_copy(value, Edge::nodata, false, {})
-                                                  : value);
-        result_.needed_inputs.push_back(graph_.values[value].needed_inputs);
+        const bool has_no_plane_of_its_own = graph_.is_source(value) || std::ranges::count(outputs, value) > 0;
+        if (graph_.only_copies()) {
+          schedule_.copied.push_back(input_plane_of(value));
+        } else {
+          outputs.push_back(has_no_plane_of_its_own ? add_copy(value, Edge::nodata, false, {}) : value);
+        }
+        std::vector<std::size_t>& needed = result_.needed_inputs.emplace_back();
+        for (const std::size_t source : graph_.values[value].needed_inputs) needed.push_back(input_plane_of(source));
       }
     }
-    for (const auto& edge : host_edges_) result_.edges.push_back(edge.value_or(Edge::nodata));
-    schedule_.inputs = graph_.inputs;
+    for (const std::size_t value : graph_.sources) result_.edges.push_back(host_edges_.try_emplace(value, Edge::nodata).first->second);
+    schedule_.inputs = graph_.sources.size();
     schedule_.outputs = outputs.size();
     schedule_.input_storage = target_.input_storage;
     schedule_.storage = target_.storage;
@@ -89,6 +91,10 @@ class Scheduler {
 
   /// The passes that will copy a plain kernel's staged outputs to their planes.
   using Drains = std::vector<std::pair<Staged, Pass>>;
+
+  [[nodiscard]] std::size_t input_plane_of(std::size_t source) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(graph_.sources, source) - graph_.sources.begin());
+  }
 
   [[nodiscard]] std::vector<InputType> input_types(const Graph::Node& node) const {
     std::vector<InputType> types;
@@ -283,8 +289,8 @@ class Scheduler {
   std::size_t with_edge(std::size_t value, const BoundKernel& kernel, Halo margin) {
     compute(value);
     if (kernel.halo == Halo{} && !is_raw(value)) return plane_of(value);
-    if (graph_.is_input(value)) {
-      if (!host_edges_[value]) host_edges_[value] = kernel.edge;
+    if (graph_.is_source(value)) {
+      host_edges_.try_emplace(value, kernel.edge);
       if (host_edges_[value] == kernel.edge && (kernel.period > 0 || graph_.period == 0))
         return plane_of(value);
     }
@@ -299,12 +305,12 @@ class Scheduler {
 
   /// Whether a plain kernel has written the value, which may then be infinite.
   [[nodiscard]] bool is_raw(std::size_t value) const {
-    return !graph_.is_input(value) && graph_.kernels[producers_[value]->kernel].file->plain;
+    return !graph_.is_source(value) && graph_.kernels[producers_[value]->kernel].file->plain;
   }
 
   /// Returns the plane in which kernels find a value. An input may first need to leave its image.
   std::size_t plane_of(std::size_t value) {
-    if (!graph_.is_input(value) || target_.input_storage == target_.storage) return value;
+    if (!graph_.is_source(value) || target_.input_storage == target_.storage) return value;
     const auto [copy, is_new] = unpacked_.try_emplace(value, next_plane_);
     if (is_new) add_pass({unpack_program(), {value}, {next_plane_++}, {}, graph_.halo});
     return copy->second;
@@ -340,7 +346,7 @@ class Scheduler {
       }
     }
     schedule_.intermediates = busy_until.size();
-    for (std::size_t i = 0; i < schedule_.inputs; ++i) numbers[i] = i;
+    for (std::size_t i = 0; i < schedule_.inputs; ++i) numbers[graph_.sources[i]] = i;
     for (std::size_t i = 0; i < outputs.size(); ++i)
       numbers[outputs[i]] = schedule_.inputs + schedule_.intermediates + i;
     for (Pass& pass : schedule_.passes) {
@@ -353,8 +359,8 @@ class Scheduler {
   const Target& target_;
   bool is_checked_;
   std::size_t next_plane_;
-  std::vector<std::optional<Edge>> host_edges_;
-  std::vector<const Graph::Node*> producers_;  ///< For each value. Null for an input.
+  std::map<std::size_t, Edge> host_edges_;
+  std::vector<const Graph::Node*> producers_;  ///< For each value. Null for a source.
   std::set<const Graph::Node*> added_;
   /// By kernel, and the types of its inputs.
   std::map<std::pair<std::size_t, std::vector<InputType>>, Generated> generated_;

@@ -1,5 +1,7 @@
 #include "plan/target.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "device/driver/quirks.hpp"
 
@@ -53,7 +55,7 @@ Precision preferred_precision(const Graph& graph, const Resources& resources) {
   const bool is_single = needs_images(graph, resources);
   if (is_single && resources.precision == Precision::float64)
     fail(ErrorKind::usage, "`--precision double` is not possible: images hold single precision");
-  return resources.precision.value_or((graph.wide_type || graph.wide_output) && !is_single
+  return resources.precision.value_or((graph.wide_type || graph.wide_output || graph.takes_counts) && !is_single
                                           ? Precision::float64
                                           : Precision::float32);
 }
@@ -63,6 +65,7 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
   Target target{.precision = preferred_precision(graph, resources),
                 .is_cpu = device.type == DeviceType::cpu,
                 .item_per_row = quirks_of(device).prefers_loops};
+  if (std::ranges::all_of(graph.kernels, &BoundKernel::is_operation)) return target;
   const bool must_use_images = needs_images(graph, resources);
   if (must_use_images && device.largest_image.area() == 0) {
     fail(ErrorKind::device, "{} has no single-channel float images; {}", device.name,
@@ -81,6 +84,10 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
         graph,
         must_use_images ? "images hold single precision" : device.name + " has no double precision",
         context);
+  }
+  if (graph.rounds_counts && target.precision == Precision::float32) {
+    context.warn("counts and labels above 16,777,216 are rounded in the step that takes them, which is in single precision; "
+                 "they are exact in a file of their own");
   }
 
   const std::optional<std::string> excess = excess_of_images(graph, device);

@@ -65,6 +65,12 @@ std::vector<Pyramid::Stored> Pyramid::stored_for(const Request& request) {
   return levels;
 }
 
+std::uint64_t Pyramid::bytes_for(const Request& request) {
+  std::int64_t cells = 0;
+  for (const Stored& level : stored_for(request)) cells += level.cells.area();
+  return as_offset(cells) * size_of(request.precision);
+}
+
 Pyramid::Pyramid(Request request, std::filesystem::path path, bool resumes)
     : request_(std::move(request)),
       levels_(stored_for(request_)),

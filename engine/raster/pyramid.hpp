@@ -24,6 +24,9 @@ class Pyramid final : public BlockSink {
     Precision precision = Precision::float32;
   };
 
+  /// The size of the levels in the file.
+  static std::uint64_t bytes_for(const Request& request);
+
   /// If it `resumes`, it takes up what an earlier one has saved in the file.
   Pyramid(Request request, std::filesystem::path path, bool resumes);
   Pyramid(const Pyramid&) = delete;
@@ -37,6 +40,7 @@ class Pyramid final : public BlockSink {
   [[nodiscard]] BlockSet& finished() { return finished_; }
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
+  [[nodiscard]] bool encodes() const override { return true; }
   Write encode(const Rect& cells, std::byte* block) override;
   /// Makes the levels whose cells are larger than a block. Call it when all blocks are finished.
   void finish();

@@ -125,6 +125,9 @@ class BlockSink {
 
   [[nodiscard]] virtual const Raster& raster() const = 0;
 
+  /// Whether encode() has enough to do that several threads should share it.
+  [[nodiscard]] virtual bool encodes() const { return false; }
+
   /// Encodes a block, whose `cells` are in the sink's own grid. Each block comes once, in any order
   /// and on any thread. The sink may change `block` until the returned Write has run.
   [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;

@@ -1,10 +1,8 @@
 #include "run/execution.hpp"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <set>
-#include <thread>
 
 #include "core/parse.hpp"
 #include "core/stopwatch.hpp"
@@ -15,15 +13,10 @@
 #include "run/input_warnings.hpp"
 #include "run/job_sweep.hpp"
 #include "run/seam_check.hpp"
+#include "run/temporary_folder.hpp"
 
 namespace rasterproc {
 namespace {
-
-/// What DevicePlan::shrink is given after each failure in a row. The last is the smallest plan.
-constexpr std::array shares_to_try{0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.0};
-constexpr int most_failures = 32;
-/// A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
-constexpr double seconds_worth_keeping = 10;
 
 class Execution {
  public:
@@ -43,11 +36,9 @@ class Execution {
     try {
       return compute_and_publish();
     } catch (const Error& error) {
-      const bool is_worth_keeping =
-          error.kind() == ErrorKind::cancelled || working.seconds() >= seconds_worth_keeping;
       const Job& job = opened_.job;
       const bool may_keep = (job.resume || job.keeps_unfinished) && opened_.is_between_paths();
-      if (!has_resumed_ && !(may_keep && is_worth_keeping && finished_cells() > 0)) throw;
+      if (!has_resumed_ && !(may_keep && is_worth_keeping(error, working.seconds()) && finished_cells() > 0)) throw;
       if (dynamic_cast<const InputChanged*>(&error) != nullptr) throw;
       for (const auto& sink : sinks_) sink->keep();
       opened_.levels->keep();
@@ -84,32 +75,20 @@ class Execution {
   Outcome compute_and_publish() {
     context_.report(plan_.summary());
     report_progress();
-    while (finished_cells() < total_cells()) {
-      const std::int64_t cells_before = finished_cells();
-      try {
-        sweep();
-      } catch (const Error& error) {
-        // A file that is being rewritten often looks damaged.
-        for (const OpenedInput& input : opened_.inputs.rasters) {
-          if (error.kind() == ErrorKind::input) input.check_files_unchanged(opened_.cells_read());
-        }
-        if (error.kind() == ErrorKind::device)
-          fail(error.kind(), "{}{}", error.what(), advice_to_check());
-        if (error.kind() != ErrorKind::exhausted) throw;
-        failures_in_a_row_ = finished_cells() > cells_before ? 1 : failures_in_a_row_ + 1;
-        report_progress();
-        recover(error);
-      }
-    }
+    const auto report = [this] { report_progress(); };
+    const auto is_finished = [](const BlockSet& blocks) { return blocks.full(); };
+    if (!std::ranges::all_of(finished_, is_finished)) opened_.levels->make(opened_, opened_.window, plan_.target(), device_, context_, report);
+    sweep_planned(outputs_, opened_, plan_, device_, context_, {&nodata_scan_, report, &record_});
+    level_cells_ = std::min(level_cells_, opened_.levels->saved_cells());  // finished outputs have needed none
     report_progress();
     opened_.check_inputs_unchanged();
-    if (replans_ > 0) plan_.warn_of_waste(context_);
+    if (record_.replans > 0) plan_.warn_of_waste(context_);
     warn_about_cells();
     const Stopwatch committing;
     finish_files();
     context_.check_stop();
     for (const auto& sink : sinks_) sink->publish();
-    totals_.write_seconds += committing.seconds();
+    record_.totals.write_seconds += committing.seconds();
     return outcome();
   }
 
@@ -138,21 +117,10 @@ class Execution {
 
   void report_progress() { context_.report(Progress{finished_cells(), total_cells()}); }
 
-  void sweep() {
-    context_.check_stop();
-    opened_.levels->make(opened_, opened_.window, plan_.target(), device_, context_, [this] { report_progress(); });
-    Sweep sweep = sweep_for(opened_, plan_, outputs_);
-    sweep.after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_);
-    sweep.after_write = [this] { report_progress(); };
-    auto slots = device_.allocate(plan_.slot_plan(), usage_);
-    run_sweep(sweep, *slots, context_, totals_);
-    device_.recycle(std::move(slots));
-  }
-
   void warn_about_cells() {
     const bool is_whole = !has_resumed_ && !opened_.job.is_part;
-    for (std::size_t i = 0; i < totals_.cells.size(); ++i) {
-      const auto [valid, moved] = totals_.cells[i];
+    for (std::size_t i = 0; i < record_.totals.cells.size(); ++i) {
+      const auto [valid, moved] = record_.totals.cells[i];
       const std::string& name = opened_.outputs[i].name;
       if (valid == 0 && is_whole) context_.warn("{} has no valid cell", name);
       if (moved == 0) continue;
@@ -164,49 +132,23 @@ class Execution {
     }
   }
 
-  /// A GPU reports a wild read or write as a failure of its own, or as a lack of resources.
-  [[nodiscard]] std::string advice_to_check() const {
-    const std::vector<std::string> suspects = opened_.graph.users_kernels();
-    if (suspects.empty() || opened_.job.check) return {};
-    return fmt::format(". It may be that {} reads or writes past its halo: try `--check`",
-                       join(suspects, " or "));
-  }
-
-  void recover(const Error& error) {
-    if (failures_in_a_row_ > std::ssize(shares_to_try) || ++replans_ > most_failures) {
-      const Bill& bill = plan_.summary().bill;
-      fail(ErrorKind::exhausted,
-           "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
-           "free some of the device's memory{}, or choose another `--device`{}",
-           error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
-           opened_.job.resources.tile ? ", leave out `--tile`" : "", advice_to_check());
-    }
-    // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
-    if (failures_in_a_row_ > 1) device_.restart();
-    const auto failures = static_cast<std::size_t>(failures_in_a_row_);
-    plan_.shrink(shares_to_try.at(failures - 1));
-    // What another program has taken, it may soon give back.
-    std::this_thread::sleep_for(std::chrono::milliseconds(30) * (failures - 1));
-    if (replans_ == 1) context_.warn("{}; trying again with less memory", error.what());
-  }
-
   [[nodiscard]] Outcome outcome() const {
     using Activity = Timeline::Activity;
     CellCounts cells;
-    for (const CellCounts& each : totals_.cells) cells += each;
-    return {.tiles_computed = totals_.tiles,
-            .tiles_skipped = totals_.tiles_skipped,
-            .blocks_decoded = totals_.blocks_decoded,
-            .replans = replans_,
-            .launches = usage_.timeline.launches(),
-            .peak_device_bytes = usage_.peak_bytes,
-            .seconds = {.read = totals_.read_seconds,
-                        .upload = usage_.timeline.seconds(Activity::upload),
-                        .kernel = usage_.timeline.seconds(Activity::kernel),
-                        .download = usage_.timeline.seconds(Activity::download),
-                        .write = totals_.write_seconds,
-                        .overlap = usage_.timeline.overlap_seconds(),
-                        .longest_launch = usage_.timeline.longest_launch_seconds()},
+    for (const CellCounts& each : record_.totals.cells) cells += each;
+    return {.tiles_computed = record_.totals.tiles,
+            .tiles_skipped = record_.totals.tiles_skipped,
+            .blocks_decoded = record_.totals.blocks_decoded,
+            .replans = record_.replans,
+            .launches = record_.usage.timeline.launches(),
+            .peak_device_bytes = record_.usage.peak_bytes,
+            .seconds = {.read = record_.totals.read_seconds,
+                        .upload = record_.usage.timeline.seconds(Activity::upload),
+                        .kernel = record_.usage.timeline.seconds(Activity::kernel),
+                        .download = record_.usage.timeline.seconds(Activity::download),
+                        .write = record_.totals.write_seconds,
+                        .overlap = record_.usage.timeline.overlap_seconds(),
+                        .longest_launch = record_.usage.timeline.longest_launch_seconds()},
             .valid_cells = cells.valid};
   }
 
@@ -218,15 +160,30 @@ class Execution {
   std::deque<BlockSet> finished_;
   std::vector<SweepOutput> outputs_;
   UndeclaredNodataScan nodata_scan_{opened_.inputs, context_};
-  DeviceUsage usage_;
-  SweepTotals totals_;
+  SweepRecord record_{opened_.stored->usage};
   std::int64_t level_cells_ = 0;  ///< Those that are swept for coarser levels, before the outputs'.
   bool has_resumed_ = false;
-  int replans_ = 0;
-  int failures_in_a_row_ = 0;
 };
 
 }  // namespace
+
+// A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
+bool is_worth_keeping(const Error& error, double seconds_worked) {
+  constexpr double least_seconds = 10;
+  return dynamic_cast<const InputChanged*>(&error) == nullptr && (error.kind() == ErrorKind::cancelled || seconds_worked >= least_seconds);
+}
+
+Plan try_out(const OpenedJob& opened, Device& device, JobContext& context) {
+  for (const ResolvedOutput& output : opened.outputs) {
+    if (!output.is_path()) continue;
+    std::error_code absent;
+    const bool was_begun = exists(unfinished_folder(output.name, opened.job.temp_dir), absent);
+    const auto is_input = [&](const std::filesystem::path& file) { return opened.reads(file); };
+    AtomicOutput(output.name, output.settings.overwrite, is_input, opened.job.temp_dir).keep(was_begun);
+  }
+  check_temporary_space(opened, context);
+  return plan_job(opened, device, context, true).plan.summary();
+}
 
 Outcome execute(const OpenedJob& opened, PlannedJob& planned, Device& device, RunContext& context) {
   if (opened.job.check) check_for_seams(opened, planned.plan, device, context);

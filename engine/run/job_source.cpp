@@ -9,7 +9,8 @@
 #include "run/fingerprint.hpp"
 #include "run/job_file.hpp"
 #include "run/job_sweep.hpp"
-#include "run/measure.hpp"
+#include "run/validation.hpp"
+#include "run/earlier_phases.hpp"
 
 namespace rasterproc {
 namespace {
@@ -57,6 +58,7 @@ class JobSource final : public BlockSource {
   JobSource(const std::string& path, const FileRequest& request, const Resources& outer,
             RunContext& context, int nesting)
       : opened_(job_in(path, outer), context, {nesting}), context_(context) {
+    refuse_operations(opened_.graph, "the job file " + path);
     opened_.stamp_inputs();
     const Graph::Output result = opened_.graph.outputs[0];
     const bool is_wide = opened_.graph.wide_type || opened_.job.resources.precision;
@@ -93,7 +95,7 @@ class JobSource final : public BlockSource {
 
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
     Device& device = *context_.device;
-    measure_intervals(opened_, device, context_);
+    run_earlier_phases(opened_, device, context_);
     make_all_levels(opened_, device, context_);
     OpenedJob part = opened_;
     part.window = moved(needed, opened_.window.x, opened_.window.y);

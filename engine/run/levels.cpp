@@ -1,11 +1,11 @@
 #include "run/levels.hpp"
 
-#include <random>
-
 #include "core/text.hpp"
+#include "io/scratch/scratch_files.hpp"
 #include "io/write/file_sink.hpp"
 #include "raster/edges.hpp"
 #include "run/job_sweep.hpp"
+#include "run/temporary_folder.hpp"
 
 namespace rasterproc {
 namespace {
@@ -13,12 +13,6 @@ namespace {
 /// The cells whose kernels read the levels: those of the window, and of its margins.
 Rect centre_for(const Graph& graph, const Rect& window, Size raster) {
   return cells_to_read(window, graph.halo, raster, graph.period);
-}
-
-std::filesystem::path temporary_folder_of(const Job& job) {
-  if (!job.temp_dir.empty()) return job.temp_dir;
-  const std::string named = os::variable("TMPDIR");
-  return named.empty() ? "/tmp" : named;
 }
 
 auto storing_levels(const std::filesystem::path& folder, const auto& work) {
@@ -40,13 +34,12 @@ std::int64_t LevelStore::lay_out(const OpenedJob& opened, const Rect& window, Pr
                                  const std::optional<Saving>& saving) {
   const std::scoped_lock lock(mutex_);
   const Size raster = opened.inputs.grid().size;
-  const std::filesystem::path folder = saving ? saving->folder : temporary_folder_of(opened.job);
+  const std::filesystem::path folder = saving ? saving->folder : temporary_folder_of(opened);
   std::int64_t cells = 0;
   for (const Graph::Levels& levels : opened.graph.levels) {
     if (entry_for(opened.graph, levels, window, raster, precision) != nullptr) continue;
-    std::random_device random;
     const std::string name = saving ? fmt::format("{}-{}", saving->identity, &levels - opened.graph.levels.data())
-                                    : fmt::format("{:x}{:x}", random(), random());
+                                    : unused_name();
     const Pyramid::Request request{raster, centre_for(opened.graph, window, raster), levels.halos, levels.period, precision};
     auto pyramid = storing_levels(folder, [&] {
       return std::make_unique<Pyramid>(request, folder / (std::string(resumable_prefix) + name), saving && saving->resumes);
@@ -72,7 +65,7 @@ void LevelStore::make(const OpenedJob& opened, const Rect& window, const Target&
     part.graph = opened.graph.giving({levels.value});
     Pyramid& pyramid = *entry.pyramid;
     storing_levels(pyramid.folder(), [&] {
-      sweep_window({{&pyramid, &pyramid.finished()}}, part, target, device, context, [&](Sweep& sweep) { sweep.after_write = on_progress; });
+      sweep_window({{&pyramid, &pyramid.finished()}}, part, target, device, context, {.on_progress = on_progress});
       pyramid.finish();
     });
     entry.is_made = true;
@@ -94,6 +87,14 @@ void LevelStore::keep() {
 const Pyramid& LevelStore::find(const Graph& graph, const Graph::Levels& levels, const Rect& window, Size raster, Precision precision) const {
   const std::scoped_lock lock(mutex_);
   return *entry_for(graph, levels, window, raster, precision)->pyramid;
+}
+
+std::uint64_t most_level_bytes(const OpenedJob& opened, Precision precision) {
+  const Size raster = opened.inputs.grid().size;
+  std::uint64_t bytes = 0;
+  for (const Graph::Levels& levels : opened.graph.levels)
+    bytes += Pyramid::bytes_for({raster, centre_for(opened.graph, opened.window, raster), levels.halos, levels.period, precision});
+  return bytes;
 }
 
 void make_all_levels(const OpenedJob& opened, Device& device, JobContext& context) {

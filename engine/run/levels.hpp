@@ -52,6 +52,9 @@ class LevelStore {
   mutable std::list<Entry> entries_;
 };
 
+/// The size of the files that hold the levels for the job's outputs.
+std::uint64_t most_level_bytes(const OpenedJob& opened, Precision precision);
+
 /// Makes the levels for the job's whole window, for one that then computes it in many small parts.
 void make_all_levels(const OpenedJob& opened, Device& device, JobContext& context);
 

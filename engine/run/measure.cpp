@@ -70,16 +70,13 @@ Interval measure(OpenedJob job, std::vector<std::size_t> values, Device& device,
 
 }  // namespace
 
-void measure_intervals(OpenedJob& opened, Device& device, JobContext& context) {
-  for (std::size_t index = 0; index < opened.graph.kernels.size(); ++index) {
-    BoundKernel& kernel = opened.graph.kernels[index];
-    while (!kernel.unmeasured.empty()) {
-      const std::string name = kernel.unmeasured.front();
-      check_can_be_measured(opened, name);
-      const std::size_t input = kernel.file->header->measured_on.at(name);
-      kernel.set_interval(
-          name, measure(opened, values_taken(opened.graph, index, input), device, context));
-    }
+void measure_intervals(OpenedJob& opened, std::size_t index, Device& device, JobContext& context) {
+  BoundKernel& kernel = opened.graph.kernels[index];
+  while (!kernel.unmeasured.empty()) {
+    const std::string name = kernel.unmeasured.front();
+    check_can_be_measured(opened, name);
+    const std::size_t input = kernel.file->header->measured_on.at(name);
+    kernel.set_interval(name, measure(opened, values_taken(opened.graph, index, input), device, context));
   }
 }
 

@@ -83,8 +83,9 @@ Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& cont
     const double stretch = opening.overview && metres > 0 ? std::max(1.0, 1 / std::min(cells->x, cells->y)) : 1;
     return UnevenLength{stretch * metres, stretch * cells->x, stretch * cells->y};
   };
+  const Crs& crs = opened.inputs.grid().crs;
   const GroundInfo info{ground.orientation(), ground.unit_metres(), ground.varies_by_row(), opened.job.true_ground,
-                        opened.places.is_on_globe(), opened.places.step()};
+                        opened.places.is_on_globe(), opened.places.step(), crs.ellipsoid ? 1 : crs.unit};
   Graph::Setting setting{{info, cells_from_metres, {}, uneven, opened.inputs.grid().size},
                          [&] { return period_of(opened.inputs, context); }};
   if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
@@ -129,7 +130,8 @@ OpenedJob::OpenedJob(const Job& request, RunContext& context, const Opening& ope
       shared_inputs(std::make_shared<Inputs>(job, wiring, context, opening)),
       ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
       places(places_of(job, inputs, wiring, ground)),
-      graph(graph_of(*this, opening, context)) {
+      graph(graph_of(*this, opening, context)),
+ stages(graph, inputs.grid(), job.resources) {
   const Selection chosen = select_cells(job, inputs.grid());
   window = chosen.window;
   cutline = chosen.cutline;
@@ -165,8 +167,17 @@ bool OpenedJob::is_per_file() const {
   return is_of_a_set && !is_for_one_file && std::ranges::any_of(outputs, has_mark);
 }
 
-Rect OpenedJob::cells_read() const {
-  return cells_to_read(window, graph.reach, inputs.grid().size, graph.period);
+Rect OpenedJob::cells_read(const Rect& part) const {
+  const Size raster = inputs.grid().size;
+  return stages.all.empty() ? cells_to_read(part, graph.reach, raster, graph.period) : whole(raster);
+}
+
+std::set<std::size_t> OpenedJob::rasters_read() const {
+  std::set<std::size_t> rasters;
+  for (const std::size_t value : graph.sources) {
+    if (graph.is_input(value)) rasters.insert(inputs.planes[value].raster);
+  }
+  return rasters;
 }
 
 void OpenedJob::stamp_inputs() const {

@@ -9,6 +9,8 @@
 #include "run/run_context.hpp"
 #include "raster/places.hpp"
 #include "run/levels.hpp"
+#include "run/stored_values.hpp"
+#include "plan/stages.hpp"
 
 namespace rasterproc {
 
@@ -25,7 +27,10 @@ struct OpenedJob {
   /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
   [[nodiscard]] bool uses_ground() const;
   /// The cells that the window depends on: see cells_to_read.
-  [[nodiscard]] Rect cells_read() const;
+  [[nodiscard]] Rect cells_read() const { return cells_read(window); }
+  [[nodiscard]] Rect cells_read(const Rect& part) const;
+  /// The inputs' rasters that a sweep of the graph reads.
+  [[nodiscard]] std::set<std::size_t> rasters_read() const;
   /// Throws InputChanged if what the job has read is no longer as it was.
   void check_inputs_unchanged() const;
   /// Notes how the inputs' files are now, for that and for a journal.
@@ -47,6 +52,8 @@ struct OpenedJob {
   Ground ground;
   Places places;
   Graph graph;
+  Stages stages;
+  std::shared_ptr<StoredValues> stored = std::make_shared<StoredValues>();
   std::shared_ptr<LevelStore> levels = std::make_shared<LevelStore>();
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
 };

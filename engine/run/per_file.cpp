@@ -9,9 +9,11 @@
 #include "io/gdal/lookups.hpp"
 #include "io/read/set_listing.hpp"
 #include "plan/target.hpp"
+#include "run/earlier_phases.hpp"
 #include "run/execution.hpp"
 #include "run/fingerprint.hpp"
 #include "run/provenance.hpp"
+#include "run/temporary_folder.hpp"
 
 namespace rasterproc {
 namespace {
@@ -228,9 +230,13 @@ class Batch {
 
 }  // namespace
 
-Report run_per_file(const OpenedJob& opened, Device& device, RunContext& context, bool is_to_run) {
+Report run_per_file(OpenedJob& opened, Device& device, RunContext& context, bool is_to_run) {
   check_paths(opened);
   context.stop_message = "stopped";
+  // What is measured is part of each file's identity, by which a resume knows that it is done.
+  const auto measures = [](const BoundKernel& kernel) { return !kernel.unmeasured.empty(); };
+  if (is_to_run) check_temporary_space(opened, context);
+  if (is_to_run && std::ranges::any_of(opened.graph.kernels, measures)) run_earlier_phases(opened, device, context);
   if (opened.graph.halo != Halo{}) opened.inputs.cache.keep_all_blocks();
   std::vector<File> files = files_of(opened);
   warn_about_twins(opened.inputs.rasters[0].set->members(), context);
@@ -259,7 +265,10 @@ Report run_per_file(const OpenedJob& opened, Device& device, RunContext& context
   }
   if (!is_to_run) return {plan, std::nullopt, context.warnings()};
   context.report(plan);
-  if (!to_write.empty()) make_all_levels(opened, device, context);
+  if (!to_write.empty()) {
+    run_earlier_phases(opened, device, context);
+    make_all_levels(opened, device, context);
+  }
   const int at_once =
       std::min(files_at_once(opened, planned.plan), std::max(1, static_cast<int>(to_write.size())));
   const Outcome outcome = Batch(opened, to_write, device, context).run(at_once, threads);

@@ -9,6 +9,6 @@ namespace rasterproc {
 /// Small ones are written several at a time, since one of a few tiles cannot fill the pipeline.
 ///
 /// The report has the plan of the largest file, with the outputs of all.
-Report run_per_file(const OpenedJob& opened, Device& device, RunContext& context, bool is_to_run);
+Report run_per_file(OpenedJob& opened, Device& device, RunContext& context, bool is_to_run);
 
 }  // namespace rasterproc

@@ -16,7 +16,7 @@
 namespace rasterproc {
 namespace {
 
-FileLoad load_of(const OutputLayout& layout) {
+FileLoad output_load(const OutputLayout& layout) {
   const Raster& raster = layout.raster;
   const TiffSettings& tiff = layout.format.tiff;
   FileLoad load{
@@ -99,11 +99,13 @@ PlannedJob plan_for(const OpenedJob& opened, const Target& target, Device& devic
   for (const ResolvedOutput& output : opened.outputs) {
     const OutputLayout& layout =
         layouts.emplace_back(lay_out(opened, layouts.size(), target.precision));
-    request.sinks.push_back(load_of(layout));
+    request.sinks.push_back(output_load(layout));
     request.outputs.push_back({output.name, layout.bytes(),
                                layout.format.tiff.is_compressed || layout.format.copy_options});
   }
   request.layers = opened.inputs.layer_names();
+  request.operations = opened.stages.summaries;
+  request.temporary_bytes = opened.stages.most_disk_bytes + most_level_bytes(opened, target.precision);
   if (is_to_run) check_disk_space(opened, layouts);
   return {std::move(layouts), DevicePlan(opened.graph, std::move(request), device, context)};
 }
@@ -121,12 +123,16 @@ std::uint64_t OutputLayout::bytes() const {
 
 std::vector<FileLoad> input_loads(const OpenedJob& opened) {
   std::vector<FileLoad> loads;
-  for (const OpenedInput& input : opened.inputs.rasters) {
+  for (const std::size_t index : opened.rasters_read()) {
+    const OpenedInput& input = opened.inputs.rasters[index];
     const BlockSource& source = *input.source;
     const Raster& raster = source.raster();
     loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
                      source.most_readers(), raster.part});
     loads.back().is_read_ahead = input.is_read_ahead();
+  }
+  for (const std::size_t value : opened.graph.sources) {
+    if (!opened.graph.is_input(value)) loads.push_back(load_of(opened.stages.shape_of(value).raster()));
   }
   // All the mosaics and stacks share one cache.
   const PartCache& cache = opened.inputs.cache;
@@ -136,11 +142,15 @@ std::vector<FileLoad> input_loads(const OpenedJob& opened) {
   return loads;
 }
 
+FileLoad load_of(const Raster& scratch) {
+  return {scratch.block, scratch.block_bytes(), 3 * scratch.block_bytes(), std::numeric_limits<int>::max()};
+}
+
 OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision precision) {
   const ResolvedOutput& target = opened.outputs[output];
   const Graph::Output& result = opened.graph.outputs[output];
   // The digits that one output asks for do not widen the type of another.
-  if (!opened.graph.wide_type && !opened.job.resources.precision) precision = Precision::float32;
+  if (!opened.graph.wide_type && !opened.graph.takes_counts && !opened.job.resources.precision) precision = Precision::float32;
   Raster raster{
       cropped(opened.inputs.grid(), opened.window),
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
@@ -162,7 +172,7 @@ PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context
   } catch (const Error& error) {
     // A kernel that mixes float with real may build only in single precision.
     const bool is_double_for_an_output = target.precision == Precision::float64 &&
-                                         !graph.wide_type && !opened.job.resources.precision;
+                                         !graph.wide_type && graph.wide_output && !opened.job.resources.precision;
     if (error.kind() != ErrorKind::kernel || !is_double_for_an_output) throw;
   }
   target.precision = Precision::float32;

@@ -31,4 +31,7 @@ PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context
 /// What the budgeter must know of the job's inputs.
 std::vector<FileLoad> input_loads(const OpenedJob& opened);
 
+/// The same for a source or a sink of the engine's own, which any thread may decode or encode.
+FileLoad load_of(const Raster& scratch);
+
 }  // namespace rasterproc

@@ -1,6 +1,7 @@
 #include "run/run_context.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "pipeline/parallel.hpp"
@@ -23,13 +24,31 @@ void RunContext::check_stop() {
   if (stops) fail(ErrorKind::cancelled, "{}", stop_message);
 }
 
-void RunContext::report(const Plan& plan) const {
-  if (callbacks_.on_plan) callbacks_.on_plan(plan);
+void RunContext::report(const Plan& plan) {
+  if (std::exchange(planned_device_, plan.device.index) != plan.device.index && callbacks_.on_plan) callbacks_.on_plan(plan);
+}
+
+void RunContext::expect_cells(std::int64_t earlier, std::int64_t of_outputs) {
+  earlier_.total_cells = earlier_.done_cells + earlier;
+  of_outputs_.total_cells = of_outputs;
+  tell_progress();
+}
+
+void RunContext::advance(std::int64_t cells) {
+  const std::scoped_lock lock(progress_mutex_);
+  earlier_.done_cells += cells;
+  tell_progress();
 }
 
 void RunContext::report(const Progress& progress) {
   has_written_ = progress.done_cells > 0;
-  if (callbacks_.on_progress) isolated([&] { callbacks_.on_progress(progress); });
+  of_outputs_ = progress;
+  tell_progress();
+}
+
+void RunContext::tell_progress() const {
+  const Progress all{earlier_.done_cells + of_outputs_.done_cells, earlier_.total_cells + of_outputs_.total_cells};
+  if (callbacks_.on_progress) isolated([&] { callbacks_.on_progress(all); });
 }
 
 std::vector<std::string> RunContext::warnings() const {

@@ -22,7 +22,11 @@ class RunContext final : public JobContext {
       : callbacks_(std::move(callbacks)), respell_(std::move(respell)) {}
 
   void check_stop() override;
-  void report(const Plan& plan) const;
+  void expect_cells(std::int64_t earlier, std::int64_t of_outputs) override;
+  void advance(std::int64_t cells) override;
+  /// Passes on the first plan for each device.
+  void report(const Plan& plan);
+  /// `progress` is that of the outputs.
   void report(const Progress& progress);
 
   /// Ends the job if the process changes its working folder. Files are opened as the job goes, so a
@@ -39,11 +43,17 @@ class RunContext final : public JobContext {
   static std::filesystem::path working_folder();
   void on_warning(const std::string& text) override;
 
+  void tell_progress() const;
+
   Callbacks callbacks_;
   Respell respell_;
   std::filesystem::path first_folder_ = working_folder();
   bool is_folder_pinned_ = false;
   std::atomic<bool> has_written_ = false;
+  int planned_device_ = -1;
+  std::mutex progress_mutex_;
+  Progress earlier_;
+  Progress of_outputs_;
   mutable std::mutex mutex_;
   std::vector<std::string> warnings_;
   std::set<std::string> known_warnings_;

@@ -106,7 +106,15 @@ Job validated(Job job) {
   return job;
 }
 
+void refuse_operations(const Graph& graph, std::string_view whatever) {
+  if (graph.operation() == nullptr) return;
+  fail(ErrorKind::usage,
+       "{} needs the whole raster at once, and {} is computed piece by piece; run it on one machine, from a file or an array to "
+       "a file or an array, and go on from that", graph.operation()->file->title(), whatever);
+}
+
 void validate(const OpenedJob& opened) {
+  if (opened.job.is_part) refuse_operations(opened.graph, "a lazy array, or a job for a cluster,");
   check_outputs_are_distinct(opened.outputs);
   for (const OpenedInput& input : opened.inputs.rasters) {
     check_holds(input, opened.cells_read());

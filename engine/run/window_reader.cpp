@@ -8,8 +8,9 @@
 #include "raster/edges.hpp"
 #include "raster/overviews.hpp"
 #include "run/job_sweep.hpp"
-#include "run/measure.hpp"
+#include "run/earlier_phases.hpp"
 #include "run/planned_job.hpp"
+#include "run/temporary_folder.hpp"
 
 namespace rasterproc {
 
@@ -27,7 +28,8 @@ void WindowReader::get_ready(JobContext& caller) {
   const std::scoped_lock lock(mutex_);
   if (target_) return;
   devices_.with_fallback(opened_, context_, [&](Device& device) {
-    measure_intervals(opened_, device, caller);
+    check_temporary_space(opened_, context_);
+    run_earlier_phases(opened_, device, caller);
     const Target target = plan_job(opened_, device, context_).plan.target();
     opened_.levels->make(opened_, opened_.window, target, device, caller);
     target_ = target;
@@ -39,8 +41,7 @@ void WindowReader::check_inputs(const Rect& window) {
   context_.check_stop();
   const std::scoped_lock lock(mutex_);
   if (since_checked_.seconds() < 1) return;
-  const Rect cells =
-      cells_to_read(window, opened_.graph.reach, opened_.inputs.grid().size, opened_.graph.period);
+  const Rect cells = opened_.cells_read(window);
   for (const OpenedInput& input : opened_.inputs.rasters) input.check_files_unchanged(cells);
   since_checked_ = {};
 }
@@ -62,10 +63,8 @@ void WindowReader::read(const Rect& window, const std::vector<Raster>& outputs,
                        sink_into({own.begin(), own.end()}), nullptr);
     ends.push_back({&sinks.back(), &finished.emplace_back(BlockGrid(cells, block))});
   }
-  sweep_window(ends, opened_, target_.value(), *context_.device, caller, [&](Sweep& sweep) {
-    sweep.after_read = std::bind_front(&UndeclaredNodataScan::look_at, &nodata_scan_);
-    sweep.after_write = [&] { caller.report(Progress{finished.back().cells(), window.area()}); };
-  });
+  sweep_window(ends, opened_, target_.value(), *context_.device, caller,
+               {&nodata_scan_, [&] { caller.report(Progress{finished.back().cells(), window.area()}); }});
   caller.report(Progress{window.area(), window.area()});
 }
 

@@ -125,6 +125,8 @@ struct Schedule {
   Storage storage = Storage::buffer;  ///< That of all other planes.
   Precision precision = Precision::float32;
   Size raster;  ///< The whole raster's size, which kernels see whatever the window.
+  /// A schedule without passes needs no device. This is the input plane that each result then is.
+  std::vector<std::size_t> copied{};
 };
 
 }  // namespace rasterproc

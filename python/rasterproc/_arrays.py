@@ -105,13 +105,7 @@ class Operation:
             for i, band in enumerate(bands)
         ]
         self._is_quick = False
-        stand_ins = [
-            np.broadcast_to(
-                _readable(np.zeros((), array.dtype)), array.shape[: self.stack_axes] + self.shape
-            )
-            for array in arrays
-        ]
-        job = request.job(self._inputs(stand_ins, (0, 0)), None)
+        job = self._job_without_cells(arrays)
         self.window, self.halo, outputs, self.warnings, self.uses_ground, self.wraps = job.outline()
 
         result = Result.of(outputs)
@@ -126,6 +120,20 @@ class Operation:
         count = len(self.result.bands)
         self.layer_axis = (len(result.bands) // count,) * self.stack_axes
         self.output_axis = (count,) * (request.steps[-1]._lists_outputs or count > 1)
+
+    def check_can_be_chunked(self, arrays: Sequence[Any]) -> None:
+        job = self._job_without_cells(arrays)
+        job.mark_as_part()
+        job.outline()
+
+    def _job_without_cells(self, arrays: Sequence[Any]) -> _native.Job:
+        stand_ins = [
+            np.broadcast_to(
+                _readable(np.zeros((), array.dtype)), array.shape[: self.stack_axes] + self.shape
+            )
+            for array in arrays
+        ]
+        return self.request.job(self._inputs(stand_ins, (0, 0)), None)
 
     def compute(
         self,

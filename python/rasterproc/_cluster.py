@@ -47,6 +47,7 @@ class Mosaic:
         """Cuts the whole raster into windows of a part's size, or none if `probe` cannot run."""
         try:
             with probe.job_for_files(self.inputs, None) as job:
+                job.mark_as_part()
                 _, _, width, height = job.outline()[0]
         except UsageError:
             return []

@@ -11,7 +11,8 @@ from typing import Any
 from rasterproc._apply import apply
 from rasterproc._kernels import Kernel
 
-_TYPES = {"int": "int", "float": "float", "bool": "bool", "distance": "float | str"}
+_TYPES = {"int": "int", "float": "float", "bool": "bool"}
+_TYPES |= dict.fromkeys(("distance", "length"), "float | str")
 _FOR_OPTIONS = "Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`."
 
 

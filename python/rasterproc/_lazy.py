@@ -138,6 +138,7 @@ def _extremes(operation: Operation, interval: Interval, arrays: Sequence[Any]) -
 
 
 def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
+    operation.check_can_be_chunked(arrays)
     chunks = _chunks_for(operation, arrays)
     chunked = [_in_chunks(array, chunks) for array in arrays]
     depth = [reach * (len(chunks[axis]) > 1) for axis, reach in enumerate(operation.halo[::-1], -2)]

@@ -235,13 +235,16 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
        {"--stat stddev --radius 13", "--stat mode --shape circle --radius 3", "--stat median",
         "--stat median --radius 4", "--shape circle --radius 7"}},
       {"geomorphons", {"--radius 3"}},
+      {"horizon", {"--azimuth 70"}},
       {"local_dominance", {"--min-radius 2 --max-radius 3"}},
       {"local_relief", {"--radius 3"}},
       {"reclassify", {"--table '0,500,1; 500,inf,2'"}},
-      {"shadow", {"--radius 5"}},
+      {"shadow", {"--radius 5", "--radius 5 --time 2026-03-01T08:00"}},
+      {"sun", {"--day 9 --directions 8 --radius 3"}},
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
     const std::string& name = kernel.info().name;
+    if (kernel.info().is_operation) continue;  // the device does no more for one than steepest_descent
     if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
       EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;
       continue;

@@ -10,9 +10,25 @@
 #include "rasterproc/help.hpp"
 #include "support/jobs.hpp"
 #include "support/references.hpp"
+#include "support/sky_references.hpp"
+#include "support/whole_references.hpp"
 
 namespace rasterproc::test {
 namespace {
+
+Sunlight sunlight_at(const Landscape& landscape, Point cell) {
+  const Window3x3 window = window_with_edges(landscape.dem, cell);
+  return landscape.sunlight(cell, window.p, window.q, 172);
+}
+
+Cells wetness(const Land& land, const Cells& dem) {
+  const Cells filled = land.filled(dem);
+  const Cells counts = land.accumulation(land.directions(filled));
+  return {dem.size, [&](auto x, auto y) {
+            const double tangent = std::tan(window_with_edges(filled, {x, y}).slope());
+            return std::log(counts.at(x, y) * std::sqrt(land.width * land.height) / std::max(tangent, 0.001));
+          }};
+}
 
 /// The reference for each line of known_answers.txt, in its order.
 std::vector<Cells> trial_references() {
@@ -21,6 +37,12 @@ std::vector<Cells> trial_references() {
   std::vector<Cells> stack;
   for (const std::vector<double>& layer : trial_layers(Kernel::find("series").info()))
     stack.emplace_back(trial_size, layer);
+  const Landscape landscape{dem, 2, 3, 30, 46};
+  const auto at_valid = [&](const std::function<double(Point)>& formula) {
+    return Cells(trial_size, [&](auto x, auto y) { return std::isnan(dem.at(x, y)) ? missing : formula({x, y}); });
+  };
+  const Land land{2, 3};
+  const Cells codes(trial_size, trial_layers(Kernel::find("basins").info())[0]);
   return {of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
@@ -45,7 +67,20 @@ std::vector<Cells> trial_references() {
           blended(dem, {{low, 40}, {std::lerp(low, high, 0.3), 250}, {high, 10}}),
           vat(dem, "steep"),
           mstp(dem, 5, 10, 1.2),
-          focal(dem, "median", 5, true)};
+          focal(dem, "median", 5, true),
+          at_valid([&](Point cell) { return landscape.horizon(cell, 205); }),
+          at_valid([&](Point cell) { return sunlight_at(landscape, cell).total(); }),
+          land.steepest(dem).first,
+          land.filled(dem),
+          land.directions(dem),
+          land.accumulation(codes),
+          land.basins(codes),
+          land.downstream(codes, stack[1], stack[2], 530),
+          land.hand(dem, 20),
+          wetness(land, dem),
+          land.regions(codes, true).first,
+          land.sieved(codes, 6, false),
+          land.distances(codes).first};
 }
 
 TEST(KnownAnswers, AreThoseOfTheDefinitions) {

@@ -122,15 +122,6 @@ double extrapolated(const Cells& dem, std::int64_t x, std::int64_t y) {
   return y == row ? dem.at(x, y) : 2 * dem.at(x, row) - dem.at(x, 2 * row - y);
 }
 
-/// The window that `--compute-edges` makes: any gap that is left takes the centre's value.
-Window3x3 window_with_edges(const Cells& dem, Point at) {
-  const Cells nine({3, 3}, [&](auto x, auto y) {
-    const double value = extrapolated(dem, at.x + x - 1, at.y + y - 1);
-    return std::isnan(value) ? dem.at(at.x, at.y) : value;
-  });
-  return {nine, 1, 1};
-}
-
 /// The cosine of the angle to a sun in the north-west, or 0 in the shade.
 double north_west_light(const Window3x3& nine, double altitude) {
   return std::max(0.0, std::cos(nine.slope()) * std::sin(altitude * degree) +
@@ -168,6 +159,14 @@ class SummedArea {
 };
 
 }  // namespace
+
+Window3x3 window_with_edges(const Cells& dem, Point at) {
+  const Cells nine({3, 3}, [&](auto x, auto y) {
+    const double value = extrapolated(dem, at.x + x - 1, at.y + y - 1);
+    return std::isnan(value) ? dem.at(at.x, at.y) : value;
+  });
+  return {nine, 1, 1};
+}
 
 Cells of_windows(const Cells& dem, const std::function<double(const Window3x3&)>& formula) {
   return {dem.size, [&](auto x, auto y) {

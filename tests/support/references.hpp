@@ -62,6 +62,9 @@ struct Window3x3 {
   double q;
 };
 
+/// The window that `--compute-edges` makes: any gap that is left takes the centre's value.
+Window3x3 window_with_edges(const Cells& dem, Point at);
+
 /// A formula of each cell's window, which is missing where a cell of that is.
 Cells of_windows(const Cells& dem, const std::function<double(const Window3x3&)>& formula);
 

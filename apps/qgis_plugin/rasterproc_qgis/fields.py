@@ -17,6 +17,8 @@ _HINTS = {
     "distance": "in cells, or a length such as 50m",
     "day": "1 to 366, or a date such as 2026-06-21",
     "time": "UTC, such as 2026-06-21T14:30",
+    "length": "in the unit of the CRS, or such as 500m",
+    "list": "such as 1,5,7",
     "interval": "as LOW,HIGH",
     "matrix": "a file, or rows such as 1 2 1; 2 4 2; 1 2 1",
     "ramp": "a name or a file",
@@ -89,7 +91,7 @@ def field_for(key: str, parameter: Any) -> Any:
             key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
         )
     else:
-        is_typed = kind in ("distance", "interval", "day", "time")
+        is_typed = kind in ("distance", "interval", "day", "time", "length", "list")
         make = QgsProcessingParameterString if is_typed else FileOrText
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional

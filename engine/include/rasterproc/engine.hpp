@@ -12,8 +12,8 @@
 
 namespace rasterproc {
 
-/// A job's progress: the cells in the finished blocks of all outputs, and those that have been read
-/// for coarser levels. It never decreases.
+/// A job's progress: the cells in the finished blocks of all outputs, and those that earlier
+/// phases have swept. It never decreases.
 struct Progress {
   std::int64_t done_cells = 0;
   std::int64_t total_cells = 0;

@@ -158,8 +158,8 @@ struct Job {
   std::optional<BoundingBox> bbox{};
   std::string bbox_crs{};  ///< The CRS of `bbox`, if it is not the job's.
   std::string cutline{};   ///< A file of polygons, outside which cells are missing.
-  /// Where an output for object storage is made, and coarser levels are stored. By default that is
-  /// the system's temporary folder, or for the levels of a job that writes a file, beside that.
+  /// Where temporary data is stored. By default that is beside the first output, or in the system's
+  /// temporary folder if that is not a file on a disk.
   std::string temp_dir{};
   /// Gives each cell its true size and true north, where a projection's own would be taken.
   bool true_ground = false;

@@ -26,7 +26,9 @@ enum class ParameterType {
   ramp,
   classes,
   day,  ///< A day of the year, or a date.
-  time  ///< A date and a time in UTC.
+  time,  ///< A date and a time in UTC.
+  length,  ///< In the unit of the CRS, or in metres if that is geographic.
+  list  ///< Any number of numbers.
 };
 
 /// The values that a numeric parameter may take: an interval, each end of which is open or closed.
@@ -70,6 +72,7 @@ struct KernelOutput {
   std::string unit;                    ///< Or the unit itself.
   std::vector<OutputClass> classes;
   std::string help;
+  bool is_like_input = false;  ///< Whether it has the type, nodata and classes of `unit_of` too.
 };
 
 /// What a kernel says of itself: enough for help text, a dialog or keyword arguments.
@@ -83,6 +86,7 @@ struct KernelInfo {
   Edge edge = Edge::nodata;
   bool is_picture =
       false;  ///< Whether the outputs are the red, green, blue and alpha of a picture.
+  bool is_operation = false;  ///< Whether it works on the whole raster, and so has no finite halo.
 };
 
 struct KernelFile;

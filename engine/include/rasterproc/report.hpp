@@ -56,6 +56,15 @@ struct OutputSize {
   bool is_compressed = false;
 };
 
+/// How an operation on the whole raster is cut up. It runs before the outputs are swept.
+struct OperationPlan {
+  std::string name;
+  Size tile;
+  int threads = 0;
+  int sweeps = 0;  ///< How often it goes over all cells, with the sweeps that store its inputs.
+  std::uint64_t host_bytes = 0;
+};
+
 /// How a job is cut up, and why.
 struct Plan {
   DeviceInfo device;
@@ -83,6 +92,9 @@ struct Plan {
   std::vector<std::vector<std::string>> layers{};
   /// What makes a kernel many times slower on this device than it could be, and the remedy.
   std::vector<std::string> advice{};
+  std::vector<OperationPlan> operations{};
+  /// The most that they, and any coarser levels, hold on the disk at once, even if nothing compresses.
+  std::uint64_t temporary_bytes = 0;
 };
 
 /// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.

@@ -47,13 +47,13 @@ void read_type(Directive& line, Parameter& parameter) {
   const std::string type = line.name("a type");
   for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
                            ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-                           ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time}) {
+                           ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time, ParameterType::length, ParameterType::list}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
        "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
-       "classes, day, time, {{a, b}}",
+       "classes, day, time, length, list, {{a, b}}",
        type);
 }
 
@@ -168,7 +168,7 @@ Parameter read_parameter(std::string name, Directive& line) {
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
                          type == ParameterType::distance;
   if (is_number && line.take("in")) parameter.range = read_range(line);
-  parameter.is_optional = type == ParameterType::interval ||
+  parameter.is_optional = type == ParameterType::interval || type == ParameterType::list ||
  (is_passed_at_run_time(type) && !parameter.default_value && line.take("optional"));
   if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);
   return parameter;
@@ -177,6 +177,13 @@ Parameter read_parameter(std::string name, Directive& line) {
 KernelOutput read_output(Directive& line, const KernelInfo& above) {
   KernelOutput output;
   output.name = line.name("a name");
+  output.is_like_input = line.take("like");
+  if (output.is_like_input) {
+    const auto input = std::ranges::find(above.inputs, line.name("an input"), &KernelInput::name);
+    if (input == above.inputs.end()) fail(ErrorKind::kernel, "'like' needs an input declared above");
+    output.unit_of = input - above.inputs.begin();
+    return output;
+  }
   if (!line.take("real")) output.type = parse_pixel_type(line.name("a pixel type"));
   const PixelType type = output.type.value_or(PixelType::float32);
   if (line.take("nodata")) {

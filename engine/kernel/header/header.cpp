@@ -123,6 +123,7 @@ class HeaderParser {
                                         Reader{"halo", &HeaderParser::halo, false},
 Reader{"levels", &HeaderParser::levels, true},
 Reader{"place", &HeaderParser::place, false},
+Reader{"whole_raster", &HeaderParser::whole_raster, false},
 Reader{"any_grid", &HeaderParser::any_grid, true},
                                         Reader{"edge", &HeaderParser::edge, false},
                                         Reader{"private", &HeaderParser::private_bytes, false},
@@ -281,6 +282,12 @@ Reader{"any_grid", &HeaderParser::any_grid, true},
     if (!header_.halo.empty()) return skip(line);
     header_.info.halo = line.remaining_text();
     header_.halo = read_halo(line.formula());
+  }
+
+  void whole_raster(Directive& /*line*/) {
+    header_.info.is_operation = true;
+    header_.info.halo = "the whole raster";
+    header_.halo = read_halo(tokenize("0"));
   }
 
   void levels(Directive& line) {

@@ -44,6 +44,13 @@ double read_distance(std::string_view text, const CellsFromMetres& cells_from_me
   return cells;
 }
 
+double read_length(std::string_view text, const CellsFromMetres& from_metres) {
+  const std::optional<double> metres = metres_in(text);
+  const double length = metres ? from_metres(*metres) : parse_number(text);
+  if (!(length >= 0)) fail(ErrorKind::usage, "'{}' is not a length of 0 or more", text);
+  return length;
+}
+
 bool is_within(const Range& range, double value) {
   return (range.includes_lowest ? value >= range.lowest : value > range.lowest) &&
          (range.includes_highest ? value <= range.highest : value < range.highest);
@@ -69,6 +76,7 @@ double read_value(const Parameter& parameter, std::string_view text, const Cells
   if (parameter.type == ParameterType::choice) return read_choice(parameter, text);
   if (parameter.type == ParameterType::day) return read_day(text).of_year;
   if (parameter.type == ParameterType::time) return read_time(text);
+  if (parameter.type == ParameterType::length) return read_length(text, cells);
 
   const bool is_distance = parameter.type == ParameterType::distance;
   const auto read_number = parameter.type == ParameterType::integer ? read_integer : parse_number;
@@ -113,7 +121,7 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 
 std::string_view to_string(ParameterType type) {
   constexpr std::array names{"int",    "float",    "bool", "choice", "distance",
-                             "matrix", "interval", "ramp", "classes", "day", "time"};
+                             "matrix", "interval", "ramp", "classes", "day", "time", "length", "list"};
   return names.at(static_cast<std::size_t>(type));
 }
 

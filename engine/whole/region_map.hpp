@@ -1,0 +1,82 @@
+// The regions of a raster: connected cells of equal value.
+#pragma once
+
+#include "whole/whole_raster.hpp"
+
+namespace rasterproc::operations {
+
+struct Region {
+  std::int64_t size = 0;
+  std::int64_t first = 0;  ///< Its first cell's place in the raster's row order.
+  double value = 0;
+  Node node = no_node;  ///< One that stands for it, unless it lies within a tile's border.
+};
+
+/// The pieces of regions that are connected within one tile, in the row order of their first cells.
+class Pieces {
+ public:
+  Pieces(const Store& band, const Tile& tile, bool diagonal);
+
+  [[nodiscard]] int count() const { return static_cast<int>(regions.size()); }
+  /// -1 for a missing cell.
+  [[nodiscard]] int piece_at(int cell) const;
+
+  /// Calls `action` with the numbers of two pieces, or twice the same, wherever they touch.
+  void for_each_contact(const auto& action) const {
+    for_each_touching_runs([&](int one, int other) { action(runs_[one].piece, runs_[other].piece); });
+  }
+
+  /// The tile's cells, each with the value for its piece.
+  [[nodiscard]] Values<double> painted(const Values<double>& by_piece) const;
+
+  Values<Region> regions;  ///< The one that each piece is part of.
+  Values<int> first_cells;
+
+ private:
+  /// Equal cells side by side.
+  struct Run {
+    int start = 0;
+    int end = 0;
+    int piece = 0;
+  };
+
+  void for_each_touching_runs(const auto& action) const {
+    const int count = static_cast<int>(runs_.size());
+    for (int run = 0, above = 0; run < count; ++run) {
+      if (run > 0 && runs_[run - 1].end == runs_[run].start) action(run - 1, run);
+      while (runs_[above].end <= runs_[run].start - pitch_ - slack_) ++above;
+      for (int other = above; runs_[other].start < runs_[run].end - pitch_ + slack_; ++other) action(other, run);
+    }
+  }
+
+  int size_;
+  int pitch_;
+  int slack_;  ///< 1 if cells touch at their corners too.
+  Values<Run> runs_;
+};
+
+class RegionMap {
+ public:
+  /// Sweeps the first input once, and joins its pieces across the borders. Heeds the parameter `diagonal`.
+  explicit RegionMap(WholeRaster& raster);
+
+  /// A tile's pieces, with their whole regions.
+  [[nodiscard]] Pieces pieces_in(const Tile& tile) const;
+  /// The region of a cell on a border. Its size is 0 if the cell is missing.
+  [[nodiscard]] const Region& region_at(Node node) const { return regions_[regions_[node].node]; }
+
+  [[nodiscard]] std::size_t neighbours() const { return diagonal_ ? 8 : 4; }
+  [[nodiscard]] std::int64_t rank_of(Point cell) const { return cell.y * raster_.tiling.raster().width + cell.x; }
+  [[nodiscard]] Point first_cell_of(const Region& region) const {
+    return {region.first % raster_.tiling.raster().width, region.first / raster_.tiling.raster().width};
+  }
+
+ private:
+  [[nodiscard]] Pieces alone(const Tile& tile) const;
+
+  WholeRaster& raster_;
+  bool diagonal_;
+  Region* regions_;  ///< For each node. Only one whose `node` is its own has the rest.
+};
+
+}  // namespace rasterproc::operations

@@ -1,0 +1,159 @@
+// Operations on the whole raster as parts of jobs: graphs, windows, budgets, stopping and resuming.
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <filesystem>
+
+#include "budget/operation_budget.hpp"
+#include "support/dice.hpp"
+#include "support/scenes.hpp"
+#include "support/whole_references.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class OperationJobs : public JobTest {
+ protected:
+  /// Stops the job once that share of it is done.
+  void stop_at(double share, std::string_view saying) {
+    std::atomic<bool> is_time = false;
+    const auto note = [&](const Progress& progress) {
+      is_time = static_cast<double>(progress.done_cells) >= share * static_cast<double>(progress.total_cells);
+    };
+    EXPECT_FAILS(cancelled, saying, engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
+  }
+
+  const Cells dem = terrain({150, 130}, 0.002);
+  const Cells hand = Land().hand(dem, 40);
+  Job job = job_with({{write_raster("in.tif", {dem})}}, {{Kernel::find("hand"), {{"threshold", 40}}}});
+};
+
+TEST_F(OperationJobs, AWindowOrATileOfASetChoosesOnlyWhatIsWritten) {
+  job.window = {100, 90, 20, 30};
+  EXPECT_TRUE(same_bits(run(job), hand.part(*job.window)));
+  write_tiles("tiles", dem, {75, 130});
+  EXPECT_EQ(shell("rasterproc --kernel hand --threshold 40 tiles 'out/{name}.tif'"), 0) << err;
+  EXPECT_TRUE(same_bits(read_raster("out/t1.tif"), hand.part({75, 0, 75, 130})));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out", "out.tif", "tiles"}));
+}
+
+TEST_F(OperationJobs, GoIntoChainsAndGraphsWithKernelsBeforeAndAfter) {
+  ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 1 in.tif a.tif && rasterproc --kernel fill_depressions a.tif b.tif &&"
+                  "rasterproc --kernel flow_direction b.tif c.tif && rasterproc --kernel flow_accumulation c.tif d.tif &&"
+                  "rasterproc --calc 'A > 30' d.tif e.tif && rasterproc --kernel distance e.tif f.tif &&"
+                  "rasterproc --kernel color_relief --ramp viridis f.tif g.tif &&"
+                  "rasterproc --kernel gaussian --sigma 1 --kernel fill_depressions --kernel flow_direction --kernel flow_accumulation --as n "
+                  "--calc 'n > 30' --kernel distance --as far --kernel color_relief --from far --ramp viridis --to picture.tif "
+                  "--kernel fill_depressions --to filled.tif --kernel slope --to slope.tif in.tif --tile 40x30"), 0) << err;
+  EXPECT_TRUE(same_bits(read_raster("picture.tif", 2), read_raster("g.tif", 2)));
+  EXPECT_TRUE(same_bits(read_raster("filled.tif"), Land().filled(dem)));
+  EXPECT_EQ(err.find("warning"), std::string::npos) << err;
+}
+
+TEST_F(OperationJobs, RunOnEachBand) {
+  const Cells other = terrain(dem.size, 0.01, 2);
+  job.inputs = {{write_raster("two.tif", {dem, other}), Input::all_bands}};
+  EXPECT_TRUE(same_bits(run(job), hand));
+  EXPECT_TRUE(same_bits(read_raster("out.tif", 2), Land().hand(other, 40)));
+}
+
+TEST_F(OperationJobs, CountsAreExactInSinglePrecisionAndALaterStepThatRoundsThemWarns) {
+  write_text("wide.vrt", R"(<VRTDataset rasterXSize="4097" rasterYSize="4097"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  const std::string sizes = "rasterproc --precision single --window 0,0,2,2 wide.vrt --overwrite --kernel regions --outputs size ";
+  ASSERT_EQ(shell(sizes + "--to exact.tif --calc A+1 --to other.tif"), 0) << err;
+  EXPECT_EQ(read_raster("exact.tif").at(1, 1), 4097 * 4097);
+  EXPECT_EQ(err.find("rounded"), std::string::npos) << err;
+  ASSERT_EQ(shell(sizes + "--calc A+0 out.tif --explain"), 0) << err;
+  EXPECT_TRUE(contains(err, "counts and labels above 16,777,216 are rounded"));
+}
+
+TEST_F(OperationJobs, ProgressCoversEveryPhaseAndComesAfterThePlan) {
+  job.resources.tile = {40, 40};
+  std::vector<Progress> seen;
+  int plans = 0;
+  report = engine.run(job, {.on_plan = [&](const Plan&) { plans += seen.empty() ? 1 : 10; }, .on_progress = [&](const Progress& now) { seen.push_back(now); }});
+  EXPECT_EQ(plans, 1);
+  std::int64_t sweeps = 1;
+  for (const OperationPlan& operation : report.plan.operations) sweeps += operation.sweeps;
+  EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Progress::done_cells));
+  EXPECT_EQ(std::ranges::count(seen, sweeps * dem.size.area(), &Progress::total_cells), seen.size());
+  EXPECT_EQ(seen.back().done_cells, seen.back().total_cells);
+}
+
+TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
+  std::filesystem::create_directory("scratch");
+  job.temp_dir = "scratch";
+  job.resources.tile = {3, 2};
+  job.resources.host_memory_bytes = 1 << 20;
+  output_of(job).creation_options = {"BLOCKXSIZE=16", "BLOCKYSIZE=16"};
+  stop_at(0.5, "was not written");
+  EXPECT_TRUE(same_bits(run(job), hand));
+  EXPECT_GT(report.plan.temporary_bytes, 2 << 20);
+  EXPECT_TRUE(std::filesystem::is_empty("scratch"));
+}
+
+TEST_F(OperationJobs, WithResumeFinishedOperationsAreKeptForTheSameJobAlone) {
+  job.resume = true;
+  std::int64_t cells = 0;
+  const Callbacks counting{.on_progress = [&](const Progress& now) { cells = now.total_cells; }};
+  stop_at(0.8, "The finished operations are kept");
+  engine.run(job, counting);
+  EXPECT_EQ(cells, 4 * dem.size.area());
+  EXPECT_TRUE(same_bits(read_raster("out.tif"), hand));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+
+  output_of(job).overwrite = true;
+  stop_at(0.8, "The finished operations are kept");
+  step_of(job).parameters["threshold"] = 7;
+  EXPECT_TRUE(same_bits(run(job), Land().hand(dem, 7)));
+  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
+}
+
+TEST_F(OperationJobs, AKillAtAnyMomentResumesToTheSameCells) {
+  write_raster("in.tif", {terrain({900, 800}, 0.001)});
+  const std::string command = "rasterproc --kernel twi --tile 64x64 --co BLOCKXSIZE=64 --co BLOCKYSIZE=64 in.tif ";
+  ASSERT_EQ(shell(command + "wanted.tif"), 0) << err;
+  Dice dice(5);
+  for (int round = 0; round < 6; ++round) {
+    const char* flag = round % 3 == 0 ? "" : "--resume";
+    shell(fmt::format("timeout -s KILL {}e-3 {}out.tif {}", dice.between(100, 900), command, flag));
+    ASSERT_EQ(shell(command + "out.tif --resume --overwrite"), 0) << err;
+    EXPECT_TRUE(same_bits(read_raster("out.tif"), read_raster("wanted.tif")));
+    EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "wanted.tif"}));
+    std::filesystem::remove("out.tif");
+  }
+}
+
+TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
+  const auto refused = [this](const std::string& words, std::string_view saying) {
+    EXPECT_NE(shell("rasterproc --kernel hand " + words), 0);
+    EXPECT_TRUE(contains(err, saying));
+  };
+  refused("in.tif job.rasterproc", "needs the whole raster at once, and a job file is computed piece by piece");
+  refused("in.tif out.tif --true-ground", "leave out --true-ground");
+  refused("in.tif out.tif --temp-dir nowhere", "there is no folder nowhere");
+  refused("in.tif out.tif --tile 150x130 --host-memory 1M", "choose a smaller --tile");
+  write_text("vast.vrt", R"(<VRTDataset rasterXSize="9000000" rasterYSize="9000000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  refused("vast.vrt out.tif --window 0,0,9,9", "the job's temporary data takes up to");
+  refused("vast.vrt in.tif --window 0,0,9,9", "exists");
+  output_of(job).to = "parts.vrt";
+  EXPECT_FAILS(usage, "a job for a cluster is computed piece by piece", split_job(job, {50, 50}));
+  EXPECT_FAILS(kernel, "is for the built-in operations", Kernel::from_source("//! rasterproc 1\n//! input a\n//! output b real\n//! whole_raster\n"));
+  EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
+}
+
+TEST(OperationBudgets, StayWithinTheCeilingWhateverTheRaster) {
+  Dice dice(1);
+  for (int round = 0; round < 2000; ++round) {
+    const auto ceiling = static_cast<std::uint64_t>(dice.spread(1e8, 1e11));
+    const Limits limits{.host_memory_bytes = ceiling, .available_host_bytes = 2 * ceiling, .threads = static_cast<int>(dice.between(1, 64))};
+    const OperationLoad load{{dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
+    const OperationBudget budget = plan_operation(limits, load, std::nullopt);
+    EXPECT_LE(budget.host_bytes, ceiling);
+    EXPECT_TRUE(budget.threads >= 1 && budget.threads <= limits.threads);
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test

@@ -1,0 +1,33 @@
+#pragma once
+
+// Horizons and sunlight by their definitions: exact rays, and small steps of time.
+
+#include "support/cells.hpp"
+
+namespace rasterproc::test {
+
+/// In kWh/m², and hours.
+struct Sunlight {
+  double direct = 0;
+  double diffuse = 0;
+  double reflected = 0;
+  double hours = 0;
+
+  [[nodiscard]] double total() const { return direct + diffuse + reflected; }
+};
+
+/// Heights on a north-up grid. Lengths are in metres, and angles in degrees.
+struct Landscape {
+  Cells dem;
+  double width = 1;
+  double height = 1;
+  double reach = 20'000;
+  double latitude = 0;
+  double true_north = 0;  ///< Its bearing on the grid.
+
+  [[nodiscard]] double horizon(Point cell, double azimuth) const;
+  /// On ground that rises by `p` to the east and `q` to the north.
+  [[nodiscard]] Sunlight sunlight(Point cell, double p, double q, int day) const;
+};
+
+}  // namespace rasterproc::test
