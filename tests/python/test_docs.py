@@ -175,6 +175,8 @@ def follow(page):
         "docs/graphs.md",
         "docs/outputs.md",
         "docs/gdal.md",
+        "docs/sunlight.md",
+        "docs/whole-raster.md",
         "docs/failures.md",
         "docs/memory.md",
         "docs/reference/job-files.md",
