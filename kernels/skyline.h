@@ -27,8 +27,8 @@ typedef struct {
   int crossings;
 } ray;
 
-INLINE ray ray_toward(PIXELS, real azimuth) {
-  const real east = sinpi(azimuth / 180), north = cospi(azimuth / 180);
+INLINE ray ray_toward(PIXELS, real clockwise) {
+  const real east = sinpi(clockwise / 180), north = cospi(clockwise / 180);
   const real area = grid_right.x * grid_down.y - grid_right.y * grid_down.x;
   const real2 way = (real2)(east * grid_down.y - north * grid_down.x, north * grid_right.x - east * grid_right.y) /
                     (area * cell_size);
@@ -63,9 +63,9 @@ INLINE reals highest_near(PIXELS, ray along) {
   return highest;
 }
 
-// The tangent of the horizon, at `azimuth` degrees clockwise from north. Without ground it is level.
-INLINE reals horizon_toward(PIXELS, real azimuth) {
-  const ray along = ray_toward(PIXEL_ARGS, azimuth);
+// The tangent of the horizon, at `clockwise` degrees clockwise from north. Without ground it is level.
+INLINE reals horizon_toward(PIXELS, real clockwise) {
+  const ray along = ray_toward(PIXEL_ARGS, clockwise);
   const reals centre = dem(0, 0);
   reals highest = highest_near(PIXEL_ARGS, along);
   for (int level = 1; level <= far_levels; ++level) {

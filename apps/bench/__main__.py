@@ -7,12 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import files, jobs, kernels, latency
+from . import errors, far, files, jobs, kernels, latency, whole
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
 
-PARTS = ("files", "jobs", "kernels", "windows", "latency", "large")
+USUAL_PARTS = ("files", "jobs", "kernels", "windows", "latency", "far", "whole", "tenfold")
+OTHER_PARTS = ("large", "country", "errors")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,12 +27,22 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--package-python", default="build/venv/bin/python", help="a Python that has rasterproc"
     )
-    parser.add_argument("--only", choices=PARTS, action="append", help="default: all but large")
+    parser.add_argument(
+        "--only",
+        choices=USUAL_PARTS + OTHER_PARTS,
+        action="append",
+        help=f"default: all but {', '.join(OTHER_PARTS)}",
+    )
+    parser.add_argument(
+        "--dem",
+        type=Path,
+        help="real ground on a projected grid: for errors, and at 4096 x 4096 for whole",
+    )
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument(
         "--peer-python",
         default=sys.executable,
-        help="a Python with any of rvt-py, rasterio, CuPy and xarray-spatial",
+        help="a Python with any of rvt-py, rasterio, SciPy, pyflwdir, CuPy and xarray-spatial",
     )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     return parser.parse_args()
@@ -39,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    parts = arguments.only or PARTS[:-1]
+    parts = arguments.only or USUAL_PARTS
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         bench = Bench(
@@ -70,8 +81,22 @@ def main() -> None:
             kernels.on_the_device(bench)
         if "latency" in parts:
             latency.while_panning(bench, arguments.latency_program, arguments.package_python)
+        if "far" in parts:
+            far.against_r_sun(bench)
+            far.against_itself(bench, on_gpu)
+        if "whole" in parts:
+            dem = arguments.dem or bench.terrain.file(whole.SIDE, whole.SIDE)
+            whole.against_peers(bench, str(dem))
+        if "tenfold" in parts:
+            whole.at_ten_times(bench)
         if "large" in parts:
             files.past_the_limits(bench)
+        if "country" in parts:
+            whole.of_a_country(bench)
+        if "errors" in parts:
+            dem = arguments.dem or Path(bench.terrain.file(600, 600))
+            errors.of_horizons(bench, dem)
+            errors.of_sunlight(bench, dem)
 
 
 if __name__ == "__main__":

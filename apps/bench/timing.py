@@ -21,6 +21,7 @@ Command = Sequence[str]
 class Peak:
     mib: float = 0
     open_files: int = 0
+    seconds: float = 0
 
 
 @dataclass
@@ -65,6 +66,7 @@ class Bench:
     def peak(self, command: Command) -> Peak:
         """Samples memory and open files. A child's rusage would count this process's too."""
         self.output.unlink(missing_ok=True)
+        start = time.monotonic()
         process, peak = subprocess.Popen([*command, str(self.output)]), Peak()
         while process.poll() is None:
             with contextlib.suppress(OSError):
@@ -75,6 +77,7 @@ class Bench:
             time.sleep(0.005)
         if process.returncode != 0:
             raise subprocess.CalledProcessError(process.returncode, command)
+        peak.seconds = time.monotonic() - start
         return peak
 
 

@@ -95,9 +95,13 @@ std::string describe_layers(const Plan& plan) {
 std::string describe_operations(const Plan& plan) {
   std::string text = plan.operations.empty() ? "" : "\nOn the whole raster, beforehand:\n";
   for (const auto& [name, tile, threads, sweeps, host_bytes] : plan.operations)
-    text += item(name, host_bytes, fmt::format("of the host's memory; {} sweeps in tiles of {}, threads: {}", sweeps, sides(tile), threads));
+    text += item(name, host_bytes,
+                 fmt::format("of the host's memory; {} sweeps in tiles of {}, threads: {}", sweeps,
+                             sides(tile), threads));
   if (plan.temporary_bytes == 0) return text;
-  return text + "\nDisk:\n" + item("temporary data", plan.temporary_bytes, "at most, in --temp-dir or beside the output");
+  return text + "\nDisk:\n" +
+         item("temporary data", plan.temporary_bytes,
+              "at most, in --temp-dir or beside the output");
 }
 
 std::string describe_advice(const Plan& plan) {
@@ -110,9 +114,9 @@ std::string describe_advice(const Plan& plan) {
 
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
-  return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) + describe_operations(plan) +
-         describe_arguments(plan) + "\nWork-items:\n" + describe_work_items(plan) +
-         describe_advice(plan) + "\nDevice memory:\n" +
+  return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) +
+         describe_operations(plan) + describe_arguments(plan) + "\nWork-items:\n" +
+         describe_work_items(plan) + describe_advice(plan) + "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +
          item("driver's rounding", bill.rounding) +

@@ -33,7 +33,8 @@ std::string parameter_row(const Parameter& parameter) {
     notes.emplace_back("cells, or a length such as 50m");
   if (parameter.type == ParameterType::day) notes.emplace_back("1 to 366, or as in 2026-06-21");
   if (parameter.type == ParameterType::time) notes.emplace_back("UTC, as in 2026-06-21T14:30");
-  if (parameter.type == ParameterType::length) notes.emplace_back("in the CRS's unit, or as in 500m");
+  if (parameter.type == ParameterType::length)
+    notes.emplace_back("in the CRS's unit, or as in 500m");
   if (parameter.type == ParameterType::list) notes.emplace_back("as in 1,5,7");
   if (parameter.type == ParameterType::matrix)
     notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
@@ -45,8 +46,10 @@ std::string parameter_row(const Parameter& parameter) {
 }
 
 std::vector<std::string> notes_on(const KernelOutput& output, const KernelInfo& kernel) {
-  if (output.is_like_input) return {"of the same type as " + kernel.inputs[output.unit_of.value()].name};
-  return {std::string(output.type ? to_string(*output.type) : "real"), fmt::format("nodata {}", output.nodata)};
+  if (output.is_like_input)
+    return {"of the same type as " + kernel.inputs[output.unit_of.value()].name};
+  return {std::string(output.type ? to_string(*output.type) : "real"),
+          fmt::format("nodata {}", output.nodata)};
 }
 
 }  // namespace

@@ -11,9 +11,9 @@
 #include "io/publish/atomic_output.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
+#include "run/earlier_phases.hpp"
 #include "run/execution.hpp"
 #include "run/job_file.hpp"
-#include "run/earlier_phases.hpp"
 #include "run/per_file.hpp"
 #include "run/temporary_folder.hpp"
 #include "run/validation.hpp"
@@ -43,7 +43,9 @@ Report compute(OpenedJob& opened, Device& device, RunContext& context) {
     return {planned.plan.summary(), outcome, context.warnings()};
   } catch (const Error& error) {
     if (!is_worth_keeping(error, working.seconds()) || !opened.stored->keep()) throw;
-    fail(error.kind(), "{}\nThe finished operations are kept in {}, for the same job with `--resume`", error.what(), temporary_folder_of(opened).string());
+    fail(error.kind(),
+         "{}\nThe finished operations are kept in {}, for the same job with `--resume`",
+         error.what(), temporary_folder_of(opened).string());
   }
 }
 
@@ -118,8 +120,14 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
 Outline outline(const Job& job) {
   return with_opened(job, {}, [&](const OpenedJob& opened, const RunContext& context) {
     const Size raster = opened.inputs.grid().size;
-    Outline result{raster, opened.window, opened.stages.all.empty() ? opened.graph.reach : Halo{raster.width, raster.height},     {},
-                   context.warnings(),        opened.uses_ground(), opened.graph.period > 0};
+    Outline result{
+        raster,
+        opened.window,
+        opened.stages.all.empty() ? opened.graph.reach : Halo{raster.width, raster.height},
+        {},
+        context.warnings(),
+        opened.uses_ground(),
+        opened.graph.period > 0};
     const Precision precision = preferred_precision(opened.graph, job.resources);
     for (std::size_t output = 0; output < opened.outputs.size(); ++output)
       result.outputs.push_back(info_of(lay_out(opened, output, precision).raster));

@@ -73,8 +73,11 @@ Json describe(const Binding& binding) {
 }
 
 Json describe(const OperationPlan& operation) {
-  return {{"name", operation.name}, {"tile", describe(operation.tile)}, {"threads", operation.threads},
-          {"sweeps", operation.sweeps}, {"host_bytes", operation.host_bytes}};
+  return {{"name", operation.name},
+          {"tile", describe(operation.tile)},
+          {"threads", operation.threads},
+          {"sweeps", operation.sweeps},
+          {"host_bytes", operation.host_bytes}};
 }
 
 Json describe(const OutputSize& output) {
@@ -233,7 +236,7 @@ Json describe(const Kernel& kernel) {
           {"halo", info.halo},
           {"edge", to_string(info.edge)},
           {"is_picture", info.is_picture},
-{"is_operation", info.is_operation}};
+          {"is_operation", info.is_operation}};
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ std::vector<std::vector<double>> trial_layers(const KernelInfo& kernel) {
   }
   // Directions from east to south-west never form a circle, and serve as classes too.
   if (kernel.is_operation && kernel.inputs[0].name != "dem") {
-    for (double& value : layers[0]) value = std::floor(std::exp2(std::fmod(std::floor(value / 3), 5) - 1));
+    for (double& value : layers[0])
+      value = std::floor(std::exp2(std::fmod(std::floor(value / 3), 5) - 1));
   }
   return layers;
 }

@@ -64,7 +64,8 @@ class PreparedJob::State {
   [[nodiscard]] int overviews() const {
     constexpr std::int64_t smallest_side = 256;
     const Grid& full = outputs_[0].grid;
-    if (!full_->opened().stages.all.empty()) return 0;  // on coarser cells it would be another result
+    if (!full_->opened().stages.all.empty())
+      return 0;  // on coarser cells it would be another result
     int count = 0;
     for (Size size = full.size;
          full.transform && std::max(size.width, size.height) > smallest_side;)

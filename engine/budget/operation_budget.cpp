@@ -9,7 +9,8 @@ namespace {
 
 Bytes thread_bytes(const OperationLoad& load, Size tile) {
   constexpr std::uint64_t bytes_per_cell = 96;  // the worst case of the neediest operation
-  return Bytes(bytes_per_cell) * (tile.width + 2) * (tile.height + 2) + Bytes(load.column_bytes) * tile.width * load.raster.height;
+  return Bytes(bytes_per_cell) * (tile.width + 2) * (tile.height + 2) +
+         Bytes(load.column_bytes) * tile.width * load.raster.height;
 }
 
 Size cut_to(Size tile, Size raster) { return intersection(whole(tile), whole(raster)).size(); }
@@ -30,22 +31,29 @@ Size tile_within(Bytes room, const OperationLoad& load) {
 }  // namespace
 
 // Half the ceiling is for the threads and a quarter for the borders. The inputs keep their cache.
-OperationBudget plan_operation(const Limits& limits, const OperationLoad& load, std::optional<Size> tile) {
+OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
+                               std::optional<Size> tile) {
   constexpr std::int64_t most_tile_cells = 1 << 28;  // operations index a tile with an int
   const std::uint64_t ceiling = host_ceiling_bytes(limits);
   OperationBudget budget{tile ? cut_to(*tile, load.raster) : tile_within(Bytes(ceiling / 2), load)};
   const Bytes each = thread_bytes(load, budget.tile);
   if (each > Bytes(ceiling - ceiling / 4) || budget.tile.area() > most_tile_cells) {
-    fail(ErrorKind::budget, "a tile of {} x {} needs {} of the host's memory, whose ceiling is {}; {}", budget.tile.width,
-         budget.tile.height, format_bytes(each.count()), format_bytes(ceiling), tile ? "choose a smaller `--tile`" : "raise `--host-memory`");
+    fail(ErrorKind::budget,
+         "a tile of {} x {} needs {} of the host's memory, whose ceiling is {}; {}",
+         budget.tile.width, budget.tile.height, format_bytes(each.count()), format_bytes(ceiling),
+         tile ? "choose a smaller `--tile`" : "raise `--host-memory`");
   }
   const std::int64_t tiles = BlockGrid(whole(load.raster), budget.tile).count();
-  budget.threads = static_cast<int>(std::clamp<std::int64_t>(static_cast<std::int64_t>(ceiling / 2 / each.count()), 1, std::min<std::int64_t>(limits.threads, tiles)));
+  budget.threads = static_cast<int>(
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(ceiling / 2 / each.count()), 1,
+                               std::min<std::int64_t>(limits.threads, tiles)));
   // Without a ceiling of the user's, memory should not grow with the raster just because it can.
   budget.border_allowance = std::min(ceiling / 4, limits.host_memory_bytes.value_or(32 * mib));
-  const std::uint64_t borders = (Bytes(load.border_bytes) * tiles * (2 * (budget.tile.width + budget.tile.height))).count();
+  const std::uint64_t borders =
+      (Bytes(load.border_bytes) * tiles * (2 * (budget.tile.width + budget.tile.height))).count();
   budget.spilled_bytes = borders > budget.border_allowance ? borders : 0;
-  budget.host_bytes = (each * budget.threads + Bytes(std::min(borders, budget.border_allowance))).count();
+  budget.host_bytes =
+      (each * budget.threads + Bytes(std::min(borders, budget.border_allowance))).count();
   return budget;
 }
 

@@ -22,6 +22,7 @@ struct OperationBudget {
 };
 
 /// Throws a budget error if not even one thread fits. Of the limits, only the host's matter.
-OperationBudget plan_operation(const Limits& limits, const OperationLoad& load, std::optional<Size> tile);
+OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
+                               std::optional<Size> tile);
 
 }  // namespace rasterproc

@@ -350,11 +350,13 @@ MappedFile::MappedFile(const fs::path& path) {
 
 // The space is taken now, since a full disk would otherwise end the process when a page is touched.
 MappedFile::MappedFile(const fs::path& path, std::uint64_t bytes) {
-  const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const int descriptor =
+      open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   check(descriptor >= 0);
   unlink(path.c_str());
   int error = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
-  void* start = error == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : nullptr;
+  void* start = error == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                           : nullptr;
   if (start == MAP_FAILED) error = errno;
   close(descriptor);
   throw_if({error, std::generic_category()});

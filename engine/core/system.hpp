@@ -133,7 +133,8 @@ class File {
 class MappedFile {
  public:
   explicit MappedFile(const std::filesystem::path& path);
-  /// Makes a file of that many zeros, which may be written, and removes its name. Throws as File does.
+  /// Makes a file of that many zeros, which may be written, and removes its name. Throws as File
+  /// does.
   MappedFile(const std::filesystem::path& path, std::uint64_t bytes);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;

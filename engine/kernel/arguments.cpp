@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cmath>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "kernel/tables/class_table.hpp"
 #include "kernel/header/dates.hpp"
+#include "kernel/tables/class_table.hpp"
 
 namespace rasterproc {
 namespace {
@@ -45,7 +44,8 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
   }
   if (parameter.type == ParameterType::list) {
     std::vector<double> numbers;
-    for (const std::string& word : split(replaced(replaced(bound.texts.at(name), ";", ","), " ", ","), ',')) {
+    for (const std::string& word :
+         split(replaced(replaced(bound.texts.at(name), ";", ","), " ", ","), ',')) {
       if (!word.empty()) numbers.push_back(parse_number(word));
     }
     if (numbers.empty()) fail(ErrorKind::usage, "the list is empty");
@@ -57,14 +57,16 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
   return table.rows;
 }
 
-void bind_distance(const Parameter& parameter, const Surroundings& surroundings, BoundKernel& bound) {
+void bind_distance(const Parameter& parameter, const Surroundings& surroundings,
+                   BoundKernel& bound) {
   const std::string& name = parameter.name;
   const std::optional<double> metres = metres_in(bound.texts.at(name));
   const bool takes_any_grid = bound.file->header->takes_any_grid;
   const auto uneven = metres && takes_any_grid ? surroundings.uneven(*metres) : std::nullopt;
-  const double cells = bound.values[name] = read_value(parameter, bound.texts.at(name), [&](double length) {
-    return uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length);
-  });
+  const double cells = bound.values[name] =
+      read_value(parameter, bound.texts.at(name), [&](double length) {
+        return uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length);
+      });
   bound.uses_ground = bound.uses_ground || metres.has_value();
   if (!takes_any_grid) return;
   bound.values[name + "_x"] = uneven ? snapped(uneven->x) : cells;
@@ -73,8 +75,10 @@ void bind_distance(const Parameter& parameter, const Surroundings& surroundings,
   bound.values[name + "_varies"] = uneven ? 1 : 0;
 }
 
-void bind_parameter(const Parameter& parameter, const Surroundings& surroundings, BoundKernel& bound) {
-  if (parameter.type == ParameterType::distance) return bind_distance(parameter, surroundings, bound);
+void bind_parameter(const Parameter& parameter, const Surroundings& surroundings,
+                    BoundKernel& bound) {
+  if (parameter.type == ParameterType::distance)
+    return bind_distance(parameter, surroundings, bound);
   if (parameter.type == ParameterType::day)
     bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
   if (is_table(parameter.type)) {
@@ -85,15 +89,19 @@ void bind_parameter(const Parameter& parameter, const Surroundings& surroundings
         {parameter.name, "real", matrix.size.area(), false, std::move(matrix.values)});
     return;
   }
-  bound.values[parameter.name] = read_value(parameter, bound.texts.at(parameter.name), [&](double metres) { return metres / bound.ground.map_unit_metres; });
+  bound.values[parameter.name] =
+      read_value(parameter, bound.texts.at(parameter.name),
+                 [&](double metres) { return metres / bound.ground.map_unit_metres; });
   for (const auto& [name, value] : choice_constants(parameter))
     bound.values.try_emplace(name, value);
 }
 
 void leave_out(const Parameter& parameter, BoundKernel& bound) {
-  for (const std::string& name : numbers_of(parameter)) bound.values[name] = name == parameter.name ? NAN : 0;
+  for (const std::string& name : numbers_of(parameter))
+    bound.values[name] = name == parameter.name ? NAN : 0;
   // A table cannot be empty.
-  if (parameter.type == ParameterType::list) bound.tables.push_back({parameter.name, "real", 1, false, {0}});
+  if (parameter.type == ParameterType::list)
+    bound.tables.push_back({parameter.name, "real", 1, false, {0}});
 }
 
 [[noreturn]] void refuse_without(const Parameter& parameter, const KernelFile& file) {
@@ -115,7 +123,8 @@ bool depends_on(const std::string& interval, const BoundKernel& bound) {
 
 }  // namespace
 
-void bind_parameters(const std::map<std::string, Value>& arguments, const Surroundings& surroundings, BoundKernel& bound) {
+void bind_parameters(const std::map<std::string, Value>& arguments,
+                     const Surroundings& surroundings, BoundKernel& bound) {
   const KernelFile& file = *bound.file;
   const std::vector<Parameter>& parameters = file.info.parameters;
   for (const auto& [name, value] : arguments) {

@@ -161,17 +161,25 @@ void check_ground(const BoundKernel& bound) {
   const KernelFile& file = *bound.file;
   if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
     fail(ErrorKind::usage,
-         "{} must know where on the Earth the raster lies, and that has no geographic or projected CRS; "
-         "give it one, as with gdal_translate -a_srs EPSG:4326", file.title());
+         "{} must know where on the Earth the raster lies, and that has no geographic or projected "
+         "CRS; "
+         "give it one, as with gdal_translate -a_srs EPSG:4326",
+         file.title());
   }
   if (bound.is_operation() && bound.ground.is_true)
-    fail(ErrorKind::usage, "{} works on the whole raster in the grid's own distances and directions; leave out `--true-ground`, "
-         "and if they are too far from the true ones, choose another grid with `--dst-crs`", file.title());
-  const bool may_go_wrong = file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
+    fail(ErrorKind::usage,
+         "{} works on the whole raster in the grid's own distances and directions; leave out "
+         "`--true-ground`, "
+         "and if they are too far from the true ones, choose another grid with `--dst-crs`",
+         file.title());
+  const bool may_go_wrong =
+      file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
   if (bound.ground.is_true && file.uses.ground && may_go_wrong) {
     fail(ErrorKind::usage,
-         "{} has tables or arguments that are alike for all cells, and does not declare 'any_grid'; leave out "
-         "`--true-ground`", file.title());
+         "{} has tables or arguments that are alike for all cells, and does not declare "
+         "'any_grid'; leave out "
+         "`--true-ground`",
+         file.title());
   }
 }
 
@@ -179,10 +187,14 @@ void size_levels(const Header& header, BoundKernel& bound) {
   constexpr std::int64_t most_levels = 24;
   constexpr std::int64_t most_level_halo = 4096;
   std::vector<std::string> operands = names_of(header.info.inputs);
-  for (const BoundKernel::Use& use : bound.uses) operands.insert(operands.end(), use.outputs.begin(), use.outputs.end());
+  for (const BoundKernel::Use& use : bound.uses)
+    operands.insert(operands.end(), use.outputs.begin(), use.outputs.end());
   for (const auto& [input, count, halo] : header.levels) {
-    BoundKernel::Levels levels{input, static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin())};
-    const std::int64_t last = levels.operand < operands.size() ? count_from(count, bound, "the number of levels", most_levels) : 0;
+    BoundKernel::Levels levels{
+        input, static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin())};
+    const std::int64_t last = levels.operand < operands.size()
+                                  ? count_from(count, bound, "the number of levels", most_levels)
+                                  : 0;
     BoundKernel at_level;
     at_level.values = bound.values;
     for (std::int64_t level = 1; level <= last; ++level) {
@@ -195,7 +207,8 @@ void size_levels(const Header& header, BoundKernel& bound) {
 }
 
 void size_tables(const Header& header, BoundKernel& bound) {
-  const bool per_row = bound.ground.varies_by_row && bound.file->uses.cell_size && !bound.is_on_true_ground();
+  const bool per_row =
+      bound.ground.varies_by_row && bound.file->uses.cell_size && !bound.is_on_true_ground();
   for (const auto& [name, type, entries] : header.tables) {
     const std::int64_t count = count_from(entries, bound, "the table's size", most_table_entries);
     bound.tables.push_back({name, type, std::max<std::int64_t>(count, 1), per_row});
@@ -243,7 +256,8 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
     for (const Parameter& parameter : header.info.parameters) {
       const bool is_numeric =
           parameter.type != ParameterType::boolean && parameter.type != ParameterType::choice;
-      const bool is_its_own = std::ranges::count(numbers_of(parameter), name) > 0 || name == parameter.name + "_x";
+      const bool is_its_own =
+          std::ranges::count(numbers_of(parameter), name) > 0 || name == parameter.name + "_x";
       if (is_numeric && is_its_own) return parameter.name;
     }
     const auto let = std::ranges::find(header.lets, name, &Header::Let::name);
@@ -254,8 +268,8 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
   return std::nullopt;
 }
 
-/// The value for a used kernel's parameter: one of its choices, the text of one of the using kernel's
-/// parameters that is more than a number, or a number.
+/// The value for a used kernel's parameter: one of its choices, the text of one of the using
+/// kernel's parameters that is more than a number, or a number.
 Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
                const BoundKernel& bound) {
   if (const std::optional<std::string> word = setting.value.word()) {
@@ -282,7 +296,8 @@ void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& 
   auto file = call.file->used.begin();
   for (const Header::Use& use : call.file->header->uses) {
     Call inner{.file = *file++, .edge = call.edge};
-    if (call.edge && bound.is_operation()) inner.edge = Edge::nodata;  // to an operation, any rule is just an edge
+    if (call.edge && bound.is_operation())
+      inner.edge = Edge::nodata;  // to an operation, any rule is just an edge
     if (use.condition && evaluate(*use.condition, bound) == 0) continue;
     BoundKernel::Use result;
     Surroundings theirs = surroundings;
@@ -331,13 +346,16 @@ std::size_t bind_call(const Call& call, const Surroundings& surroundings,
   if (header) {
     for (const std::string& side : header->raster_sides) {
       const Size raster = surroundings.raster;
-      bound.values[side] = static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
+      bound.values[side] =
+          static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
     }
     evaluate_formulas(*header, bound);
   }
   check_ground(bound);
-  if (bound.is_operation() && surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {
-    for (KernelOutput& output : bound.declared) output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
+  if (bound.is_operation() &&
+      surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {
+    for (KernelOutput& output : bound.declared)
+      output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
   }
   bound.channels = channels_of(call);
   bound.outputs = outputs_by_plane(call);
@@ -365,7 +383,8 @@ std::int64_t BoundKernel::layers_of(std::size_t input) const {
 bool BoundKernel::has_uneven_length() const {
   return file->header && file->header->takes_any_grid &&
          std::ranges::any_of(file->info.parameters, [this](const Parameter& parameter) {
-           return parameter.type == ParameterType::distance && values.at(parameter.name + "_varies") != 0;
+           return parameter.type == ParameterType::distance &&
+                  values.at(parameter.name + "_varies") != 0;
          });
 }
 

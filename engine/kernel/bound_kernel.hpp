@@ -22,10 +22,11 @@ struct GroundInfo {
   Orientation orientation{};
   double unit_metres = 1;      ///< The unit of heights and cell sizes, in metres.
   bool varies_by_row = false;  ///< Whether the cell size does, as in geographic coordinates.
-  bool is_true = false;  ///< Whether sizes and directions are each cell's own: see Job::true_ground.
-  bool is_on_globe = false;  ///< Whether a CRS gives its cells a latitude.
+  bool is_true =
+      false;  ///< Whether sizes and directions are each cell's own: see Job::true_ground.
+  bool is_on_globe = false;     ///< Whether a CRS gives its cells a latitude.
   std::int64_t place_step = 1;  ///< See TileTable.
-  double map_unit_metres = 1;  ///< The unit of the CRS, or a metre if that is geographic.
+  double map_unit_metres = 1;   ///< The unit of the CRS, or a metre if that is geographic.
 };
 
 /// A length that is not the same number of cells everywhere: the most that it is along each axis.
@@ -64,7 +65,7 @@ struct BoundKernel {
   /// The coarser levels of an input.
   struct Levels {
     std::string input;
-    std::size_t operand = 0;  ///< Its place among the inputs, and then the outputs of uses.
+    std::size_t operand = 0;    ///< Its place among the inputs, and then the outputs of uses.
     std::vector<Halo> halos{};  ///< From level 1, each in its level's cells. There may be none.
   };
 
@@ -141,7 +142,9 @@ struct Surroundings {
   CellsFromMetres cells{};
   std::vector<std::size_t> layers{};  ///< Of each input. It has one if it is not listed.
   /// Gives nothing for a length that `cells` can convert.
-  std::function<std::optional<UnevenLength>(double metres)> uneven = [](double) { return std::nullopt; };
+  std::function<std::optional<UnevenLength>(double metres)> uneven = [](double) {
+    return std::nullopt;
+  };
   Size raster{1, 1};
 };
 

@@ -57,12 +57,15 @@ void check_plain_form(const KernelFile& file) {
   const auto is_for_pixels = [](const Parameter& parameter) {
     return parameter.type > ParameterType::matrix;
   };
-  if (file.header && (!file.header->levels.empty() || file.header->knows_place_if || file.header->takes_any_grid))
-    fail(ErrorKind::kernel, "{}: 'levels', 'place' and 'any_grid' are for the pixel form", file.plain->place);
+  if (file.header &&
+      (!file.header->levels.empty() || file.header->knows_place_if || file.header->takes_any_grid))
+    fail(ErrorKind::kernel, "{}: 'levels', 'place' and 'any_grid' are for the pixel form",
+         file.plain->place);
   if (file.takes_stack() || file.info.is_picture || (file.header && !file.header->uses.empty()) ||
       std::ranges::any_of(file.info.parameters, is_for_pixels)) {
     fail(ErrorKind::kernel,
-         "{}: stacks, pictures, other kernels, intervals, ramps, classes, dates, lengths and lists are for the pixel form",
+         "{}: stacks, pictures, other kernels, intervals, ramps, classes, dates, lengths and lists "
+         "are for the pixel form",
          file.plain->place);
   }
   refuse_uses(file, {file.plain->entry},
@@ -96,9 +99,12 @@ KernelUses uses_of(const KernelFile& file) {
     return parameter.type == ParameterType::ramp || parameter.type == ParameterType::classes;
   };
   return {.cell_size = has("cell_size"),
-          .ground = has("cell_size", "grid_right", "grid_down", "metres_per_unit") || std::ranges::count(file.info.parameters, ParameterType::length, &Parameter::type) > 0,
+          .ground =
+              has("cell_size", "grid_right", "grid_down", "metres_per_unit") ||
+              std::ranges::count(file.info.parameters, ParameterType::length, &Parameter::type) > 0,
           .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
-          .position = has("position") || (file.header && (file.header->knows_place_if || !file.header->levels.empty())),
+          .position = has("position") || (file.header && (file.header->knows_place_if ||
+                                                          !file.header->levels.empty())),
           .globe = has("latitude", "longitude", "true_north"),
           .input_types = std::ranges::any_of(file.info.parameters, has_bounds),
           .vectors = has("PIXELS"),
@@ -166,7 +172,8 @@ KernelFile parse_expression(const std::string& text) {
 }
 
 bool KernelFile::may_ask_for_place() const {
-  return (header && header->knows_place_if) || std::ranges::any_of(used, &KernelFile::may_ask_for_place);
+  return (header && header->knows_place_if) ||
+         std::ranges::any_of(used, &KernelFile::may_ask_for_place);
 }
 
 bool KernelFile::is_vectorised(std::string_view function) const {
@@ -199,7 +206,8 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
     file.plain = find_signature(file.source, file.code, entry);
   if (file.info.is_operation) {
     if (!file.is_built_in())
-      fail(ErrorKind::kernel, "{}: 'whole_raster' is for the built-in operations, which a kernel can 'use'", name);
+      fail(ErrorKind::kernel,
+           "{}: 'whole_raster' is for the built-in operations, which a kernel can 'use'", name);
   } else if (file.plain) {
     match_signature(file);
     check_plain_form(file);

@@ -15,10 +15,10 @@ namespace rasterproc {
 /// What a kernel's code asks of the engine, going by the names that it mentions.
 struct KernelUses {
   bool cell_size = false;
-  bool ground = false;  ///< cell_size, the grid's orientation or the unit's length.
-  bool north = false;   ///< The grid's orientation, in a kernel that is not isotropic.
-  bool position = false;  ///< Also through its place or its levels.
-  bool globe = false;  ///< The part of a place that needs a CRS.
+  bool ground = false;        ///< cell_size, the grid's orientation or the unit's length.
+  bool north = false;         ///< The grid's orientation, in a kernel that is not isotropic.
+  bool position = false;      ///< Also through its place or its levels.
+  bool globe = false;         ///< The part of a place that needs a CRS.
   bool input_types = false;   ///< type_of: an expression, or a kernel with a ramp or classes.
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
   bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.

@@ -15,8 +15,11 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   });
 }
 
-void for_each_in_arena(std::size_t count, int threads, const std::function<void(std::size_t)>& action) {
-  tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] { for_each_in_parallel(count, action); });
+void for_each_in_arena(std::size_t count, int threads,
+                       const std::function<void(std::size_t)>& action) {
+  tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
+    for_each_in_parallel(count, action);
+  });
 }
 
 void isolated(const std::function<void()>& action) { tbb::this_task_arena::isolate(action); }

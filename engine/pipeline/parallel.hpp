@@ -12,7 +12,8 @@ namespace rasterproc {
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& action);
 
 /// The same on up to `threads` threads, from outside any pipeline.
-void for_each_in_arena(std::size_t count, int threads, const std::function<void(std::size_t)>& action);
+void for_each_in_arena(std::size_t count, int threads,
+                       const std::function<void(std::size_t)>& action);
 
 /// Runs `action`, which may be the caller's code, in isolation. If it waits in TBB, its thread
 /// would otherwise take up another stage of the job, which might need a lock that it holds.

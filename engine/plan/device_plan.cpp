@@ -38,7 +38,8 @@ PlanRequest with_host_target(PlanRequest request, const Graph& graph) {
   if (!graph.only_copies()) return request;
   request.target.storage = request.target.input_storage = Storage::buffer;
   for (const std::size_t value : graph.sources) {
-    if (!fits_float(graph.values[value].type.value_or(PixelType::float32))) request.target.precision = Precision::float64;
+    if (!fits_float(graph.values[value].type.value_or(PixelType::float32)))
+      request.target.precision = Precision::float64;
   }
   return request;
 }
@@ -113,7 +114,8 @@ Workload DevicePlan::workload() const {
                 .checked_kernels = std::ssize(schedule.checked),
                 .wraps = graph_.period > 0,
                 .reach_parameter = graph_.reach_parameter()};
-  for (const Table& table : schedule.tables) work.tables.push_back({table.bytes, table.shape, {}, table.of_tile});
+  for (const Table& table : schedule.tables)
+    work.tables.push_back({table.bytes, table.shape, {}, table.of_tile});
   return work;
 }
 

@@ -205,7 +205,7 @@ class Builder {
   /// A kernel takes counts and labels as it would from a file. Only a built-in recipe knows better.
   void note_counts(const BoundKernel& kernel, const Indices& taken) {
     const Graph::Value& value = graph_.values[taken[0]];
-    if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type) ) return;
+    if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type)) return;
     graph_.takes_counts = true;
     graph_.rounds_counts = is_large_;
   }
@@ -264,7 +264,8 @@ Halo reach_of(const Graph::Levels& levels) {
 }
 
 /// Goes backwards from the outputs: a value is needed as far out as any of its readers reaches.
-/// `own_reach(node, margin)` says how far that is. Returns the most for any value, and notes the sources.
+/// `own_reach(node, margin)` says how far that is. Returns the most for any value, and notes the
+/// sources.
 Halo spread_backwards(Graph& graph, const auto& own_reach) {
   std::vector<std::optional<Halo>> needed(graph.values.size());
   for (const Graph::Output& output : graph.outputs) {
@@ -330,10 +331,10 @@ Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Settin
 }
 
 Graph Graph::giving(std::vector<std::size_t> wanted) const {
-  return giving(std::vector{Output{.values = std::move(wanted)}});
+  return with_outputs({{.values = std::move(wanted)}});
 }
 
-Graph Graph::giving(std::vector<Output> wanted) const {
+Graph Graph::with_outputs(std::vector<Output> wanted) const {
   Graph part = *this;
   part.outputs = std::move(wanted);
   compute_margins(part);

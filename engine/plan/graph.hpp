@@ -26,7 +26,7 @@ struct Graph {
     bool is_truth = false;         ///< Whether it is 0 or 1, as the result of a comparison.
     std::string colour_meaning{};  ///< For a channel of a picture, as Band has it.
     std::string layer{};           ///< For one of several layers, what the input calls that layer.
-    bool is_stored = false;        ///< Whether an operation on the whole raster makes it, beforehand.
+    bool is_stored = false;  ///< Whether an operation on the whole raster makes it, beforehand.
   };
 
   /// One run of a kernel. A step whose inputs have layers has a node for each layer.
@@ -78,7 +78,7 @@ struct Graph {
 
   /// The same graph with those values as its only output, for a sweep that needs no more.
   [[nodiscard]] Graph giving(std::vector<std::size_t> wanted) const;
-  [[nodiscard]] Graph giving(std::vector<Output> wanted) const;
+  [[nodiscard]] Graph with_outputs(std::vector<Output> wanted) const;
 
   /// What a node reads at coarser levels, in the order of its kernel's tables.
   [[nodiscard]] std::vector<Levels> levels_of(const Node& node) const;
@@ -89,7 +89,9 @@ struct Graph {
   [[nodiscard]] bool is_input(std::size_t value) const { return value < inputs; }
 
   /// Whether a sweep reads the value, rather than computing it.
-  [[nodiscard]] bool is_source(std::size_t value) const { return is_input(value) || values[value].is_stored; }
+  [[nodiscard]] bool is_source(std::size_t value) const {
+    return is_input(value) || values[value].is_stored;
+  }
   /// Whether an output is made of sources alone, and so needs no device.
   [[nodiscard]] bool only_copies(const Output& output) const;
   [[nodiscard]] bool only_copies() const;
@@ -107,10 +109,10 @@ struct Graph {
   /// What the user can lower to shrink the halo, for a message.
   [[nodiscard]] std::string reach_parameter() const;
 
-  std::size_t inputs = 0;                ///< How many of the first values are the job's inputs.
-  std::optional<PixelType> wide_type;    ///< An input's type that single precision would round.
-  bool takes_counts = false;  ///< Whether a kernel takes an operation's counts or labels,
-  bool rounds_counts = false;  ///< and whether single precision may round them.
+  std::size_t inputs = 0;              ///< How many of the first values are the job's inputs.
+  std::optional<PixelType> wide_type;  ///< An input's type that single precision would round.
+  bool takes_counts = false;           ///< Whether a kernel takes an operation's counts or labels,
+  bool rounds_counts = false;          ///< and whether single precision may round them.
   std::optional<PixelType> wide_output;  ///< An output's type that has more digits than that.
   std::vector<BoundKernel> kernels;
   std::vector<std::size_t> kernel_of_step;
@@ -118,7 +120,7 @@ struct Graph {
   std::vector<Node> nodes;  ///< Each comes after those whose outputs it takes.
   std::vector<Output> outputs;
   std::vector<std::size_t> sources;  ///< The values that a sweep reads, one for each input plane.
-  Halo halo;  ///< How far round a tile the inputs are read.
+  Halo halo;                         ///< How far round a tile the inputs are read.
   Halo reach;  ///< How far round a window its result depends on the inputs, through levels too.
   std::vector<Levels> levels;  ///< Those that the outputs need. They are read within `halo`.
   /// If the halo at one side of the raster is read from the other, the columns in which the raster

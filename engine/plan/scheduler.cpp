@@ -52,7 +52,8 @@ class Scheduler {
         next_plane_(graph.values.size()),
         producers_(graph.values.size()) {
     for (const Graph::Node& node : graph.nodes) {
-      for (const std::size_t value : node.outputs) producers_[value] = graph.is_source(value) ? nullptr : &node;
+      for (const std::size_t value : node.outputs)
+        producers_[value] = graph.is_source(value) ? nullptr : &node;
     }
   }
 
@@ -61,17 +62,21 @@ class Scheduler {
     for (const Graph::Output& output : graph_.outputs) {
       for (const std::size_t value : output.values) {
         compute(value);
-        const bool has_no_plane_of_its_own = graph_.is_source(value) || std::ranges::count(outputs, value) > 0;
+        const bool has_no_plane_of_its_own =
+            graph_.is_source(value) || std::ranges::count(outputs, value) > 0;
         if (graph_.only_copies()) {
           schedule_.copied.push_back(input_plane_of(value));
         } else {
-          outputs.push_back(has_no_plane_of_its_own ? add_copy(value, Edge::nodata, false, {}) : value);
+          outputs.push_back(has_no_plane_of_its_own ? add_copy(value, Edge::nodata, false, {})
+                                                    : value);
         }
         std::vector<std::size_t>& needed = result_.needed_inputs.emplace_back();
-        for (const std::size_t source : graph_.values[value].needed_inputs) needed.push_back(input_plane_of(source));
+        for (const std::size_t source : graph_.values[value].needed_inputs)
+          needed.push_back(input_plane_of(source));
       }
     }
-    for (const std::size_t value : graph_.sources) result_.edges.push_back(host_edges_.try_emplace(value, Edge::nodata).first->second);
+    for (const std::size_t value : graph_.sources)
+      result_.edges.push_back(host_edges_.try_emplace(value, Edge::nodata).first->second);
     schedule_.inputs = graph_.sources.size();
     schedule_.outputs = outputs.size();
     schedule_.input_storage = target_.input_storage;
@@ -93,7 +98,8 @@ class Scheduler {
   using Drains = std::vector<std::pair<Staged, Pass>>;
 
   [[nodiscard]] std::size_t input_plane_of(std::size_t source) const {
-    return static_cast<std::size_t>(std::ranges::lower_bound(graph_.sources, source) - graph_.sources.begin());
+    return static_cast<std::size_t>(std::ranges::lower_bound(graph_.sources, source) -
+                                    graph_.sources.begin());
   }
 
   [[nodiscard]] std::vector<InputType> input_types(const Graph::Node& node) const {
@@ -141,7 +147,8 @@ class Scheduler {
       const auto place = static_cast<std::size_t>(std::ranges::find(known, levels) - known.begin());
       if (place == known.size()) {
         known.push_back(levels);
-        tile_table_numbers_.push_back(add_table({.bytes = size_of(target_.precision), .of_tile = std::move(table)}));
+        tile_table_numbers_.push_back(
+            add_table({.bytes = size_of(target_.precision), .of_tile = std::move(table)}));
       }
       tables.push_back(tile_table_numbers_[place]);
     };

@@ -23,15 +23,19 @@ std::vector<Stage> needed_stages(const Graph& graph) {
   // They run kernel by kernel, since a later kernel may measure an interval on all their layers.
   std::vector<std::size_t> order(graph.nodes.size());
   std::iota(order.rbegin(), order.rend(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t node) { return graph.nodes[node].kernel; });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t node) { return graph.nodes[node].kernel; });
   std::vector<Stage> stages;
   for (const std::size_t index : order) {
     const Graph::Node& node = graph.nodes[index];
     Stage stage{index, node.inputs};
-    std::ranges::copy_if(node.outputs, std::back_inserter(stage.results), [&](std::size_t value) { return needed.contains(value); });
+    std::ranges::copy_if(node.outputs, std::back_inserter(stage.results),
+                         [&](std::size_t value) { return needed.contains(value); });
     if (stage.results.empty()) continue;
     const BoundKernel& kernel = graph.kernels[node.kernel];
-    if (!kernel.uses.empty()) stage.operands.erase(stage.operands.begin(), stage.operands.begin() + std::ssize(kernel.file->info.inputs));
+    if (!kernel.uses.empty())
+      stage.operands.erase(stage.operands.begin(),
+                           stage.operands.begin() + std::ssize(kernel.file->info.inputs));
     stage.reads = stored_sources(graph.giving(stage.operands));
     for (const std::size_t value : stage.reads) {
       if (needed.insert(value).second) stage.releases.push_back(value);
@@ -48,19 +52,26 @@ Stages::Stages(const Graph& graph, const Grid& grid, const Resources& resources)
   all = needed_stages(graph);
   const Precision usual = preferred_precision(graph, resources);
   for (const Graph::Value& value : graph.values)
-    precisions_.push_back(fits_float(value.type.value_or(PixelType::float32)) ? usual : Precision::float64);
+    precisions_.push_back(fits_float(value.type.value_or(PixelType::float32)) ? usual
+                                                                              : Precision::float64);
 
   std::uint64_t held = 0;
   for (Stage& stage : all) {
     plan(stage, graph, grid, resources);
     const auto bytes_of = [&](std::size_t value) { return shape_of(value, stage).most_bytes(); };
     const std::string& name = graph.kernels[graph.nodes[stage.node].kernel].file->info.name;
-    std::uint64_t own = stage.budget.spilled_bytes + static_cast<std::uint64_t>(operations::find_operation(name).scratch_stores) * bytes_of(stage.operands[0]);
-    for (const std::size_t value : stage.operands) own += graph.values[value].is_stored ? 0 : bytes_of(value);
-    for (const std::size_t value : stage.results) held += (shapes_[value] = shape_of(value, stage)).most_bytes();
+    std::uint64_t own =
+        stage.budget.spilled_bytes +
+        static_cast<std::uint64_t>(operations::find_operation(name).scratch_stores) *
+            bytes_of(stage.operands[0]);
+    for (const std::size_t value : stage.operands)
+      own += graph.values[value].is_stored ? 0 : bytes_of(value);
+    for (const std::size_t value : stage.results)
+      held += (shapes_[value] = shape_of(value, stage)).most_bytes();
     most_disk_bytes = std::max(most_disk_bytes, held + own);
     for (const std::size_t value : stage.releases) held -= shapes_.at(value).most_bytes();
-    summaries.push_back({name, stage.budget.tile, stage.budget.threads, stage.sweeps, stage.budget.host_bytes});
+    summaries.push_back(
+        {name, stage.budget.tile, stage.budget.threads, stage.sweeps, stage.budget.host_bytes});
   }
 }
 
@@ -69,12 +80,14 @@ void Stages::plan(Stage& stage, const Graph& graph, const Grid& grid, const Reso
   const operations::Operation& operation = operations::find_operation(kernel.file->info.name);
   const Size size{kernel.period > 0 ? kernel.period : grid.size.width, grid.size.height};
   const int processors = os::available_processors();
-  const Limits limits{.host_memory_bytes = resources.host_memory_bytes,
-                      .available_host_bytes = os::available_memory_bytes(),
-                      .threads = std::min(resources.threads.value_or(processors), processors)};
+  Limits limits;
+  limits.host_memory_bytes = resources.host_memory_bytes;
+  limits.available_host_bytes = os::available_memory_bytes();
+  limits.threads = std::min(resources.threads.value_or(processors), processors);
   with_error_prefix(ErrorKind::usage, kernel.file->title(), [&] { operation.check(grid); });
   stage.budget = with_error_prefix(ErrorKind::budget, kernel.file->title(), [&] {
-    return plan_operation(limits, {size, operation.border_bytes, operation.column_bytes}, resources.tile);
+    return plan_operation(limits, {size, operation.border_bytes, operation.column_bytes},
+                          resources.tile);
   });
   stage.shape = {.size = size, .block = stage.budget.tile, .repeats_column = size != grid.size};
   const auto is_stored = [&](std::size_t value) { return graph.values[value].is_stored; };

@@ -55,9 +55,10 @@ Precision preferred_precision(const Graph& graph, const Resources& resources) {
   const bool is_single = needs_images(graph, resources);
   if (is_single && resources.precision == Precision::float64)
     fail(ErrorKind::usage, "`--precision double` is not possible: images hold single precision");
-  return resources.precision.value_or((graph.wide_type || graph.wide_output || graph.takes_counts) && !is_single
-                                          ? Precision::float64
-                                          : Precision::float32);
+  return resources.precision.value_or(
+      (graph.wide_type || graph.wide_output || graph.takes_counts) && !is_single
+          ? Precision::float64
+          : Precision::float32);
 }
 
 Target choose_target(const Graph& graph, const Resources& resources, const DeviceInfo& device,
@@ -86,8 +87,10 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
         context);
   }
   if (graph.rounds_counts && target.precision == Precision::float32) {
-    context.warn("counts and labels above 16,777,216 are rounded in the step that takes them, which is in single precision; "
-                 "they are exact in a file of their own");
+    context.warn(
+        "counts and labels above 16,777,216 are rounded in the step that takes them, which is in "
+        "single precision; "
+        "they are exact in a file of their own");
   }
 
   const std::optional<std::string> excess = excess_of_images(graph, device);

@@ -90,7 +90,8 @@ CellSize Ground::cell_size(std::int64_t row) const {
 std::pair<CellSize, double> Ground::size_range() const {
   constexpr std::int64_t samples = 64;
   std::vector<CellSize> sizes = true_sizes_;
-  for (std::int64_t i = 0; true_sizes_.empty() && i <= samples; ++i) sizes.push_back(cell_metres((size_.height - 1) * i / samples));
+  for (std::int64_t i = 0; true_sizes_.empty() && i <= samples; ++i)
+    sizes.push_back(cell_metres((size_.height - 1) * i / samples));
   CellSize least{INFINITY, INFINITY};
   double most = 0;
   for (const CellSize cell : sizes) {
@@ -106,7 +107,8 @@ std::optional<CellSize> Ground::uneven_cells(double metres) const {
   if (most <= most_unevenness * std::min(least.x, least.y)) return std::nullopt;
   // Toward a pole, a length would be any number of columns.
   constexpr double most_stretch = 16;
-  return CellSize{metres / std::max(least.x, ellipsoid_ ? most / most_stretch : 0), metres / least.y};
+  return CellSize{metres / std::max(least.x, ellipsoid_ ? most / most_stretch : 0),
+                  metres / least.y};
 }
 
 double Ground::cells_from_metres(double metres) const {
@@ -119,11 +121,11 @@ double Ground::cells_from_metres(double metres) const {
   const auto [least_sides, most] = size_range();
   const double least = std::min(least_sides.x, least_sides.y);
   if (most > most_unevenness * least) {
-    fail(
-        ErrorKind::usage,
-        "cells measure from {:.4g} to {:.4g} m on the ground, and the kernel does not declare 'any_grid', so give the distance in cells: it is "
-        "between {:.4g} and {:.4g}",
-        least, most, metres / most, metres / least);
+    fail(ErrorKind::usage,
+         "cells measure from {:.4g} to {:.4g} m on the ground, and the kernel does not declare "
+         "'any_grid', so give the distance in cells: it is "
+         "between {:.4g} and {:.4g}",
+         least, most, metres / most, metres / least);
   }
   return metres / ((least + most) / 2);
 }

@@ -18,7 +18,8 @@ Places::Places(const Grid& grid, const Ground& ground, Locator locator)
   constexpr double most_cells = 256;
   const CellSize cell = ground.cell_size(size_.height / 2);
   const double cells = node_metres / (std::max(cell.x, cell.y) * ground.unit_metres());
-  step_ = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(cells, 1.0, most_cells))));
+  step_ = static_cast<std::int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::clamp(cells, 1.0, most_cells))));
 }
 
 std::vector<CellSize> Places::sample_sizes() const {
@@ -26,7 +27,8 @@ std::vector<CellSize> Places::sample_sizes() const {
   std::vector<Position> points;
   for (int y = 0; y <= steps; ++y) {
     for (int x = 0; x <= steps; ++x)
-      points.push_back({0.5 + static_cast<double>((size_.width - 1) * x) / steps, 0.5 + static_cast<double>((size_.height - 1) * y) / steps});
+      points.push_back({0.5 + static_cast<double>((size_.width - 1) * x) / steps,
+                        0.5 + static_cast<double>((size_.height - 1) * y) / steps});
   }
   std::vector<CellSize> sizes;
   for (const auto& [latitude, longitude, right, down] : locator_(points)) {
@@ -48,13 +50,17 @@ Position Places::true_north_at(const Place& place) const {
   return {way[0] / std::hypot(way[0], way[1]), way[1] / std::hypot(way[0], way[1])};
 }
 
-void Places::fill(const Rect& frame, Precision precision, bool true_ground, std::span<std::byte> table) const {
+void Places::fill(const Rect& frame, Precision precision, bool true_ground,
+                  std::span<std::byte> table) const {
   const auto [nodes, start] = TileTable{.place_step = step_}.areas(frame)[0];
   const std::array head{static_cast<std::int32_t>(nodes.x), static_cast<std::int32_t>(nodes.y),
-                        static_cast<std::int32_t>(nodes.width), std::countr_zero(static_cast<std::uint64_t>(step_))};
+                        static_cast<std::int32_t>(nodes.width),
+                        std::countr_zero(static_cast<std::uint64_t>(step_))};
   std::memcpy(table.data(), head.data(), sizeof head);
   const auto put = [&](std::int64_t entry, const auto& numbers) {
-    with_type(precision, [&]<typename Real>(Real) { std::ranges::copy(numbers, reinterpret_cast<Real*>(table.data()) + entry); });
+    with_type(precision, [&]<typename Real>(Real) {
+      std::ranges::copy(numbers, reinterpret_cast<Real*>(table.data()) + entry);
+    });
   };
   put(8, transform_);
 
@@ -66,8 +72,9 @@ void Places::fill(const Rect& frame, Precision precision, bool true_ground, std:
       row.push_back({static_cast<double>(x * step_) + 0.5, static_cast<double>(y * step_) + 0.5});
     for (const Place& place : locator_(row)) {
       const Position north = true_ground ? Position{0, 1} : true_north_at(place);
-      put(entry, std::array{place.latitude * 180 / std::numbers::pi, std::cos(place.longitude), std::sin(place.longitude),
-                            north[0], north[1], place.right[0] / unit, place.right[1] / unit, place.down[0] / unit, place.down[1] / unit});
+      put(entry, std::array{place.latitude * 180 / std::numbers::pi, std::cos(place.longitude),
+                            std::sin(place.longitude), north[0], north[1], place.right[0] / unit,
+                            place.right[1] / unit, place.down[0] / unit, place.down[1] / unit});
       entry += TileTable::entries_per_place;
     }
   }

@@ -34,7 +34,8 @@ class Places {
   [[nodiscard]] std::vector<CellSize> sample_sizes() const;
 
   /// Fills the TileTable of a frame's cells. On the `true_ground`, true north is the north.
-  void fill(const Rect& frame, Precision precision, bool true_ground, std::span<std::byte> table) const;
+  void fill(const Rect& frame, Precision precision, bool true_ground,
+            std::span<std::byte> table) const;
 
  private:
   [[nodiscard]] Position true_north_at(const Place& place) const;

@@ -14,21 +14,22 @@ constexpr std::size_t block_level = 9;  // a block is one cell of this level
 constexpr std::int64_t pyramid_block_side = 1 << block_level;
 constexpr double seconds_between_saves = 10;
 
-struct Total {
-  double sum = 0;
-  double count = 0;
-
-  Total operator+(const Total& other) const { return {sum + other.sum, count + other.count}; }
-};
-
 /// The cells of the next level that hold some of `cells`, which lie within the raster.
 Rect halved(const Rect& cells) {
-  return {cells.x / 2, cells.y / 2, divide_up(cells.right(), 2) - cells.x / 2, divide_up(cells.bottom(), 2) - cells.y / 2};
+  return {cells.x / 2, cells.y / 2, divide_up(cells.right(), 2) - cells.x / 2,
+          divide_up(cells.bottom(), 2) - cells.y / 2};
 }
 
 std::uint64_t as_offset(std::int64_t count) { return static_cast<std::uint64_t>(count); }
 
 }  // namespace
+
+struct Pyramid::Total {
+  double sum = 0;
+  double count = 0;
+
+  Total operator+(const Total& other) const { return {sum + other.sum, count + other.count}; }
+};
 
 /// The totals of a rectangle of one level. Each is the sum of four of the level below, in a fixed
 /// order, so its bits do not depend on the rectangle.
@@ -37,7 +38,9 @@ struct Pyramid::Sums {
   static Sums above(const Rect& from, const auto& below) {
     Sums sums{halved(from), {}};
     sums.totals.reserve(static_cast<std::size_t>(sums.cells.area()));
-    const auto at = [&](std::int64_t x, std::int64_t y) { return x < from.width && y < from.height ? below(x, y) : Total{}; };
+    const auto at = [&](std::int64_t x, std::int64_t y) {
+      return x < from.width && y < from.height ? below(x, y) : Total{};
+    };
     for (std::int64_t y = 0; y < from.height; y += 2) {
       for (std::int64_t x = 0; x < from.width; x += 2)
         sums.totals.push_back((at(x, y) + at(x + 1, y)) + (at(x, y + 1) + at(x + 1, y + 1)));
@@ -45,8 +48,12 @@ struct Pyramid::Sums {
     return sums;
   }
 
-  [[nodiscard]] const Total& at(std::int64_t x, std::int64_t y) const { return totals[static_cast<std::size_t>(y * cells.width + x)]; }
-  [[nodiscard]] Sums next() const { return above(cells, [this](std::int64_t x, std::int64_t y) { return at(x, y); }); }
+  [[nodiscard]] const Total& at(std::int64_t x, std::int64_t y) const {
+    return totals[static_cast<std::size_t>(y * cells.width + x)];
+  }
+  [[nodiscard]] Sums next() const {
+    return above(cells, [this](std::int64_t x, std::int64_t y) { return at(x, y); });
+  }
 
   Rect cells;
   std::vector<Total> totals;
@@ -60,7 +67,8 @@ std::vector<Pyramid::Stored> Pyramid::stored_for(const Request& request) {
   for (const Halo halo : request.halos) {
     all = halved(all);
     centre = halved(centre);
-    levels.push_back({all.size(), cells_to_read(centre, halo + to_interpolate, all.size(), request.period > 0 ? all.width : 0)});
+    levels.push_back({all.size(), cells_to_read(centre, halo + to_interpolate, all.size(),
+                                                request.period > 0 ? all.width : 0)});
   }
   return levels;
 }
@@ -77,19 +85,24 @@ Pyramid::Pyramid(Request request, std::filesystem::path path, bool resumes)
       finished_([this] {
         // The region is made of whole cells of the top level, and so of every level.
         Rect region = request_.centre;
-        for (std::size_t i = 0; i < levels_.size(); ++i) region = enclosing(halved(region), levels_[i].cells);
+        for (std::size_t i = 0; i < levels_.size(); ++i)
+          region = enclosing(halved(region), levels_[i].cells);
         const std::size_t top = levels_.size();
         region = {region.x << top, region.y << top, region.width << top, region.height << top};
-        return BlockGrid(intersection(region, whole(request_.raster)), {pyramid_block_side, pyramid_block_side});
+        return BlockGrid(intersection(region, whole(request_.raster)),
+                         {pyramid_block_side, pyramid_block_side});
       }()),
       raster_{{region().size()},
-              {{request_.precision == Precision::float32 ? PixelType::float32 : PixelType::float64, NAN}},
+              {{request_.precision == Precision::float32 ? PixelType::float32 : PixelType::float64,
+                NAN}},
               {pyramid_block_side, pyramid_block_side}},
       path_(std::move(path)),
       file_(path_),
       is_written_(static_cast<std::size_t>(finished_.grid().count())) {
   std::uint64_t end = is_written_.size() * (1 + sizeof(Total));
-  for (Stored& level : levels_) level.offset = std::exchange(end, end + as_offset(level.cells.area()) * size_of(request_.precision));
+  for (Stored& level : levels_)
+    level.offset =
+        std::exchange(end, end + as_offset(level.cells.area()) * size_of(request_.precision));
   if (!resumes || file_.size() != end) file_.resize(0);
   file_.resize(end);
   file_.read(0, is_written_);
@@ -110,17 +123,19 @@ void Pyramid::make_anonymous() const {
 BlockSink::Write Pyramid::encode(const Rect& cells, std::byte* block) {
   const Rect own = moved(cells, region().x, region().y);
   Sums sums = with_type(request_.precision, [&]<typename Real>(Real) {
-    return Sums::above(own, [values = reinterpret_cast<const Real*>(block)](std::int64_t x, std::int64_t y) {
-      const Real value = values[y * pyramid_block_side + x];
-      return std::isnan(value) ? Total{} : Total{value, 1};
-    });
+    return Sums::above(
+        own, [values = reinterpret_cast<const Real*>(block)](std::int64_t x, std::int64_t y) {
+          const Real value = values[y * pyramid_block_side + x];
+          return std::isnan(value) ? Total{} : Total{value, 1};
+        });
   });
   for (std::size_t level = 1;; ++level, sums = sums.next()) {
     store(level, sums);
     if (level == std::min(levels_.size(), block_level)) break;
   }
   const auto index = static_cast<std::size_t>(finished_.grid().touching(own)[0]);
-  file_.write(is_written_.size() + index * sizeof(Total), std::as_bytes(std::span(sums.totals).first(1)));
+  file_.write(is_written_.size() + index * sizeof(Total),
+              std::as_bytes(std::span(sums.totals).first(1)));
   return [this, index] {
     is_written_[index] = std::byte{1};
     if (since_saved_.seconds() > seconds_between_saves) save();
@@ -132,7 +147,8 @@ void Pyramid::finish() {
   Sums sums{region(), std::vector<Total>(is_written_.size())};
   for (std::size_t level = 0; level < block_level; ++level) sums.cells = halved(sums.cells);
   file_.read(is_written_.size(), std::as_writable_bytes(std::span(sums.totals)));
-  for (std::size_t level = block_level + 1; level <= levels_.size(); ++level) store(level, sums = sums.next());
+  for (std::size_t level = block_level + 1; level <= levels_.size(); ++level)
+    store(level, sums = sums.next());
 }
 
 void Pyramid::store(std::size_t level, const Sums& sums) const {
@@ -142,13 +158,17 @@ void Pyramid::store(std::size_t level, const Sums& sums) const {
     std::vector<Real> means(static_cast<std::size_t>(common.width));
     for (std::int64_t y = common.y; y < common.bottom(); ++y) {
       const Total* total = &sums.at(common.x - sums.cells.x, y - sums.cells.y);
-      std::transform(total, total + common.width, means.begin(), [](const Total& each) { return static_cast<Real>(each.sum / each.count); });
-      file_.write(to.offset + as_offset((y - to.cells.y) * to.cells.width + common.x - to.cells.x) * sizeof(Real), std::as_bytes(std::span(means)));
+      std::transform(total, total + common.width, means.begin(),
+                     [](const Total& each) { return static_cast<Real>(each.sum / each.count); });
+      file_.write(to.offset + as_offset((y - to.cells.y) * to.cells.width + common.x - to.cells.x) *
+                                  sizeof(Real),
+                  std::as_bytes(std::span(means)));
     }
   });
 }
 
-// A block is marked only when its cells are on the disk, so the file is right even after a power cut.
+// A block is marked only when its cells are on the disk, so the file is right even after a power
+// cut.
 void Pyramid::save() {
   if (!os::sync(path_)) file_.write(0, is_written_);
   since_saved_ = {};
@@ -161,19 +181,27 @@ void Pyramid::keep() {
 
 /// Outside the level a cell is the nearest one, or the one across the globe's seam, so that a point
 /// near the edge can be interpolated. A cell that is not stored is missing.
-void Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted, std::byte* into) const {
+void Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted,
+                       std::byte* into) const {
   const std::int64_t y = std::clamp<std::int64_t>(row, 0, from.level.height - 1);
   with_type(request_.precision, [&]<typename Real>(Real) {
     const std::span values(reinterpret_cast<Real*>(into), static_cast<std::size_t>(wanted.width));
     std::ranges::fill(values, NAN);
     const auto read = [&](const Rect& cells, std::int64_t shift) {
-      const Rect common = intersection(intersection(cells, from.cells), {wanted.x - shift, y, wanted.width, 1});
+      const Rect common =
+          intersection(intersection(cells, from.cells), {wanted.x - shift, y, wanted.width, 1});
       if (common.empty()) return;
-      file_.read(from.offset + as_offset((y - from.cells.y) * from.cells.width + common.x - from.cells.x) * sizeof(Real),
-                 std::as_writable_bytes(values.subspan(static_cast<std::size_t>(common.x + shift - wanted.x), static_cast<std::size_t>(common.width))));
+      file_.read(
+          from.offset + as_offset((y - from.cells.y) * from.cells.width + common.x - from.cells.x) *
+                            sizeof(Real),
+          std::as_writable_bytes(
+              values.subspan(static_cast<std::size_t>(common.x + shift - wanted.x),
+                             static_cast<std::size_t>(common.width))));
     };
     const std::int64_t width = from.level.width;
-    for (const auto& [cells, shift] : pieces_of({wanted.x, y, wanted.width, 1}, from.level, request_.period > 0 ? width : 0)) read(cells, shift);
+    for (const auto& [cells, shift] :
+         pieces_of({wanted.x, y, wanted.width, 1}, from.level, request_.period > 0 ? width : 0))
+      read(cells, shift);
     if (request_.period > 0) return;
     read({0, y, 1, 1}, -1);
     read({width - 1, y, 1, 1}, 1);
@@ -186,11 +214,15 @@ void Pyramid::fill(const Rect& frame, std::span<std::byte> table) const {
   std::vector<std::array<std::int32_t, 8>> head{{static_cast<std::int32_t>(areas.size())}};
   for (std::size_t i = 0; i < areas.size(); ++i) {
     const auto& [cells, start] = areas[i];
-    const std::array numbers{start, cells.width, cells.x, cells.y, request_.halos[i].x, request_.halos[i].y};
-    std::ranges::transform(numbers, head.emplace_back().begin(), [](std::int64_t number) { return static_cast<std::int32_t>(number); });
+    const std::array numbers{start,   cells.width,         cells.x,
+                             cells.y, request_.halos[i].x, request_.halos[i].y};
+    std::ranges::transform(numbers, head.emplace_back().begin(),
+                           [](std::int64_t number) { return static_cast<std::int32_t>(number); });
     // A kernel reads no row that is further outside than the first.
-    for (std::int64_t y = std::max<std::int64_t>(cells.y, -1); y < std::min(cells.bottom(), levels_[i].level.height + 1); ++y)
-      read_row(levels_[i], y, cells, table.data() + (start + (y - cells.y) * cells.width) * real_bytes);
+    for (std::int64_t y = std::max<std::int64_t>(cells.y, -1);
+         y < std::min(cells.bottom(), levels_[i].level.height + 1); ++y)
+      read_row(levels_[i], y, cells,
+               table.data() + (start + (y - cells.y) * cells.width) * real_bytes);
   }
   std::memcpy(table.data(), head.data(), head.size() * sizeof head[0]);
 }

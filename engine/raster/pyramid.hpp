@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "core/bytes.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "raster/raster.hpp"
@@ -59,6 +60,7 @@ class Pyramid final : public BlockSink {
     Rect cells;
     std::uint64_t offset = 0;
   };
+  struct Total;
   struct Sums;
 
   static std::vector<Stored> stored_for(const Request& request);

@@ -17,7 +17,11 @@ namespace {
 class Phases {
  public:
   Phases(OpenedJob& opened, Device& device, JobContext& context)
-      : opened_(opened), graph_(opened.graph), stores_(opened.stored->stores), device_(device), context_(context) {
+      : opened_(opened),
+        graph_(opened.graph),
+        stores_(opened.stored->stores),
+        device_(device),
+        context_(context) {
     JobContext silent;
     target_ = choose_target(graph_, opened.job.resources, device.limits().info, silent);
     stores_.clear();
@@ -44,28 +48,36 @@ class Phases {
   /// With `resume`, results get names that only this very job would give them. Files that another
   /// job for the same output has left are removed.
   void name_files() {
-    const std::string prefix = "rasterproc-" + hash_of(std::filesystem::absolute(opened_.outputs[0].name).string()).substr(0, 12) + "-";
+    const std::string prefix =
+        "rasterproc-" +
+        hash_of(std::filesystem::absolute(opened_.outputs[0].name).string()).substr(0, 12) + "-";
     // An interval is measured on values that a saved result would let the job skip.
     const auto measures = [](const BoundKernel& kernel) { return !kernel.unmeasured.empty(); };
     if (opened_.job.resume && std::ranges::none_of(graph_.kernels, measures)) {
       std::string identity = device_.limits().info.name + device_.limits().info.driver;
-      for (std::size_t i = 0; i < opened_.outputs.size(); ++i) identity += job_identity(opened_, i, lay_out(opened_, i, target_.precision));
-      for (const Stage& stage : opened_.stages.all) identity += fmt::format(" {}x{}", stage.budget.tile.width, stage.budget.tile.height);
+      for (std::size_t i = 0; i < opened_.outputs.size(); ++i)
+        identity += job_identity(opened_, i, lay_out(opened_, i, target_.precision));
+      for (const Stage& stage : opened_.stages.all)
+        identity += fmt::format(" {}x{}", stage.budget.tile.width, stage.budget.tile.height);
       name_ = prefix + hash_of(identity) + "-";
     }
     std::error_code ignored;
-    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder_, ignored)) {
+    for (const std::filesystem::path& file :
+         std::filesystem::directory_iterator(folder_, ignored)) {
       const std::string name = file.filename().string();
-      if (name.starts_with(prefix) && (name_.empty() || !name.starts_with(name_))) std::filesystem::remove(file, ignored);
+      if (name.starts_with(prefix) && (name_.empty() || !name.starts_with(name_)))
+        std::filesystem::remove(file, ignored);
     }
   }
 
   std::unique_ptr<Store> store_for(std::size_t value) const {
     const Store::Shape& shape = opened_.stages.shape_of(value);
-    return name_.empty() ? std::make_unique<Store>(shape, folder_) : std::make_unique<Store>(shape, folder_, name_ + std::to_string(value));
+    return name_.empty() ? std::make_unique<Store>(shape, folder_)
+                         : std::make_unique<Store>(shape, folder_, name_ + std::to_string(value));
   }
 
-  /// Takes up the results that an earlier run has kept, and leaves out the stages that those replace.
+  /// Takes up the results that an earlier run has kept, and leaves out the stages that those
+  /// replace.
   std::vector<const Stage*> stages_to_run() {
     std::set<std::size_t> needed(graph_.sources.begin(), graph_.sources.end());
     std::vector<const Stage*> to_run;
@@ -92,7 +104,8 @@ class Phases {
     std::vector<Graph::Output> outputs;
     for (const std::size_t value : stage.operands) {
       if (stores_.contains(value) || stores.contains(value)) continue;
-      Store& store = stores.try_emplace(value, opened_.stages.shape_of(value, stage), folder_).first->second;
+      Store& store =
+          stores.try_emplace(value, opened_.stages.shape_of(value, stage), folder_).first->second;
       ends.push_back({&store, &finished.emplace_back(store.blocks())});
       outputs.push_back({.values = {value}});
     }
@@ -100,7 +113,7 @@ class Phases {
 
     OpenedJob part = opened_;
     part.cutline = nullptr;
-    part.graph = graph_.giving(std::move(outputs));
+    part.graph = graph_.with_outputs(std::move(outputs));
     std::int64_t reported = 0;
     const auto report = [&] {
       const std::int64_t cells = std::ranges::min(finished, {}, &BlockSet::cells).cells();
@@ -126,9 +139,12 @@ class Phases {
                                 .folder = folder_,
                                 .border_allowance = stage.budget.border_allowance};
     setting.grid.size = stage.shape.size;
-    for (const std::size_t value : stage.operands) setting.inputs.push_back(stores_.contains(value) ? stores_[value].get() : &operands.at(value));
+    for (const std::size_t value : stage.operands)
+      setting.inputs.push_back(stores_.contains(value) ? stores_[value].get()
+                                                       : &operands.at(value));
     for (const BoundKernel::Table& list : kernel.tables)
-      setting.lists[list.name] = kernel.texts.contains(list.name) ? list.values : std::vector<double>();
+      setting.lists[list.name] =
+          kernel.texts.contains(list.name) ? list.values : std::vector<double>();
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       const std::size_t value = node.outputs[i];
       if (std::ranges::count(stage.results, value) > 0 && !stores_.contains(value))
@@ -159,7 +175,8 @@ class Phases {
 void run_earlier_phases(OpenedJob& opened, Device& device, JobContext& context) {
   if (opened.stored->is_complete) return;
   if (opened.stages.all.empty()) {
-    for (std::size_t kernel = 0; kernel < opened.graph.kernels.size(); ++kernel) measure_intervals(opened, kernel, device, context);
+    for (std::size_t kernel = 0; kernel < opened.graph.kernels.size(); ++kernel)
+      measure_intervals(opened, kernel, device, context);
     return;
   }
   Phases(opened, device, context).run();

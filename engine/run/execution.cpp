@@ -27,7 +27,8 @@ class Execution {
       outputs_.push_back({&sink, &finished_.emplace_back(sink.restored().moved_to(opened.window))});
     }
     if (const auto saving = saving_of_levels(planned))
-      level_cells_ = opened.levels->lay_out(opened, opened.window, plan_.summary().precision, saving);
+      level_cells_ =
+          opened.levels->lay_out(opened, opened.window, plan_.summary().precision, saving);
   }
 
   Outcome run() {
@@ -38,7 +39,9 @@ class Execution {
     } catch (const Error& error) {
       const Job& job = opened_.job;
       const bool may_keep = (job.resume || job.keeps_unfinished) && opened_.is_between_paths();
-      if (!has_resumed_ && !(may_keep && is_worth_keeping(error, working.seconds()) && finished_cells() > 0)) throw;
+      if (!has_resumed_ &&
+          !(may_keep && is_worth_keeping(error, working.seconds()) && finished_cells() > 0))
+        throw;
       if (dynamic_cast<const InputChanged*>(&error) != nullptr) throw;
       for (const auto& sink : sinks_) sink->keep();
       opened_.levels->keep();
@@ -63,13 +66,18 @@ class Execution {
   }
 
   /// Levels lie in the first output's unfinished folder, unless the job has a temporary one.
-  [[nodiscard]] std::optional<LevelStore::Saving> saving_of_levels(const PlannedJob& planned) const {
+  [[nodiscard]] std::optional<LevelStore::Saving> saving_of_levels(
+      const PlannedJob& planned) const {
     const Job& job = opened_.job;
     if (opened_.graph.levels.empty() || !opened_.is_between_paths()) return std::nullopt;
-    const std::filesystem::path folder = std::filesystem::absolute(unfinished_folder(opened_.outputs[0].name, job.temp_dir));
-    std::string all = fmt::format("{} {} {}", folder.string(), plan_.summary().device.name, plan_.summary().device.driver);
-    for (std::size_t i = 0; i < sinks_.size(); ++i) all += job_identity(opened_, i, planned.layouts[i]);
-    return {{job.temp_dir.empty() ? folder : std::filesystem::path(job.temp_dir), hash_of(all), job.resume}};
+    const std::filesystem::path folder =
+        std::filesystem::absolute(unfinished_folder(opened_.outputs[0].name, job.temp_dir));
+    std::string all = fmt::format("{} {} {}", folder.string(), plan_.summary().device.name,
+                                  plan_.summary().device.driver);
+    for (std::size_t i = 0; i < sinks_.size(); ++i)
+      all += job_identity(opened_, i, planned.layouts[i]);
+    return {{job.temp_dir.empty() ? folder : std::filesystem::path(job.temp_dir), hash_of(all),
+             job.resume}};
   }
 
   Outcome compute_and_publish() {
@@ -77,9 +85,11 @@ class Execution {
     report_progress();
     const auto report = [this] { report_progress(); };
     const auto is_finished = [](const BlockSet& blocks) { return blocks.full(); };
-    if (!std::ranges::all_of(finished_, is_finished)) opened_.levels->make(opened_, opened_.window, plan_.target(), device_, context_, report);
+    if (!std::ranges::all_of(finished_, is_finished))
+      opened_.levels->make(opened_, opened_.window, plan_.target(), device_, context_, report);
     sweep_planned(outputs_, opened_, plan_, device_, context_, {&nodata_scan_, report, &record_});
-    level_cells_ = std::min(level_cells_, opened_.levels->saved_cells());  // finished outputs have needed none
+    level_cells_ =
+        std::min(level_cells_, opened_.levels->saved_cells());  // finished outputs have needed none
     report_progress();
     opened_.check_inputs_unchanged();
     if (record_.replans > 0) plan_.warn_of_waste(context_);
@@ -170,7 +180,8 @@ class Execution {
 // A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
 bool is_worth_keeping(const Error& error, double seconds_worked) {
   constexpr double least_seconds = 10;
-  return dynamic_cast<const InputChanged*>(&error) == nullptr && (error.kind() == ErrorKind::cancelled || seconds_worked >= least_seconds);
+  return dynamic_cast<const InputChanged*>(&error) == nullptr &&
+         (error.kind() == ErrorKind::cancelled || seconds_worked >= least_seconds);
 }
 
 Plan try_out(const OpenedJob& opened, Device& device, JobContext& context) {
@@ -179,7 +190,8 @@ Plan try_out(const OpenedJob& opened, Device& device, JobContext& context) {
     std::error_code absent;
     const bool was_begun = exists(unfinished_folder(output.name, opened.job.temp_dir), absent);
     const auto is_input = [&](const std::filesystem::path& file) { return opened.reads(file); };
-    AtomicOutput(output.name, output.settings.overwrite, is_input, opened.job.temp_dir).keep(was_begun);
+    AtomicOutput(output.name, output.settings.overwrite, is_input, opened.job.temp_dir)
+        .keep(was_begun);
   }
   check_temporary_space(opened, context);
   return plan_job(opened, device, context, true).plan.summary();

@@ -158,7 +158,8 @@ std::string job_identity(const OpenedJob& opened, std::size_t output, const Outp
   Fingerprint fingerprint = job_fingerprint(opened, output, layout, settings_in_aux, hash_of);
   // A file that is added far away may move the mosaic's corner, and changes none of these cells.
   const auto depends_on_position = [](const BoundKernel& kernel) {
-    return (kernel.file->is_users() && kernel.file->uses.position) || kernel.takes_places() || !kernel.levels.empty();
+    return (kernel.file->is_users() && kernel.file->uses.position) || kernel.takes_places() ||
+           !kernel.levels.empty();
   };
   if (opened.is_for_one_file && std::ranges::none_of(opened.graph.kernels, depends_on_position))
     fingerprint.erase("window");

@@ -86,7 +86,8 @@ void warn_about_projection(const OpenedJob& opened, JobContext& context) {
   constexpr double most_north_degrees = 10;
   const bool is_own = !opened.inputs.rasters[0].resampled_by;
   const std::string path = is_own ? opened.inputs.rasters[0].name : "the job's grid";
-  const char* remedy = opened.stages.all.empty() ? "give `--true-ground`" : "choose another grid with `--dst-crs`";
+  const char* remedy =
+      opened.stages.all.empty() ? "give `--true-ground`" : "choose another grid with `--dst-crs`";
   const auto [least, most, north] = distortion_of(opened.inputs.grid());
   if (least < 1 - most_scale_error || most > 1 + most_scale_error) {
     const std::string low = fmt::format("{:.2f}", least);
@@ -96,7 +97,9 @@ void warn_about_projection(const OpenedJob& opened, JobContext& context) {
         "for those on the ground, {}",
         path, low == high ? low : low + " to " + high, remedy);
   }
-  const auto uses_north = [](const BoundKernel& kernel) { return kernel.file->uses.north && !kernel.knows_place; };
+  const auto uses_north = [](const BoundKernel& kernel) {
+    return kernel.file->uses.north && !kernel.knows_place;
+  };
   if (north > most_north_degrees && std::ranges::any_of(opened.graph.kernels, uses_north)) {
     context.warn(
         "{}: directions are measured from the north of its CRS, which is up to {:.0f} degrees from "

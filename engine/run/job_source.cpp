@@ -6,11 +6,11 @@
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/views.hpp"
+#include "run/earlier_phases.hpp"
 #include "run/fingerprint.hpp"
 #include "run/job_file.hpp"
 #include "run/job_sweep.hpp"
 #include "run/validation.hpp"
-#include "run/earlier_phases.hpp"
 
 namespace rasterproc {
 namespace {

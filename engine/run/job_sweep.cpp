@@ -16,7 +16,9 @@ std::vector<SweepInput> sources_of(const OpenedJob& opened, const std::vector<Ed
   std::map<std::size_t, std::size_t> source_of_raster;
   for (const std::size_t raster : opened.rasters_read()) {
     source_of_raster[raster] = sources.size();
-    sources.push_back({opened.inputs.rasters[raster].source.get(), {}, opened.inputs.rasters[raster].is_read_ahead()});
+    sources.push_back({opened.inputs.rasters[raster].source.get(),
+                       {},
+                       opened.inputs.rasters[raster].is_read_ahead()});
   }
   for (std::size_t plane = 0; plane < opened.graph.sources.size(); ++plane) {
     if (const std::size_t value = opened.graph.sources[plane]; opened.graph.is_input(value)) {
@@ -34,27 +36,29 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
   const bool shares_threads = plan.summary().device.type == DeviceType::cpu &&
                               plan.most_threads() < os::available_processors();
   Sweep sweep{.sources = sources_of(opened, plan.scheduled().edges),
-          .ground = &opened.ground,
-          .outputs = std::move(outputs),
-          .tiles = plan.tiles(),
-          .halo = plan.summary().halo,
-          .period = opened.graph.period,
-          .threads = plan.summary().threads,
-          .queued_blocks = plan.queued_blocks(),
-          .tiles_ahead = plan.tiles_ahead(),
-          .fetchers = requests_in_flight,
-          .waits_for_device = shares_threads,
-          .needed_planes = plan.scheduled().needed_inputs,
-          .cutline = opened.cutline.get()};
+              .ground = &opened.ground,
+              .outputs = std::move(outputs),
+              .tiles = plan.tiles(),
+              .halo = plan.summary().halo,
+              .period = opened.graph.period,
+              .threads = plan.summary().threads,
+              .queued_blocks = plan.queued_blocks(),
+              .tiles_ahead = plan.tiles_ahead(),
+              .fetchers = requests_in_flight,
+              .waits_for_device = shares_threads,
+              .needed_planes = plan.scheduled().needed_inputs,
+              .cutline = opened.cutline.get()};
   const Precision precision = plan.summary().precision;
   for (const std::optional<Graph::Levels>& levels : plan.scheduled().tile_tables) {
     if (levels) {
-      const Pyramid& pyramid = opened.levels->find(opened.graph, *levels, plan.summary().window, plan.summary().raster, precision);
+      const Pyramid& pyramid = opened.levels->find(opened.graph, *levels, plan.summary().window,
+                                                   plan.summary().raster, precision);
       sweep.tile_tables.emplace_back(std::bind_front(&Pyramid::fill, &pyramid));
     } else {
-      sweep.tile_tables.emplace_back([&opened, precision](const Rect& frame, std::span<std::byte> table) {
-        opened.places.fill(frame, precision, opened.job.true_ground, table);
-      });
+      sweep.tile_tables.emplace_back(
+          [&opened, precision](const Rect& frame, std::span<std::byte> table) {
+            opened.places.fill(frame, precision, opened.job.true_ground, table);
+          });
     }
   }
   return sweep;
@@ -64,18 +68,21 @@ Sweep sweep_for(const OpenedJob& opened, const DevicePlan& plan, std::vector<Swe
 std::string advice_to_check(const OpenedJob& opened) {
   const std::vector<std::string> suspects = opened.graph.users_kernels();
   if (suspects.empty() || opened.job.check) return {};
-  return fmt::format(". It may be that {} reads or writes past its halo: try `--check`", join(suspects, " or "));
+  return fmt::format(". It may be that {} reads or writes past its halo: try `--check`",
+                     join(suspects, " or "));
 }
 
 class Sweeper {
  public:
-  Sweeper(const OpenedJob& opened, DevicePlan& plan, Device& device, JobContext& context, const SweepWatchers& watchers)
+  Sweeper(const OpenedJob& opened, DevicePlan& plan, Device& device, JobContext& context,
+          const SweepWatchers& watchers)
       : opened_(opened), plan_(plan), device_(device), context_(context), watchers_(watchers) {}
 
   void run(const std::vector<SweepOutput>& outputs) {
     const auto cells_to_do = [&] {
       std::int64_t cells = 0;
-      for (const SweepOutput& output : outputs) cells += output.finished->grid().region().area() - output.finished->cells();
+      for (const SweepOutput& output : outputs)
+        cells += output.finished->grid().region().area() - output.finished->cells();
       return cells;
     };
     for (std::int64_t before = cells_to_do(); before > 0; before = cells_to_do()) {
@@ -86,7 +93,8 @@ class Sweeper {
         for (const OpenedInput& input : opened_.inputs.rasters) {
           if (error.kind() == ErrorKind::input) input.check_files_unchanged(opened_.cells_read());
         }
-        if (error.kind() == ErrorKind::device) fail(error.kind(), "{}{}", error.what(), advice_to_check(opened_));
+        if (error.kind() == ErrorKind::device)
+          fail(error.kind(), "{}{}", error.what(), advice_to_check(opened_));
         if (error.kind() != ErrorKind::exhausted) throw;
         failures_in_a_row_ = cells_to_do() < before ? 1 : failures_in_a_row_ + 1;
         watchers_.on_progress();
@@ -106,7 +114,8 @@ class Sweeper {
     sweep.after_write = watchers_.on_progress;
     sweep.after_read = [this](std::size_t plane, const PlaneView& cells, bool has_large_cells) {
       const std::size_t value = opened_.graph.sources[plane];
-      if (watchers_.nodata_scan != nullptr && opened_.graph.is_input(value)) watchers_.nodata_scan->look_at(value, cells, has_large_cells);
+      if (watchers_.nodata_scan != nullptr && opened_.graph.is_input(value))
+        watchers_.nodata_scan->look_at(value, cells, has_large_cells);
     };
     if (opened_.graph.only_copies()) {
       HostSlots slots(plan_.slot_plan());
@@ -146,14 +155,16 @@ class Sweeper {
 };
 
 /// Sweeps the outputs that are only copied apart from the others, since a device might round them.
-void sweep_copies(const std::vector<SweepOutput>& outputs, const OpenedJob& opened, const Target& target, Device& device,
-                  JobContext& context, const SweepWatchers& watchers) {
+void sweep_copies(const std::vector<SweepOutput>& outputs, const OpenedJob& opened,
+                  const Target& target, Device& device, JobContext& context,
+                  const SweepWatchers& watchers) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (!opened.graph.only_copies(opened.graph.outputs[i])) continue;
     OpenedJob part = opened;
-    part.graph = opened.graph.giving(std::vector{opened.graph.outputs[i]});
+    part.graph = opened.graph.with_outputs({opened.graph.outputs[i]});
     SweepRecord own;
-    sweep_window({outputs[i]}, part, target, device, context, {watchers.nodata_scan, watchers.on_progress, &own});
+    sweep_window({outputs[i]}, part, target, device, context,
+                 {watchers.nodata_scan, watchers.on_progress, &own});
     if (watchers.record == nullptr || own.totals.cells.empty()) continue;
     watchers.record->totals.cells.resize(outputs.size());
     watchers.record->totals.cells[i] += own.totals.cells[0];
@@ -162,14 +173,17 @@ void sweep_copies(const std::vector<SweepOutput>& outputs, const OpenedJob& open
 
 }  // namespace
 
-void sweep_planned(const std::vector<SweepOutput>& outputs, const OpenedJob& opened, DevicePlan& plan, Device& device,
-                   JobContext& context, const SweepWatchers& watchers) {
-  if (outputs.size() > 1 && !opened.graph.only_copies()) sweep_copies(outputs, opened, plan.target(), device, context, watchers);
+void sweep_planned(const std::vector<SweepOutput>& outputs, const OpenedJob& opened,
+                   DevicePlan& plan, Device& device, JobContext& context,
+                   const SweepWatchers& watchers) {
+  if (outputs.size() > 1 && !opened.graph.only_copies())
+    sweep_copies(outputs, opened, plan.target(), device, context, watchers);
   Sweeper(opened, plan, device, context, watchers).run(outputs);
 }
 
 void sweep_window(const std::vector<SweepOutput>& outputs, const OpenedJob& opened,
-                  const Target& target, Device& device, JobContext& context, const SweepWatchers& watchers) {
+                  const Target& target, Device& device, JobContext& context,
+                  const SweepWatchers& watchers) {
   PlanRequest request{target,
                       opened.inputs.grid().size,
                       outputs[0].finished->grid().region(),
@@ -178,7 +192,8 @@ void sweep_window(const std::vector<SweepOutput>& outputs, const OpenedJob& open
                       input_loads(opened)};
   for (const SweepOutput& output : outputs) {
     const Raster& raster = output.sink->raster();
-    request.sinks.push_back(output.sink->encodes() ? load_of(raster) : FileLoad{raster.block, raster.block_bytes()});
+    request.sinks.push_back(output.sink->encodes() ? load_of(raster)
+                                                   : FileLoad{raster.block, raster.block_bytes()});
   }
   opened.levels->make(opened, request.window, target, device, context);
   JobContext silent;

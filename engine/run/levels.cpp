@@ -16,16 +16,22 @@ Rect centre_for(const Graph& graph, const Rect& window, Size raster) {
 }
 
 auto storing_levels(const std::filesystem::path& folder, const auto& work) {
-  return with_error_prefix(ErrorKind::output, fmt::format("cannot store the coarser levels in {} (see `--temp-dir`)", folder.string()), work);
+  return with_error_prefix(
+      ErrorKind::output,
+      fmt::format("cannot store the coarser levels in {} (see `--temp-dir`)", folder.string()),
+      work);
 }
 
 }  // namespace
 
-LevelStore::Entry* LevelStore::entry_for(const Graph& graph, const Graph::Levels& levels, const Rect& window, Size raster, Precision precision) const {
+LevelStore::Entry* LevelStore::entry_for(const Graph& graph, const Graph::Levels& levels,
+                                         const Rect& window, Size raster,
+                                         Precision precision) const {
   const Rect centre = centre_for(graph, window, raster);
   const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
     const Pyramid::Request& own = entry.pyramid->request();
-    return entry.levels == levels && own.precision == precision && intersection(own.centre, centre) == centre;
+    return entry.levels == levels && own.precision == precision &&
+           intersection(own.centre, centre) == centre;
   });
   return found != entries_.end() ? &*found : nullptr;
 }
@@ -38,11 +44,14 @@ std::int64_t LevelStore::lay_out(const OpenedJob& opened, const Rect& window, Pr
   std::int64_t cells = 0;
   for (const Graph::Levels& levels : opened.graph.levels) {
     if (entry_for(opened.graph, levels, window, raster, precision) != nullptr) continue;
-    const std::string name = saving ? fmt::format("{}-{}", saving->identity, &levels - opened.graph.levels.data())
-                                    : unused_name();
-    const Pyramid::Request request{raster, centre_for(opened.graph, window, raster), levels.halos, levels.period, precision};
+    const std::string name =
+        saving ? fmt::format("{}-{}", saving->identity, &levels - opened.graph.levels.data())
+               : unused_name();
+    const Pyramid::Request request{raster, centre_for(opened.graph, window, raster), levels.halos,
+                                   levels.period, precision};
     auto pyramid = storing_levels(folder, [&] {
-      return std::make_unique<Pyramid>(request, folder / (std::string(resumable_prefix) + name), saving && saving->resumes);
+      return std::make_unique<Pyramid>(request, folder / (std::string(resumable_prefix) + name),
+                                       saving && saving->resumes);
     });
     if (!saving) pyramid->make_anonymous();
     cells += pyramid->region().area();
@@ -51,13 +60,15 @@ std::int64_t LevelStore::lay_out(const OpenedJob& opened, const Rect& window, Pr
   return cells;
 }
 
-void LevelStore::make(const OpenedJob& opened, const Rect& window, const Target& target, Device& device,
-                      JobContext& context, const std::function<void()>& on_progress) {
+void LevelStore::make(const OpenedJob& opened, const Rect& window, const Target& target,
+                      Device& device, JobContext& context,
+                      const std::function<void()>& on_progress) {
   if (opened.graph.levels.empty()) return;
   const std::scoped_lock lock(mutex_);
   lay_out(opened, window, target.precision);
   for (const Graph::Levels& levels : opened.graph.levels) {
-    Entry& entry = *entry_for(opened.graph, levels, window, opened.inputs.grid().size, target.precision);
+    Entry& entry =
+        *entry_for(opened.graph, levels, window, opened.inputs.grid().size, target.precision);
     if (entry.is_made) continue;
     OpenedJob part = opened;
     part.cutline = nullptr;
@@ -65,7 +76,8 @@ void LevelStore::make(const OpenedJob& opened, const Rect& window, const Target&
     part.graph = opened.graph.giving({levels.value});
     Pyramid& pyramid = *entry.pyramid;
     storing_levels(pyramid.folder(), [&] {
-      sweep_window({{&pyramid, &pyramid.finished()}}, part, target, device, context, {.on_progress = on_progress});
+      sweep_window({{&pyramid, &pyramid.finished()}}, part, target, device, context,
+                   {.on_progress = on_progress});
       pyramid.finish();
     });
     entry.is_made = true;
@@ -74,7 +86,8 @@ void LevelStore::make(const OpenedJob& opened, const Rect& window, const Target&
 
 std::int64_t LevelStore::saved_cells() const {
   std::int64_t cells = 0;
-  for (const Entry& entry : entries_) cells += entry.is_saved ? entry.pyramid->finished().cells() : 0;
+  for (const Entry& entry : entries_)
+    cells += entry.is_saved ? entry.pyramid->finished().cells() : 0;
   return cells;
 }
 
@@ -84,7 +97,8 @@ void LevelStore::keep() {
   }
 }
 
-const Pyramid& LevelStore::find(const Graph& graph, const Graph::Levels& levels, const Rect& window, Size raster, Precision precision) const {
+const Pyramid& LevelStore::find(const Graph& graph, const Graph::Levels& levels, const Rect& window,
+                                Size raster, Precision precision) const {
   const std::scoped_lock lock(mutex_);
   return *entry_for(graph, levels, window, raster, precision)->pyramid;
 }
@@ -93,14 +107,18 @@ std::uint64_t most_level_bytes(const OpenedJob& opened, Precision precision) {
   const Size raster = opened.inputs.grid().size;
   std::uint64_t bytes = 0;
   for (const Graph::Levels& levels : opened.graph.levels)
-    bytes += Pyramid::bytes_for({raster, centre_for(opened.graph, opened.window, raster), levels.halos, levels.period, precision});
+    bytes += Pyramid::bytes_for({raster, centre_for(opened.graph, opened.window, raster),
+                                 levels.halos, levels.period, precision});
   return bytes;
 }
 
 void make_all_levels(const OpenedJob& opened, Device& device, JobContext& context) {
   if (opened.graph.levels.empty()) return;
   JobContext silent;
-  opened.levels->make(opened, opened.window, choose_target(opened.graph, opened.job.resources, device.limits().info, silent), device, context);
+  opened.levels->make(
+      opened, opened.window,
+      choose_target(opened.graph, opened.job.resources, device.limits().info, silent), device,
+      context);
 }
 
 }  // namespace rasterproc

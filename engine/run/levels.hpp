@@ -22,21 +22,23 @@ class LevelStore {
     bool resumes = false;
   };
 
-  /// Adds what is lacking for `window`, as yet without cells, and returns the cells to sweep in all.
+  /// Adds what is lacking for `window`, as yet without cells, and returns the cells to sweep in
+  /// all.
   std::int64_t lay_out(const OpenedJob& opened, const Rect& window, Precision precision,
                        const std::optional<Saving>& saving = {});
 
   /// Sweeps whatever `window` still lacks. `on_progress` is called after each tile.
-  void make(const OpenedJob& opened, const Rect& window, const Target& target, Device& device,
-            JobContext& context, const std::function<void()>& on_progress = [] {});
+  void make(
+      const OpenedJob& opened, const Rect& window, const Target& target, Device& device,
+      JobContext& context, const std::function<void()>& on_progress = [] {});
 
   /// The finished cells of the levels that were laid out to be saved.
   [[nodiscard]] std::int64_t saved_cells() const;
   void keep();
 
   /// The levels for a window that they were made for.
-  [[nodiscard]] const Pyramid& find(const Graph& graph, const Graph::Levels& levels, const Rect& window, Size raster,
-                                    Precision precision) const;
+  [[nodiscard]] const Pyramid& find(const Graph& graph, const Graph::Levels& levels,
+                                    const Rect& window, Size raster, Precision precision) const;
 
  private:
   struct Entry {
@@ -46,7 +48,8 @@ class LevelStore {
     bool is_made = false;
   };
 
-  [[nodiscard]] Entry* entry_for(const Graph& graph, const Graph::Levels& levels, const Rect& window, Size raster, Precision precision) const;
+  [[nodiscard]] Entry* entry_for(const Graph& graph, const Graph::Levels& levels,
+                                 const Rect& window, Size raster, Precision precision) const;
 
   mutable std::recursive_mutex mutex_;  ///< A sweep for levels may need other levels first.
   mutable std::list<Entry> entries_;

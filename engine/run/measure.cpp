@@ -76,7 +76,8 @@ void measure_intervals(OpenedJob& opened, std::size_t index, Device& device, Job
     const std::string name = kernel.unmeasured.front();
     check_can_be_measured(opened, name);
     const std::size_t input = kernel.file->header->measured_on.at(name);
-    kernel.set_interval(name, measure(opened, values_taken(opened.graph, index, input), device, context));
+    kernel.set_interval(name,
+                        measure(opened, values_taken(opened.graph, index, input), device, context));
   }
 }
 

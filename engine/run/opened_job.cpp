@@ -59,13 +59,15 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
 
 /// Has `ground` measure lengths truly, if the job asks for that. Most jobs need no PROJ for this.
 Places places_of(const Job& job, const Inputs& inputs, const Wiring& wiring, Ground& ground) {
-  const bool may_ask = job.true_ground || std::ranges::any_of(wiring.steps, [](const Wiring::WiredStep& wired) {
-    return file_of(wired.step.kernel)->may_ask_for_place();
-  });
+  const bool may_ask =
+      job.true_ground || std::ranges::any_of(wiring.steps, [](const Wiring::WiredStep& wired) {
+        return file_of(wired.step.kernel)->may_ask_for_place();
+      });
   Places places(inputs.grid(), ground, may_ask ? locator_for(inputs.grid()) : nullptr);
   if (!job.true_ground) return places;
   if (!places.is_on_globe())
-    fail(ErrorKind::usage, "{} has no geographic or projected CRS, so `--true-ground` cannot apply", inputs.rasters[0].name);
+    fail(ErrorKind::usage, "{} has no geographic or projected CRS, so `--true-ground` cannot apply",
+         inputs.rasters[0].name);
   ground.measure_lengths_by(places.sample_sizes());
   return places;
 }
@@ -80,12 +82,15 @@ Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& cont
   const auto uneven = [&](double metres) -> std::optional<UnevenLength> {
     const std::optional<CellSize> cells = ground.uneven_cells(metres);
     if (!cells) return std::nullopt;
-    const double stretch = opening.overview && metres > 0 ? std::max(1.0, 1 / std::min(cells->x, cells->y)) : 1;
+    const double stretch =
+        opening.overview && metres > 0 ? std::max(1.0, 1 / std::min(cells->x, cells->y)) : 1;
     return UnevenLength{stretch * metres, stretch * cells->x, stretch * cells->y};
   };
   const Crs& crs = opened.inputs.grid().crs;
-  const GroundInfo info{ground.orientation(), ground.unit_metres(), ground.varies_by_row(), opened.job.true_ground,
-                        opened.places.is_on_globe(), opened.places.step(), crs.ellipsoid ? 1 : crs.unit};
+  const GroundInfo info{ground.orientation(),        ground.unit_metres(),
+                        ground.varies_by_row(),      opened.job.true_ground,
+                        opened.places.is_on_globe(), opened.places.step(),
+                        crs.ellipsoid ? 1 : crs.unit};
   Graph::Setting setting{{info, cells_from_metres, {}, uneven, opened.inputs.grid().size},
                          [&] { return period_of(opened.inputs, context); }};
   if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
@@ -131,7 +136,7 @@ OpenedJob::OpenedJob(const Job& request, RunContext& context, const Opening& ope
       ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
       places(places_of(job, inputs, wiring, ground)),
       graph(graph_of(*this, opening, context)),
- stages(graph, inputs.grid(), job.resources) {
+      stages(graph, inputs.grid(), job.resources) {
   const Selection chosen = select_cells(job, inputs.grid());
   window = chosen.window;
   cutline = chosen.cutline;
@@ -169,7 +174,8 @@ bool OpenedJob::is_per_file() const {
 
 Rect OpenedJob::cells_read(const Rect& part) const {
   const Size raster = inputs.grid().size;
-  return stages.all.empty() ? cells_to_read(part, graph.reach, raster, graph.period) : whole(raster);
+  return stages.all.empty() ? cells_to_read(part, graph.reach, raster, graph.period)
+                            : whole(raster);
 }
 
 std::set<std::size_t> OpenedJob::rasters_read() const {

@@ -3,14 +3,14 @@
 #include <memory>
 #include "io/write/output.hpp"
 #include "plan/graph.hpp"
+#include "plan/stages.hpp"
 #include "raster/cutline.hpp"
 #include "raster/ground.hpp"
-#include "run/inputs.hpp"
-#include "run/run_context.hpp"
 #include "raster/places.hpp"
+#include "run/inputs.hpp"
 #include "run/levels.hpp"
+#include "run/run_context.hpp"
 #include "run/stored_values.hpp"
-#include "plan/stages.hpp"
 
 namespace rasterproc {
 

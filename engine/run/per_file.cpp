@@ -236,7 +236,8 @@ Report run_per_file(OpenedJob& opened, Device& device, RunContext& context, bool
   // What is measured is part of each file's identity, by which a resume knows that it is done.
   const auto measures = [](const BoundKernel& kernel) { return !kernel.unmeasured.empty(); };
   if (is_to_run) check_temporary_space(opened, context);
-  if (is_to_run && std::ranges::any_of(opened.graph.kernels, measures)) run_earlier_phases(opened, device, context);
+  if (is_to_run && std::ranges::any_of(opened.graph.kernels, measures))
+    run_earlier_phases(opened, device, context);
   if (opened.graph.halo != Halo{}) opened.inputs.cache.keep_all_blocks();
   std::vector<File> files = files_of(opened);
   warn_about_twins(opened.inputs.rasters[0].set->members(), context);

@@ -105,7 +105,8 @@ PlannedJob plan_for(const OpenedJob& opened, const Target& target, Device& devic
   }
   request.layers = opened.inputs.layer_names();
   request.operations = opened.stages.summaries;
-  request.temporary_bytes = opened.stages.most_disk_bytes + most_level_bytes(opened, target.precision);
+  request.temporary_bytes =
+      opened.stages.most_disk_bytes + most_level_bytes(opened, target.precision);
   if (is_to_run) check_disk_space(opened, layouts);
   return {std::move(layouts), DevicePlan(opened.graph, std::move(request), device, context)};
 }
@@ -132,7 +133,8 @@ std::vector<FileLoad> input_loads(const OpenedJob& opened) {
     loads.back().is_read_ahead = input.is_read_ahead();
   }
   for (const std::size_t value : opened.graph.sources) {
-    if (!opened.graph.is_input(value)) loads.push_back(load_of(opened.stages.shape_of(value).raster()));
+    if (!opened.graph.is_input(value))
+      loads.push_back(load_of(opened.stages.shape_of(value).raster()));
   }
   // All the mosaics and stacks share one cache.
   const PartCache& cache = opened.inputs.cache;
@@ -143,14 +145,16 @@ std::vector<FileLoad> input_loads(const OpenedJob& opened) {
 }
 
 FileLoad load_of(const Raster& scratch) {
-  return {scratch.block, scratch.block_bytes(), 3 * scratch.block_bytes(), std::numeric_limits<int>::max()};
+  return {scratch.block, scratch.block_bytes(), 3 * scratch.block_bytes(),
+          std::numeric_limits<int>::max()};
 }
 
 OutputLayout lay_out(const OpenedJob& opened, std::size_t output, Precision precision) {
   const ResolvedOutput& target = opened.outputs[output];
   const Graph::Output& result = opened.graph.outputs[output];
   // The digits that one output asks for do not widen the type of another.
-  if (!opened.graph.wide_type && !opened.graph.takes_counts && !opened.job.resources.precision) precision = Precision::float32;
+  if (!opened.graph.wide_type && !opened.graph.takes_counts && !opened.job.resources.precision)
+    precision = Precision::float32;
   Raster raster{
       cropped(opened.inputs.grid(), opened.window),
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
@@ -172,7 +176,8 @@ PlannedJob plan_job(const OpenedJob& opened, Device& device, JobContext& context
   } catch (const Error& error) {
     // A kernel that mixes float with real may build only in single precision.
     const bool is_double_for_an_output = target.precision == Precision::float64 &&
-                                         !graph.wide_type && graph.wide_output && !opened.job.resources.precision;
+                                         !graph.wide_type && graph.wide_output &&
+                                         !opened.job.resources.precision;
     if (error.kind() != ErrorKind::kernel || !is_double_for_an_output) throw;
   }
   target.precision = Precision::float32;

@@ -118,8 +118,8 @@ bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& outp
            (widens_floats && file.is_expression() && without_casts(file) != file.source.text());
   };
   const auto rounds_nodata = [](const Band& input) { return input.is_half_float && input.nodata; };
-  return opened.cutline || opened.job.true_ground || chooses_grid(opened.job) || band.nodata_result_is_missing ||
-         std::ranges::any_of(inputs, rounds_nodata) ||
+  return opened.cutline || opened.job.true_ground || chooses_grid(opened.job) ||
+         band.nodata_result_is_missing || std::ranges::any_of(inputs, rounds_nodata) ||
          std::ranges::any_of(output.kernels, is_corrected);
 }
 
@@ -173,8 +173,8 @@ BoundKernel as_bound_by_0_1_0(BoundKernel kernel) {
   }
   if (kernel.file->info.name != "focal") return kernel;
   // These numbers only choose how the same statistic is computed.
-  for (const char* name : {"wants_median", "wants_percentile", "slides_window", "percent", "sorts_window",
-                           "window_cells", "block_side"})
+  for (const char* name : {"wants_median", "wants_percentile", "slides_window", "percent",
+                           "sorts_window", "window_cells", "block_side"})
     kernel.values.erase(name);
   if (kernel.values.extract("levels").mapped() > 0) {
     kernel.values["runs_pay"] = 1;

@@ -25,7 +25,8 @@ void RunContext::check_stop() {
 }
 
 void RunContext::report(const Plan& plan) {
-  if (std::exchange(planned_device_, plan.device.index) != plan.device.index && callbacks_.on_plan) callbacks_.on_plan(plan);
+  if (std::exchange(planned_device_, plan.device.index) != plan.device.index && callbacks_.on_plan)
+    callbacks_.on_plan(plan);
 }
 
 void RunContext::expect_cells(std::int64_t earlier, std::int64_t of_outputs) {
@@ -47,7 +48,8 @@ void RunContext::report(const Progress& progress) {
 }
 
 void RunContext::tell_progress() const {
-  const Progress all{earlier_.done_cells + of_outputs_.done_cells, earlier_.total_cells + of_outputs_.total_cells};
+  const Progress all{earlier_.done_cells + of_outputs_.done_cells,
+                     earlier_.total_cells + of_outputs_.total_cells};
   if (callbacks_.on_progress) isolated([&] { callbacks_.on_progress(all); });
 }
 

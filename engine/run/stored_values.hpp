@@ -10,7 +10,8 @@ namespace rasterproc {
 
 /// The results of a job's operations on the whole raster, which later sweeps read like inputs.
 struct StoredValues {
-  /// Leaves the finished results of a job with `resume` for its next run. Returns whether there are any.
+  /// Leaves the finished results of a job with `resume` for its next run. Returns whether there are
+  /// any.
   bool keep() {
     bool has_any = false;
     for (const auto& [value, store] : stores) {

@@ -12,7 +12,8 @@ std::filesystem::path temporary_folder_of(const OpenedJob& opened) {
     return named.empty() ? "/tmp" : named;
   }
   // The folders of an output for each file are yet to be made.
-  std::filesystem::path folder = std::filesystem::absolute(unfinished_folder(opened.outputs[0].name));
+  std::filesystem::path folder =
+      std::filesystem::absolute(unfinished_folder(opened.outputs[0].name));
   std::error_code absent;
   do folder = folder.parent_path();
   while (folder.has_relative_path() && !is_directory(folder, absent));
@@ -25,11 +26,14 @@ void check_temporary_space(const OpenedJob& opened, JobContext& context) {
   if (most == 0) return;
   const std::filesystem::path folder = temporary_folder_of(opened);
   std::error_code unknown;
-  if (!is_directory(folder, unknown)) fail(ErrorKind::output, "`--temp-dir`: there is no folder {}", folder.string());
+  if (!is_directory(folder, unknown))
+    fail(ErrorKind::output, "`--temp-dir`: there is no folder {}", folder.string());
   const std::filesystem::space_info disk = space(folder, unknown);
   if (unknown || disk.capacity == 0 || disk.available >= most) return;
-  const std::string shortage = fmt::format("the job's temporary data takes up to {} before compression, and {} has {} free; `--temp-dir` chooses another folder",
-                                           format_bytes(most), folder.string(), format_bytes(disk.available));
+  const std::string shortage = fmt::format(
+      "the job's temporary data takes up to {} before compression, and {} has {} free; "
+      "`--temp-dir` chooses another folder",
+      format_bytes(most), folder.string(), format_bytes(disk.available));
   if (disk.available < most / best_compression) fail(ErrorKind::output, "{}", shortage);
   context.warn("{}", shortage);
 }

@@ -109,8 +109,10 @@ Job validated(Job job) {
 void refuse_operations(const Graph& graph, std::string_view whatever) {
   if (graph.operation() == nullptr) return;
   fail(ErrorKind::usage,
-       "{} needs the whole raster at once, and {} is computed piece by piece; run it on one machine, from a file or an array to "
-       "a file or an array, and go on from that", graph.operation()->file->title(), whatever);
+       "{} needs the whole raster at once, and {} is computed piece by piece; run it on one "
+       "machine, from a file or an array to "
+       "a file or an array, and go on from that",
+       graph.operation()->file->title(), whatever);
 }
 
 void validate(const OpenedJob& opened) {

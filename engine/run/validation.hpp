@@ -12,7 +12,8 @@ Job validated(Job job);
 /// Checks that the inputs and the outputs suit each other and the job.
 void validate(const OpenedJob& opened);
 
-/// Throws a usage error if the graph has an operation on the whole raster, which `whatever` cannot have.
+/// Throws a usage error if the graph has an operation on the whole raster, which `whatever` cannot
+/// have.
 void refuse_operations(const Graph& graph, std::string_view whatever);
 
 }  // namespace rasterproc

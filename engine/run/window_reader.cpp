@@ -7,8 +7,8 @@
 #include "raster/borrowed.hpp"
 #include "raster/edges.hpp"
 #include "raster/overviews.hpp"
-#include "run/job_sweep.hpp"
 #include "run/earlier_phases.hpp"
+#include "run/job_sweep.hpp"
 #include "run/planned_job.hpp"
 #include "run/temporary_folder.hpp"
 
@@ -64,7 +64,9 @@ void WindowReader::read(const Rect& window, const std::vector<Raster>& outputs,
     ends.push_back({&sinks.back(), &finished.emplace_back(BlockGrid(cells, block))});
   }
   sweep_window(ends, opened_, target_.value(), *context_.device, caller,
-               {&nodata_scan_, [&] { caller.report(Progress{finished.back().cells(), window.area()}); }});
+               {&nodata_scan_, [&] {
+                  caller.report(Progress{finished.back().cells(), window.area()});
+                }});
   caller.report(Progress{window.area(), window.area()});
 }
 

@@ -11,8 +11,11 @@ namespace rasterproc {
 class HostSlots final : public Slots {
  public:
   explicit HostSlots(const SlotPlan& plan)
-      : precision_(plan.schedule.precision), copied_(plan.schedule.copied), inputs_(plan.schedule.inputs),
-        plane_bytes_(static_cast<std::size_t>(plan.tile.area()) * size_of(precision_)), slots_(static_cast<std::size_t>(plan.slots)) {}
+      : precision_(plan.schedule.precision),
+        copied_(plan.schedule.copied),
+        inputs_(plan.schedule.inputs),
+        plane_bytes_(static_cast<std::size_t>(plan.tile.area()) * size_of(precision_)),
+        slots_(static_cast<std::size_t>(plan.slots)) {}
 
   [[nodiscard]] std::size_t count() const override { return slots_.size(); }
 
@@ -20,7 +23,8 @@ class HostSlots final : public Slots {
     auto& [memory, planes] = slots_[slot];
     memory.resize(inputs_ * plane_bytes_);
     planes.clear();
-    while (planes.size() < inputs_) planes.push_back({&memory[planes.size() * plane_bytes_], precision_, tile, tile.width});
+    while (planes.size() < inputs_)
+      planes.push_back({&memory[planes.size() * plane_bytes_], precision_, tile, tile.width});
     return {planes, {}};
   }
 

@@ -9,13 +9,16 @@ namespace {
 
 /// The cells of a level that hold a frame, with one more on each side to interpolate toward.
 Rect at_level(const Rect& frame, int level) {
-  return {(frame.x >> level) - 1, (frame.y >> level) - 1, (frame.width >> level) + 4, (frame.height >> level) + 4};
+  return {(frame.x >> level) - 1, (frame.y >> level) - 1, (frame.width >> level) + 4,
+          (frame.height >> level) + 4};
 }
 
 }  // namespace
 
 std::vector<TileTable::Area> TileTable::areas(const Rect& frame) const {
-  if (place_step > 0) return {{at_level(frame, std::countr_zero(static_cast<std::uint64_t>(place_step))), head_entries}};
+  if (place_step > 0)
+    return {
+        {at_level(frame, std::countr_zero(static_cast<std::uint64_t>(place_step))), head_entries}};
   std::vector<Area> all;
   std::int64_t start = head_entries;
   for (const Halo halo : level_halos) {

@@ -22,7 +22,7 @@ struct TileTable {
   };
 
   std::vector<Halo> level_halos{};  ///< From level 1, each in its level's cells.
-  std::int64_t place_step = 0;  ///< A power of two: a node is on every such column and row.
+  std::int64_t place_step = 0;      ///< A power of two: a node is on every such column and row.
 
   /// One for each level, or one of places. `frame` is the cells of the raster that a slot holds.
   [[nodiscard]] std::vector<Area> areas(const Rect& frame) const;

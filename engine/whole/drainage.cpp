@@ -39,7 +39,9 @@ std::array<Direction, 8> directions_on(const Orientation& grid) {
   const bool rows_run_east = std::abs(grid.right[0]) >= 0.707;
   const Point east = rows_run_east ? Point{sign(grid.right[0]), 0} : Point{0, sign(grid.down[0])};
   const Point north = rows_run_east ? Point{0, sign(grid.down[1])} : Point{sign(grid.right[1]), 0};
-  const auto toward = [&](int code, int e, int n) { return Direction{code, {e * east.x + n * north.x, e * east.y + n * north.y}}; };
+  const auto toward = [&](int code, int e, int n) {
+    return Direction{code, {e * east.x + n * north.x, e * east.y + n * north.y}};
+  };
   return {toward(1, 1, 0),  toward(4, 0, -1),  toward(16, -1, 0), toward(64, 0, 1),
           toward(2, 1, -1), toward(8, -1, -1), toward(32, -1, 1), toward(128, 1, 1)};
 }
@@ -60,11 +62,13 @@ Drainage::Drainage(WholeRaster& raster, const Store& directions)
     tile.for_each_cell([&](int cell) {
       if (is_code(codes[cell]) || std::isnan(codes[cell])) return;
       fail(ErrorKind::input,
-           "the cell in column {}, row {} holds {:.9g}, which is no flow direction; give ESRI's codes 1, 2, 4 and so on to 128, "
+           "the cell in column {}, row {} holds {:.9g}, which is no flow direction; give ESRI's "
+           "codes 1, 2, 4 and so on to 128, "
            "or 0, as flow_direction makes them from a filled elevation model",
            tile.place_of(cell).x, tile.place_of(cell).y, codes[cell]);
     });
-    tile.for_each_on_border([&](int cell, Node node) { is_valid_[node] = !std::isnan(codes[cell]); });
+    tile.for_each_on_border(
+        [&](int cell, Node node) { is_valid_[node] = !std::isnan(codes[cell]); });
   });
 }
 
@@ -76,7 +80,8 @@ Paths Drainage::paths_in(const Tile& tile, const std::function<bool(int)>& is_st
     if (is_valid_[node]) codes[cell] = 0;
   });
   Values<int> offsets(129);
-  for (const auto& [code, step] : directions_on(raster_.orientation)) offsets[code] = tile.offset_of(step);
+  for (const auto& [code, step] : directions_on(raster_.orientation))
+    offsets[code] = tile.offset_of(step);
 
   Values<std::int8_t> waiting(tile.size);
   tile.for_each_cell([&](int cell) {
@@ -108,8 +113,9 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
     });
   });
 
-  skip_to_ends(next, raster_.tiling.nodes(), [this] { raster_.pace(); },
-               [this](Node node) { refuse_circle(raster_.tiling.place_of(node)); });
+  skip_to_ends(
+      next, raster_.tiling.nodes(), [this] { raster_.pace(); },
+      [this](Node node) { refuse_circle(raster_.tiling.place_of(node)); });
 
   raster_.sweep([&](const Tile& tile) {
     Ends ends = ends_in(tile);
@@ -124,7 +130,9 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
 }
 
 void refuse_circle(Point cell) {
-  fail(ErrorKind::input, "the flow directions go round in a circle, through the cell in column {}, row {}", cell.x, cell.y);
+  fail(ErrorKind::input,
+       "the flow directions go round in a circle, through the cell in column {}, row {}", cell.x,
+       cell.y);
 }
 
 }  // namespace rasterproc::operations

@@ -10,7 +10,8 @@ struct Direction {
   Point step;
 };
 
-/// The eight directions on a grid, in the order that settles ties. kernels/steepest_descent.cl agrees.
+/// The eight directions on a grid, in the order that settles ties. kernels/steepest_descent.cl
+/// agrees.
 std::array<Direction, 8> directions_on(const Orientation& grid);
 
 /// The paths within one tile.
@@ -20,7 +21,8 @@ struct Paths {
   /// For each cell of the tile, the last cell of its path within that.
   [[nodiscard]] Values<int> last_cells() const;
 
-  /// For each cell, the next of its path, which may be in the ring. `nowhere` if the path ends there.
+  /// For each cell, the next of its path, which may be in the ring. `nowhere` if the path ends
+  /// there.
   Values<int> below;
   Values<char> is_in_ring;
   std::vector<int> order;  ///< The valid cells, each before the one below it.
@@ -32,7 +34,8 @@ class Drainage {
   Drainage(WholeRaster& raster, const Store& directions);
 
   /// Paths also end at any cell for which `is_stop` holds. Throws if there is a circle.
-  [[nodiscard]] Paths paths_in(const Tile& tile, const std::function<bool(int)>& is_stop = {}) const;
+  [[nodiscard]] Paths paths_in(const Tile& tile,
+                               const std::function<bool(int)>& is_stop = {}) const;
 
   /// A tile's paths, and an array that has a value at each cell where one ends.
   struct Ends {

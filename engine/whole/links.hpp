@@ -6,7 +6,8 @@
 
 namespace rasterproc::operations {
 
-/// The root of an entry's set, in a forest whose roots name themselves. `parent_of` gives a reference.
+/// The root of an entry's set, in a forest whose roots name themselves. `parent_of` gives a
+/// reference.
 template <typename Index>
 Index root_of(Index entry, const auto& parent_of) {
   while (parent_of(entry) != entry) entry = parent_of(entry) = parent_of(parent_of(entry));
@@ -20,7 +21,8 @@ void skip_to_ends(Index* next, Index count, const auto& on_step, const auto& on_
   for (Index start = 0; start < count; ++start, on_step()) {
     // The entries on the way are marked by their sign.
     Index end = start;
-    for (; next[end] != end && next[end] >= 0; on_step()) end = std::exchange(next[end], ~next[end]);
+    for (; next[end] != end && next[end] >= 0; on_step())
+      end = std::exchange(next[end], ~next[end]);
     if (next[end] < 0) on_circle(end);
     for (Index entry = start; next[entry] < 0; on_step()) entry = ~std::exchange(next[entry], end);
   }

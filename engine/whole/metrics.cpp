@@ -15,12 +15,17 @@ constexpr double squared(double value) { return value * value; }
 void check_can_be_measured(const Grid& grid) {
   if (!grid.transform) return;
   const GeoTransform& t = *grid.transform;
-  const bool is_sheared = std::abs(t[1] * t[2] + t[4] * t[5]) > 1e-6 * std::hypot(t[1], t[4]) * std::hypot(t[2], t[5]);
+  const bool is_sheared =
+      std::abs(t[1] * t[2] + t[4] * t[5]) > 1e-6 * std::hypot(t[1], t[4]) * std::hypot(t[2], t[5]);
   if (is_sheared || (is_on_ellipsoid(grid) && (t[2] != 0 || t[4] != 0)))
-    fail(ErrorKind::usage, "the grid is {}, so distances on it cannot be exact; choose another with `--dst-crs` or `--like`",
+    fail(ErrorKind::usage,
+         "the grid is {}, so distances on it cannot be exact; choose another with `--dst-crs` or "
+         "`--like`",
          is_sheared ? "sheared" : "in degrees, and rotated");
   if (Ground(grid, std::nullopt).passes_a_pole())
-    fail(ErrorKind::usage, "the CRS is geographic, but rows lie beyond 90 degrees of latitude; give the raster its true CRS");
+    fail(ErrorKind::usage,
+         "the CRS is geographic, but rows lie beyond 90 degrees of latitude; give the raster its "
+         "true CRS");
 }
 
 PlaneMetric::PlaneMetric(const Grid& grid, bool wraps) : wraps_(wraps) {
@@ -41,7 +46,8 @@ EllipsoidMetric::EllipsoidMetric(const Grid& grid, bool wraps)
       first_latitude_(map_position(grid.transform.value(), 0, 0.5)[1] * grid.crs.unit),
       row_radians_((*grid.transform)[5] * grid.crs.unit) {
   const double column_radians = std::abs((*grid.transform)[1]) * grid.crs.unit;
-  goes_round_ = wraps || column_radians * (static_cast<double>(grid.size.width) + 0.5) < 2 * std::numbers::pi;
+  goes_round_ =
+      wraps || column_radians * (static_cast<double>(grid.size.width) + 0.5) < 2 * std::numbers::pi;
   for (std::int64_t columns = 0; columns < grid.size.width; ++columns) {
     const std::int64_t shorter = wraps ? std::min(columns, grid.size.width - columns) : columns;
     haversines_.push_back(squared(std::sin(column_radians * static_cast<double>(shorter) / 2)));
@@ -50,7 +56,8 @@ EllipsoidMetric::EllipsoidMetric(const Grid& grid, bool wraps)
   for (std::int64_t row = 0; row < grid.size.height; ++row) {
     const auto [sine, cosine] = angle(first_latitude_ + static_cast<double>(row) * row_radians_);
     const double reduced = std::atan2((1 - ellipsoid_.flattening) * sine, std::abs(cosine));
-    rows_.push_back({angle(std::atan2(squared(1 - ellipsoid_.flattening) * sine, std::abs(cosine))), angle(reduced), angle(reduced / 2)});
+    rows_.push_back({angle(std::atan2(squared(1 - ellipsoid_.flattening) * sine, std::abs(cosine))),
+                     angle(reduced), angle(reduced / 2)});
   }
 }
 
@@ -58,19 +65,24 @@ EllipsoidMetric::EllipsoidMetric(const Grid& grid, bool wraps)
 double EllipsoidMetric::parting_row(const Offset& earlier, const Offset& later) const {
   const Angle a = rows_[earlier.row].geocentric;
   const Angle b = rows_[later.row].geocentric;
-  const double tangent = (a.sine + b.sine) / (a.cosine + b.cosine) + 2 * (b.cosine * later.across - a.cosine * earlier.across) / (b.sine - a.sine);
+  const double tangent =
+      (a.sine + b.sine) / (a.cosine + b.cosine) +
+      2 * (b.cosine * later.across - a.cosine * earlier.across) / (b.sine - a.sine);
   return (std::atan(tangent / squared(1 - ellipsoid_.flattening)) - first_latitude_) / row_radians_;
 }
 
 double EllipsoidMetric::distance(int row, const Offset& to) const {
   const Latitudes& a = rows_[row];
   const Latitudes& b = rows_[to.row];
-  const double half_sine = a.half_reduced.sine * b.half_reduced.cosine - a.half_reduced.cosine * b.half_reduced.sine;
-  const double haversine = std::min(1.0, squared(half_sine) + a.reduced.cosine * b.reduced.cosine * to.across);
+  const double half_sine =
+      a.half_reduced.sine * b.half_reduced.cosine - a.half_reduced.cosine * b.half_reduced.sine;
+  const double haversine =
+      std::min(1.0, squared(half_sine) + a.reduced.cosine * b.reduced.cosine * to.across);
   const double arc = 2 * std::asin(std::sqrt(haversine));
   const double sine = 2 * std::sqrt(haversine * (1 - haversine));
   const auto share = [](double part, double all) { return part < all ? part / all : 1; };
-  const double x = (arc - sine) * share(squared(a.reduced.sine + b.reduced.sine) / 4, 1 - haversine);
+  const double x =
+      (arc - sine) * share(squared(a.reduced.sine + b.reduced.sine) / 4, 1 - haversine);
   const double y = (arc + sine) * share(squared(a.reduced.sine - b.reduced.sine) / 4, haversine);
   return ellipsoid_.semi_major_metres * (arc - ellipsoid_.flattening / 2 * (x + y));
 }

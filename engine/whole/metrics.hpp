@@ -31,7 +31,9 @@ class PlaneMetric {
   /// Past this row of the column, `later` is the nearer.
   [[nodiscard]] double parting_row(const Offset& earlier, const Offset& later) const {
     const double apart = down_ * (later.row - earlier.row);
-    return (apart * (static_cast<double>(later.row) + earlier.row) + (later.across - earlier.across)) / (2 * apart);
+    return (apart * (static_cast<double>(later.row) + earlier.row) +
+            (later.across - earlier.across)) /
+           (2 * apart);
   }
 
   [[nodiscard]] double distance(int row, const Offset& to) const {

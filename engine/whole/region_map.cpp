@@ -6,7 +6,8 @@
 
 namespace rasterproc::operations {
 
-Pieces::Pieces(const Store& band, const Tile& tile, bool diagonal) : size_(tile.size), pitch_(tile.pitch), slack_(diagonal ? 1 : 0) {
+Pieces::Pieces(const Store& band, const Tile& tile, bool diagonal)
+    : size_(tile.size), pitch_(tile.pitch), slack_(diagonal ? 1 : 0) {
   const Values<double> values = read(band, tile);
   for (int cell = 0; cell < tile.size;) {
     const int start = cell++;
@@ -43,12 +44,15 @@ int Pieces::piece_at(int cell) const {
 
 Values<double> Pieces::painted(const Values<double>& by_piece) const {
   Values<double> values(size_, NAN);
-  for (const auto& [start, end, piece] : runs_) std::fill(&values[start], &values[end], by_piece[piece]);
+  for (const auto& [start, end, piece] : runs_)
+    std::fill(&values[start], &values[end], by_piece[piece]);
   return values;
 }
 
 RegionMap::RegionMap(WholeRaster& raster)
-    : raster_(raster), diagonal_(raster.numbers.at("diagonal") != 0), regions_(raster.per_node<Region>()) {
+    : raster_(raster),
+      diagonal_(raster.numbers.at("diagonal") != 0),
+      regions_(raster.per_node<Region>()) {
   raster.sweep([this](const Tile& tile) {
     Pieces pieces = alone(tile);
     tile.for_each_on_border([&](int cell, Node node) {
@@ -74,7 +78,8 @@ RegionMap::RegionMap(WholeRaster& raster)
 
 Pieces RegionMap::alone(const Tile& tile) const {
   Pieces pieces(*raster_.inputs[0], tile, diagonal_);
-  for (int piece = 0; piece < pieces.count(); ++piece) pieces.regions[piece].first = rank_of(tile.place_of(pieces.first_cells[piece]));
+  for (int piece = 0; piece < pieces.count(); ++piece)
+    pieces.regions[piece].first = rank_of(tile.place_of(pieces.first_cells[piece]));
   return pieces;
 }
 

@@ -23,7 +23,8 @@ class Pieces {
 
   /// Calls `action` with the numbers of two pieces, or twice the same, wherever they touch.
   void for_each_contact(const auto& action) const {
-    for_each_touching_runs([&](int one, int other) { action(runs_[one].piece, runs_[other].piece); });
+    for_each_touching_runs(
+        [&](int one, int other) { action(runs_[one].piece, runs_[other].piece); });
   }
 
   /// The tile's cells, each with the value for its piece.
@@ -45,7 +46,8 @@ class Pieces {
     for (int run = 0, above = 0; run < count; ++run) {
       if (run > 0 && runs_[run - 1].end == runs_[run].start) action(run - 1, run);
       while (runs_[above].end <= runs_[run].start - pitch_ - slack_) ++above;
-      for (int other = above; runs_[other].start < runs_[run].end - pitch_ + slack_; ++other) action(other, run);
+      for (int other = above; runs_[other].start < runs_[run].end - pitch_ + slack_; ++other)
+        action(other, run);
     }
   }
 
@@ -57,7 +59,8 @@ class Pieces {
 
 class RegionMap {
  public:
-  /// Sweeps the first input once, and joins its pieces across the borders. Heeds the parameter `diagonal`.
+  /// Sweeps the first input once, and joins its pieces across the borders. Heeds the parameter
+  /// `diagonal`.
   explicit RegionMap(WholeRaster& raster);
 
   /// A tile's pieces, with their whole regions.
@@ -66,9 +69,12 @@ class RegionMap {
   [[nodiscard]] const Region& region_at(Node node) const { return regions_[regions_[node].node]; }
 
   [[nodiscard]] std::size_t neighbours() const { return diagonal_ ? 8 : 4; }
-  [[nodiscard]] std::int64_t rank_of(Point cell) const { return cell.y * raster_.tiling.raster().width + cell.x; }
+  [[nodiscard]] std::int64_t rank_of(Point cell) const {
+    return cell.y * raster_.tiling.raster().width + cell.x;
+  }
   [[nodiscard]] Point first_cell_of(const Region& region) const {
-    return {region.first % raster_.tiling.raster().width, region.first / raster_.tiling.raster().width};
+    return {region.first % raster_.tiling.raster().width,
+            region.first / raster_.tiling.raster().width};
   }
 
  private:

@@ -8,14 +8,17 @@ namespace rasterproc::operations {
 class RowOrder {
  public:
   explicit RowOrder(WholeRaster& raster)
-      : raster_(raster), columns_(raster.tiling.tiles().across()), before_(raster.array_of<std::int64_t>(count())) {}
+      : raster_(raster),
+        columns_(raster.tiling.tiles().across()),
+        before_(raster.array_of<std::int64_t>(count())) {}
 
   /// Returns how many have been added before it in its row of its tile.
   std::int64_t add(Point cell) { return before_[index_of(cell)]++; }
 
   /// Call it once, when all cells are added.
   void sum_up() {
-    for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.pace()) sum += std::exchange(before_[i], sum);
+    for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.pace())
+      sum += std::exchange(before_[i], sum);
   }
 
   /// The number, from 1, of the first that was added in that cell's row of its tile.
@@ -38,8 +41,12 @@ class RowOrder {
   };
 
  private:
-  [[nodiscard]] std::int64_t count() const { return raster_.tiling.raster().height * columns_.count(); }
-  [[nodiscard]] std::int64_t index_of(Point cell) const { return cell.y * columns_.count() + columns_.block_at(cell.x); }
+  [[nodiscard]] std::int64_t count() const {
+    return raster_.tiling.raster().height * columns_.count();
+  }
+  [[nodiscard]] std::int64_t index_of(Point cell) const {
+    return cell.y * columns_.count() + columns_.block_at(cell.x);
+  }
 
   WholeRaster& raster_;
   BlockGrid::Axis columns_;

@@ -6,17 +6,21 @@ namespace {
 /// How many cells of a tile's border come before one of them, in row order.
 std::int64_t along_border(Size tile, std::int64_t x, std::int64_t y) {
   if (y == 0) return x;
-  return tile.width + (y - 1) * std::min<std::int64_t>(tile.width, 2) + (y == tile.height - 1 ? x : std::min<std::int64_t>(x, 1));
+  return tile.width + (y - 1) * std::min<std::int64_t>(tile.width, 2) +
+         (y == tile.height - 1 ? x : std::min<std::int64_t>(x, 1));
 }
 
 }  // namespace
 
 Tiling::Tiling(Size raster, Size tile, bool wraps)
-    : tiles_(whole(raster), tile), wraps_(wraps), nodes_per_tile_(along_border(tile, tile.width - 1, tile.height - 1) + 1) {}
+    : tiles_(whole(raster), tile),
+      wraps_(wraps),
+      nodes_per_tile_(along_border(tile, tile.width - 1, tile.height - 1) + 1) {}
 
 Node Tiling::node_at(Point cell) const {
   if (wraps_) cell.x = modulo(cell.x, raster().width);
-  if (cell.x < 0 || cell.x >= raster().width || cell.y < 0 || cell.y >= raster().height) return no_node;
+  if (cell.x < 0 || cell.x >= raster().width || cell.y < 0 || cell.y >= raster().height)
+    return no_node;
   const std::int64_t tile = tiles_.index_at(cell);
   const Rect cells = tiles_[tile];
   return first_node(tile) + along_border(cells.size(), cell.x - cells.x, cell.y - cells.y);

@@ -13,18 +13,21 @@ template <typename T>
 class Values : public std::vector<T> {
  public:
   Values() = default;
-  explicit Values(std::int64_t count, const T& value = {}) : std::vector<T>(static_cast<std::size_t>(count), value) {}
+  explicit Values(std::int64_t count, const T& value = {})
+      : std::vector<T>(static_cast<std::size_t>(count), value) {}
 
   T& operator[](std::int64_t index) { return this->data()[index]; }
   const T& operator[](std::int64_t index) const { return this->data()[index]; }
 };
 
-/// The number of a cell on the border of a tile. The small problem that joins the tiles is one of these.
+/// The number of a cell on the border of a tile. The small problem that joins the tiles is one of
+/// these.
 using Node = std::int64_t;
 constexpr Node no_node = 0;
 
 /// From a cell to its neighbours. The first four share a side with it.
-constexpr std::array<Point, 8> steps{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
+constexpr std::array<Point, 8> steps{
+    {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
 
 class Tiling {
  public:
@@ -55,9 +58,13 @@ class Tile {
   Tile(const Tiling& tiling, std::int64_t index);
 
   [[nodiscard]] int cell_at(int x, int y) const { return (y + 1) * pitch + x + 1; }
-  [[nodiscard]] int offset_of(Point step) const { return static_cast<int>(step.y * pitch + step.x); }
+  [[nodiscard]] int offset_of(Point step) const {
+    return static_cast<int>(step.y * pitch + step.x);
+  }
   /// A cell's column and row in the raster.
-  [[nodiscard]] Point place_of(int cell) const { return {cells.x + cell % pitch - 1, cells.y + cell / pitch - 1}; }
+  [[nodiscard]] Point place_of(int cell) const {
+    return {cells.x + cell % pitch - 1, cells.y + cell / pitch - 1};
+  }
   /// For a cell on the border or in the ring.
   [[nodiscard]] Node node_of(int cell) const { return tiling_.node_at(place_of(cell)); }
 

@@ -8,7 +8,8 @@ namespace rasterproc::operations {
 namespace {
 
 PlaneView plane_of(const Values<double>& values, const Tile& tile) {
-  return {const_cast<double*>(&values[tile.cell_at(0, 0)]), Precision::float64, tile.cells, tile.pitch};
+  return {const_cast<double*>(&values[tile.cell_at(0, 0)]), Precision::float64, tile.cells,
+          tile.pitch};
 }
 
 }  // namespace
@@ -33,7 +34,8 @@ void WholeRaster::finish(const Tile& tile) {
   rest();
 }
 
-void WholeRaster::for_each_crossing(std::size_t neighbours, const std::function<void(Node, Node)>& action) {
+void WholeRaster::for_each_crossing(std::size_t neighbours,
+                                    const std::function<void(Node, Node)>& action) {
   for (std::int64_t index = 0; index < tiling.tiles().count(); ++index) {
     const Tile tile(tiling, index);
     Values<Node> ring(tile.size, -1);
@@ -49,7 +51,9 @@ void WholeRaster::for_each_crossing(std::size_t neighbours, const std::function<
 
 Store& WholeRaster::scratch() {
   const bool is_single = inputs[0]->raster().bands[0].type == PixelType::float32;
-  return scratch_.emplace_back(Store::Shape{tiling.raster(), tiling.tiles()[0].size(), is_single ? Precision::float32 : Precision::float64}, folder);
+  return scratch_.emplace_back(Store::Shape{tiling.raster(), tiling.tiles()[0].size(),
+                                            is_single ? Precision::float32 : Precision::float64},
+                               folder);
 }
 
 void WholeRaster::rest() {

@@ -17,8 +17,9 @@ struct Setting {
   Orientation orientation;
   Tiling tiling;
   int threads = 1;
-  std::vector<const Store*> inputs{};  ///< The header's inputs or, if it uses kernels, their outputs.
-  std::vector<Store*> outputs{};       ///< The header's. Null for one that is not wanted.
+  std::vector<const Store*>
+      inputs{};                   ///< The header's inputs or, if it uses kernels, their outputs.
+  std::vector<Store*> outputs{};  ///< The header's. Null for one that is not wanted.
   std::map<std::string, double> numbers{};
   std::map<std::string, std::vector<double>> lists{};
   std::filesystem::path folder{};  ///< For temporary data.
@@ -30,7 +31,8 @@ class WholeRaster : public Setting {
  public:
   using TileWork = std::function<void(const Tile&)>;
 
-  WholeRaster(Setting setting, JobContext& job) : Setting(std::move(setting)), context(job), memory_(border_allowance, folder) {}
+  WholeRaster(Setting setting, JobContext& job)
+      : Setting(std::move(setting)), context(job), memory_(border_allowance, folder) {}
 
   /// Works on every tile, several at once.
   void sweep(const TileWork& work);
@@ -44,7 +46,8 @@ class WholeRaster : public Setting {
   void for_each_node(const auto& action) {
     for (Node node = 1; node < tiling.nodes(); ++node, pace()) action(node);
   }
-  /// Any other loop over the borders calls this at each step, to heed the budget and a request to stop.
+  /// Any other loop over the borders calls this at each step, to heed the budget and a request to
+  /// stop.
   void pace() {
     if (++steps_ % 1024 == 0) rest();
   }
@@ -55,7 +58,9 @@ class WholeRaster : public Setting {
     return static_cast<T*>(memory_.take(static_cast<std::uint64_t>(count) * sizeof(T)));
   }
   template <typename T>
-  T* per_node() { return array_of<T>(tiling.nodes()); }
+  T* per_node() {
+    return array_of<T>(tiling.nodes());
+  }
 
   /// A store for what a later sweep needs of an earlier one, as precise as the first input.
   Store& scratch();

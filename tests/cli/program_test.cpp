@@ -244,7 +244,8 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
     const std::string& name = kernel.info().name;
-    if (kernel.info().is_operation) continue;  // the device does no more for one than steepest_descent
+    if (kernel.info().is_operation)
+      continue;            // the device does no more for one than steepest_descent
     if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
       EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;
       continue;

@@ -26,7 +26,8 @@ Cells wetness(const Land& land, const Cells& dem) {
   const Cells counts = land.accumulation(land.directions(filled));
   return {dem.size, [&](auto x, auto y) {
             const double tangent = std::tan(window_with_edges(filled, {x, y}).slope());
-            return std::log(counts.at(x, y) * std::sqrt(land.width * land.height) / std::max(tangent, 0.001));
+            return std::log(counts.at(x, y) * std::sqrt(land.width * land.height) /
+                            std::max(tangent, 0.001));
           }};
 }
 
@@ -39,7 +40,9 @@ std::vector<Cells> trial_references() {
     stack.emplace_back(trial_size, layer);
   const Landscape landscape{dem, 2, 3, 30, 46};
   const auto at_valid = [&](const std::function<double(Point)>& formula) {
-    return Cells(trial_size, [&](auto x, auto y) { return std::isnan(dem.at(x, y)) ? missing : formula({x, y}); });
+    return Cells(trial_size, [&](auto x, auto y) {
+      return std::isnan(dem.at(x, y)) ? missing : formula({x, y});
+    });
   };
   const Land land{2, 3};
   const Cells codes(trial_size, trial_layers(Kernel::find("basins").info())[0]);

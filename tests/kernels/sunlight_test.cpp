@@ -14,16 +14,22 @@ class SunKernels : public JobTest {
   static constexpr Point middle{10, 10};
 
   static Cells plane(double p, double q, double width = 30, double height = 30) {
-    return surface({21, 21}, [=](double x, double y) { return 500 + p * width * (x - 10) - q * height * (y - 10); });
+    return surface({21, 21}, [=](double x, double y) {
+      return 500 + p * width * (x - 10) - q * height * (y - 10);
+    });
   }
 
   /// Cells of 30 m round a point, with true north up.
   static RasterOptions round(double latitude, double longitude = 0) {
-    return {.transform = {{-315, 30, 0, 315, 0, -30}}, .crs = fmt::format("+proj=aeqd +lat_0={} +lon_0={} +ellps=GRS80", latitude, longitude)};
+    return {.transform = {{-315, 30, 0, 315, 0, -30}},
+            .crs = fmt::format("+proj=aeqd +lat_0={} +lon_0={} +ellps=GRS80", latitude, longitude)};
   }
 
-  Sunlight light_at(Point cell, const Cells& dem, const RasterOptions& options, const std::map<std::string, Value>& days) {
-    Job job = job_with({{write_raster("in.tif", {dem}, options)}}, {{Kernel::find("sun"), days, {"direct", "diffuse", "reflected", "hours", "total"}}});
+  Sunlight light_at(Point cell, const Cells& dem, const RasterOptions& options,
+                    const std::map<std::string, Value>& days) {
+    Job job = job_with(
+        {{write_raster("in.tif", {dem}, options)}},
+        {{Kernel::find("sun"), days, {"direct", "diffuse", "reflected", "hours", "total"}}});
     run(job);
     const auto band = [&](int number) { return read_raster("out.tif", number).at(cell.x, cell.y); };
     const Sunlight got{band(1), band(2), band(3), band(4)};
@@ -44,7 +50,8 @@ TEST_F(SunKernels, PlanesInBothHemispheresAndTheTropicsGetTheirLight) {
       for (const int day : {80, 172, 355}) {
         SCOPED_TRACE(fmt::format("{} N, {} {}, day {}", latitude, p, q, day));
         const Landscape land{plane(p, q), 30, 30, 20'000, latitude};
-        expect_near(light_at(middle, land.dem, round(latitude), {{"day", day}}), land.sunlight(middle, p, q, day));
+        expect_near(light_at(middle, land.dem, round(latitude), {{"day", day}}),
+                    land.sunlight(middle, p, q, day));
       }
     }
   }
@@ -53,7 +60,8 @@ TEST_F(SunKernels, PlanesInBothHemispheresAndTheTropicsGetTheirLight) {
 TEST_F(SunKernels, ThePolarDayHas24HoursAndThePolarNightNone) {
   for (const double latitude : {78, -78, 90}) {
     const Sunlight june = light_at(middle, plane(0, 0), round(latitude), {{"day", "2026-06-21"}});
-    const Sunlight december = light_at(middle, plane(0, 0), round(latitude), {{"day", "2026-12-21"}});
+    const Sunlight december =
+        light_at(middle, plane(0, 0), round(latitude), {{"day", "2026-12-21"}});
     EXPECT_NEAR((latitude > 0 ? june : december).hours, 24, 1e-3) << latitude;
     EXPECT_EQ((latitude > 0 ? december : june).total(), 0) << latitude;
     EXPECT_EQ((latitude > 0 ? december : june).hours, 0) << latitude;
@@ -66,12 +74,15 @@ TEST_F(SunKernels, ManyDaysAreTheirSumOverNewYearToo) {
     Sunlight sum;
     for (int i = 0; i < count; ++i) {
       const Sunlight day = land.sunlight(middle, 0.2, 0.3, (first + i - 1) % 365 + 1);
-      sum = {sum.direct + day.direct, sum.diffuse + day.diffuse, sum.reflected + day.reflected, sum.hours + day.hours};
+      sum = {sum.direct + day.direct, sum.diffuse + day.diffuse, sum.reflected + day.reflected,
+             sum.hours + day.hours};
     }
     return sum;
   };
   expect_near(light_at(middle, land.dem, round(52), {}), sum_of(1, 365), 100);
-  expect_near(light_at(middle, land.dem, round(52), {{"first_day", "2026-11-01"}, {"last_day", "2027-02-28"}}), sum_of(305, 120), 60);
+  expect_near(light_at(middle, land.dem, round(52),
+                       {{"first_day", "2026-11-01"}, {"last_day", "2027-02-28"}}),
+              sum_of(305, 120), 60);
 }
 
 TEST_F(SunKernels, TheSunStandsByTrueNorthAtAZonesEdgeAndOnADegreeGrid) {
@@ -79,15 +90,22 @@ TEST_F(SunKernels, TheSunStandsByTrueNorthAtAZonesEdgeAndOnADegreeGrid) {
   const Landscape zone{plane(1, 0), 30, 30, 20'000, 69, -2.801};
   const RasterOptions utm{.transform = {{619'960 - 315, 30, 0, 7'657'300 + 315, 0, -30}}};
   expect_near(light_at(middle, zone.dem, utm, {{"day", 80}}), zone.sunlight(middle, 1, 0, 80));
-  EXPECT_GT(std::abs(Landscape{zone.dem, 30, 30, 20'000, 69}.sunlight(middle, 1, 0, 80).direct / zone.sunlight(middle, 1, 0, 80).direct - 1), 0.03);
+  EXPECT_GT(std::abs(Landscape{zone.dem, 30, 30, 20'000, 69}.sunlight(middle, 1, 0, 80).direct /
+                         zone.sunlight(middle, 1, 0, 80).direct -
+                     1),
+            0.03);
 
   const Landscape degrees{plane(0.4, -0.3, 55.8, 111.412), 55.8, 111.412, 20'000, 60};
-  expect_near(light_at(middle, degrees.dem, {.transform = {{10, 0.001, 0, 60.0105, 0, -0.001}}, .crs = "EPSG:4326"}, {{"day", 100}}),
+  expect_near(light_at(middle, degrees.dem,
+                       {.transform = {{10, 0.001, 0, 60.0105, 0, -0.001}}, .crs = "EPSG:4326"},
+                       {{"day", 100}}),
               degrees.sunlight(middle, 0.4, -0.3, 100));
 }
 
 TEST_F(SunKernels, AValleysSidesTakeItsMorningItsEveningAndSomeOfItsSky) {
-  const Landscape valley{surface({21, 201}, [](double x, double) { return 18 * std::max(0.0, std::abs(x - 10) - 2); }), 30, 30, 20'000, 46};
+  const Landscape valley{
+      surface({21, 201}, [](double x, double) { return 18 * std::max(0.0, std::abs(x - 10) - 2); }),
+      30, 30, 20'000, 46};
   RasterOptions options = round(46);
   options.transform = {{-315, 30, 0, 3015, 0, -30}};
   const Sunlight got = light_at({10, 100}, valley.dem, options, {{"day", 172}});
@@ -101,12 +119,18 @@ TEST_F(SunKernels, ADatedShadowHasTheSunWhereTheAlmanacDoes) {
     double latitude, longitude, azimuth, altitude;
   };
   // By pvlib's implementation of NREL's algorithm, without refraction.
-  for (const auto& [time, latitude, longitude, azimuth, altitude] : std::vector<Sighting>{{"2026-06-21T14:30", 47, 8, 252.646, 47.141},{"2026-12-21T02:10", -33.9, 151.2, 339.399, 78.898},{"2003-10-17T19:30:30", 39.742, -105.179, 194.340, 39.873},{"2040-03-05T16:45", -1, -20, 263.369, 41.440},{"1975-07-04T23:00", 78.2, 15.6, 359.549, 11.067}}) {
+  for (const auto& [time, latitude, longitude, azimuth, altitude] :
+       std::vector<Sighting>{{"2026-06-21T14:30", 47, 8, 252.646, 47.141},
+                             {"2026-12-21T02:10", -33.9, 151.2, 339.399, 78.898},
+                             {"2003-10-17T19:30:30", 39.742, -105.179, 194.340, 39.873},
+                             {"2040-03-05T16:45", -1, -20, 263.369, 41.440},
+                             {"1975-07-04T23:00", 78.2, 15.6, 359.549, 11.067}}) {
     // A plane that rises in some direction hides the sun just if it is steep enough.
     for (const double aside : {0, 50, -50}) {
       for (const double excess : {0.06, -0.06}) {
         const double rise = std::tan((altitude + excess) * degree) / std::cos(aside * degree);
-        const Cells dem = plane(rise * std::sin((azimuth + aside) * degree), rise * std::cos((azimuth + aside) * degree));
+        const Cells dem = plane(rise * std::sin((azimuth + aside) * degree),
+                                rise * std::cos((azimuth + aside) * degree));
         Job job = job_for(Kernel::find("shadow"), dem, round(latitude, longitude));
         step_of(job).parameters = {{"time", time}};
         EXPECT_EQ(run(job).at(10, 10), excess > 0 ? 1 : 0) << time << " " << aside;
@@ -114,19 +138,24 @@ TEST_F(SunKernels, ADatedShadowHasTheSunWhereTheAlmanacDoes) {
     }
   }
   EXPECT_EQ(compute("shadow", {{"time", "2026-06-21 00:00"}}, plane(0, 0), round(47)).at(3, 3), 1);
-  compute("shadow", {{"time", "2026-03-01T09:00Z"}}, terrain({70, 50}), {.transform = {{8, 0.01, 0, 47, 0, -0.01}}, .crs = "EPSG:4326"});
+  compute("shadow", {{"time", "2026-03-01T09:00Z"}}, terrain({70, 50}),
+          {.transform = {{8, 0.01, 0, 47, 0, -0.01}}, .crs = "EPSG:4326"});
 }
 
 TEST_F(SunKernels, MistakesAreToldWhatToGive) {
   const Cells dem = plane(0, 0);
-  EXPECT_FAILS(usage, "has no geographic or projected CRS; give it one", compute("sun", {}, dem, {.crs = ""}));
+  EXPECT_FAILS(usage, "has no geographic or projected CRS; give it one",
+               compute("sun", {}, dem, {.crs = ""}));
   for (const char* day : {"2026-02-30", "21.06.2026", "0", "367", "June"})
     EXPECT_FAILS(usage, "or a date such as 2026-06-21", compute("sun", {{"day", day}}, dem));
   EXPECT_FAILS(usage, "give one day, or else", compute("sun", {{"day", 3}, {"last_day", 9}}, dem));
-  EXPECT_FAILS(usage, "less than a year later", compute("sun", {{"first_day", "2025-01-01"}, {"last_day", "2026-06-01"}}, dem));
+  EXPECT_FAILS(usage, "less than a year later",
+               compute("sun", {{"first_day", "2025-01-01"}, {"last_day", "2026-06-01"}}, dem));
   EXPECT_FAILS(usage, "such as 2026-06-21T14:30", compute("shadow", {{"time", "2026-06-21"}}, dem));
-  EXPECT_FAILS(usage, "give a time, or else", compute("shadow", {{"time", "2026-06-21T12:00"}, {"altitude", 9}}, dem));
-  EXPECT_FAILS(usage, "no geotransform", compute("horizon", {{"azimuth", 0}}, dem, {.transform = std::nullopt, .crs = ""}));
+  EXPECT_FAILS(usage, "give a time, or else",
+               compute("shadow", {{"time", "2026-06-21T12:00"}, {"altitude", 9}}, dem));
+  EXPECT_FAILS(usage, "no geotransform",
+               compute("horizon", {{"azimuth", 0}}, dem, {.transform = std::nullopt, .crs = ""}));
 }
 
 }  // namespace

@@ -100,7 +100,8 @@ TEST(Ground, ConvertsALengthOnlyWhereCellsHaveOneSize) {
   EXPECT_DOUBLE_EQ(Ground(projected(2.5, 2.5), {}).cells_from_metres(10), 4);
   EXPECT_DOUBLE_EQ(Ground(projected(1, 1, 0.3048), 1).cells_from_metres(3.048), 10);
   EXPECT_FAILS(usage,
-               "from 1 to 2 m on the ground, and the kernel does not declare 'any_grid', so give the distance in cells: it is between 5 and 10",
+               "from 1 to 2 m on the ground, and the kernel does not declare 'any_grid', so give "
+               "the distance in cells: it is between 5 and 10",
                std::ignore = Ground(projected(1, 2), {}).cells_from_metres(10));
   EXPECT_FAILS(usage, "give the distance in cells",
                std::ignore = Ground(degrees(60, 0.001), {}).cells_from_metres(10));

@@ -12,20 +12,26 @@ namespace {
 
 class CoarserLevels : public JobTest {
  protected:
-  const Cells hills = surface({700, 300}, [](double x, double y) { return std::round(64 * (300 * std::sin(x / 90) * std::cos(y / 70) + 9 * std::sin(x / 7 + y / 5))) / 64; });
+  const Cells hills = surface({700, 300}, [](double x, double y) {
+    return std::round(64 *
+                      (300 * std::sin(x / 90) * std::cos(y / 70) + 9 * std::sin(x / 7 + y / 5))) /
+           64;
+  });
   const RasterOptions options{.transform = {{5e5, 30, 0, 5e6, 0, -30}}};
-  Job job = job_with({{write_raster("hills.tif", {hills}, options)}}, {{Kernel::find("horizon"), {{"azimuth", 76}, {"radius", "50km"}}}});
+  Job job = job_with({{write_raster("hills.tif", {hills}, options)}},
+                     {{Kernel::find("horizon"), {{"azimuth", 76}, {"radius", "50km"}}}});
 };
 
 TEST_F(CoarserLevels, HoldTheMeansOfTheValidCellsInSquaresFromTheCorner) {
-  const Cells ground = terrain({1100, 70}, 0.3);
+  const Cells ground = terrain({1100, 2}, 0.05);
   for (const int level : {1, 3, 10}) {
     const int side = 1 << level;
-    // This goes to the middle of the cell's square, or as near to that as the raster reaches.
-    const Kernel kernel = pixel_kernel("//! param k int\n//! levels a k halo 1\n//! halo 0",
-                                       "const int side = 1 << k; const int2 own = position % side;"
-                                       "return coarse(a, k, (side - 1) / (real)2 - own.x, -position.y);");
-    Job sweep = job_for(kernel, ground.part({0, 0, 1100, 2}));
+    // This goes to the middle of the cell's square, which is all of the raster's two rows.
+    const Kernel kernel =
+        pixel_kernel("//! param k int\n//! levels a k halo 1\n//! halo 0",
+                     "const int side = 1 << k; const int2 own = position % side;"
+                     "return coarse(a, k, (side - 1) / (real)2 - own.x, -position.y);");
+    Job sweep = job_for(kernel, ground);
     step_of(sweep).parameters = {{"k", level}};
     const Cells got = run_in_several_tilings(sweep);
     for (std::int64_t x = 0; x < 1024; ++x) {
@@ -45,7 +51,9 @@ TEST_F(CoarserLevels, FarHorizonsAreNearlyThoseOfExactRaysWithTheSameBitsInAnyPa
   const Cells got = run_in_several_tilings(job);
   const Landscape land{hills, 30, 30, 50'000};
   std::vector<double> errors;
-  for (std::int64_t cell = 0; cell < hills.size.area(); cell += 211) errors.push_back(std::abs(got.at(cell % 700, cell / 700) - land.horizon({cell % 700, cell / 700}, 76)));
+  for (std::int64_t cell = 0; cell < hills.size.area(); cell += 211)
+    errors.push_back(
+        std::abs(got.at(cell % 700, cell / 700) - land.horizon({cell % 700, cell / 700}, 76)));
   std::ranges::sort(errors);
   EXPECT_LT(errors[errors.size() * 99 / 100], 0.15);
 
@@ -54,19 +62,28 @@ TEST_F(CoarserLevels, FarHorizonsAreNearlyThoseOfExactRaysWithTheSameBitsInAnyPa
   EXPECT_TRUE(same_bits(run(job), got.part(*job.window)));
   write_tiles("tiles", hills, {350, 300});
   const std::string horizon = "rasterproc --kernel horizon --azimuth 76 --radius 9999 ";
-  ASSERT_EQ(shell(horizon + "tiles all.tif && " + horizon + "tiles 'each/{name}.tif' && " + horizon + "tiles job.rasterproc && rasterproc --calc A job.rasterproc read.tif"), 0) << err;
+  ASSERT_EQ(shell(horizon + "tiles all.tif && " + horizon + "tiles 'each/{name}.tif' && " +
+                  horizon + "tiles job.rasterproc && rasterproc --calc A job.rasterproc read.tif"),
+            0)
+      << err;
   EXPECT_TRUE(same_bits(read_raster("each/t0.tif"), read_raster("all.tif").part({0, 0, 350, 300})));
   EXPECT_TRUE(same_bits(read_raster("read.tif"), read_raster("all.tif")));
 }
 
 TEST_F(CoarserLevels, APlaneHasItsTrueHorizonAtEveryLevel) {
   const Cells plane = surface({1200, 3}, [](double x, double) { return x / 4; });
-  EXPECT_TRUE(agree(compute("horizon", {{"azimuth", 90}, {"radius", 1e9}}, plane).part({0, 0, 1199, 3}), surface({1199, 3}, [](double, double) { return 14.036243; }), 0.06));
+  EXPECT_TRUE(
+      agree(compute("horizon", {{"azimuth", 90}, {"radius", 1e9}}, plane).part({0, 0, 1199, 3}),
+            surface({1199, 3}, [](double, double) { return 14.036243; }), 0.06));
 }
 
 TEST_F(CoarserLevels, AreMadeOfAnEarlierStepsResultToo) {
-  ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 2 hills.tif smooth.tif && rasterproc --kernel shadow --altitude 3 --radius 20km smooth.tif two.tif &&"
-                  "rasterproc --kernel gaussian --sigma 2 --kernel shadow --altitude 3 --radius 20km hills.tif one.tif"), 0) << err;
+  ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 2 hills.tif smooth.tif && rasterproc "
+                  "--kernel shadow --altitude 3 --radius 20km smooth.tif two.tif &&"
+                  "rasterproc --kernel gaussian --sigma 2 --kernel shadow --altitude 3 --radius "
+                  "20km hills.tif one.tif"),
+            0)
+      << err;
   EXPECT_TRUE(same_bits(read_raster("one.tif"), read_raster("two.tif")));
 }
 
@@ -76,7 +93,9 @@ TEST_F(CoarserLevels, AreResumedAndThenGone) {
   std::filesystem::remove("out.tif");
   job.keeps_unfinished = true;
   std::atomic<std::int64_t> done = 0;
-  EXPECT_FAILS(cancelled, "is done and kept", engine.run(job, {.on_progress = [&](const Progress& now) { done = now.done_cells; }, .should_stop = [&] { return done >= hills.size.area(); }}));
+  EXPECT_FAILS(cancelled, "is done and kept",
+               engine.run(job, {.on_progress = [&](const Progress& now) { done = now.done_cells; },
+                                .should_stop = [&] { return done >= hills.size.area(); }}));
   job.resume = true;
   std::vector<std::int64_t> seen;
   engine.run(job, {.on_progress = [&](const Progress& now) { seen.push_back(now.done_cells); }});

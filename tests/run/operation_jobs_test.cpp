@@ -19,14 +19,18 @@ class OperationJobs : public JobTest {
   void stop_at(double share, std::string_view saying) {
     std::atomic<bool> is_time = false;
     const auto note = [&](const Progress& progress) {
-      is_time = static_cast<double>(progress.done_cells) >= share * static_cast<double>(progress.total_cells);
+      is_time = static_cast<double>(progress.done_cells) >=
+                share * static_cast<double>(progress.total_cells);
     };
-    EXPECT_FAILS(cancelled, saying, engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
+    EXPECT_FAILS(
+        cancelled, saying,
+        engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
   }
 
   const Cells dem = terrain({150, 130}, 0.002);
   const Cells hand = Land().hand(dem, 40);
-  Job job = job_with({{write_raster("in.tif", {dem})}}, {{Kernel::find("hand"), {{"threshold", 40}}}});
+  Job job =
+      job_with({{write_raster("in.tif", {dem})}}, {{Kernel::find("hand"), {{"threshold", 40}}}});
 };
 
 TEST_F(OperationJobs, AWindowOrATileOfASetChoosesOnlyWhatIsWritten) {
@@ -39,13 +43,21 @@ TEST_F(OperationJobs, AWindowOrATileOfASetChoosesOnlyWhatIsWritten) {
 }
 
 TEST_F(OperationJobs, GoIntoChainsAndGraphsWithKernelsBeforeAndAfter) {
-  ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 1 in.tif a.tif && rasterproc --kernel fill_depressions a.tif b.tif &&"
-                  "rasterproc --kernel flow_direction b.tif c.tif && rasterproc --kernel flow_accumulation c.tif d.tif &&"
-                  "rasterproc --calc 'A > 30' d.tif e.tif && rasterproc --kernel distance e.tif f.tif &&"
-                  "rasterproc --kernel color_relief --ramp viridis f.tif g.tif &&"
-                  "rasterproc --kernel gaussian --sigma 1 --kernel fill_depressions --kernel flow_direction --kernel flow_accumulation --as n "
-                  "--calc 'n > 30' --kernel distance --as far --kernel color_relief --from far --ramp viridis --to picture.tif "
-                  "--kernel fill_depressions --to filled.tif --kernel slope --to slope.tif in.tif --tile 40x30"), 0) << err;
+  ASSERT_EQ(
+      shell("rasterproc --kernel gaussian --sigma 1 in.tif a.tif && rasterproc --kernel "
+            "fill_depressions a.tif b.tif &&"
+            "rasterproc --kernel flow_direction b.tif c.tif && rasterproc --kernel "
+            "flow_accumulation c.tif d.tif &&"
+            "rasterproc --calc 'A > 30' d.tif e.tif && rasterproc --kernel distance e.tif f.tif &&"
+            "rasterproc --kernel color_relief --ramp viridis f.tif g.tif &&"
+            "rasterproc --kernel gaussian --sigma 1 --kernel fill_depressions --kernel "
+            "flow_direction --kernel flow_accumulation --as n "
+            "--calc 'n > 30' --kernel distance --as far --kernel color_relief --from far --ramp "
+            "viridis --to picture.tif "
+            "--kernel fill_depressions --to filled.tif --kernel slope --to slope.tif in.tif --tile "
+            "40x30"),
+      0)
+      << err;
   EXPECT_TRUE(same_bits(read_raster("picture.tif", 2), read_raster("g.tif", 2)));
   EXPECT_TRUE(same_bits(read_raster("filled.tif"), Land().filled(dem)));
   EXPECT_EQ(err.find("warning"), std::string::npos) << err;
@@ -59,8 +71,12 @@ TEST_F(OperationJobs, RunOnEachBand) {
 }
 
 TEST_F(OperationJobs, CountsAreExactInSinglePrecisionAndALaterStepThatRoundsThemWarns) {
-  write_text("wide.vrt", R"(<VRTDataset rasterXSize="4097" rasterYSize="4097"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
-  const std::string sizes = "rasterproc --precision single --window 0,0,2,2 wide.vrt --overwrite --kernel regions --outputs size ";
+  write_text(
+      "wide.vrt",
+      R"(<VRTDataset rasterXSize="4097" rasterYSize="4097"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  const std::string sizes =
+      "rasterproc --precision single --window 0,0,2,2 wide.vrt --overwrite --kernel regions "
+      "--outputs size ";
   ASSERT_EQ(shell(sizes + "--to exact.tif --calc A+1 --to other.tif"), 0) << err;
   EXPECT_EQ(read_raster("exact.tif").at(1, 1), 4097 * 4097);
   EXPECT_EQ(err.find("rounded"), std::string::npos) << err;
@@ -72,12 +88,14 @@ TEST_F(OperationJobs, ProgressCoversEveryPhaseAndComesAfterThePlan) {
   job.resources.tile = {40, 40};
   std::vector<Progress> seen;
   int plans = 0;
-  report = engine.run(job, {.on_plan = [&](const Plan&) { plans += seen.empty() ? 1 : 10; }, .on_progress = [&](const Progress& now) { seen.push_back(now); }});
+  report = engine.run(job, {.on_plan = [&](const Plan&) { plans += seen.empty() ? 1 : 10; },
+                            .on_progress = [&](const Progress& now) { seen.push_back(now); }});
   EXPECT_EQ(plans, 1);
   std::int64_t sweeps = 1;
   for (const OperationPlan& operation : report.plan.operations) sweeps += operation.sweeps;
   EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Progress::done_cells));
-  EXPECT_EQ(std::ranges::count(seen, sweeps * dem.size.area(), &Progress::total_cells), seen.size());
+  EXPECT_EQ(std::ranges::count(seen, sweeps * dem.size.area(), &Progress::total_cells),
+            seen.size());
   EXPECT_EQ(seen.back().done_cells, seen.back().total_cells);
 }
 
@@ -112,7 +130,8 @@ TEST_F(OperationJobs, WithResumeFinishedOperationsAreKeptForTheSameJobAlone) {
 
 TEST_F(OperationJobs, AKillAtAnyMomentResumesToTheSameCells) {
   write_raster("in.tif", {terrain({900, 800}, 0.001)});
-  const std::string command = "rasterproc --kernel twi --tile 64x64 --co BLOCKXSIZE=64 --co BLOCKYSIZE=64 in.tif ";
+  const std::string command =
+      "rasterproc --kernel twi --tile 64x64 --co BLOCKXSIZE=64 --co BLOCKYSIZE=64 in.tif ";
   ASSERT_EQ(shell(command + "wanted.tif"), 0) << err;
   Dice dice(5);
   for (int round = 0; round < 6; ++round) {
@@ -130,16 +149,21 @@ TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
     EXPECT_NE(shell("rasterproc --kernel hand " + words), 0);
     EXPECT_TRUE(contains(err, saying));
   };
-  refused("in.tif job.rasterproc", "needs the whole raster at once, and a job file is computed piece by piece");
+  refused("in.tif job.rasterproc",
+          "needs the whole raster at once, and a job file is computed piece by piece");
   refused("in.tif out.tif --true-ground", "leave out --true-ground");
   refused("in.tif out.tif --temp-dir nowhere", "there is no folder nowhere");
   refused("in.tif out.tif --tile 150x130 --host-memory 1M", "choose a smaller --tile");
-  write_text("vast.vrt", R"(<VRTDataset rasterXSize="9000000" rasterYSize="9000000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
+  write_text(
+      "vast.vrt",
+      R"(<VRTDataset rasterXSize="9000000" rasterYSize="9000000"><VRTRasterBand dataType="Byte"/></VRTDataset>)");
   refused("vast.vrt out.tif --window 0,0,9,9", "the job's temporary data takes up to");
   refused("vast.vrt in.tif --window 0,0,9,9", "exists");
   output_of(job).to = "parts.vrt";
   EXPECT_FAILS(usage, "a job for a cluster is computed piece by piece", split_job(job, {50, 50}));
-  EXPECT_FAILS(kernel, "is for the built-in operations", Kernel::from_source("//! rasterproc 1\n//! input a\n//! output b real\n//! whole_raster\n"));
+  EXPECT_FAILS(
+      kernel, "is for the built-in operations",
+      Kernel::from_source("//! rasterproc 1\n//! input a\n//! output b real\n//! whole_raster\n"));
   EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
 }
 
@@ -147,8 +171,11 @@ TEST(OperationBudgets, StayWithinTheCeilingWhateverTheRaster) {
   Dice dice(1);
   for (int round = 0; round < 2000; ++round) {
     const auto ceiling = static_cast<std::uint64_t>(dice.spread(1e8, 1e11));
-    const Limits limits{.host_memory_bytes = ceiling, .available_host_bytes = 2 * ceiling, .threads = static_cast<int>(dice.between(1, 64))};
-    const OperationLoad load{{dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
+    const Limits limits{.host_memory_bytes = ceiling,
+                        .available_host_bytes = 2 * ceiling,
+                        .threads = static_cast<int>(dice.between(1, 64))};
+    const OperationLoad load{
+        {dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
     const OperationBudget budget = plan_operation(limits, load, std::nullopt);
     EXPECT_LE(budget.host_bytes, ceiling);
     EXPECT_TRUE(budget.threads >= 1 && budget.threads <= limits.threads);

@@ -10,31 +10,43 @@ namespace rasterproc::test {
 namespace {
 
 using Index = std::size_t;
-constexpr Index no_cell = -1;
+constexpr Index no_cell = ~Index{0};
 
 struct Way {
   int code;
   int x;
   int y;
 };
-constexpr std::array<Way, 8> ways{{{1, 1, 0}, {4, 0, 1}, {16, -1, 0}, {64, 0, -1}, {2, 1, 1}, {8, -1, 1}, {32, -1, -1}, {128, 1, -1}}};
+constexpr std::array<Way, 8> ways{{{1, 1, 0},
+                                   {4, 0, 1},
+                                   {16, -1, 0},
+                                   {64, 0, -1},
+                                   {2, 1, 1},
+                                   {8, -1, 1},
+                                   {32, -1, -1},
+                                   {128, 1, -1}}};
 
 /// The valid cells of a band, and those beside each.
 struct Net {
-  Net(const Cells& band, bool wraps) : blank(band.size, [](auto, auto) { return missing; }), beside(band.values.size()) {
+  Net(const Cells& band, bool wraps)
+      : blank(band.size, [](auto, auto) { return missing; }), beside(band.values.size()) {
     const auto [width, height] = band.size;
     for (std::int64_t cell = 0; cell < width * height; ++cell) {
       if (std::isnan(band.at(cell % width, cell / width))) continue;
       valid.push_back(static_cast<Index>(cell));
       for (std::size_t k = 0; k < ways.size(); ++k) {
-        const std::int64_t x = wraps ? (cell % width + ways[k].x + width) % width : cell % width + ways[k].x;
+        const std::int64_t x =
+            wraps ? (cell % width + ways[k].x + width) % width : cell % width + ways[k].x;
         const std::int64_t y = cell / width + ways[k].y;
-        beside[valid.back()][k] = std::isnan(band.at(x, y)) ? no_cell : static_cast<Index>(y * width + x);
+        beside[valid.back()][k] =
+            std::isnan(band.at(x, y)) ? no_cell : static_cast<Index>(y * width + x);
       }
     }
   }
 
-  [[nodiscard]] bool is_outlet(Index cell) const { return std::ranges::count(beside[cell], no_cell) > 0; }
+  [[nodiscard]] bool is_outlet(Index cell) const {
+    return std::ranges::count(beside[cell], no_cell) > 0;
+  }
 
   [[nodiscard]] Index below(Index cell, const Cells& codes) const {
     const auto* way = std::ranges::find(ways, codes.values[cell], &Way::code);
@@ -42,13 +54,15 @@ struct Net {
   }
 
   /// The steps from the nearest of `starts`, from 1, through the cells that `may_enter` lets in.
-  [[nodiscard]] std::map<Index, int> steps_from(std::vector<Index> starts, std::size_t neighbours, const auto& may_enter) const {
+  [[nodiscard]] std::map<Index, int> steps_from(std::vector<Index> starts, std::size_t neighbours,
+                                                const auto& may_enter) const {
     std::map<Index, int> steps;
     for (const Index cell : starts) steps[cell] = 1;
     for (std::size_t i = 0; i < starts.size(); ++i) {
       for (std::size_t k = 0; k < neighbours; ++k) {
         const Index next = beside[starts[i]][k];
-        if (next != no_cell && may_enter(next) && steps.emplace(next, steps[starts[i]] + 1).second) starts.push_back(next);
+        if (next != no_cell && may_enter(next) && steps.emplace(next, steps[starts[i]] + 1).second)
+          starts.push_back(next);
       }
     }
     return steps;
@@ -64,7 +78,8 @@ int steepest_code(const Land& land, const Net& net, const Cells& dem, Index cell
   double most = 0;
   for (std::size_t k = 0; k < ways.size(); ++k) {
     if (net.beside[cell][k] == no_cell) continue;
-    const double slope = (dem.values[cell] - dem.values[net.beside[cell][k]]) / std::hypot(ways[k].x * land.width, ways[k].y * land.height);
+    const double slope = (dem.values[cell] - dem.values[net.beside[cell][k]]) /
+                         std::hypot(ways[k].x * land.width, ways[k].y * land.height);
     if (slope > most) code = ways[k].code;
     most = std::max(most, slope);
   }
@@ -76,12 +91,14 @@ int steepest_code(const Land& land, const Net& net, const Cells& dem, Index cell
 Cells Land::filled(const Cells& dem) const {
   const Net net(dem, wraps);
   Cells level = net.blank;
-  for (const Index cell : net.valid) level.values[cell] = net.is_outlet(cell) ? dem.values[cell] : HUGE_VAL;
+  for (const Index cell : net.valid)
+    level.values[cell] = net.is_outlet(cell) ? dem.values[cell] : HUGE_VAL;
   // The water sinks wherever it can, until it stands.
   for (std::set<Index> sunk(net.valid.begin(), net.valid.end()); !sunk.empty();) {
     const Index cell = sunk.extract(sunk.begin()).value();
     for (const Index next : net.beside[cell]) {
-      if (next == no_cell || std::max(dem.values[next], level.values[cell]) >= level.values[next]) continue;
+      if (next == no_cell || std::max(dem.values[next], level.values[cell]) >= level.values[next])
+        continue;
       level.values[next] = std::max(dem.values[next], level.values[cell]);
       sunk.insert(next);
     }
@@ -101,7 +118,8 @@ std::pair<Cells, Cells> Land::steepest(const Cells& dem) const {
     for (std::size_t k = 0; k < ways.size() && flat.values[cell] > 0; ++k) {
       const Index next = net.beside[cell][k];
       if (dem.values[next] > dem.values[cell]) flat.values[cell] = 2;
-      if (dem.values[next] == dem.values[cell] && flat.values[next] == 0 && codes.values[cell] == 0) codes.values[cell] = ways[k].code;
+      if (dem.values[next] == dem.values[cell] && flat.values[next] == 0 && codes.values[cell] == 0)
+        codes.values[cell] = ways[k].code;
     }
   }
   return {codes, flat};
@@ -116,7 +134,8 @@ Cells Land::directions(const Cells& dem) const {
     std::ranges::copy_if(net.valid, std::back_inserter(starts), is_start);
     return net.steps_from(starts, 8, [&](Index cell) { return flat.values[cell] > 0; });
   };
-  const auto to_exit = steps_from([&](Index cell) { return flat.values[cell] > 0 && codes.values[cell] > 0; });
+  const auto to_exit =
+      steps_from([&](Index cell) { return flat.values[cell] > 0 && codes.values[cell] > 0; });
   auto from_higher = steps_from([&](Index cell) { return flat.values[cell] == 2; });
   for (const auto& [cell, steps] : to_exit) {
     int least = 1 << 30;
@@ -140,12 +159,14 @@ Cells Land::accumulation(const Cells& codes) const {
   return counts;
 }
 
-Cells Land::downstream(const Cells& codes, const Cells& streams, const Cells& values, double threshold) const {
+Cells Land::downstream(const Cells& codes, const Cells& streams, const Cells& values,
+                       double threshold) const {
   const Net net(codes, wraps);
   Cells found = net.blank;
   for (const Index source : net.valid) {
     Index cell = source;
-    while (!(streams.values[cell] >= threshold) && net.below(cell, codes) != no_cell) cell = net.below(cell, codes);
+    while (!(streams.values[cell] >= threshold) && net.below(cell, codes) != no_cell)
+      cell = net.below(cell, codes);
     found.values[source] = values.values[cell];
   }
   return found;
@@ -155,7 +176,8 @@ Cells Land::basins(const Cells& codes) const {
   const Net net(codes, wraps);
   Cells mouths = net.blank;
   int count = 0;
-  for (const Index cell : net.valid) mouths.values[cell] = net.below(cell, codes) == no_cell ? ++count : 0;
+  for (const Index cell : net.valid)
+    mouths.values[cell] = net.below(cell, codes) == no_cell ? ++count : 0;
   return downstream(codes, mouths, mouths, 1);
 }
 
@@ -173,7 +195,9 @@ std::pair<Cells, Cells> Land::regions(const Cells& band, bool diagonal) const {
   int count = 0;
   for (const Index first : net.valid) {
     if (!std::isnan(numbers.values[first])) continue;
-    const auto members = net.steps_from({first}, diagonal ? 8 : 4, [&](Index cell) { return band.values[cell] == band.values[first]; });
+    const auto members = net.steps_from({first}, diagonal ? 8 : 4, [&](Index cell) {
+      return band.values[cell] == band.values[first];
+    });
     ++count;
     for (const auto& [cell, steps] : members) {
       numbers.values[cell] = count;
@@ -194,13 +218,16 @@ Cells Land::sieved(const Cells& band, double least_size, bool diagonal) const {
       const Index next = net.beside[cell][k];
       if (next == no_cell || number(next) == number(cell)) continue;
       Index& largest = largest_neighbour.try_emplace(number(cell), next).first->second;
-      if (std::pair(size(next), -number(next)) > std::pair(size(largest), -number(largest))) largest = next;
+      if (std::pair(size(next), -number(next)) > std::pair(size(largest), -number(largest)))
+        largest = next;
     }
   }
   Cells result = band;
   for (const Index start : net.valid) {
     Index cell = start;
-    for (std::set<double> seen; size(cell) < least_size && largest_neighbour.contains(number(cell)) && seen.insert(number(cell)).second;)
+    for (std::set<double> seen; size(cell) < least_size &&
+                                largest_neighbour.contains(number(cell)) &&
+                                seen.insert(number(cell)).second;)
       cell = largest_neighbour[number(cell)];
     if (size(cell) >= least_size) result.values[start] = band.values[cell];
   }
@@ -210,7 +237,8 @@ Cells Land::sieved(const Cells& band, double least_size, bool diagonal) const {
 std::pair<Cells, Cells> Land::distances(const Cells& band) const {
   const Net net(band, wraps);
   std::vector<Index> targets;
-  std::ranges::copy_if(net.valid, std::back_inserter(targets), [&](Index cell) { return band.values[cell] != 0; });
+  std::ranges::copy_if(net.valid, std::back_inserter(targets),
+                       [&](Index cell) { return band.values[cell] != 0; });
   const auto columns = static_cast<Index>(band.size.width);
   const auto apart = [](Index a, Index b) { return std::max(a, b) - std::min(a, b); };
   Cells lengths = net.blank;
@@ -218,7 +246,8 @@ std::pair<Cells, Cells> Land::distances(const Cells& band) const {
   for (const Index cell : net.valid) {
     for (const Index target : targets) {
       const Index across = apart(cell % columns, target % columns);
-      const double x = width * static_cast<double>(wraps ? std::min(across, columns - across) : across);
+      const double x =
+          width * static_cast<double>(wraps ? std::min(across, columns - across) : across);
       const double y = height * static_cast<double>(apart(cell / columns, target / columns));
       if (std::sqrt(x * x + y * y) >= lengths.values[cell]) continue;
       lengths.values[cell] = std::sqrt(x * x + y * y);

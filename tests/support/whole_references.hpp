@@ -18,7 +18,8 @@ struct Land {
   [[nodiscard]] Cells directions(const Cells& dem) const;
   [[nodiscard]] Cells accumulation(const Cells& codes) const;
   [[nodiscard]] Cells basins(const Cells& codes) const;
-  [[nodiscard]] Cells downstream(const Cells& codes, const Cells& streams, const Cells& values, double threshold) const;
+  [[nodiscard]] Cells downstream(const Cells& codes, const Cells& streams, const Cells& values,
+                                 double threshold) const;
   [[nodiscard]] Cells hand(const Cells& dem, double threshold) const;
 
   /// The regions' numbers, and their sizes.

@@ -81,7 +81,9 @@ void Launcher::set_up(Slot& slot, std::size_t pass) {
   // Tables are cleared, so that an entry that the setup skips is 0 and not another row's.
   for (const std::size_t number : about.tables) {
     const Table& about_table = schedule_.tables[number];
-    if (!about_table.contents.empty() || about_table.of_tile || about_table.shape == Table::Shape::per_cell) continue;
+    if (!about_table.contents.empty() || about_table.of_tile ||
+        about_table.shape == Table::Shape::per_cell)
+      continue;
     const cl::Buffer table(workspace_.table(number)(), true);
     queue_.enqueueFillBuffer(table, cl_int{0}, 0, table.getInfo<CL_MEM_SIZE>());
   }

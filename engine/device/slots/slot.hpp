@@ -1,11 +1,11 @@
 // A slot, which holds one tile on its way through the device, and the small tables that it carries.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
-#include <map>
 
 #include "device/slots/planes.hpp"
 #include "schedule/plane_view.hpp"

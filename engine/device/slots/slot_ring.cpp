@@ -98,7 +98,8 @@ void SlotRing::upload(std::size_t index) {
     slot.uploads = slot.planes->upload(upload_queue_, rows_in_use(slot));
     slot.cell_sizes.upload(upload_queue_, slot.uploads);
     for (const auto& [number, table] : slot.tables) {
-      upload_queue_.enqueueWriteBuffer(table.buffer, CL_FALSE, 0, table.filled.size(), table.filled.data(), nullptr, &slot.uploads.emplace_back());
+      upload_queue_.enqueueWriteBuffer(table.buffer, CL_FALSE, 0, table.filled.size(),
+                                       table.filled.data(), nullptr, &slot.uploads.emplace_back());
     }
     if (slot.reach) slot.reach->clear(upload_queue_, slot.uploads);
     upload_queue_.flush();

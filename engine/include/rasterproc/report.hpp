@@ -93,7 +93,8 @@ struct Plan {
   /// What makes a kernel many times slower on this device than it could be, and the remedy.
   std::vector<std::string> advice{};
   std::vector<OperationPlan> operations{};
-  /// The most that they, and any coarser levels, hold on the disk at once, even if nothing compresses.
+  /// The most that they, and any coarser levels, hold on the disk at once, even if nothing
+  /// compresses.
   std::uint64_t temporary_bytes = 0;
 };
 

@@ -26,7 +26,9 @@ class Unprojection {
     const OGRSpatialReference projected = to_gdal(crs);
     OGRSpatialReference geographic;
     is_geographic_ = projected.IsGeographic() != 0 && projected.IsDerivedGeographic() == 0;
-    if ((projected.IsProjected() == 0 && !is_geographic_) || geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE) return;
+    if ((projected.IsProjected() == 0 && !is_geographic_) ||
+        geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE)
+      return;
     geographic.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     if (!is_geographic_) inverse_.reset(OGRCreateCoordinateTransformation(&projected, &geographic));
     prime_meridian_ = geographic.GetPrimeMeridian() * full_turn / 360;
@@ -51,7 +53,8 @@ class Unprojection {
 
   /// The longitude and latitude of a point, in radians. NaN if it is off the globe.
   Vector2 operator()(Vector2 point) const {
-    if (!is_geographic_ && (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0)) return {NAN, NAN};
+    if (!is_geographic_ && (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0))
+      return {NAN, NAN};
     return {prime_meridian_ + point[0] * radians_per_unit_, point[1] * radians_per_unit_};
   }
 
@@ -140,7 +143,9 @@ Distortion distortion_of(const Grid& grid) {
 }
 
 Locator locator_for(const Grid& grid) {
-  if (!grid.transform || grid.crs.wkt.empty() || !Unprojection::with(grid.crs, std::mem_fn(&Unprojection::exists))) return {};
+  if (!grid.transform || grid.crs.wkt.empty() ||
+      !Unprojection::with(grid.crs, std::mem_fn(&Unprojection::exists)))
+    return {};
   // A step of about ten metres is far above PROJ's noise, and too short for the ground to curve.
   const GeoTransform t = *grid.transform;
   const double step = (grid.crs.ellipsoid ? 1.6e-6 : 10) / grid.crs.unit / std::hypot(t[2], t[5]);
@@ -151,7 +156,8 @@ Locator locator_for(const Grid& grid) {
       for (const Position& point : points) {
         const Vector2 at = map_position(t, point[0], point[1]);
         const auto metres_for = [&](double columns, double rows) {
-          const Vector2 metres = inverse.metres_between(at, map_position(t, point[0] + columns * step, point[1] + rows * step));
+          const Vector2 metres = inverse.metres_between(
+              at, map_position(t, point[0] + columns * step, point[1] + rows * step));
           return Position{metres[0] / step, metres[1] / step};
         };
         const auto [longitude, latitude] = inverse(at);

@@ -18,7 +18,8 @@ auto in_scratch_folder(const std::filesystem::path& folder, const auto& work) {
   try {
     return work();
   } catch (const Error& error) {
-    fail(ErrorKind::output, "cannot hold temporary data in {}: {}; `--temp-dir` chooses another folder",
+    fail(ErrorKind::output,
+         "cannot hold temporary data in {}: {}; `--temp-dir` chooses another folder",
          folder.string(), error.what());
   }
 }

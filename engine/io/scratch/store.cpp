@@ -21,13 +21,16 @@ RP_VECTORISED PixelType narrowest_type(const PlaneView& plane) {
   int needs_double = 0;
   for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
     if ((sizeof(Real) == sizeof(float) ? needs_float : needs_double) != 0) break;
-    for (const Real value : std::span(plane.at<Real>(plane.cells.x, y), static_cast<std::size_t>(plane.cells.width))) {
+    for (const Real value :
+         std::span(plane.at<Real>(plane.cells.x, y), static_cast<std::size_t>(plane.cells.width))) {
       const auto single = static_cast<float>(value);
       constexpr float whole_from = 1 << 23;  // adding it rounds a small number
       // The bits of a negative number, of -0 too, are above those of any byte.
-      const int is_large = std::bit_cast<std::uint32_t>(single) >= std::bit_cast<std::uint32_t>(float{missing_byte});
+      const int is_large =
+          std::bit_cast<std::uint32_t>(single) >= std::bit_cast<std::uint32_t>(float{missing_byte});
       const int is_valid = value == value;  // NOLINT(misc-redundant-expression): this vectorises
-      needs_float |= is_valid & (is_large | static_cast<int>(single + whole_from - whole_from != single));
+      needs_float |=
+          is_valid & (is_large | static_cast<int>(single + whole_from - whole_from != single));
       needs_double |= is_valid & static_cast<int>(single != value);
     }
   }
@@ -35,11 +38,13 @@ RP_VECTORISED PixelType narrowest_type(const PlaneView& plane) {
   return needs_float != 0 ? PixelType::float32 : PixelType::uint8;
 }
 
-Raster block_of(Size size, PixelType type) {
+Raster layout_of_block(Size size, PixelType type) {
   return {{size}, {{type, is_floating(type) ? NAN : double{missing_byte}}}, size};
 }
 
-Predictor predictor_for(PixelType type) { return is_floating(type) ? Predictor::floating_point : Predictor::none; }
+Predictor predictor_for(PixelType type) {
+  return is_floating(type) ? Predictor::floating_point : Predictor::none;
+}
 
 std::size_t unless_failed(std::size_t result) {
   if (ZSTD_isError(result) != 0) fail(ErrorKind::output, "{}", ZSTD_getErrorName(result));
@@ -50,7 +55,8 @@ std::size_t unless_failed(std::size_t result) {
 
 Raster Store::Shape::raster() const {
   return {{{size.width + (repeats_column ? 1 : 0), size.height}},
-          {{precision == Precision::float32 ? PixelType::float32 : PixelType::float64, NAN}}, block};
+          {{precision == Precision::float32 ? PixelType::float32 : PixelType::float64, NAN}},
+          block};
 }
 
 std::uint64_t Store::Shape::most_bytes() const {
@@ -58,7 +64,8 @@ std::uint64_t Store::Shape::most_bytes() const {
   return (Bytes(each) * BlockGrid(whole(size), block).count()).count();
 }
 
-Store::Store(const Shape& shape, const std::filesystem::path& folder) : Store(shape, folder, unused_name()) {
+Store::Store(const Shape& shape, const std::filesystem::path& folder)
+    : Store(shape, folder, unused_name()) {
   std::error_code absent;
   std::filesystem::remove(std::exchange(path_, {}), absent);
 }
@@ -95,35 +102,42 @@ void Store::seal() {
 }
 
 void Store::write(const PlaneView& cells) {
-  PixelType type = with_type(cells.precision, [&]<typename Real>(Real) { return narrowest_type<Real>(cells); });
+  PixelType type =
+      with_type(cells.precision, [&]<typename Real>(Real) { return narrowest_type<Real>(cells); });
   if (type == PixelType::float64) type = raster_.bands[0].type;
-  const Raster layout = block_of(cells.cells.size(), type);
+  const Raster layout = layout_of_block(cells.cells.size(), type);
   const auto values = std::make_unique_for_overwrite<std::byte[]>(layout.block_bytes());
   pack(cells, layout, 0, values.get(), cells.cells);
   Buffer scratch;
-  const std::span plain = predicted({{values.get()}, type, layout.block}, predictor_for(type), scratch);
+  const std::span plain =
+      predicted({{values.get()}, type, layout.block}, predictor_for(type), scratch);
   const std::size_t room = ZSTD_compressBound(plain.size());
   const auto packed = std::make_unique_for_overwrite<std::byte[]>(room);
   in_scratch_folder(folder_, [&] {
-    const std::size_t bytes = unless_failed(ZSTD_compress(packed.get(), room, plain.data(), plain.size(), 1));
+    const std::size_t bytes =
+        unless_failed(ZSTD_compress(packed.get(), room, plain.data(), plain.size(), 1));
     const std::uint64_t offset = end_.fetch_add(bytes);
     file_->write(offset, {packed.get(), bytes});
-    entries_[static_cast<std::size_t>(blocks_.index_at({cells.cells.x, cells.cells.y}))] = {offset, static_cast<std::uint32_t>(bytes), type};
+    entries_[static_cast<std::size_t>(blocks_.index_at({cells.cells.x, cells.cells.y}))] = {
+        offset, static_cast<std::uint32_t>(bytes), type};
   });
 }
 
 void Store::read_block(std::int64_t block, const PlaneView& into) const {
   const Entry& entry = entries_[static_cast<std::size_t>(block)];
-  const Raster layout = block_of(blocks_[block].size(), entry.type);
+  const Raster layout = layout_of_block(blocks_[block].size(), entry.type);
   const auto values = std::make_unique_for_overwrite<std::byte[]>(layout.block_bytes());
   in_scratch_folder(folder_, [&] {
     Buffer packed(entry.bytes);
     file_->read(entry.offset, packed);
-    unless_failed(ZSTD_decompress(values.get(), layout.block_bytes(), packed.data(), packed.size()));
+    unless_failed(
+        ZSTD_decompress(values.get(), layout.block_bytes(), packed.data(), packed.size()));
   });
   Buffer scratch(static_cast<std::size_t>(layout.block.width) * size_of(entry.type));
-  for (std::size_t row = 0; is_floating(entry.type) && row < static_cast<std::size_t>(layout.block.height); ++row)
-    undo_floating_point({values.get() + row * scratch.size(), scratch.size()}, entry.type, scratch.data());
+  for (std::size_t row = 0;
+       is_floating(entry.type) && row < static_cast<std::size_t>(layout.block.height); ++row)
+    undo_floating_point({values.get() + row * scratch.size(), scratch.size()}, entry.type,
+                        scratch.data());
   unpack(layout, 0, values.get(), blocks_[block], into);
 }
 

@@ -10,8 +10,8 @@
 
 namespace rasterproc {
 
-/// Files in an unfinished output's folder whose names begin so are an earlier phase's. They stay for
-/// a job that resumes, even if no block of the output does.
+/// Files in an unfinished output's folder whose names begin so are an earlier phase's. They stay
+/// for a job that resumes, even if no block of the output does.
 constexpr std::string_view resumable_prefix = "rasterproc-levels-";
 
 /// What a FileSink needs to know about the job that writes to it.

@@ -39,8 +39,8 @@ struct Target {
 };
 
 /// A bound kernel's programs. Each reads the kernel's inputs, the outputs of the kernels that it
-/// uses, and the layers of its passes. It takes the kernel's tables, one for each stack, one for each
-/// input that has levels, and that of places.
+/// uses, and the layers of its passes. It takes the kernel's tables, one for each stack, one for
+/// each input that has levels, and that of places.
 struct Programs {
   /// One for each pass that runs, which writes its layers, and one that writes the outputs. For a
   /// plain kernel, see plain_program.hpp.

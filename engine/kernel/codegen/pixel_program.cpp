@@ -84,7 +84,8 @@ class Generator {
       if (input.is_stack) tables_.push_back(fmt::format("real, rp_stack_{}, 0", input.name));
     }
     for (const BoundKernel::Levels& levels : bound.levels) {
-      if (!levels.halos.empty()) tables_.push_back(fmt::format("real, rp_levels_{}, 0", levels.input));
+      if (!levels.halos.empty())
+        tables_.push_back(fmt::format("real, rp_levels_{}, 0", levels.input));
     }
     if (bound.takes_places()) tables_.emplace_back("real, rp_places_table, 0");
     std::size_t planes = operands_.size();
@@ -129,7 +130,8 @@ class Generator {
   /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked,
   /// whose cells are all alike on the ground.
   [[nodiscard]] int lanes() const {
-    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record && !bound_.is_on_true_ground()
+    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record &&
+                   !bound_.is_on_true_ground()
                ? most_lanes
                : 1;
   }
@@ -170,7 +172,8 @@ class Generator {
     const SourceText& own = file_.source;
     std::string text = planes_prelude(target_) + lists();
     if (target_.reach_record) text += check_prelude(bound_, target_);
-    text += define("RP_PERIOD", bound_.period) + define("RP_TRUE_GROUND", bound_.is_on_true_ground() ? 1 : 0) + prelude("pixel");
+    text += define("RP_PERIOD", bound_.period) +
+            define("RP_TRUE_GROUND", bound_.is_on_true_ground() ? 1 : 0) + prelude("pixel");
     if (bound_.folds[0] || bound_.folds[1]) text += prelude("fold");
     text += input_types();
     if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
@@ -200,14 +203,20 @@ class Generator {
     const Header& header = *file_.header;
     std::string text;
     if (bound_.takes_places()) text += prelude("place");
-    if (header.knows_place_if) text += define("RP_KNOWS_PLACE", bound_.knows_place ? 1 : 0) + prelude("place_names");
+    if (header.knows_place_if)
+      text += define("RP_KNOWS_PLACE", bound_.knows_place ? 1 : 0) + prelude("place_names");
     if (header.takes_any_grid)
-      text += define("RP_UNIT_METRES", real_literal(bound_.has_uneven_length() ? bound_.ground.unit_metres : 1)) + prelude("lengths");
+      text += define("RP_UNIT_METRES",
+                     real_literal(bound_.has_uneven_length() ? bound_.ground.unit_metres : 1)) +
+              prelude("lengths");
     if (!header.levels.empty()) text += prelude("levels");
     for (const BoundKernel::Levels& levels : bound_.levels) {
-      text += fmt::format("#define rp_coarse_{}(rp_level, rp_dx, rp_dy) {}\n", levels.input,
-                          levels.halos.empty() ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)"
-                                               : fmt::format("rp_coarse(rp_levels_{}, rp_here, raster_size, rp_level, rp_dx, rp_dy)", levels.input));
+      text += fmt::format(
+          "#define rp_coarse_{}(rp_level, rp_dx, rp_dy) {}\n", levels.input,
+          levels.halos.empty()
+              ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)"
+              : fmt::format("rp_coarse(rp_levels_{}, rp_here, raster_size, rp_level, rp_dx, rp_dy)",
+                            levels.input));
     }
     return text;
   }

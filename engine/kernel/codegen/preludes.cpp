@@ -179,11 +179,13 @@ std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
   Names reals;
   // The raster's sides are for formulas, so that one program serves every raster.
   std::vector<std::string> own = arguments;
-  own.insert(own.end(), bound.file->header->raster_sides.begin(), bound.file->header->raster_sides.end());
+  own.insert(own.end(), bound.file->header->raster_sides.begin(),
+             bound.file->header->raster_sides.end());
   for (const Parameter& parameter : bound.file->info.parameters) {
     if (is_real(parameter)) reals.insert(parameter.name);
     if (parameter.type == ParameterType::distance && bound.file->header->takes_any_grid) {
-      for (const char* suffix : {"_x", "_y", "_metres"}) reals.insert(bound.values.find(parameter.name + suffix)->first);
+      for (const char* suffix : {"_x", "_y", "_metres"})
+        reals.insert(bound.values.find(parameter.name + suffix)->first);
     }
     for (const ChoiceConstant& choice : choice_constants(parameter)) {
       const bool is_parameter = bound.texts.contains(choice.name);

@@ -25,12 +25,15 @@ std::vector<int> whole_numbers_in(std::string_view text, char separator) {
 
 std::optional<chrono::year_month_day> date_in(std::string_view text) {
   const std::vector<int> numbers = whole_numbers_in(text, '-');
-  if (numbers.size() != 3 || numbers[0] < 1000 || std::max(numbers[1], numbers[2]) > 31) return std::nullopt;
+  if (numbers.size() != 3 || numbers[0] < 1000 || std::max(numbers[1], numbers[2]) > 31)
+    return std::nullopt;
   const chrono::year_month_day date = chrono::year(numbers[0]) / numbers[1] / numbers[2];
   return date.ok() ? std::optional(date) : std::nullopt;
 }
 
-int days_between(chrono::sys_days from, chrono::sys_days to) { return static_cast<int>((to - from).count()); }
+int days_between(chrono::sys_days from, chrono::sys_days to) {
+  return static_cast<int>((to - from).count());
+}
 
 }  // namespace
 
@@ -39,7 +42,9 @@ Day read_day(std::string_view text) {
     return {days_between(date->year() / 1 / 1, *date) + 1, static_cast<int>(date->year())};
   const std::vector<int> number = whole_numbers_in(trimmed(text), '-');
   if (number.size() == 1 && number[0] >= 1 && number[0] <= 366) return {number[0]};
-  fail(ErrorKind::usage, "'{}' is not a day; give a day of the year from 1 to 366, or a date such as 2026-06-21", text);
+  fail(ErrorKind::usage,
+       "'{}' is not a day; give a day of the year from 1 to 366, or a date such as 2026-06-21",
+       text);
 }
 
 double read_time(std::string_view text) {
@@ -52,8 +57,10 @@ double read_time(std::string_view text) {
   std::vector<int> clock = whole_numbers_in(halves.empty() ? "" : halves.back(), ':');
   if (clock.size() == 2) clock.push_back(0);
   if (!date || clock.size() != 3 || clock[0] > 23 || std::max(clock[1], clock[2]) > 59)
-    fail(ErrorKind::usage, "'{}' is not a time; give a date and a time in UTC, such as 2026-06-21T14:30", text);
-  return days_between(chrono::year(2000) / 1 / 1, *date) + (clock[0] - 12 + (clock[1] + clock[2] / 60.0) / 60) / 24;
+    fail(ErrorKind::usage,
+         "'{}' is not a time; give a date and a time in UTC, such as 2026-06-21T14:30", text);
+  return days_between(chrono::year(2000) / 1 / 1, *date) +
+         (clock[0] - 12 + (clock[1] + clock[2] / 60.0) / 60) / 24;
 }
 
 }  // namespace rasterproc

@@ -47,7 +47,8 @@ void read_type(Directive& line, Parameter& parameter) {
   const std::string type = line.name("a type");
   for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
                            ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-                           ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time, ParameterType::length, ParameterType::list}) {
+                           ParameterType::ramp, ParameterType::classes, ParameterType::day,
+                           ParameterType::time, ParameterType::length, ParameterType::list}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
@@ -168,8 +169,9 @@ Parameter read_parameter(std::string name, Directive& line) {
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
                          type == ParameterType::distance;
   if (is_number && line.take("in")) parameter.range = read_range(line);
-  parameter.is_optional = type == ParameterType::interval || type == ParameterType::list ||
- (is_passed_at_run_time(type) && !parameter.default_value && line.take("optional"));
+  parameter.is_optional =
+      type == ParameterType::interval || type == ParameterType::list ||
+      (is_passed_at_run_time(type) && !parameter.default_value && line.take("optional"));
   if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);
   return parameter;
 }
@@ -180,7 +182,8 @@ KernelOutput read_output(Directive& line, const KernelInfo& above) {
   output.is_like_input = line.take("like");
   if (output.is_like_input) {
     const auto input = std::ranges::find(above.inputs, line.name("an input"), &KernelInput::name);
-    if (input == above.inputs.end()) fail(ErrorKind::kernel, "'like' needs an input declared above");
+    if (input == above.inputs.end())
+      fail(ErrorKind::kernel, "'like' needs an input declared above");
     output.unit_of = input - above.inputs.begin();
     return output;
   }

@@ -76,7 +76,8 @@ class HeaderParser {
     for (const Parameter& parameter : header_.info.parameters) {
       for (const std::string& name : numbers_of(parameter)) known.push_back(name);
       if (parameter.type != ParameterType::distance || !header_.takes_any_grid) continue;
-      for (const char* suffix : distance_suffixes) declare(known.emplace_back(parameter.name + suffix));
+      for (const char* suffix : distance_suffixes)
+        declare(known.emplace_back(parameter.name + suffix));
     }
     note_raster_sides(known);
     for (const Header::Let& let : header_.lets) {
@@ -100,8 +101,11 @@ class HeaderParser {
   /// Only a kernel that asks for the raster's size depends on it.
   void note_raster_sides(std::vector<std::string>& known) {
     for (const char* name : raster_side_names) {
-      const auto has_it = [&](const Formula& formula) { return std::ranges::count(formula.expression.names(), name) > 0; };
-      if (names_.contains(name) || std::ranges::none_of(header_.lets, has_it, &Header::Let::value)) continue;
+      const auto has_it = [&](const Formula& formula) {
+        return std::ranges::count(formula.expression.names(), name) > 0;
+      };
+      if (names_.contains(name) || std::ranges::none_of(header_.lets, has_it, &Header::Let::value))
+        continue;
       header_.raster_sides.insert(known.emplace_back(name));
     }
   }
@@ -121,10 +125,10 @@ class HeaderParser {
                                         Reader{"class", &HeaderParser::output_class, true},
                                         Reader{"param", &HeaderParser::param, true},
                                         Reader{"halo", &HeaderParser::halo, false},
-Reader{"levels", &HeaderParser::levels, true},
-Reader{"place", &HeaderParser::place, false},
-Reader{"whole_raster", &HeaderParser::whole_raster, false},
-Reader{"any_grid", &HeaderParser::any_grid, true},
+                                        Reader{"levels", &HeaderParser::levels, true},
+                                        Reader{"place", &HeaderParser::place, false},
+                                        Reader{"whole_raster", &HeaderParser::whole_raster, false},
+                                        Reader{"any_grid", &HeaderParser::any_grid, true},
                                         Reader{"edge", &HeaderParser::edge, false},
                                         Reader{"private", &HeaderParser::private_bytes, false},
                                         Reader{"resample", &HeaderParser::resample, false},
@@ -293,18 +297,21 @@ Reader{"any_grid", &HeaderParser::any_grid, true},
   void levels(Directive& line) {
     std::string input = line.name("an input");
     if (!planes_.contains(input) || names_.contains(input + "_layers"))
-      fail(ErrorKind::kernel, "'{}' is not an input or a used output declared above, or is a stack", input);
+      fail(ErrorKind::kernel, "'{}' is not an input or a used output declared above, or is a stack",
+           input);
     if (std::ranges::count(header_.levels, input, &Header::Levels::input) > 0)
       fail(ErrorKind::kernel, "'{}' has levels already", input);
     if (header_.levels.empty()) declare("coarse");
     Formula count = formula(line.formula({"halo"}));
     line.expect("halo");
     header_.levels.push_back({std::move(input), std::move(count), read_halo(line.formula())});
-    formulas_.erase(formulas_.end() - 2, formulas_.end());  // they are checked with `level` in scope
+    formulas_.erase(formulas_.end() - 2,
+                    formulas_.end());  // they are checked with `level` in scope
   }
 
   void place(Directive& line) {
-    for (const char* name : {"latitude", "longitude", "true_north", "map_x", "map_y"}) declare(name);
+    for (const char* name : {"latitude", "longitude", "true_north", "map_x", "map_y"})
+      declare(name);
     header_.knows_place_if = line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
   }
 
@@ -334,9 +341,7 @@ Reader{"any_grid", &HeaderParser::any_grid, true},
   }
 
   /// A `let` that yields to one of the same name in a file that includes this one.
-  void default_let(Directive& line) {
-    is_overridden(line) ? skip(line) : let(line);
-  }
+  void default_let(Directive& line) { is_overridden(line) ? skip(line) : let(line); }
 
   void require(Directive& line) {
     header_.requirements.push_back({formula(line.formula()), line.help()});

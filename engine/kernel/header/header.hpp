@@ -1,12 +1,12 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
-#include <array>
-#include <set>
 
 #include "kernel/expression/expression.hpp"
 #include "kernel/source/source_text.hpp"
@@ -88,7 +88,7 @@ struct Header {
   std::vector<Formula> halo;  ///< Two formulas: for x and for y.
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
-  bool is_isotropic = false;  ///< Whether the results are the same wherever north lies.
+  bool is_isotropic = false;    ///< Whether the results are the same wherever north lies.
   bool takes_any_grid = false;  ///< Whether a length may be other numbers of cells along x and y.
   std::optional<Formula> knows_place_if;
   std::set<std::string> raster_sides;  ///< Those of raster_side_names that its formulas use.
@@ -107,10 +107,10 @@ struct Header {
   std::map<std::string, std::string> spans;  ///< By ramp, the interval that its percentages span.
 };
 
-constexpr std::array raster_side_names{"raster_width", "raster_height"};
+inline constexpr std::array raster_side_names{"raster_width", "raster_height"};
 
 /// What follows a distance's name in those of the numbers that it brings with `any_grid`.
-constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};
+inline constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};
 
 /// The name of the number of layers of the stack `input`.
 inline std::string layers_name(const KernelInput& input) { return input.name + "_layers"; }

@@ -68,7 +68,8 @@ std::optional<double> metres_in(std::string_view text) {
 
 // 90 m of 30.001 m cells means 3 cells, and not a window that falls just short.
 double snapped(double cells) {
-  return std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0) ? std::round(cells) : cells;
+  return std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0) ? std::round(cells)
+                                                                           : cells;
 }
 
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells) {
@@ -120,8 +121,8 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int",    "float",    "bool", "choice", "distance",
-                             "matrix", "interval", "ramp", "classes", "day", "time", "length", "list"};
+  constexpr std::array names{"int",  "float",   "bool", "choice", "distance", "matrix", "interval",
+                             "ramp", "classes", "day",  "time",   "length",   "list"};
   return names.at(static_cast<std::size_t>(type));
 }
 

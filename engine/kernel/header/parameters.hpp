@@ -16,12 +16,14 @@ using CellsFromMetres = std::function<double(double)>;
 
 /// Whether a parameter has several numbers, which the kernel receives as a table.
 constexpr bool is_table(ParameterType type) {
-  return (type >= ParameterType::matrix && type <= ParameterType::classes) || type == ParameterType::list;
+  return (type >= ParameterType::matrix && type <= ParameterType::classes) ||
+         type == ParameterType::list;
 }
 
 /// Whether a parameter is a `real` that the kernel receives at run time.
 constexpr bool is_passed_at_run_time(ParameterType type) {
-  return type == ParameterType::real || (type >= ParameterType::day && type <= ParameterType::length);
+  return type == ParameterType::real ||
+         (type >= ParameterType::day && type <= ParameterType::length);
 }
 
 /// A distance in metres, or nothing if it has no unit and so is in cells.
@@ -30,8 +32,9 @@ std::optional<double> metres_in(std::string_view text);
 /// A length in cells, or the whole number that it is within 0.02 of.
 double snapped(double cells);
 
-/// Parses a value: a bool is 0 or 1, a choice is its constant, a distance or a length is in what `cells` converts to, and a time is in
-/// days. Unsuitable text is a usage error, to which the caller adds the parameter's name.
+/// Parses a value: a bool is 0 or 1, a choice is its constant, a distance or a length is in what
+/// `cells` converts to, and a time is in days. Unsuitable text is a usage error, to which the
+/// caller adds the parameter's name.
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells);
 
 /// Throws what read_value would, as far as that can be told without a raster.

@@ -12,7 +12,8 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-std::span<const EmbeddedFile> built_in_kernels();  ///< kernels/*.cl, and the headers of engine/whole/operations/
+std::span<const EmbeddedFile>
+built_in_kernels();  ///< kernels/*.cl, and the headers of engine/whole/operations/
 std::span<const EmbeddedFile> built_in_headers();  ///< kernels/*.h
 std::span<const EmbeddedFile> prelude_files();     ///< engine/kernel/codegen/prelude/
 

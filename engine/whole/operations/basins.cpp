@@ -14,7 +14,8 @@ namespace {
 /// The cells at which a tile's paths end, in row order.
 std::vector<int> mouths_of(const Paths& paths) {
   std::vector<int> mouths;
-  std::ranges::copy_if(paths.order, std::back_inserter(mouths), [&](int cell) { return paths.below[cell] == Paths::nowhere; });
+  std::ranges::copy_if(paths.order, std::back_inserter(mouths),
+                       [&](int cell) { return paths.below[cell] == Paths::nowhere; });
   std::ranges::sort(mouths);
   return mouths;
 }
@@ -30,7 +31,8 @@ void number_basins(WholeRaster& raster) {
   const auto numbered_mouths = [&](const Tile& tile) {
     Drainage::Ends ends{drainage.paths_in(tile), Values<double>(tile.size)};
     RowOrder::Counter counter(order);
-    for (const int cell : mouths_of(ends.paths)) ends.values[cell] = static_cast<double>(counter.number_of(tile.place_of(cell)));
+    for (const int cell : mouths_of(ends.paths))
+      ends.values[cell] = static_cast<double>(counter.number_of(tile.place_of(cell)));
     return ends;
   };
   drainage.carry_upstream(numbered_mouths, raster.outputs[0]);

@@ -8,8 +8,9 @@
 //! whole_raster
 
 // Within a row, the nearest target to a column is the same from whatever row one looks, on a plane
-// as on a globe. The borders tell each tile of those to its left and right. Then, down each column, the
-// rows' targets take turns at being nearest (Felzenszwalb and Huttenlocher 2012, doi:10.4086/toc.2012.v008a019).
+// as on a globe. The borders tell each tile of those to its left and right. Then, down each column,
+// the rows' targets take turns at being nearest (Felzenszwalb and Huttenlocher 2012,
+// doi:10.4086/toc.2012.v008a019).
 
 #include <cmath>
 
@@ -30,7 +31,9 @@ class TargetsByRow {
   explicit TargetsByRow(WholeRaster& raster)
       : rows_(raster.tiling.raster().height),
         columns_(raster.array_of<int>(rows_ * raster.tiling.tiles().across().count())),
-        values_(raster.outputs[1] != nullptr ? raster.array_of<double>(rows_ * raster.tiling.tiles().across().count()) : nullptr) {}
+        values_(raster.outputs[1] != nullptr
+                    ? raster.array_of<double>(rows_ * raster.tiling.tiles().across().count())
+                    : nullptr) {}
 
   [[nodiscard]] Target at(std::int64_t strip, std::int64_t row) const {
     return {columns_[strip * rows_ + row], values_ != nullptr ? values_[strip * rows_ + row] : 0};
@@ -56,10 +59,14 @@ struct Site {
 template <typename Metric>
 class Distances {
  public:
-  explicit Distances(WholeRaster& raster) : raster_(raster), metric_(raster.grid, raster.tiling.wraps()), targets_(raster.lists.at("targets")) {
+  explicit Distances(WholeRaster& raster)
+      : raster_(raster),
+        metric_(raster.grid, raster.tiling.wraps()),
+        targets_(raster.lists.at("targets")) {
     // A list of "0.1" must find the cells that a Float32 file holds for it.
     if (raster.inputs[0]->raster().bands[0].type == PixelType::float32)
-      std::ranges::transform(targets_, targets_.begin(), [](double value) { return static_cast<float>(value); });
+      std::ranges::transform(targets_, targets_.begin(),
+                             [](double value) { return static_cast<float>(value); });
   }
 
   void run() {
@@ -73,10 +80,12 @@ class Distances {
 
  private:
   [[nodiscard]] bool is_target(double value) const {
-    return targets_.empty() ? std::abs(value) > 0 : std::ranges::find(targets_, value) != targets_.end();
+    return targets_.empty() ? std::abs(value) > 0
+                            : std::ranges::find(targets_, value) != targets_.end();
   }
 
-  [[nodiscard]] std::vector<Target> targets_in_row(const Tile& tile, const Values<double>& values, int y) const {
+  [[nodiscard]] std::vector<Target> targets_in_row(const Tile& tile, const Values<double>& values,
+                                                   int y) const {
     std::vector<Target> found;
     for (int x = 0; x < tile.width; ++x) {
       const double value = values[tile.cell_at(x, y)];
@@ -89,7 +98,8 @@ class Distances {
     const Values<double> values = read(*raster_.inputs[0], tile);
     for (int y = 0; y < tile.height; ++y) {
       const std::vector<Target> found = targets_in_row(tile, values, y);
-      firsts_.set(tile.number % strips_, tile.cells.y + y, found.empty() ? Target{} : found.front());
+      firsts_.set(tile.number % strips_, tile.cells.y + y,
+                  found.empty() ? Target{} : found.front());
       lasts_.set(tile.number % strips_, tile.cells.y + y, found.empty() ? Target{} : found.back());
     }
   }
@@ -100,14 +110,18 @@ class Distances {
     }
   }
 
-  /// The targets in a row of a tile, between the next to its left and to its right, if there are such.
-  [[nodiscard]] std::vector<Target> targets_round_row(const Tile& tile, const Values<double>& values, int y) const {
+  /// The targets in a row of a tile, between the next to its left and to its right, if there are
+  /// such.
+  [[nodiscard]] std::vector<Target> targets_round_row(const Tile& tile,
+                                                      const Values<double>& values, int y) const {
     const std::int64_t strip = tile.number % strips_;
     const std::int64_t row = tile.cells.y + y;
     Target left = strip > 0 ? lasts_.at(strip - 1, row) : Target{};
     Target right = strip + 1 < strips_ ? firsts_.at(strip + 1, row) : Target{};
-    if (left.column < 0) left = metric_.goes_round() ? lasts_.at(strips_ - 1, row) : firsts_.at(0, row);
-    if (right.column < 0) right = metric_.goes_round() ? firsts_.at(0, row) : lasts_.at(strips_ - 1, row);
+    if (left.column < 0)
+      left = metric_.goes_round() ? lasts_.at(strips_ - 1, row) : firsts_.at(0, row);
+    if (right.column < 0)
+      right = metric_.goes_round() ? firsts_.at(0, row) : lasts_.at(strips_ - 1, row);
     if (left.column < 0) return {};
     std::vector<Target> found = targets_in_row(tile, values, y);
     found.insert(found.begin(), left);
@@ -134,15 +148,19 @@ class Distances {
       for (int x = 0; x < tile.width && !targets.empty(); ++x) {
         const int column = static_cast<int>(tile.cells.x) + x;
         if (left + 2 < targets.data() + targets.size() && left[1].column <= column) ++left;
-        const auto rank = [&](const Target& target) { return std::pair(metric_.across(std::abs(target.column - column)), target.column); };
+        const auto rank = [&](const Target& target) {
+          return std::pair(metric_.across(std::abs(target.column - column)), target.column);
+        };
         const Target& nearer = rank(left[1]) < rank(left[0]) ? left[1] : left[0];
-        add_site(columns[x], {0, {static_cast<int>(tile.cells.y) + y, rank(nearer).first}, nearer.value});
+        add_site(columns[x],
+                 {0, {static_cast<int>(tile.cells.y) + y, rank(nearer).first}, nearer.value});
       }
     }
   }
 
   /// `current` has the site of each column that was nearest in the row above.
-  void write_distances(const Tile& tile, const Values<std::vector<Site>>& columns, Values<std::size_t>& current) const {
+  void write_distances(const Tile& tile, const Values<std::vector<Site>>& columns,
+                       Values<std::size_t>& current) const {
     const auto limit = static_cast<float>(raster_.numbers.at("max_distance"));
     Values<double> nearest = read(*raster_.inputs[0], tile);
     Values<double> distances(tile.size, NAN);
@@ -185,11 +203,16 @@ class Distances {
 };
 
 void measure_distances(WholeRaster& raster) {
-  is_on_ellipsoid(raster.grid) ? Distances<EllipsoidMetric>(raster).run() : Distances<PlaneMetric>(raster).run();
+  is_on_ellipsoid(raster.grid) ? Distances<EllipsoidMetric>(raster).run()
+                               : Distances<PlaneMetric>(raster).run();
 }
 
 }  // namespace
 
-extern const Operation distance{.run = measure_distances, .sweeps = 3, .border_bytes = 12, .column_bytes = 2 * sizeof(Site), .check = check_can_be_measured};
+extern const Operation distance{.run = measure_distances,
+                                .sweeps = 3,
+                                .border_bytes = 12,
+                                .column_bytes = 2 * sizeof(Site),
+                                .check = check_can_be_measured};
 
 }  // namespace rasterproc::operations

@@ -17,7 +17,9 @@ void look_downstream(WholeRaster& raster) {
   const double threshold = raster.numbers.at("threshold");
   const auto values_at_streams = [&](const Tile& tile) {
     const Values<double> streams = read(*raster.inputs[1], tile);
-    return Drainage::Ends{drainage.paths_in(tile, [&](int cell) { return streams[cell] >= threshold; }), read(*raster.inputs[2], tile)};
+    return Drainage::Ends{
+        drainage.paths_in(tile, [&](int cell) { return streams[cell] >= threshold; }),
+        read(*raster.inputs[2], tile)};
   };
   drainage.carry_upstream(values_at_streams, raster.outputs[0]);
 }

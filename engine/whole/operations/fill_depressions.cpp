@@ -31,7 +31,8 @@ struct Pass {
 class Flood {
  public:
   Flood(const Tile& tile, Values<double>& heights) : tile_(tile), heights_(heights) {
-    tile.for_each_cell([this](int cell) { catchments_[cell] = std::isnan(heights_[cell]) ? closed : unreached; });
+    tile.for_each_cell(
+        [this](int cell) { catchments_[cell] = std::isnan(heights_[cell]) ? closed : unreached; });
     tile.for_each_cell([this](int cell) {
       if (catchments_[cell] != closed) return;
       for (const int offset : tile_.neighbours) start_at(cell + offset, 0);
@@ -42,7 +43,9 @@ class Flood {
 
   /// From 1, or 0 for the sea. Negative for a missing cell.
   [[nodiscard]] int catchment_at(int cell) const { return catchments_[cell]; }
-  [[nodiscard]] Node number_of(int catchment) const { return catchment > 0 ? tile_.first_node + catchment - 1 : sea; }
+  [[nodiscard]] Node number_of(int catchment) const {
+    return catchment > 0 ? tile_.first_node + catchment - 1 : sea;
+  }
 
   /// The lowest that join all the catchments, and so no more than there are of those.
   std::vector<Pass> passes;
@@ -139,7 +142,8 @@ class Filling {
     write(&flooded_, tile, values);
     std::ranges::copy(flood.passes, inner_passes_ + tile.first_node);
     tile.for_each_on_border([&](int cell, Node node) {
-      shores_[node] = {values[cell], flood.number_of(flood.catchment_at(cell)), !std::isnan(values[cell])};
+      shores_[node] = {values[cell], flood.number_of(flood.catchment_at(cell)),
+                       !std::isnan(values[cell])};
     });
     tile.for_each_cell([&](int cell) { values[cell] = std::max(0, flood.catchment_at(cell)); });
     write(&catchments_, tile, values);
@@ -155,7 +159,8 @@ class Filling {
       const Shore& here = shores_[node];
       const Shore& there = shores_[other];
       if (!here.is_valid || (there.is_valid && other < node)) return;
-      const Pass pass{there.is_valid ? std::max(here.height, there.height) : here.height, here.catchment, there.catchment};
+      const Pass pass{there.is_valid ? std::max(here.height, there.height) : here.height,
+                      here.catchment, there.catchment};
       if (pass.one != lowest.one || pass.other != lowest.other) action(std::exchange(lowest, pass));
       lowest.height = std::min(lowest.height, pass.height);
     });
@@ -173,7 +178,9 @@ class Filling {
 
   /// Lakes merge over passes in rising order. The pass that first lets one drain gives its level.
   void raise_the_sea(std::span<Pass> passes) {
-    std::ranges::sort(passes, [this](const Pass& a, const Pass& b) { return raster_.pace(), a.height < b.height; });
+    std::ranges::sort(passes, [this](const Pass& a, const Pass& b) {
+      return raster_.pace(), a.height < b.height;
+    });
     raster_.for_each_node([this](Node node) { lakes_[node].joined = node; });
     lakes_[sea] = {sea, -HUGE_VAL, true};
     const auto parent_of = [this](Node node) -> Node& { return lakes_[node].joined; };
@@ -188,7 +195,8 @@ class Filling {
       }
       raster_.pace();
     }
-    raster_.for_each_node([&](Node node) { lakes_[node].level = lakes_[root_of(node, parent_of)].level; });
+    raster_.for_each_node(
+        [&](Node node) { lakes_[node].level = lakes_[root_of(node, parent_of)].level; });
   }
 
   void finish(const Tile& tile) const {
@@ -197,7 +205,8 @@ class Filling {
     tile.for_each_cell([&](int cell) {
       const auto catchment = static_cast<Node>(catchments[cell]);
       const double level = lakes_[catchment > 0 ? tile.first_node + catchment - 1 : sea].level;
-      filled[cell] = (level > filled[cell] ? level : filled[cell]) + 0.0;  // whether it is -0 would depend on the tiles
+      filled[cell] = (level > filled[cell] ? level : filled[cell]) +
+                     0.0;  // whether it is -0 would depend on the tiles
     });
     write(raster_.outputs[0], tile, filled);
     if (raster_.outputs[1] == nullptr) return;
@@ -216,6 +225,9 @@ class Filling {
 
 }  // namespace
 
-extern const Operation fill_depressions{.run = [](WholeRaster& raster) { Filling(raster).run(); }, .sweeps = 2, .scratch_stores = 2, .border_bytes = 168};
+extern const Operation fill_depressions{.run = [](WholeRaster& raster) { Filling(raster).run(); },
+                                        .sweeps = 2,
+                                        .scratch_stores = 2,
+                                        .border_bytes = 168};
 
 }  // namespace rasterproc::operations

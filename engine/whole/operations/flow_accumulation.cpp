@@ -4,8 +4,9 @@
 //! output flow_accumulation uint32 nodata 0 "The cells upstream, and the cell itself"
 //! whole_raster
 
-// After Barnes (2017), doi:10.1016/j.envsoft.2017.02.022. What enters a tile at one cell leaves it at
-// one cell, so the borders form a drainage network of their own, which says what flows into each tile.
+// After Barnes (2017), doi:10.1016/j.envsoft.2017.02.022. What enters a tile at one cell leaves it
+// at one cell, so the borders form a drainage network of their own, which says what flows into each
+// tile.
 
 #include <cmath>
 
@@ -15,10 +16,10 @@ namespace rasterproc::operations {
 namespace {
 
 struct Crossing {
-  Node next = no_node;  ///< Where its path enters the next tile.
-  double own = 0;       ///< The tile's own cells that leave it here.
-  double inflow = 0;    ///< The cells that enter the tile here.
-  std::int64_t waiting = 0; ///< The crossings that have yet to add to that.
+  Node next = no_node;       ///< Where its path enters the next tile.
+  double own = 0;            ///< The tile's own cells that leave it here.
+  double inflow = 0;         ///< The cells that enter the tile here.
+  std::int64_t waiting = 0;  ///< The crossings that have yet to add to that.
 };
 
 /// `counts` has what each cell gets from outside the tile.
@@ -55,7 +56,8 @@ void accumulate_flow(WholeRaster& raster) {
     const Values<int> last = paths.last_cells();
     tile.for_each_on_border([&](int cell, Node node) {
       if (last[cell] == Paths::nowhere || paths.below[last[cell]] == Paths::nowhere) return;
-      crossings[node] = {tile.node_of(paths.below[last[cell]]), last[cell] == cell ? counts[cell] : 0};
+      crossings[node] = {tile.node_of(paths.below[last[cell]]),
+                         last[cell] == cell ? counts[cell] : 0};
     });
   });
 
@@ -72,6 +74,7 @@ void accumulate_flow(WholeRaster& raster) {
 
 }  // namespace
 
-extern const Operation flow_accumulation{.run = accumulate_flow, .sweeps = 3, .border_bytes = sizeof(Crossing) + 1};
+extern const Operation flow_accumulation{
+    .run = accumulate_flow, .sweeps = 3, .border_bytes = sizeof(Crossing) + 1};
 
 }  // namespace rasterproc::operations

@@ -27,7 +27,8 @@ constexpr Steps unreached_steps = 0;
 /// The two counts of steps in one tile.
 class Flats {
  public:
-  Flats(const WholeRaster& raster, const Tile& tile) : codes(read(*raster.inputs[0], tile)), tile_(tile) {
+  Flats(const WholeRaster& raster, const Tile& tile)
+      : codes(read(*raster.inputs[0], tile)), tile_(tile) {
     const Values<double> kinds = read(*raster.inputs[1], tile);
     tile.for_each_cell([&](int cell) {
       if (!(kinds[cell] > 0)) return;
@@ -49,23 +50,29 @@ class Flats {
     for (const int cell : queue) found[cell] = 1;
 
     for (std::size_t next = 0; next < queue.size() || !starts.empty();) {
-      const bool takes_start = next == queue.size() || (!starts.empty() && found[starts.back()] <= found[queue[next]]);
+      const bool takes_start =
+          next == queue.size() || (!starts.empty() && found[starts.back()] <= found[queue[next]]);
       const int cell = takes_start ? starts.back() : queue[next++];
       if (takes_start) starts.pop_back();
       for (const int offset : tile_.neighbours) {
         const int beside = cell + offset;
-        if (beside < 0 || beside >= tile_.size || is_flat[beside] == 0 || !is_fewer(found[cell] + 1, found[beside])) continue;
+        if (beside < 0 || beside >= tile_.size || is_flat[beside] == 0 ||
+            !is_fewer(found[cell] + 1, found[beside]))
+          continue;
         found[beside] = found[cell] + 1;
         queue.push_back(beside);
       }
     }
   }
 
-  static bool is_fewer(Steps one, Steps other) { return one != unreached_steps && (other == unreached_steps || one < other); }
+  static bool is_fewer(Steps one, Steps other) {
+    return one != unreached_steps && (other == unreached_steps || one < other);
+  }
 
   Values<double> codes;
   Values<char> is_flat{std::ssize(codes)};
-  std::array<Values<Steps>, 2> steps{Values<Steps>(std::ssize(codes)), Values<Steps>(std::ssize(codes))};
+  std::array<Values<Steps>, 2> steps{Values<Steps>(std::ssize(codes)),
+                                     Values<Steps>(std::ssize(codes))};
 
  private:
   const Tile& tile_;
@@ -80,12 +87,15 @@ class Draining {
     raster_.sweep([this](const Tile& tile) { hand_on(tile, true); });
     while (!changed_.empty()) {
       const std::vector<std::int64_t> tiles(changed_.begin(), changed_.end());
-      raster_.in_parallel(std::ssize(tiles), [&](std::int64_t i) { hand_on({raster_.tiling, tiles[static_cast<std::size_t>(i)]}, false); });
+      raster_.in_parallel(std::ssize(tiles), [&](std::int64_t i) {
+        hand_on({raster_.tiling, tiles[static_cast<std::size_t>(i)]}, false);
+      });
     }
     raster_.sweep([this](const Tile& tile) { finish(tile); });
     if (stuck_ == 0) return;
     raster_.context.warn(
-        "{} of the cells lie in pits, or on flats with no way out, and have the direction 0; to have them drain, run fill_depressions first",
+        "{} of the cells lie in pits, or on flats with no way out, and have the direction 0; to "
+        "have them drain, run fill_depressions first",
         stuck_.load());
   }
 
@@ -96,10 +106,12 @@ class Draining {
   };
 
   void take(Flats& flats, int cell, Node node) const {
-    for (std::size_t count = 0; count < 2; ++count) flats.steps[count][cell] = borders_[node].steps[count];
+    for (std::size_t count = 0; count < 2; ++count)
+      flats.steps[count][cell] = borders_[node].steps[count];
   }
 
-  /// On a later visit the counts within start unreached, so they spread only where the border gains.
+  /// On a later visit the counts within start unreached, so they spread only where the border
+  /// gains.
   void hand_on(const Tile& tile, bool is_first) {
     Flats flats(raster_, tile);
     std::unique_lock lock(mutex_);
@@ -126,8 +138,12 @@ class Draining {
       const Rect beside{place.x + step.x, place.y + step.y, 1, 1};
       if (!intersection(beside, tile.cells).empty()) continue;
       const Node node = raster_.tiling.node_at({beside.x, beside.y});
-      const auto gains = [&](std::size_t count) { return found[count] != unreached_steps && Flats::is_fewer(found[count] + 1, borders_[node].steps[count]); };
-      if (borders_[node].is_flat && (gains(0) || gains(1))) changed_.insert(raster_.tiling.tile_of(node));
+      const auto gains = [&](std::size_t count) {
+        return found[count] != unreached_steps &&
+               Flats::is_fewer(found[count] + 1, borders_[node].steps[count]);
+      };
+      if (borders_[node].is_flat && (gains(0) || gains(1)))
+        changed_.insert(raster_.tiling.tile_of(node));
     }
   }
 
@@ -162,6 +178,7 @@ class Draining {
 
 }  // namespace
 
-extern const Operation flow_direction{.run = [](WholeRaster& raster) { Draining(raster).run(); }, .sweeps = 2, .border_bytes = 24};
+extern const Operation flow_direction{
+    .run = [](WholeRaster& raster) { Draining(raster).run(); }, .sweeps = 2, .border_bytes = 24};
 
 }  // namespace rasterproc::operations

@@ -40,7 +40,10 @@ void number_regions(WholeRaster& raster) {
     for (int piece = 0; piece < pieces.count(); ++piece) {
       const Region& region = pieces.regions[piece];
       const Point first = map.first_cell_of(region);
-      numbers.push_back(static_cast<double>(begins_region(pieces, piece, tile) ? counter.number_of(first) : order.first_beside(first) + earlier_in_row[region.node]));
+      numbers.push_back(
+          static_cast<double>(begins_region(pieces, piece, tile)
+                                  ? counter.number_of(first)
+                                  : order.first_beside(first) + earlier_in_row[region.node]));
       sizes.push_back(static_cast<double>(region.size));
     }
     if (raster.outputs[0] != nullptr) write(raster.outputs[0], tile, pieces.painted(numbers));
@@ -50,6 +53,7 @@ void number_regions(WholeRaster& raster) {
 
 }  // namespace
 
-extern const Operation regions{.run = number_regions, .sweeps = 3, .border_bytes = sizeof(Region) + 16};
+extern const Operation regions{
+    .run = number_regions, .sweeps = 3, .border_bytes = sizeof(Region) + 16};
 
 }  // namespace rasterproc::operations

@@ -8,7 +8,8 @@
 //! resample nearest
 
 // A small region follows largest neighbours until one is large enough. The part of that chain which
-// lies within a tile is followed there, so only regions that reach a border meet in the small problem.
+// lies within a tile is followed there, so only regions that reach a border meet in the small
+// problem.
 
 #include <cmath>
 
@@ -25,7 +26,9 @@ bool outranks(const Region& one, const Region& other) {
 class Sieve {
  public:
   explicit Sieve(WholeRaster& raster)
-      : raster_(raster), map_(raster), least_size_(static_cast<std::int64_t>(raster.numbers.at("min_size"))) {}
+      : raster_(raster),
+        map_(raster),
+        least_size_(static_cast<std::int64_t>(raster.numbers.at("min_size"))) {}
 
   void run() {
     raster_.sweep([this](const Tile& tile) { propose(tile); });
@@ -44,7 +47,8 @@ class Sieve {
 
   /// A neighbour with the end of its chain: a large region's value, or else any node to go on from.
   [[nodiscard]] Region leading_to(const Region& neighbour, const Region& end) const {
-    return {neighbour.size, neighbour.first, is_small(end) ? NAN : end.value, is_small(end) ? end.node : no_node};
+    return {neighbour.size, neighbour.first, is_small(end) ? NAN : end.value,
+            is_small(end) ? end.node : no_node};
   }
 
   void offer(Node node, const Region& neighbour) {
@@ -55,7 +59,9 @@ class Sieve {
     Chains chains{Values<int>(pieces.count(), -1), {}};
     const auto meet = [&](int piece, int other) {
       int& largest = chains.largest[piece];
-      if (is_small(pieces.regions[piece]) && (largest < 0 || outranks(pieces.regions[other], pieces.regions[largest]))) largest = other;
+      if (is_small(pieces.regions[piece]) &&
+          (largest < 0 || outranks(pieces.regions[other], pieces.regions[largest])))
+        largest = other;
     };
     pieces.for_each_contact([&](int one, int other) {
       if (one == other) return;
@@ -66,7 +72,8 @@ class Sieve {
       const bool goes_on = chains.largest[piece] >= 0 && pieces.regions[piece].node == no_node;
       chains.last.push_back(goes_on ? chains.largest[piece] : piece);
     }
-    skip_to_ends(chains.last.data(), pieces.count(), [] {}, [](int) {});
+    skip_to_ends(
+        chains.last.data(), pieces.count(), [] {}, [](int) {});
     return chains;
   }
 
@@ -76,7 +83,9 @@ class Sieve {
     tile.for_each_on_border([&](int cell, Node node) {
       const int piece = pieces.piece_at(cell);
       const int neighbour = piece < 0 ? -1 : chains.largest[piece];
-      if (neighbour >= 0) largest_[node] = leading_to(pieces.regions[neighbour], pieces.regions[chains.last[neighbour]]);
+      if (neighbour >= 0)
+        largest_[node] =
+            leading_to(pieces.regions[neighbour], pieces.regions[chains.last[neighbour]]);
     });
   }
 
@@ -85,10 +94,14 @@ class Sieve {
     raster_.for_each_crossing(map_.neighbours(), [this](Node node, Node other) {
       const Region& own = map_.region_at(node);
       const Region& neighbour = map_.region_at(other);
-      if (own.node != no_node && own.node != neighbour.node) offer(own.node, leading_to(neighbour, neighbour));
+      if (own.node != no_node && own.node != neighbour.node)
+        offer(own.node, leading_to(neighbour, neighbour));
     });
-    raster_.for_each_node([this](Node node) { last_[node] = largest_[node].node != no_node ? largest_[node].node : node; });
-    skip_to_ends(last_, raster_.tiling.nodes(), [this] { raster_.pace(); }, [](Node) {});
+    raster_.for_each_node([this](Node node) {
+      last_[node] = largest_[node].node != no_node ? largest_[node].node : node;
+    });
+    skip_to_ends(
+        last_, raster_.tiling.nodes(), [this] { raster_.pace(); }, [](Node) {});
   }
 
   void merge(const Tile& tile) const {
@@ -98,7 +111,8 @@ class Sieve {
     for (int piece = 0; piece < pieces.count(); ++piece) {
       const Region& last = pieces.regions[chains.last[piece]];
       const Region& end = is_small(last) ? largest_[last_[last.node]] : last;
-      values.push_back(end.size > 0 && !std::isnan(end.value) ? end.value : pieces.regions[piece].value);
+      values.push_back(end.size > 0 && !std::isnan(end.value) ? end.value
+                                                              : pieces.regions[piece].value);
     }
     write(raster_.outputs[0], tile, pieces.painted(values));
   }
@@ -106,12 +120,15 @@ class Sieve {
   WholeRaster& raster_;
   const RegionMap map_;
   std::int64_t least_size_;
-  Region* largest_ = raster_.per_node<Region>();  ///< A region's largest neighbour, as leading_to() gives it.
+  Region* largest_ =
+      raster_.per_node<Region>();  ///< A region's largest neighbour, as leading_to() gives it.
   Node* last_ = raster_.per_node<Node>();
 };
 
 }  // namespace
 
-extern const Operation sieve{.run = [](WholeRaster& raster) { Sieve(raster).run(); }, .sweeps = 3, .border_bytes = 2 * sizeof(Region) + 8};
+extern const Operation sieve{.run = [](WholeRaster& raster) { Sieve(raster).run(); },
+                             .sweeps = 3,
+                             .border_bytes = 2 * sizeof(Region) + 8};
 
 }  // namespace rasterproc::operations

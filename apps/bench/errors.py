@@ -1,0 +1,68 @@
+"""How far horizons are from exact rays, and sunlight from r.sun's, on a projected elevation model."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .far import r_sun
+from .kernels import grass
+from .timing import Bench, Command, heading, row
+
+Cells = NDArray[np.floating[Any]]
+
+
+def read(bench: Bench, path: Path) -> tuple[Cells, float]:
+    """Returns the cells, with NaN for missing ones, and their width."""
+    raw = bench.terrain.folder / "cells.raw"
+    plain = ("--calc", "A", "--of", "ENVI", "--ot", "Float32", "--nodata", "nan", "--overwrite")
+    subprocess.check_call(bench.ours(*plain, path, raw))
+    info = json.loads(subprocess.check_output(["gdalinfo", "-json", raw]))
+    return np.fromfile(raw, "<f4").reshape(info["size"][::-1]), info["geoTransform"][1]
+
+
+def result_of(bench: Bench, command: Command) -> Cells:
+    bench.seconds(command)
+    return read(bench, bench.output)[0]
+
+
+def exact_horizon(heights: Cells, cell: float, row: int, column: int, azimuth: float) -> float:
+    way = np.array([-np.cos(np.radians(azimuth)), np.sin(np.radians(azimuth))])
+    far = np.arange(1, max(heights.shape)) / abs(way).max()
+    at = (np.array([row, column]) + far[:, None] * way).round(9)
+    inside = ((at >= 0) & (at <= np.array(heights.shape) - 1)).all(axis=1)
+    at, metres = at[inside], far[inside] * cell
+    before, after = (heights[tuple(whole(at).astype(int).T)] for whole in (np.floor, np.ceil))
+    ground = before + (after - before) * (at % 1).sum(axis=1) - metres**2 / (2 * 6_371_000)
+    highest = np.fmax.reduce((ground - heights[row, column]) / metres, initial=np.nan)
+    return float(np.degrees(np.arctan(np.nan_to_num(highest))))
+
+
+def of_horizons(bench: Bench, dem: Path) -> None:
+    heights, cell = read(bench, dem)
+    cells = np.random.default_rng(1).choice(np.argwhere(~np.isnan(heights)), 2000)
+    errors = []
+    for azimuth in range(10, 360, 45):
+        job = bench.ours("--kernel", "horizon", "--azimuth", azimuth, "--radius", 10**6, dem)
+        got = result_of(bench, job)
+        errors += [abs(got[y, x] - exact_horizon(heights, cell, y, x, azimuth)) for y, x in cells]
+    heading("Horizons against exact rays", "Mean", "99th percentile", "Largest")
+    figures = np.mean(errors), np.percentile(errors, 99), max(errors)
+    row(dem.name, *(f"{figure:.3f}°" for figure in figures))
+
+
+def of_sunlight(bench: Bench, dem: Path) -> None:
+    heading("Against r.sun", "Day", "Difference of the means", "Mean difference of a cell")
+    names = {"direct": "beam_rad", "diffuse": "diff_rad", "total": "glob_rad"}
+    for day in (172, 355):
+        for name, theirs in names.items():
+            peer = grass(str(dem), r_sun(day, f"step=0.1 {theirs}=result"))
+            if peer is None:
+                return
+            wanted = result_of(bench, peer) / 1000
+            job = ("--kernel", "sun", "--day", day, "--radius", 10**6, "--outputs", name, dem)
+            shares = (result_of(bench, bench.ours(*job)) - wanted) / np.nanmean(wanted)
+            row(f"`{name}`", day, f"{np.nanmean(shares):+.1%}", f"{np.nanmean(abs(shares)):.1%}")
