@@ -15,21 +15,23 @@ bool is_code(double value) {
   return code == value && (code & (code - 1)) == 0;
 }
 
-/// Follows each path from its source for as long as nothing else is still to join it.
-void put_in_order(Paths& paths, const Tile& tile, Values<std::int8_t> waiting) {
-  paths.order.reserve(static_cast<std::size_t>(tile.size));
-  tile.for_each_cell([&](int cell) {
-    while (waiting[cell] == 0) {
-      waiting[cell] = -1;
-      paths.order.push_back(cell);
-      cell = paths.below[cell];
-      if (cell == Paths::nowhere || paths.is_in_ring[cell] != 0) break;
-      --waiting[cell];
-    }
-  });
+/// The sources come first, and any other cell once nothing is still to join it.
+Values<int> order_of(const Values<int>& below, const Tile& tile, Values<std::int8_t> waiting) {
+  Values<int> order = tile.cells_where([&](int cell) { return waiting[cell] == 0; });
+  std::int64_t count = std::ssize(order);
+  order.resize(static_cast<std::size_t>(tile.size));
+  tile.for_each_in_ring([&](int cell, Node) { waiting[cell] = -1; });
+  for (std::int64_t done = 0; done < count; ++done) {
+    const int next = below[order[done]];
+    if (next == Paths::nowhere) continue;
+    order[count] = next;
+    count += static_cast<int>(--waiting[next] == 0);
+  }
+  order.resize(static_cast<std::size_t>(count));
   tile.for_each_cell([&](int cell) {
     if (waiting[cell] > 0) refuse_circle(tile.place_of(cell));
   });
+  return order;
 }
 
 }  // namespace
@@ -46,8 +48,8 @@ std::array<Direction, 8> directions_on(const Orientation& grid) {
           toward(2, 1, -1), toward(8, -1, -1), toward(32, -1, 1), toward(128, 1, 1)};
 }
 
-Values<int> Paths::last_cells() const {
-  Values<int> last(std::ssize(below), nowhere);
+Values<int> Paths::last_cells(const Tile& tile) const {
+  Values<int> last = tile.array_of(nowhere);
   for (auto cell = order.rbegin(); cell != order.rend(); ++cell) {
     const int next = below[*cell];
     last[*cell] = next == nowhere || is_in_ring[next] != 0 ? *cell : last[next];
@@ -74,16 +76,17 @@ Drainage::Drainage(WholeRaster& raster, const Store& directions)
 
 Paths Drainage::paths_in(const Tile& tile, const std::function<bool(int)>& is_stop) const {
   Values<double> codes = read(directions_, tile);
-  Paths paths{Values<int>(tile.size, Paths::nowhere), Values<char>(tile.size), {}};
+  Values<int> below = tile.array_of(Paths::nowhere);
+  Values<char> is_in_ring = tile.array_of<char>(0);
   tile.for_each_in_ring([&](int cell, Node node) {
-    paths.is_in_ring[cell] = 1;
+    is_in_ring[cell] = 1;
     if (is_valid_[node]) codes[cell] = 0;
   });
   Values<int> offsets(129);
   for (const auto& [code, step] : directions_on(raster_.orientation))
     offsets[code] = tile.offset_of(step);
 
-  Values<std::int8_t> waiting(tile.size);
+  Values<std::int8_t> waiting = tile.array_of<std::int8_t>(0);
   tile.for_each_cell([&](int cell) {
     if (std::isnan(codes[cell])) {
       waiting[cell] = -1;
@@ -91,11 +94,11 @@ Paths Drainage::paths_in(const Tile& tile, const std::function<bool(int)>& is_st
     }
     const int next = cell + offsets[static_cast<int>(codes[cell])];
     if (next == cell || std::isnan(codes[next]) || (is_stop && is_stop(cell))) return;
-    paths.below[cell] = next;
+    below[cell] = next;
     ++waiting[next];
   });
-  put_in_order(paths, tile, std::move(waiting));
-  return paths;
+  Values<int> order = order_of(below, tile, std::move(waiting));
+  return {std::move(below), std::move(is_in_ring), std::move(order)};
 }
 
 void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, Store* result) {
@@ -103,7 +106,7 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
   auto* const end_values = raster_.per_node<double>();
   raster_.sweep([&](const Tile& tile) {
     const Ends ends = ends_in(tile);
-    const Values<int> last = ends.paths.last_cells();
+    const Values<int> last = ends.paths.last_cells(tile);
     tile.for_each_on_border([&](int cell, Node node) {
       if (last[cell] == Paths::nowhere) return;
       const int beyond = ends.paths.below[last[cell]];
@@ -119,7 +122,7 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
 
   raster_.sweep([&](const Tile& tile) {
     Ends ends = ends_in(tile);
-    Values<double> values(tile.size, NAN);
+    Values<double> values = tile.array_of<double>(NAN);
     tile.for_each_in_ring([&](int cell, Node node) { values[cell] = end_values[next[node]]; });
     for (auto cell = ends.paths.order.rbegin(); cell != ends.paths.order.rend(); ++cell) {
       const int below = ends.paths.below[*cell];

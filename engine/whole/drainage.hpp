@@ -19,13 +19,13 @@ struct Paths {
   static constexpr int nowhere = -1;
 
   /// For each cell of the tile, the last cell of its path within that.
-  [[nodiscard]] Values<int> last_cells() const;
+  [[nodiscard]] Values<int> last_cells(const Tile& tile) const;
 
   /// For each cell, the next of its path, which may be in the ring. `nowhere` if the path ends
   /// there.
   Values<int> below;
   Values<char> is_in_ring;
-  std::vector<int> order;  ///< The valid cells, each before the one below it.
+  Values<int> order;  ///< The valid cells, each before the one below it.
 };
 
 class Drainage {

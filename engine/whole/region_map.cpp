@@ -7,45 +7,61 @@
 namespace rasterproc::operations {
 
 Pieces::Pieces(const Store& band, const Tile& tile, bool diagonal)
-    : size_(tile.size), pitch_(tile.pitch), slack_(diagonal ? 1 : 0) {
+    : first_cells(tile.array_of(0)),
+      tile_(tile),
+      earlier_neighbours_{1, tile.pitch},
+      pieces_(tile.array_of(-1)) {
+  if (diagonal)
+    earlier_neighbours_.insert(earlier_neighbours_.end(), {tile.pitch - 1, tile.pitch + 1});
   const Values<double> values = read(band, tile);
-  for (int cell = 0; cell < tile.size;) {
-    const int start = cell++;
-    if (std::isnan(values[start])) continue;
-    while (values[cell] == values[start]) ++cell;
-    runs_.push_back({start, cell, static_cast<int>(runs_.size())});
-  }
+  join_equal_cells(values);
+  first_cells = tile.cells_where(
+      [&](int cell) { return all(pieces_[cell] == cell, !std::isnan(values[cell])); });
+  regions.reserve(first_cells.size());
+  for (const int cell : first_cells)
+    regions.push_back({.value = values[cell] + 0.0});  // -0 and 0 are one region
 
-  // For now a run's `piece` is an earlier run of the same piece.
-  const auto parent_of = [this](int run) -> int& { return runs_[run].piece; };
-  for_each_touching_runs([&](int one, int other) {
-    if (values[runs_[one].start] != values[runs_[other].start]) return;
-    const int a = root_of(one, parent_of);
-    const int b = root_of(other, parent_of);
-    parent_of(std::max(a, b)) = std::min(a, b);
-  });
-  for (int index = 0; index < std::ssize(runs_); ++index) {
-    Run& run = runs_[index];
-    if (run.piece == index) {
-      run.piece = count();
-      regions.push_back({.value = values[run.start] + 0.0});  // -0 and 0 are one region
-      first_cells.push_back(run.start);
-    } else {
-      run.piece = runs_[run.piece].piece;
+  int count = 0;
+  tile.for_each_cell([&](int cell) {
+    if (std::isnan(values[cell])) {
+      pieces_[cell] = -1;
+      return;
     }
-    regions[run.piece].size += run.end - run.start;
-  }
+    const int earlier = std::exchange(pieces_[cell], count);
+    pieces_[cell] = pieces_[earlier];
+    count += static_cast<int>(earlier == cell);
+    ++regions[pieces_[cell]].size;
+  });
 }
 
-int Pieces::piece_at(int cell) const {
-  const auto run = std::ranges::upper_bound(runs_, cell, {}, &Run::end);
-  return run != runs_.end() && run->start <= cell ? run->piece : -1;
+/// Has each cell name an earlier one of its piece, and the first itself.
+void Pieces::join_equal_cells(const Values<double>& values) {
+  const auto goes_on = [&](int cell) { return values[cell] == values[cell - 1]; };
+  int start = 0;
+  tile_.for_each_cell([&](int cell) {
+    start = std::max(start, cell * static_cast<int>(!goes_on(cell)));
+    pieces_[cell] = start;
+  });
+  const auto parent_of = [this](int cell) -> int& { return pieces_[cell]; };
+  for (const int back : std::span(earlier_neighbours_).subspan(1)) {
+    // Two runs of equal cells are joined where they first touch.
+    const auto begins_contact = [&](int cell) {
+      return all(values[cell] == values[cell - back],
+                 !all(goes_on(cell), values[cell] == values[std::max(0, cell - back - 1)]));
+    };
+    for (const int cell : tile_.cells_where(begins_contact)) {
+      const int a = root_of(pieces_[cell], parent_of);
+      const int b = root_of(pieces_[cell - back], parent_of);
+      parent_of(std::max(a, b)) = std::min(a, b);
+    }
+  }
 }
 
 Values<double> Pieces::painted(const Values<double>& by_piece) const {
-  Values<double> values(size_, NAN);
-  for (const auto& [start, end, piece] : runs_)
-    std::fill(&values[start], &values[end], by_piece[piece]);
+  Values<double> values = tile_.array_of<double>(NAN);
+  tile_.for_each_cell([&](int cell) {
+    if (pieces_[cell] >= 0) values[cell] = by_piece[pieces_[cell]];
+  });
   return values;
 }
 

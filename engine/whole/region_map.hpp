@@ -19,12 +19,18 @@ class Pieces {
 
   [[nodiscard]] int count() const { return static_cast<int>(regions.size()); }
   /// -1 for a missing cell.
-  [[nodiscard]] int piece_at(int cell) const;
+  [[nodiscard]] int piece_at(int cell) const { return pieces_[cell]; }
 
-  /// Calls `action` with the numbers of two pieces, or twice the same, wherever they touch.
+  /// Calls `action` with the numbers of two pieces wherever they touch.
   void for_each_contact(const auto& action) const {
-    for_each_touching_runs(
-        [&](int one, int other) { action(runs_[one].piece, runs_[other].piece); });
+    for (const int back : earlier_neighbours_) {
+      const auto is_contact = [&](int cell) {
+        return all(pieces_[cell] != pieces_[cell - back], pieces_[cell] >= 0,
+                   pieces_[cell - back] >= 0);
+      };
+      for (const int cell : tile_.cells_where(is_contact))
+        action(pieces_[cell], pieces_[cell - back]);
+    }
   }
 
   /// The tile's cells, each with the value for its piece.
@@ -34,27 +40,11 @@ class Pieces {
   Values<int> first_cells;
 
  private:
-  /// Equal cells side by side.
-  struct Run {
-    int start = 0;
-    int end = 0;
-    int piece = 0;
-  };
+  void join_equal_cells(const Values<double>& values);
 
-  void for_each_touching_runs(const auto& action) const {
-    const int count = static_cast<int>(runs_.size());
-    for (int run = 0, above = 0; run < count; ++run) {
-      if (run > 0 && runs_[run - 1].end == runs_[run].start) action(run - 1, run);
-      while (runs_[above].end <= runs_[run].start - pitch_ - slack_) ++above;
-      for (int other = above; runs_[other].start < runs_[run].end - pitch_ + slack_; ++other)
-        action(other, run);
-    }
-  }
-
-  int size_;
-  int pitch_;
-  int slack_;  ///< 1 if cells touch at their corners too.
-  Values<Run> runs_;
+  const Tile& tile_;
+  std::vector<int> earlier_neighbours_;  ///< How far before a cell they lie. The left one is first.
+  Values<int> pieces_;
 };
 
 class RegionMap {

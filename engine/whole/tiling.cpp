@@ -35,7 +35,7 @@ Point Tiling::place_of(Node node) const {
   return place;
 }
 
-Tile::Tile(const Tiling& tiling, std::int64_t index)
+Tile::Tile(const Tiling& tiling, std::int64_t index, std::pmr::memory_resource* memory)
     : number(index),
       cells(tiling.tiles()[index]),
       width(static_cast<int>(cells.width)),
@@ -43,7 +43,8 @@ Tile::Tile(const Tiling& tiling, std::int64_t index)
       pitch(width + 2),
       size(pitch * (height + 2)),
       first_node(tiling.first_node(index)),
-      tiling_(tiling) {
+      tiling_(tiling),
+      memory_(memory) {
   std::ranges::transform(steps, neighbours.begin(), [this](Point step) { return offset_of(step); });
 }
 

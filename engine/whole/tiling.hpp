@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <memory_resource>
 #include <vector>
 
 #include "core/block_grid.hpp"
@@ -10,11 +12,12 @@ namespace rasterproc::operations {
 
 /// A vector with signed indices.
 template <typename T>
-class Values : public std::vector<T> {
+class Values : public std::pmr::vector<T> {
  public:
   Values() = default;
-  explicit Values(std::int64_t count, const T& value = {})
-      : std::vector<T>(static_cast<std::size_t>(count), value) {}
+  explicit Values(std::int64_t count, const T& value = {},
+                  std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : std::pmr::vector<T>(static_cast<std::size_t>(count), value, memory) {}
 
   T& operator[](std::int64_t index) { return this->data()[index]; }
   const T& operator[](std::int64_t index) const { return this->data()[index]; }
@@ -28,6 +31,11 @@ constexpr Node no_node = 0;
 /// From a cell to its neighbours. The first four share a side with it.
 constexpr std::array<Point, 8> steps{
     {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
+
+/// `&&` without a branch.
+constexpr bool all(std::same_as<bool> auto... tests) {
+  return (static_cast<int>(tests) & ...) != 0;
+}
 
 class Tiling {
  public:
@@ -55,7 +63,13 @@ class Tiling {
 /// One tile. Its arrays have a ring of one more cell all round, and a `cell` is an index into them.
 class Tile {
  public:
-  Tile(const Tiling& tiling, std::int64_t index);
+  Tile(const Tiling& tiling, std::int64_t index,
+       std::pmr::memory_resource* memory = std::pmr::new_delete_resource());
+
+  template <typename T>
+  [[nodiscard]] Values<T> array_of(const T& value) const {
+    return Values<T>(size, value, memory_);
+  }
 
   [[nodiscard]] int cell_at(int x, int y) const { return (y + 1) * pitch + x + 1; }
   [[nodiscard]] int offset_of(Point step) const {
@@ -73,6 +87,30 @@ class Tile {
     for (int y = 0; y < height; ++y) {
       for (int cell = cell_at(0, y), end = cell + width; cell < end; ++cell) action(cell);
     }
+  }
+
+  // On rough ground a processor cannot foresee a test, so the next two first make all their tests,
+  // without a branch.
+
+  /// The cells that pass a test, in row order.
+  [[nodiscard]] Values<int> cells_where(const auto& test) const {
+    Values<int> found = array_of(0);
+    int count = 0;
+    for_each_cell([&](int cell) {
+      found[count] = cell;
+      count += static_cast<int>(test(cell));
+    });
+    found.resize(static_cast<std::size_t>(count));
+    return found;
+  }
+
+  /// Calls `action(neighbour)` for those of a cell that pass a test.
+  void for_neighbours_where(int cell, const auto& test, const auto& action) const {
+    unsigned passed = 0;
+    for (unsigned i = 0; i < neighbours.size(); ++i)
+      passed |= static_cast<unsigned>(test(cell + neighbours[i])) << i;
+    for (; passed != 0; passed &= passed - 1)
+      action(cell + neighbours[static_cast<std::size_t>(std::countr_zero(passed))]);
   }
 
   /// Calls `action(cell, node)` for the outermost cells of the tile.
@@ -106,6 +144,7 @@ class Tile {
   }
 
   const Tiling& tiling_;
+  std::pmr::memory_resource* memory_;
 };
 
 }  // namespace rasterproc::operations

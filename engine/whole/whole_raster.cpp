@@ -16,9 +16,9 @@ PlaneView plane_of(const Values<double>& values, const Tile& tile) {
 
 void WholeRaster::sweep(const TileWork& work) {
   in_parallel(tiling.tiles().count(), [&](std::int64_t index) {
-    const Tile tile(tiling, index);
-    work(tile);
-    finish(tile);
+    const Tile each = tile(index);
+    work(each);
+    finish(each);
   });
 }
 
@@ -27,6 +27,13 @@ void WholeRaster::in_parallel(std::int64_t count, const std::function<void(std::
     work(static_cast<std::int64_t>(index));
     rest();
   });
+  large_arrays_.release();
+}
+
+Tile WholeRaster::tile(std::int64_t index) {
+  constexpr std::int64_t many_cells = 1 << 14;
+  return {tiling, index,
+          tiling.tiles()[0].area() > many_cells ? &large_arrays_ : std::pmr::new_delete_resource()};
 }
 
 void WholeRaster::finish(const Tile& tile) {
@@ -36,9 +43,9 @@ void WholeRaster::finish(const Tile& tile) {
 
 void WholeRaster::for_each_crossing(std::size_t neighbours,
                                     const std::function<void(Node, Node)>& action) {
+  Values<Node> ring(Tile(tiling, 0).size, -1);
   for (std::int64_t index = 0; index < tiling.tiles().count(); ++index) {
     const Tile tile(tiling, index);
-    Values<Node> ring(tile.size, -1);
     tile.for_each_in_ring([&](int cell, Node node) { ring[cell] = node; });
     tile.for_each_on_border([&](int cell, Node node) {
       for (const int offset : std::span(tile.neighbours).first(neighbours)) {
@@ -46,6 +53,7 @@ void WholeRaster::for_each_crossing(std::size_t neighbours,
       }
       pace();
     });
+    tile.for_each_in_ring([&](int cell, Node) { ring[cell] = -1; });
   }
 }
 
@@ -62,7 +70,7 @@ void WholeRaster::rest() {
 }
 
 Values<double> read(const Store& from, const Tile& tile) {
-  Values<double> values(tile.size, NAN);
+  Values<double> values = tile.array_of<double>(NAN);
   from.read(plane_of(values, tile));
   return values;
 }

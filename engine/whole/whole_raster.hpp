@@ -38,6 +38,8 @@ class WholeRaster : public Setting {
   void sweep(const TileWork& work);
   /// Makes `count` calls, several at once. Each calls finish() for any tile that counts as swept.
   void in_parallel(std::int64_t count, const std::function<void(std::int64_t)>& work);
+  /// For use within one of those calls.
+  [[nodiscard]] Tile tile(std::int64_t index);
   void finish(const Tile& tile);
 
   /// Calls `action(node, other)` for each cell on a border and each of its first `neighbours` that
@@ -71,6 +73,9 @@ class WholeRaster : public Setting {
   void rest();
 
   SpillingMemory memory_;
+  /// malloc would hand a tile's large arrays back to the system, which clears them for the next.
+  std::pmr::synchronized_pool_resource large_arrays_{
+      {.max_blocks_per_chunk = 4, .largest_required_pool_block = 4 << 20}};
   std::deque<Store> scratch_;
   std::uint64_t steps_ = 0;
 };

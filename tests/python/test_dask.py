@@ -254,3 +254,21 @@ def test_only_a_mosaic_that_is_all_missing_warns(client):
     rasterproc.run("tpi", write("in.tif", cells), "a.vrt", client=client, part_size=32)
     with pytest.warns(rasterproc.RasterWarning, match="b.vrt has no valid cell"):
         rasterproc.run("tpi", "in.tif", "b.vrt", client=client, part_size=32, window=(0, 0, 90, 30))
+
+
+def test_coarser_levels_and_places_give_the_same_bits_in_chunks_and_parts(client):
+    cells, far = terrain(40, 700), Step("sun", day=355, radius=600, directions=8)
+    wanted = apply(far, cells, device="cpu", **DEGREES)
+    lazy = apply(far, da.from_array(cells, (25, 333)), device="cpu", **DEGREES)
+    assert_same(lazy.compute(), wanted)
+    write("dem.tif", cells, DEGREES)
+    rasterproc.run(far, "dem.tif", "out.vrt", client=client, part_size=(333, 25), device="cpu")
+    assert_same(read("out.vrt"), wanted)
+
+
+def test_operations_on_the_whole_raster_are_refused_in_pieces(client):
+    with pytest.raises(rasterproc.UsageError, match="whole raster"):
+        apply("fill_depressions", da.from_array(terrain(), 40))
+    with pytest.raises(rasterproc.UsageError, match="whole raster"):
+        rasterproc.run("hand", write("dem.tif", terrain()), "out.vrt", client=client)
+    assert os.listdir() == ["dem.tif"]

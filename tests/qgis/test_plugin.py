@@ -85,7 +85,7 @@ def test_parameters_outputs_an_extent_and_a_device_reach_the_program():
     assert "100" in done.stdout.split("Computing on")[1]
 
 
-@pytest.mark.parametrize("kernel", ["slope", "hillshade", "color_relief", "focal"])
+@pytest.mark.parametrize("kernel", ["slope", "hillshade", "color_relief", "focal", "hand", "shadow"])
 def test_the_defaults_are_the_kernels(kernel):
     assert_gives(process(kernel, INPUT="dem.tif"), "--kernel", kernel, "dem.tif")
 
@@ -96,9 +96,12 @@ def test_the_defaults_are_the_kernels(kernel):
         ("color_relief", "ramp", "viridis"),
         ("reclassify", "table", "0,500,1,low; 500,inf,2,high"),
         ("convolve", "weights", "1 2 1; 2 4 2; 1 2 1"),
+        ("sun", "day", "2026-06-21"),
+        ("shadow", "time", "2026-06-21T17:30"),
+        ("distance", "targets", "1,2"),
     ],
 )
-def test_a_ramp_or_a_table_may_be_typed(kernel, name, text):
+def test_a_ramp_a_table_or_a_date_may_be_typed(kernel, name, text):
     done = process(kernel, f"{name.upper()}={text}", INPUT="dem.tif")
     assert_gives(done, "--kernel", kernel, f"--{name}", text, "dem.tif")
 

@@ -29,7 +29,7 @@ void number_basins(WholeRaster& raster) {
   order.sum_up();
 
   const auto numbered_mouths = [&](const Tile& tile) {
-    Drainage::Ends ends{drainage.paths_in(tile), Values<double>(tile.size)};
+    Drainage::Ends ends{drainage.paths_in(tile), tile.array_of(0.0)};
     RowOrder::Counter counter(order);
     for (const int cell : mouths_of(ends.paths))
       ends.values[cell] = static_cast<double>(counter.number_of(tile.place_of(cell)));

@@ -163,7 +163,7 @@ class Distances {
                        Values<std::size_t>& current) const {
     const auto limit = static_cast<float>(raster_.numbers.at("max_distance"));
     Values<double> nearest = read(*raster_.inputs[0], tile);
-    Values<double> distances(tile.size, NAN);
+    Values<double> distances = tile.array_of<double>(NAN);
     for (int y = 0, row = static_cast<int>(tile.cells.y); y < tile.height; ++y, ++row) {
       for (int x = 0, cell = tile.cell_at(0, y); x < tile.width; ++x, ++cell) {
         const std::vector<Site>& sites = columns[x];
@@ -182,7 +182,7 @@ class Distances {
   void measure(std::int64_t strip) {
     const auto down_the_strip = [&](const auto& work) {
       for (std::int64_t index = strip; index < raster_.tiling.tiles().count(); index += strips_) {
-        const Tile tile(raster_.tiling, index);
+        const Tile tile = raster_.tile(index);
         work(tile);
         raster_.finish(tile);
       }

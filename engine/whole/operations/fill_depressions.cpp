@@ -10,9 +10,9 @@
 // water really stands in each.
 
 #include <cmath>
-#include <queue>
 
 #include "whole/links.hpp"
+#include "whole/rising_queue.hpp"
 #include "whole/whole_raster.hpp"
 
 namespace rasterproc::operations {
@@ -53,21 +53,16 @@ class Flood {
  private:
   enum : int { unreached = -1, closed = -2, undecided = -3 };
 
-  struct Waiting {
-    double height;
-    int cell;
-    bool operator<(const Waiting& other) const { return height > other.height; }
-  };
-
   void start_at(int cell, int catchment) {
     if (catchments_[cell] != unreached) return;
     catchments_[cell] = catchment;
-    shore_.push({heights_[cell], cell});
+    shore_.push(cell);
   }
 
   int take_lowest() {
-    const int cell = drowned_.empty() ? shore_.top().cell : drowned_.back();
-    drowned_.empty() ? shore_.pop() : drowned_.pop_back();
+    if (drowned_.empty()) return shore_.pop();
+    const int cell = drowned_.back();
+    drowned_.pop_back();
     return cell;
   }
 
@@ -84,15 +79,14 @@ class Flood {
     is_done_[cell] = 1;
     const double height = heights_[cell];
     const int own = catchments_[cell];
-    for (const int offset : tile_.neighbours) {
-      const int next = cell + offset;
-      if (catchments_[next] == own) continue;
+    const auto is_apart = [&](int next) { return catchments_[next] != own; };
+    tile_.for_neighbours_where(cell, is_apart, [&](int next) {
       if (is_done_[next] != 0) join(own, catchments_[next], height);
-      if (catchments_[next] != unreached) continue;
+      if (catchments_[next] != unreached) return;
       catchments_[next] = own;
       heights_[next] = std::max(heights_[next], height);
-      heights_[next] > height ? shore_.push({heights_[next], next}) : drowned_.push_back(next);
-    }
+      heights_[next] > height ? shore_.push(next) : drowned_.push_back(next);
+    });
   }
 
   void join(int one, int other, double height) {
@@ -106,10 +100,10 @@ class Flood {
 
   const Tile& tile_;
   Values<double>& heights_;
-  Values<int> catchments_{tile_.size, closed};
-  Values<char> is_done_{tile_.size};
+  Values<int> catchments_ = tile_.array_of<int>(closed);
+  Values<char> is_done_ = tile_.array_of<char>(0);
   Values<int> joined_{1};
-  std::priority_queue<Waiting> shore_;
+  RisingQueue shore_{tile_, heights_};
   std::vector<int> drowned_;  ///< Cells at the water's present level, which need no sorting.
 };
 

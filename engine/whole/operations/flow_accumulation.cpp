@@ -52,8 +52,8 @@ void accumulate_flow(WholeRaster& raster) {
   auto* const crossings = raster.per_node<Crossing>();
   raster.sweep([&](const Tile& tile) {
     const Paths paths = drainage.paths_in(tile);
-    const Values<double> counts = accumulated(paths, Values<double>(tile.size));
-    const Values<int> last = paths.last_cells();
+    const Values<double> counts = accumulated(paths, tile.array_of(0.0));
+    const Values<int> last = paths.last_cells(tile);
     tile.for_each_on_border([&](int cell, Node node) {
       if (last[cell] == Paths::nowhere || paths.below[last[cell]] == Paths::nowhere) return;
       crossings[node] = {tile.node_of(paths.below[last[cell]]),
@@ -64,7 +64,7 @@ void accumulate_flow(WholeRaster& raster) {
   find_inflows(raster, crossings);
 
   raster.sweep([&](const Tile& tile) {
-    Values<double> inflows(tile.size);
+    Values<double> inflows = tile.array_of(0.0);
     tile.for_each_on_border([&](int cell, Node node) { inflows[cell] = crossings[node].inflow; });
     Values<double> counts = accumulated(drainage.paths_in(tile), std::move(inflows));
     std::ranges::replace(counts, 0, NAN);

@@ -28,7 +28,10 @@ constexpr Steps unreached_steps = 0;
 class Flats {
  public:
   Flats(const WholeRaster& raster, const Tile& tile)
-      : codes(read(*raster.inputs[0], tile)), tile_(tile) {
+      : codes(read(*raster.inputs[0], tile)),
+        is_flat(tile.array_of<char>(0)),
+        steps{tile.array_of(unreached_steps), tile.array_of(unreached_steps)},
+        tile_(tile) {
     const Values<double> kinds = read(*raster.inputs[1], tile);
     tile.for_each_cell([&](int cell) {
       if (!(kinds[cell] > 0)) return;
@@ -46,33 +49,34 @@ class Flats {
       if (found[cell] != unreached_steps) starts.push_back(cell);
     });
     std::ranges::sort(starts, std::greater(), [&](int cell) { return found[cell]; });
-    std::vector<int> queue = afresh ? sources_[count] : std::vector<int>();
+    Values<int> queue = tile_.array_of(0);
+    queue.assign(sources_[count].begin(), afresh ? sources_[count].end() : sources_[count].begin());
     for (const int cell : queue) found[cell] = 1;
 
-    for (std::size_t next = 0; next < queue.size() || !starts.empty();) {
-      const bool takes_start =
-          next == queue.size() || (!starts.empty() && found[starts.back()] <= found[queue[next]]);
+    for (std::int64_t next = 0; next < std::ssize(queue) || !starts.empty();) {
+      const bool takes_start = next == std::ssize(queue) ||
+                               (!starts.empty() && found[starts.back()] <= found[queue[next]]);
       const int cell = takes_start ? starts.back() : queue[next++];
       if (takes_start) starts.pop_back();
+      const Steps further = found[cell] + 1;
       for (const int offset : tile_.neighbours) {
         const int beside = cell + offset;
-        if (beside < 0 || beside >= tile_.size || is_flat[beside] == 0 ||
-            !is_fewer(found[cell] + 1, found[beside]))
-          continue;
-        found[beside] = found[cell] + 1;
+        if (takes_start && (beside < 0 || beside >= tile_.size)) continue;
+        if (!is_fewer(further, found[beside]) || is_flat[beside] == 0) continue;
+        found[beside] = further;
         queue.push_back(beside);
       }
     }
   }
 
+  /// Unreached counts wrap round to the largest.
   static bool is_fewer(Steps one, Steps other) {
-    return one != unreached_steps && (other == unreached_steps || one < other);
+    return static_cast<std::uint64_t>(one - 1) < static_cast<std::uint64_t>(other - 1);
   }
 
   Values<double> codes;
-  Values<char> is_flat{std::ssize(codes)};
-  std::array<Values<Steps>, 2> steps{Values<Steps>(std::ssize(codes)),
-                                     Values<Steps>(std::ssize(codes))};
+  Values<char> is_flat;
+  std::array<Values<Steps>, 2> steps;
 
  private:
   const Tile& tile_;
@@ -88,7 +92,7 @@ class Draining {
     while (!changed_.empty()) {
       const std::vector<std::int64_t> tiles(changed_.begin(), changed_.end());
       raster_.in_parallel(std::ssize(tiles), [&](std::int64_t i) {
-        hand_on({raster_.tiling, tiles[static_cast<std::size_t>(i)]}, false);
+        hand_on(raster_.tile(tiles[static_cast<std::size_t>(i)]), false);
       });
     }
     raster_.sweep([this](const Tile& tile) { finish(tile); });

@@ -12,6 +12,7 @@
 // problem.
 
 #include <cmath>
+#include <numeric>
 
 #include "whole/links.hpp"
 #include "whole/region_map.hpp"
@@ -19,8 +20,9 @@
 namespace rasterproc::operations {
 namespace {
 
+/// Of two that are equally large, the earlier does.
 bool outranks(const Region& one, const Region& other) {
-  return one.size != other.size ? one.size > other.size : one.first < other.first;
+  return 2 * one.size + static_cast<int>(one.first < other.first) > 2 * other.size;
 }
 
 class Sieve {
@@ -37,7 +39,8 @@ class Sieve {
   }
 
  private:
-  /// For each piece of a tile: its largest neighbour there, and the last piece of its chain there.
+  /// For each piece of a tile: its largest neighbour there, or else itself, and the last piece of
+  /// its chain there.
   struct Chains {
     Values<int> largest;
     Values<int> last;
@@ -56,21 +59,22 @@ class Sieve {
   }
 
   [[nodiscard]] Chains chains_of(const Pieces& pieces) const {
-    Chains chains{Values<int>(pieces.count(), -1), {}};
+    Chains chains{Values<int>(pieces.count()), Values<int>(pieces.count())};
+    std::iota(chains.largest.begin(), chains.largest.end(), 0);
     const auto meet = [&](int piece, int other) {
       int& largest = chains.largest[piece];
-      if (is_small(pieces.regions[piece]) &&
-          (largest < 0 || outranks(pieces.regions[other], pieces.regions[largest])))
-        largest = other;
+      const bool stays =
+          all(largest != piece, !outranks(pieces.regions[other], pieces.regions[largest]));
+      largest = other + (largest - other) * static_cast<int>(stays);
     };
     pieces.for_each_contact([&](int one, int other) {
-      if (one == other) return;
       meet(one, other);
       meet(other, one);
     });
     for (int piece = 0; piece < pieces.count(); ++piece) {
-      const bool goes_on = chains.largest[piece] >= 0 && pieces.regions[piece].node == no_node;
-      chains.last.push_back(goes_on ? chains.largest[piece] : piece);
+      const Region& region = pieces.regions[piece];
+      chains.last[piece] =
+          all(is_small(region), region.node == no_node) ? chains.largest[piece] : piece;
     }
     skip_to_ends(
         chains.last.data(), pieces.count(), [] {}, [](int) {});
@@ -82,8 +86,8 @@ class Sieve {
     const Chains chains = chains_of(pieces);
     tile.for_each_on_border([&](int cell, Node node) {
       const int piece = pieces.piece_at(cell);
-      const int neighbour = piece < 0 ? -1 : chains.largest[piece];
-      if (neighbour >= 0)
+      if (piece < 0 || !is_small(pieces.regions[piece])) return;
+      if (const int neighbour = chains.largest[piece]; neighbour != piece)
         largest_[node] =
             leading_to(pieces.regions[neighbour], pieces.regions[chains.last[neighbour]]);
     });
@@ -107,12 +111,12 @@ class Sieve {
   void merge(const Tile& tile) const {
     const Pieces pieces = map_.pieces_in(tile);
     const Chains chains = chains_of(pieces);
-    Values<double> values;
+    Values<double> values(pieces.count());
     for (int piece = 0; piece < pieces.count(); ++piece) {
       const Region& last = pieces.regions[chains.last[piece]];
       const Region& end = is_small(last) ? largest_[last_[last.node]] : last;
-      values.push_back(end.size > 0 && !std::isnan(end.value) ? end.value
-                                                              : pieces.regions[piece].value);
+      values[piece] =
+          end.size > 0 && !std::isnan(end.value) ? end.value : pieces.regions[piece].value;
     }
     write(raster_.outputs[0], tile, pieces.painted(values));
   }
