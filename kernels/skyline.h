@@ -41,39 +41,50 @@ INLINE ray ray_toward(PIXELS, real clockwise) {
   return found;
 }
 
-// The tangent of the angle at which ground that is `rise` higher appears from `distance` away.
-INLINE reals tangent_to(reals rise, real distance) {
-  return rise * (1 / distance) - distance * (metres_per_unit / (2 * earth_radius_metres));
+// The greatest rise per crossing so far, and the crossing that comes next. The steps that follow
+// can each be fused in only one way, so fusing leaves their bits the same in any tile.
+typedef struct {
+  reals centre, steepest;
+  real crossing;
+  real curve;  // how far the Earth's curve lowers the first crossing
+} sightline;
+
+INLINE void sight_to(sightline* line, reals rise, real crossings_to_next) {
+#pragma OPENCL FP_CONTRACT ON
+  const real drop = line->curve * line->crossing;
+  line->steepest = higher(line->steepest, rise * (1 / line->crossing) - drop);
+  line->crossing += crossings_to_next;
 }
 
-INLINE reals highest_near(PIXELS, ray along) {
+// `ahead` is 1 or -1, and `aside` a fraction. They are columns and rows, or else rows and columns.
+INLINE void sight_near(PIXELS, sightline* line, int crossings, int ahead, real aside, bool crosses_columns) {
+#pragma OPENCL FP_CONTRACT ON
   // Positions are in fixed point. One that misses a cell's centre only by rounding needs no other.
   enum { bits = 20, one = 1 << bits, rounding = 128 };
-  const int2 stride = convert_int2_rte(along.stride * one);
-  const reals centre = dem(0, 0);
-  reals highest = -INFINITY;
-  for (int i = 1; i <= min(along.crossings, (int)near_steps); ++i) {
-    const int x = i * stride.x, y = i * stride.y;
-    const int left = (x + rounding) >> bits, right = -((rounding - x) >> bits);
-    const int top = (y + rounding) >> bits, bottom = -((rounding - y) >> bits);
-    const real share = (real)(x - left * one + y - top * one) / one;
-    const reals before = dem(left, top) - centre, after = dem(right, bottom) - centre;
-    highest = higher(highest, tangent_to(before + (after - before) * share, i * along.step));
+  const int stride = convert_int_rte(aside * one);
+  for (int i = 1, along = ahead; i <= crossings; ++i, along += ahead) {
+    const int at = i * stride + rounding, part = at & (one - 1), first = at >> bits, second = first + (part > 2 * rounding);
+    const reals before = crosses_columns ? dem(along, first) : dem(first, along);
+    const reals after = crosses_columns ? dem(along, second) : dem(second, along);
+    sight_to(line, (before - line->centre) + (after - before) * ((real)(part - rounding) / one), 1);
   }
-  return highest;
 }
 
 // The tangent of the horizon, at `clockwise` degrees clockwise from north. Without ground it is level.
 INLINE reals horizon_toward(PIXELS, real clockwise) {
   const ray along = ray_toward(PIXEL_ARGS, clockwise);
-  const reals centre = dem(0, 0);
-  reals highest = highest_near(PIXEL_ARGS, along);
+  const real2 stride = along.stride;
+  sightline line = {dem(0, 0), (reals)-INFINITY, 1, along.step * along.step * (metres_per_unit / (2 * earth_radius_metres))};
+
+  const int near = min(along.crossings, (int)near_steps);
+  if (fabs(stride.x) >= fabs(stride.y)) sight_near(PIXEL_ARGS, &line, near, stride.x < 0 ? -1 : 1, stride.y, true);
+  else sight_near(PIXEL_ARGS, &line, near, stride.y < 0 ? -1 : 1, stride.x, false);
+
+  const real far = fmin(along.crossings, steps_inside(stride.x, stride.y));
   for (int level = 1; level <= far_levels; ++level) {
-    const int side = 1 << level, last = min(along.crossings, near_steps * side);
-    for (int i = near_steps * side / 2 + side; i <= last; i += side) {
-      const reals height = coarse(dem, level, i * along.stride.x, i * along.stride.y);
-      highest = higher(highest, tangent_to(height - centre, i * along.step));
-    }
+    const real side = 1 << level, last = min(far, near_steps * side);
+    for (line.crossing = near_steps * side / 2 + side; line.crossing <= last;)
+      sight_to(&line, coarse(dem, level, line.crossing * stride.x, line.crossing * stride.y) - line.centre, side);
   }
-  return highest > -INFINITY ? highest : (reals)0;
+  return line.steepest > -INFINITY ? line.steepest / along.step : (reals)0;
 }

@@ -301,7 +301,10 @@ class HeaderParser {
            input);
     if (std::ranges::count(header_.levels, input, &Header::Levels::input) > 0)
       fail(ErrorKind::kernel, "'{}' has levels already", input);
-    if (header_.levels.empty()) declare("coarse");
+    if (header_.levels.empty()) {
+      declare("coarse");
+      declare("steps_inside");
+    }
     Formula count = formula(line.formula({"halo"}));
     line.expect("halo");
     header_.levels.push_back({std::move(input), std::move(count), read_halo(line.formula())});
