@@ -20,7 +20,7 @@
 //! let    percent float = percentile
 //! let    wants_mode int = stat == stat_mode
 //! require percentile == 50 || stat == stat_percentile "a percentile needs the statistic 'percentile'"
-//! require reach <= 500 || !(wants_mode || wants_percentile) "the radius of a median, a percentile or a mode may be 500 cells"
+//! require reach <= 500 || !(wants_mode || wants_percentile) "the radius of a median, a percentile or a mode may be 500 cells at most"
 //! table  half_chords int [reach + 1]
 //! halo   reach
 //! any_grid

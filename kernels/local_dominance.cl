@@ -8,7 +8,7 @@
 //! let    nearest int = ceil(min_radius)
 //! let    farthest int = max_radius
 //! let    directions int = 24
-//! require nearest <= farthest "there is no whole number of cells from the minimum radius to the maximum"
+//! require nearest <= farthest "there is no whole number of cells from the minimum radius to the maximum; give a larger maximum"
 //! table  offsets int2 [(farthest - nearest + 1) * directions]
 //! halo   farthest
 //! any_grid

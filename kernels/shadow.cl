@@ -5,7 +5,7 @@
 //! param  azimuth float = 315 in [-360, 360] "Where the sun stands, in degrees clockwise from north"
 //! param  altitude float = 45 in [0, 90] "Its height above the horizon, in degrees"
 //! param  time time optional "When, instead of those two angles"
-//! param  radius distance = 100 in [1, inf) "The longest shadow"
+//! param  radius distance = 100 in [1, inf) or 20km with time "The longest shadow; with a time, by default 20km"
 //! let    sun_tangent float = tan(radians(altitude))
 //! let    has_time int = !isnan(time)
 //! require !has_time || (azimuth == 315 && altitude == 45) "give a time, or else an azimuth and an altitude"

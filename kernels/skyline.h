@@ -1,19 +1,19 @@
 //! rasterproc 1
 //! any_grid
+//! param  near_cells int = 128 in [32, 1024] "How far rays are exact; beyond, they use means of cells"
 //! let    columns_seen float = min(radius_x + 1, raster_width)
 //! let    rows_seen float = min(radius_y + 1, raster_height)
-//! let    near_steps int = 128
-//! let    far_levels int = ceil(log2(max(min(radius_x, columns_seen), min(radius_y, rows_seen), near_steps) / near_steps))
-//! levels dem far_levels halo min(near_steps, columns_seen / 2**level) + 1, min(near_steps, rows_seen / 2**level) + 1
-//! let    near_x int = min(ceil(columns_seen), near_steps)
-//! let    near_y int = min(ceil(rows_seen), near_steps)
+//! let    far_levels int = ceil(log2(max(min(radius_x, columns_seen), min(radius_y, rows_seen), near_cells) / near_cells))
+//! levels dem far_levels halo min(near_cells, columns_seen / 2**level) + 1, min(near_cells, rows_seen / 2**level) + 1
+//! let    near_x int = min(ceil(columns_seen), near_cells)
+//! let    near_y int = min(ceil(rows_seen), near_cells)
 //! halo   near_x, near_y
 
 // The horizon along one ray of any length, over a curved Earth.
 //
 // A ray crosses whole columns, or whole rows if it crosses more of those. Its height at each is
-// interpolated, so a plane has its true horizon. Beyond 128 crossings it goes on in coarser levels,
-// each for as far again as the ray has come, so that a cell is never wider than 1/64 of its distance.
+// interpolated, so a plane has its true horizon. Beyond `near_cells` crossings it goes on in coarser levels, each
+// for as far again as the ray has come. By default a cell is thus never wider than 1/64 of its distance.
 //
 // The kernel needs an input `dem` and a distance `radius`.
 
@@ -76,14 +76,14 @@ INLINE reals horizon_toward(PIXELS, real clockwise) {
   const real2 stride = along.stride;
   sightline line = {dem(0, 0), (reals)-INFINITY, 1, along.step * along.step * (metres_per_unit / (2 * earth_radius_metres))};
 
-  const int near = min(along.crossings, (int)near_steps);
+  const int near = min(along.crossings, (int)near_cells);
   if (fabs(stride.x) >= fabs(stride.y)) sight_near(PIXEL_ARGS, &line, near, stride.x < 0 ? -1 : 1, stride.y, true);
   else sight_near(PIXEL_ARGS, &line, near, stride.y < 0 ? -1 : 1, stride.x, false);
 
   const real far = fmin(along.crossings, steps_inside(stride.x, stride.y));
   for (int level = 1; level <= far_levels; ++level) {
-    const real side = 1 << level, last = min(far, near_steps * side);
-    for (line.crossing = near_steps * side / 2 + side; line.crossing <= last;)
+    const real side = 1 << level, last = min(far, near_cells * side);
+    for (line.crossing = near_cells * side / 2 + side; line.crossing <= last;)
       sight_to(&line, coarse(dem, level, line.crossing * stride.x, line.crossing * stride.y) - line.centre, side);
   }
   return line.steepest > -INFINITY ? line.steepest / along.step : (reals)0;

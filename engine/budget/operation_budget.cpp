@@ -21,7 +21,13 @@ Size tile_within(Bytes room, const OperationLoad& load) {
   constexpr std::int64_t least_side = 64;
   Size tile = cut_to({usual_side, usual_side}, load.raster);
   const Bytes most = std::min(room, Bytes(32 * mib));
-  while (thread_bytes(load, tile) > (tile.width > least_side ? most : room) && tile.width > 1) {
+  // The tiles become the result's blocks. A later sweep holds the nine round its own tile, and its
+  // codec three more, and must have room for its outputs too.
+  const auto is_too_large = [&] {
+    if (tile.width <= least_side) return thread_bytes(load, tile) > room;
+    return thread_bytes(load, tile) > most || Bytes(12 * load.stored_bytes) * tile.area() > room;
+  };
+  while (tile.width > 1 && is_too_large()) {
     const bool narrows = load.column_bytes > 0 || tile.width >= tile.height;
     (narrows ? tile.width : tile.height) /= 2;
   }

@@ -11,6 +11,8 @@ struct OperationLoad {
   std::uint64_t border_bytes = 0;  ///< For each cell on the border of a tile.
   /// For each cell of a whole column of tiles, if a thread holds one.
   std::uint64_t column_bytes = 0;
+  /// For each cell, in all the stored results that any one of the job's sweeps reads.
+  std::uint64_t stored_bytes = 0;
 };
 
 struct OperationBudget {

@@ -57,15 +57,19 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
   return table.rows;
 }
 
-void bind_distance(const Parameter& parameter, const Surroundings& surroundings,
+void bind_distance(const Parameter& parameter, bool is_default, const Surroundings& surroundings,
                    BoundKernel& bound) {
   const std::string& name = parameter.name;
   const std::optional<double> metres = metres_in(bound.texts.at(name));
   const bool takes_any_grid = bound.file->header->takes_any_grid;
   const auto uneven = metres && takes_any_grid ? surroundings.uneven(*metres) : std::nullopt;
+  // On a coarse grid a default length may be less than the fewest cells, which is not the user's
+  // fault.
+  const double least = is_default && parameter.range ? parameter.range->lowest : 0;
   const double cells = bound.values[name] =
       read_value(parameter, bound.texts.at(name), [&](double length) {
-        return uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length);
+        return std::max(least,
+                        uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length));
       });
   bound.uses_ground = bound.uses_ground || metres.has_value();
   if (!takes_any_grid) return;
@@ -75,10 +79,10 @@ void bind_distance(const Parameter& parameter, const Surroundings& surroundings,
   bound.values[name + "_varies"] = uneven ? 1 : 0;
 }
 
-void bind_parameter(const Parameter& parameter, const Surroundings& surroundings,
+void bind_parameter(const Parameter& parameter, bool is_default, const Surroundings& surroundings,
                     BoundKernel& bound) {
   if (parameter.type == ParameterType::distance)
-    return bind_distance(parameter, surroundings, bound);
+    return bind_distance(parameter, is_default, surroundings, bound);
   if (parameter.type == ParameterType::day)
     bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
   if (is_table(parameter.type)) {
@@ -121,6 +125,17 @@ bool depends_on(const std::string& interval, const BoundKernel& bound) {
          });
 }
 
+void take_defaults(BoundKernel& bound) {
+  if (const std::optional<Header>& header = bound.file->header) {
+    for (const auto& [parameter, value, with] : header->other_defaults) {
+      if (bound.texts.contains(with)) bound.texts.try_emplace(parameter, value);
+    }
+  }
+  for (const Parameter& parameter : bound.file->info.parameters) {
+    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
+  }
+}
+
 }  // namespace
 
 void bind_parameters(const std::map<std::string, Value>& arguments,
@@ -134,15 +149,16 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
     }
     bound.texts[name] = text_of(value);
   }
+  take_defaults(bound);
   for (const Parameter& parameter : parameters) {
-    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
     if (!bound.texts.contains(parameter.name) && parameter.type != ParameterType::interval) {
       if (!parameter.is_optional) refuse_without(parameter, file);
       if (!file.plain) leave_out(parameter, bound);
       continue;
     }
-    with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
-                      [&] { bind_parameter(parameter, surroundings, bound); });
+    with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"), [&] {
+      bind_parameter(parameter, !arguments.contains(parameter.name), surroundings, bound);
+    });
   }
   for (const Parameter& parameter : parameters) {
     if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&

@@ -162,23 +162,21 @@ void check_ground(const BoundKernel& bound) {
   if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
     fail(ErrorKind::usage,
          "{} must know where on the Earth the raster lies, and that has no geographic or projected "
-         "CRS; "
-         "give it one, as with gdal_translate -a_srs EPSG:4326",
+         "CRS; give it the one that its coordinates are in, with gdal_translate -a_srs",
          file.title());
   }
   if (bound.is_operation() && bound.ground.is_true)
     fail(ErrorKind::usage,
          "{} works on the whole raster in the grid's own distances and directions; leave out "
-         "`--true-ground`, "
-         "and if they are too far from the true ones, choose another grid with `--dst-crs`",
+         "`--true-ground`, and if they are too far from the true ones, choose another grid with "
+         "`--dst-crs`",
          file.title());
   const bool may_go_wrong =
       file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
   if (bound.ground.is_true && file.uses.ground && may_go_wrong) {
     fail(ErrorKind::usage,
          "{} has tables or arguments that are alike for all cells, and does not declare "
-         "'any_grid'; leave out "
-         "`--true-ground`",
+         "'any_grid'; leave out `--true-ground`",
          file.title());
   }
 }

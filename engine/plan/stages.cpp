@@ -55,6 +55,14 @@ Stages::Stages(const Graph& graph, const Grid& grid, const Resources& resources)
     precisions_.push_back(fits_float(value.type.value_or(PixelType::float32)) ? usual
                                                                               : Precision::float64);
 
+  const auto cell_bytes = [this](const std::vector<std::size_t>& values) {
+    std::uint64_t sum = 0;
+    for (const std::size_t value : values) sum += size_of(precisions_[value]);
+    return sum;
+  };
+  stored_bytes_ = cell_bytes(stored_sources(graph));
+  for (const Stage& stage : all) stored_bytes_ = std::max(stored_bytes_, cell_bytes(stage.reads));
+
   std::uint64_t held = 0;
   for (Stage& stage : all) {
     plan(stage, graph, grid, resources);
@@ -75,7 +83,8 @@ Stages::Stages(const Graph& graph, const Grid& grid, const Resources& resources)
   }
 }
 
-void Stages::plan(Stage& stage, const Graph& graph, const Grid& grid, const Resources& resources) {
+void Stages::plan(Stage& stage, const Graph& graph, const Grid& grid,
+                  const Resources& resources) const {
   const BoundKernel& kernel = graph.kernels[graph.nodes[stage.node].kernel];
   const operations::Operation& operation = operations::find_operation(kernel.file->info.name);
   const Size size{kernel.period > 0 ? kernel.period : grid.size.width, grid.size.height};
@@ -86,7 +95,8 @@ void Stages::plan(Stage& stage, const Graph& graph, const Grid& grid, const Reso
   limits.threads = std::min(resources.threads.value_or(processors), processors);
   with_error_prefix(ErrorKind::usage, kernel.file->title(), [&] { operation.check(grid); });
   stage.budget = with_error_prefix(ErrorKind::budget, kernel.file->title(), [&] {
-    return plan_operation(limits, {size, operation.border_bytes, operation.column_bytes},
+    return plan_operation(limits,
+                          {size, operation.border_bytes, operation.column_bytes, stored_bytes_},
                           resources.tile);
   });
   stage.shape = {.size = size, .block = stage.budget.tile, .repeats_column = size != grid.size};

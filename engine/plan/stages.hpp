@@ -34,9 +34,10 @@ class Stages {
   std::uint64_t most_disk_bytes = 0;
 
  private:
-  static void plan(Stage& stage, const Graph& graph, const Grid& grid, const Resources& resources);
+  void plan(Stage& stage, const Graph& graph, const Grid& grid, const Resources& resources) const;
 
   std::vector<Precision> precisions_;  ///< For each value.
+  std::uint64_t stored_bytes_ = 0;     ///< See OperationLoad.
   std::map<std::size_t, Store::Shape> shapes_;
 };
 

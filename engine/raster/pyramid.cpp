@@ -181,9 +181,10 @@ void Pyramid::keep() {
 
 /// Outside the level a cell is the nearest one, or the one across the globe's seam, so that a point
 /// near the edge can be interpolated. A cell that is not stored is missing.
-void Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted,
+bool Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted,
                        std::byte* into) const {
   const std::int64_t y = std::clamp<std::int64_t>(row, 0, from.level.height - 1);
+  bool has_gaps = false;
   with_type(request_.precision, [&]<typename Real>(Real) {
     const std::span values(reinterpret_cast<Real*>(into), static_cast<std::size_t>(wanted.width));
     std::ranges::fill(values, NAN);
@@ -191,12 +192,14 @@ void Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted,
       const Rect common =
           intersection(intersection(cells, from.cells), {wanted.x - shift, y, wanted.width, 1});
       if (common.empty()) return;
+      const std::span part = values.subspan(static_cast<std::size_t>(common.x + shift - wanted.x),
+                                            static_cast<std::size_t>(common.width));
       file_.read(
           from.offset + as_offset((y - from.cells.y) * from.cells.width + common.x - from.cells.x) *
                             sizeof(Real),
-          std::as_writable_bytes(
-              values.subspan(static_cast<std::size_t>(common.x + shift - wanted.x),
-                             static_cast<std::size_t>(common.width))));
+          std::as_writable_bytes(part));
+      has_gaps =
+          has_gaps || std::ranges::any_of(part, [](Real value) { return std::isnan(value); });
     };
     const std::int64_t width = from.level.width;
     for (const auto& [cells, shift] :
@@ -206,6 +209,7 @@ void Pyramid::read_row(const Stored& from, std::int64_t row, const Rect& wanted,
     read({0, y, 1, 1}, -1);
     read({width - 1, y, 1, 1}, 1);
   });
+  return has_gaps;
 }
 
 void Pyramid::fill(const Rect& frame, std::span<std::byte> table) const {
@@ -214,15 +218,18 @@ void Pyramid::fill(const Rect& frame, std::span<std::byte> table) const {
   std::vector<std::array<std::int32_t, 8>> head{{static_cast<std::int32_t>(areas.size())}};
   for (std::size_t i = 0; i < areas.size(); ++i) {
     const auto& [cells, start] = areas[i];
-    const std::array numbers{start,   cells.width,         cells.x,
-                             cells.y, request_.halos[i].x, request_.halos[i].y};
-    std::ranges::transform(numbers, head.emplace_back().begin(),
-                           [](std::int64_t number) { return static_cast<std::int32_t>(number); });
+    std::int64_t has_gaps = 0;
     // A kernel reads no row that is further outside than the first.
     for (std::int64_t y = std::max<std::int64_t>(cells.y, -1);
-         y < std::min(cells.bottom(), levels_[i].level.height + 1); ++y)
-      read_row(levels_[i], y, cells,
-               table.data() + (start + (y - cells.y) * cells.width) * real_bytes);
+         y < std::min(cells.bottom(), levels_[i].level.height + 1); ++y) {
+      if (read_row(levels_[i], y, cells,
+                   table.data() + (start + (y - cells.y) * cells.width) * real_bytes))
+        has_gaps = 1;
+    }
+    const Halo halo = request_.halos[i];
+    const std::array numbers{start, cells.width, cells.x, cells.y, halo.x, halo.y, has_gaps};
+    std::ranges::transform(numbers, head.emplace_back().begin(),
+                           [](std::int64_t number) { return static_cast<std::int32_t>(number); });
   }
   std::memcpy(table.data(), head.data(), head.size() * sizeof head[0]);
 }

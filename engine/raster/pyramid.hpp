@@ -65,7 +65,8 @@ class Pyramid final : public BlockSink {
 
   static std::vector<Stored> stored_for(const Request& request);
   void store(std::size_t level, const Sums& sums) const;
-  void read_row(const Stored& from, std::int64_t row, const Rect& wanted, std::byte* into) const;
+  /// Returns whether any stored cell among those is missing.
+  bool read_row(const Stored& from, std::int64_t row, const Rect& wanted, std::byte* into) const;
   void save();
 
   Request request_;

@@ -42,6 +42,8 @@ class Phases {
         for (const std::size_t value : (*next)->releases) stores_.erase(value);
       }
     }
+    for (std::size_t output = 0; output < opened_.outputs.size(); ++output)
+      check_counts_fit(output);
   }
 
  private:
@@ -156,6 +158,20 @@ class Phases {
     if (!name_.empty()) opened_.check_inputs_unchanged();
     for (Store* result : raster.outputs) {
       if (result != nullptr) result->seal();
+    }
+  }
+
+  /// Clamping to the output's type would merge labels.
+  void check_counts_fit(std::size_t output) const {
+    const std::optional<PixelType> type = opened_.outputs[output].settings.type;
+    if (!type || is_floating(*type)) return;
+    for (const std::size_t value : graph_.outputs[output].values) {
+      const std::optional<PixelType> own = graph_.values[value].type;
+      if (!stores_.contains(value) || !own || is_floating(*own) || fits_float(*own)) continue;
+      if (const double largest = stores_.at(value)->largest(); !holds(*type, largest))
+        context_.warn(
+            "{}: the counts or labels go up to {:.0f}, and {} clamps them; choose a wider `--ot`",
+            opened_.outputs[output].name, largest, to_string(*type));
     }
   }
 

@@ -183,7 +183,8 @@ void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
   for (const Graph::Node& node : graph.nodes) {
     // A kernel that takes the commonest class, say, is meant for palette indices.
     const BoundKernel& kernel = graph.kernels[node.kernel];
-    if (kernel.resamples_by_nearest && !kernel.file->uses.cell_size) continue;
+    if (kernel.is_operation() || (kernel.resamples_by_nearest && !kernel.file->uses.cell_size))
+      continue;
     for (const std::size_t value : node.inputs) {
       if (!graph.is_input(value) || graph.values[value].legend.colours.empty()) continue;
       if (graph.values[node.outputs[0]].legend.colours == graph.values[value].legend.colours)

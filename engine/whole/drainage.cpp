@@ -65,8 +65,8 @@ Drainage::Drainage(WholeRaster& raster, const Store& directions)
       if (is_code(codes[cell]) || std::isnan(codes[cell])) return;
       fail(ErrorKind::input,
            "the cell in column {}, row {} holds {:.9g}, which is no flow direction; give ESRI's "
-           "codes 1, 2, 4 and so on to 128, "
-           "or 0, as flow_direction makes them from a filled elevation model",
+           "codes 1, 2, 4 and so on to 128, or 0, as flow_direction makes them from a filled "
+           "elevation model; or if that marks missing cells, give it as `--src-nodata`",
            tile.place_of(cell).x, tile.place_of(cell).y, codes[cell]);
     });
     tile.for_each_on_border(
@@ -134,8 +134,9 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
 
 void refuse_circle(Point cell) {
   fail(ErrorKind::input,
-       "the flow directions go round in a circle, through the cell in column {}, row {}", cell.x,
-       cell.y);
+       "the flow directions go round in a circle, through the cell in column {}, row {}; they must "
+       "be in ESRI's codes (E 1, SE 2, S 4 and so on), and never resampled",
+       cell.x, cell.y);
 }
 
 }  // namespace rasterproc::operations

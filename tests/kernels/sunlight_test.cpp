@@ -121,7 +121,9 @@ TEST_F(SunKernels, ADatedShadowHasTheSunWhereTheAlmanacDoes) {
   // By pvlib's implementation of NREL's algorithm, without refraction.
   for (const auto& [time, latitude, longitude, azimuth, altitude] :
        std::vector<Sighting>{{"2026-06-21T14:30", 47, 8, 252.646, 47.141},
-                             {"2026-12-21T02:10", -33.9, 151.2, 339.399, 78.898},
+                             {"2026-06-21T16:30+02:00", 47, 8, 252.646, 47.141},
+                             {"2026-06-21 11:00:00.25-0330", 47, 8, 252.646, 47.141},
+                             {"2026-12-21T02:10Z", -33.9, 151.2, 339.399, 78.898},
                              {"2003-10-17T19:30:30", 39.742, -105.179, 194.340, 39.873},
                              {"2040-03-05T16:45", -1, -20, 263.369, 41.440},
                              {"1975-07-04T23:00", 78.2, 15.6, 359.549, 11.067}}) {
@@ -144,7 +146,7 @@ TEST_F(SunKernels, ADatedShadowHasTheSunWhereTheAlmanacDoes) {
 
 TEST_F(SunKernels, MistakesAreToldWhatToGive) {
   const Cells dem = plane(0, 0);
-  EXPECT_FAILS(usage, "has no geographic or projected CRS; give it one",
+  EXPECT_FAILS(usage, "has no geographic or projected CRS; give it the one",
                compute("sun", {}, dem, {.crs = ""}));
   for (const char* day : {"2026-02-30", "21.06.2026", "0", "367", "June"})
     EXPECT_FAILS(usage, "or a date such as 2026-06-21", compute("sun", {{"day", day}}, dem));
@@ -152,10 +154,29 @@ TEST_F(SunKernels, MistakesAreToldWhatToGive) {
   EXPECT_FAILS(usage, "less than a year later",
                compute("sun", {{"first_day", "2025-01-01"}, {"last_day", "2026-06-01"}}, dem));
   EXPECT_FAILS(usage, "such as 2026-06-21T14:30", compute("shadow", {{"time", "2026-06-21"}}, dem));
+  for (const char* time :
+       {"2026-06-21T14:30+2", "2026-06-21T14:30+15:00", "2026-06-21T14.30", "2026-06-21T14:30.5"})
+    EXPECT_FAILS(usage, "is not a time", compute("shadow", {{"time", time}}, dem));
   EXPECT_FAILS(usage, "give a time, or else",
                compute("shadow", {{"time", "2026-06-21T12:00"}, {"altitude", 9}}, dem));
   EXPECT_FAILS(usage, "no geotransform",
                compute("horizon", {{"azimuth", 0}}, dem, {.transform = std::nullopt, .crs = ""}));
+}
+
+TEST_F(SunKernels, WithATimeShadowsAreNotCutShortByDefault) {
+  // At this winter noon the sun stands 25.9 degrees high, so the wall's shadow is 206 m long.
+  const Cells wall = surface({41, 500}, [](double, double y) { return y >= 480 ? 100 : 0; });
+  const RasterOptions city{.transform = {{5e5, 0.5, 0, 4.5e6, 0, -0.5}}, .crs = "EPSG:32618"};
+  const Cells got = compute("shadow", {{"time", "2026-12-21T16:58"}}, wall, city);
+  EXPECT_EQ(got.at(20, 90), 1);
+  EXPECT_EQ(got.at(20, 50), 0);
+  EXPECT_EQ(
+      compute("shadow", {{"time", "2026-12-21T16:58"}, {"radius", 100}}, wall, city).at(20, 90), 0);
+}
+
+TEST_F(SunKernels, TheDefaultRadiusServesCellsThatAreWiderThanIt) {
+  const RasterOptions coarse{.transform = {{5e5, 5e4, 0, 5e6, 0, -5e4}}, .crs = "EPSG:3857"};
+  EXPECT_EQ(compute("horizon", {{"azimuth", 90}}, plane(0.1, 0), coarse).at(3, 3), 0);
 }
 
 }  // namespace

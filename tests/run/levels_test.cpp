@@ -77,6 +77,25 @@ TEST_F(CoarserLevels, APlaneHasItsTrueHorizonAtEveryLevel) {
             surface({1199, 3}, [](double, double) { return 14.036243; }), 0.06));
 }
 
+TEST_F(CoarserLevels, KeepAFarIslandInASeaOfMissingCells) {
+  for (const double shore : {1001, 1006, 1011}) {
+    const Cells sea = surface({1100, 20}, [&](double x, double) {
+      return x < 40 ? 0 : x >= shore && x < shore + 3 ? 100 : NAN;
+    });
+    const Cells got = compute("horizon", {{"azimuth", 90}, {"radius", 1e9}}, sea);
+    for (int x = 0; x < 40; ++x) EXPECT_NEAR(got.at(x, 9), 100 / (shore - x) * 57.2, 0.1) << x;
+  }
+}
+
+TEST_F(CoarserLevels, BeginAfterTheNearCellsWhichSeeAMastWhole) {
+  const Cells mast =
+      surface({700, 5}, [](double x, double y) { return x == 600 && y == 2 ? 600 : 0; });
+  EXPECT_LT(compute("horizon", {{"azimuth", 90}, {"radius", 999}}, mast).at(0, 2), 10);
+  EXPECT_NEAR(
+      compute("horizon", {{"azimuth", 90}, {"radius", 999}, {"near_cells", 601}}, mast).at(0, 2),
+      45, 0.01);
+}
+
 TEST_F(CoarserLevels, AreMadeOfAnEarlierStepsResultToo) {
   ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 2 hills.tif smooth.tif && rasterproc "
                   "--kernel shadow --altitude 3 --radius 20km smooth.tif two.tif &&"

@@ -84,6 +84,31 @@ TEST_F(OperationJobs, CountsAreExactInSinglePrecisionAndALaterStepThatRoundsThem
   EXPECT_TRUE(contains(err, "counts and labels above 16,777,216 are rounded"));
 }
 
+TEST_F(OperationJobs, AResultThatIsSurelyNotWhatWasMeantWarns) {
+  const auto warns = [this](const std::string& words, std::string_view saying) {
+    EXPECT_EQ(shell("rasterproc in.tif --overwrite " + words + " out.tif"), 0) << err;
+    EXPECT_TRUE(saying.empty() ? err.find("warning") == std::string::npos
+                               : err.find(saying) != std::string::npos)
+        << err;
+  };
+  warns("--kernel hand --threshold 99999", "no cell reaches the threshold of 99999");
+  warns("--kernel distance --targets 7,-1e9", "no valid cell is 7 or -1000000000");
+  warns("--kernel distance", "every valid cell is a target");
+  warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot Byte",
+        "go up to 19500, and uint8 clamps them");
+  warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot UInt16", "");
+}
+
+TEST_F(OperationJobs, SeveralLargeResultsAreReadBackWithinTheCeiling) {
+  const Cells large = terrain({1100, 1100}, 0.0001);
+  write_raster("in.tif", {large});
+  ASSERT_EQ(shell("rasterproc --kernel hand --to hand.tif --kernel twi --to twi.tif --host-memory "
+                  "64M in.tif"),
+            0)
+      << err;
+  EXPECT_TRUE(same_bits(read_raster("hand.tif"), Land().hand(large, 1000)));
+}
+
 TEST_F(OperationJobs, ProgressCoversEveryPhaseAndComesAfterThePlan) {
   job.resources.tile = {40, 40};
   std::vector<Progress> seen;

@@ -39,6 +39,9 @@ class Store final : public BlockSource, public BlockSink {
   /// `cells` are those of one block.
   void write(const PlaneView& cells);
 
+  /// Reads all the cells for their largest value, which is at least 0.
+  [[nodiscard]] double largest() const;
+
   /// Marks a named file as complete, for a later run.
   void seal();
   [[nodiscard]] bool is_sealed() const { return is_sealed_; }

@@ -35,6 +35,22 @@ int days_between(chrono::sys_days from, chrono::sys_days to) {
   return static_cast<int>((to - from).count());
 }
 
+/// Takes a zone such as "z", "+02:00" or "-0700" off the end of a time of day, and returns its
+/// minutes east of Greenwich. Anything else stays.
+int take_zone(std::string& clock) {
+  if (clock.ends_with('z')) clock.pop_back();
+  const std::size_t sign = clock.find_first_of("+-");
+  if (sign == std::string::npos) return 0;
+  const std::string digits = replaced(clock.substr(sign + 1), ":", "");
+  const std::vector<int> number =
+      whole_numbers_in(digits.size() == 2 ? digits + "00" : digits, ':');
+  if (number.size() != 1 || number[0] > 1400 || number[0] % 100 > 59 || digits.size() % 2 != 0)
+    return 0;
+  const int minutes = (clock[sign] == '-' ? -1 : 1) * (number[0] / 100 * 60 + number[0] % 100);
+  clock.resize(sign);
+  return minutes;
+}
+
 }  // namespace
 
 Day read_day(std::string_view text) {
@@ -48,19 +64,19 @@ Day read_day(std::string_view text) {
 }
 
 double read_time(std::string_view text) {
-  std::string plain = replaced(lower_case(trimmed(text)), " ", "t");
-  for (const std::string_view zone : {"z", "+00:00"}) {
-    if (plain.ends_with(zone)) plain.resize(plain.size() - zone.size());
-  }
-  const std::vector<std::string> halves = split(plain, 't');
+  std::vector<std::string> halves = split(replaced(lower_case(trimmed(text)), " ", "t"), 't');
   const auto date = halves.size() == 2 ? date_in(halves[0]) : std::nullopt;
-  std::vector<int> clock = whole_numbers_in(halves.empty() ? "" : halves.back(), ':');
+  halves.resize(2);
+  const int zone = take_zone(halves[1]);
+  const std::size_t point = halves[1].find_last_not_of("0123456789");
+  if (std::ranges::count(halves[1], ':') == 2 && halves[1][point] == '.') halves[1].resize(point);
+  std::vector<int> clock = whole_numbers_in(halves[1], ':');
   if (clock.size() == 2) clock.push_back(0);
   if (!date || clock.size() != 3 || clock[0] > 23 || std::max(clock[1], clock[2]) > 59)
     fail(ErrorKind::usage,
          "'{}' is not a time; give a date and a time in UTC, such as 2026-06-21T14:30", text);
   return days_between(chrono::year(2000) / 1 / 1, *date) +
-         (clock[0] - 12 + (clock[1] + clock[2] / 60.0) / 60) / 24;
+         (clock[0] - 12 + (clock[1] - zone + clock[2] / 60.0) / 60) / 24;
 }
 
 }  // namespace rasterproc

@@ -273,6 +273,14 @@ class HeaderParser {
     } else if (parameter.type == ParameterType::ramp) {
       line.expect("over");
       header_.spans[parameter.name] = parameter_above(line, ParameterType::interval);
+    } else if (parameter.default_value && line.take("or")) {
+      const std::string value = line.value("the other default");
+      check_value(parameter, value);
+      line.expect("with");
+      const std::string other = line.name("a parameter");
+      if (std::ranges::count(header_.info.parameters, other, &Parameter::name) == 0)
+        fail(ErrorKind::kernel, "'with' needs a parameter declared above");
+      header_.other_defaults.push_back({parameter.name, value, other});
     }
     parameter.help = line.help();
     header_.info.parameters.push_back(parameter);

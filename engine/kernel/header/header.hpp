@@ -82,6 +82,13 @@ struct Header {
     std::optional<Formula> condition{};
   };
 
+  /// A parameter's default when another is given.
+  struct OtherDefault {
+    std::string parameter;
+    std::string value;
+    std::string with;
+  };
+
   static constexpr int most_layers = 8;  ///< Every device can write this many images at once.
 
   KernelInfo info;
@@ -93,6 +100,7 @@ struct Header {
   std::optional<Formula> knows_place_if;
   std::set<std::string> raster_sides;  ///< Those of raster_side_names that its formulas use.
   std::vector<Levels> levels;
+  std::vector<OtherDefault> other_defaults;
   std::vector<Let> lets;
   std::vector<Requirement> requirements;
   std::vector<Table> tables;

@@ -45,7 +45,7 @@ double read_distance(std::string_view text, const CellsFromMetres& cells_from_me
 }
 
 double read_length(std::string_view text, const CellsFromMetres& from_metres) {
-  const std::optional<double> metres = metres_in(text);
+  const std::optional<double> metres = metres_in(text, "a number in the CRS's unit");
   const double length = metres ? from_metres(*metres) : parse_number(text);
   if (!(length >= 0)) fail(ErrorKind::usage, "'{}' is not a length of 0 or more", text);
   return length;
@@ -58,12 +58,12 @@ bool is_within(const Range& range, double value) {
 
 }  // namespace
 
-std::optional<double> metres_in(std::string_view text) {
+std::optional<double> metres_in(std::string_view text, std::string_view bare) {
   const std::string_view number = text.substr(0, text.find_last_of("0123456789.") + 1);
   const std::string_view unit = trimmed(text.substr(number.size()));
   if (unit.empty()) return std::nullopt;
   if (const auto metres = metres_per_unit(unit)) return parse_number(number) * *metres;
-  fail(ErrorKind::usage, "'{}' is not a distance; give cells, or a length in m, km or ft", text);
+  fail(ErrorKind::usage, "'{}' is not a distance; give {}, or a length in m, km or ft", text, bare);
 }
 
 // 90 m of 30.001 m cells means 3 cells, and not a window that falls just short.

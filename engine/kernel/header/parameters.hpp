@@ -26,8 +26,8 @@ constexpr bool is_passed_at_run_time(ParameterType type) {
          (type >= ParameterType::day && type <= ParameterType::length);
 }
 
-/// A distance in metres, or nothing if it has no unit and so is in cells.
-std::optional<double> metres_in(std::string_view text);
+/// A distance in metres, or nothing if it has no unit. `bare` says what it then is, for an error.
+std::optional<double> metres_in(std::string_view text, std::string_view bare = "cells");
 
 /// A length in cells, or the whole number that it is within 0.02 of.
 double snapped(double cells);

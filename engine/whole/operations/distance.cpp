@@ -1,10 +1,10 @@
 //! rasterproc 1
 //! about  The exact distance to the nearest target, in the CRS's unit, or in metres on a degree grid.
 //! input  band "The targets, among other cells"
-//! output distance float32 "From the cell's centre to the nearest target's"
+//! output distance float32 "From the cell's centre to the nearest target's, in the CRS's unit or else metres"
 //! output nearest like band "That target's value"
 //! param  targets list "The values that are targets; by default, all but 0"
-//! param  max_distance length optional "Beyond this, cells are missing"
+//! param  max_distance length optional "Beyond this, cells are missing; a bare number is in the distance's unit"
 //! whole_raster
 
 // Within a row, the nearest target to a column is the same from whatever row one looks, on a plane
@@ -12,6 +12,9 @@
 // the rows' targets take turns at being nearest (Felzenszwalb and Huttenlocher 2012,
 // doi:10.4086/toc.2012.v008a019).
 
+#include <fmt/ranges.h>
+
+#include <atomic>
 #include <cmath>
 
 #include "whole/metrics.hpp"
@@ -71,6 +74,7 @@ class Distances {
 
   void run() {
     raster_.sweep([this](const Tile& tile) { note_outermost(tile); });
+    warn_about_targets();
     for (std::int64_t strip = 1; strip < strips_; ++strip) {
       carry(lasts_, strip - 1, strip);
       carry(firsts_, strips_ - strip, strips_ - strip - 1);
@@ -101,6 +105,23 @@ class Distances {
       firsts_.set(tile.number % strips_, tile.cells.y + y,
                   found.empty() ? Target{} : found.front());
       lasts_.set(tile.number % strips_, tile.cells.y + y, found.empty() ? Target{} : found.back());
+      const auto row = std::span(values).subspan(static_cast<std::size_t>(tile.cell_at(0, y)),
+                                                 static_cast<std::size_t>(tile.width));
+      target_cells_ += std::ssize(found);
+      missing_cells_ += std::ranges::count_if(row, [](double value) { return std::isnan(value); });
+    }
+  }
+
+  void warn_about_targets() const {
+    if (target_cells_ == 0) {
+      raster_.context.warn(
+          "distance has no target: no valid cell is {}",
+          targets_.empty() ? "other than 0" : fmt::format("{}", fmt::join(targets_, " or ")));
+    } else if (missing_cells_ > 0 &&
+               target_cells_ + missing_cells_ == raster_.tiling.raster().area()) {
+      raster_.context.warn(
+          "every valid cell is a target, and missing cells get no distance; if those are the "
+          "background, give `--src-nodata nan`, or take coalesce(A, 0) first");
     }
   }
 
@@ -198,6 +219,8 @@ class Distances {
   std::vector<double> targets_;
   int rows_ = static_cast<int>(raster_.tiling.raster().height);
   std::int64_t strips_ = raster_.tiling.tiles().across().count();
+  std::atomic<std::int64_t> target_cells_ = 0;
+  std::atomic<std::int64_t> missing_cells_ = 0;
   TargetsByRow firsts_{raster_};  ///< The first in that strip, or to its right.
   TargetsByRow lasts_{raster_};   ///< The last in that strip, or to its left.
 };

@@ -7,6 +7,8 @@
 //! param  threshold float = 1 "The least value of a stream cell"
 //! whole_raster
 
+#include <atomic>
+
 #include "whole/drainage.hpp"
 
 namespace rasterproc::operations {
@@ -15,13 +17,21 @@ namespace {
 void look_downstream(WholeRaster& raster) {
   Drainage drainage(raster, *raster.inputs[0]);
   const double threshold = raster.numbers.at("threshold");
+  std::atomic<bool> has_streams = false;
   const auto values_at_streams = [&](const Tile& tile) {
     const Values<double> streams = read(*raster.inputs[1], tile);
+    if (std::ranges::any_of(streams, [&](double value) { return value >= threshold; }))
+      has_streams = true;
     return Drainage::Ends{
         drainage.paths_in(tile, [&](int cell) { return streams[cell] >= threshold; }),
         read(*raster.inputs[2], tile)};
   };
   drainage.carry_upstream(values_at_streams, raster.outputs[0]);
+  if (!has_streams)
+    raster.context.warn(
+        "no cell reaches the threshold of {}, so there is no stream, and every path is followed to "
+        "its end",
+        threshold);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 // Interpolates in the coarser levels of an input, whose table raster/pyramid.cpp fills. Its head has
 // eight ints for each level from 1, after eight of which the first is the number of levels.
+//
+// Beside a missing cell the nearest one stands alone, or a coast would lose its last cells.
 
 // Each expression here can be fused in only one way, so its bits are the same wherever it is inlined.
 #pragma OPENCL FP_CONTRACT ON
 
 typedef struct {
-  int start, pitch, column, row, halo_x, halo_y, unused[2];
+  int start, pitch, column, row, halo_x, halo_y, has_gaps, unused;
 } rp_level;
 
 // The two rows of a level between which a point lies, at the column before its nearest.
@@ -14,7 +16,7 @@ typedef struct {
   int pitch;
   real down;    // how far toward the lower row the point is
   real across;  // how far the offset is from a whole number of the level's cells
-  bool is_there;
+  bool is_there, has_gaps;
 } rp_rows;
 
 #define RP_LEVELS static inline __attribute__((always_inline))
@@ -29,6 +31,7 @@ typedef struct {
   int pitch;
   real scale, column, row;       // what turns an offset into the level's cells from that corner
   real left, right, top, bottom; // the offsets that any of the cells can read
+  bool has_gaps;
 } rp_view;
 
 RP_LEVELS rp_view rp_view_of(global const real* table, int level, int first, int last, int row, int2 raster) {
@@ -40,7 +43,7 @@ RP_LEVELS rp_view rp_view_of(global const real* table, int level, int first, int
   const rp_view found = {table + own.start + corner, own.pitch,
                          1 / side, own.halo_x + (real)0.5, own.halo_y + 1 + RP_OFF_CENTRE(row, level, (real)),
                          RP_PERIOD ? -across : max(-across, (real)-last), RP_PERIOD ? across : min(across, (real)(raster.x - 1 - first)),
-                         max(-down, (real)-row), min(down, (real)(raster.y - 1 - row))};
+                         max(-down, (real)-row), min(down, (real)(raster.y - 1 - row)), own.has_gaps};
   return found;
 }
 
@@ -48,7 +51,8 @@ RP_LEVELS rp_view rp_view_of(global const real* table, int level, int first, int
 RP_LEVELS rp_rows rp_rows_at(rp_view view, real dx, real dy) {
   const bool is_there = (dx >= view.left) & (dx <= view.right) & (dy >= view.top) & (dy <= view.bottom);
   const real columns = dx * view.scale + view.column, rows = dy * view.scale + view.row;
-  const rp_rows found = {view.corner + ((int)rows * view.pitch + (int)columns), view.pitch, rows - (int)rows, columns - (int)columns - (real)0.5, is_there};
+  const rp_rows found = {view.corner + ((int)rows * view.pitch + (int)columns), view.pitch, rows - (int)rows, columns - (int)columns - (real)0.5,
+                         is_there, view.has_gaps};
   return found;
 }
 
@@ -60,7 +64,8 @@ RP_LEVELS __attribute__((overloadable)) real rp_coarse(global const real* table,
   const real across = RP_OFF_CENTRE(here.rp_column, level, (real)) + at.across;
   const int other = across < 0 ? 0 : 2;
   const real middle = RP_BETWEEN(at.upper[1], at.upper[at.pitch + 1], at.down);
-  return RP_BETWEEN(middle, RP_BETWEEN(at.upper[other], at.upper[at.pitch + other], at.down), fabs(across));
+  const real value = RP_BETWEEN(middle, RP_BETWEEN(at.upper[other], at.upper[at.pitch + other], at.down), fabs(across));
+  return value == value ? value : at.upper[(at.down < (real)0.5 ? 0 : at.pitch) + (across < (real)-0.5 ? 0 : across > (real)0.5 ? 2 : 1)];
 }
 
 #if RP_LANES > 1
@@ -87,13 +92,15 @@ RP_LEVELS rp_eight rp_picked(rp_eight from, int8 i) {
 }
 
 // Eight columns lie in at most five cells of a level, so those and their neighbours are one load.
-RP_LEVELS rp_eight rp_eight_from(rp_rows at, int first, int lane, int level) {
+RP_LEVELS rp_eight rp_eight_from(rp_rows at, int first, int lane, int level, bool takes_nearest) {
   const int8 columns = first + lane + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
   const int8 cells = (columns >> level) - (columns.s0 >> level);
   global const real* start = at.upper + ((columns.s0 >> level) - (first >> level));
   const rp_eight upper = *(global const rp_unaligned_eight*)start, lower = *(global const rp_unaligned_eight*)(start + at.pitch);
-  const rp_eight row = RP_BETWEEN(upper, lower, at.down);
   const rp_eight across = RP_OFF_CENTRE(columns, level, RP_AS_EIGHT) + at.across;
+  if (takes_nearest)  // a vector's true is -1
+    return rp_picked(at.down < (real)0.5 ? upper : lower, cells + 1 + convert_int8((across < (real)-0.5) - (across > (real)0.5)));
+  const rp_eight row = RP_BETWEEN(upper, lower, at.down);
   const rp_eight middle = rp_picked(row, cells + 1), beside = rp_picked(row, convert_int8(across < 0) ? cells : cells + 2);
   return RP_BETWEEN(middle, beside, fabs(across));
 }
@@ -102,7 +109,9 @@ RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table
   const int first = here.rp_column, last = first + RP_LAST_LANE;
   const rp_rows at = rp_rows_at(rp_view_of(table, level, first, last, here.rp_row, raster), dx, dy);
   if (!at.is_there) return NAN;
-  const reals value = (reals)(rp_eight_from(at, first, 0, level), rp_eight_from(at, first, 8, level));
+  reals value = (reals)(rp_eight_from(at, first, 0, level, false), rp_eight_from(at, first, 8, level, false));
+  if (at.has_gaps)
+    value = value == value ? value : (reals)(rp_eight_from(at, first, 0, level, true), rp_eight_from(at, first, 8, level, true));
   if (RP_PERIOD || (dx >= -first && dx <= raster.x - 1 - last)) return value;
   const int16 columns = first + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   return (dx >= RP_AS_REALS(-columns)) & (dx <= RP_AS_REALS(raster.x - 1 - columns)) ? value : (reals)NAN;
