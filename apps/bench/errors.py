@@ -57,7 +57,10 @@ def of_horizons(bench: Bench, dem: Path) -> None:
 def of_sunlight(bench: Bench, whole: Path) -> None:
     # With steps of six minutes r.sun is too slow for more cells.
     rows, columns = read(bench, whole)[0].shape
-    dem, window = bench.terrain.folder / "middle.tif", (columns // 2 - 200, rows // 2 - 200, 400, 400)
+    dem, window = (
+        bench.terrain.folder / "middle.tif",
+        (columns // 2 - 200, rows // 2 - 200, 400, 400),
+    )
     subprocess.check_call(["gdal_translate", "-q", "-srcwin", *map(str, window), whole, dem])
     heading("Against r.sun", "Day", "Difference of the means", "Mean difference of a cell")
     names = {"direct": "beam_rad", "diffuse": "diff_rad", "total": "glob_rad"}

@@ -41,6 +41,7 @@ class Bench:
         for _ in range(runs):
             if "--overwrite" not in command:
                 self.output.unlink(missing_ok=True)
+            Path(f"{self.output}.aux.xml").unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
             os.sync()
             start = time.monotonic()
@@ -66,6 +67,7 @@ class Bench:
     def peak(self, command: Command) -> Peak:
         """Samples memory and open files. A child's rusage would count this process's too."""
         self.output.unlink(missing_ok=True)
+        Path(f"{self.output}.aux.xml").unlink(missing_ok=True)
         start = time.monotonic()
         process, peak = subprocess.Popen([*command, str(self.output)]), Peak()
         while process.poll() is None:

@@ -28,6 +28,18 @@ def aspect(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def basins(directions: Any, **options: Any) -> Any:
+    """Numbers the areas that drain to the same cell.
+
+    Args:
+        directions: Flow directions in ESRI's codes, as flow_direction gives them
+
+    Returns:
+        basins: The basin's number, from 1 in the row order of the cells where paths end
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def color_relief(
     band: Any,
     *,
@@ -88,6 +100,56 @@ def curvature(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def distance(
+    band: Any, *, targets: Any = None, max_distance: float | str | None = None, **options: Any
+) -> Any:
+    """The exact distance to the nearest target, in the CRS's unit, or in metres on a degree
+    grid.
+
+    Args:
+        band: The targets, among other cells
+        targets: The values that are targets; by default, all but 0
+        max_distance: Beyond this, cells are missing; a bare number is in the distance's unit
+
+    Returns the first, or `outputs`:
+        distance: From the cell's centre to the nearest target's, in the CRS's unit or else
+            metres
+        nearest: That target's value
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def downstream(
+    directions: Any, streams: Any, values: Any, *, threshold: float = 1.0, **options: Any
+) -> Any:
+    """The value at the first stream cell that each cell drains to.
+
+    Args:
+        directions: Flow directions in ESRI's codes, as flow_direction gives them
+        streams: A mask of streams or gauges, or flow accumulation
+        values: The values to look up
+        threshold: The least value of a stream cell
+
+    Returns:
+        downstream: That of the first stream cell on the path, or else of its last cell
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def fill_depressions(dem: Any, **options: Any) -> Any:
+    """Raises each hollow to the height at which it overflows.
+
+    Args:
+        dem: Elevation
+
+    Returns the first, or `outputs`:
+        fill_depressions: The lowest surface on which every cell reaches an edge or a hole
+            without climbing
+        depth: How far that lies above the input
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def fill_voids(band: Any, *, radius: float | str = 100, **options: Any) -> Any:
     """Fills holes from the nearest valid cell in each of eight directions. Valid cells stay.
 
@@ -97,6 +159,30 @@ def fill_voids(band: Any, *, radius: float | str = 100, **options: Any) -> Any:
 
     Returns:
         fill_voids: The values, with holes filled
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def flow_accumulation(directions: Any, **options: Any) -> Any:
+    """How many cells drain through each.
+
+    Args:
+        directions: Flow directions in ESRI's codes, as flow_direction gives them
+
+    Returns:
+        flow_accumulation: The cells upstream, and the cell itself
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def flow_direction(dem: Any, **options: Any) -> Any:
+    """The neighbour to which each cell drains (D8), across flats too.
+
+    Args:
+        dem: Elevation, with its depressions filled
+
+    Returns:
+        flow_direction: E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 where a path ends
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -156,6 +242,19 @@ def geomorphons(dem: Any, *, radius: float | str = 10, flat: float = 1.0, **opti
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def hand(dem: Any, *, threshold: int = 1000, **options: Any) -> Any:
+    """Height above the nearest drainage: how far a cell lies above the stream that it drains to.
+
+    Args:
+        dem: Elevation
+        threshold: How many cells drain through a stream cell, at least
+
+    Returns:
+        hand: The height above the first stream cell downstream, with depressions filled
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def hillshade(
     dem: Any,
     *,
@@ -181,6 +280,23 @@ def hillshade(
 
     Returns:
         hillshade: Brightness, from 1 to 255
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def horizon(
+    dem: Any, *, azimuth: float, radius: float | str = "20km", near_cells: int = 128, **options: Any
+) -> Any:
+    """How high the ground stands in one direction, as far as the eye can see.
+
+    Args:
+        dem: Elevation
+        azimuth: Where to look, in degrees clockwise from north
+        radius: How far to look
+        near_cells: How far rays are exact; beyond, they use means of cells
+
+    Returns:
+        horizon: The largest angle above the level, in degrees
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -253,6 +369,20 @@ def reclassify(band: Any, *, table: Any, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def regions(band: Any, *, diagonal: bool = False, **options: Any) -> Any:
+    """Numbers the regions of connected cells with equal values.
+
+    Args:
+        band: Classes, or a mask
+        diagonal: Let cells connect at their corners too
+
+    Returns the first, or `outputs`:
+        regions: The region's number, from 1 in the row order of first cells
+        size: How many cells the region has
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def roughness(dem: Any, *, compute_edges: bool = False, **options: Any) -> Any:
     """The highest less the lowest of a cell and its eight neighbours.
 
@@ -306,7 +436,9 @@ def shadow(
     *,
     azimuth: float = 315.0,
     altitude: float = 45.0,
+    time: Any = None,
     radius: float | str = 100,
+    near_cells: int = 128,
     **options: Any,
 ) -> Any:
     """Where the ground hides the sun.
@@ -315,10 +447,26 @@ def shadow(
         dem: Elevation
         azimuth: Where the sun stands, in degrees clockwise from north
         altitude: Its height above the horizon, in degrees
-        radius: The longest shadow
+        time: When, instead of those two angles
+        radius: The longest shadow; with a time, by default 20km
+        near_cells: How far rays are exact; beyond, they use means of cells
 
     Returns:
         shadow: 1 in shadow, 0 in sunlight
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def sieve(band: Any, *, min_size: int, diagonal: bool = False, **options: Any) -> Any:
+    """Merges small regions into their largest neighbours, as gdal_sieve does.
+
+    Args:
+        band: Classes, or a mask
+        min_size: How many cells a region needs to stay
+        diagonal: Let cells connect at their corners too
+
+    Returns:
+        sieve: The values, without the small regions
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -343,6 +491,59 @@ def slope(
 
     Returns:
         slope: Slope, in degrees or percent
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def steepest_descent(dem: Any, **options: Any) -> Any:
+    """The neighbour that lies most steeply below each cell (D8). flow_direction drains flats
+    too.
+
+    Args:
+        dem: Elevation
+
+    Returns the first, or `outputs`:
+        steepest_descent: E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 for none. At a
+            flat's rim, the way off it
+        flat: 1 on a flat or in a pit, 2 if also beside higher ground, and otherwise 0
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def sun(
+    dem: Any,
+    *,
+    day: Any = None,
+    first_day: Any = None,
+    last_day: Any = None,
+    radius: float | str = "20km",
+    directions: int = 48,
+    albedo: float = 0.2,
+    turbidity: float = 3.0,
+    algorithm: Literal["horn", "zevenbergen_thorne"] = "horn",
+    near_cells: int = 128,
+    **options: Any,
+) -> Any:
+    """The sunlight that the ground gets under a clear sky, with the shadows of its horizon.
+
+    Args:
+        dem: Elevation
+        day: One day, instead of the next two
+        first_day: The first day; by default 1 January
+        last_day: The last day, which may be after New Year; by default 31 December
+        radius: How far to look for the horizon
+        directions: How many rays find it
+        albedo: The share of light that the ground reflects
+        turbidity: Linke's turbidity of the air: 2 in high mountains, 5 in a hazy city
+        algorithm: How the gradient is estimated
+        near_cells: How far rays are exact; beyond, they use means of cells
+
+    Returns the first, or `outputs`:
+        total: All light on the cell's own slope, in kWh/m²
+        direct: That from the sun's disc
+        diffuse: That from the sky
+        reflected: That from the ground round it
+        hours: Hours of direct sun
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -400,6 +601,19 @@ def tri(
 
     Returns:
         tri: Ruggedness
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def twi(dem: Any, **options: Any) -> Any:
+    """The topographic wetness index: high where much water gathers and the ground is level.
+
+    Args:
+        dem: Elevation
+
+    Returns:
+        twi: The logarithm of the upstream area for each metre of width, over the slope's
+            tangent
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """

@@ -16,7 +16,10 @@ def test_an_array_gives_the_cells_of_a_file_and_leaves_nothing():
     rasterproc.run(DRAINAGE, write("dem.tif", terrain()), "counts.tif")
     assert counts.dtype == np.uint32
     assert_same(counts, read("counts.tif"))
-    assert (sorted(os.listdir()), os.listdir("scratch")) == (["counts.tif", "dem.tif", "scratch"], [])
+    assert (sorted(os.listdir()), os.listdir("scratch")) == (
+        ["counts.tif", "dem.tif", "scratch"],
+        [],
+    )
 
 
 def test_distance_takes_a_list_and_the_cell_size_from_coordinates():

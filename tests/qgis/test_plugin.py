@@ -85,7 +85,9 @@ def test_parameters_outputs_an_extent_and_a_device_reach_the_program():
     assert "100" in done.stdout.split("Computing on")[1]
 
 
-@pytest.mark.parametrize("kernel", ["slope", "hillshade", "color_relief", "focal", "hand", "shadow"])
+@pytest.mark.parametrize(
+    "kernel", ["slope", "hillshade", "color_relief", "focal", "hand", "shadow"]
+)
 def test_the_defaults_are_the_kernels(kernel):
     assert_gives(process(kernel, INPUT="dem.tif"), "--kernel", kernel, "dem.tif")
 
