@@ -1,4 +1,4 @@
-"""How far horizons are from exact rays, and sunlight from r.sun's, on a projected elevation model."""
+"""How far horizons are from exact rays, and sunlight from r.sun's, on a projected grid."""
 
 import json
 import subprocess

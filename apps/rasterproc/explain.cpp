@@ -48,8 +48,10 @@ std::string describe_work_items(const Plan& plan) {
       {"source", "by the arrays in the kernel's source"},
       {"unknown", "for want of a figure; a 'private' line in the header gives one"}};
   const Occupancy& occupancy = plan.occupancy;
+  if (occupancy.private_source.empty()) return "";  // the job only copies an operation's result
   const std::int64_t units = plan.device.compute_units;
-  return row("work-group", fmt::format("{}: {}", sides(occupancy.work_group),
+  return "\nWork-items:\n" +
+         row("work-group", fmt::format("{}: {}", sides(occupancy.work_group),
                                        group_limits.at(occupancy.work_group_limited_by))) +
          row("private memory", fmt::format("{} each, {}", format_bytes(occupancy.private_bytes),
                                            private_sources.at(occupancy.private_source))) +
@@ -115,8 +117,8 @@ std::string describe_advice(const Plan& plan) {
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
   return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) +
-         describe_operations(plan) + describe_arguments(plan) + "\nWork-items:\n" +
-         describe_work_items(plan) + describe_advice(plan) + "\nDevice memory:\n" +
+         describe_operations(plan) + describe_arguments(plan) + describe_work_items(plan) +
+         describe_advice(plan) + "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +
          item("driver's rounding", bill.rounding) +

@@ -291,11 +291,11 @@ std::size_t bind_call(const Call& call, const Surroundings& surroundings,
 void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& bound,
                std::vector<BoundKernel>& kernels) {
   std::vector<std::string> planes = names_of(call.file->info.inputs);
+  // To an operation, any rule is just an edge.
+  const std::optional<Edge> edge = call.edge && bound.is_operation() ? Edge::nodata : call.edge;
   auto file = call.file->used.begin();
   for (const Header::Use& use : call.file->header->uses) {
-    Call inner{.file = *file++, .edge = call.edge};
-    if (call.edge && bound.is_operation())
-      inner.edge = Edge::nodata;  // to an operation, any rule is just an edge
+    Call inner{.file = *file++, .edge = edge};
     if (use.condition && evaluate(*use.condition, bound) == 0) continue;
     BoundKernel::Use result;
     Surroundings theirs = surroundings;

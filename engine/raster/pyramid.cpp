@@ -85,8 +85,7 @@ Pyramid::Pyramid(Request request, std::filesystem::path path, bool resumes)
       finished_([this] {
         // The region is made of whole cells of the top level, and so of every level.
         Rect region = request_.centre;
-        for (std::size_t i = 0; i < levels_.size(); ++i)
-          region = enclosing(halved(region), levels_[i].cells);
+        for (const Stored& level : levels_) region = enclosing(halved(region), level.cells);
         const std::size_t top = levels_.size();
         region = {region.x << top, region.y << top, region.width << top, region.height << top};
         return BlockGrid(intersection(region, whole(request_.raster)),

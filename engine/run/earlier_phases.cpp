@@ -72,7 +72,7 @@ class Phases {
     }
   }
 
-  std::unique_ptr<Store> store_for(std::size_t value) const {
+  [[nodiscard]] std::unique_ptr<Store> store_for(std::size_t value) const {
     const Store::Shape& shape = opened_.stages.shape_of(value);
     return name_.empty() ? std::make_unique<Store>(shape, folder_)
                          : std::make_unique<Store>(shape, folder_, name_ + std::to_string(value));
@@ -83,17 +83,18 @@ class Phases {
   std::vector<const Stage*> stages_to_run() {
     std::set<std::size_t> needed(graph_.sources.begin(), graph_.sources.end());
     std::vector<const Stage*> to_run;
-    for (auto stage = opened_.stages.all.rbegin(); stage != opened_.stages.all.rend(); ++stage) {
+    for (std::size_t i = opened_.stages.all.size(); i-- > 0;) {
+      const Stage& stage = opened_.stages.all[i];
       bool is_wanted = false;
-      for (const std::size_t value : stage->results) {
+      for (const std::size_t value : stage.results) {
         std::unique_ptr<Store> store = name_.empty() ? nullptr : store_for(value);
         if (!needed.contains(value)) continue;
         if (store && store->is_sealed()) stores_[value] = std::move(store);
         is_wanted = is_wanted || !stores_.contains(value);
       }
       if (!is_wanted) continue;
-      needed.insert(stage->reads.begin(), stage->reads.end());
-      to_run.insert(to_run.begin(), &*stage);
+      needed.insert(stage.reads.begin(), stage.reads.end());
+      to_run.insert(to_run.begin(), &stage);
     }
     return to_run;
   }

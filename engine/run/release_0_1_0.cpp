@@ -77,7 +77,11 @@ struct Checksum {
     for (const auto& [offset, bytes, file, line] : source.pieces()) {
       const SourceText::File& header = source.files()[file];
       const auto pieces = std::ranges::count(released_pieces, header.name, &ReleasedText::name);
-      if (file == 0 || header.is_on_disk || pieces_seen[file] == pieces) continue;
+      if (file == 0 || header.is_on_disk || pieces == 0) continue;
+      if (pieces_seen[file] == pieces) {  // an #if that it has gained cuts it into more
+        done = offset + bytes;
+        continue;
+      }
       const auto* first = std::ranges::find(released_pieces, header.name, &ReleasedText::name);
       const ReleasedText& released = first[pieces_seen[file]++];
       const std::size_t directive = text.rfind("#line ", offset - 1);

@@ -50,9 +50,10 @@ std::array<Direction, 8> directions_on(const Orientation& grid) {
 
 Values<int> Paths::last_cells(const Tile& tile) const {
   Values<int> last = tile.array_of(nowhere);
-  for (auto cell = order.rbegin(); cell != order.rend(); ++cell) {
-    const int next = below[*cell];
-    last[*cell] = next == nowhere || is_in_ring[next] != 0 ? *cell : last[next];
+  for (std::int64_t i = std::ssize(order); i-- > 0;) {
+    const int cell = order[i];
+    const int next = below[cell];
+    last[cell] = next == nowhere || is_in_ring[next] != 0 ? cell : last[next];
   }
   return last;
 }

@@ -129,7 +129,8 @@ def test_built_in_kernels_keep_their_inputs_outputs_and_parameters():
             if key in wanted_parameters:
                 assert_takes_the_same_values(parameter, wanted_parameters[key], f"{name}.{key}")
             else:
-                assert parameter["default"] is not None, f"{name}.{key} is new, and required"
+                is_required = parameter["default"] is None and not parameter.get("is_optional")
+                assert not is_required, f"{name}.{key} is new, and required"
 
 
 def expected_files_of(command):

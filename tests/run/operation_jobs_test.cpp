@@ -63,6 +63,13 @@ TEST_F(OperationJobs, GoIntoChainsAndGraphsWithKernelsBeforeAndAfter) {
   EXPECT_EQ(err.find("warning"), std::string::npos) << err;
 }
 
+TEST_F(OperationJobs, OneThatNeedsNoKernelIsExplainedAndReported) {
+  ASSERT_EQ(shell("rasterproc --kernel regions in.tif out.tif --explain"), 0) << err;
+  EXPECT_TRUE(contains(out, "temporary data"));
+  ASSERT_EQ(shell("rasterproc --kernel regions in.tif out.tif --report -"), 0) << err;
+  EXPECT_TRUE(contains(out, R"("name": "regions")"));
+}
+
 TEST_F(OperationJobs, RunOnEachBand) {
   const Cells other = terrain(dem.size, 0.01, 2);
   job.inputs = {{write_raster("two.tif", {dem, other}), Input::all_bands}};

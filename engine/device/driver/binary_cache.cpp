@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t hash_length = 16;
 
-std::string hash_of(std::string_view text) {
+std::string short_hash_of(std::string_view text) {
   return fmt::format("{:0{}x}", std::hash<std::string_view>()(text), hash_length);
 }
 
@@ -26,7 +26,7 @@ std::string prefix_for(const std::string& key) { return fmt::format(" {}\n{}", k
 }  // namespace
 
 fs::path BinaryCache::file_for(const std::string& key) const {
-  return folder_ / (hash_of(key) + ".program");
+  return folder_ / (short_hash_of(key) + ".program");
 }
 
 std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) const {
@@ -35,7 +35,7 @@ std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) con
   const std::string contents = std::move(stream).str();
   std::string_view rest = std::string_view(contents).substr(std::min(hash_length, contents.size()));
   const std::string prefix = prefix_for(key);
-  if (!contents.starts_with(hash_of(rest)) || !rest.starts_with(prefix)) return std::nullopt;
+  if (!contents.starts_with(short_hash_of(rest)) || !rest.starts_with(prefix)) return std::nullopt;
 
   std::error_code ignored;
   fs::last_write_time(file_for(key), fs::file_time_type::clock::now(), ignored);
@@ -51,7 +51,7 @@ void BinaryCache::store(const std::string& key, const Binary& binary) const {
 
   const std::string rest = prefix_for(key) + std::string(binary.begin(), binary.end());
   const fs::path unfinished = folder_ / fmt::format("{:x}.partial", std::random_device()());
-  std::ofstream(unfinished, std::ios::binary) << hash_of(rest) << rest;
+  std::ofstream(unfinished, std::ios::binary) << short_hash_of(rest) << rest;
   fs::rename(unfinished, file_for(key), ignored);
   remove_least_recently_used();
 }

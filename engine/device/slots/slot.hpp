@@ -65,7 +65,7 @@ class WorkMap {
 };
 
 /// A slot's TileTable, on the host and on the device.
-struct CarriedTable {
+struct CarriedTable {  // NOLINT(bugprone-exception-escape): cl::Buffer's assignment is not noexcept
   Buffer filled;
   cl::Buffer buffer;
 };

@@ -46,6 +46,10 @@ Predictor predictor_for(PixelType type) {
   return is_floating(type) ? Predictor::floating_point : Predictor::none;
 }
 
+auto uncleared_bytes(std::size_t count) {
+  return std::make_unique_for_overwrite<std::byte[]>(count);  // NOLINT(modernize-avoid-c-arrays)
+}
+
 std::size_t unless_failed(std::size_t result) {
   if (ZSTD_isError(result) != 0) fail(ErrorKind::output, "{}", ZSTD_getErrorName(result));
   return result;
@@ -106,13 +110,13 @@ void Store::write(const PlaneView& cells) {
       with_type(cells.precision, [&]<typename Real>(Real) { return narrowest_type<Real>(cells); });
   if (type == PixelType::float64) type = raster_.bands[0].type;
   const Raster layout = layout_of_block(cells.cells.size(), type);
-  const auto values = std::make_unique_for_overwrite<std::byte[]>(layout.block_bytes());
+  const auto values = uncleared_bytes(layout.block_bytes());
   pack(cells, layout, 0, values.get(), cells.cells);
   Buffer scratch;
   const std::span plain =
       predicted({{values.get()}, type, layout.block}, predictor_for(type), scratch);
   const std::size_t room = ZSTD_compressBound(plain.size());
-  const auto packed = std::make_unique_for_overwrite<std::byte[]>(room);
+  const auto packed = uncleared_bytes(room);
   in_scratch_folder(folder_, [&] {
     const std::size_t bytes =
         unless_failed(ZSTD_compress(packed.get(), room, plain.data(), plain.size(), 1));
@@ -126,7 +130,7 @@ void Store::write(const PlaneView& cells) {
 void Store::read_block(std::int64_t block, const PlaneView& into) const {
   const Entry& entry = entries_[static_cast<std::size_t>(block)];
   const Raster layout = layout_of_block(blocks_[block].size(), entry.type);
-  const auto values = std::make_unique_for_overwrite<std::byte[]>(layout.block_bytes());
+  const auto values = uncleared_bytes(layout.block_bytes());
   in_scratch_folder(folder_, [&] {
     Buffer packed(entry.bytes);
     file_->read(entry.offset, packed);

@@ -68,17 +68,7 @@ class HeaderParser {
       fail(ErrorKind::kernel, "{}: with a pass, the names 'layer' and 'set_layer' are reserved",
            header_.passes[0].halo[0].place);
     }
-    std::vector<std::string> known;
-    if (!names_.contains("pi")) known.emplace_back("pi");
-    for (const KernelInput& input : header_.info.inputs) {
-      if (input.is_stack) known.push_back(layers_name(input));
-    }
-    for (const Parameter& parameter : header_.info.parameters) {
-      for (const std::string& name : numbers_of(parameter)) known.push_back(name);
-      if (parameter.type != ParameterType::distance || !header_.takes_any_grid) continue;
-      for (const char* suffix : distance_suffixes)
-        declare(known.emplace_back(parameter.name + suffix));
-    }
+    std::vector<std::string> known = given_names();
     note_raster_sides(known);
     for (const Header::Let& let : header_.lets) {
       check_names(let.value, known);
@@ -98,6 +88,22 @@ class HeaderParser {
   }
 
  private:
+  /// The numbers that a formula may use before any `let`.
+  std::vector<std::string> given_names() {
+    std::vector<std::string> known;
+    if (!names_.contains("pi")) known.emplace_back("pi");
+    for (const KernelInput& input : header_.info.inputs) {
+      if (input.is_stack) known.push_back(layers_name(input));
+    }
+    for (const Parameter& parameter : header_.info.parameters) {
+      for (const std::string& name : numbers_of(parameter)) known.push_back(name);
+      if (parameter.type != ParameterType::distance || !header_.takes_any_grid) continue;
+      for (const char* suffix : distance_suffixes)
+        declare(known.emplace_back(parameter.name + suffix));
+    }
+    return known;
+  }
+
   /// Only a kernel that asks for the raster's size depends on it.
   void note_raster_sides(std::vector<std::string>& known) {
     for (const char* name : raster_side_names) {

@@ -61,11 +61,11 @@ class Sieve {
   [[nodiscard]] Chains chains_of(const Pieces& pieces) const {
     Chains chains{Values<int>(pieces.count()), Values<int>(pieces.count())};
     std::iota(chains.largest.begin(), chains.largest.end(), 0);
-    const auto meet = [&](int piece, int other) {
+    const auto meet = [&](int piece, int neighbour) {
       int& largest = chains.largest[piece];
       const bool stays =
-          all(largest != piece, !outranks(pieces.regions[other], pieces.regions[largest]));
-      largest = other + (largest - other) * static_cast<int>(stays);
+          all(largest != piece, !outranks(pieces.regions[neighbour], pieces.regions[largest]));
+      largest = neighbour + (largest - neighbour) * static_cast<int>(stays);
     };
     pieces.for_each_contact([&](int one, int other) {
       meet(one, other);
