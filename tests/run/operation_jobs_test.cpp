@@ -66,8 +66,8 @@ TEST_F(OperationJobs, GoIntoChainsAndGraphsWithKernelsBeforeAndAfter) {
 TEST_F(OperationJobs, OneThatNeedsNoKernelIsExplainedAndReported) {
   ASSERT_EQ(shell("rasterproc --kernel regions in.tif out.tif --explain"), 0) << err;
   EXPECT_TRUE(contains(out, "temporary data"));
-  ASSERT_EQ(shell("rasterproc --kernel regions in.tif out.tif --report -"), 0) << err;
-  EXPECT_TRUE(contains(out, R"("name": "regions")"));
+  ASSERT_EQ(shell("rasterproc --kernel regions in.tif out.tif --report report.json"), 0) << err;
+  EXPECT_TRUE(contains(read_text("report.json"), R"("name": "regions")"));
 }
 
 TEST_F(OperationJobs, RunOnEachBand) {
