@@ -105,4 +105,6 @@ def text_of(algorithm: Any, key: str, parameter: Any, values: Any, context: Any)
     if parameter["type"] == "bool":
         return str(algorithm.parameterAsBoolean(values, key, context)).lower()
     text = str(algorithm.parameterAsString(values, key, context)).strip()
+    if parameter["type"] == "distance" and text == parameter["default"]:
+        return ""  # the engine suits a default to the grid, and to the other parameters
     return text.removesuffix(".0") if parameter["type"] == "int" else text
