@@ -24,7 +24,7 @@ INLINE int2 step_toward(PIXELS, int4 way) {
 
 // The code of the steepest way down. Without one it is 0 at an outlet, and -1 elsewhere.
 reals make_downhill(PIXELS) {
-  reals code = 0, most_drop = 0, its_run = 1, gap = 0;
+  reals code = 0, most_drop = 0, its_run = 1, is_outlet = 0;
 #pragma unroll
   for (int k = 0; k < 8; ++k) {
     const int2 step = step_toward(PIXEL_ARGS, compass[k]);
@@ -36,9 +36,9 @@ reals make_downhill(PIXELS) {
     code = lead > 0 ? (reals)compass[k].z : code;
     most_drop = lead > 0 ? drop : most_drop;
     its_run = lead > 0 ? (reals)run : its_run;
-    gap += 0 * drop;
+    is_outlet = drop == drop ? is_outlet : (reals)1;
   }
-  return code + gap == 0 ? (reals)-1 : code;
+  return code + is_outlet == 0 ? (reals)-1 : code;
 }
 
 reals pixel(PIXELS) {
