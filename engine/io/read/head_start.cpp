@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <utility>
 
 #include "core/bytes.hpp"
 #include "core/threads.hpp"
