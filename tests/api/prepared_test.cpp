@@ -2,6 +2,7 @@
 #include <future>
 #include <thread>
 
+#include "core/rect.hpp"
 #include "support/arrays.hpp"
 #include "support/scenes.hpp"
 
