@@ -3,6 +3,8 @@
 #include <map>
 #include <tuple>
 
+#include "support/sky_references.hpp"
+
 namespace rasterproc::test {
 namespace {
 
@@ -311,16 +313,8 @@ Cells shadow(const Cells& dem, double azimuth, double altitude, double radius) {
   return at_valid_cells(dem, [&](Point at) {
     bool is_hidden = false;
     for (int k = 1; k * step_metres * std::hypot(right, down) <= radius; ++k) {
-      const double metres = k * step_metres;
-      const double x = std::round(metres * right * 1e9) / 1e9;
-      const double y = std::round(metres * down * 1e9) / 1e9;
-      const double before =
-          dem.at(at.x + std::llround(std::floor(x)), at.y + std::llround(std::floor(y)));
-      const double after =
-          dem.at(at.x + std::llround(std::ceil(x)), at.y + std::llround(std::ceil(y)));
-      const double height = before + (after - before) * (x - std::floor(x) + y - std::floor(y));
-      const double rise = height - dem.at(at.x, at.y) - metres * metres / (2 * 6'371'000);
-      is_hidden = is_hidden || std::atan(rise / metres) > altitude * degree;
+      const double tangent = tangent_to_crossing(dem, at, right, down, k * step_metres);
+      is_hidden = is_hidden || std::atan(tangent) > altitude * degree;
     }
     return is_hidden;
   });

@@ -36,22 +36,24 @@ std::pair<double, double> clear_sky(double altitude, double metres) {
 
 }  // namespace
 
+double tangent_to_crossing(const Cells& dem, Point cell, double right, double down, double metres) {
+  const double x = std::round(metres * right * 1e9) / 1e9;
+  const double y = std::round(metres * down * 1e9) / 1e9;
+  const double before =
+      dem.at(cell.x + std::llround(std::floor(x)), cell.y + std::llround(std::floor(y)));
+  const double after =
+      dem.at(cell.x + std::llround(std::ceil(x)), cell.y + std::llround(std::ceil(y)));
+  const double ground = before + (after - before) * (x - std::floor(x) + y - std::floor(y));
+  return (ground - dem.at(cell.x, cell.y) - metres * metres / (2 * 6'371'000)) / metres;
+}
+
 double Landscape::horizon(Point cell, double azimuth) const {
   const double right = std::sin(azimuth * degree) / width;
   const double down = -std::cos(azimuth * degree) / height;
   const double step = 1 / std::max(std::abs(right), std::abs(down));
   double highest = missing;
   for (int k = 1; k * step <= reach + 1e-9 && k < std::max(dem.size.width, dem.size.height); ++k) {
-    const double metres = k * step;
-    const double x = std::round(metres * right * 1e9) / 1e9;
-    const double y = std::round(metres * down * 1e9) / 1e9;
-    const double before =
-        dem.at(cell.x + std::llround(std::floor(x)), cell.y + std::llround(std::floor(y)));
-    const double after =
-        dem.at(cell.x + std::llround(std::ceil(x)), cell.y + std::llround(std::ceil(y)));
-    const double ground = before + (after - before) * (x - std::floor(x) + y - std::floor(y));
-    highest = std::fmax(
-        highest, (ground - dem.at(cell.x, cell.y) - metres * metres / (2 * 6'371'000)) / metres);
+    highest = std::fmax(highest, tangent_to_crossing(dem, cell, right, down, k * step));
   }
   return std::isnan(highest) ? 0 : std::atan(highest) / degree;
 }

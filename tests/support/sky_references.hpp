@@ -6,6 +6,10 @@
 
 namespace rasterproc::test {
 
+/// The tangent at which a cell sees the ground where a ray crosses a column or a row, `metres`
+/// away. `right` and `down` are the ray's columns and rows per metre.
+double tangent_to_crossing(const Cells& dem, Point cell, double right, double down, double metres);
+
 /// In kWh/m², and hours.
 struct Sunlight {
   double direct = 0;
