@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rasterproc VERSION 0.2.0 LANGUAGES CXX
+project(rasterproc VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Runs OpenCL kernels over rasters of any size")
 
 option(RASTERPROC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

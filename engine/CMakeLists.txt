@@ -62,7 +62,7 @@ target_compile_features(rasterproc INTERFACE cxx_std_20)
 target_include_directories(rasterproc INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set_target_properties(rasterproc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(rasterproc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(rasterproc PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(rasterproc PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,6 @@
 # For rattler-build. `./dev conda-package` builds and tests it.
 context:
-  version: "0.2.0"
+  version: "0.3.0"
 
 package:
   name: rasterproc
