@@ -4,19 +4,19 @@
 #include <future>
 
 #include "api/engine_state.hpp"
-#include "api/with_opened.hpp"
 #include "core/stopwatch.hpp"
-#include "core/system.hpp"
 #include "device/driver/installation.hpp"
+#include "drivers/per_file.hpp"
+#include "drivers/with_opened.hpp"
 #include "io/publish/atomic_output.hpp"
+#include "job/validation.hpp"
+#include "options/job_file.hpp"
+#include "os/system.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "run/earlier_phases.hpp"
 #include "run/execution.hpp"
-#include "run/job_file.hpp"
-#include "run/per_file.hpp"
 #include "run/temporary_folder.hpp"
-#include "run/validation.hpp"
 
 namespace rasterproc {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "api/spelling.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/kernel_file.hpp"
 #include "kernel/source/embedded.hpp"
+#include "options/spelling.hpp"
 
 namespace rasterproc {
 

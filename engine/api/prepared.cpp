@@ -3,17 +3,17 @@
 #include <deque>
 
 #include "api/engine_state.hpp"
-#include "api/spelling.hpp"
 #include "core/default_rounding.hpp"
-#include "core/system.hpp"
 #include "core/text.hpp"
+#include "drivers/window_reader.hpp"
+#include "job/job_grid.hpp"
+#include "options/spelling.hpp"
+#include "os/system.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/overviews.hpp"
 #include "raster/views.hpp"
-#include "run/job_grid.hpp"
 #include "run/planned_job.hpp"
-#include "run/window_reader.hpp"
 
 namespace rasterproc {
 namespace {

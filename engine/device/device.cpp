@@ -1,10 +1,10 @@
 #include "device/device.hpp"
 
 #include "core/fail.hpp"
-#include "core/system.hpp"
 #include "device/driver/context.hpp"
 #include "device/driver/selection.hpp"
 #include "device/slots/slot_ring.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

@@ -1,9 +1,9 @@
 #include "plan/device_plan.hpp"
 
 #include "core/fail.hpp"
-#include "core/system.hpp"
 #include "kernel/codegen/plain_program.hpp"
 #include "kernel/loops.hpp"
+#include "os/system.hpp"
 #include "plan/compile.hpp"
 
 namespace rasterproc {

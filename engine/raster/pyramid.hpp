@@ -5,7 +5,7 @@
 
 #include "core/bytes.hpp"
 #include "core/stopwatch.hpp"
-#include "core/system.hpp"
+#include "os/system.hpp"
 #include "raster/raster.hpp"
 #include "schedule/tile_table.hpp"
 

@@ -1,7 +1,7 @@
 #include "run/device_choice.hpp"
 
-#include "core/system.hpp"
 #include "core/text.hpp"
+#include "os/system.hpp"
 #include "run/planned_job.hpp"
 
 namespace rasterproc {

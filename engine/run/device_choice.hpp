@@ -3,7 +3,7 @@
 #include <functional>
 #include <future>
 
-#include "run/opened_job.hpp"
+#include "job/opened_job.hpp"
 
 namespace rasterproc {
 

@@ -3,9 +3,9 @@
 #include <deque>
 #include <set>
 
+#include "job/input_warnings.hpp"
 #include "plan/target.hpp"
-#include "run/fingerprint.hpp"
-#include "run/input_warnings.hpp"
+#include "resume/fingerprint.hpp"
 #include "run/job_sweep.hpp"
 #include "run/measure.hpp"
 #include "run/temporary_folder.hpp"

@@ -2,7 +2,7 @@
 // the whole raster.
 #pragma once
 
-#include "run/opened_job.hpp"
+#include "job/opened_job.hpp"
 
 namespace rasterproc {
 

@@ -2,10 +2,10 @@
 
 #include <thread>
 
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
-#include "run/input_warnings.hpp"
+#include "job/input_warnings.hpp"
+#include "os/system.hpp"
 #include "schedule/host_slots.hpp"
 
 namespace rasterproc {

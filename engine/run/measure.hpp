@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "run/opened_job.hpp"
+#include "job/opened_job.hpp"
 
 namespace rasterproc {
 

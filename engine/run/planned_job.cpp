@@ -7,11 +7,11 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "io/write/file_sink.hpp"
+#include "job/provenance.hpp"
+#include "options/job_file.hpp"
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/overviews.hpp"
-#include "run/job_file.hpp"
-#include "run/provenance.hpp"
 
 namespace rasterproc {
 namespace {

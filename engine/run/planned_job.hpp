@@ -1,8 +1,8 @@
 #pragma once
 
 #include "io/write/output_format.hpp"
+#include "job/opened_job.hpp"
 #include "plan/device_plan.hpp"
-#include "run/opened_job.hpp"
 
 namespace rasterproc {
 

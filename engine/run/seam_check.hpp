@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/opened_job.hpp"
 #include "plan/device_plan.hpp"
-#include "run/opened_job.hpp"
 
 namespace rasterproc {
 

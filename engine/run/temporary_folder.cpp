@@ -1,7 +1,7 @@
 #include "run/temporary_folder.hpp"
 
 #include "io/publish/atomic_output.hpp"
-#include "run/opened_job.hpp"
+#include "job/opened_job.hpp"
 
 namespace rasterproc {
 

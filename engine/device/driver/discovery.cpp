@@ -4,9 +4,9 @@
 
 #include "core/default_rounding.hpp"
 #include "core/fail.hpp"
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "device/driver/installation.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

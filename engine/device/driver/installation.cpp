@@ -7,10 +7,10 @@
 #include <mutex>
 #include <vector>
 
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "device/driver/opencl.hpp"
 #include "device/driver/quirks.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

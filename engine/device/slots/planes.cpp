@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "core/pixel_type.hpp"
-#include "core/system.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

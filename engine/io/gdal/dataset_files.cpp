@@ -4,10 +4,10 @@
 #include <array>
 #include <random>
 
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/mosaic.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/system.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

@@ -2,8 +2,8 @@
 
 #include <ogr_srs_api.h>
 
-#include "core/system.hpp"
 #include "core/text.hpp"
+#include "os/system.hpp"
 #include "rasterproc/process.hpp"
 
 namespace rasterproc {

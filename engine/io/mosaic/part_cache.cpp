@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/block_pool.hpp"
-#include "core/system.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

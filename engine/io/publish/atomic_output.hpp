@@ -7,7 +7,7 @@
 
 #include "core/fail.hpp"
 #include "core/job_context.hpp"
-#include "core/system.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "core/bytes.hpp"
-#include "core/system.hpp"
 #include "io/remote/remote_files.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

@@ -2,7 +2,6 @@
 
 #include "core/overloaded.hpp"
 #include "core/pixel_type.hpp"
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/checks/check_input.hpp"
 #include "io/gdal/bands.hpp"
@@ -12,6 +11,7 @@
 #include "io/read/file_source.hpp"
 #include "io/read/reading_plan.hpp"
 #include "io/read/vrt_plan.hpp"
+#include "os/system.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
 

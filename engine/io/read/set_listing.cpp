@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

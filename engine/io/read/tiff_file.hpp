@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "core/system.hpp"
+#include "os/system.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/system.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

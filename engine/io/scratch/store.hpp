@@ -3,7 +3,7 @@
 #include <atomic>
 #include <filesystem>
 
-#include "core/system.hpp"
+#include "os/system.hpp"
 #include "raster/raster.hpp"
 #include "schedule/plane_view.hpp"
 

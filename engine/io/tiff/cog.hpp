@@ -4,8 +4,8 @@
 #include <string>
 
 #include "core/job_context.hpp"
-#include "core/system.hpp"
 #include "io/tiff/images.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 

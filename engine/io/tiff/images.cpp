@@ -1,9 +1,9 @@
 #include "io/tiff/images.hpp"
 
 #include "core/fail.hpp"
-#include "core/system.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/tiff/described_tiff.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

@@ -3,10 +3,10 @@
 #include <tuple>
 
 #include "core/bytes.hpp"
-#include "core/system.hpp"
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
+#include "os/system.hpp"
 
 namespace rasterproc {
 namespace {

@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+
+#include "core/text.hpp"
+#include "drivers/with_opened.hpp"
+#include "io/publish/atomic_output.hpp"
+#include "io/publish/object_storage.hpp"
+#include "io/write/vrt_writer.hpp"
+#include "job/validation.hpp"
+#include "plan/target.hpp"
+#include "rasterproc/parts.hpp"
+#include "resume/fingerprint.hpp"
+
+namespace rasterproc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t most_parts = 1'000'000;
+
+/// Checks that the job can be cut into parts, gives its output a part's format, and returns the
+/// hash that names the parts' folder.
+std::string prepare_for_parts(OpenedJob& opened) {
+  if (opened.outputs.size() != 1 || !opened.is_between_paths())
+    fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
+  refuse_operations(opened.graph, "a job for a cluster");
+  Output& output = opened.outputs[0].settings;
+  if (lower_case(fs::path(output.name()).extension().string()) != ".vrt") {
+    fail(ErrorKind::usage,
+         "parts are joined by a VRT, so the output's name must end in .vrt, and {} does not",
+         output.name());
+  }
+  const std::string format = lower_case(output.format);
+  if (!(format.empty() || format == "vrt" || format == "gtiff" || format == "cog") ||
+      !output.preview.empty())
+    fail(ErrorKind::usage, "parts are GeoTIFFs or COGs, and have no preview");
+  if (format != "cog") output.format = "GTiff";
+
+  if (output.stats || is_in_object_storage(output.name()))
+    fail(ErrorKind::usage,
+         "parts and their VRT are written to a file system, and have no statistics");
+  const OutputLayout layout =
+      lay_out(opened, 0, preferred_precision(opened.graph, opened.job.resources));
+  check_vrt_holds(layout.raster.bands[0].type);
+  return job_identity(opened, 0, layout);
+}
+
+/// The parts of a job, their folder, and the VRT that joins them.
+class JobSplitter {
+ public:
+  JobSplitter(OpenedJob& opened, Size part)
+      : opened_(opened),
+        identity_(prepare_for_parts(opened)),
+        path_(opened.outputs[0].name),
+        overwrite_(opened.outputs[0].settings.overwrite),
+        folder_(fs::path(path_).replace_extension(".parts")),
+        grid_(opened.window, checked_size(part)),
+        own_folder_(folder_ / fmt::format("{}-{}x{}", identity_, part.width, part.height)) {
+    if (std::error_code unknown; fs::is_regular_file(path_, unknown))
+      earlier_parts_ = part_names_in(path_);
+    // To run a finished job again is no reason to ask for permission to overwrite.
+    const bool may_replace = overwrite_ || was_used(own_folder_);
+    if (!may_replace && was_used("")) {
+      fail(
+          ErrorKind::output,
+          "{} exists, and an input, an option or the release has changed since; give `--overwrite` "
+          "to replace it",
+          path_.string());
+    }
+    output_.emplace(path_, may_replace, is_input_);
+  }
+
+  void make_folder() const {
+    std::error_code error;
+    fs::create_directories(own_folder_, error);
+    if (error) fail(ErrorKind::output, "cannot make {}: {}", own_folder_.string(), error.message());
+  }
+
+  [[nodiscard]] std::vector<Part> parts() const {
+    std::vector<Part> all;
+    for (std::int64_t index = 0; index < grid_.count(); ++index) {
+      const Rect window = grid_[index];
+      const std::string path = own_folder_ / fmt::format("{}_{}.tif", window.y, window.x);
+      all.push_back({window, path, is_whole_tiff(window.size(), path)});
+    }
+    return all;
+  }
+
+  void publish(JobContext& context) {
+    const std::vector<Part> all = parts();
+    std::vector<VrtPart> placed;
+    for (const auto& [window, path, is_finished] : all) {
+      if (!is_finished)
+        fail(ErrorKind::output,
+             "cannot write {}: the part {} is not finished, or an input has changed",
+             path_.string(), path);
+      placed.push_back({in_vrt(own_folder_) + fs::path(path).filename().string(),
+                        moved(window, -opened_.window.x, -opened_.window.y)});
+    }
+    // The VRT is this job's already, and may have been edited since.
+    if (was_used(own_folder_) && !overwrite_) return;
+    output_->clear();
+    std::ofstream file(output_->file());
+    file << vrt_text(opened_.window.size(), placed, all[0].path);
+    file.close();
+    if (!file || os::sync(own_folder_))
+      fail(ErrorKind::output, "cannot write {}: {}", path_.string(),
+           std::generic_category().message(errno));
+    output_->prepare(true);
+    output_->publish(context);
+    remove_replaced_parts();
+  }
+
+ private:
+  [[nodiscard]] Size checked_size(Size part) const {
+    if (whole(part).empty()) fail(ErrorKind::usage, "a part must be at least 1 x 1");
+    part = intersection(whole(part), whole(opened_.window.size())).size();
+    if (const std::int64_t count = BlockGrid(opened_.window, part).count(); count > most_parts)
+      fail(ErrorKind::usage, "that makes {} parts, and the limit is {}; make them larger", count,
+           most_parts);
+    return part;
+  }
+
+  [[nodiscard]] std::string in_vrt(const fs::path& parts) const {
+    const std::string name = folder_.filename() / parts.filename() / "";
+    return is_space(name[0]) ? "./" + name : name;  // GDAL would trim it
+  }
+
+  /// Whether the existing VRT refers to the folder `parts` or, if that is empty, to any such
+  /// folder.
+  [[nodiscard]] bool was_used(const fs::path& parts) const {
+    return std::ranges::any_of(earlier_parts_, [folder = in_vrt(parts)](const std::string& name) {
+      return name.starts_with(folder);
+    });
+  }
+
+  void remove_replaced_parts() const {
+    std::error_code ignored;
+    for (const fs::path& parts : fs::directory_iterator(folder_, ignored)) {
+      if (parts == own_folder_ || !was_used(parts)) continue;
+      if (std::none_of(fs::directory_iterator(parts, ignored), {}, is_input_))
+        fs::remove_all(parts, ignored);
+    }
+  }
+
+  const OpenedJob& opened_;
+  IsInput is_input_ = [this](const fs::path& file) { return opened_.reads(file); };
+  std::string identity_;
+  fs::path path_;
+  bool overwrite_;
+  fs::path folder_;
+  BlockGrid grid_;
+  fs::path own_folder_;
+  std::vector<std::string> earlier_parts_;
+  std::optional<AtomicOutput> output_;
+};
+
+}  // namespace
+
+std::vector<Part> split_job(const Job& job, Size part) {
+  return with_opened(job, {}, [&](OpenedJob& opened, JobContext&) {
+    const JobSplitter splitter(opened, part);
+    splitter.make_folder();
+    return splitter.parts();
+  });
+}
+
+Job job_for_part(Job job, const Part& part) {
+  Output output = with_opened(job, {}, [&](OpenedJob& opened, JobContext&) {
+    const std::string folder = fs::path(part.path).parent_path().filename();
+    if (folder.starts_with(prepare_for_parts(opened))) return opened.outputs[0].settings;
+    fail(ErrorKind::input,
+         "cannot compute {}: an input, a kernel, an option or the release is not what it was when "
+         "the job was cut into parts",
+         part.path);
+  });
+  output.to = part.path;
+  output.overwrite = true;  // what is there is damaged, or has the same cells
+  output.sync = true;
+  job.chains[0].output = std::move(output);
+  job.window = part.window;
+  job.is_part = true;
+  return job;
+}
+
+void join_parts(const Job& job, Size part) {
+  with_opened(job, {}, [&](OpenedJob& opened, JobContext& context) {
+    JobSplitter(opened, part).publish(context);
+  });
+}
+
+}  // namespace rasterproc

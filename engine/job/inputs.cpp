@@ -1,0 +1,202 @@
+#include "job/inputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "core/threads.hpp"
+#include "drivers/job_source.hpp"
+#include "io/read/regrid.hpp"
+#include "io/read/set_listing.hpp"
+#include "job/job_grid.hpp"
+#include "options/job_file.hpp"
+#include "os/system.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::uint64_t host_ceiling_of(const Job& job) {
+  return job.resources.host_memory_bytes.value_or(os::available_memory_bytes() / 2);
+}
+
+/// Takes the job's outputs out of a set's files, and notes them.
+void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::string>& files,
+                       std::vector<Inputs::OwnOutput>& noted) {
+  const auto identity = [](const std::string& path) {
+    const std::optional<os::FileId> id = os::file_id(path);
+    return id ? fmt::format("{} {}", id->first, id->second) : path;
+  };
+  std::map<std::string, std::size_t> chains;
+  for (std::size_t chain = 0; chain < job.chains.size(); ++chain) {
+    const auto* path = std::get_if<std::string>(&job.chains[chain].output.to);
+    if (path == nullptr) continue;
+    chains[identity(*path)] = chain;
+    if (path->find(name_mark) == std::string::npos) continue;
+    for (const std::string& file : files)
+      chains[identity(replaced(*path, name_mark, stem_of(file)))] = chain;
+  }
+  const std::size_t before = noted.size();
+  std::erase_if(files, [&](const std::string& file) {
+    const auto found = chains.find(identity(file));
+    if (found != chains.end()) noted.push_back({file, set, found->second});
+    return found != chains.end();
+  });
+  if (files.empty())
+    fail(ErrorKind::usage,
+         "{} is an input, as one of {}, and cannot be written over; choose another name for the "
+         "output",
+         noted[before].path, set);
+}
+
+}  // namespace
+
+Inputs::Inputs(const Job& job, const Wiring& wiring, RunContext& context, const Opening& opening)
+    : cache(host_ceiling_of(job)),
+      opener_{context, cache,
+              std::min(job.resources.threads.value_or(8), os::available_processors()),
+              [&context, resources = job.resources, opening](const std::string& path,
+                                                             FileRequest request) {
+                request.shrink = opening.shrink;
+                return is_job_file(path)
+                           ? job_source(path, request, resources, context, opening.nesting + 1)
+                           : open_source(path, request, context);
+              },
+              opening.overview.has_value()} {
+  for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
+  open_entries();
+  align(job, opening.overview);
+  // A tile needs a few blocks of every layer at once.
+  const auto layers =
+      static_cast<std::uint64_t>(std::ranges::count(entries, true, &Entry::is_layer));
+  for (const Entry& entry : entries) {
+    if (entry.is_layer)
+      limit_blocks(rasters[entry.raster], host_ceiling_of(job) / 3 / layers, opener_);
+  }
+  for (const auto& [entry, raster, band] : planes) {
+    Band& own = bands.emplace_back(rasters[raster].raster.bands[band]);
+    if (entries[entry].is_layer) own.description = stem_of(rasters[raster].name);
+  }
+}
+
+void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t index) {
+  const bool is_of_several = reading.inputs.size() > 1;
+  const bool are_several_files =
+      is_of_several && !is_same_raster(reading.inputs.front(), reading.inputs.back());
+  reading_names_.push_back(reading.inputs[0].name() +
+                           (is_of_several ? " with the files after it" : ""));
+  for (Input input : reading.inputs) {
+    const auto* name = std::get_if<std::string>(&input.from);
+    std::vector<std::string> files = name != nullptr
+                                         ? list_set(*name).value_or(std::vector<std::string>())
+                                         : std::vector<std::string>();
+    if (!files.empty()) leave_out_outputs(job, *name, files, own_outputs);
+    if (!reading.is_stack || files.empty()) {
+      if (reading.is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)
+        input.band = Input::all_bands;
+      const bool is_layer = are_several_files && name != nullptr && input.band != Input::all_bands;
+      entries.push_back({input, index, std::move(files), is_layer});
+      continue;
+    }
+    if (input.band == Input::all_bands)
+      fail(
+          ErrorKind::usage,
+          "{} is a stack with a layer for each file, so `--band all` cannot apply; choose one band",
+          *name);
+    for (const std::string& file : files) {
+      input.from = file;
+      entries.push_back({input, index, {}, true});
+    }
+  }
+}
+
+void Inputs::open_entries() {
+  std::vector<std::vector<BandRequest>> requests;
+  std::vector<const Entry*> firsts;
+  std::vector<std::size_t> first_bands;
+  for (Entry& entry : entries) {
+    const auto can_share = [&](const Entry* other) {
+      return !other->is_layer && other->input.band != Input::all_bands &&
+             is_same_raster(other->input, entry.input) &&
+             other->input.resampling == entry.input.resampling;
+    };
+    const bool is_alone = entry.is_layer || entry.input.band == Input::all_bands;
+    entry.raster =
+        is_alone
+            ? firsts.size()
+            : static_cast<std::size_t>(std::ranges::find_if(firsts, can_share) - firsts.begin());
+    if (entry.raster == firsts.size()) firsts.push_back(&entry);
+    requests.resize(firsts.size());
+    first_bands.push_back(requests[entry.raster].size());
+    requests[entry.raster].push_back({entry.input.band, entry.input.nodata});
+  }
+
+  rasters.resize(firsts.size());
+  const bool are_all_layers = std::ranges::all_of(entries, &Entry::is_layer);
+  for_each_on_threads(
+      firsts.size(), are_all_layers ? opener_.threads_for(entries[0].input.name()) : 1,
+      [&](std::size_t i) {
+        const Entry& entry = *firsts[i];
+        if (entry.is_layer) opener_.context.check_stop();
+        rasters[i] = entry.files.empty()
+                         ? open_input(entry.input, requests[i], entry.is_layer, opener_)
+                         : open_mosaic(entry.input, entry.files, requests[i], opener_);
+      });
+
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::size_t raster = entries[i].raster;
+    const std::size_t count =
+        entries[i].input.band == Input::all_bands ? rasters[raster].raster.bands.size() : 1;
+    for (std::size_t band = 0; band < count; ++band)
+      planes.push_back({i, raster, first_bands[i] + band});
+  }
+}
+
+void Inputs::align(const Job& job, const std::optional<Grid>& overview) {
+  const bool is_chosen = chooses_grid(job);
+  grid_ = overview.value_or(rasters[0].raster.grid);
+  if (is_chosen && !overview) grid_ = job_grid(job.grid, rasters, opener_);
+  std::set<std::size_t> done;
+  for (const Entry& entry : entries) {
+    if (!done.insert(entry.raster).second) continue;
+    OpenedInput& raster = rasters[entry.raster];
+    if (const auto how = is_chosen ? std::nullopt : grid_difference(grid_, raster)) {
+      fail(ErrorKind::input,
+           "{} and {} are not on the same grid: {}; {}to bring them to one, give `--extent`, "
+           "`--resolution`, `--dst-crs` or `--like`, and perhaps `--resampling`",
+           rasters[0].name, raster.name, *how,
+           entry.is_layer ? "a stack takes a file for each layer, so it cannot be a folder of "
+                            "tiles; if these are layers, then "
+                          : "");
+    }
+    bring_to_grid(raster, grid_, entry.input.resampling, opener_);
+  }
+}
+
+std::vector<Graph::Input> Inputs::layers() const {
+  std::vector<Graph::Input> readings;
+  for (const std::string& name : reading_names_) readings.push_back({name, {}});
+  for (std::size_t plane = 0; plane < planes.size(); ++plane)
+    readings[entries[planes[plane].entry].reading].bands.push_back(bands[plane]);
+  return readings;
+}
+
+std::vector<std::vector<std::string>> Inputs::layer_names() const {
+  std::vector<std::vector<std::string>> by_reading(reading_names_.size());
+  for (const auto& [entry, raster, band] : planes) {
+    const Input& input = entries[entry].input;
+    const auto number = input.band == Input::all_bands ? static_cast<int>(band) + 1 : input.band;
+    by_reading[entries[entry].reading].push_back(
+        rasters[raster].name +
+        (rasters[raster].raster.bands_in_file > 1 ? fmt::format(", band {}", number) : ""));
+  }
+  std::vector<std::vector<std::string>> by_layer;
+  for (const std::vector<std::string>& names : by_reading) {
+    for (std::size_t layer = 0; names.size() > 1 && layer < names.size(); ++layer) {
+      by_layer.resize(std::max(by_layer.size(), layer + 1));
+      by_layer[layer].push_back(names[layer]);
+    }
+  }
+  return by_layer;
+}
+
+}  // namespace rasterproc

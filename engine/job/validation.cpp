@@ -1,0 +1,137 @@
+#include "job/validation.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "io/gdal/lookups.hpp"
+#include "job/provenance.hpp"
+#include "raster/views.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// There is one cell size for a job, in the unit of its first layer.
+void check_units_agree(const Inputs& inputs) {
+  const auto reading_of = [&](std::size_t plane) {
+    return inputs.entries[inputs.planes[plane].entry].reading;
+  };
+  for (std::size_t i = 1; i < inputs.bands.size() && reading_of(i) == 0; ++i) {
+    const auto metres = [&](std::size_t band) {
+      return Ground(inputs.grid(), metres_per_height_unit(inputs.bands[band].unit)).unit_metres();
+    };
+    if (metres(i) == metres(0)) continue;
+    fail(ErrorKind::usage,
+         "the bands of {} have heights in different units, '{}' and '{}'; run them one by one",
+         inputs.layers()[0].name, inputs.bands[0].unit, inputs.bands[i].unit);
+  }
+}
+
+/// An output may lie among a set's files only if the same steps have written it.
+void check_own_outputs(const OpenedJob& opened) {
+  for (const auto& [path, set, chain] : opened.inputs.own_outputs) {
+    if (metadata_item(path, steps_key) == provenance(opened, chain).at(steps_key)) continue;
+    fail(ErrorKind::usage,
+         "{} is an input, as one of {}, and cannot be written over; choose another name for the "
+         "output, or remove that file",
+         path, set);
+  }
+}
+
+[[noreturn]] void refuse_twice(const std::string& name) {
+  fail(ErrorKind::usage, "{} is given for two outputs", name);
+}
+
+/// Adds a path to those `taken`, unless it is one of them, lies in one or holds one.
+void add_distinct_path(const std::string& path, std::set<std::filesystem::path>& taken) {
+  if (path.empty()) return;
+  std::error_code unknown;
+  const std::filesystem::path whole =
+      weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  if (whole.empty() || unknown) return;
+  for (const std::filesystem::path& other : taken) {
+    if (other == whole) refuse_twice(path);
+    const auto [own, others] = std::ranges::mismatch(whole, other);
+    if (own != whole.end() && others != other.end()) continue;
+    fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other.string(),
+         whole.string());
+  }
+  taken.insert(whole);
+}
+
+bool overlaps_any(const View& view, const auto& others) {
+  return std::ranges::any_of(others, [&](const auto& other) { return overlap(view, other); });
+}
+
+void check_outputs_are_distinct(const std::vector<ResolvedOutput>& outputs) {
+  std::set<std::filesystem::path> paths;
+  std::set<const void*> handles;
+  std::vector<View> views;
+  for (const ResolvedOutput& output : outputs) {
+    if (output.is_on_disk) add_distinct_path(output.name, paths);
+    add_distinct_path(output.settings.preview, paths);
+    if (output.handle != nullptr && !handles.insert(output.handle).second)
+      refuse_twice(output.name);
+    for (const View& view : output.memory) {
+      if (overlaps_any(view, views)) refuse_twice(output.name);
+      views.push_back(view);
+    }
+  }
+}
+
+/// Whether a borrowed output overlaps the input. AtomicOutput checks an output that is a path.
+bool writes_over(const ResolvedOutput& output, const OpenedInput& input) {
+  return (output.handle != nullptr && output.handle == input.dataset) ||
+         (output.is_on_disk && (output.name == input.name || input.files.contains(output.name))) ||
+         std::ranges::any_of(output.memory,
+                             [&](const View& view) { return overlaps_any(view, input.memory); });
+}
+
+void check_holds(const OpenedInput& input, const Rect& cells) {
+  const Rect held = input.held.value_or(cells);
+  if (intersection(held, cells) == cells) return;
+  fail(ErrorKind::usage,
+       "{} holds the cells {},{},{},{} of its raster, but the window and its halo are {},{},{},{}",
+       input.name, held.x, held.y, held.width, held.height, cells.x, cells.y, cells.width,
+       cells.height);
+}
+
+}  // namespace
+
+Job validated(Job job) {
+  const Resources& resources = job.resources;
+  if (resources.tile && whole(*resources.tile).empty())
+    fail(ErrorKind::usage, "`--tile` must be at least 1x1");
+  if (resources.threads.value_or(1) < 1) fail(ErrorKind::usage, "`--threads` must be at least 1");
+  return job;
+}
+
+void refuse_operations(const Graph& graph, std::string_view whatever) {
+  if (graph.operation() == nullptr) return;
+  fail(ErrorKind::usage,
+       "{} needs the whole raster at once, and {} is computed piece by piece; run it on one "
+       "machine, from a file or an array to "
+       "a file or an array, and go on from that",
+       graph.operation()->file->title(), whatever);
+}
+
+void validate(const OpenedJob& opened) {
+  if (opened.job.is_part) refuse_operations(opened.graph, "a lazy array, or a job for a cluster,");
+  check_outputs_are_distinct(opened.outputs);
+  for (const OpenedInput& input : opened.inputs.rasters) {
+    check_holds(input, opened.cells_read());
+    for (const ResolvedOutput& output : opened.outputs) {
+      if (output.is_path() || !writes_over(output, input)) continue;
+      fail(ErrorKind::usage,
+           "{} is also an input, or lies among its cells; a job cannot work in place", output.name);
+    }
+  }
+  // Nothing tells whether what is borrowed has changed since, or still holds what was written.
+  if (opened.job.resume && !opened.is_between_paths())
+    fail(ErrorKind::usage,
+         "`--resume` is for a job whose inputs and outputs are all given by path");
+  if (opened.uses_ground()) check_units_agree(opened.inputs);
+  check_own_outputs(opened);
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,82 @@
+// The part of system.hpp that asks what is installed, and where programs may be kept.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "os/system.hpp"
+
+namespace rasterproc::os {
+
+std::string variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void set_variable(const char* name, const std::string& value) {
+  setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): the caller sees to that
+}
+
+std::optional<std::filesystem::path> cache_folder() {
+  if (const std::string folder = variable("XDG_CACHE_HOME"); folder.starts_with('/')) return folder;
+  if (const std::string home = variable("HOME"); home.starts_with('/'))
+    return std::filesystem::path(home) / ".cache";
+  return std::nullopt;
+}
+
+// The library stays loaded, since a driver may not survive being unloaded.
+std::optional<std::string> why_not_loadable(const std::string& library) {
+  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return std::nullopt;
+  return dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own message
+}
+
+std::filesystem::path prefix_holding(void* function) {
+  Dl_info library{};
+  if (dladdr(function, &library) == 0) return {};
+  return std::filesystem::path(library.dli_fname).lexically_normal().parent_path().parent_path();
+}
+
+std::optional<std::filesystem::path> bundle_holding(void* function) {
+  const std::filesystem::path folder = prefix_holding(function);
+  return folder.string().ends_with("/rasterproc/bundle") ? std::optional(folder) : std::nullopt;
+}
+
+bool has_program(const std::string& name) {
+  std::istringstream folders(variable("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access((std::filesystem::path(folder) / name).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
+bool can_hold_programs(const std::filesystem::path& folder) {
+  std::error_code checked_below;
+  std::filesystem::create_directories(folder, checked_below);
+  struct statvfs disk {};
+  return access(folder.c_str(), W_OK | X_OK) == 0 && statvfs((folder / "").c_str(), &disk) == 0 &&
+         (disk.f_flag & ST_NOEXEC) == 0 && (disk.f_blocks == 0 || disk.f_bavail > 0);
+}
+
+std::optional<std::filesystem::path> private_temporary_folder() {
+  for (const std::string& parent :
+       {variable("TMPDIR"), variable("XDG_RUNTIME_DIR"), std::string("/tmp"),
+        std::string("/var/tmp"), std::string("/dev/shm")}) {
+    if (!parent.starts_with('/')) continue;
+    const std::string folder = fmt::format("{}/rasterproc-{}", parent, geteuid());
+    mkdir(folder.c_str(), S_IRWXU);
+    // What is in the folder gets run, so another user must not have made it.
+    struct stat status {};
+    const bool is_private = lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+                            status.st_uid == geteuid() &&
+                            (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+    if (is_private && can_hold_programs(folder)) return folder;
+  }
+  return std::nullopt;
+}
+
+}  // namespace rasterproc::os
