@@ -50,6 +50,7 @@ target_link_libraries(rasterproc_engine PUBLIC rasterproc_headers PRIVATE
 target_compile_definitions(rasterproc_engine PRIVATE RASTERPROC_VERSION="${PROJECT_VERSION}")
 
 if(SKBUILD)
+  target_sources(rasterproc_engine PRIVATE ${RASTERPROC_WHEEL_SOURCES})
   add_library(rasterproc::rasterproc ALIAS rasterproc_engine)
   include(bindings/python.cmake)
   return()

@@ -125,9 +125,9 @@ TEST(Layers, EachLibraryIsIncludedFromOnePlace) {
                                                    {"openssl/", "engine/run/fingerprint.cpp"},
                                                    {"nanobind/", "engine/bindings/python.cpp"},
                                                    {"iostream", "apps/"},
-                                                   {"sys/", "engine/core/system"},
-                                                   {"unistd.h", "engine/core/system"},
-                                                   {"fcntl.h", "engine/core/system"}};
+                                                   {"sys/", "engine/os/posix/"},
+                                                   {"unistd.h", "engine/os/posix/"},
+                                                   {"fcntl.h", "engine/os/posix/"}};
   std::vector<Include> includes = all_includes();
   std::erase_if(includes, [](const Include& include) {
     return include.file.starts_with("apps/gdal/") && include.header.starts_with("gdal");

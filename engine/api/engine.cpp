@@ -4,6 +4,7 @@
 #include <future>
 
 #include "api/engine_state.hpp"
+#include "core/location.hpp"
 #include "core/stopwatch.hpp"
 #include "device/driver/installation.hpp"
 #include "drivers/per_file.hpp"
@@ -11,6 +12,7 @@
 #include "io/publish/atomic_output.hpp"
 #include "job/validation.hpp"
 #include "options/job_file.hpp"
+#include "os/files.hpp"
 #include "os/system.hpp"
 #include "plan/target.hpp"
 #include "raster/borrowed.hpp"
@@ -45,7 +47,7 @@ Report compute(OpenedJob& opened, Device& device, RunContext& context) {
     if (!is_worth_keeping(error, working.seconds()) || !opened.stored->keep()) throw;
     fail(error.kind(),
          "{}\nThe finished operations are kept in {}, for the same job with `--resume`",
-         error.what(), temporary_folder_of(opened).string());
+         error.what(), temporary_folder_of(opened));
   }
 }
 
@@ -62,8 +64,8 @@ Report write_job_file(OpenedJob& opened, Device& device, RunContext& context) {
   const std::string text = job_file_text(job, output.name());
   const Plan plan = plan_job(opened, device, context).plan.summary();
   AtomicOutput file(
-      output.name(), output.overwrite,
-      [&](const std::filesystem::path& path) { return opened.reads(path); }, job.temp_dir);
+      output.name(), output.overwrite, [&](const Location& path) { return opened.reads(path); },
+      job.temp_dir);
   file.clear();
   with_error_prefix(ErrorKind::output, "cannot write " + output.name(), [&] {
     os::File made(file.file());

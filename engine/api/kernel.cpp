@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "kernel/kernel_file.hpp"
 #include "kernel/source/embedded.hpp"
@@ -13,17 +14,17 @@ namespace rasterproc {
 Kernel::Kernel(KernelFile file) : file_(std::make_shared<const KernelFile>(std::move(file))) {}
 
 Kernel Kernel::find(const std::string& name, const std::string& entry) {
-  const bool has_folder = name.find('/') != std::string::npos;
+  const bool has_folder = !Location(name).parent_path().empty();
   const bool has_extension = name.ends_with(".cl");
   std::error_code unknown;
-  const bool exists = std::filesystem::exists(name, unknown);
-  if ((has_folder || has_extension) && exists) return from_file(name, entry);
+  const bool exists = std::filesystem::exists(Location(name), unknown);
+  if ((has_folder || has_extension) && exists) return from_file(Location(name), entry);
 
   const std::string stem = name.substr(0, name.size() - (has_extension ? 3 : 0));
   if (auto built_in = respelling_errors([&] { return parse_built_in(stem, entry); }))
     return Kernel(std::move(*built_in));
   if (has_folder) fail(ErrorKind::usage, "there is no kernel file {}", name);
-  if (const std::string file = exists ? "./" + name : name + ".cl";
+  if (const Location file = exists ? "./" + name : name + ".cl";
       std::filesystem::is_regular_file(file, unknown)) {
     fail(ErrorKind::usage, "there is no built-in kernel '{}'; for the file, write {}", name, file);
   }
@@ -32,9 +33,7 @@ Kernel Kernel::find(const std::string& name, const std::string& entry) {
 }
 
 Kernel Kernel::from_file(const std::filesystem::path& path, const std::string& entry) {
-  return Kernel(respelling_errors([&] {
-    return parse_kernel_file(read_kernel_text(path), path.string(), path.parent_path(), entry);
-  }));
+  return Kernel(respelling_errors([&] { return load_kernel_file(path, entry); }));
 }
 
 Kernel Kernel::from_source(const std::string& source, const std::string& name,

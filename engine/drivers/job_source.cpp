@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "job/validation.hpp"
 #include "options/job_file.hpp"
@@ -89,9 +90,7 @@ class JobSource final : public BlockSource {
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
   [[nodiscard]] std::string remote_version() const override { return version_; }
   void check_remote_unchanged() override { opened_.check_inputs_unchanged(); }
-  [[nodiscard]] bool depends_on(const std::filesystem::path& file) const override {
-    return opened_.reads(file);
-  }
+  [[nodiscard]] bool depends_on(const Location& file) const override { return opened_.reads(file); }
 
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
     Device& device = *context_.device;

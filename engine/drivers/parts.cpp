@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "drivers/with_opened.hpp"
 #include "io/publish/atomic_output.hpp"
@@ -26,7 +27,7 @@ std::string prepare_for_parts(OpenedJob& opened) {
     fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
   refuse_operations(opened.graph, "a job for a cluster");
   Output& output = opened.outputs[0].settings;
-  if (lower_case(fs::path(output.name()).extension().string()) != ".vrt") {
+  if (lower_case(Location(output.name()).extension()) != ".vrt") {
     fail(ErrorKind::usage,
          "parts are joined by a VRT, so the output's name must end in .vrt, and {} does not",
          output.name());
@@ -37,7 +38,7 @@ std::string prepare_for_parts(OpenedJob& opened) {
     fail(ErrorKind::usage, "parts are GeoTIFFs or COGs, and have no preview");
   if (format != "cog") output.format = "GTiff";
 
-  if (output.stats || is_in_object_storage(output.name()))
+  if (output.stats || Location(output.name()).is_in_object_storage())
     fail(ErrorKind::usage,
          "parts and their VRT are written to a file system, and have no statistics");
   const OutputLayout layout =
@@ -54,11 +55,11 @@ class JobSplitter {
         identity_(prepare_for_parts(opened)),
         path_(opened.outputs[0].name),
         overwrite_(opened.outputs[0].settings.overwrite),
-        folder_(fs::path(path_).replace_extension(".parts")),
+        folder_(path_.with_extension(".parts")),
         grid_(opened.window, checked_size(part)),
         own_folder_(folder_ / fmt::format("{}-{}x{}", identity_, part.width, part.height)) {
     if (std::error_code unknown; fs::is_regular_file(path_, unknown))
-      earlier_parts_ = part_names_in(path_);
+      earlier_parts_ = part_names_in(path_.text());
     // To run a finished job again is no reason to ask for permission to overwrite.
     const bool may_replace = overwrite_ || was_used(own_folder_);
     if (!may_replace && was_used("")) {
@@ -66,7 +67,7 @@ class JobSplitter {
           ErrorKind::output,
           "{} exists, and an input, an option or the release has changed since; give `--overwrite` "
           "to replace it",
-          path_.string());
+          path_);
     }
     output_.emplace(path_, may_replace, is_input_);
   }
@@ -74,14 +75,14 @@ class JobSplitter {
   void make_folder() const {
     std::error_code error;
     fs::create_directories(own_folder_, error);
-    if (error) fail(ErrorKind::output, "cannot make {}: {}", own_folder_.string(), error.message());
+    if (error) fail(ErrorKind::output, "cannot make {}: {}", own_folder_, error.message());
   }
 
   [[nodiscard]] std::vector<Part> parts() const {
     std::vector<Part> all;
     for (std::int64_t index = 0; index < grid_.count(); ++index) {
       const Rect window = grid_[index];
-      const std::string path = own_folder_ / fmt::format("{}_{}.tif", window.y, window.x);
+      const std::string path = (own_folder_ / fmt::format("{}_{}.tif", window.y, window.x)).text();
       all.push_back({window, path, is_whole_tiff(window.size(), path)});
     }
     return all;
@@ -93,20 +94,18 @@ class JobSplitter {
     for (const auto& [window, path, is_finished] : all) {
       if (!is_finished)
         fail(ErrorKind::output,
-             "cannot write {}: the part {} is not finished, or an input has changed",
-             path_.string(), path);
-      placed.push_back({in_vrt(own_folder_) + fs::path(path).filename().string(),
+             "cannot write {}: the part {} is not finished, or an input has changed", path_, path);
+      placed.push_back({in_vrt(own_folder_) + Location(path).filename(),
                         moved(window, -opened_.window.x, -opened_.window.y)});
     }
     // The VRT is this job's already, and may have been edited since.
     if (was_used(own_folder_) && !overwrite_) return;
     output_->clear();
-    std::ofstream file(output_->file());
+    std::ofstream file(output_->file().path());
     file << vrt_text(opened_.window.size(), placed, all[0].path);
     file.close();
     if (!file || os::sync(own_folder_))
-      fail(ErrorKind::output, "cannot write {}: {}", path_.string(),
-           std::generic_category().message(errno));
+      fail(ErrorKind::output, "cannot write {}: {}", path_, std::generic_category().message(errno));
     output_->prepare(true);
     output_->publish(context);
     remove_replaced_parts();
@@ -122,14 +121,15 @@ class JobSplitter {
     return part;
   }
 
-  [[nodiscard]] std::string in_vrt(const fs::path& parts) const {
-    const std::string name = folder_.filename() / parts.filename() / "";
+  [[nodiscard]] std::string in_vrt(const Location& parts) const {
+    const std::string name =
+        folder_.filename() + (parts.empty() ? "/" : "/" + parts.filename() + "/");
     return is_space(name[0]) ? "./" + name : name;  // GDAL would trim it
   }
 
   /// Whether the existing VRT refers to the folder `parts` or, if that is empty, to any such
   /// folder.
-  [[nodiscard]] bool was_used(const fs::path& parts) const {
+  [[nodiscard]] bool was_used(const Location& parts) const {
     return std::ranges::any_of(earlier_parts_, [folder = in_vrt(parts)](const std::string& name) {
       return name.starts_with(folder);
     });
@@ -137,7 +137,7 @@ class JobSplitter {
 
   void remove_replaced_parts() const {
     std::error_code ignored;
-    for (const fs::path& parts : fs::directory_iterator(folder_, ignored)) {
+    for (const Location parts : fs::directory_iterator(folder_, ignored)) {
       if (parts == own_folder_ || !was_used(parts)) continue;
       if (std::none_of(fs::directory_iterator(parts, ignored), {}, is_input_))
         fs::remove_all(parts, ignored);
@@ -145,13 +145,13 @@ class JobSplitter {
   }
 
   const OpenedJob& opened_;
-  IsInput is_input_ = [this](const fs::path& file) { return opened_.reads(file); };
+  IsInput is_input_ = [this](const Location& file) { return opened_.reads(file); };
   std::string identity_;
-  fs::path path_;
+  Location path_;
   bool overwrite_;
-  fs::path folder_;
+  Location folder_;
   BlockGrid grid_;
-  fs::path own_folder_;
+  Location own_folder_;
   std::vector<std::string> earlier_parts_;
   std::optional<AtomicOutput> output_;
 };
@@ -168,7 +168,7 @@ std::vector<Part> split_job(const Job& job, Size part) {
 
 Job job_for_part(Job job, const Part& part) {
   Output output = with_opened(job, {}, [&](OpenedJob& opened, JobContext&) {
-    const std::string folder = fs::path(part.path).parent_path().filename();
+    const std::string folder = Location(part.path).parent_path().filename();
     if (folder.starts_with(prepare_for_parts(opened))) return opened.outputs[0].settings;
     fail(ErrorKind::input,
          "cannot compute {}: an input, a kernel, an option or the release is not what it was when "

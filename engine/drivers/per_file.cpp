@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/default_rounding.hpp"
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "io/gdal/lookups.hpp"
@@ -51,7 +52,7 @@ std::vector<File> files_of(const OpenedJob& opened) {
   std::map<std::string, const std::string*> paths;
   const std::vector<FileSet::Member>& members = opened.inputs.rasters[0].set->members();
   for (const FileSet::Member& member : members) {
-    const auto [other, is_new] = paths.emplace(stem_of(member.path), &member.path);
+    const auto [other, is_new] = paths.emplace(Location(member.path).stem(), &member.path);
     if (!is_new)
       fail(ErrorKind::usage, "{} and {} have the same stem, so {} cannot tell their outputs apart",
            *other->second, member.path, name_mark);
@@ -125,10 +126,9 @@ bool is_done(const OpenedJob& opened, File& file) {
 
 void make_folders(const OpenedJob& own) {
   for (const ResolvedOutput& output : own.outputs) {
-    for (const std::filesystem::path path : {output.name, output.settings.preview}) {
+    for (const Location path : {output.name, output.settings.preview}) {
       std::error_code reported_when_writing;
-      if (path.has_parent_path() && !path.string().starts_with("/vsi") &&
-          (path.is_absolute() || is_relative_path(path)))
+      if (path.is_local() && !path.parent_path().empty())
         std::filesystem::create_directories(path.parent_path(), reported_when_writing);
     }
   }

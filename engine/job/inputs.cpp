@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "drivers/job_source.hpp"
@@ -10,6 +11,7 @@
 #include "io/read/set_listing.hpp"
 #include "job/job_grid.hpp"
 #include "options/job_file.hpp"
+#include "os/files.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc {
@@ -33,7 +35,7 @@ void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::
     chains[identity(*path)] = chain;
     if (path->find(name_mark) == std::string::npos) continue;
     for (const std::string& file : files)
-      chains[identity(replaced(*path, name_mark, stem_of(file)))] = chain;
+      chains[identity(replaced(*path, name_mark, Location(file).stem()))] = chain;
   }
   const std::size_t before = noted.size();
   std::erase_if(files, [&](const std::string& file) {
@@ -74,7 +76,7 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, RunContext& context, const 
   }
   for (const auto& [entry, raster, band] : planes) {
     Band& own = bands.emplace_back(rasters[raster].raster.bands[band]);
-    if (entries[entry].is_layer) own.description = stem_of(rasters[raster].name);
+    if (entries[entry].is_layer) own.description = Location(rasters[raster].name).stem();
   }
 }
 
@@ -86,9 +88,7 @@ void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t in
                            (is_of_several ? " with the files after it" : ""));
   for (Input input : reading.inputs) {
     const auto* name = std::get_if<std::string>(&input.from);
-    std::vector<std::string> files = name != nullptr
-                                         ? list_set(*name).value_or(std::vector<std::string>())
-                                         : std::vector<std::string>();
+    std::vector<std::string> files = name != nullptr ? list_set(*name) : std::vector<std::string>();
     if (!files.empty()) leave_out_outputs(job, *name, files, own_outputs);
     if (!reading.is_stack || files.empty()) {
       if (reading.is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)

@@ -106,9 +106,7 @@ std::optional<PixelType> wide_type_of(const ResolvedOutput& output, const Output
 }
 
 bool has_relative_paths(const OpenedJob& opened) {
-  const auto is_relative = [](const std::filesystem::path& path) {
-    return !path.empty() && path.is_relative();
-  };
+  const auto is_relative = [](const Location& path) { return !path.empty() && path.is_relative(); };
   const auto reads_one = [&](const OpenedInput& input) {
     const std::string& name = input.set ? input.set->members()[0].path : input.name;
     return input.is_path && std::ranges::any_of(files_in_name(name, {}), is_relative);
@@ -213,7 +211,7 @@ void OpenedJob::check_inputs_unchanged() const {
   }
 }
 
-bool OpenedJob::reads(const std::filesystem::path& file) const {
+bool OpenedJob::reads(const Location& file) const {
   for (const BoundKernel& kernel : graph.kernels) {
     for (const SourceText::File& source : kernel.file->source.files()) {
       if (source.is_on_disk && is_same_file(source.name, file)) return true;

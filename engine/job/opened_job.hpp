@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include "core/location.hpp"
 #include "io/write/output.hpp"
 #include "job/inputs.hpp"
 #include "plan/graph.hpp"
@@ -39,7 +40,7 @@ struct OpenedJob {
   void start_decoding() const;
 
   /// Whether the job reads that file, for an input, a kernel, a table or its grid.
-  [[nodiscard]] bool reads(const std::filesystem::path& file) const;
+  [[nodiscard]] bool reads(const Location& file) const;
 
   Job job;  ///< The request, with an Input for each band that `channels` implies.
   Wiring wiring;

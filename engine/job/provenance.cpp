@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -37,10 +38,9 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name) {
 /// A step as it would stand on a command line, with every default spelt out.
 std::string as_arguments(const BoundKernel& bound) {
   const KernelInfo& kernel = bound.file->info;
-  std::string words =
-      bound.file->is_expression()
-          ? "--calc " + quoted_for_a_shell(kernel.about)
-          : "--kernel " + quoted_for_a_shell(std::filesystem::path(kernel.name).filename());
+  std::string words = bound.file->is_expression()
+                          ? "--calc " + quoted_for_a_shell(kernel.about)
+                          : "--kernel " + quoted_for_a_shell(Location(kernel.name).filename());
   if (bound.file->plain) words += " --entry " + bound.file->plain->entry;
   if (!bound.file->header) words += fmt::format(" --halo {},{}", bound.halo.x, bound.halo.y);
   if (bound.channels > 1) words += fmt::format(" --channels {}", bound.channels);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/gdal/lookups.hpp"
 #include "job/provenance.hpp"
@@ -43,18 +44,14 @@ void check_own_outputs(const OpenedJob& opened) {
 }
 
 /// Adds a path to those `taken`, unless it is one of them, lies in one or holds one.
-void add_distinct_path(const std::string& path, std::set<std::filesystem::path>& taken) {
-  if (path.empty()) return;
-  std::error_code unknown;
-  const std::filesystem::path whole =
-      weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
-  if (whole.empty() || unknown) return;
-  for (const std::filesystem::path& other : taken) {
-    if (other == whole) refuse_twice(path);
-    const auto [own, others] = std::ranges::mismatch(whole, other);
-    if (own != whole.end() && others != other.end()) continue;
-    fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other.string(),
-         whole.string());
+void add_distinct_path(const Location& path, std::set<Location>& taken) {
+  const Location whole = path.empty() ? path : path.resolved();
+  if (whole.empty()) return;
+  for (const Location& other : taken) {
+    if (other == whole) refuse_twice(path.text());
+    if (whole.text().starts_with((other / "").text()) ||
+        other.text().starts_with((whole / "").text()))
+      fail(ErrorKind::usage, "of the outputs {} and {}, one lies within the other", other, whole);
   }
   taken.insert(whole);
 }
@@ -64,7 +61,7 @@ bool overlaps_any(const View& view, const auto& others) {
 }
 
 void check_outputs_are_distinct(const std::vector<ResolvedOutput>& outputs) {
-  std::set<std::filesystem::path> paths;
+  std::set<Location> paths;
   std::set<const void*> handles;
   std::vector<View> views;
   for (const ResolvedOutput& output : outputs) {

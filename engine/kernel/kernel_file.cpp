@@ -128,16 +128,13 @@ void check_use(const Header::Use& use, const KernelFile& used) {
 }
 
 std::shared_ptr<const KernelFile> load_used(const Header::Use& use,
-                                            const std::optional<std::filesystem::path>& folder,
-                                            int depth) {
+                                            const std::optional<Location>& folder, int depth) {
   constexpr int most_depth = 8;
   if (depth == most_depth)
     fail(ErrorKind::kernel, "kernels use each other in a circle, or more than {} deep", most_depth);
-  const std::filesystem::path path = (folder.value_or("") / use.kernel).lexically_normal();
+  const Location path = (folder.value_or("") / use.kernel).lexically_normal();
   std::optional<KernelFile> used =
-      use.is_file
-          ? parse_kernel_file(read_kernel_text(path), path, path.parent_path(), {}, depth + 1)
-          : parse_built_in(use.kernel);
+      use.is_file ? load_kernel_file(path, {}, depth + 1) : parse_built_in(use.kernel);
   if (!used) {
     fail(ErrorKind::kernel,
          "there is no built-in kernel '{}'; put a file's name in double quotes, or {}", use.kernel,
@@ -157,6 +154,10 @@ std::optional<KernelFile> parse_built_in(const std::string& name, const std::str
   const auto found = std::ranges::find(built_in_kernels(), name, &EmbeddedFile::name);
   if (found == built_in_kernels().end()) return std::nullopt;
   return parse_kernel_file(found->text, name, std::nullopt, entry);
+}
+
+KernelFile load_kernel_file(const Location& path, const std::string& entry, int depth) {
+  return parse_kernel_file(read_kernel_text(path), path.text(), path.parent_path(), entry, depth);
 }
 
 KernelFile parse_expression(const std::string& text) {
@@ -187,8 +188,8 @@ bool KernelFile::is_built_in() const {
 }
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
-                             const std::optional<std::filesystem::path>& folder,
-                             const std::string& entry, int depth) {
+                             const std::optional<Location>& folder, const std::string& entry,
+                             int depth) {
   KernelFile file{{}, SourceText(normalized(text, name), name, folder), {}, {}, {}, {}};
   file.header = parse_header(file.source.files());
   if (file.header) file.info = file.header->info;

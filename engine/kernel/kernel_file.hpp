@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
+#include "core/location.hpp"
 #include "kernel/expression/calc.hpp"
 #include "kernel/header/header.hpp"
 #include "kernel/source/signature.hpp"
@@ -70,7 +70,8 @@ KernelFile parse_expression(const std::string& text);
 /// Parses and checks a kernel, and those that it uses. `folder` holds its includes; `entry` picks a
 /// kernel function. `depth` counts the kernels by which it is used.
 KernelFile parse_kernel_file(std::string_view text, const std::string& name,
-                             const std::optional<std::filesystem::path>& folder,
-                             const std::string& entry, int depth = 0);
+                             const std::optional<Location>& folder, const std::string& entry,
+                             int depth = 0);
+KernelFile load_kernel_file(const Location& path, const std::string& entry, int depth = 0);
 
 }  // namespace rasterproc

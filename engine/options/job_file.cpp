@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
@@ -24,23 +25,23 @@ constexpr const char* trust_option = "RASTERPROC_ENABLE_KERNEL_FILES";
 
 /// Applies `change` to the local path in a name, which may be a list's, or stand in GDAL's syntax
 /// for a subdataset or an archive. A relative one starts from `folder`.
-std::string with_path_changed(const std::string& name, const fs::path& folder, const auto& change) {
-  if (name.starts_with('@')) return "@" + std::string(change(name.substr(1)));
-  const std::vector<fs::path> files = files_in_name(name, folder);
-  if (!files.empty() && files[0] != folder / name) {
-    const std::string inner =
-        name.find(files[0]) != std::string::npos ? files[0] : files[0].lexically_relative(folder);
-    return replaced(name, inner, std::string(change(inner)));
-  }
-  const bool is_local =
-      fs::path(name).is_absolute() ? !name.starts_with("/vsi") : is_relative_path(name);
-  return is_local ? std::string(change(name)) : name;
+std::string with_path_changed(const std::string& name, const Location& folder,
+                              const std::function<Location(const Location&)>& change) {
+  if (name.starts_with('@')) return "@" + change(name.substr(1)).text();
+  const std::vector<Location> files = files_in_name(name, folder);
+  if (files.empty() || files[0] == folder / name)
+    return Location(name).is_local() ? change(name).text() : name;
+  const bool is_as_written = name.find(files[0].text()) != std::string::npos;
+  const Location inner =
+      is_as_written ? files[0] : Location(files[0].path().lexically_relative(folder));
+  return replaced(name, inner.text(), change(inner).text());
 }
 
 /// Writes a job's options under the names that set_option() reads.
 class JobWriter {
  public:
-  explicit JobWriter(const std::string& path) : folder_(fs::absolute(path).parent_path()) {}
+  explicit JobWriter(const std::string& path)
+      : folder_(fs::absolute(Location(path)).parent_path()) {}
 
   [[nodiscard]] JobJson describe(const Job& job) const {
     JobJson json{{"format", format_name}, {"version", format_version}};
@@ -65,12 +66,13 @@ class JobWriter {
 
  private:
   [[nodiscard]] std::string relative(const std::string& name) const {
-    return with_path_changed(name, {}, [this](const fs::path& path) {
+    return with_path_changed(name, {}, [this](const Location& path) -> Location {
       // Only folders are resolved: a file that is a link keeps the name by which it has side-cars.
-      fs::path whole = fs::absolute(path);
-      if (folder_.string().starts_with("/vsi")) return whole;
-      return (fs::weakly_canonical(whole.parent_path()) / whole.filename())
-          .lexically_proximate(fs::weakly_canonical(folder_));
+      Location whole = fs::absolute(path);
+      if (folder_.is_virtual_file()) return whole;
+      return (whole.parent_path().resolved() / whole.filename())
+          .path()
+          .lexically_proximate(folder_.resolved());
     });
   }
 
@@ -81,7 +83,7 @@ class JobWriter {
   }
 
   [[nodiscard]] JobJson describe(const Input& input) const {
-    if (!std::holds_alternative<std::string>(input.from) || input.name().starts_with("/vsistdin"))
+    if (!std::holds_alternative<std::string>(input.from) || Location(input.name()).is_stream())
       fail(ErrorKind::usage, "a job file holds the paths of its inputs, and {} has none",
            input.name());
     JobJson json{{"path", relative(input.name())}};
@@ -121,12 +123,12 @@ class JobWriter {
     return json;
   }
 
-  fs::path folder_;
+  Location folder_;
 };
 
 class JobReader {
  public:
-  explicit JobReader(const std::string& path) : folder_(fs::path(path).parent_path()) {}
+  explicit JobReader(const std::string& path) : folder_(Location(path).parent_path()) {}
 
   [[nodiscard]] Job read(const JobJson& json) const {
     if (!json.is_object() || json.value("format", "") != format_name)
@@ -170,7 +172,7 @@ class JobReader {
 
   [[nodiscard]] std::string resolved(const std::string& name) const {
     return with_path_changed(name, folder_,
-                             [this](const fs::path& path) { return folder_ / path; });
+                             [this](const Location& path) { return folder_ / path; });
   }
 
   [[nodiscard]] Kernel take_kernel(JobJson& item) const {
@@ -188,7 +190,7 @@ class JobReader {
     }
     const std::string entry = item.contains("entry") ? take(item, "entry") : "";
     if (item.contains("source")) return Kernel::from_source(take(item, "source"), "kernel", entry);
-    return Kernel::from_file(resolved(take(item, "file")), entry);
+    return Kernel::from_file(Location(resolved(take(item, "file"))), entry);
   }
 
   [[nodiscard]] Step step_from(JobJson item) const {
@@ -203,7 +205,7 @@ class JobReader {
     return step;
   }
 
-  fs::path folder_;
+  Location folder_;
 };
 
 }  // namespace

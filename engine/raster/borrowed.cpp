@@ -85,7 +85,7 @@ BlockSet BorrowedSink::restored() const {
   return BlockSet({whole(raster_.grid.size), raster_.block});
 }
 
-std::vector<std::filesystem::path> BorrowedSink::finish(int /*threads*/) {
+std::vector<Location> BorrowedSink::finish(int /*threads*/) {
   sink_->finish();
   return {};
 }

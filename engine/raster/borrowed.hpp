@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/location.hpp"
 #include "raster/raster.hpp"
 #include "rasterproc/raster.hpp"
 
@@ -41,7 +42,7 @@ class BorrowedSink final : public Destination {
   Write encode(const Rect& cells, std::byte* block) override;
 
   [[nodiscard]] BlockSet restored() const override;
-  std::vector<std::filesystem::path> finish(int threads) override;
+  std::vector<Location> finish(int threads) override;
 
  private:
   Raster raster_;

@@ -79,7 +79,7 @@ std::uint64_t Pyramid::bytes_for(const Request& request) {
   return as_offset(cells) * size_of(request.precision);
 }
 
-Pyramid::Pyramid(Request request, std::filesystem::path path, bool resumes)
+Pyramid::Pyramid(Request request, Location path, bool resumes)
     : request_(std::move(request)),
       levels_(stored_for(request_)),
       finished_([this] {

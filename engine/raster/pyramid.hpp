@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
 #include "core/bytes.hpp"
+#include "core/location.hpp"
 #include "core/stopwatch.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 #include "raster/raster.hpp"
 #include "schedule/tile_table.hpp"
 
@@ -29,14 +29,14 @@ class Pyramid final : public BlockSink {
   static std::uint64_t bytes_for(const Request& request);
 
   /// If it `resumes`, it takes up what an earlier one has saved in the file.
-  Pyramid(Request request, std::filesystem::path path, bool resumes);
+  Pyramid(Request request, Location path, bool resumes);
   Pyramid(const Pyramid&) = delete;
   Pyramid& operator=(const Pyramid&) = delete;
   /// Removes the file, unless it is kept.
   ~Pyramid() override;
 
   [[nodiscard]] const Request& request() const { return request_; }
-  [[nodiscard]] std::filesystem::path folder() const { return path_.parent_path(); }
+  [[nodiscard]] Location folder() const { return path_.parent_path(); }
   [[nodiscard]] const Rect& region() const { return finished_.grid().region(); }
   [[nodiscard]] BlockSet& finished() { return finished_; }
 
@@ -73,7 +73,7 @@ class Pyramid final : public BlockSink {
   std::vector<Stored> levels_;
   BlockSet finished_;
   Raster raster_;
-  std::filesystem::path path_;
+  Location path_;
   /// It holds a byte for each block that is saved, each block's sum and count, and the levels.
   os::File file_;
   Buffer is_written_;  ///< For each block.

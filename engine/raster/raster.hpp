@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "core/block_grid.hpp"
+#include "core/location.hpp"
 #include "raster/grid.hpp"
 #include "rasterproc/types.hpp"
 
@@ -102,9 +102,7 @@ class BlockSource {
   [[nodiscard]] virtual bool is_empty(const Rect& /*cells*/) const { return false; }
 
   /// Whether the cells come from that file, although it is not one of the raster's own.
-  [[nodiscard]] virtual bool depends_on(const std::filesystem::path& /*file*/) const {
-    return false;
-  }
+  [[nodiscard]] virtual bool depends_on(const Location& /*file*/) const { return false; }
 
   /// Whether it is made of files on a server, as a VRT may be.
   [[nodiscard]] virtual bool has_remote_parts() const { return false; }
@@ -139,7 +137,7 @@ class Destination : public BlockSink {
   /// The blocks that an earlier run has written.
   [[nodiscard]] virtual BlockSet restored() const = 0;
   /// Completes the output after its last block. Returns the files that publish() will put in place.
-  virtual std::vector<std::filesystem::path> finish(int threads) = 0;
+  virtual std::vector<Location> finish(int threads) = 0;
   virtual void publish() {}
   /// Leaves what is written for a later run to resume.
   virtual void keep() {}

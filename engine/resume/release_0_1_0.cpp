@@ -127,9 +127,9 @@ bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& outp
          std::ranges::any_of(output.kernels, is_corrected);
 }
 
-std::string settings_in_aux_0_1_0(const std::filesystem::path& path) {
+std::string settings_in_aux_0_1_0(const Location& path) {
   std::string settings;
-  std::ifstream file(path);
+  std::ifstream file(path.path());
   for (std::string line; std::getline(file, line);) {
     for (const char* tag : {"<NoDataValue", "<Scale", "<Offset", "<UnitType", "<SRS",
                             "<GeoTransform", "<ColorInterp"}) {

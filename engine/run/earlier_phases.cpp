@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "core/location.hpp"
 #include "job/input_warnings.hpp"
 #include "plan/target.hpp"
 #include "resume/fingerprint.hpp"
@@ -51,8 +52,8 @@ class Phases {
   /// job for the same output has left are removed.
   void name_files() {
     const std::string prefix =
-        "rasterproc-" +
-        hash_of(std::filesystem::absolute(opened_.outputs[0].name).string()).substr(0, 12) + "-";
+        "rasterproc-" + hash_of(Location(opened_.outputs[0].name).resolved().text()).substr(0, 12) +
+        "-";
     // An interval is measured on values that a saved result would let the job skip.
     const auto measures = [](const BoundKernel& kernel) { return !kernel.unmeasured.empty(); };
     if (opened_.job.resume && std::ranges::none_of(graph_.kernels, measures)) {
@@ -64,9 +65,8 @@ class Phases {
       name_ = prefix + hash_of(identity) + "-";
     }
     std::error_code ignored;
-    for (const std::filesystem::path& file :
-         std::filesystem::directory_iterator(folder_, ignored)) {
-      const std::string name = file.filename().string();
+    for (const Location file : std::filesystem::directory_iterator(folder_, ignored)) {
+      const std::string name = file.filename();
       if (name.starts_with(prefix) && (name_.empty() || !name.starts_with(name_)))
         std::filesystem::remove(file, ignored);
     }
@@ -182,7 +182,7 @@ class Phases {
   Device& device_;
   JobContext& context_;
   Target target_;
-  std::filesystem::path folder_ = temporary_folder_of(opened_);
+  Location folder_ = temporary_folder_of(opened_);
   std::string name_;  ///< What the files' names begin with, if they have any.
   UndeclaredNodataScan nodata_scan_{opened_.inputs, context_};
 };

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "core/location.hpp"
 #include "core/parse.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
@@ -55,7 +56,7 @@ class Execution {
   std::unique_ptr<Destination> open_destination(std::size_t index, const OutputLayout& layout) {
     const ResolvedOutput& output = opened_.outputs[index];
     if (!output.is_path()) return output.borrow(layout.raster, context_);
-    FileOrigin origin{[this](const std::filesystem::path& file) { return opened_.reads(file); },
+    FileOrigin origin{[this](const Location& file) { return opened_.reads(file); },
                       [this, index, &layout](std::string_view release) {
                         return journal_fingerprint(opened_, index, layout, plan_.summary(),
                                                    release);
@@ -70,14 +71,13 @@ class Execution {
       const PlannedJob& planned) const {
     const Job& job = opened_.job;
     if (opened_.graph.levels.empty() || !opened_.is_between_paths()) return std::nullopt;
-    const std::filesystem::path folder =
+    const Location folder =
         std::filesystem::absolute(unfinished_folder(opened_.outputs[0].name, job.temp_dir));
-    std::string all = fmt::format("{} {} {}", folder.string(), plan_.summary().device.name,
-                                  plan_.summary().device.driver);
+    std::string all =
+        fmt::format("{} {} {}", folder, plan_.summary().device.name, plan_.summary().device.driver);
     for (std::size_t i = 0; i < sinks_.size(); ++i)
       all += job_identity(opened_, i, planned.layouts[i]);
-    return {{job.temp_dir.empty() ? folder : std::filesystem::path(job.temp_dir), hash_of(all),
-             job.resume}};
+    return {{job.temp_dir.empty() ? folder : Location(job.temp_dir), hash_of(all), job.resume}};
   }
 
   Outcome compute_and_publish() {
@@ -104,13 +104,12 @@ class Execution {
 
   /// Finishes every file first, so that whatever can fail does so before any is published.
   void finish_files() {
-    std::set<std::filesystem::path> all;
+    std::set<Location> all;
     for (const auto& sink : sinks_) {
-      for (const std::filesystem::path& file : sink->finish(plan_.most_threads())) {
+      for (const Location& file : sink->finish(plan_.most_threads())) {
         if (all.insert(std::filesystem::weakly_canonical(file)).second) continue;
         fail(ErrorKind::usage,
-             "two outputs need a file {}; give them names that differ before the extension",
-             file.string());
+             "two outputs need a file {}; give them names that differ before the extension", file);
       }
     }
   }
@@ -189,7 +188,7 @@ Plan try_out(const OpenedJob& opened, Device& device, JobContext& context) {
     if (!output.is_path()) continue;
     std::error_code absent;
     const bool was_begun = exists(unfinished_folder(output.name, opened.job.temp_dir), absent);
-    const auto is_input = [&](const std::filesystem::path& file) { return opened.reads(file); };
+    const auto is_input = [&](const Location& file) { return opened.reads(file); };
     AtomicOutput(output.name, output.settings.overwrite, is_input, opened.job.temp_dir)
         .keep(was_begun);
   }

@@ -15,11 +15,10 @@ Rect centre_for(const Graph& graph, const Rect& window, Size raster) {
   return cells_to_read(window, graph.halo, raster, graph.period);
 }
 
-auto storing_levels(const std::filesystem::path& folder, const auto& work) {
+auto storing_levels(const Location& folder, const auto& work) {
   return with_error_prefix(
       ErrorKind::output,
-      fmt::format("cannot store the coarser levels in {} (see `--temp-dir`)", folder.string()),
-      work);
+      fmt::format("cannot store the coarser levels in {} (see `--temp-dir`)", folder), work);
 }
 
 }  // namespace
@@ -40,7 +39,7 @@ std::int64_t LevelStore::lay_out(const OpenedJob& opened, const Rect& window, Pr
                                  const std::optional<Saving>& saving) {
   const std::scoped_lock lock(mutex_);
   const Size raster = opened.inputs.grid().size;
-  const std::filesystem::path folder = saving ? saving->folder : temporary_folder_of(opened);
+  const Location folder = saving ? saving->folder : temporary_folder_of(opened);
   std::int64_t cells = 0;
   for (const Graph::Levels& levels : opened.graph.levels) {
     if (entry_for(opened.graph, levels, window, raster, precision) != nullptr) continue;

@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 
+#include "core/location.hpp"
 #include "plan/target.hpp"
 #include "raster/pyramid.hpp"
 
@@ -17,7 +18,7 @@ class LevelStore {
  public:
   /// For levels that a later run of the same job can take up.
   struct Saving {
-    std::filesystem::path folder;
+    Location folder;
     std::string identity;  ///< It differs for any job whose levels may.
     bool resumes = false;
   };

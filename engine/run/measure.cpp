@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/location.hpp"
 #include "plan/target.hpp"
 #include "raster/statistics.hpp"
 #include "run/job_sweep.hpp"
@@ -43,7 +44,7 @@ std::vector<std::size_t> values_taken(const Graph& graph, std::size_t kernel, st
 void check_can_be_measured(const OpenedJob& opened, const std::string& interval) {
   for (const OpenedInput& input : opened.inputs.rasters) {
     const bool is_piece = input.held && *input.held != whole(opened.inputs.grid().size);
-    if (!is_piece && !input.name.starts_with("/vsistdin")) continue;
+    if (!is_piece && !Location(input.name).is_stream()) continue;
     fail(ErrorKind::usage,
          "{} cannot be read whole beforehand, to find its lowest and highest value; give '{}' as "
          "LOW,HIGH",

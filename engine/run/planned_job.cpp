@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/pixel_type.hpp"
 #include "io/write/file_sink.hpp"
 #include "job/provenance.hpp"
@@ -73,7 +74,7 @@ void check_disk_space(const OpenedJob& opened, const std::vector<OutputLayout>& 
     const ResolvedOutput& output = opened.outputs[i];
     const TiffSettings& tiff = layouts[i].format.tiff;
     if (!output.is_path() || tiff.is_compressed || tiff.omits_missing) continue;
-    const std::filesystem::path unfinished = unfinished_folder(output.name, opened.job.temp_dir);
+    const Location unfinished = unfinished_folder(output.name, opened.job.temp_dir);
     std::error_code unknown;
     const std::filesystem::space_info disk =
         std::filesystem::space(unfinished.parent_path(), unknown);

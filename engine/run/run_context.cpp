@@ -8,7 +8,7 @@
 
 namespace rasterproc {
 
-std::filesystem::path RunContext::working_folder() {
+Location RunContext::working_folder() {
   std::error_code removed;
   return std::filesystem::current_path(removed);
 }
@@ -17,7 +17,7 @@ void RunContext::check_stop() {
   if (is_folder_pinned_ && working_folder() != first_folder_) {
     fail(ErrorKind::usage,
          "the process has left the folder {} during a job with relative paths; give absolute ones",
-         first_folder_.string());
+         first_folder_);
   }
   bool stops = false;
   if (callbacks_.should_stop) isolated([&] { stops = callbacks_.should_stop(); });

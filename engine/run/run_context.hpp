@@ -1,10 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 #include <set>
 
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {
@@ -40,14 +40,14 @@ class RunContext final : public JobContext {
   Device* device = nullptr;  ///< The one that runs the job, on which an input may be computed too.
 
  private:
-  static std::filesystem::path working_folder();
+  static Location working_folder();
   void on_warning(const std::string& text) override;
 
   void tell_progress() const;
 
   Callbacks callbacks_;
   Respell respell_;
-  std::filesystem::path first_folder_ = working_folder();
+  Location first_folder_ = working_folder();
   bool is_folder_pinned_ = false;
   std::atomic<bool> has_written_ = false;
   int planned_device_ = -1;

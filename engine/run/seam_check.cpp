@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "raster/borrowed.hpp"
 #include "run/job_sweep.hpp"
@@ -40,7 +41,7 @@ void check_for_seams(const OpenedJob& opened, const DevicePlan& plan, Device& de
                      JobContext& context) {
   const std::vector<std::string> suspects = opened.graph.users_kernels();
   const auto is_read_once = [](const OpenedInput& input) {
-    return input.name.starts_with("/vsistdin");
+    return Location(input.name).is_stream();
   };
   if (suspects.empty() || std::ranges::any_of(opened.inputs.rasters, is_read_once)) return;
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "io/scratch/spilling_memory.hpp"
 #include "io/scratch/store.hpp"
 #include "whole/operation.hpp"
@@ -22,7 +23,7 @@ struct Setting {
   std::vector<Store*> outputs{};  ///< The header's. Null for one that is not wanted.
   std::map<std::string, double> numbers{};
   std::map<std::string, std::vector<double>> lists{};
-  std::filesystem::path folder{};  ///< For temporary data.
+  Location folder{};  ///< For temporary data.
   std::uint64_t border_allowance = 0;
 };
 

@@ -25,13 +25,13 @@ std::string prefix_for(const std::string& key) { return fmt::format(" {}\n{}", k
 
 }  // namespace
 
-fs::path BinaryCache::file_for(const std::string& key) const {
+Location BinaryCache::file_for(const std::string& key) const {
   return folder_ / (short_hash_of(key) + ".program");
 }
 
 std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) const {
   std::ostringstream stream;
-  stream << std::ifstream(file_for(key), std::ios::binary).rdbuf();
+  stream << std::ifstream(file_for(key).path(), std::ios::binary).rdbuf();
   const std::string contents = std::move(stream).str();
   std::string_view rest = std::string_view(contents).substr(std::min(hash_length, contents.size()));
   const std::string prefix = prefix_for(key);
@@ -50,15 +50,15 @@ void BinaryCache::store(const std::string& key, const Binary& binary) const {
     fs::permissions(folder_, fs::perms::owner_all, ignored);
 
   const std::string rest = prefix_for(key) + std::string(binary.begin(), binary.end());
-  const fs::path unfinished = folder_ / fmt::format("{:x}.partial", std::random_device()());
-  std::ofstream(unfinished, std::ios::binary) << short_hash_of(rest) << rest;
+  const Location unfinished = folder_ / fmt::format("{:x}.partial", std::random_device()());
+  std::ofstream(unfinished.path(), std::ios::binary) << short_hash_of(rest) << rest;
   fs::rename(unfinished, file_for(key), ignored);
   remove_least_recently_used();
 }
 
 void BinaryCache::remove_least_recently_used() const {
   std::error_code ignored;
-  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  std::vector<std::pair<fs::file_time_type, Location>> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
     files.emplace_back(entry.last_write_time(ignored), entry.path());
   }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "core/location.hpp"
 
 namespace rasterproc {
 
@@ -15,17 +16,17 @@ class BinaryCache {
 
   static constexpr std::size_t most_files = 256;
 
-  explicit BinaryCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit BinaryCache(Location folder) : folder_(std::move(folder)) {}
 
   /// `key` is everything that the binary depends on, in full.
   [[nodiscard]] std::optional<Binary> load(const std::string& key) const;
   void store(const std::string& key, const Binary& binary) const;
 
  private:
-  [[nodiscard]] std::filesystem::path file_for(const std::string& key) const;
+  [[nodiscard]] Location file_for(const std::string& key) const;
   void remove_least_recently_used() const;
 
-  std::filesystem::path folder_;
+  Location folder_;
 };
 
 }  // namespace rasterproc

@@ -23,7 +23,7 @@ bool has_float_images(const cl::Context& context) {
 
 }  // namespace
 
-Context::Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder)
+Context::Context(FoundDevice device, const std::optional<Location>& cache_folder)
     : device_(std::move(device)),
       quirks_(quirks_of(limits().info)),
       context_(device_.handle, nullptr, DriverMessages::receive, &messages_) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/location.hpp"
 #include "device/driver/binary_cache.hpp"
 #include "device/driver/discovery.hpp"
 #include "device/driver/quirks.hpp"
@@ -16,7 +17,7 @@ namespace rasterproc {
 class Context {
  public:
   /// Compiled programs are kept in `cache_folder`, unless the driver keeps them itself.
-  Context(FoundDevice device, const std::optional<std::filesystem::path>& cache_folder);
+  Context(FoundDevice device, const std::optional<Location>& cache_folder);
 
   [[nodiscard]] const cl::Context& handle() const { return context_; }
   [[nodiscard]] const cl::Device& device() const { return device_.handle; }

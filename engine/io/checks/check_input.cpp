@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/location.hpp"
 #include "io/checks/expected_size.hpp"
 #include "io/gdal/bands.hpp"
 #include "raster/ground.hpp"
@@ -13,7 +14,7 @@ namespace {
 void warn_of_damaged_sidecars(GDALDatasetH dataset, const std::string& path, JobContext& context) {
   const auto is_there = [&](const char* suffix) {
     std::error_code absent;
-    return std::filesystem::is_regular_file(path + suffix, absent);
+    return std::filesystem::is_regular_file(Location(path + suffix), absent);
   };
   const int flags = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1));
   if (is_there(".msk") && (flags == GMF_ALL_VALID || flags == GMF_NODATA))
@@ -92,7 +93,8 @@ std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mos
         mosaic.path());
   }
   for (const MosaicPart& part : parts) {
-    if (!part.name.ends_with(".vrt") || part.name.starts_with("/vsi") || depth == most_mosaic_depth)
+    if (!part.name.ends_with(".vrt") || Location(part.name).is_virtual_file() ||
+        depth == most_mosaic_depth)
       continue;
     const OpenPart inner(part);
     if (inner.band == nullptr) continue;

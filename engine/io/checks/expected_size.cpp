@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/bytes.hpp"
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
 
@@ -38,10 +39,11 @@ void check_part(const NamedSource& source, int depth) {
   // Opening these would be slow: GeoTIFFs may number thousands, and remote parts cost a request.
   const std::string& name = source.name;
   const bool is_zipped = name.starts_with("/vsizip/");
-  if (lower_case(name).ends_with(".tif") || (name.starts_with("/vsi") && !is_zipped)) return;
-  const std::vector<std::filesystem::path> on_disk = files_in_name(name, source.folder);
+  if (lower_case(name).ends_with(".tif") || (Location(name).is_virtual_file() && !is_zipped))
+    return;
+  const std::vector<Location> on_disk = files_in_name(name, source.folder);
   if (on_disk.empty()) return;
-  const std::string path = is_zipped ? name : on_disk[0].string();
+  const std::string path = is_zipped ? name : on_disk[0].text();
   if (const Dataset part = open_raster(path, padded_formats.data()))
     check_file_sizes(part.get(), Mosaic(part.get(), path), depth);
 }

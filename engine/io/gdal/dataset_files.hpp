@@ -1,7 +1,6 @@
 // Which files on the disk a raster is made of.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "os/system.hpp"
+#include "core/location.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 
@@ -18,7 +18,7 @@ namespace rasterproc {
 class DatasetFiles {
  public:
   /// Reduces an .aux.xml to text that changes only if what it says about the cells changes.
-  using AuxSummary = std::string (*)(const std::filesystem::path&);
+  using AuxSummary = std::string (*)(const Location&);
 
   /// `names` are what GDAL opens: one, or those that an open dataset reports.
   /// If they `are_parts` of a mosaic or a stack, their side-cars are guessed rather than asked for.
@@ -26,7 +26,7 @@ class DatasetFiles {
       : names_(std::move(names)), are_parts_(are_parts) {}
 
   /// Whether `file` is one of the files, under any name, or is a folder that holds one.
-  [[nodiscard]] bool contains(const std::filesystem::path& file) const;
+  [[nodiscard]] bool contains(const Location& file) const;
 
   /// Text that changes if any of the files does. Among virtual files only the raster's own counts,
   /// and overviews beside the raster count only if `reads_overviews`.
@@ -34,18 +34,18 @@ class DatasetFiles {
 
  private:
   struct Listing {
-    void add(const std::string& name, const std::filesystem::path& folder, bool is_part);
-    bool has_foreign_sidecars(const std::filesystem::path& part);
+    void add(const std::string& name, const Location& folder, bool is_part);
+    bool has_foreign_sidecars(const Location& part);
 
-    std::vector<std::filesystem::path> files;
-    std::set<std::filesystem::path> seen;
-    std::map<std::filesystem::path, bool> foreign_by_extension;
+    std::vector<Location> files;
+    std::set<Location> seen;
+    std::map<Location, bool> foreign_by_extension;
     /// Rasters whose side-cars are not listed yet, since a mosaic may have thousands.
     /// They are keyed by their stems, in lower case.
-    std::multimap<std::string, std::filesystem::path> unopened;
-    std::vector<std::filesystem::path> sidecars;  ///< Of rasters that contains() has opened since.
-    std::set<os::FileId> ids;                     ///< Of `files` and `sidecars`, once it is asked.
-    std::vector<std::filesystem::path> stores;    ///< Those of `files` that are Zarr's folders.
+    std::multimap<std::string, Location> unopened;
+    std::vector<Location> sidecars;  ///< Of rasters that contains() has opened since.
+    std::set<os::FileId> ids;        ///< Of `files` and `sidecars`, once it is asked.
+    std::vector<Location> stores;    ///< Those of `files` that are Zarr's folders.
     bool is_complete = false;
     std::mutex mutex;
   };
@@ -58,17 +58,15 @@ class DatasetFiles {
 
 /// The nodata values, scales, units and georeferencing in an .aux.xml, without the statistics that
 /// a viewer adds to it unasked.
-std::string settings_in_aux(const std::filesystem::path& path);
+std::string settings_in_aux(const Location& path);
 
 /// The existing files inside a name such as NETCDF:"a.nc":z, /vsizip/a.zip/b.tif or
 /// /vsisubfile/0,a.tif. A relative name starts from `folder`.
-std::vector<std::filesystem::path> files_in_name(const std::string& name,
-                                                 const std::filesystem::path& folder);
+std::vector<Location> files_in_name(const std::string& name, const Location& folder);
 
 /// The files that GDAL reports for a raster file: itself, and its side-cars.
-std::vector<std::filesystem::path> files_of(const std::filesystem::path& raster,
-                                            bool is_one_of_many = false);
+std::vector<Location> files_of(const Location& raster, bool is_one_of_many = false);
 
-bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+bool is_same_file(const Location& a, const Location& b);
 
 }  // namespace rasterproc

@@ -3,7 +3,6 @@
 #include <ogr_srs_api.h>
 
 #include "core/text.hpp"
-#include "os/system.hpp"
 #include "rasterproc/process.hpp"
 
 namespace rasterproc {
@@ -19,31 +18,12 @@ constexpr GDALDataType signed_byte = GDT_Byte;
 constexpr std::array gdal_types{GDT_Byte,  signed_byte, GDT_UInt16, GDT_Int16,   GDT_UInt32,
                                 GDT_Int32, GDT_UInt64,  GDT_Int64,  GDT_Float32, GDT_Float64};
 
-/// The wheel's GDAL and PROJ must read their own data and plugins, whatever the environment names
-/// for another copy. The user's folders for PROJ come second, since they may hold grids.
-void use_bundle(const std::filesystem::path& bundle) {
-  CPLSetConfigOption("GDAL_DATA", (bundle / "share/gdal").c_str());
-  CPLSetConfigOption("GDAL_DRIVER_PATH", (bundle / "lib/gdalplugins").c_str());
-  CPLStringList folders(CSLTokenizeString2(os::variable("PROJ_DATA").c_str(), ":", 0));
-  folders.InsertString(0, (bundle / "share/proj").c_str());
-  OSRSetPROJSearchPaths(folders.List());
-  if (!os::variable("CURL_CA_BUNDLE").empty() || !os::variable("SSL_CERT_FILE").empty()) return;
-  for (const char* certificates :
-       {"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt",
-        "/etc/ssl/certs/ca-certificates.crt"}) {
-    if (os::file_id(certificates)) CPLSetConfigOption("CURL_CA_BUNDLE", certificates);
-  }
-}
-
 }  // namespace
 
 void start_gdal() {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (GDALGetDriverCount() > 0) return;
-  if (const auto bundle = os::bundle_holding(reinterpret_cast<void*>(GDALAllRegister)))
-    use_bundle(*bundle);
-  GDALAllRegister();
+  if (GDALGetDriverCount() == 0) GDALAllRegister();
 }
 
 void set_gdal_cache_bytes(std::uint64_t bytes) { GDALSetCacheMax64(static_cast<GIntBig>(bytes)); }
@@ -87,19 +67,6 @@ void GdalMessages::pass_on_failures(JobContext& context, std::string_view path) 
 void CloseDataset::operator()(GDALDatasetH dataset) const {
   const GdalMessages ignored;
   GDALClose(dataset);
-}
-
-std::optional<std::size_t> find_network_prefix(std::string_view name) {
-  std::size_t first = std::string_view::npos;
-  for (const char* prefix : {"/vsicurl/", "/vsicurl?", "/vsis3/", "/vsigs/", "/vsiaz/", "/vsiadls/",
-                             "/vsioss/", "/vsiswift/", "/vsiwebhdfs/"})
-    first = std::min(first, name.find(prefix));
-  return first != std::string_view::npos ? std::optional(first) : std::nullopt;
-}
-
-bool is_bare_url(std::string_view name) {
-  const std::string scheme = lower_case(name.substr(0, name.find("://")));
-  return scheme.size() < name.size() && (scheme == "http" || scheme == "https" || scheme == "ftp");
 }
 
 Dataset open_raster(const std::string& name, const char* const* formats) {

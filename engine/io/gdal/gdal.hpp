@@ -15,6 +15,7 @@
 
 #include "core/fail.hpp"
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -94,13 +95,6 @@ struct CloseFile {
 };
 /// A file that is open for reading through GDAL's virtual file system.
 using VirtualFile = std::unique_ptr<VSILFILE, CloseFile>;
-
-/// Where the prefix of one of GDAL's network file systems, such as /vsis3/, begins in a name.
-std::optional<std::size_t> find_network_prefix(std::string_view name);
-bool is_bare_url(std::string_view name);
-inline bool is_remote(std::string_view name) {
-  return is_bare_url(name) || find_network_prefix(name);
-}
 
 /// Opens a raster, or gives null. `formats` is a null-terminated list of drivers, or null for any.
 Dataset open_raster(const std::string& name, const char* const* formats = nullptr);

@@ -1,7 +1,5 @@
 #include "io/gdal/lookups.hpp"
 
-#include <filesystem>
-
 #include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
@@ -10,43 +8,38 @@ namespace rasterproc {
 
 bool is_option_on(const char* name) { return CPLTestBool(CPLGetConfigOption(name, "NO")); }
 
-bool is_raster(const std::string& path) {
+bool is_raster(const Location& path) {
   start_gdal();
   const GdalMessages ignored;
-  if (is_remote(path)) return false;
+  if (path.is_remote()) return false;
   GDALDriverH driver = GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr);
   // Our own driver may be installed, but the engine reads a job file on the job's own device.
   return driver != nullptr && driver != GDALGetDriverByName("rasterproc");
 }
 
-std::optional<std::string> metadata_item(const std::string& path, const char* key) {
+std::optional<std::string> metadata_item(const Location& path, const char* key) {
   start_gdal();
   const ReadSettings settings;
   const NoListing no_listing;
   const GdalMessages ignored;
-  if (is_remote(path)) VSICurlPartialClearCache(path.c_str());
+  if (path.is_remote()) VSICurlPartialClearCache(path.c_str());
   if (VSIStatBufL status{}; VSIStatL(path.c_str(), &status) != 0) return std::nullopt;
-  const Dataset dataset = open_raster(path);
+  const Dataset dataset = open_raster(path.text());
   const char* value = dataset ? GDALGetMetadataItem(dataset.get(), key, nullptr) : nullptr;
   return value != nullptr ? value : "";
 }
 
-std::string read_text_file(const std::string& path) {
+std::string read_text_file(const Location& path) {
   const ReadSettings settings;
   const GdalMessages messages;
-  const std::string name = is_bare_url(path) ? "/vsicurl/" + path : path;
-  if (is_remote(name)) VSICurlPartialClearCache(name.c_str());
+  const Location name = path.as_virtual_file();
+  if (name.is_remote()) VSICurlPartialClearCache(name.c_str());
   GByte* data = nullptr;
   vsi_l_offset size = 0;
   const bool is_read = VSIIngestFile(nullptr, name.c_str(), &data, &size, 256 * mib) != 0;
   const std::unique_ptr<GByte, decltype(&VSIFree)> owned(data, VSIFree);
-  messages.check(is_read, ErrorKind::input, "read", path);
-  return plain_text({reinterpret_cast<const char*>(data), size}, path, ErrorKind::input);
-}
-
-bool is_relative_path(const std::string& name) {
-  return std::filesystem::path(name).is_relative() && name.find("://") == std::string::npos &&
-         name.find(":\"") == std::string::npos && !name.starts_with('<');
+  messages.check(is_read, ErrorKind::input, "read", path.text());
+  return plain_text({reinterpret_cast<const char*>(data), size}, path.text(), ErrorKind::input);
 }
 
 }  // namespace rasterproc

@@ -18,10 +18,10 @@ std::int64_t number_in(const CPLXMLNode* node, const char* name) {
   return std::llround(CPLAtof(CPLGetXMLValue(node, name, "0")));
 }
 
-std::string file_in(const CPLXMLNode* node, const std::filesystem::path& folder) {
+std::string file_in(const CPLXMLNode* node, const Location& folder) {
   const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
   const char* name = CPLGetXMLValue(node, "SourceFilename", "");
-  return is_relative && !folder.empty() ? (folder / name).string() : name;
+  return is_relative && !folder.empty() ? (folder / name).text() : name;
 }
 
 bool names_a_source(std::string_view tag) {
@@ -48,7 +48,7 @@ CPLXMLNode* with_one_part(const CPLXMLNode* node) {
 
 }  // namespace
 
-std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder) {
+std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const Location& folder) {
   std::set<NamedSource> sources;
   for_each_element(vrt, [&](const CPLXMLNode* node, std::string_view tag) {
     if (!names_a_source(tag)) return;
@@ -82,7 +82,7 @@ const CPLXMLNode* Mosaic::root() const { return CPLGetXMLNode(tree_.get(), "=VRT
 const std::vector<MosaicPart>& Mosaic::parts(int band) const {
   const auto [found, is_new] = parts_.try_emplace(band);
   if (!is_new || band > std::ssize(bands_)) return found->second;
-  const std::filesystem::path folder = std::filesystem::path(path_).parent_path();
+  const Location folder = Location(path_).parent_path();
   for (const CPLXMLNode* node = bands_[static_cast<std::size_t>(band - 1)]->psChild;
        node != nullptr; node = node->psNext) {
     if (!is_part(node)) continue;
@@ -98,7 +98,7 @@ std::string Mosaic::outline() const {
 }
 
 std::set<NamedSource> Mosaic::sources() const {
-  return sources_in(tree_.get(), std::filesystem::path(path_).parent_path());
+  return sources_in(tree_.get(), Location(path_).parent_path());
 }
 
 std::optional<std::string> Mosaic::renamed(
@@ -136,7 +136,7 @@ std::vector<std::pair<std::string, std::uint64_t>> Mosaic::raw_files() const {
     const GDALDataType type = GDALGetDataTypeByName(CPLGetXMLValue(band, "dataType", ""));
     const std::int64_t end = number_in(band, "ImageOffset") + span("LineOffset", size_.height) +
                              span("PixelOffset", size_.width) + GDALGetDataTypeSizeBytes(type);
-    files.emplace_back(file_in(band, std::filesystem::path(path_).parent_path()),
+    files.emplace_back(file_in(band, Location(path_).parent_path()),
                        static_cast<std::uint64_t>(end));
   }
   return files;

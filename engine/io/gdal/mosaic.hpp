@@ -1,7 +1,6 @@
 // What a VRT is made of, read from its XML without opening the parts.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
@@ -9,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/location.hpp"
 #include "io/gdal/gdal.hpp"
 
 namespace rasterproc {
@@ -30,7 +30,7 @@ struct MosaicPart {
 /// The name of a raster, as it is written in a VRT.
 struct NamedSource {
   std::string name;
-  std::filesystem::path folder;  ///< Where a relative name starts from.
+  Location folder;  ///< Where a relative name starts from.
 
   bool operator<(const NamedSource& other) const {
     return std::tie(name, folder) < std::tie(other.name, other.folder);
@@ -38,7 +38,7 @@ struct NamedSource {
 };
 
 /// Every raster that the XML of a VRT names. `folder` is where the VRT lies.
-std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const std::filesystem::path& folder);
+std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const Location& folder);
 
 /// The parts and sources of a VRT. A dataset of any other format has none.
 class Mosaic {

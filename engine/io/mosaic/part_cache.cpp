@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/block_pool.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 

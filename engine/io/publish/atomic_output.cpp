@@ -8,6 +8,7 @@
 #include "io/publish/journal.hpp"
 #include "io/publish/object_storage.hpp"
 #include "io/publish/sidecars.hpp"
+#include "os/system.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
@@ -15,21 +16,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path folder_of(const fs::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
+Location folder_of(const Location& file) {
+  return file.parent_path().empty() ? "." : file.parent_path();
 }
 
 /// Whether `path` is a Zarr store, the only kind of folder that an output may replace.
-bool is_zarr_store(const fs::path& path) {
+bool is_zarr_store(const Location& path) {
   std::error_code absent;
   return path.extension() == ".zarr" && !fs::is_symlink(path, absent) &&
          (fs::exists(path / ".zgroup", absent) || fs::exists(path / ".zarray", absent) ||
           fs::exists(path / "zarr.json", absent));
 }
 
-std::error_code sync_all(const fs::path& path) {
+std::error_code sync_all(const Location& path) {
   std::error_code not_a_folder;
-  for (const fs::path& inside : fs::recursive_directory_iterator(path, not_a_folder)) {
+  for (const Location inside : fs::recursive_directory_iterator(path, not_a_folder)) {
     if (const std::error_code error = os::sync(inside)) return error;
   }
   return os::sync(path);
@@ -37,54 +38,58 @@ std::error_code sync_all(const fs::path& path) {
 
 }  // namespace
 
-fs::path unfinished_folder(const fs::path& output) { return unfinished_folder(output, {}); }
+std::filesystem::path unfinished_folder(const std::filesystem::path& output) {
+  return partial_folder(output, {});
+}
 
-fs::path unfinished_folder(const fs::path& output, const fs::path& temp_dir) {
-  if (std::error_code unknown; is_in_object_storage(output)) {
-    const fs::path folder = temp_dir.empty() ? fs::temp_directory_path(unknown) : temp_dir;
-    return unfinished_folder(folder / (digest(output.string()) + "-" + output.filename().string()));
+std::filesystem::path unfinished_folder(const std::filesystem::path& output,
+                                        const std::filesystem::path& temp_dir) {
+  return partial_folder(output, temp_dir);
+}
+
+Location partial_folder(const Location& output, const Location& temp_dir) {
+  if (output.is_in_object_storage()) {
+    const Location folder = temp_dir.empty() ? os::temporary_folder() : temp_dir;
+    return partial_folder(folder / (digest(output.text()) + "-" + output.filename()), {});
   }
   constexpr std::size_t most_name_bytes = 200;  // of the 255 that file systems allow
-  std::string name = output.filename().string();
+  std::string name = output.filename();
   if (name.size() > most_name_bytes) name = fmt::format("{:x}", std::hash<std::string>()(name));
   // GDAL would take "a.kmz.rasterproc-partial/" for the archive that it is to write.
   if (lower_case(name).ends_with(".kmz")) name[name.size() - 4] = '_';
   return folder_of(output) / (name + ".rasterproc-partial");
 }
 
-AtomicOutput::AtomicOutput(fs::path output, bool overwrite, IsInput is_input,
-                           const fs::path& temp_dir)
+AtomicOutput::AtomicOutput(Location output, bool overwrite, IsInput is_input,
+                           const Location& temp_dir)
     : output_(std::move(output)),
-      is_object_(is_in_object_storage(output_)),
+      is_object_(output_.is_in_object_storage()),
       overwrite_(overwrite),
       is_input_(std::move(is_input)),
-      folder_(unfinished_folder(output_, temp_dir)) {
+      folder_(partial_folder(output_, temp_dir)) {
   std::error_code error;
-  const bool is_virtual =
-      output_.string().starts_with("/vsi") || output_.string().find("://") != std::string::npos;
-  if (is_virtual && !is_object_ && !fs::exists(folder_of(output_), error)) {
+  if (!output_.is_local() && !is_object_ && !fs::exists(folder_of(output_), error)) {
     fail(ErrorKind::usage,
          "cannot write {}: an output must be on a file system, or in object storage under a name "
          "such as /vsis3/bucket/key, so that it can appear whole",
-         output_.string());
+         output_);
   }
   if (!fs::is_directory(folder_.parent_path(), error)) {
-    fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_.string(),
-         folder_.parent_path().string());
+    fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_,
+         folder_.parent_path());
   }
   std::ignore = check_replaceable(output_);
   if (is_object_) check_bucket_exists(output_);
-  for (const fs::path& left_over : fs::recursive_directory_iterator(folder_, error)) {
+  for (const Location left_over : fs::recursive_directory_iterator(folder_, error)) {
     if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
-         left_over.string(), output_.string());
+         left_over, output_);
   }
   fs::create_directory(folder_, error);
   check(error);
   absolute_folder_ = fs::absolute(folder_, error);
   if (!lock_.emplace(folder_).held()) {
-    fail(ErrorKind::output, "another job is writing {}: it holds {}", output_.string(),
-         folder_.string());
+    fail(ErrorKind::output, "another job is writing {}: it holds {}", output_, folder_);
   }
 }
 
@@ -93,9 +98,9 @@ AtomicOutput::~AtomicOutput() {
   if (!is_kept_) fs::remove_all(absolute_folder_, ignored);
 }
 
-fs::path AtomicOutput::fresh_folder() const {
+Location AtomicOutput::fresh_folder() const {
   static std::atomic<std::uint64_t> count = 0;
-  fs::path folder = scratch("copies") / std::to_string(++count);
+  Location folder = scratch("copies") / std::to_string(++count);
   std::error_code error;
   fs::remove_all(folder.parent_path(), error);
   fs::create_directories(folder, error);
@@ -103,7 +108,7 @@ fs::path AtomicOutput::fresh_folder() const {
   return folder;
 }
 
-void AtomicOutput::adopt(const fs::path& folder) const {
+void AtomicOutput::adopt(const Location& folder) const {
   std::error_code error;
   fs::remove_all(file().parent_path(), error);
   fs::rename(folder, file().parent_path(), error);
@@ -119,78 +124,78 @@ void AtomicOutput::clear_files() const {
 
 void AtomicOutput::clear(std::string_view spared) const {
   std::error_code error;
-  for (const fs::path& left_over : fs::directory_iterator(folder_, error)) {
-    if (!spared.empty() && left_over.filename().string().starts_with(spared)) continue;
+  for (const Location left_over : fs::directory_iterator(folder_, error)) {
+    if (!spared.empty() && left_over.filename().starts_with(spared)) continue;
     fs::remove_all(left_over, error);
     check(error);
   }
   clear_files();
 }
 
-fs::path AtomicOutput::file() const { return folder_ / "files" / output_.filename(); }
+Location AtomicOutput::file() const { return folder_ / "files" / output_.filename(); }
 
-fs::path AtomicOutput::target(const fs::path& made) const {
+Location AtomicOutput::target(const Location& made) const {
   return folder_of(output_) / made.filename();
 }
 
-void AtomicOutput::check_files_like(const fs::path& folder) const {
+void AtomicOutput::check_files_like(const Location& folder) const {
   std::error_code error;
-  for (const fs::path& made : fs::directory_iterator(folder, error))
+  for (const Location made : fs::directory_iterator(folder, error))
     std::ignore = check_publishable(made);
 }
 
-std::vector<fs::path> AtomicOutput::prepare(bool syncs_all) {
+std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
   std::error_code error;
   made_.assign(fs::directory_iterator(file().parent_path(), error), {});
   check(error);
   std::partition(made_.begin(), made_.end(),
-                 [this](const fs::path& path) { return path != file(); });
+                 [this](const Location& path) { return path != file(); });
 
-  std::vector<fs::path> targets;
-  for (const fs::path& path : made_) {
+  std::vector<Location> targets;
+  for (const Location& path : made_) {
     replaces_ = check_publishable(path) || replaces_;
     targets.push_back(target(path));
   }
   if ((replaces_ || syncs_all) && !is_object_) {
-    for (const fs::path& path : made_) check(sync_all(path));
+    for (const Location& path : made_) check(sync_all(path));
   }
   return targets;
 }
 
 void AtomicOutput::upload_files() {
-  for (const fs::path& path : made_) upload(path, target(path));
+  for (const Location& path : made_) upload(path, target(path));
   is_kept_ = false;
   for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
-    const bool is_made = std::ranges::count(made_, file().concat(suffix)) > 0;
-    if (replaces_ && !is_made) remove_object(output_.string() + suffix);
+    const bool is_made = std::ranges::count(made_, file().with_suffix(suffix)) > 0;
+    if (replaces_ && !is_made) remove_object(output_.with_suffix(suffix));
   }
 }
 
 void AtomicOutput::publish(JobContext& context) {
   if (is_object_) return upload_files();
   std::error_code error;
-  const auto is_made = [this](const fs::path& path) {
-    return std::ranges::count(made_, path.filename(), &fs::path::filename) > 0;
+  const auto is_made = [this](const Location& path) {
+    return std::ranges::count(made_, path.filename(), &Location::filename) > 0;
   };
   // GDAL would take the old file's statistics, overviews and mask for the new one's.
-  std::vector<fs::path> stale = overwrite_ ? private_sidecars_of(output_) : std::vector<fs::path>();
-  std::erase_if(stale, [&](const fs::path& old) { return is_made(old) || is_input_(old); });
+  std::vector<Location> stale = overwrite_ ? private_sidecars_of(output_) : std::vector<Location>();
+  std::erase_if(stale, [&](const Location& old) { return is_made(old) || is_input_(old); });
 
   if (is_database(file())) remove_empty_logs(output_);
-  for (const fs::path& path : made_) check(move_into_place(path));
+  for (const Location& path : made_) check(move_into_place(path));
   is_kept_ = false;
-  for (const fs::path& old : stale) fs::remove(old, error);
+  for (const Location& old : stale) fs::remove(old, error);
 
   // A side-car that is named by the stem alone may be another raster's too, so it must stay.
-  for (const fs::path& path : files_of(output_)) {
+  for (const Location& path : files_of(output_)) {
     if (is_made(path) || !fs::is_regular_file(target(path), error)) continue;
     context.warn(
         "{} was there before, and GDAL will read it as a part of {}; remove it if it is stale",
-        path.string(), output_.string());
+        path, output_);
   }
 }
 
-std::error_code AtomicOutput::move_into_place(const fs::path& made) const {
+std::error_code AtomicOutput::move_into_place(const Location& made) const {
   if (is_same_prj(made, target(made))) return {};
   if (!replaces_ && !meets_an_orphan(made)) return os::rename_new(made, target(made));
   if (is_zarr_store(target(made))) return os::exchange(made, target(made));
@@ -199,13 +204,13 @@ std::error_code AtomicOutput::move_into_place(const fs::path& made) const {
   return error;
 }
 
-bool AtomicOutput::meets_an_orphan(const fs::path& made) const {
+bool AtomicOutput::meets_an_orphan(const Location& made) const {
   std::error_code absent;
-  return made.filename() == output_.filename().concat(".aux.xml") && !fs::exists(output_, absent) &&
+  return made.filename() == output_.filename() + ".aux.xml" && !fs::exists(output_, absent) &&
          fs::is_regular_file(target(made), absent);
 }
 
-bool AtomicOutput::check_publishable(const fs::path& made) const {
+bool AtomicOutput::check_publishable(const Location& made) const {
   if (is_object_) return check_replaceable(target(made));
   if (is_same_prj(made, target(made)) || meets_an_orphan(made)) return false;
   const bool replaces = check_replaceable(target(made));
@@ -217,32 +222,29 @@ bool AtomicOutput::check_publishable(const fs::path& made) const {
   return replaces;
 }
 
-bool AtomicOutput::check_replaceable(const fs::path& path) const {
+bool AtomicOutput::check_replaceable(const Location& path) const {
   std::error_code absent;
   if (is_object_ ? !object_exists(path) : !fs::exists(fs::symlink_status(path, absent)))
     return false;
   if (fs::exists(path, absent) && !fs::is_regular_file(path, absent) && !is_zarr_store(path)) {
     fail(ErrorKind::output,
-         "cannot write {}: it is a folder or a device, not a file, and is never replaced",
-         path.string());
+         "cannot write {}: it is a folder or a device, not a file, and is never replaced", path);
   }
   if (is_input_(path)) {
     fail(ErrorKind::usage,
          "{} is an input, or a part of one, and cannot be written over; choose "
          "another name for the output",
-         path.string());
+         path);
   }
-  if (!overwrite_)
-    fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it", path.string());
+  if (!overwrite_) fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it", path);
   if (os::is_held_by_sticky_folder(path)) {
-    fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it",
-         path.string());
+    fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it", path);
   }
   return true;
 }
 
 void AtomicOutput::check(std::error_code error) const {
-  if (error) fail(ErrorKind::output, "cannot write {}: {}", output_.string(), error.message());
+  if (error) fail(ErrorKind::output, "cannot write {}: {}", output_, error.message());
 }
 
 }  // namespace rasterproc

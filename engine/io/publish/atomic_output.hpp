@@ -1,18 +1,21 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/fail.hpp"
 #include "core/job_context.hpp"
-#include "os/system.hpp"
+#include "core/location.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 
 /// Tells whether the job reads a given file, or any file in a given folder.
-using IsInput = std::function<bool(const std::filesystem::path&)>;
+using IsInput = std::function<bool(const Location&)>;
+
+/// The folder in which an output is made: see unfinished_folder().
+Location partial_folder(const Location& output, const Location& temp_dir);
 
 /// Hides an output until it is complete, and then renames it into place.
 ///
@@ -25,24 +28,21 @@ class AtomicOutput {
  public:
   /// Throws if the output may not be written, or its folder cannot be written to. A file for which
   /// `is_input` is true is never replaced. An empty `temp_dir` is the system's.
-  AtomicOutput(std::filesystem::path output, bool overwrite, IsInput is_input,
-               const std::filesystem::path& temp_dir = {});
+  AtomicOutput(Location output, bool overwrite, IsInput is_input, const Location& temp_dir = {});
   AtomicOutput(const AtomicOutput&) = delete;
   AtomicOutput& operator=(const AtomicOutput&) = delete;
   ~AtomicOutput();
 
   /// Where to make the output. Whatever appears beside it is published with it.
-  [[nodiscard]] std::filesystem::path file() const;
+  [[nodiscard]] Location file() const;
   /// The path for a working file that is not published.
-  [[nodiscard]] std::filesystem::path scratch(std::string_view name) const {
-    return folder_ / name;
-  }
+  [[nodiscard]] Location scratch(std::string_view name) const { return folder_ / name; }
 
   /// Makes an empty folder and removes the previous one. Its name is new to the process, since some
   /// of GDAL's drivers cache what they have read by name.
-  [[nodiscard]] std::filesystem::path fresh_folder() const;
+  [[nodiscard]] Location fresh_folder() const;
   /// Makes the contents of a fresh_folder() the files to publish.
-  void adopt(const std::filesystem::path& folder) const;
+  void adopt(const Location& folder) const;
 
   /// clear_files() removes the files to publish, and clear() the scratch files too, but for
   /// those whose names begin with `spared`.
@@ -53,34 +53,34 @@ class AtomicOutput {
   void keep(bool kept) { is_kept_ = kept; }
 
   /// Throws if files with the names and contents of those in `folder` could not be published.
-  void check_files_like(const std::filesystem::path& folder) const;
+  void check_files_like(const Location& folder) const;
   /// Throws if a file cannot be published, and otherwise returns where the files will go. Syncs
   /// them to disk if one replaces a file, or if `syncs_all`.
-  std::vector<std::filesystem::path> prepare(bool syncs_all = false);
+  std::vector<Location> prepare(bool syncs_all = false);
   /// Moves the files into place, the output itself last. Call prepare() first.
   void publish(JobContext& context);
 
  private:
-  [[nodiscard]] std::filesystem::path target(const std::filesystem::path& made) const;
-  [[nodiscard]] std::error_code move_into_place(const std::filesystem::path& made) const;
+  [[nodiscard]] Location target(const Location& made) const;
+  [[nodiscard]] std::error_code move_into_place(const Location& made) const;
   void upload_files();
   /// Whether a file exists at `path`. Throws if it does and may not be replaced.
-  [[nodiscard]] bool check_replaceable(const std::filesystem::path& path) const;
+  [[nodiscard]] bool check_replaceable(const Location& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
-  [[nodiscard]] bool check_publishable(const std::filesystem::path& made) const;
+  [[nodiscard]] bool check_publishable(const Location& made) const;
   /// Whether `made` would replace the .aux.xml of an earlier output that has been deleted.
-  [[nodiscard]] bool meets_an_orphan(const std::filesystem::path& made) const;
+  [[nodiscard]] bool meets_an_orphan(const Location& made) const;
   void check(std::error_code error) const;
 
-  std::filesystem::path output_;
+  Location output_;
   bool is_object_;
   bool overwrite_;
   IsInput is_input_;
-  std::filesystem::path folder_;
-  std::filesystem::path absolute_folder_;  ///< In case the host changes its working folder.
+  Location folder_;
+  Location absolute_folder_;  ///< In case the host changes its working folder.
   std::optional<os::FolderLock> lock_;
   bool is_kept_ = false;
-  std::vector<std::filesystem::path> made_;
+  std::vector<Location> made_;
   bool replaces_ = false;
 };
 

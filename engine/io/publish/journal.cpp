@@ -75,7 +75,7 @@ std::optional<Journal::Contents> Journal::read(std::istream& file) {
   return contents;
 }
 
-Journal::Journal(const std::filesystem::path& path, const Fingerprint& fingerprint)
+Journal::Journal(const Location& path, const Fingerprint& fingerprint)
     : file_(path), end_(file_.size()) {
   if (end_ > 0) {
     append("\n");  // the last line may have been cut short

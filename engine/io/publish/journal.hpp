@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <istream>
 #include <map>
 #include <optional>
@@ -9,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "os/system.hpp"
+#include "core/location.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 
@@ -45,7 +45,7 @@ class Journal {
   static std::optional<Contents> read(std::istream& file);
 
   /// Opens a journal for appending, and begins it with `fingerprint` if it is empty.
-  Journal(const std::filesystem::path& path, const Fingerprint& fingerprint);
+  Journal(const Location& path, const Fingerprint& fingerprint);
 
   void add(const Entry& entry);
 

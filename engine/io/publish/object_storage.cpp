@@ -7,17 +7,14 @@
 
 #include "core/bytes.hpp"
 #include "io/remote/remote_files.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 
-bool is_in_object_storage(const std::string& name) {
-  return find_network_prefix(name) == 0U && !name.starts_with("/vsicurl");
-}
-
-void check_bucket_exists(const std::string& name) {
-  const std::string bucket = name.substr(0, name.find('/', name.find('/', 1) + 1));
-  if (bucket == name)
+void check_bucket_exists(const Location& name) {
+  const std::string& text = name.text();
+  const std::string bucket = text.substr(0, text.find('/', text.find('/', 1) + 1));
+  if (bucket == text)
     fail(ErrorKind::usage, "the output '{}' is a bucket, and not a file in one", name);
   const ReadSettings timeouts_and_retries;
   const Reply reply;
@@ -26,23 +23,23 @@ void check_bucket_exists(const std::string& name) {
     fail(ErrorKind::output, "cannot write {}: there is no bucket {}", name, bucket);
 }
 
-bool object_exists(const std::string& name) {
+bool object_exists(const Location& name) {
   start_gdal();
   JobContext silent;
-  return with_error_prefix(ErrorKind::output, "cannot write " + name, [&] {
+  return with_error_prefix(ErrorKind::output, "cannot write " + name.text(), [&] {
     const std::optional<VSIStatBufL> status =
-        RemoteFiles(silent, false).stat(name, VSI_STAT_EXISTS_FLAG | VSI_STAT_NATURE_FLAG);
+        RemoteFiles(silent, false).stat(name.text(), VSI_STAT_EXISTS_FLAG | VSI_STAT_NATURE_FLAG);
     return status && !VSI_ISDIR(status->st_mode);
   });
 }
 
 // To close an upload completes it, whatever has been written. So nothing here stops halfway: the
 // file is mapped, and after a failed request GDAL itself abandons the upload.
-void upload(const std::filesystem::path& file, const std::string& name) {
+void upload(const Location& file, const Location& name) {
   const os::MappedFile source(file);
   std::span<const std::byte> rest = source.bytes();
   if (std::error_code unknown; rest.size() != std::filesystem::file_size(file, unknown))
-    fail(ErrorKind::output, "cannot write {}: {} cannot be read", name, file.string());
+    fail(ErrorKind::output, "cannot write {}: {} cannot be read", name, file);
 
   // An upload may have 10,000 parts, and S3 wants each to have 5 MiB or more.
   const std::string part_mib =
@@ -54,7 +51,7 @@ void upload(const std::filesystem::path& file, const std::string& name) {
   constexpr std::array<const char*, 2> whole_blob{"BLOB_TYPE=BLOCK", nullptr};
   VSIErrorReset();
   VSILFILE* object = VSIFOpenEx2L(name.c_str(), "wb", TRUE,
-                                  name.starts_with("/vsiaz/") ? whole_blob.data() : nullptr);
+                                  name.text().starts_with("/vsiaz/") ? whole_blob.data() : nullptr);
   bool is_written = object != nullptr;
   while (is_written && !rest.empty()) {
     const std::size_t bytes = std::min<std::size_t>(rest.size(), 4 * mib);
@@ -68,14 +65,14 @@ void upload(const std::filesystem::path& file, const std::string& name) {
     CPLError(CE_Failure, CPLE_FileIO, "%s", VSIGetLastErrorMsg());
   if (is_written) return;
   CPLError(CE_Failure, CPLE_FileIO, "check the connection, and that the keys may write there");
-  messages.check(false, ErrorKind::output, "write", name);
+  messages.check(false, ErrorKind::output, "write", name.text());
 }
 
-void remove_object(const std::string& name) {
+void remove_object(const Location& name) {
   const ReadSettings timeouts_and_retries;
   const GdalMessages messages;
   if (object_exists(name))
-    messages.check(VSIUnlink(name.c_str()) == 0, ErrorKind::output, "remove", name);
+    messages.check(VSIUnlink(name.c_str()) == 0, ErrorKind::output, "remove", name.text());
 }
 
 }  // namespace rasterproc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/location.hpp"
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/threads.hpp"
@@ -17,7 +18,9 @@ namespace rasterproc {
 namespace {
 
 std::string stamp_of_member(const std::string& path) {
-  return is_remote(path) ? "" : DatasetFiles({path}, true).change_stamp(false, settings_in_aux);
+  return Location(path).is_remote()
+             ? ""
+             : DatasetFiles({path}, true).change_stamp(false, settings_in_aux);
 }
 
 bool overlap_at_all(const Rect& a, const Rect& b) { return !intersection(a, b).empty(); }
@@ -26,7 +29,7 @@ bool overlap_at_all(const Rect& a, const Rect& b) { return !intersection(a, b).e
 
 int Opener::threads_for(const std::string& path) const {
   if (is_option_on("RASTERPROC_OPEN_ON_ONE_THREAD")) return 1;  // see apps/gdal/driver.cpp
-  return is_remote(path) ? requests_in_flight : threads;
+  return Location(path).is_remote() ? requests_in_flight : threads;
 }
 
 FileSet::FileSet(std::string name, const std::vector<std::string>& paths, FileRequest request,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <limits>
 
+#include "core/location.hpp"
 #include "core/pixel_type.hpp"
 #include "core/pool.hpp"
 #include "io/checks/check_input.hpp"
@@ -143,11 +144,11 @@ class GdalSource final : public BlockSource {
     return {std::move(dataset), may_suit ? FloatDecoder::open(path_, raster_) : nullptr};
   }
 
-  [[nodiscard]] bool is_seekable() const { return !path_.starts_with("/vsistdin"); }
+  [[nodiscard]] bool is_seekable() const { return !Location(path_).is_stream(); }
 
   void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts, bool is_layer) {
     const std::int64_t least_cells = least_block_cells(band_numbers_.size()) / (is_layer ? 4 : 1);
-    const bool is_far = is_remote(path_);
+    const bool is_far = Location(path_).is_remote();
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
     const Size size = raster_.grid.size;
     file_block_ = block_of(first);

@@ -1,5 +1,6 @@
 #include "io/read/input.hpp"
 
+#include "core/location.hpp"
 #include "core/overloaded.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
@@ -11,7 +12,7 @@
 #include "io/read/file_source.hpp"
 #include "io/read/reading_plan.hpp"
 #include "io/read/vrt_plan.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
 
@@ -171,7 +172,8 @@ class ReopenedSource final : public BlockSource {
 
 /// Empty unless the input is one path on a disk.
 std::string stamp_of(const OpenedInput& input) {
-  if (!input.is_path || input.set || is_remote(input.name) || input.name.starts_with("/vsistdin"))
+  if (!input.is_path || input.set || Location(input.name).is_remote() ||
+      Location(input.name).is_stream())
     return {};
   if (input.parts_read)
     return os::change_stamp(input.name) + input.parts_read->change_stamp(false, settings_in_aux);
@@ -181,8 +183,8 @@ std::string stamp_of(const OpenedInput& input) {
 }  // namespace
 
 bool OpenedInput::is_read_ahead() const {
-  const bool is_far = set ? is_remote(set->members()[0].path)
-                          : is_path && (is_remote(name) || origin->has_remote_parts());
+  const bool is_far = set ? Location(set->members()[0].path).is_remote()
+                          : is_path && (Location(name).is_remote() || origin->has_remote_parts());
   return is_far && source->most_readers() > 1;
 }
 
@@ -245,7 +247,7 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
     } else {
       result.source = opener.open_file(name, request);
       result.raster = result.source->raster();
-      if (is_layer && !name.starts_with("/vsistdin"))
+      if (is_layer && !Location(name).is_stream())
         result.source = std::make_shared<ReopenedSource>(name, request, *result.source, opener);
     }
     result.is_path = true;

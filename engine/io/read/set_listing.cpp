@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
 
 namespace fs = std::filesystem;
-using Paths = std::vector<std::string>;
+using Paths = std::vector<Location>;
 
 // A file with one of these extensions is a member, so it is an error if it cannot be opened.
 constexpr std::string_view raster_extensions =
@@ -25,31 +26,31 @@ constexpr std::string_view companion_extensions =
     " .xml .ovr .msk .aux .rrd .hdr .prj .stx .sgrd .mgrd .rdc .tfw .wld .txt .md .pdf .htm .html "
     ".json .geojson .csv .log .shp .shx .dbf .kml .kmz .qml .rasterproc .rasterproc-partial ";
 
-bool has_extension(const std::string& path, std::string_view extensions) {
-  return extensions.find(" " + lower_case(fs::path(path).extension().string()) + " ") !=
-         std::string_view::npos;
+bool has_extension(const Location& path, std::string_view extensions) {
+  return extensions.find(" " + lower_case(path.extension()) + " ") != std::string_view::npos;
 }
 
-std::optional<bool> is_folder(const std::string& path) {
+std::optional<bool> is_folder(const Location& path) {
   VSIStatBufL status{};
   if (VSIStatExL(path.c_str(), &status, VSI_STAT_EXISTS_FLAG | VSI_STAT_NATURE_FLAG) != 0)
     return std::nullopt;
   return VSI_ISDIR(status.st_mode);
 }
 
-bool has_wildcard(std::string_view name) {
+bool has_wildcard(const Location& name) {
   // In a URL, "?" begins the query and "[" an address.
-  return is_remote(name) ? name.substr(0, name.find('?')).find('*') != std::string_view::npos
-                         : name.find_first_of("*?[") != std::string_view::npos;
+  const std::string& text = name.text();
+  return name.is_remote() ? text.substr(0, text.find('?')).find('*') != std::string::npos
+                          : text.find_first_of("*?[") != std::string::npos;
 }
 
 /// The entries of a folder whose names fit a pattern.
-Paths entries_of(const fs::path& folder, const std::string& pattern) {
-  const std::string name = folder.empty() ? "." : folder.string();
-  if (is_remote(name)) VSICurlPartialClearCache(name.c_str());
+Paths entries_of(const Location& folder, const std::string& pattern) {
+  const Location name = folder.empty() ? "." : folder;
+  if (name.is_remote()) VSICurlPartialClearCache(name.c_str());
   const GdalMessages messages;
   const CPLStringList entries(VSIReadDir(name.c_str()));
-  messages.check(true, ErrorKind::input, "list", name);
+  messages.check(true, ErrorKind::input, "list", name.text());
   Paths paths;
   for (std::string entry : to_strings(entries.List())) {
     if (entry.ends_with('/')) entry.pop_back();
@@ -62,7 +63,7 @@ Paths entries_of(const fs::path& folder, const std::string& pattern) {
 /// Those folders, and all below them. An output that is being made is left out.
 Paths with_subfolders(Paths folders) {
   for (std::size_t i = 0; i < folders.size(); ++i) {
-    for (const std::string& path : entries_of(folders[i], "*")) {
+    for (const Location& path : entries_of(folders[i], "*")) {
       std::error_code unknown;
       if (is_folder(path) == true && !fs::is_symlink(path, unknown) &&
           !has_extension(path, companion_extensions))
@@ -72,24 +73,23 @@ Paths with_subfolders(Paths folders) {
   return folders;
 }
 
-Paths matches_of(const fs::path& pattern) {
+Paths matches_of(const Location& pattern) {
   Paths paths{""};
   bool must_exist = false;
-  for (const fs::path& piece : pattern) {
+  for (const Location piece : pattern.path()) {
     if (piece == "**") {
       paths = with_subfolders(paths);
       must_exist = true;
       continue;
     }
     // A folder may have a name such as "survey [2024]".
-    const bool is_wild =
-        has_wildcard(piece.string()) &&
-        (must_exist || is_remote(pattern.string()) || !is_folder(paths[0] / piece).has_value());
+    const bool is_wild = has_wildcard(piece) && (must_exist || pattern.is_remote() ||
+                                                 !is_folder(paths[0] / piece).has_value());
     Paths longer;
-    for (const std::string& path : paths) {
+    for (const Location& path : paths) {
       if (has_extension(path, " .rasterproc-partial ") && must_exist) continue;
       if (is_wild) {
-        std::ranges::move(entries_of(path, piece), std::back_inserter(longer));
+        std::ranges::move(entries_of(path, piece.text()), std::back_inserter(longer));
       } else if (!must_exist || is_folder(path / piece).has_value()) {
         longer.push_back(path / piece);
       }
@@ -101,47 +101,43 @@ Paths matches_of(const fs::path& pattern) {
 }
 
 /// Leaves out what is no raster, unless the pattern `asks_for` its very extension.
-Paths rasters_among(Paths paths, const fs::path& asks_for) {
-  const auto is_raster = [](const std::string& path) {
+Paths rasters_among(Paths paths, const std::string& asks_for) {
+  const auto is_raster = [](const Location& path) {
     return has_extension(path, raster_extensions);
   };
   const bool has_rasters = std::ranges::any_of(paths, is_raster);
-  std::erase_if(paths, [&](const std::string& path) {
-    if (is_raster(path) || (!asks_for.empty() && fs::path(path).extension() == asks_for))
-      return false;
+  std::erase_if(paths, [&](const Location& path) {
+    if (is_raster(path) || (!asks_for.empty() && path.extension() == asks_for)) return false;
     if (has_extension(path, companion_extensions)) return true;
     const bool is_picture = has_extension(path, picture_extensions);
     if (is_picture && !has_rasters) return false;
-    const Dataset dataset = open_raster(path);
+    const Dataset dataset = open_raster(path.text());
     if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return true;
     GeoTransform transform{};
     return is_picture && GDALGetGeoTransform(dataset.get(), transform.data()) != CE_None;
   });
-  std::ranges::sort(paths, precedes_naturally);
+  std::ranges::sort(paths, precedes_naturally, &Location::text);
   return paths;
 }
 
-Paths listed_in(const std::string& list) {
+Paths listed_in(const Location& list) {
   const std::string text = read_text_file(list);
   Paths paths;
   for (std::string_view line : split_lines(text)) {
     line = trimmed(line);
     if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
       line = line.substr(1, line.size() - 2);
-    const std::string name(line);
-    if (name.empty() || name.starts_with('#')) continue;
-    paths.push_back(is_relative_path(name) ? (fs::path(list).parent_path() / name).string() : name);
+    if (line.empty() || line.starts_with('#')) continue;
+    const Location name = line;
+    paths.push_back(name.is_relative() ? list.parent_path() / name : name);
   }
   return paths;
 }
 
-}  // namespace
-
-std::optional<Paths> list_set(const std::string& name) {
+Paths paths_in_set(const std::string& name) {
   // To ask a server whether a name is a folder would cost every job a request.
-  const bool is_far = is_remote(name) || name.starts_with("/vsistdin");
-  if (is_far && !name.ends_with('/') && !has_wildcard(name) && !name.starts_with('@'))
-    return std::nullopt;
+  const bool is_far = Location(name).is_remote() || Location(name).is_stream();
+  if (is_far && !name.ends_with('/') && !has_wildcard(name) && !name.starts_with('@')) return {};
   start_gdal();
   const ReadSettings settings;
   const GdalMessages ignored;
@@ -153,10 +149,10 @@ std::optional<Paths> list_set(const std::string& name) {
   }
   const bool is_pattern = !folder && has_wildcard(name);
   if ((!is_pattern && !folder.value_or(is_far)) || (!(is_far && is_pattern) && open_raster(name)))
-    return std::nullopt;
+    return {};
   const NoListing no_listing;
-  const std::string path = is_bare_url(name) ? "/vsicurl/" + name : name;
-  Paths paths = is_pattern ? rasters_among(matches_of(path), fs::path(path).extension())
+  const Location path = Location(name).as_virtual_file();
+  Paths paths = is_pattern ? rasters_among(matches_of(path), path.extension())
                            : rasters_among(entries_of(path, "*"), {});
   if (!paths.empty()) return paths;
   if (is_pattern)
@@ -165,11 +161,15 @@ std::optional<Paths> list_set(const std::string& name) {
   fail(ErrorKind::input,
        "there is no raster directly in the folder {}; for those in its subfolders, give a pattern "
        "such as '{}'",
-       name, (fs::path(name) / "**" / "*.tif").string());
+       name, (Location(name) / "**" / "*.tif"));
 }
 
-std::string stem_of(const std::string& path) {
-  return fs::path(is_remote(path) ? path.substr(0, path.find('?')) : path).stem();
+}  // namespace
+
+std::vector<std::string> list_set(const std::string& name) {
+  std::vector<std::string> files;
+  for (const Location& path : paths_in_set(name)) files.push_back(path.text());
+  return files;
 }
 
 }  // namespace rasterproc

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "os/system.hpp"
+#include "os/files.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {

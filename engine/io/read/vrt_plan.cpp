@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/location.hpp"
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
@@ -56,7 +57,7 @@ std::optional<PlainPart> plain_part(const CPLXMLNode* source, const MosaicPart& 
       !is_number(CPLGetXMLValue(source, "SourceBand", "1")) || stated_type != own_type)
     return std::nullopt;
   PlainPart plain{part, std::nullopt};
-  if (plain.part.taken.size() != plain.part.cells.size() || is_remote(plain.part.name))
+  if (plain.part.taken.size() != plain.part.cells.size() || Location(plain.part.name).is_remote())
     return std::nullopt;
   if (const char* nodata = CPLGetXMLValue(source, "NODATA", nullptr);
       nodata != nullptr && has_tag(source, {"ComplexSource"}))
@@ -130,9 +131,9 @@ MosaicPlan plan_for(const BlockSource& vrt, const std::shared_ptr<const PartsByB
 bool may_be_plain(const std::string& path, const FileRequest& request) {
   const auto has_nodata = [](const BandRequest& band) { return band.nodata.has_value(); };
   std::error_code absent;
-  return lower_case(path).ends_with(".vrt") && !path.starts_with("/vsi") && !is_remote(path) &&
+  return lower_case(path).ends_with(".vrt") && Location(path).is_local() &&
          request.open_options.empty() && std::ranges::none_of(request.bands, has_nodata) &&
-         !std::filesystem::exists(path + ".msk", absent);
+         !std::filesystem::exists(Location(path + ".msk"), absent);
 }
 
 }  // namespace
@@ -142,7 +143,8 @@ std::optional<PlainVrt> open_plain_vrt(const std::string& path, const FileReques
   if (!may_be_plain(path, request)) return std::nullopt;
   const Mosaic mosaic(path);
   if (mosaic.parts(1).size() < fewest_parts ||
-      CPLGetXMLNode(mosaic.root(), "subClass") != nullptr || is_remote(mosaic.parts(1)[0].name))
+      CPLGetXMLNode(mosaic.root(), "subClass") != nullptr ||
+      Location(mosaic.parts(1)[0].name).is_remote())
     return std::nullopt;
   FileRequest of_outline = request;
   of_outline.outlined = &mosaic;

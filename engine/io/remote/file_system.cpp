@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 
+#include "core/location.hpp"
 #include "io/remote/remote_files.hpp"
 
 namespace rasterproc {
@@ -38,7 +39,8 @@ struct Route {
     const auto found = mounts.by_number.find(name.substr(0, slash));
     url = name.substr(slash);
     // Drivers look into the folders above a file, which at last are not on the server.
-    if (found != mounts.by_number.end() && find_network_prefix(url) == 0U) files = found->second;
+    if (found != mounts.by_number.end() && Location(url).network_prefix() == 0U)
+      files = found->second;
   }
 
   std::weak_ptr<RemoteFiles> files;

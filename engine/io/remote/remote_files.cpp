@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
@@ -51,9 +52,9 @@ RemoteFiles::RemoteFiles(JobContext& context, bool takes_bare_urls)
 }
 
 std::string RemoteFiles::guarded(const std::string& name) {
-  const bool is_bare = takes_bare_urls_ && is_bare_url(name);
+  const bool is_bare = takes_bare_urls_ && Location(name).is_bare_url();
   std::string result = is_bare ? "/vsicurl/" + name : name;
-  const std::optional<std::size_t> at = find_network_prefix(result);
+  const std::optional<std::size_t> at = Location(result).network_prefix();
   if (!at) return name;
   has_bare_url_ = has_bare_url_ || is_bare;
   if (prefix_.empty()) prefix_ = mount(weak_from_this());
@@ -61,7 +62,7 @@ std::string RemoteFiles::guarded(const std::string& name) {
 }
 
 void RemoteFiles::expect_sidecars_of(const std::string& name) {
-  raster_with_sidecars_ = is_bare_url(name) ? "/vsicurl/" + name : name;
+  raster_with_sidecars_ = Location(name).as_virtual_file().text();
 }
 
 // The answers go into GDAL's cache. A request that fails is left for the driver to make again.

@@ -1,10 +1,10 @@
 // What all temporary files share.
 #pragma once
 
-#include <filesystem>
 #include <random>
 
 #include "core/fail.hpp"
+#include "core/location.hpp"
 
 namespace rasterproc {
 
@@ -14,13 +14,13 @@ inline std::string unused_name() {
 }
 
 /// Runs `work`, and has any failure name the folder.
-auto in_scratch_folder(const std::filesystem::path& folder, const auto& work) {
+auto in_scratch_folder(const Location& folder, const auto& work) {
   try {
     return work();
   } catch (const Error& error) {
     fail(ErrorKind::output,
-         "cannot hold temporary data in {}: {}; `--temp-dir` chooses another folder",
-         folder.string(), error.what());
+         "cannot hold temporary data in {}: {}; `--temp-dir` chooses another folder", folder,
+         error.what());
   }
 }
 

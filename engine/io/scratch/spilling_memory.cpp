@@ -6,9 +6,8 @@ namespace rasterproc {
 
 void* SpillingMemory::take(std::uint64_t bytes) {
   if (bytes > allowance_bytes_)
-    return in_scratch_folder(folder_, [&] {
-      return files_.emplace_back(folder_ / unused_name(), bytes).bytes().data();
-    });
+    return in_scratch_folder(folder_,
+                             [&] { return files_.emplace_back(folder_, bytes).bytes().data(); });
   allowance_bytes_ -= bytes;
   // Pages that calloc() gives take no memory until they are touched.
   if (!heap_.emplace_back(std::calloc(bytes + 1, 1), &std::free)) throw std::bad_alloc();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdlib>
-#include <filesystem>
 #include <list>
 #include <memory>
 #include <vector>
 
-#include "os/system.hpp"
+#include "core/location.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 
@@ -14,7 +14,7 @@ namespace rasterproc {
 /// beyond that from temporary files.
 class SpillingMemory {
  public:
-  SpillingMemory(std::uint64_t allowance_bytes, std::filesystem::path folder)
+  SpillingMemory(std::uint64_t allowance_bytes, Location folder)
       : allowance_bytes_(allowance_bytes), folder_(std::move(folder)) {}
 
   void* take(std::uint64_t bytes);
@@ -26,7 +26,7 @@ class SpillingMemory {
 
  private:
   std::uint64_t allowance_bytes_;
-  std::filesystem::path folder_;
+  Location folder_;
   std::vector<std::unique_ptr<void, decltype(&std::free)>> heap_;
   std::list<os::MappedFile> files_;
 };

@@ -68,13 +68,12 @@ std::uint64_t Store::Shape::most_bytes() const {
   return (Bytes(each) * BlockGrid(whole(size), block).count()).count();
 }
 
-Store::Store(const Shape& shape, const std::filesystem::path& folder)
-    : Store(shape, folder, unused_name()) {
+Store::Store(const Shape& shape, const Location& folder) : Store(shape, folder, unused_name()) {
   std::error_code absent;
   std::filesystem::remove(std::exchange(path_, {}), absent);
 }
 
-Store::Store(const Shape& shape, const std::filesystem::path& folder, const std::string& name)
+Store::Store(const Shape& shape, const Location& folder, const std::string& name)
     : shape_(shape),
       raster_(shape.raster()),
       blocks_(whole(shape.size), shape.block),

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 
-#include "os/system.hpp"
+#include "core/location.hpp"
+#include "os/files.hpp"
 #include "raster/raster.hpp"
 #include "schedule/plane_view.hpp"
 
@@ -26,9 +26,9 @@ class Store final : public BlockSource, public BlockSink {
   };
 
   /// Makes a file that has no name, so that not even a crash leaves it behind.
-  Store(const Shape& shape, const std::filesystem::path& folder);
+  Store(const Shape& shape, const Location& folder);
   /// Takes up the file of that name in the folder if it is sealed, and otherwise starts it anew.
-  Store(const Shape& shape, const std::filesystem::path& folder, const std::string& name);
+  Store(const Shape& shape, const Location& folder, const std::string& name);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   /// Removes the file, unless it is sealed and kept.
@@ -67,8 +67,8 @@ class Store final : public BlockSource, public BlockSink {
   Shape shape_;
   Raster raster_;
   BlockGrid blocks_;
-  std::filesystem::path folder_;
-  std::filesystem::path path_;  ///< Empty if the file has no name.
+  Location folder_;
+  Location path_;  ///< Empty if the file has no name.
   std::unique_ptr<os::File> file_;
   std::vector<Entry> entries_;  ///< One for each block. A sealed file begins with them.
   std::atomic<std::uint64_t> end_;

@@ -4,7 +4,7 @@
 
 namespace rasterproc {
 
-BlockStore::BlockStore(const std::filesystem::path& path, std::uint64_t start, TiffImages& images,
+BlockStore::BlockStore(const Location& path, std::uint64_t start, TiffImages& images,
                        Journal& journal)
     : file_(path), end_(start), images_(images), journal_(journal) {
   for (int level = 0; level < images.levels(); ++level) restored_.emplace_back(images.grid(level));

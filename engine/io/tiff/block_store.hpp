@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "io/publish/journal.hpp"
 #include "io/tiff/block_encoder.hpp"
 
@@ -10,8 +11,7 @@ namespace rasterproc {
 class BlockStore {
  public:
   /// Blocks are stored from `start` on. `images` receives their extents, and must outlive this.
-  BlockStore(const std::filesystem::path& path, std::uint64_t start, TiffImages& images,
-             Journal& journal);
+  BlockStore(const Location& path, std::uint64_t start, TiffImages& images, Journal& journal);
 
   /// Adopts the blocks of an earlier run whose checksums still match. Call it before any append.
   void restore(std::span<const Journal::Entry> entries, JobContext& context);

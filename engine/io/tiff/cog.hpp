@@ -5,7 +5,7 @@
 
 #include "core/job_context.hpp"
 #include "io/tiff/images.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 

@@ -6,7 +6,7 @@
 
 namespace rasterproc {
 
-Dataset create_described(const std::filesystem::path& path, const Raster& raster,
+Dataset create_described(const Location& path, const Raster& raster,
                          std::vector<std::string> options) {
   // Left to itself, GDAL takes three Byte bands for colours, and a fourth for alpha.
   const std::vector<Band>& bands = raster.bands;
@@ -17,7 +17,7 @@ Dataset create_described(const std::filesystem::path& path, const Raster& raster
   } else if (bands.size() == 4 || (bands.size() == 3 && !bands[0].colour_meaning.empty())) {
     options.emplace_back("PHOTOMETRIC=MINISBLACK");
   }
-  Dataset dataset = create_tiff(path.string(), raster.grid.size, raster.bands.size(),
+  Dataset dataset = create_tiff(path.text(), raster.grid.size, raster.bands.size(),
                                 raster.bands[0].type, option_list(options, "`--co`"));
   if (!dataset) return dataset;
   write_grid(dataset.get(), raster.grid);

@@ -3,13 +3,13 @@
 #include "core/fail.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/tiff/described_tiff.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
 
 /// Has GDAL write an empty TIFF, and parses it. Failures go to the caller's GdalMessages.
-std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Raster& raster,
+std::vector<TiffDirectory> describe(const Location& path, const Raster& raster,
                                     const TiffSettings& settings) {
   std::vector<std::string> options = settings.layout_options;
   options.insert(options.end(), settings.codec_options.begin(), settings.codec_options.end());
@@ -30,8 +30,7 @@ std::vector<TiffDirectory> describe(const std::filesystem::path& path, const Ras
 
 }  // namespace
 
-TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
-                       const TiffSettings& settings)
+TiffImages::TiffImages(const Location& path, const Raster& raster, const TiffSettings& settings)
     : has_mask_(raster.bands[0].has_mask),
       grids_{{whole(raster.grid.size), raster.block}},
       directories_(describe(path, raster, settings)) {
@@ -54,7 +53,7 @@ TiffImages::TiffImages(const std::filesystem::path& path, const Raster& raster,
   add_overviews(raster, settings.overviews);
 }
 
-void TiffImages::redescribe(const std::filesystem::path& path, const Raster& raster,
+void TiffImages::redescribe(const Location& path, const Raster& raster,
                             const TiffSettings& settings) {
   directories_[0].fields = describe(path, raster, settings).at(0).fields;
 }

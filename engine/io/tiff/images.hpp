@@ -1,8 +1,7 @@
 #pragma once
 
-#include <filesystem>
-
 #include "core/block_grid.hpp"
+#include "core/location.hpp"
 #include "io/tiff/directory.hpp"
 #include "io/tiff/encoder.hpp"
 #include "io/tiff/settings.hpp"
@@ -17,11 +16,10 @@ namespace rasterproc {
 class TiffImages {
  public:
   /// Has GDAL describe the raster in an empty file at `path`, and in any side-cars that it needs.
-  TiffImages(const std::filesystem::path& path, const Raster& raster, const TiffSettings& settings);
+  TiffImages(const Location& path, const Raster& raster, const TiffSettings& settings);
 
   /// Has GDAL describe the raster again, with other metadata. The blocks stay as they are.
-  void redescribe(const std::filesystem::path& path, const Raster& raster,
-                  const TiffSettings& settings);
+  void redescribe(const Location& path, const Raster& raster, const TiffSettings& settings);
 
   [[nodiscard]] int levels() const { return static_cast<int>(grids_.size()); }
   [[nodiscard]] const BlockGrid& grid(int level) const {

@@ -8,8 +8,8 @@
 
 namespace rasterproc {
 
-TiffWriter::TiffWriter(std::filesystem::path path, std::filesystem::path store_path,
-                       Journal& journal, Raster raster, TiffSettings settings)
+TiffWriter::TiffWriter(Location path, Location store_path, Journal& journal, Raster raster,
+                       TiffSettings settings)
     : path_(std::move(path)),
       store_path_(std::move(store_path)),
       raster_(std::move(raster)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "io/tiff/block_store.hpp"
 
 namespace rasterproc {
@@ -13,8 +14,8 @@ class TiffWriter final : public BlockSink {
  public:
   /// `raster` has the settings' block size, and bands of one type that all have masks or none. The
   /// journal must outlive the writer.
-  TiffWriter(std::filesystem::path path, std::filesystem::path store_path, Journal& journal,
-             Raster raster, TiffSettings settings);
+  TiffWriter(Location path, Location store_path, Journal& journal, Raster raster,
+             TiffSettings settings);
 
   /// For a file that will be synced: see os::File::write_through.
   void write_through();
@@ -43,8 +44,8 @@ class TiffWriter final : public BlockSink {
   [[nodiscard]] std::uint64_t store_start() const;
   [[nodiscard]] bool needs_bigtiff(std::uint64_t file_bytes) const;
 
-  std::filesystem::path path_;
-  std::filesystem::path store_path_;
+  Location path_;
+  Location store_path_;
   Raster raster_;
   TiffSettings settings_;
   TiffImages images_;

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
-#include "os/system.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
@@ -59,7 +59,7 @@ std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copie
 
 }  // namespace
 
-void check_disk_is_not_full(const std::filesystem::path& folder, const std::string& name) {
+void check_disk_is_not_full(const Location& folder, const std::string& name) {
   // The largest file is probed: any would meet a full disk, but only it a limit on file size.
   std::error_code unknown;
   std::optional<std::filesystem::directory_entry> largest;
@@ -76,7 +76,7 @@ void check_disk_is_not_full(const std::filesystem::path& folder, const std::stri
   });
 }
 
-void check_copy(GDALDatasetH original, const std::filesystem::path& path, const std::string& name,
+void check_copy(GDALDatasetH original, const Location& path, const std::string& name,
                 const OutputFormat& format, JobContext& context) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
     fail(ErrorKind::usage,

@@ -22,7 +22,7 @@ constexpr std::string_view store_name = "blocks";
 }  // namespace
 
 std::string release_of_unfinished(const std::string& path) {
-  std::ifstream journal(unfinished_folder(path) / journal_name, std::ios::binary);
+  std::ifstream journal((partial_folder(path, {}) / journal_name).path(), std::ios::binary);
   auto earlier = writing(path, [&] { return Journal::read(journal); });
   return earlier && !earlier->entries.empty() ? earlier->fingerprint["release"] : "";
 }
@@ -51,7 +51,7 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
     if (output.stats) band.metadata.merge(Statistics::placeholders());
   }
   create_writer(described);
-  if ((syncs_ || std::filesystem::exists(path_, absent)) && !format_.copy_options)
+  if ((syncs_ || std::filesystem::exists(Location(path_), absent)) && !format_.copy_options)
     writer_->write_through();
   output_.check_files_like(output_.file().parent_path());
   writing(path_, [&] { restore(entries); });
@@ -59,7 +59,7 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
 
 // Returns the journal entries to resume from, or clears the folder if there are none.
 std::vector<Journal::Entry> FileSink::take_over_folder() {
-  std::ifstream journal(output_.scratch(journal_name), std::ios::binary);
+  std::ifstream journal(output_.scratch(journal_name).path(), std::ios::binary);
   auto earlier =
       origin_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
   if (!earlier || earlier->entries.empty()) {
@@ -147,7 +147,7 @@ void FileSink::record_statistics() {
   messages.check(true, ErrorKind::output, "write", path_);
 }
 
-std::filesystem::path FileSink::tiff_path() const {
+Location FileSink::tiff_path() const {
   return format_.copy_options ? output_.scratch("blocks.tif") : output_.file();
 }
 
@@ -162,17 +162,17 @@ BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   };
 }
 
-std::vector<std::filesystem::path> FileSink::finish(int threads) {
+std::vector<Location> FileSink::finish(int threads) {
   const NoListing no_listing(origin_.is_one_of_many);
   if (!statistics_.empty()) record_statistics();
   writing(path_, [&] { writer_->finish(threads, context_); });
   if (format_.copy_options) {
-    const std::filesystem::path folder = output_.fresh_folder();
+    const Location folder = output_.fresh_folder();
     copy_to_format(tiff_path(), folder / output_.file().filename(), path_, format_, threads,
                    context_);
     output_.adopt(folder);
   }
-  std::vector<std::filesystem::path> files = output_.prepare(syncs_);
+  std::vector<Location> files = output_.prepare(syncs_);
   if (preview_) files.push_back(preview_->finish().at(0));
   return files;
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/location.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "io/tiff/writer.hpp"
 #include "io/write/output_format.hpp"
@@ -20,8 +21,8 @@ struct FileOrigin {
   /// Everything that the cells depend on, as the given release of rasterproc journals it.
   std::function<Fingerprint(std::string_view release)> fingerprint;
   bool resumes = false;
-  std::filesystem::path temp_dir{};  ///< See AtomicOutput.
-  bool is_one_of_many = false;       ///< Whether the job writes a file for each of a set.
+  Location temp_dir{};          ///< See AtomicOutput.
+  bool is_one_of_many = false;  ///< Whether the job writes a file for each of a set.
 };
 
 /// The release that has left an unfinished output for `path`, or "" if there is none to resume.
@@ -38,12 +39,12 @@ class FileSink final : public Destination {
   Write encode(const Rect& cells, std::byte* block) override;
 
   [[nodiscard]] BlockSet restored() const override { return writer_->restored(); }
-  std::vector<std::filesystem::path> finish(int threads) override;
+  std::vector<Location> finish(int threads) override;
   void publish() override;
   void keep() override { output_.keep(true); }
 
  private:
-  [[nodiscard]] std::filesystem::path tiff_path() const;
+  [[nodiscard]] Location tiff_path() const;
   std::vector<Journal::Entry> take_over_folder();
   void check_fingerprint(const Fingerprint& earlier) const;
   void create_writer(const Raster& raster);

@@ -38,7 +38,7 @@ bool fill(GDALRasterBandH band, Size size) {
                       0) == CE_None;
 }
 
-bool write_sample(const Raster& raster, const std::filesystem::path& path) {
+bool write_sample(const Raster& raster, const Location& path) {
   const GdalMessages ignored;
   const Dataset sample = create_described(path, raster, {});
   if (!sample) return false;
@@ -48,16 +48,15 @@ bool write_sample(const Raster& raster, const std::filesystem::path& path) {
 }
 
 /// Copies a sample and returns the driver's error, if any. Our own usage errors are thrown.
-std::exception_ptr try_copy(const Raster& raster, const std::filesystem::path& folder,
-                            const std::string& output, const OutputFormat& format) {
-  const std::filesystem::path sample = folder.string() + ".tif";
+std::exception_ptr try_copy(const Raster& raster, const Location& folder, const std::string& output,
+                            const OutputFormat& format) {
+  const Location sample = folder.with_suffix(".tif");
   std::error_code ignored;  // a failure here will recur with the real files
   std::filesystem::create_directories(folder, ignored);
   if (!write_sample(raster, sample)) return nullptr;
   try {
     JobContext silent;
-    copy_to_format(sample, folder / std::filesystem::path(output).filename(), output, format, 1,
-                   silent);
+    copy_to_format(sample, folder / Location(output).filename(), output, format, 1, silent);
     return nullptr;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::usage) throw;
@@ -76,9 +75,8 @@ Raster without_mask_and_north_up(Raster raster) {
 
 }  // namespace
 
-void copy_to_format(const std::filesystem::path& from, const std::filesystem::path& to,
-                    const std::string& name, const OutputFormat& format, int threads,
-                    JobContext& context) {
+void copy_to_format(const Location& from, const Location& to, const std::string& name,
+                    const OutputFormat& format, int threads, JobContext& context) {
   const std::string count = std::to_string(threads);
   const CPLConfigOptionSetter gdals_threads("GDAL_NUM_THREADS", count.c_str(), false);
   const CPLConfigOptionSetter mask_in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
@@ -104,8 +102,8 @@ void copy_to_format(const std::filesystem::path& from, const std::filesystem::pa
   check_copy(original.get(), to, name, format, context);
 }
 
-std::filesystem::path trial_copy(Raster raster, const std::filesystem::path& scratch,
-                                 const std::string& output, const OutputFormat& format) {
+Location trial_copy(Raster raster, const Location& scratch, const std::string& output,
+                    const OutputFormat& format) {
   constexpr std::int64_t side = 10;
   raster.grid.size = {std::min(raster.grid.size.width, side),
                       std::min(raster.grid.size.height, side)};

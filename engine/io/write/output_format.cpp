@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/location.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
@@ -39,8 +40,7 @@ std::vector<Driver> drivers_that_write() {
 }
 
 Driver driver_for(const Output& output) {
-  const std::string extension =
-      lower_case(std::filesystem::path(output.name()).extension().string());
+  const std::string extension = lower_case(Location(output.name()).extension());
   const bool looks_like_tiff = extension.empty() || extension == ".tif" || extension == ".tiff";
   std::string name = output.format;
   if (name.empty() && looks_like_tiff) name = "GTiff";
@@ -136,7 +136,7 @@ void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& option
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
                            Size tile, bool keeps_lzw) {
   const Band& band = bands[0];
-  if (!std::filesystem::path(output.name()).has_filename()) {
+  if (Location(output.name()).filename().empty()) {
     fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
   }
   start_gdal();
@@ -154,7 +154,7 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
          "a JPEG has no alpha, which {} needs; write a PNG, or give `--outputs red,green,blue`",
          output.name());
   }
-  if (driver.name == "Zarr" && is_remote(output.name()))
+  if (driver.name == "Zarr" && Location(output.name()).is_remote())
     fail(ErrorKind::usage,
          "a Zarr store is many objects, so {} could not appear whole; write a COG", output.name());
   if (output.compress) ask_for_compression(driver, band.type, options);

@@ -16,14 +16,14 @@ const std::string& named_png(const std::string& path) {
 }  // namespace
 
 Preview::Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster,
-                 const std::filesystem::path& temp_dir)
+                 const Location& temp_dir)
     : path_(named_png(path)),
       output_(path, overwrite, std::move(is_input), temp_dir),
       thumbnail_(raster) {
   output_.clear();
 }
 
-std::vector<std::filesystem::path> Preview::finish() {
+std::vector<Location> Preview::finish() {
   constexpr int bands = 4;
   const auto width = static_cast<int>(thumbnail_.size().width);
   const auto height = static_cast<int>(thumbnail_.size().height);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job_context.hpp"
+#include "core/location.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "raster/thumbnail.hpp"
 
@@ -11,11 +12,11 @@ class Preview {
  public:
   /// All arguments but the raster are as for AtomicOutput.
   Preview(const std::string& path, bool overwrite, IsInput is_input, const Raster& raster,
-          const std::filesystem::path& temp_dir);
+          const Location& temp_dir);
 
   void add(const Rect& cells, const std::byte* block) { thumbnail_.add(cells, block); }
   /// Returns the files that publish() will put in place.
-  std::vector<std::filesystem::path> finish();
+  std::vector<Location> finish();
   void publish(JobContext& context) { output_.publish(context); }
 
  private:

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/location.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
@@ -84,7 +85,8 @@ bool is_whole_tiff(Size size, const std::string& path) {
       GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, siblings.data()));
   if (!dataset || size != size_of_dataset(dataset.get())) return false;
   std::error_code unknown;
-  const auto file_bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, unknown));
+  const auto file_bytes =
+      static_cast<std::int64_t>(std::filesystem::file_size(Location(path), unknown));
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), GDALGetRasterCount(dataset.get()));
   const BlockGrid blocks(whole(size), block_of(band));
   for (std::int64_t index = 0; index < blocks.count(); ++index) {

@@ -31,16 +31,16 @@ void check_size(std::size_t bytes, std::string_view name) {
 }
 
 struct Included {
-  fs::path path;
+  Location path;
   std::string text;
-  std::optional<fs::path> folder;
+  std::optional<Location> folder;
 };
 
 std::optional<Included> find_included(std::string_view name,
-                                      const std::optional<fs::path>& folder) {
-  const fs::path path = (folder.value_or("") / name).lexically_normal();
+                                      const std::optional<Location>& folder) {
+  const Location path = (folder.value_or("") / name).lexically_normal();
   if (std::error_code unknown; folder && fs::exists(path, unknown)) {
-    return Included{path, normalized(read_kernel_text(path), path.string()), path.parent_path()};
+    return Included{path, normalized(read_kernel_text(path), path.text()), path.parent_path()};
   }
   for (const EmbeddedFile& file : built_in_headers()) {
     if (name == fmt::format("{}.h", file.name))
@@ -59,18 +59,17 @@ bool is_pragma_once(Tokens line) {
 
 }  // namespace
 
-std::string read_kernel_text(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
+std::string read_kernel_text(const Location& path) {
+  std::ifstream file(path.path(), std::ios::binary);
   std::string text;
   std::string chunk(64 * kib, '\0');
   while (file) {
     file.read(chunk.data(), std::ssize(chunk));
     text.append(chunk, 0, static_cast<std::size_t>(file.gcount()));
-    check_size(text.size(), path.string());
+    check_size(text.size(), path.text());
   }
   if (!file.eof()) {
-    fail(ErrorKind::kernel, "cannot read {}: {}", path.string(),
-         std::generic_category().message(errno));
+    fail(ErrorKind::kernel, "cannot read {}: {}", path, std::generic_category().message(errno));
   }
   return text;
 }
@@ -81,13 +80,13 @@ std::string normalized(std::string_view text, std::string_view name) {
 }
 
 SourceText::SourceText(std::string_view text, const std::string& name,
-                       const std::optional<fs::path>& folder) {
+                       const std::optional<Location>& folder) {
   append_file(text, name, folder);
   tokens_ = tokenize(text_);
 }
 
 void SourceText::append_file(std::string_view text, const std::string& name,
-                             const std::optional<fs::path>& folder) {
+                             const std::optional<Location>& folder) {
   if (std::ranges::count(included_once_, name) > 0) return;
   const std::size_t file = files_.size();
   files_.push_back({name, std::string(text), folder.has_value()});
@@ -111,7 +110,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
         find_included(line[2].text.substr(1, line[2].text.size() - 2), folder);
     // The compiler reports a missing file, unless the line is in a branch that it skips.
     if (!included) continue;
-    const fs::path& path = included->path;
+    const Location& path = included->path;
     if (including_.size() == most_include_depth) {
       fail(ErrorKind::kernel, "{}:{}: includes are nested more than {} deep", name,
            line_at(text, line[0].offset), most_include_depth);
@@ -120,7 +119,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
     // A file that includes itself must rely on a guard to make that a no-op, so it is skipped.
     if (std::ranges::count(including_, path) == 0) {
       including_.push_back(path);
-      append_file(included->text, path.string(), included->folder);
+      append_file(included->text, path.text(), included->folder);
       including_.pop_back();
     }
     start = line[2].offset + line[2].text.size();

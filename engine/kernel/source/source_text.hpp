@@ -1,17 +1,17 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/location.hpp"
 #include "kernel/source/tokens.hpp"
 
 namespace rasterproc {
 
 /// Reads a kernel's file. Throws a kernel error if it is unreadable or too large.
-std::string read_kernel_text(const std::filesystem::path& path);
+std::string read_kernel_text(const Location& path);
 
 /// A kernel's text as plain_text() gives it. Throws if it is too large.
 std::string normalized(std::string_view text, std::string_view name);
@@ -38,8 +38,7 @@ class SourceText {
   };
 
   /// `text` must be normalized. Includes are sought in `folder`, then among the built-in headers.
-  SourceText(std::string_view text, const std::string& name,
-             const std::optional<std::filesystem::path>& folder);
+  SourceText(std::string_view text, const std::string& name, const std::optional<Location>& folder);
 
   // A move keeps the tokens valid: the text is too long for the small-string optimisation.
   SourceText(SourceText&&) = default;
@@ -60,13 +59,13 @@ class SourceText {
 
  private:
   void append_file(std::string_view text, const std::string& name,
-                   const std::optional<std::filesystem::path>& folder);
+                   const std::optional<Location>& folder);
   void open_include_guard(const std::string& name);
   void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);
 
   std::string text_;
   std::vector<Token> tokens_;
-  std::vector<std::filesystem::path> including_;
+  std::vector<Location> including_;
   int open_conditionals_ = 0;
   std::vector<std::string> included_once_;  ///< Files with #pragma once, surely included.
   std::vector<File> files_;

@@ -155,7 +155,8 @@ void for_each_row(const std::vector<SheetRow>& rows,
 
 bool is_table_file(const std::string& text) {
   std::error_code unknown;
-  return std::filesystem::exists(text, unknown) && !std::filesystem::is_directory(text, unknown);
+  const Location path = text;
+  return std::filesystem::exists(path, unknown) && !std::filesystem::is_directory(path, unknown);
 }
 
 void read_table_text(const std::string& text, const std::function<void(const std::string&)>& read) {

@@ -1,4 +1,4 @@
-// The part of system.hpp that asks what is installed, and where programs may be kept.
+// What is installed, and where programs may be kept.
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "core/location.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc::os {
@@ -22,10 +23,15 @@ void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): the caller sees to that
 }
 
-std::optional<std::filesystem::path> cache_folder() {
+Location temporary_folder() {
+  const std::string named = variable("TMPDIR");
+  return named.empty() ? "/tmp" : named;
+}
+
+std::optional<Location> cache_folder() {
   if (const std::string folder = variable("XDG_CACHE_HOME"); folder.starts_with('/')) return folder;
   if (const std::string home = variable("HOME"); home.starts_with('/'))
-    return std::filesystem::path(home) / ".cache";
+    return Location(home) / ".cache";
   return std::nullopt;
 }
 
@@ -35,26 +41,21 @@ std::optional<std::string> why_not_loadable(const std::string& library) {
   return dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own message
 }
 
-std::filesystem::path prefix_holding(void* function) {
+Location prefix_holding(void* function) {
   Dl_info library{};
   if (dladdr(function, &library) == 0) return {};
-  return std::filesystem::path(library.dli_fname).lexically_normal().parent_path().parent_path();
-}
-
-std::optional<std::filesystem::path> bundle_holding(void* function) {
-  const std::filesystem::path folder = prefix_holding(function);
-  return folder.string().ends_with("/rasterproc/bundle") ? std::optional(folder) : std::nullopt;
+  return Location(library.dli_fname).lexically_normal().parent_path().parent_path();
 }
 
 bool has_program(const std::string& name) {
   std::istringstream folders(variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    if (access((std::filesystem::path(folder) / name).c_str(), X_OK) == 0) return true;
+    if (access((Location(folder) / name).c_str(), X_OK) == 0) return true;
   }
   return false;
 }
 
-bool can_hold_programs(const std::filesystem::path& folder) {
+bool can_hold_programs(const Location& folder) {
   std::error_code checked_below;
   std::filesystem::create_directories(folder, checked_below);
   struct statvfs disk {};
@@ -62,7 +63,7 @@ bool can_hold_programs(const std::filesystem::path& folder) {
          (disk.f_flag & ST_NOEXEC) == 0 && (disk.f_blocks == 0 || disk.f_bavail > 0);
 }
 
-std::optional<std::filesystem::path> private_temporary_folder() {
+std::optional<Location> private_temporary_folder() {
   for (const std::string& parent :
        {variable("TMPDIR"), variable("XDG_RUNTIME_DIR"), std::string("/tmp"),
         std::string("/var/tmp"), std::string("/dev/shm")}) {

@@ -15,7 +15,7 @@ class SetListing : public InFolder {
 
   /// The set's files, or none if the name is not a set.
   static Names members(const std::string& name) {
-    Names paths = list_set(name).value_or(Names{});
+    Names paths = list_set(name);
     for (std::string& path : paths) path = fs::path(path).lexically_normal();
     return paths;
   }
@@ -64,7 +64,7 @@ TEST_F(SetListing, TakesNoNameThatGdalOpensForASet) {
   write_rasters({"a.tif", "a[1].tif", "a1.tif", "@b.tif"});
   gdal_translate("a.tif", "store.zarr", {"-of", "Zarr"});
   for (const char* name : {"a.tif", "a[1].tif", "@b.tif", "store.zarr", "store.zarr/"})
-    EXPECT_FALSE(list_set(name).has_value()) << name;
+    EXPECT_TRUE(list_set(name).empty()) << name;
 }
 
 TEST_F(SetListing, KeepsTheOrderOfAListWhosePathsAreRelativeToIt) {

@@ -1,0 +1,115 @@
+// Files, as far as std::filesystem has nothing for what is needed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "core/location.hpp"
+
+namespace rasterproc::os {
+
+/// A file's size and the times at which it was last changed, as text. Empty if it is not there.
+std::string change_stamp(const Location& path);
+
+/// What tells a file from all others, whichever of its names is used. Nothing if it is not there.
+using FileId = std::pair<std::uint64_t, std::uint64_t>;
+std::optional<FileId> file_id(const Location& path);
+
+/// Whether a file's name fits a shell's pattern, such as "*.tif". A hidden file fits no wildcard.
+bool fits_pattern(const std::string& name, const std::string& pattern);
+
+/// How many files the process may have open at once.
+std::uint64_t most_open_files();
+
+/// Returns once a file's data, or a folder's entries, are on the disk.
+[[nodiscard]] std::error_code sync(const Location& path);
+
+/// Renames, but fails with `file_exists` rather than replace anything.
+[[nodiscard]] std::error_code rename_new(const Location& from, const Location& to);
+
+/// Gives each of two files or folders the other's name: in one step, if the file system can.
+[[nodiscard]] std::error_code exchange(const Location& a, const Location& b);
+
+/// Whether the file is another user's, in a folder such as /tmp where that forbids replacing it.
+bool is_held_by_sticky_folder(const Location& path);
+
+/// Throws an output error with the code's message, unless the code means success.
+void throw_if(std::error_code error);
+
+/// A file that any thread may read or write at any offset. A failure is an output error that
+/// gives the reason, and leaves it to the caller to name the file.
+class File {
+ public:
+  /// Creates the file if it is not there.
+  explicit File(const Location& path);
+  /// Makes a file in `folder` that goes when it is closed, or when the process ends in any way.
+  static File temporary(const Location& folder);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] std::uint64_t size() const;
+  void resize(std::uint64_t bytes) const;
+  void read(std::uint64_t offset, std::span<std::byte> into) const;
+  void write(std::uint64_t offset, std::span<const std::byte> data) const;
+  /// Takes disk space for that many bytes in one piece, which makes writing them quicker. The
+  /// file's size stays. Where the file system cannot do it, or has no room, nothing happens.
+  void reserve(std::uint64_t offset, std::uint64_t bytes) const;
+  /// Makes each write start its way to the disk at once, so that a later sync has little left to
+  /// do.
+  void write_through() { writes_through_ = true; }
+  /// Throws on failure, since a network file system may report a full disk only at closing.
+  void close();
+
+ private:
+  friend class MappedFile;
+  explicit File(int descriptor);
+
+  int descriptor_;
+  bool writes_through_ = false;
+};
+
+/// A file that is read as memory.
+class MappedFile {
+ public:
+  explicit MappedFile(const Location& path);
+  /// Maps a File::temporary() of that many zeros, which may be written. Throws as File does.
+  MappedFile(const Location& folder, std::uint64_t bytes);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  /// The file's bytes. Empty if the file cannot be mapped.
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  /// Takes the pages that have been read out of this process's memory. They stay readable.
+  void release_pages() const;
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+/// An advisory lock on a folder, which the system lets go of however the process ends.
+class FolderLock {
+ public:
+  explicit FolderLock(const Location& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+  /// False if another job holds the lock, or has removed the folder meanwhile.
+  [[nodiscard]] bool held() const { return held_; }
+  /// Removes the folder and all in it, in such a way that no other job can take it meanwhile.
+  void remove_folder() const;
+
+ private:
+  Location folder_;  ///< Absolute, in case the host changes its working folder.
+  int descriptor_;
+  bool held_ = false;
+};
+
+}  // namespace rasterproc::os
