@@ -41,6 +41,7 @@ embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl ${CMAKE_CURREN
 embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
 embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/codegen/prelude/*.cl)
 embed_kernels(known_answer_files ${CMAKE_CURRENT_SOURCE_DIR}/api/known_answers.txt)
+embed_kernels(frozen_files ${CMAKE_CURRENT_SOURCE_DIR}/resume/frozen_built_ins.txt)
 
 target_include_directories(rasterproc_engine PRIVATE .)
 target_include_directories(rasterproc_engine SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})

@@ -3,7 +3,6 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
-include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
 add_executable(rasterproc_tests ${sources})
@@ -19,6 +18,9 @@ target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(rasterproc_tests PRIVATE -O0)  # they take longer to optimise than to run
+endif()
+if(NOT CMAKE_UNITY_BUILD)  # in which each batch reads these only once anyway
+  target_precompile_headers(rasterproc_tests PRIVATE <gtest/gtest.h> <filesystem> <fmt/format.h>)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
@@ -37,14 +39,21 @@ set(device_suites
   Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
   */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
-  CoarserLevels OperationGrids OperationJobs PlacesAndLengths */RandomRasters SunKernels)
+  CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases PlacesAndLengths */RandomRasters SunKernels)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
 file(MAKE_DIRECTORY ${no_drivers})
 
-gtest_discover_tests(rasterproc_tests TEST_FILTER "${device_filter}"
-  DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS device)
-gtest_discover_tests(rasterproc_tests TEST_FILTER "-${device_filter}"
-  DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS unit
-  ENVIRONMENT OCL_ICD_VENDORS=${no_drivers} ENVIRONMENT_MODIFICATION OCL_ICD_FILENAMES=unset:)
+# A process takes as long to start a device as many a test takes to run, so tests run in shards.
+function(add_shards label count filter)
+  math(EXPR last "${count} - 1")
+  foreach(shard RANGE ${last})
+    add_test(NAME ${label}_${shard} COMMAND rasterproc_tests --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${label}_${shard} PROPERTIES LABELS ${label} TIMEOUT 900
+      ENVIRONMENT_MODIFICATION "GTEST_TOTAL_SHARDS=set:${count};GTEST_SHARD_INDEX=set:${shard};${ARGN}")
+  endforeach()
+endfunction()
+
+add_shards(device 12 ${device_filter})
+add_shards(unit 2 -${device_filter} OCL_ICD_VENDORS=set:${no_drivers} OCL_ICD_FILENAMES=unset:)

@@ -94,12 +94,17 @@ std::string describe_layers(const Plan& plan) {
   return text;
 }
 
-std::string describe_operations(const Plan& plan) {
-  std::string text = plan.operations.empty() ? "" : "\nOn the whole raster, beforehand:\n";
-  for (const auto& [name, tile, threads, sweeps, host_bytes] : plan.operations)
-    text += item(name, host_bytes,
-                 fmt::format("of the host's memory; {} sweeps in tiles of {}, threads: {}", sweeps,
-                             sides(tile), threads));
+std::string describe_phases(const Plan& plan) {
+  std::string text = plan.phases.empty() ? "" : "\nBefore the outputs:\n";
+  for (const PhasePlan& phase : plan.phases) {
+    const std::string of_device =
+        phase.device_bytes > 0
+            ? fmt::format(" and {} of the device's", format_bytes(phase.device_bytes))
+            : "";
+    text +=
+        item(phase.name, phase.host_bytes,
+             fmt::format("of the host's memory{}, in tiles of {}", of_device, sides(phase.tile)));
+  }
   if (plan.temporary_bytes == 0) return text;
   return text + "\nDisk:\n" +
          item("temporary data", plan.temporary_bytes,
@@ -117,7 +122,7 @@ std::string describe_advice(const Plan& plan) {
 std::string explanation(const Plan& plan) {
   const Bill& bill = plan.bill;
   return "Plan:\n" + describe_tiles(plan) + describe_layers(plan) + describe_outputs(plan) +
-         describe_operations(plan) + describe_arguments(plan) + describe_work_items(plan) +
+         describe_phases(plan) + describe_arguments(plan) + describe_work_items(plan) +
          describe_advice(plan) + "\nDevice memory:\n" +
          item("planes", bill.planes, "every slot's tiles, with halo and padding") +
          item("pinned staging", bill.staging) + item("tables", bill.tables) +

@@ -36,8 +36,11 @@ void Watchdog::end_process() const {
   for (const Chain& chain : job_.chains) {
     for (const std::string& path : {chain.output.name(), chain.output.preview}) {
       std::error_code ignored;
-      if (progress_ && !is_worth_keeping && !path.empty())
-        std::filesystem::remove_all(unfinished_folder(path, job_.temp_dir), ignored);
+      if (path.empty() || is_worth_keeping) continue;
+      // Until the job has told its progress, a folder that is not empty holds an earlier run's.
+      const std::filesystem::path folder = unfinished_folder(path, job_.temp_dir);
+      if (progress_ || std::filesystem::is_empty(folder, ignored))
+        std::filesystem::remove_all(folder, ignored);
     }
   }
   console_.say(

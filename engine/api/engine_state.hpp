@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <future>
 
 #include "run/device_choice.hpp"
 
@@ -8,14 +9,14 @@ namespace rasterproc {
 
 class Engine::State {
  public:
-  using Work = std::function<Report(OpenedJob&, Device&, RunContext&)>;
-
   explicit State(const std::string& wanted);
 
   [[nodiscard]] const DeviceChoice& devices() const { return devices_; }
 
-  /// Opens the job while the device starts, if this is its first, and then calls `work`.
-  Report take_job(const Job& job, const Callbacks& callbacks, bool is_to_run, const Work& work);
+  /// Starts the device on another thread, if this is the first job, so that the job can be opened
+  /// meanwhile. The future's destructor waits: a process that exits while a driver starts may
+  /// crash.
+  std::future<void> start();
 
  private:
   std::atomic<bool> is_started_ = false;

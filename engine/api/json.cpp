@@ -80,6 +80,15 @@ Json describe(const OperationPlan& operation) {
           {"host_bytes", operation.host_bytes}};
 }
 
+Json describe(const PhasePlan& phase) {
+  return {{"name", phase.name},
+          {"tile", describe(phase.tile)},
+          {"cells", phase.cells},
+          {"device_bytes", phase.device_bytes},
+          {"host_bytes", phase.host_bytes},
+          {"temporary_bytes", phase.temporary_bytes}};
+}
+
 Json describe(const OutputSize& output) {
   return {{"name", output.name}, {"bytes", output.bytes}, {"is_compressed", output.is_compressed}};
 }
@@ -110,6 +119,7 @@ Json describe(const Plan& plan) {
           {"slots", plan.slots},
           {"threads", plan.threads},
           {"halo_share", plan.halo_share},
+          {"phases", describe_all(plan.phases)},
           {"operations", describe_all(plan.operations)},
           {"temporary_bytes", plan.temporary_bytes},
           {"work_group", describe(plan.occupancy.work_group)},
@@ -255,7 +265,8 @@ std::string to_json(const Outline& outline) {
                {"outputs", describe_all(outline.outputs)},
                {"warnings", outline.warnings},
                {"uses_ground", outline.uses_ground},
-               {"wraps", outline.wraps}});
+               {"wraps", outline.wraps},
+               {"unmeasured", outline.unmeasured}});
 }
 
 std::string to_json(const SelfTest& test) {

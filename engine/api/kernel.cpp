@@ -11,8 +11,6 @@
 
 namespace rasterproc {
 
-Kernel::Kernel(KernelFile file) : file_(std::make_shared<const KernelFile>(std::move(file))) {}
-
 Kernel Kernel::find(const std::string& name, const std::string& entry) {
   const bool has_folder = !Location(name).parent_path().empty();
   const bool has_extension = name.ends_with(".cl");
@@ -53,7 +51,5 @@ std::vector<Kernel> Kernel::built_ins() {
   }
   return kernels;
 }
-
-const KernelInfo& Kernel::info() const& { return file_->info; }
 
 }  // namespace rasterproc

@@ -7,13 +7,13 @@
 #include "core/text.hpp"
 #include "drivers/window_reader.hpp"
 #include "job/job_grid.hpp"
+#include "job/output_layout.hpp"
+#include "options/job_file.hpp"
 #include "options/spelling.hpp"
 #include "os/system.hpp"
-#include "plan/target.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/overviews.hpp"
 #include "raster/views.hpp"
-#include "run/planned_job.hpp"
 
 namespace rasterproc {
 namespace {
@@ -50,11 +50,11 @@ class PreparedJob::State {
       const auto* path = std::get_if<std::string>(&chain.output.to);
       if (path == nullptr || path->empty()) chain.output.to = &sinks_.emplace_back();
     }
-    full_ = std::make_shared<WindowReader>(job, Opening{}, devices_, respell_);
+    full_ =
+        std::make_shared<WindowReader>(job, Opening{Opening::Purpose::windows}, devices_, respell_);
     const OpenedJob& opened = full_->opened();
-    const Precision precision = preferred_precision(opened.graph, job.resources);
-    for (std::size_t output = 0; output < opened.outputs.size(); ++output)
-      outputs_.push_back(lay_out(opened, output, precision).raster);
+    for (const OutputLayout& layout : lay_out(opened, opened.delivery()))
+      outputs_.push_back(layout.raster);
   }
 
   [[nodiscard]] const std::vector<Raster>& outputs() const { return outputs_; }
@@ -64,7 +64,7 @@ class PreparedJob::State {
   [[nodiscard]] int overviews() const {
     constexpr std::int64_t smallest_side = 256;
     const Grid& full = outputs_[0].grid;
-    if (!full_->opened().stages.all.empty())
+    if (full_->opened().graph.operation() != nullptr)
       return 0;  // on coarser cells it would be another result
     int count = 0;
     for (Size size = full.size;
@@ -130,6 +130,10 @@ class PreparedJob::State {
   std::mutex warnings_mutex_;
   std::ptrdiff_t warnings_taken_ = 0;
 };
+
+Job read_job_file(const std::string& path) {
+  return respelling_errors([&] { return job_in_file(path); });
+}
 
 PreparedJob::PreparedJob(const Engine& engine, Job job)
     : state_(in_engine(

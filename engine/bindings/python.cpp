@@ -85,7 +85,7 @@ HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& ma
   if (cells.ndim() == 3) {
     held.source = std::make_shared<LayersSource>(array, cells.shape_ptr()[0],
                                                  cells.stride(0) * cells.dtype().bits / 8);
-    held.input = {held.source.get(), Input::all_bands};
+    held.input = {.from = held.source.get(), .band = Input::all_bands, .shown_as = "the array"};
   }
   set_options(held.input, options);
   return held;
@@ -94,7 +94,7 @@ HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& ma
 /// Converts a CRS to WKT 2, by outlining a job of one cell and reading its output's CRS.
 std::string wkt_of(const std::string& crs) {
   const float cell = 0;
-  ExtremesSink nowhere;
+  NoSink nowhere;
   const Job job{.inputs = {{Array{{&cell, {1, 1}}, {.crs = crs}}}},
                 .chains = {{{{Kernel::from_expression("A")}}, {&nowhere}}}};
   return outline(job).outputs.at(0).georeference.crs;
@@ -154,9 +154,13 @@ class HeldJob {
 
   void mark_as_part() { job_.is_part = true; }
 
-  /// The lowest and highest value of a job that has run, and has no destination.
-  [[nodiscard]] std::pair<double, double> extremes() const {
-    return {nowhere_->lowest, nowhere_->highest};
+  void add_measurement(const std::string& state) { job_.measurements.push_back({state}); }
+
+  [[nodiscard]] std::vector<Four> to_measure(const Two& size) const {
+    std::vector<Four> tuples;
+    for (const Rect& cells : cells_to_measure(job_, {size.first, size.second}))
+      tuples.push_back(tuple_of(cells));
+    return tuples;
   }
 
   [[nodiscard]] auto outlined() const {
@@ -166,7 +170,7 @@ class HeldJob {
     }();
     return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y),
                       bands_of(result.outputs.at(0)), result.warnings, result.uses_ground,
-                      result.wraps);
+                      result.wraps, result.unmeasured);
   }
 
   [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
@@ -202,7 +206,7 @@ class HeldJob {
 
   std::vector<HeldInput> inputs_;
   std::vector<Destination> destinations_;
-  std::shared_ptr<ExtremesSink> nowhere_ = std::make_shared<ExtremesSink>();
+  std::shared_ptr<NoSink> nowhere_ = std::make_shared<NoSink>();
   Job job_;
 };
 
@@ -236,7 +240,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const Error& error) {
     const nb::object raised =
         nb::module_::import_("rasterproc._errors")
-            .attr("error_for")(static_cast<int>(error.kind()), nb::bytes(error.what()));
+            .attr("error_for")(static_cast<int>(error.kind()), nb::bytes(error.what()),
+                               dynamic_cast<const OutputInUse*>(&error) != nullptr);
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }
@@ -301,7 +306,8 @@ void define_jobs(nb::module_& module) {
       .def_static("from_file", HeldJob::from_file, Spelled())
       .def("add_chain", &HeldJob::add_chain, arg(), arg().none().noconvert(), arg(), Spelled())
       .def("mark_as_part", &HeldJob::mark_as_part)
-      .def("extremes", &HeldJob::extremes)
+      .def("add_measurement", &HeldJob::add_measurement)
+      .def("cells_to_measure", &HeldJob::to_measure, Released())
       .def("outline", &HeldJob::outlined, Spelled())
       .def("split", &HeldJob::split, Spelled())
       .def("for_part", &HeldJob::for_part, Spelled())
@@ -320,6 +326,12 @@ void define_jobs(nb::module_& module) {
           },
           Released())
       .def(
+          "measure",
+          [](Engine& engine, const HeldJob& held, const Four& cells, Watch& watch) {
+            return engine.measure(held.job(), rect_of(cells), watch.callbacks()).state;
+          },
+          Released())
+      .def(
           "compute",
           [](Engine& engine, const HeldJob& held, Watch& watch) {
             return engine.run(held.job(), watch.callbacks()).warnings;
@@ -331,6 +343,12 @@ void define_jobs(nb::module_& module) {
             return to_json(engine.run(held.job(), watch.callbacks()));
           },
           Released());
+  module.def("merge", [](const std::vector<std::string>& states) {
+    std::vector<Measurement> parts;
+    parts.reserve(states.size());
+    for (const std::string& state : states) parts.push_back({state});
+    return merge(parts).state;
+  });
   module.def(
       "list_devices", [] { return to_json(list_devices()); }, Released());
   module.def(

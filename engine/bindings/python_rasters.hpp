@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -47,9 +46,7 @@ class LayersSource final : public Source {
     const std::int64_t top = cells.y - piece_.origin.y;
     if (std::min(left, top) < 0 || left + cells.width > held.size.width ||
         top + cells.height > held.size.height) {
-      throw Error(ErrorKind::usage,
-                  "a chunk of the array cannot tell the lowest and highest value of the whole; "
-                  "give the kernel its range");
+      throw Error(ErrorKind::usage, "a chunk of the array lacks cells that the job reads");
     }
     const std::int64_t run = held.cell_bytes == into.cell_bytes ? cells.width : 1;
     for (std::int64_t y = 0; y < cells.height; ++y) {
@@ -68,26 +65,9 @@ class LayersSource final : public Source {
   std::int64_t layer_bytes_;
 };
 
-/// Keeps no cells, but only the lowest and the highest of those that are floats.
-struct ExtremesSink final : Sink {
-  void write(int /*band*/, const Rect& /*cells*/, const ConstView& from) override {
-    if (from.type == PixelType::float32) include<float>(from);
-    if (from.type == PixelType::float64) include<double>(from);
-  }
-
-  template <typename Cell>
-  void include(const ConstView& cells) {
-    for (std::int64_t y = 0; y < cells.size.height; ++y) {
-      for (std::int64_t x = 0; x < cells.size.width; ++x) {
-        const double value = *static_cast<const Cell*>(cells.address(x, y));
-        lowest = value < lowest ? value : lowest;
-        highest = value > highest ? value : highest;
-      }
-    }
-  }
-
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
+/// Stands for the output of a job that is only outlined or measured.
+struct NoSink final : Sink {
+  void write(int /*band*/, const Rect& /*cells*/, const ConstView& /*from*/) override {}
 };
 
 }  // namespace rasterproc::python

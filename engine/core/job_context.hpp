@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <string>
 
@@ -27,9 +29,8 @@ class JobContext {
   /// Throws if the job must end. Long work calls this several times a second.
   virtual void check_stop() {}
 
-  /// For the progress of phases that come before the outputs: how many cells those and the outputs
-  /// will sweep, and that some more of the former are done.
-  virtual void expect_cells(std::int64_t /*earlier*/, std::int64_t /*of_outputs*/) {}
+  /// Add to the cells that the job has to sweep, and to those that it has swept. See ProgressShare.
+  virtual void expect(std::int64_t /*cells*/) {}
   virtual void advance(std::int64_t /*cells*/) {}
 
   /// Serialises the calls into the caller's sources, sinks and datasets.
@@ -37,6 +38,31 @@ class JobContext {
 
  private:
   virtual void on_warning(const std::string& /*text*/) {}
+};
+
+/// A part of a job's progress, which any thread may advance.
+class ProgressShare {
+ public:
+  ProgressShare(JobContext& job, std::int64_t cells) : context(job), cells_(cells) {
+    context.expect(cells);
+  }
+
+  [[nodiscard]] std::int64_t done() const { return done_; }
+  void advance(std::int64_t cells) {
+    done_ += cells;
+    context.advance(cells);
+  }
+  /// Advances until that many cells are done. For one thread at a time.
+  void reach(std::int64_t cells) {
+    advance(std::clamp(cells, done(), std::max(cells_, done())) - done());
+  }
+  void finish() { reach(cells_); }
+
+  JobContext& context;
+
+ private:
+  std::int64_t cells_;
+  std::atomic<std::int64_t> done_ = 0;
 };
 
 }  // namespace rasterproc

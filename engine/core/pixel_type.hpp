@@ -53,4 +53,9 @@ inline double as_double(const NoData& value) {
 /// Whether `value` can be stored: exactly in an integer type, after rounding in a floating one.
 bool holds(PixelType type, const NoData& value);
 
+/// The type of a kernel's `real`.
+constexpr PixelType real_type(Precision precision) {
+  return precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+}
+
 }  // namespace rasterproc

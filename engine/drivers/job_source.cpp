@@ -1,17 +1,14 @@
 #include "drivers/job_source.hpp"
 
-#include <algorithm>
+#include <mutex>
 
-#include "core/location.hpp"
 #include "core/text.hpp"
 #include "job/validation.hpp"
-#include "options/job_file.hpp"
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/views.hpp"
 #include "resume/fingerprint.hpp"
-#include "run/earlier_phases.hpp"
-#include "run/job_sweep.hpp"
+#include "run/phase_runner.hpp"
 
 namespace rasterproc {
 namespace {
@@ -47,27 +44,22 @@ class BlockFiller final : public BlockSink {
   std::byte* block_;
 };
 
-Job job_in(const std::string& path, const Resources& outer) {
-  Job job = read_job_file(path);
-  job.resources = {outer.device_memory_bytes, outer.host_memory_bytes, {}, outer.threads, {},
-                   job.resources.precision};
-  return job;
-}
-
 class JobSource final : public BlockSource {
  public:
-  JobSource(const std::string& path, const FileRequest& request, const Resources& outer,
-            RunContext& context, int nesting)
-      : opened_(job_in(path, outer), context, {nesting}), context_(context) {
+  JobSource(std::unique_ptr<const OpenedJob> opened, const FileRequest& request,
+            RunContext& context)
+      : owned_(std::move(opened)), context_(context) {
+    const std::string& path = opened_.outputs[0].name;
+    if (!request.open_options.empty())
+      fail(ErrorKind::usage, "`--oo` is for a raster, and {} is a job", path);
     refuse_operations(opened_.graph, "the job file " + path);
-    opened_.stamp_inputs();
-    const Graph::Output result = opened_.graph.outputs[0];
+    const Graph::Output& result = opened_.graph.outputs[0];
     const bool is_wide = opened_.graph.wide_type || opened_.job.resources.precision;
     const Precision precision =
         is_wide ? preferred_precision(opened_.graph, opened_.job.resources) : Precision::float32;
     const std::vector<Band> all = output_bands(opened_.graph, result, {path}, true, precision);
-    raster_ = {cropped(opened_.inputs.grid(), opened_.window), all, block_for(outer)};
-    version_ = job_identity(opened_, 0, {raster_});
+    raster_ = {cropped(opened_.inputs.grid(), opened_.window), all, block_size()};
+    version_ = identity_of({opened_, opened_.delivery(), 0, {raster_}});
     raster_.bands_in_file = static_cast<int>(all.size());
     raster_.bands.clear();
     std::vector<std::size_t> values;
@@ -82,29 +74,38 @@ class JobSource final : public BlockSource {
       raster_.bands.push_back(written);
       if (nodata) raster_.bands.back().nodata = nodata;
     }
-    opened_.graph = opened_.graph.giving(std::move(values));
+    graph_ = opened_.graph.giving(std::move(values));
   }
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override { return 1; }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
   [[nodiscard]] std::string remote_version() const override { return version_; }
-  void check_remote_unchanged() override { opened_.check_inputs_unchanged(); }
+  void check_remote_unchanged() override { opened_.check_inputs_unchanged(opened_.window); }
   [[nodiscard]] bool depends_on(const Location& file) const override { return opened_.reads(file); }
 
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
-    Device& device = *context_.device;
-    run_earlier_phases(opened_, device, context_);
-    make_all_levels(opened_, device, context_);
-    OpenedJob part = opened_;
-    part.window = moved(needed, opened_.window.x, opened_.window.y);
     BlockFiller filler(raster_, written_, moved(needed, -cells.x, -cells.y), block);
-    sweep_into(filler, part,
-               choose_target(part.graph, part.job.resources, device.limits().info, context_),
-               device, context_);
+    ready_sweeper().run({*graph_, moved(needed, opened_.window.x, opened_.window.y),
+                         opened_.job.resources, opened_.cutline.get()},
+                        filler, context_);
   }
 
  private:
+  /// The earlier phases count toward the progress of the job that reads this one. They run again if
+  /// that moves to another device.
+  const Sweeper& ready_sweeper() {
+    const std::scoped_lock lock(mutex_);
+    if (!runner_ || &runner_->sweeper().device() != context_.device) {
+      auto runner = std::make_unique<PhaseRunner>(opened_, *context_.device, context_);
+      ProgressShare progress(context_, opened_.phases.earlier_cells());
+      runner->begin(context_);
+      runner->run(progress);
+      runner_ = std::move(runner);
+    }
+    return runner_->sweeper();
+  }
+
   static std::vector<BandRequest> expanded(std::vector<BandRequest> requests, std::size_t bands) {
     if (requests[0].number != Input::all_bands) return requests;
     requests.resize(bands, requests[0]);
@@ -115,14 +116,18 @@ class JobSource final : public BlockSource {
 
   /// Each block takes a sweep of its own, and reads its own halo, so it is as large as memory
   /// allows.
-  [[nodiscard]] Size block_for(const Resources& outer) const {
-    const bool is_tight = outer.host_memory_bytes.value_or(gib) < 256 * mib;
+  [[nodiscard]] Size block_size() const {
+    const bool is_tight = opened_.job.resources.host_memory_bytes.value_or(gib) < 256 * mib;
     const std::int64_t side = is_tight ? 512 : 2048;
     return intersection({0, 0, side, side}, whole(opened_.window.size())).size();
   }
 
-  OpenedJob opened_;
+  std::unique_ptr<const OpenedJob> owned_;
+  const OpenedJob& opened_ = *owned_;
   RunContext& context_;
+  std::optional<Graph> graph_;  ///< It gives the bands that are asked for.
+  std::mutex mutex_;            ///< Guards `runner_`.
+  std::unique_ptr<PhaseRunner> runner_;
   Raster raster_;
   std::vector<Band> written_;  ///< The bands, with their own nodata values.
   std::string version_;
@@ -130,26 +135,9 @@ class JobSource final : public BlockSource {
 
 }  // namespace
 
-std::unique_ptr<BlockSource> job_source(const std::string& path, const FileRequest& request,
-                                        const Resources& outer, RunContext& context, int nesting) {
-  constexpr int most_nesting = 8;
-  if (nesting > most_nesting)
-    fail(ErrorKind::input, "{} reads itself, or job files that are nested more than {} deep", path,
-         most_nesting);
-  if (!request.open_options.empty())
-    fail(ErrorKind::usage, "`--oo` is for a raster, and {} is a job", path);
-  return std::make_unique<JobSource>(path, request, outer, context, nesting);
-}
-
-Job sharing_with_job_files(Job job) {
-  if (std::ranges::none_of(job.inputs,
-                           [](const Input& input) { return is_job_file(input.name()); }))
-    return job;
-  for (std::optional<std::uint64_t>* ceiling :
-       {&job.resources.device_memory_bytes, &job.resources.host_memory_bytes}) {
-    if (*ceiling) **ceiling /= 2;
-  }
-  return job;
+std::unique_ptr<BlockSource> job_source(std::unique_ptr<const OpenedJob> opened,
+                                        const FileRequest& request, RunContext& context) {
+  return std::make_unique<JobSource>(std::move(opened), request, context);
 }
 
 }  // namespace rasterproc

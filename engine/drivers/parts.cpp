@@ -1,16 +1,13 @@
-#include <algorithm>
-#include <cerrno>
-#include <fstream>
+#include "rasterproc/parts.hpp"
 
-#include "core/location.hpp"
+#include <algorithm>
+
 #include "core/text.hpp"
-#include "drivers/with_opened.hpp"
+#include "drivers/open_job.hpp"
 #include "io/publish/atomic_output.hpp"
-#include "io/publish/object_storage.hpp"
 #include "io/write/vrt_writer.hpp"
 #include "job/validation.hpp"
-#include "plan/target.hpp"
-#include "rasterproc/parts.hpp"
+#include "reduce/range.hpp"
 #include "resume/fingerprint.hpp"
 
 namespace rasterproc {
@@ -20,13 +17,13 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t most_parts = 1'000'000;
 
-/// Checks that the job can be cut into parts, gives its output a part's format, and returns the
-/// hash that names the parts' folder.
-std::string prepare_for_parts(OpenedJob& opened) {
-  if (opened.outputs.size() != 1 || !opened.is_between_paths())
+/// Checks that the job can be cut into parts, and returns its delivery in a part's format.
+Delivery delivery_of_parts(const OpenedJob& opened) {
+  if (opened.outputs.size() != 1 || !opened.uses_only_files())
     fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
   refuse_operations(opened.graph, "a job for a cluster");
-  Output& output = opened.outputs[0].settings;
+  Delivery delivery = opened.delivery();
+  Output& output = delivery.outputs[0].settings;
   if (lower_case(Location(output.name()).extension()) != ".vrt") {
     fail(ErrorKind::usage,
          "parts are joined by a VRT, so the output's name must end in .vrt, and {} does not",
@@ -41,22 +38,36 @@ std::string prepare_for_parts(OpenedJob& opened) {
   if (output.stats || Location(output.name()).is_in_object_storage())
     fail(ErrorKind::usage,
          "parts and their VRT are written to a file system, and have no statistics");
-  const OutputLayout layout =
-      lay_out(opened, 0, preferred_precision(opened.graph, opened.job.resources));
+  return delivery;
+}
+
+/// The hash that names the parts' folder.
+std::string identity_of_parts(const OpenedJob& opened) {
+  const Delivery delivery = delivery_of_parts(opened);
+  const OutputLayout layout = lay_out(opened, delivery)[0];
   check_vrt_holds(layout.raster.bands[0].type);
-  return job_identity(opened, 0, layout);
+  return identity_of({opened, delivery, 0, layout});
+}
+
+BlockGrid parts_of(const Rect& cells, Size part) {
+  if (whole(part).empty()) fail(ErrorKind::usage, "a part must be at least 1 x 1");
+  const BlockGrid grid(cells, intersection(whole(part), whole(cells.size())).size());
+  if (grid.count() > most_parts)
+    fail(ErrorKind::usage, "that makes {} parts, and the limit is {}; make them larger",
+         grid.count(), most_parts);
+  return grid;
 }
 
 /// The parts of a job, their folder, and the VRT that joins them.
 class JobSplitter {
  public:
-  JobSplitter(OpenedJob& opened, Size part)
+  JobSplitter(const OpenedJob& opened, Size part)
       : opened_(opened),
-        identity_(prepare_for_parts(opened)),
+        identity_(identity_of_parts(opened)),
         path_(opened.outputs[0].name),
         overwrite_(opened.outputs[0].settings.overwrite),
         folder_(path_.with_extension(".parts")),
-        grid_(opened.window, checked_size(part)),
+        grid_(parts_of(opened.window, part)),
         own_folder_(folder_ / fmt::format("{}-{}x{}", identity_, part.width, part.height)) {
     if (std::error_code unknown; fs::is_regular_file(path_, unknown))
       earlier_parts_ = part_names_in(path_.text());
@@ -100,27 +111,14 @@ class JobSplitter {
     }
     // The VRT is this job's already, and may have been edited since.
     if (was_used(own_folder_) && !overwrite_) return;
-    output_->clear();
-    std::ofstream file(output_->file().path());
-    file << vrt_text(opened_.window.size(), placed, all[0].path);
-    file.close();
-    if (!file || os::sync(own_folder_))
-      fail(ErrorKind::output, "cannot write {}: {}", path_, std::generic_category().message(errno));
+    output_->write_text(vrt_text(opened_.window.size(), placed, all[0].path));
+    output_->folder().check(os::sync(own_folder_));
     output_->prepare(true);
     output_->publish(context);
     remove_replaced_parts();
   }
 
  private:
-  [[nodiscard]] Size checked_size(Size part) const {
-    if (whole(part).empty()) fail(ErrorKind::usage, "a part must be at least 1 x 1");
-    part = intersection(whole(part), whole(opened_.window.size())).size();
-    if (const std::int64_t count = BlockGrid(opened_.window, part).count(); count > most_parts)
-      fail(ErrorKind::usage, "that makes {} parts, and the limit is {}; make them larger", count,
-           most_parts);
-    return part;
-  }
-
   [[nodiscard]] std::string in_vrt(const Location& parts) const {
     const std::string name =
         folder_.filename() + (parts.empty() ? "/" : "/" + parts.filename() + "/");
@@ -158,8 +156,29 @@ class JobSplitter {
 
 }  // namespace
 
+Measurement merge(const std::vector<Measurement>& parts) {
+  RangeState all;
+  for (const Measurement& part : parts) all += RangeState::from_text(part.state);
+  return {all.text()};
+}
+
+std::vector<Rect> cells_to_measure(const Job& job, Size part) {
+  return with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
+    std::ignore = identity_of_parts(opened);
+    std::vector<Rect> all;
+    if (job.measurements.size() == opened.phases.ranges().size()) return all;
+    // A small window may be cut into small parts, which would be too many for the whole raster.
+    constexpr std::int64_t least_side = 512;
+    const BlockGrid grid =
+        parts_of(whole(opened.inputs.grid().size),
+                 {std::max(part.width, least_side), std::max(part.height, least_side)});
+    while (std::ssize(all) < grid.count()) all.push_back(grid[std::ssize(all)]);
+    return all;
+  });
+}
+
 std::vector<Part> split_job(const Job& job, Size part) {
-  return with_opened(job, {}, [&](OpenedJob& opened, JobContext&) {
+  return with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
     const JobSplitter splitter(opened, part);
     splitter.make_folder();
     return splitter.parts();
@@ -167,14 +186,17 @@ std::vector<Part> split_job(const Job& job, Size part) {
 }
 
 Job job_for_part(Job job, const Part& part) {
-  Output output = with_opened(job, {}, [&](OpenedJob& opened, JobContext&) {
-    const std::string folder = Location(part.path).parent_path().filename();
-    if (folder.starts_with(prepare_for_parts(opened))) return opened.outputs[0].settings;
-    fail(ErrorKind::input,
-         "cannot compute {}: an input, a kernel, an option or the release is not what it was when "
-         "the job was cut into parts",
-         part.path);
-  });
+  Output output =
+      with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
+        const std::string folder = Location(part.path).parent_path().filename();
+        if (folder.starts_with(identity_of_parts(opened)))
+          return delivery_of_parts(opened).outputs[0].settings;
+        fail(ErrorKind::input,
+             "cannot compute {}: an input, a kernel, an option or the release is not what it was "
+             "when "
+             "the job was cut into parts",
+             part.path);
+      });
   output.to = part.path;
   output.overwrite = true;  // what is there is damaged, or has the same cells
   output.sync = true;
@@ -185,9 +207,10 @@ Job job_for_part(Job job, const Part& part) {
 }
 
 void join_parts(const Job& job, Size part) {
-  with_opened(job, {}, [&](OpenedJob& opened, JobContext& context) {
-    JobSplitter(opened, part).publish(context);
-  });
+  with_opened(job, {}, Opening::Purpose::outline,
+              [&](const OpenedJob& opened, JobContext& context) {
+                JobSplitter(opened, part).publish(context);
+              });
 }
 
 }  // namespace rasterproc

@@ -4,17 +4,12 @@
 #include <mutex>
 
 #include "core/default_rounding.hpp"
-#include "core/location.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "io/gdal/lookups.hpp"
-#include "io/read/set_listing.hpp"
 #include "job/provenance.hpp"
-#include "plan/target.hpp"
 #include "resume/fingerprint.hpp"
-#include "run/earlier_phases.hpp"
-#include "run/execution.hpp"
-#include "run/temporary_folder.hpp"
+#include "run/writing.hpp"
 
 namespace rasterproc {
 namespace {
@@ -28,7 +23,13 @@ constexpr std::int64_t large_cells = 32 << 20;
 struct File {
   std::string stem;
   Rect window;
+  bool is_done = false;
   bool replaces = false;  ///< Whether its outputs are out of date, and the job's own to replace.
+};
+
+struct FileCount {
+  std::int64_t done = 0;
+  std::int64_t all = 0;
 };
 
 void check_paths(const OpenedJob& opened) {
@@ -80,38 +81,36 @@ void warn_about_twins(const std::vector<FileSet::Member>& members, JobContext& c
       twin->path, std::next(twin)->path);
 }
 
-OpenedJob job_for(const OpenedJob& opened, const File& file) {
-  OpenedJob own = opened;
-  own.is_for_one_file = true;
+Delivery delivery_for(const OpenedJob& opened, const File& file,
+                      const std::vector<Measurement>& measurements) {
+  Delivery own = opened.delivery();
+  const bool is_large = file.window.area() > large_cells;
   own.window = file.window;
-  own.job.keeps_unfinished =
-      (opened.job.keeps_unfinished || opened.job.resume) && file.window.area() > large_cells;
-  own.job.resume = opened.job.resume && file.window.area() > large_cells && !file.replaces;
-  const Precision precision = preferred_precision(own.graph, own.job.resources);
-  for (std::size_t i = 0; i < own.outputs.size(); ++i) {
-    ResolvedOutput& output = own.outputs[i];
+  own.is_one_of_many = true;
+  own.measurements = measurements;
+  own.keeps_unfinished = own.keeps_unfinished && is_large;
+  own.resumes = own.resumes && is_large && !file.replaces;
+  for (ResolvedOutput& output : own.outputs) {
     output.settings.to = output.name = replaced(output.name, name_mark, file.stem);
     output.settings.preview = replaced(output.settings.preview, name_mark, file.stem);
     output.settings.overwrite = output.settings.overwrite || file.replaces;
-    output.metadata[identity_key] = job_identity(own, i, lay_out(own, i, precision));
   }
+  const std::vector<OutputLayout> layouts = lay_out(opened, own);
+  for (std::size_t i = 0; i < layouts.size(); ++i)
+    own.outputs[i].metadata[identity_key] = identity_of({opened, own, i, layouts[i]});
   return own;
 }
 
-/// Whether a file's outputs are done already. Throws if one is in the way, before any is written.
-bool is_done(const OpenedJob& opened, File& file) {
-  const auto path_of = [&](const ResolvedOutput& output) {
-    return replaced(output.name, name_mark, file.stem);
+/// Finds out whether a file's outputs are done already. Throws if one is in the way.
+void look_at_outputs(const OpenedJob& opened, const std::vector<Measurement>& measurements,
+                     File& file) {
+  const auto is_current = [](const ResolvedOutput& output) {
+    return metadata_item(output.name, identity_key) == output.metadata.at(identity_key);
   };
-  if (opened.job.resume) {
-    const OpenedJob own = job_for(opened, file);
-    const auto is_current = [](const ResolvedOutput& output) {
-      return metadata_item(output.name, identity_key) == output.metadata.at(identity_key);
-    };
-    if (std::ranges::all_of(own.outputs, is_current)) return true;
-  }
-  for (std::size_t i = 0; i < opened.outputs.size(); ++i) {
-    const std::string path = path_of(opened.outputs[i]);
+  file.is_done = opened.job.resume &&
+                 std::ranges::all_of(delivery_for(opened, file, measurements).outputs, is_current);
+  for (std::size_t i = 0; i < opened.outputs.size() && !file.is_done; ++i) {
+    const std::string path = replaced(opened.outputs[i].name, name_mark, file.stem);
     const std::optional<std::string> steps =
         opened.outputs[i].settings.overwrite ? std::nullopt : metadata_item(path, steps_key);
     if (!steps) continue;
@@ -121,11 +120,10 @@ bool is_done(const OpenedJob& opened, File& file) {
          opened.job.resume ? ", since other steps have written it"
                            : ", or `--resume` to keep those that are done");
   }
-  return false;
 }
 
-void make_folders(const OpenedJob& own) {
-  for (const ResolvedOutput& output : own.outputs) {
+void make_folders(const Delivery& delivery) {
+  for (const ResolvedOutput& output : delivery.outputs) {
     for (const Location path : {output.name, output.settings.preview}) {
       std::error_code reported_when_writing;
       if (path.is_local() && !path.parent_path().empty())
@@ -150,130 +148,125 @@ int files_at_once(const OpenedJob& opened, const DevicePlan& largest) {
       std::clamp<std::uint64_t>(fit, 1, static_cast<std::uint64_t>(largest.most_threads())));
 }
 
-void add(Outcome& total, const Outcome& more) {
-  total.tiles_computed += more.tiles_computed;
-  total.tiles_skipped += more.tiles_skipped;
-  total.blocks_decoded += more.blocks_decoded;
-  total.replans += more.replans;
-  total.launches += more.launches;
-  total.valid_cells += more.valid_cells;
-  total.peak_device_bytes = std::max(total.peak_device_bytes, more.peak_device_bytes);
-  for (double Seconds::*stage : {&Seconds::read, &Seconds::upload, &Seconds::kernel,
-                                 &Seconds::download, &Seconds::write, &Seconds::overlap})
-    total.seconds.*stage += more.seconds.*stage;
-  total.seconds.longest_launch =
-      std::max(total.seconds.longest_launch, more.seconds.longest_launch);
-}
-
-/// Writes the outputs of some files, and adds up their progress and their outcomes.
+/// The files of a job on one device.
 class Batch {
  public:
-  Batch(const OpenedJob& opened, const std::vector<File>& files, Device& device,
-        RunContext& context)
-      : opened_(opened), files_(files), device_(device), context_(context) {
-    for (const File& file : files)
-      progress_.total_cells += file.window.area() * std::ssize(opened.outputs);
+  Batch(const OpenedJob& opened, Device& device, JobContext& context, WorkFolder* work)
+      : opened_(opened),
+        files_(files_of(opened)),
+        runner_(opened, device, context, work),
+        largest_(delivery_for(
+            opened,
+            std::ranges::max(files_, {}, [](const File& file) { return file.window.area(); }), {})),
+        planned_(runner_.sweeper(), largest_, context) {
+    warn_about_twins(opened.inputs.rasters[0].set->members(), context);
   }
 
-  Outcome run(int at_once, int threads) {
-    try {
-      for_each_on_threads(files_.size(), at_once,
-                          [&](std::size_t i) { write(files_[i], threads / at_once); });
-    } catch (const Error& error) {
-      if (written_ == 0) throw;
-      fail(error.kind(),
-           "{}\n{} of {} files are done: to go on from there, run the same job with `--resume`",
-           error.what(), written_, files_.size());
+  [[nodiscard]] Plan plan() const {
+    Plan plan = runner_.with_phases(planned_.summary());
+    const std::vector<OutputSize> of_largest = std::exchange(plan.outputs, {});
+    for (const File& file : files_) {
+      for (std::size_t i = 0; i < of_largest.size() && !file.is_done; ++i) {
+        OutputLayout layout = planned_.layouts[i];
+        layout.raster.grid.size = file.window.size();
+        plan.outputs.push_back({replaced(opened_.outputs[i].name, name_mark, file.stem),
+                                layout.bytes(), of_largest[i].is_compressed});
+      }
     }
-    outcome_.peak_device_bytes *= static_cast<std::uint64_t>(at_once);
-    return outcome_;
+    return plan;
+  }
+
+  /// Keeps `count` up to date, for the message if this throws.
+  Report run(RunContext& context, FileCount& count) {
+    count = {0, std::ssize(files_)};
+    runner_.begin(context);
+    ProgressShare earlier(context, opened_.phases.earlier_cells());
+    for (const File& file : files_)
+      shares_.emplace_back(context, file.window.area() * std::ssize(opened_.outputs));
+    // What is measured is part of each file's identity, by which a resume knows that it is done.
+    if (!opened_.phases.ranges().empty()) measurements_ = runner_.measure(earlier);
+    const int threads = planned_.plan.most_threads();
+    for_each_on_threads(files_.size(), threads, [&](std::size_t i) {
+      context.check_stop();
+      look_at_outputs(opened_, measurements_, files_[i]);
+    });
+    const Plan summary = plan();
+    context.report(summary);
+    const auto to_write = static_cast<int>(std::ranges::count(files_, false, &File::is_done));
+    count.done = count.all - to_write;
+    if (to_write > 0) runner_.run(earlier);
+    earlier.finish();
+
+    const int at_once = std::min(files_at_once(opened_, planned_.plan), std::max(1, to_write));
+    Outcome outcome;
+    std::mutex mutex;
+    for_each_on_threads(files_.size(), at_once, [&](std::size_t i) {
+      if (files_[i].is_done) return shares_[i].finish();
+      const Outcome own = write(i, threads / at_once, context);
+      const std::scoped_lock lock(mutex);
+      outcome += own;
+      ++count.done;
+    });
+    outcome.peak_device_bytes *= static_cast<std::uint64_t>(at_once);
+    outcome += runner_.outcome();
+    return {summary, outcome, context.warnings()};
   }
 
  private:
-  void write(const File& file, int threads) {
+  Outcome write(std::size_t index, int threads, RunContext& context) {
     const DefaultRounding rounding;
-    std::int64_t done_cells = 0;
-    const auto on_progress = [&](const Progress& own) {
-      const std::scoped_lock lock(mutex_);
-      progress_.done_cells += own.done_cells - std::exchange(done_cells, own.done_cells);
-      context_.report(progress_);
-    };
-    const auto should_stop = [this] {
-      context_.check_stop();
-      return false;
-    };
-    RunContext context({{},
-                        on_progress,
-                        [this](const std::string& text) { context_.warn("{}", text); },
-                        should_stop},
-                       [](std::string_view text) { return std::string(text); });
-    OpenedJob own = job_for(opened_, file);
-    own.job.resources.threads = threads;
-    make_folders(own);
+    Delivery delivery = delivery_for(opened_, files_[index], measurements_);
+    delivery.resources.threads = threads;
+    delivery.is_written = true;
+    make_folders(delivery);
+    WorkFolder work(opened_, delivery);
     JobContext silent;  // the plan of the largest file has given the warnings
-    PlannedJob planned = plan_job(own, device_, silent, true);
-    const Outcome outcome = execute(own, planned, device_, context);
-    const std::scoped_lock lock(mutex_);
-    add(outcome_, outcome);
-    ++written_;
+    PlannedOutputs planned(runner_.sweeper(), delivery, silent);
+    work.begin(context);
+    try {
+      return Writing(
+                 planned, work, [this] { return runner_.ranges(); }, context)
+          .run(runner_.sweeper(), shares_[index]);
+    } catch (const Error& error) {
+      work.keep_after(error, shares_[index].done());
+      throw;
+    }
   }
 
   const OpenedJob& opened_;
-  const std::vector<File>& files_;
-  Device& device_;
-  RunContext& context_;
-  std::mutex mutex_;
-  Progress progress_;
-  Outcome outcome_;
-  std::size_t written_ = 0;
+  std::vector<File> files_;
+  PhaseRunner runner_;
+  Delivery largest_;
+  PlannedOutputs planned_;
+  std::vector<Measurement> measurements_;
+  std::deque<ProgressShare> shares_;  ///< One for each file.
 };
 
 }  // namespace
 
-Report run_per_file(OpenedJob& opened, Device& device, RunContext& context, bool is_to_run) {
+Plan plan_per_file(const OpenedJob& opened, Device& device, JobContext& context) {
   check_paths(opened);
-  context.stop_message = "stopped";
-  // What is measured is part of each file's identity, by which a resume knows that it is done.
-  const auto measures = [](const BoundKernel& kernel) { return !kernel.unmeasured.empty(); };
-  if (is_to_run) check_temporary_space(opened, context);
-  if (is_to_run && std::ranges::any_of(opened.graph.kernels, measures))
-    run_earlier_phases(opened, device, context);
-  if (opened.graph.halo != Halo{}) opened.inputs.cache.keep_all_blocks();
-  std::vector<File> files = files_of(opened);
-  warn_about_twins(opened.inputs.rasters[0].set->members(), context);
-  const OpenedJob largest = job_for(
-      opened, std::ranges::max(files, {}, [](const File& file) { return file.window.area(); }));
-  const PlannedJob planned = plan_job(largest, device, context);
-  const int threads = planned.plan.most_threads();
+  return Batch(opened, device, context, nullptr).plan();
+}
 
-  std::vector<char> are_done(files.size());
-  for_each_on_threads(is_to_run ? files.size() : 0, threads, [&](std::size_t i) {
-    context.check_stop();
-    are_done[i] = static_cast<char>(is_done(opened, files[i]));
-  });
-  std::vector<File> to_write;
-  Plan plan = planned.plan.summary();
-  const std::vector<OutputSize> of_largest = std::exchange(plan.outputs, {});
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (are_done[i] != 0) continue;
-    to_write.push_back(files[i]);
-    for (std::size_t output = 0; output < of_largest.size(); ++output) {
-      OutputLayout layout = planned.layouts[output];
-      layout.raster.grid.size = files[i].window.size();
-      plan.outputs.push_back({replaced(opened.outputs[output].name, name_mark, files[i].stem),
-                              layout.bytes(), of_largest[output].is_compressed});
-    }
+Report run_per_file(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context) {
+  check_paths(opened);
+  WorkFolder work(opened, opened.delivery());
+  Report report;
+  FileCount files;
+  try {
+    devices.with_fallback(opened, context, [&](Device& device) {
+      report = Batch(opened, device, context, &work).run(context, files);
+    });
+  } catch (const Error& error) {
+    const bool is_kept = work.keep_after(error, context.progress().done_cells);
+    if (files.done == 0 && !is_kept) throw;
+    fail(error.kind(),
+         "{}\n{} of {} files are done: to go on from there, run the same job with `--resume`",
+         error.what(), files.done, files.all);
   }
-  if (!is_to_run) return {plan, std::nullopt, context.warnings()};
-  context.report(plan);
-  if (!to_write.empty()) {
-    run_earlier_phases(opened, device, context);
-    make_all_levels(opened, device, context);
-  }
-  const int at_once =
-      std::min(files_at_once(opened, planned.plan), std::max(1, static_cast<int>(to_write.size())));
-  const Outcome outcome = Batch(opened, to_write, device, context).run(at_once, threads);
-  return {plan, outcome, context.warnings()};
+  work.finish();
+  return report;
 }
 
 }  // namespace rasterproc

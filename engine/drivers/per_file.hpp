@@ -1,14 +1,14 @@
+// A job that is_per_file(): one delivery for each file of its set, after one run of the earlier
+// phases. A report has the plan of the largest file, with the outputs of all.
 #pragma once
 
-#include "device/device.hpp"
-#include "job/opened_job.hpp"
+#include "run/device_choice.hpp"
 
 namespace rasterproc {
 
-/// Plans a job that is_per_file(), and if it `is_to_run` writes its outputs for each file in turn.
-/// Small ones are written several at a time, since one of a few tiles cannot fill the pipeline.
-///
-/// The report has the plan of the largest file, with the outputs of all.
-Report run_per_file(OpenedJob& opened, Device& device, RunContext& context, bool is_to_run);
+Plan plan_per_file(const OpenedJob& opened, Device& device, JobContext& context);
+
+/// Small files are written several at a time, since one of a few tiles cannot fill the pipeline.
+Report run_per_file(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context);
 
 }  // namespace rasterproc

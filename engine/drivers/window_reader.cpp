@@ -1,16 +1,13 @@
 #include "drivers/window_reader.hpp"
 
 #include <deque>
+#include <tuple>
 
 #include "core/pixel_type.hpp"
-#include "io/read/regrid.hpp"
+#include "drivers/open_job.hpp"
 #include "raster/borrowed.hpp"
-#include "raster/edges.hpp"
 #include "raster/overviews.hpp"
-#include "run/earlier_phases.hpp"
-#include "run/job_sweep.hpp"
-#include "run/planned_job.hpp"
-#include "run/temporary_folder.hpp"
+#include "run/planned_outputs.hpp"
 
 namespace rasterproc {
 
@@ -18,21 +15,18 @@ WindowReader::WindowReader(const Job& job, const Opening& opening, DeviceChoice 
                            RunContext::Respell respell)
     : devices_(std::move(devices)),
       context_({}, std::move(respell)),
-      opened_(job, context_, opening),
-      nodata_scan_(opened_.inputs, context_) {
-  opened_.stamp_inputs();
-  for (OpenedInput& input : opened_.inputs.rasters) keep_blocks(input, opened_.inputs.cache);
-}
+      opened_(open_job(job, context_, opening)) {}
 
 void WindowReader::get_ready(JobContext& caller) {
   const std::scoped_lock lock(mutex_);
-  if (target_) return;
-  devices_.with_fallback(opened_, context_, [&](Device& device) {
-    check_temporary_space(opened_, context_);
-    run_earlier_phases(opened_, device, caller);
-    const Target target = plan_job(opened_, device, context_).plan.target();
-    opened_.levels->make(opened_, opened_.window, target, device, caller);
-    target_ = target;
+  if (runner_) return;
+  ProgressShare progress(caller, opened_->phases.earlier_cells());
+  devices_.with_fallback(*opened_, context_, [&](Device& device) {
+    auto runner = std::make_unique<PhaseRunner>(*opened_, device, context_);
+    std::ignore = plan_whole_job(*runner, context_);
+    runner->begin(context_);
+    runner->run(progress);
+    runner_ = std::move(runner);
   });
 }
 
@@ -41,15 +35,16 @@ void WindowReader::check_inputs(const Rect& window) {
   context_.check_stop();
   const std::scoped_lock lock(mutex_);
   if (since_checked_.seconds() < 1) return;
-  const Rect cells = opened_.cells_read(window);
-  for (const OpenedInput& input : opened_.inputs.rasters) input.check_files_unchanged(cells);
+  const Rect cells = opened_->cells_read(window);
+  for (const OpenedInput& input : opened_->inputs.rasters) input.check_files_unchanged(cells);
   since_checked_ = {};
 }
 
 void WindowReader::read(const Rect& window, const std::vector<Raster>& outputs,
                         std::span<const View> views, RunContext& caller) {
+  ProgressShare progress(caller, window.area());
   get_ready(caller);
-  const Rect cells = moved(window, opened_.window.x, opened_.window.y);
+  const Rect cells = moved(window, opened_->window.x, opened_->window.y);
   check_inputs(cells);
 
   const Size block = intersection({0, 0, 512, 512}, whole(window.size())).size();
@@ -63,11 +58,9 @@ void WindowReader::read(const Rect& window, const std::vector<Raster>& outputs,
                        sink_into({own.begin(), own.end()}), nullptr);
     ends.push_back({&sinks.back(), &finished.emplace_back(BlockGrid(cells, block))});
   }
-  sweep_window(ends, opened_, target_.value(), *context_.device, caller,
-               {&nodata_scan_, [&] {
-                  caller.report(Progress{finished.back().cells(), window.area()});
-                }});
-  caller.report(Progress{window.area(), window.area()});
+  SweepRecord record;
+  runner_->sweeper().run({opened_->graph, cells, opened_->job.resources, opened_->cutline.get()},
+                         ends, caller, record, [&] { progress.reach(finished.back().cells()); });
 }
 
 std::pair<Job, Opening> overview_job(const OpenedJob& full, int overview) {
@@ -96,7 +89,7 @@ std::pair<Job, Opening> overview_job(const OpenedJob& full, int overview) {
     if (input.resampling != Resampling::nearest && input.resampling != Resampling::mode)
       input.resampling = picks && !input.resampling ? Resampling::nearest : Resampling::average;
   }
-  return {job, {.overview = grid, .shrink = shrink}};
+  return {job, {.purpose = Opening::Purpose::windows, .overview = grid, .shrink = shrink}};
 }
 
 }  // namespace rasterproc

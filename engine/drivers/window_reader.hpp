@@ -3,9 +3,8 @@
 #include <mutex>
 
 #include "core/stopwatch.hpp"
-#include "job/input_warnings.hpp"
-#include "plan/target.hpp"
 #include "run/device_choice.hpp"
+#include "run/phase_runner.hpp"
 
 namespace rasterproc {
 
@@ -16,11 +15,11 @@ class WindowReader {
   WindowReader(const Job& job, const Opening& opening, DeviceChoice devices,
                RunContext::Respell respell);
 
-  [[nodiscard]] const OpenedJob& opened() const { return opened_; }
+  [[nodiscard]] const OpenedJob& opened() const { return *opened_; }
   [[nodiscard]] std::vector<std::string> warnings() const { return context_.warnings(); }
 
-  /// Chooses the device, compiles, and measures what kernels need of the whole raster, unless that
-  /// is done. `caller` may stop it, and then the next call begins again.
+  /// Chooses the device, compiles, and runs the earlier phases, unless that is
+  /// done. `caller` may stop it, and then the next call begins again.
   void get_ready(JobContext& caller);
 
   /// Computes a window, which counts from the result's corner, into a view for each band and mask
@@ -33,10 +32,9 @@ class WindowReader {
 
   DeviceChoice devices_;
   RunContext context_;
-  OpenedJob opened_;
-  UndeclaredNodataScan nodata_scan_;
-  std::mutex mutex_;  ///< For the members below.
-  std::optional<Target> target_;
+  std::unique_ptr<const OpenedJob> opened_;
+  std::mutex mutex_;  ///< Guards `runner_` and `since_checked_`.
+  std::unique_ptr<PhaseRunner> runner_;
   Stopwatch since_checked_;
 };
 

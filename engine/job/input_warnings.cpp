@@ -70,8 +70,8 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
   if (looks_like_degrees(grid)) {
     context.warn(
         "{} has no CRS, and its coordinates may be degrees, which would be taken for "
-        "lengths; if so, give it one, as with gdal_translate -a_srs EPSG:4326",
-        path);
+        "lengths; if so, give it one, {}EPSG:4326",
+        path, opened.inputs.rasters[0].is_path ? "as with gdal_translate -a_srs " : "such as ");
   }
   if (const auto other = other_georeference(grid)) {
     context.warn(
@@ -86,8 +86,8 @@ void warn_about_projection(const OpenedJob& opened, JobContext& context) {
   constexpr double most_north_degrees = 10;
   const bool is_own = !opened.inputs.rasters[0].resampled_by;
   const std::string path = is_own ? opened.inputs.rasters[0].name : "the job's grid";
-  const char* remedy =
-      opened.stages.all.empty() ? "give `--true-ground`" : "choose another grid with `--dst-crs`";
+  const char* remedy = opened.graph.operation() == nullptr ? "give `--true-ground`"
+                                                           : "choose another grid with `--dst-crs`";
   const auto [least, most, north] = distortion_of(opened.inputs.grid());
   if (least < 1 - most_scale_error || most > 1 + most_scale_error) {
     const std::string low = fmt::format("{:.2f}", least);

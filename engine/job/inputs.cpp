@@ -6,11 +6,9 @@
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
-#include "drivers/job_source.hpp"
 #include "io/read/regrid.hpp"
 #include "io/read/set_listing.hpp"
 #include "job/job_grid.hpp"
-#include "options/job_file.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
 
@@ -52,18 +50,11 @@ void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::
 
 }  // namespace
 
-Inputs::Inputs(const Job& job, const Wiring& wiring, RunContext& context, const Opening& opening)
+Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const Opening& opening)
     : cache(host_ceiling_of(job)),
       opener_{context, cache,
               std::min(job.resources.threads.value_or(8), os::available_processors()),
-              [&context, resources = job.resources, opening](const std::string& path,
-                                                             FileRequest request) {
-                request.shrink = opening.shrink;
-                return is_job_file(path)
-                           ? job_source(path, request, resources, context, opening.nesting + 1)
-                           : open_source(path, request, context);
-              },
-              opening.overview.has_value()} {
+              opening.open_file, opening.overview.has_value()} {
   for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
   open_entries();
   align(job, opening.overview);

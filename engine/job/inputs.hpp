@@ -5,16 +5,24 @@
 
 #include "io/read/input.hpp"
 #include "plan/graph.hpp"
-#include "run/run_context.hpp"
 
 namespace rasterproc {
 
 /// How a job is opened, besides what its request says.
 struct Opening {
-  int nesting = 0;  ///< How many job files it stands within.
+  enum class Purpose {
+    outline,  ///< No cell will be read.
+    run,
+    first_run,  ///< As `run`, but the device is still starting, so blocks are decoded meanwhile.
+    windows,    ///< Small parts will be read again and again, so decoded blocks are kept.
+    measure,    ///< Ranges are measured on the job's window, and not on the whole raster.
+  };
+
+  Purpose purpose = Purpose::outline;
   /// For an overview: the grid that replaces the job's own, with cells `shrink` times as wide.
   std::optional<Grid> overview{};
   int shrink = 1;
+  decltype(Opener::open_file) open_file{};  ///< Opens a raster's file, or a job's.
 };
 
 /// A job's inputs, open and on the job's grid. Inputs that are bands of one raster share one
@@ -45,7 +53,7 @@ class Inputs {
   };
 
   /// Opens what the wiring reads.
-  Inputs(const Job& job, const Wiring& wiring, RunContext& context, const Opening& opening);
+  Inputs(const Job& job, const Wiring& wiring, JobContext& context, const Opening& opening);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
 

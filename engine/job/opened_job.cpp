@@ -5,13 +5,15 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "drivers/job_source.hpp"
 #include "io/gdal/globe.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/read/head_start.hpp"
+#include "io/read/regrid.hpp"
 #include "job/input_warnings.hpp"
 #include "job/job_grid.hpp"
 #include "job/validation.hpp"
+#include "options/table.hpp"
+#include "options/table_files.hpp"
 #include "os/system.hpp"
 #include "raster/edges.hpp"
 
@@ -91,10 +93,11 @@ Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& cont
                         ground.varies_by_row(),      opened.job.true_ground,
                         opened.places.is_on_globe(), opened.places.step(),
                         crs.ellipsoid ? 1 : crs.unit};
-  Graph::Setting setting{{info, cells_from_metres, {}, uneven, opened.inputs.grid().size},
-                         [&] { return period_of(opened.inputs, context); }};
-  if (!opened.job.check) setting.fold_within = opened.inputs.grid().size;
-  return {opened.wiring, opened.inputs.layers(), setting};
+  Graph::Site site{
+      {info, cells_from_metres, {}, uneven, opened.inputs.grid().size, opened.table_files},
+      [&] { return period_of(opened.inputs, context); }};
+  if (!opened.job.check) site.fold_within = opened.inputs.grid().size;
+  return {opened.wiring, opened.inputs.layers(), site};
 }
 
 /// The output's type, if the user has asked for more digits than single precision has.
@@ -105,7 +108,87 @@ std::optional<PixelType> wide_type_of(const ResolvedOutput& output, const Output
   return type && is_asked_for && !fits_float(*type) ? type : std::nullopt;
 }
 
-bool has_relative_paths(const OpenedJob& opened) {
+/// Begins to decode the first blocks of local files.
+void start_decoding(const Resources& resources, const Rect& cells,
+                    std::vector<OpenedInput>& inputs) {
+  constexpr std::uint64_t most_bytes = 32 * mib;
+  // The driver has a thread to itself. The blocks are in no bill, and may not all be wanted.
+  const int threads = std::min(resources.threads.value_or(4), os::available_processors()) - 1;
+  if (threads == 0 || resources.host_memory_bytes) return;
+  for (OpenedInput& input : inputs) {
+    if (input.is_path && input.source == input.origin && !input.parts_under &&
+        input.source->most_readers() > 1 && input.source->remote_version().empty() &&
+        !input.is_read_ahead())
+      input.source = with_head_start(input.source, cells, most_bytes / inputs.size(), threads);
+  }
+}
+
+}  // namespace
+
+OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& opening)
+    : job(validated(with_channels(request))),
+      wiring(wire(job)),
+      inputs(job, wiring, context, opening),
+      table_files(std::make_shared<TableFiles>(read_table_files(job))),
+      ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
+      places(places_of(job, inputs, wiring, ground)),
+      graph(graph_of(*this, opening, context)),
+      window(select()),
+      outputs(resolve_outputs()),
+      phases(graph, inputs.grid(), window,
+             opening.purpose == Opening::Purpose::measure ? window : whole(inputs.grid().size),
+             job.resources) {
+  validate(*this);
+  warn_about_inputs(*this, context);
+  prepare_inputs(opening.purpose);
+}
+
+Rect OpenedJob::select() {
+  const Selection chosen = select_cells(job, inputs.grid());
+  cutline = chosen.cutline;
+  return chosen.window;
+}
+
+std::vector<ResolvedOutput> OpenedJob::resolve_outputs() {
+  std::vector<ResolvedOutput> resolved;
+  for (const Chain& chain : job.chains) {
+    const std::vector<std::size_t>& values = graph.outputs[resolved.size()].values;
+    ResolvedOutput& output = resolved.emplace_back(resolve_output(chain.output, window.size()));
+    refuse_work_in_place(output, inputs);
+    adopt_target(output, window.size(), values.size());
+    if (const auto type = wide_type_of(output, chain.output, graph.values[values[0]]))
+      graph.wide_output = type;
+  }
+  return resolved;
+}
+
+void OpenedJob::prepare_inputs(Opening::Purpose purpose) {
+  using enum Opening::Purpose;
+  if (is_per_file() && graph.halo != Halo{}) inputs.cache.keep_all_blocks();
+  if (purpose == outline) return;
+  for (OpenedInput& input : inputs.rasters) {
+    input.stamp_files(cells_read(window));
+    if (purpose == windows) keep_blocks(input, inputs.cache);
+  }
+  if (purpose == first_run && !job.resume && !cutline && !inputs.entries[0].is_layer)
+    start_decoding(job.resources, cells_read(window), inputs.rasters);
+}
+
+Delivery OpenedJob::delivery() const {
+  return {.window = window,
+          .outputs = outputs,
+          .resources = job.resources,
+          .resumes = job.resume,
+          .keeps_unfinished = job.resume || job.keeps_unfinished,
+          .measurements = job.measurements};
+}
+
+bool OpenedJob::uses_only_files() const {
+  return std::ranges::all_of(inputs.rasters, &OpenedInput::is_path) &&
+         std::ranges::all_of(outputs, &ResolvedOutput::is_path);
+}
+
+bool OpenedJob::has_relative_paths() const {
   const auto is_relative = [](const Location& path) { return !path.empty() && path.is_relative(); };
   const auto reads_one = [&](const OpenedInput& input) {
     const std::string& name = input.set ? input.set->members()[0].path : input.name;
@@ -114,48 +197,7 @@ bool has_relative_paths(const OpenedJob& opened) {
   const auto writes_one = [&](const ResolvedOutput& output) {
     return output.is_path() && (is_relative(output.name) || is_relative(output.settings.preview));
   };
-  return std::ranges::any_of(opened.inputs.rasters, reads_one) ||
-         std::ranges::any_of(opened.outputs, writes_one);
-}
-
-std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
-  if (!std::ranges::all_of(outputs, &ResolvedOutput::is_path))
-    return "stopped; what is not a file may be written in part";
-  return fmt::format("stopped; {} {} not written", join(names_of(outputs)),
-                     outputs.size() == 1 ? "was" : "were");
-}
-
-}  // namespace
-
-OpenedJob::OpenedJob(const Job& request, RunContext& context, const Opening& opening)
-    : job(validated(sharing_with_job_files(with_channels(request)))),
-      wiring(wire(job)),
-      shared_inputs(std::make_shared<Inputs>(job, wiring, context, opening)),
-      ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
-      places(places_of(job, inputs, wiring, ground)),
-      graph(graph_of(*this, opening, context)),
-      stages(graph, inputs.grid(), job.resources) {
-  const Selection chosen = select_cells(job, inputs.grid());
-  window = chosen.window;
-  cutline = chosen.cutline;
-  for (const Chain& chain : job.chains)
-    outputs.push_back(resolve_output(chain.output, window.size()));
-  validate(*this);
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::vector<std::size_t>& values = graph.outputs[i].values;
-    adopt_target(outputs[i], window.size(), values.size());
-    if (const auto type = wide_type_of(outputs[i], job.chains[i].output, graph.values[values[0]]))
-      graph.wide_output = type;
-  }
-  warn_about_inputs(*this, context);
-
-  if (has_relative_paths(*this)) context.pin_working_folder();
-  context.stop_message = stop_message(outputs);
-}
-
-bool OpenedJob::is_between_paths() const {
-  return std::ranges::all_of(inputs.rasters, &OpenedInput::is_path) &&
-         std::ranges::all_of(outputs, &ResolvedOutput::is_path);
+  return std::ranges::any_of(inputs.rasters, reads_one) || std::ranges::any_of(outputs, writes_one);
 }
 
 bool OpenedJob::uses_ground() const {
@@ -167,46 +209,18 @@ bool OpenedJob::is_per_file() const {
     return output.is_path() && output.name.find(name_mark) != std::string::npos;
   };
   const bool is_of_a_set = inputs.rasters[0].set || inputs.entries[0].is_layer;
-  return is_of_a_set && !is_for_one_file && std::ranges::any_of(outputs, has_mark);
+  return is_of_a_set && std::ranges::any_of(outputs, has_mark);
 }
 
 Rect OpenedJob::cells_read(const Rect& part) const {
   const Size raster = inputs.grid().size;
-  return stages.all.empty() ? cells_to_read(part, graph.reach, raster, graph.period)
-                            : whole(raster);
+  return graph.operation() == nullptr ? cells_to_read(part, graph.reach, raster, graph.period)
+                                      : whole(raster);
 }
 
-std::set<std::size_t> OpenedJob::rasters_read() const {
-  std::set<std::size_t> rasters;
-  for (const std::size_t value : graph.sources) {
-    if (graph.is_input(value)) rasters.insert(inputs.planes[value].raster);
-  }
-  return rasters;
-}
-
-void OpenedJob::stamp_inputs() const {
-  for (OpenedInput& input : inputs.rasters) input.stamp_files(cells_read());
-}
-
-void OpenedJob::start_decoding() const {
-  constexpr std::uint64_t most_bytes = 32 * mib;
-  // The driver has a thread to itself. The blocks are in no bill, and may not all be wanted.
-  const int threads = std::min(job.resources.threads.value_or(4), os::available_processors()) - 1;
-  if (threads == 0 || job.resources.host_memory_bytes || job.resume || cutline ||
-      inputs.entries[0].is_layer)
-    return;
-  for (OpenedInput& input : inputs.rasters) {
-    if (input.is_path && input.source == input.origin && !input.parts_under &&
-        input.source->most_readers() > 1 && input.source->remote_version().empty() &&
-        !input.is_read_ahead())
-      input.source =
-          with_head_start(input.source, cells_read(), most_bytes / inputs.rasters.size(), threads);
-  }
-}
-
-void OpenedJob::check_inputs_unchanged() const {
+void OpenedJob::check_inputs_unchanged(const Rect& part) const {
   for (const OpenedInput& input : inputs.rasters) {
-    input.check_files_unchanged(cells_read());
+    input.check_files_unchanged(cells_read(part));
     if (input.origin) input.origin->check_remote_unchanged();
   }
 }
@@ -216,10 +230,12 @@ bool OpenedJob::reads(const Location& file) const {
     for (const SourceText::File& source : kernel.file->source.files()) {
       if (source.is_on_disk && is_same_file(source.name, file)) return true;
     }
-    for (const BoundKernel::Table& table : kernel.tables) {
-      if (kernel.texts.contains(table.name) && is_same_file(kernel.texts.at(table.name), file))
-        return true;
-    }
+  }
+  for (const auto& [name, contents] : *table_files) {
+    if (is_same_file(name, file)) return true;
+  }
+  for (const GivenOption& given : given_options(job, Record::job_file)) {
+    if (given.names_a_file() && is_same_file(vector_file_in(given.values[0]), file)) return true;
   }
   const auto lists_it = [&](const Input& input) {
     return input.name().starts_with('@') && is_same_file(input.name().substr(1), file);
@@ -227,8 +243,7 @@ bool OpenedJob::reads(const Location& file) const {
   const auto is_made_of_it = [&](const OpenedInput& input) {
     return input.files.contains(file) || (input.origin && input.origin->depends_on(file));
   };
-  return is_same_file(vector_file_in(job.cutline), file) || is_same_file(job.grid.like, file) ||
-         std::ranges::any_of(job.inputs, lists_it) ||
+  return std::ranges::any_of(job.inputs, lists_it) ||
          std::ranges::any_of(inputs.rasters, is_made_of_it);
 }
 

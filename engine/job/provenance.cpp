@@ -7,17 +7,11 @@
 
 #include "core/location.hpp"
 #include "core/text.hpp"
+#include "options/table.hpp"
 #include "rasterproc/engine.hpp"
 
 namespace rasterproc {
 namespace {
-
-std::string quoted_for_a_shell(const std::string& text) {
-  const auto is_plain = [](char c) {
-    return is_name_character(c) || c == '.' || c == '-' || c == '=';
-  };
-  return std::ranges::all_of(text, is_plain) ? text : "'" + replaced(text, "'", R"('\'')") + "'";
-}
 
 /// A parameter's text. A matrix is given by its values if they are few, since its file may be lost.
 std::string parameter_text(const BoundKernel& bound, const std::string& name) {
@@ -35,25 +29,27 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name) {
   return join(rows, "; ");
 }
 
-/// A step as it would stand on a command line, with every default spelt out.
-std::string as_arguments(const BoundKernel& bound) {
+/// The step with every default spelt out, but for an edge rule or a choice of outputs that adds
+/// nothing.
+Step spelt_out(Step step, const BoundKernel& bound) {
   const KernelInfo& kernel = bound.file->info;
-  std::string words = bound.file->is_expression()
-                          ? "--calc " + quoted_for_a_shell(kernel.about)
-                          : "--kernel " + quoted_for_a_shell(Location(kernel.name).filename());
-  if (bound.file->plain) words += " --entry " + bound.file->plain->entry;
-  if (!bound.file->header) words += fmt::format(" --halo {},{}", bound.halo.x, bound.halo.y);
-  if (bound.channels > 1) words += fmt::format(" --channels {}", bound.channels);
-  for (const auto& [name, text] : bound.texts)
-    words +=
-        " --param " + quoted_for_a_shell(fmt::format("{}={}", name, parameter_text(bound, name)));
-  if (bound.edge != kernel.edge) words += fmt::format(" --edge {}", to_string(bound.edge));
-  std::vector<std::string> outputs;
-  for (const std::size_t index : bound.outputs) outputs.push_back(kernel.outputs[index].name);
-  outputs.erase(std::unique(outputs.begin(), outputs.end()), outputs.end());  // an image's channels
-  const bool is_whole_picture = kernel.is_picture && outputs == names_of(kernel.outputs);
-  return kernel.outputs.size() > 1 && !is_whole_picture ? words + " --outputs " + join(outputs, ",")
-                                                        : words;
+  if (bound.channels == 1) step.channels.reset();
+  if (bound.edge == kernel.edge) step.edge.reset();
+  for (const auto& [name, text] : bound.texts) step.parameters[name] = parameter_text(bound, name);
+  step.outputs.clear();
+  for (const std::size_t index : bound.outputs) {
+    const std::string& name = kernel.outputs[index].name;  // an image's comes for each channel
+    if (step.outputs.empty() || step.outputs.back() != name) step.outputs.push_back(name);
+  }
+  if (kernel.outputs.size() == 1 || (kernel.is_picture && step.outputs == names_of(kernel.outputs)))
+    step.outputs.clear();
+  return step;
+}
+
+std::string naming(const KernelFile& file) {
+  if (file.is_expression()) return "--calc " + quoted_for_a_shell(file.info.about);
+  return "--kernel " + quoted_for_a_shell(Location(file.info.name).filename()) +
+         (file.plain ? " --entry " + file.plain->entry : "");
 }
 
 }  // namespace
@@ -62,14 +58,13 @@ std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size
   const Graph& graph = opened.graph;
   std::vector<std::string> steps;
   for (const std::size_t index : graph.outputs[output].steps) {
-    const Step& step = opened.wiring.steps[index].step;
-    steps.push_back(as_arguments(graph.kernels[graph.kernel_of_step[index]]));
-    if (!step.from.empty()) steps.push_back("--from " + join(step.from, ","));
-    if (!step.known_as.empty()) steps.push_back("--as " + step.known_as);
+    const BoundKernel& bound = graph.kernels[graph.kernel_of_step[index]];
+    const Step step = spelt_out(opened.wiring.steps[index].step, bound);
+    steps.push_back(naming(*bound.file) + as_arguments(given_options(step, Record::provenance)));
   }
-  if (opened.job.true_ground) steps.emplace_back("--true-ground");
-  return {{"TIFFTAG_SOFTWARE", fmt::format("rasterproc {}", version())},
-          {steps_key, join(steps, " ")}};
+  return {
+      {"TIFFTAG_SOFTWARE", fmt::format("rasterproc {}", version())},
+      {steps_key, join(steps, " ") + as_arguments(given_options(opened.job, Record::provenance))}};
 }
 
 }  // namespace rasterproc

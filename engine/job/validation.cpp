@@ -112,23 +112,28 @@ void refuse_operations(const Graph& graph, std::string_view whatever) {
        graph.operation()->file->title(), whatever);
 }
 
+void refuse_work_in_place(const ResolvedOutput& output, const Inputs& inputs) {
+  for (const OpenedInput& input : inputs.rasters) {
+    if (output.is_path() || !writes_over(output, input)) continue;
+    fail(ErrorKind::usage,
+         "{} is also an input, or lies among its cells; a job cannot work in place", output.name);
+  }
+}
+
 void validate(const OpenedJob& opened) {
   if (opened.job.is_part) refuse_operations(opened.graph, "a lazy array, or a job for a cluster,");
   check_outputs_are_distinct(opened.outputs);
-  for (const OpenedInput& input : opened.inputs.rasters) {
-    check_holds(input, opened.cells_read());
-    for (const ResolvedOutput& output : opened.outputs) {
-      if (output.is_path() || !writes_over(output, input)) continue;
-      fail(ErrorKind::usage,
-           "{} is also an input, or lies among its cells; a job cannot work in place", output.name);
-    }
-  }
+  for (const OpenedInput& input : opened.inputs.rasters)
+    check_holds(input, opened.cells_read(opened.window));
   // Nothing tells whether what is borrowed has changed since, or still holds what was written.
-  if (opened.job.resume && !opened.is_between_paths())
+  if (opened.job.resume && !opened.uses_only_files())
     fail(ErrorKind::usage,
          "`--resume` is for a job whose inputs and outputs are all given by path");
   if (opened.uses_ground()) check_units_agree(opened.inputs);
   check_own_outputs(opened);
+  if (opened.job.measurements.size() > opened.phases.ranges().size())
+    fail(ErrorKind::usage, "the job is given {}, and takes {}",
+         counted(opened.job.measurements.size(), "measurement"), opened.phases.ranges().size());
 }
 
 }  // namespace rasterproc

@@ -16,4 +16,7 @@ void validate(const OpenedJob& opened);
 /// have.
 void refuse_operations(const Graph& graph, std::string_view whatever);
 
+/// Throws if a borrowed output is, or overlaps, one of the inputs.
+void refuse_work_in_place(const ResolvedOutput& output, const Inputs& inputs);
+
 }  // namespace rasterproc

@@ -1,5 +1,7 @@
 #include "kernel/arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -31,14 +33,14 @@ Interval interval_of(const std::string& name, const BoundKernel& bound) {
   return read_interval(bound.texts.at(name));
 }
 
-Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
+Matrix read_table(const Parameter& parameter, const TableFiles& files, BoundKernel& bound) {
   const std::string& name = parameter.name;
   if (parameter.type == ParameterType::interval) {
     const auto [low, high] = interval_of(name, bound);
     return {{2, 1}, {low, high}};
   }
   if (parameter.type == ParameterType::ramp) {
-    const Ramp& ramp = bound.ramps[name] = read_ramp(bound.texts.at(name));
+    const Ramp& ramp = bound.ramps[name] = read_ramp(bound.texts.at(name), files);
     bound.values[name + "_kind"] = static_cast<double>(ramp.kind);
     return ramp.matrix(interval_of(bound.file->header->spans.at(name), bound));
   }
@@ -51,8 +53,8 @@ Matrix read_table(const Parameter& parameter, BoundKernel& bound) {
     if (numbers.empty()) fail(ErrorKind::usage, "the list is empty");
     return {{std::ssize(numbers), 1}, numbers};
   }
-  if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name));
-  const ClassTable table = read_class_table(bound.texts.at(name));
+  if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name), files);
+  const ClassTable table = read_class_table(bound.texts.at(name), files);
   declare_classes(name, table, bound);
   return table.rows;
 }
@@ -86,7 +88,7 @@ void bind_parameter(const Parameter& parameter, bool is_default, const Surroundi
   if (parameter.type == ParameterType::day)
     bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
   if (is_table(parameter.type)) {
-    Matrix matrix = read_table(parameter, bound);
+    Matrix matrix = read_table(parameter, *surroundings.files, bound);
     bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
     bound.values[numbers_of(parameter)[1]] = static_cast<double>(matrix.size.height);
     bound.tables.push_back(
@@ -125,15 +127,50 @@ bool depends_on(const std::string& interval, const BoundKernel& bound) {
          });
 }
 
-void take_defaults(BoundKernel& bound) {
-  if (const std::optional<Header>& header = bound.file->header) {
-    for (const auto& [parameter, value, with] : header->other_defaults) {
-      if (bound.texts.contains(with)) bound.texts.try_emplace(parameter, value);
+std::optional<std::string> default_of(const Parameter& parameter, const KernelFile& file,
+                                      const std::map<std::string, Value>& arguments) {
+  if (file.header) {
+    for (const auto& [name, value, with] : file.header->other_defaults) {
+      if (name == parameter.name && arguments.contains(with)) return value;
     }
   }
-  for (const Parameter& parameter : bound.file->info.parameters) {
-    if (parameter.default_value) bound.texts.try_emplace(parameter.name, *parameter.default_value);
+  return parameter.default_value;
+}
+
+/// See BoundKernel::arguments. The text must be one that the parameter takes.
+std::string spelt_by_value(const Parameter& parameter, const std::string& text,
+                           const TableFiles& files, const BoundKernel& bound) {
+  using enum ParameterType;
+  const std::string& name = parameter.name;
+  if (parameter.type == choice) return text;
+  if (parameter.type == day)
+    return fmt::format("{} of {}", read_day(text).of_year, read_day(text).year);
+  if (parameter.type == distance || parameter.type == length) {
+    const std::optional<double> metres = metres_in(text);
+    return metres ? fmt::format("{}m", *metres) : fmt::format("{}", parse_number(text));
   }
+  if (!is_table(parameter.type)) return fmt::format("{}", read_value(parameter, text, {}));
+  const auto table = std::ranges::find(bound.tables, name, &BoundKernel::Table::name);
+  std::string spelt =
+      fmt::format("{} wide: {}", bound.values.at(name + "_width"), fmt::join(table->values, " "));
+  if (parameter.type == classes) {
+    for (const auto& [value, label] : read_class_table(text, files).labels)
+      spelt += fmt::format(" {}={}", value, label);
+  }
+  if (parameter.type != ramp) return spelt;
+  for (const Ramp::Stop& stop : bound.ramps.at(name).stops) spelt += stop.is_percentage ? '%' : '=';
+  return fmt::format("{} {}", spelt, bound.values.at(name + "_kind"));
+}
+
+/// A table counts as its default only if it is written so, and is no file, which could change.
+void note_argument(const Parameter& parameter, const std::optional<std::string>& by_default,
+                   const TableFiles& files, BoundKernel& bound) {
+  const std::string& text = bound.texts.at(parameter.name);
+  if (text == by_default && !(is_table(parameter.type) && files.contains(text))) return;
+  const std::string spelt = spelt_by_value(parameter, text, files, bound);
+  if (!by_default || is_table(parameter.type) ||
+      spelt != spelt_by_value(parameter, *by_default, files, bound))
+    bound.arguments[parameter.name] = spelt;
 }
 
 }  // namespace
@@ -149,7 +186,10 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
     }
     bound.texts[name] = text_of(value);
   }
-  take_defaults(bound);
+  for (const Parameter& parameter : parameters) {
+    if (const auto text = default_of(parameter, file, arguments))
+      bound.texts.try_emplace(parameter.name, *text);
+  }
   for (const Parameter& parameter : parameters) {
     if (!bound.texts.contains(parameter.name) && parameter.type != ParameterType::interval) {
       if (!parameter.is_optional) refuse_without(parameter, file);
@@ -159,11 +199,13 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"), [&] {
       bind_parameter(parameter, !arguments.contains(parameter.name), surroundings, bound);
     });
+    if (bound.texts.contains(parameter.name))
+      note_argument(parameter, default_of(parameter, file, arguments), *surroundings.files, bound);
   }
   for (const Parameter& parameter : parameters) {
     if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&
         depends_on(parameter.name, bound))
-      bound.unmeasured.push_back(parameter.name);
+      bound.measured_intervals.push_back(parameter.name);
   }
 }
 

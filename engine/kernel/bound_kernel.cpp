@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <set>
+#include <tuple>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -386,15 +387,28 @@ bool BoundKernel::has_uneven_length() const {
          });
 }
 
-void BoundKernel::set_interval(const std::string& name, Interval ends) {
-  const auto values_of = [this](const std::string& table) -> std::vector<double>& {
-    return std::ranges::find(tables, table, &Table::name)->values;
+std::vector<BoundKernel::Table> BoundKernel::tables_with(std::span<const Interval> measured) const {
+  std::vector<Table> result = tables;
+  const auto values_of = [&](const std::string& table) -> std::vector<double>& {
+    return std::ranges::find(result, table, &Table::name)->values;
   };
-  values_of(name) = {ends.low, ends.high};
-  for (const auto& [ramp, interval] : file->header->spans) {
-    if (interval == name) values_of(ramp) = ramps.at(ramp).matrix(ends).values;
+  for (std::size_t i = 0; i < measured.size(); ++i) {
+    values_of(measured_intervals[i]) = {measured[i].low, measured[i].high};
+    for (const auto& [ramp, interval] : file->header->spans) {
+      if (interval == measured_intervals[i])
+        values_of(ramp) = ramps.at(ramp).matrix(measured[i]).values;
+    }
   }
-  std::erase(unmeasured, name);
+  return result;
+}
+
+bool BoundKernel::computes_as(const BoundKernel& other) const {
+  const auto entry = [](const KernelFile& of) { return of.plain ? of.plain->entry : ""; };
+  const auto choices = [](const BoundKernel& of) {
+    return std::tie(of.arguments, of.outputs, of.channels, of.halo, of.edge, of.has_own_edge);
+  };
+  return choices(*this) == choices(other) && entry(*file) == entry(*other.file) &&
+         file->source.text() == other.file->source.text();
 }
 
 std::size_t BoundKernel::input_planes() const { return planes_taken(*file, channels); }

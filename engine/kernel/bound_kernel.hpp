@@ -83,6 +83,9 @@ struct BoundKernel {
   std::map<std::string, double> values;
   /// Every parameter as it was written, defaults included.
   std::map<std::string, std::string> texts;
+  /// The parameters that are given and differ from their defaults, each in one spelling for all
+  /// that mean the same. A table is spelt out, whatever file it has come from.
+  std::map<std::string, Value> arguments;
   /// The outputs to write, by position in the header. An image is there once for each channel.
   std::vector<std::size_t> outputs;
   std::vector<KernelOutput>
@@ -90,8 +93,8 @@ struct BoundKernel {
   std::vector<bool> is_missing_ok;  ///< For each input.
   std::vector<Use> uses;            ///< Those whose condition holds.
   std::map<std::string, Ramp> ramps;
-  /// The intervals that must yet be measured on an input, and passed to set_interval().
-  std::vector<std::string> unmeasured;
+  /// The intervals that are left to an input's lowest and highest value. See tables_with().
+  std::vector<std::string> measured_intervals;
   int channels = 1;  ///< How many planes each image of a plain kernel holds.
   std::vector<Table> tables;
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
@@ -125,8 +128,11 @@ struct BoundKernel {
   /// The layers of an input that is a stack. 0 for any other.
   [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
 
-  /// Gives an interval its ends, and with that the percentages of the ramps over it their values.
-  void set_interval(const std::string& name, Interval ends);
+  /// The tables, given the ends of the `measured_intervals`, which a ramp's percentages span too.
+  [[nodiscard]] std::vector<Table> tables_with(std::span<const Interval> measured) const;
+
+  /// Whether it is the same code with the same arguments, and so makes the same of the same cells.
+  [[nodiscard]] bool computes_as(const BoundKernel& other) const;
 
   /// How many planes the kernel takes.
   [[nodiscard]] std::size_t input_planes() const;
@@ -146,10 +152,11 @@ struct Surroundings {
     return std::nullopt;
   };
   Size raster{1, 1};
+  std::shared_ptr<const TableFiles> files = std::make_shared<TableFiles>();
 };
 
-/// Binds a step's kernel to its arguments, and reads any table from its file. Adds the kernels that
-/// it uses to `kernels`, and then itself, and returns its own place there.
+/// Binds a step's kernel to its arguments. Adds the kernels that it uses to `kernels`, and then
+/// itself, and returns its own place there.
 std::size_t bind_all(const Step& step, const Surroundings& surroundings,
                      std::vector<BoundKernel>& kernels);
 

@@ -146,6 +146,10 @@ std::shared_ptr<const KernelFile> load_used(const Header::Use& use,
 
 }  // namespace
 
+Kernel::Kernel(KernelFile file) : file_(std::make_shared<const KernelFile>(std::move(file))) {}
+
+const KernelInfo& Kernel::info() const& { return file_->info; }
+
 bool KernelFile::takes_stack() const {
   return std::ranges::any_of(info.inputs, &KernelInput::is_stack);
 }

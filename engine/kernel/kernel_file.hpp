@@ -62,6 +62,8 @@ inline const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel) {
   return kernel.file_;
 }
 
+inline Kernel kernel_of(KernelFile file) { return Kernel(std::move(file)); }
+
 /// Parses a built-in kernel. Nothing if there is none of that name.
 std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry = {});
 

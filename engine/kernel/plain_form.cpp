@@ -112,14 +112,12 @@ void match_number(Signature::Argument& argument, const Signature& signature, Ker
          signature.place, argument.name);
   }
   argument.kind = role;
-  // Release 0.1.0 took the short names for parameters, so a kernel on images may still be given
-  // them.
-  if (role != Role::scalar && (signature.has_buffers() || !has_short_name)) return;
+  if (role != Role::scalar && !has_short_name) return;
   Parameter& parameter = info.parameters.emplace_back();
   parameter.name = argument.name;
   parameter.type = is_floating(argument.type) ? ParameterType::real : ParameterType::integer;
   parameter.is_optional = role != Role::scalar;
-  if (parameter.is_optional) parameter.help = "Unless it is given, a side of the padded tile";
+  if (parameter.is_optional) parameter.help = "Unless it is given, a size of the padded tile";
 }
 
 void match_pointer(const Signature::Argument& argument, const Signature& signature,

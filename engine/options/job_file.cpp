@@ -5,12 +5,13 @@
 
 #include "core/fail.hpp"
 #include "core/location.hpp"
-#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/lookups.hpp"
 #include "kernel/arguments.hpp"
-#include "kernel/tables/sheet.hpp"
+#include "kernel/source/embedded.hpp"
+#include "options/table.hpp"
+#include "options/table_files.hpp"
 
 namespace rasterproc {
 namespace {
@@ -47,20 +48,7 @@ class JobWriter {
     JobJson json{{"format", format_name}, {"version", format_version}};
     for (const Input& input : job.inputs) json["inputs"].push_back(describe(input));
     for (const Step& step : job.chains[0].steps) json["steps"].push_back(describe(step));
-    JobJson& options = json["options"] = JobJson::object();
-    if (const auto& w = job.window)
-      options["window"] = fmt::format("{},{},{},{}", w->x, w->y, w->width, w->height);
-    if (const auto& b = job.bbox)
-      options["bbox"] = fmt::format("{},{},{},{}", b->x_min, b->y_min, b->x_max, b->y_max);
-    if (!job.bbox_crs.empty()) options["bbox-crs"] = job.bbox_crs;
-    if (!job.cutline.empty()) options["cutline"] = relative(job.cutline);
-    if (!job.grid.like.empty()) options["like"] = relative(job.grid.like);
-    if (!job.grid.crs.empty()) options["dst-crs"] = job.grid.crs;
-    if (const auto& resolution = job.grid.resolution) options["resolution"] = describe(*resolution);
-    if (job.grid.extent)
-      options["extent"] = job.grid.extent == Coverage::intersection ? "intersection" : "union";
-    if (job.true_ground) options["true-ground"] = true;
-    if (job.resources.precision) options["precision"] = to_string(*job.resources.precision);
+    json["options"] = with_options(JobJson::object(), job);
     return json;
   }
 
@@ -76,24 +64,21 @@ class JobWriter {
     });
   }
 
-  static std::string describe(const Resolution& resolution) {
-    if (resolution.rule == Resolution::Rule::given)
-      return fmt::format("{},{}", resolution.x, resolution.y);
-    return resolution.rule == Resolution::Rule::highest ? "highest" : "lowest";
+  [[nodiscard]] JobJson with_options(JobJson json, const auto& scope) const {
+    for (const GivenOption& given : given_options(scope, Record::job_file)) {
+      JobJson& value = json[std::string(given.option.name)];
+      value = given.names_a_file() ? relative(given.values[0]) : given.values[0];
+      if (given.option.takes == Option::Takes::nothing) value = true;
+      if (given.option.takes == Option::Takes::many) value = given.values;
+    }
+    return json;
   }
 
   [[nodiscard]] JobJson describe(const Input& input) const {
     if (!std::holds_alternative<std::string>(input.from) || Location(input.name()).is_stream())
       fail(ErrorKind::usage, "a job file holds the paths of its inputs, and {} has none",
            input.name());
-    JobJson json{{"path", relative(input.name())}};
-    if (!input.known_as.empty()) json["name"] = input.known_as;
-    if (input.band != 1 || input.band_is_chosen)
-      json["band"] = input.band == Input::all_bands ? "all" : std::to_string(input.band);
-    if (input.nodata) json["src-nodata"] = nodata_text(input.nodata);
-    if (!input.open_options.empty()) json["oo"] = input.open_options;
-    if (input.resampling) json["resampling"] = to_string(*input.resampling);
-    return json;
+    return with_options({{"path", relative(input.name())}}, input);
   }
 
   [[nodiscard]] JobJson describe(const KernelFile& file) const {
@@ -106,21 +91,16 @@ class JobWriter {
     return json;
   }
 
-  [[nodiscard]] JobJson describe(const Step& step) const {
+  [[nodiscard]] JobJson describe(Step step) const {
     JobJson json = describe(*file_of(step.kernel));
     for (const Parameter& parameter : step.kernel.info().parameters) {
       if (!step.parameters.contains(parameter.name)) continue;
       const std::string text = text_of(step.parameters.at(parameter.name));
-      const bool is_file = is_table(parameter.type) && is_table_file(text);
+      const bool is_file = names_a_file(parameter, text);
       json[is_file ? "tables" : "parameters"][parameter.name] = is_file ? relative(text) : text;
     }
-    if (!step.outputs.empty()) json["outputs"] = join(step.outputs, ",");
-    if (step.edge) json["edge"] = to_string(*step.edge);
-    if (step.halo) json["halo"] = fmt::format("{},{}", step.halo->x, step.halo->y);
-    if (step.channels) json["channels"] = std::to_string(*step.channels);
-    if (!step.from.empty()) json["from"] = join(step.from, ",");
-    if (!step.known_as.empty()) json["as"] = step.known_as;
-    return json;
+    step.parameters.clear();
+    return with_options(json, step);
   }
 
   Location folder_;
@@ -145,11 +125,10 @@ class JobReader {
     for (const JobJson& item : json.at("steps")) job.chains[0].steps.push_back(step_from(item));
     if (job.inputs.empty() || job.chains[0].steps.empty())
       fail(ErrorKind::input, "it lacks an input or a step");
-    JobJson options = json.value("options", JobJson::object());
-    for (const char* name : {"cutline", "like"}) {
-      if (options.contains(name)) options[name] = resolved(options[name]);
+    set_all(json.value("options", JobJson::object()), job);
+    for (const GivenOption& given : given_options(job, Record::job_file)) {
+      if (given.names_a_file()) set_option(job, given.option.name, resolved(given.values[0]));
     }
-    set_all(options, job);
     return job;
   }
 
@@ -175,12 +154,13 @@ class JobReader {
                              [this](const Location& path) { return folder_ / path; });
   }
 
-  [[nodiscard]] Kernel take_kernel(JobJson& item) const {
-    if (item.contains("calc")) return Kernel::from_expression(take(item, "calc"));
+  [[nodiscard]] KernelFile take_kernel(JobJson& item) const {
+    if (item.contains("calc")) return parse_expression(take(item, "calc"));
     if (item.contains("kernel")) {
       const std::string name = take(item, "kernel");
-      if (is_name(name)) return Kernel::find(name);
-      fail(ErrorKind::input, "'{}' is not a built-in kernel", name);
+      if (auto built_in = parse_built_in(name)) return std::move(*built_in);
+      fail(ErrorKind::input, "'{}' is not a built-in kernel; {}", name,
+           suggestion(name, names_of(built_in_kernels())));
     }
     // On a CPU, a kernel can do whatever the process can.
     if (!is_option_on(trust_option)) {
@@ -189,12 +169,13 @@ class JobReader {
            trust_option);
     }
     const std::string entry = item.contains("entry") ? take(item, "entry") : "";
-    if (item.contains("source")) return Kernel::from_source(take(item, "source"), "kernel", entry);
-    return Kernel::from_file(Location(resolved(take(item, "file"))), entry);
+    if (item.contains("source"))
+      return parse_kernel_file(take(item, "source"), "kernel", std::nullopt, entry);
+    return load_kernel_file(resolved(take(item, "file")), entry);
   }
 
   [[nodiscard]] Step step_from(JobJson item) const {
-    Step step{take_kernel(item)};
+    Step step{kernel_of(take_kernel(item))};
     for (const std::string key : {"parameters", "tables"}) {
       const JobJson values = item.value(key, JobJson::object());
       for (const auto& [name, value] : values.items())
@@ -222,8 +203,7 @@ std::string job_file_text(const Job& job, const std::string& path) {
   const Output& output = job.chains[0].output;
   if (job.chains.size() > 1)
     fail(ErrorKind::usage, "{} holds a job with one output, so it must be the only one", path);
-  if (!output.creation_options.empty() || output.type || output.nodata || output.mask ||
-      output.compress || output.stats || !output.preview.empty()) {
+  if (!given_options(output, Record::identity).empty()) {
     fail(ErrorKind::usage,
          "{} holds a job and no cells, so it takes no options for an output; give those to the job "
          "that reads it",
@@ -237,7 +217,7 @@ std::string job_file_text(const Job& job, const std::string& path) {
   }
 }
 
-Job read_job_file(const std::string& path) {
+Job job_in_file(const std::string& path) {
   const std::string text = read_text_file(path);
   return with_error_prefix(ErrorKind::input, "cannot open " + path, [&] {
     try {

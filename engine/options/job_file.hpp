@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "rasterproc/prepared.hpp"
+#include "rasterproc/job.hpp"
 
 namespace rasterproc {
 
@@ -12,6 +12,9 @@ bool is_job_file(const std::string& path);
 
 /// Whether the output is to hold the job, and not its cells.
 bool is_job_file(const Output& output);
+
+/// See read_job_file().
+Job job_in_file(const std::string& path);
 
 /// The JSON for a file at `path` that holds a job of one chain. Throws a usage error if the job has
 /// something that a file cannot hold.

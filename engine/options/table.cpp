@@ -1,33 +1,85 @@
-// The one table of options, and the parsers of their values. A new option is a new row.
+#include "options/table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "kernel/arguments.hpp"
 #include "options/spelling.hpp"
+#include "options/values.hpp"
 
 namespace rasterproc {
 namespace {
 
-int parse_int(std::string_view text) {
-  const std::int64_t number = parse_integer(text);
-  if (!std::in_range<int>(number)) fail(ErrorKind::usage, "{} is too large", text);
-  return static_cast<int>(number);
+using Texts = std::vector<std::string>;
+
+/// What an option decides, and with that the records that it goes into.
+enum class Decides {
+  computation,  ///< What is made of the inputs. It is in every record.
+  data,         ///< Which cells are read, and how. It is in all but the provenance.
+  /// The grid, the window or the precision. It is in job files, and the other records hold what it
+  /// comes to, since several options or files can give the same.
+  resolved,
+  product,  ///< How the result is made or stored. A fingerprint holds the blocks' layout instead.
+  running,  ///< Nothing of the result.
+};
+
+bool goes_into(Record record, Decides decides) {
+  if (decides == Decides::computation) return true;
+  if (decides == Decides::data) return record != Record::provenance;
+  return (decides == Decides::resolved && record == Record::job_file) ||
+         (decides == Decides::product && record == Record::identity);
 }
 
-/// A list of `least` to `most` integers. `form` describes it for a message.
-std::vector<int> parse_ints(std::string_view text, char separator, std::size_t least,
-                            std::size_t most, std::string_view form) {
-  const std::vector<std::string> words = split(text, separator);
-  if (words.size() < least || words.size() > most)
-    fail(ErrorKind::usage, "'{}' is not {}", text, form);
-  std::vector<int> numbers(words.size());
-  std::ranges::transform(words, numbers.begin(), parse_int);
-  return numbers;
-}
+template <typename Scope>
+struct Access {
+  Option::Setter<Scope> set;
+  Texts (*get)(const Scope&);
+};
+
+struct Row {
+  Row(const Option& argument) : option(argument) {}
+
+  template <typename Scope>
+  Row(const Option& described, Decides what, Access<Scope> access)
+      : option(described), decides(what), get(access.get) {
+    option.set = access.set;
+  }
+
+  template <typename Scope>
+  using Getter = Texts (*)(const Scope&);
+
+  Option option;
+  Decides decides = Decides::running;
+  std::variant<std::monostate, Getter<Input>, Getter<Step>, Getter<Output>, Getter<Job>> get{};
+};
+
+template <typename Scope, typename Member>
+Scope scope_of(Member Scope::*member);
+
+Texts unless_empty(const std::string& text) { return text.empty() ? Texts() : Texts{text}; }
+
+/// The option that is one member of its scope, or a member of that member.
+template <auto Parse, auto Outer, auto... Inner>
+constexpr Access<decltype(scope_of(Outer))> field{
+    [](auto& to, std::string_view text) { ((to.*Outer).*....*Inner) = Parse(text); },
+    [](const auto& from) { return unless_empty(option_text(((from.*Outer).*....*Inner))); }};
+
+std::string_view as_it_is(std::string_view text) { return text; }
+
+template <auto... Members>
+constexpr auto verbatim = field<as_it_is, Members...>;
+
+template <auto... Members>
+constexpr auto flag = field<parse_flag, Members...>;
+
+/// The option that may be given many times.
+template <auto Member>
+constexpr Access<decltype(scope_of(Member))> repeated{
+    [](auto& to, std::string_view text) { (to.*Member).emplace_back(text); },
+    [](const auto& from) { return from.*Member; }};
 
 void set_band(Input& input, std::string_view text) {
   if (text != "all" && parse_int(text) < 0) fail(ErrorKind::usage, "bands are counted from 1");
@@ -35,64 +87,9 @@ void set_band(Input& input, std::string_view text) {
   input.band_is_chosen = true;
 }
 
-Halo parse_halo(std::string_view text) {
-  const std::vector<int> reach = parse_ints(text, ',', 1, 2, "N or N,M");
-  return {reach.front(), reach.back()};
-}
-
-Size parse_tile(std::string_view text) {
-  const std::vector<int> sides = parse_ints(text, 'x', 2, 2, "WxH, as in 1024x512");
-  return {sides[0], sides[1]};
-}
-
-Rect parse_window(std::string_view text) {
-  const std::vector<int> numbers = parse_ints(text, ',', 4, 4, "X,Y,W,H");
-  return {numbers[0], numbers[1], numbers[2], numbers[3]};
-}
-
-std::vector<double> parse_numbers(std::string_view text, std::size_t least, std::size_t most,
-                                  std::string_view form) {
-  const std::vector<std::string> words = split(text, ',');
-  if (words.size() < least || words.size() > most || !std::ranges::all_of(words, is_number))
-    fail(ErrorKind::usage, "'{}' is not {}, with a point for decimals", text, form);
-  std::vector<double> numbers(words.size());
-  std::ranges::transform(words, numbers.begin(), parse_number);
-  return numbers;
-}
-
-BoundingBox parse_box(std::string_view text) {
-  const std::vector<double> numbers = parse_numbers(text, 4, 4, "XMIN,YMIN,XMAX,YMAX");
-  return {numbers[0], numbers[1], numbers[2], numbers[3]};
-}
-
-Resolution parse_resolution(std::string_view text) {
-  if (lower_case(text) == "highest") return {Resolution::Rule::highest};
-  if (lower_case(text) == "lowest") return {Resolution::Rule::lowest};
-  const std::vector<double> sides =
-      parse_numbers(text, 1, 2, "highest, lowest, or X or X,Y in the unit of the CRS");
-  if (!(sides.front() > 0 && sides.back() > 0))
-    fail(ErrorKind::usage, "'{}' is not a size above 0; write decimals with a point", text);
-  return {Resolution::Rule::given, sides.front(), sides.back()};
-}
-
-Coverage parse_coverage(std::string_view text) {
-  if (lower_case(text) == "intersection") return Coverage::intersection;
-  if (lower_case(text) == "union") return Coverage::union_of_all;
-  fail(ErrorKind::usage, "'{}' is not intersection or union; for coordinates, give `--bbox`", text);
-}
-
-bool parse_flag(std::string_view text) {
-  if (text != "true" && text != "false") fail(ErrorKind::usage, "'{}' is not true or false", text);
-  return text == "true";
-}
-
-/// One of two values by its name, or nothing for "auto".
-template <typename Enum>
-std::optional<Enum> parse_either(std::string_view text, Enum a, Enum b) {
-  if (text == to_string(a)) return a;
-  if (text == to_string(b)) return b;
-  if (text == "auto") return std::nullopt;
-  fail(ErrorKind::usage, "'{}' is not auto, {} or {}", text, to_string(a), to_string(b));
+Texts band_of(const Input& input) {
+  if (input.band == Input::all_bands) return {"all"};
+  return input.band != 1 || input.band_is_chosen ? Texts{std::to_string(input.band)} : Texts();
 }
 
 void set_parameter(Step& step, std::string_view setting) {
@@ -102,105 +99,118 @@ void set_parameter(Step& step, std::string_view setting) {
       std::string(setting.substr(equals + 1));
 }
 
+Texts parameters_of(const Step& step) {
+  Texts settings;
+  for (const auto& [name, value] : step.parameters) settings.push_back(name + "=" + text_of(value));
+  return settings;
+}
+
 void set_nodata(Output& output, std::string_view text) {
   output.nodata = text == "none" ? std::nullopt : std::optional(parse_nodata(text));
   output.mask = !output.nodata;
 }
 
+Texts nodata_of(const Output& output) {
+  return output.mask ? Texts{"none"} : unless_empty(option_text(output.nodata));
+}
+
+// Files that rasterproc has written are known by their provenance, so the rows that go into it must
+// keep their order.
 // clang-format off
-constexpr auto option_table = [] {
+const std::vector<Row>& option_rows() {
   using enum Option::Group;
   using enum Option::Takes;
-  using Text = std::string_view;
-  return std::to_array<Option>({
-    {step, "kernel", one, "K", "A built-in's name, or a .cl file"},
-    {step, "calc", one, "EXPRESSION", "Arithmetic on A, B, ... or names, as in '(A-B)/(A+B)'"},
-    {step, "param", many, "NAME=VALUE", "A parameter of the kernel; --NAME VALUE does the same",
-     "", "Step::parameters", set_parameter},
-    {step, "outputs", one, "A,B", "The kernel's outputs to write (default: the first)",
-     "outputs", "Step::outputs", [](Step& to, Text text) { to.outputs = split(text, ','); }},
-    {step, "edge", one, "RULE", "What lies outside the raster: nodata, clamp or mirror",
-     "edge", "Step::edge", [](Step& to, Text text) { to.edge = parse_edge(text); }},
-    {step, "halo", one, "N[,M]", "How many cells a kernel without a header reaches",
-     "halo", "Step::halo", [](Step& to, Text text) { to.halo = parse_halo(text); }},
-    {step, "channels", one, "N", "How many bands a plain kernel's images hold: 1, 3 or 4",
-     "channels", "Step::channels", [](Step& to, Text text) { to.channels = parse_int(text); }, true},
-    {step, "as", one, "NAME", "Name the result; the next step starts from the inputs",
-     "name", "Step::known_as", [](Step& to, Text text) { to.known_as = text; }, true},
-    {step, "from", one, "NAME[,NAME...]", "The named inputs and results that the step takes",
-     "inputs", "Step::from", [](Step& to, Text text) { to.from = split(text, ','); }, true},
-    {step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"},
+  using enum Decides;
+  static const std::vector<Row> rows{
+    {{step, "kernel", one, "K", "A built-in's name, or a .cl file"}},
+    {{step, "calc", one, "EXPRESSION", "Arithmetic on A, B, ... or names, as in '(A-B)/(A+B)'"}},
+    {{step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"}},
+    {{step, "halo", one, "N[,M]", "How many cells a kernel without a header reaches",
+      "halo", "Step::halo"}, computation, field<parse_halo, &Step::halo>},
+    {{step, "channels", one, "N", "How many bands a plain kernel's images hold: 1, 3 or 4",
+      "channels", "Step::channels"}, computation, field<parse_int, &Step::channels>},
+    {{step, "param", many, "NAME=VALUE", "A parameter of the kernel; --NAME VALUE does the same",
+      "", "Step::parameters"}, computation, Access<Step>{set_parameter, parameters_of}},
+    {{step, "edge", one, "RULE", "What lies outside the raster: nodata, clamp or mirror",
+      "edge", "Step::edge"}, computation, field<parse_edge, &Step::edge>},
+    {{step, "outputs", one, "A,B", "The kernel's outputs to write (default: the first)",
+      "outputs", "Step::outputs"}, computation, field<parse_names, &Step::outputs>},
+    {{step, "from", one, "NAME[,NAME...]", "The named inputs and results that the step takes",
+      "inputs", "Step::from"}, computation, field<parse_names, &Step::from>},
+    {{step, "as", one, "NAME", "Name the result; the next step starts from the inputs",
+      "name", "Step::known_as"}, computation, verbatim<&Step::known_as>},
 
-    {input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
-     "band", "Input::band", set_band},
-    {input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing, instead of the declared one",
-     "src_nodata", "Input::nodata", [](Input& to, Text text) { to.nodata = parse_nodata(text); }},
-    {input, "oo", many, "KEY=VALUE", "An open option of GDAL",
-     "open_options", "Input::open_options", [](Input& to, Text text) { to.open_options.emplace_back(text); }},
-    {input, "name", one_per_input, "NAME[,NAME...]", "A name for each input; NAME=INPUT does the same",
-     "name", "Input::known_as", [](Input& to, Text text) { to.known_as = text; }, true},
+    {{input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
+      "band", "Input::band"}, data, Access<Input>{set_band, band_of}},
+    {{input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing, instead of the declared one",
+      "src_nodata", "Input::nodata"}, data, field<parse_nodata, &Input::nodata>},
+    {{input, "oo", many, "KEY=VALUE", "An open option of GDAL",
+      "open_options", "Input::open_options"}, data, repeated<&Input::open_options>},
+    {{input, "name", one_per_input, "NAME[,NAME...]", "A name for each input; NAME=INPUT does the same",
+      "name", "Input::known_as"}, data, verbatim<&Input::known_as>},
 
-    {grid, "like", one, "FILE", "Compute on that raster's grid",
-     "like", "GridRequest::like", [](Job& to, Text text) { to.grid.like = text; }, true},
-    {grid, "dst-crs", one, "CRS", "Compute in another CRS, such as EPSG:3857",
-     "dst_crs", "GridRequest::crs", [](Job& to, Text text) { to.grid.crs = text; }, true},
-    {grid, "resolution", one, "X[,Y]|RULE", "The cell size, or the inputs' highest or lowest",
-     "resolution", "GridRequest::resolution", [](Job& to, Text text) { to.grid.resolution = parse_resolution(text); }, true},
-    {grid, "extent", one, "RULE", "The inputs' intersection or union (default: the first's)",
-     "extent", "GridRequest::extent", [](Job& to, Text text) { to.grid.extent = parse_coverage(text); }, true},
-    {grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average or mode",
-     "resampling", "Input::resampling", [](Input& to, Text text) { to.resampling = parse_resampling(text); }, true},
-    {grid, "true-ground", nothing, "", "Take each cell's true size and north, not the projection's",
-     "true_ground", "Job::true_ground", [](Job& to, Text text) { to.true_ground = parse_flag(text); }, true},
-    {grid, "bbox", one, "X0,Y0,X1,Y1", "Write only the cells in this box",
-     "bbox", "Job::bbox", [](Job& to, Text text) { to.bbox = parse_box(text); }, true},
-    {grid, "bbox-crs", one, "CRS", "The CRS of the box (default: the job's)",
-     "bbox_crs", "Job::bbox_crs", [](Job& to, Text text) { to.bbox_crs = text; }, true},
-    {grid, "cutline", one, "FILE", "Write only the cells in that file's polygons",
-     "cutline", "Job::cutline", [](Job& to, Text text) { to.cutline = text; }, true},
-    {grid, "window", one, "X,Y,W,H", "Compute only these cells",
-     "window", "Job::window", [](Job& to, Text text) { to.window = parse_window(text); }},
+    {{grid, "like", one, "FILE", "Compute on that raster's grid",
+      "like", "GridRequest::like"}, resolved, verbatim<&Job::grid, &GridRequest::like>},
+    {{grid, "dst-crs", one, "CRS", "Compute in another CRS, such as EPSG:3857",
+      "dst_crs", "GridRequest::crs"}, data, verbatim<&Job::grid, &GridRequest::crs>},
+    {{grid, "resolution", one, "X[,Y]|RULE", "The cell size, or the inputs' highest or lowest",
+      "resolution", "GridRequest::resolution"}, data, field<parse_resolution, &Job::grid, &GridRequest::resolution>},
+    {{grid, "extent", one, "RULE", "The inputs' intersection or union (default: the first's)",
+      "extent", "GridRequest::extent"}, data, field<parse_coverage, &Job::grid, &GridRequest::extent>},
+    {{grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average or mode",
+      "resampling", "Input::resampling"}, data, field<parse_resampling, &Input::resampling>},
+    {{grid, "true-ground", nothing, "", "Take each cell's true size and north, not the projection's",
+      "true_ground", "Job::true_ground"}, computation, flag<&Job::true_ground>},
+    {{grid, "bbox", one, "X0,Y0,X1,Y1", "Write only the cells in this box",
+      "bbox", "Job::bbox"}, resolved, field<parse_box, &Job::bbox>},
+    {{grid, "bbox-crs", one, "CRS", "The CRS of the box (default: the job's)",
+      "bbox_crs", "Job::bbox_crs"}, resolved, verbatim<&Job::bbox_crs>},
+    {{grid, "cutline", one, "FILE", "Write only the cells in that file's polygons",
+      "cutline", "Job::cutline"}, resolved, verbatim<&Job::cutline>},
+    {{grid, "window", one, "X,Y,W,H", "Compute only these cells",
+      "window", "Job::window"}, resolved, field<parse_window, &Job::window>},
 
-    {output, "to", one, "FILE", "Write the steps so far; the next starts from the inputs"},
-    {output, "of", one, "FORMAT", "A format of GDAL (default: by the extension)",
-     "format", "Output::format", [](Output& to, Text text) { to.format = text; }},
-    {output, "co", many, "KEY=VALUE", "A creation option of GDAL",
-     "creation_options", "Output::creation_options", [](Output& to, Text text) { to.creation_options.emplace_back(text); }},
-    {output, "ot", one, "TYPE", "The pixel type, such as Byte, Int16 or Float32",
-     "dtype", "Output::type", [](Output& to, Text text) { to.type = parse_pixel_type(text); }},
-    {output, "nodata", one, "V|none", "The value for missing cells; none writes a mask",
-     "nodata", "Output::nodata", set_nodata},
-    {output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type",
-     "compress", "Output::compress", [](Output& to, Text text) { to.compress = parse_flag(text); }},
-    {output, "stats", nothing, "", "Store each band's statistics",
-     "stats", "Output::stats", [](Output& to, Text text) { to.stats = parse_flag(text); }, true},
-    {output, "overwrite", nothing, "", "Replace an existing output",
-     "overwrite", "Output::overwrite", [](Output& to, Text text) { to.overwrite = parse_flag(text); }},
-    {output, "resume", nothing, "", "Go on from where an interrupted job stopped",
-     "resume", "Job::resume", [](Job& to, Text text) { to.resume = parse_flag(text); }},
-    {output, "preview", one, "FILE.png", "Also make a small picture of the result",
-     "preview", "Output::preview", [](Output& to, Text text) { to.preview = text; }},
+    {{output, "to", one, "FILE", "Write the steps so far; the next starts from the inputs"}},
+    {{output, "of", one, "FORMAT", "A format of GDAL (default: by the extension)",
+      "format", "Output::format"}, product, verbatim<&Output::format>},
+    {{output, "co", many, "KEY=VALUE", "A creation option of GDAL",
+      "creation_options", "Output::creation_options"}, product, repeated<&Output::creation_options>},
+    {{output, "ot", one, "TYPE", "The pixel type, such as Byte, Int16 or Float32",
+      "dtype", "Output::type"}, product, field<parse_pixel_type, &Output::type>},
+    {{output, "nodata", one, "V|none", "The value for missing cells; none writes a mask",
+      "nodata", "Output::nodata"}, product, Access<Output>{set_nodata, nodata_of}},
+    {{output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type",
+      "compress", "Output::compress"}, product, flag<&Output::compress>},
+    {{output, "stats", nothing, "", "Store each band's statistics",
+      "stats", "Output::stats"}, product, flag<&Output::stats>},
+    {{output, "overwrite", nothing, "", "Replace an existing output",
+      "overwrite", "Output::overwrite"}, running, flag<&Output::overwrite>},
+    {{output, "resume", nothing, "", "Go on from where an interrupted job stopped",
+      "resume", "Job::resume"}, running, flag<&Job::resume>},
+    {{output, "preview", one, "FILE.png", "Also make a small picture of the result",
+      "preview", "Output::preview"}, product, verbatim<&Output::preview>},
 
-    {resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name", "device"},
-    {resources, "device-memory", one, "SIZE", "A ceiling for the device, such as 64M or 1.5G",
-     "device_memory", "Resources::device_memory_bytes", [](Job& to, Text text) { to.resources.device_memory_bytes = parse_bytes(text); }},
-    {resources, "host-memory", one, "SIZE", "A ceiling for the host (default: half of what is free)",
-     "host_memory", "Resources::host_memory_bytes", [](Job& to, Text text) { to.resources.host_memory_bytes = parse_bytes(text); }},
-    {resources, "tile", one, "WxH", "The tile size (default: the fastest that fits)",
-     "tile", "Resources::tile", [](Job& to, Text text) { to.resources.tile = parse_tile(text); }},
-    {resources, "threads", one, "N", "Threads for files and a CPU device (default: all)",
-     "threads", "Resources::threads", [](Job& to, Text text) { to.resources.threads = parse_int(text); }},
-    {resources, "temp-dir", one, "FOLDER", "Where temporary data is stored (default: beside the output)",
-     "temp_dir", "Job::temp_dir", [](Job& to, Text text) { to.temp_dir = text; }, true},
-    {resources, "storage", one, "KIND", "auto (default), image or buffer",
-     "storage", "Resources::storage", [](Job& to, Text text) { to.resources.storage = parse_either(text, Storage::image, Storage::buffer); }},
-    {resources, "precision", one, "KIND", "auto (default), single or double",
-     "precision", "Resources::precision", [](Job& to, Text text) { to.resources.precision = parse_either(text, Precision::float32, Precision::float64); }},
+    {{resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name", "device"}},
+    {{resources, "device-memory", one, "SIZE", "A ceiling for the device, such as 64M or 1.5G",
+      "device_memory", "Resources::device_memory_bytes"}, running, field<parse_bytes, &Job::resources, &Resources::device_memory_bytes>},
+    {{resources, "host-memory", one, "SIZE", "A ceiling for the host (default: half of what is free)",
+      "host_memory", "Resources::host_memory_bytes"}, running, field<parse_bytes, &Job::resources, &Resources::host_memory_bytes>},
+    {{resources, "tile", one, "WxH", "The tile size (default: the fastest that fits)",
+      "tile", "Resources::tile"}, running, field<parse_tile, &Job::resources, &Resources::tile>},
+    {{resources, "threads", one, "N", "Threads for files and a CPU device (default: all)",
+      "threads", "Resources::threads"}, running, field<parse_int, &Job::resources, &Resources::threads>},
+    {{resources, "temp-dir", one, "FOLDER", "Where temporary data is stored (default: beside the output)",
+      "temp_dir", "Job::temp_dir"}, running, verbatim<&Job::temp_dir>},
+    {{resources, "storage", one, "KIND", "auto (default), image or buffer",
+      "storage", "Resources::storage"}, product, field<parse_storage, &Job::resources, &Resources::storage>},
+    {{resources, "precision", one, "KIND", "auto (default), single or double",
+      "precision", "Resources::precision"}, resolved, field<parse_precision, &Job::resources, &Resources::precision>},
 
-    {information, "check", nothing, "", "Fail if a kernel reads past its halo or has seams (slower)",
-     "check", "Job::check", [](Job& to, Text text) { to.check = parse_flag(text); }},
-  });
-}();
+    {{information, "check", nothing, "", "Fail if a kernel reads past its halo or has seams (slower)",
+      "check", "Job::check"}, product, flag<&Job::check>},
+  };
+  return rows;
+}
 // clang-format on
 
 /// `whose` names the scope for a message.
@@ -210,7 +220,7 @@ void set_by_name(Scope& target, std::string_view name, std::string_view value,
   // A C++ program that comes this way has spelt the option by its name, as a C program does.
   const Spelling spelling = current_spelling() == Spelling::cpp ? Spelling::c : current_spelling();
   std::vector<std::string> known;
-  for (const Option& option : option_table) {
+  for (const Option& option : options()) {
     const auto* set = std::get_if<Option::Setter<Scope>>(&option.set);
     if (set == nullptr || known.emplace_back(option.name) != name) continue;
     const std::string prefix = respelled(fmt::format("`--{}`", name), spelling);
@@ -221,7 +231,52 @@ void set_by_name(Scope& target, std::string_view name, std::string_view value,
 
 }  // namespace
 
-std::span<const Option> options() { return option_table; }
+std::span<const Option> options() {
+  static const std::vector<Option> all = [] {
+    std::vector<Option> described;
+    for (const Row& row : option_rows()) described.push_back(row.option);
+    return described;
+  }();
+  return all;
+}
+
+template <typename Scope>
+std::vector<GivenOption> given_options(const Scope& scope, Record record) {
+  std::vector<GivenOption> given;
+  for (const Row& row : option_rows()) {
+    const auto* get = std::get_if<Row::Getter<Scope>>(&row.get);
+    if (get == nullptr || !goes_into(record, row.decides)) continue;
+    if (Texts values = (*get)(scope); !values.empty())
+      given.push_back({row.option, std::move(values)});
+  }
+  return given;
+}
+
+template std::vector<GivenOption> given_options(const Input&, Record);
+template std::vector<GivenOption> given_options(const Step&, Record);
+template std::vector<GivenOption> given_options(const Output&, Record);
+template std::vector<GivenOption> given_options(const Job&, Record);
+
+std::string quoted_for_a_shell(const std::string& text) {
+  const auto is_plain = [](char c) {
+    return is_name_character(c) || c == '.' || c == '-' || c == '=';
+  };
+  return std::ranges::all_of(text, is_plain) ? text : "'" + replaced(text, "'", R"('\'')") + "'";
+}
+
+std::string as_arguments(const std::vector<GivenOption>& given) {
+  std::string words;
+  for (const auto& [option, values] : given) {
+    for (const std::string& value : values) {
+      // The commas of a list need no quotes.
+      Texts items = option.takes == Option::Takes::many ? Texts{value} : split(value, ',');
+      std::ranges::transform(items, items.begin(), quoted_for_a_shell);
+      words += fmt::format(" --{}", option.name);
+      if (option.takes != Option::Takes::nothing) words += " " + join(items, ",");
+    }
+  }
+  return words;
+}
 
 void set_option(Input& input, std::string_view name, std::string_view value) {
   set_by_name(input, name, value, "an input");

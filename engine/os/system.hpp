@@ -26,6 +26,9 @@ int available_processors();
 /// Asks for huge pages for memory that is not yet touched. They take fewer faults and lookups.
 void prefer_huge_pages(std::span<std::byte> memory);
 
+/// Gives the system back the memory that the allocator holds free.
+void return_free_memory();
+
 /// The stack of a thread that is started with default attributes, as a CPU driver's are.
 std::uint64_t thread_stack_bytes();
 

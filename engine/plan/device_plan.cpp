@@ -124,7 +124,8 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   const Size tile = layout_.tile;
   if (graph_.plain_kernel() != nullptr) {  // only its program depends on the frame
     request_.target.frame = frame_for(shapes_, tile).size;
-    scheduled_ = schedule_graph(graph_, request_.target, request_.raster, request_.is_checked);
+    scheduled_ =
+        schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, ranges_);
   }
   summary_ = {.device = limits_.device.info,
               .storage = work.storage,
@@ -144,16 +145,19 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
               .bill = budget.bill,
               .device_ceiling_bytes = device_ceiling_bytes(limits_),
               .host_ceiling_bytes = host_ceiling_bytes(limits_),
-              .host_ceiling_covers_device = limits_.host_covers_device,
-              .outputs = request_.outputs,
-              .layers = request_.layers,
-              .operations = request_.operations,
-              .temporary_bytes = request_.temporary_bytes};
+              .host_ceiling_covers_device = limits_.host_covers_device};
   for (const BoundKernel& kernel : graph_.kernels) {
     if (kernel.file->plain)
       std::ranges::copy(bindings_of(kernel), std::back_inserter(summary_.bindings));
     if (const auto advice = advice_on(kernel, request_.target)) summary_.advice.push_back(*advice);
   }
+}
+
+void DevicePlan::pass_ranges(const Ranges& ranges) {
+  if (ranges.empty()) return;
+  ranges_ = ranges;
+  scheduled_ =
+      schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, ranges_);
 }
 
 SlotPlan DevicePlan::slot_plan() const {

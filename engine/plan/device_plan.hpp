@@ -16,10 +16,6 @@ struct PlanRequest {
   bool is_checked = false;
   std::vector<FileLoad> sources{};
   std::vector<FileLoad> sinks{};
-  std::vector<OutputSize> outputs{};  ///< For the summary, as is the rest.
-  std::vector<std::vector<std::string>> layers{};
-  std::vector<OperationPlan> operations{};
-  std::uint64_t temporary_bytes = 0;
 };
 
 /// All that is decided about a graph on one device, before anything is allocated or written. It
@@ -33,13 +29,16 @@ class DevicePlan {
   /// beyond that. Changes nothing that would change a result.
   void shrink(double share);
 
+  /// Puts measured ranges into the tables.
+  void pass_ranges(const Ranges& ranges);
+
   /// Warns if most of what is read is halo.
   void warn_of_waste(JobContext& context) const;
 
   /// The plan as the user sees it, as the device does, and as the pipeline does.
   [[nodiscard]] const Plan& summary() const { return summary_; }
   [[nodiscard]] SlotPlan slot_plan() const;
-  [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const ScheduledGraph& scheduled() const { return scheduled_; }
   [[nodiscard]] TileGrid tiles() const {
     return {request_.window, layout_.tile, layout_.panel_columns};
@@ -62,6 +61,7 @@ class DevicePlan {
   const Graph& graph_;
   Target target_;  ///< As it was asked for.
   PlanRequest request_;
+  Ranges ranges_;
   ScheduledGraph scheduled_;
   std::vector<PassShape> shapes_;
   Limits limits_;

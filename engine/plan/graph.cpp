@@ -6,92 +6,12 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
+#include "plan/values.hpp"
 
 namespace rasterproc {
 namespace {
 
 using Indices = std::vector<std::size_t>;
-
-Graph::Value value_of(const Band& band, std::size_t input) {
-  Graph::Value value{band.description, band.unit, {input}, band.legend, !band.legend.empty()};
-  if (band.scale == 1 && band.offset == 0) value.type = band.type;
-  if (band.nodata && holds(band.type, *band.nodata)) value.nodata = as_double(*band.nodata);
-  value.has_mask = band.has_mask && !value.nodata;
-  value.compares_as_float32 = value.type ? value.type == PixelType::float32 : fits_float(band.type);
-  return value;
-}
-
-void set_classes(Graph::Value& value, const KernelOutput& output, const Flow& flow,
-                 const BoundKernel& kernel, const std::vector<const Graph::Value*>& inputs) {
-  // An output that is of an input's kind, and is never averaged, holds that input's classes.
-  const auto passed = kernel.resamples_by_nearest ? output.unit_of : flow.passed_input;
-  if (passed && output.classes.empty()) value.legend = inputs[*passed]->legend;
-  const bool has_colours = !kernel.file->header || kernel.file->header->classes_of.empty();
-  for (const auto& [number, colour, label] : output.classes) {
-    const auto index = static_cast<std::size_t>(number);
-    if (has_colours) value.legend.colours[number] = colour;
-    if (label.empty()) continue;
-    value.legend.names.resize(std::max(value.legend.names.size(), index + 1));
-    value.legend.names[index] = label;
-  }
-  value.is_classes = kernel.resamples_by_nearest || flow.makes_classes || !value.legend.empty() ||
-                     (passed && inputs[*passed]->is_classes);
-  value.is_truth = flow.is_truth_if &&
-                   std::ranges::all_of(*flow.is_truth_if,
-                                       [&](std::size_t input) { return inputs[input]->is_truth; });
-}
-
-/// Integers that no header describes have the nodata value of the kernel's first input, if that is
-/// a buffer of the same type. Otherwise every integer is a value.
-void set_stored_type(Graph::Value& value, const KernelOutput& output, const KernelFile& file,
-                     const Graph::Value& first_input) {
-  value.type = output.type;
-  value.nodata = output.nodata;
-  if (file.declares_outputs || !output.type || is_floating(*output.type)) return;
-  const bool is_alike = file.plain->all(Signature::Argument::Kind::input)[0].type == output.type;
-  value.nodata = is_alike ? first_input.nodata : std::nullopt;
-  value.has_mask = !value.nodata;
-}
-
-/// Floats that have no nodata value get the usual one, and integers a mask.
-void make_like(const Graph::Value& input, Graph::Value& value) {
-  value.type = input.type;
-  if (input.nodata || (input.type && !is_floating(*input.type))) value.nodata = input.nodata;
-  value.has_mask = !value.nodata;
-  value.legend = input.legend;
-  value.is_classes = value.is_classes || input.is_classes;
-}
-
-Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Indices& indices,
-                        const std::vector<Graph::Value>& values) {
-  const KernelFile& file = *kernel.file;
-  const KernelOutput& output = kernel.declared[chosen];
-  std::vector<const Graph::Value*> inputs;
-  std::set<std::size_t> needed;
-  for (const std::size_t index : indices) {
-    const Indices& theirs = values[index].needed_inputs;
-    if (kernel.needs(inputs.size())) needed.insert(theirs.begin(), theirs.end());
-    inputs.push_back(&values[index]);
-  }
-  Graph::Value value{output.name, output.unit, {needed.begin(), needed.end()}};
-  if (output.unit_of) value.unit = inputs[*output.unit_of]->unit;
-  if (!output.unit_parameter.empty()) value.unit = kernel.texts.at(output.unit_parameter);
-  const Flow flow =
-      file.calculation && !file.info.is_picture ? file.calculation->flows[chosen] : Flow{};
-  set_classes(value, output, flow, kernel, inputs);
-  set_stored_type(value, output, file, *inputs[0]);
-  if (output.is_like_input) make_like(*inputs[output.unit_of.value()], value);
-  value.is_stored = kernel.is_operation();
-  if (value.is_stored) value.needed_inputs = {values.size()};
-  value.compares_as_float32 = flow.passed_input ? inputs[*flow.passed_input]->compares_as_float32
-                                                : value.type == PixelType::float32;
-  if (file.info.is_picture) {
-    value.colour_meaning = picture_channels.at(chosen);
-    value.nodata.reset();
-    value.has_mask = true;
-  }
-  return value;
-}
 
 /// The type of a plain kernel's buffer, or of a table's classes, if single precision would round
 /// it.
@@ -181,6 +101,9 @@ class Builder {
     return output;
   }
 
+  /// For each kernel that has no nodes of its own, the kernel whose nodes serve it.
+  [[nodiscard]] const std::map<std::size_t, std::size_t>& twins() const { return twins_; }
+
  private:
   /// The input for each of whose layers a kernel runs. Its inputs with several must agree.
   static LayerValues layers_to_run_on(const BoundKernel& kernel,
@@ -225,6 +148,14 @@ class Builder {
       if (kernel.layers_of(node.inputs.size()) > 0) node.stacks[node.inputs.size()] = layers;
       node.inputs.push_back(layers.back());
     }
+    const auto [alike, end] = nodes_by_operands_.equal_range(operands);
+    for (const auto& [same_operands, earlier] : std::ranges::subrange(alike, end)) {
+      const Graph::Node& twin = graph_.nodes[earlier];
+      if (!kernel.computes_as(graph_.kernels[twin.kernel])) continue;
+      twins_[index] = twin.kernel;
+      return twin.outputs;
+    }
+    nodes_by_operands_.emplace(std::move(operands), graph_.nodes.size());
     for (const std::size_t chosen : kernel.outputs) {
       node.outputs.push_back(graph_.values.size());
       graph_.values.push_back(value_from(chosen, kernel, node.inputs, graph_.values));
@@ -236,6 +167,8 @@ class Builder {
   bool is_large_ = false;  ///< Whether a float cannot count the raster's cells.
   std::vector<LayerValues> readings_;
   std::deque<std::vector<LayerValues>> steps_;  ///< For each step, each of its planes.
+  std::multimap<std::vector<Indices>, std::size_t> nodes_by_operands_;
+  std::map<std::size_t, std::size_t> twins_;
 };
 
 /// What a kernel has computed with an edge at the globe's seam does not go on beyond it.
@@ -251,8 +184,57 @@ void set_periods(Graph& graph, std::int64_t globe) {
   }
 }
 
+/// Adds a derived value, unless the graph has it.
+std::size_t derived(Graph& graph, const Graph::Derivation& how) {
+  for (std::size_t value = graph.values.size(); graph.values[--value].derivation;) {
+    if (graph.values[value].derivation == how) return value;
+  }
+  const Graph::Value& first = graph.values[how.of[0]];
+  graph.values.push_back({.name = first.name,
+                          .unit = first.unit,
+                          .needed_inputs = {},
+                          .type = first.type,
+                          .derivation = how});
+  return graph.values.size() - 1;
+}
+
+/// The values that a kernel takes for one input, in all its nodes.
+Indices values_taken(const Graph& graph, std::size_t kernel, std::size_t input) {
+  Indices values;
+  for (const Graph::Node& node : graph.nodes) {
+    if (node.kernel != kernel) continue;
+    const Indices layers =
+        node.stacks.contains(input) ? node.stacks.at(input) : Indices{node.inputs[input]};
+    values.insert(values.end(), layers.begin(), layers.end());
+  }
+  return values;
+}
+
+void add_derived_values(Graph& graph) {
+  using enum Graph::Derivation::Kind;
+  for (Graph::Node& node : graph.nodes) {
+    const BoundKernel& kernel = graph.kernels[node.kernel];
+    for (const std::string& interval : kernel.measured_intervals) {
+      const std::size_t input = kernel.file->header->measured_on.at(interval);
+      node.ranges.push_back(derived(graph, {range, values_taken(graph, node.kernel, input)}));
+      graph.values[node.ranges.back()].name = interval;
+    }
+    for (const auto& [input, operand, halos] : kernel.levels) {
+      if (halos.empty()) continue;
+      node.levels.push_back(derived(graph, {levels, {node.inputs[operand]}, kernel.period, halos}));
+    }
+    if (!kernel.is_operation()) continue;
+    // An operation that uses kernels takes their outputs in place of its own inputs.
+    const std::size_t first = kernel.uses.empty() ? 0 : kernel.file->info.inputs.size();
+    for (const std::size_t value : std::span(node.inputs).subspan(first)) {
+      node.operands.push_back(
+          graph.values[value].is_stored ? value : derived(graph, {copy, {value}, kernel.period}));
+    }
+  }
+}
+
 /// How far from a cell the cells lie that are in the levels round it.
-Halo reach_of(const Graph::Levels& levels) {
+Halo reach_of(const Graph::Derivation& levels) {
   constexpr std::int64_t rounding_cells = 5;  // see Pyramid
   Halo reach;
   std::int64_t side = 1;
@@ -301,28 +283,33 @@ void compute_margins(Graph& graph) {
     node.margin = margin;
     return margin + halo_of(node);
   });
-  graph.levels.clear();
+  std::set<std::size_t> needs;
   graph.reach = spread_backwards(graph, [&](const Graph::Node& node, Halo margin) {
+    needs.insert(node.ranges.begin(), node.ranges.end());
+    needs.insert(node.levels.begin(), node.levels.end());
     Halo reach = halo_of(node);
-    for (const Graph::Levels& levels : graph.levels_of(node)) {
-      reach = larger(reach, graph.halo + reach_of(levels));
-      if (std::ranges::count(graph.levels, levels) == 0) graph.levels.push_back(levels);
-    }
+    for (const std::size_t levels : node.levels)
+      reach = larger(reach, graph.halo + reach_of(graph.values[levels].derivation.value()));
     return margin + reach;
   });
+  for (const std::size_t value : graph.sources) {
+    if (!graph.is_input(value)) needs.insert(value);
+  }
+  graph.needs.assign(needs.begin(), needs.end());
 }
 
 }  // namespace
 
-Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Setting& setting) {
+Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Site& site) {
   Builder builder(*this, given);
-  for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, setting.surroundings);
+  for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, site.surroundings);
   for (const std::size_t last : wiring.last_steps)
     outputs.push_back(builder.output_of(wiring, last));
-  if (std::ranges::any_of(kernels, &BoundKernel::looks_sideways))
-    set_periods(*this, setting.globe());
+  if (std::ranges::any_of(kernels, &BoundKernel::looks_sideways)) set_periods(*this, site.globe());
+  for (const auto& [own, twin] : builder.twins()) kernels[own].period = kernels[twin].period;
+  add_derived_values(*this);
   for (BoundKernel& kernel : kernels) {
-    if (setting.fold_within) fold_halo(kernel, *setting.fold_within);
+    if (site.fold_within) fold_halo(kernel, *site.fold_within);
     if (!wide_output) wide_output = wide_output_of(kernel);
     if (!wide_type && kernel.file->calculation && kernel.file->calculation->has_wide_bits)
       wide_type = PixelType::int32;
@@ -352,14 +339,6 @@ bool Graph::only_copies() const {
 const BoundKernel* Graph::operation() const {
   const auto found = std::ranges::find_if(kernels, &BoundKernel::is_operation);
   return found != kernels.end() ? &*found : nullptr;
-}
-
-std::vector<Graph::Levels> Graph::levels_of(const Node& node) const {
-  std::vector<Levels> all;
-  for (const auto& [input, operand, halos] : kernels[node.kernel].levels) {
-    if (!halos.empty()) all.push_back({node.inputs[operand], halos, kernels[node.kernel].period});
-  }
-  return all;
 }
 
 bool Graph::is_picture(const Output& output) const {

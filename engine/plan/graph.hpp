@@ -11,7 +11,24 @@ namespace rasterproc {
 /// What a job computes, as a plain value: which kernel takes which cells, and how far each reaches.
 /// It knows nothing of files, windows or devices. Its parts refer to each other by index.
 struct Graph {
-  /// One band's worth of cells: an input of the job, or an output of a node.
+  /// How a value is made of other values' cells, by a phase of its own.
+  struct Derivation {
+    enum class Kind {
+      copy,    ///< The same cells in a store, as an operation on the whole raster takes them.
+      range,   ///< Two numbers: the lowest and the highest of all the cells.
+      levels,  ///< The cells at coarser levels.
+    };
+
+    Kind kind = Kind::copy;
+    std::vector<std::size_t> of;
+    std::int64_t period = 0;    ///< See BoundKernel::period.
+    std::vector<Halo> halos{};  ///< For levels: see TileTable.
+
+    bool operator==(const Derivation&) const = default;
+  };
+
+  /// One band's worth of cells, which is an input of the job or an output of a node; or something
+  /// that is derived from such values.
   struct Value {
     std::string name;
     std::string unit;
@@ -27,6 +44,7 @@ struct Graph {
     std::string colour_meaning{};  ///< For a channel of a picture, as Band has it.
     std::string layer{};           ///< For one of several layers, what the input calls that layer.
     bool is_stored = false;  ///< Whether an operation on the whole raster makes it, beforehand.
+    std::optional<Derivation> derivation{};
   };
 
   /// One run of a kernel. A step whose inputs have layers has a node for each layer.
@@ -37,17 +55,11 @@ struct Graph {
     std::vector<std::size_t> inputs;
     std::vector<std::size_t> outputs;  ///< Values, one for each of the kernel's chosen outputs.
     Halo margin{};                     ///< How far round a tile later nodes need the outputs.
-    std::map<std::size_t, std::vector<std::size_t>>
-        stacks{};  ///< By input, the values of its layers.
-  };
-
-  /// The coarser levels of a value, as some nodes read them.
-  struct Levels {
-    std::size_t value = 0;
-    std::vector<Halo> halos;  ///< See TileTable.
-    std::int64_t period = 0;  ///< See BoundKernel::period.
-
-    bool operator==(const Levels&) const = default;
+    /// By input, the values of its layers.
+    std::map<std::size_t, std::vector<std::size_t>> stacks{};
+    std::vector<std::size_t> ranges{};    ///< A value for each of the kernel's measured intervals.
+    std::vector<std::size_t> levels{};    ///< Values, in the order of the kernel's tables.
+    std::vector<std::size_t> operands{};  ///< For an operation, the values in stores that it takes.
   };
 
   /// What one chain writes.
@@ -65,23 +77,21 @@ struct Graph {
   };
 
   /// What a graph must know of the raster that it lies on.
-  struct Setting {
+  struct Site {
     Surroundings surroundings{};
     /// The columns in which the raster goes round the globe, or 0. Asked only if a kernel can tell.
     std::function<std::int64_t()> globe = [] { return 0; };
-    std::optional<Size>
-        fold_within{};  ///< The raster's size, if halos may be folded: see fold_halo.
+    /// The raster's size, if halos may be folded: see fold_halo.
+    std::optional<Size> fold_within{};
   };
 
   /// Binds the steps' kernels, and makes their nodes. The first values are the `given` layers.
-  Graph(const Wiring& wiring, const std::vector<Input>& given, const Setting& setting);
+  /// Kernels that compute the same from the same values share one node.
+  Graph(const Wiring& wiring, const std::vector<Input>& given, const Site& site);
 
   /// The same graph with those values as its only output, for a sweep that needs no more.
   [[nodiscard]] Graph giving(std::vector<std::size_t> wanted) const;
   [[nodiscard]] Graph with_outputs(std::vector<Output> wanted) const;
-
-  /// What a node reads at coarser levels, in the order of its kernel's tables.
-  [[nodiscard]] std::vector<Levels> levels_of(const Node& node) const;
 
   /// Whether an output is the four channels of a colour picture.
   [[nodiscard]] bool is_picture(const Output& output) const;
@@ -122,7 +132,9 @@ struct Graph {
   std::vector<std::size_t> sources;  ///< The values that a sweep reads, one for each input plane.
   Halo halo;                         ///< How far round a tile the inputs are read.
   Halo reach;  ///< How far round a window its result depends on the inputs, through levels too.
-  std::vector<Levels> levels;  ///< Those that the outputs need. They are read within `halo`.
+  /// What earlier phases must have made for a sweep of the outputs: stored sources, ranges and
+  /// levels, in rising order. Levels are read within `halo`.
+  std::vector<std::size_t> needs;
   /// If the halo at one side of the raster is read from the other, the columns in which the raster
   /// goes round the globe. Otherwise 0.
   std::int64_t period = 0;

@@ -19,7 +19,7 @@ struct Encoding {
 /// The type and nodata value that the kernel asks for. Outputs that disagree share a floating type
 /// that holds them all.
 Encoding encoding_of(const Graph& graph, const Graph::Output& result, Precision precision) {
-  const PixelType real = precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+  const PixelType real = real_type(precision);
   const auto same = [](std::optional<double> a, std::optional<double> b) {
     return a == b || (a && b && std::isnan(*a) && std::isnan(*b));
   };

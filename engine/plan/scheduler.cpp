@@ -21,7 +21,7 @@ PixelType number_type(const BoundKernel& kernel, const BoundKernel::Table& table
   if (const auto& plain = kernel.file->plain)
     return std::ranges::find(plain->arguments, table.name, &Signature::Argument::name)->type;
   if (!table.type.starts_with("real")) return PixelType::int32;
-  return precision == Precision::float32 ? PixelType::float32 : PixelType::float64;
+  return real_type(precision);
 }
 
 Table table_for(const BoundKernel::Table& table, PixelType type) {
@@ -45,8 +45,9 @@ Table table_for(const BoundKernel::Table& table, PixelType type) {
 /// Passes are first laid out on planes that are each written once. A value's plane has its index.
 class Scheduler {
  public:
-  Scheduler(const Graph& graph, const Target& target, bool is_checked)
+  Scheduler(const Graph& graph, const Target& target, bool is_checked, const Ranges& ranges)
       : graph_(graph),
+        ranges_(ranges),
         target_(target),
         is_checked_(is_checked),
         next_plane_(graph.values.size()),
@@ -125,7 +126,10 @@ class Scheduler {
                                    kernel.file->header.has_value(), !kernel.passes.empty()});
     }
     found->second.programs = generate(kernel, target);
-    for (const BoundKernel::Table& table : kernel.tables)
+    std::vector<Interval> measured;
+    for (const std::size_t range : node.ranges)
+      measured.push_back(ranges_.contains(range) ? ranges_.at(range) : Interval{});
+    for (const BoundKernel::Table& table : kernel.tables_with(measured))
       found->second.tables.push_back(
           add_table(table_for(table, number_type(kernel, table, target.precision))));
     for (const auto& [input, layers] : node.stacks)
@@ -142,7 +146,7 @@ class Scheduler {
   /// The tables of a node's programs. Nodes that take the same TileTable share it.
   std::vector<std::size_t> tables_of(const Graph::Node& node) {
     std::vector<std::size_t> tables = generated_for(node).tables;
-    const auto add = [&](const std::optional<Graph::Levels>& levels, TileTable table) {
+    const auto add = [&](std::optional<std::size_t> levels, TileTable table) {
       auto& known = result_.tile_tables;
       const auto place = static_cast<std::size_t>(std::ranges::find(known, levels) - known.begin());
       if (place == known.size()) {
@@ -152,7 +156,8 @@ class Scheduler {
       }
       tables.push_back(tile_table_numbers_[place]);
     };
-    for (const Graph::Levels& levels : graph_.levels_of(node)) add(levels, {levels.halos});
+    for (const std::size_t levels : node.levels)
+      add(levels, {graph_.values[levels].derivation->halos});
     if (const BoundKernel& kernel = graph_.kernels[node.kernel]; kernel.takes_places())
       add(std::nullopt, {.place_step = kernel.ground.place_step});
     return tables;
@@ -363,6 +368,7 @@ class Scheduler {
   }
 
   const Graph& graph_;
+  const Ranges& ranges_;
   const Target& target_;
   bool is_checked_;
   std::size_t next_plane_;
@@ -383,8 +389,8 @@ class Scheduler {
 }  // namespace
 
 ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
-                              bool is_checked) {
-  return Scheduler(graph, target, is_checked).run(raster);
+                              bool is_checked, const Ranges& ranges) {
+  return Scheduler(graph, target, is_checked, ranges).run(raster);
 }
 
 }  // namespace rasterproc

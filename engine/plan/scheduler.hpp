@@ -14,12 +14,17 @@ struct ScheduledGraph {
   std::vector<Edge> edges;
   /// For each output plane, its Graph::Value::needed_inputs.
   std::vector<std::vector<std::size_t>> needed_inputs;
-  /// For each TileTable of the schedule, its levels. Nothing for the table of places.
-  std::vector<std::optional<Graph::Levels>> tile_tables{};
+  /// For each TileTable of the schedule, the value that is its levels. Nothing for the table of
+  /// places.
+  std::vector<std::optional<std::size_t>> tile_tables{};
 };
 
-/// Generates the programs, with bounds checks if `is_checked`, and assigns the planes.
+/// The ranges that have been measured, by value.
+using Ranges = std::map<std::size_t, Interval>;
+
+/// Generates the programs, with bounds checks if `is_checked`, and assigns the planes. Ranges go
+/// only into tables, so a schedule that still lacks them has the same programs and the same bill.
 ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
-                              bool is_checked);
+                              bool is_checked, const Ranges& ranges = {});
 
 }  // namespace rasterproc

@@ -131,16 +131,14 @@ class BlockSink {
   [[nodiscard]] virtual Write encode(const Rect& cells, std::byte* block) = 0;
 };
 
-/// A block sink that is a job's output, and so can be resumed, finished and published.
+/// Where a phase puts its cells: a job's output, or something that later phases take.
 class Destination : public BlockSink {
  public:
   /// The blocks that an earlier run has written.
   [[nodiscard]] virtual BlockSet restored() const = 0;
-  /// Completes the output after its last block. Returns the files that publish() will put in place.
-  virtual std::vector<Location> finish(int threads) = 0;
+  /// Completes it after its last block. Returns the files that publish() will put in place.
+  virtual std::vector<Location> finish(int /*threads*/) { return {}; }
   virtual void publish() {}
-  /// Leaves what is written for a later run to resume.
-  virtual void keep() {}
 };
 
 }  // namespace rasterproc

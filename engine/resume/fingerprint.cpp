@@ -3,170 +3,147 @@
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/parse.hpp"
 #include "core/text.hpp"
+#include "options/table.hpp"
+#include "options/values.hpp"
 #include "plan/target.hpp"
-#include "resume/release_0_1_0.hpp"
+#include "rasterproc/engine.hpp"
+#include "resume/facts.hpp"
 
 namespace rasterproc {
 namespace {
 
-std::string inputs_of(const OpenedJob& opened, DatasetFiles::AuxSummary summary) {
-  if (!opened.is_between_paths()) return "borrowed";
-  std::vector<std::string> stamps;
-  for (const OpenedInput& raster : opened.inputs.rasters) {
-    if (raster.set) {
-      stamps.push_back(raster.set->stamp_under(
-          opened.is_for_one_file ? opened.cells_read() : whole(opened.inputs.grid().size)));
-    } else if (summary == settings_in_aux && !raster.stamp.empty()) {
-      stamps.push_back(raster.stamp);
-    } else {
-      stamps.push_back(raster.files.change_stamp(raster.reads_overviews, summary));
-    }
-  }
-  std::string text;
-  for (const Inputs::Entry& entry : opened.inputs.entries) {
-    const Input& input = entry.input;
-    text += fmt::format("{}\n{} {} {}\n", stamps[entry.raster], input.band,
-                        nodata_text(input.nodata), join(input.open_options));
-  }
-  return text;
-}
+struct Revision {
+  std::string_view name;
+  std::string_view release;
+};
 
-/// A kernel's source. A built-in kernel or header is known by its name instead, so that a later
-/// release may reword it.
-std::string code_of(const KernelFile& file) {
-  if (file.is_built_in()) return file.info.name + "\n";
-  std::string code = file.plain ? file.plain->entry : "";
-  for (const SourceText::File& each : file.source.files())
-    code += each.is_on_disk || &each == file.source.files().data() ? each.text : each.name;
-  return code;
-}
+/// Whoever changes the result of a built-in kernel or header gives it a row here, and one in
+/// CHANGELOG.md. Its unfinished outputs are then refused, rather than mixed with new cells.
+constexpr auto revisions = std::to_array<Revision>({{"shadow", "0.2.0"}});
 
-/// A step's arguments by value, so that spelling one another way does not change the fingerprint.
-std::string parameters_of(const BoundKernel& kernel) {
-  std::string text = fmt::format("{} {} {} {}\n", kernel.halo.x, kernel.halo.y,
-                                 to_string(kernel.edge), fmt::join(kernel.outputs, " "));
-  for (const auto& [name, value] : kernel.values) text += fmt::format("{}={}\n", name, value);
-  for (const BoundKernel::Table& table : kernel.tables)
-    text += fmt::format("{}\n", fmt::join(table.values, " "));
-  return text;
-}
-
-std::string wiring_of(const OpenedJob& opened, std::size_t output) {
-  std::string text;
-  for (const std::size_t step : opened.graph.outputs[output].steps) {
-    for (const auto& [is_from_step, index, plane] : opened.wiring.steps[step].inputs)
-      text += fmt::format("{} {} {},", is_from_step, index, plane);
-  }
-  return text;
-}
-
-/// Where the window lies on the ground, how the inputs get there, and what is cut out of it.
-std::string place_of(const OpenedJob& opened) {
-  const Grid grid = cropped(opened.inputs.grid(), opened.window);
-  const Rect read = moved(opened.cells_read(), -opened.window.x, -opened.window.y);
-  std::string text =
-      fmt::format("{:.12g} {} {} {} {} {}", fmt::join(grid.transform.value_or(GeoTransform{}), " "),
-                  read.x, read.y, read.width, read.height, opened.job.grid.crs);
-  for (const OpenedInput& input : opened.inputs.rasters)
-    text += input.resampled_by ? to_string(*input.resampled_by) : ",";
-  return opened.cutline ? text + opened.cutline->description(opened.window) : text;
-}
-
-/// How the output's blocks are stored. What GDAL then makes of a scratch file may change.
-std::string storage_of(const OutputLayout& layout, const Output& output) {
-  const TiffSettings& tiff = layout.format.tiff;
-  const Band& band = layout.raster.bands[0];
-  return fmt::format("{} {} {} {} {} {} {} {}{}", to_string(band.type), nodata_text(band.nodata),
-                     join(tiff.layout_options), join(tiff.codec_options), tiff.omits_missing,
-                     tiff.is_cog, tiff.overviews, tiff.resampling == Resampling::nearest,
-                     output.stats ? " statistics" : "");
-}
-
-/// The part of a fingerprint that is the same on any device. Long texts go through `shorten`.
-Fingerprint job_fingerprint(const OpenedJob& opened, std::size_t output, const OutputLayout& layout,
-                            DatasetFiles::AuxSummary summary,
-                            std::string (*shorten)(std::string_view)) {
-  std::string code;
-  std::string parameters;
-  for (const std::size_t kernel : opened.graph.outputs[output].kernels) {
-    code += code_of(*opened.graph.kernels[kernel].file);
-    parameters += parameters_of(opened.graph.kernels[kernel]);
-  }
-  std::string remote;
-  for (const OpenedInput& input : opened.inputs.rasters)
-    remote += input.origin ? input.origin->remote_version() : "";
-  // Release 0.1.0 recorded none of the first four entries, so it is not asked for them.
-  std::string rules = fmt::format("{}", layout.raster.bands[0].nodata_result_is_missing);
-  for (const std::size_t kernel : opened.graph.outputs[output].kernels)
-    rules += fmt::format(" {}", opened.graph.kernels[kernel].period);
-  if (opened.job.true_ground) rules += " true ground";
-  const Rect& window = opened.window;
-  return {{"remote inputs", shorten(remote)},
-          {"rules for edges and nodata", shorten(rules)},
-          {"wiring of the steps", shorten(wiring_of(opened, output))},
-          {"grid or cutline", shorten(place_of(opened))},
-          {"release", std::string(version())},
-          {"window", fmt::format("{},{},{},{}", window.x, window.y, window.width, window.height)},
-          {"inputs", shorten(inputs_of(opened, summary))},
-          {"kernel", shorten(code)},
-          {"parameters", shorten(parameters)},
-          {"output options", shorten(storage_of(layout, opened.outputs[output].settings))}};
-}
-
-}  // namespace
-
+/// The first 128 bits of a text's SHA-256.
 std::string hash_of(std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data());
   return fmt::format("{:02x}", fmt::join(std::span(hash).first(16), ""));
 }
 
-Fingerprint journal_fingerprint(const OpenedJob& opened, std::size_t output,
-                                const OutputLayout& layout, const Plan& plan,
-                                std::string_view release) {
-  const bool is_0_1_0 = release == "0.1.0";
-  Fingerprint fingerprint = job_fingerprint(
-      opened, output, layout, is_0_1_0 ? settings_in_aux_0_1_0 : settings_in_aux, digest);
-  if (is_0_1_0) {
-    const Graph::Output& result = opened.graph.outputs[output];
-    if (is_corrected_since_0_1_0(opened, result, layout.raster.bands[0])) {
-      fail(ErrorKind::usage,
-           "cannot resume {}: rasterproc 0.1.0 began it, and its results for such a job have been "
-           "corrected since; leave out `--resume` to start again",
-           opened.outputs[output].name);
-    }
-    fingerprint["kernel"] = kernel_digest_0_1_0(opened.graph, result);
-    std::string parameters;
-    for (const std::size_t kernel : result.kernels)
-      parameters += parameters_of(as_bound_by_0_1_0(opened.graph.kernels[kernel]));
-    fingerprint["parameters"] = digest(parameters);
+/// The text that the user has written, or a built-in's name. The kernels that it uses count too.
+std::string code_of(const KernelFile& file) {
+  if (file.is_built_in()) return file.info.name + "\n";
+  if (file.is_expression()) return file.info.about + "\n";
+  std::string code = file.plain ? file.plain->entry : "";
+  for (const SourceText::File& each : file.source.files()) {
+    if (each.is_on_disk || &each == file.source.files().data()) code += each.text;
   }
-  fingerprint.insert(
-      {{"device", fmt::format("{}, driver {}", plan.device.name, plan.device.driver)},
-       {"storage", std::string(to_string(plan.storage))},
-       {"precision", std::string(to_string(plan.precision))}});
-  return fingerprint;
+  for (const auto& used : file.used) code += code_of(*used);
+  return code;
 }
 
-std::string job_identity(const OpenedJob& opened, std::size_t output, const OutputLayout& layout) {
-  const Resources& resources = opened.job.resources;
-  Fingerprint fingerprint = job_fingerprint(opened, output, layout, settings_in_aux, hash_of);
+std::string arguments_of(Step step, const BoundKernel& bound) {
+  step.parameters = bound.arguments;
+  return as_arguments(given_options(step, Record::fingerprint)) + "\n";
+}
+
+/// The files that the kernels which a step uses take as their default tables.
+std::string default_tables_of(const KernelFile& file, const TableFiles& files) {
+  std::string contents;
+  for (const auto& used : file.used) {
+    for (const Parameter& parameter : used->info.parameters) {
+      if (const auto table = files.find(parameter.default_value.value_or("")); table != files.end())
+        contents += table->second;
+    }
+    contents += default_tables_of(*used, files);
+  }
+  return contents;
+}
+
+/// Long texts go through `shorten`.
+Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_view)) {
+  const OpenedJob& opened = result.opened;
+  std::string code;
+  for (const auto& [name, release] : revisions_of(result)) code += name + release;
+  std::string parameters;
+  for (const std::size_t step : result.of_graph().steps) {
+    const BoundKernel& bound = opened.graph.kernels[opened.graph.kernel_of_step[step]];
+    code += code_of(*bound.file);
+    parameters += arguments_of(opened.wiring.steps[step].step, bound) +
+                  default_tables_of(*bound.file, *opened.table_files);
+  }
+  for (const Measurement& measurement : result.delivery.measurements)
+    parameters += measurement.state;
+  std::string inputs = join(input_stamps(result), "\n");
+  for (const Inputs::Entry& entry : opened.inputs.entries)
+    inputs += as_arguments(given_options(entry.input, Record::fingerprint)) + "\n";
+  const bool hides_nodata = result.layout.raster.bands[0].nodata_result_is_missing;
+  return {{"release", std::string(version())},
+          {"inputs", shorten(inputs)},
+          {"remote inputs", shorten(remote_versions(result))},
+          {"kernel", shorten(code)},
+          {"parameters", shorten(parameters)},
+          {"wiring of the steps", shorten(wiring_of(result))},
+          {"job's options", shorten(as_arguments(given_options(opened.job, Record::fingerprint)))},
+          {"window", option_text(result.delivery.window)},
+          {"raster's size", option_text(opened.inputs.grid().size)},
+          {"grid or cutline", shorten(corner_of(result) + resampling_and_cutline_of(result))},
+          {"output options", shorten(storage_of(result) + option_text(hides_nodata))}};
+}
+
+}  // namespace
+
+std::map<std::string, std::string> revisions_of(const Result& result) {
+  std::map<std::string, std::string> found;
+  for (const std::size_t kernel : result.of_graph().kernels) {
+    const KernelFile& file = *result.opened.graph.kernels[kernel].file;
+    for (const SourceText::File& each : file.source.files()) {
+      const auto* revision = std::ranges::find(revisions, each.name, &Revision::name);
+      const bool is_built_in =
+          &each == file.source.files().data() ? file.is_built_in() : !each.is_on_disk;
+      if (is_built_in && revision != revisions.end()) found[each.name] = revision->release;
+    }
+  }
+  return found;
+}
+
+Fingerprint fingerprint_of(const Result& result) { return facts_of(result, digest); }
+
+Fingerprint fingerprint_of(const Plan& plan) {
+  return {{"device", fmt::format("{}, driver {}", plan.device.name, plan.device.driver)},
+          {"storage", std::string(to_string(plan.storage))},
+          {"precision", std::string(to_string(plan.precision))}};
+}
+
+std::string identity_of(const Result& result) {
+  const OpenedJob& opened = result.opened;
+  Fingerprint facts = facts_of(result, hash_of);
   // A file that is added far away may move the mosaic's corner, and changes none of these cells.
   const auto depends_on_position = [](const BoundKernel& kernel) {
     return (kernel.file->is_users() && kernel.file->uses.position) || kernel.takes_places() ||
            !kernel.levels.empty();
   };
-  if (opened.is_for_one_file && std::ranges::none_of(opened.graph.kernels, depends_on_position))
-    fingerprint.erase("window");
-  return hash_of(fmt::format("{} {} {} {} {}", opened.job.check,
-                             to_string(preferred_precision(opened.graph, resources)),
-                             resources.storage ? to_string(*resources.storage) : "",
-                             opened.outputs[output].settings.creation_options, fingerprint));
+  if (result.delivery.is_one_of_many) {
+    facts["raster's size"] = surroundings_of(result);
+    if (std::ranges::none_of(opened.graph.kernels, depends_on_position)) facts.erase("window");
+  }
+  const Output& output = result.delivery.outputs[result.output].settings;
+  return hash_of(fmt::format("{} {} {} {}", facts,
+                             to_string(preferred_precision(opened.graph, opened.job.resources)),
+                             as_arguments(given_options(opened.job, Record::identity)),
+                             as_arguments(given_options(output, Record::identity))));
+}
+
+std::string phases_identity(const OpenedJob& opened, const DeviceInfo& device,
+                            Precision precision) {
+  const Delivery delivery = opened.delivery();
+  const std::vector<OutputLayout> layouts = lay_out(opened, delivery, precision);
+  std::string all = fmt::format("{} {} {}", device.name, device.driver, to_string(precision));
+  for (std::size_t i = 0; i < layouts.size(); ++i)
+    all += identity_of({opened, delivery, i, layouts[i]});
+  return hash_of(all);
 }
 
 }  // namespace rasterproc

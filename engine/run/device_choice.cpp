@@ -2,7 +2,10 @@
 
 #include "core/text.hpp"
 #include "os/system.hpp"
-#include "run/planned_job.hpp"
+#include "run/phase_runner.hpp"
+#include "run/planned_outputs.hpp"
+
+#include <tuple>
 
 namespace rasterproc {
 namespace {
@@ -32,12 +35,13 @@ void DeviceChoice::with_fallback(const OpenedJob& opened, RunContext& context,
     work(*context.device);
   } catch (const Error& error) {
     const bool was_cpu = first != nullptr && first->limits().info.type == DeviceType::cpu;
-    if (was_cpu || context.has_written() || !blames_device(error, opened.job)) throw;
+    if (was_cpu || context.has_written || !blames_device(error, opened.job)) throw;
     Device* cpu = cpu_that_can_run(opened);
     if (cpu == nullptr) throw;
     context.warn("the GPU cannot run this job, so {} does: {}", cpu->limits().info.name,
                  error.what());
     context.device = cpu;
+    context.restart_progress();
     work(*cpu);
   }
 }
@@ -46,7 +50,8 @@ Device* DeviceChoice::cpu_that_can_run(const OpenedJob& opened) const {
   if (!cpu_.valid()) return nullptr;
   try {
     JobContext silent;
-    plan_job(opened, *cpu_.get(), silent);
+    const PhaseRunner runner(opened, *cpu_.get(), silent);
+    std::ignore = plan_whole_job(runner, silent);
     return cpu_.get().get();
   } catch (const Error&) {
     return nullptr;

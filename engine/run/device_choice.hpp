@@ -3,7 +3,9 @@
 #include <functional>
 #include <future>
 
+#include "device/device.hpp"
 #include "job/opened_job.hpp"
+#include "run/run_context.hpp"
 
 namespace rasterproc {
 

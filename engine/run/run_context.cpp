@@ -29,38 +29,36 @@ void RunContext::report(const Plan& plan) {
     callbacks_.on_plan(plan);
 }
 
-void RunContext::expect_cells(std::int64_t earlier, std::int64_t of_outputs) {
-  earlier_.total_cells = earlier_.done_cells + earlier;
-  of_outputs_.total_cells = of_outputs;
-  tell_progress();
+void RunContext::expect(std::int64_t cells) {
+  const std::scoped_lock lock(progress_mutex_);
+  progress_.total_cells += cells;
 }
 
 void RunContext::advance(std::int64_t cells) {
   const std::scoped_lock lock(progress_mutex_);
-  earlier_.done_cells += cells;
-  tell_progress();
+  told_cells_ = std::max(told_cells_, progress_.done_cells += cells);
+  if (callbacks_.on_progress)
+    isolated([&] { callbacks_.on_progress({told_cells_, progress_.total_cells}); });
 }
 
-void RunContext::report(const Progress& progress) {
-  has_written_ = progress.done_cells > 0;
-  of_outputs_ = progress;
-  tell_progress();
+Progress RunContext::progress() const {
+  const std::scoped_lock lock(progress_mutex_);
+  return progress_;
 }
 
-void RunContext::tell_progress() const {
-  const Progress all{earlier_.done_cells + of_outputs_.done_cells,
-                     earlier_.total_cells + of_outputs_.total_cells};
-  if (callbacks_.on_progress) isolated([&] { callbacks_.on_progress(all); });
+void RunContext::restart_progress() {
+  const std::scoped_lock lock(progress_mutex_);
+  progress_ = {};
 }
 
 std::vector<std::string> RunContext::warnings() const {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(warnings_mutex_);
   return warnings_;
 }
 
 void RunContext::on_warning(const std::string& text) {
   const std::string warning = respell_(text);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(warnings_mutex_);
   if (!known_warnings_.insert(warning).second) return;
   warnings_.push_back(warning);
   if (callbacks_.on_warning) isolated([&] { callbacks_.on_warning(warning); });

@@ -22,20 +22,21 @@ class RunContext final : public JobContext {
       : callbacks_(std::move(callbacks)), respell_(std::move(respell)) {}
 
   void check_stop() override;
-  void expect_cells(std::int64_t earlier, std::int64_t of_outputs) override;
+  void expect(std::int64_t cells) override;
   void advance(std::int64_t cells) override;
   /// Passes on the first plan for each device.
   void report(const Plan& plan);
-  /// `progress` is that of the outputs.
-  void report(const Progress& progress);
+  [[nodiscard]] Progress progress() const;
+  /// Begins the count again, for another device. The caller never sees it go down.
+  void restart_progress();
 
   /// Ends the job if the process changes its working folder. Files are opened as the job goes, so a
   /// relative path would come to mean another file.
   void pin_working_folder() { is_folder_pinned_ = true; }
 
   [[nodiscard]] std::vector<std::string> warnings() const;
-  [[nodiscard]] bool has_written() const { return has_written_; }
 
+  std::atomic<bool> has_written = false;  ///< Whether an output has a finished block.
   std::string stop_message = "stopped";
   Device* device = nullptr;  ///< The one that runs the job, on which an input may be computed too.
 
@@ -43,18 +44,15 @@ class RunContext final : public JobContext {
   static Location working_folder();
   void on_warning(const std::string& text) override;
 
-  void tell_progress() const;
-
   Callbacks callbacks_;
   Respell respell_;
   Location first_folder_ = working_folder();
   bool is_folder_pinned_ = false;
-  std::atomic<bool> has_written_ = false;
   int planned_device_ = -1;
-  std::mutex progress_mutex_;
-  Progress earlier_;
-  Progress of_outputs_;
-  mutable std::mutex mutex_;
+  mutable std::mutex progress_mutex_;
+  Progress progress_;
+  std::int64_t told_cells_ = 0;
+  mutable std::mutex warnings_mutex_;
   std::vector<std::string> warnings_;
   std::set<std::string> known_warnings_;
 };

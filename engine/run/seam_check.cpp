@@ -7,7 +7,6 @@
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "raster/borrowed.hpp"
-#include "run/job_sweep.hpp"
 
 namespace rasterproc {
 namespace {
@@ -15,9 +14,9 @@ namespace {
 constexpr Size largest_sample{160, 120};
 
 /// The cells of every band of every output in `sample`, band after band.
-std::vector<double> compute_sample(const OpenedJob& opened, const Target& target,
-                                   const Rect& sample, Size tile, Device& device,
+std::vector<double> compute_sample(const Sweeper& sweeper, const Rect& sample, Size tile,
                                    JobContext& context) {
+  const OpenedJob& opened = sweeper.opened();
   Raster raster{{sample.size()}, {}, sample.size()};
   for (const Graph::Output& output : opened.graph.outputs)
     raster.bands.insert(raster.bands.end(), output.values.size(), {PixelType::float64, NAN});
@@ -26,35 +25,31 @@ std::vector<double> compute_sample(const OpenedJob& opened, const Target& target
   while (views.size() < raster.bands.size())
     views.emplace_back(cells.data() + std::ssize(views) * sample.area(), sample.size());
 
-  OpenedJob part = opened;
-  part.window = sample;
-  part.cutline = nullptr;
-  part.job.resources.tile = tile;
+  SweepRequest request{opened.graph, sample, opened.job.resources};
+  request.resources.tile = tile;
   BorrowedSink sink(raster, sink_into(views), nullptr);
-  sweep_into(sink, part, target, device, context);
+  sweeper.run(request, sink, context);
   return cells;
 }
 
 }  // namespace
 
-void check_for_seams(const OpenedJob& opened, const DevicePlan& plan, Device& device,
-                     JobContext& context) {
+void check_for_seams(const Sweeper& sweeper, const Plan& plan, JobContext& context) {
+  const OpenedJob& opened = sweeper.opened();
   const std::vector<std::string> suspects = opened.graph.users_kernels();
   const auto is_read_once = [](const OpenedInput& input) {
     return Location(input.name).is_stream();
   };
   if (suspects.empty() || std::ranges::any_of(opened.inputs.rasters, is_read_once)) return;
 
-  const Rect& window = opened.window;
+  const Rect& window = plan.window;
   const Size size = intersection(whole(largest_sample), whole(window.size())).size();
   const Rect sample = moved(whole(size), window.x + (window.width - size.width) / 2,
                             window.y + (window.height - size.height) / 2);
-  const Size large = intersection(whole(size), whole(plan.summary().tile)).size();
+  const Size large = intersection(whole(size), whole(plan.tile)).size();
   const Size small{(large.width / 3) | 1, (large.height / 3) | 1};  // odd, unlike any work-group
-  const std::vector<double> first =
-      compute_sample(opened, plan.target(), sample, large, device, context);
-  const std::vector<double> second =
-      compute_sample(opened, plan.target(), sample, small, device, context);
+  const std::vector<double> first = compute_sample(sweeper, sample, large, context);
+  const std::vector<double> second = compute_sample(sweeper, sample, small, context);
 
   const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   const auto [one, other] = std::ranges::mismatch(first, second, same);

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "job/opened_job.hpp"
-#include "plan/device_plan.hpp"
+#include "run/sweeper.hpp"
 
 namespace rasterproc {
 
-/// Computes a sample from the middle of the job's window under two tilings, and throws a kernel
-/// error if a cell differs. `plan` is the job's own.
-void check_for_seams(const OpenedJob& opened, const DevicePlan& plan, Device& device,
-                     JobContext& context);
+/// Computes a sample from the middle of the plan's window under two tilings, and throws a kernel
+/// error if a cell differs.
+void check_for_seams(const Sweeper& sweeper, const Plan& plan, JobContext& context);
 
 }  // namespace rasterproc

@@ -118,7 +118,7 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
   });
 
   skip_to_ends(
-      next, raster_.tiling.nodes(), [this] { raster_.pace(); },
+      next, raster_.tiling.nodes(), [this] { raster_.poll(); },
       [this](Node node) { refuse_circle(raster_.tiling.place_of(node)); });
 
   raster_.sweep([&](const Tile& tile) {

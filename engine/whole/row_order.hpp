@@ -17,7 +17,7 @@ class RowOrder {
 
   /// Call it once, when all cells are added.
   void sum_up() {
-    for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.pace())
+    for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.poll())
       sum += std::exchange(before_[i], sum);
   }
 

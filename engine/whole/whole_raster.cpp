@@ -25,7 +25,7 @@ void WholeRaster::sweep(const TileWork& work) {
 void WholeRaster::in_parallel(std::int64_t count, const std::function<void(std::int64_t)>& work) {
   for_each_in_arena(static_cast<std::size_t>(count), threads, [&](std::size_t index) {
     work(static_cast<std::int64_t>(index));
-    rest();
+    release_pages();
   });
   large_arrays_.release();
 }
@@ -37,8 +37,8 @@ Tile WholeRaster::tile(std::int64_t index) {
 }
 
 void WholeRaster::finish(const Tile& tile) {
-  context.advance(tile.cells.area());
-  rest();
+  progress_.advance(tile.cells.area());
+  release_pages();
 }
 
 void WholeRaster::for_each_crossing(std::size_t neighbours,
@@ -51,7 +51,7 @@ void WholeRaster::for_each_crossing(std::size_t neighbours,
       for (const int offset : std::span(tile.neighbours).first(neighbours)) {
         if (ring[cell + offset] >= 0) action(node, ring[cell + offset]);
       }
-      pace();
+      poll();
     });
     tile.for_each_in_ring([&](int cell, Node) { ring[cell] = -1; });
   }
@@ -61,10 +61,10 @@ Store& WholeRaster::scratch() {
   const bool is_single = inputs[0]->raster().bands[0].type == PixelType::float32;
   return scratch_.emplace_back(Store::Shape{tiling.raster(), tiling.tiles()[0].size(),
                                             is_single ? Precision::float32 : Precision::float64},
-                               folder);
+                               std::make_unique<ScratchFile>(folder), context);
 }
 
-void WholeRaster::rest() {
+void WholeRaster::release_pages() {
   memory_.release_pages();
   context.check_stop();
 }

@@ -13,13 +13,13 @@
 namespace rasterproc::operations {
 
 /// What one run of an operation is given.
-struct Setting {
+struct Request {
   Grid grid;
   Orientation orientation;
   Tiling tiling;
   int threads = 1;
-  std::vector<const Store*>
-      inputs{};                   ///< The header's inputs or, if it uses kernels, their outputs.
+  /// The header's inputs or, if it uses kernels, their outputs.
+  std::vector<const Store*> inputs{};
   std::vector<Store*> outputs{};  ///< The header's. Null for one that is not wanted.
   std::map<std::string, double> numbers{};
   std::map<std::string, std::vector<double>> lists{};
@@ -28,12 +28,15 @@ struct Setting {
 };
 
 /// The raster as an operation sees it: tiles that it sweeps, and memory for their borders.
-class WholeRaster : public Setting {
+class WholeRaster : public Request {
  public:
   using TileWork = std::function<void(const Tile&)>;
 
-  WholeRaster(Setting setting, JobContext& job)
-      : Setting(std::move(setting)), context(job), memory_(border_allowance, folder) {}
+  WholeRaster(Request request, ProgressShare& progress)
+      : Request(std::move(request)),
+        context(progress.context),
+        progress_(progress),
+        memory_(border_allowance, folder) {}
 
   /// Works on every tile, several at once.
   void sweep(const TileWork& work);
@@ -47,12 +50,12 @@ class WholeRaster : public Setting {
   /// is in another tile, or outside the raster.
   void for_each_crossing(std::size_t neighbours, const std::function<void(Node, Node)>& action);
   void for_each_node(const auto& action) {
-    for (Node node = 1; node < tiling.nodes(); ++node, pace()) action(node);
+    for (Node node = 1; node < tiling.nodes(); ++node, poll()) action(node);
   }
   /// Any other loop over the borders calls this at each step, to heed the budget and a request to
   /// stop.
-  void pace() {
-    if (++steps_ % 1024 == 0) rest();
+  void poll() {
+    if (++steps_ % 1024 == 0) release_pages();
   }
 
   /// Zeroed memory for the problem on the borders, which may lie on the disk.
@@ -71,8 +74,10 @@ class WholeRaster : public Setting {
   JobContext& context;
 
  private:
-  void rest();
+  /// Gives spilled pages back to the system, and throws if the job must stop.
+  void release_pages();
 
+  ProgressShare& progress_;
   SpillingMemory memory_;
   /// malloc would hand a tile's large arrays back to the system, which clears them for the next.
   std::pmr::synchronized_pool_resource large_arrays_{

@@ -17,6 +17,7 @@ from rasterproc._errors import (
     InputError,
     KernelError,
     OutputError,
+    OutputInUseError,
     RasterWarning,
     UsageError,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "Kernel",
     "KernelError",
     "OutputError",
+    "OutputInUseError",
     "PreparedJob",
     "Progress",
     "RasterWarning",

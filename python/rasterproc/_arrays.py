@@ -17,7 +17,7 @@ from rasterproc._engines import engine_for
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._request import Request
 from rasterproc._results import Result
-from rasterproc._running import Progress, supervise
+from rasterproc._running import Progress, measure, supervise
 from rasterproc._threads import run_here
 
 Window: TypeAlias = tuple[int, int, int, int]
@@ -106,7 +106,9 @@ class Operation:
         ]
         self._is_quick = False
         job = self._job_without_cells(arrays)
-        self.window, self.halo, outputs, self.warnings, self.uses_ground, self.wraps = job.outline()
+        outline = job.outline()
+        self.window, self.halo, outputs, self.warnings = outline[:4]
+        self.uses_ground, self.wraps, self.unmeasured = outline[4:]
 
         result = Result.of(outputs)
         self.dtype, self.nodata, self.has_mask = result.dtype, result.nodata, result.has_mask
@@ -149,7 +151,7 @@ class Operation:
 
         `request_for` is given the index of each raster that the arrays hold.
         """
-        rasters = np.broadcast_shapes(*(array.shape[self.stack_axes : -2] for array in arrays))
+        rasters = self._rasters_in(arrays)
         shape = (*rasters, window[3], window[2])
         result: NDArray[Any] = np.empty(
             (len(self.result.bands), *self.layer_axis, *shape), self.dtype
@@ -180,6 +182,24 @@ class Operation:
             return result
         missing = np.isnan(result) if math.isnan(self.nodata) else result == self.nodata
         return np.ma.MaskedArray(result, missing, fill_value=self.nodata)
+
+    def measure(
+        self,
+        request_for: Callable[[Index], Request],
+        arrays: Sequence[NDArray[Any]],
+        origin: tuple[int, int],
+        window: Window,
+    ) -> NDArray[np.object_]:
+        """Takes the next measurement of a window of each raster. The arguments are as above."""
+        states = np.empty(self._rasters_in(arrays), object)
+        for index in np.ndindex(states.shape):
+            request = request_for(index)
+            inputs = self._inputs([self._raster_of(array, index) for array in arrays], origin)
+            states[index] = measure(request.job(inputs, None), request, window)
+        return states
+
+    def _rasters_in(self, arrays: Sequence[NDArray[Any]]) -> Index:
+        return np.broadcast_shapes(*(array.shape[self.stack_axes : -2] for array in arrays))
 
     def _run(
         self, job: _native.Job, request: Request, progress: Progress | None, *, may_be_quick: bool

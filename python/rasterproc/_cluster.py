@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import operator
 import os
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,12 @@ from distributed import as_completed
 
 from rasterproc import _native
 from rasterproc._arrays import Window
-from rasterproc._errors import Error, OutputError, UsageError
-from rasterproc._intervals import intervals_to_measure
+from rasterproc._errors import Error, OutputInUseError, UsageError
 from rasterproc._kernels import absolute
 from rasterproc._paths import Source, anchored
 from rasterproc._placement import placed
 from rasterproc._request import Request
-from rasterproc._running import Progress, Report, execute
+from rasterproc._running import Progress, Report, execute, measure
 
 _SECONDS_TO_WAIT = 60
 
@@ -35,37 +34,21 @@ class Mosaic:
     output: str
     part_size: tuple[int, int]
 
-    def split(self) -> list[_native.Part]:
+    def cells_to_measure(self) -> list[Window]:
         if "{name}" in self.output and not any(
             isinstance(first, str) and os.path.isfile(first) for first in self.inputs[:1]
         ):
             raise UsageError("a run with a `client` writes one VRT, not a file for each {name}")
         with self._job(self.request) as job:
+            return job.cells_to_measure(self.part_size)
+
+    def measure(self, cells: Window) -> str:
+        with placed(self.request) as request, self._job(request) as job:
+            return measure(job, request, cells)
+
+    def split(self) -> list[_native.Part]:
+        with self._job(self.request) as job:
             return job.split(self.part_size)
-
-    def windows_of(self, probe: Request) -> list[Window]:
-        """Cuts the whole raster into windows of a part's size, or none if `probe` cannot run."""
-        try:
-            with probe.job_for_files(self.inputs, None) as job:
-                job.mark_as_part()
-                _, _, width, height = job.outline()[0]
-        except UsageError:
-            return []
-        # The size of the parts is checked only when they are cut.
-        across, down = (max(side, 512) for side in self.part_size)
-        return [
-            (x, y, min(across, width - x), min(down, height - y))
-            for y in range(0, height, down)
-            for x in range(0, width, across)
-        ]
-
-    def extremes(self, window: Window, probe: Request) -> tuple[float, float]:
-        with (
-            placed(probe.but(window=window)) as request,
-            request.job_for_files(self.inputs, None) as job,
-        ):
-            execute(job, request)
-            return job.extremes()
 
     def compute(self, part: _native.Part) -> Report:
         report = self._compute_when_free(part)
@@ -81,11 +64,8 @@ class Mosaic:
         with placed(self.request) as request:
             # A task of a run that was stopped, or of a worker that is thought dead, may hold it.
             for _ in range(_SECONDS_TO_WAIT):
-                try:
+                with contextlib.suppress(OutputInUseError):
                     return self._resume(request, part)
-                except OutputError as error:
-                    if "another job is writing" not in str(error):
-                        raise
                 time.sleep(1)
             return self._resume(request, part)
 
@@ -101,7 +81,7 @@ class Mosaic:
         with self._job(self.request) as job:
             job.join(self.part_size)
 
-    def _job(self, request: Request) -> AbstractContextManager[_native.Job]:
+    def _job(self, request: Request) -> contextlib.AbstractContextManager[_native.Job]:
         return request.job_for_files(self.inputs, self.output)
 
 
@@ -133,18 +113,15 @@ def _compute_all(
     return reports
 
 
-def _with_intervals(client: Any, mosaic: Mosaic) -> Mosaic:
-    """Has the workers measure each range once, for which every part would read the whole input."""
-    for interval in intervals_to_measure(mosaic.request):
-        probe = interval.probe(mosaic.request)
-        if windows := client.submit(mosaic.windows_of, probe, pure=False).result():
-            futures = client.map(mosaic.extremes, windows, probe=probe, pure=False)
-            try:
-                lows, highs = zip(*client.gather(futures), strict=True)
-            finally:
-                client.cancel(futures)
-            request = interval.given(mosaic.request, min(lows), max(highs))
-            mosaic = dataclasses.replace(mosaic, request=request)
+def _measured(client: Any, mosaic: Mosaic) -> Mosaic:
+    """Has the workers take each measurement once, for which every part would read all the input."""
+    while windows := client.submit(mosaic.cells_to_measure, pure=False).result():
+        futures = client.map(mosaic.measure, windows, pure=False)
+        try:
+            merged = _native.merge(client.gather(futures))
+        finally:
+            client.cancel(futures)
+        mosaic = dataclasses.replace(mosaic, request=mosaic.request.knowing(merged))
     return mosaic
 
 
@@ -174,7 +151,7 @@ def run_in_parts(
         anchored(each) if isinstance(each, str) else list(map(anchored, each)) for each in inputs
     ]
     mosaic = Mosaic(request.for_workers(), names, absolute(output), _size_from(part_size))
-    mosaic = _with_intervals(client, mosaic)
+    mosaic = _measured(client, mosaic)
     parts = client.submit(mosaic.split, pure=False).result()
     reports = _compute_all(client, mosaic, parts, progress or (lambda done, total: None))
     client.submit(mosaic.join, pure=False).result()

@@ -26,6 +26,10 @@ class OutputError(Error, OSError):
     """The output cannot be written."""
 
 
+class OutputInUseError(OutputError):
+    """Another job is writing the output."""
+
+
 class BudgetError(Error):
     """No tile fits the limits."""
 
@@ -42,25 +46,10 @@ class RasterWarning(UserWarning):
 _KINDS = (UsageError, KernelError, InputError, OutputError, BudgetError, DeviceError, DeviceError)
 
 
-def _for_stacks(message: str) -> str:
-    """An array of layers reaches the engine as a Source, which Python's users do not know."""
-    if message.startswith("the source "):
-        return message.replace("the source ", "the array ")
-    return message
-
-
-def _for_arrays(message: str) -> str:
-    """Rewords the engine's advice on giving a file a CRS, if the input is an array."""
-    message = _for_stacks(message)
-    if message.startswith("the array"):
-        return message.replace("gdal_translate -a_srs EPSG:4326", "crs=4326")
-    return message
-
-
-def error_for(kind: int, message: bytes) -> Error:
+def error_for(kind: int, message: bytes, is_output_in_use: bool) -> Error:
     """The one place where the engine's errors become exceptions."""
     category = _KINDS[kind] if kind < len(_KINDS) else Error
-    return category(_for_stacks(message.decode(errors="replace")))
+    return (OutputInUseError if is_output_in_use else category)(message.decode(errors="replace"))
 
 
 def warn_of(messages: Iterable[str]) -> None:
@@ -69,4 +58,4 @@ def warn_of(messages: Iterable[str]) -> None:
         level, frame = 1, inspect.currentframe()
         while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
             level, frame = level + 1, frame.f_back
-        warnings.warn(_for_arrays(message), RasterWarning, stacklevel=level)
+        warnings.warn(message, RasterWarning, stacklevel=level)

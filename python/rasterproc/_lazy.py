@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import bisect
 import dataclasses
-import functools
 import itertools
 import math
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import dask.array
@@ -17,9 +16,8 @@ import dask.utils
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterproc._arrays import Index, Operation
-from rasterproc._errors import UsageError
-from rasterproc._intervals import Interval, intervals_to_measure
+from rasterproc import _native
+from rasterproc._arrays import Index, Operation, Window
 from rasterproc._placement import placed
 from rasterproc._request import Request
 
@@ -48,34 +46,51 @@ class _Axis:
 
 @dataclasses.dataclass(frozen=True)
 class _Chunks:
-    """Each chunk is a window of the whole raster, so the engine alone deals with the edges."""
+    """Each chunk is a window of the whole raster, so the engine alone deals with the edges.
+
+    The `blocks` of a task are the inputs', and then each measurement that has been taken.
+    """
 
     operation: Operation
     rows: _Axis
     columns: _Axis
-    intervals: Sequence[Interval]
+
+    @staticmethod
+    def of(
+        operation: Operation, sizes: Sequence[Sequence[int]], depth: Sequence[int], window: Window
+    ) -> _Chunks:
+        x, y, width, height = window
+        rows = _Axis.of(sizes[-2], depth[0], y, height)
+        return _Chunks(operation, rows, _Axis.of(sizes[-1], depth[1], x, width))
+
+    def within(self, arrays: Sequence[Any]) -> list[Any]:
+        return [array.blocks[..., self.rows.blocks, self.columns.blocks] for array in arrays]
 
     def compute(self, *blocks: NDArray[Any], block_id: Sequence[int] = ()) -> NDArray[Any]:
-        """`blocks` are the inputs', and then the lowest and highest values of each interval."""
+        return self._call(self.operation.compute, blocks, block_id, is_chunk=True)
+
+    def measure(self, *blocks: NDArray[Any], block_id: Sequence[int] = ()) -> NDArray[Any]:
+        return self._call(self.operation.measure, blocks, block_id)[..., None, None]
+
+    def _call(
+        self,
+        work: Callable[..., NDArray[Any]],
+        blocks: Sequence[NDArray[Any]],
+        block_id: Sequence[int],
+        **keywords: bool,
+    ) -> NDArray[Any]:
         row, column = block_id[-2:]
         top, bottom = self.rows.edges[row : row + 2]
         left, right = self.columns.edges[column : column + 2]
         origin = self.columns.origins[column], self.rows.origins[row]
-        window = left, top, right - left, bottom - top
         count = len(self.operation.bands)
         with placed(self.operation.request) as request:
-            request_for = functools.partial(self._with_intervals, request, blocks[count:])
-            return self.operation.compute(
-                request_for, blocks[:count], origin, window, is_chunk=True
-            )
 
-    def _with_intervals(
-        self, request: Request, ends: Sequence[NDArray[Any]], index: Index
-    ) -> Request:
-        key: Any = (..., *index, 0, 0)
-        for interval, lows, highs in zip(self.intervals, ends[::2], ends[1::2], strict=True):
-            request = interval.given(request, float(lows[key].min()), float(highs[key].max()))
-        return request
+            def request_for(index: Index) -> Request:
+                return request.knowing(*(states[index].item() for states in blocks[count:]))
+
+            window = left, top, right - left, bottom - top
+            return work(request_for, blocks[:count], origin, window, **keywords)
 
 
 def _at_least(size: int, chunks: Sequence[int]) -> tuple[int, ...]:
@@ -121,20 +136,32 @@ def _in_chunks(array: Any, chunks: Sequence[Sequence[int]]) -> Any:
     return array.rechunk(own) if isinstance(array, da.Array) else da.from_array(array, own)
 
 
-def _extremes(operation: Operation, interval: Interval, arrays: Sequence[Any]) -> list[Any]:
-    """The lowest and the highest value for each raster, as lazy arrays of one row and column."""
-    try:
-        probe = Operation(interval.probe(operation.request), operation.bands, arrays)
-    except UsageError:
-        raise UsageError(
-            f"`{interval.name}` cannot be measured on a lazy array for these steps; "
-            "give it as (lowest, highest)"
-        ) from None
-    values = da.ma.filled(apply_lazily(probe, arrays), np.nan)
-    return [
-        da.fmin(values, np.inf).min(axis=(-2, -1), keepdims=True),
-        da.fmax(values, -np.inf).max(axis=(-2, -1), keepdims=True),
-    ]
+def _merged(states: NDArray[np.object_]) -> NDArray[np.object_]:
+    merged = np.empty((*states.shape[:-2], 1, 1), object)
+    for index in np.ndindex(states.shape[:-2]):
+        merged[index] = _native.merge(states[index].ravel().tolist())
+    return merged
+
+
+def _measurements(whole: _Chunks, arrays: Sequence[Any], others: Sequence[Any]) -> list[Any]:
+    """Each measurement of each raster, as a lazy array of one row and one column.
+
+    `others` are the chunks along the axes that tell the rasters apart.
+    """
+    taken: list[Any] = []
+    meta = np.empty((0,) * (len(others) + 2), object)
+    for _ in range(whole.operation.unmeasured):
+        states = da.map_blocks(
+            whole.measure,
+            *arrays,
+            *taken,
+            name=f"measure-{uuid.uuid4().hex}",
+            chunks=(*others, (1,) * len(whole.rows.sizes), (1,) * len(whole.columns.sizes)),
+            drop_axis=list(range(whole.operation.stack_axes)),
+            meta=meta,
+        ).rechunk((*others, -1, -1))
+        taken.append(states.map_blocks(_merged, chunks=(*others, (1,), (1,)), meta=meta))
+    return taken
 
 
 def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
@@ -143,26 +170,21 @@ def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
     chunked = [_in_chunks(array, chunks) for array in arrays]
     depth = [reach * (len(chunks[axis]) > 1) for axis, reach in enumerate(operation.halo[::-1], -2)]
     depths = dict(enumerate([0] * (len(chunks) - 2) + depth))
-    x, y, width, height = operation.window
-    rows = _Axis.of(chunks[-2], depth[0], y, height)
-    columns = _Axis.of(chunks[-1], depth[1], x, width)
-    blocks = [
-        da.overlap.overlap(array, depths, boundary="none").blocks[..., rows.blocks, columns.blocks]
-        for array in chunked
-    ]
-    intervals = intervals_to_measure(operation.request)
-    ends = [end for interval in intervals for end in _extremes(operation, interval, chunked)]
+    padded = [da.overlap.overlap(array, depths, boundary="none") for array in chunked]
+    others = chunks[operation.stack_axes : -2]
+    whole = _Chunks.of(operation, chunks, depth, (0, 0, *operation.shape[::-1]))
+    part = _Chunks.of(operation, chunks, depth, operation.window)
 
     meta = np.empty((0,) * (len(operation.output_axis) + len(chunks)), operation.dtype)
     has_masks = any(np.ma.isMaskedArray(array._meta) for array in chunked)
     is_masked = operation.has_mask or (has_masks and operation.nodata is not None)
     whole_axes = [(count,) for count in operation.output_axis + operation.layer_axis]
     return da.map_blocks(
-        _Chunks(operation, rows, columns, intervals).compute,
-        *blocks,
-        *ends,
+        part.compute,
+        *part.within(padded),
+        *_measurements(whole, padded, others),
         name=f"{operation.result.names[0]}-{uuid.uuid4().hex}",
-        chunks=(*whole_axes, *chunks[operation.stack_axes : -2], rows.sizes, columns.sizes),
+        chunks=(*whole_axes, *others, part.rows.sizes, part.columns.sizes),
         new_axis=[0] if operation.output_axis else None,
         dtype=operation.dtype,
         meta=np.ma.asarray(meta) if is_masked else meta,

@@ -64,6 +64,7 @@ class Request:
     options: Mapping[str, Any]
     is_abandoned: Callable[[], bool] | None = None  # polled while the job runs
     later_chains: Sequence[Sequence[Step]] = ()  # each has an output of its own
+    measurements: Sequence[str] = ()  # of the whole raster, for a job that computes a part of it
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
@@ -141,14 +142,8 @@ class Request:
         given = self.options.keys() & _PATHS
         return self.but(**{name: anchored(os.fspath(self.options[name])) for name in given})
 
-    def output_type(self) -> np.dtype[Any] | None:
-        """The `dtype` that is asked for, if NumPy knows it by that name."""
-        with contextlib.suppress(KeyError, TypeError):
-            return np.dtype(texts_of("dtype", self.options["dtype"])[0].lower())
-        return None
-
-    def without_output_options(self) -> Request:
-        return self.but(**dict.fromkeys([*_OF_OUTPUT, "resume"]))
+    def knowing(self, *measurements: str) -> Request:
+        return dataclasses.replace(self, measurements=(*self.measurements, *measurements))
 
     def but(self, **options: Any) -> Request:
         """Returns a copy with these options changed. None removes an option."""
@@ -181,6 +176,8 @@ class Request:
                 [step._for_engine() for step in steps], to, _for_engine(options, _OF_OUTPUT)
             )
             options = {**options, "preview": None}  # it shows the first output
+        for state in self.measurements:
+            job.add_measurement(state)
         return job
 
     @contextlib.contextmanager

@@ -49,6 +49,12 @@ def execute(
     return report
 
 
+def measure(job: _native.Job, request: Request, cells: tuple[int, int, int, int]) -> str:
+    """Takes the job's next measurement of those cells. `_native.merge` joins such states."""
+    work = functools.partial(engine_for(request.device).measure, job, cells)
+    return supervise(work, None, request.is_abandoned)
+
+
 def supervise(
     work: Callable[[_native.Watch], Result],
     progress: Progress | None = None,

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "options/spelling.hpp"
+#include "options/table.hpp"
 #include "rasterproc/rasterproc.h"
 #include "support/jobs.hpp"
 
@@ -24,15 +25,65 @@ TEST(OptionTable, GivesEveryOptionASetterAndItsSpellingsUnlessItIsAnArgument) {
   EXPECT_EQ(arguments, (Names{"kernel", "calc", "entry", "to", "device"}));
 }
 
+/// The records in which an option comes back with the value that it was set to, by their initials.
+template <typename Scope>
+std::string records_holding(Scope scope, const Option& option, const std::string& value) {
+  if (!std::holds_alternative<Option::Setter<Scope>>(option.set)) return {};
+  set_option(scope, option.name, value);
+  std::string initials;
+  for (const auto& [record, initial] : {std::pair(Record::job_file, 'j'),
+                                        {Record::provenance, 'p'},
+                                        {Record::fingerprint, 'f'},
+                                        {Record::identity, 'i'}}) {
+    for (const GivenOption& given : given_options(scope, record))
+      initials += given.option.name == option.name && given.values == Names{value} ? initial : '?';
+  }
+  return initials;
+}
+
+TEST(OptionTable, GivesEachOptionBackForTheRecordsThatItBelongsIn) {
+  const std::map<std::string, Names> samples{
+      {"jpfi",
+       {"halo 1,2", "channels 3", "param a=b c", "edge mirror", "outputs a,b", "as x", "from x,y",
+        "true-ground true"}},
+      {"jfi",
+       {"band 1", "src-nodata -9", "oo A=B", "name x", "dst-crs EPSG:3857", "resolution 0.1,2",
+        "extent union", "resampling cubic"}},
+      {"j",
+       {"like a.tif", "bbox 0,1,2.5,3", "bbox-crs EPSG:4326", "cutline a.shp", "window 1,2,3,4",
+        "precision double"}},
+      {"i",
+       {"of COG", "co A=B", "ot int16", "nodata none", "compress true", "stats true",
+        "preview a.png", "storage image", "check true"}},
+      {"",
+       {"overwrite true", "resume true", "device-memory 1G", "host-memory 1G", "tile 3x4",
+        "threads 2", "temp-dir a"}}};
+  std::ptrdiff_t tried = 0;
+  for (const auto& [records, settings] : samples) {
+    for (const std::string& setting : settings) {
+      const std::string name = setting.substr(0, setting.find(' '));
+      const std::string value = setting.substr(name.size() + 1);
+      const Option& option = *std::ranges::find(options(), name, &Option::name);
+      EXPECT_EQ(records_holding(Input{}, option, value) + records_holding(Output{}, option, value) +
+                    records_holding(Step{Kernel::find("slope")}, option, value) +
+                    records_holding(Job{}, option, value),
+                records)
+          << name;
+      ++tried;
+    }
+  }
+  EXPECT_EQ(tried, std::ranges::count_if(options(),
+                                         [](const Option& each) { return each.set.index() > 0; }));
+}
+
 TEST(OptionTable, HasEveryOptionThatAMessageNames) {
   const std::regex flag(R"((.)--([a-z][a-z-]*))");
   const std::regex literal(R"("(\\.|[^"\\\n])*")");
   int found = 0;
   for (const std::filesystem::path& path :
        std::filesystem::recursive_directory_iterator(RASTERPROC_SOURCE_DIR "/engine")) {
-    // provenance.cpp and options.cpp write out command lines on purpose.
-    if (path.extension() != ".cpp" || path.stem() == "provenance" || path.stem() == "options")
-      continue;
+    // provenance.cpp writes out command lines on purpose.
+    if (path.extension() != ".cpp" || path.stem() == "provenance") continue;
     const std::string source = read_text(path);
     if (source.find("--") == std::string::npos) continue;
     for (std::sregex_iterator each(source.begin(), source.end(), literal), end; each != end;

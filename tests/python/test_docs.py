@@ -24,7 +24,7 @@ from support import BUILD, PROGRAM, ROOT, UTM, assert_same, read, shell, write
 
 PAGES = sorted(
     str(page.relative_to(ROOT))
-    for page in [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/**/*.md")]
+    for page in [*ROOT.glob("*.md"), ROOT / "data/README.md", *ROOT.glob("docs/**/*.md")]
 )
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 

@@ -193,6 +193,34 @@ TEST_F(Resume, RefusesAChangedJobAndKeepsItsFinishedBlocks) {
   EXPECT_FAILS(usage, "the inputs;", resume([](Job&) {}));
 }
 
+TEST_F(Resume, AFingerprintHoldsWhatTheUserSaidAndNothingOfHowAKernelIsTuned) {
+  const auto facts_of = [this](const Step& step) {
+    step_of(job) = step;
+    interrupt_at(0.5);
+    return Journal::read(Location(partial_folder + "journal")).value().fingerprint;
+  };
+  const Kernel focal = Kernel::find("focal");
+  Fingerprint facts =
+      facts_of({focal, {{"radius", "03.0"}, {"stat", "max"}, {"percentile", "5e1"}}});
+  EXPECT_EQ(facts["kernel"], digest("focal\n"));
+  EXPECT_EQ(facts["parameters"], digest(" --param radius=3 --param stat=max\n"));
+  EXPECT_EQ(facts_of({focal, {{"radius", 3}, {"stat", "max"}, {"fill", "no"}}}), facts);
+
+  // With a time the default radius is another, so this one counts.
+  const Kernel shadow = Kernel::find("shadow");
+  facts = facts_of({shadow, {{"time", "2026-06-21T12:00"}, {"radius", 100}}});
+  EXPECT_EQ(facts["kernel"], digest("shadow0.2.0shadow\n"));
+  EXPECT_EQ(facts["parameters"], digest(" --param radius=100 --param time=9668\n"));
+}
+
+TEST_F(Resume, RefusesAChangedTableUnderTheSameName) {
+  step_of(job) = {Kernel::find("convolve"), {{"weights", write_text("weights.txt", "1 2 1")}}};
+  interrupt_at(0.5);
+  write_text("weights.txt", "1\n2\n1");
+  job.resume = true;
+  EXPECT_FAILS(usage, "the parameters;", engine.run(job));
+}
+
 TEST_F(Resume, RefusesIfAMosaicPartsDataFileChanges) {
   job.inputs[0].from = gdalbuildvrt("all.vrt", {gdal_translate("in.tif", "part.ers")});
   interrupt_at(0.5);

@@ -47,6 +47,10 @@ class RASTERPROC_API Engine {
   Report plan(const Job& job, const Callbacks& callbacks = {});
   Report run(const Job& job, const Callbacks& callbacks = {});
 
+  /// For a job that is computed in parts: takes the first measurement that Job::measurements lacks,
+  /// of just those cells of the raster. Merged over all its cells, that is the next to give.
+  Measurement measure(Job job, const Rect& cells, const Callbacks& callbacks = {});
+
  private:
   friend class PreparedJob;
   class State;

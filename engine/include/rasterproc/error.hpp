@@ -18,7 +18,7 @@ enum class ErrorKind {
   cancelled,  ///< The caller asked the job to stop.
 };
 
-/// The library's only exception type. `what()` names the cause and, if there is one, the remedy.
+/// What the library throws. `what()` names the cause and, if there is one, the remedy.
 class RASTERPROC_API Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
@@ -27,6 +27,12 @@ class RASTERPROC_API Error : public std::runtime_error {
 
  private:
   ErrorKind kind_;
+};
+
+/// The output error of a job whose output another job is writing. It may succeed later.
+class RASTERPROC_API OutputInUse : public Error {
+ public:
+  explicit OutputInUse(const std::string& message) : Error(ErrorKind::output, message) {}
 };
 
 }  // namespace rasterproc

@@ -36,6 +36,7 @@ struct RASTERPROC_API Input {
   std::string known_as{};
   /// How it is brought to the job's grid. By default, nearest for unscaled integers, else bilinear.
   std::optional<Resampling> resampling{};
+  std::string shown_as{};  ///< What messages call it, if it has no path.
 
   /// The input's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -135,6 +136,15 @@ struct BoundingBox {
   double y_max = 0;
 };
 
+/// What has been found out about some cells of a raster, such as the range that a colour ramp
+/// spans. It can be sent to any process that has the same release. See Engine::measure.
+struct Measurement {
+  std::string state;
+};
+
+/// The measurement of all the cells of `parts`, which is the same in any order.
+RASTERPROC_API Measurement merge(const std::vector<Measurement>& parts);
+
 struct Job {
   std::vector<Input> inputs;  ///< On one grid, unless `grid` or their `resampling` is set.
   std::vector<Chain> chains;  ///< The inputs are read once for all chains.
@@ -163,6 +173,8 @@ struct Job {
   std::string temp_dir{};
   /// Gives each cell its true size and true north, where a projection's own would be taken.
   bool true_ground = false;
+  /// The first of the measurements that the job would otherwise take of the whole raster itself.
+  std::vector<Measurement> measurements{};
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It
@@ -184,6 +196,7 @@ struct Outline {
   bool uses_ground = false;
   /// Whether the grid goes round the globe, so that the halo at one side is read from the other.
   bool wraps = false;
+  int unmeasured = 0;  ///< How many measurements it takes beyond Job::measurements.
 };
 
 /// Opens the job's inputs and checks its arguments. Needs no device, and writes nothing.

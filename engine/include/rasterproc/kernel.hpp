@@ -113,6 +113,7 @@ class RASTERPROC_API Kernel {
 
  private:
   explicit Kernel(KernelFile file);
+  friend Kernel kernel_of(KernelFile file);
   friend const std::shared_ptr<const KernelFile>& file_of(const Kernel& kernel);
 
   std::shared_ptr<const KernelFile> file_;

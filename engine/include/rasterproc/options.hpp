@@ -28,8 +28,6 @@ struct Option {
   /// The setter, whose type says what the option applies to. One that begins a step, ends a chain
   /// or chooses the device has none, since it is an argument of a constructor.
   std::variant<std::monostate, Setter<Input>, Setter<Step>, Setter<Output>, Setter<Job>> set{};
-  /// Whether a kernel's parameter of the same name keeps its flag: so for all since release 0.1.0.
-  bool yields_to_parameter = false;
 };
 
 RASTERPROC_API std::span<const Option> options();

@@ -16,6 +16,10 @@ struct Part {
   bool is_finished = false;
 };
 
+/// The cells for each call of Engine::measure, or none if the job has all its measurements. Without
+/// those, each part would read the whole input to take them.
+RASTERPROC_API std::vector<Rect> cells_to_measure(const Job& job, Size part);
+
 /// Validates the job, makes the parts' folder and lists the parts. The job must read files and have
 /// one chain, whose output path ends in ".vrt". The output's options apply to each part.
 ///

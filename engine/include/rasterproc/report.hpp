@@ -65,6 +65,16 @@ struct OperationPlan {
   std::uint64_t host_bytes = 0;
 };
 
+/// Work that comes before the outputs are swept, and the most that the job holds meanwhile.
+struct PhasePlan {
+  std::string name;
+  Size tile;
+  std::int64_t cells = 0;  ///< Its share of the job's progress.
+  std::uint64_t device_bytes = 0;
+  std::uint64_t host_bytes = 0;
+  std::uint64_t temporary_bytes = 0;
+};
+
 /// How a job is cut up, and why.
 struct Plan {
   DeviceInfo device;
@@ -93,9 +103,9 @@ struct Plan {
   /// What makes a kernel many times slower on this device than it could be, and the remedy.
   std::vector<std::string> advice{};
   std::vector<OperationPlan> operations{};
-  /// The most that they, and any coarser levels, hold on the disk at once, even if nothing
-  /// compresses.
+  /// The most that the job's phases hold on the disk at once, even if nothing compresses.
   std::uint64_t temporary_bytes = 0;
+  std::vector<PhasePlan> phases{};
 };
 
 /// Time spent in each stage. Stages overlap and use several threads, so their sum is not the total.

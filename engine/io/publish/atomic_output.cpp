@@ -66,7 +66,10 @@ AtomicOutput::AtomicOutput(Location output, bool overwrite, IsInput is_input,
       is_object_(output_.is_in_object_storage()),
       overwrite_(overwrite),
       is_input_(std::move(is_input)),
-      folder_(partial_folder(output_, temp_dir)) {
+      folder_(checked_folder(temp_dir), output_.text()) {}
+
+Location AtomicOutput::checked_folder(const Location& temp_dir) const {
+  Location folder = partial_folder(output_, temp_dir);
   std::error_code error;
   if (!output_.is_local() && !is_object_ && !fs::exists(folder_of(output_), error)) {
     fail(ErrorKind::usage,
@@ -74,28 +77,18 @@ AtomicOutput::AtomicOutput(Location output, bool overwrite, IsInput is_input,
          "such as /vsis3/bucket/key, so that it can appear whole",
          output_);
   }
-  if (!fs::is_directory(folder_.parent_path(), error)) {
+  if (!fs::is_directory(folder.parent_path(), error)) {
     fail(ErrorKind::output, "cannot write {}: there is no folder {}", output_,
-         folder_.parent_path());
+         folder.parent_path());
   }
   std::ignore = check_replaceable(output_);
   if (is_object_) check_bucket_exists(output_);
-  for (const Location left_over : fs::recursive_directory_iterator(folder_, error)) {
+  for (const Location left_over : fs::recursive_directory_iterator(folder, error)) {
     if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
          left_over, output_);
   }
-  fs::create_directory(folder_, error);
-  check(error);
-  absolute_folder_ = fs::absolute(folder_, error);
-  if (!lock_.emplace(folder_).held()) {
-    fail(ErrorKind::output, "another job is writing {}: it holds {}", output_, folder_);
-  }
-}
-
-AtomicOutput::~AtomicOutput() {
-  std::error_code ignored;
-  if (!is_kept_) fs::remove_all(absolute_folder_, ignored);
+  return folder;
 }
 
 Location AtomicOutput::fresh_folder() const {
@@ -104,7 +97,7 @@ Location AtomicOutput::fresh_folder() const {
   std::error_code error;
   fs::remove_all(folder.parent_path(), error);
   fs::create_directories(folder, error);
-  check(error);
+  folder_.check(error);
   return folder;
 }
 
@@ -112,27 +105,32 @@ void AtomicOutput::adopt(const Location& folder) const {
   std::error_code error;
   fs::remove_all(file().parent_path(), error);
   fs::rename(folder, file().parent_path(), error);
-  check(error);
+  folder_.check(error);
 }
 
 void AtomicOutput::clear_files() const {
   std::error_code error;
   fs::remove_all(file().parent_path(), error);
   fs::create_directory(file().parent_path(), error);
-  check(error);
+  folder_.check(error);
 }
 
-void AtomicOutput::clear(std::string_view spared) const {
-  std::error_code error;
-  for (const Location left_over : fs::directory_iterator(folder_, error)) {
-    if (!spared.empty() && left_over.filename().starts_with(spared)) continue;
-    fs::remove_all(left_over, error);
-    check(error);
-  }
+void AtomicOutput::clear() {
+  folder_.keep(false);
+  folder_.clear();
   clear_files();
 }
 
-Location AtomicOutput::file() const { return folder_ / "files" / output_.filename(); }
+void AtomicOutput::write_text(std::string_view text) {
+  clear();
+  with_error_prefix(ErrorKind::output, "cannot write " + output_.text(), [&] {
+    os::File made(file());
+    made.write(0, std::as_bytes(std::span(text)));
+    made.close();
+  });
+}
+
+Location AtomicOutput::file() const { return folder_.path() / "files" / output_.filename(); }
 
 Location AtomicOutput::target(const Location& made) const {
   return folder_of(output_) / made.filename();
@@ -147,7 +145,7 @@ void AtomicOutput::check_files_like(const Location& folder) const {
 std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
   std::error_code error;
   made_.assign(fs::directory_iterator(file().parent_path(), error), {});
-  check(error);
+  folder_.check(error);
   std::partition(made_.begin(), made_.end(),
                  [this](const Location& path) { return path != file(); });
 
@@ -157,14 +155,14 @@ std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
     targets.push_back(target(path));
   }
   if ((replaces_ || syncs_all) && !is_object_) {
-    for (const Location& path : made_) check(sync_all(path));
+    for (const Location& path : made_) folder_.check(sync_all(path));
   }
   return targets;
 }
 
 void AtomicOutput::upload_files() {
   for (const Location& path : made_) upload(path, target(path));
-  is_kept_ = false;
+  folder_.keep(false);
   for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
     const bool is_made = std::ranges::count(made_, file().with_suffix(suffix)) > 0;
     if (replaces_ && !is_made) remove_object(output_.with_suffix(suffix));
@@ -182,8 +180,8 @@ void AtomicOutput::publish(JobContext& context) {
   std::erase_if(stale, [&](const Location& old) { return is_made(old) || is_input_(old); });
 
   if (is_database(file())) remove_empty_logs(output_);
-  for (const Location& path : made_) check(move_into_place(path));
-  is_kept_ = false;
+  for (const Location& path : made_) folder_.check(move_into_place(path));
+  folder_.keep(false);
   for (const Location& old : stale) fs::remove(old, error);
 
   // A side-car that is named by the stem alone may be another raster's too, so it must stay.
@@ -241,10 +239,6 @@ bool AtomicOutput::check_replaceable(const Location& path) const {
     fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it", path);
   }
   return true;
-}
-
-void AtomicOutput::check(std::error_code error) const {
-  if (error) fail(ErrorKind::output, "cannot write {}: {}", output_, error.message());
 }
 
 }  // namespace rasterproc

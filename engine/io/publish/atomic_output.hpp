@@ -1,13 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "core/fail.hpp"
 #include "core/job_context.hpp"
 #include "core/location.hpp"
-#include "os/files.hpp"
+#include "io/publish/locked_folder.hpp"
 
 namespace rasterproc {
 
@@ -20,8 +19,7 @@ Location partial_folder(const Location& output, const Location& temp_dir);
 /// Hides an output until it is complete, and then renames it into place.
 ///
 /// The files are made in a locked folder beside the output, under their final names, from which
-/// many formats derive their side-cars' names. The destructor removes the folder unless it is kept.
-/// A folder that an earlier job left behind is taken over with its contents.
+/// many formats derive their side-cars' names.
 ///
 /// An output in object storage is made in a temporary folder instead, and uploaded.
 class AtomicOutput {
@@ -29,14 +27,12 @@ class AtomicOutput {
   /// Throws if the output may not be written, or its folder cannot be written to. A file for which
   /// `is_input` is true is never replaced. An empty `temp_dir` is the system's.
   AtomicOutput(Location output, bool overwrite, IsInput is_input, const Location& temp_dir = {});
-  AtomicOutput(const AtomicOutput&) = delete;
-  AtomicOutput& operator=(const AtomicOutput&) = delete;
-  ~AtomicOutput();
 
+  [[nodiscard]] LockedFolder& folder() { return folder_; }
   /// Where to make the output. Whatever appears beside it is published with it.
   [[nodiscard]] Location file() const;
   /// The path for a working file that is not published.
-  [[nodiscard]] Location scratch(std::string_view name) const { return folder_ / name; }
+  [[nodiscard]] Location scratch(std::string_view name) const { return folder_.path() / name; }
 
   /// Makes an empty folder and removes the previous one. Its name is new to the process, since some
   /// of GDAL's drivers cache what they have read by name.
@@ -44,13 +40,13 @@ class AtomicOutput {
   /// Makes the contents of a fresh_folder() the files to publish.
   void adopt(const Location& folder) const;
 
-  /// clear_files() removes the files to publish, and clear() the scratch files too, but for
-  /// those whose names begin with `spared`.
+  /// Removes the files to publish.
   void clear_files() const;
-  void clear(std::string_view spared = {}) const;
+  /// Removes the scratch files too. The folder then goes if nothing is published.
+  void clear();
 
-  /// Sets whether the folder stays if the files are never published.
-  void keep(bool kept) { is_kept_ = kept; }
+  /// Clears the folder, and makes the output with that text.
+  void write_text(std::string_view text);
 
   /// Throws if files with the names and contents of those in `folder` could not be published.
   void check_files_like(const Location& folder) const;
@@ -70,16 +66,14 @@ class AtomicOutput {
   [[nodiscard]] bool check_publishable(const Location& made) const;
   /// Whether `made` would replace the .aux.xml of an earlier output that has been deleted.
   [[nodiscard]] bool meets_an_orphan(const Location& made) const;
-  void check(std::error_code error) const;
+  /// Throws if the output may not be written, and otherwise returns the folder to make it in.
+  [[nodiscard]] Location checked_folder(const Location& temp_dir) const;
 
   Location output_;
   bool is_object_;
   bool overwrite_;
   IsInput is_input_;
-  Location folder_;
-  Location absolute_folder_;  ///< In case the host changes its working folder.
-  std::optional<os::FolderLock> lock_;
-  bool is_kept_ = false;
+  LockedFolder folder_;
   std::vector<Location> made_;
   bool replaces_ = false;
 };

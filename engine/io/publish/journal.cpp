@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <libdeflate.h>
 
+#include <fstream>
 #include <locale>
 #include <sstream>
 
@@ -73,6 +74,11 @@ std::optional<Journal::Contents> Journal::read(std::istream& file) {
       contents.entries.push_back(std::move(*entry));
   }
   return contents;
+}
+
+std::optional<Journal::Contents> Journal::read(const Location& path) {
+  std::ifstream file(path.path(), std::ios::binary);
+  return read(file);
 }
 
 Journal::Journal(const Location& path, const Fingerprint& fingerprint)

@@ -21,7 +21,7 @@ std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t so_far = 
 /// The CRC-32 of a text, in eight hexadecimal digits.
 std::string digest(std::string_view text);
 
-/// An append-only record of which blocks of an unfinished output have been written, and where.
+/// An append-only record of which blocks of an unfinished file have been written, and where.
 /// docs/reference/journal.md has the format.
 ///
 /// Nothing is synced, so after a power cut an entry proves nothing until its checksum is verified.
@@ -43,6 +43,7 @@ class Journal {
 
   /// Gives nothing if the first two lines are damaged. Throws if the journal's version is unknown.
   static std::optional<Contents> read(std::istream& file);
+  static std::optional<Contents> read(const Location& path);
 
   /// Opens a journal for appending, and begins it with `fingerprint` if it is empty.
   Journal(const Location& path, const Fingerprint& fingerprint);

@@ -203,6 +203,7 @@ void OpenedInput::check_files_unchanged(const Rect& cells) const {
 }
 
 std::string Input::name() const {
+  if (!shown_as.empty() && !std::holds_alternative<std::string>(from)) return shown_as;
   return std::visit(Overloaded{[](const std::string& path) { return path; },
                                [](GdalDataset dataset) { return name_of(dataset); },
                                [](const Array&) { return std::string("the array"); },

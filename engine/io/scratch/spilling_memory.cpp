@@ -1,6 +1,6 @@
 #include "io/scratch/spilling_memory.hpp"
 
-#include "io/scratch/scratch_files.hpp"
+#include "io/scratch/scratch_file.hpp"
 
 namespace rasterproc {
 

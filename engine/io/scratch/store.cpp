@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/pixel_type.hpp"
 #include "core/vectorised.hpp"
-#include "io/scratch/scratch_files.hpp"
 #include "io/tiff/predictor.hpp"
 #include "raster/values.hpp"
 
@@ -58,9 +58,8 @@ std::size_t unless_failed(std::size_t result) {
 }  // namespace
 
 Raster Store::Shape::raster() const {
-  return {{{size.width + (repeats_column ? 1 : 0), size.height}},
-          {{precision == Precision::float32 ? PixelType::float32 : PixelType::float64, NAN}},
-          block};
+  return {
+      {{size.width + (repeats_column ? 1 : 0), size.height}}, {{real_type(precision), NAN}}, block};
 }
 
 std::uint64_t Store::Shape::most_bytes() const {
@@ -68,40 +67,26 @@ std::uint64_t Store::Shape::most_bytes() const {
   return (Bytes(each) * BlockGrid(whole(size), block).count()).count();
 }
 
-Store::Store(const Shape& shape, const Location& folder) : Store(shape, folder, unused_name()) {
-  std::error_code absent;
-  std::filesystem::remove(std::exchange(path_, {}), absent);
-}
-
-Store::Store(const Shape& shape, const Location& folder, const std::string& name)
+// In the journal, a block's `level` is its type.
+Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, JobContext& context)
     : shape_(shape),
       raster_(shape.raster()),
       blocks_(whole(shape.size), shape.block),
-      folder_(folder),
-      path_(folder / name),
-      entries_(static_cast<std::size_t>(blocks_.count())),
-      end_(std::span(entries_).size_bytes()) {
-  in_scratch_folder(folder_, [this] {
-    file_ = std::make_unique<os::File>(path_);
-    if (file_->size() > end_) file_->read(0, std::as_writable_bytes(std::span(entries_)));
-    is_sealed_ = std::ranges::count(entries_, 0U, &Entry::bytes) == 0;
-    if (!is_sealed_) file_->resize(0);
-  });
-}
-
-Store::~Store() {
-  std::error_code absent;
-  if (!is_kept_) std::filesystem::remove(path_, absent);
-}
-
-// The entries are written only when the blocks are on the disk, so even a power cut does no harm.
-void Store::seal() {
-  if (path_.empty()) return;
-  in_scratch_folder(folder_, [this] {
-    os::throw_if(os::sync(path_));
-    file_->write(0, std::as_bytes(std::span(entries_)));
-  });
-  is_sealed_ = true;
+      restored_(blocks_),
+      file_(std::move(file)),
+      entries_(static_cast<std::size_t>(blocks_.count())) {
+  const std::uint64_t file_bytes = file_->size();
+  for (const auto& [type, block, offset, sum, sizes] : file_->take_entries(blocks_.count())) {
+    context.check_stop();
+    if (sizes.size() != 1 || offset + sizes[0] > file_bytes) continue;
+    Buffer packed(sizes[0]);
+    file_->read(offset, packed);
+    if (checksum(packed) != sum) continue;
+    entries_[static_cast<std::size_t>(block)] = {offset, static_cast<std::uint32_t>(sizes[0]),
+                                                 static_cast<PixelType>(type)};
+    restored_.insert(block);
+    end_ = std::max(end_.load(), offset + sizes[0]);
+  }
 }
 
 void Store::write(const PlaneView& cells) {
@@ -116,26 +101,23 @@ void Store::write(const PlaneView& cells) {
       predicted({{values.get()}, type, layout.block}, predictor_for(type), scratch);
   const std::size_t room = ZSTD_compressBound(plain.size());
   const auto packed = uncleared_bytes(room);
-  in_scratch_folder(folder_, [&] {
-    const std::size_t bytes =
-        unless_failed(ZSTD_compress(packed.get(), room, plain.data(), plain.size(), 1));
-    const std::uint64_t offset = end_.fetch_add(bytes);
-    file_->write(offset, {packed.get(), bytes});
-    entries_[static_cast<std::size_t>(blocks_.index_at({cells.cells.x, cells.cells.y}))] = {
-        offset, static_cast<std::uint32_t>(bytes), type};
-  });
+  const std::span bytes(packed.get(), unless_failed(ZSTD_compress(packed.get(), room, plain.data(),
+                                                                  plain.size(), 1)));
+  const std::uint64_t offset = end_.fetch_add(bytes.size());
+  const std::int64_t block = blocks_.index_at({cells.cells.x, cells.cells.y});
+  file_->write(offset, bytes);
+  file_->record({static_cast<int>(type), block, offset, checksum(bytes), {bytes.size()}});
+  entries_[static_cast<std::size_t>(block)] = {offset, static_cast<std::uint32_t>(bytes.size()),
+                                               type};
 }
 
 void Store::read_block(std::int64_t block, const PlaneView& into) const {
   const Entry& entry = entries_[static_cast<std::size_t>(block)];
   const Raster layout = layout_of_block(blocks_[block].size(), entry.type);
   const auto values = uncleared_bytes(layout.block_bytes());
-  in_scratch_folder(folder_, [&] {
-    Buffer packed(entry.bytes);
-    file_->read(entry.offset, packed);
-    unless_failed(
-        ZSTD_decompress(values.get(), layout.block_bytes(), packed.data(), packed.size()));
-  });
+  Buffer packed(entry.bytes);
+  file_->read(entry.offset, packed);
+  unless_failed(ZSTD_decompress(values.get(), layout.block_bytes(), packed.data(), packed.size()));
   Buffer scratch(static_cast<std::size_t>(layout.block.width) * size_of(entry.type));
   for (std::size_t row = 0;
        is_floating(entry.type) && row < static_cast<std::size_t>(layout.block.height); ++row)

@@ -1,7 +1,5 @@
 #include "io/write/file_sink.hpp"
 
-#include <fstream>
-
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/write/format_copy.hpp"
@@ -22,26 +20,25 @@ constexpr std::string_view store_name = "blocks";
 }  // namespace
 
 std::string release_of_unfinished(const std::string& path) {
-  std::ifstream journal((partial_folder(path, {}) / journal_name).path(), std::ios::binary);
-  auto earlier = writing(path, [&] { return Journal::read(journal); });
+  auto earlier =
+      writing(path, [&] { return Journal::read(partial_folder(path, {}) / journal_name); });
   return earlier && !earlier->entries.empty() ? earlier->fingerprint["release"] : "";
 }
 
-FileSink::FileSink(const Output& output, OutputFormat format, const Raster& raster,
-                   FileOrigin origin, JobContext& context)
+FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat format,
+                   const Raster& raster, const FileOrigin& origin, JobContext& context)
     : path_(output.name()),
       syncs_(output.sync),
       format_(std::move(format)),
-      origin_(std::move(origin)),
+      is_one_of_many_(origin.is_one_of_many),
       context_(context),
-      output_(path_, output.overwrite, origin_.is_input, origin_.temp_dir),
+      output_(files),
       statistics_(output.stats ? raster.bands.size() : 0) {
-  const NoListing no_listing(origin_.is_one_of_many);
+  const NoListing no_listing(is_one_of_many_);
   std::error_code absent;
-  output_.keep(std::filesystem::exists(output_.scratch(journal_name), absent));
   if (!output.preview.empty())
-    preview_.emplace(output.preview, output.overwrite, origin_.is_input, raster, origin_.temp_dir);
-  const std::vector<Journal::Entry> entries = take_over_folder();
+    preview_.emplace(output.preview, output.overwrite, origin.is_input, raster, origin.temp_dir);
+  const std::vector<Journal::Entry> entries = take_over_folder(origin);
   if (format_.copy_options) {
     output_.check_files_like(trial_copy(raster, output_.fresh_folder(), path_, format_));
   }
@@ -50,7 +47,7 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
   for (Band& band : described.bands) {
     if (output.stats) band.metadata.merge(Statistics::placeholders());
   }
-  create_writer(described);
+  create_writer(described, origin.fingerprint(version()));
   if ((syncs_ || std::filesystem::exists(Location(path_), absent)) && !format_.copy_options)
     writer_->write_through();
   output_.check_files_like(output_.file().parent_path());
@@ -58,20 +55,15 @@ FileSink::FileSink(const Output& output, OutputFormat format, const Raster& rast
 }
 
 // Returns the journal entries to resume from, or clears the folder if there are none.
-std::vector<Journal::Entry> FileSink::take_over_folder() {
-  std::ifstream journal(output_.scratch(journal_name).path(), std::ios::binary);
-  auto earlier =
-      origin_.resumes ? writing(path_, [&] { return Journal::read(journal); }) : std::nullopt;
+std::vector<Journal::Entry> FileSink::take_over_folder(const FileOrigin& origin) {
+  const auto read = [this] { return Journal::read(output_.scratch(journal_name)); };
+  auto earlier = origin.resumes ? writing(path_, read) : std::nullopt;
   if (!earlier || earlier->entries.empty()) {
-    if (!origin_.resumes && journal.is_open()) {
-      context_.warn("starting {} again; `--resume` would have kept what an interrupted job left",
-                    path_);
-    }
-    output_.keep(false);
-    output_.clear(origin_.resumes ? resumable_prefix : "");
+    output_.folder().clear(phases_folder_name);
+    output_.clear_files();
     return {};
   }
-  check_fingerprint(earlier->fingerprint);
+  check_fingerprint(earlier->fingerprint, origin);
   // The earlier run may have stopped after it renamed the store to the finished TIFF.
   if (std::error_code absent; !std::filesystem::exists(output_.scratch(store_name), absent)) {
     std::filesystem::rename(tiff_path(), output_.scratch(store_name), absent);
@@ -80,11 +72,11 @@ std::vector<Journal::Entry> FileSink::take_over_folder() {
   return std::move(earlier->entries);
 }
 
-void FileSink::check_fingerprint(const Fingerprint& earlier) const {
+void FileSink::check_fingerprint(const Fingerprint& earlier, const FileOrigin& origin) const {
   std::vector<std::string> changed;
   const auto release = earlier.find("release");
   const Fingerprint current =
-      origin_.fingerprint(release != earlier.end() ? release->second : version());
+      origin.fingerprint(release != earlier.end() ? release->second : version());
   for (const auto& [name, value] : earlier) {
     const auto now = current.find(name);
     if (now == current.end() || now->second == value) continue;
@@ -103,11 +95,11 @@ void FileSink::check_fingerprint(const Fingerprint& earlier) const {
        path_, join(changed));
 }
 
-void FileSink::create_writer(const Raster& raster) {
+void FileSink::create_writer(const Raster& raster, const Fingerprint& fingerprint) {
   GdalMessages messages;
   try {
     writing(path_, [&] {
-      journal_.emplace(output_.scratch(journal_name), origin_.fingerprint(version()));
+      journal_.emplace(output_.scratch(journal_name), fingerprint);
       writer_.emplace(tiff_path(), output_.scratch(store_name), *journal_, raster, format_.tiff);
     });
   } catch (const Error&) {
@@ -163,7 +155,7 @@ BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
 }
 
 std::vector<Location> FileSink::finish(int threads) {
-  const NoListing no_listing(origin_.is_one_of_many);
+  const NoListing no_listing(is_one_of_many_);
   if (!statistics_.empty()) record_statistics();
   writing(path_, [&] { writer_->finish(threads, context_); });
   if (format_.copy_options) {
@@ -178,7 +170,7 @@ std::vector<Location> FileSink::finish(int threads) {
 }
 
 void FileSink::publish() {
-  const NoListing no_listing(origin_.is_one_of_many);
+  const NoListing no_listing(is_one_of_many_);
   output_.publish(context_);
   if (preview_) preview_->publish(context_);
 }

@@ -11,9 +11,8 @@
 
 namespace rasterproc {
 
-/// Files in an unfinished output's folder whose names begin so are an earlier phase's. They stay
-/// for a job that resumes, even if no block of the output does.
-constexpr std::string_view resumable_prefix = "rasterproc-levels-";
+/// What an output's folder holds of the job's earlier phases. A FileSink leaves it alone.
+constexpr std::string_view phases_folder_name = "phases";
 
 /// What a FileSink needs to know about the job that writes to it.
 struct FileOrigin {
@@ -31,9 +30,10 @@ std::string release_of_unfinished(const std::string& path);
 /// Writes an output that is given by its path. The file appears there only when it is published.
 class FileSink final : public Destination {
  public:
-  /// `raster` is as for TiffWriter. Refuses to resume an earlier run whose fingerprint differs.
-  FileSink(const Output& output, OutputFormat format, const Raster& raster, FileOrigin origin,
-           JobContext& context);
+  /// `files` must outlive it, and `raster` is as for TiffWriter. Refuses to resume an earlier run
+  /// whose fingerprint differs.
+  FileSink(const Output& output, AtomicOutput& files, OutputFormat format, const Raster& raster,
+           const FileOrigin& origin, JobContext& context);
 
   [[nodiscard]] const Raster& raster() const override { return writer_->raster(); }
   Write encode(const Rect& cells, std::byte* block) override;
@@ -41,13 +41,12 @@ class FileSink final : public Destination {
   [[nodiscard]] BlockSet restored() const override { return writer_->restored(); }
   std::vector<Location> finish(int threads) override;
   void publish() override;
-  void keep() override { output_.keep(true); }
 
  private:
   [[nodiscard]] Location tiff_path() const;
-  std::vector<Journal::Entry> take_over_folder();
-  void check_fingerprint(const Fingerprint& earlier) const;
-  void create_writer(const Raster& raster);
+  std::vector<Journal::Entry> take_over_folder(const FileOrigin& origin);
+  void check_fingerprint(const Fingerprint& earlier, const FileOrigin& origin) const;
+  void create_writer(const Raster& raster, const Fingerprint& fingerprint);
   void restore(std::span<const Journal::Entry> entries);
   void count(const std::vector<Statistics>& block);
   void record_statistics();
@@ -55,9 +54,9 @@ class FileSink final : public Destination {
   std::string path_;
   bool syncs_;
   OutputFormat format_;
-  FileOrigin origin_;
+  bool is_one_of_many_;
   JobContext& context_;
-  AtomicOutput output_;
+  AtomicOutput& output_;
   std::optional<Preview> preview_;
   std::vector<Statistics> statistics_;  ///< For each band, if they are asked for.
   std::optional<Journal> journal_;

@@ -1,5 +1,6 @@
 #include "io/write/output.hpp"
 
+#include "core/location.hpp"
 #include "core/overloaded.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
@@ -39,7 +40,11 @@ std::string Output::name() const {
 
 ResolvedOutput resolve_output(const Output& output, Size size) {
   ResolvedOutput result{output};
-  const auto path = [&](const std::string&) { result.declares_nodata = result.is_on_disk = true; };
+  const auto path = [&](const std::string& name) {
+    if (Location(name).filename().empty())
+      fail(ErrorKind::usage, "the output '{}' is not the name of a file", name);
+    result.declares_nodata = result.is_on_disk = true;
+  };
   const auto dataset = [&](GdalDataset lent) {
     result.target = describe_target(lent);
     result.declares_nodata = true;

@@ -136,9 +136,6 @@ void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& option
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
                            Size tile, bool keeps_lzw) {
   const Band& band = bands[0];
-  if (Location(output.name()).filename().empty()) {
-    fail(ErrorKind::usage, "the output '{}' is not the name of a file", output.name());
-  }
   start_gdal();
   const Driver driver = driver_for(output);
   check_type(driver, band.type);

@@ -12,11 +12,12 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-std::span<const EmbeddedFile>
-built_in_kernels();  ///< kernels/*.cl, and the headers of engine/whole/operations/
+/// kernels/*.cl, and the headers of engine/whole/operations/.
+std::span<const EmbeddedFile> built_in_kernels();
 std::span<const EmbeddedFile> built_in_headers();  ///< kernels/*.h
 std::span<const EmbeddedFile> prelude_files();     ///< engine/kernel/codegen/prelude/
 
 std::span<const EmbeddedFile> known_answer_files();  ///< engine/api/known_answers.txt
+std::span<const EmbeddedFile> frozen_files();        ///< engine/resume/frozen_built_ins.txt
 
 }  // namespace rasterproc

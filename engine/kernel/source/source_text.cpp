@@ -10,7 +10,6 @@
 #include "core/bytes.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "kernel/source/embedded.hpp"
 #include "rasterproc/types.hpp"
 
 namespace rasterproc {
@@ -36,13 +35,13 @@ struct Included {
   std::optional<Location> folder;
 };
 
-std::optional<Included> find_included(std::string_view name,
-                                      const std::optional<Location>& folder) {
+std::optional<Included> find_included(std::string_view name, const std::optional<Location>& folder,
+                                      std::span<const EmbeddedFile> headers) {
   const Location path = (folder.value_or("") / name).lexically_normal();
   if (std::error_code unknown; folder && fs::exists(path, unknown)) {
     return Included{path, normalized(read_kernel_text(path), path.text()), path.parent_path()};
   }
-  for (const EmbeddedFile& file : built_in_headers()) {
+  for (const EmbeddedFile& file : headers) {
     if (name == fmt::format("{}.h", file.name))
       return Included{name, std::string(file.text), std::nullopt};
   }
@@ -80,7 +79,8 @@ std::string normalized(std::string_view text, std::string_view name) {
 }
 
 SourceText::SourceText(std::string_view text, const std::string& name,
-                       const std::optional<Location>& folder) {
+                       const std::optional<Location>& folder, std::span<const EmbeddedFile> headers)
+    : headers_(headers) {
   append_file(text, name, folder);
   tokens_ = tokenize(text_);
 }
@@ -107,7 +107,7 @@ void SourceText::append_file(std::string_view text, const std::string& name,
     }
     if (line.size() != 3 || keyword != "include" || !line[2].text.starts_with('"')) continue;
     const std::optional<Included> included =
-        find_included(line[2].text.substr(1, line[2].text.size() - 2), folder);
+        find_included(line[2].text.substr(1, line[2].text.size() - 2), folder, headers_);
     // The compiler reports a missing file, unless the line is in a branch that it skips.
     if (!included) continue;
     const Location& path = included->path;

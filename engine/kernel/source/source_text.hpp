@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/location.hpp"
+#include "kernel/source/embedded.hpp"
 #include "kernel/source/tokens.hpp"
 
 namespace rasterproc {
@@ -37,8 +38,9 @@ class SourceText {
     std::ptrdiff_t line;
   };
 
-  /// `text` must be normalized. Includes are sought in `folder`, then among the built-in headers.
-  SourceText(std::string_view text, const std::string& name, const std::optional<Location>& folder);
+  /// `text` must be normalized. Includes are sought in `folder`, then among the `headers`.
+  SourceText(std::string_view text, const std::string& name, const std::optional<Location>& folder,
+             std::span<const EmbeddedFile> headers = built_in_headers());
 
   // A move keeps the tokens valid: the text is too long for the small-string optimisation.
   SourceText(SourceText&&) = default;
@@ -63,6 +65,7 @@ class SourceText {
   void open_include_guard(const std::string& name);
   void append_piece(std::string_view text, std::size_t start, std::size_t end, std::size_t file);
 
+  std::span<const EmbeddedFile> headers_;
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<Location> including_;

@@ -6,7 +6,6 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
-#include "kernel/tables/sheet.hpp"
 
 namespace rasterproc {
 namespace {
@@ -42,10 +41,10 @@ std::optional<PixelType> ClassTable::integer_type() const {
   return std::nullopt;
 }
 
-ClassTable read_class_table(const std::string& text) {
+ClassTable read_class_table(const std::string& text, const TableFiles& files) {
   ClassTable table;
-  read_table_text(text, [&](const std::string& contents) {
-    for_each_row(read_sheet(is_table_file(text) ? contents : with_rows_on_lines(contents)),
+  read_table_text(text, files, [&](const std::string& contents) {
+    for_each_row(read_sheet(files.contains(text) ? contents : with_rows_on_lines(contents)),
                  [&](const SheetRow& row) { add_class(row, table); });
   });
   return table;

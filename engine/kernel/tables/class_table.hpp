@@ -19,6 +19,6 @@ struct ClassTable {
 };
 
 /// Reads rows of "low,high,value" and perhaps a label, from a file or from between semicolons.
-ClassTable read_class_table(const std::string& text);
+ClassTable read_class_table(const std::string& text, const TableFiles& files = {});
 
 }  // namespace rasterproc

@@ -6,7 +6,6 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "kernel/tables/sheet.hpp"
 
 namespace rasterproc {
 namespace {
@@ -62,10 +61,10 @@ Matrix parse_matrix(const std::string& text, bool is_file) {
 
 }  // namespace
 
-Matrix read_matrix(const std::string& text) {
+Matrix read_matrix(const std::string& text, const TableFiles& files) {
   Matrix matrix;
-  read_table_text(text, [&](const std::string& contents) {
-    matrix = parse_matrix(contents, is_table_file(text));
+  read_table_text(text, files, [&](const std::string& contents) {
+    matrix = parse_matrix(contents, files.contains(text));
   });
   return matrix;
 }

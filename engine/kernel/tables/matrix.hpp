@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/tables/sheet.hpp"
 #include "rasterproc/geometry.hpp"
 
 namespace rasterproc {
@@ -15,7 +16,7 @@ struct Matrix {
 
 /// Parses text such as "1 2 1; 2 4 2; 1 2 1", or the file that the text names: see sheet.hpp. "#"
 /// begins a comment anywhere.
-Matrix read_matrix(const std::string& text);
+Matrix read_matrix(const std::string& text, const TableFiles& files = {});
 
 struct Interval {
   double low = 0;

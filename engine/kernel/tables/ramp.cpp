@@ -7,7 +7,6 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "kernel/tables/sheet.hpp"
 
 namespace rasterproc {
 namespace {
@@ -133,8 +132,8 @@ Matrix Ramp::matrix(Interval range) const {
   return result;
 }
 
-Ramp read_ramp(const std::string& text) {
-  const bool is_file = is_table_file(text);
+Ramp read_ramp(const std::string& text, const TableFiles& files) {
+  const bool is_file = files.contains(text);
   if (!is_file && is_name(text)) {
     const auto* named = std::ranges::find(named_ramps, lower_case(text), &NamedColours::name);
     if (named != named_ramps.end()) return evenly_spaced(*named);
@@ -142,7 +141,7 @@ Ramp read_ramp(const std::string& text) {
          suggestion(text, names_of(named_ramps)));
   }
   Ramp ramp;
-  read_table_text(text, [&](const std::string& contents) {
+  read_table_text(text, files, [&](const std::string& contents) {
     ramp = parse_ramp(is_file ? contents : with_rows_on_lines(contents));
   });
   return ramp;

@@ -33,6 +33,6 @@ struct Ramp {
 };
 
 /// Takes a ramp's name, or reads gdaldem's or QGIS's colour file, or such rows between semicolons.
-Ramp read_ramp(const std::string& text);
+Ramp read_ramp(const std::string& text, const TableFiles& files = {});
 
 }  // namespace rasterproc

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <span>
 
 #include "core/fail.hpp"
@@ -153,17 +152,10 @@ void for_each_row(const std::vector<SheetRow>& rows,
   }
 }
 
-bool is_table_file(const std::string& text) {
-  std::error_code unknown;
-  const Location path = text;
-  return std::filesystem::exists(path, unknown) && !std::filesystem::is_directory(path, unknown);
-}
-
-void read_table_text(const std::string& text, const std::function<void(const std::string&)>& read) {
-  if (is_table_file(text)) {
-    const std::string contents = normalized(read_kernel_text(text), text);
-    return with_error_prefix(ErrorKind::usage, text, [&] { read(contents); });
-  }
+void read_table_text(const std::string& text, const TableFiles& files,
+                     const std::function<void(const std::string&)>& read) {
+  if (files.contains(text))
+    return with_error_prefix(ErrorKind::usage, text, [&] { read(files.at(text)); });
   if (text.find_first_of(" ,;\n") == std::string::npos &&
       std::ranges::count_if(text, is_letter) > 1)
     fail(ErrorKind::usage, "there is no file {}", text);

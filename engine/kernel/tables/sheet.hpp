@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,12 +40,13 @@ std::optional<std::string_view> spreadsheet_error_in(std::string_view line);
 void for_each_row(const std::vector<SheetRow>& rows,
                   const std::function<void(const SheetRow&)>& read);
 
-/// Whether a parameter's text names a file.
-bool is_table_file(const std::string& text);
+/// The contents of the files that a job's parameters name, by those names.
+using TableFiles = std::map<std::string, std::string>;
 
 /// Calls `read` with the contents of the file that a parameter names, or else with the parameter's
 /// own text. A mistake is a usage error, to which the caller adds the parameter's name.
-void read_table_text(const std::string& text, const std::function<void(const std::string&)>& read);
+void read_table_text(const std::string& text, const TableFiles& files,
+                     const std::function<void(const std::string&)>& read);
 
 /// Turns semicolons into line breaks where they end rows, as in "1 2; 3 4", and not cells.
 std::string with_rows_on_lines(std::string text);

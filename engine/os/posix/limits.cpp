@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <algorithm>
 #include <chrono>
@@ -48,7 +51,7 @@ std::vector<Location> cgroup_folders() {
   while (std::getline(file, id, ':') && std::getline(file, controllers, ':') &&
          std::getline(file, path)) {
     folders.push_back(Location("/sys/fs/cgroup") / controllers);
-    for (const Location part : fs::path(path).relative_path()) {
+    for (const Location part : Location(path).path().relative_path()) {
       folders.push_back(folders.back() / part);
     }
   }
@@ -145,6 +148,12 @@ void prefer_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
   constexpr std::size_t huge_page_bytes = 2 << 20;
   if (std::align(huge_page_bytes, huge_page_bytes, start, bytes) != nullptr)
     madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+#endif
+}
+
+void return_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
 #endif
 }
 

@@ -126,7 +126,7 @@ class Distances {
   }
 
   void carry(TargetsByRow& targets, std::int64_t from, std::int64_t to) {
-    for (int row = 0; row < rows_; ++row, raster_.pace()) {
+    for (int row = 0; row < rows_; ++row, raster_.poll()) {
       if (targets.at(to, row).column < 0) targets.set(to, row, targets.at(from, row));
     }
   }

@@ -173,7 +173,7 @@ class Filling {
   /// Lakes merge over passes in rising order. The pass that first lets one drain gives its level.
   void raise_the_sea(std::span<Pass> passes) {
     std::ranges::sort(passes, [this](const Pass& a, const Pass& b) {
-      return raster_.pace(), a.height < b.height;
+      return raster_.poll(), a.height < b.height;
     });
     raster_.for_each_node([this](Node node) { lakes_[node].joined = node; });
     lakes_[sea] = {sea, -HUGE_VAL, true};
@@ -187,7 +187,7 @@ class Filling {
       } else if (!a.drains) {
         a.joined = b.joined;
       }
-      raster_.pace();
+      raster_.poll();
     }
     raster_.for_each_node(
         [&](Node node) { lakes_[node].level = lakes_[root_of(node, parent_of)].level; });

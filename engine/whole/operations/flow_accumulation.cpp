@@ -34,7 +34,7 @@ Values<double> accumulated(const Paths& paths, Values<double> counts) {
 void find_inflows(WholeRaster& raster, Crossing* crossings) {
   raster.for_each_node([&](Node node) { ++crossings[crossings[node].next].waiting; });
   raster.for_each_node([&](Node node) {
-    for (; node != no_node && crossings[node].waiting == 0; raster.pace()) {
+    for (; node != no_node && crossings[node].waiting == 0; raster.poll()) {
       Crossing& from = crossings[node];
       node = from.next;
       from.waiting = -1;

@@ -176,7 +176,7 @@ class Draining {
   WholeRaster& raster_;
   Border* borders_ = raster_.per_node<Border>();
   std::set<std::int64_t> changed_;  ///< The tiles whose ring offers them fewer steps.
-  std::mutex mutex_;                ///< For those two.
+  std::mutex mutex_;                ///< Guards `borders_` and `changed_`.
   std::atomic<std::int64_t> stuck_ = 0;
 };
 

@@ -20,7 +20,7 @@
 namespace rasterproc::operations {
 namespace {
 
-/// Of two that are equally large, the earlier does.
+/// The larger region wins; a tie goes to the first in row order.
 bool outranks(const Region& one, const Region& other) {
   return 2 * one.size + static_cast<int>(one.first < other.first) > 2 * other.size;
 }
@@ -105,7 +105,7 @@ class Sieve {
       last_[node] = largest_[node].node != no_node ? largest_[node].node : node;
     });
     skip_to_ends(
-        last_, raster_.tiling.nodes(), [this] { raster_.pace(); }, [](Node) {});
+        last_, raster_.tiling.nodes(), [this] { raster_.poll(); }, [](Node) {});
   }
 
   void merge(const Tile& tile) const {

@@ -125,9 +125,9 @@ TEST_F(RecipeHeaders, AWrongArgumentOfAUsedKernelIsReportedWithTheLineOfTheUse) 
 
 TEST_F(RecipeHeaders, AnIntervalIsMeasuredOnlyIfItIsNeededAndNotGiven) {
   const Kernel relief = Kernel::find("color_relief");
-  EXPECT_EQ(bind_step({relief}).unmeasured, Names{"range"});
-  EXPECT_EQ(bind_step({relief, {{"range", "0,9"}}}).unmeasured, Names{});
-  EXPECT_EQ(bind_step({relief, {{"ramp", "0 black; 9 white"}}}).unmeasured, Names{});
+  EXPECT_EQ(bind_step({relief}).measured_intervals, Names{"range"});
+  EXPECT_EQ(bind_step({relief, {{"range", "0,9"}}}).measured_intervals, Names{});
+  EXPECT_EQ(bind_step({relief, {{"ramp", "0 black; 9 white"}}}).measured_intervals, Names{});
 }
 
 TEST_F(RecipeHeaders, FormulasKnowTheLayersOfAStack) {

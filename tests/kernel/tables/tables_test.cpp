@@ -4,6 +4,7 @@
 
 #include "kernel/tables/class_table.hpp"
 #include "kernel/tables/ramp.hpp"
+#include "options/table_files.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -18,7 +19,11 @@ constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 class SavedTables : public InFolder {
  protected:
-  static std::string saved(const std::string& text) { return write_text("table.csv", text); }
+  /// The files of a job whose parameter names "table.csv", which holds that text.
+  static TableFiles saved(const std::string& text) {
+    const Step step{Kernel::find("convolve"), {{"weights", write_text("table.csv", text)}}};
+    return read_table_files({.inputs = {}, .chains = {{{step}, {}}}});
+  }
 
   /// The value, red, green, blue and alpha of each stop in turn.
   static TableNumbers stops_of(const Ramp& ramp, Interval range = {}) {
@@ -37,7 +42,7 @@ TEST_F(SavedTables, WeightsAreTheSameHoweverTheyAreSaved) {
         "\"1\",\"0,5\",\"-1\"\n\"2\",\"4\",\"2\"\n\"0\",\"0,25\",\"3\"\n",
         "My filter,,\nwest,centre,east\n1,0.5,-1\n2,4,2\n0,0.25,3\n,,\n"}) {
     SCOPED_TRACE(text);
-    const Matrix weights = read_matrix(saved(text));
+    const Matrix weights = read_matrix("table.csv", saved(text));
     EXPECT_EQ(weights.size, (Size{3, 3}));
     EXPECT_EQ(weights.values, (TableNumbers{1, 0.5, -1, 2, 4, 2, 0, 0.25, 3}));
   }
@@ -53,7 +58,8 @@ TEST_F(SavedTables, AMistypedRowOfWeightsIsNeverLeftOut) {
                      {"1;2;1\n", "a semicolon ends a row"},
 
                      {"1 2 1\n2 4\n1 2 1", "row 2 has 2 values"}}) {
-    EXPECT_FAILS(usage, mistake.second, read_matrix(saved(mistake.first))) << mistake.first;
+    EXPECT_FAILS(usage, mistake.second, read_matrix("table.csv", saved(mistake.first)))
+        << mistake.first;
   }
 }
 
@@ -70,22 +76,23 @@ TEST_F(SavedTables, ClassesAreTheSameHoweverTheyAreSaved) {
         "\"low\"\n\"-inf\",\"2,5\",\"1\",\"Flat land\"\n\"2,5\",\"inf\",\"20\",\"Steep\"\n",
         "-INF,2.50E+00,1.0,Flat land,,\r2.50E+00,INF,20.0,Steep,,\r"}) {
     SCOPED_TRACE(text);
-    const ClassTable table = read_class_table(saved(text));
+    const ClassTable table = read_class_table("table.csv", saved(text));
     EXPECT_EQ(table.rows.values, (TableNumbers{-unbounded, 2.5, 1, 2.5, unbounded, 20}));
     EXPECT_EQ(table.labels, (std::map<int, std::string>{{1, "Flat land"}, {20, "Steep"}}));
   }
 }
 
 TEST_F(SavedTables, AQuotedLabelKeepsItsSeparatorsAndQuotes) {
-  const ClassTable table =
-      read_class_table(saved("0,1,1,\"Wet, \"\"boggy\"\"; low\"\n1,2,2\n2,3,3,Höhe\n"));
+  const ClassTable table = read_class_table(
+      "table.csv", saved("0,1,1,\"Wet, \"\"boggy\"\"; low\"\n1,2,2\n2,3,3,Höhe\n"));
   EXPECT_EQ(table.labels, (std::map<int, std::string>{{1, "Wet, \"boggy\"; low"}, {3, "Höhe"}}));
 }
 
 TEST_F(SavedTables, ClassesMayBeGivenInPlaceBetweenSemicolons) {
   EXPECT_EQ(read_class_table("0,5,1;5,inf,2").rows.values,
             (TableNumbers{0, 5, 1, 5, unbounded, 2}));
-  EXPECT_EQ(read_class_table(saved("0;2,5;1\n")).rows.values, (TableNumbers{0, 2.5, 1}));
+  EXPECT_EQ(read_class_table("table.csv", saved("0;2,5;1\n")).rows.values,
+            (TableNumbers{0, 2.5, 1}));
 }
 
 TEST_F(SavedTables, AnAmbiguousOrMistypedClassIsRefusedWithItsLine) {
@@ -106,7 +113,8 @@ TEST_F(SavedTables, AnAmbiguousOrMistypedClassIsRefusedWithItsLine) {
                      {"0 2,5 7\n", "write decimals with a point"},
                      {"0,5,1\n#N/A,9,2\n", "line 2: '#N/A' is not a number"},
                      {"low,high,value\n", "there are no values"}}) {
-    EXPECT_FAILS(usage, mistake.second, read_class_table(saved(mistake.first))) << mistake.first;
+    EXPECT_FAILS(usage, mistake.second, read_class_table("table.csv", saved(mistake.first)))
+        << mistake.first;
   }
   EXPECT_FAILS(usage, "there is no file lost.csv", read_class_table("lost.csv"));
 }
@@ -121,7 +129,7 @@ TEST_F(SavedTables, ARampIsTheSameInEachOfGdaldemsSpellings) {
         "-1.5\t0 0 255\n100\t255 255 255\nnv\t1 2 3 4\n",
         "\uFEFFheight;r;g;b;a\r\n-1,5;0;0;255;\r\n100;255;255;255;\r\nnv;1;2;3;4\r\n"}) {
     SCOPED_TRACE(text);
-    const Ramp ramp = read_ramp(saved(text));
+    const Ramp ramp = read_ramp("table.csv", saved(text));
     EXPECT_EQ(stops_of(ramp), (TableNumbers{-1.5, 0, 0, 255, 255, 100, 255, 255, 255, 255}));
     EXPECT_EQ(ramp.for_missing, (Ramp::Rgba{1, 2, 3, 4}));
     EXPECT_FALSE(ramp.has_percentages());
@@ -133,6 +141,7 @@ TEST_F(SavedTables, AColourMapOfQgisKeepsItsKindAndLosesItsLabels) {
                                    {"DISCRETE", Ramp::Kind::discrete},
                                    {"EXACT", Ramp::Kind::exact}}) {
     const Ramp ramp = read_ramp(
+        "table.csv",
         saved(std::string("# QGIS Generated Color Map Export File\r\nINTERPOLATION:") + name +
               "\r\n0.5,215,25,28,255,<= 0,5000\r\n12,255,255,191,128,0,5 - 12; "
               "mid\r\ninf,43,131,186,255,> 12\r\n"));
@@ -172,7 +181,8 @@ TEST_F(SavedTables, AMistypedColourIsRefusedWithItsLine) {
                      {"0 0 0 0\nten 1 1 1\n", "line 2"},
                      {"0,5 10 20 30\n", "line 1: '0,5' may be one value or two"},
                      {"nv 0 0 0 0\n", "no value has a colour"}}) {
-    EXPECT_FAILS(usage, mistake.second, read_ramp(saved(mistake.first))) << mistake.first;
+    EXPECT_FAILS(usage, mistake.second, read_ramp("table.csv", saved(mistake.first)))
+        << mistake.first;
   }
 }
 

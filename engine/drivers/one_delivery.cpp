@@ -1,0 +1,94 @@
+#include "drivers/one_delivery.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "job/validation.hpp"
+#include "options/job_file.hpp"
+#include "run/writing.hpp"
+
+namespace rasterproc {
+namespace {
+
+std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
+  if (!std::ranges::all_of(outputs, &ResolvedOutput::is_path))
+    return "stopped; what is not a file may be written in part";
+  return fmt::format("stopped; {} {} not written", join(names_of(outputs)),
+                     outputs.size() == 1 ? "was" : "were");
+}
+
+Report run_on(Device& device, const OpenedJob& opened, const Delivery& delivery, WorkFolder& work,
+              RunContext& context) {
+  PhaseRunner runner(opened, device, context, &work);
+  PlannedOutputs planned(runner.sweeper(), delivery, context);
+  const Plan plan = runner.with_phases(planned.summary());
+  runner.begin(context);
+
+  ProgressShare earlier(context, opened.phases.earlier_cells());
+  ProgressShare last(context, delivery.cells());
+  const auto measure = [&] {
+    context.report(plan);
+    runner.measure(earlier);
+    return runner.ranges();
+  };
+  Writing writing(planned, work, measure, context);
+  context.report(plan);
+  const std::int64_t restored = writing.finished_cells();
+  if (restored > 0) last.reach(restored);
+  if (restored < delivery.cells()) runner.run(earlier);
+  earlier.finish();
+
+  Outcome outcome = writing.run(runner.sweeper(), last);
+  outcome += runner.outcome();
+  // The plan has shrunk if the device has run out of memory.
+  return {runner.with_phases(planned.summary()), outcome, context.warnings()};
+}
+
+}  // namespace
+
+Report run_one_delivery(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context) {
+  Delivery delivery = opened.delivery();
+  delivery.is_written = true;
+  context.stop_message = stop_message(delivery.outputs);
+  WorkFolder work(opened, delivery);
+  Report report;
+  try {
+    devices.with_fallback(opened, context, [&](Device& device) {
+      report = run_on(device, opened, delivery, work, context);
+    });
+  } catch (const Error& error) {
+    const Progress progress = context.progress();
+    if (!work.keep_after(error, progress.done_cells)) throw;
+    fail(error.kind(),
+         "{}\n{}% is done and kept: to go on from there, run the same job with `--resume`",
+         error.what(), 100 * progress.done_cells / progress.total_cells);
+  }
+  work.finish();
+  return report;
+}
+
+// The job is planned first, so that a file holds only one that can run.
+Report write_job_file(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context) {
+  const Job& job = opened.job;
+  const Output& output = std::ranges::find_if(job.chains, [](const Chain& chain) {
+                           return is_job_file(chain.output);
+                         })->output;
+  if (opened.is_per_file())
+    fail(ErrorKind::usage, "a job file holds the whole mosaic, so its name cannot have {} in it",
+         name_mark);
+  refuse_operations(opened.graph, "a job file");
+  const std::string text = job_file_text(job, output.name());
+  Plan plan;
+  devices.with_fallback(opened, context, [&](Device& device) {
+    plan = plan_whole_job(PhaseRunner(opened, device, context), context);
+  });
+  AtomicOutput file(
+      output.name(), output.overwrite, [&](const Location& path) { return opened.reads(path); },
+      job.temp_dir);
+  file.write_text(text);
+  file.prepare(output.sync);
+  file.publish(context);
+  return {plan, Outcome{}, context.warnings()};
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,87 @@
+#include "job/output_layout.hpp"
+
+#include "core/pixel_type.hpp"
+#include "io/write/file_sink.hpp"
+#include "job/provenance.hpp"
+#include "options/job_file.hpp"
+#include "plan/output_bands.hpp"
+#include "plan/target.hpp"
+#include "raster/overviews.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// Gives each band of an output what the same band of its input means.
+void keep_meanings(const Raster& input, Raster& output) {
+  if (output.bands.size() != input.bands.size()) return;
+  output.metadata.insert(input.metadata.begin(), input.metadata.end());
+  for (std::size_t band = 0; band < input.bands.size(); ++band) {
+    output.bands[band].colour_meaning = input.bands[band].colour_meaning;
+    output.bands[band].metadata = input.bands[band].metadata;
+  }
+}
+
+/// A file that release 0.1.0 has begun keeps the tiles and the codec that were the defaults then.
+OutputFormat format_for(const ResolvedOutput& output, const Raster& raster, bool resumes) {
+  const bool is_of_0_1_0 = resumes && release_of_unfinished(output.name) == "0.1.0";
+  const Size tile =
+      fitting_tiff_tile(raster.grid.size, raster.bands.size() * size_of(raster.bands[0].type));
+  return choose_format(output.settings, raster.grid.size, raster.bands,
+                       is_of_0_1_0 ? usual_tiff_tile : tile, is_of_0_1_0);
+}
+
+/// The input whose bands an output has one for one, if there is such an input.
+const OpenedInput* input_alike(const OpenedJob& opened, const Graph::Output& result) {
+  const Inputs& inputs = opened.inputs;
+  if (opened.graph.kernels[result.kernels.back()].channels > 1) return inputs.rasters.data();
+  for (const Inputs::Entry& entry : inputs.entries) {
+    const OpenedInput& input = inputs.rasters[entry.raster];
+    const bool is_of_a_stack = opened.wiring.readings[entry.reading].is_stack && result.layers == 1;
+    if (entry.input.band == Input::all_bands && input.raster.bands.size() == result.layers &&
+        !is_of_a_stack)
+      return &input;
+  }
+  return nullptr;
+}
+
+OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::size_t output,
+                       Precision precision) {
+  const ResolvedOutput& target = delivery.outputs[output];
+  const Graph::Output& result = opened.graph.outputs[output];
+  // The digits that one output asks for do not widen the type of another.
+  if (!opened.graph.wide_type && !opened.graph.takes_counts && !opened.job.resources.precision)
+    precision = Precision::float32;
+  Raster raster{
+      cropped(opened.inputs.grid(), delivery.window),
+      output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
+      intersection({0, 0, 512, 512}, whole(delivery.window.size())).size()};
+  if (!target.is_path() || is_job_file(target.settings)) return {raster};
+  const OutputFormat format = format_for(target, raster, delivery.resumes);
+  raster.block = format.tiff.block;
+  raster.metadata = provenance(opened, output);
+  raster.metadata.insert(target.metadata.begin(), target.metadata.end());
+  if (const OpenedInput* input = input_alike(opened, result)) keep_meanings(input->raster, raster);
+  return {raster, format};
+}
+
+}  // namespace
+
+std::uint64_t OutputLayout::bytes() const {
+  Bytes total;
+  for (int level = 0; level <= format.tiff.overviews; ++level) {
+    total += Bytes(raster.bands.size() * size_of(raster.bands[0].type)) *
+             overview_size(raster.grid.size, level).area();
+  }
+  return total.count();
+}
+
+std::vector<OutputLayout> lay_out(const OpenedJob& opened, const Delivery& delivery,
+                                  std::optional<Precision> precision) {
+  if (!precision) precision = preferred_precision(opened.graph, opened.job.resources);
+  std::vector<OutputLayout> layouts;
+  while (layouts.size() < delivery.outputs.size())
+    layouts.push_back(layout_of(opened, delivery, layouts.size(), *precision));
+  return layouts;
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,190 @@
+#include "plan/phases.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/pixel_type.hpp"
+#include "os/system.hpp"
+#include "plan/target.hpp"
+#include "raster/edges.hpp"
+#include "whole/operation.hpp"
+
+namespace rasterproc {
+namespace {
+
+using Derived = Graph::Derivation::Kind;
+
+bool is_derived(const Graph& graph, std::size_t value, Derived kind) {
+  return graph.values[value].derivation && graph.values[value].derivation->kind == kind;
+}
+
+std::size_t node_giving(const Graph& graph, std::size_t value) {
+  const auto node = std::ranges::find_if(graph.nodes, [value](const Graph::Node& each) {
+    return std::ranges::count(each.outputs, value) > 0;
+  });
+  return static_cast<std::size_t>(node - graph.nodes.begin());
+}
+
+Limits host_limits(const Resources& resources) {
+  const int processors = os::available_processors();
+  Limits limits;
+  limits.host_memory_bytes = resources.host_memory_bytes;
+  limits.available_host_bytes = os::available_memory_bytes();
+  limits.threads = std::min(resources.threads.value_or(processors), processors);
+  return limits;
+}
+
+}  // namespace
+
+Phases::Phases(const Graph& graph, const Grid& grid, const Rect& window, const Rect& measured,
+               const Resources& resources) {
+  add_phases_for(graph.needs, graph);
+  all_.push_back({.name = "outputs", .needs = graph.needs, .region = window, .halo = graph.halo});
+  if (all_.size() == 1) return;
+  // An operation gives only what something takes.
+  std::set<std::size_t> needed;
+  for (const Phase& phase : all_) needed.insert(phase.needs.begin(), phase.needs.end());
+  for (Phase& phase : all_)
+    std::erase_if(phase.gives, [&](std::size_t value) { return !needed.contains(value); });
+  size_stores(graph, grid, resources);
+  place_sweeps(graph, grid.size, measured, preferred_precision(graph, resources));
+  bill_disk();
+}
+
+void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph& graph) {
+  for (const std::size_t value : values) {
+    if (givers_.contains(value)) continue;
+    if (graph.values[value].is_stored) {
+      add_operation(node_giving(graph, value), graph);
+    } else if (is_derived(graph, value, Derived::levels)) {
+      add_sweep("coarser levels", {value}, graph);
+    } else {
+      add_sweep("range", {value}, graph);
+      ranges_.push_back(value);
+    }
+  }
+}
+
+void Phases::add_sweep(std::string name, const std::vector<std::size_t>& gives,
+                       const Graph& graph) {
+  Phase phase{std::move(name), {}, gives};
+  for (const std::size_t value : gives)
+    phase.swept.push_back({.values = graph.values[value].derivation->of});
+  const Graph part = graph.with_outputs(phase.swept);
+  phase.needs = part.needs;
+  phase.halo = part.halo;
+  add_phases_for(phase.needs, graph);
+  add(std::move(phase));
+}
+
+// The operands that are not in stores yet are copied there by one sweep.
+void Phases::add_operation(std::size_t node, const Graph& graph) {
+  const Graph::Node& own = graph.nodes[node];
+  const std::string& name = graph.kernels[own.kernel].file->info.name;
+  std::vector<std::size_t> cells;
+  for (const std::size_t value : own.operands)
+    cells.push_back(graph.values[value].is_stored ? value : graph.values[value].derivation->of[0]);
+  add_phases_for(graph.giving(cells).needs, graph);
+  std::set<std::size_t> copies(own.operands.begin(), own.operands.end());
+  std::erase_if(copies, [this](std::size_t value) { return givers_.contains(value); });
+  if (!copies.empty()) add_sweep("input of " + name, {copies.begin(), copies.end()}, graph);
+  add({.name = name,
+       .needs = own.operands,
+       .gives = own.outputs,
+       .node = node,
+       .sweeps = operations::find_operation(name).sweeps});
+}
+
+void Phases::add(Phase phase) {
+  for (const std::size_t value : phase.gives) givers_[value] = all_.size();
+  all_.push_back(std::move(phase));
+}
+
+// A store has the blocks that are the tiles of the first operation that writes or reads it.
+void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& resources) {
+  const auto precision_of = [&](std::size_t value) {
+    return fits_float(graph.values[value].type.value_or(PixelType::float32))
+               ? preferred_precision(graph, resources)
+               : Precision::float64;
+  };
+  std::uint64_t most_read_bytes = 0;
+  for (const Phase& phase : all_) {
+    std::uint64_t bytes = 0;
+    for (const std::size_t value : phase.needs)
+      bytes += graph.values[value].is_stored ? size_of(precision_of(value)) : 0;
+    most_read_bytes = std::max(most_read_bytes, bytes);
+  }
+  for (Phase& phase : all_) {
+    if (!phase.node) continue;
+    const BoundKernel& kernel = graph.kernels[graph.nodes[*phase.node].kernel];
+    const operations::Operation& operation = operations::find_operation(phase.name);
+    const Size size{kernel.period > 0 ? kernel.period : grid.size.width, grid.size.height};
+    with_error_prefix(ErrorKind::usage, phase.name, [&] { operation.check(grid); });
+    phase.region = whole(size);
+    phase.budget = with_error_prefix(ErrorKind::budget, phase.name, [&] {
+      return plan_operation(host_limits(resources),
+                            {size, operation.border_bytes, operation.column_bytes, most_read_bytes},
+                            resources.tile);
+    });
+    for (const std::vector<std::size_t>& values : {phase.needs, phase.gives}) {
+      for (const std::size_t value : values)
+        stores_.insert({value, {size, phase.budget.tile, precision_of(value), size != grid.size}});
+    }
+  }
+}
+
+// Levels are made only round the cells that later sweeps compute, so this goes backwards.
+void Phases::place_sweeps(const Graph& graph, Size raster, const Rect& measured,
+                          Precision precision) {
+  for (auto phase = all_.rbegin(); phase != all_.rend(); ++phase) {
+    for (const std::size_t value : phase->gives) {
+      if (stores_.contains(value)) phase->region = whole(stores_[value].size);
+      if (levels_.contains(value)) phase->region = Pyramid::region_for(levels_[value]);
+      if (is_derived(graph, value, Derived::range)) phase->region = measured;
+    }
+    for (const std::size_t value : phase->needs) {
+      if (!is_derived(graph, value, Derived::levels)) continue;
+      const Graph::Derivation& how = *graph.values[value].derivation;
+      const Rect centre = cells_to_read(phase->region, phase->halo, raster, graph.period);
+      Pyramid::Request& levels =
+          levels_.insert({value, {raster, centre, how.halos, how.period, precision}}).first->second;
+      levels.centre = enclosing(levels.centre, centre);
+    }
+  }
+}
+
+void Phases::bill_disk() {
+  const auto bytes_of = [this](std::size_t value) -> std::uint64_t {
+    if (stores_.contains(value)) return stores_[value].most_bytes();
+    return levels_.contains(value) ? Pyramid::bytes_for(levels_[value]) : 0;
+  };
+  std::map<std::size_t, const Phase*> last_takers;
+  for (const Phase& phase : all_) {
+    for (const std::size_t value : phase.needs) last_takers[value] = &phase;
+  }
+  std::uint64_t held = 0;
+  for (Phase& phase : all_) {
+    for (const std::size_t value : phase.gives) held += bytes_of(value);
+    phase.temporary_bytes = held + phase.budget.spilled_bytes;
+    if (phase.node) {
+      phase.temporary_bytes +=
+          static_cast<std::uint64_t>(operations::find_operation(phase.name).scratch_stores) *
+          bytes_of(phase.needs[0]);
+    }
+    for (const std::size_t value : std::set(phase.needs.begin(), phase.needs.end()))
+      held -= last_takers[value] == &phase ? bytes_of(value) : 0;
+  }
+}
+
+std::int64_t Phases::earlier_cells() const {
+  std::int64_t cells = 0;
+  for (const Phase& phase : earlier()) cells += phase.cells();
+  return cells;
+}
+
+std::uint64_t Phases::temporary_bytes() const {
+  return std::ranges::max(all_, {}, &Phase::temporary_bytes).temporary_bytes;
+}
+
+}  // namespace rasterproc

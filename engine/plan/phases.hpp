@@ -1,0 +1,71 @@
+// A job as one list of phases: what each needs and gives, where, and at what cost.
+#pragma once
+
+#include "budget/operation_budget.hpp"
+#include "io/scratch/pyramid.hpp"
+#include "io/scratch/store.hpp"
+#include "plan/graph.hpp"
+
+namespace rasterproc {
+
+/// A sweep of some of the graph's values, or one run of an operation on the whole raster.
+struct Phase {
+  std::string name;                  ///< What it does, for the plan.
+  std::vector<std::size_t> needs;    ///< Values that earlier phases give.
+  std::vector<std::size_t> gives{};  ///< None for the last phase, which writes the job's outputs.
+  Rect region{};
+
+  /// For a sweep that gives values, the cells that go into each.
+  std::vector<Graph::Output> swept{};
+  Halo halo{};  ///< For a sweep.
+
+  std::optional<std::size_t> node{};  ///< For an operation, as are the next two.
+  OperationBudget budget{};
+  int sweeps = 1;
+
+  std::uint64_t temporary_bytes = 0;  ///< The most that the job has on the disk meanwhile.
+
+  /// Its share of the job's progress.
+  [[nodiscard]] std::int64_t cells() const { return sweeps * region.area(); }
+};
+
+/// The phases of a job, each after those that it needs. They are the same on any device.
+class Phases {
+ public:
+  /// The outputs cover `window`, and ranges are measured on `measured`. Throws if an operation does
+  /// not suit the grid or the budget.
+  Phases(const Graph& graph, const Grid& grid, const Rect& window, const Rect& measured,
+         const Resources& resources);
+
+  /// All but the last.
+  [[nodiscard]] std::span<const Phase> earlier() const { return {all_.data(), all_.size() - 1}; }
+  [[nodiscard]] const Phase& last() const { return all_.back(); }
+  [[nodiscard]] const Phase& giving(std::size_t value) const { return all_[givers_.at(value)]; }
+
+  /// The ranges, in the order in which they are measured.
+  [[nodiscard]] const std::vector<std::size_t>& ranges() const { return ranges_; }
+  [[nodiscard]] const Store::Shape& store_of(std::size_t value) const { return stores_.at(value); }
+  [[nodiscard]] const Pyramid::Request& levels_of(std::size_t value) const {
+    return levels_.at(value);
+  }
+
+  [[nodiscard]] std::int64_t earlier_cells() const;
+  [[nodiscard]] std::uint64_t temporary_bytes() const;
+
+ private:
+  void add_phases_for(const std::vector<std::size_t>& values, const Graph& graph);
+  void add_sweep(std::string name, const std::vector<std::size_t>& gives, const Graph& graph);
+  void add_operation(std::size_t node, const Graph& graph);
+  void add(Phase phase);
+  void size_stores(const Graph& graph, const Grid& grid, const Resources& resources);
+  void place_sweeps(const Graph& graph, Size raster, const Rect& measured, Precision precision);
+  void bill_disk();
+
+  std::vector<Phase> all_;
+  std::map<std::size_t, std::size_t> givers_;  ///< By value, the phase's place in `all_`.
+  std::vector<std::size_t> ranges_;
+  std::map<std::size_t, Store::Shape> stores_;
+  std::map<std::size_t, Pyramid::Request> levels_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,72 @@
+#include "resume/facts.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+
+namespace rasterproc {
+
+std::vector<std::string> input_stamps(const Result& result, DatasetFiles::AuxSummary summary) {
+  const Inputs& inputs = result.opened.inputs;
+  const Rect cells = result.delivery.is_one_of_many
+                         ? result.opened.cells_read(result.delivery.window)
+                         : whole(inputs.grid().size);
+  const auto stamp_of = [&](const OpenedInput& raster) -> std::string {
+    if (!result.opened.uses_only_files()) return "borrowed";
+    if (raster.set) return raster.set->stamp_under(cells);
+    if (summary == settings_in_aux && !raster.stamp.empty()) return raster.stamp;
+    return raster.files.change_stamp(raster.reads_overviews, summary);
+  };
+  std::vector<std::string> of_rasters;
+  for (const OpenedInput& raster : inputs.rasters) of_rasters.push_back(stamp_of(raster));
+  std::vector<std::string> stamps;
+  for (const Inputs::Entry& entry : inputs.entries) stamps.push_back(of_rasters[entry.raster]);
+  return stamps;
+}
+
+std::string remote_versions(const Result& result) {
+  std::string text;
+  for (const OpenedInput& input : result.opened.inputs.rasters)
+    text += input.origin ? input.origin->remote_version() : "";
+  return text;
+}
+
+std::string wiring_of(const Result& result) {
+  std::string text;
+  for (const std::size_t step : result.of_graph().steps) {
+    for (const auto& [is_from_step, index, plane] : result.opened.wiring.steps[step].inputs)
+      text += fmt::format("{} {} {},", is_from_step, index, plane);
+  }
+  return text;
+}
+
+std::string corner_of(const Result& result) {
+  const Grid grid = cropped(result.opened.inputs.grid(), result.delivery.window);
+  return fmt::format("{:.12g}", fmt::join(grid.transform.value_or(GeoTransform{}), " "));
+}
+
+std::string surroundings_of(const Result& result) {
+  const Rect& window = result.delivery.window;
+  const Rect read = moved(result.opened.cells_read(window), -window.x, -window.y);
+  return fmt::format("{} {} {} {}", read.x, read.y, read.width, read.height);
+}
+
+std::string resampling_and_cutline_of(const Result& result) {
+  const OpenedJob& opened = result.opened;
+  std::string text;
+  for (const OpenedInput& input : opened.inputs.rasters)
+    text += input.resampled_by ? to_string(*input.resampled_by) : ",";
+  return opened.cutline ? text + opened.cutline->description(result.delivery.window) : text;
+}
+
+std::string storage_of(const Result& result) {
+  const TiffSettings& tiff = result.layout.format.tiff;
+  const Band& band = result.layout.raster.bands[0];
+  return fmt::format("{} {} {} {} {} {} {} {}{}", to_string(band.type), nodata_text(band.nodata),
+                     join(tiff.layout_options), join(tiff.codec_options), tiff.omits_missing,
+                     tiff.is_cog, tiff.overviews, tiff.resampling == Resampling::nearest,
+                     result.delivery.outputs[result.output].settings.stats ? " statistics" : "");
+}
+
+}  // namespace rasterproc

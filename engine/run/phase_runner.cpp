@@ -1,0 +1,254 @@
+#include "run/phase_runner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <utility>
+
+#include "core/pixel_type.hpp"
+#include "os/system.hpp"
+#include "resume/fingerprint.hpp"
+#include "run/operation_phase.hpp"
+
+namespace rasterproc {
+namespace {
+
+using Derived = Graph::Derivation::Kind;
+
+/// An operation's result is a store, as a copy is.
+Derived kind_of(const Graph& graph, std::size_t value) {
+  return graph.values[value].derivation ? graph.values[value].derivation->kind : Derived::copy;
+}
+
+void check_can_be_measured(const OpenedJob& opened, std::size_t range) {
+  const Rect all = whole(opened.inputs.grid().size);
+  const auto is_partial = [&](const OpenedInput& input) {
+    return input.held.value_or(all) != all || Location(input.name).is_stream();
+  };
+  const auto input = std::ranges::find_if(opened.inputs.rasters, is_partial);
+  if (input == opened.inputs.rasters.end() || opened.phases.giving(range).region != all) return;
+  fail(ErrorKind::usage,
+       "{} cannot be read whole beforehand, to find its lowest and highest value; give '{}' as "
+       "LOW,HIGH",
+       input->name, opened.graph.values[range].name);
+}
+
+}  // namespace
+
+PhaseRunner::PhaseRunner(const OpenedJob& opened, Device& device, JobContext& context,
+                         WorkFolder* work)
+    : opened_(opened),
+      phases_(opened.phases),
+      work_(work),
+      scratch_(work != nullptr ? work->scratch() : temporary_folder_of(opened.job)),
+      sweeper_(opened, products_, device, context) {
+  auto range = phases_.ranges().begin();
+  for (const Measurement& given : opened.job.measurements)
+    set_range(*range++, RangeState::from_text(given.state));
+  for (const Phase& phase : phases_.earlier()) bills_.push_back(bill_of(phase));
+}
+
+PhasePlan PhaseRunner::bill_of(const Phase& phase) const {
+  PhasePlan bill{phase.name, phase.budget.tile,       phase.cells(),
+                 0,          phase.budget.host_bytes, phase.temporary_bytes};
+  if (phase.node) return bill;
+  std::vector<FileLoad> sinks;
+  for (const std::size_t value : phase.gives)
+    sinks.push_back(load_of(raster_of(value), kind_of(opened_.graph, value) != Derived::range));
+  const Graph part = opened_.graph.with_outputs(phase.swept);
+  JobContext silent;
+  const Plan plan = sweeper_.plan(request_for(phase, part), sinks, silent).summary();
+  bill.tile = plan.tile;
+  bill.host_bytes = plan.bill.host_total;
+  (part.only_copies() ? bill.host_bytes : bill.device_bytes) += plan.bill.device_total;
+  return bill;
+}
+
+Plan PhaseRunner::with_phases(Plan last) const {
+  last.phases = bills_;
+  last.temporary_bytes = phases_.temporary_bytes();
+  int copying_sweeps = 0;
+  for (const Phase& phase : phases_.earlier()) {
+    const OperationBudget& budget = phase.budget;
+    if (phase.node)
+      last.operations.push_back({phase.name, budget.tile, budget.threads,
+                                 phase.sweeps + copying_sweeps, budget.host_bytes});
+    copying_sweeps = !phase.node && kind_of(opened_.graph, phase.gives[0]) == Derived::copy ? 1 : 0;
+  }
+  return last;
+}
+
+void PhaseRunner::begin(JobContext& context) {
+  if (phases_.temporary_bytes() > 0)
+    check_temporary_space(scratch_, phases_.temporary_bytes(), context);
+  if (work_ != nullptr) work_->begin(context);
+}
+
+void PhaseRunner::run(ProgressShare& progress) {
+  make(phases_.last().needs, progress);
+  progress.finish();
+}
+
+std::vector<Measurement> PhaseRunner::measure(ProgressShare& progress,
+                                              std::optional<std::size_t> count) {
+  Values ranges = phases_.ranges();
+  ranges.resize(count.value_or(ranges.size()));
+  make(ranges, progress);
+  std::vector<Measurement> measurements;
+  for (const std::size_t range : ranges) measurements.push_back({range_states_.at(range).text()});
+  return measurements;
+}
+
+Outcome PhaseRunner::outcome() const {
+  return SweepRecord{record_.usage, {}, record_.replans}.outcome();
+}
+
+std::vector<const Phase*> PhaseRunner::pending(const Values& wanted, JobContext& context) {
+  std::set<std::size_t> needed(wanted.begin(), wanted.end());
+  std::vector<const Phase*> phases;
+  for (std::size_t i = phases_.earlier().size(); i-- > 0;) {
+    const Phase& phase = phases_.earlier()[i];
+    const auto is_lacking = [&](std::size_t value) {
+      return needed.contains(value) && !is_made(value, context);
+    };
+    if (std::ranges::count_if(phase.gives, is_lacking) == 0) continue;
+    needed.insert(phase.needs.begin(), phase.needs.end());
+    phases.push_back(&phase);
+  }
+  std::ranges::reverse(phases);
+  return phases;
+}
+
+void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
+  // Each value goes when the last phase that takes it has run, and what an earlier run has finished
+  // counts as done.
+  std::multiset<std::size_t> takers(phases_.last().needs.begin(), phases_.last().needs.end());
+  std::int64_t cells_to_do = 0;
+  for (const Phase* phase : pending(phases_.last().needs, progress.context)) {
+    takers.insert(phase->needs.begin(), phase->needs.end());
+    cells_to_do += phase->cells();
+  }
+  if (!phases_.earlier().empty()) progress.reach(phases_.earlier_cells() - cells_to_do);
+
+  for (const Phase* phase : pending(wanted, progress.context)) {
+    if (phase->node) {
+      // An operation cannot go on from part of its result.
+      Values results = phase->gives;
+      std::erase_if(results, [this](std::size_t value) { return made_.contains(value); });
+      for (const std::size_t value : results) release(value);
+      for (const std::size_t value : results) open(value, progress.context);
+      run_operation(opened_, *phase, products_, results, scratch_, progress);
+    } else {
+      sweep(*phase, progress);
+    }
+    if (!path_of(phase->gives[0]).empty()) opened_.check_inputs_unchanged(opened_.window);
+    for (const std::size_t value : phase->gives) complete(value);
+    for (const std::size_t value : phase->needs) {
+      if (const auto taker = takers.find(value); taker != takers.end()) takers.erase(taker);
+      if (!takers.contains(value) && !range_states_.contains(value)) release(value);
+    }
+    // The next phase is billed for the whole ceiling, and may allocate on other threads' heaps.
+    if (opened_.job.resources.host_memory_bytes) os::return_free_memory();
+  }
+}
+
+// The tile that the user has fixed for the outputs may not suit the region of the levels.
+SweepRequest PhaseRunner::request_for(const Phase& phase, const Graph& part) const {
+  SweepRequest request{part, phase.region, opened_.job.resources};
+  if (kind_of(part, phase.gives[0]) == Derived::levels) request.resources.tile.reset();
+  return request;
+}
+
+void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
+  std::deque<BlockSet> finished;
+  std::vector<SweepOutput> outputs;
+  for (const std::size_t value : phase.gives) {
+    if (kind_of(opened_.graph, value) == Derived::range) check_can_be_measured(opened_, value);
+    Destination& destination = open(value, progress.context);
+    outputs.push_back(
+        {&destination, &finished.emplace_back(destination.restored().moved_to(phase.region))});
+  }
+  const auto on_progress = [&, before = progress.done()] {
+    progress.reach(before + std::ranges::min_element(finished, {}, &BlockSet::cells)->cells());
+  };
+  on_progress();
+  const Graph part = opened_.graph.with_outputs(phase.swept);
+  record_.totals = {};
+  sweeper_.run(request_for(phase, part), outputs, progress.context, record_, on_progress);
+}
+
+Raster PhaseRunner::raster_of(std::size_t value) const {
+  const Derived kind = kind_of(opened_.graph, value);
+  if (kind == Derived::copy) return phases_.store_of(value).raster();
+  const Rect region = whole(phases_.giving(value).region.size());
+  const std::size_t bands = opened_.graph.values[value].derivation->of.size();
+  return {{region.size()},
+          {bands, Band{real_type(sweeper_.precision()), NAN}},
+          kind == Derived::levels ? Pyramid::block_size
+                                  : intersection(region, {0, 0, 512, 512}).size()};
+}
+
+Location PhaseRunner::path_of(std::size_t value) const {
+  return work_ == nullptr || work_->phases().empty() ? Location()
+                                                     : work_->phases() / std::to_string(value);
+}
+
+std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value) {
+  if (path_of(value).empty()) {
+    return kind_of(opened_.graph, value) == Derived::range
+               ? nullptr
+               : std::make_unique<ScratchFile>(scratch_);
+  }
+  if (identity_.empty())
+    identity_ = phases_identity(opened_, sweeper_.device().limits().info, sweeper_.precision());
+  const Size block = raster_of(value).block;
+  return std::make_unique<ScratchFile>(
+      path_of(value),
+      Fingerprint{{"job", identity_}, {"block", fmt::format("{}x{}", block.width, block.height)}});
+}
+
+Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
+  if (products_.files.contains(value)) return *products_.files[value];
+  std::unique_ptr<Destination> opened;
+  const Derived kind = kind_of(opened_.graph, value);
+  if (kind == Derived::copy) {
+    opened = std::make_unique<Store>(phases_.store_of(value), file_for(value), context);
+  } else if (kind == Derived::range) {
+    opened = std::make_unique<RangeSink>(raster_of(value), file_for(value));
+  } else {
+    Pyramid::Request request = phases_.levels_of(value);
+    request.precision = sweeper_.precision();
+    opened = std::make_unique<Pyramid>(std::move(request), file_for(value), context);
+  }
+  return *(products_.files[value] = std::move(opened));
+}
+
+bool PhaseRunner::is_made(std::size_t value, JobContext& context) {
+  const Location path = path_of(value);
+  if (!made_.contains(value) && !path.empty() && ScratchFile::exists(path) &&
+      open(value, context).restored().full())
+    complete(value);
+  return made_.contains(value);
+}
+
+void PhaseRunner::complete(std::size_t value) {
+  Destination& destination = *products_.files.at(value);
+  destination.finish(1);
+  if (const auto* range = dynamic_cast<RangeSink*>(&destination)) set_range(value, range->state());
+  made_.insert(value);
+}
+
+void PhaseRunner::set_range(std::size_t value, const RangeState& state) {
+  range_states_[value] = state;
+  products_.ranges[value] =
+      state.lowest <= state.highest ? Interval{state.lowest, state.highest} : Interval{};
+  made_.insert(value);
+}
+
+void PhaseRunner::release(std::size_t value) {
+  made_.erase(value);
+  products_.files.erase(value);
+  if (const Location path = path_of(value); !path.empty()) ScratchFile::remove(path);
+}
+
+}  // namespace rasterproc

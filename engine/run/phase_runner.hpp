@@ -1,0 +1,73 @@
+#pragma once
+
+#include <set>
+
+#include "reduce/range.hpp"
+#include "run/sweeper.hpp"
+#include "run/work_folder.hpp"
+
+namespace rasterproc {
+
+/// The one driver of a job's phases on a device. It runs the earlier phases, and holds what they
+/// make for the sweeps of the last, which its caller asks for in any number of parts.
+class PhaseRunner {
+ public:
+  /// Compiles and bills the earlier phases, and throws if one cannot run.
+  ///
+  /// With a `work` folder, the phases take up what an earlier run has left there, and leave their
+  /// own work for a later one. The arguments must outlive the runner.
+  PhaseRunner(const OpenedJob& opened, Device& device, JobContext& context,
+              WorkFolder* work = nullptr);
+
+  [[nodiscard]] const Sweeper& sweeper() const { return sweeper_; }
+
+  /// Adds the earlier phases and their bills to the plan of the last.
+  [[nodiscard]] Plan with_phases(Plan last) const;
+
+  /// Throws if the temporary data cannot be held, and otherwise readies the work folder.
+  void begin(JobContext& context);
+
+  /// Runs whichever phases the outputs still need. `progress` is for Phases::earlier_cells(). After
+  /// a failure, it may be called again.
+  void run(ProgressShare& progress);
+  /// The same for the phases that give the first `count` measurements, by default all.
+  std::vector<Measurement> measure(ProgressShare& progress, std::optional<std::size_t> count = {});
+  [[nodiscard]] const Ranges& ranges() const { return products_.ranges; }
+
+  /// The device's share of the outcome, for the phases that have run.
+  [[nodiscard]] Outcome outcome() const;
+
+ private:
+  using Values = std::vector<std::size_t>;
+
+  [[nodiscard]] PhasePlan bill_of(const Phase& phase) const;
+  /// The phases that must run for those values, in order.
+  std::vector<const Phase*> pending(const Values& wanted, JobContext& context);
+  void make(const Values& wanted, ProgressShare& progress);
+  void sweep(const Phase& phase, ProgressShare& progress);
+  [[nodiscard]] SweepRequest request_for(const Phase& phase, const Graph& part) const;
+
+  [[nodiscard]] Raster raster_of(std::size_t value) const;
+  [[nodiscard]] Location path_of(std::size_t value) const;
+  [[nodiscard]] std::unique_ptr<ScratchFile> file_for(std::size_t value);
+  /// Opens the value's destination, with whatever an earlier run has left in it.
+  Destination& open(std::size_t value, JobContext& context);
+  bool is_made(std::size_t value, JobContext& context);
+  void complete(std::size_t value);
+  void set_range(std::size_t value, const RangeState& state);
+  void release(std::size_t value);
+
+  const OpenedJob& opened_;
+  const Phases& phases_;
+  WorkFolder* work_;
+  Location scratch_;
+  std::string identity_;  ///< Of the job on this device, once a file has needed it.
+  Products products_;
+  std::map<std::size_t, RangeState> range_states_;
+  std::set<std::size_t> made_;
+  Sweeper sweeper_;
+  std::vector<PhasePlan> bills_;  ///< One for each earlier phase.
+  SweepRecord record_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,87 @@
+#include "run/planned_outputs.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "io/publish/atomic_output.hpp"
+
+namespace rasterproc {
+namespace {
+
+FileLoad output_load(const OutputLayout& layout) {
+  const Raster& raster = layout.raster;
+  const TiffSettings& tiff = layout.format.tiff;
+  FileLoad load{
+      .block = raster.block, .block_bytes = raster.block_bytes(), .overviews = tiff.overviews};
+  // Each piece of each block has an offset and a size, of which there are three copies at the end.
+  load.table_bytes = (Bytes(64) * load.blocks(whole(raster.grid.size)).count()).count();
+  if (tiff.is_compressed || tiff.overviews > 0 || raster.bands.size() > 1) {
+    load.most_threads = std::numeric_limits<int>::max();
+    // An encoder holds a block predicted and encoded, and tables that the highest levels enlarge.
+    load.codec_bytes = (tiff.level > 9 ? 20 : 4) * load.block_bytes;
+    if (std::ranges::count(tiff.codec_options, "COMPRESS=lzma") > 0) load.codec_bytes += 64 * mib;
+  }
+  return load;
+}
+
+std::vector<FileLoad> output_loads(const std::vector<OutputLayout>& layouts) {
+  std::vector<FileLoad> loads;
+  std::ranges::transform(layouts, std::back_inserter(loads), output_load);
+  return loads;
+}
+
+/// Refuses files that cannot fit. A compressed one may be of almost any size, and is let through.
+std::vector<OutputLayout> fitting_on_disk(std::vector<OutputLayout> layouts,
+                                          const Delivery& delivery, const Location& temp_dir) {
+  std::map<std::uintmax_t, Bytes> needed_by_disk;  // its capacity tells one disk from another
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const ResolvedOutput& output = delivery.outputs[i];
+    const TiffSettings& tiff = layouts[i].format.tiff;
+    if (!delivery.is_written || !output.is_path() || tiff.is_compressed || tiff.omits_missing)
+      continue;
+    const Location unfinished = partial_folder(output.name, temp_dir);
+    std::error_code unknown;
+    const std::filesystem::space_info disk =
+        std::filesystem::space(unfinished.parent_path(), unknown);
+    if (unknown || disk.capacity == 0) continue;
+    Bytes room(disk.available);
+    for (const auto& file : std::filesystem::recursive_directory_iterator(unfinished, unknown))
+      room += Bytes(file.is_regular_file(unknown) ? file.file_size(unknown) : 0);
+    const Bytes needed = needed_by_disk[disk.capacity] += Bytes(layouts[i].bytes());
+    if (needed <= room) continue;
+    fail(ErrorKind::output,
+         "cannot write {}: the job needs {} on its disk, and {} is free; write a compressed "
+         "GeoTIFF, as with `--compress`, or a part with `--window`",
+         output.name, format_bytes(needed.count()), format_bytes(room.count()));
+  }
+  return layouts;
+}
+
+}  // namespace
+
+PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, JobContext& context)
+    : opened(sweeper.opened()),
+      delivery(wanted),
+      layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
+                              opened.job.temp_dir)),
+      request{opened.graph, delivery.window, delivery.resources, opened.cutline.get()},
+      plan(sweeper.plan(request, output_loads(layouts), context)) {}
+
+Plan PlannedOutputs::summary() const {
+  Plan summary = plan.summary();
+  for (const OutputLayout& layout : layouts) {
+    summary.outputs.push_back({delivery.outputs[summary.outputs.size()].name, layout.bytes(),
+                               layout.format.tiff.is_compressed || layout.format.copy_options});
+  }
+  summary.layers = opened.inputs.layer_names();
+  return summary;
+}
+
+Plan plan_whole_job(const PhaseRunner& runner, JobContext& context) {
+  const Sweeper& sweeper = runner.sweeper();
+  return runner.with_phases(
+      PlannedOutputs(sweeper, sweeper.opened().delivery(), context).summary());
+}
+
+}  // namespace rasterproc

@@ -1,0 +1,263 @@
+#include "run/sweeper.hpp"
+
+#include <array>
+#include <limits>
+#include <set>
+#include <thread>
+
+#include "core/text.hpp"
+#include "core/threads.hpp"
+#include "os/system.hpp"
+#include "plan/compile.hpp"
+#include "plan/target.hpp"
+#include "schedule/host_slots.hpp"
+
+namespace rasterproc {
+namespace {
+
+/// A kernel that mixes float with real may build only in single precision, which will do if
+/// nothing but an output's type has asked for more.
+Target buildable_target(const OpenedJob& opened, Device& device, JobContext& context) {
+  const Graph& graph = opened.graph;
+  Target target = choose_target(graph, opened.job.resources, device.limits().info, context);
+  if (target.precision == Precision::float32 || graph.wide_type || !graph.wide_output ||
+      opened.job.resources.precision)
+    return target;
+  const auto build = [&] {
+    JobContext silent;
+    compile_passes(schedule_graph(graph, target, opened.inputs.grid().size, opened.job.check),
+                   target, device, silent);
+  };
+  try {
+    build();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kernel) throw;
+    target.precision = Precision::float32;
+    build();
+    context.warn(
+        "the {} output has only about 7 digits, because a kernel cannot be built in double "
+        "precision",
+        to_string(*graph.wide_output));
+  }
+  return target;
+}
+
+std::set<std::size_t> rasters_read(const Graph& graph, const Inputs& inputs) {
+  std::set<std::size_t> rasters;
+  for (const std::size_t value : graph.sources) {
+    if (graph.is_input(value)) rasters.insert(inputs.planes[value].raster);
+  }
+  return rasters;
+}
+
+std::vector<FileLoad> source_loads(const Graph& graph, const OpenedJob& opened) {
+  std::vector<FileLoad> loads;
+  for (const std::size_t index : rasters_read(graph, opened.inputs)) {
+    const OpenedInput& input = opened.inputs.rasters[index];
+    const BlockSource& source = *input.source;
+    const Raster& raster = source.raster();
+    loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
+                     source.most_readers(), raster.part});
+    loads.back().is_read_ahead = input.is_read_ahead();
+  }
+  for (const std::size_t value : graph.sources) {
+    if (!graph.is_input(value))
+      loads.push_back(load_of(opened.phases.store_of(value).raster(), true));
+  }
+  // All the mosaics and stacks share one cache.
+  const PartCache& cache = opened.inputs.cache;
+  FileLoad& widest = *std::ranges::max_element(loads, {}, &FileLoad::most_threads);
+  widest.codec_bytes += cache.bytes_per_thread();
+  widest.table_bytes += cache.held_bytes();
+  return loads;
+}
+
+/// A GPU reports a wild read or write as a failure of its own, or as a lack of resources.
+std::string advice_to_check(const OpenedJob& opened) {
+  const std::vector<std::string> suspects = opened.graph.users_kernels();
+  if (suspects.empty() || opened.job.check) return {};
+  return fmt::format(". It may be that {} reads or writes past its halo: try `--check`",
+                     join(suspects, " or "));
+}
+
+std::int64_t cells_to_do(const std::vector<SweepOutput>& outputs) {
+  std::int64_t cells = 0;
+  for (const SweepOutput& output : outputs)
+    cells += output.finished->grid().region().area() - output.finished->cells();
+  return cells;
+}
+
+}  // namespace
+
+FileLoad load_of(const Raster& raster, bool is_coded) {
+  if (!is_coded) return {raster.block, raster.block_bytes()};
+  return {raster.block, raster.block_bytes(), 3 * raster.block_bytes(),
+          std::numeric_limits<int>::max()};
+}
+
+Sweeper::Sweeper(const OpenedJob& opened, const Products& products, Device& device,
+                 JobContext& context)
+    : opened_(opened),
+      products_(products),
+      device_(device),
+      target_(buildable_target(opened, device, context)),
+      nodata_scan_(opened.inputs, context) {}
+
+DevicePlan Sweeper::plan(const SweepRequest& request, std::vector<FileLoad> sinks,
+                         JobContext& context) const {
+  return {request.graph,
+          {target_, opened_.inputs.grid().size, request.window, request.resources,
+           opened_.job.check, source_loads(request.graph, opened_), std::move(sinks)},
+          device_,
+          context};
+}
+
+void Sweeper::run(const SweepRequest& request, BlockSink& sink, JobContext& context) const {
+  BlockSet finished({request.window, sink.raster().block});
+  SweepRecord record;
+  run(request, {{&sink, &finished}}, context, record, [] {});
+}
+
+void Sweeper::run(const SweepRequest& request, const std::vector<SweepOutput>& outputs,
+                  JobContext& context, SweepRecord& record,
+                  const std::function<void()>& on_progress) const {
+  std::vector<FileLoad> sinks;
+  sinks.reserve(outputs.size());
+  for (const auto& [sink, finished] : outputs)
+    sinks.push_back(load_of(sink->raster(), sink->encodes()));
+  JobContext silent;
+  DevicePlan own = plan(request, std::move(sinks), silent);
+  run(request, own, outputs, context, record, on_progress);
+}
+
+// Outputs that are only copied are swept apart from the others, since a device might round them.
+void Sweeper::run(const SweepRequest& request, DevicePlan& plan,
+                  const std::vector<SweepOutput>& outputs, JobContext& context, SweepRecord& record,
+                  const std::function<void()>& on_progress) const {
+  const Graph& graph = request.graph;
+  for (std::size_t i = 0; outputs.size() > 1 && !graph.only_copies() && i < outputs.size(); ++i) {
+    if (!graph.only_copies(graph.outputs[i])) continue;
+    SweepRecord own;
+    run({graph.with_outputs({graph.outputs[i]}), request.window, request.resources,
+         request.cutline},
+        {outputs[i]}, context, own, on_progress);
+    record.totals.cells.resize(outputs.size());
+    if (!own.totals.cells.empty()) record.totals.cells[i] += own.totals.cells[0];
+  }
+  plan.pass_ranges(products_.ranges);
+  run_with_recovery(request, plan, outputs, context, record, on_progress);
+  on_progress();
+}
+
+std::vector<SweepInput> Sweeper::sources_of(const DevicePlan& plan) const {
+  const Graph& graph = plan.graph();
+  const Inputs& inputs = opened_.inputs;
+  std::vector<SweepInput> sources;
+  std::map<std::size_t, std::size_t> source_of_raster;
+  for (const std::size_t raster : rasters_read(graph, inputs)) {
+    source_of_raster[raster] = sources.size();
+    sources.push_back(
+        {inputs.rasters[raster].source.get(), {}, inputs.rasters[raster].is_read_ahead()});
+  }
+  for (std::size_t plane = 0; plane < graph.sources.size(); ++plane) {
+    const Edge edge = plan.scheduled().edges[plane];
+    if (const std::size_t value = graph.sources[plane]; graph.is_input(value)) {
+      const auto [entry, raster, band] = inputs.planes[value];
+      sources[source_of_raster[raster]].feeds.push_back({band, plane, edge});
+    } else {
+      sources.push_back({&products_.store(value), {{0, plane, edge}}});
+    }
+  }
+  return sources;
+}
+
+Sweep Sweeper::sweep_for(const DevicePlan& plan) const {
+  // A CPU device works on threads of its own, which count against a limit that the user has set.
+  const bool shares_threads = plan.summary().device.type == DeviceType::cpu &&
+                              plan.most_threads() < os::available_processors();
+  Sweep sweep{.sources = sources_of(plan),
+              .ground = &opened_.ground,
+              .outputs = {},
+              .tiles = plan.tiles(),
+              .halo = plan.summary().halo,
+              .period = opened_.graph.period,
+              .threads = plan.summary().threads,
+              .queued_blocks = plan.queued_blocks(),
+              .tiles_ahead = plan.tiles_ahead(),
+              .fetchers = requests_in_flight,
+              .waits_for_device = shares_threads,
+              .needed_planes = plan.scheduled().needed_inputs};
+  sweep.after_read = [this, &graph = plan.graph()](std::size_t plane, const PlaneView& cells,
+                                                   bool has_large_cells) {
+    if (const std::size_t value = graph.sources[plane]; graph.is_input(value))
+      nodata_scan_.look_at(value, cells, has_large_cells);
+  };
+  for (const std::optional<std::size_t>& levels : plan.scheduled().tile_tables) {
+    if (levels) {
+      sweep.tile_tables.emplace_back(std::bind_front(&Pyramid::fill, &products_.levels(*levels)));
+    } else {
+      sweep.tile_tables.emplace_back([this](const Rect& frame, std::span<std::byte> table) {
+        opened_.places.fill(frame, target_.precision, opened_.job.true_ground, table);
+      });
+    }
+  }
+  return sweep;
+}
+
+void Sweeper::run_with_recovery(const SweepRequest& request, DevicePlan& plan,
+                                const std::vector<SweepOutput>& outputs, JobContext& context,
+                                SweepRecord& record,
+                                const std::function<void()>& on_progress) const {
+  int failures_in_a_row = 0;
+  for (std::int64_t before = cells_to_do(outputs); before > 0; before = cells_to_do(outputs)) {
+    try {
+      context.check_stop();
+      Sweep sweep = sweep_for(plan);
+      sweep.outputs = outputs;
+      sweep.cutline = request.cutline;
+      sweep.after_write = on_progress;
+      if (request.graph.only_copies()) {
+        HostSlots slots(plan.slot_plan());
+        return run_sweep(sweep, slots, context, record.totals);
+      }
+      auto slots = device_.allocate(plan.slot_plan(), record.usage);
+      run_sweep(sweep, *slots, context, record.totals);
+      device_.recycle(std::move(slots));
+    } catch (const Error& error) {
+      // A file that is being rewritten often looks damaged.
+      for (const OpenedInput& input : opened_.inputs.rasters) {
+        if (error.kind() == ErrorKind::input)
+          input.check_files_unchanged(opened_.cells_read(request.window));
+      }
+      if (error.kind() == ErrorKind::device)
+        fail(error.kind(), "{}{}", error.what(), advice_to_check(opened_));
+      if (error.kind() != ErrorKind::exhausted) throw;
+      failures_in_a_row = cells_to_do(outputs) < before ? 1 : failures_in_a_row + 1;
+      on_progress();
+      recover(error, failures_in_a_row, plan, record);
+      if (record.replans == 1) context.warn("{}; trying again with less memory", error.what());
+    }
+  }
+}
+
+void Sweeper::recover(const Error& error, int failures_in_a_row, DevicePlan& plan,
+                      SweepRecord& record) const {
+  // What DevicePlan::shrink is given after each failure in a row. The last is the smallest plan.
+  constexpr std::array shares_to_try{0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.0};
+  constexpr int most_failures = 32;
+  if (failures_in_a_row > std::ssize(shares_to_try) || ++record.replans > most_failures) {
+    const Bill& bill = plan.summary().bill;
+    fail(ErrorKind::exhausted,
+         "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
+         "free some of the device's memory{}, or choose another `--device`{}",
+         error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
+         opened_.job.resources.tile ? ", leave out `--tile`" : "", advice_to_check(opened_));
+  }
+  // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
+  if (failures_in_a_row > 1) device_.restart();
+  plan.shrink(shares_to_try.at(static_cast<std::size_t>(failures_in_a_row - 1)));
+  // What another program has taken, it may soon give back.
+  std::this_thread::sleep_for(std::chrono::milliseconds(30) * (failures_in_a_row - 1));
+}
+
+}  // namespace rasterproc

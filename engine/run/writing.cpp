@@ -1,0 +1,97 @@
+#include "run/writing.hpp"
+
+#include <set>
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "io/write/file_sink.hpp"
+#include "resume/earlier_releases.hpp"
+#include "resume/fingerprint.hpp"
+#include "run/seam_check.hpp"
+
+namespace rasterproc {
+
+Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
+                 const std::function<Ranges()>& measure, RunContext& context)
+    : planned_(planned), context_(context) {
+  const OpenedJob& opened = planned.opened;
+  const Delivery& delivery = planned.delivery;
+  for (std::size_t i = 0; i < delivery.outputs.size(); ++i) {
+    const ResolvedOutput& output = delivery.outputs[i];
+    const OutputLayout& layout = planned.layouts[i];
+    const auto fingerprint = [&](std::string_view release) {
+      const Result result{opened, delivery, i, layout};
+      Fingerprint facts = has_earlier_fingerprint(release)
+                              ? earlier_fingerprint(result, release, measure)
+                              : fingerprint_of(result);
+      facts.merge(fingerprint_of(planned.plan.summary()));
+      return facts;
+    };
+    const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },
+                            fingerprint, delivery.resumes, opened.job.temp_dir,
+                            delivery.is_one_of_many};
+    Destination& sink = *sinks_.emplace_back(
+        output.is_path() ? std::make_unique<FileSink>(output.settings, work.files_of(i),
+                                                      layout.format, layout.raster, origin, context)
+                         : output.borrow(layout.raster, context));
+    outputs_.push_back({&sink, &finished_.emplace_back(sink.restored().moved_to(delivery.window))});
+  }
+  if (finished_cells() > 0) context.has_written = true;
+}
+
+std::int64_t Writing::finished_cells() const {
+  std::int64_t cells = 0;
+  for (const BlockSet& blocks : finished_) cells += blocks.cells();
+  return cells;
+}
+
+Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
+  const OpenedJob& opened = planned_.opened;
+  const bool is_whole = finished_cells() == 0 && !opened.job.is_part;
+  const auto on_progress = [&] {
+    if (finished_cells() > 0) context_.has_written = true;
+    progress.reach(finished_cells());
+  };
+  on_progress();
+  if (finished_cells() < planned_.delivery.cells()) {
+    if (opened.job.check) check_for_seams(sweeper, planned_.plan.summary(), context_);
+    sweeper.run(planned_.request, planned_.plan, outputs_, context_, record_, on_progress);
+  }
+  opened.check_inputs_unchanged(planned_.delivery.window);
+  if (record_.replans > 0) planned_.plan.warn_of_waste(context_);
+  warn_about_cells(is_whole);
+  const Stopwatch committing;
+  finish_files();
+  context_.check_stop();
+  for (const auto& sink : sinks_) sink->publish();
+  record_.totals.write_seconds += committing.seconds();
+  return record_.outcome();
+}
+
+// Every file is finished first, so that whatever can fail does so before any is published.
+void Writing::finish_files() {
+  std::set<Location> all;
+  for (const auto& sink : sinks_) {
+    for (const Location& file : sink->finish(planned_.plan.most_threads())) {
+      if (all.insert(file.resolved()).second) continue;
+      fail(ErrorKind::usage,
+           "two outputs need a file {}; give them names that differ before the extension", file);
+    }
+  }
+}
+
+void Writing::warn_about_cells(bool is_whole) {
+  for (std::size_t i = 0; i < record_.totals.cells.size(); ++i) {
+    const auto [valid, moved] = record_.totals.cells[i];
+    const std::string& name = planned_.delivery.outputs[i].name;
+    if (valid == 0 && is_whole) context_.warn("{} has no valid cell", name);
+    if (moved == 0) continue;
+    context_.warn(
+        "{}: {} would have had the nodata value {}, and got the nearest other value instead; to "
+        "avoid that, choose another `--nodata` or `--ot`",
+        name, counted(static_cast<std::size_t>(moved), "valid cell"),
+        nodata_text(sinks_[i]->raster().bands[0].nodata));
+  }
+}
+
+}  // namespace rasterproc

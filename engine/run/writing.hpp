@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "run/planned_outputs.hpp"
+#include "run/run_context.hpp"
+#include "run/work_folder.hpp"
+
+namespace rasterproc {
+
+/// The last phase of a job, for one delivery: its outputs are opened, swept and published.
+class Writing {
+ public:
+  /// Opens the outputs with whatever an earlier run has finished, and throws if one is refused.
+  /// That comes before the earlier phases, which take long. `measure` gives the job's ranges, if an
+  /// earlier release's journal depends on them. The arguments must outlive the writing.
+  Writing(PlannedOutputs& planned, const WorkFolder& work, const std::function<Ranges()>& measure,
+          RunContext& context);
+
+  [[nodiscard]] std::int64_t finished_cells() const;
+
+  /// Computes the blocks that are lacking, if any, and publishes the outputs. `seconds.total` is
+  /// left to the caller. `progress` is for Delivery::cells().
+  Outcome run(const Sweeper& sweeper, ProgressShare& progress);
+
+ private:
+  void finish_files();
+  void warn_about_cells(bool is_whole);
+
+  PlannedOutputs& planned_;
+  RunContext& context_;
+  std::vector<std::unique_ptr<Destination>> sinks_;
+  std::deque<BlockSet> finished_;
+  std::vector<SweepOutput> outputs_;
+  SweepRecord record_;
+};
+
+}  // namespace rasterproc

@@ -1,0 +1,96 @@
+// The memory that operations on the whole raster really take, beside what they are billed.
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "budget/operation_budget.hpp"
+#include "core/bytes.hpp"
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "support/dice.hpp"
+#include "support/jobs.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class OperationMemory : public JobTest {
+ protected:
+  void SetUp() override {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer's own memory would count";
+#endif
+    write_raster("small.tif", {terrain({40, 40}, 0.001)});
+  }
+
+  /// How much more resident memory the command takes for "large.tif" than for "small.tif".
+  std::uint64_t growth_of(const std::string& arguments) {
+    std::int64_t kilobytes = 0;
+    // The first run compiles.
+    for (const char* input : {"small.tif", "small.tif", "large.tif"}) {
+      EXPECT_EQ(shell(fmt::format(
+                    "rasterproc {} {} --device cpu --overwrite --report report.json & "
+                    "while grep -h -e VmHWM -e VmRSS /proc/$!/status; do sleep 0.002; done |"
+                    "tr -dc '0-9\\n' | sort -n | tail -n 1; wait $!",
+                    arguments, input)),
+                0)
+          << err;
+      kilobytes =
+          input[0] == 's' ? -parse_integer(trimmed(out)) : kilobytes + parse_integer(trimmed(out));
+    }
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(kilobytes, 0)) * kib;
+  }
+};
+
+TEST_F(OperationMemory, SeveralLargeResultsAreReadBackWithinTheCeiling) {
+  write_raster("large.tif", {terrain({2400, 2400}, 0.0001)}, {.creation = {"TILED=YES"}});
+  // Each of the six bands that these store would take 22 MiB or more in memory.
+  const std::string both = "--kernel hand --to hand.tif --kernel twi --to twi.tif";
+  constexpr std::uint64_t allocators_slack = 12 * mib;  // see docs/reference/limits.md
+  EXPECT_LT(growth_of(both + " --host-memory 48M"), 48 * mib + allocators_slack);
+  ASSERT_EQ(shell("rasterproc --kernel hand large.tif unlimited.tif"), 0) << err;
+  EXPECT_EQ(stored_bytes("hand.tif"), stored_bytes("unlimited.tif"));
+}
+
+TEST_F(OperationMemory, EachTakesNoMoreThanItsBill) {
+  // Noise makes the most pits and regions, and one tile keeps all else small beside it.
+  Dice dice(3);
+  write_raster(
+      "large.tif",
+      {{{1100, 1100}, [&](auto, auto) { return static_cast<double>(dice.between(0, 30)); }}});
+  for (const char* steps : {"hand", "flow_direction --kernel basins", "regions",
+                            "sieve --min-size 9", "distance --targets 7"}) {
+    const std::uint64_t taken =
+        growth_of(fmt::format("--kernel {} --to out.tif --tile 1100x1100", steps));
+    std::uint64_t billed = 0;
+    const nlohmann::json plan = nlohmann::json::parse(read_text("report.json"));
+    for (const nlohmann::json& operation : plan["operations"])
+      billed = std::max(billed, operation["host_bytes"].get<std::uint64_t>());
+    EXPECT_LT(taken, billed + plan["bill"]["host_total"].get<std::uint64_t>()) << steps;
+    EXPECT_GT(taken, billed / 8) << steps;
+  }
+}
+
+TEST(OperationBudgets, LeaveHalfTheCeilingOrUseOneThreadWhateverTheRaster) {
+  Dice dice(1);
+  for (int round = 0; round < 2000; ++round) {
+    const auto ceiling = static_cast<std::uint64_t>(dice.spread(1e8, 1e11));
+    const Limits limits{.host_memory_bytes = ceiling,
+                        .available_host_bytes = 2 * ceiling,
+                        .threads = static_cast<int>(dice.between(1, 64))};
+    const OperationLoad load{
+        {dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
+    const OperationBudget budget = plan_operation(limits, load, std::nullopt);
+    // By docs/reference/operations.md: 96 bytes for a cell of a tile, and the bytes of its columns.
+    const auto [width, height] = budget.tile;
+    const auto each = static_cast<std::uint64_t>(96 * width * height) +
+                      load.column_bytes * static_cast<std::uint64_t>(width * load.raster.height);
+    const std::uint64_t tiles = each * static_cast<std::uint64_t>(budget.threads);
+    EXPECT_LE(tiles, budget.threads > 1 ? ceiling / 2 : ceiling - ceiling / 4);
+    EXPECT_LE(budget.border_allowance, ceiling / 4);
+    EXPECT_TRUE(budget.host_bytes >= tiles && budget.host_bytes <= ceiling);
+    EXPECT_TRUE(budget.threads >= 1 && budget.threads <= limits.threads);
+  }
+}
+
+}  // namespace
+}  // namespace rasterproc::test
