@@ -9,35 +9,12 @@
 //
 // The kernel needs an input `band`, the ints `reach` and `wants_mode`, and a macro `each_offset`.
 
-#include "reals.h"
+#include "quantile.h"
 
-// Finds the median by bisecting the range of the window's values, which needs no memory to sort in.
 INLINE reals median(PIXELS) {
-  reals count = 0, low = INFINITY, high = -INFINITY;
-  each_offset(dx, dy) {
-    const reals value = band(dx, dy);
-    count += one_if(value == value);
-    low = lower(low, value);
-    high = higher(high, value);
-  }
-  // Both middle values lie from `low` to `high`. A lane is done when it has just those.
-  reals is_open = one_if(low < high);
-  while (any_cell(is_open > 0)) {
-    const reals middle = low / 2 + high / 2;
-    const reals split = middle >= low && middle < high ? middle : low;
-    reals up_to = 0, below = -INFINITY, above = INFINITY;
-    each_offset(dx, dy) {
-      const reals value = band(dx, dy);
-      up_to += one_if(value <= split);
-      below = higher(below, value <= split ? value : (reals)NAN);
-      above = lower(above, value <= split ? (reals)NAN : value);
-    }
-    const reals excess = 2 * up_to - count;
-    low = is_open == 0 || excess > 0 ? low : excess < 0 ? above : below;
-    high = is_open == 0 || excess < 0 ? high : excess > 0 ? below : above;
-    is_open *= one_if(low < high && excess != 0);
-  }
-  return low == high ? low : low / 2 + high / 2;
+  reals middle;
+  find_quantile(middle, (real)50, each_offset(dx, dy), band(dx, dy));
+  return middle;
 }
 
 // Finds the mode by counting each value in turn, which suits classes. Infinite if there are too many.
