@@ -239,7 +239,7 @@ TEST_F(FoundKernels, AnImageKernelThatSeesOneOfSeveralBandsWarns) {
   EXPECT_EQ(err, "");
 }
 
-TEST_F(FoundKernels, ParametersOfRelease010KeepTheirNames) {
+TEST_F(FoundKernels, AValueThatTheUserGivesWinsOverTheTilesSizeAndOverAnOptionsFlag) {
   write_raster("in.tif", {bytes});
   write_text("f.cl",
              "kernel void f(read_only image2d_t in, write_only image2d_t out, int w, int h, int "
@@ -249,6 +249,19 @@ TEST_F(FoundKernels, ParametersOfRelease010KeepTheirNames) {
   EXPECT_EQ(shell("rasterproc --kernel f.cl --halo 0 --w 10 --channels 7 in.tif out.tif"), 0)
       << err;
   EXPECT_EQ(read_raster("out.tif").at(0, 0), 71);
+  const Step on_buffers = found("global const float* in, global float* out, int w, int h",
+                                "out[y * w + x] = h;", {}, {{"h", 3}});
+  EXPECT_EQ(run(job_with({{"in.tif"}}, {on_buffers})).at(5, 5), 3);
+}
+
+TEST_F(FoundKernels, TheRowMayComeFirstInAKernelThatNeverAsksForTheLaunchsSize) {
+  const Kernel kernel = Kernel::from_source(
+      "kernel void f(global const float* in, global float* out, int w) {"
+      "const int row = get_global_id(0), column = get_global_id(1);"
+      "out[row * w + column] = in[row * w + column]; }");
+  Job job = job_for(kernel, bytes);
+  step_of(job).halo = Halo{};
+  EXPECT_TRUE(same_bits(run_in_several_tilings(job), bytes));
 }
 
 TEST_F(FoundKernels, CheckFindsAResultThatDependsOnTheTiling) {

@@ -6,9 +6,12 @@
 
 #if RP_ONE_DIMENSION || RP_ROWS_FIRST
 static inline size_t rp_global_id(uint axis) {
-  if (RP_ROWS_FIRST) return get_global_id(axis < 2 ? 1 - axis : axis);
+#if RP_ROWS_FIRST
+  return get_global_id(axis < 2 ? 1 - axis : axis);
+#else
   // The launch has two dimensions all the same, and its work-groups are one row high.
   return axis == 0 ? get_global_id(1) * RP_FRAME_WIDTH + get_global_id(0) : 0;
+#endif
 }
 #undef get_global_id
 #define get_global_id(axis) rp_global_id(axis)
