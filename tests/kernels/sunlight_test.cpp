@@ -140,8 +140,17 @@ TEST_F(SunKernels, ADatedShadowHasTheSunWhereTheAlmanacDoes) {
     }
   }
   EXPECT_EQ(compute("shadow", {{"time", "2026-06-21 00:00"}}, plane(0, 0), round(47)).at(3, 3), 1);
-  compute("shadow", {{"time", "2026-03-01T09:00Z"}}, terrain({70, 50}),
-          {.transform = {{8, 0.01, 0, 47, 0, -0.01}}, .crs = "EPSG:4326"});
+}
+
+TEST_F(SunKernels, OnADegreeGridADatedShadowIsAsLongOnTheGround) {
+  // At noon of the equinox the sun stands 43 degrees high at 47 degrees north. So a wall of 10 km
+  // shades 10.7 km to its north, which is between 9 and 10 rows of 1,112 m.
+  const Cells wall = surface({70, 50}, [](double, double y) { return y >= 30 ? 10'000 : 0; });
+  const Cells got = compute("shadow", {{"time", "2026-03-20T11:34Z"}}, wall,
+                            {.transform = {{8, 0.01, 0, 47.25, 0, -0.01}}, .crs = "EPSG:4326"});
+  EXPECT_TRUE(same_bits(got.part({5, 0, 60, 50}), surface({60, 50}, [](double, double y) {
+                          return y >= 21 && y < 30 ? 1 : 0;
+                        })));
 }
 
 TEST_F(SunKernels, MistakesAreToldWhatToGive) {

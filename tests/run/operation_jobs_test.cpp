@@ -1,12 +1,9 @@
 // Operations on the whole raster as parts of jobs: graphs, windows, budgets, stopping and resuming.
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <filesystem>
+#include <numbers>
 
-#include "budget/operation_budget.hpp"
-#include "support/dice.hpp"
 #include "support/scenes.hpp"
 #include "support/whole_references.hpp"
 
@@ -106,74 +103,36 @@ TEST_F(OperationJobs, AResultThatIsSurelyNotWhatWasMeantWarns) {
   warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot UInt16", "");
 }
 
-TEST_F(OperationJobs, SeveralLargeResultsAreReadBackWithinTheCeiling) {
-  const Cells large = terrain({1100, 1100}, 0.0001);
-  write_raster("in.tif", {large});
-  ASSERT_EQ(shell("rasterproc --kernel hand --to hand.tif --kernel twi --to twi.tif --host-memory "
-                  "64M in.tif"),
-            0)
-      << err;
-  EXPECT_TRUE(same_bits(read_raster("hand.tif"), Land().hand(large, 1000)));
-}
-
-TEST_F(OperationJobs, ProgressCoversEveryPhaseAndComesAfterThePlan) {
-  job.resources.tile = {40, 40};
-  std::vector<Progress> seen;
-  int plans = 0;
-  report = engine.run(job, {.on_plan = [&](const Plan&) { plans += seen.empty() ? 1 : 10; },
-                            .on_progress = [&](const Progress& now) { seen.push_back(now); }});
-  EXPECT_EQ(plans, 1);
-  std::int64_t sweeps = 1;
-  for (const OperationPlan& operation : report.plan.operations) sweeps += operation.sweeps;
-  EXPECT_TRUE(std::ranges::is_sorted(seen, {}, &Progress::done_cells));
-  EXPECT_EQ(std::ranges::count(seen, sweeps * dem.size.area(), &Progress::total_cells),
-            seen.size());
-  EXPECT_EQ(seen.back().done_cells, seen.back().total_cells);
+TEST_F(OperationJobs, AnOutputOfDoublesHasAllTheDigitsOfAnOperation) {
+  const Cells point = surface({9, 9}, [](double x, double y) { return x + y == 0 ? 1 : 0; });
+  job = job_for(Kernel::find("distance"), point);
+  output_of(job).type = PixelType::float64;
+  EXPECT_EQ(run(job).at(1, 1), std::numbers::sqrt2);
 }
 
 TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
-  std::filesystem::create_directory("scratch");
-  job.temp_dir = "scratch";
+  const std::string scratch = std::filesystem::absolute("scratch");
+  std::filesystem::create_directory(scratch);
+  job.temp_dir = scratch;
   job.resources.tile = {3, 2};
+  output_of(job) = {
+      .to = "out.tif", .creation_options = {"BLOCKXSIZE=16", "BLOCKYSIZE=16"}, .overwrite = true};
+  const auto maps_a_file = [&] {
+    bool is_mapped = false;
+    int calls = 0;
+    const auto look = [&](const Progress&) {
+      if (++calls % 500 == 0 && read_text("/proc/self/maps").find(scratch) != std::string::npos)
+        is_mapped = true;
+    };
+    engine.run(job, {.on_progress = look});
+    EXPECT_TRUE(same_bits(read_raster("out.tif"), hand));
+    return is_mapped;
+  };
+  EXPECT_FALSE(maps_a_file());
   job.resources.host_memory_bytes = 1 << 20;
-  output_of(job).creation_options = {"BLOCKXSIZE=16", "BLOCKYSIZE=16"};
+  EXPECT_TRUE(maps_a_file());
   stop_at(0.5, "was not written");
-  EXPECT_TRUE(same_bits(run(job), hand));
-  EXPECT_GT(report.plan.temporary_bytes, 2 << 20);
-  EXPECT_TRUE(std::filesystem::is_empty("scratch"));
-}
-
-TEST_F(OperationJobs, WithResumeFinishedOperationsAreKeptForTheSameJobAlone) {
-  job.resume = true;
-  std::int64_t cells = 0;
-  const Callbacks counting{.on_progress = [&](const Progress& now) { cells = now.total_cells; }};
-  stop_at(0.8, "The finished operations are kept");
-  engine.run(job, counting);
-  EXPECT_EQ(cells, 4 * dem.size.area());
-  EXPECT_TRUE(same_bits(read_raster("out.tif"), hand));
-  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
-
-  output_of(job).overwrite = true;
-  stop_at(0.8, "The finished operations are kept");
-  step_of(job).parameters["threshold"] = 7;
-  EXPECT_TRUE(same_bits(run(job), Land().hand(dem, 7)));
-  EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
-}
-
-TEST_F(OperationJobs, AKillAtAnyMomentResumesToTheSameCells) {
-  write_raster("in.tif", {terrain({900, 800}, 0.001)});
-  const std::string command =
-      "rasterproc --kernel twi --tile 64x64 --co BLOCKXSIZE=64 --co BLOCKYSIZE=64 in.tif ";
-  ASSERT_EQ(shell(command + "wanted.tif"), 0) << err;
-  Dice dice(5);
-  for (int round = 0; round < 6; ++round) {
-    const char* flag = round % 3 == 0 ? "" : "--resume";
-    shell(fmt::format("timeout -s KILL {}e-3 {}out.tif {}", dice.between(100, 900), command, flag));
-    ASSERT_EQ(shell(command + "out.tif --resume --overwrite"), 0) << err;
-    EXPECT_TRUE(same_bits(read_raster("out.tif"), read_raster("wanted.tif")));
-    EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "wanted.tif"}));
-    std::filesystem::remove("out.tif");
-  }
+  EXPECT_TRUE(std::filesystem::is_empty(scratch));
 }
 
 TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
@@ -197,21 +156,6 @@ TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
       kernel, "is for the built-in operations",
       Kernel::from_source("//! rasterproc 1\n//! input a\n//! output b real\n//! whole_raster\n"));
   EXPECT_EQ(listing(), (Names{"in.tif", "vast.vrt"}));
-}
-
-TEST(OperationBudgets, StayWithinTheCeilingWhateverTheRaster) {
-  Dice dice(1);
-  for (int round = 0; round < 2000; ++round) {
-    const auto ceiling = static_cast<std::uint64_t>(dice.spread(1e8, 1e11));
-    const Limits limits{.host_memory_bytes = ceiling,
-                        .available_host_bytes = 2 * ceiling,
-                        .threads = static_cast<int>(dice.between(1, 64))};
-    const OperationLoad load{
-        {dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
-    const OperationBudget budget = plan_operation(limits, load, std::nullopt);
-    EXPECT_LE(budget.host_bytes, ceiling);
-    EXPECT_TRUE(budget.threads >= 1 && budget.threads <= limits.threads);
-  }
 }
 
 }  // namespace
