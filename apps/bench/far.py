@@ -28,7 +28,8 @@ def against_r_sun(bench: Bench) -> None:
             row(name, time_text(ours), "skipped", "")
         else:
             shown = time_text(theirs) if days == 1 else f"{days} such days"
-            row(name, time_text(ours), shown, f"**{days * theirs / ours:.0f} x**")
+            ratio = f"**{days * theirs / ours:.0f} x**" + ("" if days == 1 else ", extrapolated")
+            row(name, time_text(ours), shown, ratio)
 
 
 def against_itself(bench: Bench, on_gpu: bool) -> None:
