@@ -167,6 +167,26 @@ def test_chunks_are_coloured_by_the_range_of_their_whole_raster():
     assert not apply("color_relief", da.from_array(empty, 50)).compute().any()
 
 
+def test_chunks_are_measured_wherever_a_ramp_stands_in_the_graph():
+    light, colours = Step("hillshade", name="light"), Step("color_relief", name="map")
+    assert_lazy_is_eager([light, colours, calc("map.red * light")], CELLS, cell_size=2)
+    assert_lazy_is_eager([colours, calc("map.red + A"), "color_relief"], CELLS)
+    assert_lazy_is_eager([Step("series", stat="max"), "color_relief"], STACK, (1, 30, 40))
+
+
+def test_an_output_that_another_job_is_writing_has_an_error_of_its_own():
+    refusals = []
+
+    def intrude(*_):
+        if not refusals:
+            with pytest.raises(rasterproc.OutputInUseError) as refusal:
+                run(COPY, "dem.tif", "out.tif")
+            refusals.append(refusal.value)
+
+    run("fill_depressions", write("dem.tif", CELLS), "out.tif", progress=intrude)
+    assert isinstance(refusals[0], rasterproc.OutputError)
+
+
 def test_a_ramp_of_plain_values_needs_no_other_chunk():
     def unreadable(block):
         raise AssertionError("the chunk was computed")
@@ -191,9 +211,6 @@ def test_a_kernel_finds_the_file_that_it_uses():
     assert pickle.loads(pickle.dumps(Kernel("own/outer.cl"))).info["name"].endswith("outer.cl")
 
 
-SHADED = [Step("hillshade", name="light"), Step("color_relief", name="map"), calc("map.red*light")]
-
-
 @pytest.mark.parametrize(
     ("call", "saying"),
     [
@@ -201,7 +218,6 @@ SHADED = [Step("hillshade", name="light"), Step("color_relief", name="map"), cal
         (lambda: apply(COPY, CELLS, bbox=BOX, cell_size=2), "where the array lies"),
         (lambda: apply("series", STACK, STACK[:, :9]), "may differ only in their layers"),
         (lambda: apply("reclassify", CELLS, table=[1, 2, 3]), "made of rows"),
-        (lambda: apply(SHADED, da.from_array(CELLS, 30), cell_size=2), "give it as"),
         (lambda: run(COPY, "a.tif", "b.tif", cutline={"type": "Polygon"}), "is a path"),
         (lambda: run(COPY, [["a.tif"]], "b.rasterproc"), "cannot hold a list"),
         (lambda: rasterproc.plan(COPY, {"red": []}), "is empty"),

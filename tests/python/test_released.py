@@ -86,7 +86,7 @@ def description_of(file, with_layout):
 
 
 def corrected(description):
-    """Applies the correction in docs/upgrading.md: a COG's default codec was LZW."""
+    """Applies the correction in CHANGELOG.md: a COG's default codec was LZW."""
     blocks, codec, layout = description.get("layout", (None, None, None))
     if (layout, codec) != ("COG", Compression.lzw):
         return description

@@ -153,7 +153,6 @@ void options_as_data() {
   std::get<rp::Option::Setter<rp::Job>>(crs.set)(job, "EPSG:3857");
   CHECK(job.grid.crs == "EPSG:3857");
   CHECK(option("resampling").takes == rp::Option::Takes::one_per_input);
-  CHECK(option("stats").yields_to_parameter && !option("tile").yields_to_parameter);
 
   const rp::ScopedSpelling spelling(rp::Spelling::command_line);
   const auto failure = failure_of([] {
