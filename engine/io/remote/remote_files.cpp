@@ -10,7 +10,6 @@
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "io/remote/file_system.hpp"
-#include "io/remote/sidecar_names.hpp"
 
 namespace rasterproc {
 namespace {
@@ -38,6 +37,26 @@ std::string version_of(const std::string& url) {
   std::ignore = VSIStatL(url.c_str(), &status);
   return fmt::format("{} {} {}", status.st_size, headers.FetchNameValueDef("Last-Modified", ""),
                      headers.FetchNameValueDef("ETag", ""));
+}
+
+/// The files that GDAL looks for beside a GeoTIFF, one after another, if it cannot list the folder.
+/// The list need not be complete: GDAL asks for any other itself.
+std::vector<std::string> sidecar_names(const std::string& url) {
+  const std::string lower = lower_case(url);
+  if (!lower.ends_with(".tif") && !lower.ends_with(".tiff")) return {};
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& start, std::string_view endings) {
+    for (const std::string& ending : split(endings, ' ')) names.push_back(start + ending);
+  };
+  const std::string stem = url.substr(0, url.rfind('.'));
+  add(url, ".aux .AUX .msk .MSK");
+  add(stem, ".aux .AUX");
+  // Satellites' metadata may hold RPCs.
+  add(stem, ".xml .XML .imd .IMD .rpb .RPB .pvl .PVL .txt .TXT .rpc .RPC .pass .PASS");
+  add(stem, "_rpc.txt _RPC.TXT _metadata.txt _METADATA.txt _metadata.xml _METADATA.XML");
+  add(stem, "_MTL.txt _MTL.TXT");
+  add(url.substr(0, url.rfind('/') + 1), "metadata.dim METADATA.DIM summary.txt SUMMARY.TXT");
+  return names;
 }
 
 }  // namespace
@@ -76,7 +95,7 @@ void RemoteFiles::ask_ahead_if_first_sidecar(const std::string& url) {
     if (i < requests_in_flight) std::this_thread::sleep_for(i * between_connections);
     CPLSetThreadLocalConfigOptions(settings.List());
     const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", "0", false);
-    const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
+    const NoListing no_listing;
     const std::scoped_lock one_at_a_time(mutex_for(names[i]));
     const Reply reply;
     VSIStatBufL status{};
@@ -123,7 +142,7 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
   // If the user has asked GDAL to try again, that is all the trying there is.
   const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
                                       false);
-  const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
+  const NoListing no_listing;
   const Stopwatch trying;
   for (double pause = first_pause_seconds_;; pause = std::min(2 * pause, longest_pause_seconds)) {
     throw_if_failed();
