@@ -17,6 +17,26 @@ auto writing(const std::string& path, const auto& action) {
 constexpr std::string_view journal_name = "journal";
 constexpr std::string_view store_name = "blocks";
 
+/// Writes the thumbnail as a PNG, and returns where `output` will publish it.
+Location write_preview(const Thumbnail& thumbnail, AtomicOutput& output) {
+  constexpr int bands = 4;
+  const auto width = static_cast<int>(thumbnail.size().width);
+  const auto height = static_cast<int>(thumbnail.size().height);
+  std::vector<std::uint8_t> bytes = thumbnail.picture();
+
+  const GdalMessages messages;
+  const Dataset picture(
+      GDALCreate(GDALGetDriverByName("MEM"), "", width, height, bands, GDT_Byte, nullptr));
+  const bool is_drawn = picture && GDALDatasetRasterIO(picture.get(), GF_Write, 0, 0, width, height,
+                                                       bytes.data(), width, height, GDT_Byte, bands,
+                                                       nullptr, bands, bands * width, 1) == CE_None;
+  const Dataset file(is_drawn ? GDALCreateCopy(GDALGetDriverByName("PNG"), output.file().c_str(),
+                                               picture.get(), FALSE, nullptr, nullptr, nullptr)
+                              : nullptr);
+  messages.check(file != nullptr, ErrorKind::output, "write", output.folder().output());
+  return output.prepare().at(0);
+}
+
 }  // namespace
 
 std::string release_of_unfinished(const std::string& path) {
@@ -36,8 +56,14 @@ FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat forma
       statistics_(output.stats ? raster.bands.size() : 0) {
   const NoListing no_listing(is_one_of_many_);
   std::error_code absent;
-  if (!output.preview.empty())
-    preview_.emplace(output.preview, output.overwrite, origin.is_input, raster, origin.temp_dir);
+  if (!output.preview.empty()) {
+    // If its value is forgotten, `--preview` takes the next argument, which may name a raster.
+    if (!lower_case(output.preview).ends_with(".png"))
+      fail(ErrorKind::usage, "`--preview` makes a PNG, so '{}' must end in .png", output.preview);
+    preview_.emplace(output.preview, output.overwrite, origin.is_input, origin.temp_dir);
+    thumbnail_.emplace(raster);
+    preview_->clear();
+  }
   const std::vector<Journal::Entry> entries = take_over_folder(origin);
   if (format_.copy_options) {
     output_.check_files_like(trial_copy(raster, output_.fresh_folder(), path_, format_));
@@ -112,14 +138,14 @@ void FileSink::create_writer(const Raster& raster, const Fingerprint& fingerprin
 
 void FileSink::restore(std::span<const Journal::Entry> entries) {
   writer_->restore(entries, context_);
-  if ((!preview_ && statistics_.empty()) || entries.empty()) return;
+  if ((!thumbnail_ && statistics_.empty()) || entries.empty()) return;
   Buffer block(raster().block_bytes());
   const BlockSet& blocks = writer_->restored();
   for (std::int64_t index = 0; index < blocks.grid().count(); ++index) {
     if (!blocks.contains(index)) continue;
     context_.check_stop();
     writer_->read_restored(index, block.data());
-    if (preview_) preview_->add(blocks.grid()[index], block.data());
+    if (thumbnail_) thumbnail_->add(blocks.grid()[index], block.data());
     if (!statistics_.empty()) count(statistics_of(raster(), blocks.grid()[index], block.data()));
   }
 }
@@ -144,7 +170,7 @@ Location FileSink::tiff_path() const {
 }
 
 BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
-  if (preview_) preview_->add(cells, block);
+  if (thumbnail_) thumbnail_->add(cells, block);
   std::vector<Statistics> own;
   if (!statistics_.empty() && raster().bands[0].has_mask) merge_masks(raster(), block);
   if (!statistics_.empty()) own = statistics_of(raster(), cells, block);
@@ -165,7 +191,7 @@ std::vector<Location> FileSink::finish(int threads) {
     output_.adopt(folder);
   }
   std::vector<Location> files = output_.prepare(syncs_);
-  if (preview_) files.push_back(preview_->finish().at(0));
+  if (thumbnail_ && preview_) files.push_back(write_preview(*thumbnail_, *preview_));
   return files;
 }
 

@@ -6,8 +6,8 @@
 #include "io/publish/atomic_output.hpp"
 #include "io/tiff/writer.hpp"
 #include "io/write/output_format.hpp"
-#include "io/write/preview.hpp"
 #include "raster/statistics.hpp"
+#include "raster/thumbnail.hpp"
 
 namespace rasterproc {
 
@@ -57,7 +57,8 @@ class FileSink final : public Destination {
   bool is_one_of_many_;
   JobContext& context_;
   AtomicOutput& output_;
-  std::optional<Preview> preview_;
+  std::optional<AtomicOutput> preview_;
+  std::optional<Thumbnail> thumbnail_;  ///< Gathers the cells for `preview_`.
   std::vector<Statistics> statistics_;  ///< For each band, if they are asked for.
   std::optional<Journal> journal_;
   std::optional<TiffWriter> writer_;
