@@ -1,7 +1,5 @@
 #include "io/read/tiff_file.hpp"
 
-#include <cpl_string.h>
-
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
@@ -10,17 +8,18 @@ namespace rasterproc {
 /// The callbacks through which libtiff reads the file and reports errors.
 struct TiffFile::Callbacks {
   static TiffFile& of(thandle_t handle) { return *static_cast<TiffFile*>(handle); }
+  static VSILFILE* file_of(thandle_t handle) { return of(handle).file_.get(); }
 
   static tmsize_t read(thandle_t handle, void* into, tmsize_t bytes) {
     return static_cast<tmsize_t>(
-        VSIFReadL(into, 1, static_cast<std::size_t>(bytes), of(handle).file_));
+        VSIFReadL(into, 1, static_cast<std::size_t>(bytes), file_of(handle)));
   }
 
   static tmsize_t write(thandle_t, void*, tmsize_t) { return 0; }
 
   static toff_t seek(thandle_t handle, toff_t offset, int whence) {
-    return VSIFSeekL(of(handle).file_, offset, whence) == 0 ? VSIFTellL(of(handle).file_)
-                                                            : ~toff_t{0};
+    return VSIFSeekL(file_of(handle), offset, whence) == 0 ? VSIFTellL(file_of(handle))
+                                                           : ~toff_t{0};
   }
 
   static int close(thandle_t) { return 0; }
@@ -57,14 +56,9 @@ TiffFile::TiffFile(const std::string& path, bool mapped)
   TIFFOpenOptionsSetErrorHandlerExtR(options, P::keep_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options, P::ignore, nullptr);
   // "O": look a block up only when it is needed, since there may be millions.
-  tiff_ = TIFFClientOpenExt("the file", "rO", this, P::read, P::write, P::seek, P::close, P::size,
-                            P::map, P::unmap, options);
+  tiff_.reset(TIFFClientOpenExt("the file", "rO", this, P::read, P::write, P::seek, P::close,
+                                P::size, P::map, P::unmap, options));
   TIFFOpenOptionsFree(options);
-}
-
-TiffFile::~TiffFile() {
-  if (tiff_ != nullptr) TIFFClose(tiff_);
-  if (file_ != nullptr) VSIFCloseL(file_);
 }
 
 bool TiffFile::holds(const Raster& raster) const {

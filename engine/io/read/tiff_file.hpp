@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cpl_vsi.h>
 #include <tiffio.h>
 
 #include <string>
 
+#include "io/gdal/gdal.hpp"
 #include "os/files.hpp"
-#include "raster/raster.hpp"
 
 namespace rasterproc {
 
@@ -15,21 +14,18 @@ class TiffFile {
  public:
   /// If `mapped`, the file is memory-mapped, which saves libtiff a copy of each encoded block.
   TiffFile(const std::string& path, bool mapped);
-  TiffFile(const TiffFile&) = delete;
-  TiffFile& operator=(const TiffFile&) = delete;
-  ~TiffFile();
 
   /// Whether the file is open, and libtiff would decode the values that GDAL gives for `raster`.
   [[nodiscard]] bool holds(const Raster& raster) const;
 
-  [[nodiscard]] TIFF* handle() const { return tiff_; }
+  [[nodiscard]] TIFF* handle() const { return tiff_.get(); }
   /// The mapping is empty if none was asked for, or the file could not be mapped.
   [[nodiscard]] const os::MappedFile& mapping() const { return mapping_; }
 
   template <typename Value>
   [[nodiscard]] Value tag(std::uint32_t name) const {
     Value value{};
-    TIFFGetFieldDefaulted(tiff_, name, &value);
+    TIFFGetFieldDefaulted(handle(), name, &value);
     return value;
   }
 
@@ -42,10 +38,10 @@ class TiffFile {
  private:
   struct Callbacks;
 
-  VSILFILE* file_;
+  VirtualFile file_;
   os::MappedFile mapping_;
   std::string error_;
-  TIFF* tiff_ = nullptr;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 
 }  // namespace rasterproc

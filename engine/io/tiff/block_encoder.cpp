@@ -1,8 +1,13 @@
 #include "io/tiff/block_encoder.hpp"
 
-#include <cstring>
+#include <zstd.h>
 
+#include <cstring>
+#include <new>
+
+#include "io/gdal/gdal.hpp"
 #include "io/publish/journal.hpp"
+#include "io/tiff/deflater.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {
@@ -24,11 +29,84 @@ Buffer missing_row(Raster raster) {
 
 }  // namespace
 
+/// Turns layers into the bytes that a TIFF holds for them, one piece at a time.
+class BlockEncoder::PieceEncoder {
+ public:
+  explicit PieceEncoder(Codec codec) : codec_(std::move(codec)) {}
+
+  /// The result is valid until the next call, and may point into `layers`.
+  std::span<const std::byte> encode(const Layers& layers) {
+    const auto plain = [&] { return predicted(layers, codec_.predictor, predicted_); };
+    switch (codec_.compression) {
+      case Compression::none:
+        return plain();
+      case Compression::deflate:
+        if (!deflater_) deflater_.emplace(codec_.level, codec_.predictor);
+        return deflater_->compress(plain(), encoded_);
+      case Compression::zstd:
+        return zstd(plain());
+    }
+    return through_gdal(layers);
+  }
+
+ private:
+  std::span<const std::byte> zstd(std::span<const std::byte> plain) {
+    if (!zstd_) zstd_.reset(ZSTD_createCCtx());
+    if (!zstd_) throw std::bad_alloc();
+    encoded_.resize(ZSTD_compressBound(plain.size()));
+    const std::size_t size = ZSTD_compressCCtx(zstd_.get(), encoded_.data(), encoded_.size(),
+                                               plain.data(), plain.size(), codec_.level);
+    if (ZSTD_isError(size) != 0) fail(ErrorKind::output, "{}", ZSTD_getErrorName(size));
+    return {encoded_.data(), size};
+  }
+
+  // GDAL offers its codecs only through files, so this writes a one-block TIFF in memory.
+  std::span<const std::byte> through_gdal(const Layers& layers) {
+    const MemoryFile file;
+    CPLStringList options = option_list(codec_.gdal_options, "`--co`");
+    options.SetNameValue("BLOCKYSIZE", std::to_string(layers.size.height).c_str());
+    options.SetNameValue("INTERLEAVE", "PIXEL");
+
+    const GdalMessages messages;  // its warnings were passed on when the output was created
+    Dataset dataset =
+        create_tiff(file.name(), layers.size, layers.bands.size(), layers.type, options);
+    bool done = dataset != nullptr;
+    for (std::size_t i = 0; done && i < layers.bands.size(); ++i) {
+      // The band is copied, because GDAL may apply its predictor in place.
+      predicted_.assign(layers.bands[i], layers.bands[i] + layers.bytes() / layers.bands.size());
+      done = GDALWriteBlock(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), 0, 0,
+                            predicted_.data()) == CE_None;
+    }
+    GDALClose(dataset.release());
+    messages.check(done, ErrorKind::output, "compress", "a block");
+
+    const Extent block = read_directories(file.bytes()).at(0).blocks.at(0);
+    const std::span bytes = file.bytes().subspan(block.offset, block.bytes);
+    encoded_.assign(bytes.begin(), bytes.end());
+    return encoded_;
+  }
+
+  Codec codec_;
+  std::optional<Deflater> deflater_;
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{nullptr, ZSTD_freeCCtx};
+  Buffer predicted_;
+  Buffer encoded_;
+};
+
+struct BlockEncoder::Encoders {
+  explicit Encoders(const Codec& codec) : values(codec) {}
+
+  PieceEncoder values;
+  PieceEncoder mask{{Compression::deflate, Predictor::none, 6}};
+};
+
 BlockEncoder::BlockEncoder(const Raster& raster, const TiffImages& images, bool omits_missing)
     : raster_(raster),
       images_(images),
       omits_missing_(omits_missing),
       missing_row_(missing_row(raster)) {}
+
+BlockEncoder::~BlockEncoder() = default;
 
 EncodedBlock BlockEncoder::encode(int level, const Rect& cells, const std::byte* block) {
   EncodedBlock result{level, images_.grid(level).index_at({cells.x, cells.y})};

@@ -21,17 +21,14 @@ class BlockEncoder {
  public:
   /// `raster` and `images` must outlive the encoder.
   BlockEncoder(const Raster& raster, const TiffImages& images, bool omits_missing);
+  ~BlockEncoder();
 
   /// At level 0 the result may point into `block`, which must then outlive it.
   EncodedBlock encode(int level, const Rect& cells, const std::byte* block);
 
  private:
-  struct Encoders {
-    explicit Encoders(const Codec& codec) : values(codec) {}
-
-    Encoder values;
-    Encoder mask{{Compression::deflate, Predictor::none, 6}};
-  };
+  class PieceEncoder;
+  struct Encoders;
 
   void encode_pieces(const std::byte* block, Size stored, EncodedBlock& result);
   [[nodiscard]] bool is_missing(const std::byte* block, Size cells) const;

@@ -1,31 +1,10 @@
 #include "io/tiff/deflater.hpp"
 
-#include <isa-l/igzip_lib.h>
-#include <libdeflate.h>
-
-#include <map>
 #include <new>
 
 #include "core/fail.hpp"
 
 namespace rasterproc {
-
-struct Deflater::Coders {
-  struct Free {
-    void operator()(libdeflate_compressor* compressor) const {
-      libdeflate_free_compressor(compressor);
-    }
-  };
-
-  std::map<int, std::unique_ptr<libdeflate_compressor, Free>> by_level;
-  isal_zstream stream{};
-  std::vector<std::uint8_t> tables;
-};
-
-Deflater::Deflater(int level, Predictor predictor)
-    : level_(level), predictor_(predictor), coders_(std::make_unique<Coders>()) {}
-
-Deflater::~Deflater() = default;
 
 std::span<const std::byte> Deflater::compress(std::span<const std::byte> plain, Buffer& into) {
   constexpr int usual_level = 6;
@@ -60,25 +39,25 @@ bool Deflater::is_noisy(std::span<const std::byte> plain, Buffer& scratch) {
 }
 
 std::size_t Deflater::with_isal(std::span<const std::byte> plain, Buffer& into) {
-  coders_->tables.resize(ISAL_DEF_LVL1_DEFAULT);
-  isal_zstream& stream = coders_->stream;
-  isal_deflate_stateless_init(&stream);
-  stream.level = 1;
-  stream.level_buf = coders_->tables.data();
-  stream.level_buf_size = ISAL_DEF_LVL1_DEFAULT;
-  stream.gzip_flag = IGZIP_ZLIB;
-  stream.end_of_stream = 1;
-  stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(plain.data()));
-  stream.avail_in = static_cast<std::uint32_t>(plain.size());
-  stream.next_out = reinterpret_cast<std::uint8_t*>(into.data());
-  stream.avail_out = static_cast<std::uint32_t>(into.size());
-  if (const int status = isal_deflate_stateless(&stream); status != COMP_OK)
+  isal_tables_.resize(ISAL_DEF_LVL1_DEFAULT);
+  isal_deflate_stateless_init(&isal_);
+  isal_.level = 1;
+  isal_.level_buf = isal_tables_.data();
+  isal_.level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+  isal_.gzip_flag = IGZIP_ZLIB;
+  isal_.end_of_stream = 1;
+  isal_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(plain.data()));
+  isal_.avail_in = static_cast<std::uint32_t>(plain.size());
+  isal_.next_out = reinterpret_cast<std::uint8_t*>(into.data());
+  isal_.avail_out = static_cast<std::uint32_t>(into.size());
+  if (const int status = isal_deflate_stateless(&isal_); status != COMP_OK)
     fail(ErrorKind::output, "ISA-L cannot compress a block (error {})", status);
-  return stream.total_out;
+  return isal_.total_out;
 }
 
 std::size_t Deflater::with_libdeflate(int level, std::span<const std::byte> plain, Buffer& into) {
-  auto& compressor = coders_->by_level[level];
+  Compressor& compressor =
+      compressors_.try_emplace(level, nullptr, libdeflate_free_compressor).first->second;
   if (!compressor) compressor.reset(libdeflate_alloc_compressor(level));
   if (!compressor) throw std::bad_alloc();
   return libdeflate_zlib_compress(compressor.get(), plain.data(), plain.size(), into.data(),

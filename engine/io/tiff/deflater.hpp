@@ -1,5 +1,9 @@
 #pragma once
 
+#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
+
+#include <map>
 #include <memory>
 #include <span>
 
@@ -17,14 +21,13 @@ constexpr int level_by_data = 0;
 class Deflater {
  public:
   /// `level` is libdeflate's, or `level_by_data`. `predictor` is what the blocks have been through.
-  Deflater(int level, Predictor predictor);
-  ~Deflater();
+  Deflater(int level, Predictor predictor) : level_(level), predictor_(predictor) {}
 
   /// Returns the part of `into` that it has filled.
   std::span<const std::byte> compress(std::span<const std::byte> plain, Buffer& into);
 
  private:
-  struct Coders;
+  using Compressor = std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>;
 
   [[nodiscard]] bool is_noisy(std::span<const std::byte> plain, Buffer& scratch);
   std::size_t with_isal(std::span<const std::byte> plain, Buffer& into);
@@ -32,7 +35,9 @@ class Deflater {
 
   int level_;
   Predictor predictor_;
-  std::unique_ptr<Coders> coders_;
+  std::map<int, Compressor> compressors_;  ///< By level.
+  std::vector<std::uint8_t> isal_tables_;
+  isal_zstream isal_{};
 };
 
 }  // namespace rasterproc

@@ -8,7 +8,8 @@
 namespace rasterproc {
 namespace {
 
-/// Has GDAL write an empty TIFF, and parses it. Failures go to the caller's GdalMessages.
+/// Has GDAL write an empty TIFF, parses it and removes it. Failures go to the caller's
+/// GdalMessages.
 std::vector<TiffDirectory> describe(const Location& path, const Raster& raster,
                                     const TiffSettings& settings) {
   std::vector<std::string> options = settings.layout_options;
@@ -22,9 +23,13 @@ std::vector<TiffDirectory> describe(const Location& path, const Raster& raster,
   }
   GDALClose(dataset.release());
 
-  const os::File file(path);
+  os::File file(path);
   Buffer bytes(file.size());
   file.read(0, bytes);
+  file.close();
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  os::throw_if(error);
   return read_directories(bytes);
 }
 

@@ -3,10 +3,20 @@
 #include "core/block_grid.hpp"
 #include "core/location.hpp"
 #include "io/tiff/directory.hpp"
-#include "io/tiff/encoder.hpp"
+#include "io/tiff/predictor.hpp"
 #include "io/tiff/settings.hpp"
 
 namespace rasterproc {
+
+/// Values of TIFF's Compression tag. Those not named here are valid too, and GDAL encodes them.
+enum class Compression { none = 1, deflate = 8, zstd = 50'000 };
+
+struct Codec {
+  Compression compression = Compression::none;
+  Predictor predictor = Predictor::none;
+  int level = 0;
+  std::vector<std::string> gdal_options{};  ///< Used only for a codec that GDAL encodes.
+};
 
 /// The images that a TIFF holds for a raster, and where each block's bytes belong among them.
 ///
@@ -15,7 +25,7 @@ namespace rasterproc {
 /// one for each band if those are stored apart, and then one of the mask's.
 class TiffImages {
  public:
-  /// Has GDAL describe the raster in an empty file at `path`, and in any side-cars that it needs.
+  /// Has GDAL describe the raster in a temporary file at `path`. Any side-cars stay.
   TiffImages(const Location& path, const Raster& raster, const TiffSettings& settings);
 
   /// Has GDAL describe the raster again, with other metadata. The blocks stay as they are.

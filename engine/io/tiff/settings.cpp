@@ -76,28 +76,22 @@ void read_blocks(Options& options, const char* width_key, const char* height_key
                              fmt::format("BLOCKYSIZE={}", settings.block.height)};
 }
 
-/// The defaults and option names that differ between GDAL's GTiff and COG drivers.
-struct Spellings {
-  std::string_view default_codec;
-  const char* deflate_level;
-  const char* zstd_level;
-};
-
-void read_common(Options& options, const Spellings& spellings, TiffSettings& settings) {
+/// Reads the options that GDAL's GTiff and COG drivers share, if under other names or defaults.
+void read_common(Options& options, TiffSettings& settings) {
   // Each of these codecs encodes a block independently, and alike for a tile and a strip.
   const std::string codec =
-      options.choice("COMPRESS", {spellings.default_codec, "none", "deflate", "zstd", "lzw", "lzma",
-                                  "packbits", "lerc", "lerc_deflate", "lerc_zstd"});
+      options.choice("COMPRESS", {settings.is_cog ? "lzw" : "none", "none", "deflate", "zstd",
+                                  "lzw", "lzma", "packbits", "lerc", "lerc_deflate", "lerc_zstd"});
   settings.is_compressed = codec != "none";
   settings.codec_options.push_back("COMPRESS=" + codec);
   if (codec.ends_with("deflate")) {
-    const bool is_ours_to_choose = codec == "deflate" && !options.has(spellings.deflate_level);
-    settings.level =
-        is_ours_to_choose ? level_by_data : options.number(spellings.deflate_level, 6, 1, 12);
+    const char* level_key = settings.is_cog ? "LEVEL" : "ZLEVEL";
+    const bool is_ours_to_choose = codec == "deflate" && !options.has(level_key);
+    settings.level = is_ours_to_choose ? level_by_data : options.number(level_key, 6, 1, 12);
     if (codec != "deflate")
       settings.codec_options.push_back(fmt::format("ZLEVEL={}", settings.level));
   } else if (codec.ends_with("zstd")) {
-    settings.level = options.number(spellings.zstd_level, 9, 1, 22);
+    settings.level = options.number(settings.is_cog ? "LEVEL" : "ZSTD_LEVEL", 9, 1, 22);
     settings.codec_options.push_back(fmt::format("ZSTD_LEVEL={}", settings.level));
   }
   options.pass_on({"MAX_Z_ERROR"}, settings.codec_options);
@@ -138,7 +132,7 @@ std::optional<TiffSettings> tiff_settings(const std::vector<std::string>& given,
     settings.block = {size.width, std::min(options.block_side("BLOCKYSIZE", 16), size.height)};
     settings.layout_options = {fmt::format("BLOCKYSIZE={}", settings.block.height)};
   }
-  read_common(options, {"none", "ZLEVEL", "ZSTD_LEVEL"}, settings);
+  read_common(options, settings);
   options.pass_on({"PREDICTOR", "LZMA_PRESET"}, settings.codec_options);
   options.pass_on({"INTERLEAVE", "TFW", "RPB", "RPCTXT", "PROFILE", "GEOTIFF_KEYS_FLAVOR"},
                   settings.layout_options);
@@ -152,7 +146,7 @@ std::optional<TiffSettings> cog_settings(const std::vector<std::string>& given, 
   settings.is_cog = true;
   const std::int64_t side = std::max(tile.width, tile.height);
   read_blocks(options, "BLOCKSIZE", nullptr, {side, side}, settings);
-  read_common(options, {"lzw", "LEVEL", "LEVEL"}, settings);
+  read_common(options, settings);
 
   const std::string predictor =
       options.choice("PREDICTOR", {"no", "yes", "standard", "floating_point", "1", "2", "3"});

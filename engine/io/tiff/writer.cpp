@@ -86,9 +86,6 @@ TiffWriter::TiffWriter(Location path, Location store_path, Journal& journal, Ras
       encoder_(raster_, images_, settings_.omits_missing),
       overviews_(raster_, settings_.resampling),
       store_(store_path_, store_start(), images_, journal) {
-  std::error_code error;
-  std::filesystem::remove(path_, error);
-  os::throw_if(error);
   if (!settings_.is_compressed && !settings_.omits_missing) {
     const Bytes band = Bytes(size_of(raster_.bands[0].type)) * raster_.grid.size.area();
     const std::uint64_t bytes = (band * std::ssize(raster_.bands)).count();
@@ -157,9 +154,6 @@ void TiffWriter::add_to_overviews(int level, const Rect& cells, const std::byte*
 void TiffWriter::redescribe(std::vector<Band> bands) {
   raster_.bands = std::move(bands);
   images_.redescribe(path_, raster_, settings_);
-  std::error_code error;
-  std::filesystem::remove(path_, error);
-  os::throw_if(error);
 }
 
 void TiffWriter::finish(int threads, JobContext& context) {
