@@ -9,7 +9,6 @@
 
 #include "core/rect.hpp"
 #include "io/gdal/bands.hpp"
-#include "io/gdal/labels.hpp"
 #include "raster/views.hpp"
 #include "support/arrays.hpp"
 

@@ -1,10 +1,13 @@
 #include "io/gdal/bands.hpp"
 
+#include <gdal_rat.h>
+
 #include <algorithm>
+#include <array>
+
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal/georeference.hpp"
-#include "io/gdal/labels.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
@@ -33,6 +36,66 @@ std::optional<double> missing_value_of(GDALRasterBandH band) {
   const char* text = GDALGetMetadataItem(band, "missing_value", nullptr);
   if (text == nullptr || CPLGetValueType(text) == CPL_VALUE_STRING) return std::nullopt;
   return CPLAtof(text);
+}
+
+using Metadata = std::map<std::string, std::string>;
+
+Metadata metadata_of(GDALMajorObjectH object) {
+  Metadata items;
+  for (const std::string& item : to_strings(GDALGetMetadata(object, nullptr))) {
+    if (const std::size_t equals = item.find('='); equals != std::string::npos)
+      items[item.substr(0, equals)] = item.substr(equals + 1);
+  }
+  return items;
+}
+
+/// A table that is not thematic holds only a histogram.
+std::string attribute_table_of(GDALRasterBandH band) {
+  const GDALRasterAttributeTable* table =
+      GDALRasterAttributeTable::FromHandle(GDALGetDefaultRAT(band));
+  if (table == nullptr || table->GetTableType() != GRTT_THEMATIC) return {};
+  return xml_text(CPLXMLTreeCloser(table->Serialize()).get());
+}
+
+/// The band's metadata, without the items that describe its stored values, such as statistics.
+Metadata read_band_metadata(GDALRasterBandH band) {
+  constexpr std::array of_stored_values{
+      "STATISTICS_", "_FillValue", "_Unsigned",    "missing_value", "scale_factor", "add_offset",
+      "valid_",      "units",      "actual_range", "grid_mapping",  "coordinates"};
+  Metadata items = metadata_of(band);
+  std::erase_if(items, [&](const auto& item) {
+    return std::ranges::any_of(of_stored_values,
+                               [&](const char* key) { return item.first.starts_with(key); });
+  });
+  return items;
+}
+
+/// The items by which GDAL describes the axes of a netCDF variable that it shows as bands.
+Metadata read_band_axes(GDALDatasetH dataset) {
+  const Metadata all = metadata_of(dataset);
+  Metadata items;
+  for (const auto& [key, value] : all) {
+    const std::string variable = key.substr(0, key.find('#'));
+    if (key.starts_with("NETCDF_DIM_") || all.contains("NETCDF_DIM_" + variable + "_DEF"))
+      items[key] = value;
+  }
+  return items;
+}
+
+void write_metadata(GDALMajorObjectH object, const Metadata& items) {
+  for (const auto& [key, value] : items)
+    GDALSetMetadataItem(object, key.c_str(), value.c_str(), nullptr);
+}
+
+void write_band(GDALRasterBandH handle, const Band& band) {
+  GDALSetDescription(handle, band.description.c_str());
+  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+  write_legend(handle, band.legend);
+  write_metadata(handle, band.metadata);
+  const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
+  if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
+    GDALSetRasterColorInterpretation(handle, meaning);
+  write_nodata(handle, band);
 }
 
 }  // namespace
@@ -182,17 +245,6 @@ bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& in
   return true;
 }
 
-void write_band(GDALRasterBandH handle, const Band& band) {
-  GDALSetDescription(handle, band.description.c_str());
-  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
-  write_legend(handle, band.legend);
-  write_metadata(handle, band.metadata);
-  const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
-  if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
-    GDALSetRasterColorInterpretation(handle, meaning);
-  write_nodata(handle, band);
-}
-
 void write_nodata(GDALRasterBandH handle, const Band& band) {
   if (!band.nodata) return;
   std::visit(
@@ -206,6 +258,66 @@ void write_nodata(GDALRasterBandH handle, const Band& band) {
         }
       },
       *band.nodata);
+}
+
+Legend read_legend(GDALRasterBandH band) {
+  Legend legend{{}, to_strings(GDALGetRasterCategoryNames(band)), attribute_table_of(band)};
+  GDALColorTableH table = GDALGetRasterColorTable(band);
+  for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
+    const GDALColorEntry* entry = GDALGetColorEntry(table, value);
+    legend.colours[value] = {static_cast<std::uint8_t>(entry->c1),
+                             static_cast<std::uint8_t>(entry->c2),
+                             static_cast<std::uint8_t>(entry->c3)};
+  }
+  return legend;
+}
+
+void write_legend(GDALRasterBandH band, const Legend& legend) {
+  if (!legend.colours.empty()) {
+    GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
+    for (const auto& [value, colour] : legend.colours) {
+      const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
+      GDALSetColorEntry(table, value, &entry);
+    }
+    GDALSetRasterColorTable(band, table);
+    GDALDestroyColorTable(table);
+  }
+  if (!legend.names.empty()) {
+    CPLStringList names;
+    for (const std::string& name : legend.names) names.AddString(name.c_str());
+    GDALSetRasterCategoryNames(band, names.List());
+  }
+  if (!legend.attribute_table.empty()) {
+    GDALDefaultRasterAttributeTable table;
+    table.XMLInit(CPLXMLTreeCloser(CPLParseXMLString(legend.attribute_table.c_str())).get(), "");
+    GDALSetDefaultRAT(band, GDALRasterAttributeTable::ToHandle(&table));
+  }
+}
+
+Dataset create_described(const Location& path, const Raster& raster,
+                         std::vector<std::string> options) {
+  // Left to itself, GDAL takes three Byte bands for colours, and a fourth for alpha.
+  const std::vector<Band>& bands = raster.bands;
+  if (bands.size() >= 3 && bands[0].colour_meaning == "Red" && bands[1].colour_meaning == "Green" &&
+      bands[2].colour_meaning == "Blue") {
+    options.emplace_back("PHOTOMETRIC=RGB");
+    if (raster.is_picture()) options.emplace_back("ALPHA=YES");
+  } else if (bands.size() == 4 || (bands.size() == 3 && !bands[0].colour_meaning.empty())) {
+    options.emplace_back("PHOTOMETRIC=MINISBLACK");
+  }
+  Dataset dataset = create_tiff(path.text(), raster.grid.size, raster.bands.size(),
+                                raster.bands[0].type, option_list(options, "`--co`"));
+  if (!dataset) return dataset;
+  write_grid(dataset.get(), raster.grid);
+  write_metadata(dataset.get(), raster.metadata);
+  for (std::size_t i = 0; i < raster.bands.size(); ++i) {
+    write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
+  }
+  if (raster.bands[0].has_mask) {
+    const CPLConfigOptionSetter in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
+    GDALCreateDatasetMaskBand(dataset.get(), GMF_PER_DATASET);
+  }
+  return dataset;
 }
 
 }  // namespace rasterproc

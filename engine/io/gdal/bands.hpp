@@ -1,4 +1,4 @@
-// Reads and writes the bands of a GDAL dataset: their descriptions, values and masks.
+// Reads and writes the bands of a GDAL dataset: their descriptions, legends, values and masks.
 #pragma once
 
 #include "io/gdal/gdal.hpp"
@@ -40,8 +40,13 @@ Size block_of(GDALRasterBandH band);
 /// Reads a band's mask or alpha as bytes, 0 where a cell is hidden. False if GDAL fails.
 [[nodiscard]] bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into);
 
-/// Sets all that an output records of a band.
-void write_band(GDALRasterBandH handle, const Band& band);
 void write_nodata(GDALRasterBandH handle, const Band& band);
+
+Legend read_legend(GDALRasterBandH band);
+void write_legend(GDALRasterBandH band, const Legend& legend);
+
+/// Creates a GeoTIFF with the raster's georeferencing and metadata but no cells. Null on failure.
+Dataset create_described(const Location& path, const Raster& raster,
+                         std::vector<std::string> options);
 
 }  // namespace rasterproc

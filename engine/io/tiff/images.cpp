@@ -2,7 +2,6 @@
 
 #include "core/fail.hpp"
 #include "io/gdal/bands.hpp"
-#include "io/tiff/described_tiff.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {

@@ -4,8 +4,7 @@
 #include <exception>
 #include <numeric>
 
-#include "io/gdal/gdal.hpp"
-#include "io/tiff/described_tiff.hpp"
+#include "io/gdal/bands.hpp"
 #include "io/write/copy_checks.hpp"
 
 namespace rasterproc {

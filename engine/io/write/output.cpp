@@ -6,7 +6,6 @@
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
-#include "io/gdal/labels.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
 
