@@ -67,8 +67,7 @@ bool has_zero_in_a_corner(const Mosaic& mosaic, int band) {
   if (open.band == nullptr) return false;
   for (const std::int64_t y : {std::int64_t{0}, mosaic.size().height - 1}) {
     for (const std::int64_t x : {std::int64_t{0}, mosaic.size().width - 1}) {
-      if (double value = 1;
-          read_layer(open.band, PixelType::float64, {x, y, 1, 1}, 1, &value) && value == 0)
+      if (double value = 1; read_layer(open.band, {x, y, 1, 1}, {&value, {1, 1}}) && value == 0)
         return true;
     }
   }

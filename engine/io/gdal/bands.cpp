@@ -98,6 +98,15 @@ void write_band(GDALRasterBandH handle, const Band& band) {
   write_nodata(handle, band);
 }
 
+bool transfer_layer(GDALRWFlag direction, GDALRasterBandH band, const Rect& cells,
+                    const ConstView& view) {
+  const auto width = static_cast<int>(cells.width);
+  const auto height = static_cast<int>(cells.height);
+  return GDALRasterIOEx(band, direction, static_cast<int>(cells.x), static_cast<int>(cells.y),
+                        width, height, const_cast<void*>(view.data), width, height,
+                        gdal_type(view.type), view.cell_bytes, view.row_bytes, nullptr) == CE_None;
+}
+
 }  // namespace
 
 std::string listed_subdatasets(GDALDatasetH dataset) {
@@ -209,14 +218,12 @@ Size block_of(GDALRasterBandH band) {
   return {width, height};
 }
 
-bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells, std::int64_t pitch_cells,
-                void* layer) {
-  const auto width = static_cast<int>(cells.width);
-  const auto height = static_cast<int>(cells.height);
-  const auto cell_bytes = static_cast<GSpacing>(size_of(type));
-  return GDALRasterIOEx(band, GF_Read, static_cast<int>(cells.x), static_cast<int>(cells.y), width,
-                        height, layer, width, height, gdal_type(type), cell_bytes,
-                        cell_bytes * pitch_cells, nullptr) == CE_None;
+bool read_layer(GDALRasterBandH band, const Rect& cells, const View& into) {
+  return transfer_layer(GF_Read, band, cells, into);
+}
+
+bool write_layer(GDALRasterBandH band, const Rect& cells, const ConstView& from) {
+  return transfer_layer(GF_Write, band, cells, from);
 }
 
 bool read_layers(GDALDatasetH dataset, std::vector<int> bands, const Rect& cells, const View& first,
@@ -233,10 +240,10 @@ bool read_layers(GDALDatasetH dataset, std::vector<int> bands, const Rect& cells
 bool read_mask(GDALDatasetH dataset, int band, const Rect& cells, const View& into) {
   GDALRasterBandH mask = mask_of(dataset, band);
   if (GDALDataTypeIsFloating(GDALGetRasterDataType(mask)) == 0)
-    return read_layer(mask, PixelType::uint8, cells, into.row_bytes, into.data);
+    return read_layer(mask, cells, into);
   // Converted to a byte by GDAL, an alpha of 0.4 would be 0 and hide the cell.
   std::vector<float> alpha(static_cast<std::size_t>(cells.area()));
-  if (!read_layer(mask, PixelType::float32, cells, cells.width, alpha.data())) return false;
+  if (!read_layer(mask, cells, {alpha.data(), cells.size()})) return false;
   for (std::int64_t y = 0; y < cells.height; ++y) {
     const auto row = alpha.begin() + y * cells.width;
     std::transform(row, row + cells.width, static_cast<std::uint8_t*>(into.address(0, y)),

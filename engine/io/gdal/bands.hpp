@@ -29,9 +29,9 @@ std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type);
 
 Size block_of(GDALRasterBandH band);
 
-/// Reads a band's `cells` into `layer`, whose rows are `pitch_cells` apart. False if GDAL fails.
-[[nodiscard]] bool read_layer(GDALRasterBandH band, PixelType type, const Rect& cells,
-                              std::int64_t pitch_cells, void* layer);
+/// Copies a band's `cells` to or from a view's top left, converting the type. False if GDAL fails.
+[[nodiscard]] bool read_layer(GDALRasterBandH band, const Rect& cells, const View& into);
+[[nodiscard]] bool write_layer(GDALRasterBandH band, const Rect& cells, const ConstView& from);
 
 /// Reads several bands at once: the first into `first`, and each next one `step_bytes` further on.
 [[nodiscard]] bool read_layers(GDALDatasetH dataset, std::vector<int> bands, const Rect& cells,

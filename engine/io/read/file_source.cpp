@@ -214,9 +214,7 @@ class GdalSource final : public BlockSource {
     }
     for (std::size_t band = 0; band < band_numbers_.size(); ++band) {
       const View into = part_of(values_in(raster_, band, block), moved(part, -cells.x, -cells.y));
-      if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), into.type, part,
-                      raster_.block.width, into.data))
-        return false;
+      if (!read_layer(GDALGetRasterBand(dataset, band_numbers_[band]), part, into)) return false;
     }
     return true;
   }

@@ -112,8 +112,7 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<Ban
     const ReadSettings settings;
     const GdalMessages read_messages;
     const int number = numbers[band];
-    const bool done = read_layer(GDALGetRasterBand(handle, number), values.type, cells,
-                                 values.row_bytes / values.cell_bytes, values.data) &&
+    const bool done = read_layer(GDALGetRasterBand(handle, number), cells, values) &&
                       (!about[band].has_mask || read_mask(handle, number, cells, mask));
     read_messages.check(done, ErrorKind::input, "read", name);
   };

@@ -1,6 +1,7 @@
 #include "io/tiff/block_store.hpp"
 
 #include "io/gdal/bands.hpp"
+#include "raster/views.hpp"
 
 namespace rasterproc {
 
@@ -89,10 +90,9 @@ void BlockStore::read(const Raster& raster, int level, std::int64_t index, std::
   bool done = dataset != nullptr;
   for (std::size_t i = 0; done && i < raster.bands.size(); ++i) {
     GDALRasterBandH band = GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1);
-    done = read_layer(band, raster.bands[i].type, whole(cells), raster.block.width,
-                      block + raster.values_offset(i)) &&
-           (!images_.has_mask() || read_layer(GDALGetMaskBand(band), PixelType::uint8, whole(cells),
-                                              raster.block.width, block + raster.mask_offset(i)));
+    done = read_layer(band, whole(cells), values_in(raster, i, block)) &&
+           (!images_.has_mask() ||
+            read_layer(GDALGetMaskBand(band), whole(cells), mask_in(raster, i, block)));
   }
   messages.check(done, ErrorKind::output, "read", "a block that is written");
 }

@@ -22,8 +22,8 @@ bool is_lossy(const OutputFormat& format) {
 
 std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
   std::vector<float> row(static_cast<std::size_t>(GDALGetRasterXSize(dataset)));
-  std::ignore = read_layer(GDALGetRasterBand(dataset, 1), PixelType::float32,
-                           {0, y, std::ssize(row), 1}, 0, row.data());
+  const Rect cells{0, y, std::ssize(row), 1};
+  std::ignore = read_layer(GDALGetRasterBand(dataset, 1), cells, {row.data(), cells.size()});
   return row;
 }
 

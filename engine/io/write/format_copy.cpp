@@ -31,10 +31,7 @@ struct StopCheck {
 bool fill(GDALRasterBandH band, Size size) {
   std::vector<std::uint8_t> cells(static_cast<std::size_t>(size.area()));
   std::iota(cells.begin(), cells.end(), 0);
-  const auto width = static_cast<int>(size.width);
-  const auto height = static_cast<int>(size.height);
-  return GDALRasterIO(band, GF_Write, 0, 0, width, height, cells.data(), width, height, GDT_Byte, 0,
-                      0) == CE_None;
+  return write_layer(band, whole(size), {cells.data(), size});
 }
 
 bool write_sample(const Raster& raster, const Location& path) {

@@ -40,16 +40,10 @@ class DatasetSink final : public Sink {
 
   void write(int band, const Rect& cells, const ConstView& from) override {
     const auto bands = static_cast<int>(raster_.bands.size());
-    const auto width = static_cast<int>(cells.width);
-    const auto height = static_cast<int>(cells.height);
     GdalMessages messages;
     GDALRasterBandH handle =
         band <= bands ? GDALGetRasterBand(dataset_, band) : mask_of(dataset_, 1);
-    const CPLErr status =
-        GDALRasterIOEx(handle, GF_Write, static_cast<int>(cells.x), static_cast<int>(cells.y),
-                       width, height, const_cast<void*>(from.data), width, height,
-                       gdal_type(from.type), from.cell_bytes, from.row_bytes, nullptr);
-    messages.check(status == CE_None, ErrorKind::output, "write", name_);
+    messages.check(write_layer(handle, cells, from), ErrorKind::output, "write", name_);
     messages.pass_on_warnings(context_, name_);
   }
 
