@@ -1,5 +1,6 @@
 #include "io/gdal/georeference.hpp"
 
+#include <gdal_vrt.h>
 #include <ogr_spatialref.h>
 
 #include <numbers>
@@ -125,6 +126,12 @@ void write_grid(GDALDatasetH dataset, const Grid& grid) {
     points.push_back({p.id.data(), no_info.data(), p.column, p.row, p.x, p.y, p.z});
   }
   GDALSetGCPs2(dataset, static_cast<int>(points.size()), points.data(), crs);
+}
+
+Dataset dataset_on(const Grid& grid) {
+  Dataset dataset(VRTCreate(static_cast<int>(grid.size.width), static_cast<int>(grid.size.height)));
+  write_grid(dataset.get(), grid);
+  return dataset;
 }
 
 }  // namespace rasterproc

@@ -11,4 +11,7 @@ Grid read_grid(GDALDatasetH dataset);
 std::vector<std::string> read_rpc(GDALDatasetH dataset);
 void write_grid(GDALDatasetH dataset, const Grid& grid);
 
+/// A dataset in memory with that grid and no bands.
+Dataset dataset_on(const Grid& grid);
+
 }  // namespace rasterproc

@@ -48,16 +48,6 @@ CPLXMLNode* with_one_part(const CPLXMLNode* node) {
 
 }  // namespace
 
-std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const Location& folder) {
-  std::set<NamedSource> sources;
-  for_each_element(vrt, [&](const CPLXMLNode* node, std::string_view tag) {
-    if (!names_a_source(tag)) return;
-    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
-    sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
-  });
-  return sources;
-}
-
 Mosaic::Mosaic(GDALDatasetH dataset, std::string path)
     : path_(std::move(path)), size_(size_of_dataset(dataset)), tree_(xml_of(dataset)) {
   find_bands();
@@ -98,7 +88,14 @@ std::string Mosaic::outline() const {
 }
 
 std::set<NamedSource> Mosaic::sources() const {
-  return sources_in(tree_.get(), Location(path_).parent_path());
+  const Location folder = Location(path_).parent_path();
+  std::set<NamedSource> sources;
+  for_each_element(tree_.get(), [&](const CPLXMLNode* node, std::string_view tag) {
+    if (!names_a_source(tag)) return;
+    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "relativeToVRT", "0"));
+    sources.insert({CPLGetXMLValue(node, nullptr, ""), is_relative ? folder : ""});
+  });
+  return sources;
 }
 
 std::optional<std::string> Mosaic::renamed(

@@ -37,9 +37,6 @@ struct NamedSource {
   }
 };
 
-/// Every raster that the XML of a VRT names. `folder` is where the VRT lies.
-std::set<NamedSource> sources_in(const CPLXMLNode* vrt, const Location& folder);
-
 /// The parts and sources of a VRT. A dataset of any other format has none.
 class Mosaic {
  public:

@@ -1,7 +1,6 @@
 #include "io/gdal/projection.hpp"
 
 #include <gdal_alg.h>
-#include <gdal_vrt.h>
 #include <ogr_api.h>
 #include <ogr_geometry.h>
 
@@ -25,55 +24,45 @@ Transformation transformation(const Crs& from, const Crs& to) {
   return result;
 }
 
-/// Collects a layer's polygons on a grid.
-class PolygonReader {
- public:
-  PolygonReader(OGRLayerH layer, const Grid& grid)
-      : layer_(layer),
-        grid_(grid),
-        to_grid_(transformation(
-            read_crs(OGRSpatialReference::FromHandle(OGR_L_GetSpatialRef(layer))), grid.crs)) {}
-
-  std::vector<Polygon> read() {
-    using Feature = std::unique_ptr<void, decltype(&OGR_F_Destroy)>;
-    while (const Feature feature{OGR_L_GetNextFeature(layer_), OGR_F_Destroy}) {
-      if (const OGRGeometry* shape = OGRGeometry::FromHandle(OGR_F_GetGeometryRef(feature.get())))
-        add(*std::unique_ptr<OGRGeometry>(shape->getLinearGeometry()));
-    }
-    return std::move(polygons_);
+/// Appends the polygons in `shape`, in the columns and rows of `grid`.
+void add_polygons(OGRGeometry& shape, const Transformation& to_grid, const Grid& grid,
+                  std::vector<Polygon>& polygons) {
+  const OGRwkbGeometryType type = wkbFlatten(shape.getGeometryType());
+  if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
+    for (OGRGeometry* member : *shape.toGeometryCollection())
+      add_polygons(*member, to_grid, grid, polygons);
   }
-
- private:
-  void add(OGRGeometry& shape) {
-    const OGRwkbGeometryType type = wkbFlatten(shape.getGeometryType());
-    if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
-      for (OGRGeometry* member : *shape.toGeometryCollection()) add(*member);
-    }
-    if (type != wkbPolygon || shape.IsEmpty() != 0) return;
-    OGREnvelope box;
-    if (to_grid_) {
-      // A straight edge is a curve in another CRS.
-      shape.getEnvelope(&box);
-      shape.segmentize(std::hypot(box.MaxX - box.MinX, box.MaxY - box.MinY) / 256);
-      if (shape.transform(to_grid_.get()) != OGRERR_NONE)
-        fail(ErrorKind::input, "a polygon has no place in the job's CRS, '{}'", grid_.crs.name);
-    }
+  if (type != wkbPolygon || shape.IsEmpty() != 0) return;
+  OGREnvelope box;
+  if (to_grid) {
+    // A straight edge is a curve in another CRS.
     shape.getEnvelope(&box);
-    const double turns = turns_toward(grid_, (box.MinX + box.MaxX) / 2);
-    Polygon& polygon = polygons_.emplace_back();
-    for (const OGRLinearRing* ring : *shape.toPolygon()) {
-      std::vector<Position>& positions = polygon.emplace_back();
-      for (int i = 0; i < ring->getNumPoints(); ++i)
-        positions.push_back(
-            cell_position(*grid_.transform, {ring->getX(i) + turns, ring->getY(i)}));
-    }
+    shape.segmentize(std::hypot(box.MaxX - box.MinX, box.MaxY - box.MinY) / 256);
+    if (shape.transform(to_grid.get()) != OGRERR_NONE)
+      fail(ErrorKind::input, "a polygon has no place in the job's CRS, '{}'", grid.crs.name);
   }
+  shape.getEnvelope(&box);
+  const double turns = turns_toward(grid, (box.MinX + box.MaxX) / 2);
+  Polygon& polygon = polygons.emplace_back();
+  for (const OGRLinearRing* ring : *shape.toPolygon()) {
+    std::vector<Position>& positions = polygon.emplace_back();
+    for (int i = 0; i < ring->getNumPoints(); ++i)
+      positions.push_back(cell_position(*grid.transform, {ring->getX(i) + turns, ring->getY(i)}));
+  }
+}
 
-  OGRLayerH layer_;
-  const Grid& grid_;
-  Transformation to_grid_;
-  std::vector<Polygon> polygons_;
-};
+std::vector<Polygon> polygons_in(OGRLayerH layer, const Grid& grid) {
+  const Transformation to_grid = transformation(
+      read_crs(OGRSpatialReference::FromHandle(OGR_L_GetSpatialRef(layer))), grid.crs);
+  std::vector<Polygon> polygons;
+  using Feature = std::unique_ptr<void, decltype(&OGR_F_Destroy)>;
+  while (const Feature feature{OGR_L_GetNextFeature(layer), OGR_F_Destroy}) {
+    if (const OGRGeometry* shape = OGRGeometry::FromHandle(OGR_F_GetGeometryRef(feature.get())))
+      add_polygons(*std::unique_ptr<OGRGeometry>(shape->getLinearGeometry()), to_grid, grid,
+                   polygons);
+  }
+  return polygons;
+}
 
 }  // namespace
 
@@ -86,9 +75,7 @@ Grid grid_in(const Crs& crs, const Grid& grid, const std::string& name) {
   if (!grid.transform && grid.control_points.empty() && grid.rpc.empty())
     fail(ErrorKind::input, "{} has no georeferencing, so it has no place on another grid", name);
   const GdalMessages messages;
-  const Dataset source(
-      VRTCreate(static_cast<int>(grid.size.width), static_cast<int>(grid.size.height)));
-  write_grid(source.get(), grid);
+  const Dataset source = dataset_on(grid);
   CPLStringList options;
   if (!crs.wkt.empty()) options.SetNameValue("DST_SRS", crs.wkt.c_str());
   const std::unique_ptr<void, decltype(&GDALDestroyTransformer)> transformer(
@@ -138,8 +125,8 @@ std::vector<Polygon> read_polygons(const std::string& name, const Grid& grid) {
   for (int i = 0; i < GDALDatasetGetLayerCount(file.get()); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(file.get(), i);
     if (!chosen.empty() && chosen != OGR_L_GetName(layer)) continue;
-    std::vector<Polygon> own = with_error_prefix(ErrorKind::input, path,
-                                                 [&] { return PolygonReader(layer, grid).read(); });
+    std::vector<Polygon> own =
+        with_error_prefix(ErrorKind::input, path, [&] { return polygons_in(layer, grid); });
     if (own.empty()) continue;
     polygons = std::move(own);
     layers.emplace_back(OGR_L_GetName(layer));

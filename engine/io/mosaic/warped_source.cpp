@@ -19,13 +19,6 @@ namespace {
 
 using Transformer = std::unique_ptr<void, decltype(&GDALDestroyTransformer)>;
 
-/// A dataset with a grid, and as yet no band.
-Dataset dataset_on(const Grid& grid) {
-  Dataset dataset(VRTCreate(static_cast<int>(grid.size.width), static_cast<int>(grid.size.height)));
-  write_grid(dataset.get(), grid);
-  return dataset;
-}
-
 /// From the columns and rows of one grid to those of another.
 Transformer transformer_between(Grid from, const Grid& to, const std::string& name) {
   const GdalMessages messages;

@@ -67,8 +67,7 @@ std::string vrt_text(Size size, const std::vector<VrtPart>& parts, const std::st
 }
 
 std::vector<std::string> part_names_in(const std::string& vrt) {
-  const GdalMessages ignored;
-  return names_of(sources_in(CPLXMLTreeCloser(CPLParseXMLFile(vrt.c_str())).get(), {}));
+  return names_of(Mosaic(vrt).sources());
 }
 
 void check_vrt_holds(PixelType type) {
