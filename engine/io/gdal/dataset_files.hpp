@@ -43,8 +43,8 @@ class DatasetFiles {
     /// Rasters whose side-cars are not listed yet, since a mosaic may have thousands.
     /// They are keyed by their stems, in lower case.
     std::multimap<std::string, Location> unopened;
-    std::vector<Location> sidecars;  ///< Of rasters that contains() has opened since.
-    std::set<os::FileId> ids;        ///< Of `files` and `sidecars`, once it is asked.
+    std::vector<Location> sidecars;  ///< Of the rasters that contains() has opened.
+    std::set<os::FileId> ids;        ///< Of `files` and `sidecars`; contains() fills it.
     std::vector<Location> stores;    ///< Those of `files` that are Zarr's folders.
     bool is_complete = false;
     std::mutex mutex;

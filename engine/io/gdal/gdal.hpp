@@ -35,7 +35,7 @@ class GdalMessages {
   /// Throws "cannot <verb> <path>: <GDAL's reason>" unless the call `succeeded` and GDAL reported
   /// no failure either: some calls return nothing, and some return success after one.
   void check(bool succeeded, ErrorKind kind, std::string_view verb, std::string_view path) const;
-  /// Leaves its failures in `earlier`, or if it has none, takes those for its own.
+  /// Saves its failures to `earlier`. If it has none, it adopts the saved ones instead.
   void share_failures(std::vector<std::string>& earlier) {
     if (!failures_.empty()) earlier = failures_;
     failures_ = earlier;
@@ -74,8 +74,8 @@ struct ReadSettings {
   CPLConfigOptionSetter pause{"GDAL_HTTP_RETRY_DELAY", "1", true};
 };
 
-/// While it lives, GDAL looks for each side-car by name on this thread, if `is_wanted`. To list a
-/// folder for each of its files would take time by the square of their number.
+/// While it lives, GDAL looks for each side-car by name on this thread, if `is_wanted`. Listing a
+/// folder once for each of its files would take quadratic time.
 struct NoListing {
   explicit NoListing(bool is_wanted = true) {
     if (is_wanted) setter.emplace("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);

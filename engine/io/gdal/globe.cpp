@@ -37,7 +37,7 @@ class Unprojection {
     squared_eccentricity_ = geographic.GetSquaredEccentricity();
   }
 
-  /// Calls `action` with the CRS's, which is cached: making one takes longer than a small job.
+  /// Calls `action` with the CRS's cached Unprojection: making one takes longer than a small job.
   static auto with(const Crs& crs, const auto& action) {
     static std::mutex mutex;
     // The cache is never destroyed, since PROJ may be gone by the time that statics are.

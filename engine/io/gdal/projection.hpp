@@ -23,7 +23,7 @@ BoundingBox box_in(const Crs& to, const BoundingBox& box, const Crs& from);
 /// grid's. "FILE|layername=NAME" chooses a layer, as in QGIS.
 std::vector<Polygon> read_polygons(const std::string& name, const Grid& grid);
 
-/// The file that such a name refers to.
+/// The FILE of a name such as "FILE|layername=NAME".
 std::string vector_file_in(const std::string& name);
 
 }  // namespace rasterproc

@@ -63,7 +63,7 @@ class MosaicSource final : public BlockSource {
   }
 
  private:
-  /// In the order in which they lie on each other.
+  /// The placements that touch `cells`, bottom one first.
   [[nodiscard]] std::vector<const Placement*> touching(const Rect& cells) const {
     const CPLRectObj bounds = bounds_of(cells);
     int count = 0;
@@ -117,10 +117,9 @@ std::vector<Band> real_bands(const std::vector<Band>& bands) {
   return {bands.size(), Band{fit ? PixelType::float32 : PixelType::float64}};
 }
 
-PartCache::Demand demand_of(const Raster& part, std::uint64_t codec_bytes, std::size_t count) {
+PartCache::Demand demand_of(const Raster& part, std::uint64_t codec_bytes) {
   const std::int64_t blocks = BlockGrid(whole(part.grid.size), part.block, part.part).count();
-  return {count, codec_bytes, part.block_bytes(),
-          (Bytes(part.block_bytes()) * blocks * static_cast<std::int64_t>(count)).count()};
+  return {1, codec_bytes, part.block_bytes(), (Bytes(part.block_bytes()) * blocks).count()};
 }
 
 }  // namespace rasterproc

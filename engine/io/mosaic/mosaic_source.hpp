@@ -32,7 +32,7 @@ std::unique_ptr<BlockSource> mosaic_source(MosaicPlan plan, PartCache& cache);
 /// missing.
 std::vector<Band> real_bands(const std::vector<Band>& bands);
 
-/// What a raster of that layout asks of the cache if it is a mosaic's part, `count` times over.
-PartCache::Demand demand_of(const Raster& part, std::uint64_t codec_bytes, std::size_t count = 1);
+/// What a raster of that layout asks of the cache if it is a mosaic's part.
+PartCache::Demand demand_of(const Raster& part, std::uint64_t codec_bytes);
 
 }  // namespace rasterproc

@@ -67,7 +67,7 @@ class PartCache {
   mutable std::mutex mutex_;
   Key next_key_ = 0;
   std::size_t layers_ = 0;
-  std::uint64_t codec_bytes_ = 0;  ///< The most of any part.
+  std::uint64_t codec_bytes_ = 0;  ///< The largest of any part.
   std::uint64_t bytes_per_thread_ = 0;
   Bytes decoded_bytes_;
   std::list<Idle> idle_;  ///< The latest first.

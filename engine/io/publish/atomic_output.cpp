@@ -195,14 +195,14 @@ void AtomicOutput::publish(JobContext& context) {
 
 std::error_code AtomicOutput::move_into_place(const Location& made) const {
   if (is_same_prj(made, target(made))) return {};
-  if (!replaces_ && !meets_an_orphan(made)) return os::rename_new(made, target(made));
+  if (!replaces_ && !replaces_orphan_aux(made)) return os::rename_new(made, target(made));
   if (is_zarr_store(target(made))) return os::exchange(made, target(made));
   std::error_code error;
   fs::rename(made, target(made), error);
   return error;
 }
 
-bool AtomicOutput::meets_an_orphan(const Location& made) const {
+bool AtomicOutput::replaces_orphan_aux(const Location& made) const {
   std::error_code absent;
   return made.filename() == output_.filename() + ".aux.xml" && !fs::exists(output_, absent) &&
          fs::is_regular_file(target(made), absent);
@@ -210,7 +210,7 @@ bool AtomicOutput::meets_an_orphan(const Location& made) const {
 
 bool AtomicOutput::check_publishable(const Location& made) const {
   if (is_object_) return check_replaceable(target(made));
-  if (is_same_prj(made, target(made)) || meets_an_orphan(made)) return false;
+  if (is_same_prj(made, target(made)) || replaces_orphan_aux(made)) return false;
   const bool replaces = check_replaceable(target(made));
   if (made.filename() != output_.filename()) {
     check_sidecar_is_unshared(made, output_);

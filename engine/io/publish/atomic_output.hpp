@@ -65,7 +65,7 @@ class AtomicOutput {
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
   [[nodiscard]] bool check_publishable(const Location& made) const;
   /// Whether `made` would replace the .aux.xml of an earlier output that has been deleted.
-  [[nodiscard]] bool meets_an_orphan(const Location& made) const;
+  [[nodiscard]] bool replaces_orphan_aux(const Location& made) const;
   /// Throws if the output may not be written, and otherwise returns the folder to make it in.
   [[nodiscard]] Location checked_folder(const Location& temp_dir) const;
 

@@ -17,9 +17,9 @@ struct Opener {
   int threads = 1;
   /// Opens a raster's file, or a job's.
   std::function<std::unique_ptr<BlockSource>(const std::string&, const FileRequest&)> open_file{};
-  bool takes_overviews = false;  ///< Whether that opens a file's overview, if it has one.
+  bool takes_overviews = false;  ///< Whether `open_file` may open a file's overview.
 
-  /// How many files like that one to open at once.
+  /// How many files to open at once, if they are stored where `path` is.
   [[nodiscard]] int threads_for(const std::string& path) const;
 };
 
@@ -65,7 +65,7 @@ class FileSet {
   struct Run {
     std::size_t first = 0;
     std::size_t end = 0;
-    Grid grid{};  ///< It just holds them all.
+    Grid grid{};  ///< The smallest that holds all the files.
   };
 
   void describe(std::size_t index, std::mutex& mutex);
@@ -85,7 +85,7 @@ class FileSet {
   std::vector<Run> runs_;
   Raster raster_;
   bool needs_doubles_ = false;
-  PartCache::Demand demand_;  ///< That of the files together.
+  PartCache::Demand demand_;  ///< What all the files together ask of the cache.
 };
 
 /// Places a raster on the lattice of a mosaic, and on a geographic one also a turn to each side.

@@ -148,7 +148,7 @@ class GdalSource final : public BlockSource {
 
   void choose_blocks(GDALDatasetH dataset, const std::vector<MosaicPart>& parts, bool is_layer) {
     const std::int64_t least_cells = least_block_cells(band_numbers_.size()) / (is_layer ? 4 : 1);
-    const bool is_far = Location(path_).is_remote();
+    const bool is_remote = Location(path_).is_remote();
     GDALRasterBandH first = GDALGetRasterBand(dataset, band_numbers_[0]);
     const Size size = raster_.grid.size;
     file_block_ = block_of(first);
@@ -162,13 +162,14 @@ class GdalSource final : public BlockSource {
                               .codec_bytes = strips_->memory_bytes()}
                 : plan_reading(dataset, band_numbers_[0], path_, parts, least_cells);
     // GDAL joins the ranges of what is read in one call, and a row of tiles is usually one range.
-    const bool joins_tiles = is_far && is_plain_tiff && !is_layer && file_block_.width < size.width;
+    const bool joins_tiles =
+        is_remote && is_plain_tiff && !is_layer && file_block_.width < size.width;
     raster_.block = joins_tiles ? widened(file_block_, size, 2 * least_cells) : plan.block;
     raster_.part = plan.part;
     if (plan.is_parallel) most_readers_ = std::numeric_limits<int>::max();
     codec_bytes_ = plan.codec_bytes;
     reads_file_blocks_ =
-        is_plain_tiff && !strips_ && !is_far && plan.block.width == file_block_.width;
+        is_plain_tiff && !strips_ && !is_remote && plan.block.width == file_block_.width;
   }
 
   bool read_values(const Handle& handle, const Rect& cells, const Rect& needed,

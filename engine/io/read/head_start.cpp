@@ -16,14 +16,14 @@ class HeadStart final : public BlockSource {
  public:
   HeadStart(std::shared_ptr<BlockSource> source, const std::vector<Rect>& blocks,
             const Rect& wanted, int threads)
-      : source_(std::move(source)), blocks_(blocks), wanted_(wanted), early_(blocks.size()) {
+      : source_(std::move(source)), blocks_(blocks), wanted_(wanted), prefetched_(blocks.size()) {
     // The future keeps any fault to itself: the block's own read will meet it again.
     decoding_ = std::async(std::launch::async, [this, threads] {
       for_each_on_threads(blocks_.size(), threads, [this](std::size_t i) { decode(i); });
     });
   }
 
-  ~HeadStart() override { is_over_ = true; }
+  ~HeadStart() override { is_stopped_ = true; }
 
   [[nodiscard]] const Raster& raster() const override { return source_->raster(); }
   [[nodiscard]] int most_readers() const override { return source_->most_readers(); }
@@ -31,12 +31,12 @@ class HeadStart final : public BlockSource {
   [[nodiscard]] bool is_empty(const Rect& cells) const override { return source_->is_empty(cells); }
 
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
-    is_over_ = true;
+    is_stopped_ = true;
     Buffer values;
     if (const auto found = std::ranges::find(blocks_, cells); found != blocks_.end()) {
-      Early& early = early_[static_cast<std::size_t>(found - blocks_.begin())];
-      const std::scoped_lock lock(early.mutex);
-      values = std::exchange(early.values, {});
+      Prefetched& prefetched = prefetched_[static_cast<std::size_t>(found - blocks_.begin())];
+      const std::scoped_lock lock(prefetched.mutex);
+      values = std::exchange(prefetched.values, {});
     }
     if (values.empty() || intersection(needed, wanted_) != needed)
       return source_->read(cells, needed, block);
@@ -44,24 +44,24 @@ class HeadStart final : public BlockSource {
   }
 
  private:
-  struct Early {
+  struct Prefetched {
     std::mutex mutex;
     Buffer values;
   };
 
   void decode(std::size_t i) {
-    const std::scoped_lock lock(early_[i].mutex);
-    if (is_over_) return;
+    const std::scoped_lock lock(prefetched_[i].mutex);
+    if (is_stopped_) return;
     Buffer values(raster().block_bytes());
     source_->read(blocks_[i], intersection(blocks_[i], wanted_), values.data());
-    early_[i].values = std::move(values);
+    prefetched_[i].values = std::move(values);
   }
 
   std::shared_ptr<BlockSource> source_;
   std::vector<Rect> blocks_;
   Rect wanted_;
-  std::vector<Early> early_;
-  std::atomic<bool> is_over_ = false;
+  std::vector<Prefetched> prefetched_;
+  std::atomic<bool> is_stopped_ = false;
   std::future<void> decoding_;  ///< It comes last, since its destructor waits for the threads.
 };
 

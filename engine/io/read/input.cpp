@@ -182,9 +182,10 @@ std::string stamp_of(const OpenedInput& input) {
 }  // namespace
 
 bool OpenedInput::is_read_ahead() const {
-  const bool is_far = set ? Location(set->members()[0].path).is_remote()
-                          : is_path && (Location(name).is_remote() || origin->has_remote_parts());
-  return is_far && source->most_readers() > 1;
+  const bool is_remote =
+      set ? Location(set->members()[0].path).is_remote()
+          : is_path && (Location(name).is_remote() || origin->has_remote_parts());
+  return is_remote && source->most_readers() > 1;
 }
 
 void OpenedInput::stamp_files(const Rect& cells) {

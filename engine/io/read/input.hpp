@@ -21,7 +21,7 @@ struct OpenedInput {
   std::shared_ptr<BlockSource> source{};
   std::shared_ptr<BlockSource> origin{};     ///< What was opened, which knows if that has changed.
   std::optional<Resampling> resampled_by{};  ///< Set if its cells are not the job's own.
-  bool repeats_cells = false;                ///< Whether that makes some cells copies of others.
+  bool repeats_cells = false;                ///< Whether resampling duplicates some cells.
   bool is_path = false;                      ///< Whether a later job can open it again.
   bool reads_overviews = false;   ///< Whether an open option asks for one of the file's overviews.
   DatasetFiles files{};           ///< Empty unless it is a path or a dataset on a disk.
@@ -29,7 +29,7 @@ struct OpenedInput {
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
   std::string stamp{};              ///< The files' change stamp, once stamp_files has taken it.
-  /// For a PlainVrt: its own function, and those of its parts that the stamp is of.
+  /// Only for a PlainVrt: its `parts_under`, and the parts that `stamp` covers.
   std::function<std::vector<std::string>(const Rect&)> parts_under{};
   std::optional<DatasetFiles> parts_read{};
 

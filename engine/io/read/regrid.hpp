@@ -14,7 +14,7 @@ std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& 
 void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resampling> resampling,
                    const Opener& opener);
 
-/// Makes the input's blocks no larger than that if it can, at the cost of decoding them repeatedly.
+/// Splits the input's blocks to fit `most_bytes` if it can, at the cost of repeated decoding.
 void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& opener);
 
 /// Has a file's decoded blocks outlast the sweep that reads them, for as long as `cache` has room.

@@ -13,7 +13,7 @@
 namespace rasterproc {
 namespace {
 
-/// For fewer parts GDAL is as quick.
+/// GDAL reads a VRT of fewer parts as quickly as the engine does.
 constexpr std::size_t fewest_parts = 16;
 
 struct PlainPart {

@@ -107,7 +107,7 @@ std::size_t read_remote(void* handle, void* into, std::size_t each, std::size_t 
   });
 }
 
-// That this exists makes GDAL's TIFF driver join the ranges of neighbouring blocks.
+// GDAL's TIFF driver joins the ranges of neighbouring blocks only if this callback is set.
 int read_remote_ranges(void* handle, int ranges, void** into, const vsi_l_offset* offsets,
                        const std::size_t* sizes) {
   for (int i = 0; i < ranges; ++i) {

@@ -18,7 +18,7 @@ constexpr double most_seconds_for_a_request = 60;
 constexpr double longest_pause_seconds = 15;
 constexpr double seconds_worth_a_warning = 5;
 
-/// Each costs two more requests, and a Zarr store or a mosaic may have many thousands of files.
+/// Watching a file for changes costs two requests, and a Zarr store or a mosaic may have thousands.
 constexpr std::size_t most_watched_files = 16;
 
 /// GDAL caches a failed request as an absent file until that is cleared, and meanwhile no other
@@ -85,7 +85,7 @@ void RemoteFiles::expect_sidecars_of(const std::string& name) {
 }
 
 // The answers go into GDAL's cache. A request that fails is left for the driver to make again.
-void RemoteFiles::ask_ahead_if_first_sidecar(const std::string& url) {
+void RemoteFiles::prefetch_if_first_sidecar(const std::string& url) {
   std::unique_lock lock(mutex_);
   if (url != raster_with_sidecars_ + ".aux.xml") return;
   const std::vector<std::string> names = sidecar_names(std::exchange(raster_with_sidecars_, {}));
@@ -119,7 +119,7 @@ void RemoteFiles::run(const std::function<void()>& action) {
     throw_if_failed();
     const std::scoped_lock lock(mutex_);
     const bool found_nothing = versions_.empty() && !first_absence_.empty();
-    if (found_nothing) is_hopeless_ = true;
+    if (found_nothing) rules_out_unguarded_ = true;
     fail(error.kind(), "{}{}", unguarded(error.what()), found_nothing ? "; " + first_absence_ : "");
   }
   throw_if_failed();
@@ -137,9 +137,9 @@ void RemoteFiles::throw_if_failed() const {
 
 // Returns false if the file is absent. `attempt` says whether it has succeeded.
 bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply&)>& attempt) {
-  forget_earlier_jobs(url);
+  clear_stale_cache(url);
   const ReadSettings timeouts;
-  // If the user has asked GDAL to try again, that is all the trying there is.
+  // If the user has set GDAL_HTTP_MAX_RETRY, GDAL retries and this loop does not.
   const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
                                       false);
   const NoListing no_listing;
@@ -155,12 +155,12 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
       return false;
     }
     VSICurlPartialClearCache(url.c_str());
-    if (!reply.may_pass() || users_retries_ ||
+    if (!reply.is_transient() || users_retries_ ||
         trying.seconds() + pause > most_seconds_for_a_request) {
       lacks_ranges_ = reply.lacks_ranges();
       const std::scoped_lock lock(mutex_);
       // Opening the URL unguarded would meet the same fault, or lose the sidecar that was refused.
-      is_hopeless_ = reply.may_pass() || (!lacks_ranges_ && !versions_.empty());
+      rules_out_unguarded_ = reply.is_transient() || (!lacks_ranges_ && !versions_.empty());
       fail(ErrorKind::input, "cannot read {}: {}", shown(url), fault);
     }
     if (trying.seconds() + pause > seconds_worth_a_warning)
@@ -178,17 +178,17 @@ void RemoteFiles::pause_for(double seconds) {
 }
 
 // Clearing searches GDAL's whole cache, so it is done for a folder at a time.
-void RemoteFiles::forget_earlier_jobs(const std::string& url) {
+void RemoteFiles::clear_stale_cache(const std::string& url) {
   const std::scoped_lock lock(mutex_);
   const auto holds_it = [&](const std::string& folder) { return url.starts_with(folder); };
-  if (std::ranges::any_of(forgotten_folders_, holds_it)) return;
+  if (std::ranges::any_of(cleared_folders_, holds_it)) return;
   const std::size_t slash = url.rfind('/', url.find('?'));
   const std::string folder = url.substr(0, slash > url.find('/', 1) ? slash : url.size());
-  VSICurlPartialClearCache(forgotten_folders_.insert(folder).first->c_str());
+  VSICurlPartialClearCache(cleared_folders_.insert(folder).first->c_str());
 }
 
 std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) {
-  ask_ahead_if_first_sidecar(url);
+  prefetch_if_first_sidecar(url);
   const std::scoped_lock lock(mutex_for(url));
   VSIStatBufL status{};
   const auto attempt = [&](Reply&) {
@@ -200,7 +200,7 @@ std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) 
 // Without a listing, a driver asks for each file that it wants. So a failure here loses nothing.
 CPLStringList RemoteFiles::list(const std::string& url, int most_files) {
   throw_if_failed();
-  forget_earlier_jobs(url + "/");
+  clear_stale_cache(url + "/");
   const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
                                       false);
   const Reply reply;

@@ -38,7 +38,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
   /// Whether a bare URL that could not be opened may be a web service, or on a server without
   /// ranges.
-  [[nodiscard]] bool may_open_unguarded() const { return has_bare_url_ && !is_hopeless_; }
+  [[nodiscard]] bool may_open_unguarded() const { return has_bare_url_ && !rules_out_unguarded_; }
   [[nodiscard]] bool lacks_ranges() const { return lacks_ranges_; }
 
   /// The size, time and tag of the first file that was opened, which is the raster's own.
@@ -62,9 +62,9 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
  private:
   bool request(const std::string& url, const std::function<bool(Reply&)>& attempt);
-  void ask_ahead_if_first_sidecar(const std::string& url);
+  void prefetch_if_first_sidecar(const std::string& url);
   void pause_for(double seconds);
-  void forget_earlier_jobs(const std::string& url);
+  void clear_stale_cache(const std::string& url);
   void throw_if_failed() const;
   [[nodiscard]] std::string unguarded(std::string text) const;
   void on_warning(const std::string& text) override { context_.warn("{}", unguarded(text)); }
@@ -75,15 +75,15 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   double first_pause_seconds_;
   std::string prefix_;  ///< Empty until a name has been guarded.
   bool has_bare_url_ = false;
-  std::atomic<bool> is_hopeless_ = false;
+  std::atomic<bool> rules_out_unguarded_ = false;
   std::atomic<bool> lacks_ranges_ = false;
 
   mutable std::mutex mutex_;
   std::exception_ptr failure_;
-  std::set<std::string> forgotten_folders_;
+  std::set<std::string> cleared_folders_;
   std::vector<std::pair<std::string, std::string>> versions_;  ///< By URL, in the order of opening.
   std::string first_absence_;
-  std::string raster_with_sidecars_;  ///< Its URL, until they have been asked for.
+  std::string raster_with_sidecars_;  ///< A URL, until its sidecars are prefetched.
 };
 
 }  // namespace rasterproc

@@ -27,13 +27,13 @@ Reply::~Reply() {
 void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
   auto* self = static_cast<Reply*>(CPLGetErrorHandlerUserData());
   if (const auto status = number_after("response_code=", message)) self->status_ = status;
-  if (severity >= CE_Failure) self->complaint_ = message;
+  if (severity >= CE_Failure) self->error_text_ = message;
   if (severity == CE_Debug && self->user_debugs_) CPLDefaultErrorHandler(severity, number, message);
 }
 
 void Reply::note_short_read() {
   constexpr int partial_content = 206;
-  if (!status_ && complaint_.empty()) status_ = partial_content;
+  if (!status_ && error_text_.empty()) status_ = partial_content;
 }
 
 bool Reply::means_absent() const {
@@ -41,24 +41,24 @@ bool Reply::means_absent() const {
   // For an answer from its cache, a recent GDAL repeats the status, and an older one says nothing.
   const std::optional<int> status =
       status_ ? status_ : number_after("HTTP response code: ", VSIGetLastErrorMsg());
-  if (!status) return VSIGetLastErrorNo() == VSIE_None && complaint_.empty();
+  if (!status) return VSIGetLastErrorNo() == VSIE_None && error_text_.empty();
   return *status == 403 || *status == 404 || *status == ftp_has_no_such_file;
 }
 
-bool Reply::may_pass() const {
+bool Reply::is_transient() const {
   if (!status_ || lacks_ranges()) return false;
   constexpr int timeout = 408;
   constexpr int too_many_requests = 429;
   return *status_ / 100 != 4 || *status_ == timeout || *status_ == too_many_requests;
 }
 
-bool Reply::lacks_ranges() const { return complaint_.starts_with("Range downloading"); }
+bool Reply::lacks_ranges() const { return error_text_.starts_with("Range downloading"); }
 
 std::string Reply::description() const {
   if (lacks_ranges()) return "the server cannot send a part of a file";
   if (status_ >= 400) return fmt::format("the server answers with status {}", *status_);
   if (status_ > 0) return "the server's answer stalled or was cut short";
-  std::string reason = complaint_.empty() ? VSIGetLastErrorMsg() : complaint_;
+  std::string reason = error_text_.empty() ? VSIGetLastErrorMsg() : error_text_;
   if (!status_ && !reason.empty()) return reason;
   return reason.empty() ? "the server does not answer"
                         : fmt::format("the server does not answer ({})", reason);

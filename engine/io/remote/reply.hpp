@@ -27,7 +27,7 @@ class Reply {
   /// Whether the server says that it has no such thing, and not merely that it will not show it.
   [[nodiscard]] bool is_not_found() const { return status_ == 404; }
   /// After a failure: whether the same request may succeed later.
-  [[nodiscard]] bool may_pass() const;
+  [[nodiscard]] bool is_transient() const;
   /// Whether the server sent a whole file for a range.
   [[nodiscard]] bool lacks_ranges() const;
   /// What went wrong, for a message.
@@ -40,7 +40,7 @@ class Reply {
   CPLConfigOptionSetter debugging_{"CPL_DEBUG", "ON", false};
   GdalMessages last_error_kept_;
   std::optional<int> status_;  ///< 0 if there was no answer.
-  std::string complaint_;
+  std::string error_text_;
 };
 
 }  // namespace rasterproc

@@ -30,7 +30,7 @@ class TiffWriter final : public BlockSink {
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   Write encode(const Rect& cells, std::byte* block) override;
 
-  /// Replaces the bands' descriptions with ones that differ in their metadata, and are no longer.
+  /// Replaces the bands' descriptions with ones whose metadata differs and takes no more room.
   void redescribe(std::vector<Band> bands);
 
   /// Completes the file. Call it after every block is written.
