@@ -1,8 +1,6 @@
 // Outputs in object storage, such as /vsis3/bucket/key. A failure is an output error.
 #pragma once
 
-#include <string>
-
 #include "core/location.hpp"
 
 namespace rasterproc {
