@@ -15,38 +15,21 @@ namespace {
 
 constexpr std::int64_t most_table_entries = 1 << 26;
 
-/// A step's arguments for a kernel file, which may be one that the step's own kernel uses.
-struct Call {
-  std::shared_ptr<const KernelFile> file;
-  std::map<std::string, Value> parameters{};
-  std::vector<std::string> outputs{};
-  std::optional<Edge> edge{};
-  std::optional<Halo> halo{};
-  std::optional<int> channels{};
-};
-
-Call call_of(const Step& step) {
-  return {file_of(step.kernel), step.parameters, step.outputs, step.edge, step.halo, step.channels};
-}
-
-/// Whether a kernel's result, unless the user chooses, is all its outputs and not just the first.
-bool gives_all_outputs(const KernelFile& file) {
-  return file.info.is_picture || file.is_expression();
-}
-
-std::vector<std::size_t> chosen_outputs(const Call& call) {
-  if (call.outputs.empty() && !gives_all_outputs(*call.file)) return {0};
-  const KernelInfo& info = call.file->info;
+std::vector<std::size_t> chosen_outputs(const Step& step) {
+  const KernelFile& file = *file_of(step.kernel);
+  const KernelInfo& info = file.info;
+  // By default only a picture and an expression give more than their first output.
+  if (step.outputs.empty() && !info.is_picture && !file.is_expression()) return {0};
   std::vector<std::size_t> chosen;
-  while (call.outputs.empty() && chosen.size() < info.outputs.size())
+  while (step.outputs.empty() && chosen.size() < info.outputs.size())
     chosen.push_back(chosen.size());
-  for (const std::string& name : call.outputs) {
+  for (const std::string& name : step.outputs) {
     const auto found = std::ranges::find(info.outputs, name, &KernelOutput::name);
     if (found == info.outputs.end()) {
-      fail(ErrorKind::usage, "{} has no output '{}'; {}", call.file->title(), name,
+      fail(ErrorKind::usage, "{} has no output '{}'; {}", file.title(), name,
            suggestion(name, names_of(info.outputs)));
     }
-    if (std::ranges::count(call.outputs, name) > 1) {
+    if (std::ranges::count(step.outputs, name) > 1) {
       fail(ErrorKind::usage, "the output '{}' is asked for twice", name);
     }
     chosen.push_back(static_cast<std::size_t>(found - info.outputs.begin()));
@@ -54,12 +37,12 @@ std::vector<std::size_t> chosen_outputs(const Call& call) {
   return chosen;
 }
 
-int channels_of(const Call& call) {
-  const KernelFile& file = *call.file;
-  if (call.channels && !(file.plain && file.plain->has_images()))
+int channels_of(const Step& step) {
+  const KernelFile& file = *file_of(step.kernel);
+  if (step.channels && !(file.plain && file.plain->has_images()))
     fail(ErrorKind::usage, "`--channels` is for a plain kernel on images, and {} is not",
          file.title());
-  const int channels = call.channels.value_or(1);
+  const int channels = step.channels.value_or(1);
   if (channels == 1 || channels == 3 || channels == 4) return channels;
   fail(ErrorKind::usage, "`--channels` must be 1, 3 or 4");
 }
@@ -69,17 +52,6 @@ std::size_t planes_taken(const KernelFile& file, int channels) {
   std::size_t planes = 0;
   for (const Signature::Argument& input : file.plain->all(Signature::Argument::Kind::input))
     planes += planes_in(input, channels);
-  return planes;
-}
-
-/// The output that each plane of the step's result belongs to.
-std::vector<std::size_t> outputs_by_plane(const Call& call) {
-  const std::optional<Signature>& plain = call.file->plain;
-  if (!plain) return chosen_outputs(call);
-  const std::vector arguments = plain->all(Signature::Argument::Kind::output);
-  std::vector<std::size_t> planes;
-  for (const std::size_t output : chosen_outputs(call))
-    planes.insert(planes.end(), planes_in(arguments[output], channels_of(call)), output);
   return planes;
 }
 
@@ -107,31 +79,31 @@ Halo halo_from(const std::vector<Formula>& halo, const BoundKernel& bound) {
           count_from(halo[1], bound, "the halo", most_halo_cells)};
 }
 
-Halo halo_of(const Call& call, const BoundKernel& bound) {
+Halo halo_of(const Step& step, const BoundKernel& bound) {
   const std::optional<Header>& header = bound.file->header;
   const std::string name = bound.file->title();
-  if (header && call.halo) {
+  if (header && step.halo) {
     fail(ErrorKind::usage, "`--halo` is for a kernel without a header; {} declares its own", name);
   }
   if (header) return halo_from(header->halo, bound);
-  if (!call.halo) {
+  if (!step.halo) {
     fail(ErrorKind::usage,
          "{} has no header, so give `--halo N`: how many cells it reads away from the one that it "
          "computes, even if 0. Or begin it with '//! rasterproc 1' and a header",
          name);
   }
-  if (std::min(call.halo->x, call.halo->y) < 0 ||
-      std::max(call.halo->x, call.halo->y) > most_halo_cells) {
+  if (std::min(step.halo->x, step.halo->y) < 0 ||
+      std::max(step.halo->x, step.halo->y) > most_halo_cells) {
     fail(ErrorKind::usage, "`--halo` must be from 0 to {}", most_halo_cells);
   }
   using Role = Signature::Argument::Kind;
   const Signature& plain = bound.file->plain.value();
-  if (call.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
+  if (step.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
     fail(ErrorKind::usage,
          "{} has one dimension and no 'width', so it cannot find other rows; give `--halo 0`",
          name);
   }
-  return *call.halo;
+  return *step.halo;
 }
 
 void evaluate_formulas(const Header& header, BoundKernel& bound) {
@@ -185,9 +157,7 @@ void check_ground(const BoundKernel& bound) {
 void size_levels(const Header& header, BoundKernel& bound) {
   constexpr std::int64_t most_levels = 24;
   constexpr std::int64_t most_level_halo = 4096;
-  std::vector<std::string> operands = names_of(header.info.inputs);
-  for (const BoundKernel::Use& use : bound.uses)
-    operands.insert(operands.end(), use.outputs.begin(), use.outputs.end());
+  const std::vector<std::string> operands = bound.operand_names();
   for (const auto& [input, count, halo] : header.levels) {
     BoundKernel::Levels levels{
         input, static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin())};
@@ -285,19 +255,17 @@ Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
   return evaluate(setting.value, bound);
 }
 
-std::size_t bind_call(const Call& call, const Surroundings& surroundings,
-                      std::vector<BoundKernel>& kernels);
-
-/// Binds the kernels that `bound` uses. They follow any edge rule that its own call gives.
-void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& bound,
+/// Binds the kernels that `bound` uses. They follow any edge rule that its `step` gives.
+void bind_uses(const Step& step, const Surroundings& surroundings, BoundKernel& bound,
                std::vector<BoundKernel>& kernels) {
-  std::vector<std::string> planes = names_of(call.file->info.inputs);
   // To an operation, any rule is just an edge.
-  const std::optional<Edge> edge = call.edge && bound.is_operation() ? Edge::nodata : call.edge;
-  auto file = call.file->used.begin();
-  for (const Header::Use& use : call.file->header->uses) {
-    Call inner{.file = *file++, .edge = edge};
+  const std::optional<Edge> edge = step.edge && bound.is_operation() ? Edge::nodata : step.edge;
+  auto used = bound.file->used.begin();
+  for (const Header::Use& use : bound.file->header->uses) {
+    Step inner{.kernel = *used++, .edge = edge};
     if (use.condition && evaluate(*use.condition, bound) == 0) continue;
+    const KernelInfo& info = inner.kernel.info();
+    const std::vector<std::string> planes = bound.operand_names();
     BoundKernel::Use result;
     Surroundings theirs = surroundings;
     theirs.layers.clear();
@@ -306,7 +274,7 @@ void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& 
       if (place == planes.size())
         fail(ErrorKind::kernel, "{}: with these parameters there is no '{}'", use.place, name);
       const std::int64_t layers = bound.layers_of(place);
-      if (layers > 0 && !inner.file->info.inputs[result.inputs.size()].is_stack)
+      if (layers > 0 && !info.inputs[result.inputs.size()].is_stack)
         fail(ErrorKind::kernel, "{}: '{}' is a stack, and {} takes none there", use.place, name,
              use.kernel);
       theirs.layers.push_back(static_cast<std::size_t>(std::max<std::int64_t>(layers, 1)));
@@ -314,64 +282,26 @@ void bind_uses(const Call& call, const Surroundings& surroundings, BoundKernel& 
     }
     for (std::size_t i = 0; i < use.outputs.size(); ++i) {
       if (use.outputs[i] == "_") continue;
-      inner.outputs.push_back(inner.file->info.outputs[i].name);
-      planes.push_back(result.outputs.emplace_back(use.outputs[i]));
+      inner.outputs.push_back(info.outputs[i].name);
+      result.outputs.push_back(use.outputs[i]);
     }
     for (const Header::Use::Setting& setting : use.settings) {
-      if (Value value = value_of(setting, inner.file->info, bound); value != Value(""))
+      if (Value value = value_of(setting, info, bound); value != Value(""))
         inner.parameters[setting.parameter] = std::move(value);
     }
     result.kernel = with_error_prefix(ErrorKind::usage, use.place,
-                                      [&] { return bind_call(inner, theirs, kernels); });
+                                      [&] { return bind_all(inner, theirs, kernels); });
     bound.uses.push_back(std::move(result));
   }
 }
 
-std::size_t bind_call(const Call& call, const Surroundings& surroundings,
-                      std::vector<BoundKernel>& kernels) {
-  BoundKernel bound;
-  bound.file = call.file;
-  bound.ground = surroundings.ground;
-  bound.declared = call.file->info.outputs;
-  bound.uses_ground = call.file->uses.ground;
-  for (const KernelInput& input : call.file->info.inputs) {
-    const std::size_t place = bound.is_missing_ok.size();
-    const std::size_t layers = place < surroundings.layers.size() ? surroundings.layers[place] : 1;
-    if (input.is_stack) bound.values[layers_name(input)] = static_cast<double>(layers);
-    bound.is_missing_ok.push_back(input.missing_ok);
-  }
-  bind_parameters(call.parameters, surroundings, bound);
-  const std::optional<Header>& header = call.file->header;
-  if (header) {
-    for (const std::string& side : header->raster_sides) {
-      const Size raster = surroundings.raster;
-      bound.values[side] =
-          static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
-    }
-    evaluate_formulas(*header, bound);
-  }
-  check_ground(bound);
-  if (bound.is_operation() &&
-      surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {
-    for (KernelOutput& output : bound.declared)
-      output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
-  }
-  bound.channels = channels_of(call);
-  bound.outputs = outputs_by_plane(call);
-  bound.halo = halo_of(call, bound);
-  bound.edge = call.edge.value_or(call.file->info.edge);
-  bound.has_own_edge = call.edge.has_value();
-  if (header) {
-    size_tables(*header, bound);
-    lay_out_passes(*header, bound);
-    bind_uses(call, surroundings, bound, kernels);
-    size_levels(*header, bound);
-  }
-  kernels.push_back(std::move(bound));
-  return kernels.size() - 1;
-}
-
 }  // namespace
+
+std::vector<std::string> BoundKernel::operand_names() const {
+  std::vector<std::string> names = names_of(file->header->info.inputs);
+  for (const Use& use : uses) names.insert(names.end(), use.outputs.begin(), use.outputs.end());
+  return names;
+}
 
 std::int64_t BoundKernel::layers_of(std::size_t input) const {
   const std::vector<KernelInput>& inputs = file->info.inputs;
@@ -432,14 +362,61 @@ std::string BoundKernel::reach_parameter() const {
 
 std::size_t bind_all(const Step& step, const Surroundings& surroundings,
                      std::vector<BoundKernel>& kernels) {
-  return bind_call(call_of(step), surroundings, kernels);
+  BoundKernel bound;
+  bound.file = file_of(step.kernel);
+  bound.ground = surroundings.ground;
+  bound.declared = bound.file->info.outputs;
+  bound.uses_ground = bound.file->uses.ground;
+  for (const KernelInput& input : bound.file->info.inputs) {
+    const std::size_t place = bound.is_missing_ok.size();
+    const std::size_t layers = place < surroundings.layers.size() ? surroundings.layers[place] : 1;
+    if (input.is_stack) bound.values[layers_name(input)] = static_cast<double>(layers);
+    bound.is_missing_ok.push_back(input.missing_ok);
+  }
+  bind_parameters(step.parameters, surroundings, bound);
+  const std::optional<Header>& header = bound.file->header;
+  if (header) {
+    for (const std::string& side : header->raster_sides) {
+      const Size raster = surroundings.raster;
+      bound.values[side] =
+          static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
+    }
+    evaluate_formulas(*header, bound);
+  }
+  check_ground(bound);
+  if (bound.is_operation() &&
+      surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {
+    for (KernelOutput& output : bound.declared)
+      output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
+  }
+  bound.channels = channels_of(step);
+  bound.outputs = output_planes(step);
+  bound.halo = halo_of(step, bound);
+  bound.edge = step.edge.value_or(bound.file->info.edge);
+  bound.has_own_edge = step.edge.has_value();
+  if (header) {
+    size_tables(*header, bound);
+    lay_out_passes(*header, bound);
+    bind_uses(step, surroundings, bound, kernels);
+    size_levels(*header, bound);
+  }
+  kernels.push_back(std::move(bound));
+  return kernels.size() - 1;
 }
 
 std::size_t input_planes(const Step& step) {
-  return planes_taken(*file_of(step.kernel), channels_of(call_of(step)));
+  return planes_taken(*file_of(step.kernel), channels_of(step));
 }
 
-std::vector<std::size_t> output_planes(const Step& step) { return outputs_by_plane(call_of(step)); }
+std::vector<std::size_t> output_planes(const Step& step) {
+  const std::optional<Signature>& plain = file_of(step.kernel)->plain;
+  if (!plain) return chosen_outputs(step);
+  const std::vector arguments = plain->all(Signature::Argument::Kind::output);
+  std::vector<std::size_t> planes;
+  for (const std::size_t output : chosen_outputs(step))
+    planes.insert(planes.end(), planes_in(arguments[output], channels_of(step)), output);
+  return planes;
+}
 
 void fold_halo(BoundKernel& kernel, Size raster) {
   // A layer that depends on its position need not repeat.

@@ -125,6 +125,8 @@ struct BoundKernel {
   /// Whether any of its distances is an UnevenLength.
   [[nodiscard]] bool has_uneven_length() const;
 
+  /// What the header calls the inputs, and then the outputs of `uses`.
+  [[nodiscard]] std::vector<std::string> operand_names() const;
   /// The layers of an input that is a stack. 0 for any other.
   [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
 

@@ -127,8 +127,7 @@ void check_use(const Header::Use& use, const KernelFile& used) {
     fail(ErrorKind::kernel, "{} has only {}", info.name, counted(info.outputs.size(), "output"));
 }
 
-std::shared_ptr<const KernelFile> load_used(const Header::Use& use,
-                                            const std::optional<Location>& folder, int depth) {
+Kernel load_used(const Header::Use& use, const std::optional<Location>& folder, int depth) {
   constexpr int most_depth = 8;
   if (depth == most_depth)
     fail(ErrorKind::kernel, "kernels use each other in a circle, or more than {} deep", most_depth);
@@ -141,7 +140,7 @@ std::shared_ptr<const KernelFile> load_used(const Header::Use& use,
          suggestion(use.kernel, names_of(built_in_kernels())));
   }
   check_use(use, *used);
-  return std::make_shared<const KernelFile>(std::move(*used));
+  return kernel_of(std::move(*used));
 }
 
 }  // namespace
@@ -178,7 +177,7 @@ KernelFile parse_expression(const std::string& text) {
 
 bool KernelFile::may_ask_for_place() const {
   return (header && header->knows_place_if) ||
-         std::ranges::any_of(used, &KernelFile::may_ask_for_place);
+         std::ranges::any_of(used, &KernelFile::may_ask_for_place, file_of);
 }
 
 bool KernelFile::is_vectorised(std::string_view function) const {

@@ -40,7 +40,7 @@ struct KernelFile {
   bool declares_outputs = true;  ///< False if they come from a plain kernel's signature.
   /// Set only for an expression, whose `info` has the user's names where `header` has its own.
   std::optional<Calculation> calculation{};
-  std::vector<std::shared_ptr<const KernelFile>> used{};  ///< One for each of the header's uses.
+  std::vector<Kernel> used{};  ///< One for each of the header's uses.
 
   [[nodiscard]] bool takes_stack() const;
   /// Whether it, or a kernel that it uses, declares `place`.

@@ -16,7 +16,7 @@ void add_files(const KernelFile& kernel, const std::map<std::string, Value>& giv
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
                       [&] { files[value] = normalized(read_kernel_text(value), value); });
   }
-  for (const auto& used : kernel.used) add_files(*used, {}, files);
+  for (const auto& used : kernel.used) add_files(*file_of(used), {}, files);
 }
 
 }  // namespace

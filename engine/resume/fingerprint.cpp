@@ -40,7 +40,7 @@ std::string code_of(const KernelFile& file) {
   for (const SourceText::File& each : file.source.files()) {
     if (each.is_on_disk || &each == file.source.files().data()) code += each.text;
   }
-  for (const auto& used : file.used) code += code_of(*used);
+  for (const auto& used : file.used) code += code_of(*file_of(used));
   return code;
 }
 
@@ -53,11 +53,11 @@ std::string arguments_of(Step step, const BoundKernel& bound) {
 std::string default_tables_of(const KernelFile& file, const TableFiles& files) {
   std::string contents;
   for (const auto& used : file.used) {
-    for (const Parameter& parameter : used->info.parameters) {
+    for (const Parameter& parameter : used.info().parameters) {
       if (const auto table = files.find(parameter.default_value.value_or("")); table != files.end())
         contents += table->second;
     }
-    contents += default_tables_of(*used, files);
+    contents += default_tables_of(*file_of(used), files);
   }
   return contents;
 }

@@ -67,16 +67,13 @@ struct Entry {
 class Generator {
  public:
   Generator(const BoundKernel& bound, const Target& target)
-      : bound_(bound), file_(*bound.file), target_(target) {
+      : bound_(bound), file_(*bound.file), target_(target), operands_(bound.operand_names()) {
     for (const Parameter& parameter : file_.info.parameters) {
       if (is_passed_at_run_time(parameter.type)) floats_.push_back(parameter.name);
     }
     for (const Header::Let& let : file_.header->lets) {
       if (!let.is_integer) floats_.push_back(let.name);
     }
-    operands_ = names_of(file_.header->info.inputs);
-    for (const BoundKernel::Use& use : bound.uses)
-      operands_.insert(operands_.end(), use.outputs.begin(), use.outputs.end());
     for (const BoundKernel::Table& table : bound.tables)
       tables_.push_back(
           fmt::format("{}, {}, {}", table.type, table.name, table.per_row ? table.entries : 0));
