@@ -8,7 +8,6 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "kernel/header/dates.hpp"
 #include "kernel/tables/class_table.hpp"
 
 namespace rasterproc {

@@ -26,6 +26,14 @@ constexpr bool is_passed_at_run_time(ParameterType type) {
          (type >= ParameterType::day && type <= ParameterType::length);
 }
 
+struct Day {
+  int of_year = 1;
+  int year = 0;  ///< 0 unless it was given as a date.
+};
+
+/// Reads "172" or "2026-06-21".
+Day read_day(std::string_view text);
+
 /// A distance in metres, or nothing if it has no unit. `bare` says what it then is, for an error.
 std::optional<double> metres_in(std::string_view text, std::string_view bare = "cells");
 
