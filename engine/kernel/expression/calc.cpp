@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <set>
 
 #include "core/fail.hpp"
@@ -25,14 +26,78 @@ static inline long places(real a) { return bits(a > 63 ? 63 : a); }
 static inline int are_whole(real a, real b) { return ((real)bits(a) == a) & ((real)bits(b) == b); }
 )";
 
+using Term = Expression::Term;
+using Flows = std::vector<Flow>;
+
+bool is_one_of(const Term& term, std::initializer_list<std::string_view> operations) {
+  return term.operation != nullptr && std::ranges::count(operations, term.operation->name) > 0;
+}
+
+bool is_comparison(const Term& term) { return is_one_of(term, {"==", "!=", "<", "<=", ">", ">="}); }
+
+bool is_on_bits(const Term& term) {
+  return is_one_of(term, {"&", "|", "bitwise_xor", "~", "<<", ">>"});
+}
+
+/// The value of `pi`, `nan` or `inf`. Nothing for any other name.
+std::optional<double> constant_named(std::string_view name) {
+  if (name == "pi") return std::numbers::pi;
+  if (name == "nan") return NAN;
+  if (name == "inf") return INFINITY;
+  return std::nullopt;
+}
+
+bool is_test(const Term& term) {
+  return is_comparison(term) || is_one_of(term, {"&&", "||", "!", "isnan"});
+}
+
+/// The flow of a value that is one of two others.
+Flow either(const Flow& a, const Flow& b) {
+  if (a.makes_classes || b.makes_classes) return a.makes_classes ? b : a;
+  return a.passed_input == b.passed_input ? a : Flow{};
+}
+
+Flow classes_of(const Term& term, const Flows& flows) {
+  const auto operand = [&](std::size_t i) { return flows[term.operands[i]]; };
+  if (is_test(term) || is_on_bits(term)) return {true};
+  if (is_one_of(term, {"where"})) return either(operand(1), operand(2));
+  if (is_one_of(term, {"<first valid>"})) return either(operand(0), operand(1));
+  if (is_one_of(term, {"<argument>", "<of valid arguments>"})) return operand(0);
+  const auto is_class = [&](std::size_t index) { return flows[index].makes_classes; };
+  return {is_one_of(term, {"+", "-", "*", "negate", "abs", "min", "max", "fmin", "fmax"}) &&
+          std::ranges::all_of(term.operands, is_class)};
+}
+
+std::optional<std::set<std::size_t>> truth_of(const Term& term, const Flows& flows) {
+  std::set<std::size_t> inputs;
+  if (is_test(term)) return inputs;
+  if (!is_one_of(term, {"&", "|", "bitwise_xor", "~", "*", "min", "max", "where"}))
+    return std::nullopt;
+  for (const std::size_t operand :
+       std::span(term.operands).last(std::min<std::size_t>(term.operands.size(), 2))) {
+    const auto& theirs = flows[operand].is_truth_if;
+    if (!theirs) return std::nullopt;
+    inputs.insert(theirs->begin(), theirs->end());
+  }
+  return inputs;
+}
+
+std::optional<double> constant_of(const Term& term, const Flows& flows) {
+  std::array<double, 3> values{};
+  for (std::size_t i = 0; i < term.operands.size(); ++i) {
+    const std::optional<double> value = flows[term.operands[i]].constant;
+    if (!value) return std::nullopt;
+    values.at(i) = *value;
+  }
+  return term.operation->evaluate(values[0], values[1], values[2]);
+}
+
 class Translator {
  public:
-  using Term = Expression::Term;
-
   explicit Translator(const Expression& expression)
       : expression_(expression), terms_(expression.terms()) {
     find_inputs();
-    flows_ = flows_of(terms_, [this](const Term& term) { return input_of(term); });
+    for (const Term& term : terms_) flows_.push_back(flow_of(term));
   }
 
   Calculation run() {
@@ -85,6 +150,20 @@ class Translator {
     if (is_capital(term)) return term.name[0] - 'A';
     const auto found = named_.find(term.name);
     return found != named_.end() ? std::optional(result_.letters + found->second) : std::nullopt;
+  }
+
+  /// The flows of the term's operands must be in `flows_`.
+  [[nodiscard]] Flow flow_of(const Term& term) const {
+    if (const std::optional<std::size_t> input = input_of(term))
+      return {.passed_input = input, .is_truth_if = std::set{*input}};
+    if (term.operation == nullptr) {
+      const double value = constant_named(term.name).value_or(term.number);
+      return {.makes_classes = std::isnan(value) || value == std::round(value), .constant = value};
+    }
+    Flow flow = classes_of(term, flows_);
+    flow.is_truth_if = truth_of(term, flows_);
+    flow.constant = constant_of(term, flows_);
+    return flow;
   }
 
   /// What the source calls an input. A user's name might mean something in OpenCL.
@@ -278,7 +357,7 @@ class Translator {
   const std::vector<Term>& terms_;
   Calculation result_;
   std::map<std::string, std::size_t> named_;  ///< Each name's place in Calculation::names.
-  std::vector<Flow> flows_;                   ///< For each term.
+  Flows flows_;                               ///< For each term.
   std::vector<Needs> needs_;                  ///< For each result.
   Halo halo_;
 };

@@ -1,12 +1,25 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "kernel/expression/flow.hpp"
+#include "kernel/expression/expression.hpp"
 
 namespace rasterproc {
+
+/// What kind of value a term has, and which input's it may be.
+struct Flow {
+  /// Whether it is made of truth values and whole literals: classes, which must never be averaged.
+  bool makes_classes = false;
+  /// An input whose value it always is, unless it is such a class, as in `B > 0 ? A : nan`.
+  std::optional<std::size_t> passed_input{};
+  /// If it may be a truth value, the inputs that must be truth values for that.
+  std::optional<std::set<std::size_t>> is_truth_if{};
+  std::optional<double> constant{};  ///< Its value, if it depends on no input.
+};
 
 /// A `--calc` expression, translated into a kernel file.
 struct Calculation {
