@@ -218,16 +218,6 @@ Json describe(const BandInfo& band) {
   return json;
 }
 
-Json describe(const RasterInfo& raster);
-Json describe(const Kernel& kernel);
-
-template <typename Thing>
-Json describe_all(const std::vector<Thing>& things) {
-  Json list = Json::array();
-  for (const Thing& thing : things) list.push_back(describe(thing));
-  return list;
-}
-
 Json describe(const RasterInfo& raster) {
   const auto& [transform, crs] = raster.georeference;
   return {{"size", describe(raster.size)},
@@ -247,6 +237,13 @@ Json describe(const Kernel& kernel) {
           {"edge", to_string(info.edge)},
           {"is_picture", info.is_picture},
           {"is_operation", info.is_operation}};
+}
+
+template <typename Thing>
+Json describe_all(const std::vector<Thing>& things) {
+  Json list = Json::array();
+  for (const Thing& thing : things) list.push_back(describe(thing));
+  return list;
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "rasterproc/kernel.hpp"
 
-#include <algorithm>
-
 #include "core/fail.hpp"
 #include "core/location.hpp"
 #include "core/text.hpp"

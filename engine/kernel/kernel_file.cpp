@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/fail.hpp"
-#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "kernel/plain_form.hpp"
 #include "kernel/source/embedded.hpp"

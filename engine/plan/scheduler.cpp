@@ -1,8 +1,6 @@
 #include "plan/scheduler.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <map>
 #include <set>
 #include <tuple>

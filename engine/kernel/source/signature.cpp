@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
-#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 
 namespace rasterproc {

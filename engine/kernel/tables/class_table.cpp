@@ -1,6 +1,5 @@
 #include "kernel/tables/class_table.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/fail.hpp"
