@@ -47,14 +47,6 @@ int channels_of(const Step& step) {
   fail(ErrorKind::usage, "`--channels` must be 1, 3 or 4");
 }
 
-std::size_t planes_taken(const KernelFile& file, int channels) {
-  if (!file.plain) return file.info.inputs.size();
-  std::size_t planes = 0;
-  for (const Signature::Argument& input : file.plain->all(Signature::Argument::Kind::input))
-    planes += planes_in(input, channels);
-  return planes;
-}
-
 double evaluate(const Formula& formula, const BoundKernel& bound) {
   return formula.expression.evaluate([&](const std::string& name) {
     const auto found = bound.values.find(name);
@@ -98,7 +90,7 @@ Halo halo_of(const Step& step, const BoundKernel& bound) {
   }
   using Role = Signature::Argument::Kind;
   const Signature& plain = bound.file->plain.value();
-  if (step.halo->y > 0 && plain.is_one_dimensional && !plain.has(Role::width)) {
+  if (step.halo->y > 0 && plain.is_one_dimensional && plain.all(Role::width).empty()) {
     fail(ErrorKind::usage,
          "{} has one dimension and no 'width', so it cannot find other rows; give `--halo 0`",
          name);
@@ -341,8 +333,6 @@ bool BoundKernel::computes_as(const BoundKernel& other) const {
          file->source.text() == other.file->source.text();
 }
 
-std::size_t BoundKernel::input_planes() const { return planes_taken(*file, channels); }
-
 Halo BoundKernel::held(Halo reach) const {
   const auto along = [](const std::optional<Fold>& fold, std::int64_t cells) {
     return fold ? std::min(cells, fold->length + fold->ring) : cells;
@@ -405,7 +395,13 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
 }
 
 std::size_t input_planes(const Step& step) {
-  return planes_taken(*file_of(step.kernel), channels_of(step));
+  const KernelFile& file = *file_of(step.kernel);
+  const int channels = channels_of(step);
+  if (!file.plain) return file.info.inputs.size();
+  std::size_t planes = 0;
+  for (const Signature::Argument& input : file.plain->all(Signature::Argument::Kind::input))
+    planes += planes_in(input, channels);
+  return planes;
 }
 
 std::vector<std::size_t> output_planes(const Step& step) {

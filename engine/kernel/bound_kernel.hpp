@@ -136,8 +136,6 @@ struct BoundKernel {
   /// Whether it is the same code with the same arguments, and so makes the same of the same cells.
   [[nodiscard]] bool computes_as(const BoundKernel& other) const;
 
-  /// How many planes the kernel takes.
-  [[nodiscard]] std::size_t input_planes() const;
   /// The part of a halo or a margin that must be held in memory, which is all but what is folded.
   [[nodiscard]] Halo held(Halo reach) const;
   /// What to lower for a smaller halo, as in "the parameter 'radius'".

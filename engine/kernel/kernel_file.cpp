@@ -108,11 +108,7 @@ KernelUses uses_of(const KernelFile& file) {
           .input_types = std::ranges::any_of(file.info.parameters, has_bounds),
           .vectors = has("PIXELS"),
           .local_memory =
-              file.plain && (mentions(file.code, "local") || mentions(file.code, "__local")),
-          .frame_size = has("get_global_size", "get_num_groups") ||
-                        (file.plain && file.plain->is_one_dimensional),
-          .linear_filter = has("CLK_FILTER_LINEAR"),
-          .normalized_coordinates = has("CLK_NORMALIZED_COORDS_TRUE")};
+              file.plain && (mentions(file.code, "local") || mentions(file.code, "__local"))};
 }
 
 /// Checks a use against what the used kernel declares.

@@ -21,10 +21,7 @@ struct KernelUses {
   bool globe = false;         ///< The part of a place that needs a CRS.
   bool input_types = false;   ///< type_of: an expression, or a kernel with a ramp or classes.
   bool vectors = false;       ///< PIXELS, and with it the type `reals`.
-  bool local_memory = false;  ///< `local`. This and the flags below are for the plain form.
-  bool frame_size = false;    ///< get_global_size, get_num_groups, or an id of one dimension.
-  bool linear_filter = false;
-  bool normalized_coordinates = false;
+  bool local_memory = false;  ///< `local`, in the plain form.
 };
 
 /// A parsed kernel file: all that can be known of it without arguments or a device.

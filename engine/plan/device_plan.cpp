@@ -122,7 +122,8 @@ Workload DevicePlan::workload() const {
 void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   layout_ = budget.layout;
   const Size tile = layout_.tile;
-  if (graph_.plain_kernel() != nullptr) {  // only its program depends on the frame
+  const auto is_plain = [](const BoundKernel& kernel) { return kernel.file->plain.has_value(); };
+  if (std::ranges::any_of(graph_.kernels, is_plain)) {  // only their programs depend on the frame
     request_.target.frame = frame_for(shapes_, tile).size;
     scheduled_ =
         schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, ranges_);

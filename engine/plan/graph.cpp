@@ -346,19 +346,6 @@ bool Graph::is_picture(const Output& output) const {
                             [this](std::size_t value) { return values[value].colour_meaning; });
 }
 
-const BoundKernel* Graph::plain_kernel() const {
-  const auto found = std::ranges::find_if(
-      kernels, [](const BoundKernel& kernel) { return kernel.file->plain.has_value(); });
-  return found != kernels.end() ? &*found : nullptr;
-}
-
-const BoundKernel* Graph::image_kernel() const {
-  const auto found = std::ranges::find_if(kernels, [](const BoundKernel& kernel) {
-    return kernel.file->plain && kernel.file->plain->has_images();
-  });
-  return found != kernels.end() ? &*found : nullptr;
-}
-
 std::vector<std::string> Graph::users_kernels() const {
   std::vector<std::string> names;
   for (const BoundKernel& kernel : kernels) {

@@ -109,11 +109,6 @@ struct Graph {
   /// The first operation on the whole raster, or null.
   [[nodiscard]] const BoundKernel* operation() const;
 
-  /// The first kernel that is in the plain form, or null.
-  [[nodiscard]] const BoundKernel* plain_kernel() const;
-
-  /// The first kernel that takes images, or null.
-  [[nodiscard]] const BoundKernel* image_kernel() const;
   /// The names of the kernels whose OpenCL the user has written.
   [[nodiscard]] std::vector<std::string> users_kernels() const;
   /// What the user can lower to shrink the halo, for a message.

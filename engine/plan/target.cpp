@@ -8,8 +8,16 @@
 namespace rasterproc {
 namespace {
 
+/// The first kernel that takes images, or null.
+const BoundKernel* image_kernel(const Graph& graph) {
+  for (const BoundKernel& kernel : graph.kernels) {
+    if (kernel.file->plain && kernel.file->plain->has_images()) return &kernel;
+  }
+  return nullptr;
+}
+
 bool needs_images(const Graph& graph, const Resources& resources) {
-  return graph.image_kernel() != nullptr || resources.storage == Storage::image;
+  return image_kernel(graph) != nullptr || resources.storage == Storage::image;
 }
 
 /// Whether an image has room for a useful tile besides the halo.
@@ -47,7 +55,7 @@ void warn_of_lost_digits(const Graph& graph, const std::string& reason, JobConte
 }  // namespace
 
 Precision preferred_precision(const Graph& graph, const Resources& resources) {
-  if (const BoundKernel* plain = graph.image_kernel();
+  if (const BoundKernel* plain = image_kernel(graph);
       plain != nullptr && resources.storage == Storage::buffer) {
     fail(ErrorKind::usage, "{} is a plain kernel, which takes images; leave out `--storage`",
          plain->file->title());
@@ -70,7 +78,7 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
   const bool must_use_images = needs_images(graph, resources);
   if (must_use_images && device.largest_image.area() == 0) {
     fail(ErrorKind::device, "{} has no single-channel float images; {}", device.name,
-         graph.image_kernel() != nullptr
+         image_kernel(graph) != nullptr
              ? "choose another `--device`, or write the kernel in the pixel form"
              : "use `--storage buffer`");
   }

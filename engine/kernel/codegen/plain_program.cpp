@@ -108,7 +108,7 @@ ImageFunctions functions_with_images(Tokens code) {
 std::string with_checked_reads(const KernelFile& file) {
   const std::string& source = file.source.text();
   const Tokens tokens = file.source.tokens();
-  if (file.uses.normalized_coordinates) {
+  if (mentions(tokens, "CLK_NORMALIZED_COORDS_TRUE")) {
     fail(ErrorKind::usage, "`--check` cannot follow the normalized coordinates of {}; leave it out",
          file.info.name);
   }
@@ -163,10 +163,11 @@ Program staging_program(const Staged& staged, const Target& target, const std::s
 
 Program plain_program(const BoundKernel& bound, const Target& target) {
   const Signature& signature = *bound.file->plain;
-  const KernelUses& uses = bound.file->uses;
+  const Tokens tokens = bound.file->source.tokens();
   std::string text = prelude("common");
   // The frame's size is defined only if used, since the driver then recompiles for each tile size.
-  if (uses.frame_size) {
+  if (signature.is_one_dimensional || mentions(tokens, "get_global_size") ||
+      mentions(tokens, "get_num_groups")) {
     text += fmt::format("#define RP_FRAME_WIDTH {}\n#define RP_FRAME_HEIGHT {}\n",
                         target.frame.width, target.frame.height);
   }
@@ -180,7 +181,8 @@ Program plain_program(const BoundKernel& bound, const Target& target) {
   const bool checks_reads = target.reach_record && signature.has_images();
   if (checks_reads) {
     text += fmt::format("#define RP_SHARES_READS {:d}\n#define RP_INTERPOLATES {:d}\n{}",
-                        uses.local_memory, uses.linear_filter, check_prelude(bound, target));
+                        bound.file->uses.local_memory, mentions(tokens, "CLK_FILTER_LINEAR"),
+                        check_prelude(bound, target));
     arguments.push_back({.kind = Kind::reach_record});
   }
   if (bound.file->header) text += constants_in_scope(bound, "float", names_of(signature.arguments));

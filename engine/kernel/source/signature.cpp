@@ -145,10 +145,6 @@ constexpr std::array opencl_names{"uchar", "char",  "ushort", "short", "uint",
 
 }  // namespace
 
-bool Signature::has(Argument::Kind kind) const {
-  return std::ranges::count(arguments, kind, &Argument::kind) > 0;
-}
-
 bool Signature::has_images() const { return std::ranges::any_of(arguments, &Argument::is_image); }
 
 bool Signature::has_buffers() const { return std::ranges::any_of(arguments, &Argument::is_buffer); }

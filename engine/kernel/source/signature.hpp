@@ -43,7 +43,6 @@ struct Signature {
   bool is_one_dimensional = false;  ///< Whether get_global_id(0) counts all the cells.
   bool has_rows_first = false;      ///< Whether get_global_id(0) is the row.
 
-  [[nodiscard]] bool has(Argument::Kind kind) const;
   [[nodiscard]] bool has_images() const;
   [[nodiscard]] bool has_buffers() const;
   /// The arguments of one kind, in order.
