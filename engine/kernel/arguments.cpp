@@ -101,7 +101,7 @@ void bind_parameter(const Parameter& parameter, bool is_default, const Surroundi
     bound.values.try_emplace(name, value);
 }
 
-void leave_out(const Parameter& parameter, BoundKernel& bound) {
+void bind_omitted(const Parameter& parameter, BoundKernel& bound) {
   for (const std::string& name : numbers_of(parameter))
     bound.values[name] = name == parameter.name ? NAN : 0;
   // A table cannot be empty.
@@ -109,7 +109,7 @@ void leave_out(const Parameter& parameter, BoundKernel& bound) {
     bound.tables.push_back({parameter.name, "real", 1, false, {0}});
 }
 
-[[noreturn]] void refuse_without(const Parameter& parameter, const KernelFile& file) {
+[[noreturn]] void refuse_missing_value(const Parameter& parameter, const KernelFile& file) {
   const bool may_be_a_size =
       !file.header && file.plain->has_buffers() && parameter.type == ParameterType::integer;
   fail(ErrorKind::usage, "{0} needs a value for '{1}': give `--param {1}=VALUE`{2}", file.info.name,
@@ -137,7 +137,7 @@ std::optional<std::string> default_of(const Parameter& parameter, const KernelFi
 }
 
 /// See BoundKernel::arguments. The text must be one that the parameter takes.
-std::string spelt_by_value(const Parameter& parameter, const std::string& text,
+std::string canonical_text(const Parameter& parameter, const std::string& text,
                            const TableFiles& files, const BoundKernel& bound) {
   using enum ParameterType;
   const std::string& name = parameter.name;
@@ -162,13 +162,13 @@ std::string spelt_by_value(const Parameter& parameter, const std::string& text,
 }
 
 /// A table counts as its default only if it is written so, and is no file, which could change.
-void note_argument(const Parameter& parameter, const std::optional<std::string>& by_default,
-                   const TableFiles& files, BoundKernel& bound) {
+void record_unless_default(const Parameter& parameter, const std::optional<std::string>& by_default,
+                           const TableFiles& files, BoundKernel& bound) {
   const std::string& text = bound.texts.at(parameter.name);
   if (text == by_default && !(is_table(parameter.type) && files.contains(text))) return;
-  const std::string spelt = spelt_by_value(parameter, text, files, bound);
+  const std::string spelt = canonical_text(parameter, text, files, bound);
   if (!by_default || is_table(parameter.type) ||
-      spelt != spelt_by_value(parameter, *by_default, files, bound))
+      spelt != canonical_text(parameter, *by_default, files, bound))
     bound.arguments[parameter.name] = spelt;
 }
 
@@ -191,15 +191,16 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
   }
   for (const Parameter& parameter : parameters) {
     if (!bound.texts.contains(parameter.name) && parameter.type != ParameterType::interval) {
-      if (!parameter.is_optional) refuse_without(parameter, file);
-      if (!file.plain) leave_out(parameter, bound);
+      if (!parameter.is_optional) refuse_missing_value(parameter, file);
+      if (!file.plain) bind_omitted(parameter, bound);
       continue;
     }
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"), [&] {
       bind_parameter(parameter, !arguments.contains(parameter.name), surroundings, bound);
     });
     if (bound.texts.contains(parameter.name))
-      note_argument(parameter, default_of(parameter, file, arguments), *surroundings.files, bound);
+      record_unless_default(parameter, default_of(parameter, file, arguments), *surroundings.files,
+                            bound);
   }
   for (const Parameter& parameter : parameters) {
     if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&

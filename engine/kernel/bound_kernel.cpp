@@ -231,11 +231,11 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
 
 /// The value for a used kernel's parameter: one of its choices, the text of one of the using
 /// kernel's parameters that is more than a number, or a number.
-Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
+Value value_of(const Header::Use::Assignment& assignment, const KernelInfo& used,
                const BoundKernel& bound) {
-  if (const std::optional<std::string> word = setting.value.word()) {
+  if (const std::optional<std::string> word = assignment.value.word()) {
     const auto own = std::ranges::find(bound.file->info.parameters, *word, &Parameter::name);
-    const auto theirs = std::ranges::find(used.parameters, setting.parameter, &Parameter::name);
+    const auto theirs = std::ranges::find(used.parameters, assignment.parameter, &Parameter::name);
     if (theirs != used.parameters.end() && std::ranges::count(theirs->choices, *word) > 0)
       return *word;
     if (own != bound.file->info.parameters.end() &&
@@ -244,7 +244,7 @@ Value value_of(const Header::Use::Setting& setting, const KernelInfo& used,
       return bound.texts.contains(*word) ? bound.texts.at(*word) : "";
     if (!bound.values.contains(*word) && *word != "pi") return *word;  // to be refused as a choice
   }
-  return evaluate(setting.value, bound);
+  return evaluate(assignment.value, bound);
 }
 
 /// Binds the kernels that `bound` uses. They follow any edge rule that its `step` gives.
@@ -277,9 +277,9 @@ void bind_uses(const Step& step, const Surroundings& surroundings, BoundKernel& 
       inner.outputs.push_back(info.outputs[i].name);
       result.outputs.push_back(use.outputs[i]);
     }
-    for (const Header::Use::Setting& setting : use.settings) {
-      if (Value value = value_of(setting, info, bound); value != Value(""))
-        inner.parameters[setting.parameter] = std::move(value);
+    for (const Header::Use::Assignment& assignment : use.assignments) {
+      if (Value value = value_of(assignment, info, bound); value != Value(""))
+        inner.parameters[assignment.parameter] = std::move(value);
     }
     result.kernel = with_error_prefix(ErrorKind::usage, use.place,
                                       [&] { return bind_all(inner, theirs, kernels); });

@@ -59,7 +59,7 @@ class Builder {
     }
     const std::size_t kernel =
         graph_.kernel_of_step.emplace_back(bind_all(step.step, surroundings, graph_.kernels));
-    is_large_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
+    counts_exceed_float_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
     for (const LayerValues* input : inputs) note_counts(graph_.kernels[kernel], input->values);
     const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
     std::vector planes(graph_.kernels[kernel].outputs.size(), LayerValues{{}, runs.origin});
@@ -130,7 +130,7 @@ class Builder {
     const Graph::Value& value = graph_.values[taken[0]];
     if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type)) return;
     graph_.takes_counts = true;
-    graph_.rounds_counts = is_large_;
+    graph_.rounds_counts = counts_exceed_float_;
   }
 
   /// Adds nodes for the kernels that one uses, and for itself. Returns its outputs.
@@ -164,7 +164,7 @@ class Builder {
   }
 
   Graph& graph_;
-  bool is_large_ = false;  ///< Whether a float cannot count the raster's cells.
+  bool counts_exceed_float_ = false;  ///< Whether a float cannot count the raster's cells.
   std::vector<LayerValues> readings_;
   std::deque<std::vector<LayerValues>> steps_;  ///< For each step, each of its planes.
   std::multimap<std::vector<Indices>, std::size_t> nodes_by_operands_;

@@ -298,7 +298,7 @@ class Scheduler {
   /// For an input, the host applies the rule of the first step that looks outside.
   std::size_t with_edge(std::size_t value, const BoundKernel& kernel, Halo margin) {
     compute(value);
-    if (kernel.halo == Halo{} && !is_raw(value)) return plane_of(value);
+    if (kernel.halo == Halo{} && !may_be_infinite(value)) return plane_of(value);
     if (graph_.is_source(value)) {
       host_edges_.try_emplace(value, kernel.edge);
       if (host_edges_[value] == kernel.edge && (kernel.period > 0 || graph_.period == 0))
@@ -309,12 +309,12 @@ class Scheduler {
         copies_.try_emplace({value, kernel.edge, kernel.period, reach.x, reach.y});
     if (!is_new) return copy->second;
     copy->second = add_copy(value, kernel.edge, kernel.period > 0, reach);
-    schedule_.passes.back().is_only_for_edge = !is_raw(value);
+    schedule_.passes.back().is_only_for_edge = !may_be_infinite(value);
     return copy->second;
   }
 
   /// Whether a plain kernel has written the value, which may then be infinite.
-  [[nodiscard]] bool is_raw(std::size_t value) const {
+  [[nodiscard]] bool may_be_infinite(std::size_t value) const {
     return !graph_.is_source(value) && graph_.kernels[producers_[value]->kernel].file->plain;
   }
 

@@ -29,8 +29,8 @@ static inline int are_whole(real a, real b) { return ((real)bits(a) == a) & ((re
 using Term = Expression::Term;
 using Flows = std::vector<Flow>;
 
-bool is_one_of(const Term& term, std::initializer_list<std::string_view> operations) {
-  return term.operation != nullptr && std::ranges::count(operations, term.operation->name) > 0;
+bool is_one_of(const Term& term, std::initializer_list<std::string_view> primitives) {
+  return term.primitive != nullptr && std::ranges::count(primitives, term.primitive->name) > 0;
 }
 
 bool is_comparison(const Term& term) { return is_one_of(term, {"==", "!=", "<", "<=", ">", ">="}); }
@@ -89,7 +89,7 @@ std::optional<double> constant_of(const Term& term, const Flows& flows) {
     if (!value) return std::nullopt;
     values.at(i) = *value;
   }
-  return term.operation->evaluate(values[0], values[1], values[2]);
+  return term.primitive->evaluate(values[0], values[1], values[2]);
 }
 
 class Translator {
@@ -156,7 +156,7 @@ class Translator {
   [[nodiscard]] Flow flow_of(const Term& term) const {
     if (const std::optional<std::size_t> input = input_of(term))
       return {.passed_input = input, .is_truth_if = std::set{*input}};
-    if (term.operation == nullptr) {
+    if (term.primitive == nullptr) {
       const double value = constant_named(term.name).value_or(term.number);
       return {.makes_classes = std::isnan(value) || value == std::round(value), .constant = value};
     }
@@ -283,7 +283,7 @@ class Translator {
   [[nodiscard]] std::string code_of(const Term& term) const {
     if (const std::optional<std::size_t> input = input_of(term))
       return fmt::format("{}({}, {})", identifier(*input), term.neighbour.x, term.neighbour.y);
-    if (term.operation == nullptr)
+    if (term.primitive == nullptr)
       return real_literal(constant_named(term.name).value_or(term.number));
     std::array<std::string, 3> names;
     std::ranges::transform(term.operands, names.begin(),
@@ -294,12 +294,12 @@ class Translator {
       for (std::string& name : names) name.insert(0, cast);
     }
     // pow() need not give a square or a root exactly, and is slow.
-    const double exponent = term.operation->name == "pow" ? terms_[term.operands[1]].number : 0;
+    const double exponent = term.primitive->name == "pow" ? terms_[term.operands[1]].number : 0;
     if (exponent == 0.5) return fmt::format("sqrt({})", names[0]);
     if (exponent == 2 || exponent == 3 || exponent == 4)
       return join(std::vector(static_cast<std::size_t>(exponent), names[0]), " * ");
     std::string code =
-        fmt::format(fmt::runtime(term.operation->code), names[0], names[1], names[2]);
+        fmt::format(fmt::runtime(term.primitive->code), names[0], names[1], names[2]);
     if (is_one_of(term, {"<argument>"})) return guarded(code, needs_of(term.operands[0]));
     const auto& is_truth_if = flows_[term.operands[0]].is_truth_if;
     if (!is_one_of(term, {"~"}) || !is_truth_if) return code;

@@ -13,10 +13,10 @@
 namespace rasterproc {
 namespace {
 
-/// A function of any number of arguments, and the operation that combines two of them.
+/// A function of any number of arguments, and the primitive that combines two of them.
 struct Reduction {
   std::string_view name;
-  std::string_view operation;
+  std::string_view primitive;
   bool skips_missing = false;
 };
 
@@ -43,7 +43,7 @@ std::vector<std::string> all_function_names() {
 
 bool is_function(std::string_view name) {
   static const std::vector<std::string> names = all_function_names();
-  return find_operation(name) != nullptr || std::ranges::count(names, name) > 0;
+  return find_primitive(name) != nullptr || std::ranges::count(names, name) > 0;
 }
 
 /// A literal such as 0xFF or 0b101. Nothing for any other text.
@@ -187,7 +187,7 @@ class Expression::Parser {
     if (take({"-"})) return apply("negate", {nested(&Parser::signed_power)});
     if (take({"~"})) return apply("~", {nested(&Parser::signed_power)});
     const Index base = operand();
-    while (comes({".", "astype"})) conversion();
+    while (are_next({".", "astype"})) conversion();
     return take({"**", "^"}) ? apply("pow", {base, nested(&Parser::signed_power)}) : base;
   }
 
@@ -203,7 +203,7 @@ class Expression::Parser {
   }
 
   void skip_numpy_prefix() {
-    if (comes({"np", "."}) || comes({"numpy", "."})) rest_ = rest_.subspan(2);
+    if (are_next({"np", "."}) || are_next({"numpy", "."})) rest_ = rest_.subspan(2);
   }
 
   Index operand() {
@@ -216,17 +216,17 @@ class Expression::Parser {
     skip_numpy_prefix();
     if (rest_.empty() || !rest_[0].is_name()) unexpected("a number or a name");
     const std::string_view name = rest_[0].text;
-    if (comes({name, "("}) && !comes_neighbour()) return call();
+    if (are_next({name, "("}) && !is_neighbour_next()) return call();
     if (is_calc_ && is_function(name))
       refuse(fmt::format("'{0}' is a function; write {0}(...)", name));
     if (!statements_.contains(name)) return variable();
-    if (comes({name, "("}))
+    if (are_next({name, "("}))
       refuse("a statement's value has no neighbours; make it a step of its own, with `--as`");
     return statements_.at(next().text);
   }
 
   /// Whether a name with brackets is an input with a neighbour's offsets, and not a function.
-  [[nodiscard]] bool comes_neighbour() const {
+  [[nodiscard]] bool is_neighbour_next() const {
     if (!is_calc_ || is_function(rest_[0].text)) return false;
     const Tokens inside = rest_.subspan(2, closing_bracket(rest_, 1) - 2);
     return rest_[0].text.size() == 1 ||
@@ -235,7 +235,7 @@ class Expression::Parser {
 
   Index variable() {
     Term term{.name = std::string(rest_[0].text), .offset = next().offset};
-    if (is_calc_ && !comes({".", "astype"}) && take({"."})) {
+    if (is_calc_ && !are_next({".", "astype"}) && take({"."})) {
       if (rest_.empty() || !rest_[0].is_name()) unexpected("the name of an output");
       term.name += fmt::format(".{}", next().text);
     }
@@ -264,7 +264,7 @@ class Expression::Parser {
     } else if (name == "stretch") {
       result = stretch(arguments(3));
     } else {
-      result = apply(name, arguments(find_operation(name)->operands));
+      result = apply(name, arguments(find_primitive(name)->operands));
     }
     expect(")");
     return result;
@@ -292,11 +292,11 @@ class Expression::Parser {
   Index reduce(const Reduction& reduction, std::vector<Index> values) {
     if (values.size() == 1 && !is_calc_) expect(",");
     if (values.size() == 1) parsed_.idle_function_ = reduction.name;
-    const auto to_each = [&](std::string_view operation) {
-      for (Index& value : values) value = apply(operation, {value});
+    const auto to_each = [&](std::string_view primitive) {
+      for (Index& value : values) value = apply(primitive, {value});
     };
     if (reduction.skips_missing) to_each("<argument>");
-    Index result = fold(reduction.operation, values);
+    Index result = fold(reduction.primitive, values);
     if (reduction.name == "mean")
       result = apply("/", {result, add({.number = static_cast<double>(values.size())})});
     if (reduction.name == "nanmean") {
@@ -306,9 +306,9 @@ class Expression::Parser {
     return reduction.skips_missing ? apply("<of valid arguments>", {result}) : result;
   }
 
-  Index fold(std::string_view operation, const std::vector<Index>& values) {
+  Index fold(std::string_view primitive, const std::vector<Index>& values) {
     Index result = values[0];
-    for (std::size_t i = 1; i < values.size(); ++i) result = apply(operation, {result, values[i]});
+    for (std::size_t i = 1; i < values.size(); ++i) result = apply(primitive, {result, values[i]});
     return result;
   }
 
@@ -365,7 +365,7 @@ class Expression::Parser {
   }
 
   Index apply(std::string_view name, std::vector<Index> operands) {
-    return add({.operation = find_operation(name), .operands = std::move(operands)});
+    return add({.primitive = find_primitive(name), .operands = std::move(operands)});
   }
 
   Index add(Term term) {
@@ -387,7 +387,7 @@ class Expression::Parser {
     return take({symbol}) || (is_calc_ && take({word}));
   }
 
-  [[nodiscard]] bool comes(Symbols symbols) const {
+  [[nodiscard]] bool are_next(Symbols symbols) const {
     return rest_.size() >= symbols.size() &&
            std::equal(symbols.begin(), symbols.end(), rest_.begin());
   }
@@ -425,14 +425,14 @@ std::vector<std::string> Expression::names() const {
 double Expression::evaluate(const Lookup& value_of) const {
   std::vector<double> values;
   for (const Term& term : terms_) {
-    if (term.operation == nullptr) {
+    if (term.primitive == nullptr) {
       values.push_back(term.name.empty() ? term.number : value_of(term.name));
       continue;
     }
     std::array<double, 3> operands{};
     std::ranges::transform(term.operands, operands.begin(),
                            [&](std::size_t index) { return values[index]; });
-    values.push_back(term.operation->evaluate(operands[0], operands[1], operands[2]));
+    values.push_back(term.primitive->evaluate(operands[0], operands[1], operands[2]));
   }
   return values[results_[0].term];
 }

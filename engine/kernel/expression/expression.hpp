@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/expression/operations.hpp"
+#include "kernel/expression/primitives.hpp"
 #include "kernel/source/tokens.hpp"
 #include "rasterproc/error.hpp"
 #include "rasterproc/geometry.hpp"
@@ -32,13 +32,13 @@ class Expression {
  public:
   using Lookup = std::function<double(const std::string& name)>;
 
-  /// A number, a variable, or an operation on earlier terms.
+  /// A number, a variable, or a primitive on earlier terms.
   struct Term {
     double number = 0;
     std::string name{};
     Point neighbour{};       ///< The cell's offset, as in `A(1, -1)`.
     std::size_t offset = 0;  ///< Where the name is in the text.
-    const Operation* operation = nullptr;
+    const Primitive* primitive = nullptr;
     std::vector<std::size_t> operands{};
   };
 

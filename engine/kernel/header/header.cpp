@@ -76,7 +76,7 @@ class HeaderParser {
     }
     for (const Formula& formula : formulas_) check_names(formula, known);
     for (const Header::Use& use : header_.uses) {
-      for (const auto& [parameter, value] : use.settings) {
+      for (const auto& [parameter, value] : use.assignments) {
         if (!value.word()) check_names(value, known);  // a word may be the other kernel's choice
       }
     }
@@ -226,7 +226,7 @@ class HeaderParser {
       if (argument.size() == 1 && planes_.contains(std::string(argument[0].text))) {
         use.inputs.emplace_back(argument[0].text);
       } else if (argument.size() > 1 && argument[1] == "=") {
-        use.settings.push_back(
+        use.assignments.push_back(
             {std::string(argument[0].text), {Expression(argument.subspan(2)), place_}});
       } else {
         fail(ErrorKind::kernel, "an argument is an input declared above, or PARAMETER = VALUE");

@@ -68,7 +68,7 @@ struct Header {
   /// Another kernel, whose outputs this one reads like inputs.
   struct Use {
     /// The value of one of that kernel's parameters.
-    struct Setting {
+    struct Assignment {
       std::string parameter;
       Formula value;
     };
@@ -78,7 +78,7 @@ struct Header {
     std::string kernel{};                ///< A built-in's name, or a file's.
     bool is_file = false;
     std::vector<std::string> inputs{};  ///< Inputs of this kernel, or outputs of an earlier use.
-    std::vector<Setting> settings{};
+    std::vector<Assignment> assignments{};
     std::optional<Formula> condition{};
   };
 

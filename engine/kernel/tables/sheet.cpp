@@ -58,7 +58,7 @@ auto first_three(const CellTexts& cells) {
 }
 
 /// Whether cutting a line at one separator has left cells that need no more cutting.
-bool is_cut_through(const CellTexts& cells) {
+bool is_fully_split(const CellTexts& cells) {
   return cells.size() > 1 && std::ranges::none_of(first_three(cells), [](const std::string& cell) {
            return cell.find_first_of(" ,") != std::string::npos;
          });
@@ -66,7 +66,7 @@ bool is_cut_through(const CellTexts& cells) {
 
 SheetRow row_of(std::string_view line, std::string_view more_separators) {
   for (const char* separator : {";", "\t"}) {
-    if (CellTexts cells = cells_between(line, separator, false); is_cut_through(cells))
+    if (CellTexts cells = cells_between(line, separator, false); is_fully_split(cells))
       return {.text = std::string(line), .cells = std::move(cells), .is_delimited = true};
   }
   return {.text = std::string(trimmed(line)),
@@ -165,7 +165,7 @@ void read_table_text(const std::string& text, const TableFiles& files,
 std::string with_rows_on_lines(std::string text) {
   const std::vector<std::string_view> lines = split_lines(text);
   const auto parts_cells = [](std::string_view line) {
-    return is_cut_through(cells_between(line, ";", false));
+    return is_fully_split(cells_between(line, ";", false));
   };
   if (std::ranges::count_if(lines, parts_cells) > 1) return text;
   std::ranges::replace(text, ';', '\n');

@@ -110,7 +110,7 @@ TEST_F(Calc, ComputesEveryFunctionAsTheHostDoes) {
     const Names arguments{name.starts_with("bitwise") ? "A" : "A / 10", "B", "0.25"};
     calls.push_back(name + "(" +
                     join({arguments.begin(),
-                          arguments.begin() + static_cast<int>(find_operation(name)->operands)}) +
+                          arguments.begin() + static_cast<int>(find_primitive(name)->operands)}) +
                     ")");
   }
   const std::vector<double> results = on_the_device(calls);

@@ -9,18 +9,18 @@
 namespace rasterproc {
 
 /// An operator or a function of an Expression, as the host and as a device compute it.
-struct Operation {
+struct Primitive {
   std::string_view name;
   std::size_t operands;
   double (*evaluate)(double, double, double);
   std::string_view code;  ///< OpenCL, with {0}, {1} and {2} for variables of type real.
 };
 
-/// Finds an operation by symbol, name or NumPy's name, or null. "negate" is unary -; "where" is ?:.
+/// Finds a primitive by symbol, name or NumPy's name, or null. "negate" is unary -; "where" is ?:.
 /// One whose name is in angle brackets is a part of a function, and cannot be written.
-const Operation* find_operation(std::string_view name);
+const Primitive* find_primitive(std::string_view name);
 
-/// The names of the operations that are written as functions with a fixed number of arguments.
+/// The names of the primitives that are written as functions with a fixed number of arguments.
 std::vector<std::string> function_names();
 
 }  // namespace rasterproc
