@@ -26,7 +26,7 @@ void declare_classes(const std::string& name, const ClassTable& table, BoundKern
   }
 }
 
-/// An interval that is not given stands at 0 to 1 until it is measured.
+/// An interval that is not given is 0 to 1 until it is measured.
 Interval interval_of(const std::string& name, const BoundKernel& bound) {
   if (!bound.texts.contains(name)) return {};
   return read_interval(bound.texts.at(name));
@@ -117,7 +117,7 @@ void bind_omitted(const Parameter& parameter, BoundKernel& bound) {
        may_be_a_size ? "; but if it is the buffers' size, rename it 'width', 'height' or 'n'" : "");
 }
 
-/// Whether the cells depend on an interval, which is worth a reading of the whole input only then.
+/// Whether the result depends on an interval. Only then is the whole input read to measure it.
 bool depends_on(const std::string& interval, const BoundKernel& bound) {
   return mentions(bound.file->live, interval) ||
          std::ranges::any_of(bound.ramps, [&](const auto& ramp) {
@@ -136,7 +136,7 @@ std::optional<std::string> default_of(const Parameter& parameter, const KernelFi
   return parameter.default_value;
 }
 
-/// See BoundKernel::arguments. The text must be one that the parameter takes.
+/// One spelling for all the texts that mean the same value. `text` must be valid for the parameter.
 std::string canonical_text(const Parameter& parameter, const std::string& text,
                            const TableFiles& files, const BoundKernel& bound) {
   using enum ParameterType;
@@ -161,7 +161,8 @@ std::string canonical_text(const Parameter& parameter, const std::string& text,
   return fmt::format("{} {}", spelt, bound.values.at(name + "_kind"));
 }
 
-/// A table counts as its default only if it is written so, and is no file, which could change.
+/// Adds a parameter to BoundKernel::arguments unless it has its default. A table has that only if
+/// its text is the default's and names no file, since a file could change.
 void record_unless_default(const Parameter& parameter, const std::optional<std::string>& by_default,
                            const TableFiles& files, BoundKernel& bound) {
   const std::string& text = bound.texts.at(parameter.name);

@@ -250,7 +250,7 @@ Value value_of(const Header::Use::Assignment& assignment, const KernelInfo& used
 /// Binds the kernels that `bound` uses. They follow any edge rule that its `step` gives.
 void bind_uses(const Step& step, const Surroundings& surroundings, BoundKernel& bound,
                std::vector<BoundKernel>& kernels) {
-  // To an operation, any rule is just an edge.
+  // An operation on the whole raster treats every edge rule as `nodata`.
   const std::optional<Edge> edge = step.edge && bound.is_operation() ? Edge::nodata : step.edge;
   auto used = bound.file->used.begin();
   for (const Header::Use& use : bound.file->header->uses) {

@@ -20,10 +20,9 @@ constexpr int most_lanes = 16;
 /// What a kernel may need to know of the raster's place on the ground.
 struct GroundInfo {
   Orientation orientation{};
-  double unit_metres = 1;      ///< The unit of heights and cell sizes, in metres.
-  bool varies_by_row = false;  ///< Whether the cell size does, as in geographic coordinates.
-  bool is_true =
-      false;  ///< Whether sizes and directions are each cell's own: see Job::true_ground.
+  double unit_metres = 1;       ///< The unit of heights and cell sizes, in metres.
+  bool varies_by_row = false;   ///< Whether the cell size does, as in geographic coordinates.
+  bool is_true = false;         ///< Whether each cell has its own size and north: Job::true_ground.
   bool is_on_globe = false;     ///< Whether a CRS gives its cells a latitude.
   std::int64_t place_step = 1;  ///< See TileTable.
   double map_unit_metres = 1;   ///< The unit of the CRS, or a metre if that is geographic.
@@ -88,10 +87,9 @@ struct BoundKernel {
   std::map<std::string, Value> arguments;
   /// The outputs to write, by position in the header. An image is there once for each channel.
   std::vector<std::size_t> outputs;
-  std::vector<KernelOutput>
-      declared;                     ///< All the file's outputs, as they are with these arguments.
-  std::vector<bool> is_missing_ok;  ///< For each input.
-  std::vector<Use> uses;            ///< Those whose condition holds.
+  std::vector<KernelOutput> declared;  ///< All the file's outputs, given these arguments.
+  std::vector<bool> is_missing_ok;     ///< For each input.
+  std::vector<Use> uses;               ///< Those whose condition holds.
   std::map<std::string, Ramp> ramps;
   /// The intervals that are left to an input's lowest and highest value. See tables_with().
   std::vector<std::string> measured_intervals;
@@ -133,7 +131,7 @@ struct BoundKernel {
   /// The tables, given the ends of the `measured_intervals`, which a ramp's percentages span too.
   [[nodiscard]] std::vector<Table> tables_with(std::span<const Interval> measured) const;
 
-  /// Whether it is the same code with the same arguments, and so makes the same of the same cells.
+  /// Whether it is the same code with the same arguments, and so gives the same results.
   [[nodiscard]] bool computes_as(const BoundKernel& other) const;
 
   /// The part of a halo or a margin that must be held in memory, which is all but what is folded.
@@ -168,7 +166,7 @@ inline std::size_t planes_in(const Signature::Argument& argument, int channels) 
 /// How many planes a step takes.
 std::size_t input_planes(const Step& step);
 
-/// What BoundKernel::outputs will be.
+/// The kernel's output that each plane of a step's result belongs to, as in BoundKernel::outputs.
 std::vector<std::size_t> output_planes(const Step& step);
 
 /// Spares a kernel in the pixel form the memory for a halo that is far larger than the raster.

@@ -117,7 +117,7 @@ std::vector<std::string> scalar_functions(const BoundKernel& bound) {
 
 Unrolling plan_unrolling(const BoundKernel& bound) {
   const KernelFile& file = *bound.file;
-  // A kernel that speaks of unrolling knows its own mind, and one with barriers is no row of cells.
+  // A kernel may unroll its own loops, and one with barriers cannot be vectorised along a row.
   if (!file.is_users() || mentions(file.live, "unroll") || mentions(file.live, "barrier"))
     return {};
   Unrolling unrolling;

@@ -92,7 +92,7 @@ void settle_dimensions(Signature& signature, Tokens tokens) {
   }
 }
 
-/// What an integer argument receives by its name alone.
+/// The kind of an integer argument, going by its name alone.
 Role role_by_name(const std::string& name, const Signature& signature) {
   const std::string word = signature.has_buffers() ? lower_case(name) : name;
   if (word == "width" || word == "w" || word == "cols") return Role::width;

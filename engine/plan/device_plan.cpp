@@ -21,8 +21,8 @@ Limits limits_for(const Device& device, const Resources& resources) {
 
 void warn_of_cut_loops(const Graph& graph, const DeviceLimits& device, JobContext& context) {
   const auto may_loop_long = [](const BoundKernel& kernel) {
-    constexpr std::int64_t safe_reach =
-        3;  // the costliest built-in, a mode, then has 49 x 49 rounds
+    // At this reach the costliest built-in, a mode, has 49 x 49 rounds.
+    constexpr std::int64_t safe_reach = 3;
     return kernel.file->is_users() ||
            (!kernel.file->is_expression() && std::max(kernel.halo.x, kernel.halo.y) > safe_reach);
   };

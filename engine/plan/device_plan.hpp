@@ -59,7 +59,7 @@ class DevicePlan {
   void adopt(const Budget& budget, const Workload& work);
 
   const Graph& graph_;
-  Target target_;  ///< As it was asked for.
+  Target target_;  ///< The request's, before it is changed for a graph that only copies.
   PlanRequest request_;
   Ranges ranges_;
   ScheduledGraph scheduled_;

@@ -125,7 +125,8 @@ class Builder {
     return runs;
   }
 
-  /// A kernel takes counts and labels as it would from a file. Only a built-in recipe knows better.
+  /// Notes an operation's counts or labels, which ask for double precision as they would from a
+  /// file. Those that a built-in recipe makes for its own use are exempt.
   void note_counts(const BoundKernel& kernel, const Indices& taken) {
     const Graph::Value& value = graph_.values[taken[0]];
     if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type)) return;

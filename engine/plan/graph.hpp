@@ -116,9 +116,9 @@ struct Graph {
 
   std::size_t inputs = 0;              ///< How many of the first values are the job's inputs.
   std::optional<PixelType> wide_type;  ///< An input's type that single precision would round.
-  bool takes_counts = false;           ///< Whether a kernel takes an operation's counts or labels,
-  bool rounds_counts = false;          ///< and whether single precision may round them.
-  std::optional<PixelType> wide_output;  ///< An output's type that has more digits than that.
+  bool takes_counts = false;           ///< Whether a kernel takes an operation's counts or labels.
+  bool rounds_counts = false;          ///< Whether single precision may round such counts.
+  std::optional<PixelType> wide_output;  ///< An output's type that single precision would round.
   std::vector<BoundKernel> kernels;
   std::vector<std::size_t> kernel_of_step;
   std::vector<Value> values;

@@ -19,9 +19,9 @@ struct Phase {
   std::vector<Graph::Output> swept{};
   Halo halo{};  ///< For a sweep.
 
-  std::optional<std::size_t> node{};  ///< For an operation, as are the next two.
-  OperationBudget budget{};
-  int sweeps = 1;
+  std::optional<std::size_t> node{};  ///< An operation's node in the graph.
+  OperationBudget budget{};           ///< For an operation.
+  int sweeps = 1;                     ///< How often it goes over `region`.
 
   std::uint64_t temporary_bytes = 0;  ///< The most that the job has on the disk meanwhile.
 

@@ -26,7 +26,7 @@ bool fits_in(Size image, Halo halo) {
   return least_tile + 2 * halo.x <= image.width && least_tile + 2 * halo.y <= image.height;
 }
 
-/// Says so if a kernel's planes are more images than the device lets one launch have.
+/// A message, if some kernel would take more images than the device allows one launch.
 std::optional<std::string> excess_of_images(const Graph& graph, const DeviceInfo& device) {
   for (const BoundKernel& kernel : graph.kernels) {
     const KernelFile& file = *kernel.file;

@@ -253,8 +253,7 @@ class Wirer {
   const Job& job_;
   Wiring wiring_;
   std::map<std::string, Wires> names_;
-  std::vector<std::vector<std::size_t>>
-      lists_;  ///< Each input by itself, and then any stack of them.
+  std::vector<std::vector<std::size_t>> lists_;  ///< Each input alone, and then any stack of them.
   std::vector<std::size_t> chain_of_step_;
 };
 

@@ -13,8 +13,8 @@ struct Wiring {
   /// Inputs of the job, as a chain reads them. Several are the layers of one stack.
   struct Reading {
     std::vector<Input> inputs;
-    bool is_stack =
-        false;  ///< Whether a set gives a layer for each file, and a file for each band.
+    /// Whether a set gives a layer for each file, and a file a layer for each band.
+    bool is_stack = false;
   };
 
   /// A reading, or one of the planes that an earlier step writes.

@@ -165,7 +165,7 @@ class Expression::Parser {
     return all.value_or(left);
   }
 
-  /// Reads operands between `|` and `&`, and notes one of those in `met`.
+  /// Reads operands between `|` and `&`, and leaves the last such operator in `met`.
   Index bit_union(std::optional<Token>& met) {
     const auto joined_by = [&](std::string_view symbol, const auto& part) {
       Index result = part();

@@ -48,7 +48,7 @@ class Expression {
     std::string name{};
   };
 
-  /// One that `is_calc` may also have statements, several results, `and`, `or` and `not`, and a
+  /// With `is_calc` it may also have statements, several results, `and`, `or` and `not`, and a
   /// neighbour's offsets after a name.
   explicit Expression(Tokens tokens, bool is_calc = false);
 

@@ -322,8 +322,8 @@ class HeaderParser {
     Formula count = formula(line.formula({"halo"}));
     line.expect("halo");
     header_.levels.push_back({std::move(input), std::move(count), read_halo(line.formula())});
-    formulas_.erase(formulas_.end() - 2,
-                    formulas_.end());  // they are checked with `level` in scope
+    // finish() checks the halo's two formulas apart from the others, with `level` in scope.
+    formulas_.erase(formulas_.end() - 2, formulas_.end());
   }
 
   void place(Directive& line) {

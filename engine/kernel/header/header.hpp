@@ -106,10 +106,9 @@ struct Header {
   std::vector<Table> tables;
   std::vector<Pass> passes;
   std::vector<Use> uses;
-  std::map<std::size_t, Formula> missing_ok_if;  ///< By input.
-  std::map<std::size_t, Formula> has_unit_if;    ///< By output.
-  std::map<std::size_t, std::string>
-      classes_of;  ///< By output, the parameter that lists its values.
+  std::map<std::size_t, Formula> missing_ok_if;   ///< By input.
+  std::map<std::size_t, Formula> has_unit_if;     ///< By output.
+  std::map<std::size_t, std::string> classes_of;  ///< By output, its `classes` parameter.
   /// By interval, the input whose lowest and highest value it is unless it is given.
   std::map<std::string, std::size_t> measured_on;
   std::map<std::string, std::string> spans;  ///< By ramp, the interval that its percentages span.
@@ -117,7 +116,7 @@ struct Header {
 
 inline constexpr std::array raster_side_names{"raster_width", "raster_height"};
 
-/// What follows a distance's name in those of the numbers that it brings with `any_grid`.
+/// With `any_grid`, a distance `d` also declares `d_x`, `d_y`, `d_metres` and `d_varies`.
 inline constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};
 
 /// The name of the number of layers of the stack `input`.

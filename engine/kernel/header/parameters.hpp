@@ -34,10 +34,10 @@ struct Day {
 /// Reads "172" or "2026-06-21".
 Day read_day(std::string_view text);
 
-/// A distance in metres, or nothing if it has no unit. `bare` says what it then is, for an error.
+/// A distance in metres, or nothing if it has no unit. An error calls a number without one `bare`.
 std::optional<double> metres_in(std::string_view text, std::string_view bare = "cells");
 
-/// A length in cells, or the whole number that it is within 0.02 of.
+/// Rounds a length in cells to a whole number, if it is within 0.02 of one.
 double snapped(double cells);
 
 /// Parses a value: a bool is 0 or 1, a choice is its constant, a distance or a length is in what

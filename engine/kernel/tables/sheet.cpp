@@ -57,7 +57,7 @@ auto first_three(const CellTexts& cells) {
   return std::span(cells).first(std::min<std::size_t>(cells.size(), 3));
 }
 
-/// Whether cutting a line at one separator has left cells that need no more cutting.
+/// Whether one separator has split a line into cells that need no more splitting.
 bool is_fully_split(const CellTexts& cells) {
   return cells.size() > 1 && std::ranges::none_of(first_three(cells), [](const std::string& cell) {
            return cell.find_first_of(" ,") != std::string::npos;

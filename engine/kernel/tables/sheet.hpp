@@ -22,7 +22,7 @@ struct SheetRow {
   [[nodiscard]] double number(std::size_t cell) const;
 };
 
-/// What a kind of table allows besides the usual.
+/// The syntax that one kind of table adds to what read_sheet() accepts.
 struct Dialect {
   std::string_view more_separators{};
   bool has_words = false;  ///< Whether a row may be one value and then words, as a title may too.
