@@ -24,18 +24,4 @@ void for_each_in_arena(std::size_t count, int threads,
 
 void isolated(const std::function<void()>& action) { tbb::this_task_arena::isolate(action); }
 
-struct BackgroundTasks::Group {
-  tbb::task_group_context context{tbb::task_group_context::isolated};
-  tbb::task_group tasks{context};
-};
-
-BackgroundTasks::BackgroundTasks() : group_(std::make_unique<Group>()) {}
-
-BackgroundTasks::~BackgroundTasks() {
-  group_->tasks.cancel();
-  group_->tasks.wait();
-}
-
-void BackgroundTasks::start(std::function<void()> task) { group_->tasks.run(std::move(task)); }
-
 }  // namespace rasterproc

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
 
 namespace rasterproc {
 
@@ -18,20 +17,5 @@ void for_each_in_arena(std::size_t count, int threads,
 /// Runs `action`, which may be the caller's code, in isolation. If it waits in TBB, its thread
 /// would otherwise take up another stage of the job, which might need a lock that it holds.
 void isolated(const std::function<void()>& action);
-
-/// Tasks that idle threads may run. There is no guarantee that a task is ever started.
-class BackgroundTasks {
- public:
-  BackgroundTasks();
-  /// Drops the tasks that have not begun, and waits for the others.
-  ~BackgroundTasks();
-
-  /// The task must not throw.
-  void start(std::function<void()> task);
-
- private:
-  struct Group;
-  std::unique_ptr<Group> group_;
-};
 
 }  // namespace rasterproc

@@ -1,19 +1,46 @@
 #include "pipeline/tile_writer.hpp"
 
 #include <cmath>
-#include "raster/values.hpp"
+#include <future>
+
+#include "pipeline/parallel.hpp"
 
 namespace rasterproc {
+
+struct TileWriter::Queued {
+  /// Encodes the block, or returns false if another thread has begun to.
+  bool try_to_encode() {
+    if (taken.exchange(true)) return false;
+    encoding();
+    return true;
+  }
+
+  [[nodiscard]] bool is_encoded() const {
+    return write.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
+  std::int64_t block;
+  BlockPool::Block memory;
+  std::packaged_task<BlockSink::Write()> encoding;
+  std::future<BlockSink::Write> write = encoding.get_future();
+  std::atomic<bool> taken = false;
+};
 
 TileWriter::TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished,
                        int queued_blocks, const Cutline* cutline)
     : sink_(sink),
       tiles_(tiles),
+      finished_(finished),
       skipped_(finished),
+      most_queued_(static_cast<std::size_t>(queued_blocks)),
       cutline_(cutline),
       missing_row_(static_cast<std::size_t>(cutline != nullptr ? tiles[0].width : 0), NAN),
-      pool_(sink.raster().block_bytes()),
-      queue_(sink, finished, pool_, static_cast<std::size_t>(queued_blocks), busy_) {}
+      pool_(sink.raster().block_bytes()) {}
+
+TileWriter::~TileWriter() noexcept {
+  encoders_.cancel();
+  encoders_.wait();
+}
 
 void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
   std::vector<std::int64_t> blocks = skipped_.grid().touching(tiles_[tile]);
@@ -61,7 +88,38 @@ void TileWriter::write_through(std::int64_t tile) {
     lock.unlock();
 
     counts_ += whole_block.mapped().counts;
-    queue_.post(whole_block.key().second, std::move(whole_block.mapped().memory));
+    enqueue(whole_block.key().second, std::move(whole_block.mapped().memory));
+  }
+}
+
+void TileWriter::enqueue(std::int64_t block, BlockPool::Block memory) {
+  const BlockGrid& grid = finished_.grid();
+  const Rect cells = moved(grid[block], -grid.region().x, -grid.region().y);
+  std::packaged_task<BlockSink::Write()> encoding([this, cells, bytes = memory.get()] {
+    return busy_.add([&] { return sink_.encode(cells, bytes); });
+  });
+  queue_.emplace_back(new Queued{block, std::move(memory), std::move(encoding)});
+
+  if (most_queued_ > 0) {
+    encoders_.run([waiting = std::weak_ptr(queue_.back())] {
+      if (const auto item = waiting.lock()) item->try_to_encode();
+    });
+  }
+  write_down_to(most_queued_);
+}
+
+void TileWriter::write_down_to(std::size_t most) {
+  while (!queue_.empty()) {
+    if (!queue_.front()->is_encoded()) {
+      if (queue_.size() <= most) return;
+      // There may be no idle thread, so this one encodes too, and waits only for work under way.
+      if (std::ranges::any_of(queue_, &Queued::try_to_encode)) continue;
+    }
+    const std::shared_ptr<Queued> item = std::move(queue_.front());
+    queue_.pop_front();
+    busy_.add([write = item->write.get()] { isolated(write); });
+    finished_.insert(item->block);
+    pool_.give_back(std::move(item->memory));
   }
 }
 
