@@ -9,6 +9,11 @@
 namespace rasterproc {
 namespace {
 
+// The launcher whose launches may be under way, on a driver that lets no two queues overlap. Both
+// variables are trivial, so they outlast a static engine.
+constinit std::mutex launch_mutex;
+const Launcher* launch_holder = nullptr;
+
 cl::NDRange range(std::int64_t x, std::int64_t y) {
   return {static_cast<std::size_t>(x), static_cast<std::size_t>(y)};
 }
@@ -27,7 +32,7 @@ void set_number(cl::Kernel& kernel, cl_uint position, PixelType type, double val
 Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& plan,
                    const Frame& frame, Allocator& allocator)
     : queue_(std::move(queue)),
-      launch_lock_(context.quirks().serialises_launches),
+      serialises_launches_(context.quirks().serialises_launches),
       schedule_(plan.schedule),
       shapes_(plan.shapes),
       frame_(frame),
@@ -40,6 +45,12 @@ Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& pla
     if (const auto& setup = schedule_.passes[pass].setup)
       setups_[pass] = context.kernel_for(*setup);
   }
+}
+
+Launcher::~Launcher() {
+  if (!serialises_launches_) return;
+  const std::scoped_lock lock(launch_mutex);
+  if (launch_holder == this) launch_holder = nullptr;
 }
 
 void Launcher::launch(Slot& slot, JobContext& job) {
@@ -138,11 +149,19 @@ void Launcher::submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& o
                       const cl::NDRange& items, const cl::NDRange& group) {
   // Queues run in order, so the last upload stands for all, of which a stack may have thousands.
   const Events after{slot.uploads.back()};
-  slot.launches.push_back(launch_lock_.take([&] {
-    cl::Event done;
+  cl::Event done;
+  if (serialises_launches_) {
+    const std::scoped_lock lock(launch_mutex);
+    // The wait's status is ignored: a failed launch has ended too, and its own job reports it.
+    if (launch_holder != nullptr && launch_holder != this)
+      clWaitForEvents(1, &launch_holder->last_launch_());
     queue_.enqueueNDRangeKernel(kernel, offset, items, group, &after, &done);
-    return done;
-  }));
+    last_launch_ = done;
+    launch_holder = this;
+  } else {
+    queue_.enqueueNDRangeKernel(kernel, offset, items, group, &after, &done);
+  }
+  slot.launches.push_back(std::move(done));
   queue_.flush();
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/stopwatch.hpp"
 #include "device/driver/context.hpp"
-#include "device/slots/launch_lock.hpp"
 #include "device/slots/launch_pacer.hpp"
 #include "device/slots/slot.hpp"
 #include "schedule/slot_plan.hpp"
@@ -21,6 +20,10 @@ class Launcher {
   /// The plan must outlive the launcher.
   Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& plan, const Frame& frame,
            Allocator& allocator);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  /// The queue must be idle.
+  ~Launcher();
 
   /// Enqueues every pass, after the slot's uploads. Waits only while the device has enough to do.
   void launch(Slot& slot, JobContext& job);
@@ -49,7 +52,8 @@ class Launcher {
   [[nodiscard]] cl_int8 placement(const Pass& pass, const Slot& slot, const Rect& area) const;
 
   cl::CommandQueue queue_;
-  LaunchLock launch_lock_;
+  bool serialises_launches_;  ///< See Quirks.
+  cl::Event last_launch_;     ///< Set only if it does. Guarded by a mutex that all launchers share.
   const Schedule& schedule_;
   std::span<const PassShape> shapes_;
   Frame frame_;
