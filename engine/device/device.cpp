@@ -2,20 +2,11 @@
 
 #include "core/fail.hpp"
 #include "device/driver/context.hpp"
-#include "device/driver/selection.hpp"
 #include "device/slots/slot_ring.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc {
 namespace {
-
-FoundDevice find_device(std::string_view wanted) {
-  const std::vector<FoundDevice> found = find_devices();
-  std::vector<DeviceInfo> devices;
-  devices.reserve(found.size());
-  for (const FoundDevice& device : found) devices.push_back(device.limits.info);
-  return found[static_cast<std::size_t>(select_device(devices, wanted).index)];
-}
 
 KernelLimits limits_of(const cl::Kernel& kernel, const Context& context) {
   const cl::Device& device = context.device();

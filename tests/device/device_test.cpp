@@ -1,5 +1,5 @@
 #include "budget/planner.hpp"
-#include "device/driver/selection.hpp"
+#include "device/driver/discovery.hpp"
 #include "device/slots/slot_ring.hpp"
 #include "kernel/codegen/generate.hpp"
 #include "pipeline/pipeline.hpp"

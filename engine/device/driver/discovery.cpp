@@ -1,6 +1,7 @@
 #include "device/driver/discovery.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/default_rounding.hpp"
 #include "core/fail.hpp"
@@ -113,6 +114,30 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   return limits;
 }
 
+bool matches(const DeviceInfo& device, const std::string& wanted) {
+  if (wanted == "auto") return true;
+  if (wanted == "gpu" || wanted == "cpu") return wanted == to_string(device.type);
+  // A longer number is part of a name, as in "4090".
+  if (wanted.size() <= 2 && std::ranges::all_of(wanted, is_digit)) {
+    return wanted == std::to_string(device.index);
+  }
+  const std::string names = lower_case(device.name + '\n' + device.vendor + '\n' + device.platform);
+  return names.find(wanted) != std::string::npos;
+}
+
+/// Ranks a device. Memory counts before compute units, whose meaning differs between vendors.
+auto preference(const DeviceInfo& device) {
+  return std::tuple(device.unusable.empty(), device.type == DeviceType::gpu,
+                    !device.shares_host_memory, device.memory_bytes, device.compute_units);
+}
+
+std::vector<DeviceInfo> infos_of(const std::vector<FoundDevice>& found) {
+  std::vector<DeviceInfo> devices;
+  devices.reserve(found.size());
+  for (const FoundDevice& device : found) devices.push_back(device.limits.info);
+  return devices;
+}
+
 }  // namespace
 
 std::vector<FoundDevice> find_devices() {
@@ -146,10 +171,38 @@ std::vector<FoundDevice> find_devices() {
   return found;
 }
 
-std::vector<DeviceInfo> list_devices() {
-  std::vector<DeviceInfo> devices;
-  for (const FoundDevice& device : find_devices()) devices.push_back(device.limits.info);
-  return devices;
+FoundDevice find_device(std::string_view wanted) {
+  const std::vector<FoundDevice> found = find_devices();
+  return found[static_cast<std::size_t>(select_device(infos_of(found), wanted).index)];
+}
+
+std::vector<DeviceInfo> list_devices() { return infos_of(find_devices()); }
+
+std::string_view to_string(DeviceType type) { return type == DeviceType::gpu ? "gpu" : "cpu"; }
+
+DeviceInfo choose_device(const std::string& wanted) {
+  return select_device(list_devices(), wanted);
+}
+
+const DeviceInfo& select_device(const std::vector<DeviceInfo>& devices, std::string_view wanted) {
+  if (devices.empty()) fail(ErrorKind::device, "there is no OpenCL device. {}", driver_advice());
+  const std::string pattern = lower_case(wanted);
+  const DeviceInfo* best = nullptr;
+  std::string listing;
+  for (const DeviceInfo& device : devices) {
+    if (matches(device, pattern) && (best == nullptr || preference(device) > preference(*best)))
+      best = &device;
+    listing += fmt::format("\n  {}: {} ({})", device.index, device.name, to_string(device.type));
+  }
+  if (best == nullptr) {
+    const bool is_a_kind = pattern == "gpu" || pattern == "cpu";
+    fail(ErrorKind::device, "no OpenCL device matches '{}'. There are:{}{}", wanted, listing,
+         is_a_kind ? "\n" + driver_advice() : "");
+  }
+  if (!best->unusable.empty()) {
+    fail(ErrorKind::device, "{} cannot be used: {}", best->name, best->unusable);
+  }
+  return *best;
 }
 
 }  // namespace rasterproc
