@@ -39,9 +39,11 @@ class Device::Connection {
     const std::scoped_lock lock(mutex_);
     if (!context_) {
       const os::SignalGuard signals;
-      context_ = calling_opencl(device_.limits.info.name, [this] {
-        return std::make_shared<Context>(device_, os::cache_folder());
-      });
+      try {
+        context_ = std::make_shared<Context>(device_, os::cache_folder());
+      } catch (const cl::Error& error) {
+        fail_in_opencl(device_.limits.info.name, error.what(), error.err());
+      }
     }
     return context_;
   }

@@ -45,8 +45,10 @@ TEST(DeviceSelection, ErrorsListTheDevicesOrTheDriverToInstall) {
 TEST(OpenClErrors, MessagesNameTheStatusCode) {
   EXPECT_FAILS(exhausted, "on H100: clFinish gave CL_OUT_OF_RESOURCES (-5)",
                fail_in_opencl("H100", "clFinish", -5));
+  DriverMessages messages;
+  ErrorTranslator translating(messages, "H100");
   EXPECT_FAILS(device, "CL_INVALID_WORK_GROUP_SIZE (-54)",
-               calling_opencl("H100", [] { throw cl::Error(-54, "call"); }));
+               translating([] { throw cl::Error(-54, "call"); }));
   EXPECT_EQ(status_name(-9999), "an error of the driver's own (-9999)");
 }
 

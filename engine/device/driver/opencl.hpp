@@ -24,16 +24,6 @@ std::string status_name(cl_int status);
 /// failed, throws its status as a cl::Error of `what`.
 std::pair<cl_ulong, cl_ulong> wait_for(const cl::Event& event, const char* what);
 
-/// Runs `action`, and turns an error of OpenCL into one of ours.
-template <typename Action>
-auto calling_opencl(std::string_view device, const Action& action) {
-  try {
-    return action();
-  } catch (const cl::Error& error) {
-    fail_in_opencl(device, error.what(), error.err());
-  }
-}
-
 /// The messages that a driver sends to a context. Some report a shortage of memory nowhere else.
 class DriverMessages {
  public:
