@@ -5,7 +5,6 @@
 
 #include "budget/limits.hpp"
 #include "device/slots/timeline.hpp"
-#include "schedule/slot_plan.hpp"
 #include "schedule/slots.hpp"
 
 namespace rasterproc {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/bytes.hpp"
-#include "schedule/slot_plan.hpp"
 #include "schedule/slots.hpp"
 
 namespace rasterproc {

@@ -9,7 +9,6 @@
 #include "device/driver/context.hpp"
 #include "device/slots/launch_pacer.hpp"
 #include "device/slots/slot.hpp"
-#include "schedule/slot_plan.hpp"
 #include "schedule/slots.hpp"
 
 namespace rasterproc {
