@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "raster/lattice.hpp"
+#include "raster/grid.hpp"
 
 namespace rasterproc {
 

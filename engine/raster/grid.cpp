@@ -11,9 +11,12 @@
 namespace rasterproc {
 namespace {
 
-std::array<double, 2> corner_of(const GeoTransform& t, std::int64_t column, std::int64_t row) {
+Position corner_of(const GeoTransform& t, std::int64_t column, std::int64_t row) {
   return map_position(t, static_cast<double>(column), static_cast<double>(row));
 }
+
+/// A full turn of longitude, in the unit of a geographic CRS.
+double turn_of(const Crs& crs) { return 2 * std::numbers::pi / crs.unit; }
 
 /// Subtracts `by` from the number in an RPC item, if the item has that `key`.
 void shift_item(std::string& item, std::string_view key, std::int64_t by) {
@@ -25,8 +28,15 @@ void shift_item(std::string& item, std::string_view key, std::int64_t by) {
 
 }  // namespace
 
-std::array<double, 2> map_position(const GeoTransform& t, double column, double row) {
+Position map_position(const GeoTransform& t, double column, double row) {
   return {t[0] + column * t[1] + row * t[2], t[3] + column * t[4] + row * t[5]};
+}
+
+Position cell_position(const GeoTransform& t, Position on_map) {
+  const double x = on_map[0] - t[0];
+  const double y = on_map[1] - t[3];
+  const double area = t[1] * t[5] - t[2] * t[4];
+  return {(x * t[5] - y * t[2]) / area, (y * t[1] - x * t[4]) / area};
 }
 
 bool gives_area(const GeoTransform& t) {
@@ -37,7 +47,7 @@ bool fits_the_globe(const Grid& grid) {
   if (!grid.transform) return false;
   const GeoTransform& t = *grid.transform;
   // The outer cells may be centred on a pole, or on the last meridian.
-  const auto fits = [&](const std::array<double, 2>& corner) {
+  const auto fits = [&](const Position& corner) {
     return std::abs(corner[0]) <= 361 + std::abs(t[1]) / 2 &&
            std::abs(corner[1]) <= 91 + std::abs(t[5]) / 2;
   };
@@ -87,8 +97,7 @@ std::optional<std::string> difference(const Grid& a, const Grid& b, double toler
   const GeoTransform& s = *a.transform;
   GeoTransform t = *b.transform;
   if (const Crs& crs = a.crs.ellipsoid ? a.crs : b.crs; crs.ellipsoid) {
-    const double turn = 2 * std::numbers::pi / crs.unit;
-    t[0] += turn * std::round((s[0] - t[0]) / turn);
+    t[0] += turn_of(crs) * std::round((s[0] - t[0]) / turn_of(crs));
   }
   const double tolerance =
       std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) * tolerance_cells;
@@ -104,6 +113,52 @@ std::optional<std::string> difference(const Grid& a, const Grid& b, double toler
   if (agree_at(a.size.width, 0) && agree_at(0, a.size.height)) return std::nullopt;
   if (s[2] != t[2] || s[4] != t[4]) return "they are rotated differently";
   return fmt::format("their cells are {} x {} and {} x {}", s[1], s[5], t[1], t[5]);
+}
+
+Rect cells_covering(std::span<const Position> positions, double tolerance_cells) {
+  const auto along = [&](std::size_t axis) {
+    const auto [low, high] =
+        std::ranges::minmax(positions, {}, [axis](const Position& p) { return p.at(axis); });
+    constexpr double farthest = 1e15;  // beyond every limit, and within an integer
+    const double first =
+        std::floor(std::clamp(low.at(axis), -farthest, farthest) + tolerance_cells);
+    const double end = std::ceil(std::clamp(high.at(axis), -farthest, farthest) - tolerance_cells);
+    return std::pair(static_cast<std::int64_t>(first),
+                     static_cast<std::int64_t>(std::max(end - first, 1.0)));
+  };
+  const auto [x, width] = along(0);
+  const auto [y, height] = along(1);
+  return {x, y, width, height};
+}
+
+Rect cells_under(const GeoTransform& lattice, const Grid& grid) {
+  std::vector<Position> corners;
+  for (const std::int64_t row : {std::int64_t{0}, grid.size.height}) {
+    for (const std::int64_t column : {std::int64_t{0}, grid.size.width})
+      corners.push_back(cell_position(lattice, corner_of(grid.transform.value(), column, row)));
+  }
+  return cells_covering(corners, grid_tolerance_cells);
+}
+
+std::optional<Rect> place_on(const Grid& lattice, const Grid& grid) {
+  if (!lattice.transform || !grid.transform) return std::nullopt;
+  const Rect cells = cells_under(*lattice.transform, grid);
+  const Grid same_cells = cropped({lattice.size, lattice.transform}, cells);
+  return difference(same_cells, grid) ? std::nullopt : std::optional(cells);
+}
+
+double turns_toward(const Grid& grid, double x) {
+  if (!grid.crs.ellipsoid) return 0;
+  const double middle =
+      map_position(grid.transform.value(), static_cast<double>(grid.size.width) / 2, 0)[0];
+  return turn_of(grid.crs) * std::round((middle - x) / turn_of(grid.crs));
+}
+
+std::optional<std::int64_t> columns_per_turn(const Grid& grid) {
+  if (!grid.crs.ellipsoid || !grid.transform || (*grid.transform)[4] != 0) return std::nullopt;
+  const double columns = turn_of(grid.crs) / std::abs((*grid.transform)[1]);
+  if (std::abs(columns - std::round(columns)) > grid_tolerance_cells) return std::nullopt;
+  return std::llround(columns);
 }
 
 }  // namespace rasterproc

@@ -1,13 +1,21 @@
 // A raster's georeferencing, as plain values that do not depend on GDAL.
 #pragma once
 
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "rasterproc/raster.hpp"
 
 namespace rasterproc {
+
+/// An x and a y, on the map or in columns and rows.
+using Position = std::array<double, 2>;
+
+/// Formats round a geotransform differently, so two that agree may be this many cells apart.
+constexpr double grid_tolerance_cells = 0.01;
 
 struct Ellipsoid {
   double semi_major_metres = 0;
@@ -51,7 +59,10 @@ struct Grid {
 };
 
 /// The map coordinates of a place that is given in columns and rows.
-std::array<double, 2> map_position(const GeoTransform& t, double column, double row);
+Position map_position(const GeoTransform& t, double column, double row);
+
+/// The column and row, with their fractions, of a place on the map.
+Position cell_position(const GeoTransform& t, Position on_map);
 
 /// Whether a geotransform gives cells a finite origin and an area other than zero.
 bool gives_area(const GeoTransform& t);
@@ -66,8 +77,25 @@ Grid cropped(Grid grid, const Rect& window);
 Grid coarsened(Grid grid, int factor);
 
 /// Describes how two grids differ in size or position, ignoring the CRS, or gives nothing. Corners
-/// need only agree to `tolerance_cells`, since formats round a geotransform differently, and
-/// longitudes may be a turn apart.
-std::optional<std::string> difference(const Grid& a, const Grid& b, double tolerance_cells = 0.01);
+/// need only agree to `tolerance_cells`, and longitudes may be a turn apart.
+std::optional<std::string> difference(const Grid& a, const Grid& b,
+                                      double tolerance_cells = grid_tolerance_cells);
+
+/// The whole cells that cover some `positions`, which may overshoot a cell by `tolerance_cells`.
+Rect cells_covering(std::span<const Position> positions, double tolerance_cells);
+
+/// The cells of `lattice` that cover a grid of the same CRS. A lattice is a grid's cells continued
+/// without end, so the result may lie outside its raster.
+Rect cells_under(const GeoTransform& lattice, const Grid& grid);
+
+/// The cells of `lattice` that are those of `grid`, if it has them. The CRS is ignored.
+std::optional<Rect> place_on(const Grid& lattice, const Grid& grid);
+
+/// What to add to the longitude `x` to come within half a turn of the grid's middle. 0 if the grid
+/// is not geographic.
+double turns_toward(const Grid& grid, double x);
+
+/// The columns in a turn of longitude, if the grid is geographic and they are a whole number.
+std::optional<std::int64_t> columns_per_turn(const Grid& grid);
 
 }  // namespace rasterproc

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "raster/ground.hpp"
-#include "raster/lattice.hpp"
 #include "schedule/tile_table.hpp"
 
 namespace rasterproc {
