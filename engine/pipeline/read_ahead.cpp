@@ -37,11 +37,9 @@ void ReadAhead::extend(std::int64_t count) {
 }
 
 void ReadAhead::serve(std::chrono::milliseconds delay) {
-  if (std::unique_lock lock(mutex_);
-      has_changed_.wait_for(lock, delay, [this] { return is_ending_; }))
-    return;
-  while (true) {
-    std::unique_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  has_changed_.wait_for(lock, delay, [this] { return is_ending_; });
+  for (;; lock.lock()) {
     has_changed_.wait(lock, [this] { return is_ending_ || !requests_.empty(); });
     if (is_ending_) return;
     const auto [reader, tile, block] = requests_.front();

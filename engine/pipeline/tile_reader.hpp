@@ -31,12 +31,12 @@ class TileReader {
  public:
   /// With a `period`, a halo beyond one side of the raster is read from the other: see Graph.
   TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo,
-             std::int64_t period = 0);
+             std::int64_t period);
 
   /// Fills those of `planes` that this source feeds. Several tiles may be read at once. If it
   /// `takes_help`, idle threads decode some of the blocks. Returns whether unpack() found large
   /// cells.
-  bool read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help = true);
+  bool read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help);
 
   /// The blocks that a tile and its halo touch, in rising order.
   [[nodiscard]] std::vector<std::int64_t> blocks_of(std::int64_t tile) const;

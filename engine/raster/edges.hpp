@@ -26,6 +26,6 @@ Rect cells_to_read(const Rect& window, Halo halo, Size raster, std::int64_t peri
 /// `wanted` is a rectangle of the raster grown by a halo, so it holds every cell the rule copies.
 /// If the raster `wraps`, the plane holds all the pieces, and the rule applies only to rows.
 void fill_surroundings(const PlaneView& plane, const Rect& wanted, Size raster, Edge edge,
-                       bool wraps = false);
+                       bool wraps);
 
 }  // namespace rasterproc
