@@ -184,7 +184,7 @@ void Launcher::set_arguments(cl::Kernel& kernel, const Program& program, const P
         kernel.setArg(position, slot.cell_sizes.buffer());
         break;
       case Argument::Kind::reach_record:
-        kernel.setArg(position, slot.reach.value().buffer());
+        kernel.setArg(position, slot.reach.value().buffer);
         break;
       case Argument::Kind::placement:
         kernel.setArg(position, placement(pass, slot, area));

@@ -10,8 +10,7 @@ namespace rasterproc {
 CellSizeTable::CellSizeTable(Allocator& allocator, Precision precision, std::int64_t rows)
     : precision_(precision),
       wanted_(static_cast<std::size_t>(rows)),
-      packed_(wanted_.size() * 2 * size_of(precision)),
-      buffer_(allocator.buffer(CL_MEM_READ_ONLY, packed_.size())) {}
+      packed_(allocator, CL_MEM_READ_ONLY, wanted_.size() * 2 * size_of(precision)) {}
 
 void CellSizeTable::upload(const cl::CommandQueue& queue, Events& done) {
   if (wanted_ == sent_) return;
@@ -19,25 +18,10 @@ void CellSizeTable::upload(const cl::CommandQueue& queue, Events& done) {
   with_type(precision_, [this]<typename Real>(Real) {
     for (std::size_t row = 0; row < sent_.size(); ++row) {
       const std::array pair{static_cast<Real>(sent_[row].x), static_cast<Real>(sent_[row].y)};
-      std::memcpy(&packed_[row * sizeof pair], pair.data(), sizeof pair);
+      std::memcpy(&packed_.host[row * sizeof pair], pair.data(), sizeof pair);
     }
   });
-  queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, packed_.size(), packed_.data(), nullptr,
-                           &done.emplace_back());
-}
-
-ReachRecord::ReachRecord(Allocator& allocator, std::size_t kernels)
-    : reach_(2 * kernels), buffer_(allocator.buffer(CL_MEM_READ_WRITE, bytes())) {}
-
-void ReachRecord::clear(const cl::CommandQueue& queue, Events& done) {
-  std::ranges::fill(reach_, 0);
-  queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, bytes(), reach_.data(), nullptr,
-                           &done.emplace_back());
-}
-
-void ReachRecord::download(const cl::CommandQueue& queue, const Events& after, Events& done) {
-  queue.enqueueReadBuffer(buffer_, CL_FALSE, 0, bytes(), reach_.data(), &after,
-                          &done.emplace_back());
+  packed_.upload(queue, done);
 }
 
 void WorkMap::sample(const PlaneView& plane) {

@@ -12,13 +12,32 @@
 
 namespace rasterproc {
 
+/// A small array on the host, and its copy on the device. A transfer adds its event to `done`.
+template <typename T>
+struct MirroredArray {  // NOLINT(bugprone-exception-escape): cl::Buffer's assignment may throw
+  MirroredArray(Allocator& allocator, cl_mem_flags access, std::size_t count)
+      : host(count), buffer(allocator.buffer(access, count * sizeof(T))) {}
+
+  void upload(const cl::CommandQueue& queue, Events& done) const {
+    queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, host.size() * sizeof(T), host.data(), nullptr,
+                             &done.emplace_back());
+  }
+  void download(const cl::CommandQueue& queue, const Events& after, Events& done) {
+    queue.enqueueReadBuffer(buffer, CL_FALSE, 0, host.size() * sizeof(T), host.data(), &after,
+                            &done.emplace_back());
+  }
+
+  std::vector<T> host;
+  cl::Buffer buffer;
+};
+
 /// The ground size of each row of a slot's frame.
 class CellSizeTable {
  public:
   CellSizeTable(Allocator& allocator, Precision precision, std::int64_t rows);
 
   [[nodiscard]] std::span<CellSize> rows() { return wanted_; }
-  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] const cl::Buffer& buffer() const { return packed_.buffer; }
   /// Uploads the table if it has changed, which on a projected grid happens only once.
   void upload(const cl::CommandQueue& queue, Events& done);
 
@@ -26,28 +45,7 @@ class CellSizeTable {
   Precision precision_;
   std::vector<CellSize> wanted_;
   std::vector<CellSize> sent_;
-  std::vector<std::byte> packed_;
-  cl::Buffer buffer_;
-};
-
-/// Where kernels with bounds checks note how far they have read beyond their halos.
-class ReachRecord {
- public:
-  ReachRecord(Allocator& allocator, std::size_t kernels);
-
-  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
-  void clear(const cl::CommandQueue& queue, Events& done);
-  void download(const cl::CommandQueue& queue, const Events& after, Events& done);
-  /// How far a kernel read, or 0 on an axis where it kept within its halo. Valid after download.
-  [[nodiscard]] Halo reach(std::size_t kernel) const {
-    return {reach_[2 * kernel], reach_[2 * kernel + 1]};
-  }
-
- private:
-  [[nodiscard]] std::size_t bytes() const { return reach_.size() * sizeof(cl_int); }
-
-  std::vector<cl_int> reach_;
-  cl::Buffer buffer_;
+  MirroredArray<std::byte> packed_;
 };
 
 /// A coarse picture of where a frame has cells that are not missing, for the LaunchPacer.
@@ -64,18 +62,14 @@ class WorkMap {
   std::vector<char> present_;
 };
 
-/// A slot's TileTable, on the host and on the device.
-struct CarriedTable {  // NOLINT(bugprone-exception-escape): cl::Buffer's assignment is not noexcept
-  Buffer filled;
-  cl::Buffer buffer;
-};
-
 /// The memory for one tile, and the commands that are under way on it.
 struct Slot {
   std::unique_ptr<Planes> planes;
   CellSizeTable cell_sizes;
-  std::optional<ReachRecord> reach{};
-  std::map<std::size_t, CarriedTable> tables{};  ///< By their numbers in the schedule.
+  /// For each kernel with bounds checks, how far it has read in x and in y. It is 0 on an axis
+  /// where the kernel kept within its halo.
+  std::optional<MirroredArray<cl_int>> reach{};
+  std::map<std::size_t, MirroredArray<std::byte>> tables{};  ///< The TileTables, by table number.
   Rect tile{};
   WorkMap work{};
   Events uploads{};

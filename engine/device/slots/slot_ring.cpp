@@ -46,12 +46,12 @@ SlotRing::SlotRing(std::shared_ptr<Context> context, SlotPlan plan)
         {make_planes(plan_.maps_planes, schedule_, frame_.size, allocator_, upload_queue_),
          {allocator_, schedule_.precision, frame_.size.height}});
     if (!schedule_.checked.empty())
-      slots_.back().reach.emplace(allocator_, schedule_.checked.size());
+      slots_.back().reach.emplace(allocator_, CL_MEM_READ_WRITE, 2 * schedule_.checked.size());
     for (std::size_t number = 0; number < schedule_.tables.size(); ++number) {
       const Table& table = schedule_.tables[number];
       if (!table.of_tile) continue;
       const std::size_t bytes = table.bytes * static_cast<std::size_t>(table.repeats(frame_.size));
-      slots_.back().tables[number] = {Buffer(bytes), allocator_.buffer(CL_MEM_READ_ONLY, bytes)};
+      slots_.back().tables.try_emplace(number, allocator_, CL_MEM_READ_ONLY, bytes);
     }
   }
 }
@@ -87,7 +87,7 @@ TileInputs SlotRing::begin_tile(std::size_t index, const Rect& tile) {
     inputs.planes.push_back(view(slot, slot.planes->input(i)));
   }
   inputs.cell_sizes = slot.cell_sizes.rows().first(static_cast<std::size_t>(rows_in_use(slot)));
-  for (auto& [number, table] : slot.tables) inputs.tables.emplace_back(table.filled);
+  for (auto& [number, table] : slot.tables) inputs.tables.emplace_back(table.host);
   return inputs;
 }
 
@@ -97,11 +97,11 @@ void SlotRing::upload(std::size_t index) {
   translating_errors_([&] {
     slot.uploads = slot.planes->upload(upload_queue_, rows_in_use(slot));
     slot.cell_sizes.upload(upload_queue_, slot.uploads);
-    for (const auto& [number, table] : slot.tables) {
-      upload_queue_.enqueueWriteBuffer(table.buffer, CL_FALSE, 0, table.filled.size(),
-                                       table.filled.data(), nullptr, &slot.uploads.emplace_back());
+    for (const auto& [number, table] : slot.tables) table.upload(upload_queue_, slot.uploads);
+    if (slot.reach) {
+      std::ranges::fill(slot.reach->host, 0);
+      slot.reach->upload(upload_queue_, slot.uploads);
     }
-    if (slot.reach) slot.reach->clear(upload_queue_, slot.uploads);
     upload_queue_.flush();
   });
 }
@@ -128,7 +128,7 @@ std::vector<PlaneView> SlotRing::await(std::size_t index) {
     finish(slot.downloads, Timeline::Activity::download, "a download");
   });
   for (std::size_t i = 0; i < schedule_.checked.size(); ++i)
-    check_reach(schedule_.checked[i], slot.reach->reach(i));
+    check_reach(schedule_.checked[i], {slot.reach->host[2 * i], slot.reach->host[2 * i + 1]});
   std::vector<PlaneView> results;
   for (std::size_t i = 0; i < schedule_.outputs; ++i) {
     results.push_back(view(slot, slot.planes->output(i)).only(slot.tile));
