@@ -6,8 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/rect.hpp"
-
 namespace rasterproc {
 namespace {
 

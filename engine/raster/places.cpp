@@ -5,8 +5,6 @@
 #include <cstring>
 #include <numbers>
 
-#include "core/rect.hpp"
-
 namespace rasterproc {
 
 Places::Places(const Grid& grid, const Ground& ground, Locator locator)

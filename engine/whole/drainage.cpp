@@ -1,6 +1,5 @@
 #include "whole/drainage.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "core/fail.hpp"

@@ -1,7 +1,6 @@
 // Two small algorithms on an array in which each entry names another.
 #pragma once
 
-#include <cstdint>
 #include <utility>
 
 namespace rasterproc::operations {

@@ -10,7 +10,7 @@
 // higher ground (Barnes, Lehman and Mulla 2014, doi:10.1016/j.cageo.2013.01.009), which takes the
 // steps to each. Tiles hand those on across their borders, until none changes.
 
-#include <cmath>
+#include <atomic>
 #include <limits>
 #include <mutex>
 #include <set>
