@@ -19,7 +19,7 @@ struct OperationBudget {
   Size tile;
   int threads = 1;
   std::uint64_t border_allowance = 0;  ///< What the borders take beyond this goes to the disk.
-  std::uint64_t spilled_bytes = 0;     ///< The most that does.
+  std::uint64_t spilled_bytes = 0;     ///< The most that goes to the disk.
   std::uint64_t host_bytes = 0;        ///< The most memory that the operation holds.
 };
 

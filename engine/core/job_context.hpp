@@ -29,7 +29,7 @@ class JobContext {
   /// Throws if the job must end. Long work calls this several times a second.
   virtual void check_stop() {}
 
-  /// Add to the cells that the job has to sweep, and to those that it has swept. See ProgressShare.
+  /// expect() adds to the cells to be swept, and advance() to those swept. See ProgressShare.
   virtual void expect(std::int64_t /*cells*/) {}
   virtual void advance(std::int64_t /*cells*/) {}
 

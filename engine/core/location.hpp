@@ -44,7 +44,7 @@ class Location {
   [[nodiscard]] bool is_relative() const { return is_local() && path().is_relative(); }
   /// Whether it begins with the prefix of one of GDAL's virtual file systems.
   [[nodiscard]] bool is_virtual_file() const { return text_.starts_with("/vsi"); }
-  /// Whether it is a URL without such a prefix.
+  /// Whether it is a URL without the prefix of a virtual file system.
   [[nodiscard]] bool is_bare_url() const;
   /// Whether it is an object in a bucket, such as /vsis3/bucket/key.
   [[nodiscard]] bool is_in_object_storage() const;
@@ -56,7 +56,7 @@ class Location {
   [[nodiscard]] Location parent_path() const { return path().parent_path(); }
   [[nodiscard]] std::string filename() const { return Location(path().filename()).text_; }
   [[nodiscard]] std::string extension() const { return Location(path().extension()).text_; }
-  /// A URL's query is no part of it.
+  /// The file's name without its extension, and without a URL's query.
   [[nodiscard]] std::string stem() const;
   [[nodiscard]] Location with_suffix(std::string_view suffix) const;
   [[nodiscard]] Location with_extension(std::string_view extension) const;

@@ -7,7 +7,7 @@
 
 namespace rasterproc {
 
-// These three need a count of at least 0 and a step of at least 1.
+// divide_up, round_up and round_down need a count of at least 0 and a step of at least 1.
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t step) {
   return (count + step - 1) / step;
 }

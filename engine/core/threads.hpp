@@ -9,8 +9,8 @@ namespace rasterproc {
 /// How many threads wait for servers at once, whatever the number of cores.
 constexpr int requests_in_flight = 16;
 
-/// How far apart those threads start. A small server drops connections that come all at once, and
-/// the system waits a second before it tries one again.
+/// The delay between starts of threads that wait for servers. A small server drops connections that
+/// come all at once, and the system waits a second before it tries one again.
 constexpr std::chrono::milliseconds between_connections(4);
 
 /// Calls `action` for 0 to `count - 1`, in rising order of starting, on up to `threads` threads of

@@ -10,7 +10,7 @@ namespace rasterproc {
 /// throws, all are made, even if the pipeline round them is being cancelled.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& action);
 
-/// The same on up to `threads` threads, from outside any pipeline.
+/// Like for_each_in_parallel(), on up to `threads` threads, from outside any pipeline.
 void for_each_in_arena(std::size_t count, int threads,
                        const std::function<void(std::size_t)>& action);
 

@@ -36,7 +36,7 @@ struct Sweep {
   int threads = 1;
   int queued_blocks = 0;  ///< How many blocks of an output may wait to be encoded.
   int tiles_ahead = 0;    ///< For how many more tiles the blocks of some sources are fetched.
-  int fetchers = 0;       ///< The threads that fetch them.
+  int fetchers = 0;       ///< The threads that fetch blocks ahead.
   bool waits_for_device = false;  ///< Idles while a tile is computed, to free a core for a CPU.
   /// For each output plane, the input planes without which it has no value. A tile skips the device
   /// if that leaves every output missing.

@@ -19,7 +19,7 @@ TileReader::TileReader(BlockSource& source, std::vector<BandToPlane> feeds, cons
       needed_(cells_to_read(tiles.window(), halo, source.raster().grid.size, period)),
       pool_(source.raster().block_bytes()) {}
 
-bool TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help) {
+bool TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool in_parallel) {
   const Rect wanted = grown(tiles_[tile], halo_);
   const Size raster = blocks_.region().size();
   const std::vector<Piece> pieces = pieces_of(wanted, raster, period_);
@@ -44,7 +44,7 @@ bool TileReader::read(std::int64_t tile, std::span<const PlaneView> planes, bool
     if (copy(blocks[i], entry.block.get(), pieces, planes)) has_large_cells = true;
     copied[i] = 1;
   };
-  if (takes_help && source_.most_readers() > 1) {
+  if (in_parallel && source_.most_readers() > 1) {
     for_each_in_parallel(blocks.size(), [&](std::size_t i) { fetch(i, false); });
   }
   for (std::size_t i = 0; i < blocks.size(); ++i) {

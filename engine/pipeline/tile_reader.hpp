@@ -33,15 +33,16 @@ class TileReader {
   TileReader(BlockSource& source, std::vector<BandToPlane> feeds, const TileGrid& tiles, Halo halo,
              std::int64_t period);
 
-  /// Fills those of `planes` that this source feeds. Several tiles may be read at once. If it
-  /// `takes_help`, idle threads decode some of the blocks. Returns whether unpack() found large
+  /// Fills those of `planes` that this source feeds. Several tiles may be read at once. With
+  /// `in_parallel`, idle threads decode some of the blocks. Returns whether unpack() found large
   /// cells.
-  bool read(std::int64_t tile, std::span<const PlaneView> planes, bool takes_help);
+  bool read(std::int64_t tile, std::span<const PlaneView> planes, bool in_parallel);
 
   /// The blocks that a tile and its halo touch, in rising order.
   [[nodiscard]] std::vector<std::int64_t> blocks_of(std::int64_t tile) const;
 
-  /// Decodes one of those, unless that has been begun. The tile must be read before it is released.
+  /// Decodes one of a tile's blocks, unless another thread has begun to. The tile must be read
+  /// before it is released.
   void decode_ahead(std::int64_t tile, std::int64_t block);
 
   /// Frees the blocks that no tile after `tile` needs. The tiles up to it must have been read.

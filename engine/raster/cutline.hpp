@@ -20,14 +20,14 @@ class Cutline {
   /// Leaves out the cells beyond `window`.
   Cutline(const std::vector<Polygon>& polygons, const Rect& window);
 
-  /// Whether any of those cells is inside.
+  /// Whether any of `cells` is inside.
   [[nodiscard]] bool touches(const Rect& cells) const;
 
   /// Cuts `cells` into rectangles that are wholly inside or outside, and calls `visit` for each.
   void divide(const Rect& cells,
               const std::function<void(const Rect&, bool is_inside)>& visit) const;
 
-  /// Text that differs between cutlines that differ in those cells.
+  /// Text that differs between cutlines that differ within `cells`.
   [[nodiscard]] std::string description(const Rect& cells) const;
 
  private:

@@ -27,10 +27,11 @@ class Ground {
   /// Converts a distance to cells. Throws a usage error if cell sizes vary by more than 1%.
   [[nodiscard]] double cells_from_metres(double metres) const;
 
-  /// The most cells that a length is along a row and along a column, if the sizes vary by more.
+  /// The most cells that a length spans along a row and along a column. Nothing if cell sizes vary
+  /// by no more than 1%.
   [[nodiscard]] std::optional<CellSize> uneven_cells(double metres) const;
 
-  /// Has lengths go by these sizes in metres, which are the true ones of cells all over the grid.
+  /// Converts lengths by these true cell sizes in metres, sampled all over the grid.
   void measure_lengths_by(std::vector<CellSize> sizes) { true_sizes_ = std::move(sizes); }
 
   [[nodiscard]] bool varies_by_row() const { return transform_ && ellipsoid_; }

@@ -36,7 +36,7 @@ std::vector<CellSize> Places::sample_sizes() const {
   return sizes;
 }
 
-// The columns and rows that go a metre north on the ground are then laid out as the CRS has them.
+// Finds the columns and rows that go a metre north on the ground, and turns them to the CRS's axes.
 Position Places::true_north_at(const Place& place) const {
   if (ground_.varies_by_row()) return {0, 1};
   const auto [right, down] = ground_.orientation();

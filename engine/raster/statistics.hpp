@@ -23,7 +23,7 @@ struct Statistics {
   /// GDAL's STATISTICS_ items, for a band with that many cells.
   [[nodiscard]] std::map<std::string, std::string> metadata(std::int64_t cells) const;
 
-  /// The same items, with values at least as long as any that metadata() gives.
+  /// The items of metadata(), with values at least as long as any that it gives.
   static std::map<std::string, std::string> placeholders();
 };
 

@@ -28,8 +28,8 @@ class Thumbnail {
   struct Mean {
     double sum = 0;
     int count = 0;
-    std::array<std::uint32_t, 4>
-        colour{};  ///< A picture's sums: each colour times alpha, and alpha.
+    /// A picture's sums: each colour times alpha, and alpha.
+    std::array<std::uint32_t, 4> colour{};
   };
 
   [[nodiscard]] std::vector<std::uint8_t> in_own_colours() const;

@@ -14,7 +14,7 @@ bool is_code(double value) {
   return code == value && (code & (code - 1)) == 0;
 }
 
-/// The sources come first, and any other cell once nothing is still to join it.
+/// Sorts the cells topologically: each comes after all that drain into it.
 Values<int> order_of(const Values<int>& below, const Tile& tile, Values<std::int8_t> waiting) {
   Values<int> order = tile.cells_where([&](int cell) { return waiting[cell] == 0; });
   std::int64_t count = std::ssize(order);

@@ -18,11 +18,10 @@ std::array<Direction, 8> directions_on(const Orientation& grid);
 struct Paths {
   static constexpr int nowhere = -1;
 
-  /// For each cell of the tile, the last cell of its path within that.
+  /// For each cell of the tile, the last cell of its path within the tile.
   [[nodiscard]] Values<int> last_cells(const Tile& tile) const;
 
-  /// For each cell, the next of its path, which may be in the ring. `nowhere` if the path ends
-  /// there.
+  /// For each cell, the next cell of its path, which may be in the ring, or `nowhere` at its end.
   Values<int> below;
   Values<char> is_in_ring;
   Values<int> order;  ///< The valid cells, each before the one below it.

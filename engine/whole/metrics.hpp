@@ -25,7 +25,7 @@ class PlaneMetric {
   PlaneMetric(const Grid& grid, bool wraps);
 
   [[nodiscard]] bool goes_round() const { return wraps_; }
-  /// It is larger for a cell that is further away, from any row.
+  /// The term of a distance for that many columns. From any row, a larger term is further away.
   [[nodiscard]] double across(int columns) const { return across_[columns]; }
 
   /// Past this row of the column, `later` is the nearer.

@@ -14,10 +14,10 @@ class WholeRaster;
 
 struct Operation {
   void (*run)(WholeRaster&) = nullptr;
-  int sweeps = 0;                  ///< How often it goes over all cells.
-  int scratch_stores = 0;          ///< How often it calls WholeRaster::scratch.
-  std::uint64_t border_bytes = 0;  ///< See OperationLoad, as for the next.
-  std::uint64_t column_bytes = 0;
+  int sweeps = 0;                                   ///< How often it goes over all cells.
+  int scratch_stores = 0;                           ///< How often it calls WholeRaster::scratch.
+  std::uint64_t border_bytes = 0;                   ///< See OperationLoad::border_bytes.
+  std::uint64_t column_bytes = 0;                   ///< See OperationLoad::column_bytes.
   void (*check)(const Grid&) = [](const Grid&) {};  ///< Throws if it cannot work on that grid.
 };
 

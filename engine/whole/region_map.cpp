@@ -34,7 +34,7 @@ Pieces::Pieces(const Store& band, const Tile& tile, bool diagonal)
   });
 }
 
-/// Has each cell name an earlier one of its piece, and the first itself.
+/// Links each cell to an earlier cell of its piece, and a piece's first cell to itself.
 void Pieces::join_equal_cells(const Values<double>& values) {
   const auto goes_on = [&](int cell) { return values[cell] == values[cell - 1]; };
   int start = 0;
@@ -70,7 +70,7 @@ RegionMap::RegionMap(WholeRaster& raster)
       diagonal_(raster.numbers.at("diagonal") != 0),
       regions_(raster.per_node<Region>()) {
   raster.sweep([this](const Tile& tile) {
-    Pieces pieces = alone(tile);
+    Pieces pieces = local_pieces(tile);
     tile.for_each_on_border([&](int cell, Node node) {
       const int piece = pieces.piece_at(cell);
       if (piece < 0) return;
@@ -92,7 +92,7 @@ RegionMap::RegionMap(WholeRaster& raster)
   raster.for_each_node([&](Node node) { parent_of(node) = root_of(node, parent_of); });
 }
 
-Pieces RegionMap::alone(const Tile& tile) const {
+Pieces RegionMap::local_pieces(const Tile& tile) const {
   Pieces pieces(*raster_.inputs[0], tile, diagonal_);
   for (int piece = 0; piece < pieces.count(); ++piece)
     pieces.regions[piece].first = rank_of(tile.place_of(pieces.first_cells[piece]));
@@ -100,7 +100,7 @@ Pieces RegionMap::alone(const Tile& tile) const {
 }
 
 Pieces RegionMap::pieces_in(const Tile& tile) const {
-  Pieces pieces = alone(tile);
+  Pieces pieces = local_pieces(tile);
   tile.for_each_on_border([&](int cell, Node node) {
     if (regions_[node].node != no_node) pieces.regions[pieces.piece_at(cell)] = region_at(node);
   });

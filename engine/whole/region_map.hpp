@@ -9,7 +9,7 @@ struct Region {
   std::int64_t size = 0;
   std::int64_t first = 0;  ///< Its first cell's place in the raster's row order.
   double value = 0;
-  Node node = no_node;  ///< One that stands for it, unless it lies within a tile's border.
+  Node node = no_node;  ///< Its representative, or no_node if it reaches no tile's border.
 };
 
 /// The pieces of regions that are connected within one tile, in the row order of their first cells.
@@ -36,7 +36,7 @@ class Pieces {
   /// The tile's cells, each with the value for its piece.
   [[nodiscard]] Values<double> painted(const Values<double>& by_piece) const;
 
-  Values<Region> regions;  ///< The one that each piece is part of.
+  Values<Region> regions;  ///< For each piece, the region that it is part of.
   Values<int> first_cells;
 
  private:
@@ -68,11 +68,11 @@ class RegionMap {
   }
 
  private:
-  [[nodiscard]] Pieces alone(const Tile& tile) const;
+  [[nodiscard]] Pieces local_pieces(const Tile& tile) const;
 
   WholeRaster& raster_;
   bool diagonal_;
-  Region* regions_;  ///< For each node. Only one whose `node` is its own has the rest.
+  Region* regions_;  ///< A union-find forest over the nodes. Only roots describe a whole region.
 };
 
 }  // namespace rasterproc::operations

@@ -67,7 +67,7 @@ class RisingQueue {
   std::vector<Waiting> heap_;
   double lowest_ = HUGE_VAL;
   double slices_per_unit_;
-  int slice_ = -1;  ///< The one that the heap holds.
+  int slice_ = -1;  ///< The slice that the heap holds.
   int count_ = 0;
 };
 

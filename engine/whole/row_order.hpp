@@ -12,16 +12,16 @@ class RowOrder {
         columns_(raster.tiling.tiles().across()),
         before_(raster.array_of<std::int64_t>(count())) {}
 
-  /// Returns how many have been added before it in its row of its tile.
+  /// Adds a cell, and returns how many were added before it in its row of its tile.
   std::int64_t add(Point cell) { return before_[index_of(cell)]++; }
 
-  /// Call it once, when all cells are added.
+  /// Turns the counts into prefix sums. Call it once, when all cells are added.
   void sum_up() {
     for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.poll())
       sum += std::exchange(before_[i], sum);
   }
 
-  /// The number, from 1, of the first that was added in that cell's row of its tile.
+  /// The number, from 1, of the first cell that was added in that cell's row of its tile.
   [[nodiscard]] std::int64_t first_beside(Point cell) const { return before_[index_of(cell)] + 1; }
 
   /// Gives a tile's cells their numbers, if it is asked for each in row order.

@@ -23,8 +23,8 @@ class Values : public std::pmr::vector<T> {
   const T& operator[](std::int64_t index) const { return this->data()[index]; }
 };
 
-/// The number of a cell on the border of a tile. The small problem that joins the tiles is one of
-/// these.
+/// The number of a cell on the border of a tile. An operation joins its tiles by solving a smaller
+/// problem on these nodes.
 using Node = std::int64_t;
 constexpr Node no_node = 0;
 
@@ -50,7 +50,7 @@ class Tiling {
   [[nodiscard]] std::int64_t nodes() const { return first_node(tiles_.count()); }
   [[nodiscard]] Node first_node(std::int64_t tile) const { return 1 + tile * nodes_per_tile_; }
   [[nodiscard]] std::int64_t tile_of(Node node) const { return (node - 1) / nodes_per_tile_; }
-  /// For a cell on the border of a tile, or just outside the raster, which gives no_node.
+  /// The node of a cell on a tile's border, or no_node for a cell just outside the raster.
   [[nodiscard]] Node node_at(Point cell) const;
   [[nodiscard]] Point place_of(Node node) const;
 
@@ -79,7 +79,7 @@ class Tile {
   [[nodiscard]] Point place_of(int cell) const {
     return {cells.x + cell % pitch - 1, cells.y + cell / pitch - 1};
   }
-  /// For a cell on the border or in the ring.
+  /// The node of a cell on the border or in the ring.
   [[nodiscard]] Node node_of(int cell) const { return tiling_.node_at(place_of(cell)); }
 
   /// Calls `action(cell)` in row order.
@@ -89,8 +89,8 @@ class Tile {
     }
   }
 
-  // On rough ground a processor cannot foresee a test, so the next two first make all their tests,
-  // without a branch.
+  // On rough ground branches are mispredicted, so cells_where() and for_neighbours_where() make all
+  // their tests first, without a branch.
 
   /// The cells that pass a test, in row order.
   [[nodiscard]] Values<int> cells_where(const auto& test) const {
@@ -104,7 +104,7 @@ class Tile {
     return found;
   }
 
-  /// Calls `action(neighbour)` for those of a cell that pass a test.
+  /// Calls `action(neighbour)` for the neighbours of a cell that pass a test.
   void for_neighbours_where(int cell, const auto& test, const auto& action) const {
     unsigned passed = 0;
     for (unsigned i = 0; i < neighbours.size(); ++i)
@@ -129,7 +129,7 @@ class Tile {
   int width;
   int height;
   int pitch;
-  int size;  ///< Of an array.
+  int size;  ///< The length of an array, with the ring.
   Node first_node;
   std::array<int, steps.size()> neighbours{};  ///< The offsets of `steps`.
 

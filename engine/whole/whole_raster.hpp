@@ -18,9 +18,9 @@ struct Request {
   Orientation orientation;
   Tiling tiling;
   int threads = 1;
-  /// The header's inputs or, if it uses kernels, their outputs.
+  /// The inputs that the operation's header declares or, if it uses kernels, their outputs.
   std::vector<const Store*> inputs{};
-  std::vector<Store*> outputs{};  ///< The header's. Null for one that is not wanted.
+  std::vector<Store*> outputs{};  ///< In the header's order. Null for an output that is not wanted.
   std::map<std::string, double> numbers{};
   std::map<std::string, std::vector<double>> lists{};
   Location folder{};  ///< For temporary data.
@@ -42,7 +42,7 @@ class WholeRaster : public Request {
   void sweep(const TileWork& work);
   /// Makes `count` calls, several at once. Each calls finish() for any tile that counts as swept.
   void in_parallel(std::int64_t count, const std::function<void(std::int64_t)>& work);
-  /// For use within one of those calls.
+  /// A tile whose arrays come from a pool. Use it only within a call from in_parallel().
   [[nodiscard]] Tile tile(std::int64_t index);
   void finish(const Tile& tile);
 

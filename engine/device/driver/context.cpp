@@ -30,11 +30,11 @@ Context::Context(FoundDevice device, const std::optional<Location>& cache_folder
   Size& largest_image = device_.limits.info.largest_image;
   if (largest_image.area() > 0 && !has_float_images(context_)) largest_image = {};
   if (cache_folder && !quirks_.caches_programs) binaries_.emplace(*cache_folder / "rasterproc");
-  if (quirks_.may_cut_loops) device_.limits.most_loop_rounds = try_a_long_loop();
+  if (quirks_.may_cut_loops) device_.limits.most_loop_rounds = probe_loop_limit();
 }
 
-// Returns the rounds after which the driver ended the loop, if it did.
-std::optional<std::int64_t> Context::try_a_long_loop() {
+// Runs a long loop, and returns the rounds after which the driver ended it, if it did.
+std::optional<std::int64_t> Context::probe_loop_limit() {
   constexpr cl_int rounds = 1 << 18;
   cl::Kernel kernel =
       kernel_for({"kernel void count(volatile global int* done, int rounds) {\n"

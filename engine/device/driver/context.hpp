@@ -38,7 +38,7 @@ class Context {
     cl::Program program{};  ///< Null until a build has succeeded.
   };
 
-  std::optional<std::int64_t> try_a_long_loop();
+  std::optional<std::int64_t> probe_loop_limit();
   std::shared_ptr<CachedProgram> cached(const std::string& source, const std::string& options);
   [[nodiscard]] cl::Program build(const std::string& source, const std::string& options) const;
   [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;

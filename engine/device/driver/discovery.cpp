@@ -87,7 +87,7 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   info.platform = clean(platform.getInfo<CL_PLATFORM_NAME>());
   info.driver = clean(device.getInfo<CL_DRIVER_VERSION>());
   info.unusable = why_unusable(device);
-  if (info.unusable.empty()) info.unusable = lack_of(info);
+  if (info.unusable.empty()) info.unusable = missing_prerequisite(info);
   info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.largest_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether PoCL has a folder for its programs, once this has tried to see to it.
+/// Whether PoCL has a folder for its programs. The first call gives it a temporary one if need be.
 bool pocl_has_a_cache() {
   static const bool has_one = [] {
     Location folder = os::variable("POCL_CACHE_DIR");
@@ -34,8 +34,8 @@ bool pocl_has_a_cache() {
 constexpr std::string_view no_cache =
     "PoCL has no folder in which it can write and run programs; name one with POCL_CACHE_DIR";
 
-/// Why the driver gives no device. If `some_work`, that may not be this one's fault, so only what
-/// is surely wrong is said.
+/// Why the driver gives no device. If `some_work`, their devices may be this driver's, so only
+/// a certain fault is reported.
 std::string diagnosis_of(const Location& icd, bool some_work) {
   std::string line;
   std::getline(std::ifstream(icd.path()), line);
@@ -73,7 +73,7 @@ std::vector<Location> icd_files() {
   return files;
 }
 
-std::string lack_of(const DeviceInfo& device) {
+std::string missing_prerequisite(const DeviceInfo& device) {
   const Quirks quirks = quirks_of(device);
   if (quirks.runs_programs_from_cache && !pocl_has_a_cache()) return std::string(no_cache);
   if (quirks.needs_linker && !os::has_program("ld"))

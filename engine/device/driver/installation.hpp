@@ -20,6 +20,6 @@ constexpr const char* usual_vendors = "/etc/OpenCL/vendors";
 std::vector<Location> icd_files();
 
 /// What the machine lacks for the device's driver to build a kernel, or "" if nothing.
-std::string lack_of(const DeviceInfo& device);
+std::string missing_prerequisite(const DeviceInfo& device);
 
 }  // namespace rasterproc

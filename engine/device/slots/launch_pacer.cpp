@@ -18,17 +18,17 @@ LaunchPacer::LaunchPacer(const DeviceInfo& device, const PassShape& pass)
   least_cells_ = pass.row_step > 0 ? least_rows_ * 16 : groups * group_.area();
 }
 
-std::int64_t LaunchPacer::allowed_cells(const Pace& pace) const {
-  if (pace.most_cells_timed == 0) return least_cells_;
+std::int64_t LaunchPacer::allowed_cells(const Speed& speed) const {
+  if (speed.most_cells_timed == 0) return least_cells_;
   // A short launch says little about a long one, so they grow by steps.
-  const double cells = std::min(target_seconds_ / pace.seconds_per_cell,
-                                4 * static_cast<double>(pace.most_cells_timed));
+  const double cells = std::min(target_seconds_ / speed.seconds_per_cell,
+                                4 * static_cast<double>(speed.most_cells_timed));
   return std::max(least_cells_, static_cast<std::int64_t>(cells));
 }
 
 std::int64_t LaunchPacer::launches_for(const Work& work) const {
-  return std::max(divide_up(work[0], allowed_cells(paces_[0])),
-                  divide_up(work[1], allowed_cells(paces_[1])));
+  return std::max(divide_up(work[0], allowed_cells(speeds_[0])),
+                  divide_up(work[1], allowed_cells(speeds_[1])));
 }
 
 Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) const {
@@ -54,8 +54,8 @@ Rect LaunchPacer::next(std::vector<Rect>& remaining, const CountWork& work_in) c
 double LaunchPacer::predicted_seconds(const Work& work) const {
   double seconds = 0;
   for (std::size_t kind = 0; kind < work.size(); ++kind) {
-    if (work[kind] > paces_[kind].most_cells_timed) return std::numeric_limits<double>::infinity();
-    seconds = std::max(seconds, static_cast<double>(work[kind]) * paces_[kind].seconds_per_cell);
+    if (work[kind] > speeds_[kind].most_cells_timed) return std::numeric_limits<double>::infinity();
+    seconds = std::max(seconds, static_cast<double>(work[kind]) * speeds_[kind].seconds_per_cell);
   }
   return seconds;
 }
@@ -63,15 +63,15 @@ double LaunchPacer::predicted_seconds(const Work& work) const {
 void LaunchPacer::record(const Work& work, double seconds) {
   for (std::size_t kind = 0; kind < work.size(); ++kind) {
     if (work[kind] == 0) continue;
-    Pace& pace = paces_[kind];
+    Speed& speed = speeds_[kind];
     // The time of a launch that is both small and short is mostly overhead.
-    if (pace.most_cells_timed == 0 || work[kind] >= allowed_cells(pace) / 4 ||
+    if (speed.most_cells_timed == 0 || work[kind] >= allowed_cells(speed) / 4 ||
         seconds >= target_seconds_ / 4) {
       // A slower speed is adopted at once, and a faster one by at most a factor of two.
       const double measured = std::max(seconds, 1e-9) / static_cast<double>(work[kind]);
-      pace.seconds_per_cell = std::max(measured, pace.seconds_per_cell / 2);
+      speed.seconds_per_cell = std::max(measured, speed.seconds_per_cell / 2);
     }
-    pace.most_cells_timed = std::max(pace.most_cells_timed, work[kind]);
+    speed.most_cells_timed = std::max(speed.most_cells_timed, work[kind]);
   }
 }
 

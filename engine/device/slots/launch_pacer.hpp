@@ -32,19 +32,19 @@ class LaunchPacer {
 
  private:
   /// The speed for one kind of cell, which is charged with the whole time of each launch.
-  struct Pace {
+  struct Speed {
     std::int64_t most_cells_timed = 0;
     double seconds_per_cell = 0;
   };
 
-  [[nodiscard]] std::int64_t allowed_cells(const Pace& pace) const;
+  [[nodiscard]] std::int64_t allowed_cells(const Speed& speed) const;
   [[nodiscard]] std::int64_t launches_for(const Work& work) const;
 
   double target_seconds_;
   Size group_;
   std::int64_t least_rows_;  ///< An area with under twice these rows is cut into columns instead.
   std::int64_t least_cells_;
-  std::array<Pace, 2> paces_;
+  std::array<Speed, 2> speeds_;
 };
 
 }  // namespace rasterproc

@@ -73,7 +73,7 @@ void Launcher::launch(Slot& slot, JobContext& job) {
 
     std::vector remaining{launch_area(shapes_[pass], frame_.origin, slot.tile.size())};
     while (!remaining.empty()) {
-      catch_up();
+      retire_launches();
       job.check_stop();
       const Rect area = pacers_[pass].next(remaining, work_in);
       enqueue(slot, pass, area);
@@ -118,7 +118,7 @@ void Launcher::clear_outputs(const Slot& slot, const Pass& pass) {
 
 /// Learns from the launches that have ended. Waits for more of them while those that remain would
 /// take so long that a request to stop would not be heeded soon.
-void Launcher::catch_up() {
+void Launcher::retire_launches() {
   for (; !under_way_.empty(); under_way_.pop_front()) {
     double seconds = 0;
     for (const Launch& launch : under_way_)

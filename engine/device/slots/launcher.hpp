@@ -40,7 +40,7 @@ class Launcher {
 
   void set_up(Slot& slot, std::size_t pass);
   void clear_outputs(const Slot& slot, const Pass& pass);
-  void catch_up();
+  void retire_launches();
   void enqueue(Slot& slot, std::size_t pass, const Rect& area);
   void submit(Slot& slot, const cl::Kernel& kernel, const cl::NDRange& offset,
               const cl::NDRange& items, const cl::NDRange& group);
@@ -64,7 +64,7 @@ class Launcher {
   std::vector<LaunchPacer> pacers_;
   std::deque<Launch> under_way_;
   Stopwatch since_last_end_;
-  /// By the copies that the current tile does without, the planes that stand in for them.
+  /// For each copy of a plane that the current tile skips, the original that is read instead.
   std::map<std::size_t, std::size_t> originals_;
 };
 

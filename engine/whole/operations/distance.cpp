@@ -23,7 +23,7 @@
 namespace rasterproc::operations {
 namespace {
 
-struct Target {
+struct TargetCell {
   int column = -1;  ///< Negative if there is none.
   double value = 0;
 };
@@ -38,10 +38,10 @@ class TargetsByRow {
                     ? raster.array_of<double>(rows_ * raster.tiling.tiles().across().count())
                     : nullptr) {}
 
-  [[nodiscard]] Target at(std::int64_t strip, std::int64_t row) const {
+  [[nodiscard]] TargetCell at(std::int64_t strip, std::int64_t row) const {
     return {columns_[strip * rows_ + row], values_ != nullptr ? values_[strip * rows_ + row] : 0};
   }
-  void set(std::int64_t strip, std::int64_t row, const Target& target) {
+  void set(std::int64_t strip, std::int64_t row, const TargetCell& target) {
     columns_[strip * rows_ + row] = target.column;
     if (values_ != nullptr) values_[strip * rows_ + row] = target.value;
   }
@@ -88,9 +88,9 @@ class Distances {
                             : std::ranges::find(targets_, value) != targets_.end();
   }
 
-  [[nodiscard]] std::vector<Target> targets_in_row(const Tile& tile, const Values<double>& values,
-                                                   int y) const {
-    std::vector<Target> found;
+  [[nodiscard]] std::vector<TargetCell> targets_in_row(const Tile& tile,
+                                                       const Values<double>& values, int y) const {
+    std::vector<TargetCell> found;
     for (int x = 0; x < tile.width; ++x) {
       const double value = values[tile.cell_at(x, y)];
       if (is_target(value)) found.push_back({static_cast<int>(tile.cells.x) + x, value});
@@ -101,10 +101,11 @@ class Distances {
   void note_outermost(const Tile& tile) {
     const Values<double> values = read(*raster_.inputs[0], tile);
     for (int y = 0; y < tile.height; ++y) {
-      const std::vector<Target> found = targets_in_row(tile, values, y);
+      const std::vector<TargetCell> found = targets_in_row(tile, values, y);
       firsts_.set(tile.number % strips_, tile.cells.y + y,
-                  found.empty() ? Target{} : found.front());
-      lasts_.set(tile.number % strips_, tile.cells.y + y, found.empty() ? Target{} : found.back());
+                  found.empty() ? TargetCell{} : found.front());
+      lasts_.set(tile.number % strips_, tile.cells.y + y,
+                 found.empty() ? TargetCell{} : found.back());
       const auto row = std::span(values).subspan(static_cast<std::size_t>(tile.cell_at(0, y)),
                                                  static_cast<std::size_t>(tile.width));
       target_cells_ += std::ssize(found);
@@ -131,20 +132,21 @@ class Distances {
     }
   }
 
-  /// The targets in a row of a tile, between the next to its left and to its right, if there are
-  /// such.
-  [[nodiscard]] std::vector<Target> targets_round_row(const Tile& tile,
-                                                      const Values<double>& values, int y) const {
+  /// The targets in a row of a tile, with the nearest outside it at each end. Empty if the
+  /// raster's row has none.
+  [[nodiscard]] std::vector<TargetCell> targets_round_row(const Tile& tile,
+                                                          const Values<double>& values,
+                                                          int y) const {
     const std::int64_t strip = tile.number % strips_;
     const std::int64_t row = tile.cells.y + y;
-    Target left = strip > 0 ? lasts_.at(strip - 1, row) : Target{};
-    Target right = strip + 1 < strips_ ? firsts_.at(strip + 1, row) : Target{};
+    TargetCell left = strip > 0 ? lasts_.at(strip - 1, row) : TargetCell{};
+    TargetCell right = strip + 1 < strips_ ? firsts_.at(strip + 1, row) : TargetCell{};
     if (left.column < 0)
       left = metric_.goes_round() ? lasts_.at(strips_ - 1, row) : firsts_.at(0, row);
     if (right.column < 0)
       right = metric_.goes_round() ? firsts_.at(0, row) : lasts_.at(strips_ - 1, row);
     if (left.column < 0) return {};
-    std::vector<Target> found = targets_in_row(tile, values, y);
+    std::vector<TargetCell> found = targets_in_row(tile, values, y);
     found.insert(found.begin(), left);
     found.push_back(right);
     return found;
@@ -164,15 +166,15 @@ class Distances {
   void add_sites(const Tile& tile, Values<std::vector<Site>>& columns) const {
     const Values<double> values = read(*raster_.inputs[0], tile);
     for (int y = 0; y < tile.height; ++y) {
-      const std::vector<Target> targets = targets_round_row(tile, values, y);
-      const Target* left = targets.data();
+      const std::vector<TargetCell> targets = targets_round_row(tile, values, y);
+      const TargetCell* left = targets.data();
       for (int x = 0; x < tile.width && !targets.empty(); ++x) {
         const int column = static_cast<int>(tile.cells.x) + x;
         if (left + 2 < targets.data() + targets.size() && left[1].column <= column) ++left;
-        const auto rank = [&](const Target& target) {
+        const auto rank = [&](const TargetCell& target) {
           return std::pair(metric_.across(std::abs(target.column - column)), target.column);
         };
-        const Target& nearer = rank(left[1]) < rank(left[0]) ? left[1] : left[0];
+        const TargetCell& nearer = rank(left[1]) < rank(left[0]) ? left[1] : left[0];
         add_site(columns[x],
                  {0, {static_cast<int>(tile.cells.y) + y, rank(nearer).first}, nearer.value});
       }
@@ -221,8 +223,8 @@ class Distances {
   std::int64_t strips_ = raster_.tiling.tiles().across().count();
   std::atomic<std::int64_t> target_cells_ = 0;
   std::atomic<std::int64_t> missing_cells_ = 0;
-  TargetsByRow firsts_{raster_};  ///< The first in that strip, or to its right.
-  TargetsByRow lasts_{raster_};   ///< The last in that strip, or to its left.
+  TargetsByRow firsts_{raster_};  ///< A row's first target in a strip, or right of it.
+  TargetsByRow lasts_{raster_};   ///< A row's last target in a strip, or left of it.
 };
 
 void measure_distances(WholeRaster& raster) {

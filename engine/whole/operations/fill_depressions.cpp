@@ -6,7 +6,7 @@
 //! whole_raster
 
 // After Barnes (2016), doi:10.1016/j.cageo.2016.07.001. Each tile is flooded as if its whole border
-// drained, which divides it into catchments. The passes between catchments then say how high the
+// drained, which divides it into catchments. The saddles between catchments then say how high the
 // water really stands in each.
 
 #include <cmath>
@@ -21,7 +21,7 @@ namespace {
 /// A tile's catchment n has the number of its nth node, and the sea that of no node.
 constexpr Node sea = no_node;
 
-struct Pass {
+struct Saddle {
   double height = 0;
   Node one = sea;
   Node other = sea;
@@ -41,14 +41,14 @@ class Flood {
     while (!drowned_.empty() || !shore_.empty()) spread_from(take_lowest());
   }
 
-  /// From 1, or 0 for the sea. Negative for a missing cell.
+  /// A cell's catchment, from 1. It is 0 for the sea, and negative for a missing cell.
   [[nodiscard]] int catchment_at(int cell) const { return catchments_[cell]; }
   [[nodiscard]] Node number_of(int catchment) const {
     return catchment > 0 ? tile_.first_node + catchment - 1 : sea;
   }
 
-  /// The lowest that join all the catchments, and so no more than there are of those.
-  std::vector<Pass> passes;
+  /// A minimum spanning forest of the catchments, so there are no more saddles than catchments.
+  std::vector<Saddle> saddles;
 
  private:
   enum : int { unreached = -1, closed = -2, undecided = -3 };
@@ -95,7 +95,7 @@ class Flood {
     const int b = root_of(other, parent_of);
     if (a == b) return;
     joined_[a] = b;
-    passes.push_back({height, number_of(one), number_of(other)});
+    saddles.push_back({height, number_of(one), number_of(other)});
   }
 
   const Tile& tile_;
@@ -113,7 +113,7 @@ class Filling {
 
   void run() {
     raster_.sweep([this](const Tile& tile) { flood(tile); });
-    raise_the_sea(all_passes());
+    raise_the_sea(all_saddles());
     raster_.sweep([this](const Tile& tile) { finish(tile); });
   }
 
@@ -134,7 +134,7 @@ class Filling {
     Values<double> values = read(*raster_.inputs[0], tile);
     const Flood flood(tile, values);
     write(&flooded_, tile, values);
-    std::ranges::copy(flood.passes, inner_passes_ + tile.first_node);
+    std::ranges::copy(flood.saddles, inner_saddles_ + tile.first_node);
     tile.for_each_on_border([&](int cell, Node node) {
       shores_[node] = {values[cell], flood.number_of(flood.catchment_at(cell)),
                        !std::isnan(values[cell])};
@@ -143,47 +143,49 @@ class Filling {
     write(&catchments_, tile, values);
   }
 
-  /// Calls `action` for the passes within tiles and between them.
-  void for_each_pass(const auto& action) {
+  /// Calls `action` for the saddles within tiles and between them.
+  void for_each_saddle(const auto& action) {
     raster_.for_each_node([&](Node node) {
-      if (inner_passes_[node].one != inner_passes_[node].other) action(inner_passes_[node]);
+      if (inner_saddles_[node].one != inner_saddles_[node].other) action(inner_saddles_[node]);
     });
-    Pass lowest;  // of a stretch along which the same two catchments meet
+    Saddle lowest;  // of a stretch along which the same two catchments meet
     raster_.for_each_crossing(steps.size(), [&](Node node, Node other) {
       const Shore& here = shores_[node];
       const Shore& there = shores_[other];
       if (!here.is_valid || (there.is_valid && other < node)) return;
-      const Pass pass{there.is_valid ? std::max(here.height, there.height) : here.height,
-                      here.catchment, there.catchment};
-      if (pass.one != lowest.one || pass.other != lowest.other) action(std::exchange(lowest, pass));
-      lowest.height = std::min(lowest.height, pass.height);
+      const Saddle saddle{there.is_valid ? std::max(here.height, there.height) : here.height,
+                          here.catchment, there.catchment};
+      if (saddle.one != lowest.one || saddle.other != lowest.other)
+        action(std::exchange(lowest, saddle));
+      lowest.height = std::min(lowest.height, saddle.height);
     });
     action(lowest);
   }
 
-  std::span<Pass> all_passes() {
+  std::span<Saddle> all_saddles() {
     std::int64_t count = 0;
-    for_each_pass([&](const Pass&) { ++count; });
-    const std::span passes(raster_.array_of<Pass>(count), static_cast<std::size_t>(count));
-    auto next = passes.begin();
-    for_each_pass([&](const Pass& pass) { *next++ = pass; });
-    return passes;
+    for_each_saddle([&](const Saddle&) { ++count; });
+    const std::span saddles(raster_.array_of<Saddle>(count), static_cast<std::size_t>(count));
+    auto next = saddles.begin();
+    for_each_saddle([&](const Saddle& saddle) { *next++ = saddle; });
+    return saddles;
   }
 
-  /// Lakes merge over passes in rising order. The pass that first lets one drain gives its level.
-  void raise_the_sea(std::span<Pass> passes) {
-    std::ranges::sort(passes, [this](const Pass& a, const Pass& b) {
+  /// Lakes merge over saddles in rising order. The saddle that first lets one drain gives its
+  /// level.
+  void raise_the_sea(std::span<Saddle> saddles) {
+    std::ranges::sort(saddles, [this](const Saddle& a, const Saddle& b) {
       return raster_.poll(), a.height < b.height;
     });
     raster_.for_each_node([this](Node node) { lakes_[node].joined = node; });
     lakes_[sea] = {sea, -HUGE_VAL, true};
     const auto parent_of = [this](Node node) -> Node& { return lakes_[node].joined; };
-    for (const Pass& pass : passes) {
-      Lake& a = lakes_[root_of(pass.one, parent_of)];
-      Lake& b = lakes_[root_of(pass.other, parent_of)];
+    for (const Saddle& saddle : saddles) {
+      Lake& a = lakes_[root_of(saddle.one, parent_of)];
+      Lake& b = lakes_[root_of(saddle.other, parent_of)];
       if (a.drains != b.drains) {
         Lake& closed = a.drains ? b : a;
-        closed = {closed.joined, pass.height, true};
+        closed = {closed.joined, saddle.height, true};
       } else if (!a.drains) {
         a.joined = b.joined;
       }
@@ -199,8 +201,8 @@ class Filling {
     tile.for_each_cell([&](int cell) {
       const auto catchment = static_cast<Node>(catchments[cell]);
       const double level = lakes_[catchment > 0 ? tile.first_node + catchment - 1 : sea].level;
-      filled[cell] = (level > filled[cell] ? level : filled[cell]) +
-                     0.0;  // whether it is -0 would depend on the tiles
+      // Adding 0 turns -0 into 0, since the sign would otherwise depend on the tiles.
+      filled[cell] = (level > filled[cell] ? level : filled[cell]) + 0.0;
     });
     write(raster_.outputs[0], tile, filled);
     if (raster_.outputs[1] == nullptr) return;
@@ -213,7 +215,7 @@ class Filling {
   Store& flooded_ = raster_.scratch();
   Store& catchments_ = raster_.scratch();
   Shore* shores_ = raster_.per_node<Shore>();
-  Pass* inner_passes_ = raster_.per_node<Pass>();
+  Saddle* inner_saddles_ = raster_.per_node<Saddle>();
   Lake* lakes_ = raster_.per_node<Lake>();
 };
 

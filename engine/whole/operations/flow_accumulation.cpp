@@ -19,7 +19,7 @@ struct Crossing {
   Node next = no_node;       ///< Where its path enters the next tile.
   double own = 0;            ///< The tile's own cells that leave it here.
   double inflow = 0;         ///< The cells that enter the tile here.
-  std::int64_t waiting = 0;  ///< The crossings that have yet to add to that.
+  std::int64_t waiting = 0;  ///< The crossings that have yet to add to `inflow`.
 };
 
 /// `counts` has what each cell gets from outside the tile.

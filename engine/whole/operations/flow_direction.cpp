@@ -8,7 +8,7 @@
 
 // The device has settled every cell but those inside flats. They drain toward an exit and away from
 // higher ground (Barnes, Lehman and Mulla 2014, doi:10.1016/j.cageo.2013.01.009), which takes the
-// steps to each. Tiles hand those on across their borders, until none changes.
+// steps to each. Tiles pass these counts across borders, until none changes.
 
 #include <atomic>
 #include <limits>
@@ -41,7 +41,7 @@ class Flats {
     });
   }
 
-  /// Lowers the counts by what the ring holds and, if it is `afresh`, by the tile's own sources.
+  /// Lowers the counts by what the ring holds and, if `afresh` is set, by the tile's own sources.
   void spread(std::size_t count, bool afresh) {
     Values<Steps>& found = steps[count];
     std::vector<int> starts;
@@ -88,11 +88,11 @@ class Draining {
   explicit Draining(WholeRaster& raster) : raster_(raster) {}
 
   void run() {
-    raster_.sweep([this](const Tile& tile) { hand_on(tile, true); });
+    raster_.sweep([this](const Tile& tile) { propagate(tile, true); });
     while (!changed_.empty()) {
       const std::vector<std::int64_t> tiles(changed_.begin(), changed_.end());
       raster_.in_parallel(std::ssize(tiles), [&](std::int64_t i) {
-        hand_on(raster_.tile(tiles[static_cast<std::size_t>(i)]), false);
+        propagate(raster_.tile(tiles[static_cast<std::size_t>(i)]), false);
       });
     }
     raster_.sweep([this](const Tile& tile) { finish(tile); });
@@ -114,9 +114,9 @@ class Draining {
       flats.steps[count][cell] = borders_[node].steps[count];
   }
 
-  /// On a later visit the counts within start unreached, so they spread only where the border
-  /// gains.
-  void hand_on(const Tile& tile, bool is_first) {
+  /// Spreads the counts through a tile to its border. On a later visit the inner counts start
+  /// unreached, and spread only from the ring.
+  void propagate(const Tile& tile, bool is_first) {
     Flats flats(raster_, tile);
     std::unique_lock lock(mutex_);
     changed_.erase(tile.number);

@@ -8,8 +8,8 @@
 //! resample nearest
 
 // A small region follows largest neighbours until one is large enough. The part of that chain which
-// lies within a tile is followed there, so only regions that reach a border meet in the small
-// problem.
+// lies within a tile is followed there, so only the regions that reach a border are resolved
+// across tiles.
 
 #include <cmath>
 #include <numeric>
@@ -124,8 +124,8 @@ class Sieve {
   WholeRaster& raster_;
   const RegionMap map_;
   std::int64_t least_size_;
-  Region* largest_ =
-      raster_.per_node<Region>();  ///< A region's largest neighbour, as leading_to() gives it.
+  /// Each region's largest neighbour, as leading_to() gives it.
+  Region* largest_ = raster_.per_node<Region>();
   Node* last_ = raster_.per_node<Node>();
 };
 
