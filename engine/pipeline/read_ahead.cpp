@@ -39,7 +39,7 @@ void ReadAhead::extend(std::int64_t count) {
 void ReadAhead::serve(std::chrono::milliseconds delay) {
   std::unique_lock lock(mutex_);
   has_changed_.wait_for(lock, delay, [this] { return is_ending_; });
-  for (;; lock.lock()) {
+  while (true) {
     has_changed_.wait(lock, [this] { return is_ending_ || !requests_.empty(); });
     if (is_ending_) return;
     const auto [reader, tile, block] = requests_.front();
@@ -50,6 +50,7 @@ void ReadAhead::serve(std::chrono::milliseconds delay) {
     } catch (...) {
       return;  // the tile's own reading meets the same fault, and reports it
     }
+    lock.lock();
   }
 }
 

@@ -171,8 +171,7 @@ class Filling {
     return saddles;
   }
 
-  /// Lakes merge over saddles in rising order. The saddle that first lets one drain gives its
-  /// level.
+  /// Lakes merge over saddles in rising order. The first that drains a lake gives its level.
   void raise_the_sea(std::span<Saddle> saddles) {
     std::ranges::sort(saddles, [this](const Saddle& a, const Saddle& b) {
       return raster_.poll(), a.height < b.height;
