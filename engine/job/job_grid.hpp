@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "io/read/input.hpp"
 #include "raster/cutline.hpp"

@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
-#include "core/text.hpp"
 #include "io/gdal/globe.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/read/head_start.hpp"

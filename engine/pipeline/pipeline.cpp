@@ -10,7 +10,6 @@
 #include "pipeline/parallel.hpp"
 #include "pipeline/read_ahead.hpp"
 #include "pipeline/tile_writer.hpp"
-#include "raster/values.hpp"
 
 namespace rasterproc {
 namespace {

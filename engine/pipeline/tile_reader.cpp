@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include "pipeline/parallel.hpp"
-#include "raster/edges.hpp"
 #include "raster/values.hpp"
 
 namespace rasterproc {

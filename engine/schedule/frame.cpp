@@ -1,6 +1,5 @@
 #include "schedule/frame.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "core/rect.hpp"

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <memory_resource>
-#include <vector>
 
 #include "core/block_grid.hpp"
 

@@ -178,12 +178,12 @@ TEST(Pipeline, HoldsNoMoreThanBilledEvenWithEverySlotBusy) {
     MemoryRaster source({raster, [](auto, auto) { return 0; }}, dice.size(dice.one_in(4) ? 40 : 12),
                         1, dice.one_in(3) ? std::optional(dice.size(20)) : std::nullopt);
     const TileGrid tiles(window, layout.tile, layout.panel_columns);
-    TileReader reader(source, {{}}, tiles, halo);
+    TileReader reader(source, {{}}, tiles, halo, 0);
     for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
       reader.release_through(tile - (layout.slots - 1));
       const Rect cells = grown(tiles[tile], halo);
-      reader.read(tile,
-                  std::array{PlaneView{memory.data(), Precision::float64, cells, cells.width}});
+      reader.read(
+          tile, std::array{PlaneView{memory.data(), Precision::float64, cells, cells.width}}, true);
     }
     ASSERT_LE(reader.peak_bytes() / source.raster().block_bytes(),
               most_blocks_held({whole(raster), source.raster().block, source.raster().part}, window,

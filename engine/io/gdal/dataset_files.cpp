@@ -7,7 +7,6 @@
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/mosaic.hpp"
-#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {

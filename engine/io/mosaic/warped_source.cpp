@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/pixel_type.hpp"
 #include "core/pool.hpp"
 #include "io/gdal/georeference.hpp"
 #include "io/gdal/projection.hpp"

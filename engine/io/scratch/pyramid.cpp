@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/bytes.hpp"
-#include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "raster/edges.hpp"
 

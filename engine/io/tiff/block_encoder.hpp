@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "core/pool.hpp"
 #include "io/tiff/images.hpp"
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/fail.hpp"
 #include "core/rect.hpp"
 #include "core/text.hpp"
 #include "kernel/codegen/preludes.hpp"

@@ -1,8 +1,6 @@
 #include "kernel/header/header.hpp"
 
 #include <algorithm>
-#include <array>
-#include <set>
 #include <utility>
 
 #include "core/fail.hpp"
