@@ -9,7 +9,7 @@
 #include "io/read/head_start.hpp"
 #include "io/read/regrid.hpp"
 #include "job/input_warnings.hpp"
-#include "job/job_grid.hpp"
+#include "job/selection.hpp"
 #include "job/validation.hpp"
 #include "options/table.hpp"
 #include "options/table_files.hpp"
