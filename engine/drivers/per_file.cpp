@@ -262,8 +262,9 @@ Report run_per_file(const OpenedJob& opened, const DeviceChoice& devices, RunCon
     const bool is_kept = work.keep_after(error, context.progress().done_cells);
     if (files.done == 0 && !is_kept) throw;
     fail(error.kind(),
-         "{}\n{} of {} files are done: to go on from there, run the same job with `--resume`",
-         error.what(), files.done, files.all);
+         "{}\n{} of {} files are done{}: to go on from there, run the same job with `--resume`",
+         error.what(), files.done, files.all,
+         is_kept && !opened.phases.earlier().empty() ? ", and the work before them is kept" : "");
   }
   work.finish();
   return report;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/pixel_type.hpp"
+#include "options/values.hpp"
 #include "os/system.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/operation_phase.hpp"
@@ -193,18 +194,28 @@ Location PhaseRunner::path_of(std::size_t value) const {
                                                      : work_->phases() / std::to_string(value);
 }
 
-std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value) {
-  if (path_of(value).empty()) {
-    return kind_of(opened_.graph, value) == Derived::range
-               ? nullptr
-               : std::make_unique<ScratchFile>(scratch_);
-  }
+const std::string& PhaseRunner::identity() {
   if (identity_.empty())
     identity_ = phases_identity(opened_, sweeper_.device().limits().info, sweeper_.precision());
-  const Size block = raster_of(value).block;
-  return std::make_unique<ScratchFile>(
-      path_of(value),
-      Fingerprint{{"job", identity_}, {"block", fmt::format("{}x{}", block.width, block.height)}});
+  return identity_;
+}
+
+std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value, Size block) {
+  if (!path_of(value).empty()) {
+    return std::make_unique<ScratchFile>(
+        path_of(value), Fingerprint{{"job", identity()}, {"block", option_text(block)}});
+  }
+  const bool is_range = kind_of(opened_.graph, value) == Derived::range;
+  return is_range ? nullptr : std::make_unique<ScratchFile>(scratch_);
+}
+
+// A store that an earlier run has begun keeps its blocks, whatever the ceilings are now.
+Store::Shape PhaseRunner::shape_of(std::size_t store) {
+  Store::Shape shape = phases_.store_of(store);
+  if (path_of(store).empty()) return shape;
+  Fingerprint earlier = ScratchFile::fingerprint_of(path_of(store));
+  if (earlier["job"] == identity()) shape.block = parse_tile(earlier["block"]);
+  return shape;
 }
 
 Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
@@ -212,13 +223,15 @@ Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
   std::unique_ptr<Destination> opened;
   const Derived kind = kind_of(opened_.graph, value);
   if (kind == Derived::copy) {
-    opened = std::make_unique<Store>(phases_.store_of(value), file_for(value), context);
+    const Store::Shape shape = shape_of(value);
+    opened = std::make_unique<Store>(shape, file_for(value, shape.block), context);
   } else if (kind == Derived::range) {
-    opened = std::make_unique<RangeSink>(raster_of(value), file_for(value));
+    opened = std::make_unique<RangeSink>(raster_of(value), file_for(value, raster_of(value).block));
   } else {
     Pyramid::Request request = phases_.levels_of(value);
     request.precision = sweeper_.precision();
-    opened = std::make_unique<Pyramid>(std::move(request), file_for(value), context);
+    opened = std::make_unique<Pyramid>(std::move(request), file_for(value, Pyramid::block_size),
+                                       context);
   }
   return *(products_.files[value] = std::move(opened));
 }

@@ -49,7 +49,9 @@ class PhaseRunner {
 
   [[nodiscard]] Raster raster_of(std::size_t value) const;
   [[nodiscard]] Location path_of(std::size_t value) const;
-  [[nodiscard]] std::unique_ptr<ScratchFile> file_for(std::size_t value);
+  const std::string& identity();
+  [[nodiscard]] std::unique_ptr<ScratchFile> file_for(std::size_t value, Size block);
+  [[nodiscard]] Store::Shape shape_of(std::size_t store);
   /// Opens the value's destination, with whatever an earlier run has left in it.
   Destination& open(std::size_t value, JobContext& context);
   bool is_made(std::size_t value, JobContext& context);

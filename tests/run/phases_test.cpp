@@ -137,6 +137,26 @@ TEST_F(JobPhases, StepsThatDifferOnlyInTheirEdgeOrLabelsAreNotShared) {
   EXPECT_TRUE(contains(gdalinfo("sea.tif"), "1: sea"));
 }
 
+TEST_F(JobPhases, AResumeKeepsThemUnderOtherCeilingsAndIsRefusedAfterAChange) {
+  const Cells wanted = run(job);
+  fs::remove("out.tif");
+  job.resume = true;
+  const std::int64_t filled = ends_of(report.plan)[1];
+  stop_after(filled + 1);
+
+  Job other = job;
+  other.chains[0].steps[1].parameters["azimuth"] = 91;
+  EXPECT_FAILS(usage, "parameters", engine.run(other));
+
+  job.resources.tile = Size{128, 64};
+  std::int64_t first = 0;
+  engine.run(job, {.on_progress = [&](const Progress& now) {
+               first = first > 0 ? first : now.done_cells;
+             }});
+  EXPECT_GE(first, filled);
+  EXPECT_TRUE(same_bits(read_raster("out.tif"), wanted));
+}
+
 TEST_F(JobPhases, AnOutputIsLockedInEveryPhase) {
   const Cells wanted = run(job);
   fs::remove("out.tif");

@@ -29,6 +29,10 @@ ScratchFile::ScratchFile(const Location& path, const Fingerprint& fingerprint)
 
 bool ScratchFile::exists(const Location& path) { return os::file_id(journal_of(path)).has_value(); }
 
+Fingerprint ScratchFile::fingerprint_of(const Location& path) {
+  return Journal::read(journal_of(path)).value_or(Journal::Contents{}).fingerprint;
+}
+
 void ScratchFile::remove(const Location& path) {
   std::error_code absent;
   for (const Location& file : {journal_of(path), path}) std::filesystem::remove(file, absent);

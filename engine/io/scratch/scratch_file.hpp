@@ -28,8 +28,9 @@ class ScratchFile {
   /// Takes up the file at `path` if it has that fingerprint, and otherwise starts it anew.
   ScratchFile(const Location& path, const Fingerprint& fingerprint);
 
-  /// Whether there is a named file at `path`; and its removal, once it is closed.
+  /// Whether there is a named file at `path`; its fingerprint; and its removal, once it is closed.
   static bool exists(const Location& path);
+  static Fingerprint fingerprint_of(const Location& path);
   static void remove(const Location& path);
 
   [[nodiscard]] std::uint64_t size() const { return file_.size(); }

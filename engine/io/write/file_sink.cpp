@@ -85,6 +85,11 @@ std::vector<Journal::Entry> FileSink::take_over_folder(const FileOrigin& origin)
   const auto read = [this] { return Journal::read(output_.scratch(journal_name)); };
   auto earlier = origin.resumes ? writing(path_, read) : std::nullopt;
   if (!earlier || earlier->entries.empty()) {
+    // Earlier phases may hold work. Until a block is written, a job may still move to a CPU.
+    if (earlier && earlier->fingerprint["release"] == version()) {
+      for (const char* fact : {"device", "storage", "precision"}) earlier->fingerprint.erase(fact);
+      check_fingerprint(earlier->fingerprint, origin);
+    }
     output_.folder().clear(phases_folder_name);
     output_.clear_files();
     return {};
