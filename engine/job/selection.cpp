@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
+#include "core/rect.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
-#include "raster/ground.hpp"
 
 namespace rasterproc {
 namespace {

@@ -39,11 +39,11 @@ struct Access {
   Texts (*get)(const Scope&);
 };
 
-struct Row {
-  Row(const Option& argument) : option(argument) {}
+struct OptionRow {
+  OptionRow(const Option& argument) : option(argument) {}
 
   template <typename Scope>
-  Row(const Option& described, Decides what, Access<Scope> access)
+  OptionRow(const Option& described, Decides what, Access<Scope> access)
       : option(described), decides(what), get(access.get) {
     option.set = access.set;
   }
@@ -117,11 +117,11 @@ Texts nodata_of(const Output& output) {
 // Files that rasterproc has written are known by their provenance, so the rows that go into it must
 // keep their order.
 // clang-format off
-const std::vector<Row>& option_rows() {
+const std::vector<OptionRow>& option_rows() {
   using enum Option::Group;
   using enum Option::Takes;
   using enum Decides;
-  static const std::vector<Row> rows{
+  static const std::vector<OptionRow> rows{
     {{step, "kernel", one, "K", "A built-in's name, or a .cl file"}},
     {{step, "calc", one, "EXPRESSION", "Arithmetic on A, B, ... or names, as in '(A-B)/(A+B)'"}},
     {{step, "entry", one, "NAME", "The kernel function, in a file that has several", "entry"}},
@@ -234,7 +234,7 @@ void set_by_name(Scope& target, std::string_view name, std::string_view value,
 std::span<const Option> options() {
   static const std::vector<Option> all = [] {
     std::vector<Option> described;
-    for (const Row& row : option_rows()) described.push_back(row.option);
+    for (const OptionRow& row : option_rows()) described.push_back(row.option);
     return described;
   }();
   return all;
@@ -243,8 +243,8 @@ std::span<const Option> options() {
 template <typename Scope>
 std::vector<GivenOption> given_options(const Scope& scope, Record record) {
   std::vector<GivenOption> given;
-  for (const Row& row : option_rows()) {
-    const auto* get = std::get_if<Row::Getter<Scope>>(&row.get);
+  for (const OptionRow& row : option_rows()) {
+    const auto* get = std::get_if<OptionRow::Getter<Scope>>(&row.get);
     if (get == nullptr || !goes_into(record, row.decides)) continue;
     if (Texts values = (*get)(scope); !values.empty())
       given.push_back({row.option, std::move(values)});

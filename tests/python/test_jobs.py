@@ -1,5 +1,7 @@
 """Sets, names, grids, stacks, tables and pictures. The tests share kernels, to compile few."""
 
+import fcntl
+import os
 import pickle
 from pathlib import Path
 
@@ -175,16 +177,13 @@ def test_chunks_are_measured_wherever_a_ramp_stands_in_the_graph():
 
 
 def test_an_output_that_another_job_is_writing_has_an_error_of_its_own():
-    refusals = []
-
-    def intrude(*_):
-        if not refusals:
-            with pytest.raises(rasterproc.OutputInUseError) as refusal:
-                run(COPY, "dem.tif", "out.tif")
-            refusals.append(refusal.value)
-
-    run("fill_depressions", write("dem.tif", CELLS), "out.tif", progress=intrude)
-    assert isinstance(refusals[0], rasterproc.OutputError)
+    Path("out.tif.rasterproc-partial").mkdir()
+    folder = os.open("out.tif.rasterproc-partial", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)  # as the other job does
+    with pytest.raises(rasterproc.OutputInUseError) as refusal:
+        run(COPY, write("dem.tif", CELLS), "out.tif")
+    os.close(folder)
+    assert isinstance(refusal.value, rasterproc.OutputError)
 
 
 def test_a_ramp_of_plain_values_needs_no_other_chunk():
