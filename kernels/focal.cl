@@ -24,7 +24,7 @@
 //! table  half_chords int [reach + 1]
 //! halo   reach
 //! any_grid
-//! resample nearest if wants_mode
+//! resample mode if wants_mode
 
 #define even_half_width(dy) (is_square ? (int)reach : half_chords[abs(dy)])
 #define half_width(dy) \

@@ -5,6 +5,7 @@
 //! param  azimuth float = 315 in [-360, 360] "Where the light comes from, in degrees clockwise from north; not for multidirectional"
 //! param  altitude float = 45 in [0, 90] "Its height above the horizon, in degrees"
 //! param  variant {regular, combined, multidirectional, igor} = regular "The way of shading"
+//! map_north
 //! let    sun_east float = sin(radians(azimuth))
 //! let    sun_north float = cos(radians(azimuth))
 //! let    sin_altitude float = sin(radians(altitude))

@@ -1,6 +1,6 @@
 //! rasterproc 1
 //! about  A statistic of each cell's valid values in a stack of layers, such as dates.
-//! input  values stack "The layers"
+//! input  values stack at times "The layers"
 //! param  stat {mean, count, sum, min, max, range, stddev, median, percentile, argmin, argmax, first, last, trend} = mean "The statistic"
 //! param  percentile float = 50 in [0, 100] "Which percentile, for that statistic"
 //! let    is_position int = stat == stat_argmin || stat == stat_argmax
@@ -23,12 +23,12 @@ INLINE reals by_rank(PIXELS, real percent) {
   return result;
 }
 
-// The spread, or the slope against the layer's number, from the differences to the means.
-INLINE reals about_means(PIXELS, reals count, reals first, reals mean_offset, reals mean_number) {
+// The spread, or the slope against time, from the differences to the means.
+INLINE reals about_means(PIXELS, reals count, reals first, reals mean_offset, reals mean_time) {
   reals products = 0, squares = 0;
   each_layer(i) {
     const reals rise = (values(i, 0, 0) - first) - mean_offset;
-    const reals run = rise == rise ? (real)i - mean_number : (reals)0;
+    const reals run = rise == rise ? times[i] - mean_time : (reals)0;
     products += or_zero(rise) * (stat == stat_trend ? run : or_zero(rise));
     squares += run * run;
   }
@@ -38,14 +38,14 @@ INLINE reals about_means(PIXELS, reals count, reals first, reals mean_offset, re
 reals pixel(PIXELS) {
   if (is_rank) return by_rank(PIXEL_ARGS, stat == stat_median ? 50 : percentile);
 
-  reals count = 0, sum = 0, offsets = 0, numbers = 0, first = NAN, last = NAN;
+  reals count = 0, sum = 0, offsets = 0, moments = 0, first = NAN, last = NAN;
   reals low = INFINITY, high = -INFINITY, low_at = NAN, high_at = NAN;
   each_layer(i) {
     const reals value = values(i, 0, 0);
     first = first == first ? first : value;
     last = value == value ? value : last;
     count += one_if(value == value);
-    numbers += one_if(value == value) * (real)i;
+    moments += one_if(value == value) * times[i];
     sum += or_zero(value);
     offsets += or_zero(value - first);  // small, so that large values with little spread keep their digits
     low_at = value < low ? (reals)(i + 1) : low_at;
@@ -64,6 +64,6 @@ reals pixel(PIXELS) {
     case stat_argmax: return high_at;
     case stat_first: return first;
     case stat_last: return last;
-    default: return about_means(PIXEL_ARGS, count, first, offsets / count, numbers / count);
+    default: return about_means(PIXEL_ARGS, count, first, offsets / count, moments / count);
   }
 }

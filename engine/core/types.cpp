@@ -42,6 +42,11 @@ std::string_view to_string(Resampling resampling) {
   return resampling_names.at(static_cast<std::size_t>(resampling));
 }
 
+std::string_view to_string(ValueKind kind) {
+  constexpr std::array<std::string_view, 3> names{"quantity", "classes", "bearing"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view to_string(Storage storage) {
   return storage == Storage::image ? "image" : "buffer";
 }

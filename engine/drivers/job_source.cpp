@@ -63,7 +63,7 @@ class JobSource final : public BlockSource {
     raster_.bands_in_file = static_cast<int>(all.size());
     raster_.bands.clear();
     std::vector<std::size_t> values;
-    for (const auto& [number, nodata] :
+    for (const auto& [number, nodata, on_void] :
          expanded(request.bands, all.size() - (opened_.graph.is_picture(result) ? 1 : 0))) {
       if (number < 1 || number > std::ssize(all))
         fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1", number,

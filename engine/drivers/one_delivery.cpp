@@ -17,31 +17,34 @@ std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
                      outputs.size() == 1 ? "was" : "were");
 }
 
-Report run_on(Device& device, const OpenedJob& opened, const Delivery& delivery, WorkFolder& work,
+Report run_on(Device& device, const OpenedJob& opened, Delivery& delivery, WorkFolder& work,
               RunContext& context) {
   PhaseRunner runner(opened, device, context, &work);
-  PlannedOutputs planned(runner.sweeper(), delivery, context);
-  const Plan plan = runner.with_phases(planned.summary());
-  runner.begin(context);
-
   ProgressShare earlier(context, opened.phases.earlier_cells());
   ProgressShare last(context, delivery.cells());
-  const auto measure = [&] {
+  Plan plan;
+  Outcome outcome = with_masks_where_needed(opened, delivery, work, [&] {
+    PlannedOutputs planned(runner.sweeper(), delivery, context);
+    plan = runner.with_phases(planned.summary());
+    runner.begin(context);
+    const auto measure = [&] {
+      context.report(plan);
+      runner.measure(earlier);
+      return runner.ranges();
+    };
+    Writing writing(planned, work, measure, context);
     context.report(plan);
-    runner.measure(earlier);
-    return runner.ranges();
-  };
-  Writing writing(planned, work, measure, context);
-  context.report(plan);
-  const std::int64_t restored = writing.finished_cells();
-  if (restored > 0) last.reach(restored);
-  if (restored < delivery.cells()) runner.run(earlier);
-  earlier.finish();
+    const std::int64_t restored = writing.finished_cells();
+    if (restored > 0) last.reach(restored);
+    if (restored < delivery.cells()) runner.run(earlier);
+    earlier.finish();
 
-  Outcome outcome = writing.run(runner.sweeper(), last);
+    const Outcome own = writing.run(runner.sweeper(), last);
+    plan = runner.with_phases(planned.summary());  // it has shrunk if the device ran out of memory
+    return own;
+  });
   outcome += runner.outcome();
-  // The plan has shrunk if the device has run out of memory.
-  return {runner.with_phases(planned.summary()), outcome, context.warnings()};
+  return {plan, outcome, context.warnings()};
 }
 
 }  // namespace

@@ -220,13 +220,14 @@ class Batch {
     delivery.is_written = true;
     make_folders(delivery);
     WorkFolder work(opened_, delivery);
-    JobContext silent;  // the plan of the largest file has given the warnings
-    PlannedOutputs planned(runner_.sweeper(), delivery, silent);
-    work.begin(context);
     try {
-      return Writing(
-                 planned, work, [this] { return runner_.ranges(); }, context)
-          .run(runner_.sweeper(), shares_[index]);
+      return with_masks_where_needed(opened_, delivery, work, [&] {
+        JobContext silent;  // the plan of the largest file has given the warnings
+        PlannedOutputs planned(runner_.sweeper(), delivery, silent);
+        work.begin(context);
+        const auto ranges = [this] { return runner_.ranges(); };
+        return Writing(planned, work, ranges, context).run(runner_.sweeper(), shares_[index]);
+      });
     } catch (const Error& error) {
       work.keep_after(error, shares_[index].done());
       throw;

@@ -84,10 +84,13 @@ std::pair<Job, Opening> overview_job(const OpenedJob& full, int overview) {
   const auto may_be_classes = [](const Band& band) {
     return !is_floating(band.type) && band.scale == 1 && band.offset == 0;
   };
+  const auto is_no_quantity = [](const Band& band) { return band.kind != ValueKind::quantity; };
   const bool picks = !full.uses_ground() && std::ranges::any_of(full.inputs.bands, may_be_classes);
+  const bool must_pick = std::ranges::any_of(full.inputs.bands, is_no_quantity);
   for (Input& input : job.inputs) {
     if (input.resampling != Resampling::nearest && input.resampling != Resampling::mode)
-      input.resampling = picks && !input.resampling ? Resampling::nearest : Resampling::average;
+      input.resampling =
+          must_pick || (picks && !input.resampling) ? Resampling::nearest : Resampling::average;
   }
   return {job, {.purpose = Opening::Purpose::windows, .overview = grid, .shrink = shrink}};
 }

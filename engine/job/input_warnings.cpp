@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal/globe.hpp"
 #include "raster/likely_nodata.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
 namespace {
@@ -34,34 +36,26 @@ std::optional<std::string_view> other_georeference(const Grid& grid) {
   return std::nullopt;
 }
 
-/// Whether a step measures the ground with heights that an earlier step may have converted.
-bool measures_with_unitless(const Graph& graph) {
-  return std::ranges::any_of(graph.nodes, [&](const Graph::Node& node) {
-    const std::size_t heights = node.inputs[0];
-    return !graph.is_input(heights) && graph.values[heights].unit.empty() &&
-           graph.kernels[node.kernel].file->uses.cell_size;
-  });
+void warn_about_heights(const Graph& graph, JobContext& context) {
+  for (const Graph::Node& node : graph.nodes) {
+    const BoundKernel& kernel = graph.kernels[node.kernel];
+    const std::string& unit = graph.values[node.inputs[0]].measure.unit;
+    if (!kernel.file->uses.cell_size || !graph.is_input(node.inputs[0]) || metres_per_unit(unit) ||
+        trimmed(unit).empty())
+      continue;
+    context.warn(
+        "{}: the unit '{}' is not a length, so heights are taken to be in the unit of the CRS, or "
+        "in metres if that is geographic",
+        kernel.file->title(), unit);
+  }
 }
 
 /// Warns of doubtful units and coordinates, for a job that depends on its cells' ground size.
 void warn_about_ground(const OpenedJob& opened, JobContext& context) {
-  const std::string& unit = opened.inputs.bands[0].unit;
   const std::string& path = opened.inputs.rasters[0].name;
   const Grid& grid = opened.inputs.grid();
-  if (!metres_per_height_unit(unit) && !trimmed(unit).empty()) {
-    context.warn(
-        "{}: the unit '{}' is not metres or feet, so heights are taken to be in the "
-        "unit of the CRS, or in metres if that is geographic",
-        path, unit);
-  }
-  if (opened.ground.unit_metres() != Ground(grid, std::nullopt).unit_metres() &&
-      measures_with_unitless(opened.graph)) {
-    context.warn(
-        "{}: heights are taken to be in '{}' all along the chain; leave out any step "
-        "that converts them",
-        path, unit);
-  }
-  if (opened.ground.passes_a_pole()) {
+  warn_about_heights(opened.graph, context);
+  if (opened.ground.on_map.passes_a_pole()) {
     context.warn(
         "{}: the CRS is geographic, but rows lie beyond 90 degrees of latitude; if the "
         "CRS is wrong, so are the cell sizes",
@@ -81,40 +75,48 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
   }
 }
 
+/// Only a user's kernel can be unable to follow the true ground.
 void warn_about_projection(const OpenedJob& opened, JobContext& context) {
-  constexpr double most_scale_error = 0.02;
-  constexpr double most_north_degrees = 10;
-  const bool is_own = !opened.inputs.rasters[0].resampled_by;
-  const std::string path = is_own ? opened.inputs.rasters[0].name : "the job's grid";
-  const char* remedy = opened.graph.operation() == nullptr ? "give `--true-ground`"
-                                                           : "choose another grid with `--dst-crs`";
-  const auto [least, most, north] = distortion_of(opened.inputs.grid());
-  if (least < 1 - most_scale_error || most > 1 + most_scale_error) {
-    const std::string low = fmt::format("{:.2f}", least);
-    const std::string high = fmt::format("{:.2f}", most);
-    context.warn(
-        "{}: distances in its CRS are {} times those on the ground, and are taken for true; "
-        "for those on the ground, {}",
-        path, low == high ? low : low + " to " + high, remedy);
-  }
-  const auto uses_north = [](const BoundKernel& kernel) {
-    return kernel.file->uses.north && !kernel.knows_place;
-  };
-  if (north > most_north_degrees && std::ranges::any_of(opened.graph.kernels, uses_north)) {
-    context.warn(
-        "{}: directions are measured from the north of its CRS, which is up to {:.0f} degrees from "
-        "true north; to measure from that, {}",
-        path, north, remedy);
+  const auto [least, most, north] = opened.ground.distortion;
+  for (const BoundKernel& kernel : opened.graph.kernels) {
+    if (!kernel.uses_ground || kernel.ground.is_true || !kernel.file->is_users()) continue;
+    constexpr const char* remedy =
+        "write it in the pixel form with 'any_grid', or choose another grid with `--dst-crs`";
+    if (opened.ground.is_scale_out()) {
+      context.warn(
+          "{} takes the distances in the CRS for true, and they are {:.2f} to {:.2f} times those "
+          "on the ground; {}",
+          kernel.file->title(), least, most, remedy);
+    } else if (opened.ground.is_north_out() && kernel.file->uses.north && !kernel.knows_place &&
+               !kernel.file->header->keeps_map_north) {
+      context.warn(
+          "{} measures from the north of the CRS, which is up to {:.0f} degrees from true north; "
+          "{}",
+          kernel.file->title(), north, remedy);
+    }
   }
 }
 
-void warn_about_repeats(const Inputs& inputs, JobContext& context) {
-  for (const OpenedInput& input : inputs.rasters) {
-    if (!input.repeats_cells) continue;
+/// A time without a zone is in UTC, and one that falls at night was probably meant as local.
+void warn_about_night(const OpenedJob& opened, JobContext& context) {
+  constexpr double radians = std::numbers::pi / 180;
+  for (const BoundKernel& kernel : opened.graph.kernels) {
+    const auto time = kernel.texts.find("time");
+    if (time == kernel.texts.end() || !kernel.values.contains("noon_longitude") ||
+        !opened.ground.places.is_on_globe())
+      continue;
+    const bool has_zone =
+        time->second.find_first_of("zZ+-", time->second.find(':')) != std::string::npos;
+    const Place middle = opened.ground.places.middle_of(opened.window);
+    const double declination = kernel.values.at("declination");
+    const double hour_angle = middle.longitude - kernel.values.at("noon_longitude") * radians;
+    const double sine = std::sin(middle.latitude) * std::sin(declination) +
+                        std::cos(middle.latitude) * std::cos(declination) * std::cos(hour_angle);
+    if (has_zone || !(sine < 0)) continue;
     context.warn(
-        "{} is resampled by the nearest cell, which repeats cells, so that the ground has steps; "
-        "if it holds heights, give `--resampling bilinear`",
-        input.name);
+        "'{}' is taken for UTC, when it is night there; for a local time add its zone, as in "
+        "{}{:+03.0f}:00",
+        time->second, time->second, std::remainder(middle.longitude / radians, 360) / 15);
   }
 }
 
@@ -128,22 +130,6 @@ void warn_about_idle_functions(const Graph& graph, JobContext& context) {
   }
 }
 
-void warn_about_mixed_units(const Graph& graph, JobContext& context) {
-  for (const Graph::Node& node : graph.nodes) {
-    if (!graph.kernels[node.kernel].file->is_expression()) continue;
-    std::optional<std::pair<std::string, double>> first;
-    for (const std::size_t value : node.inputs) {
-      const std::string& unit = graph.values[value].unit;
-      const std::optional<double> metres = metres_per_unit(unit);
-      if (metres && !first) first = {unit, *metres};
-      if (!metres || std::abs(*metres / first->second - 1) < 1e-3) continue;  // the two feet agree
-      context.warn(
-          "the inputs of `--calc` are in different units, '{}' and '{}', and are not converted",
-          first->first, unit);
-    }
-  }
-}
-
 /// A kernel that was written for colour images would see only red.
 void warn_about_channels(const OpenedJob& opened, JobContext& context) {
   const Input& input = opened.inputs.entries[0].input;
@@ -152,6 +138,7 @@ void warn_about_channels(const OpenedJob& opened, JobContext& context) {
       opened.inputs.planes.size() > opened.inputs.rasters.size())
     return;
   for (const Chain& chain : opened.job.chains) {
+    if (chain.steps.empty()) continue;
     const KernelFile& file = *file_of(chain.steps[0].kernel);
     if (file.header || !file.plain->has_images() || chain.steps[0].channels) continue;
     context.warn(
@@ -235,15 +222,28 @@ void warn_about_stray_outputs(const Inputs& inputs, JobContext& context) {
   }
 }
 
+/// Whether the job compares, copies or joins cells, so that one that is nearly right will not do.
+bool tells_labels_apart(const OpenedJob& opened) {
+  const auto is_exact = [](const Graph::Value& value) {
+    return value.kind == ValueKind::classes || value.is_stored;
+  };
+  const auto holds_integers = [](const ResolvedOutput& output) {
+    return output.settings.type && !is_floating(*output.settings.type);
+  };
+  return std::ranges::any_of(opened.graph.values, is_exact) ||
+         std::ranges::any_of(opened.outputs, holds_integers) ||
+         std::ranges::any_of(opened.graph.kernels,
+                             [](const BoundKernel& kernel) { return kernel.file->is_copy; });
+}
+
 }  // namespace
 
 void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   if (opened.uses_ground()) {
     warn_about_ground(opened, context);
-    if (!opened.job.true_ground) warn_about_projection(opened, context);
-    warn_about_repeats(opened.inputs, context);
+    warn_about_projection(opened, context);
+    warn_about_night(opened, context);
   }
-  warn_about_mixed_units(opened.graph, context);
   warn_about_idle_functions(opened.graph, context);
   warn_about_channels(opened, context);
   warn_about_missing_integers(opened.graph, context);
@@ -252,10 +252,19 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
   warn_about_stray_outputs(opened.inputs, context);
 }
 
-void UndeclaredNodataScan::look_at(std::size_t plane, const PlaneView& cells,
-                                   bool has_large_cells) {
-  if (has_warned_) return;
+CellWatch::CellWatch(const OpenedJob& opened, JobContext& context)
+    : inputs_(opened.inputs), context_(context), tells_labels_apart_(tells_labels_apart(opened)) {}
+
+void CellWatch::look_at(std::size_t plane, const PlaneView& cells, bool has_large_cells) {
   const Band& band = inputs_.bands[plane];
+  if (tells_labels_apart_ && has_large_cells && size_of(band.type) == 8 &&
+      !is_floating(band.type) && exceeds_double(cells)) {
+    fail(ErrorKind::input,
+         "{} holds integers of 2^53 or more, which would be rounded, so that different labels "
+         "could merge; number them afresh",
+         inputs_.raster_of(plane).name);
+  }
+  if (has_warned_ || inputs_.entries[inputs_.planes[plane].entry].input.nodata) return;
   const std::optional<double> value = find_likely_nodata(cells, band, has_large_cells);
   if (!value || has_warned_.exchange(true)) return;
   // The message has the digits that single the value out in the band's own type.

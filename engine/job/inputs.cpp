@@ -8,9 +8,11 @@
 #include "core/threads.hpp"
 #include "io/read/regrid.hpp"
 #include "io/read/set_listing.hpp"
+#include "job/input_values.hpp"
 #include "job/job_grid.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
+#include "plan/ground_use.hpp"
 
 namespace rasterproc {
 namespace {
@@ -57,7 +59,8 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
               opening.open_file, opening.overview.has_value()} {
   for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
   open_entries();
-  align(job, opening.overview);
+  order_layers(wiring);
+  align(job, wiring, opening.overview);
   // A tile needs a few blocks of every layer at once.
   const auto layers =
       static_cast<std::uint64_t>(std::ranges::count(entries, true, &Entry::is_layer));
@@ -67,7 +70,9 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
   }
   for (const auto& [entry, raster, band] : planes) {
     Band& own = bands.emplace_back(rasters[raster].raster.bands[band]);
-    if (entries[entry].is_layer) own.description = Location(rasters[raster].name).stem();
+    if (!entries[entry].is_layer) continue;
+    own.description = Location(rasters[raster].name).stem();
+    if (rasters[raster].raster.bands.size() > 1) own.description += ", " + own.date.value().text();
   }
 }
 
@@ -77,6 +82,13 @@ void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t in
       is_of_several && !is_same_raster(reading.inputs.front(), reading.inputs.back());
   reading_names_.push_back(reading.inputs[0].name() +
                            (is_of_several ? " with the files after it" : ""));
+  keeps_order_.push_back(std::ranges::any_of(reading.inputs,
+                                             [](const Input& input) {
+                                               return input.band == Input::all_bands ||
+                                                      input.name().starts_with('@') ||
+                                                      std::holds_alternative<Array>(input.from);
+                                             }) ||
+                         (is_of_several && !are_several_files));
   for (Input input : reading.inputs) {
     const auto* name = std::get_if<std::string>(&input.from);
     std::vector<std::string> files = name != nullptr ? list_set(*name) : std::vector<std::string>();
@@ -118,7 +130,9 @@ void Inputs::open_entries() {
     if (entry.raster == firsts.size()) firsts.push_back(&entry);
     requests.resize(firsts.size());
     first_bands.push_back(requests[entry.raster].size());
-    requests[entry.raster].push_back({entry.input.band, entry.input.nodata});
+    requests[entry.raster].push_back({entry.takes_all_bands() ? Input::all_bands : entry.input.band,
+                                      entry.input.nodata,
+                                      void_listener(entry.input.name(), opener_.context)});
   }
 
   rasters.resize(firsts.size());
@@ -131,21 +145,43 @@ void Inputs::open_entries() {
         rasters[i] = entry.files.empty()
                          ? open_input(entry.input, requests[i], entry.is_layer, opener_)
                          : open_mosaic(entry.input, entry.files, requests[i], opener_);
+        describe_values(rasters[i], entry.is_layer);
+        if (entry.is_layer) check_is_one_layer_or_a_series(rasters[i]);
       });
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::size_t raster = entries[i].raster;
     const std::size_t count =
-        entries[i].input.band == Input::all_bands ? rasters[raster].raster.bands.size() : 1;
+        entries[i].takes_all_bands() ? rasters[raster].raster.bands.size() : 1;
     for (std::size_t band = 0; band < count; ++band)
       planes.push_back({i, raster, first_bands[i] + band});
   }
 }
 
-void Inputs::align(const Job& job, const std::optional<Grid>& overview) {
+void Inputs::order_layers(const Wiring& wiring) {
+  const auto reading_of = [this](const Plane& plane) { return entries[plane.entry].reading; };
+  const auto date_of = [this](const Plane& plane) {
+    return rasters[plane.raster].raster.bands[plane.band].date;
+  };
+  for (std::size_t reading = 0; reading < keeps_order_.size(); ++reading) {
+    const auto layers = std::ranges::equal_range(planes, reading, {}, reading_of);
+    const auto [first, last] = std::ranges::minmax(layers, {}, date_of);
+    if (!wiring.readings[reading].is_stack || !date_of(first) || date_of(first) == date_of(last))
+      keeps_order_[reading] = true;
+    if (!keeps_order_[reading]) std::ranges::stable_sort(layers, {}, date_of);
+  }
+}
+
+void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
   const bool is_chosen = chooses_grid(job);
   grid_ = overview.value_or(rasters[0].raster.grid);
   if (is_chosen && !overview) grid_ = job_grid(job.grid, rasters, opener_);
+  std::set<std::size_t> of_heights;
+  for (const std::size_t reading : readings_of_heights(wiring)) {
+    for (const Entry& entry : entries) {
+      if (entry.reading == reading) of_heights.insert(entry.raster);
+    }
+  }
   std::set<std::size_t> done;
   for (const Entry& entry : entries) {
     if (!done.insert(entry.raster).second) continue;
@@ -159,13 +195,19 @@ void Inputs::align(const Job& job, const std::optional<Grid>& overview) {
                             "tiles; if these are layers, then "
                           : "");
     }
-    bring_to_grid(raster, grid_, entry.input.resampling, opener_);
+    const Resampling resampling = entry.input.resampling.value_or(
+        default_resampling(raster.raster, of_heights.contains(entry.raster)));
+    const bool has_classes =
+        std::ranges::count(raster.raster.bands, ValueKind::classes, &Band::kind) > 0;
+    bring_to_grid(raster, grid_, resampling, opener_);
+    if (has_classes) refuse_blending(raster);
   }
 }
 
 std::vector<Graph::Input> Inputs::layers() const {
   std::vector<Graph::Input> readings;
-  for (const std::string& name : reading_names_) readings.push_back({name, {}});
+  for (const std::string& name : reading_names_)
+    readings.push_back({name, {}, !keeps_order_[readings.size()]});
   for (std::size_t plane = 0; plane < planes.size(); ++plane)
     readings[entries[planes[plane].entry].reading].bands.push_back(bands[plane]);
   return readings;
@@ -175,7 +217,7 @@ std::vector<std::vector<std::string>> Inputs::layer_names() const {
   std::vector<std::vector<std::string>> by_reading(reading_names_.size());
   for (const auto& [entry, raster, band] : planes) {
     const Input& input = entries[entry].input;
-    const auto number = input.band == Input::all_bands ? static_cast<int>(band) + 1 : input.band;
+    const auto number = entries[entry].takes_all_bands() ? static_cast<int>(band) + 1 : input.band;
     by_reading[entries[entry].reading].push_back(
         rasters[raster].name +
         (rasters[raster].raster.bands_in_file > 1 ? fmt::format(", band {}", number) : ""));

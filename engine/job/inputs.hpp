@@ -36,6 +36,12 @@ class Inputs {
     std::vector<std::string> files{};  ///< Those of its set, if it is a mosaic.
     bool is_layer = false;             ///< Whether it is one of the files of a stack.
     std::size_t raster = 0;
+
+    /// A file of a stack gives all the steps of its time axis, unless a band is chosen.
+    [[nodiscard]] bool takes_all_bands() const {
+      return input.band == Input::all_bands ||
+             (is_layer && input.band == 1 && !input.band_is_chosen);
+    }
   };
 
   /// Where the cells of an input plane come from.
@@ -73,10 +79,13 @@ class Inputs {
  private:
   void list(const Job& job, const Wiring::Reading& reading, std::size_t index);
   void open_entries();
-  void align(const Job& job, const std::optional<Grid>& overview);
+  void order_layers(const Wiring& wiring);
+  void align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview);
 
   Opener opener_;
   std::vector<std::string> reading_names_;
+  std::vector<bool>
+      keeps_order_;  ///< For each reading, whether its layers go by position and not by date.
   Grid grid_;
 
  public:

@@ -6,7 +6,6 @@
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
 #include "job/selection.hpp"
-#include "raster/ground.hpp"
 
 namespace rasterproc {
 namespace {
@@ -93,10 +92,6 @@ Grid job_grid(const GridRequest& request, const std::vector<OpenedInput>& inputs
     if (!grid.transform) fail(ErrorKind::input, "`--like`: {} has no geotransform", request.like);
   }
   check_size(grid.size, "the job's grid");
-  // Heights that name no unit are in that of their own CRS, whichever they are brought to.
-  const Grid& first = inputs[0].raster.grid;
-  if (!crs_agree(grid.crs, first.crs))
-    grid.crs.vertical_unit_metres = Ground(first, std::nullopt).unit_metres();
   return grid;
 }
 

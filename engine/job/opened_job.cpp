@@ -11,6 +11,7 @@
 #include "job/input_warnings.hpp"
 #include "job/selection.hpp"
 #include "job/validation.hpp"
+#include "options/job_file.hpp"
 #include "options/table.hpp"
 #include "options/table_files.hpp"
 #include "os/system.hpp"
@@ -19,8 +20,14 @@
 namespace rasterproc {
 namespace {
 
-/// The request, with the bands that follow each input's own where an image holds several.
+/// The request, with the bands that follow each input's own where an image holds several, or
+/// where a file is only copied.
 Job with_channels(Job job) {
+  const bool only_copies =
+      std::ranges::all_of(job.chains, [](const Chain& chain) { return chain.steps.empty(); });
+  if (only_copies && job.inputs.size() == 1 && job.inputs[0].band == 1 &&
+      !job.inputs[0].band_is_chosen)
+    job.inputs[0].band = Input::all_bands;
   for (const Chain& chain : job.chains) {
     if (chain.steps.empty()) continue;
     const Step& first = chain.steps[0];
@@ -58,43 +65,11 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
   return period;
 }
 
-/// Has `ground` measure lengths truly, if the job asks for that. Most jobs need no PROJ for this.
-Places places_of(const Job& job, const Inputs& inputs, const Wiring& wiring, Ground& ground) {
-  const bool may_ask =
-      job.true_ground || std::ranges::any_of(wiring.steps, [](const Wiring::WiredStep& wired) {
-        return file_of(wired.step.kernel)->may_ask_for_place();
-      });
-  Places places(inputs.grid(), ground, may_ask ? locator_for(inputs.grid()) : nullptr);
-  if (!job.true_ground) return places;
-  if (!places.is_on_globe())
-    fail(ErrorKind::usage, "{} has no geographic or projected CRS, so `--true-ground` cannot apply",
-         inputs.rasters[0].name);
-  ground.measure_lengths_by(places.sample_sizes());
-  return places;
-}
-
 Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& context) {
-  const Ground& ground = opened.ground;
-  // In an overview a length may be less than a cell, which most kernels would refuse.
-  const auto cells_from_metres = [&](double metres) {
-    const double cells = ground.cells_from_metres(metres);
-    return opening.overview && cells > 0 ? std::max(cells, 1.0) : cells;
-  };
-  const auto uneven = [&](double metres) -> std::optional<UnevenLength> {
-    const std::optional<CellSize> cells = ground.uneven_cells(metres);
-    if (!cells) return std::nullopt;
-    const double stretch =
-        opening.overview && metres > 0 ? std::max(1.0, 1 / std::min(cells->x, cells->y)) : 1;
-    return UnevenLength{stretch * metres, stretch * cells->x, stretch * cells->y};
-  };
-  const Crs& crs = opened.inputs.grid().crs;
-  const GroundInfo info{ground.orientation(),        ground.unit_metres(),
-                        ground.varies_by_row(),      opened.job.true_ground,
-                        opened.places.is_on_globe(), opened.places.step(),
-                        crs.ellipsoid ? 1 : crs.unit};
-  Graph::Site site{
-      {info, cells_from_metres, {}, uneven, opened.inputs.grid().size, opened.table_files},
-      [&] { return period_of(opened.inputs, context); }};
+  Graph::Site site{opened.ground.surroundings(opening.overview.has_value()),
+                   [&] { return period_of(opened.inputs, context); }};
+  site.surroundings.files = opened.table_files;
+  site.crs_metres = opened.ground.crs_metres();
   if (!opened.job.check) site.fold_within = opened.inputs.grid().size;
   return {opened.wiring, opened.inputs.layers(), site};
 }
@@ -129,8 +104,7 @@ OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& ope
       wiring(wire(job)),
       inputs(job, wiring, context, opening),
       table_files(std::make_shared<TableFiles>(read_table_files(job))),
-      ground(inputs.grid(), metres_per_height_unit(inputs.bands[0].unit)),
-      places(places_of(job, inputs, wiring, ground)),
+      ground(job, wiring, inputs),
       graph(graph_of(*this, opening, context)),
       window(select()),
       outputs(resolve_outputs()),
@@ -185,6 +159,21 @@ Delivery OpenedJob::delivery() const {
 bool OpenedJob::uses_only_files() const {
   return std::ranges::all_of(inputs.rasters, &OpenedInput::is_path) &&
          std::ranges::all_of(outputs, &ResolvedOutput::is_path);
+}
+
+bool OpenedJob::can_add_masks() const {
+  const auto is_read_once = [](const OpenedInput& input) {
+    return Location(input.name).is_stream();
+  };
+  const auto takes_cells = [](const ResolvedOutput& output) {
+    return output.is_path() && !is_job_file(output.settings);
+  };
+  return !job.is_part && std::ranges::none_of(inputs.rasters, is_read_once) &&
+         std::ranges::all_of(outputs, takes_cells);
+}
+
+bool OpenedJob::is_on_true_ground() const {
+  return std::ranges::any_of(graph.kernels, &BoundKernel::is_on_true_ground);
 }
 
 bool OpenedJob::has_relative_paths() const {

@@ -4,10 +4,9 @@
 
 #include "io/write/output.hpp"
 #include "job/inputs.hpp"
+#include "job/job_ground.hpp"
 #include "plan/phases.hpp"
 #include "raster/cutline.hpp"
-#include "raster/ground.hpp"
-#include "raster/places.hpp"
 
 namespace rasterproc {
 
@@ -37,7 +36,10 @@ struct OpenedJob {
   [[nodiscard]] bool is_per_file() const;
   /// Whether it borrows nothing from the caller, so that a later job can take it up.
   [[nodiscard]] bool uses_only_files() const;
+  /// Whether it can write its outputs again, once a cell has shown that one needs a mask.
+  [[nodiscard]] bool can_add_masks() const;
   [[nodiscard]] bool has_relative_paths() const;
+  [[nodiscard]] bool is_on_true_ground() const;
   /// Whether the values depend on the georeferencing, as a slope's do and a mean's do not.
   [[nodiscard]] bool uses_ground() const;
   /// The cells that a part of the result depends on: see cells_to_read.
@@ -52,8 +54,7 @@ struct OpenedJob {
   Wiring wiring;
   Inputs inputs;
   std::shared_ptr<const TableFiles> table_files;
-  Ground ground;
-  Places places;
+  JobGround ground;
   Graph graph;
   std::shared_ptr<const Cutline> cutline{};
   Rect window;

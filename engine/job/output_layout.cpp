@@ -23,7 +23,8 @@ void keep_meanings(const Raster& input, Raster& output) {
 
 /// A file that release 0.1.0 has begun keeps the tiles and the codec that were the defaults then.
 OutputFormat format_for(const ResolvedOutput& output, const Raster& raster, bool resumes) {
-  const bool is_of_0_1_0 = resumes && release_of_unfinished(output.name) == "0.1.0";
+  const bool is_of_0_1_0 =
+      resumes && fingerprint_of_unfinished(output.name, {})["release"] == "0.1.0";
   const Size tile =
       fitting_tiff_tile(raster.grid.size, raster.bands.size() * size_of(raster.bands[0].type));
   return choose_format(output.settings, raster.grid.size, raster.bands,
@@ -56,6 +57,12 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
       intersection({0, 0, 512, 512}, whole(delivery.window.size())).size()};
   if (!target.is_path() || is_job_file(target.settings)) return {raster};
+  // A copy of cells that nothing marks as missing gets a mask only once one turns out to be.
+  const auto has_mask = [&](std::size_t value) { return opened.graph.values[value].has_mask; };
+  if (opened.can_add_masks() && !target.settings.mask && !opened.cutline &&
+      std::ranges::none_of(result.values, has_mask)) {
+    for (Band& band : raster.bands) band.has_mask = false;
+  }
   const OutputFormat format = format_for(target, raster, delivery.resumes);
   raster.block = format.tiff.block;
   raster.metadata = provenance(opened, output);

@@ -12,19 +12,16 @@
 namespace rasterproc {
 namespace {
 
-/// There is one cell size for a job, in the unit of its first layer.
-void check_units_agree(const Inputs& inputs) {
-  const auto reading_of = [&](std::size_t plane) {
-    return inputs.entries[inputs.planes[plane].entry].reading;
-  };
-  for (std::size_t i = 1; i < inputs.bands.size() && reading_of(i) == 0; ++i) {
-    const auto metres = [&](std::size_t band) {
-      return Ground(inputs.grid(), metres_per_height_unit(inputs.bands[band].unit)).unit_metres();
-    };
-    if (metres(i) == metres(0)) continue;
+/// An operation that gives lengths can follow the true ground only where rows are parallels.
+void check_operations_can_measure(const OpenedJob& opened) {
+  for (const BoundKernel& kernel : opened.graph.kernels) {
+    if (!kernel.is_operation() || !kernel.is_on_true_ground() || graticule_of(opened.inputs.grid()))
+      continue;
     fail(ErrorKind::usage,
-         "the bands of {} have heights in different units, '{}' and '{}'; run them one by one",
-         inputs.layers()[0].name, inputs.bands[0].unit, inputs.bands[i].unit);
+         "{} can take the true ground only on a cylindrical projection, and '{}' is none; choose a "
+         "grid that is true to scale there with `--dst-crs`, or take the map's distances with "
+         "`--true-ground=false`",
+         kernel.file->title(), opened.inputs.grid().crs.name);
   }
 }
 
@@ -129,7 +126,7 @@ void validate(const OpenedJob& opened) {
   if (opened.job.resume && !opened.uses_only_files())
     fail(ErrorKind::usage,
          "`--resume` is for a job whose inputs and outputs are all given by path");
-  if (opened.uses_ground()) check_units_agree(opened.inputs);
+  check_operations_can_measure(opened);
   check_own_outputs(opened);
   if (opened.job.measurements.size() > opened.phases.ranges().size())
     fail(ErrorKind::usage, "the job is given {}, and takes {}",

@@ -69,6 +69,8 @@ void bind_distance(const Parameter& parameter, bool is_default, const Surroundin
   const double least = is_default && parameter.range ? parameter.range->lowest : 0;
   const double cells = bound.values[name] =
       read_value(parameter, bound.texts.at(name), [&](double length) {
+        if (is_default && !bound.ground.has_transform)
+          return std::max(least, length);  // cells are 1 x 1
         return std::max(least,
                         uneven ? std::max(uneven->x, uneven->y) : surroundings.cells(length));
       });

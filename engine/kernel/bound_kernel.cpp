@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -122,6 +123,60 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   }
 }
 
+/// Whether the kernel has tables or arguments that hold one cell size for all cells.
+bool is_alike_everywhere(const KernelFile& file) {
+  return file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
+}
+
+/// Whether a kernel that nobody has asked to can take cells of many sizes.
+bool can_follow_true_ground(const KernelFile& file) {
+  return !is_alike_everywhere(file) &&
+         (file.header->takes_any_grid ||
+          std::ranges::count(file.info.parameters, ParameterType::distance, &Parameter::type) == 0);
+}
+
+/// The surroundings in which a kernel's lengths are converted.
+Surroundings on_its_ground(const KernelFile& file, Surroundings surroundings) {
+  const TrueGround& truth = surroundings.true_ground;
+  if (!truth.is_asked_for && !(truth.is_scale_out && can_follow_true_ground(file)))
+    return surroundings;
+  surroundings.cells = truth.cells;
+  surroundings.uneven = truth.uneven;
+  surroundings.ground.is_true = true;
+  if (file.info.is_operation) surroundings.ground.map_unit_metres = 1;
+  return surroundings;
+}
+
+/// A kernel that knows its place turns to true north by itself.
+void choose_north(const TrueGround& truth, BoundKernel& bound) {
+  const KernelFile& file = *bound.file;
+  const bool keeps_map_north = !truth.is_asked_for && file.header && file.header->keeps_map_north;
+  if (truth.is_north_out && file.uses.north && !bound.knows_place && !keeps_map_north &&
+      can_follow_true_ground(file))
+    bound.ground.is_true = true;
+  bound.ground.has_true_north = bound.ground.is_true && !keeps_map_north;
+}
+
+/// A default that another parameter excludes is no part of the step.
+void apply_exclusions(const Header& header, const Step& step, BoundKernel& bound) {
+  for (const auto& [name, excluded] : header.exclusions) {
+    if (!step.parameters.contains(name)) continue;
+    if (step.parameters.contains(excluded))
+      fail(ErrorKind::usage, "{}: give '{}' or '{}', and not both", bound.file->title(), name,
+           excluded);
+    bound.texts.erase(excluded);
+  }
+}
+
+/// Until the graph knows the layers' dates, their times are their numbers.
+void add_times(const Header& header, BoundKernel& bound) {
+  for (const auto& [input, name] : header.times_of) {
+    std::vector<double> numbers(static_cast<std::size_t>(bound.layers_of(input)));
+    std::iota(numbers.begin(), numbers.end(), 0);
+    bound.tables.push_back({name, "real", std::ssize(numbers), false, numbers});
+  }
+}
+
 void check_ground(const BoundKernel& bound) {
   const KernelFile& file = *bound.file;
   if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
@@ -130,15 +185,7 @@ void check_ground(const BoundKernel& bound) {
          "CRS; give it the one that its coordinates are in, with gdal_translate -a_srs",
          file.title());
   }
-  if (bound.is_operation() && bound.ground.is_true)
-    fail(ErrorKind::usage,
-         "{} works on the whole raster in the grid's own distances and directions; leave out "
-         "`--true-ground`, and if they are too far from the true ones, choose another grid with "
-         "`--dst-crs`",
-         file.title());
-  const bool may_go_wrong =
-      file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
-  if (bound.ground.is_true && file.uses.ground && may_go_wrong) {
+  if (bound.ground.is_true && file.uses.ground && is_alike_everywhere(file)) {
     fail(ErrorKind::usage,
          "{} has tables or arguments that are alike for all cells, and does not declare "
          "'any_grid'; leave out `--true-ground`",
@@ -163,7 +210,9 @@ void size_levels(const Header& header, BoundKernel& bound) {
       levels.halos.push_back({count_from(halo[0], at_level, "a level's halo", most_level_halo),
                               count_from(halo[1], at_level, "a level's halo", most_level_halo)});
     }
-    bound.levels.push_back(std::move(levels));
+    bound.levels.push_back(levels);
+    levels.are_peaks = true;
+    if (header.peaks.contains(input)) bound.levels.push_back(std::move(levels));
   }
 }
 
@@ -354,7 +403,8 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
                      std::vector<BoundKernel>& kernels) {
   BoundKernel bound;
   bound.file = file_of(step.kernel);
-  bound.ground = surroundings.ground;
+  const Surroundings own = on_its_ground(*bound.file, surroundings);
+  bound.ground = own.ground;
   bound.declared = bound.file->info.outputs;
   bound.uses_ground = bound.file->uses.ground;
   for (const KernelInput& input : bound.file->info.inputs) {
@@ -363,7 +413,7 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
     if (input.is_stack) bound.values[layers_name(input)] = static_cast<double>(layers);
     bound.is_missing_ok.push_back(input.missing_ok);
   }
-  bind_parameters(step.parameters, surroundings, bound);
+  bind_parameters(step.parameters, own, bound);
   const std::optional<Header>& header = bound.file->header;
   if (header) {
     for (const std::string& side : header->raster_sides) {
@@ -371,8 +421,11 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
       bound.values[side] =
           static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
     }
+    apply_exclusions(*header, step, bound);
     evaluate_formulas(*header, bound);
+    add_times(*header, bound);
   }
+  choose_north(surroundings.true_ground, bound);
   check_ground(bound);
   if (bound.is_operation() &&
       surroundings.raster.area() > std::numeric_limits<std::uint32_t>::max()) {

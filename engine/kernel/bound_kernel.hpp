@@ -22,10 +22,13 @@ struct GroundInfo {
   Orientation orientation{};
   double unit_metres = 1;       ///< The unit of heights and cell sizes, in metres.
   bool varies_by_row = false;   ///< Whether the cell size does, as in geographic coordinates.
-  bool is_true = false;         ///< Whether each cell has its own size and north: Job::true_ground.
+  bool is_true = false;         ///< Whether each cell has its own size on the ellipsoid.
   bool is_on_globe = false;     ///< Whether a CRS gives its cells a latitude.
   std::int64_t place_step = 1;  ///< See TileTable.
   double map_unit_metres = 1;   ///< The unit of the CRS, or a metre if that is geographic.
+  bool has_transform = true;
+  bool has_true_north = false;  ///< Whether each cell has its own north too.
+  double size_factor = 1;       ///< What turns the job's cell sizes into `unit_metres`.
 };
 
 /// A length that is not the same number of cells everywhere: the most that it is along each axis.
@@ -66,6 +69,11 @@ struct BoundKernel {
     std::string input;
     std::size_t operand = 0;    ///< Its place among the inputs, and then the outputs of uses.
     std::vector<Halo> halos{};  ///< From level 1, each in its level's cells. There may be none.
+    bool are_peaks = false;     ///< Whether they hold the highest cells, and not the means.
+
+    [[nodiscard]] std::string table() const {
+      return (are_peaks ? "rp_peaks_" : "rp_levels_") + input;
+    }
   };
 
   /// A kernel that this one uses.
@@ -98,6 +106,7 @@ struct BoundKernel {
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
   std::vector<Levels> levels;
   bool knows_place = false;
+  bool has_dates = false;  ///< Whether the times of a stack are years, and not its layers' numbers.
   Halo halo;
   Edge edge = Edge::nodata;
   bool has_own_edge = false;  ///< Whether its step has given the edge rule.
@@ -140,17 +149,27 @@ struct BoundKernel {
   [[nodiscard]] std::string reach_parameter() const;
 };
 
+/// Gives nothing for a length that is the same number of cells everywhere.
+using UnevenFromMetres = std::function<std::optional<UnevenLength>(double metres)>;
+
+/// Why a job's kernels should take the true ground, and how lengths are converted there.
+struct TrueGround {
+  bool is_asked_for = false;
+  bool is_scale_out = false;
+  bool is_north_out = false;
+  CellsFromMetres cells{};
+  UnevenFromMetres uneven{};
+};
+
 /// What a kernel is given besides its step's arguments.
 struct Surroundings {
   GroundInfo ground{};
   CellsFromMetres cells{};
   std::vector<std::size_t> layers{};  ///< Of each input. It has one if it is not listed.
-  /// Gives nothing for a length that `cells` can convert.
-  std::function<std::optional<UnevenLength>(double metres)> uneven = [](double) {
-    return std::nullopt;
-  };
+  UnevenFromMetres uneven = [](double) { return std::nullopt; };
   Size raster{1, 1};
   std::shared_ptr<const TableFiles> files = std::make_shared<TableFiles>();
+  TrueGround true_ground{};
 };
 
 /// Binds a step's kernel to its arguments. Adds the kernels that it uses to `kernels`, and then

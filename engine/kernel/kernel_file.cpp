@@ -158,8 +158,8 @@ KernelFile load_kernel_file(const Location& path, const std::string& entry, int 
   return parse_kernel_file(read_kernel_text(path), path.text(), path.parent_path(), entry, depth);
 }
 
-KernelFile parse_expression(const std::string& text) {
-  Calculation calculation = translate_calc(text);
+KernelFile parse_expression(const std::string& text, const IsNodata& is_nodata) {
+  Calculation calculation = translate_calc(text, is_nodata);
   KernelFile file = parse_kernel_file(calculation.source, std::string(KernelFile::expression_name),
                                       std::nullopt, {});
   file.info.about = text;
@@ -170,9 +170,12 @@ KernelFile parse_expression(const std::string& text) {
   return file;
 }
 
-bool KernelFile::may_ask_for_place() const {
-  return (header && header->knows_place_if) ||
-         std::ranges::any_of(used, &KernelFile::may_ask_for_place, file_of);
+KernelFile copying_kernel(std::size_t inputs) {
+  std::vector<std::string> letters;
+  while (letters.size() < inputs) letters.push_back({static_cast<char>('A' + letters.size())});
+  KernelFile file = parse_expression(inputs == 1 ? letters[0] : "[" + join(letters) + "]");
+  file.is_copy = true;
+  return file;
 }
 
 bool KernelFile::is_vectorised(std::string_view function) const {

@@ -38,11 +38,9 @@ struct KernelFile {
   /// Set only for an expression, whose `info` has the user's names where `header` has its own.
   std::optional<Calculation> calculation{};
   std::vector<Kernel> used{};  ///< One for each of the header's uses.
+  bool is_copy = false;        ///< Whether it is what a chain with no step runs.
 
   [[nodiscard]] bool takes_stack() const;
-  /// Whether it, or a kernel that it uses, declares `place`.
-  [[nodiscard]] bool may_ask_for_place() const;
-
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;
   [[nodiscard]] bool is_expression() const { return info.name == expression_name; }
@@ -64,7 +62,10 @@ inline Kernel kernel_of(KernelFile file) { return Kernel(std::move(file)); }
 /// Parses a built-in kernel. Nothing if there is none of that name.
 std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry = {});
 
-KernelFile parse_expression(const std::string& text);
+KernelFile parse_expression(const std::string& text, const IsNodata& is_nodata = {});
+
+/// The expression that gives each of its inputs, with its type and nodata value.
+KernelFile copying_kernel(std::size_t inputs);
 
 /// Parses and checks a kernel, and those that it uses. `folder` holds its includes; `entry` picks a
 /// kernel function. `depth` counts the kernels by which it is used.

@@ -105,6 +105,14 @@ Texts parameters_of(const Step& step) {
   return settings;
 }
 
+NoData parse_source_nodata(std::string_view text) {
+  return parse_nodata(text == "none" ? "nan" : text);
+}
+
+Texts true_ground_of(const Job& job) {
+  return job.true_ground ? Texts{fmt::format("{}", *job.true_ground)} : Texts();
+}
+
 void set_nodata(Output& output, std::string_view text) {
   output.nodata = text == "none" ? std::nullopt : std::optional(parse_nodata(text));
   output.mask = !output.nodata;
@@ -142,8 +150,8 @@ const std::vector<OptionRow>& option_rows() {
 
     {{input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
       "band", "Input::band"}, data, Access<Input>{set_band, band_of}},
-    {{input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing, instead of the declared one",
-      "src_nodata", "Input::nodata"}, data, field<parse_nodata, &Input::nodata>},
+    {{input, "src-nodata", one_per_input, "V[,V...]", "The value that is missing instead of the declared one, or none",
+      "src_nodata", "Input::nodata"}, data, field<parse_source_nodata, &Input::nodata>},
     {{input, "oo", many, "KEY=VALUE", "An open option of GDAL",
       "open_options", "Input::open_options"}, data, repeated<&Input::open_options>},
     {{input, "name", one_per_input, "NAME[,NAME...]", "A name for each input; NAME=INPUT does the same",
@@ -159,8 +167,8 @@ const std::vector<OptionRow>& option_rows() {
       "extent", "GridRequest::extent"}, data, field<parse_coverage, &Job::grid, &GridRequest::extent>},
     {{grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average or mode",
       "resampling", "Input::resampling"}, data, field<parse_resampling, &Input::resampling>},
-    {{grid, "true-ground", nothing, "", "Take each cell's true size and north, not the projection's",
-      "true_ground", "Job::true_ground"}, computation, flag<&Job::true_ground>},
+    {{grid, "true-ground", nothing, "", "Take each cell's true size and north; =false takes the map's",
+      "true_ground", "Job::true_ground"}, computation, Access<Job>{flag<&Job::true_ground>.set, true_ground_of}},
     {{grid, "bbox", one, "X0,Y0,X1,Y1", "Write only the cells in this box",
       "bbox", "Job::bbox"}, resolved, field<parse_box, &Job::bbox>},
     {{grid, "bbox-crs", one, "CRS", "The CRS of the box (default: the job's)",
@@ -179,6 +187,8 @@ const std::vector<OptionRow>& option_rows() {
       "dtype", "Output::type"}, product, field<parse_pixel_type, &Output::type>},
     {{output, "nodata", one, "V|none", "The value for missing cells; none writes a mask",
       "nodata", "Output::nodata"}, product, Access<Output>{set_nodata, nodata_of}},
+    {{output, "clamp", nothing, "", "Store a result beyond the type's range as the nearest end",
+      "clamp", "Output::clamp"}, product, flag<&Output::clamp>},
     {{output, "compress", nothing, "", "ZSTD level 1, with the predictor that suits the type",
       "compress", "Output::compress"}, product, flag<&Output::compress>},
     {{output, "stats", nothing, "", "Store each band's statistics",
@@ -273,6 +283,7 @@ std::string as_arguments(const std::vector<GivenOption>& given) {
       std::ranges::transform(items, items.begin(), quoted_for_a_shell);
       words += fmt::format(" --{}", option.name);
       if (option.takes != Option::Takes::nothing) words += " " + join(items, ",");
+      if (option.takes == Option::Takes::nothing && value == "false") words += "=false";
     }
   }
   return words;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include "kernel/bound_kernel.hpp"
+#include "kernel/expression/measure.hpp"
 #include "plan/wiring.hpp"
 #include "raster/raster.hpp"
 
@@ -23,6 +24,7 @@ struct Graph {
     std::vector<std::size_t> of;
     std::int64_t period = 0;    ///< See BoundKernel::period.
     std::vector<Halo> halos{};  ///< For levels: see TileTable.
+    bool are_peaks = false;
 
     bool operator==(const Derivation&) const = default;
   };
@@ -31,10 +33,11 @@ struct Graph {
   /// that is derived from such values.
   struct Value {
     std::string name;
-    std::string unit;
+    Measure measure;
     std::vector<std::size_t> needed_inputs;  ///< Sources: where any is missing, so is the value.
     Legend legend{};                         ///< For a value that holds classes.
-    bool is_classes = false;                 ///< Whether an overview must not average it.
+    ValueKind kind = ValueKind::quantity;
+    bool is_picked = false;           ///< Whether an overview must not average it.
     std::optional<PixelType> type{};  ///< The type that holds it, unless it is scaled or real.
     std::optional<double> nodata{};   ///< What stands for a missing cell in that type.
     bool has_mask = false;            ///< Whether cells may be missing without a `nodata`.
@@ -42,7 +45,9 @@ struct Graph {
     bool compares_as_float32 = false;
     bool is_truth = false;         ///< Whether it is 0 or 1, as the result of a comparison.
     std::string colour_meaning{};  ///< For a channel of a picture, as Band has it.
-    std::string layer{};           ///< For one of several layers, what the input calls that layer.
+    std::string layer{};           ///< For one of several layers, what the input calls that layer,
+    std::optional<Date> date{};    ///< and its date.
+    bool hides_voids = false;      ///< For an input: see Band::on_void.
     bool is_stored = false;  ///< Whether an operation on the whole raster makes it, beforehand.
     std::optional<Derivation> derivation{};
   };
@@ -74,6 +79,7 @@ struct Graph {
   struct Input {
     std::string name;
     std::vector<Band> bands;
+    bool pairs_by_date = false;  ///< Whether the layers are in the order of their dates.
   };
 
   /// What a graph must know of the raster that it lies on.
@@ -83,6 +89,7 @@ struct Graph {
     std::function<std::int64_t()> globe = [] { return 0; };
     /// The raster's size, if halos may be folded: see fold_halo.
     std::optional<Size> fold_within{};
+    double crs_metres = 1;  ///< The unit of heights that the CRS implies.
   };
 
   /// Binds the steps' kernels, and makes their nodes. The first values are the `given` layers.
@@ -114,6 +121,7 @@ struct Graph {
   /// What the user can lower to shrink the halo, for a message.
   [[nodiscard]] std::string reach_parameter() const;
 
+  double crs_metres;                   ///< See Site.
   std::size_t inputs = 0;              ///< How many of the first values are the job's inputs.
   std::optional<PixelType> wide_type;  ///< An input's type that single precision would round.
   bool takes_counts = false;           ///< Whether a kernel takes an operation's counts or labels.

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
+#include "core/units.hpp"
 
 namespace rasterproc {
 namespace {
@@ -53,6 +54,7 @@ NoData spare_value(PixelType type) {
 Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& output,
                   bool declares_nodata) {
   Band band{.type = output.type.value_or(own.type), .has_mask = output.mask};
+  band.guards = {output.name(), !output.clamp && !kernel.file->info.is_picture, !output.nodata};
   if (output.nodata && output.mask) {
     fail(ErrorKind::usage, "the output can have a nodata value or a mask, not both");
   }
@@ -73,6 +75,17 @@ Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& 
   band.nodata_result_is_missing =
       output.nodata && (kernel.file->is_expression() || writes_integers);
   return band;
+}
+
+/// A unit that only a CRS implies is written where the job's would imply another.
+std::string unit_to_write(const Graph& graph, const Graph::Value& value, PixelType type) {
+  const Measure& measure = value.measure;
+  const bool would_mislead =
+      measure.implied_metres > 0 && std::abs(measure.implied_metres / graph.crs_metres - 1) > 1e-4;
+  if (!measure.unit.empty() || !would_mislead || !is_floating(type) ||
+      value.kind != ValueKind::quantity)
+    return measure.unit;
+  return length_unit_named(measure.implied_metres).value_or("");
 }
 
 Band picture_band(const Output& output, bool is_file) {
@@ -101,8 +114,7 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
   Band band = graph.is_picture(result) ? picture_band(output, declares_nodata)
                                        : encoded_band(kernel, encoding_of(graph, result, precision),
                                                       output, declares_nodata);
-  if (std::ranges::any_of(values,
-                          [&](std::size_t value) { return graph.values[value].is_classes; }))
+  if (std::ranges::any_of(values, [&](std::size_t value) { return graph.values[value].is_picked; }))
     band.resampling = Resampling::nearest;
 
   // A TIFF has a colour table only for a single band of these types.
@@ -111,14 +123,16 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
   std::vector<Band> bands;
   for (const std::size_t value : values) {
     band.description = graph.values[value].name;
-    band.unit = graph.values[value].unit;
+    band.unit = unit_to_write(graph, graph.values[value], band.type);
+    band.kind = graph.values[value].kind;
+    band.date = graph.values[value].date;
     band.legend = graph.values[value].legend;
     std::erase_if(band.legend.colours, [&](const auto& entry) {
       return !takes_colours || !holds(band.type, static_cast<double>(entry.first));
     });
     band.colour_meaning = graph.values[value].colour_meaning;
     if (const std::string& layer = graph.values[value].layer; !layer.empty())
-      band.description += " of " + layer;
+      band.description = kernel.file->is_copy ? layer : band.description + " of " + layer;
     bands.push_back(band);
   }
   return bands;

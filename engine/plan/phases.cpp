@@ -58,7 +58,9 @@ void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph&
     if (graph.values[value].is_stored) {
       add_operation(node_giving(graph, value), graph);
     } else if (is_derived(graph, value, Derived::levels)) {
-      add_sweep("coarser levels", {value}, graph);
+      add_sweep(
+          graph.values[value].derivation->are_peaks ? "coarser levels of peaks" : "coarser levels",
+          {value}, graph);
     } else {
       add_sweep("range", {value}, graph);
       ranges_.push_back(value);
@@ -148,7 +150,8 @@ void Phases::place_sweeps(const Graph& graph, Size raster, const Rect& measured,
       const Graph::Derivation& how = *graph.values[value].derivation;
       const Rect centre = cells_to_read(phase->region, phase->halo, raster, graph.period);
       Pyramid::Request& levels =
-          levels_.insert({value, {raster, centre, how.halos, how.period, precision}}).first->second;
+          levels_.insert({value, {raster, centre, how.halos, how.period, precision, how.are_peaks}})
+              .first->second;
       levels.centre = enclosing(levels.centre, centre);
     }
   }

@@ -1,31 +1,62 @@
 #include "plan/values.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <set>
 
 #include "core/pixel_type.hpp"
+#include "core/units.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
 namespace {
 
-void set_classes(Graph::Value& value, const KernelOutput& output, const Flow& flow,
-                 const BoundKernel& kernel, const std::vector<const Graph::Value*>& inputs) {
-  // An output that is of an input's kind, and is never averaged, holds that input's classes.
-  const auto passed = kernel.resamples_by_nearest ? output.unit_of : flow.passed_input;
-  if (passed && output.classes.empty()) value.legend = inputs[*passed]->legend;
-  const bool has_colours = !kernel.file->header || kernel.file->header->classes_of.empty();
+std::optional<Measure::Bounds> bounds_of(std::optional<PixelType> type) {
+  if (!type || is_floating(*type)) return std::nullopt;
+  return with_type(*type, []<typename T>(T) {
+    return Measure::Bounds{static_cast<double>(std::numeric_limits<T>::lowest()),
+                           static_cast<double>(std::numeric_limits<T>::max())};
+  });
+}
+
+Legend legend_of(const KernelOutput& output, const KernelFile& file) {
+  Legend legend;
+  const bool has_colours = !file.header || file.header->classes_of.empty();
   for (const auto& [number, colour, label] : output.classes) {
     const auto index = static_cast<std::size_t>(number);
-    if (has_colours) value.legend.colours[number] = colour;
+    if (has_colours) legend.colours[number] = colour;
     if (label.empty()) continue;
-    value.legend.names.resize(std::max(value.legend.names.size(), index + 1));
-    value.legend.names[index] = label;
+    legend.names.resize(std::max(legend.names.size(), index + 1));
+    legend.names[index] = label;
   }
-  value.is_classes = kernel.resamples_by_nearest || flow.makes_classes || !value.legend.empty() ||
-                     (passed && inputs[*passed]->is_classes);
-  value.is_truth = flow.is_truth_if &&
-                   std::ranges::all_of(*flow.is_truth_if,
-                                       [&](std::size_t input) { return inputs[input]->is_truth; });
+  return legend;
+}
+
+/// `kept` is the input of which the output is always one of the values, if there is one.
+ValueKind kind_of(const KernelOutput& output, const Flow& flow, const BoundKernel& kernel,
+                  const Graph::Value* kept) {
+  if (!output.classes.empty() || (flow.makes_classes && !flow.constant)) return ValueKind::classes;
+  if (kept != nullptr) {
+    const bool is_mode_of_integers =
+        kernel.resamples_by_nearest && kernel.file->header->takes_mode && kept->measure.whole;
+    return is_mode_of_integers ? ValueKind::classes : kept->kind;
+  }
+  if (!kernel.resamples_by_nearest) return ValueKind::quantity;
+  return output.unit.starts_with("degree") ? ValueKind::bearing : ValueKind::classes;
+}
+
+Measure declared_measure(const KernelOutput& output, const BoundKernel& kernel,
+                         const Operands& inputs) {
+  if (output.unit_of)
+    return {inputs[*output.unit_of]->measure.unit, inputs[*output.unit_of]->measure.implied_metres};
+  return {output.unit_parameter.empty() ? output.unit : kernel.texts.at(output.unit_parameter)};
+}
+
+bool fits_type_of(const Graph::Value& input, const Measure& measure) {
+  const std::optional<Measure::Bounds> room = bounds_of(input.type);
+  return room && measure.whole && measure.whole->lowest >= room->lowest &&
+         measure.whole->highest <= room->highest;
 }
 
 /// Integers that no header describes have the nodata value of the kernel's first input, if that is
@@ -45,43 +76,75 @@ void make_like(const Graph::Value& input, Graph::Value& value) {
   value.type = input.type;
   if (input.nodata || (input.type && !is_floating(*input.type))) value.nodata = input.nodata;
   value.has_mask = !value.nodata;
-  value.legend = input.legend;
-  value.is_classes = value.is_classes || input.is_classes;
 }
 
 }  // namespace
 
 Graph::Value value_of(const Band& band, std::size_t input) {
-  Graph::Value value{band.description, band.unit, {input}, band.legend, !band.legend.empty()};
+  Graph::Value value{band.description, {band.unit, band.implied_metres}, {input}, band.legend,
+                     band.kind,        band.kind != ValueKind::quantity};
   if (band.scale == 1 && band.offset == 0) value.type = band.type;
+  value.measure.whole = bounds_of(value.type);
   if (band.nodata && holds(band.type, *band.nodata)) value.nodata = as_double(*band.nodata);
   value.has_mask = band.has_mask && !value.nodata;
+  value.hides_voids = band.on_void != nullptr;
   value.compares_as_float32 = value.type ? value.type == PixelType::float32 : fits_float(band.type);
   return value;
 }
 
-Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel,
-                        const std::vector<std::size_t>& indices,
-                        const std::vector<Graph::Value>& values) {
+MeasuredExpression measure_of(const BoundKernel& kernel, const Operands& inputs) {
+  if (!kernel.file->calculation) return {};
+  std::vector<Measure> measures;
+  for (const Graph::Value* input : inputs) measures.push_back(input->measure);
+  return measure_expression(*kernel.file->calculation, measures);
+}
+
+Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Operands& inputs,
+                        const MeasuredExpression& measured) {
   const KernelFile& file = *kernel.file;
   const KernelOutput& output = kernel.declared[chosen];
-  std::vector<const Graph::Value*> inputs;
   std::set<std::size_t> needed;
-  for (const std::size_t index : indices) {
-    const std::vector<std::size_t>& theirs = values[index].needed_inputs;
-    if (kernel.needs(inputs.size())) needed.insert(theirs.begin(), theirs.end());
-    inputs.push_back(&values[index]);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (kernel.needs(i))
+      needed.insert(inputs[i]->needed_inputs.begin(), inputs[i]->needed_inputs.end());
   }
-  Graph::Value value{output.name, output.unit, {needed.begin(), needed.end()}};
-  if (output.unit_of) value.unit = inputs[*output.unit_of]->unit;
-  if (!output.unit_parameter.empty()) value.unit = kernel.texts.at(output.unit_parameter);
-  const Flow flow =
-      file.calculation && !file.info.is_picture ? file.calculation->flows[chosen] : Flow{};
-  set_classes(value, output, flow, kernel, inputs);
-  set_stored_type(value, output, file, *inputs[0]);
-  if (output.is_like_input) make_like(*inputs[output.unit_of.value()], value);
+  const bool is_calculated = file.calculation && !file.info.is_picture;
+  const Flow flow = is_calculated ? file.calculation->flows[chosen] : Flow{};
+  const auto passed =
+      kernel.resamples_by_nearest || output.is_like_input ? output.unit_of : flow.passed_input;
+  const Graph::Value* kept = passed ? inputs[*passed] : nullptr;
+
+  Graph::Value value{
+      output.name,
+      is_calculated ? measured.outputs[chosen] : declared_measure(output, kernel, inputs),
+      {needed.begin(), needed.end()},
+      kept != nullptr && output.classes.empty() ? kept->legend : legend_of(output, file),
+      kind_of(output, flow, kernel, kept)};
+  value.is_picked = value.kind != ValueKind::quantity || kernel.resamples_by_nearest ||
+                    flow.makes_classes || (kept != nullptr && kept->is_picked);
+  value.is_truth = flow.is_truth_if &&
+                   std::ranges::all_of(*flow.is_truth_if,
+                                       [&](std::size_t input) { return inputs[input]->is_truth; });
   value.is_stored = kernel.is_operation();
-  if (value.is_stored) value.needed_inputs = {values.size()};
+
+  set_stored_type(value, output, file, *inputs[0]);
+  if (!is_calculated)
+    value.measure.whole =
+        kept != nullptr && !value.type ? kept->measure.whole : bounds_of(value.type);
+  const bool keeps_classes = kept != nullptr && value.kind == ValueKind::classes && !value.type &&
+                             fits_type_of(*kept, value.measure);
+  if (kept != nullptr && (output.is_like_input || keeps_classes || file.is_copy)) {
+    make_like(*kept, value);
+    // What only copies or picks among valid cells most likely has no other missing ones.
+    const bool adds_gaps =
+        output.is_like_input ||
+        (is_calculated &&
+         file.calculation->nodes[file.calculation->results[chosen]].input != passed);
+    if (!adds_gaps) value.has_mask = value.has_mask && kept->has_mask;
+    if (file.is_copy) value.name = kept->name;
+  } else if (measured.needs_double && value.measure.whole && value.measure.whole->exceed_float()) {
+    value.type = PixelType::float64;
+  }
   value.compares_as_float32 = flow.passed_input ? inputs[*flow.passed_input]->compares_as_float32
                                                 : value.type == PixelType::float32;
   if (file.info.is_picture) {
@@ -90,6 +153,22 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel,
     value.has_mask = true;
   }
   return value;
+}
+
+bool stands_for_missing(double number, const Graph::Value& input) {
+  if (input.hides_voids) return is_usual_void(number);
+  if (input.nodata && input.type == PixelType::float32)
+    return std::abs(number - *input.nodata) <= 2e-6 * std::abs(number);
+  return input.nodata == number;
+}
+
+double height_unit_metres(const Operands& inputs) {
+  if (const std::optional<double> metres = metres_per_unit(inputs[0]->measure.unit)) return *metres;
+  for (const Graph::Value* input : inputs) {
+    if (const std::optional<double> metres = metres_per_height_unit(input->measure.unit))
+      return *metres;
+  }
+  return inputs[0]->measure.implied_metres;
 }
 
 }  // namespace rasterproc

@@ -53,10 +53,12 @@ class Wirer {
   }
 
   void add_chain(const Chain& chain) {
-    if (chain.steps.empty())
-      fail(ErrorKind::usage, "there is no step to compute {}", chain.output.name());
+    constexpr std::size_t letters = 26;
     Wires passed_on;
-    for (const Step& step : chain.steps) {
+    for (const Step& step :
+         chain.steps.empty()
+             ? std::vector<Step>{{kernel_of(copying_kernel(std::min(job_.inputs.size(), letters)))}}
+             : chain.steps) {
       Wires inputs = inputs_of(step, passed_on);
       const std::size_t planes = output_planes(step).size();
       passed_on.clear();

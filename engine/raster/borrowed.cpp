@@ -98,7 +98,8 @@ RasterInfo info_of(const Raster& raster) {
   RasterInfo info{raster.grid.size, {}, {raster.grid.transform, raster.grid.crs.wkt}};
   for (const Band& band : raster.bands)
     info.bands.push_back({band.type, band.nodata, band.scale, band.offset, band.unit,
-                          band.description, classes_in(band.legend), band.colour_meaning});
+                          band.description, classes_in(band.legend), band.colour_meaning,
+                          band.kind});
   if (raster.bands[0].has_mask)
     info.bands.push_back({.type = PixelType::uint8, .description = "mask"});
   return info;

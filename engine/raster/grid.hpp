@@ -22,6 +22,13 @@ struct Ellipsoid {
   double flattening = 0;
 };
 
+/// How a grid lies on the globe if its rows are parallels, and its columns evenly spaced meridians.
+struct Graticule {
+  Ellipsoid ellipsoid;
+  double column_radians = 0;
+  std::vector<double> latitudes;  ///< Of each row's middle, in radians.
+};
+
 struct Crs {
   std::string wkt;  ///< Empty if there is no CRS.
   std::string name{};

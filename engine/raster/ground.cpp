@@ -27,11 +27,6 @@ std::optional<GeoTransform> toward_east_and_north(const Grid& grid) {
 
 }  // namespace
 
-std::optional<double> metres_per_height_unit(std::string_view unit) {
-  const std::optional<double> metres = metres_per_unit(unit);
-  return metres > 0.3 && metres <= 1 ? metres : std::nullopt;
-}
-
 Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
     : size_(grid.size),
       transform_(toward_east_and_north(grid)),

@@ -5,14 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/units.hpp"
 #include "raster/grid.hpp"
 #include "schedule/plane_view.hpp"
 
 namespace rasterproc {
-
-/// The metres in a height unit: the metre or either foot. Any other unit gives nothing, since a
-/// band in millimetres, say, is more likely to hold rainfall.
-std::optional<double> metres_per_height_unit(std::string_view unit);
 
 /// How large a grid's cells are on the ground.
 class Ground {

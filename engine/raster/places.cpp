@@ -48,8 +48,7 @@ Position Places::true_north_at(const Place& place) const {
   return {way[0] / std::hypot(way[0], way[1]), way[1] / std::hypot(way[0], way[1])};
 }
 
-void Places::fill(const Rect& frame, Precision precision, bool true_ground,
-                  std::span<std::byte> table) const {
+void Places::fill(const Rect& frame, Precision precision, std::span<std::byte> table) const {
   const auto [nodes, start] = TileTable{.place_step = step_}.areas(frame)[0];
   const std::array head{static_cast<std::int32_t>(nodes.x), static_cast<std::int32_t>(nodes.y),
                         static_cast<std::int32_t>(nodes.width),
@@ -69,7 +68,7 @@ void Places::fill(const Rect& frame, Precision precision, bool true_ground,
     for (std::int64_t x = nodes.x; x < nodes.right(); ++x)
       row.push_back({static_cast<double>(x * step_) + 0.5, static_cast<double>(y * step_) + 0.5});
     for (const Place& place : locator_(row)) {
-      const Position north = true_ground ? Position{0, 1} : true_north_at(place);
+      const Position north = true_north_at(place);
       put(entry, std::array{place.latitude * 180 / std::numbers::pi, std::cos(place.longitude),
                             std::sin(place.longitude), north[0], north[1], place.right[0] / unit,
                             place.right[1] / unit, place.down[0] / unit, place.down[1] / unit});

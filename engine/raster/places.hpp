@@ -29,12 +29,16 @@ class Places {
   [[nodiscard]] bool is_on_globe() const { return locator_ != nullptr; }
   [[nodiscard]] std::int64_t step() const { return step_; }
 
+  [[nodiscard]] Place middle_of(const Rect& cells) const {
+    return locator_({{static_cast<double>(cells.x + cells.right()) / 2,
+                      static_cast<double>(cells.y + cells.bottom()) / 2}})[0];
+  }
+
   /// The true sizes of cells all over the grid, in metres.
   [[nodiscard]] std::vector<CellSize> sample_sizes() const;
 
-  /// Fills the TileTable of a frame's cells. On the `true_ground`, true north is the north.
-  void fill(const Rect& frame, Precision precision, bool true_ground,
-            std::span<std::byte> table) const;
+  /// Fills the TileTable of a frame's cells.
+  void fill(const Rect& frame, Precision precision, std::span<std::byte> table) const;
 
  private:
   [[nodiscard]] Position true_north_at(const Place& place) const;

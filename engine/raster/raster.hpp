@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/block_grid.hpp"
+#include "core/date.hpp"
 #include "core/location.hpp"
 #include "raster/grid.hpp"
 #include "rasterproc/types.hpp"
@@ -36,6 +37,16 @@ struct Legend {
   }
 };
 
+/// Hears of a value such as -9999 that is taken for missing, although nothing declares it so.
+using VoidListener = std::function<void(double value)>;
+
+/// What must not happen to an output's values on their way into its type.
+struct ValueGuards {
+  std::string output{};  ///< What messages call it.
+  bool refuses_clamping = false;
+  bool refuses_moving = false;  ///< Off the nodata value: see NeedsMask.
+};
+
 struct Band {
   PixelType type = PixelType::float32;
   std::optional<NoData> nodata{};
@@ -46,18 +57,25 @@ struct Band {
   std::string description{};
   Resampling resampling = Resampling::average;  ///< For an overview: `average` or `nearest`.
   Legend legend{};
-  std::optional<double> other_nodata{};  ///< CF's missing_value, which GDAL may ignore.
+  std::optional<double> other_nodata{};  ///< It is missing too, as CF's missing_value is.
   bool is_half_float = false;            ///< Whether the file stores 16-bit floats.
   /// For an output: whether a result that equals `nodata`, before any rounding, is missing.
   bool nodata_result_is_missing = false;
   std::string colour_meaning{};  ///< GDAL's colour interpretation, such as "Red".
   std::map<std::string, std::string> metadata{};
+  ValueKind kind = ValueKind::quantity;
+  std::optional<Date> date{};
+  /// If it has no unit: the metres in the unit that its own CRS implies for heights.
+  double implied_metres = 0;
+  VoidListener on_void{};  ///< If it is set, the values of is_usual_void() are missing.
+  ValueGuards guards{};
 };
 
 /// A band that a job asks of a raster.
 struct BandRequest {
   int number = 1;                ///< From 1, or Input::all_bands if this is the only request.
   std::optional<NoData> nodata;  ///< Overrides the declared nodata value.
+  VoidListener on_void{};        ///< For a band that has neither a nodata value nor a mask.
 };
 
 std::vector<int> numbers_of(const std::vector<BandRequest>& bands);

@@ -1,9 +1,13 @@
 #include "raster/values.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 
+#include "core/fail.hpp"
+#include "core/parse.hpp"
 #include "core/vectorised.hpp"
 
 // The loops over a row have no branch that depends on a cell, so that the compiler vectorises them.
@@ -68,6 +72,49 @@ RP_VECTORISED int unpack_row(const Stored* stored, std::int64_t count, const Ban
   return large_cells;
 }
 
+template <typename Stored>
+RP_VECTORISED int count_void_like(const Stored* stored, std::int64_t count) {
+  int found = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto value = static_cast<float>(stored[i]);
+    found += one_if(value <= -least_sentinel) | one_if(value >= static_cast<float>(least_huge / 2));
+  }
+  return found;
+}
+
+/// Hides what the band marks as missing in other ways than by its nodata value.
+template <typename Stored, typename Real>
+void hide_other_voids(const Stored* stored, std::int64_t count, const Band& band,
+                      bool has_large_cells, Real* row) {
+  if (band.other_nodata && holds(band.type, *band.other_nodata)) {
+    const auto other = static_cast<Stored>(*band.other_nodata);
+    for (std::int64_t i = 0; i < count; ++i)
+      row[i] = stored[i] == other ? Bounds<Real>::quiet_NaN() : row[i];
+  }
+  if (!band.on_void || !has_large_cells || count_void_like(stored, count) == 0) return;
+  std::optional<double> found;
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (std::isnan(row[i]) || !is_usual_void(static_cast<double>(stored[i]))) continue;
+    row[i] = Bounds<Real>::quiet_NaN();
+    found = static_cast<double>(stored[i]);
+  }
+  if (found) band.on_void(*found);
+}
+
+/// Whether a finite value, once it is rounded, lies outside the type's range.
+template <typename Stored, typename Real>
+int is_out_of_range(Real value) {
+  if constexpr (Bounds<Stored>::is_integer) {
+    // Where a real cannot hold the halves, these round to the lowest value and to one past the
+    // highest.
+    constexpr auto lowest = static_cast<Real>(Bounds<Stored>::lowest());
+    constexpr auto above = static_cast<Real>(Bounds<Stored>::max()) + Real{0.5};
+    return (one_if(value <= lowest - Real{0.5}) & one_if(value != lowest)) | one_if(value >= above);
+  } else {
+    return one_if(std::abs(value) > Bounds<Stored>::max());
+  }
+}
+
 template <typename Stored, typename Real>
 Stored nearest(Real value) {
   constexpr auto lowest = Bounds<Stored>::lowest();
@@ -89,14 +136,17 @@ Stored nearest(Real value) {
   }
 }
 
-/// The values just below and above `nodata`. At an end of the type, both are the one that exists.
+/// The nearest values below and above `nodata` that a reader will not take for it. At an end of the
+/// type, both are the one that exists.
 template <typename Stored>
 std::pair<Stored, Stored> adjacent_values(Stored nodata) {
   const auto toward = [nodata](Stored end) {
     if constexpr (Bounds<Stored>::is_integer) {
       return static_cast<Stored>(end < nodata ? nodata - 1 : nodata + 1);
     } else {
-      return std::nextafter(nodata, end);
+      // GDAL masks any float that is within four of a Float32's epsilons, even a Float64.
+      const Stored margin = 5 * Bounds<float>::epsilon() * std::abs(nodata);
+      return std::nextafter(end < nodata ? nodata - margin : nodata + margin, end);
     }
   };
   constexpr auto lowest = Bounds<Stored>::lowest();
@@ -114,17 +164,37 @@ RP_VECTORISED CellCounts pack_row(const Real* row, std::int64_t count, std::opti
   const auto [below, above] = nodata ? adjacent_values(missing) : std::pair(missing, missing);
   int valid_cells = 0;
   int moved_cells = 0;
+  int clamped_cells = 0;
   for (std::int64_t i = 0; i < count; ++i) {
     const auto value = nearest<Stored>(row[i]);
     const int is_valid = one_if(is_finite(row[i])) & one_if(row[i] != also_missing);
-    const int collides = one_if(value == missing) & one_if(has_nodata);
+    const int collides =
+        (one_if(value == missing) | (one_if(value > below) & one_if(value < above))) &
+        one_if(has_nodata);
     const Stored moved = row[i] < static_cast<Real>(missing) ? below : above;
     const Stored valid = collides != 0 ? moved : value;
     stored[i] = is_valid != 0 ? valid : missing;
     valid_cells += is_valid;
     moved_cells += is_valid & collides;
+    clamped_cells += is_valid & is_out_of_range<Stored>(row[i]);
   }
-  return {valid_cells, moved_cells};
+  return {valid_cells, moved_cells, clamped_cells};
+}
+
+/// Throws if a row has been packed in a way that its band's guards refuse.
+template <typename Stored, typename Real>
+void check_row(std::span<const Real> row, const CellCounts& counts, const Band& band) {
+  const auto& [output, refuses_clamping, refuses_moving] = band.guards;
+  if (refuses_clamping && counts.clamped > 0) {
+    const auto value = std::ranges::find_if(
+        row, [](Real each) { return is_finite(each) && is_out_of_range<Stored>(each) != 0; });
+    fail(ErrorKind::output,
+         "{}: a result of {} does not fit in {}; choose a wider `--ot`, or give `--clamp` to store "
+         "the nearest value that does",
+         output, *value, to_string(band.type));
+  }
+  const bool lacks_marker = !band.nodata && !band.has_mask && counts.valid < std::ssize(row);
+  if (refuses_moving && (counts.moved > 0 || lacks_marker)) throw NeedsMask(output, band.nodata);
 }
 
 /// Hides the cells that hold either of the half floats beside `nodata`. A file of half floats
@@ -169,27 +239,41 @@ void for_common_rows(const Raster& raster, const Band& band, const Rect& block_c
 
 }  // namespace
 
+bool is_usual_void(double stored) {
+  constexpr std::array usual{-9999.0,  -9999.9,   double{-9999.9F}, -32767.0,     -32768.0,
+                             -99999.0, -999999.0, -2147483647.0,    -2147483648.0};
+  return std::abs(stored) >= least_huge || std::ranges::count(usual, stored) > 0;
+}
+
+NeedsMask::NeedsMask(const std::string& name, const std::optional<NoData>& nodata)
+    : Error(ErrorKind::output,
+            fmt::format("{}: a valid result is {}, which stands for missing cells there; choose "
+                        "another `--nodata`, or none for a mask",
+                        name, nodata_text(nodata))),
+      output(name) {}
+
 bool unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane) {
   const Band& band_info = raster.bands[band];
   const void* values = block + raster.values_offset(band);
   const std::byte* mask = block + raster.mask_offset(band);
   std::int64_t large_cells = 0;
-  for_common_rows(
-      raster, band_info, block_cells, plane,
-      [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
-                                          std::int64_t first, std::int64_t count) {
-        large_cells +=
-            unpack_row(static_cast<const Stored*>(values) + first, count, band_info, nodata, row);
-        if constexpr (std::is_same_v<Stored, float>) {
-          if (band_info.is_half_float && nodata)
-            hide_rounded_nodata(static_cast<const float*>(values) + first, count, *nodata, row);
-        }
-        if (!band_info.has_mask) return;
-        for (std::int64_t i = 0; i < count; ++i) {
-          row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
-        }
-      });
+  for_common_rows(raster, band_info, block_cells, plane,
+                  [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
+                                                      std::int64_t first, std::int64_t count) {
+                    const Stored* stored = static_cast<const Stored*>(values) + first;
+                    const int large = unpack_row(stored, count, band_info, nodata, row);
+                    large_cells += large;
+                    hide_other_voids(stored, count, band_info, large > 0, row);
+                    if constexpr (std::is_same_v<Stored, float>) {
+                      if (band_info.is_half_float && nodata)
+                        hide_rounded_nodata(stored, count, *nodata, row);
+                    }
+                    if (!band_info.has_mask) return;
+                    for (std::int64_t i = 0; i < count; ++i) {
+                      row[i] = mask[first + i] == std::byte{0} ? Bounds<Real>::quiet_NaN() : row[i];
+                    }
+                  });
   return large_cells > 0;
 }
 
@@ -199,6 +283,18 @@ bool is_all_missing(const PlaneView& plane) {
       if (count_finite(plane.at<Real>(plane.cells.x, y), plane.cells.width) > 0) return false;
     }
     return true;
+  });
+}
+
+bool exceeds_double(const PlaneView& plane) {
+  return with_type(plane.precision, [&]<typename Real>(Real) {
+    for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
+      const Real* row = plane.at<Real>(plane.cells.x, y);
+      if (std::any_of(row, row + plane.cells.width,
+                      [](Real value) { return std::abs(value) >= 0x1p53; }))
+        return true;
+    }
+    return false;
   });
 }
 
@@ -242,8 +338,11 @@ CellCounts pack(const PlaneView& plane, const Raster& raster, std::size_t band, 
   for_common_rows(raster, band_info, block_cells, plane,
                   [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                                       std::int64_t first, std::int64_t count) {
-                    counts += pack_row(row, count, nodata, static_cast<Real>(also_missing),
-                                       static_cast<Stored*>(values) + first);
+                    const CellCounts own =
+                        pack_row(row, count, nodata, static_cast<Real>(also_missing),
+                                 static_cast<Stored*>(values) + first);
+                    check_row<Stored, Real>({row, static_cast<std::size_t>(count)}, own, band_info);
+                    counts += own;
                     if (!band_info.has_mask) return;
                     for (std::int64_t i = 0; i < count; ++i) {
                       mask[first + i] = is_finite(row[i]) ? std::byte{255} : std::byte{0};

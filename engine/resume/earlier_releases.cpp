@@ -29,14 +29,28 @@ bool is_corrected_since_0_1_0(const OpenedJob& opened, const Graph::Output& outp
            (widens_floats && file.is_expression() && compares_constants(file));
   };
   const auto rounds_nodata = [](const Band& input) { return input.is_half_float && input.nodata; };
-  return opened.cutline || opened.job.true_ground || chooses_grid(opened.job) ||
+  return opened.cutline || opened.is_on_true_ground() || chooses_grid(opened.job) ||
          band.nodata_result_is_missing || std::ranges::any_of(inputs, rounds_nodata) ||
          std::ranges::any_of(output.kernels, is_corrected);
+}
+
+/// Whether a kernel gives other cells than in 0.2.0, for a reason that no journal of then records.
+bool is_corrected_since_0_2_0(const BoundKernel& kernel) {
+  const auto has_peaks = [](const BoundKernel::Levels& levels) {
+    return levels.are_peaks && !levels.halos.empty();
+  };
+  const bool gives_trend = kernel.texts.contains("stat") && kernel.texts.at("stat") == "trend";
+  return kernel.ground.size_factor != 1 || (kernel.has_dates && gives_trend) ||
+         std::ranges::any_of(kernel.levels, has_peaks) ||
+         (kernel.is_on_true_ground() && !kernel.ground.has_true_north);
 }
 
 bool is_corrected_since(std::string_view release, const Result& result) {
   for (const auto& [name, revised_in] : revisions_of(result)) {
     if (precedes_naturally(release, revised_in)) return true;
+  }
+  for (const std::size_t kernel : result.of_graph().kernels) {
+    if (is_corrected_since_0_2_0(result.opened.graph.kernels[kernel])) return true;
   }
   return release == "0.1.0" &&
          is_corrected_since_0_1_0(result.opened, result.of_graph(), result.layout.raster.bands[0]);
@@ -104,7 +118,7 @@ Fingerprint earlier_fingerprint(const Result& result, std::string_view release,
     parameters += parameters_in(release, kernel, intervals_of(opened.graph, index, measure));
     rules += fmt::format(" {}", kernel.period);
   }
-  if (opened.job.true_ground) rules += " true ground";
+  if (opened.job.true_ground.value_or(opened.is_on_true_ground())) rules += " true ground";
   const std::string place = fmt::format("{} {} {}{}", corner_of(result), surroundings_of(result),
                                         opened.job.grid.crs, resampling_and_cutline_of(result));
   // Release 0.1.0 recorded none of the first four entries, so it is not asked for them.

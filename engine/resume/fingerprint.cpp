@@ -74,6 +74,7 @@ Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_vi
     parameters += arguments_of(opened.wiring.steps[step].step, bound) +
                   default_tables_of(*bound.file, *opened.table_files);
   }
+  if (result.delivery.outputs[result.output].settings.clamp) parameters += "clamp";
   for (const Measurement& measurement : result.delivery.measurements)
     parameters += measurement.state;
   std::string inputs = join(input_stamps(result), "\n");

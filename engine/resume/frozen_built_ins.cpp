@@ -238,7 +238,10 @@ std::string parameters_in(std::string_view release, const BoundKernel& kernel,
                                  fmt::join(kernel.outputs, " "));
   for (const auto& [name, value] : header.numbers) text += fmt::format("{}={}\n", name, value);
   for (const BoundKernel::Table& table : kernel.tables_with(measured)) {
-    if (!table.values.empty()) text += fmt::format("{}\n", fmt::join(table.values, " "));
+    const bool is_parameter =
+        std::ranges::count(kernel.file->info.parameters, table.name, &Parameter::name) > 0;
+    if (is_parameter && !table.values.empty())
+      text += fmt::format("{}\n", fmt::join(table.values, " "));
   }
   text.append(static_cast<std::size_t>(header.tables), '\n');
   // A parameter that the release lacked makes it another job, unless it is left at its default.

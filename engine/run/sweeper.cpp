@@ -101,7 +101,7 @@ Sweeper::Sweeper(const OpenedJob& opened, const Products& products, Device& devi
       products_(products),
       device_(device),
       target_(buildable_target(opened, device, context)),
-      nodata_scan_(opened.inputs, context) {}
+      watch_(opened, context) {}
 
 DevicePlan Sweeper::plan(const SweepRequest& request, std::vector<FileLoad> sinks,
                          JobContext& context) const {
@@ -176,7 +176,7 @@ Sweep Sweeper::sweep_for(const DevicePlan& plan) const {
   const bool shares_threads = plan.summary().device.type == DeviceType::cpu &&
                               plan.most_threads() < os::available_processors();
   Sweep sweep{.sources = sources_of(plan),
-              .ground = &opened_.ground,
+              .ground = &opened_.ground.on_map,
               .outputs = {},
               .tiles = plan.tiles(),
               .halo = plan.summary().halo,
@@ -190,14 +190,14 @@ Sweep Sweeper::sweep_for(const DevicePlan& plan) const {
   sweep.after_read = [this, &graph = plan.graph()](std::size_t plane, const PlaneView& cells,
                                                    bool has_large_cells) {
     if (const std::size_t value = graph.sources[plane]; graph.is_input(value))
-      nodata_scan_.look_at(value, cells, has_large_cells);
+      watch_.look_at(value, cells, has_large_cells);
   };
   for (const std::optional<std::size_t>& levels : plan.scheduled().tile_tables) {
     if (levels) {
       sweep.tile_tables.emplace_back(std::bind_front(&Pyramid::fill, &products_.levels(*levels)));
     } else {
       sweep.tile_tables.emplace_back([this](const Rect& frame, std::span<std::byte> table) {
-        opened_.places.fill(frame, target_.precision, opened_.job.true_ground, table);
+        opened_.ground.places.fill(frame, target_.precision, table);
       });
     }
   }

@@ -58,7 +58,7 @@ class Sweeper {
   const Products& products_;
   Device& device_;
   Target target_;
-  mutable UndeclaredNodataScan nodata_scan_;
+  mutable CellWatch watch_;
 };
 
 /// What the budgeter must know of a source or a sink of the engine's own. If it `is_coded`, any

@@ -1,15 +1,42 @@
 #include "run/writing.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/write/file_sink.hpp"
+#include "raster/values.hpp"
 #include "resume/earlier_releases.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/seam_check.hpp"
 
 namespace rasterproc {
+
+/// The fact by which a journal tells a resume that its output has been found to need a mask.
+constexpr const char* added_mask = "added mask";
+
+Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, const WorkFolder& work,
+                                const std::function<Outcome()>& write) {
+  for (ResolvedOutput& output : delivery.outputs) {
+    if (delivery.resumes &&
+        fingerprint_of_unfinished(output.name, opened.job.temp_dir).contains(added_mask))
+      output.settings.mask = true;
+  }
+  while (true) {
+    try {
+      return write();
+    } catch (const NeedsMask& error) {
+      const auto output = std::ranges::find(delivery.outputs, error.output, &ResolvedOutput::name);
+      if (!opened.can_add_masks() || output == delivery.outputs.end() || output->settings.mask)
+        throw;
+      output->settings.mask = true;
+      work.files_of(static_cast<std::size_t>(output - delivery.outputs.begin()))
+          .folder()
+          .clear(phases_folder_name);
+    }
+  }
+}
 
 Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                  const std::function<Ranges()>& measure, RunContext& context)
@@ -25,6 +52,7 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                               ? earlier_fingerprint(result, release, measure)
                               : fingerprint_of(result);
       facts.merge(fingerprint_of(planned.plan.summary()));
+      if (output.settings.mask && !opened.outputs[i].settings.mask) facts[added_mask] = "yes";
       return facts;
     };
     const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },
@@ -82,7 +110,7 @@ void Writing::finish_files() {
 
 void Writing::warn_about_cells(bool is_whole) {
   for (std::size_t i = 0; i < record_.totals.cells.size(); ++i) {
-    const auto [valid, moved] = record_.totals.cells[i];
+    const auto [valid, moved, clamped] = record_.totals.cells[i];
     const std::string& name = planned_.delivery.outputs[i].name;
     if (valid == 0 && is_whole) context_.warn("{} has no valid cell", name);
     if (moved == 0) continue;

@@ -35,4 +35,9 @@ class Writing {
   SweepRecord record_;
 };
 
+/// Calls `write`, which plans and writes the delivery. If a cell shows that an output needs a mask,
+/// gives it one and begins again.
+Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, const WorkFolder& work,
+                                const std::function<Outcome()>& write);
+
 }  // namespace rasterproc

@@ -41,11 +41,9 @@ PlaneMetric::PlaneMetric(const Grid& grid, bool wraps) : wraps_(wraps) {
   }
 }
 
-EllipsoidMetric::EllipsoidMetric(const Grid& grid, bool wraps)
-    : ellipsoid_(grid.crs.ellipsoid.value()),
-      first_latitude_(map_position(grid.transform.value(), 0, 0.5)[1] * grid.crs.unit),
-      row_radians_((*grid.transform)[5] * grid.crs.unit) {
-  const double column_radians = std::abs((*grid.transform)[1]) * grid.crs.unit;
+EllipsoidMetric::EllipsoidMetric(const Grid& grid, const Graticule& graticule, bool wraps)
+    : ellipsoid_(graticule.ellipsoid), latitudes_(graticule.latitudes) {
+  const double column_radians = graticule.column_radians;
   goes_round_ =
       wraps || column_radians * (static_cast<double>(grid.size.width) + 0.5) < 2 * std::numbers::pi;
   for (std::int64_t columns = 0; columns < grid.size.width; ++columns) {
@@ -53,8 +51,8 @@ EllipsoidMetric::EllipsoidMetric(const Grid& grid, bool wraps)
     haversines_.push_back(squared(std::sin(column_radians * static_cast<double>(shorter) / 2)));
   }
   const auto angle = [](double radians) { return Angle{std::sin(radians), std::cos(radians)}; };
-  for (std::int64_t row = 0; row < grid.size.height; ++row) {
-    const auto [sine, cosine] = angle(first_latitude_ + static_cast<double>(row) * row_radians_);
+  for (const double latitude : latitudes_) {
+    const auto [sine, cosine] = angle(latitude);
     const double reduced = std::atan2((1 - ellipsoid_.flattening) * sine, std::abs(cosine));
     rows_.push_back({angle(std::atan2(squared(1 - ellipsoid_.flattening) * sine, std::abs(cosine))),
                      angle(reduced), angle(reduced / 2)});
@@ -68,7 +66,25 @@ double EllipsoidMetric::parting_row(const Offset& earlier, const Offset& later) 
   const double tangent =
       (a.sine + b.sine) / (a.cosine + b.cosine) +
       2 * (b.cosine * later.across - a.cosine * earlier.across) / (b.sine - a.sine);
-  return (std::atan(tangent / squared(1 - ellipsoid_.flattening)) - first_latitude_) / row_radians_;
+  return row_at(std::atan(tangent / squared(1 - ellipsoid_.flattening)));
+}
+
+// Rows of degrees are evenly spaced, so there the first guess is right. Beyond the first and the
+// last row, the spacing there goes on.
+double EllipsoidMetric::row_at(double latitude) const {
+  const auto last = static_cast<double>(latitudes_.size() - 2);
+  const auto between = [&](std::size_t row) {
+    return static_cast<double>(row) +
+           (latitude - latitudes_[row]) / (latitudes_[row + 1] - latitudes_[row]);
+  };
+  const double guess = between(0);
+  const auto row = static_cast<std::size_t>(guess > 0 ? std::min(guess, last) : 0);
+  if (const double found = between(row); std::floor(found) == static_cast<double>(row))
+    return found;
+  const bool rises = latitudes_.back() > latitudes_.front();
+  const auto after = std::partition_point(latitudes_.begin() + 1, latitudes_.end() - 1,
+                                          [&](double each) { return (each < latitude) == rises; });
+  return between(static_cast<std::size_t>(after - latitudes_.begin() - 1));
 }
 
 double EllipsoidMetric::distance(int row, const Offset& to) const {

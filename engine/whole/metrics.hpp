@@ -52,7 +52,7 @@ class PlaneMetric {
 /// the ellipsoid's angles, and the way to it is measured by Lambert's formula.
 class EllipsoidMetric {
  public:
-  EllipsoidMetric(const Grid& grid, bool wraps);
+  EllipsoidMetric(const Grid& grid, const Graticule& graticule, bool wraps);
 
   /// A grid that spans over half the globe may be crossed sooner the other way round.
   [[nodiscard]] bool goes_round() const { return goes_round_; }
@@ -71,9 +71,10 @@ class EllipsoidMetric {
     Angle half_reduced;
   };
 
+  [[nodiscard]] double row_at(double latitude) const;
+
   Ellipsoid ellipsoid_;
-  double first_latitude_;
-  double row_radians_;
+  std::vector<double> latitudes_;
   bool goes_round_;
   Values<double> haversines_;
   Values<Latitudes> rows_;

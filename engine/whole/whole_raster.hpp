@@ -15,6 +15,7 @@ namespace rasterproc::operations {
 /// What one run of an operation is given.
 struct Request {
   Grid grid;
+  std::optional<Graticule> graticule;  ///< Set if lengths are to be those on the ellipsoid.
   Orientation orientation;
   Tiling tiling;
   int threads = 1;

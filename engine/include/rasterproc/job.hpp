@@ -29,12 +29,12 @@ struct RASTERPROC_API Input {
   /// that takes a stack, it has a layer for each file.
   std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
-  std::optional<NoData> nodata{};           ///< Treated as missing instead of the declared value.
+  std::optional<NoData> nodata{};           ///< Missing instead of the declared value; NaN for none.
   std::vector<std::string> open_options{};  ///< Passed to GDAL, as "KEY=VALUE".
   bool band_is_chosen = false;  ///< Whether a `band` of 1 is meant, and not just the default.
   /// The name by which an expression, a kernel's input or Step::from may take this input.
   std::string known_as{};
-  /// How it is brought to the job's grid. By default, nearest for unscaled integers, else bilinear.
+  /// How it is brought to the job's grid. By default, bilinear for measured values, else nearest.
   std::optional<Resampling> resampling{};
   std::string shown_as{};  ///< What messages call it, if it has no path.
 
@@ -84,6 +84,8 @@ struct RASTERPROC_API Output {
   std::string preview{};
   bool sync = false;   ///< Flushes even a new file to disk before it gets its name.
   bool stats = false;  ///< Stores the statistics of each band, as GDAL records them.
+  /// Stores a result beyond the type's range as the nearest end. Otherwise it fails the job.
+  bool clamp = false;
 
   /// The output's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -93,6 +95,7 @@ struct RASTERPROC_API Output {
 ///
 /// The first step takes the job's inputs. A later step takes the unrounded outputs of the step
 /// before, followed by the job's inputs, up to the number of inputs that its kernel has.
+/// A chain with no step copies the inputs' cells.
 struct Chain {
   std::vector<Step> steps;
   Output output;
@@ -171,8 +174,9 @@ struct Job {
   /// Where temporary data is stored. By default that is beside the first output, or in the system's
   /// temporary folder if that is not a file on a disk.
   std::string temp_dir{};
-  /// Gives each cell its true size and true north, where a projection's own would be taken.
-  bool true_ground = false;
+  /// Whether each cell has its true size and true north, and not its projection's. By default it
+  /// has where the projection is far out.
+  std::optional<bool> true_ground{};
   /// The first of the measurements that the job would otherwise take of the whole raster itself.
   std::vector<Measurement> measurements{};
 };

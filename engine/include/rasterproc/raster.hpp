@@ -37,6 +37,7 @@ struct BandInfo {
   std::vector<OutputClass> classes{};
   /// For an output: "Red", "Green", "Blue" or "Alpha", if it is a colour picture.
   std::string colour_meaning{};
+  ValueKind kind = ValueKind::quantity;
 };
 
 struct RasterInfo {
@@ -112,6 +113,9 @@ struct Array {
   std::string unit{};
   /// A piece must hold the job's window and its halo, as far as those lie within the raster.
   std::optional<Piece> piece{};
+  ValueKind kind = ValueKind::quantity;
+  /// For a layer of a stack: as "2024-05-17" or "2024-05-17T10:30:00". Layers keep their order.
+  std::string date{};
 };
 
 /// A GDALDatasetH that the caller holds, of the same GDAL library that rasterproc is linked to. The

@@ -30,6 +30,13 @@ enum class Resampling {
   mode,      ///< The commonest of those cells.
 };
 
+/// What sort of thing a band's values are.
+enum class ValueKind {
+  quantity,
+  classes,  ///< Codes, between which there is nothing.
+  bearing,  ///< Degrees of a direction, in which 359 lies beside 0.
+};
+
 /// How the device holds a tile.
 enum class Storage { image, buffer };
 
@@ -43,6 +50,7 @@ using NoData = std::variant<double, std::int64_t, std::uint64_t>;
 RASTERPROC_API std::string_view to_string(PixelType type);
 RASTERPROC_API std::string_view to_string(Edge edge);
 RASTERPROC_API std::string_view to_string(Resampling resampling);
+RASTERPROC_API std::string_view to_string(ValueKind kind);
 RASTERPROC_API std::string_view to_string(Storage storage);
 RASTERPROC_API std::string_view to_string(Precision precision);
 

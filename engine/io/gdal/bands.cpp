@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
@@ -12,6 +14,9 @@
 
 namespace rasterproc {
 namespace {
+
+constexpr const char* kind_key = "RASTERPROC_KIND";
+constexpr const char* date_key = "RASTERPROC_DATE";
 
 [[noreturn]] void refuse_empty(GDALDatasetH dataset, const std::string& path) {
   const std::string names = listed_subdatasets(dataset);
@@ -38,6 +43,49 @@ std::optional<double> missing_value_of(GDALRasterBandH band) {
   return CPLAtof(text);
 }
 
+/// CF's missing_value, or else the nodata value as it is once it has been a Float32.
+std::optional<double> other_nodata_of(GDALRasterBandH band, PixelType type) {
+  const std::optional<NoData> declared = declared_nodata(band, type);
+  const double own = declared ? as_double(*declared) : NAN;
+  std::optional<double> other = missing_value_of(band);
+  if (!other && type == PixelType::float64 && std::abs(own) <= std::numeric_limits<float>::max())
+    other = static_cast<float>(own);
+  return other != own ? other : std::nullopt;
+}
+
+ValueKind kind_of_band(GDALRasterBandH band, const Legend& legend) {
+  const char* stored = GDALGetMetadataItem(band, kind_key, nullptr);
+  for (const ValueKind kind : {ValueKind::classes, ValueKind::bearing}) {
+    if (stored != nullptr && to_string(kind) == stored) return kind;
+  }
+  const bool has_flags = GDALGetMetadataItem(band, "flag_values", nullptr) != nullptr;
+  return legend.empty() && !has_flags ? ValueKind::quantity : ValueKind::classes;
+}
+
+/// Whether a band that is tagged as alpha is mostly neither 0 nor full, going by a few patches.
+/// Writers often tag a fourth band so, whatever it holds.
+bool holds_data(GDALDatasetH dataset, int number) {
+  if (Location(GDALGetDescription(dataset)).is_stream()) return false;
+  constexpr std::int64_t patches = 3;
+  GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+  const bool is_float = GDALDataTypeIsFloating(GDALGetRasterDataType(band)) != 0;
+  const Size size = size_of_dataset(dataset);
+  const Size patch = intersection({0, 0, 32, 32}, whole(size)).size();
+  std::vector<double> values(static_cast<std::size_t>(patch.area()));
+  std::int64_t between = 0;
+  for (std::int64_t i = 0; i < patches * patches; ++i) {
+    const Rect cells =
+        moved(whole(patch), (size.width - patch.width) * (2 * (i % patches) + 1) / (2 * patches),
+              (size.height - patch.height) * (2 * (i / patches) + 1) / (2 * patches));
+    if (!read_layer(band, cells, {values.data(), patch})) return false;
+    between += std::ranges::count_if(values, [is_float](double value) {
+      return value != 0 && value != 255 && value != 65'535 && !(is_float && value == 1) &&
+             !std::isnan(value);
+    });
+  }
+  return 2 * between > patches * patches * patch.area();
+}
+
 using Metadata = std::map<std::string, std::string>;
 
 Metadata metadata_of(GDALMajorObjectH object) {
@@ -61,7 +109,7 @@ std::string attribute_table_of(GDALRasterBandH band) {
 Metadata read_band_metadata(GDALRasterBandH band) {
   constexpr std::array of_stored_values{
       "STATISTICS_", "_FillValue", "_Unsigned",    "missing_value", "scale_factor", "add_offset",
-      "valid_",      "units",      "actual_range", "grid_mapping",  "coordinates"};
+      "valid_",      "units",      "actual_range", "grid_mapping",  "coordinates",  "RASTERPROC_"};
   Metadata items = metadata_of(band);
   std::erase_if(items, [&](const auto& item) {
     return std::ranges::any_of(of_stored_values,
@@ -82,6 +130,25 @@ Metadata read_band_axes(GDALDatasetH dataset) {
   return items;
 }
 
+/// The band's place on a time axis, or the date that an earlier job has given it.
+std::optional<Date> date_of_band(GDALDatasetH dataset, GDALRasterBandH band) {
+  constexpr std::string_view axis_prefix = "NETCDF_DIM_";
+  for (const auto& [key, value] : metadata_of(band)) {
+    if (key == date_key) return parse_date(value);
+    if (key == "GRIB_VALID_TIME")
+      return date_on_axis(CPLAtof(value.c_str()), "seconds since 1970-01-01", "");
+    if (!key.starts_with(axis_prefix)) continue;
+    const auto attribute = [&, axis = key.substr(axis_prefix.size())](const char* name) {
+      const char* text = GDALGetMetadataItem(dataset, (axis + name).c_str(), nullptr);
+      return std::string(text != nullptr ? text : "");
+    };
+    if (const auto date =
+            date_on_axis(CPLAtof(value.c_str()), attribute("#units"), attribute("#calendar")))
+      return date;
+  }
+  return std::nullopt;
+}
+
 void write_metadata(GDALMajorObjectH object, const Metadata& items) {
   for (const auto& [key, value] : items)
     GDALSetMetadataItem(object, key.c_str(), value.c_str(), nullptr);
@@ -92,6 +159,9 @@ void write_band(GDALRasterBandH handle, const Band& band) {
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
   write_legend(handle, band.legend);
   write_metadata(handle, band.metadata);
+  if (band.kind != ValueKind::quantity)
+    write_metadata(handle, {{kind_key, std::string(to_string(band.kind))}});
+  if (band.date) write_metadata(handle, {{date_key, band.date->text()}});
   const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
   if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
     GDALSetRasterColorInterpretation(handle, meaning);
@@ -134,7 +204,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
          "DERIVED_SUBDATASET:AMPLITUDE:{}",
          request.number, path, GDALGetDataTypeName(GDALGetRasterDataType(handle)), path);
   }
-  return {
+  Band band{
       .type = *type,
       .nodata = request.nodata ? request.nodata : declared_nodata(handle, *type),
       .has_mask = mask_of(dataset, request.number) != nullptr,
@@ -143,15 +213,20 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
       .unit = with_unit ? GDALGetRasterUnitType(handle) : "",
       .description = GDALGetDescription(handle),
       .legend = read_legend(handle),
-      .other_nodata = missing_value_of(handle),
+      .other_nodata = request.nodata ? std::nullopt : other_nodata_of(handle, *type),
       .is_half_float = holds_half_floats(handle),
       .colour_meaning = GDALGetColorInterpretationName(GDALGetRasterColorInterpretation(handle)),
       .metadata = read_band_metadata(handle)};
+  band.kind = kind_of_band(handle, band.legend);
+  if (with_unit) band.date = date_of_band(dataset, handle);
+  if (!band.nodata && !band.has_mask) band.on_void = request.on_void;
+  return band;
 }
 
 Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests,
                         const std::string& path, bool with_georeference) {
-  if (requests[0].number == Input::all_bands) requests = all_bands_like(requests[0], dataset, path);
+  const bool are_all = requests[0].number == Input::all_bands;
+  if (are_all) requests = all_bands_like(requests[0], dataset, path);
   Raster raster{.grid = {},
                 .bands = {},
                 .block = {},
@@ -172,6 +247,8 @@ Raster read_raster_info(GDALDatasetH dataset, std::vector<BandRequest>& requests
     const int flags = GDALGetMaskFlags(GDALGetRasterBand(dataset, requests[i].number));
     if ((flags & GMF_ALPHA) != 0 || flags == GMF_ALL_VALID || flags == GMF_NODATA)
       raster.bands[i].has_mask = false;
+    if (raster.bands[i].colour_meaning == picture_channels.back() && are_all)
+      raster.bands[i].colour_meaning = "Undefined";
   }
   return raster;
 }
@@ -181,7 +258,8 @@ std::vector<BandRequest> all_bands_like(const BandRequest& request, GDALDatasetH
   if (GDALGetRasterCount(dataset) == 0) refuse_empty(dataset, path);
   std::vector<BandRequest> bands;
   for (int number = 1; number <= GDALGetRasterCount(dataset); ++number) {
-    if (!is_alpha(dataset, number) || number == 1) bands.push_back({number, request.nodata});
+    if (!is_alpha(dataset, number) || number == 1 || (number == 4 && holds_data(dataset, number)))
+      bands.push_back({number, request.nodata, request.on_void});
   }
   return bands;
 }

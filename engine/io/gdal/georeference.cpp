@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "raster/ground.hpp"
 
 namespace rasterproc {
@@ -25,6 +26,15 @@ struct UnitItem {
   std::string variable;
   std::string unit;
 };
+
+/// Whether the geolocation arrays are just the grid's axes, which a variable may name as its
+/// `coordinates`.
+bool is_located_by_axes(GDALDatasetH dataset) {
+  const GdalMessages ignored;
+  const char* name = GDALGetMetadataItem(dataset, "X_DATASET", "GEOLOCATION");
+  const Dataset longitudes = name != nullptr ? open_raster(name) : nullptr;
+  return longitudes && size_of_dataset(longitudes.get()) == Size{GDALGetRasterXSize(dataset), 1};
+}
 
 /// Infers the map unit from the axes' units, which the CF conventions allow in place of a CRS.
 void read_axis_units(GDALDatasetH dataset, Grid& grid) {
@@ -50,11 +60,9 @@ void read_axis_units(GDALDatasetH dataset, Grid& grid) {
   } else if (const auto east = degree_axis("e"), north = degree_axis("n");
              east != items.end() && north != items.end()) {
     // GDAL finds no geotransform for axes whose steps are uneven.
-    grid.has_geolocation = grid.has_geolocation || !grid.transform;
-    if (grid.has_geolocation || !fits_the_globe(grid)) return;
-    grid.axis_units = {east->item, north->item};
-    grid.crs.ellipsoid = {SRS_WGS84_SEMIMAJOR, 1 / SRS_WGS84_INVFLATTENING};
-    grid.crs.unit = std::numbers::pi / 180;
+    grid.has_geolocation =
+        !grid.transform || (grid.has_geolocation && !is_located_by_axes(dataset));
+    if (!grid.has_geolocation && fits_the_globe(grid)) grid.crs = parse_crs("EPSG:4326");
   }
 }
 

@@ -51,6 +51,10 @@ class Unprojection {
 
   [[nodiscard]] bool exists() const { return is_geographic_ || inverse_; }
 
+  [[nodiscard]] Ellipsoid ellipsoid() const {
+    return {semi_major_metres_, 1 - std::sqrt(1 - squared_eccentricity_)};
+  }
+
   /// The longitude and latitude of a point, in radians. NaN if it is off the globe.
   Vector2 operator()(Vector2 point) const {
     if (!is_geographic_ && (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0))
@@ -166,6 +170,46 @@ Locator locator_for(const Grid& grid) {
       return places;
     });
   };
+}
+
+std::optional<Graticule> graticule_of(const Grid& grid) {
+  if (!grid.transform) return std::nullopt;
+  const GeoTransform& t = *grid.transform;
+  const auto latitudes_by = [&](const auto& latitude_at) {
+    std::vector<double> all;
+    while (std::ssize(all) < grid.size.height)
+      all.push_back(latitude_at(static_cast<double>(all.size()) + 0.5));
+    return all;
+  };
+  if (t[2] != 0 || t[4] != 0) return std::nullopt;
+  if (grid.crs.ellipsoid) {
+    return Graticule{
+        *grid.crs.ellipsoid, std::abs(t[1]) * grid.crs.unit, latitudes_by([&](double row) {
+          return map_position(t, 0, 0.5)[1] * grid.crs.unit + (row - 0.5) * (t[5] * grid.crs.unit);
+        })};
+  }
+  if (grid.crs.wkt.empty()) return std::nullopt;
+  return Unprojection::with(grid.crs, [&](const Unprojection& inverse) -> std::optional<Graticule> {
+    const auto at = [&](double column, double row) {
+      return inverse(map_position(t, column, row));
+    };
+    const auto east = [](Vector2 from, Vector2 to) {
+      return std::remainder(to[0] - from[0], full_turn);
+    };
+    const double step = east(at(0.5, 0.5), at(1.5, 0.5));
+    const auto [width, height] =
+        std::array{static_cast<double>(grid.size.width), static_cast<double>(grid.size.height)};
+    for (const double row : {0.5, height / 2, height - 0.5}) {
+      for (const double column : {0.5, width / 3, width - 0.5}) {
+        const double across =
+            std::remainder(east(at(0.5, 0.5), at(column, row)) - (column - 0.5) * step, full_turn);
+        const double down = at(column, row)[1] - at(0.5, row)[1];
+        if (!(std::hypot(across, down) < std::abs(step) / 100)) return std::nullopt;
+      }
+    }
+    return Graticule{inverse.ellipsoid(), std::abs(step),
+                     latitudes_by([&](double row) { return at(0.5, row)[1]; })};
+  });
 }
 
 std::int64_t columns_round_the_globe(const Grid& grid) {

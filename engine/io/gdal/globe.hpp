@@ -19,6 +19,9 @@ Distortion distortion_of(const Grid& grid);
 /// Empty if the grid has no geotransform, or no CRS that says where on the globe it lies.
 Locator locator_for(const Grid& grid);
 
+/// Nothing unless the grid is in degrees or on a cylindrical projection, and is not turned.
+std::optional<Graticule> graticule_of(const Grid& grid);
+
 /// The number of columns in which the grid goes round the globe, or 0 if it does not. That is its
 /// width, or one less if its first and last columns lie on the same meridian.
 std::int64_t columns_round_the_globe(const Grid& grid);

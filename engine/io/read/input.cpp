@@ -40,7 +40,7 @@ Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size b
                 {},
                 intersection(whole(block), whole(info.size)).size()};
   raster.bands_in_file = static_cast<int>(info.bands.size());
-  for (const auto& [number, nodata] : bands) {
+  for (const auto& [number, nodata, on_void] : bands) {
     if (number < 1 || number > std::ssize(info.bands)) {
       fail(ErrorKind::usage, "there is no band {} in {}, which has {}, counted from 1", number,
            name, counted(info.bands.size(), "band"));
@@ -48,6 +48,8 @@ Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size b
     const BandInfo& band = info.bands[static_cast<std::size_t>(number - 1)];
     raster.bands.push_back({band.type, nodata ? nodata : band.nodata, false, band.scale,
                             band.offset, band.unit, band.description});
+    raster.bands.back().kind = band.classes.empty() ? band.kind : ValueKind::classes;
+    if (!raster.bands.back().nodata) raster.bands.back().on_void = on_void;
   }
   return raster;
 }
@@ -69,7 +71,13 @@ std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRe
                         {{array.cells.type, {}, array.scale, array.offset, array.unit}},
                         array.georeference};
   Raster raster = raster_of(info, bands, {512, 256}, name);
-  raster.bands[0].has_mask = array.mask.has_value();
+  Band& own = raster.bands[0];
+  own.has_mask = array.mask.has_value();
+  if (own.has_mask) own.on_void = nullptr;
+  own.kind = array.kind;
+  own.date = parse_date(array.date);
+  if (!own.date && !array.date.empty())
+    fail(ErrorKind::usage, "the date of {}, '{}', is not as in 2024-05-17", name, array.date);
 
   auto fill = [array, held = cells_held(array)](std::size_t, const Rect& cells, const View& values,
                                                 const View& mask) {

@@ -21,7 +21,6 @@ struct OpenedInput {
   std::shared_ptr<BlockSource> source{};
   std::shared_ptr<BlockSource> origin{};     ///< What was opened, which knows if that has changed.
   std::optional<Resampling> resampled_by{};  ///< Set if its cells are not the job's own.
-  bool repeats_cells = false;                ///< Whether resampling duplicates some cells.
   bool is_path = false;                      ///< Whether a later job can open it again.
   bool reads_overviews = false;   ///< Whether an open option asks for one of the file's overviews.
   DatasetFiles files{};           ///< Empty unless it is a path or a dataset on a disk.

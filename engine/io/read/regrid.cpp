@@ -11,10 +11,6 @@
 namespace rasterproc {
 namespace {
 
-bool holds_plain_integers(const Band& band) {
-  return !is_floating(band.type) && band.scale == 1 && band.offset == 0;
-}
-
 /// A mosaic of one part, which lies at `cells` of the grid.
 MosaicPlan plan_of_one(const std::shared_ptr<BlockSource>& source, const Grid& grid,
                        const Rect& cells) {
@@ -31,14 +27,8 @@ MosaicPlan plan_of_one(const std::shared_ptr<BlockSource>& source, const Grid& g
 }
 
 /// Notes in the input's description that its cells are resampled.
-void note_resampling(OpenedInput& input, const Grid& grid, Resampling resampling) {
+void note_resampling(OpenedInput& input, Resampling resampling) {
   input.resampled_by = resampling;
-  if (resampling == Resampling::nearest) {
-    // Between two CRSs, cells of about the same size repeat here and there.
-    const double least = crs_agree(input.raster.grid.crs, grid.crs) ? 1.001 : 0.75;
-    input.repeats_cells =
-        std::ranges::max(magnification(input.raster.grid, grid, input.name)) > least;
-  }
   if (resampling == Resampling::nearest || resampling == Resampling::mode) return;
   for (Band& band : input.raster.bands) {
     band.type = fits_float(band.type) ? PixelType::float32 : PixelType::float64;
@@ -93,23 +83,18 @@ std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& 
   return std::nullopt;
 }
 
-void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resampling> resampling,
-                   const Opener& opener) {
+void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, const Opener& opener) {
   const bool is_there = !grid_difference(grid, input);
   if (is_there && !input.set) return;
   if (input.held && *input.held != whole(input.raster.grid.size))
     fail(ErrorKind::usage, "{} is a piece of a raster, and cannot be brought to another grid",
          input.name);
-  const Resampling method = resampling.value_or(
-      std::ranges::all_of(input.raster.bands, holds_plain_integers) ? Resampling::nearest
-                                                                    : Resampling::bilinear);
   const Grid& own = input.raster.grid;
   const std::optional<Rect> cells =
       crs_agree(own.crs, grid.crs) ? place_on(grid, input.raster.grid) : std::nullopt;
   if (!cells)
     std::ignore = grid_in(own.crs, own, input.name);  // refuses one without georeferencing
-  if (!cells || (input.set && !input.set->is_on_one_lattice()))
-    note_resampling(input, grid, method);
+  if (!cells || (input.set && !input.set->is_on_one_lattice())) note_resampling(input, method);
   if (input.set) {
     input.source = input.set->source_on(grid, method);
   } else if (cells) {

@@ -9,10 +9,8 @@ namespace rasterproc {
 std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& input);
 
 /// Makes the input's source read on `grid`. Cells that lie on its lattice are only moved, and
-/// others are resampled: by default, unscaled integers by the nearest cell, and all else
-/// bilinearly.
-void bring_to_grid(OpenedInput& input, const Grid& grid, std::optional<Resampling> resampling,
-                   const Opener& opener);
+/// others are resampled.
+void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, const Opener& opener);
 
 /// Splits the input's blocks to fit `most_bytes` if it can, at the cost of repeated decoding.
 void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& opener);

@@ -29,7 +29,12 @@ struct Pyramid::Total {
   double sum = 0;
   double count = 0;
 
-  Total operator+(const Total& other) const { return {sum + other.sum, count + other.count}; }
+  double highest = NAN;
+
+  Total operator+(const Total& other) const {
+    return {sum + other.sum, count + other.count,
+            highest > other.highest || other.count == 0 ? highest : other.highest};
+  }
 };
 
 /// The totals of a rectangle of one level. Each is the sum of four of the level below, in a fixed
@@ -113,7 +118,7 @@ BlockSink::Write Pyramid::encode(const Rect& cells, std::byte* block) {
     return Sums::above(
         own, [values = reinterpret_cast<const Real*>(block)](std::int64_t x, std::int64_t y) {
           const Real value = values[y * block_size.width + x];
-          return std::isnan(value) ? Total{} : Total{value, 1};
+          return std::isnan(value) ? Total{} : Total{value, 1, value};
         });
   });
   std::uint32_t sum = 0;
@@ -170,8 +175,9 @@ std::uint32_t Pyramid::store(std::size_t level, const Sums& sums, std::uint32_t 
     const std::span bytes = std::as_bytes(std::span(means));
     for (std::int64_t y = common.y; y < common.bottom(); ++y) {
       const Total* total = &sums.at(common.x - sums.cells.x, y - sums.cells.y);
-      std::transform(total, total + common.width, means.begin(),
-                     [](const Total& each) { return static_cast<Real>(each.sum / each.count); });
+      std::transform(total, total + common.width, means.begin(), [this](const Total& each) {
+        return static_cast<Real>(request_.are_peaks ? each.highest : each.sum / each.count);
+      });
       file_->write(offset_of(to, {common.x, y}), bytes);
       so_far = checksum(bytes, so_far);
     }

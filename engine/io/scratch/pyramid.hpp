@@ -20,6 +20,7 @@ class Pyramid final : public Destination {
     std::vector<Halo> halos;
     std::int64_t period = 0;  ///< The columns in which the raster goes round the globe, or 0.
     Precision precision = Precision::float32;
+    bool are_peaks = false;  ///< Whether a level holds the highest of those cells instead.
   };
 
   /// The size of the levels in the file.

@@ -137,19 +137,6 @@ void Store::read(const PlaneView& into) const {
   read(repeated);
 }
 
-double Store::largest() const {
-  double found = 0;
-  const Raster wide = layout_of_block(shape_.block, PixelType::float64);
-  std::vector<double> values;
-  for (std::int64_t block = 0; block < blocks_.count(); ++block) {
-    values.assign(static_cast<std::size_t>(shape_.block.area()), 0);
-    read_block(block, plane_in(wide, 0, reinterpret_cast<std::byte*>(values.data()), blocks_[block])
-                          .only(blocks_[block]));
-    for (const double value : values) found = std::max(found, value);
-  }
-  return found;
-}
-
 int Store::most_readers() const { return std::numeric_limits<int>::max(); }
 
 void Store::read(const Rect& cells, const Rect& needed, std::byte* block) {

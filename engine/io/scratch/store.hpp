@@ -33,9 +33,6 @@ class Store final : public BlockSource, public Destination {
   /// `cells` are those of one block.
   void write(const PlaneView& cells);
 
-  /// Reads all the cells for their largest value, which is at least 0.
-  [[nodiscard]] double largest() const;
-
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override;
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 2 * raster_.block_bytes(); }

@@ -39,10 +39,10 @@ Location write_preview(const Thumbnail& thumbnail, AtomicOutput& output) {
 
 }  // namespace
 
-std::string release_of_unfinished(const std::string& path) {
+Fingerprint fingerprint_of_unfinished(const std::string& path, const Location& temp_dir) {
   auto earlier =
-      writing(path, [&] { return Journal::read(partial_folder(path, {}) / journal_name); });
-  return earlier && !earlier->entries.empty() ? earlier->fingerprint["release"] : "";
+      writing(path, [&] { return Journal::read(partial_folder(path, temp_dir) / journal_name); });
+  return earlier ? earlier->fingerprint : Fingerprint();
 }
 
 FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat format,

@@ -24,8 +24,8 @@ struct FileOrigin {
   bool is_one_of_many = false;  ///< Whether the job writes a file for each of a set.
 };
 
-/// The release that has left an unfinished output for `path`, or "" if there is none to resume.
-std::string release_of_unfinished(const std::string& path);
+/// That of the journal of an unfinished output. It is empty if there is none to resume.
+Fingerprint fingerprint_of_unfinished(const std::string& path, const Location& temp_dir);
 
 /// Writes an output that is given by its path. The file appears there only when it is published.
 class FileSink final : public Destination {

@@ -80,8 +80,7 @@ class Generator {
       if (input.is_stack) tables_.push_back(fmt::format("real, rp_stack_{}, 0", input.name));
     }
     for (const BoundKernel::Levels& levels : bound.levels) {
-      if (!levels.halos.empty())
-        tables_.push_back(fmt::format("real, rp_levels_{}, 0", levels.input));
+      if (!levels.halos.empty()) tables_.push_back(fmt::format("real, {}, 0", levels.table()));
     }
     if (bound.takes_places()) tables_.emplace_back("real, rp_places_table, 0");
     std::size_t planes = operands_.size();
@@ -169,7 +168,10 @@ class Generator {
     std::string text = planes_prelude(target_) + lists();
     if (target_.reach_record) text += check_prelude(bound_, target_);
     text += define("RP_PERIOD", bound_.period) +
-            define("RP_TRUE_GROUND", bound_.is_on_true_ground() ? 1 : 0) + prelude("pixel");
+            define("RP_TRUE_GROUND", bound_.is_on_true_ground() ? 1 : 0) +
+            define("RP_TRUE_NORTH", bound_.ground.has_true_north ? 1 : 0) +
+            define("RP_SIZE_FACTOR", "(real)" + real_literal(bound_.ground.size_factor)) +
+            prelude("pixel");
     if (bound_.folds[0] || bound_.folds[1]) text += prelude("fold");
     text += input_types();
     if (file_.uses.vectors) text += define("RP_LANES", lanes()) + prelude("wide");
@@ -206,13 +208,16 @@ class Generator {
                      real_literal(bound_.has_uneven_length() ? bound_.ground.unit_metres : 1)) +
               prelude("lengths");
     if (!header.levels.empty()) text += prelude("levels");
+    if (!header.peaks.empty())
+      text += "#define peak(input, level, dx, dy) rp_peak_##input(level, dx, dy)\n";
     for (const BoundKernel::Levels& levels : bound_.levels) {
-      text += fmt::format(
-          "#define rp_coarse_{}(rp_level, rp_dx, rp_dy) {}\n", levels.input,
-          levels.halos.empty()
-              ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)"
-              : fmt::format("rp_coarse(rp_levels_{}, rp_here, raster_size, rp_level, rp_dx, rp_dy)",
-                            levels.input));
+      const std::string read =
+          fmt::format("rp_coarse({}, rp_here, raster_size, rp_level, rp_dx, rp_dy, {})",
+                      levels.table(), levels.are_peaks);
+      text +=
+          fmt::format("#define rp_{}_{}(rp_level, rp_dx, rp_dy) {}\n",
+                      levels.are_peaks ? "peak" : "coarse", levels.input,
+                      levels.halos.empty() ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)" : read);
     }
     return text;
   }

@@ -129,7 +129,7 @@ std::string ground_constants(const BoundKernel& bound, std::string_view real) {
   for (const auto& [name, axis] :
        {std::pair("grid_right", orientation.right), {"grid_down", orientation.down}}) {
     if (!is_wanted(name)) continue;
-    if (bound.is_on_true_ground()) {
+    if (bound.is_on_true_ground() && bound.ground.has_true_north) {
       text += fmt::format("#define {0} (rp_here.rp_{0})\n", name);
       continue;
     }

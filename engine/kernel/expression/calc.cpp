@@ -28,10 +28,6 @@ static inline int are_whole(real a, real b) { return ((real)bits(a) == a) & ((re
 using Term = Expression::Term;
 using Flows = std::vector<Flow>;
 
-bool is_one_of(const Term& term, std::initializer_list<std::string_view> primitives) {
-  return term.primitive != nullptr && std::ranges::count(primitives, term.primitive->name) > 0;
-}
-
 bool is_comparison(const Term& term) { return is_one_of(term, {"==", "!=", "<", "<=", ">", ">="}); }
 
 bool is_on_bits(const Term& term) {
@@ -47,7 +43,7 @@ std::optional<double> constant_named(std::string_view name) {
 }
 
 bool is_test(const Term& term) {
-  return is_comparison(term) || is_one_of(term, {"&&", "||", "!", "isnan"});
+  return is_comparison(term) || is_one_of(term, {"&&", "||", "!", "isnan", "<is not nan>"});
 }
 
 /// The flow of a value that is one of two others.
@@ -93,16 +89,21 @@ std::optional<double> constant_of(const Term& term, const Flows& flows) {
 
 class Translator {
  public:
-  explicit Translator(const Expression& expression)
+  Translator(const Expression& expression, const IsNodata& is_nodata)
       : expression_(expression), terms_(expression.terms()) {
     find_inputs();
-    for (const Term& term : terms_) flows_.push_back(flow_of(term));
+    for (Term& term : terms_) {
+      turn_to_test_of_missing(term, is_nodata);
+      flows_.push_back(flow_of(term));
+      result_.nodes.push_back({term, flows_.back(), input_of(term)});
+    }
   }
 
   Calculation run() {
     for (const auto& [term, name] : expression_.results()) {
       needs_.push_back(needs_of(term));
       result_.flows.push_back(flows_[term]);
+      result_.results.push_back(term);
     }
     std::string body;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -151,10 +152,22 @@ class Translator {
     return found != named_.end() ? std::optional(result_.letters + found->second) : std::nullopt;
   }
 
+  /// A missing cell equals nothing, so a comparison with what stands for one means a test for it.
+  void turn_to_test_of_missing(Term& term, const IsNodata& is_nodata) const {
+    for (std::size_t side = 0; side < 2 && is_one_of(term, {"==", "!="}); ++side) {
+      const std::optional<std::size_t> input = input_of(terms_[term.operands[side]]);
+      const std::optional<double> number = flows_[term.operands[1 - side]].constant;
+      if (!input || !number || !(std::isnan(*number) || (is_nodata && is_nodata(*input, *number))))
+        continue;
+      term.primitive = find_primitive(is_one_of(term, {"=="}) ? "isnan" : "<is not nan>");
+      term.operands = {term.operands[side]};
+    }
+  }
+
   /// The flows of the term's operands must be in `flows_`.
   [[nodiscard]] Flow flow_of(const Term& term) const {
     if (const std::optional<std::size_t> input = input_of(term))
-      return {.passed_input = input, .is_truth_if = std::set{*input}};
+      return {.passed_input = input, .is_truth_if = std::set{*input}, .carried = {*input}};
     if (term.primitive == nullptr) {
       const double value = constant_named(term.name).value_or(term.number);
       return {.makes_classes = std::isnan(value) || value == std::round(value), .constant = value};
@@ -162,6 +175,11 @@ class Translator {
     Flow flow = classes_of(term, flows_);
     flow.is_truth_if = truth_of(term, flows_);
     flow.constant = constant_of(term, flows_);
+    flow.carried.clear();
+    for (std::size_t i = is_one_of(term, {"where"}) ? 1 : 0;
+         !is_test(term) && i < term.operands.size(); ++i)
+      flow.carried.insert(flows_[term.operands[i]].carried.begin(),
+                          flows_[term.operands[i]].carried.end());
     return flow;
   }
 
@@ -204,7 +222,7 @@ class Translator {
     mark_operands(is_reached, shields);
     std::vector<bool> is_tested(root + 1);
     for (std::size_t i = 0; i <= root; ++i)
-      is_tested[i] = is_reached[i] && is_one_of(terms_[i], {"isnan"});
+      is_tested[i] = is_reached[i] && is_one_of(terms_[i], {"isnan", "<is not nan>"});
     mark_operands(is_tested, [](const Term&) { return false; });
     std::set<std::string> tested_names;
     for (std::size_t i = 0; i <= root; ++i) {
@@ -353,7 +371,7 @@ class Translator {
   }
 
   const Expression& expression_;
-  const std::vector<Term>& terms_;
+  std::vector<Term> terms_;
   Calculation result_;
   std::map<std::string, std::size_t> named_;  ///< Each name's place in Calculation::names.
   Flows flows_;                               ///< For each term.
@@ -363,9 +381,13 @@ class Translator {
 
 }  // namespace
 
-Calculation translate_calc(std::string_view text) {
+bool is_one_of(const Expression::Term& term, std::initializer_list<std::string_view> primitives) {
+  return term.primitive != nullptr && std::ranges::count(primitives, term.primitive->name) > 0;
+}
+
+Calculation translate_calc(std::string_view text, const IsNodata& is_nodata) {
   try {
-    return Translator(Expression(tokenize(text, false), true)).run();
+    return Translator(Expression(tokenize(text, false), true), is_nodata).run();
   } catch (const ExpressionError& error) {
     refuse_expression(text, error.offset.value_or(text.size()), error.what());
   }

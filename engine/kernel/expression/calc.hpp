@@ -19,6 +19,8 @@ struct Flow {
   /// If it may be a truth value, the inputs that must be truth values for that.
   std::optional<std::set<std::size_t>> is_truth_if{};
   std::optional<double> constant{};  ///< Its value, if it depends on no input.
+  std::set<std::size_t>
+      carried{};  ///< The inputs whose values, and not just tests of them, reach it.
 };
 
 /// A `--calc` expression, translated into a kernel file.
@@ -29,6 +31,13 @@ struct Calculation {
     std::size_t offset = 0;  ///< Where it is first used.
   };
 
+  /// One of the expression's terms, with what is known of it.
+  struct Node {
+    Expression::Term term;
+    Flow flow;
+    std::optional<std::size_t> input;  ///< The input that it reads, if it is one.
+  };
+
   /// Only parsed names and numbers are copied into the source. It compares its input A with a
   /// constant in the type `rp_type_A`, and asks `rp_is_truth_A` whether A is a truth value.
   std::string source{};
@@ -37,10 +46,19 @@ struct Calculation {
   std::vector<Flow> flows{};    ///< One for each output.
   bool has_wide_bits = false;   ///< Whether it works on more bits than single precision holds.
   std::string idle_function{};  ///< See Expression::idle_function.
+  std::vector<Node> nodes{};
+  std::vector<std::size_t> results{};  ///< For each output, its node.
 };
 
-/// A mistake is a usage error that points at its column.
-Calculation translate_calc(std::string_view text);
+/// Whether a number stands for missing cells in an input of an expression.
+using IsNodata = std::function<bool(std::size_t input, double number)>;
+
+/// `A == V` becomes `isnan(A)` if V is `nan` or `is_nodata`, and `!=` the opposite. A mistake is a
+/// usage error that points at its column.
+Calculation translate_calc(std::string_view text, const IsNodata& is_nodata = {});
+
+/// Whether a term is one of those primitives.
+bool is_one_of(const Expression::Term& term, std::initializer_list<std::string_view> primitives);
 
 /// Throws a usage error that shows the place `offset` in an expression's `text`.
 [[noreturn]] void refuse_expression(std::string_view text, std::size_t offset,

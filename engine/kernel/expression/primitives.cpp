@@ -70,6 +70,7 @@ constexpr std::array primitives{
     RP_PRIMITIVE("!", 1, truth(a == 0), "{0} == 0"),
     RP_PRIMITIVE("where", 3, a != 0 ? b : c, "{0} != 0 ? {1} : {2}"),
     RP_PRIMITIVE("isnan", 1, truth(std::isnan(a)), "{0} != {0}"),
+    RP_PRIMITIVE("<is not nan>", 1, truth(!std::isnan(a)), "{0} == {0}"),
     RP_PRIMITIVE("min", 2, a < b || std::isnan(a) ? a : b, "({0} < {1}) | ({0} != {0}) ? {0} : {1}"),
     RP_PRIMITIVE("max", 2, a > b || std::isnan(a) ? a : b, "({0} > {1}) | ({0} != {0}) ? {0} : {1}"),
     RP_PRIMITIVE("clamp", 3, a < b ? b : std::min(a, c), "{0} < {1} ? {1} : {0} > {2} ? {2} : {0}"),

@@ -78,6 +78,10 @@ class HeaderParser {
         if (!value.word()) check_names(value, known);  // a word may be the other kernel's choice
       }
     }
+    for (const std::string& input : header_.peaks) {
+      if (std::ranges::count(header_.levels, input, &Header::Levels::input) == 0)
+        fail(ErrorKind::kernel, "{}: '{}' has peaks, and so needs levels", first_place_, input);
+    }
     known.emplace_back("level");
     for (const Header::Levels& levels : header_.levels) {
       for (const Formula& formula : levels.halo) check_names(formula, known);
@@ -130,6 +134,8 @@ class HeaderParser {
                                         Reader{"param", &HeaderParser::param, true},
                                         Reader{"halo", &HeaderParser::halo, false},
                                         Reader{"levels", &HeaderParser::levels, true},
+                                        Reader{"peaks", &HeaderParser::peaks, true},
+                                        Reader{"map_north", &HeaderParser::map_north, false},
                                         Reader{"place", &HeaderParser::place, false},
                                         Reader{"whole_raster", &HeaderParser::whole_raster, false},
                                         Reader{"any_grid", &HeaderParser::any_grid, true},
@@ -178,6 +184,8 @@ class HeaderParser {
     input.name = new_name(line);
     input.is_stack = line.take("stack");
     if (input.is_stack) declare(layers_name(input));
+    if (input.is_stack && line.take("at"))
+      header_.times_of[header_.info.inputs.size()] = new_name(line);
     input.missing_ok = input.is_stack || line.take("missing_ok");
     if (input.missing_ok && !input.is_stack && line.take("if")) {
       input.missing_ok = false;
@@ -244,6 +252,13 @@ class HeaderParser {
          to_string(type));
   }
 
+  std::string any_parameter_above(Directive& line) const {
+    std::string name = line.name("a parameter");
+    if (std::ranges::count(header_.info.parameters, name, &Parameter::name) == 0)
+      fail(ErrorKind::kernel, "this needs a parameter declared above, which '{}' is not", name);
+    return name;
+  }
+
   std::size_t input_above(Directive& line) const {
     const std::vector<KernelInput>& inputs = header_.info.inputs;
     const std::string name = line.name("an input");
@@ -281,10 +296,11 @@ class HeaderParser {
       const std::string value = line.value("the other default");
       check_value(parameter, value);
       line.expect("with");
-      const std::string other = line.name("a parameter");
-      if (std::ranges::count(header_.info.parameters, other, &Parameter::name) == 0)
-        fail(ErrorKind::kernel, "'with' needs a parameter declared above");
-      header_.other_defaults.push_back({parameter.name, value, other});
+      header_.other_defaults.push_back({parameter.name, value, any_parameter_above(line)});
+    }
+    if (line.take("excludes")) {
+      do header_.exclusions.emplace(parameter.name, any_parameter_above(line));
+      while (line.take(","));
     }
     parameter.help = line.help();
     header_.info.parameters.push_back(parameter);
@@ -324,6 +340,13 @@ class HeaderParser {
     formulas_.erase(formulas_.end() - 2, formulas_.end());
   }
 
+  void peaks(Directive& line) {
+    if (header_.peaks.empty()) declare("peak");
+    header_.peaks.insert(line.name("an input"));
+  }
+
+  void map_north(Directive& /*line*/) { header_.keeps_map_north = true; }
+
   void place(Directive& line) {
     for (const char* name : {"latitude", "longitude", "true_north", "map_x", "map_y"})
       declare(name);
@@ -339,7 +362,8 @@ class HeaderParser {
   void private_bytes(Directive& line) { header_.private_bytes = formula(line.formula()); }
 
   void resample(Directive& line) {
-    line.expect("nearest");
+    header_.takes_mode = line.take("mode");
+    if (!header_.takes_mode) line.expect("nearest");
     header_.resamples_by_nearest =
         line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
   }

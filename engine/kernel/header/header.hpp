@@ -95,11 +95,18 @@ struct Header {
   std::vector<Formula> halo;  ///< Two formulas: for x and for y.
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
-  bool is_isotropic = false;    ///< Whether the results are the same wherever north lies.
-  bool takes_any_grid = false;  ///< Whether a length may be other numbers of cells along x and y.
+  bool takes_mode =
+      false;  ///< Whether it then gives the commonest value, so that integers are classes.
+  bool keeps_map_north = false;  ///< Whether it does so where the true ground is only the default.
+  bool is_isotropic = false;     ///< Whether the results are the same wherever north lies.
+  bool takes_any_grid = false;   ///< Whether a length may be other numbers of cells along x and y.
   std::optional<Formula> knows_place_if;
   std::set<std::string> raster_sides;  ///< Those of raster_side_names that its formulas use.
   std::vector<Levels> levels;
+  std::set<std::string> peaks;  ///< The inputs that also have levels of their highest cells.
+  std::map<std::size_t, std::string> times_of;  ///< By stack, the table of its layers' times.
+  /// By parameter, those that may not be given with it.
+  std::multimap<std::string, std::string> exclusions;
   std::vector<OtherDefault> other_defaults;
   std::vector<Let> lets;
   std::vector<Requirement> requirements;

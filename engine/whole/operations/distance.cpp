@@ -1,5 +1,5 @@
 //! rasterproc 1
-//! about  The exact distance to the nearest target, in the CRS's unit, or in metres on a degree grid.
+//! about  The exact distance to the nearest target, in the CRS's unit, or in metres on a degree grid or the true ground.
 //! input  band "The targets, among other cells"
 //! output distance float32 "From the cell's centre to the nearest target's, in the CRS's unit or else metres"
 //! output nearest like band "That target's value"
@@ -62,10 +62,8 @@ struct Site {
 template <typename Metric>
 class Distances {
  public:
-  explicit Distances(WholeRaster& raster)
-      : raster_(raster),
-        metric_(raster.grid, raster.tiling.wraps()),
-        targets_(raster.lists.at("targets")) {
+  Distances(WholeRaster& raster, Metric metric)
+      : raster_(raster), metric_(std::move(metric)), targets_(raster.lists.at("targets")) {
     // A list of "0.1" must find the cells that a Float32 file holds for it.
     if (raster.inputs[0]->raster().bands[0].type == PixelType::float32)
       std::ranges::transform(targets_, targets_.begin(),
@@ -228,8 +226,9 @@ class Distances {
 };
 
 void measure_distances(WholeRaster& raster) {
-  is_on_ellipsoid(raster.grid) ? Distances<EllipsoidMetric>(raster).run()
-                               : Distances<PlaneMetric>(raster).run();
+  const bool wraps = raster.tiling.wraps();
+  raster.graticule ? Distances(raster, EllipsoidMetric(raster.grid, *raster.graticule, wraps)).run()
+                   : Distances(raster, PlaneMetric(raster.grid, wraps)).run();
 }
 
 }  // namespace

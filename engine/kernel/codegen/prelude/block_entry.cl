@@ -22,7 +22,7 @@ RP_BLOCK_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RE
 #if RP_TRUE_GROUND
     const real2 cell_size = rp_true_ground(rp_table_rp_places_table, &corner);
 #else
-    const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
+    const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]) * RP_SIZE_FACTOR;
 #endif
     rp_results unused;
     RP_FUNCTION(RP_PLANES(RP_PLANE_PASSED) RP_FLOATS(RP_FLOAT_GIVEN) RP_TABLES(RP_TABLE_GIVEN) corner, &unused,

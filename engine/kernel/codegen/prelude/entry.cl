@@ -59,7 +59,7 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
 #endif
     const int y = placement.s1 + row;
     const size_t row_start = y * pitch + placement.s0;
-    const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
+    const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]) * RP_SIZE_FACTOR;
 #if RP_ITEM_PER_ROW
     const bool wanted = true;
 #if RP_IS_SHORT

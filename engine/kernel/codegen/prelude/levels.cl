@@ -1,4 +1,4 @@
-// Interpolates in the coarser levels of an input, whose table raster/pyramid.cpp fills. Its head has
+// Interpolates in the coarser levels of an input, whose table io/scratch/pyramid.cpp fills. Its head has
 // eight ints for each level from 1, after eight of which the first is the number of levels.
 //
 // Beside a missing cell the nearest one stands alone, or a coast would lose its last cells.
@@ -58,14 +58,15 @@ RP_LEVELS rp_rows rp_rows_at(rp_view view, real dx, real dy) {
 
 #define RP_BETWEEN(from, to, share) ((from) + ((to) - (from)) * (share))
 
-RP_LEVELS __attribute__((overloadable)) real rp_coarse(global const real* table, rp_place here, int2 raster, int level, real dx, real dy) {
+RP_LEVELS __attribute__((overloadable)) real rp_coarse(global const real* table, rp_place here, int2 raster, int level, real dx, real dy,
+                                                       bool takes_nearest) {
   const rp_rows at = rp_rows_at(rp_view_of(table, level, here.rp_column, here.rp_column, here.rp_row, raster), dx, dy);
   if (!at.is_there) return NAN;
   const real across = RP_OFF_CENTRE(here.rp_column, level, (real)) + at.across;
   const int other = across < 0 ? 0 : 2;
   const real middle = RP_BETWEEN(at.upper[1], at.upper[at.pitch + 1], at.down);
   const real value = RP_BETWEEN(middle, RP_BETWEEN(at.upper[other], at.upper[at.pitch + other], at.down), fabs(across));
-  return value == value ? value : at.upper[(at.down < (real)0.5 ? 0 : at.pitch) + (across < (real)-0.5 ? 0 : across > (real)0.5 ? 2 : 1)];
+  return value == value && !takes_nearest ? value : at.upper[(at.down < (real)0.5 ? 0 : at.pitch) + (across < (real)-0.5 ? 0 : across > (real)0.5 ? 2 : 1)];
 }
 
 #if RP_LANES > 1
@@ -105,12 +106,13 @@ RP_LEVELS rp_eight rp_eight_from(rp_rows at, int first, int lane, int level, boo
   return RP_BETWEEN(middle, beside, fabs(across));
 }
 
-RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table, rp_places here, int2 raster, int level, real dx, real dy) {
+RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table, rp_places here, int2 raster, int level, real dx, real dy,
+                                                        bool takes_nearest) {
   const int first = here.rp_column, last = first + RP_LAST_LANE;
   const rp_rows at = rp_rows_at(rp_view_of(table, level, first, last, here.rp_row, raster), dx, dy);
   if (!at.is_there) return NAN;
-  reals value = (reals)(rp_eight_from(at, first, 0, level, false), rp_eight_from(at, first, 8, level, false));
-  if (at.has_gaps)
+  reals value = (reals)(rp_eight_from(at, first, 0, level, takes_nearest), rp_eight_from(at, first, 8, level, takes_nearest));
+  if (at.has_gaps && !takes_nearest)
     value = value == value ? value : (reals)(rp_eight_from(at, first, 0, level, true), rp_eight_from(at, first, 8, level, true));
   if (RP_PERIOD || (dx >= -first && dx <= raster.x - 1 - last)) return value;
   const int16 columns = first + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);

@@ -25,6 +25,6 @@ static inline real2 rp_true_ground(global const real* table, rp_place* here) {
   const real2 size = (real2)(sqrt(right.x * right.x + right.y * right.y), sqrt(down.x * down.x + down.y * down.y));
   here->rp_grid_right = right / size.x;
   here->rp_grid_down = down / size.y;
-  return size;
+  return size * RP_SIZE_FACTOR;
 }
 #endif

@@ -6,6 +6,7 @@ enum { rp_of_latitude, rp_of_longitude, rp_of_true_north, rp_of_map_x, rp_of_map
 
 static inline real rp_fact_at(global const real* table, int column, int row, int fact) {
   if (fact == rp_of_latitude) return rp_place_at(table, column, row, rp_latitude);
+  if (fact == rp_of_true_north && RP_TRUE_NORTH) return 0;
   if (fact >= rp_of_map_x) {
     global const real* transform = table + (fact == rp_of_map_x ? 8 : 11);
     return transform[0] + ((column + (real)0.5) * transform[1] + (row + (real)0.5) * transform[2]);

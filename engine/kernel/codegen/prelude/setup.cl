@@ -10,6 +10,6 @@ __attribute__((reqd_work_group_size(1, 1, 1))) kernel void rp_setup(
     RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED) global const real* cell_sizes) {
   const int y = get_global_id(0);
   // On the true ground the tables serve all cells, so a length is as many cells as it is anywhere.
-  const real2 cell_size = RP_TRUE_GROUND ? (real2)0 : (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]);
+  const real2 cell_size = RP_TRUE_GROUND ? (real2)0 : (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]) * RP_SIZE_FACTOR;
   setup(RP_FLOATS(RP_FLOAT_GIVEN) RP_TABLES(RP_TABLE_GIVEN) cell_size);
 }

@@ -1,0 +1,66 @@
+#include "job/input_values.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+#include "core/pixel_type.hpp"
+#include "raster/ground.hpp"
+
+namespace rasterproc {
+
+VoidListener void_listener(const std::string& name, JobContext& context) {
+  return [name, &context, has_warned = std::make_shared<std::atomic<bool>>()](double value) {
+    if (has_warned->exchange(true)) return;
+    context.warn(
+        "{} declares no nodata value, and its cells of {:.10g} are taken for missing; "
+        "`--src-nodata none` keeps them",
+        name, static_cast<float>(value) == -9999.9F ? -9999.9 : value);
+  };
+}
+
+void describe_values(OpenedInput& input, bool is_layer) {
+  const Crs& crs = input.raster.grid.crs;
+  const bool has_unit = !crs.wkt.empty() || !input.raster.grid.axis_units.empty();
+  for (Band& band : input.raster.bands) {
+    if (band.unit.empty() && !crs.wkt.empty() && crs.vertical_unit_metres &&
+        band.kind == ValueKind::quantity)
+      band.unit = length_unit_named(*crs.vertical_unit_metres).value_or("");
+    if (has_unit) band.implied_metres = Ground(input.raster.grid, std::nullopt).unit_metres();
+    if (is_layer && !band.date && input.raster.bands.size() == 1)
+      band.date = date_in_name(Location(input.name).filename());
+  }
+}
+
+void check_is_one_layer_or_a_series(const OpenedInput& input) {
+  const std::vector<Band>& bands = input.raster.bands;
+  std::set<std::optional<Date>> dates;
+  for (const Band& band : bands) dates.insert(band.date);
+  if (bands.size() == 1 || (dates.size() == bands.size() && !dates.contains(std::nullopt))) return;
+  fail(ErrorKind::usage,
+       "{} is a layer of a stack, and has {} bands that are not the steps of a time axis; choose "
+       "one with `--band`",
+       input.name, bands.size());
+}
+
+Resampling default_resampling(const Raster& raster, bool is_taken_for_heights) {
+  const auto is_quantity = [](const Band& band) { return band.kind == ValueKind::quantity; };
+  const auto is_measured = [](const Band& band) {
+    return !band.unit.empty() || band.scale != 1 || band.offset != 0 || is_floating(band.type);
+  };
+  return std::ranges::all_of(raster.bands, is_quantity) &&
+                 (is_taken_for_heights || std::ranges::any_of(raster.bands, is_measured))
+             ? Resampling::bilinear
+             : Resampling::nearest;
+}
+
+void refuse_blending(const OpenedInput& classes) {
+  const Resampling how = classes.resampled_by.value_or(Resampling::nearest);
+  if (how == Resampling::nearest || how == Resampling::mode) return;
+  fail(ErrorKind::usage,
+       "{} holds classes, and `--resampling {}` would make up values between them; give mode or "
+       "nearest, or for a class's share of each cell, test for it and then aggregate",
+       classes.name, to_string(how));
+}
+
+}  // namespace rasterproc
