@@ -5,23 +5,25 @@
 #include <string_view>
 #include <utility>
 
+#include "core/urls.hpp"
 #include "rasterproc/error.hpp"
 
 namespace rasterproc {
 
 /// Throws an Error. The text names an option as the command line does, between backquotes, as in
-/// `--overwrite` or `--ot Int16`; api/spelling.hpp respells it for the caller.
+/// `--overwrite` or `--ot Int16`; api/spelling.hpp respells it for the caller. URLs lose their
+/// secrets.
 template <typename... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
+  throw Error(kind, without_secrets(fmt::format(format, std::forward<Args>(args)...)));
 }
 
 /// An input has changed while it was read. What was computed may be a mixture, so none is kept.
 class InputChanged : public Error {
  public:
   explicit InputChanged(std::string_view name)
-      : Error(ErrorKind::input,
-              fmt::format("{} has changed while it was read; run the job again", name)) {}
+      : Error(ErrorKind::input, fmt::format("{} has changed while it was read; run the job again",
+                                            without_secrets(name))) {}
 };
 
 /// Runs `action`. An error from it is thrown again as `kind`, with "prefix: " in front, unless it

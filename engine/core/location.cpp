@@ -1,6 +1,7 @@
 #include "core/location.hpp"
 
 #include "core/text.hpp"
+#include "core/urls.hpp"
 
 namespace rasterproc {
 
@@ -40,7 +41,8 @@ std::optional<std::size_t> Location::network_prefix() const {
 Location Location::as_virtual_file() const { return is_bare_url() ? "/vsicurl/" + text_ : text_; }
 
 std::string Location::stem() const {
-  const Location file = is_remote() ? text_.substr(0, text_.find('?')) : text_;
+  const std::string shown = without_secrets(text_);
+  const Location file = is_remote() ? shown.substr(0, shown.find('?')) : shown;
   return Location(file.path().stem()).text_;
 }
 

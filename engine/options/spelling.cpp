@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/urls.hpp"
+
 namespace rasterproc {
 namespace {
 
@@ -40,7 +42,7 @@ ScopedSpelling::~ScopedSpelling() { thread_spelling = before_; }
 Spelling current_spelling() { return thread_spelling; }
 
 std::string respelled(std::string_view message, Spelling spelling) {
-  std::string text(message);
+  std::string text = without_secrets(message);
   for (auto start = text.find("`--"); start != std::string::npos;
        start = text.find("`--", start + 1)) {
     const std::size_t end = text.find('`', start + 1);

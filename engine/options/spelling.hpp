@@ -1,5 +1,5 @@
 // Inside the engine, a message names an option as `--name` or `--name value`, with the backquotes.
-// It is put into the caller's terms here, as it leaves.
+// It is put into the caller's terms here, as it leaves, and its URLs lose their secrets.
 #pragma once
 
 #include "rasterproc/error.hpp"

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/urls.hpp"
+
 namespace rasterproc::test {
 namespace {
 
@@ -39,6 +41,48 @@ TEST(Locations, AreJoinedAndTakenApartAsPathsAre) {
   EXPECT_EQ(Location("https://example.org/a.tif?key=x/y.z").stem(), "a");
   EXPECT_EQ(Location("https://example.org/a.tif").as_virtual_file().text(),
             "/vsicurl/https://example.org/a.tif");
+}
+
+TEST(Locations, AreShownWithoutTheirSecrets) {
+  for (const auto& [text, shown] : std::vector<std::pair<std::string, std::string>>{
+           {"cannot open https://example.org/a.tif?sig=x/y'z&e=1: why?",
+            "cannot open https://example.org/a.tif: why?"},
+           {"'HTTP://example.org/a?token', and (ftp://me:word@example.org/b).",
+            "'HTTP://example.org/a', and (ftp://example.org/b)."},
+           {"https://example.org/a@2x b.tif?sig=x is bad", "https://example.org/a@2x b.tif is bad"},
+           {R"(NETCDF:"/vsicurl/https://example.org/a.nc?sig=x":z)",
+            R"(NETCDF:"/vsicurl/https://example.org/a.nc":z)"},
+           {"/vsicurl?cookie=x&url=https%3A%2F%2Fme%3Ax%40example.org%2Fa.tif%3Fsig%3Dx: no",
+            "/vsicurl/https://example.org/a.tif: no"},
+           {"/vsicurl/url=https://example.org/a.tif?e=1&sig=x",
+            "/vsicurl/https://example.org/a.tif"}}) {
+    EXPECT_EQ(without_secrets(text), shown);
+    EXPECT_EQ(without_secrets(shown), shown);
+  }
+  for (const char* text : {"A>1?B==2:3", "vrt://a.tif?bands=1", "tiles/a?.tif", "http://", "://",
+                           "/vsicurl", "see https://example.org; did you mean 'a'?"})
+    EXPECT_EQ(without_secrets(text), text);
+  EXPECT_EQ(Location("/vsicurl?url=https%3A%2F%2Fexample.org%2Fa.tif%3Fsig%3Dx").stem(), "a");
+}
+
+// These are only compared, and never opened.
+TEST(Locations, ThatGdalMakesByCuttingAtADotAreOnAnotherServer) {
+  const std::string plain = "/vsicurl/https://data.example.org";
+  const std::string encoded = "/vsicurl?use_head=no&url=https%3A%2F%2Fdata.example.org";
+  EXPECT_EQ(server_of(plain + "/maps/a.tif?sig=x"), plain);
+  EXPECT_EQ(server_of(plain), plain);
+  EXPECT_EQ(server_of(encoded + "%2Fa.tif"), server_of(encoded + "%2Fa.tif.aux.xml"));
+  EXPECT_EQ(server_of("/vsis3/my.maps/a/b.tif"), "/vsis3/my.maps");
+  for (const auto& [name, cut] : std::vector<std::pair<std::string, std::string>>{
+           {encoded + "%2Fa.tif", "/vsicurl?use_head=no&url=https%3A%2F%2Fdata.example.RPB"},
+           {encoded + "%2Fa.tif", "/vsicurl?use_head=no&url=https%3A%2F%2Fdata_rpc.txt"},
+           {encoded + "%2Fa&proxy=proxy.example.org", encoded + "%2Fa&proxy=proxy.example.xml"},
+           {plain + "/a.tif", plain + ".aux.xml"},
+           {plain + "/a.tif", plain + ":81/a.tif"},
+           {plain + "/a.tif", "/vsicurl/https:/metadata.dim"},
+           {plain + "/a.tif", "/vsicurl/"},
+           {"/vsis3/my.maps/a.tif", "/vsis3/my.xml"}})
+    EXPECT_NE(server_of(name), server_of(cut)) << cut;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
+#include "core/urls.hpp"
 #include "io/remote/file_system.hpp"
 
 namespace rasterproc {
@@ -77,7 +78,10 @@ std::string RemoteFiles::guarded(const std::string& name) {
   if (!at) return name;
   has_bare_url_ = has_bare_url_ || is_bare;
   if (prefix_.empty()) prefix_ = mount(weak_from_this());
-  return result.find(prefix_) == std::string::npos ? result.insert(*at, prefix_) : result;
+  if (result.find(prefix_) != std::string::npos) return result;
+  const std::scoped_lock lock(mutex_);
+  named_.insert(result.substr(*at));
+  return result.insert(*at, prefix_);
 }
 
 void RemoteFiles::expect_sidecars_of(const std::string& name) {
@@ -108,6 +112,15 @@ void RemoteFiles::prefetch_if_first_sidecar(const std::string& url) {
 
 std::string RemoteFiles::unguarded(std::string text) const {
   if (prefix_.empty()) return text;
+  text = without_secrets(text);
+  // GDAL often names a file by what follows its last slash, which no longer looks like a URL.
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& url : named_) {
+    constexpr std::size_t least_size = 8;  // anything shorter may be a piece of another word
+    const std::string tail = CPLGetFilename(url.c_str());
+    if (tail.size() >= least_size && text.find(tail) != std::string::npos)
+      text = replaced(text, tail, CPLGetFilename(without_secrets(url).c_str()));
+  }
   if (has_bare_url_) text = replaced(text, prefix_ + "/vsicurl/", "");
   return replaced(text, prefix_, "");
 }
@@ -117,10 +130,11 @@ void RemoteFiles::run(const std::function<void()>& action) {
     action();
   } catch (const Error& error) {
     throw_if_failed();
+    const std::string message = unguarded(error.what());
     const std::scoped_lock lock(mutex_);
     const bool found_nothing = versions_.empty() && !first_absence_.empty();
     if (found_nothing) rules_out_unguarded_ = true;
-    fail(error.kind(), "{}{}", unguarded(error.what()), found_nothing ? "; " + first_absence_ : "");
+    fail(error.kind(), "{}{}", message, found_nothing ? "; " + first_absence_ : "");
   }
   throw_if_failed();
 }

@@ -66,6 +66,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   void pause_for(double seconds);
   void clear_stale_cache(const std::string& url);
   void throw_if_failed() const;
+  /// A message with the names as the user knows them, less their secrets. Locks `mutex_`.
   [[nodiscard]] std::string unguarded(std::string text) const;
   void on_warning(const std::string& text) override { context_.warn("{}", unguarded(text)); }
 
@@ -80,6 +81,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
   mutable std::mutex mutex_;
   std::exception_ptr failure_;
+  std::set<std::string> named_;  ///< The URLs that were guarded: the raster's, and its parts'.
   std::set<std::string> cleared_folders_;
   std::vector<std::pair<std::string, std::string>> versions_;  ///< By URL, in the order of opening.
   std::string first_absence_;

@@ -3,6 +3,8 @@
 #include <cpl_vsi_error.h>
 #include <fmt/format.h>
 
+#include "core/urls.hpp"
+
 namespace rasterproc {
 namespace {
 
@@ -28,7 +30,8 @@ void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
   auto* self = static_cast<Reply*>(CPLGetErrorHandlerUserData());
   if (const auto status = number_after("response_code=", message)) self->status_ = status;
   if (severity >= CE_Failure) self->error_text_ = message;
-  if (severity == CE_Debug && self->user_debugs_) CPLDefaultErrorHandler(severity, number, message);
+  if (severity == CE_Debug && self->user_debugs_)
+    CPLDefaultErrorHandler(severity, number, without_secrets(message).c_str());
 }
 
 void Reply::note_short_read() {
