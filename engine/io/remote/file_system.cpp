@@ -39,8 +39,9 @@ struct Route {
     const auto found = mounts.by_number.find(name.substr(0, slash));
     url = name.substr(slash);
     // Drivers look into the folders above a file, which at last are not on the server.
-    if (found != mounts.by_number.end() && Location(url).network_prefix() == 0U)
-      files = found->second;
+    if (found == mounts.by_number.end() || Location(url).network_prefix() != 0U) return;
+    const std::shared_ptr<RemoteFiles> mounted = found->second.lock();
+    if (mounted && mounted->may_ask_for(url)) files = mounted;
   }
 
   std::weak_ptr<RemoteFiles> files;

@@ -80,8 +80,13 @@ std::string RemoteFiles::guarded(const std::string& name) {
   if (prefix_.empty()) prefix_ = mount(weak_from_this());
   if (result.find(prefix_) != std::string::npos) return result;
   const std::scoped_lock lock(mutex_);
-  named_.insert(result.substr(*at));
+  servers_.insert(server_of(*named_.insert(result.substr(*at)).first));
   return result.insert(*at, prefix_);
+}
+
+bool RemoteFiles::may_ask_for(const std::string& url) const {
+  const std::scoped_lock lock(mutex_);
+  return servers_.contains(server_of(url));
 }
 
 void RemoteFiles::expect_sidecars_of(const std::string& name) {
@@ -96,6 +101,7 @@ void RemoteFiles::prefetch_if_first_sidecar(const std::string& url) {
   lock.unlock();
   const CPLStringList settings(CPLGetThreadLocalConfigOptions());
   for_each_on_threads(names.size(), requests_in_flight, [&](std::size_t i) {
+    if (!may_ask_for(names[i])) return;
     if (i < requests_in_flight) std::this_thread::sleep_for(i * between_connections);
     CPLSetThreadLocalConfigOptions(settings.List());
     const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", "0", false);

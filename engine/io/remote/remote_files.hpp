@@ -48,6 +48,10 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
   void check_stop() override { context_.check_stop(); }
 
+  /// Whether a URL is on the server of a name that was guarded. Drivers guess at names by cutting
+  /// at dots and slashes, which can give another host's.
+  [[nodiscard]] bool may_ask_for(const std::string& url) const;
+
   // The file system's calls. Each throws if a request fails for good, or one has before.
 
   std::optional<VSIStatBufL> stat(const std::string& url, int flags);
@@ -81,7 +85,8 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
   mutable std::mutex mutex_;
   std::exception_ptr failure_;
-  std::set<std::string> named_;  ///< The URLs that were guarded: the raster's, and its parts'.
+  std::set<std::string> named_;    ///< The URLs that were guarded: the raster's, and its parts'.
+  std::set<std::string> servers_;  ///< Those of `named_`.
   std::set<std::string> cleared_folders_;
   std::vector<std::pair<std::string, std::string>> versions_;  ///< By URL, in the order of opening.
   std::string first_absence_;
