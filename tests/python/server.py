@@ -29,7 +29,7 @@ class _Handler(BaseHTTPRequestHandler):
             server.waiting[self.command] -= 1
             server.counts[self.command, path] += 1
             number = server.counts[self.command, path]
-            fault = server.fault(self.command, str(path), number) if path.is_file() else 404
+            fault = server.fault(self.command, str(path), number) if path.is_file() else server.absent
         if fault in (STALL, HANG_UP):
             time.sleep(5 * (fault == STALL))
             self.close_connection = True
@@ -66,15 +66,16 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def serving(fault=lambda method, path, number: None, delay=0):
+def serving(fault=lambda method, path, number: None, delay=0, absent=404):
     """Yields the server, which has `url`, `bytes_sent`, and by method `most_waiting` at once.
 
-    `fault` may fail the n-th request of a method for a file, counted from 1.
+    `fault` may fail the n-th request of a method for a file, counted from 1. `absent` is the
+    status for a file that is not there.
     """
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.fault, server.lock, server.counts = fault, threading.Lock(), collections.Counter()
         server.url, server.bytes_sent = f"http://127.0.0.1:{server.server_port}", 0
-        server.delay = delay
+        server.delay, server.absent = delay, absent
         server.waiting, server.most_waiting = collections.Counter(), collections.Counter()
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -108,10 +108,19 @@ def test_a_forbidden_side_car_is_absent_and_a_missing_raster_is_named(cells):
             copied(f"{server.url}/no.tif")
 
 
-def test_a_side_car_that_needs_a_password_fails_a_bare_url(cells):
-    with serving(lambda method, path, number: 401 if "aux" in path else None) as server:
-        with pytest.raises(rasterproc.InputError, match="scaled.tif.aux.xml: .* status 401"):
-            copied(f"{server.url}/scaled.tif")
+@pytest.mark.parametrize("form", ["a bare URL", "a side-car", "ENVI", "a local mosaic"])
+@pytest.mark.parametrize("status", [400, 401, 410])
+def test_a_side_car_that_is_refused_is_absent(cells, form, status):
+    with serving(absent=status) as server:
+        assert_same(copied(FORMS[form](server.url)), cells)
+
+
+@pytest.mark.parametrize(("form", "refused"), [("Zarr", "a.zarr/a/1.1"), ("a local mosaic", "a.tif")])
+@pytest.mark.parametrize("status", [400, 401, 410])
+def test_a_chunk_or_a_part_that_is_refused_fails_the_job(cells, form, refused, status):
+    with serving(lambda method, path, number: status if path == refused else None) as server:
+        with pytest.raises(rasterproc.InputError, match=f"{refused}: .* status {status}"):
+            copied(FORMS[form](server.url))
         assert not os.path.exists("out.tif")
 
 

@@ -111,7 +111,7 @@ void RemoteFiles::prefetch_if_first_sidecar(const std::string& url) {
     VSIStatBufL status{};
     if (VSIStatExL(names[i].c_str(), &status, VSI_STAT_EXISTS_FLAG | VSI_STAT_SET_ERROR_FLAG) !=
             0 &&
-        !reply.means_absent())
+        !reply.means_absent(true))
       VSICurlPartialClearCache(names[i].c_str());
   });
 }
@@ -155,6 +155,17 @@ void RemoteFiles::throw_if_failed() const {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+// Any file that a driver looks for by itself is one, unless it has been there, or is a chunk. A
+// chunk is named by its numbers, as in "3.12" or "c.3.12", and its cells would be missing without a
+// word.
+bool RemoteFiles::is_sidecar(const std::string& url) const {
+  const std::string_view name = CPLGetFilename(url.c_str());
+  if (name.find_first_not_of("c0123456789.") == std::string_view::npos) return false;
+  const std::scoped_lock lock(mutex_);
+  return !named_.empty() && !named_.contains(url) &&
+         std::ranges::none_of(versions_, [&](const auto& entry) { return entry.first == url; });
+}
+
 // Returns false if the file is absent. `attempt` says whether it has succeeded.
 bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply&)>& attempt) {
   clear_stale_cache(url);
@@ -169,7 +180,7 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
     Reply reply;
     if (attempt(reply) && !reply.is_error()) return true;
     const std::string fault = reply.description();
-    if (reply.means_absent()) {
+    if (reply.means_absent(is_sidecar(url))) {
       const std::scoped_lock lock(mutex_);
       if (first_absence_.empty() && reply.is_error()) first_absence_ = fault;
       return false;
@@ -265,9 +276,7 @@ void RemoteFiles::read(const std::string& url, VirtualFile& file, std::uint64_t 
     file.reset();  // it would go on taking this place for the file's end
     return false;
   });
-  if (!exists)
-    fail(ErrorKind::input, "cannot read {}: the server no longer gives it (status 403 or 404)",
-         shown(url));
+  if (!exists) fail(ErrorKind::input, "cannot read {}: the server no longer gives it", shown(url));
 }
 
 std::string RemoteFiles::first_version() const {

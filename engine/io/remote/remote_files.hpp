@@ -66,6 +66,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
 
  private:
   bool request(const std::string& url, const std::function<bool(Reply&)>& attempt);
+  [[nodiscard]] bool is_sidecar(const std::string& url) const;
   void prefetch_if_first_sidecar(const std::string& url);
   void pause_for(double seconds);
   void clear_stale_cache(const std::string& url);

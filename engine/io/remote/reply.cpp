@@ -14,6 +14,12 @@ std::optional<int> number_after(std::string_view mark, const char* message) {
   return static_cast<int>(CPLAtoGIntBig(message + at + mark.size()));
 }
 
+bool is_lasting_refusal(int status) {
+  constexpr int timeout = 408;
+  constexpr int too_many_requests = 429;
+  return status / 100 == 4 && status != timeout && status != too_many_requests;
+}
+
 }  // namespace
 
 Reply::Reply() {
@@ -39,20 +45,18 @@ void Reply::note_short_read() {
   if (!status_ && error_text_.empty()) status_ = partial_content;
 }
 
-bool Reply::means_absent() const {
+bool Reply::means_absent(bool is_sidecar) const {
   constexpr int ftp_has_no_such_file = 550;
   // For an answer from its cache, a recent GDAL repeats the status, and an older one says nothing.
   const std::optional<int> status =
       status_ ? status_ : number_after("HTTP response code: ", VSIGetLastErrorMsg());
   if (!status) return VSIGetLastErrorNo() == VSIE_None && error_text_.empty();
-  return *status == 403 || *status == 404 || *status == ftp_has_no_such_file;
+  return *status == 403 || *status == 404 || *status == ftp_has_no_such_file ||
+         (is_sidecar && is_lasting_refusal(*status));
 }
 
 bool Reply::is_transient() const {
-  if (!status_ || lacks_ranges()) return false;
-  constexpr int timeout = 408;
-  constexpr int too_many_requests = 429;
-  return *status_ / 100 != 4 || *status_ == timeout || *status_ == too_many_requests;
+  return status_ && !lacks_ranges() && !is_lasting_refusal(*status_);
 }
 
 bool Reply::lacks_ranges() const { return error_text_.starts_with("Range downloading"); }

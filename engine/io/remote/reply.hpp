@@ -23,7 +23,9 @@ class Reply {
   /// Whether the latest request got no answer, or an error for one.
   [[nodiscard]] bool is_error() const { return status_ && (*status_ == 0 || *status_ >= 400); }
   /// After a failure: whether the server says, or has said before, that there is no such file.
-  [[nodiscard]] bool means_absent() const;
+  /// Servers refuse a name that they lack in many ways, so for a sidecar any lasting refusal
+  /// counts.
+  [[nodiscard]] bool means_absent(bool is_sidecar) const;
   /// Whether the server says that it has no such thing, and not merely that it will not show it.
   [[nodiscard]] bool is_not_found() const { return status_ == 404; }
   /// After a failure: whether the same request may succeed later.
