@@ -11,6 +11,7 @@
 #include "core/threads.hpp"
 #include "core/urls.hpp"
 #include "io/remote/file_system.hpp"
+#include "io/remote/listing.hpp"
 
 namespace rasterproc {
 namespace {
@@ -166,7 +167,6 @@ bool RemoteFiles::is_sidecar(const std::string& url) const {
          std::ranges::none_of(versions_, [&](const auto& entry) { return entry.first == url; });
 }
 
-// Returns false if the file is absent. `attempt` says whether it has succeeded.
 bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply&)>& attempt) {
   clear_stale_cache(url);
   const ReadSettings timeouts;
@@ -234,7 +234,9 @@ CPLStringList RemoteFiles::list(const std::string& url, int most_files) {
   clear_stale_cache(url + "/");
   const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
                                       false);
-  const Reply reply;
+  Reply reply;
+  if (Location(url).is_in_object_storage())
+    return try_bucket_listing(url, most_files, reply).value_or(CPLStringList());
   const CPLStringList names(VSIReadDirEx(url.c_str(), most_files));
   return reply.is_error() ? CPLStringList() : names;
 }

@@ -64,8 +64,11 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   /// Makes run() throw what is being handled, which cannot pass through GDAL.
   void keep_current_exception();
 
- private:
+  /// Calls `attempt` until it says that it has succeeded. Returns false if the file is absent, and
+  /// throws if the request fails for good.
   bool request(const std::string& url, const std::function<bool(Reply&)>& attempt);
+
+ private:
   [[nodiscard]] bool is_sidecar(const std::string& url) const;
   void prefetch_if_first_sidecar(const std::string& url);
   void pause_for(double seconds);

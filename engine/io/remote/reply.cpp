@@ -3,6 +3,9 @@
 #include <cpl_vsi_error.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "core/text.hpp"
 #include "core/urls.hpp"
 
 namespace rasterproc {
@@ -12,6 +15,15 @@ std::optional<int> number_after(std::string_view mark, const char* message) {
   const std::size_t at = std::string_view(message).rfind(mark);
   if (at == std::string_view::npos) return std::nullopt;
   return static_cast<int>(CPLAtoGIntBig(message + at + mark.size()));
+}
+
+/// The text of the element Code, with which a bucket's server names an error. Empty if it has none.
+std::string error_code_in(std::string_view body) {
+  constexpr std::string_view tag = "<Code>";
+  const std::size_t at = body.find(tag);
+  if (at == std::string_view::npos) return {};
+  body.remove_prefix(at + tag.size());
+  return std::string(body.substr(0, body.find('<')));
 }
 
 bool is_lasting_refusal(int status) {
@@ -35,7 +47,13 @@ Reply::~Reply() {
 void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
   auto* self = static_cast<Reply*>(CPLGetErrorHandlerUserData());
   if (const auto status = number_after("response_code=", message)) self->status_ = status;
+  if (const auto status = number_after("HTTP error code : ", message);
+      status && severity >= CE_Failure)
+    self->status_ = status;
   if (severity >= CE_Failure) self->error_text_ = message;
+  for (const char* key : {"S3: ", "GS: ", "AZURE: ", "ADLS: ", "OSS: ", "SWIFT: "}) {
+    if (std::string_view(message).starts_with(key)) self->bucket_message_ = message;
+  }
   if (severity == CE_Debug && self->user_debugs_)
     CPLDefaultErrorHandler(severity, number, without_secrets(message).c_str());
 }
@@ -43,6 +61,32 @@ void Reply::receive(CPLErr severity, CPLErrorNum number, const char* message) {
 void Reply::note_short_read() {
   constexpr int partial_content = 206;
   if (!status_ && error_text_.empty()) status_ = partial_content;
+}
+
+void Reply::forget_messages() {
+  bucket_message_.reset();
+  error_text_.clear();
+  status_.reset();
+}
+
+bool Reply::has_lost_page() {
+  const bool lacks_keys =
+      !bucket_message_ && error_text_.empty() && VSIGetLastErrorNo() != VSIE_None;
+  if (!bucket_message_ && error_text_.empty() && !lacks_keys) return false;
+  const std::string code = error_code_in(bucket_message_.value_or(""));
+  const auto is_in_code = [&](const std::string& word) {
+    return code.find(word) != std::string::npos;
+  };
+  const bool lasts =
+      lacks_keys ||
+      std::ranges::any_of(split("Denied NoSuch NotFound Invalid Auth Signature Token", ' '),
+                          is_in_code);
+  status_ = lasts ? 400 : 503;
+  const std::string reason = lacks_keys ? VSIGetLastErrorMsg() : code.empty() ? error_text_ : code;
+  page_fault_ =
+      reason.empty() ? "its listing fails" : fmt::format("its listing fails ({})", reason);
+  if (lasts) page_fault_ += "; check its name, and that the keys may list it";
+  return true;
 }
 
 bool Reply::means_absent(bool is_sidecar) const {
@@ -62,6 +106,7 @@ bool Reply::is_transient() const {
 bool Reply::lacks_ranges() const { return error_text_.starts_with("Range downloading"); }
 
 std::string Reply::description() const {
+  if (!page_fault_.empty()) return page_fault_;
   if (lacks_ranges()) return "the server cannot send a part of a file";
   if (status_ >= 400) return fmt::format("the server answers with status {}", *status_);
   if (status_ > 0) return "the server's answer stalled or was cut short";

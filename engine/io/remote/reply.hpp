@@ -20,6 +20,12 @@ class Reply {
   /// made no request.
   void note_short_read();
 
+  /// Forgets GDAL's messages so far, before a call that may fetch a page of a bucket's listing.
+  void forget_messages();
+  /// After a call that has ended a bucket's listing: whether that was because a page failed. GDAL
+  /// then logs the answer's body and no status, so the status is inferred from that.
+  [[nodiscard]] bool has_lost_page();
+
   /// Whether the latest request got no answer, or an error for one.
   [[nodiscard]] bool is_error() const { return status_ && (*status_ == 0 || *status_ >= 400); }
   /// After a failure: whether the server says, or has said before, that there is no such file.
@@ -43,6 +49,8 @@ class Reply {
   GdalMessages last_error_kept_;
   std::optional<int> status_;  ///< 0 if there was no answer.
   std::string error_text_;
+  std::optional<std::string> bucket_message_;  ///< The latest that GDAL has logged for a bucket.
+  std::string page_fault_;                     ///< Empty unless a page of a listing was lost.
 };
 
 }  // namespace rasterproc
