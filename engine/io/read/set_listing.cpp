@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
+#include "io/remote/listing.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
@@ -31,6 +32,7 @@ bool has_extension(const Location& path, std::string_view extensions) {
 }
 
 std::optional<bool> is_folder(const Location& path) {
+  if (path.is_remote()) return is_remote_folder(path);
   VSIStatBufL status{};
   if (VSIStatExL(path.c_str(), &status, VSI_STAT_EXISTS_FLAG | VSI_STAT_NATURE_FLAG) != 0)
     return std::nullopt;
@@ -47,12 +49,13 @@ bool has_wildcard(const Location& name) {
 /// The entries of a folder whose names fit a pattern.
 Paths entries_of(const Location& folder, const std::string& pattern) {
   const Location name = folder.empty() ? "." : folder;
-  if (name.is_remote()) VSICurlPartialClearCache(name.c_str());
   const GdalMessages messages;
-  const CPLStringList entries(VSIReadDir(name.c_str()));
+  const std::vector<std::string> entries =
+      name.is_remote() ? list_remote_folder(name)
+                       : to_strings(CPLStringList(VSIReadDir(name.c_str())).List());
   messages.check(true, ErrorKind::input, "list", name.text());
   Paths paths;
-  for (std::string entry : to_strings(entries.List())) {
+  for (std::string entry : entries) {
     if (entry.ends_with('/')) entry.pop_back();
     if (entry != "." && entry != ".." && os::fits_pattern(entry, pattern))
       paths.push_back(folder / entry);
