@@ -160,8 +160,8 @@ std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
   return targets;
 }
 
-void AtomicOutput::upload_files() {
-  for (const Location& path : made_) upload(path, target(path));
+void AtomicOutput::upload_files(JobContext& context) {
+  for (const Location& path : made_) upload(path, target(path), context);
   folder_.keep(false);
   for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
     const bool is_made = std::ranges::count(made_, file().with_suffix(suffix)) > 0;
@@ -170,7 +170,7 @@ void AtomicOutput::upload_files() {
 }
 
 void AtomicOutput::publish(JobContext& context) {
-  if (is_object_) return upload_files();
+  if (is_object_) return upload_files(context);
   std::error_code error;
   const auto is_made = [this](const Location& path) {
     return std::ranges::count(made_, path.filename(), &Location::filename) > 0;
@@ -222,7 +222,8 @@ bool AtomicOutput::check_publishable(const Location& made) const {
 
 bool AtomicOutput::check_replaceable(const Location& path) const {
   std::error_code absent;
-  if (is_object_ ? !object_exists(path) : !fs::exists(fs::symlink_status(path, absent)))
+  if (is_object_ ? !object_may_exist(path, overwrite_)
+                 : !fs::exists(fs::symlink_status(path, absent)))
     return false;
   if (fs::exists(path, absent) && !fs::is_regular_file(path, absent) && !is_zarr_store(path)) {
     fail(ErrorKind::output,

@@ -59,7 +59,7 @@ class AtomicOutput {
  private:
   [[nodiscard]] Location target(const Location& made) const;
   [[nodiscard]] std::error_code move_into_place(const Location& made) const;
-  void upload_files();
+  void upload_files(JobContext& context);
   /// Whether a file exists at `path`. Throws if it does and may not be replaced.
   [[nodiscard]] bool check_replaceable(const Location& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.

@@ -183,6 +183,7 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
     if (reply.means_absent(is_sidecar(url))) {
       const std::scoped_lock lock(mutex_);
       if (first_absence_.empty() && reply.is_error()) first_absence_ = fault;
+      if (reply.is_forbidden()) was_forbidden_ = true;
       return false;
     }
     VSICurlPartialClearCache(url.c_str());

@@ -40,6 +40,8 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   /// ranges.
   [[nodiscard]] bool may_open_unguarded() const { return has_bare_url_ && !rules_out_unguarded_; }
   [[nodiscard]] bool lacks_ranges() const { return lacks_ranges_; }
+  /// Whether a file was taken to be absent only because the server forbids a look at it.
+  [[nodiscard]] bool was_forbidden() const { return was_forbidden_; }
 
   /// The size, time and tag of the first file that was opened, which is the raster's own.
   [[nodiscard]] std::string first_version() const;
@@ -86,6 +88,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   bool has_bare_url_ = false;
   std::atomic<bool> rules_out_unguarded_ = false;
   std::atomic<bool> lacks_ranges_ = false;
+  std::atomic<bool> was_forbidden_ = false;
 
   mutable std::mutex mutex_;
   std::exception_ptr failure_;

@@ -34,6 +34,8 @@ class Reply {
   [[nodiscard]] bool means_absent(bool is_sidecar) const;
   /// Whether the server says that it has no such thing, and not merely that it will not show it.
   [[nodiscard]] bool is_not_found() const { return status_ == 404; }
+  /// Whether the server will not say whether it has the thing.
+  [[nodiscard]] bool is_forbidden() const { return status_ == 403; }
   /// After a failure: whether the same request may succeed later.
   [[nodiscard]] bool is_transient() const;
   /// Whether the server sent a whole file for a range.
