@@ -62,6 +62,9 @@ Location Location::resolved() const {
 // GDAL's names have slashes on every system.
 Location operator/(const Location& folder, const Location& name) {
   if (folder.is_local() || name.path().has_root_directory()) return folder.path() / name.path();
+  // A URL that is put together again from a path's pieces has lost a slash after its scheme.
+  if (folder.text_.ends_with(':') && Location(folder.filename() + "//").is_bare_url())
+    return folder.text_ + "//" + name.text_;
   return folder.text_ + (folder.text_.ends_with('/') ? "" : "/") + name.text_;
 }
 

@@ -70,8 +70,8 @@ struct CurlOptions {
 /// A URL up to the end of its host and port.
 std::string_view origin_of_url(std::string_view url) {
   const std::size_t slash = up_to_any(url, "/", 0);
-  const bool has_scheme = slash > 0 && url.substr(slash - 1).starts_with("://");
-  return url.substr(0, up_to_any(url, "/?#", has_scheme ? slash + 2 : 0));
+  const bool has_scheme = url.substr(0, slash).ends_with(':');
+  return url.substr(0, up_to_any(url, "/?#", has_scheme ? url.find_first_not_of('/', slash) : 0));
 }
 
 void drop_curl_options(std::string& text) {

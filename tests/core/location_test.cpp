@@ -36,6 +36,7 @@ TEST(Locations, AreJoinedAndTakenApartAsPathsAre) {
   EXPECT_EQ((Location("/vsis3/bucket/") / "a.tif").text(), "/vsis3/bucket/a.tif");
   EXPECT_EQ((Location("https://example.org/tiles") / "a.tif").text(),
             "https://example.org/tiles/a.tif");
+  EXPECT_EQ((Location("/vsicurl/https:") / "example.org").text(), "/vsicurl/https://example.org");
   EXPECT_EQ((Location() / "a.tif").text(), "a.tif");
   EXPECT_EQ((Location("lists") / "/data/a.tif").text(), "/data/a.tif");
   EXPECT_EQ(Location("https://example.org/a.tif?key=x/y.z").stem(), "a");

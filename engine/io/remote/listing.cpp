@@ -20,11 +20,11 @@ bool try_index_page(const std::string& url, std::vector<std::string>& names, Rep
     const std::string page = url.substr(prefix.size()) + (url.ends_with('/') ? "" : "/");
     const std::unique_ptr<CPLHTTPResult, decltype(&CPLHTTPDestroyResult)> result(
         CPLHTTPFetch(page.c_str(), nullptr), CPLHTTPDestroyResult);
-    if (!result || result->nStatus != 0) reply.note_short_read();
-    if (!result || result->nStatus != 0 || reply.is_error()) return false;
+    if (!result || result->nStatus != 0) reply.note_failure();
+    if (reply.is_error()) return false;
   }
   if (names == fresh_entries(url) && (!names.empty() || fresh_entries(url).empty())) return true;
-  reply.note_short_read();
+  reply.note_failure();
   return false;
 }
 

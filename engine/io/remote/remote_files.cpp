@@ -161,7 +161,8 @@ void RemoteFiles::throw_if_failed() const {
 // word.
 bool RemoteFiles::is_sidecar(const std::string& url) const {
   const std::string_view name = CPLGetFilename(url.c_str());
-  if (name.find_first_not_of("c0123456789.") == std::string_view::npos) return false;
+  if (!name.empty() && name.find_first_not_of("c0123456789.") == std::string_view::npos)
+    return false;
   const std::scoped_lock lock(mutex_);
   return !named_.empty() && !named_.contains(url) &&
          std::ranges::none_of(versions_, [&](const auto& entry) { return entry.first == url; });

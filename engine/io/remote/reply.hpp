@@ -20,6 +20,9 @@ class Reply {
   /// made no request.
   void note_short_read();
 
+  /// Says that a request has failed. Unless its status is known, it counts as unanswered.
+  void note_failure() { status_ = status_.value_or(0); }
+
   /// Forgets GDAL's messages so far, before a call that may fetch a page of a bucket's listing.
   void forget_messages();
   /// After a call that has ended a bucket's listing: whether that was because a page failed. GDAL
