@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "core/urls.hpp"
 #include "io/publish/atomic_output.hpp"
 
 namespace rasterproc {
@@ -71,10 +72,13 @@ PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, J
 Plan PlannedOutputs::summary() const {
   Plan summary = plan.summary();
   for (const OutputLayout& layout : layouts) {
-    summary.outputs.push_back({delivery.outputs[summary.outputs.size()].name, layout.bytes(),
+    summary.outputs.push_back({without_secrets(delivery.outputs[summary.outputs.size()].name),
+                               layout.bytes(),
                                layout.format.tiff.is_compressed || layout.format.copy_options});
   }
   summary.layers = opened.inputs.layer_names();
+  for (std::vector<std::string>& names : summary.layers)
+    std::ranges::transform(names, names.begin(), without_secrets);
   return summary;
 }
 
