@@ -1,8 +1,10 @@
 #include "drivers/one_delivery.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/text.hpp"
+#include "core/urls.hpp"
 #include "job/validation.hpp"
 #include "options/job_file.hpp"
 #include "run/writing.hpp"
@@ -47,6 +49,14 @@ Report run_on(Device& device, const OpenedJob& opened, Delivery& delivery, WorkF
   return {plan, outcome, context.warnings()};
 }
 
+void make_private(const Location& path, AtomicOutput& output) {
+  using std::filesystem::perms;
+  std::error_code error;
+  std::filesystem::permissions(path, perms::group_all | perms::others_all,
+                               std::filesystem::perm_options::remove, error);
+  output.folder().check(error);
+}
+
 }  // namespace
 
 Report run_one_delivery(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context) {
@@ -81,6 +91,11 @@ Report write_job_file(const OpenedJob& opened, const DeviceChoice& devices, RunC
          name_mark);
   refuse_operations(opened.graph, "a job file");
   const std::string text = job_file_text(job, output.name());
+  const bool is_secret = without_secrets(text) != text;
+  if (is_secret && Location(output.name()).is_in_object_storage())
+    fail(ErrorKind::usage,
+         "{} would hold the query or password of a URL, so it must be private; write it to a disk",
+         output.name());
   Plan plan;
   devices.with_fallback(opened, context, [&](Device& device) {
     plan = plan_whole_job(PhaseRunner(opened, device, context), context);
@@ -88,7 +103,9 @@ Report write_job_file(const OpenedJob& opened, const DeviceChoice& devices, RunC
   AtomicOutput file(
       output.name(), output.overwrite, [&](const Location& path) { return opened.reads(path); },
       job.temp_dir);
+  if (is_secret) make_private(file.folder().path(), file);  // so that nobody opens it meanwhile
   file.write_text(text);
+  if (is_secret) make_private(file.file(), file);
   file.prepare(output.sync);
   file.publish(context);
   return {plan, Outcome{}, context.warnings()};
