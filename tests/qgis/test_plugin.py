@@ -13,6 +13,7 @@ import pytest
 import rasterio
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
+from server import serving
 from support import BUILD, ROOT, SLOW, UTM, assert_same, read, shell, terrain, write
 
 PROGRAM, SAMPLE = BUILD / "rasterproc", ROOT / "data/jacksboro.tif"
@@ -143,6 +144,20 @@ def test_a_users_kernel_gets_an_algorithm_and_runs_as_a_file(profile):
     )
     assert_same(read("out.tif"), terrain() + 4)
     assert process("raise_it", INPUT="dem.tif", KERNEL_OUTPUT=10).returncode != 0
+
+
+def test_a_signed_url_is_not_on_the_command_line(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving() as server:
+        done = process("slope", INPUT=f"/vsicurl/{server.url}/dem.tif?sig=SECRET")
+    assert_gives(done, "--kernel", "slope", "dem.tif")
+    assert "SECRET" not in done.stdout[done.stdout.index(str(PROGRAM)) :]  # QGIS echoes its inputs
+
+
+def test_a_job_file_asks_for_overviews():
+    done = process("slope", INPUT="dem.tif", OUTPUT=Path("slope.rasterproc").absolute())
+    assert done.returncode == 0, done.stdout
+    assert json.loads(Path("slope.rasterproc").read_text())["overviews"] is True
 
 
 def test_warnings_and_errors_are_in_the_log():

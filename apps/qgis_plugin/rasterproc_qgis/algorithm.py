@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 import os
 import shlex
 import shutil
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsApplication,
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingException,
@@ -21,11 +25,11 @@ from qgis.core import (
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
-    QgsProcessingUtils,
 )
 
 from . import program
 from .fields import advanced
+from .sources import Source, argument_for, environment_for, without_secrets
 
 SHARED_KEYS = {"INPUT", "BAND", "OUTPUTS", "HALO", "EXTENT", "DEVICE", "EXTRA", "OUTPUT"}
 
@@ -56,21 +60,33 @@ def words_of(text: str, what: str) -> list[str]:
         raise QgsProcessingException(f"{what}: {error}") from None
 
 
-def _source_of(layer: Any) -> tuple[str, list[str]]:
-    """The name by which GDAL opens a layer, and its open options."""
+def _source_of(layer: Any) -> Source:
     if layer.providerType() != "gdal":
+        name = without_secrets(layer.name())
         raise QgsProcessingException(
-            f"The layer {layer.name()} is not a file. Export it as a GeoTIFF first."
+            f"The layer {name} is not a file. Export it as a GeoTIFF first."
         )
-    name, *options = layer.source().split("|option:")
-    return os.path.abspath(name) if os.path.exists(name) else name, options
+    text, has_login, login = layer.source().partition(" authcfg=")
+    source = Source.parse(text)
+    if not has_login:
+        return source
+    # This puts a stored user and password into the URL, as QGIS does before it opens the layer.
+    is_done, names = QgsApplication.authManager().updateDataSourceUriItems(
+        [source.name], login.strip("'"), "ogr"
+    )
+    if not is_done:
+        raise QgsProcessingException(f"The login of {without_secrets(source.name)} cannot be read.")
+    return dataclasses.replace(source, name=names[0])
 
 
-def _list_of(names: Sequence[str]) -> str:
-    path = QgsProcessingUtils.generateTempFilename("layers.txt")
-    with open(path, "wb") as file:
-        file.writelines(os.fsencode(f'"{name}"\n') for name in names)
-    return f"@{path}"
+def _ask_for_overviews(job_file: Path) -> None:
+    """Without them, a layer that is zoomed out would be computed at its full resolution."""
+    job = json.loads(job_file.read_bytes())
+    with tempfile.TemporaryDirectory(dir=job_file.parent) as folder:
+        copy = Path(folder, job_file.name)
+        copy.write_text(json.dumps({**job, "overviews": True}, indent=2) + "\n")
+        shutil.copymode(job_file, copy)
+        copy.replace(job_file)
 
 
 def _tell(feedback: Any, event: Any) -> None:
@@ -140,10 +156,18 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addParameter(field)
 
     def processAlgorithm(self, values: Any, context: Any, feedback: Any) -> dict[str, str]:
+        with tempfile.TemporaryDirectory() as private:  # only its owner can enter it
+            return self._process(values, context, feedback, Path(private))
+
+    def _process(self, values: Any, context: Any, feedback: Any, private: Path) -> dict[str, str]:
         if self.installation.program is None:
             raise QgsProcessingException(self.installation.fault)
         output = self.parameterAsOutputLayer(values, "OUTPUT", context)
         layers = self._layers(values, context)
+        sources = [(each, [_source_of(layer) for layer in own]) for each, own in layers]
+        environment = environment_for(
+            (one for _, own in sources for one in own), private / "gdalrc"
+        )
         device = self.parameterAsString(values, "DEVICE", context).partition(":")[0] or "auto"
         command = [
             self.installation.program,
@@ -153,18 +177,22 @@ class Algorithm(QgsProcessingAlgorithm):
             *self.step(values, context),
             *self._extent(values, context, layers[0][1][0].crs()),
             *words_of(self.parameterAsString(values, "EXTRA", context), "More options"),
-            *self._files(values, context, layers),
+            *self._files(values, context, sources, private),
             output if output.startswith("/vsi") else os.path.abspath(output),
         ]
-        feedback.pushCommandInfo(shlex.join(command))
+        feedback.pushCommandInfo(shlex.join(map(without_secrets, command)))
         try:
-            program.run(command, lambda event: _tell(feedback, event), feedback.isCanceled)
+            program.run(
+                command, environment, lambda event: _tell(feedback, event), feedback.isCanceled
+            )
         except (program.ProgramError, OSError) as error:
             if not feedback.isCanceled():
                 raise QgsProcessingException(str(error)) from None
             if "--resume" not in command:
                 shutil.rmtree(f"{output}.rasterproc-partial", ignore_errors=True)
             return {}
+        if output.lower().endswith(".rasterproc") and os.path.isfile(output):
+            _ask_for_overviews(Path(output))
         return {"OUTPUT": output}
 
     def _layers(self, values: Any, context: Any) -> list[tuple[Input, list[Any]]]:
@@ -177,7 +205,9 @@ class Algorithm(QgsProcessingAlgorithm):
                 layer = self.parameterAsRasterLayer(values, each.key, context)
                 layers = [] if layer is None else [layer]
             if not layers and (values.get(each.key) or not each.is_optional):
-                raise QgsProcessingException(self.invalidRasterError(values, each.key))
+                raise QgsProcessingException(
+                    without_secrets(self.invalidRasterError(values, each.key))
+                )
             if layers and len(given) < index:
                 raise QgsProcessingException(
                     f"{each.title} is given, but an input before it is not."
@@ -198,17 +228,20 @@ class Algorithm(QgsProcessingAlgorithm):
         return [ends, f"--bbox-crs={crs.toWkt()}"] if reprojects else [ends]
 
     def _files(
-        self, values: Any, context: Any, layers: Sequence[tuple[Input, list[Any]]]
+        self,
+        values: Any,
+        context: Any,
+        sources: Sequence[tuple[Input, list[Source]]],
+        private: Path,
     ) -> list[str]:
         names, bands, options = [], [], []
-        for each, own in layers:
-            sources = [_source_of(layer) for layer in own]
-            names.append(
-                sources[0][0] if len(own) == 1 else _list_of([name for name, _ in sources])
-            )
+        for each, own in sources:
+            names.append(argument_for(own, private / f"{each.key}.txt"))
             bands.append(
                 1 if each.is_stack else self.parameterAsInt(values, each.band_key, context) or 1
             )
-            options += [f"--oo={option}" for _, given in sources for option in given]
-        chosen = ["--band=" + ",".join(map(str, bands))] if set(bands) != {1} else []
+            options += [f"--oo={option}" for source in own for option in source.options]
+        # In a list, a file of several bands needs its band to be named.
+        is_listed = any(own[0].has_secret_name for each, own in sources if not each.is_stack)
+        chosen = ["--band=" + ",".join(map(str, bands))] if set(bands) != {1} or is_listed else []
         return [*chosen, *dict.fromkeys(options), "--", *names]

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 MISSING = (
@@ -53,14 +53,21 @@ def _interrupt_when(is_cancelled: Callable[[], bool], child: subprocess.Popen[by
 
 
 def run(
-    command: Sequence[str], on_event: Callable[[Any], None], is_cancelled: Callable[[], bool]
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    on_event: Callable[[Any], None],
+    is_cancelled: Callable[[], bool],
 ) -> None:
     """Runs a command that has `--progress json`, and raises its message if it fails."""
     message = ""
     with (
         tempfile.TemporaryFile() as errors,
         subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env=environment,
         ) as child,
     ):
         threading.Thread(target=_interrupt_when, args=[is_cancelled, child], daemon=True).start()

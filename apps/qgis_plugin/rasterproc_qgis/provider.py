@@ -44,6 +44,9 @@ class Provider(QgsProcessingProvider):
         for name in (PROGRAM, KERNELS):
             ProcessingConfig.removeSetting(name)
 
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return [*super().supportedOutputRasterLayerExtensions(), "rasterproc"]
+
     def warningMessage(self) -> str:
         return self._installation.fault
 
