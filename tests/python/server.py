@@ -21,6 +21,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def answer(self):
         server, path = self.server, Path(self.path[1:].split("?")[0])
+        if self.path.endswith("/"):
+            path /= "index.html"
         with server.lock:
             server.waiting[self.command] += 1
             server.most_waiting |= server.waiting
@@ -29,7 +31,9 @@ class _Handler(BaseHTTPRequestHandler):
             server.waiting[self.command] -= 1
             server.counts[self.command, path] += 1
             number = server.counts[self.command, path]
-            fault = server.fault(self.command, str(path), number) if path.is_file() else server.absent
+            fault = (
+                server.fault(self.command, str(path), number) if path.is_file() else server.absent
+            )
         if fault in (STALL, HANG_UP):
             time.sleep(5 * (fault == STALL))
             self.close_connection = True

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import logging
 import os
+import runpy
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,7 +18,7 @@ from moto.moto_server.werkzeug_app import create_backend_app
 from werkzeug.serving import make_server
 
 import rasterproc
-from support import assert_same, read, terrain, write, write_tiles
+from support import PROGRAM, ROOT, assert_same, read, shell, terrain, write, write_tiles
 
 COPY = rasterproc.Kernel.from_expression("A")
 CELLS = terrain()
@@ -78,6 +79,7 @@ def bucket(endpoint, monkeypatch, in_an_empty_folder):
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
         "AWS_EC2_METADATA_DISABLED": "true",
+        "CPL_AWS_AUTODETECT_EC2": "NO",
         "GDAL_HTTP_RETRY_DELAY": "0.01",
         "no_proxy": "127.0.0.1",
     }
@@ -135,7 +137,7 @@ def test_a_missing_bucket_is_named():
 
 
 class FailingProxy(BaseHTTPRequestHandler):
-    """Passes each request on to `server.target`, but fails the second part of any upload."""
+    """Passes each request on to `server.target`, unless `server.fault` has a status and a body."""
 
     protocol_version = "HTTP/1.1"
 
@@ -144,11 +146,16 @@ class FailingProxy(BaseHTTPRequestHandler):
 
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, headers, reply = 500, [("Content-Length", "0")], b""
-        if "partNumber=2" not in self.path:
+        if fault := self.server.fault(self.command, self.path):
+            status, reply = fault
+            headers = [("Content-Length", str(len(reply)))]
+        else:
+            # Each page of a listing has one key.
+            is_listing = "delimiter=" in self.path and "max-keys" not in self.path
+            path = self.path + "&max-keys=1" * is_listing
             own = {name: value for name, value in self.headers.items() if name != "Expect"}
             with contextlib.closing(http.client.HTTPConnection(self.server.target)) as connection:
-                connection.request(self.command, self.path, body, own)
+                connection.request(self.command, path, body, own)
                 response = connection.getresponse()
                 status, headers, reply = response.status, response.getheaders(), response.read()
         if "partNumber=" in self.path:
@@ -157,25 +164,107 @@ class FailingProxy(BaseHTTPRequestHandler):
         for name, value in headers:
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(reply)
+        self.wfile.write(b"" if self.command == "HEAD" else reply)
 
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = answer
 
 
+@pytest.fixture
+def proxy(bucket, endpoint, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), FailingProxy)
+    server.target, server.statuses_of_parts = endpoint, set()
+    with running(server) as address:
+        monkeypatch.setenv("AWS_S3_ENDPOINT", address)
+        yield server
+
+
+def error(status, code):
+    return status, f'<?xml version="1.0"?><Error><Code>{code}</Code></Error>'.encode()
+
+
 @pytest.mark.parametrize("key", ["new.tif", "dem.tif"])
-def test_an_upload_that_fails_midway_leaves_the_bucket_as_it_was(
-    bucket, endpoint, monkeypatch, key
-):
+def test_an_upload_that_fails_midway_leaves_the_bucket_as_it_was(bucket, proxy, monkeypatch, key):
     bucket.put("dem.tif")
     write("large.tif", np.ones((2048, 4608), np.float32))  # three parts of 16 MiB
-    proxy = ThreadingHTTPServer(("127.0.0.1", 0), FailingProxy)
-    proxy.target, proxy.statuses_of_parts = endpoint, set()
-    with running(proxy) as address:
-        monkeypatch.setenv("AWS_S3_ENDPOINT", address)
-        monkeypatch.setenv("GDAL_HTTP_MAX_RETRY", "1")
-        with pytest.raises(rasterproc.OutputError, match=key):
-            copy("large.tif", bucket / key, overwrite=True)
+    proxy.fault = lambda method, path: (500, b"") if "partNumber=2" in path else None
+    monkeypatch.setenv("GDAL_HTTP_MAX_RETRY", "1")
+    with pytest.raises(rasterproc.OutputError, match=key):
+        copy("large.tif", bucket / key, overwrite=True)
     assert proxy.statuses_of_parts == {200, 500}
     assert bucket.keys() == ["dem.tif"]
     assert bucket.fetch("dem.tif").read_bytes() == Path("dem.tif").read_bytes()
     assert "Uploads" not in bucket.s3.list_multipart_uploads(Bucket=bucket.name)
+
+
+@pytest.mark.parametrize("name", ["tiles/", "tiles/*.tif", "**/*.tif"])
+@pytest.mark.parametrize("fault", [error(503, "SlowDown"), (502, b""), (500, b"Oops")])
+def test_a_later_page_of_a_listing_is_tried_again(bucket, proxy, name, fault):
+    for path in write_tiles("tiles", CELLS):
+        bucket.put(path)
+    faults = [fault] * 3
+    proxy.fault = lambda method, path: faults.pop() if "marker=" in path and faults else None
+    copy(bucket / name, "out.tif")
+    assert not faults
+    assert_same(read("out.tif"), CELLS)
+
+
+def test_a_later_page_that_is_refused_fails_the_job(bucket, proxy):
+    for path in write_tiles("tiles", CELLS):
+        bucket.put(path)
+    proxy.fault = lambda method, path: error(403, "AccessDenied") if "marker=" in path else None
+    with pytest.raises(rasterproc.InputError, match="tiles: its listing fails .AccessDenied"):
+        copy(bucket / "tiles/", "out.tif")
+
+
+def test_a_side_car_on_a_lost_page_is_still_found(bucket, proxy):
+    scale = '<PAMDataset><PAMRasterBand band="1"><Scale>2</Scale></PAMRasterBand></PAMDataset>'
+    Path("dem.tif.aux.xml").write_text(scale)
+    bucket.put("dem.tif")
+    bucket.put("dem.tif.aux.xml")
+    proxy.fault = lambda method, path: error(503, "SlowDown") if "marker=" in path else None
+    copy(bucket / "dem.tif", "out.tif")
+    assert_same(read("out.tif"), CELLS * 2)
+
+
+@pytest.mark.parametrize("replaces", [False, True])
+def test_an_upload_whose_parts_are_not_joined_fails(bucket, proxy, replaces):
+    proxy.fault = lambda *_: None
+    if replaces:  # one of the same size
+        copy(write("large.tif", np.ones((2048, 2560), np.float32)), bucket / "a.tif")
+    write("large.tif", np.full((2048, 2560), 2, np.float32))
+    proxy.fault = lambda method, path: (
+        error(200, "InternalError") if method == "POST" and "uploadId=" in path else None
+    )
+    with pytest.raises(rasterproc.OutputError, match="does not hold it"):
+        copy("large.tif", bucket / "a.tif", overwrite=True)
+
+
+def test_an_object_may_be_replaced_by_its_like(bucket):
+    for _ in range(3):
+        copy("dem.tif", bucket / "a.tif", overwrite=True)
+
+
+def test_keys_that_may_only_write_replace_nothing_unasked(bucket, proxy):
+    bucket.put("dem.tif")
+    write("other.tif", CELLS + 1)
+    proxy.fault = lambda method, path: None if method == "PUT" else error(403, "AccessDenied")
+    with pytest.raises(rasterproc.OutputError, match="cannot tell whether .*overwrite=True"):
+        copy("other.tif", bucket / "dem.tif")
+    assert_same(read(bucket.fetch("dem.tif")), CELLS)
+    copy("other.tif", bucket / "dem.tif", overwrite=True)
+    assert_same(read(bucket.fetch("dem.tif")), CELLS + 1)
+
+
+def test_the_credentials_of_a_layer_in_qgis_reach_the_program(bucket, endpoint, proxy):
+    """The layer names the stand-in itself, and the environment a proxy that refuses everything."""
+    bucket.put("dem.tif")
+    proxy.fault = lambda *_: error(403, "AccessDenied")
+    plugin = runpy.run_path(str(ROOT / "apps/qgis_plugin/rasterproc_qgis/sources.py"))
+    keys = f"|credential:AWS_S3_ENDPOINT={endpoint}|credential:AWS_SECRET_ACCESS_KEY=SECRET"
+    source = plugin["Source"].parse(bucket / "dem.tif" + keys + "|option:NUM_THREADS=1")
+    assert source.options == ["NUM_THREADS=1"]
+    argument = plugin["argument_for"]([source], Path("list.txt"))
+    assert argument == bucket / "dem.tif"
+    environment = plugin["environment_for"]([source], Path("gdalrc").absolute())
+    shell(PROGRAM, "--calc", "A", argument, "out.tif", **environment)
+    assert_same(read("out.tif"), CELLS)

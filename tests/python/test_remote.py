@@ -1,6 +1,7 @@
 """Inputs on a server that fails, stalls or replaces them."""
 
 import os
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import rasterio.shutil
 
 import rasterproc
 from server import CUT_SHORT, HANG_UP, NO_RANGES, STALL, serving
-from support import UTM, assert_same, read, terrain, write
+from support import PROGRAM, UTM, assert_same, read, terrain, write, write_tiles
 
 COPY = rasterproc.Kernel.from_expression("A")
 TILED = {**UTM, "tiled": True}
@@ -115,7 +116,9 @@ def test_a_side_car_that_is_refused_is_absent(cells, form, status):
         assert_same(copied(FORMS[form](server.url)), cells)
 
 
-@pytest.mark.parametrize(("form", "refused"), [("Zarr", "a.zarr/a/1.1"), ("a local mosaic", "a.tif")])
+@pytest.mark.parametrize(
+    ("form", "refused"), [("Zarr", "a.zarr/a/1.1"), ("a local mosaic", "a.tif")]
+)
 @pytest.mark.parametrize("status", [400, 401, 410])
 def test_a_chunk_or_a_part_that_is_refused_fails_the_job(cells, form, refused, status):
     with serving(lambda method, path, number: status if path == refused else None) as server:
@@ -174,3 +177,55 @@ def test_a_file_that_is_replaced_during_a_job_fails_it(cells):
     with serving(replace) as server, pytest.raises(rasterproc.InputError, match="has changed"):
         copied(f"{server.url}/a.tif")
     assert not os.path.exists("out.tif")
+
+
+SIGNED = {
+    "bare": lambda url: f"{url}?sig=SECRET/SECRET&expires=1",
+    "prefixed": lambda url: f"/vsicurl/{url}?sig=SECRET",
+    "a password": lambda url: url.replace("://", "://me:SECRET@"),
+}
+
+
+def said_by(*arguments):
+    command = [PROGRAM, "--overwrite", "--progress=json", "--report=report.json", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "SECRET" not in done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("form", SIGNED)
+def test_the_secret_of_a_url_is_neither_shown_nor_stored(cells, form):
+    Path("cut.tif").write_bytes(Path("a.tif").read_bytes()[:500_000])
+    with serving() as server:
+        a, cut, absent = (
+            SIGNED[form](f"{server.url}/{name}") for name in ["a.tif", "cut.tif", "no.tif"]
+        )
+        assert "/no.tif" in said_by("--calc", "A", absent, "out.tif")
+        assert "cut.tif" in said_by("--calc", "A", cut, "out.tif")
+        Path("list.txt").write_text(f"{a}\n{a}\n")
+        assert "/a.tif" in said_by("--kernel", "series", "@list.txt", "out.tif")
+    for name in ["out.tif", "report.json"]:
+        assert b"SECRET" not in Path(name).read_bytes()
+
+
+def test_a_job_file_that_holds_a_secret_is_private_even_if_it_replaces_another(cells):
+    job = Path("job.rasterproc")
+    with serving() as server:
+        rasterproc.run(COPY, f"{server.url}/a.tif", job)
+        job.chmod(0o644)
+        rasterproc.run(COPY, f"{server.url}/a.tif?sig=SECRET", job, overwrite=True)
+        assert job.stat().st_mode & 0o077 == 0
+        assert_same(copied(job), cells)
+
+
+@pytest.mark.parametrize("failing", [1, 2, 3, 4])
+@pytest.mark.parametrize("fault", [503, CUT_SHORT])
+def test_an_index_page_that_fails_loses_no_tile(failing, fault):
+    heights = terrain()
+    write_tiles("tiles", heights)
+    links = "".join(f'<a href="{name}">{name}</a>\n' for name in ["east.tif", "west.tif"])
+    Path("tiles/index.html").write_text(f"<title>Index of /tiles</title>\n{links}")
+    with serving(
+        lambda *request: fault if request == ("GET", "tiles/index.html", failing) else None
+    ) as server:
+        assert_same(copied(f"{server.url}/tiles/*.tif"), heights)
