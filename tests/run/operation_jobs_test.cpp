@@ -97,7 +97,7 @@ TEST_F(OperationJobs, AResultThatIsSurelyNotWhatWasMeantWarns) {
   };
   warns("--kernel hand --threshold 99999", "no cell reaches the threshold of 99999");
   warns("--kernel distance --targets 7,-1e9", "no valid cell is 7 or -1000000000");
-  warns("--kernel distance", "every valid cell is a target");
+  warns("--kernel distance", "");
   warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot Byte",
         "go up to 19500, and uint8 clamps them");
   warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot UInt16", "");

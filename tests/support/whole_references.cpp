@@ -243,7 +243,8 @@ std::pair<Cells, Cells> Land::distances(const Cells& band) const {
   const auto apart = [](Index a, Index b) { return std::max(a, b) - std::min(a, b); };
   Cells lengths = net.blank;
   Cells values = net.blank;
-  for (const Index cell : net.valid) {
+  for (Index cell = 0; cell < band.values.size(); ++cell) {
+    if (std::isnan(band.values[cell]) && targets.size() < net.valid.size()) continue;
     for (const Index target : targets) {
       const Index across = apart(cell % columns, target % columns);
       const double x =

@@ -97,6 +97,17 @@ TEST_F(OperationGrids, DirectionsGoByTheNorthOfTheCrs) {
       agree(compute("flow_accumulation", {}, transposed(codes), turned), transposed(counts)));
 }
 
+TEST_F(OperationGrids, MissingCellsAreTheBackgroundWhereAllValidOnesAreTargets) {
+  const RasterOptions metres{.transform = {{5, 1, 0, 5, 0, -1}}};
+  const Cells burnt({5, 1}, {7, missing, missing, missing, 3});
+  EXPECT_TRUE(agree(compute("distance", {}, burnt, metres), {burnt.size, {0, 1, 2, 1, 0}}));
+  EXPECT_EQ(report.warnings, Names{});
+  EXPECT_TRUE(
+      agree(compute("distance", {}, burnt, metres, {"nearest"}), {burnt.size, {7, 7, 7, 3, 3}}));
+  EXPECT_TRUE(agree(compute("distance", {{"targets", "7"}}, burnt, metres),
+                    {burnt.size, {0, missing, missing, missing, 4}}));
+}
+
 TEST_F(OperationGrids, BadCodesCirclesAndPitsAreNamed) {
   for (const char* name : {"flow_accumulation", "basins"}) {
     Job job = job_for(Kernel::find(name), {{3, 2}, {1, 1, 0, 0, 0, 3}});

@@ -72,7 +72,11 @@ class Distances {
 
   void run() {
     raster_.sweep([this](const Tile& tile) { note_outermost(tile); });
-    warn_about_targets();
+    if (target_cells_ == 0) {
+      raster_.context.warn(
+          "distance has no target: no valid cell is {}",
+          targets_.empty() ? "other than 0" : fmt::format("{}", fmt::join(targets_, " or ")));
+    }
     for (std::int64_t strip = 1; strip < strips_; ++strip) {
       carry(lasts_, strip - 1, strip);
       carry(firsts_, strips_ - strip, strips_ - strip - 1);
@@ -111,17 +115,9 @@ class Distances {
     }
   }
 
-  void warn_about_targets() const {
-    if (target_cells_ == 0) {
-      raster_.context.warn(
-          "distance has no target: no valid cell is {}",
-          targets_.empty() ? "other than 0" : fmt::format("{}", fmt::join(targets_, " or ")));
-    } else if (missing_cells_ > 0 &&
-               target_cells_ + missing_cells_ == raster_.tiling.raster().area()) {
-      raster_.context.warn(
-          "every valid cell is a target, and missing cells get no distance; if those are the "
-          "background, give `--src-nodata nan`, or take coalesce(A, 0) first");
-    }
+  /// Features are often burnt onto nodata. Then the missing cells are those to be measured.
+  [[nodiscard]] bool is_background_missing() const {
+    return target_cells_ + missing_cells_ == raster_.tiling.raster().area();
   }
 
   void carry(TargetsByRow& targets, std::int64_t from, std::int64_t to) {
@@ -183,13 +179,15 @@ class Distances {
   void write_distances(const Tile& tile, const Values<std::vector<Site>>& columns,
                        Values<std::size_t>& current) const {
     const auto limit = static_cast<float>(raster_.numbers.at("max_distance"));
+    const bool measures_missing = is_background_missing();
     Values<double> nearest = read(*raster_.inputs[0], tile);
     Values<double> distances = tile.array_of<double>(NAN);
     for (int y = 0, row = static_cast<int>(tile.cells.y); y < tile.height; ++y, ++row) {
       for (int x = 0, cell = tile.cell_at(0, y); x < tile.width; ++x, ++cell) {
         const std::vector<Site>& sites = columns[x];
         if (current[x] + 1 < sites.size() && sites[current[x] + 1].start <= row) ++current[x];
-        if (std::isnan(std::exchange(nearest[cell], NAN)) || sites.empty()) continue;
+        const bool is_missing = std::isnan(std::exchange(nearest[cell], NAN));
+        if ((is_missing && !measures_missing) || sites.empty()) continue;
         const double found = metric_.distance(row, sites[current[x]].offset);
         if (static_cast<float>(found) > limit) continue;
         distances[cell] = found;
