@@ -8,12 +8,6 @@
 namespace rasterproc::operations {
 namespace {
 
-bool is_code(double value) {
-  constexpr int last = 128;
-  const unsigned code = value >= 0 && value <= last ? static_cast<unsigned>(value) : 0;
-  return code == value && (code & (code - 1)) == 0;
-}
-
 /// Sorts the cells topologically: each comes after all that drain into it.
 Values<int> order_of(const Values<int>& below, const Tile& tile, Values<std::int8_t> waiting) {
   Values<int> order = tile.cells_where([&](int cell) { return waiting[cell] == 0; });
@@ -58,24 +52,33 @@ Values<int> Paths::last_cells(const Tile& tile) const {
 }
 
 Drainage::Drainage(WholeRaster& raster, const Store& directions)
-    : raster_(raster), directions_(directions), is_valid_(raster.per_node<bool>()) {
+    : raster_(raster), directions_(directions), codes_(raster), is_valid_(raster.per_node<bool>()) {
   raster.sweep([this](const Tile& tile) {
-    const Values<double> codes = read(directions_, tile);
-    tile.for_each_cell([&](int cell) {
-      if (is_code(codes[cell]) || std::isnan(codes[cell])) return;
-      fail(ErrorKind::input,
-           "the cell in column {}, row {} holds {:.9g}, which is no flow direction; give ESRI's "
-           "codes 1, 2, 4 and so on to 128, or 0, as flow_direction makes them from a filled "
-           "elevation model; or if that marks missing cells, give it as `--src-nodata`",
-           tile.place_of(cell).x, tile.place_of(cell).y, codes[cell]);
-    });
+    const Values<double> codes = esri_codes_in(tile);
     tile.for_each_on_border(
         [&](int cell, Node node) { is_valid_[node] = !std::isnan(codes[cell]); });
   });
 }
 
+Values<double> Drainage::esri_codes_in(const Tile& tile) const {
+  Values<double> values = read(directions_, tile);
+  tile.for_each_cell([&](int cell) {
+    const std::optional<double> code = codes_.to_esri(values[cell]);
+    if (!code) {
+      fail(ErrorKind::input,
+           "the cell in column {}, row {} holds {:.9g}, which is no flow direction in {}; give "
+           "directions as flow_direction makes them from a filled elevation model, or name "
+           "another program's with `--codes`; or if that marks missing cells, give it as "
+           "`--src-nodata`",
+           tile.place_of(cell).x, tile.place_of(cell).y, values[cell], codes_.description());
+    }
+    values[cell] = *code;
+  });
+  return values;
+}
+
 Paths Drainage::paths_in(const Tile& tile, const std::function<bool(int)>& is_stop) const {
-  Values<double> codes = read(directions_, tile);
+  Values<double> codes = esri_codes_in(tile);
   Values<int> below = tile.array_of(Paths::nowhere);
   Values<char> is_in_ring = tile.array_of<char>(0);
   tile.for_each_in_ring([&](int cell, Node node) {
@@ -135,7 +138,7 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
 void refuse_circle(Point cell) {
   fail(ErrorKind::input,
        "the flow directions go round in a circle, through the cell in column {}, row {}; they must "
-       "be in ESRI's codes (E 1, SE 2, S 4 and so on), and never resampled",
+       "be in the codes that `--codes` names, and never resampled",
        cell.x, cell.y);
 }
 

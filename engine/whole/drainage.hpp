@@ -1,6 +1,7 @@
 // The paths that a raster of flow directions describes.
 #pragma once
 
+#include "whole/direction_codes.hpp"
 #include "whole/whole_raster.hpp"
 
 namespace rasterproc::operations {
@@ -46,8 +47,11 @@ class Drainage {
   void carry_upstream(const std::function<Ends(const Tile&)>& ends_in, Store* result);
 
  private:
+  [[nodiscard]] Values<double> esri_codes_in(const Tile& tile) const;
+
   WholeRaster& raster_;
   const Store& directions_;
+  DirectionCodes codes_;
   bool* is_valid_;  ///< For each node.
 };
 

@@ -108,6 +108,28 @@ TEST_F(OperationGrids, MissingCellsAreTheBackgroundWhereAllValidOnesAreTargets) 
                     {burnt.size, {0, missing, missing, missing, 4}}));
 }
 
+TEST_F(OperationGrids, DirectionsAreWrittenAndReadInOtherProgramsCodes) {
+  // Each cell of this bowl drains to its middle.
+  const Cells bowl({3, 3}, {9, 9, 9, 9, 0, 9, 9, 9, 9});
+  const Cells counts(bowl.size, {1, 1, 1, 1, 9, 1, 1, 1, 1});
+  for (const auto& [name, values] :
+       std::map<std::string, std::vector<double>>{{"esri", {2, 4, 8, 1, 0, 16, 128, 64, 32}},
+                                                  {"taudem", {8, 7, 6, 1, 0, 5, 2, 3, 4}},
+                                                  {"grass", {7, 6, 5, 8, 0, 4, 1, 2, 3}},
+                                                  {"whitebox", {4, 8, 16, 2, 0, 32, 1, 128, 64}},
+                                                  {"pcraster", {3, 2, 1, 6, 5, 4, 9, 8, 7}}}) {
+    SCOPED_TRACE(name);
+    const Cells codes(bowl.size, values);
+    EXPECT_TRUE(agree(compute("flow_direction", {{"codes", name}}, bowl), codes));
+    EXPECT_TRUE(agree(compute("steepest_descent", {{"codes", name}}, bowl), codes));
+    EXPECT_TRUE(agree(compute("flow_accumulation", {{"codes", name}}, codes), counts));
+  }
+  EXPECT_TRUE(
+      agree(compute("basins", {{"codes", "grass"}}, {{3, 1}, {-4, 4, -8}}), {{3, 1}, {1, 1, 2}}));
+  EXPECT_FAILS(input, "holds 16, which is no flow direction in TauDEM's codes",
+               compute("basins", {{"codes", "taudem"}}, {{2, 1}, {0, 16}}));
+}
+
 TEST_F(OperationGrids, BadCodesCirclesAndPitsAreNamed) {
   for (const char* name : {"flow_accumulation", "basins"}) {
     Job job = job_for(Kernel::find(name), {{3, 2}, {1, 1, 0, 0, 0, 3}});

@@ -1,7 +1,8 @@
 //! rasterproc 1
 //! about  Numbers the areas that drain to the same cell.
-//! input  directions "Flow directions in ESRI's codes, as flow_direction gives them"
+//! input  directions "Flow directions, as flow_direction gives them"
 //! output basins uint32 nodata 0 "The basin's number, from 1 in the row order of the cells where paths end"
+//! param  codes {esri, taudem, grass, whitebox, pcraster} = esri "Whose numbers stand for the directions"
 //! whole_raster
 //! resample nearest
 

@@ -1,10 +1,11 @@
 //! rasterproc 1
 //! about  The value at the first stream cell that each cell drains to.
-//! input  directions "Flow directions in ESRI's codes, as flow_direction gives them"
+//! input  directions "Flow directions, as flow_direction gives them"
 //! input  streams missing_ok "A mask of streams or gauges, or flow accumulation"
 //! input  values missing_ok "The values to look up"
 //! output downstream like values "That of the first stream cell on the path, or else of its last cell"
 //! param  threshold float = 1 "The least value of a stream cell"
+//! param  codes {esri, taudem, grass, whitebox, pcraster} = esri "Whose numbers stand for the directions"
 //! whole_raster
 
 #include <atomic>

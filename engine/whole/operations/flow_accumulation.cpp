@@ -1,7 +1,8 @@
 //! rasterproc 1
 //! about  How many cells drain through each.
-//! input  directions "Flow directions in ESRI's codes, as flow_direction gives them"
+//! input  directions "Flow directions, as flow_direction gives them"
 //! output flow_accumulation uint32 nodata 0 "The cells upstream, and the cell itself"
+//! param  codes {esri, taudem, grass, whitebox, pcraster} = esri "Whose numbers stand for the directions"
 //! whole_raster
 
 // After Barnes (2017), doi:10.1016/j.envsoft.2017.02.022. What enters a tile at one cell leaves it

@@ -1,7 +1,8 @@
 //! rasterproc 1
 //! about  The neighbour to which each cell drains (D8), across flats too.
 //! input  dem "Elevation, with its depressions filled"
-//! output flow_direction uint8 nodata 255 "E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 where a path ends"
+//! output flow_direction uint8 nodata 255 "In ESRI's codes E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 where a path ends"
+//! param  codes {esri, taudem, grass, whitebox, pcraster} = esri "Whose numbers stand for the directions"
 //! use    steepest, flat = steepest_descent(dem)
 //! whole_raster
 //! resample nearest
@@ -98,9 +99,9 @@ class Draining {
     raster_.sweep([this](const Tile& tile) { finish(tile); });
     if (stuck_ == 0) return;
     raster_.context.warn(
-        "{} of the cells lie in pits, or on flats with no way out, and have the direction 0; to "
+        "{} of the cells lie in pits, or on flats with no way out, and have the direction {}; to "
         "have them drain, run fill_depressions first",
-        stuck_.load());
+        stuck_.load(), codes_.from_esri(0));
   }
 
  private:
@@ -170,10 +171,12 @@ class Draining {
       stuck += flats.codes[cell] == 0 ? 1 : 0;
     });
     stuck_ += stuck;
+    tile.for_each_cell([&](int cell) { flats.codes[cell] = codes_.from_esri(flats.codes[cell]); });
     write(raster_.outputs[0], tile, flats.codes);
   }
 
   WholeRaster& raster_;
+  const DirectionCodes codes_{raster_};
   Border* borders_ = raster_.per_node<Border>();
   std::set<std::int64_t> changed_;  ///< The tiles whose ring offers them fewer steps.
   std::mutex mutex_;                ///< Guards `borders_` and `changed_`.
