@@ -1,24 +1,18 @@
 #include "kernel/tables/sheet.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/source/source_text.hpp"
+#include "kernel/tables/numerals.hpp"
 
 namespace rasterproc {
 namespace {
 
 using CellTexts = std::vector<std::string>;
-
-/// Whether a cell can begin a row of data: a number, a fraction, a percentage or gdaldem's "nv".
-bool is_value(std::string_view cell) {
-  if (cell.ends_with('%')) cell.remove_suffix(1);
-  return is_number(cell.substr(0, cell.find('/'))) || lower_case(cell) == "nv";
-}
 
 /// Takes the cell at the start of `rest`.
 std::string take_cell(std::string_view& rest, std::string_view separators, bool ends_at_blank) {
@@ -38,8 +32,7 @@ std::string take_cell(std::string_view& rest, std::string_view separators, bool 
       cell += c;
     }
   }
-  const std::string with_point = replaced(cell, ",", ".");
-  return std::string(trimmed(is_value(trimmed(with_point)) ? with_point : cell));
+  return std::string(trimmed(cell));
 }
 
 CellTexts cells_between(std::string_view line, std::string_view separators, bool and_blanks) {
@@ -60,7 +53,8 @@ auto first_three(const CellTexts& cells) {
 /// Whether one separator has split a line into cells that need no more splitting.
 bool is_fully_split(const CellTexts& cells) {
   return cells.size() > 1 && std::ranges::none_of(first_three(cells), [](const std::string& cell) {
-           return cell.find_first_of(" ,") != std::string::npos;
+           const bool is_one_value = is_value(cell) && std::ranges::count(cell, ',') < 2;
+           return !is_one_value && cell.find_first_of(" ,") != std::string::npos;
          });
 }
 
@@ -83,26 +77,25 @@ void check_for_decimal_comma(const SheetRow& row) {
   std::vector<std::string> words = split(replaced(row.text, "\t", " "), ' ');
   std::erase(words, "");
   const auto is_one_value = [](const std::string& word) {
-    return is_value(replaced(word, ",", ".")) && !word.ends_with(',') && !word.starts_with(',');
+    return is_value(word) && std::ranges::count(word, ',') < 2 && !word.ends_with(',') &&
+           !word.starts_with(',');
   };
   words.erase(std::ranges::find_if_not(words, is_one_value), words.end());
-  const auto doubtful = std::ranges::find_if_not(words, is_value);
+  const auto doubtful = std::ranges::find_if(
+      words, [](const std::string& word) { return word.find(',') != std::string::npos; });
   if (row.is_delimited || words.size() < 2 || doubtful == words.end()) return;
   fail(ErrorKind::usage, "'{}' may be one value or two; write decimals with a point", *doubtful);
 }
 
-/// Refuses a cell such as "1,500", which spreadsheets write for a decimal and for thousands alike.
-void check_for_thousands(const SheetRow& row) {
-  const std::vector<std::string> pieces = split(row.text, '"');
-  for (std::size_t i = 1; !row.is_delimited && i < pieces.size(); i += 2) {
-    const std::vector<std::string> groups = split(pieces[i], ',');
-    if (groups.size() != 2 || groups[1].size() != 3 || !is_number(groups[0]) ||
-        !is_number(groups[1]))
-      continue;
-    if (const double thousands = std::abs(parse_number(groups[0]));
-        thousands >= 1 && thousands < 1000)
-      fail(ErrorKind::usage, "'{}' may be {}.{} or {}{}; write one of those", pieces[i], groups[0],
-           groups[1], groups[0], groups[1]);
+void make_numbers_plain(std::vector<SheetRow>& rows) {
+  DecimalMarks marks;
+  for (const SheetRow& row : rows) {
+    for (const std::string& cell : row.cells) marks.look_at(cell);
+  }
+  for (SheetRow& row : rows) {
+    with_error_prefix(ErrorKind::usage, fmt::format("line {}", row.line), [&] {
+      for (std::string& cell : row.cells) cell = marks.plain(cell, !row.is_delimited);
+    });
   }
 }
 
@@ -138,6 +131,7 @@ std::vector<SheetRow> read_sheet(std::string_view text, Dialect dialect) {
       rows.push_back(std::move(row));
   }
   if (rows.empty()) fail(ErrorKind::usage, "there are no values");
+  make_numbers_plain(rows);
   return rows;
 }
 
@@ -146,7 +140,6 @@ void for_each_row(const std::vector<SheetRow>& rows,
   for (const SheetRow& row : rows) {
     with_error_prefix(ErrorKind::usage, fmt::format("line {}", row.line), [&] {
       check_for_decimal_comma(row);
-      check_for_thousands(row);
       read(row);
     });
   }

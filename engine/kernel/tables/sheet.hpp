@@ -14,7 +14,8 @@ namespace rasterproc {
 struct SheetRow {
   std::size_t line = 0;
   std::string text{};
-  /// Without quotes, and without the empty cells at the row's end. Decimals have a point.
+  /// Without quotes, and without the empty cells at the row's end. Decimals have a point, and
+  /// thousands no mark.
   std::vector<std::string> cells{};
   bool is_delimited = false;  ///< Whether semicolons or tabs part it, so that a comma is decimal.
 

@@ -82,6 +82,18 @@ TEST_F(SavedTables, ClassesAreTheSameHoweverTheyAreSaved) {
   }
 }
 
+TEST_F(SavedTables, ATablesDecimalsTellWhichMarkPartsThousands) {
+  for (const char* text :
+       {"0,5;1.000;1\n1.000;2.500.000;2\n", "0.5\t1,000\t1\n1,000\t2500000\t2\n",
+        "0,5;1.000,0;1\n1.000;2500000;2\n", "0.5,\"1,000\",1\n1000,\"2,500,000\",2\n"}) {
+    EXPECT_EQ(read_class_table("table.csv", saved(text)).rows.values,
+              (TableNumbers{0.5, 1000, 1, 1000, 2'500'000, 2}))
+        << text;
+  }
+  for (const char* text : {"0;1.125;1\n", "0;1,125;1\n", "0.0,1.125,1\n"})
+    EXPECT_EQ(read_class_table("table.csv", saved(text)).rows.values, (TableNumbers{0, 1.125, 1}));
+}
+
 TEST_F(SavedTables, AQuotedLabelKeepsItsSeparatorsAndQuotes) {
   const ClassTable table = read_class_table(
       "table.csv", saved("0,1,1,\"Wet, \"\"boggy\"\"; low\"\n1,2,2\n2,3,3,Höhe\n"));
@@ -107,7 +119,8 @@ TEST_F(SavedTables, AnAmbiguousOrMistypedClassIsRefusedWithItsLine) {
                      {"O,5,1\n5,9,2\n", "line 1: 'O' is not a number"},
                      {"O 5 1\n5 9 2\n", "is not a number"},
                      {"0,5,1\n5,9,forest\n", "line 2: 'forest' is not a number"},
-                     {"0;5;1\n5;1.000,5;2\n", "line 2"},
+                     {"0;2,5;1\n2.5;1.000;2\n", "line 2: '1.000' may be 1.000 or 1000"},
+                     {"0;1,500;1\n1,500;2.000;2\n", "line 1: '1,500' may be 1.500 or 1500"},
                      {"0,5 10 1\n", "line 1: '0,5' may be one value or two"},
                      {"0 2,5 7\n2,5 9 8\n", "write decimals with a point"},
                      {"0 2,5 7\n", "write decimals with a point"},
