@@ -89,17 +89,27 @@ TEST_F(TableKernels, ReclassifyTakesTheFirstRowThatHoldsTheCellAndNamesItsClasse
              "low;high;value;label\r\n-inf;2,5;1;Low\r\n1;5;-7\r\n8;inf;3;High ground\r\n");
   EXPECT_TRUE(agree(compute("reclassify", {{"table", "classes.csv"}},
                             row_of({-1e30, 1, 2.5, 4.99, 5, 8, 1e30, missing})),
-                    row_of({1, 1, -7, -7, missing, 3, 3, missing})));
+                    row_of({1, 1, -7, -7, -7, 3, 3, missing})));
   const std::string info = gdalinfo("out.tif");
   for (const char* part : {"Type=Int16", "NoData Value=-32768", "1: Low", "3: High ground"})
     EXPECT_TRUE(contains(info, part));
+}
+
+TEST_F(TableKernels, TheTopOfARangeBelongsToItUnlessAnotherRowHoldsIt) {
+  const Cells cells = row_of({10, 40, 50, 100, 101});
+  EXPECT_TRUE(agree(compute("reclassify", {{"table", "10,40,1; 50,100,2"}}, cells),
+                    row_of({1, 1, 2, 2, missing})));
+  EXPECT_TRUE(agree(compute("reclassify", {{"table", "10,40,1; 40,100,2"}}, cells),
+                    row_of({1, 2, 2, 2, missing})));
+  EXPECT_TRUE(agree(compute("reclassify", {{"table", "40,7; 100,8; 40,9"}}, cells),
+                    row_of({missing, 7, missing, 8, missing})));
 }
 
 TEST_F(TableKernels, ReclassifyWidensItsTypeForClassesThatInt16CannotHold) {
   for (const double value : {-32768.0, 16'777'217.0, 0.25}) {
     EXPECT_TRUE(
         agree(compute("reclassify", {{"table", "0,1,1; 1,2,2; 2,3," + std::to_string(value)}},
-                      row_of({0, 2, 3})),
+                      row_of({0, 2, 4})),
               row_of({1, value, missing})))
         << value;
   }

@@ -395,6 +395,9 @@ Cells reclassified(const Cells& cells, const std::vector<std::array<double, 3>>&
     for (const auto& [low, high, value] : rows) {
       if (low <= cells.at(at.x, at.y) && cells.at(at.x, at.y) < high) return value;
     }
+    for (const auto& [low, high, value] : rows) {
+      if (cells.at(at.x, at.y) == high) return value;
+    }
     return missing;
   });
 }

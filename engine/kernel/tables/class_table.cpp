@@ -1,27 +1,54 @@
 #include "kernel/tables/class_table.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "kernel/tables/class_columns.hpp"
+#include "kernel/tables/numerals.hpp"
 
 namespace rasterproc {
 namespace {
 
-void add_class(const SheetRow& row, ClassTable& table) {
-  if (row.cells.size() < 3)
-    fail(ErrorKind::usage, "a row has a low bound, a high bound, a value and perhaps a label");
-  const double low = row.number(0);
-  const double high = row.number(1);
-  const double value = row.number(2);
-  if (!(low < high)) {
+/// Without a header, the first row tells rows of old,new from those of low,high,value.
+ClassColumns columns_told_by(const SheetRow& first) {
+  if (first.is_header) {
+    if (const auto named = class_columns_named(first.cells)) return *named;
+  }
+  if (first.cells.size() > 2 && is_value(first.cells[2])) return {};
+  return {.low = 0, .high = 0, .value = 1, .label = 2, .count = 2};
+}
+
+/// A label in the last column goes on to the row's end.
+std::string label_in(const SheetRow& row, const ClassColumns& columns) {
+  if (columns.label >= row.cells.size()) return {};
+  if (columns.label + 1 < columns.count) return row.cells[columns.label];
+  return join({row.cells.begin() + static_cast<std::ptrdiff_t>(columns.label), row.cells.end()},
+              " ");
+}
+
+void add_class(const SheetRow& row, const ClassColumns& columns, ClassTable& table) {
+  const bool is_short = row.cells.size() <= std::max({columns.low, columns.high, columns.value});
+  const bool has_third_number = !columns.has_ranges() && columns.label < row.cells.size() &&
+                                is_value(row.cells[columns.label]);
+  if (is_short || has_third_number) {
+    fail(ErrorKind::usage, "a row has {} and perhaps a label, as the table's first does",
+         columns.has_ranges() ? "a low bound, a high bound, a value" : "an old value, a new one");
+  }
+  const double low = row.number(columns.low);
+  const double high = row.number(columns.high);
+  const double value = row.number(columns.value);
+  if (!(low <= high)) {
     fail(ErrorKind::usage,
-         "no cell is at least {} and less than {}; the columns are low, high and value", low, high);
+         "no cell is at least {} and less than {}; the columns are low, high and value, unless a "
+         "header gives them those names in another order",
+         low, high);
   }
   table.rows.values.insert(table.rows.values.end(), {low, high, value});
   ++table.rows.size.height;
-  const std::string label = join({row.cells.begin() + 3, row.cells.end()}, " ");
+  const std::string label = label_in(row, columns);
   if (!label.empty() && holds(PixelType::uint16, value))
     table.labels.try_emplace(static_cast<int>(value), label);
 }
@@ -43,8 +70,13 @@ std::optional<PixelType> ClassTable::integer_type() const {
 ClassTable read_class_table(const std::string& text, const TableFiles& files) {
   ClassTable table;
   read_table_text(text, files, [&](const std::string& contents) {
-    for_each_row(read_sheet(files.contains(text) ? contents : with_rows_on_lines(contents)),
-                 [&](const SheetRow& row) { add_class(row, table); });
+    const std::vector<SheetRow> rows =
+        read_sheet(files.contains(text) ? contents : with_rows_on_lines(contents),
+                   {.is_header = names_class_columns});
+    const ClassColumns columns = columns_told_by(rows[0]);
+    for_each_row(rows, [&](const SheetRow& row) {
+      if (!row.is_header) add_class(row, columns, table);
+    });
   });
   return table;
 }

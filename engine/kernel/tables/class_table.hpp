@@ -18,7 +18,8 @@ struct ClassTable {
   [[nodiscard]] std::optional<PixelType> integer_type() const;
 };
 
-/// Reads rows of "low,high,value" and perhaps a label, from a file or from between semicolons.
+/// Reads rows of "low,high,value" or "old,new" and perhaps a label, from a file or from between
+/// semicolons. A header may name the columns in another order. An old value is both bounds.
 ClassTable read_class_table(const std::string& text, const TableFiles& files = {});
 
 }  // namespace rasterproc

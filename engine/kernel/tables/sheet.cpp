@@ -58,7 +58,24 @@ bool is_fully_split(const CellTexts& cells) {
          });
 }
 
-SheetRow row_of(std::string_view line, std::string_view more_separators) {
+/// The separator with which a line is a header. Empty if it is none.
+std::string_view separator_of_header(std::string_view line, Dialect dialect) {
+  if (dialect.is_header == nullptr) return {};
+  for (const std::string_view separator : {";", "\t", ",", " "}) {
+    const bool is_blank = separator == " ";
+    const CellTexts cells = cells_between(line, is_blank ? "" : separator, is_blank);
+    if (std::ranges::none_of(cells, is_value) && dialect.is_header(cells, is_blank))
+      return separator;
+  }
+  return {};
+}
+
+/// Below a header only its `own` separator parts the cells, so that labels may have blanks.
+SheetRow row_of(std::string_view line, std::string_view more_separators, std::string_view own) {
+  if (!own.empty() && own != " ") {
+    if (CellTexts cells = cells_between(line, own, false); cells.size() > 1)
+      return {.text = std::string(line), .cells = std::move(cells), .is_delimited = own != ","};
+  }
   for (const char* separator : {";", "\t"}) {
     if (CellTexts cells = cells_between(line, separator, false); is_fully_split(cells))
       return {.text = std::string(line), .cells = std::move(cells), .is_delimited = true};
@@ -119,18 +136,21 @@ double SheetRow::number(std::size_t cell) const {
 
 std::vector<SheetRow> read_sheet(std::string_view text, Dialect dialect) {
   std::vector<SheetRow> rows;
+  std::string_view separator;
   std::size_t number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++number;
     if (const auto error = spreadsheet_error_in(line))
       fail(ErrorKind::usage, "line {}: '{}' is not a number", number, *error);
     if (trimmed(line).starts_with('#')) continue;
-    SheetRow row = row_of(line, dialect.more_separators);
+    if (rows.empty()) separator = separator_of_header(line, dialect);
+    SheetRow row = row_of(line, dialect.more_separators, separator);
+    row.is_header = rows.empty() && !separator.empty();
     row.line = number;
-    if (!row.cells.empty() && !(rows.empty() && is_title(row.cells, dialect)))
+    if (!row.cells.empty() && (!rows.empty() || row.is_header || !is_title(row.cells, dialect)))
       rows.push_back(std::move(row));
   }
-  if (rows.empty()) fail(ErrorKind::usage, "there are no values");
+  if (rows.empty() || rows.back().is_header) fail(ErrorKind::usage, "there are no values");
   make_numbers_plain(rows);
   return rows;
 }

@@ -18,6 +18,7 @@ struct SheetRow {
   /// thousands no mark.
   std::vector<std::string> cells{};
   bool is_delimited = false;  ///< Whether semicolons or tabs part it, so that a comma is decimal.
+  bool is_header = false;
 
   /// A cell's number, which may be a fraction. Throws a usage error if it is not one.
   [[nodiscard]] double number(std::size_t cell) const;
@@ -27,6 +28,9 @@ struct SheetRow {
 struct Dialect {
   std::string_view more_separators{};
   bool has_words = false;  ///< Whether a row may be one value and then words, as a title may too.
+  /// Whether those words name the columns. Such a header is kept as the first row. Words that only
+  /// blanks part may as well be a sentence.
+  bool (*is_header)(const std::vector<std::string>&, bool may_be_sentence) = nullptr;
 };
 
 /// Reads rows as people type them and as programs save them. Cells stand between semicolons or

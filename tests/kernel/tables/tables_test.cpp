@@ -94,6 +94,33 @@ TEST_F(SavedTables, ATablesDecimalsTellWhichMarkPartsThousands) {
     EXPECT_EQ(read_class_table("table.csv", saved(text)).rows.values, (TableNumbers{0, 1.125, 1}));
 }
 
+TEST_F(SavedTables, AHeaderNamesTheColumnsOfClasses) {
+  for (const char* text :
+       {"Value,Low,High,Label\n1,10,50,Flat land\n2,50,200\n",
+        ",low,high,value,name\n0,10,50,1,Flat land\n1,50,200,2,\n",
+        "Slopes from low to high\nClass name;New value;MaxValue;min_value\nFlat "
+        "land;1;50;10\n;2;200;50",
+        "id,label,colour,from,to,class\n7,Flat land,green,10,50,1\n8,,red,50,200,2\n",
+        "value  min  max\n1  10  50  Flat land\n2  50  200\n",
+        "Wert;Untergrenze;Obergrenze;Name\n1;10;50;Flat land\n2;50;200\n",
+        "min,max,score,note\n10,50,1,Flat land\n50,200,2\n"}) {
+    SCOPED_TRACE(text);
+    const ClassTable table = read_class_table("table.csv", saved(text));
+    EXPECT_EQ(table.rows.values, (TableNumbers{10, 50, 1, 50, 200, 2}));
+    EXPECT_EQ(table.labels, (std::map<int, std::string>{{1, "Flat land"}}));
+  }
+}
+
+TEST_F(SavedTables, RowsOfOldAndNewAreRangesOfOneValue) {
+  const TableNumbers wanted{10, 10, 1, 40, 40, 2};
+  for (const char* text :
+       {"10,1\n40,2\n", "old;new\n10;1\n40;2\n", "new,old\n1,10\n2,40\n", "from,to\n10,1\n40,2\n",
+        "Land class table\nclass,value\n10,1\n40,2\n", "10 1 Forest\n40 2 Crops\n",
+        "Value,Count,NewValue\n10,977,1\n40,12,2\n"})
+    EXPECT_EQ(read_class_table("table.csv", saved(text)).rows.values, wanted) << text;
+  EXPECT_EQ(read_class_table("10,1; 40,2").rows.values, wanted);
+}
+
 TEST_F(SavedTables, AQuotedLabelKeepsItsSeparatorsAndQuotes) {
   const ClassTable table = read_class_table(
       "table.csv", saved("0,1,1,\"Wet, \"\"boggy\"\"; low\"\n1,2,2\n2,3,3,Höhe\n"));
@@ -112,7 +139,7 @@ TEST_F(SavedTables, AnAmbiguousOrMistypedClassIsRefusedWithItsLine) {
        TableMistakes{{"low,high,value\n0,5,1\n5,9\n",
                       "table.csv: line 3: a row has a low bound, a high bound, a value"},
                      {"0,5,1\n9,5,2\n", "line 2: no cell is at least 9 and less than 5"},
-                     {"0,5,1\n5,5,2\n", "line 2: no cell is at least 5 and less than 5"},
+                     {"0,5\n5,9,2\n", "line 2: a row has an old value, a new one"},
                      {"0,5,1\n5,,2\n", "line 2: a cell is empty"},
                      {"0,5,1\n5,\"1,500\",2\n", "may be 1.500 or 1500"},
                      {",5,1\n5,9,2\n", "line 1: a cell is empty"},
