@@ -20,6 +20,7 @@ PROGRAM = "build/rasterproc"
 PAGE = Path("docs/kernels.md")
 SAMPLE = "data/jacksboro.tif"
 VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE", "list": "V[,V...]"}
+VALUE_NAMES["fallback"] = "missing\\|keep\\|VALUE"
 
 
 def option_row(parameter: Any) -> str:

@@ -12,7 +12,7 @@ from rasterproc._apply import apply
 from rasterproc._kernels import Kernel
 
 _TYPES = {"int": "int", "float": "float", "bool": "bool"}
-_TYPES |= dict.fromkeys(("distance", "length"), "float | str")
+_TYPES |= dict.fromkeys(("distance", "length", "fallback"), "float | str")
 _FOR_OPTIONS = "Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`."
 
 

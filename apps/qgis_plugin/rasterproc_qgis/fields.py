@@ -91,7 +91,7 @@ def field_for(key: str, parameter: Any) -> Any:
             key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
         )
     else:
-        is_typed = kind in ("distance", "interval", "day", "time", "length", "list")
+        is_typed = kind in ("distance", "interval", "day", "time", "length", "list", "fallback")
         make = QgsProcessingParameterString if is_typed else FileOrText
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional

@@ -25,10 +25,11 @@ enum class ParameterType {
   interval,
   ramp,
   classes,
-  day,     ///< A day of the year, or a date.
-  time,    ///< A date and a time in UTC.
-  length,  ///< In the unit of the CRS, or in metres if that is geographic.
-  list     ///< Any number of numbers.
+  day,      ///< A day of the year, or a date.
+  time,     ///< A date and a time in UTC.
+  length,   ///< In the unit of the CRS, or in metres if that is geographic.
+  list,     ///< Any number of numbers.
+  fallback  ///< For a cell in no class: "missing", "keep" or a number.
 };
 
 /// The values that a numeric parameter may take: an interval, each end of which is open or closed.

@@ -45,16 +45,17 @@ void read_type(Directive& line, Parameter& parameter) {
     return;
   }
   const std::string type = line.name("a type");
-  for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-                           ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-                           ParameterType::ramp, ParameterType::classes, ParameterType::day,
-                           ParameterType::time, ParameterType::length, ParameterType::list}) {
+  for (const auto known :
+       {ParameterType::integer, ParameterType::real, ParameterType::boolean,
+        ParameterType::distance, ParameterType::matrix, ParameterType::interval,
+        ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time,
+        ParameterType::length, ParameterType::list, ParameterType::fallback}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
        "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
-       "classes, day, time, length, list, {{a, b}}",
+       "classes, day, time, length, list, fallback, {{a, b}}",
        type);
 }
 

@@ -305,6 +305,7 @@ class HeaderParser {
     parameter.help = line.help();
     header_.info.parameters.push_back(parameter);
     if (parameter.type == ParameterType::day) declare(parameter.name + "_year");
+    if (parameter.type == ParameterType::fallback) declare(parameter.name + "_keeps");
     if (!is_table(parameter.type)) return;
     for (const std::string& side : numbers_of(parameter)) declare(side);
   }

@@ -109,6 +109,12 @@ double read_length(std::string_view text, const CellsFromMetres& from_metres) {
   return length;
 }
 
+double read_fallback(std::string_view text) {
+  if (text == "missing" || text == "keep") return NAN;
+  if (is_number(text) && !std::isinf(parse_number(text))) return parse_number(text);
+  fail(ErrorKind::usage, "'{}' is not missing, keep or a finite number", text);
+}
+
 bool is_within(const Range& range, double value) {
   return (range.includes_lowest ? value >= range.lowest : value > range.lowest) &&
          (range.includes_highest ? value <= range.highest : value < range.highest);
@@ -146,6 +152,7 @@ double read_value(const Parameter& parameter, std::string_view text, const Cells
   if (parameter.type == ParameterType::day) return read_day(text).of_year;
   if (parameter.type == ParameterType::time) return read_time(text);
   if (parameter.type == ParameterType::length) return read_length(text, cells);
+  if (parameter.type == ParameterType::fallback) return read_fallback(text);
 
   const bool is_distance = parameter.type == ParameterType::distance;
   const auto read_number = parameter.type == ParameterType::integer ? read_integer : parse_number;
@@ -172,6 +179,7 @@ std::vector<std::string> numbers_of(const Parameter& parameter) {
   }
   std::vector<std::string> names = names_of(choice_constants(parameter));
   if (parameter.type == ParameterType::day) names.push_back(parameter.name + "_year");
+  if (parameter.type == ParameterType::fallback) names.push_back(parameter.name + "_keeps");
   names.push_back(parameter.name);
   return names;
 }
@@ -190,7 +198,7 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 
 std::string_view to_string(ParameterType type) {
   constexpr std::array names{"int",  "float",   "bool", "choice", "distance", "matrix", "interval",
-                             "ramp", "classes", "day",  "time",   "length",   "list"};
+                             "ramp", "classes", "day",  "time",   "length",   "list",   "fallback"};
   return names.at(static_cast<std::size_t>(type));
 }
 

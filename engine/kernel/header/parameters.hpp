@@ -23,7 +23,8 @@ constexpr bool is_table(ParameterType type) {
 /// Whether a parameter is a `real` that the kernel receives at run time.
 constexpr bool is_passed_at_run_time(ParameterType type) {
   return type == ParameterType::real ||
-         (type >= ParameterType::day && type <= ParameterType::length);
+         (type >= ParameterType::day && type <= ParameterType::length) ||
+         type == ParameterType::fallback;
 }
 
 struct Day {
