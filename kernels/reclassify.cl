@@ -1,7 +1,8 @@
 //! rasterproc 1
-//! about  Classes, from a table of ranges of values. A cell in no range is missing.
+//! about  Classes, from a table of ranges of values.
 //! input  band "Any values"
 //! param  table classes "Rows of low,high,value or of old,new, and perhaps a label"
+//! param  others fallback optional "What a cell in no class gets: missing, keep or a value. By default it is missing, with a warning"
 //! output reclassify real classes_of table "The class"
 //! halo   0
 //! resample nearest
@@ -16,5 +17,5 @@ real pixel(PIXEL) {
     if (cell == bound(row, 1) && ends_here < 0) ends_here = row;
   }
   if (ends_here >= 0) return table[table_width * ends_here + 2];
-  return NAN;
+  return others_keeps ? band(0, 0) : others;
 }

@@ -14,11 +14,15 @@ namespace rasterproc {
 namespace {
 
 /// Gives the outputs that hold a table's classes their type and labels.
-void declare_classes(const std::string& name, const ClassTable& table, BoundKernel& bound) {
+void declare_classes(const TableFiles& files, BoundKernel& bound) {
+  const Parameter* fallback = fallback_of(*bound.file);
+  const bool is_given = fallback != nullptr && bound.texts.contains(fallback->name);
+  const bool keeps_cells = is_given && bound.values.at(fallback->name + "_keeps") != 0;
+  const double others = is_given ? bound.values.at(fallback->name) : NAN;
   for (const auto& [index, parameter] : bound.file->header->classes_of) {
-    if (parameter != name) continue;
+    const ClassTable table = read_class_table(bound.texts.at(parameter), files);
     KernelOutput& output = bound.declared[index];
-    if (const std::optional<PixelType> type = table.integer_type()) {
+    if (const std::optional<PixelType> type = table.integer_type(others); type && !keeps_cells) {
       output.type = type;
       output.nodata = type == PixelType::int16 ? -0x1p15 : -0x1p31;
     }
@@ -53,9 +57,7 @@ Matrix read_table(const Parameter& parameter, const TableFiles& files, BoundKern
     return {{std::ssize(numbers), 1}, numbers};
   }
   if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name), files);
-  const ClassTable table = read_class_table(bound.texts.at(name), files);
-  declare_classes(name, table, bound);
-  return table.rows;
+  return read_class_table(bound.texts.at(name), files).rows;
 }
 
 void bind_distance(const Parameter& parameter, bool is_default, const Surroundings& surroundings,
@@ -88,6 +90,8 @@ void bind_parameter(const Parameter& parameter, bool is_default, const Surroundi
     return bind_distance(parameter, is_default, surroundings, bound);
   if (parameter.type == ParameterType::day)
     bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
+  if (parameter.type == ParameterType::fallback)
+    bound.values[parameter.name + "_keeps"] = bound.texts.at(parameter.name) == "keep" ? 1 : 0;
   if (is_table(parameter.type)) {
     Matrix matrix = read_table(parameter, *surroundings.files, bound);
     bound.values[numbers_of(parameter)[0]] = static_cast<double>(matrix.size.width);
@@ -143,7 +147,7 @@ std::string canonical_text(const Parameter& parameter, const std::string& text,
                            const TableFiles& files, const BoundKernel& bound) {
   using enum ParameterType;
   const std::string& name = parameter.name;
-  if (parameter.type == choice) return text;
+  if (parameter.type == choice || (parameter.type == fallback && text == "keep")) return text;
   if (parameter.type == day)
     return fmt::format("{} of {}", read_day(text).of_year, read_day(text).year);
   if (parameter.type == distance || parameter.type == length) {
@@ -210,6 +214,29 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
         depends_on(parameter.name, bound))
       bound.measured_intervals.push_back(parameter.name);
   }
+  if (file.header) declare_classes(*surroundings.files, bound);
+}
+
+const Parameter* fallback_of(const KernelFile& file) {
+  const std::vector<Parameter>& parameters = file.info.parameters;
+  const auto found = std::ranges::find(parameters, ParameterType::fallback, &Parameter::type);
+  return found != parameters.end() ? &*found : nullptr;
+}
+
+std::optional<BoundKernel> marking_unclassified(const BoundKernel& kernel, std::size_t output) {
+  const Parameter* fallback = fallback_of(*kernel.file);
+  if (fallback == nullptr || kernel.texts.contains(fallback->name) || !kernel.file->header ||
+      !kernel.file->header->classes_of.contains(output))
+    return std::nullopt;
+  BoundKernel marking = kernel;
+  const std::string& name = kernel.file->header->classes_of.at(output);
+  std::vector<double>& rows =
+      std::ranges::find(marking.tables, name, &BoundKernel::Table::name)->values;
+  if (has_every_number(rows)) return std::nullopt;
+  for (std::size_t i = 2; i < rows.size(); i += 3) rows[i] = NAN;
+  marking.values[fallback->name] = 1;
+  marking.outputs = {output};
+  return marking;
 }
 
 std::string text_of(const Value& value) {

@@ -105,6 +105,22 @@ TEST_F(TableKernels, TheTopOfARangeBelongsToItUnlessAnotherRowHoldsIt) {
                     row_of({missing, 7, missing, 8, missing})));
 }
 
+TEST_F(TableKernels, OthersSaysWhatACellInNoClassGets) {
+  const Cells cells = row_of({1, 7.5, missing});
+  for (const auto& [others, wanted] : {std::pair("missing", missing),
+                                       {"keep", 7.5},
+                                       {"0", 0},
+                                       {"0.25", 0.25},
+                                       {"40000", 40'000}}) {
+    EXPECT_TRUE(agree(compute("reclassify", {{"table", "0,5,3"}, {"others", others}}, cells),
+                      row_of({3, wanted, missing})))
+        << others;
+    EXPECT_EQ(report.warnings, Names{}) << others;
+  }
+  EXPECT_FAILS(usage, "others: 'kept' is not missing, keep or a finite number",
+               compute("reclassify", {{"table", "0,5,3"}, {"others", "kept"}}, cells));
+}
+
 TEST_F(TableKernels, ReclassifyWidensItsTypeForClassesThatInt16CannotHold) {
   for (const double value : {-32768.0, 16'777'217.0, 0.25}) {
     EXPECT_TRUE(

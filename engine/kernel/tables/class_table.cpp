@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
@@ -55,16 +56,26 @@ void add_class(const SheetRow& row, const ClassColumns& columns, ClassTable& tab
 
 }  // namespace
 
-std::optional<PixelType> ClassTable::integer_type() const {
+std::optional<PixelType> ClassTable::integer_type(double others) const {
+  std::vector<double> classes{others};
+  for (std::size_t i = 2; i < rows.values.size(); i += 3) classes.push_back(rows.values[i]);
   for (const PixelType type : {PixelType::int16, PixelType::int32}) {
-    bool holds_all = true;
-    for (std::size_t i = 2; i < rows.values.size(); i += 3) {
-      const double value = rows.values[i];
-      holds_all = holds_all && (std::isnan(value) || holds(type, std::abs(value)));
-    }
-    if (holds_all) return type;
+    const auto is_held = [type](double value) {
+      return std::isnan(value) || holds(type, std::abs(value));
+    };
+    if (std::ranges::all_of(classes, is_held)) return type;
   }
   return std::nullopt;
+}
+
+bool has_every_number(const std::vector<double>& rows) {
+  std::multimap<double, double> ranges;
+  for (std::size_t i = 0; i < rows.size(); i += 3) ranges.emplace(rows[i], rows[i + 1]);
+  double reached = -std::numeric_limits<double>::infinity();
+  for (const auto& [low, high] : ranges) {
+    if (low <= reached) reached = std::max(reached, high);
+  }
+  return reached == std::numeric_limits<double>::infinity();
 }
 
 ClassTable read_class_table(const std::string& text, const TableFiles& files) {
