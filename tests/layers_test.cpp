@@ -98,7 +98,7 @@ const std::map<std::string, std::set<std::string>> lower_layers{
     {"resume", {"job", "options", "plan", "kernel", "io/publish"}},
     {"run",
      {"resume", "job", "options", "plan", "reduce", "whole", "device", "pipeline", "io/write",
-      "io/publish", "io/scratch", "raster", "schedule"}},
+      "io/publish", "io/scratch", "kernel", "raster", "schedule"}},
     {"drivers",
      {"run", "resume", "job", "options", "plan", "reduce", "io/write", "io/publish", "io/gdal",
       "raster"}},

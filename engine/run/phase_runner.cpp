@@ -10,6 +10,7 @@
 #include "os/system.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/operation_phase.hpp"
+#include "run/unclassified.hpp"
 
 namespace rasterproc {
 namespace {
@@ -57,8 +58,11 @@ PhasePlan PhaseRunner::bill_of(const Phase& phase) const {
   for (const std::size_t value : phase.gives)
     sinks.push_back(load_of(raster_of(value), kind_of(opened_.graph, value) != Derived::range));
   const Graph part = opened_.graph.with_outputs(phase.swept);
+  const Unclassified unclassified(part, phase.region.size(), sinks[0].block);
   JobContext silent;
-  const Plan plan = sweeper_.plan(request_for(phase, part), sinks, silent).summary();
+  const Plan plan =
+      sweeper_.plan(request_for(phase, unclassified.graph()), unclassified.after(sinks), silent)
+          .summary();
   bill.tile = plan.tile;
   bill.host_bytes = plan.bill.host_total;
   (part.only_copies() ? bill.host_bytes : bill.device_bytes) += plan.bill.device_total;
@@ -175,7 +179,11 @@ void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
   on_progress();
   const Graph part = opened_.graph.with_outputs(phase.swept);
   record_.totals = {};
-  sweeper_.run(request_for(phase, part), outputs, progress.context, record_, on_progress);
+  Unclassified unclassified(part, phase.region.size(), outputs[0].sink->raster().block);
+  sweeper_.run(request_for(phase, unclassified.graph()), unclassified.after(outputs),
+               progress.context, record_, on_progress);
+  // What is measured or coarsened here, a later sweep computes again, and warns of.
+  if (kind_of(part, phase.gives[0]) == Derived::copy) unclassified.warn(progress.context);
 }
 
 Raster PhaseRunner::raster_of(std::size_t value) const {

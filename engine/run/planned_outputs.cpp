@@ -66,8 +66,9 @@ PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, J
       delivery(wanted),
       layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
                               opened.job.temp_dir)),
-      request{opened.graph, delivery.window, delivery.resources, opened.cutline.get()},
-      plan(sweeper.plan(request, output_loads(layouts), context)) {}
+      unclassified(opened.graph, delivery.window.size(), layouts[0].raster.block),
+      request{unclassified.graph(), delivery.window, delivery.resources, opened.cutline.get()},
+      plan(sweeper.plan(request, unclassified.after(output_loads(layouts)), context)) {}
 
 Plan PlannedOutputs::summary() const {
   Plan summary = plan.summary();

@@ -2,6 +2,7 @@
 
 #include "job/output_layout.hpp"
 #include "run/phase_runner.hpp"
+#include "run/unclassified.hpp"
 
 namespace rasterproc {
 
@@ -14,6 +15,7 @@ struct PlannedOutputs {
   const OpenedJob& opened;
   const Delivery& delivery;
   std::vector<OutputLayout> layouts;
+  Unclassified unclassified;
   SweepRequest request;
   DevicePlan plan;
 };

@@ -83,11 +83,15 @@ Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
   on_progress();
   if (finished_cells() < planned_.delivery.cells()) {
     if (opened.job.check) check_for_seams(sweeper, planned_.plan.summary(), context_);
-    sweeper.run(planned_.request, planned_.plan, outputs_, context_, record_, on_progress);
+    sweeper.run(planned_.request, planned_.plan, planned_.unclassified.after(outputs_), context_,
+                record_, on_progress);
+    record_.totals.cells.resize(outputs_.size());
   }
   opened.check_inputs_unchanged(planned_.delivery.window);
   if (record_.replans > 0) planned_.plan.warn_of_waste(context_);
   warn_about_cells(is_whole);
+  const bool is_partial = opened.job.is_part || planned_.delivery.is_one_of_many;
+  planned_.unclassified.warn(context_, is_partial ? planned_.delivery.outputs[0].name : "");
   const Stopwatch committing;
   finish_files();
   context_.check_stop();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/text.hpp"
 #include "support/jobs.hpp"
 #include "support/references.hpp"
 
@@ -119,6 +120,28 @@ TEST_F(TableKernels, OthersSaysWhatACellInNoClassGets) {
   }
   EXPECT_FAILS(usage, "others: 'kept' is not missing, keep or a finite number",
                compute("reclassify", {{"table", "0,5,3"}, {"others", "kept"}}, cells));
+}
+
+TEST_F(TableKernels, AWarningCountsTheCellsInNoClassWhateverTheTilesAndLaterSteps) {
+  // In each row one cell is missing, one is made so, and 34 are in no class.
+  const Cells columns({45, 38},
+                      [](auto x, auto) { return x == 44 ? missing : static_cast<double>(x); });
+  const Step classes{Kernel::find("reclassify"), {{"table", "0,8,1; 9,9,nan"}}};
+  write_raster("in.tif", {columns});
+  for (const std::vector<Step>& steps : {std::vector{classes},
+                                         {classes, {Kernel::find("focal"), {{"stat", "max"}}}},
+                                         {classes, {Kernel::find("regions")}}}) {
+    Job job = job_with({{"in.tif"}}, steps);
+    for (const std::int64_t side : {16, 64}) {
+      job.resources.tile = {side, side};
+      run(job);
+      EXPECT_TRUE(contains(join(report.warnings), "reclassify has no class for 1292 valid cells,"));
+    }
+  }
+  Job job = job_with({{"in.tif"}}, {classes});
+  job.window = {0, 0, 10, 38};
+  run(job);
+  EXPECT_EQ(report.warnings, Names{});
 }
 
 TEST_F(TableKernels, ReclassifyWidensItsTypeForClassesThatInt16CannotHold) {
