@@ -3,7 +3,7 @@
 //! input  band missing_ok "Elevation, or any values"
 //! picture "The colours"
 //! param  range interval of band "What 0% and 100% of the ramp stand for"
-//! param  ramp ramp = terrain over range "terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem or QGIS"
+//! param  ramp ramp = terrain over range "terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem, QGIS or GMT"
 //! param  steps bool "Take the colour at or below each value, without blending"
 //! param  shade bool "Multiply the colours by a hillshade"
 //! let    stops int = ramp_height - 1

@@ -2,10 +2,22 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "io/gdal/qgis_style.hpp"
 #include "kernel/arguments.hpp"
+#include "kernel/tables/ramp.hpp"
 
 namespace rasterproc {
 namespace {
+
+/// A style of QGIS is turned into the rows that read_ramp takes.
+std::string table_in_file(const Parameter& parameter, const std::string& name) {
+  std::string text = normalized(read_kernel_text(name), name);
+  if (parameter.type != ParameterType::ramp) return text;
+  const auto style =
+      with_error_prefix(ErrorKind::usage, name, [&] { return read_qgis_style(text); });
+  if (!style) return text;
+  return fmt::format("{}{}", style->clips ? clipping_line : "", style->colour_map);
+}
 
 void add_files(const KernelFile& kernel, const std::map<std::string, Value>& given,
                TableFiles& files) {
@@ -14,7 +26,7 @@ void add_files(const KernelFile& kernel, const std::map<std::string, Value>& giv
                                                              : parameter.default_value.value_or("");
     if (!names_a_file(parameter, value)) continue;
     with_error_prefix(ErrorKind::usage, replaced(parameter.name, "_", "-"),
-                      [&] { files[value] = normalized(read_kernel_text(value), value); });
+                      [&] { files[value] = table_in_file(parameter, value); });
   }
   for (const auto& used : kernel.used) add_files(*file_of(used), {}, files);
 }

@@ -72,6 +72,51 @@ TEST_F(TableKernels, StepsTakeTheEntryAtOrBelowAndQgisMapsKeepTheirOwnRule) {
       agree(red_of("EXACT", false), row_of({missing, 10, missing, 20, missing, 30, missing})));
 }
 
+TEST_F(TableKernels, APaletteOfGmtHasSlicesAndColoursBeyondThem) {
+  const Cells cells = row_of({5, 10, 40, 50, 100, 101, missing});
+  for (const char* text :
+       {"10 0 0 0 50 100 0 0\n50 150 0 0 100 200 200 0\nB 1 0 0\nF 2 0 0\nN 3 0 0\n",
+        "10\tblack\t50\t100/0/0\tL\t;low\n50\t150\t100\t#c8c800\tB\nB\t1\nF\t2/0/0\nN\t3\n",
+        "# COLOR_MODEL = RGB\n# RANGE = 10/190\n0 0 4 100\n4 150 9 200\n9 2 18 2\nB 1\nN 3\n"}) {
+    const bool goes_on = text[0] == '#';
+    EXPECT_TRUE(agree(compute("color_relief", {{"ramp", write_text("ramp.cpt", text)}}, cells),
+                      row_of({1, 0, 75, 150, goes_on ? 2.0 : 200.0, 2, 3})))
+        << text;
+  }
+  write_text("hues.cpt", "# COLOR_MODEL = +HSV\n0 0 1 1 120 120 1 1\n");
+  EXPECT_TRUE(agree(compute("color_relief", {{"ramp", "hues.cpt"}}, row_of({0, 60, 100, 120})),
+                    row_of({255, 255, 85, 0})));
+  write_text("gdaldem.cpt", "0 0 0 0\n10 200 0 0\n");
+  EXPECT_TRUE(
+      agree(compute("color_relief", {{"ramp", "gdaldem.cpt"}}, row_of({5})), row_of({100})));
+}
+
+TEST_F(TableKernels, AStyleOfQgisKeepsItsKindAndItsClipping) {
+  const auto red_of = [this](const std::string& renderer) {
+    write_text(
+        "style.qml",
+        "<!DOCTYPE qgis PUBLIC 'http://mrcc.com/qgis.dtd' 'SYSTEM'>\n<qgis><pipe><rasterrenderer " +
+            renderer + "</rasterrenderer></pipe></qgis>");
+    return compute("color_relief", {{"ramp", "style.qml"}}, row_of({-1, 0, 5, 10, 11}));
+  };
+  const auto shader = [](const std::string& attributes) {
+    return "type='singlebandpseudocolor'><rastershader><colorrampshader " + attributes +
+           "><item value='0' color='#140000' label='&lt;= 0'/><item alpha='255' value='10' "
+           "color='#c80000'/></colorrampshader></rastershader>";
+  };
+  EXPECT_TRUE(agree(red_of(shader("colorRampType='INTERPOLATED' clip='0'")),
+                    row_of({20, 20, 110, 200, 200})));
+  EXPECT_TRUE(agree(red_of(shader("colorRampType='INTERPOLATED' clip='1'")),
+                    row_of({missing, 20, 110, 200, missing})));
+  EXPECT_TRUE(
+      agree(red_of(shader("colorRampType='DISCRETE'")), row_of({20, 20, 200, 200, missing})));
+  EXPECT_TRUE(agree(
+      red_of(
+          "type='paletted'><colorPalette><paletteEntry value='5' color='#070000'/></colorPalette>"),
+      row_of({missing, missing, 7, missing, missing})));
+  EXPECT_FAILS(usage, "style.qml: it has no colours for values", red_of("type='hillshade'>"));
+}
+
 TEST_F(TableKernels, ShadeMultipliesTheColoursButNotAlphaByAHillshade) {
   const Cells light = hillshade_with_edges(ground);
   const Cells grey = blended(ground, {{780, 0}, {820, 255}});

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "kernel/tables/gmt_palette.hpp"
 
 namespace rasterproc {
 namespace {
@@ -55,19 +56,14 @@ std::optional<Ramp::Rgba> from_hexadecimal(std::string_view digits) {
   return Ramp::Rgba{part(16), part(8), part(0), 255};
 }
 
-Ramp::Rgba colour_named(const std::string& cell) {
-  const std::string name = lower_case(cell);
-  const auto* found = std::ranges::find(colour_names, name, &NamedColours::name);
-  if (found != colour_names.end()) return from_hexadecimal(found->colours).value();
-  if (const auto colour = from_hexadecimal(name.substr(name.starts_with('#') ? 1 : 0)))
-    return *colour;
-  fail(ErrorKind::usage, "'{}' is not a colour; {}", name,
-       suggestion(name, names_of(colour_names)));
-}
-
 Ramp::Rgba colour_in(const SheetRow& row) {
   const std::vector<std::string>& cells = row.cells;
-  if (cells.size() > 1 && !is_number(cells[1])) return colour_named(cells[1]);
+  if (cells.size() > 1 && !is_number(cells[1])) {
+    if (const auto colour = colour_named(cells[1])) return *colour;
+    const std::string name = lower_case(cells[1]);
+    fail(ErrorKind::usage, "'{}' is not a colour; {}", name,
+         suggestion(name, names_of(colour_names)));
+  }
   if (cells.size() < 4)
     fail(ErrorKind::usage, "a row has a value, and then red, green and blue or a colour's name");
   Ramp::Rgba colour{0, 0, 0, 255};
@@ -99,6 +95,7 @@ Ramp parse_ramp(const std::string& text) {
   for_each_row(read_sheet(text, {.more_separators = ":", .has_words = true}),
                [&](const SheetRow& row) { add_stop(row, ramp); });
   if (ramp.stops.empty()) fail(ErrorKind::usage, "no value has a colour");
+  if (text.starts_with(clipping_line)) ramp.colour_beyond_ends(Ramp::Rgba{}, Ramp::Rgba{});
   return ramp;
 }
 
@@ -114,6 +111,26 @@ Ramp evenly_spaced(const NamedColours& named) {
 }
 
 }  // namespace
+
+std::optional<Ramp::Rgba> colour_named(std::string_view word) {
+  const std::string name = lower_case(word);
+  const auto* found = std::ranges::find(colour_names, name, &NamedColours::name);
+  if (found != colour_names.end()) return from_hexadecimal(found->colours);
+  return from_hexadecimal(name.substr(name.starts_with('#') ? 1 : 0));
+}
+
+// A value takes the last stop at or below it, or else the first. So the stop for lower values
+// shares the first's value, and that for higher ones is the nearest that a float tells from the
+// last.
+void Ramp::colour_beyond_ends(std::optional<Rgba> below, std::optional<Rgba> above) {
+  if (kind == Kind::exact) return;
+  const auto [lowest, highest] = std::ranges::minmax(stops, {}, &Stop::value);
+  if (below && kind == Kind::interpolated)
+    stops.insert(stops.begin(), {lowest.value, false, *below});
+  if (above && std::isfinite(highest.value))
+    stops.push_back(
+        {highest.value + std::max(std::abs(highest.value) * 0x1p-23, 1e-30), false, *above});
+}
 
 bool Ramp::has_percentages() const { return std::ranges::any_of(stops, &Stop::is_percentage); }
 
@@ -142,7 +159,9 @@ Ramp read_ramp(const std::string& text, const TableFiles& files) {
   }
   Ramp ramp;
   read_table_text(text, files, [&](const std::string& contents) {
-    ramp = parse_ramp(is_file ? contents : with_rows_on_lines(contents));
+    ramp = is_file && is_gmt_palette(contents, text)
+               ? read_gmt_palette(contents)
+               : parse_ramp(is_file ? contents : with_rows_on_lines(contents));
   });
   return ramp;
 }

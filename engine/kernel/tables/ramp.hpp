@@ -21,6 +21,10 @@ struct Ramp {
     Rgba colour{};
   };
 
+  /// Adds stops for the values below the first and above the last, which otherwise take those
+  /// stops' colours. There must be some, and none a percentage.
+  void colour_beyond_ends(std::optional<Rgba> below, std::optional<Rgba> above);
+
   [[nodiscard]] bool has_percentages() const;
 
   /// A row of a value and its colour for each stop, in rising order, with percentages spanning
@@ -32,7 +36,14 @@ struct Ramp {
   Kind kind = Kind::interpolated;
 };
 
-/// Takes a ramp's name, or reads gdaldem's or QGIS's colour file, or such rows between semicolons.
+/// The first line of a colour file whose ramp is transparent beyond its ends.
+constexpr std::string_view clipping_line = "# rasterproc: clip\n";
+
+/// The colour of one of gdaldem's names, or of "#rrggbb".
+std::optional<Ramp::Rgba> colour_named(std::string_view word);
+
+/// Takes a ramp's name, or reads a colour file of gdaldem, QGIS or GMT, or gdaldem's rows between
+/// semicolons.
 Ramp read_ramp(const std::string& text, const TableFiles& files = {});
 
 }  // namespace rasterproc
