@@ -6,8 +6,10 @@
 //! param  ramp ramp = terrain over range "terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem, QGIS or GMT"
 //! param  steps bool "Take the colour at or below each value, without blending"
 //! param  shade bool "Multiply the colours by a hillshade"
+//! param  variant {regular, combined, multidirectional, igor} = regular "The hillshade's way of shading"
+//! param  z_factor float = 1 "Multiplies every height for the hillshade"
 //! let    stops int = ramp_height - 1
-//! use    light = hillshade(band, compute_edges = 1) if shade
+//! use    light = hillshade(band, compute_edges = 1, variant = variant, z_factor = z_factor) if shade
 //! halo   0
 
 enum { interpolated, discrete, exact };  // ramp_kind, as in QGIS

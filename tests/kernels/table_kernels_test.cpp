@@ -130,6 +130,16 @@ TEST_F(TableKernels, ShadeMultipliesTheColoursButNotAlphaByAHillshade) {
                                                 }}));
 }
 
+TEST_F(TableKernels, ShadeTakesTheHillshadesVariantAndZFactor) {
+  const Cells light = compute(
+      "hillshade", {{"variant", "combined"}, {"z_factor", 3}, {"compute_edges", true}}, ground);
+  EXPECT_TRUE(agree(
+      compute("color_relief",
+              {{"ramp", "0 white"}, {"shade", true}, {"variant", "combined"}, {"z_factor", 3}},
+              ground),
+      light, 1));
+}
+
 TEST_F(TableKernels, ReclassifyTakesTheFirstRowThatHoldsTheCellAndNamesItsClasses) {
   write_text("classes.csv",
              "low;high;value;label\r\n-inf;2,5;1;Low\r\n1;5;-7\r\n8;inf;3;High ground\r\n");
