@@ -28,11 +28,17 @@ def aspect(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def basins(directions: Any, **options: Any) -> Any:
+def basins(
+    directions: Any,
+    *,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
+) -> Any:
     """Numbers the areas that drain to the same cell.
 
     Args:
-        directions: Flow directions in ESRI's codes, as flow_direction gives them
+        directions: Flow directions, as flow_direction gives them
+        codes: Whose numbers stand for the directions
 
     Returns:
         basins: The basin's number, from 1 in the row order of the cells where paths end
@@ -47,6 +53,8 @@ def color_relief(
     ramp: Any = "terrain",
     steps: bool = False,
     shade: bool = False,
+    variant: Literal["regular", "combined", "multidirectional", "igor"] = "regular",
+    z_factor: float = 1.0,
     **options: Any,
 ) -> Any:
     """A colour picture, from a ramp of colours for values.
@@ -54,9 +62,12 @@ def color_relief(
     Args:
         band: Elevation, or any values
         range: What 0% and 100% of the ramp stand for
-        ramp: terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem or QGIS
+        ramp: terrain, viridis, magma, red_blue, grey, or a colour file of gdaldem, QGIS or
+            GMT
         steps: Take the colour at or below each value, without blending
         shade: Multiply the colours by a hillshade
+        variant: The hillshade's way of shading
+        z_factor: Multiplies every height for the hillshade
 
     Returns a colour picture:
         red: The colours
@@ -120,15 +131,22 @@ def distance(
     """
 
 def downstream(
-    directions: Any, streams: Any, values: Any, *, threshold: float = 1.0, **options: Any
+    directions: Any,
+    streams: Any,
+    values: Any,
+    *,
+    threshold: float = 1.0,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
 ) -> Any:
     """The value at the first stream cell that each cell drains to.
 
     Args:
-        directions: Flow directions in ESRI's codes, as flow_direction gives them
+        directions: Flow directions, as flow_direction gives them
         streams: A mask of streams or gauges, or flow accumulation
         values: The values to look up
         threshold: The least value of a stream cell
+        codes: Whose numbers stand for the directions
 
     Returns:
         downstream: That of the first stream cell on the path, or else of its last cell
@@ -163,11 +181,17 @@ def fill_voids(band: Any, *, radius: float | str = 100, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def flow_accumulation(directions: Any, **options: Any) -> Any:
+def flow_accumulation(
+    directions: Any,
+    *,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
+) -> Any:
     """How many cells drain through each.
 
     Args:
-        directions: Flow directions in ESRI's codes, as flow_direction gives them
+        directions: Flow directions, as flow_direction gives them
+        codes: Whose numbers stand for the directions
 
     Returns:
         flow_accumulation: The cells upstream, and the cell itself
@@ -175,14 +199,21 @@ def flow_accumulation(directions: Any, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def flow_direction(dem: Any, **options: Any) -> Any:
+def flow_direction(
+    dem: Any,
+    *,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
+) -> Any:
     """The neighbour to which each cell drains (D8), across flats too.
 
     Args:
         dem: Elevation, with its depressions filled
+        codes: Whose numbers stand for the directions
 
     Returns:
-        flow_direction: E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 where a path ends
+        flow_direction: In ESRI's codes E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0
+            where a path ends
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -355,13 +386,14 @@ def mstp(dem: Any, *, lightness: float = 1.2, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def reclassify(band: Any, *, table: Any, **options: Any) -> Any:
-    """Classes, from a table of ranges of values. A cell in no range is missing.
+def reclassify(band: Any, *, table: Any, others: float | str | None = None, **options: Any) -> Any:
+    """Classes, from a table of ranges of values.
 
     Args:
         band: Any values
-        table: Rows of low,high,value and perhaps a label, for low <= cell < high; the first
-            match wins
+        table: Rows of low,high,value or of old,new, and perhaps a label
+        others: What a cell in no class gets: missing, keep or a value. By default it is
+            missing, with a warning
 
     Returns:
         reclassify: The class
@@ -495,16 +527,22 @@ def slope(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def steepest_descent(dem: Any, **options: Any) -> Any:
+def steepest_descent(
+    dem: Any,
+    *,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
+) -> Any:
     """The neighbour that lies most steeply below each cell (D8). flow_direction drains flats
     too.
 
     Args:
         dem: Elevation
+        codes: Whose numbers stand for the directions
 
     Returns the first, or `outputs`:
-        steepest_descent: E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 for none. At a
-            flat's rim, the way off it
+        steepest_descent: In ESRI's codes E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0
+            for none. At a flat's rim, the way off it
         flat: 1 on a flat or in a pit, 2 if also beside higher ground, and otherwise 0
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
