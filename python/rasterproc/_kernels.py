@@ -141,7 +141,17 @@ def _ramp_text(stops: Any) -> str:
     return _rows_text(stops)
 
 
-_TABLE_TEXTS = {"matrix": _matrix_text, "ramp": _ramp_text, "classes": _rows_text}
+def _classes_text(rows: Any) -> str:
+    """A mapping is from old values to new. A DataFrame's named columns are the table's header."""
+    if isinstance(rows, Mapping):
+        return _rows_text(rows.items())
+    names = list(getattr(rows, "columns", ()))
+    if names and all(isinstance(name, str) and not name.isdigit() for name in names):
+        return _rows_text([names, *rows.to_numpy()])
+    return _rows_text(rows)
+
+
+_TABLE_TEXTS = {"matrix": _matrix_text, "ramp": _ramp_text, "classes": _classes_text}
 
 
 def _parameter_text(value: Any, kind: str) -> str:

@@ -162,6 +162,17 @@ def test_a_class_table_is_a_sequence_of_rows():
     assert_same(result_of("reclassify", write("dem.tif", CELLS), table=table), wanted)
 
 
+def test_a_class_table_may_be_a_mapping_or_have_named_columns():
+    codes = np.array([[10, 40, 50]], np.float32)
+    assert apply("reclassify", codes, table={10: 1, 40: 2}, others="keep").tolist() == [[1, 2, 50]]
+    frame = xr.Dataset(
+        {"value": ("row", [1, 2]), "low": ("row", [10, 45]), "high": ("row", [40, 50])}
+    ).to_dataframe()
+    assert apply("reclassify", codes, table=frame).tolist() == [[1, 1, 2]]
+    with pytest.warns(rasterproc.RasterWarning, match="no class for 2 valid cells"):
+        apply("reclassify", codes, table={10: 1})
+
+
 def test_chunks_are_coloured_by_the_range_of_their_whole_raster():
     constant, empty = np.full_like(CELLS, 7), np.full_like(CELLS, np.nan)
     assert_lazy_is_eager("color_relief", np.stack([CELLS, constant]), (2, 30, 40))
