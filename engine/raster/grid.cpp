@@ -15,9 +15,6 @@ Position corner_of(const GeoTransform& t, std::int64_t column, std::int64_t row)
   return map_position(t, static_cast<double>(column), static_cast<double>(row));
 }
 
-/// A full turn of longitude, in the unit of a geographic CRS.
-double turn_of(const Crs& crs) { return 2 * std::numbers::pi / crs.unit; }
-
 /// Subtracts `by` from the number in an RPC item, if the item has that `key`.
 void shift_item(std::string& item, std::string_view key, std::int64_t by) {
   if (!item.starts_with(key)) return;
@@ -146,6 +143,8 @@ std::optional<Rect> place_on(const Grid& lattice, const Grid& grid) {
   const Grid same_cells = cropped({lattice.size, lattice.transform}, cells);
   return difference(same_cells, grid) ? std::nullopt : std::optional(cells);
 }
+
+double turn_of(const Crs& crs) { return 2 * std::numbers::pi / crs.unit; }
 
 double turns_toward(const Grid& grid, double x) {
   if (!grid.crs.ellipsoid) return 0;

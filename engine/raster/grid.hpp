@@ -98,6 +98,9 @@ Rect cells_under(const GeoTransform& lattice, const Grid& grid);
 /// The cells of `lattice` that are those of `grid`, if it has them. The CRS is ignored.
 std::optional<Rect> place_on(const Grid& lattice, const Grid& grid);
 
+/// A full turn of longitude, in the unit of a geographic CRS.
+double turn_of(const Crs& crs);
+
 /// What to add to the longitude `x` to come within half a turn of the grid's middle. 0 if the grid
 /// is not geographic.
 double turns_toward(const Grid& grid, double x);
