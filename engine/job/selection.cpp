@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.hpp"
 #include "core/rect.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/vector/polygons.hpp"
+#include "os/system.hpp"
+#include "raster/ground.hpp"
 
 namespace rasterproc {
 namespace {
@@ -17,13 +19,6 @@ constexpr std::int64_t most_cells = 100'000'000'000'000;
 
 /// A box or a polygon that overshoots a cell by no more than this does so by rounding.
 constexpr double rounding_cells = 1e-6;
-
-Rect cells_round(const std::vector<Polygon>& polygons) {
-  Rect cells = cells_covering(polygons[0][0], rounding_cells);
-  for (const Polygon& polygon : polygons)
-    cells = enclosing(cells, cells_covering(polygon[0], rounding_cells));
-  return cells;
-}
 
 [[noreturn]] void refuse_as_outside(std::string_view what, const Grid& grid, const Rect& window,
                                     std::string_view advice) {
@@ -38,6 +33,62 @@ Rect cells_round(const std::vector<Polygon>& polygons) {
        grid.crs.name.empty() ? "" : " in " + grid.crs.name, advice);
 }
 
+BoundingBox moved_east(BoundingBox box, double by) {
+  box.x_min += by;
+  box.x_max += by;
+  return box;
+}
+
+BoundingBox nearest_to(const Grid& grid, const BoundingBox& box) {
+  if (!is_in_longitudes(box, grid.crs)) return box;
+  return moved_east(box, turns_toward(grid, (box.x_min + box.x_max) / 2));
+}
+
+/// The cells of the grid itself that the job's box touches, in any turn of longitude.
+Rect cells_in_jobs_box(const Job& job, const Grid& grid) {
+  const BoundingBox box =
+      nearest_to(grid, box_on(grid, job.bbox.value(), job.bbox_crs, job.inputs[0].name()));
+  const Rect all = whole(grid.size);
+  const Rect wanted = cells_of_box(box, grid);
+  Rect cells = intersection(wanted, all);
+  if (!is_in_longitudes(box, grid.crs) || cells.width == wanted.width) return cells;
+  for (const double turn : {-turn_of(grid.crs), turn_of(grid.crs)}) {
+    BoundingBox other = moved_east(box, turn);
+    const Rect more = intersection(cells_of_box(other, grid), all);
+    // A box that ends at the seam overshoots it by up to half a cell, if the grid is shifted.
+    other.x_min += 0.51 * std::abs((*grid.transform)[1]);
+    other.x_max -= 0.51 * std::abs((*grid.transform)[1]);
+    if (intersection(cells_of_box(other, grid), more).empty()) continue;
+    const Rect both = enclosing(cells, more);
+    if (both.width > cells.width + more.width)
+      fail(ErrorKind::usage,
+           "`--bbox` holds cells at both ends of {}, which can be joined only for a file whose "
+           "cells fill 360 degrees exactly; give a box for each end, or `--like` a raster that "
+           "covers the box",
+           job.inputs[0].name());
+    cells = both;
+  }
+  return cells;
+}
+
+/// Reads the job's cutline, and shrinks the window to the box round its polygons.
+void cut_to_polygons(const Job& job, const Grid& grid, Selection& chosen) {
+  std::optional<Rect> box;
+  const PolygonStream polygons = [&](const auto& visit) {
+    polygons_of(job.cutline, grid)([&](const Polygon& polygon) {
+      const Rect own = cells_round(polygon);
+      box = enclosing(box.value_or(own), own);
+      visit(polygon);
+    });
+  };
+  const Location folder = job.temp_dir.empty() ? os::temporary_folder() : job.temp_dir;
+  chosen.cutline = std::make_shared<Cutline>(PolygonIndex(polygons, chosen.window, folder));
+  const Rect cells = intersection(chosen.window, box.value_or(Rect{}));
+  if (!job.is_part && !chosen.cutline->touches(cells))
+    refuse_as_outside("`--cutline` " + job.cutline, grid, chosen.window, "check the file's CRS");
+  chosen.window = cells;
+}
+
 }  // namespace
 
 void check_size(Size size, const std::string& subject) {
@@ -46,31 +97,43 @@ void check_size(Size size, const std::string& subject) {
          size.width, size.height);
 }
 
-Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
-                  const std::string& name) {
+BoundingBox box_on(const Grid& grid, BoundingBox box, const std::string& crs,
+                   const std::string& name) {
   if (!grid.transform)
     fail(ErrorKind::usage, "{} has no geotransform, so `--bbox` cannot apply; give `--window`",
          name);
+  if (!crs.empty() && grid.crs.wkt.empty())
+    fail(ErrorKind::usage, "{} has no CRS, so `--bbox-crs` cannot apply", name);
+  const Crs own = crs.empty() ? grid.crs : with_error_prefix(ErrorKind::usage, "`--bbox-crs`", [&] {
+    return parse_crs(crs);
+  });
+  if (box.x_min > box.x_max && is_in_longitudes(box, own)) box.x_max += turn_of(own);
   if (!(box.x_min < box.x_max && box.y_min < box.y_max &&
         std::isfinite(box.x_max - box.x_min + box.y_max - box.y_min)))
     fail(ErrorKind::usage,
-         "`--bbox` is XMIN,YMIN,XMAX,YMAX, and each minimum must be less than its maximum");
-  if (!crs.empty()) {
-    if (grid.crs.wkt.empty())
-      fail(ErrorKind::usage, "{} has no CRS, so `--bbox-crs` cannot apply", name);
-    box =
-        box_in(grid.crs, box,
-               with_error_prefix(ErrorKind::usage, "`--bbox-crs`", [&] { return parse_crs(crs); }));
-  }
-  // Only a box that is nearly a longitude can be one a turn away; another is in the wrong CRS.
-  const double turns =
-      std::abs(box.x_min) <= 360 ? turns_toward(grid, (box.x_min + box.x_max) / 2) : 0;
+         "`--bbox` is XMIN,YMIN,XMAX,YMAX, and each minimum must be less than its maximum, but "
+         "for longitudes across the antimeridian");
+  return crs.empty() ? box : box_in(grid.crs, box, own);
+}
+
+bool is_in_longitudes(const BoundingBox& box, const Crs& crs) {
+  return crs.ellipsoid && std::max(std::abs(box.x_min), std::abs(box.x_max)) < 2.01 * turn_of(crs);
+}
+
+Rect cells_of_box(const BoundingBox& box, const Grid& grid) {
   std::vector<Position> corners;
   for (const double x : {box.x_min, box.x_max}) {
     for (const double y : {box.y_min, box.y_max})
-      corners.push_back(cell_position(*grid.transform, {x + turns, y}));
+      corners.push_back(cell_position(grid.transform.value(), {x, y}));
   }
   return cells_covering(corners, rounding_cells);
+}
+
+Rect cells_round(const Polygon& polygon) { return cells_covering(polygon[0], rounding_cells); }
+
+Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
+                  const std::string& name) {
+  return cells_of_box(nearest_to(grid, box_on(grid, box, crs, name)), grid);
 }
 
 void check_window(const Rect& window, Size raster) {
@@ -92,21 +155,13 @@ Selection select_cells(const Job& job, const Grid& grid) {
          "{} has no geotransform, so `--bbox` and `--cutline` cannot apply; give `--window`",
          job.inputs[0].name());
   if (job.bbox) {
-    const Rect cells = intersection(
-        chosen.window, cells_in_box(*job.bbox, job.bbox_crs, grid, job.inputs[0].name()));
+    const Rect cells = intersection(chosen.window, cells_in_jobs_box(job, grid));
     if (cells.empty())
       refuse_as_outside("`--bbox`", grid, chosen.window,
                         "for a box in another CRS, give `--bbox-crs`");
     chosen.window = cells;
   }
-  if (!job.cutline.empty()) {
-    const std::vector<Polygon> polygons = read_polygons(job.cutline, grid);
-    const Rect cells = intersection(chosen.window, cells_round(polygons));
-    chosen.cutline = std::make_shared<Cutline>(polygons, cells);
-    if (!job.is_part && !chosen.cutline->touches(cells))
-      refuse_as_outside("`--cutline` " + job.cutline, grid, chosen.window, "check the file's CRS");
-    chosen.window = cells;
-  }
+  if (!job.cutline.empty()) cut_to_polygons(job, grid, chosen);
   if (chosen.window.area() > most_cells) {
     fail(ErrorKind::usage,
          "the output would be {} x {} cells, and the limit is 10^14; give `--window`",

@@ -12,8 +12,21 @@ namespace rasterproc {
 /// Throws if a side of the raster is beyond the engine's limit.
 void check_size(Size size, const std::string& subject);
 
-/// The cells of the grid's lattice that cover a box in `crs`, or in the grid's own if that is
-/// empty. Messages call the raster `name`.
+/// A box in `crs`, or in the grid's own if that is empty, taken to the grid's CRS. If it crosses
+/// the antimeridian, its east side is beyond 180 degrees. Messages call the raster `name`.
+BoundingBox box_on(const Grid& grid, BoundingBox box, const std::string& crs,
+                   const std::string& name);
+
+/// Whether the box's x are longitudes, and so wrap. Far larger numbers stand for no limit, or are
+/// in the wrong CRS.
+bool is_in_longitudes(const BoundingBox& box, const Crs& crs);
+
+/// The cells of the grid's lattice that cover a box in the grid's CRS, or a polygon.
+Rect cells_of_box(const BoundingBox& box, const Grid& grid);
+Rect cells_round(const Polygon& polygon);
+
+/// The cells of the grid's lattice that cover box_on(), at the turn of longitude that is nearest
+/// the grid.
 Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
                   const std::string& name);
 

@@ -3,91 +3,70 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
+#include <string>
 
 namespace rasterproc {
 namespace {
 
-/// The first cell from `low` to `high` whose centre is at or beyond `position`.
-std::int64_t first_centre(double position, std::int64_t low, std::int64_t high) {
-  return static_cast<std::int64_t>(
-      std::clamp(std::ceil(position - 0.5), static_cast<double>(low), static_cast<double>(high)));
+/// The first column and the end of each run in a row.
+using RowRuns = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+void divide_row(const Rect& row, RowRuns& runs,
+                const std::function<void(const Rect&, bool)>& visit) {
+  std::ranges::sort(runs);
+  std::int64_t x = row.x;
+  const auto visit_up_to = [&](std::int64_t end, bool is_inside) {
+    if (end > x) visit({x, row.y, end - x, 1}, is_inside);
+    x = end;
+  };
+  for (auto run = runs.begin(); run != runs.end();) {
+    visit_up_to(run->first, false);
+    std::int64_t end = run->second;
+    for (; run != runs.end() && run->first <= end; ++run) end = std::max(end, run->second);
+    visit_up_to(end, true);
+  }
+  visit_up_to(row.right(), false);
 }
 
 }  // namespace
 
-Cutline::Cutline(const std::vector<Polygon>& polygons, const Rect& window) {
-  for (const Polygon& polygon : polygons) add(polygon, window);
-  std::ranges::sort(runs_, {}, [](const Run& run) { return std::pair(run.y, run.begin); });
-  std::vector<Run> merged;
-  for (const Run& run : runs_) {
-    if (merged.empty() || merged.back().y != run.y || merged.back().end < run.begin)
-      merged.push_back(run);
-    merged.back().end = std::max(merged.back().end, run.end);
-  }
-  runs_ = std::move(merged);
-}
-
-// Along each row's middle line, the polygon lies between one crossing of its rings and the next.
-void Cutline::add(const Polygon& polygon, const Rect& window) {
-  std::vector<std::pair<std::int64_t, std::int64_t>> crossings;
-  for (const std::vector<Position>& ring : polygon) {
-    for (std::size_t i = 0; i < ring.size(); ++i) {
-      const auto [top, bottom] = std::ranges::minmax(ring[i], ring[(i + 1) % ring.size()], {},
-                                                     [](const Position& p) { return p[1]; });
-      const std::int64_t end = first_centre(bottom[1], window.y, window.bottom());
-      for (std::int64_t y = first_centre(top[1], window.y, window.bottom()); y < end; ++y) {
-        const double share = (static_cast<double>(y) + 0.5 - top[1]) / (bottom[1] - top[1]);
-        crossings.emplace_back(
-            y, first_centre(std::lerp(top[0], bottom[0], share), window.x, window.right()));
-      }
-    }
-  }
-  std::ranges::sort(crossings);
-  for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
-    const Run run{crossings[i].first, crossings[i].second, crossings[i + 1].second};
-    if (run.begin < run.end) runs_.push_back(run);
-  }
-}
-
-std::span<const Cutline::Run> Cutline::runs_in(std::int64_t y, const Rect& cells) const {
-  const auto first = std::ranges::partition_point(
-      runs_, [&](const Run& run) { return std::pair(run.y, run.end) <= std::pair(y, cells.x); });
-  return {first, std::find_if(first, runs_.end(), [&](const Run& run) {
-            return run.y != y || run.begin >= cells.right();
-          })};
-}
-
 bool Cutline::touches(const Rect& cells) const {
-  for (std::int64_t y = cells.y; y < cells.bottom(); ++y) {
-    if (!runs_in(y, cells).empty()) return true;
-  }
-  return false;
+  return !polygons_.burn(cells, [](std::size_t, const Rect&) { return false; });
 }
 
 void Cutline::divide(const Rect& cells, const std::function<void(const Rect&, bool)>& visit) const {
-  for (std::int64_t y = cells.y; y < cells.bottom(); ++y) {
-    std::int64_t x = cells.x;
-    const auto visit_up_to = [&](std::int64_t end, bool is_inside) {
-      end = std::min(end, cells.right());
-      if (end > x) visit({x, y, end - x, 1}, is_inside);
-      x = std::max(x, end);
+  // A strip of rows that has too many runs is begun again with half as many rows.
+  constexpr std::size_t most_runs = 1 << 15;
+  constexpr std::int64_t most_rows = 1024;
+  std::int64_t height = most_rows;
+  for (std::int64_t y = cells.y; y < cells.bottom();) {
+    height = std::min(height, cells.bottom() - y);
+    std::vector<RowRuns> rows(static_cast<std::size_t>(height));
+    std::size_t count = 0;
+    const auto keep = [&](std::size_t, const Rect& run) {
+      rows[static_cast<std::size_t>(run.y - y)].emplace_back(run.x, run.right());
+      return ++count <= most_runs || height == 1;
     };
-    for (const Run& run : runs_in(y, cells)) {
-      visit_up_to(run.begin, false);
-      visit_up_to(run.end, true);
+    if (!polygons_.burn({cells.x, y, cells.width, height}, keep)) {
+      height /= 2;
+      continue;
     }
-    visit_up_to(cells.right(), false);
+    for (RowRuns& runs : rows) divide_row({cells.x, y++, cells.width, 1}, runs, visit);
+    if (count < most_runs / 4) height = std::min(2 * height, most_rows);
   }
 }
 
-std::string Cutline::description(const Rect& cells) const {
+void Cutline::describe(const Rect& cells, const std::function<void(std::string_view)>& take) const {
+  constexpr std::size_t piece_bytes = 1 << 16;
   std::string text;
-  divide(cells, [&](const Rect& piece, bool is_inside) {
-    text += fmt::format("{}{}", is_inside ? '+' : '-', piece.width);
+  divide(cells, [&](const Rect& run, bool is_inside) {
+    text += is_inside ? '+' : '-';
+    text += fmt::format_int(run.width).c_str();
+    if (text.size() < piece_bytes) return;
+    take(text);
+    text.clear();
   });
-  return text;
+  take(text);
 }
 
 }  // namespace rasterproc

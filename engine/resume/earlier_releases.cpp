@@ -120,12 +120,16 @@ Fingerprint earlier_fingerprint(const Result& result, std::string_view release,
   }
   if (opened.job.true_ground.value_or(opened.is_on_true_ground())) rules += " true ground";
   const std::string place = fmt::format("{} {} {}{}", corner_of(result), surroundings_of(result),
-                                        opened.job.grid.crs, resampling_and_cutline_of(result));
+                                        opened.job.grid.crs, resampling_of(result));
+  std::uint32_t place_checksum = checksum(std::as_bytes(std::span(place)));
+  describe_cutline(result, [&](std::string_view piece) {
+    place_checksum = checksum(std::as_bytes(std::span(piece)), place_checksum);
+  });
   // Release 0.1.0 recorded none of the first four entries, so it is not asked for them.
   return {{"remote inputs", digest(remote_versions(result))},
           {"rules for edges and nodata", digest(rules)},
           {"wiring of the steps", digest(wiring_of(result))},
-          {"grid or cutline", digest(place)},
+          {"grid or cutline", fmt::format("{:08x}", place_checksum)},
           {"release", std::string(version())},
           {"window", option_text(result.delivery.window)},
           {"inputs", digest(inputs_in(release, result))},

@@ -52,12 +52,15 @@ std::string surroundings_of(const Result& result) {
   return fmt::format("{} {} {} {}", read.x, read.y, read.width, read.height);
 }
 
-std::string resampling_and_cutline_of(const Result& result) {
-  const OpenedJob& opened = result.opened;
+std::string resampling_of(const Result& result) {
   std::string text;
-  for (const OpenedInput& input : opened.inputs.rasters)
+  for (const OpenedInput& input : result.opened.inputs.rasters)
     text += input.resampled_by ? to_string(*input.resampled_by) : ",";
-  return opened.cutline ? text + opened.cutline->description(result.delivery.window) : text;
+  return text;
+}
+
+void describe_cutline(const Result& result, const std::function<void(std::string_view)>& take) {
+  if (result.opened.cutline) result.opened.cutline->describe(result.delivery.window, take);
 }
 
 std::string storage_of(const Result& result) {

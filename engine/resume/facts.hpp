@@ -15,8 +15,10 @@ std::string wiring_of(const Result& result);
 std::string corner_of(const Result& result);
 /// The cells that are read, counted from the window's corner.
 std::string surroundings_of(const Result& result);
-/// How each input is brought to the grid, and what is cut out of the window.
-std::string resampling_and_cutline_of(const Result& result);
+/// How each input is brought to the grid.
+std::string resampling_of(const Result& result);
+/// Gives `take` the text, in pieces, of what is cut out of the window. It may be gigabytes long.
+void describe_cutline(const Result& result, const std::function<void(std::string_view)>& take);
 /// How the output's blocks are stored. What GDAL then makes of a scratch file may change.
 std::string storage_of(const Result& result);
 

@@ -80,6 +80,8 @@ Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_vi
   std::string inputs = join(input_stamps(result), "\n");
   for (const Inputs::Entry& entry : opened.inputs.entries)
     inputs += as_arguments(given_options(entry.input, Record::fingerprint)) + "\n";
+  std::string place = shorten(corner_of(result) + resampling_of(result));
+  describe_cutline(result, [&](std::string_view piece) { place = shorten(place.append(piece)); });
   const bool hides_nodata = result.layout.raster.bands[0].nodata_result_is_missing;
   return {{"release", std::string(version())},
           {"inputs", shorten(inputs)},
@@ -90,7 +92,7 @@ Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_vi
           {"job's options", shorten(as_arguments(given_options(opened.job, Record::fingerprint)))},
           {"window", option_text(result.delivery.window)},
           {"raster's size", option_text(opened.inputs.grid().size)},
-          {"grid or cutline", shorten(corner_of(result) + resampling_and_cutline_of(result))},
+          {"grid or cutline", place},
           {"output options", shorten(storage_of(result) + option_text(hides_nodata))}};
 }
 
