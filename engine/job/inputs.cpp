@@ -10,6 +10,7 @@
 #include "io/read/set_listing.hpp"
 #include "job/input_values.hpp"
 #include "job/job_grid.hpp"
+#include "job/longitudes.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
 #include "plan/ground_use.hpp"
@@ -176,6 +177,8 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
   const bool is_chosen = chooses_grid(job);
   grid_ = overview.value_or(rasters[0].raster.grid);
   if (is_chosen && !overview) grid_ = job_grid(job.grid, rasters, opener_);
+  const Grid unturned = grid_;
+  if (!overview) grid_ = turned_to_selection(job, unturned, rasters);
   std::set<std::size_t> of_heights;
   for (const std::size_t reading : readings_of_heights(wiring)) {
     for (const Entry& entry : entries) {
@@ -186,7 +189,7 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
   for (const Entry& entry : entries) {
     if (!done.insert(entry.raster).second) continue;
     OpenedInput& raster = rasters[entry.raster];
-    if (const auto how = is_chosen ? std::nullopt : grid_difference(grid_, raster)) {
+    if (const auto how = is_chosen ? std::nullopt : grid_difference(unturned, raster)) {
       fail(ErrorKind::input,
            "{} and {} are not on the same grid: {}; {}to bring them to one, give `--extent`, "
            "`--resolution`, `--dst-crs` or `--like`, and perhaps `--resampling`",
