@@ -5,6 +5,7 @@
 
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
+#include "job/longitudes.hpp"
 #include "job/selection.hpp"
 
 namespace rasterproc {
@@ -40,8 +41,7 @@ Rect extent_on(const GeoTransform& lattice, const std::optional<Coverage>& cover
                const std::vector<Grid>& grids, const std::vector<OpenedInput>& inputs) {
   Rect cells = cells_under(lattice, grids[0]);
   for (std::size_t i = 1; coverage && i < grids.size(); ++i) {
-    const Rect own = cells_under(lattice, grids[i]);
-    cells = coverage == Coverage::intersection ? intersection(cells, own) : enclosing(cells, own);
+    cells = combined_cells(lattice, cells, grids[i], *coverage);
     if (!cells.empty()) continue;
     fail(ErrorKind::input,
          "{} shares no ground with {}{}; check their CRSs, or give `--extent union`",
