@@ -198,7 +198,10 @@ std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling res
     const bool is_on_lattice = crs_agree(run.grid.crs, grid.crs) && place_on(grid, run.grid);
     for (std::size_t i = run.first; i < run.end; ++i) {
       const Grid own{members_[i].size, members_[i].transform, is_on_lattice ? Crs{} : run.grid.crs};
-      members_[i].cells = cells_under(*grid.transform, grid_in(grid.crs, own, members_[i].path));
+      Rect& cells = members_[i].cells;
+      cells = cells_under(*grid.transform, grid_in(grid.crs, own, members_[i].path));
+      if (cells.right() <= 0) cells.x += columns_per_turn(grid).value_or(0);
+      if (cells.x >= grid.size.width) cells.x -= columns_per_turn(grid).value_or(0);
     }
     if (is_on_lattice) {
       place(run, plan);
