@@ -1,8 +1,25 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
 #include "core/rect.hpp"
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
 namespace {
+
+/// Writes a GeoJSON file with a rectangle for each box.
+std::string write_boxes(const std::vector<BoundingBox>& boxes, int epsg = 4326) {
+  std::string rings;
+  for (const BoundingBox& box : boxes) {
+    rings += fmt::format("{0}[[[{1},{2}],[{3},{2}],[{3},{4}],[{1},{4}],[{1},{2}]]]",
+                         rings.empty() ? "" : ",", box.x_min, box.y_min, box.x_max, box.y_max);
+  }
+  write_text("boxes.geojson", fmt::format(R"({{"type": "MultiPolygon", "coordinates": [{}],
+               "crs": {{"type": "name", "properties": {{"name": "EPSG:{}"}}}}}})",
+                                          rings, epsg));
+  return "boxes.geojson";
+}
 
 class Cutlines : public JobTest {
  protected:
@@ -72,6 +89,97 @@ TEST_F(Cutlines, TakeMultiPolygonsThatReachPastTheRasterAndPassOverOtherShapes) 
   EXPECT_TRUE(same_bits(run(copying_job("in.tif", {{"cutline", "shapes.geojson"}})), wanted));
 }
 
+TEST_F(Cutlines, TakeAPolygonThatReachesFarBeyondTheJobsCrs) {
+  for (const BoundingBox& box : {BoundingBox{-180, -90, 180, 90}, BoundingBox{0, 0, 100, 60}})
+    EXPECT_TRUE(same_bits(run(copying_job("in.tif", {{"cutline", write_boxes({box})}})), ground));
+}
+
+/// Writes "globe.tif", in cells of 10 degrees from the longitude `west`.
+Cells write_globe(double west) {
+  Cells globe = terrain({36, 6});
+  write_raster("globe.tif", {globe},
+               {.transform = {{west, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  return globe;
+}
+
+Cells round_the_seam(const Cells& globe, const Rect& part) {
+  return {part.size(), [&](auto x, auto y) { return globe.at((part.x + x) % 36, part.y + y); }};
+}
+
+TEST_F(Cutlines, AndBoxesKeepWhatIsWestOfGreenwichOnAGridFrom0To360) {
+  const Cells globe = write_globe(0);
+  const Cells slope = run(slope_job("globe.tif"));
+  for (const JobOptions& options : {JobOptions{{"bbox", "-30,0,20,20"}},
+                                    JobOptions{{"cutline", write_boxes({{-30, 0, 20, 20}})}}}) {
+    EXPECT_TRUE(same_bits(run_in_several_tilings(copying_job("globe.tif", options)),
+                          round_the_seam(globe, {33, 1, 5, 2})));
+    EXPECT_EQ(geotransform_of("out.tif"), (GeoTransform{-30, 10, 0, 20, 0, -10}));
+    EXPECT_TRUE(
+        same_bits(run(slope_job("globe.tif", options)), round_the_seam(slope, {33, 1, 5, 2})));
+  }
+  EXPECT_TRUE(same_bits(run(copying_job("globe.tif", {{"bbox", "-180,-90,180,90"}})),
+                        round_the_seam(globe, {18, 0, 36, 6})));
+}
+
+TEST_F(Cutlines, AndBoxesAcrossTheAntimeridianAreWrittenInOnePiece) {
+  const Cells wanted = round_the_seam(write_globe(-180), {34, 1, 3, 2});
+  const auto check = [&](const JobOptions& options) {
+    EXPECT_TRUE(same_bits(run(copying_job("globe.tif", options)), wanted))
+        << testing::PrintToString(options);
+    EXPECT_EQ(geotransform_of("out.tif")[0], 160);
+  };
+  check({{"bbox", "160,0,190,20"}});
+  check({{"bbox", "160,0,-170,20"}});
+  check({{"cutline", write_boxes({{160, 0, 190, 20}})}});
+  check({{"cutline", write_boxes({{160, 0, 180, 20}, {-180, 0, -170, 20}})}});
+  // In a Mercator projection that is centred on 150 degrees east
+  check({{"cutline", write_boxes({{1.2e6, 1e5, 4.4e6, 2.2e6}}, 3832)}});
+}
+
+TEST_F(Cutlines, AndBoxesAcrossASeamFindEachFileOfASet) {
+  const Cells globe = terrain({36, 6});
+  std::filesystem::create_directory("halves");
+  for (const int x : {0, 18}) {
+    write_raster(fmt::format("halves/h{}.tif", x), {globe.part({x, 0, 18, 6})},
+                 {.transform = {{10.0 * x, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  }
+  Job job = copying_job("halves", {{"bbox", "-30,0,20,20"}});
+  EXPECT_TRUE(same_bits(run(job), round_the_seam(globe, {33, 1, 5, 2})));
+  output_of(job).to = std::string("{name}.tif");
+  report = engine.run(job);
+  EXPECT_TRUE(same_bits(read_raster("h0.tif"), globe.part({0, 1, 2, 2})));
+  EXPECT_TRUE(same_bits(read_raster("h18.tif"), globe.part({33, 1, 3, 2})));
+}
+
+TEST_F(Cutlines, TakeAPolygonAcrossTheSeamOfAProjection) {
+  write_raster("in.tif", {ground},
+               {.transform = {{19'400'000, 1e4, 0, 1e6, 0, -1e4}}, .crs = "EPSG:3857"});
+  // 177 degrees east is at 19,703,550 m.
+  const Job job = copying_job("in.tif", {{"cutline", write_boxes({{177, 0, 190, 20}})}});
+  EXPECT_TRUE(same_bits(run(job), ground.part({30, 0, 30, 50})));
+}
+
+TEST_F(Cutlines, TakeARingRoundAPole) {
+  const Cells cap = terrain({36, 3});
+  write_raster("cap.tif", {cap}, {.transform = {{-180, 10, 0, 90, 0, -10}}, .crs = "EPSG:4326"});
+  // Its sides come to 73 degrees north, and its corners to 66.
+  const Job job = copying_job(
+      "cap.tif", {{"cutline", write_boxes({{-1.85e6, -1.85e6, 1.85e6, 1.85e6}}, 3413)}});
+  EXPECT_TRUE(same_bits(run(job), overlaid(all_missing(cap.size), cap, {0, 0, 36, 2})));
+}
+
+TEST_F(Cutlines, LeaveAnExtentToWrapToo) {
+  const Cells globe = write_globe(0);
+  write_raster("europe.tif", {terrain({5, 2})},
+               {.transform = {{-30, 10, 0, 20, 0, -10}}, .crs = "EPSG:4326"});
+  Job job = copying_job("globe.tif", {{"extent", "intersection"}});
+  job.inputs.push_back({"europe.tif"});
+  step_of(job).kernel = Kernel::from_expression("isnan(B) ? nan : A");
+  EXPECT_TRUE(same_bits(run(job), round_the_seam(globe, {33, 1, 5, 2})));
+  set_option(job, "extent", "union");
+  EXPECT_EQ(outline(job).window, whole(globe.size));
+}
+
 class ChosenCells : public InFolder {
  protected:
   ChosenCells() { write_raster("in.tif", {terrain({60, 50})}); }
@@ -121,6 +229,36 @@ TEST_F(ChosenCells, ComeFromTheOnlyLayerOfPolygonsOrTheOneThatIsNamed) {
                window_for({{"cutline", "land.gpkg"}}));
   EXPECT_EQ(window_for({{"cutline", "land.gpkg|layername=woods"}}), (Rect{20, 30, 10, 10}));
   EXPECT_FAILS(input, "lakes", window_for({{"cutline", "land.gpkg|layername=lakes"}}));
+}
+
+TEST_F(ChosenCells, OweNothingToPolygonsFarAway) {
+  write_polygons("two.gpkg", {triangle_at(2, 3), triangle_at(5000, 5000)});
+  EXPECT_EQ(window_for({{"cutline", "two.gpkg"}}), (Rect{2, 3, 10, 10}));
+  // The second has no place in the raster's UTM zone.
+  EXPECT_EQ(window_for({{"cutline", write_boxes({{8, 44, 10, 46}, {95, -5, 105, 5}})}}),
+            (Rect{0, 0, 60, 50}));
+}
+
+TEST_F(ChosenCells, CannotComeFromACoordinateThatIsNotFinite) {
+  for (const char* number : {"NaN", "Infinity"}) {
+    write_text(
+        "odd.geojson",
+        fmt::format(R"({{"type": "Polygon", "coordinates": [[[9,45],[10,{}],[9,46],[9,45]]]}})",
+                    number));
+    EXPECT_FAILS(input, "odd.geojson, feature 0: a coordinate is NaN or infinite",
+                 window_for({{"cutline", "odd.geojson"}}));
+  }
+}
+
+TEST_F(ChosenCells, AreNeverHalfOfABoxAcrossASeam) {
+  write_raster("in.tif", {terrain({36, 6})},
+               {.transform = {{0, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  EXPECT_FAILS(usage, "crosses the seam",
+               window_for({{"bbox", "-30,0,20,20"}, {"window", "0,0,9,6"}}));
+  write_raster("in.tif", {terrain({35, 6})},
+               {.transform = {{0, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  EXPECT_FAILS(usage, "at both ends", window_for({{"bbox", "-30,0,20,20"}}));
+  EXPECT_EQ(window_for({{"bbox", "-180,0,180,20"}}), (Rect{0, 1, 35, 2}));
 }
 
 TEST_F(ChosenCells, CannotComeFromACutlineWithNoPolygonOnTheRaster) {
