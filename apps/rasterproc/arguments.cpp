@@ -72,10 +72,10 @@ class ArgumentParser {
     const auto option = std::ranges::find(all_options(), flag.name, &Option::name);
     if (option == all_options().end() || is_of_a_parameter(flag)) return take_parameter(flag);
     if (option->takes != Option::Takes::nothing) return take_option(*option, value_of(flag));
-    if (flag.value.value_or("true") == "true") return take_option(*option, "");
-    if (flag.value != "false") refuse_arguments(fmt::format("{} takes no value", flag.written));
-    if (option->group == Option::Group::output && in_a_chain())
-      parsed_.chains.back().declined.push_back(flag.name);
+    const std::string value = flag.value.value_or("true");
+    if (value != "true" && value != "false")
+      refuse_arguments(fmt::format("{} is true or false, and not '{}'", flag.written, value));
+    take_option(*option, value);
   }
 
   void take_option(const Option& option, const std::string& value) {
@@ -96,6 +96,7 @@ class ArgumentParser {
 
   static void add(Options& to, const Option& option, const std::string& value) {
     std::vector<std::string>& values = to[std::string(option.name)];
+    if (option.takes == Option::Takes::nothing) values.clear();  // the last one counts
     if (!values.empty() &&
         (option.takes == Option::Takes::one || option.takes == Option::Takes::one_per_input)) {
       refuse_arguments(fmt::format("--{} is given more than once", option.name));

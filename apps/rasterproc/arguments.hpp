@@ -8,7 +8,8 @@
 
 namespace rasterproc::cli {
 
-/// The options that were given, with their values still as they were typed.
+/// The options that were given, with their values still as they were typed. A flag has the one
+/// value "true" or "false".
 using Options = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 /// A command line sorted by what each option belongs to.
@@ -20,7 +21,6 @@ struct ParsedArguments {
   struct Chain {
     std::vector<Step> steps;
     Options options;  ///< "to", and the output options that are for this chain alone.
-    std::vector<std::string> declined;  ///< Shared flags that this chain sets to false.
   };
 
   std::vector<Chain> chains;

@@ -42,6 +42,8 @@ class GivenOptions {
 
   [[nodiscard]] bool has(std::string_view name) const { return given_.contains(name); }
 
+  [[nodiscard]] bool is_on(std::string_view flag) const { return text(flag) == "true"; }
+
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const {
     return has(name) ? given_.find(name)->second : std::vector<std::string>();
   }
@@ -56,7 +58,6 @@ class GivenOptions {
     for (const Option& option : options()) {
       if (!std::holds_alternative<Option::Setter<Scope>>(option.set)) continue;
       for (std::string value : all(option.name)) {
-        if (option.takes == Option::Takes::nothing) value = "true";
         if (option.takes == Option::Takes::one_per_input)
           value = value_for_input(option.name, index, count);
         set_option(target, option.name, value);
@@ -107,11 +108,11 @@ class GivenOptions {
 Options output_options(const ParsedArguments& parsed, const ParsedArguments::Chain& chain) {
   Options merged = parsed.options;
   if (&chain != &parsed.chains.front()) merged.erase("preview");
-  for (const std::string& name : chain.declined) merged.erase(name);
   for (const auto& [name, values] : chain.options) {
     const bool is_own_to_give =
         !merged.contains(name) || (chain.options.contains("to") && name != "preview");
-    if (!is_own_to_give && name != "co" && !values[0].empty())
+    const Option& option = *std::ranges::find(options(), name, &Option::name);
+    if (!is_own_to_give && option.takes == Option::Takes::one)
       refuse(fmt::format("--{} is given more than once", name));
     if (name != "co") merged.erase(name);
     merged[name].insert(merged[name].end(), values.begin(), values.end());
@@ -133,7 +134,7 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
       given.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
   const bool ends_with_input = !files.empty() && !name_in(files.back()).empty() &&
                                files.size() > 1 && !name_in(files[files.size() - 2]).empty();
-  if (given.has("explain") && (files.size() == inputs || files.size() == 1 || ends_with_input))
+  if (given.is_on("explain") && (files.size() == inputs || files.size() == 1 || ends_with_input))
     return "output.tif";
   if (files.size() < 2 || ends_with_input) refuse("give an input file and an output file");
   std::string output = files.back();
@@ -173,7 +174,9 @@ Command parse_command(const std::vector<std::string>& arguments) {
   if (!parsed.chains.empty()) command.kernel = parsed.chains.back().steps.back().kernel;
   command.device = given.text("device", "auto");
   for (const auto& [option, set] : program_options()) {
-    if (given.has(option.name)) set(command, given.text(option.name));
+    const bool is_flag = option.takes == Option::Takes::nothing;
+    if (is_flag ? given.is_on(option.name) : given.has(option.name))
+      set(command, given.text(option.name));
   }
   if (!command.kernel_folder.empty() && command.action != Command::Action::list_kernels)
     refuse("--kernel-dir is for --list-kernels; to run a kernel file, give its path to --kernel");

@@ -5,7 +5,9 @@
 
 #include <sstream>
 
+#include "rasterproc/arguments.hpp"
 #include "rasterproc/help.hpp"
+#include "rasterproc/options.hpp"
 #include "rasterproc/progress.hpp"
 #include "rasterproc/report_file.hpp"
 #include "support/expect.hpp"
@@ -99,6 +101,21 @@ TEST_F(CommandLine, GivesEachChainItsOwnAndTheSharedOutputOptions) {
   EXPECT_EQ(first.preview + second.preview, "p.png");
 }
 
+TEST_F(CommandLine, GivesEveryFlagItsValueAndTheLastCounts) {
+  for (const Option& option : options()) {
+    if (option.takes != Option::Takes::nothing) continue;
+    const std::string name(option.name);
+    const cli::ParsedArguments parsed = cli::parse_arguments({"--" + name, "--" + name + "=false"});
+    EXPECT_EQ(parsed.options.at(name), Names{"false"});
+  }
+  EXPECT_TRUE(job("--calc A --overwrite=true a b").chains[0].output.overwrite);
+  EXPECT_FALSE(job("--overwrite --calc A --overwrite=false a b").chains[0].output.overwrite);
+  EXPECT_FALSE(job("--calc A --check --check=false a b").check);
+  const cli::Command command = parse("--calc A --quiet=false --explain=false a b");
+  EXPECT_FALSE(command.quiet);
+  EXPECT_EQ(command.action, cli::Command::Action::run);
+}
+
 TEST_F(CommandLine, PairsFilesWithBands) {
   const auto inputs = [](const std::string& words) {
     std::string text;
@@ -132,7 +149,7 @@ TEST_F(CommandLine, ExplainsEveryMistake) {
       {"--kernel slope --overwrit a b", "unknown option --overwrit; did you mean --overwrite?"},
       {"--kernel slope --z_factor=2 a b", "unknown option --z_factor; did you mean --z-factor?"},
       {"--kernel slope --colour red a b", "unknown option --colour; see --help"},
-      {"--kernel slope --overwrite=maybe a b", "--overwrite takes no value"},
+      {"--kernel slope --overwrite=maybe a b", "--overwrite is true or false, and not 'maybe'"},
       {"--unit percent --kernel slope a b", "--unit; one of a kernel's belongs after the --kernel"},
       {"--kernel slope --ot Byte --ot Int16 a b", "--ot is given more than once"},
       {"--kernel slope --unit degree --param unit=percent a b", "'unit' is given more than once"},
