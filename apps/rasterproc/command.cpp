@@ -130,8 +130,9 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
     return {};
   }
   // There is nothing to lose in explaining a job whose output has no name yet.
+  const std::vector<ParsedArguments::Step>& steps = parsed.chains[0].steps;
   const std::size_t inputs =
-      given.has("band") ? 1 : parsed.chains[0].steps[0].kernel.info().inputs.size();
+      given.has("band") || steps.empty() ? 1 : steps[0].kernel.info().inputs.size();
   const bool ends_with_input = !files.empty() && !name_in(files.back()).empty() &&
                                files.size() > 1 && !name_in(files[files.size() - 2]).empty();
   if (given.is_on("explain") && (files.size() == inputs || files.size() == 1 || ends_with_input))
@@ -142,9 +143,30 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
   return output;
 }
 
-Job job_from(const ParsedArguments& parsed) {
-  if (parsed.chains.empty())
-    refuse("say what to compute, as in: rasterproc --kernel slope dem.tif out.tif");
+/// Throws if a line without a step is more likely unfinished than meant as a copy.
+void check_is_a_copy(const ParsedArguments& parsed) {
+  const std::vector<std::string>& files = parsed.files;
+  if (files.size() < (GivenOptions(parsed.options).is_on("explain") ? 1U : 2U)) {
+    refuse(
+        "say what to compute, as in: rasterproc --kernel slope dem.tif out.tif; or to copy cells, "
+        "give an input file and an output file");
+  }
+  std::error_code unknown;
+  // Parsing every built-in kernel takes time, so that is left out for what looks like a path.
+  if (files[0].find_first_of("./:=@") != std::string::npos ||
+      std::filesystem::exists(files[0], unknown))
+    return;
+  for (const Kernel& kernel : Kernel::built_ins()) {
+    if (kernel.info().name == files[0])
+      refuse(fmt::format("there is no file {0}; for the kernel, write --kernel {0}", files[0]));
+  }
+}
+
+Job job_from(ParsedArguments parsed) {
+  if (parsed.chains.empty()) {
+    check_is_a_copy(parsed);
+    parsed.chains.emplace_back();
+  }
   std::vector<std::string> files = parsed.files;
   const std::string output = positional_output(parsed, files);
 

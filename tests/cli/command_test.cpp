@@ -116,6 +116,18 @@ TEST_F(CommandLine, GivesEveryFlagItsValueAndTheLastCounts) {
   EXPECT_EQ(command.action, cli::Command::Action::run);
 }
 
+TEST_F(CommandLine, MakesAChainWithNoStepOfALineWithNone) {
+  const Job parsed = job("--window 0,0,1,1 --ot Byte in.tif out.tif --compress");
+  ASSERT_EQ(parsed.chains.size(), 1U);
+  EXPECT_TRUE(parsed.chains[0].steps.empty());
+  EXPECT_EQ(parsed.inputs.at(0).name(), "in.tif");
+  EXPECT_EQ(parsed.window, (Rect{0, 0, 1, 1}));
+  EXPECT_EQ(parsed.chains[0].output.name(), "out.tif");
+  EXPECT_EQ(parsed.chains[0].output.type, PixelType::uint8);
+  EXPECT_TRUE(parsed.chains[0].output.compress);
+  EXPECT_EQ(job("--explain in.tif").inputs.size(), 1U);
+}
+
 TEST_F(CommandLine, PairsFilesWithBands) {
   const auto inputs = [](const std::string& words) {
     std::string text;
@@ -134,6 +146,9 @@ TEST_F(CommandLine, PairsFilesWithBands) {
 TEST_F(CommandLine, ExplainsEveryMistake) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "say what to compute"},
+      {"in.tif", "say what to compute"},
+      {"--window 0,0,1,1 in.tif", "give an input file and an output file"},
+      {"slope in.tif out.tif", "for the kernel, write --kernel slope"},
       {"--kernel slope a", "give an input file and an output file"},
       {"--to b --kernel slope a", "--to belongs after the --kernel"},
       {"--kernel slope --to b --unit percent a", "belongs after the --kernel"},
