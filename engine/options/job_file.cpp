@@ -1,5 +1,6 @@
 #include "options/job_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -47,6 +48,7 @@ class JobWriter {
   [[nodiscard]] JobJson describe(const Job& job) const {
     JobJson json{{"format", format_name}, {"version", format_version}};
     for (const Input& input : job.inputs) json["inputs"].push_back(describe(input));
+    json["steps"] = JobJson::array();
     for (const Step& step : job.chains[0].steps) json["steps"].push_back(describe(step));
     json["options"] = with_options(JobJson::object(), job);
     return json;
@@ -68,7 +70,7 @@ class JobWriter {
     for (const GivenOption& given : given_options(scope, Record::job_file)) {
       JobJson& value = json[std::string(given.option.name)];
       value = given.names_a_file() ? relative(given.values[0]) : given.values[0];
-      if (given.option.takes == Option::Takes::nothing) value = true;
+      if (given.option.takes == Option::Takes::nothing) value = given.values[0] == "true";
       if (given.option.takes == Option::Takes::many) value = given.values;
     }
     return json;
@@ -106,6 +108,25 @@ class JobWriter {
   Location folder_;
 };
 
+/// The keys of a part of a job file: its `own`, and the options of its scope.
+template <typename Scope>
+std::vector<std::string> keys_for(std::vector<std::string> own) {
+  for (const Option& option : options()) {
+    if (std::holds_alternative<Option::Setter<Scope>>(option.set)) own.emplace_back(option.name);
+  }
+  return own;
+}
+
+/// Throws unless `item` is an object with only `known` keys. Messages call it `part`.
+void check_keys(const JobJson& item, std::string_view part, const std::vector<std::string>& known) {
+  if (!item.is_object()) fail(ErrorKind::input, "{} is not a JSON object", part);
+  for (const auto& entry : item.items()) {
+    if (std::ranges::count(known, entry.key()) > 0) continue;
+    fail(ErrorKind::input, "{} has the unknown key '{}'; {}", part, entry.key(),
+         suggestion(entry.key(), known));
+  }
+}
+
 class JobReader {
  public:
   explicit JobReader(const std::string& path) : folder_(Location(path).parent_path()) {}
@@ -116,16 +137,20 @@ class JobReader {
     if (json.at("version") != format_version)
       fail(ErrorKind::input, "this rasterproc reads job files of version {}, not {}; upgrade it",
            format_version, json.at("version").dump());
+    check_keys(json, "it", {"format", "version", "inputs", "steps", "options"});
     Job job{{}, {{}}};
-    for (JobJson item : json.at("inputs")) {
+    for (JobJson item : list_in(json, "inputs")) {
+      check_keys(item, "an input", keys_for<Input>({"path"}));
       Input input{resolved(take(item, "path"))};
       set_all(item, input);
       job.inputs.push_back(std::move(input));
     }
-    for (const JobJson& item : json.at("steps")) job.chains[0].steps.push_back(step_from(item));
-    if (job.inputs.empty() || job.chains[0].steps.empty())
-      fail(ErrorKind::input, "it lacks an input or a step");
-    set_all(json.value("options", JobJson::object()), job);
+    if (job.inputs.empty()) fail(ErrorKind::input, "it lacks an input");
+    for (const JobJson& item : list_in(json, "steps"))
+      job.chains[0].steps.push_back(step_from(item));
+    const JobJson settings = json.value("options", JobJson::object());
+    check_keys(settings, "'options'", keys_for<Job>({}));
+    set_all(settings, job);
     for (const GivenOption& given : given_options(job, Record::job_file)) {
       if (given.names_a_file()) set_option(job, given.option.name, resolved(given.values[0]));
     }
@@ -135,6 +160,11 @@ class JobReader {
  private:
   static std::string text_in(const JobJson& value) {
     return value.is_string() ? value.get<std::string>() : value.dump();
+  }
+
+  static const JobJson& list_in(const JobJson& json, const char* key) {
+    if (!json.at(key).is_array()) fail(ErrorKind::input, "'{}' is not a list", key);
+    return json.at(key);
   }
 
   static std::string take(JobJson& item, const char* key) {
@@ -162,6 +192,8 @@ class JobReader {
       fail(ErrorKind::input, "'{}' is not a built-in kernel; {}", name,
            suggestion(name, names_of(built_in_kernels())));
     }
+    if (!item.contains("file") && !item.contains("source"))
+      fail(ErrorKind::input, "a step needs one of the keys 'kernel', 'calc', 'file' and 'source'");
     // On a CPU, a kernel can do whatever the process can.
     if (!is_option_on(trust_option)) {
       fail(ErrorKind::input,
@@ -175,6 +207,9 @@ class JobReader {
   }
 
   [[nodiscard]] Step step_from(JobJson item) const {
+    check_keys(
+        item, "a step",
+        keys_for<Step>({"kernel", "calc", "file", "source", "entry", "parameters", "tables"}));
     Step step{kernel_of(take_kernel(item))};
     for (const std::string key : {"parameters", "tables"}) {
       const JobJson values = item.value(key, JobJson::object());

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "options/job_file.hpp"
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
@@ -172,9 +173,29 @@ TEST_F(JobFileText, IsRefusedByNameIfItIsDamaged) {
   for (const char* patch :
        {R"({"format": 3})", R"({"version": null})", R"({"inputs": null})", R"({"inputs": []})",
         R"({"inputs": [{"path": 3}]})", R"({"inputs": [{"path": "in.tif", "colour": "red"}]})",
-        R"({"steps": []})", R"({"steps": [{}]})", R"({"steps": [{"calc": "A +"}]})",
-        R"({"steps": [{"kernel": "slop"}]})", R"({"options": {"window": "all"}})"})
+        R"({"steps": null})", R"({"steps": 3})", R"({"steps": [{}]})",
+        R"({"steps": [{"calc": "A +"}]})", R"({"steps": [{"kernel": "slop"}]})",
+        R"({"options": {"window": "all"}})"})
     EXPECT_FAILS(input, "job.rasterproc", size_of_job(patched(patch))) << patch;
+}
+
+TEST_F(JobFileText, WithAnUnknownKeyIsRefusedNamingTheNearest) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {R"({"option": {"window": "0,0,1,1"}})", "key 'option'; did you mean 'options'?"},
+      {R"({"cutline": "a.shp"})", "key 'cutline'; choose from format, version"},
+      {R"({"options": {"dst_crs": []}})", "key 'dst_crs'; did you mean 'dst-crs'?"},
+      {R"({"inputs": [{"pth": "in.tif"}]})", "key 'pth'; did you mean 'path'?"},
+      {R"({"steps": [{"kernal": "slope"}]})", "key 'kernal'; did you mean 'kernel'?"},
+      {R"({"steps": [{"kernel": "slope", "parameter": {}}]})", "did you mean 'parameters'?"}};
+  for (const auto& mistake : cases)
+    EXPECT_FAILS(input, mistake.second, size_of_job(patched(mistake.first)));
+}
+
+TEST_F(JobFileText, MayHoldAChainWithNoStep) {
+  const Job copy{{{"in.tif"}}, {Chain{{}, {"job.rasterproc"}}}};
+  const Job read = job_in_file(write_text("job.rasterproc", job_file_text(copy, "job.rasterproc")));
+  ASSERT_EQ(read.chains.size(), 1U);
+  EXPECT_TRUE(read.chains[0].steps.empty());
 }
 
 TEST_F(JobFileText, OfALaterVersionAsksForAnUpgrade) {
