@@ -199,6 +199,8 @@ const std::vector<OptionRow>& option_rows() {
       "resume", "Job::resume"}, running, flag<&Job::resume>},
     {{output, "preview", one, "FILE.png", "Also make a small picture of the result",
       "preview", "Output::preview"}, product, verbatim<&Output::preview>},
+    {{output, "rough-overviews", nothing, "", "In a job file: let GDAL compute overviews from coarser inputs",
+      "rough_overviews", "Output::rough_overviews"}, running, flag<&Output::rough_overviews>},
 
     {{resources, "device", one, "DEVICE", "auto (default), gpu, cpu, an index or part of a name", "device"}},
     {{resources, "device-memory", one, "SIZE", "A ceiling for the device, such as 64M or 1.5G",

@@ -79,7 +79,7 @@ def run(
     - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window,
       true_ground
     - of the output: format, creation_options, dtype, nodata, compress, stats, overwrite, resume,
-      preview
+      preview, rough_overviews
     - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,
       check
     """

@@ -20,7 +20,7 @@ _PER_INPUT = [keyword for keyword, *_, is_per_input in _native.options() if is_p
 _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
 ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
-ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "stats"}
+ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "rough_overviews", "stats"}
 ONLY_FOR_FILES |= {"like", "dst_crs", "resolution", "extent", "resampling"}
 
 _PATHS = ("like", "cutline", "temp_dir")

@@ -57,7 +57,7 @@ TEST(OptionTable, GivesEachOptionBackForTheRecordsThatItBelongsIn) {
         "preview a.png", "storage image", "check true"}},
       {"",
        {"overwrite true", "resume true", "device-memory 1G", "host-memory 1G", "tile 3x4",
-        "threads 2", "temp-dir a"}}};
+        "threads 2", "temp-dir a", "rough-overviews true"}}};
   std::ptrdiff_t tried = 0;
   for (const auto& [records, settings] : samples) {
     for (const std::string& setting : settings) {

@@ -86,6 +86,8 @@ struct RASTERPROC_API Output {
   bool stats = false;  ///< Stores the statistics of each band, as GDAL records them.
   /// Stores a result beyond the type's range as the nearest end. Otherwise it fails the job.
   bool clamp = false;
+  /// For a job file: has GDAL's driver offer overviews that are computed from coarser inputs.
+  bool rough_overviews = false;
 
   /// The output's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;

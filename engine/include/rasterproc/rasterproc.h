@@ -157,8 +157,8 @@ RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
-/* Sets an option of the last output: of, co, ot, nodata, compress, stats, overwrite or preview. A
- * flag is "true" or "false". */
+/* Sets an option of the last output: of, co, ot, nodata, compress, stats, overwrite, preview or
+ * rough-overviews. A flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
