@@ -29,7 +29,7 @@ const Engine& engine_for(const std::string& device) {
   return engines->try_emplace(device, device).first->second;
 }
 
-PreparedJob prepare(const GDALOpenInfo& file) {
+Job job_in(const GDALOpenInfo& file) {
   const std::string name = file.pszFilename;
   Job job = read_job_file(
       name.find("://") == std::string::npos ? std::filesystem::absolute(name).string() : name);
@@ -38,6 +38,10 @@ PreparedJob prepare(const GDALOpenInfo& file) {
                                     {"THREADS", "threads"}}) {
     if (const char* value = setting(file, key)) set_option(job, option, value);
   }
+  return job;
+}
+
+PreparedJob prepare(const GDALOpenInfo& file, Job job) {
 #if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 10, 0)
   // While it opens a VRT's source, this GDAL holds a lock that no other thread can open a file
   // without.
@@ -64,8 +68,13 @@ GDALDataset* open(GDALOpenInfo* file) {
   }
   try {
     const ScopedSpelling as_in_the_file(Spelling::command_line);
-    auto dataset = std::make_unique<JobDataset>(prepare(*file));
-    if (CPLTestBool(setting(*file, "OVERVIEWS", "YES"))) dataset->offer_overviews();
+    Job job = job_in(*file);
+    // GDAL's programs use any overview as if it were the result shrunk, so a file must ask for
+    // them.
+    const bool has_overviews =
+        job.chains[0].output.rough_overviews && CPLTestBool(setting(*file, "OVERVIEWS", "YES"));
+    auto dataset = std::make_unique<JobDataset>(prepare(*file, std::move(job)));
+    if (has_overviews) dataset->offer_overviews();
     dataset->pass_on_warnings();
     return dataset.release();
   } catch (const std::exception& error) {
@@ -87,7 +96,7 @@ void register_driver() {
     <Option name="DEVICE_MEMORY" type="string" description="A ceiling for the device, such as 64M"/>
     <Option name="HOST_MEMORY" type="string" description="A ceiling for the host, such as 1G"/>
     <Option name="THREADS" type="int" description="Threads for each read"/>
-    <Option name="OVERVIEWS" type="boolean" default="YES" description="NO has coarse views shrunk from the result"/>
+    <Option name="OVERVIEWS" type="boolean" default="YES" description="NO withholds the overviews that the file asks for"/>
   </OpenOptionList>)");
   driver->pfnIdentify = identify;
   driver->pfnOpen = open;

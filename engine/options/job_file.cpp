@@ -51,6 +51,7 @@ class JobWriter {
     json["steps"] = JobJson::array();
     for (const Step& step : job.chains[0].steps) json["steps"].push_back(describe(step));
     json["options"] = with_options(JobJson::object(), job);
+    if (job.chains[0].output.rough_overviews) json["overviews"] = true;
     return json;
   }
 
@@ -137,8 +138,11 @@ class JobReader {
     if (json.at("version") != format_version)
       fail(ErrorKind::input, "this rasterproc reads job files of version {}, not {}; upgrade it",
            format_version, json.at("version").dump());
-    check_keys(json, "it", {"format", "version", "inputs", "steps", "options"});
+    check_keys(json, "it", {"format", "version", "inputs", "steps", "options", "overviews"});
     Job job{{}, {{}}};
+    const JobJson overviews = json.value("overviews", JobJson(false));
+    if (!overviews.is_boolean()) fail(ErrorKind::input, "'overviews' is not true or false");
+    job.chains[0].output.rough_overviews = overviews.get<bool>();
     for (JobJson item : list_in(json, "inputs")) {
       check_keys(item, "an input", keys_for<Input>({"path"}));
       Input input{resolved(take(item, "path"))};

@@ -136,6 +136,17 @@ TEST_F(JobFiles, HoldNoOutputOptionsAndOneChain) {
   EXPECT_EQ(listing(), Names{"in.tif"});
 }
 
+TEST_F(JobFiles, AskForOverviewsOnlyIfTheyAreToldTo) {
+  Job job = copying_job("in.tif");
+  EXPECT_FALSE(read_job_file(save(job)).chains[0].output.rough_overviews);
+  output_of(job) = {.to = "view.rasterproc", .rough_overviews = true};
+  engine.run(job);
+  EXPECT_TRUE(read_job_file("view.rasterproc").chains[0].output.rough_overviews);
+  EXPECT_TRUE(same_bits(run(copying_job("view.rasterproc")), ground));
+  output_of(job).to = "view.tif";
+  EXPECT_FAILS(usage, "is for a job file", engine.run(job));
+}
+
 TEST_F(JobFiles, AreCheckedBeforeTheyAreWrittenAndReplaceNoFileUnasked) {
   EXPECT_FAILS(input, "absent.tif", save(copying_job("absent.tif")));
   Job job = copying_job("in.tif");

@@ -91,7 +91,8 @@ def test_a_thin_window_comes_through_blocks_and_keeps_the_mask():
 
 
 def test_overviews_are_computed_at_their_scale_and_say_so():
-    shell(PROGRAM, "--kernel", "slope", "dem.tif", "job.rasterproc")
+    shell(PROGRAM, "--kernel", "slope", "--rough-overviews", "dem.tif", "job.rasterproc")
+    assert json.loads(Path("job.rasterproc").read_text())["overviews"] is True
     info = shell("gdalinfo", "job.rasterproc")
     assert (
         "Overviews: 350x300, 175x150" in info and "computed from the inputs at each scale" in info
@@ -100,11 +101,15 @@ def test_overviews_are_computed_at_their_scale_and_say_so():
     assert_same(read("small.tif"), rasterproc.open("slope", "dem.tif").read(overview=2))
 
 
-def test_without_overviews_a_coarse_view_is_the_result_shrunk():
+@pytest.mark.parametrize(
+    ("asked", "opened"), [([], []), (["--rough-overviews"], ["-oo", "OVERVIEWS=NO"])]
+)
+def test_without_overviews_a_coarse_view_is_the_result_shrunk(asked, opened):
     shrink = ["gdal_translate", "-outsize", 175, 150, "-r", "average"]
-    for name in ("job.rasterproc", "whole.tif"):
-        shell(PROGRAM, "--kernel", "slope", "dem.tif", name)
-    shell(*shrink, "-oo", "OVERVIEWS=NO", "job.rasterproc", "small.tif")
+    shell(PROGRAM, "--kernel", "slope", *asked, "dem.tif", "job.rasterproc")
+    shell(PROGRAM, "--kernel", "slope", "dem.tif", "whole.tif")
+    assert "Overviews" not in shell("gdalinfo", *opened, "job.rasterproc")
+    shell(*shrink, *opened, "job.rasterproc", "small.tif")
     shell(*shrink, "whole.tif", "wanted.tif")
     assert_same(read("small.tif"), read("wanted.tif"))
 

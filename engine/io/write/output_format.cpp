@@ -135,6 +135,11 @@ void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& option
 
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
                            Size tile, bool keeps_lzw) {
+  if (output.rough_overviews) {
+    fail(ErrorKind::usage,
+         "`--rough-overviews` is for a job file, *.rasterproc; for a raster with overviews, give "
+         "`--of COG`");
+  }
   const Band& band = bands[0];
   start_gdal();
   const Driver driver = driver_for(output);
