@@ -18,6 +18,8 @@ struct DeviceLimits {
   DeviceInfo info;
   Size largest_group_sides{1, 1};
   int address_bits = 64;
+  /// The room for one kernel's arguments, unless there is no limit.
+  std::optional<std::uint64_t> most_argument_bytes;
   Vendor vendor = Vendor::other;
   int compute_capability = 0;         ///< NVIDIA only: 90 stands for 9.0.
   std::int64_t threads_per_unit = 0;  ///< Intel only: hardware threads, or 0 if unknown.

@@ -2,10 +2,44 @@
 
 #include "budget/work_group.hpp"
 #include "core/fail.hpp"
+#include "core/pixel_type.hpp"
 #include "kernel/private_arrays.hpp"
 
 namespace rasterproc {
 namespace {
+
+std::uint64_t bytes_of_argument(const Argument& argument, int address_bits) {
+  using enum Argument::Kind;
+  switch (argument.kind) {
+    case placement:
+      return 8 * sizeof(std::int32_t);
+    case frame_width:
+    case frame_height:
+    case frame_cells:
+    case number:
+      return size_of(argument.type);
+    default:
+      return static_cast<std::uint64_t>(address_bits / 8);
+  }
+}
+
+/// Throws a device error, so that another device is tried, if the arguments do not fit. A driver
+/// would say so only by a number, or not at all.
+void check_argument_room(const Program& program, const BoundKernel* kernel,
+                         const DeviceLimits& device) {
+  std::uint64_t total_bytes = 0;
+  for (const Argument& argument : program.arguments) {
+    const std::uint64_t bytes = bytes_of_argument(argument, device.address_bits);
+    total_bytes += (bytes - total_bytes % bytes) % bytes + bytes;  // each is aligned to its size
+  }
+  if (!device.most_argument_bytes || total_bytes <= *device.most_argument_bytes) return;
+  fail(ErrorKind::device,
+       "{} needs {} bytes for its inputs, outputs and parameters, and {} has room for {}; "
+       "split it into steps that take fewer, give many layers as a stack, or choose another "
+       "`--device`",
+       kernel != nullptr ? kernel->file->title() : program.entry, total_bytes, device.info.name,
+       *device.most_argument_bytes);
+}
 
 KernelLimits compile(const Program& program, const BoundKernel& kernel, const Target& target,
                      bool is_checked, Device& device) {
@@ -59,8 +93,10 @@ std::vector<PassShape> compile_passes(const ScheduledGraph& scheduled, const Tar
   std::vector<PassShape> shapes;
   for (const Pass& pass : scheduled.schedule.passes) {
     const Program& program = pass.program;
+    const BoundKernel* kernel = scheduled.kernels[shapes.size()];
+    check_argument_room(program, kernel, device.limits());
     Occupancy occupancy;
-    if (const BoundKernel* kernel = scheduled.kernels[shapes.size()]) {
+    if (kernel != nullptr) {
       occupancy = occupancy_of(compile(program, *kernel, target, is_checked, device), *kernel,
                                target.precision, device.limits(), context);
     } else {

@@ -63,6 +63,21 @@ TEST_F(Recovery, TriesTheSmallestPlanBeforeGivingUp) {
   EXPECT_FAILS(budget, "needs at least 5.5", run(job));
 }
 
+TEST_F(Recovery, NeverLaunchesAKernelWhoseArgumentsDoNotFit) {
+  driver->argument_bytes = 256;
+  engine = Engine("cpu");
+  EXPECT_TRUE(agree(run(job), wanted, 1e-3));
+
+  std::string parameters;
+  for (int i = 0; i < 64; ++i) parameters += "//! param p" + std::to_string(i) + " float = 1\n";
+  step_of(job).kernel = pixel_kernel(parameters + "//! halo 0", "return a(0, 0) * p63;");
+  driver->on_launch = [] {
+    ADD_FAILURE();
+    return 0;
+  };
+  EXPECT_FAILS(device, "has room for 256; split it into steps", run(job));
+}
+
 TEST_F(Recovery, KeepsFinishedBlocksAfterAFailureMidway) {
   std::atomic<bool> is_halfway = false;
   const auto once = failing(1, 1, out_of_host_memory);

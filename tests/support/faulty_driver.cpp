@@ -44,6 +44,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   if (faults != nullptr && what == CL_DEVICE_VERSION && !faults->version.empty()) {
     return answer(faults->version.c_str(), faults->version.size() + 1, value, size);
   }
+  if (faults != nullptr && what == CL_DEVICE_MAX_PARAMETER_SIZE && faults->argument_bytes > 0)
+    return answer(&faults->argument_bytes, sizeof faults->argument_bytes, value, size);
   return real(clGetDeviceInfo, __func__)(device, what, room, value, size);
 }
 

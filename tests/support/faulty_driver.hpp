@@ -24,8 +24,9 @@ struct FaultyDriver {
 
   /// If set, the next query of the device's type answers "GPU".
   bool poses_as_gpu = false;
-  std::string version;  ///< Replaces the device's OpenCL version, unless empty.
-  int contexts = 0;     ///< How many contexts have been made.
+  std::size_t argument_bytes = 0;  ///< Replaces the room for a kernel's arguments, unless 0.
+  std::string version;             ///< Replaces the device's OpenCL version, unless empty.
+  int contexts = 0;                ///< How many contexts have been made.
   std::function<void(const char*)> callback;
 };
 

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "device/driver/installation.hpp"
+#include "device/driver/quirks.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc {
@@ -105,6 +106,9 @@ DeviceLimits limits_of(const cl::Platform& platform, const cl::Device& device) {
   const std::vector<std::size_t> sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   limits.largest_group_sides = {count(sides.at(0)), count(sides.at(1))};
   limits.address_bits = static_cast<int>(device.getInfo<CL_DEVICE_ADDRESS_BITS>());
+  const std::uint64_t argument_bytes = device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
+  if (argument_bytes != kib || !quirks_of(info).understates_argument_room)
+    limits.most_argument_bytes = argument_bytes;
   info.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   if (is_cpu) {
     limits.stack_bytes = os::thread_stack_bytes();

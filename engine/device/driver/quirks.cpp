@@ -25,6 +25,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   // PoCL loads a variant of a kernel for each larger launch, and when a launch ends it releases the
   // latest variant, whichever ran. Its count of users then fails an assertion.
   quirks.serialises_launches = is_pocl_cpu;
+  quirks.understates_argument_room = is_pocl_cpu;
   // PoCL 7 compiles image functions only as OpenCL C 3.0, which it has had since its version 3.
   const bool is_old_pocl = device.driver.starts_with("1.") || device.driver.starts_with("3.");
   if (is_pocl && !is_old_pocl) quirks.language = "-cl-std=CL3.0";

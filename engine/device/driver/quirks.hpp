@@ -19,6 +19,8 @@ struct Quirks {
   bool prefers_loops = false;
   /// Whether launches from different queues, even of different contexts, must not overlap.
   bool serialises_launches = false;
+  /// Whether it has no limit on a kernel's arguments, and states the least that OpenCL allows.
+  bool understates_argument_room = false;
   std::string language = "-cl-std=CL1.2";
 };
 
