@@ -35,6 +35,10 @@ std::uint64_t most_open_files();
 /// Gives each of two files or folders the other's name: in one step, if the file system can.
 [[nodiscard]] std::error_code exchange(const Location& a, const Location& b);
 
+/// Gives `to` the permissions, access list, group and owner of `from`, as far as the file system
+/// and this user's rights allow. Does nothing unless both are files, or both are folders.
+void copy_permissions(const Location& from, const Location& to);
+
 /// Whether the file is another user's, in a folder such as /tmp where that forbids replacing it.
 bool is_held_by_sticky_folder(const Location& path);
 

@@ -180,6 +180,9 @@ void AtomicOutput::publish(JobContext& context) {
   std::erase_if(stale, [&](const Location& old) { return is_made(old) || is_input_(old); });
 
   if (is_database(file())) remove_empty_logs(output_);
+  // A side-car that is new is as private as the raster that it describes.
+  for (const Location& path : made_)
+    os::copy_permissions(fs::exists(target(path), error) ? target(path) : output_, path);
   for (const Location& path : made_) folder_.check(move_into_place(path));
   folder_.keep(false);
   for (const Location& old : stale) fs::remove(old, error);

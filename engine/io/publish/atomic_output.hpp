@@ -53,7 +53,8 @@ class AtomicOutput {
   /// Throws if a file cannot be published, and otherwise returns where the files will go. Syncs
   /// them to disk if one replaces a file, or if `syncs_all`.
   std::vector<Location> prepare(bool syncs_all = false);
-  /// Moves the files into place, the output itself last. Call prepare() first.
+  /// Moves the files into place, the output itself last. Each takes the permissions of the file
+  /// that it replaces. Call prepare() first.
   void publish(JobContext& context);
 
  private:

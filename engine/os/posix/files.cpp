@@ -6,12 +6,14 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <tuple>
+#include <vector>
 
 #include "core/fail.hpp"
 
@@ -91,6 +93,31 @@ std::error_code exchange(const Location& a, const Location& b) {
   const std::error_code error = rename_new(a, b);
   std::ignore = rename_new(aside, error ? b : a);
   return error;
+}
+
+void copy_permissions(const Location& from, const Location& to) {
+  struct stat old {};
+  struct stat made {};
+  if (stat(from.c_str(), &old) != 0 || stat(to.c_str(), &made) != 0 ||
+      (old.st_mode & S_IFMT) != (made.st_mode & S_IFMT))
+    return;
+  // Only root may give a file away, but any member may give it to a group.
+  const bool has_group = chown(to.c_str(), old.st_uid, old.st_gid) == 0 ||
+                         chown(to.c_str(), made.st_uid, old.st_gid) == 0;
+
+  constexpr const char* access_list = "system.posix_acl_access";
+  std::vector<char> list(1 << 16);  // the most that an attribute holds
+  if (const ssize_t bytes = getxattr(from.c_str(), access_list, list.data(), list.size());
+      bytes > 0) {
+    setxattr(to.c_str(), access_list, list.data(), static_cast<std::size_t>(bytes), 0);
+  } else {
+    removexattr(to.c_str(), access_list);
+  }
+
+  mode_t mode = old.st_mode & (S_ISDIR(old.st_mode) ? 07777U : 0777U);
+  // Another group than the old file's gets no more than everyone had.
+  if (!has_group) mode &= ~070U | (mode << 3U);
+  chmod(to.c_str(), mode);
 }
 
 bool is_held_by_sticky_folder(const Location& path) {

@@ -27,6 +27,19 @@ TEST_F(Publishing, ReplacesAnExistingOutputOnlyWithOverwrite) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
 }
 
+TEST_F(Publishing, AReplacedFileKeepsItsPermissions) {
+  namespace fs = std::filesystem;
+  step_of(job) = {Kernel::find("geomorphons")};
+  job.window = {0, 0, 30, 30};
+  for (const fs::perms wanted : {fs::perms{0600}, fs::perms{0664}, fs::perms{0444}}) {
+    fs::permissions(write_text("out.tif", "old"), wanted);
+    fs::remove("out.tif.aux.xml");
+    run(job);
+    EXPECT_EQ(fs::status("out.tif").permissions(), wanted);
+    EXPECT_EQ(fs::status("out.tif.aux.xml").permissions(), wanted);
+  }
+}
+
 TEST_F(Publishing, KeepsAFileThatAppearsDuringTheJob) {
   EXPECT_FAILS(
       output, "out.tif exists",
