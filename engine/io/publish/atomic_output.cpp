@@ -66,7 +66,8 @@ AtomicOutput::AtomicOutput(Location output, bool overwrite, IsInput is_input,
       is_object_(output_.is_in_object_storage()),
       overwrite_(overwrite),
       is_input_(std::move(is_input)),
-      folder_(checked_folder(temp_dir), output_.text()) {}
+      folder_(checked_folder(temp_dir), output_.text()),
+      succeeds_own_(!is_object_ && was_written_by_us(output_)) {}
 
 Location AtomicOutput::checked_folder(const Location& temp_dir) const {
   Location folder = partial_folder(output_, temp_dir);
@@ -165,7 +166,8 @@ void AtomicOutput::upload_files(JobContext& context) {
   folder_.keep(false);
   for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
     const bool is_made = std::ranges::count(made_, file().with_suffix(suffix)) > 0;
-    if (replaces_ && !is_made) remove_object(output_.with_suffix(suffix));
+    const Location old = output_.with_suffix(suffix);
+    if (!is_made && !is_input_(old)) remove_object(old);
   }
 }
 
@@ -175,8 +177,8 @@ void AtomicOutput::publish(JobContext& context) {
   const auto is_made = [this](const Location& path) {
     return std::ranges::count(made_, path.filename(), &Location::filename) > 0;
   };
-  // GDAL would take the old file's statistics, overviews and mask for the new one's.
-  std::vector<Location> stale = overwrite_ ? private_sidecars_of(output_) : std::vector<Location>();
+  // GDAL would take an earlier raster's labels, statistics, overviews and mask for the new one's.
+  std::vector<Location> stale = private_sidecars_of(output_);
   std::erase_if(stale, [&](const Location& old) { return is_made(old) || is_input_(old); });
 
   if (is_database(file())) remove_empty_logs(output_);
@@ -187,9 +189,13 @@ void AtomicOutput::publish(JobContext& context) {
   folder_.keep(false);
   for (const Location& old : stale) fs::remove(old, error);
 
-  // A side-car that is named by the stem alone may be another raster's too, so it must stay.
-  for (const Location& path : files_of(output_)) {
+  // A side-car that is named by the stem alone may be the user's, or another dataset's too.
+  const std::vector<Location> parts = files_of(output_);
+  for (const Location& path : parts) {
     if (is_made(path) || !fs::is_regular_file(target(path), error)) continue;
+    if (succeeds_own_ && !is_input_(target(path)) && !has_namesake(output_, parts) &&
+        fs::remove(target(path), error))
+      continue;
     context.warn(
         "{} was there before, and GDAL will read it as a part of {}; remove it if it is stale",
         path, output_);
@@ -198,23 +204,24 @@ void AtomicOutput::publish(JobContext& context) {
 
 std::error_code AtomicOutput::move_into_place(const Location& made) const {
   if (is_same_prj(made, target(made))) return {};
-  if (!replaces_ && !replaces_orphan_aux(made)) return os::rename_new(made, target(made));
+  if (!replaces_ && !replaces_orphan(made)) return os::rename_new(made, target(made));
   if (is_zarr_store(target(made))) return os::exchange(made, target(made));
   std::error_code error;
   fs::rename(made, target(made), error);
   return error;
 }
 
-bool AtomicOutput::replaces_orphan_aux(const Location& made) const {
+bool AtomicOutput::replaces_orphan(const Location& made) const {
   std::error_code absent;
-  return made.filename() == output_.filename() + ".aux.xml" && !fs::exists(output_, absent) &&
-         fs::is_regular_file(target(made), absent);
+  const bool is_aux = made.filename() == output_.filename() + ".aux.xml";
+  return (is_aux || succeeds_own_) && !fs::exists(output_, absent) &&
+         fs::is_regular_file(target(made), absent) && !is_input_(target(made));
 }
 
 bool AtomicOutput::check_publishable(const Location& made) const {
   if (is_object_) return check_replaceable(target(made));
-  if (is_same_prj(made, target(made)) || replaces_orphan_aux(made)) return false;
-  const bool replaces = check_replaceable(target(made));
+  if (is_same_prj(made, target(made))) return false;
+  const bool replaces = !replaces_orphan(made) && check_replaceable(target(made));
   if (made.filename() != output_.filename()) {
     check_sidecar_is_unshared(made, output_);
   } else if (is_database(made)) {

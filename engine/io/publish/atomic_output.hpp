@@ -65,8 +65,8 @@ class AtomicOutput {
   [[nodiscard]] bool check_replaceable(const Location& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
   [[nodiscard]] bool check_publishable(const Location& made) const;
-  /// Whether `made` would replace the .aux.xml of an earlier output that has been deleted.
-  [[nodiscard]] bool replaces_orphan_aux(const Location& made) const;
+  /// Whether `made` would replace a side-car of an earlier output that has been deleted.
+  [[nodiscard]] bool replaces_orphan(const Location& made) const;
   /// Throws if the output may not be written, and otherwise returns the folder to make it in.
   [[nodiscard]] Location checked_folder(const Location& temp_dir) const;
 
@@ -75,6 +75,7 @@ class AtomicOutput {
   bool overwrite_;
   IsInput is_input_;
   LockedFolder folder_;
+  bool succeeds_own_;  ///< Whether the last raster of that name, and so its side-cars, were ours.
   std::vector<Location> made_;
   bool replaces_ = false;
 };

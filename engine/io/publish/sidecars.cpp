@@ -11,6 +11,7 @@
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/gdal/lookups.hpp"
 
 namespace rasterproc {
 namespace {
@@ -35,6 +36,16 @@ bool have_same_contents(const Location& a, const Location& b) {
   const std::string first = start_of(a);
   const std::string second = start_of(b);
   return first == second || (a.extension() == ".prj" && is_same_crs({first}, {second}));
+}
+
+std::vector<Location> files_with_stem_of(const Location& raster) {
+  std::error_code error;
+  std::vector<Location> files;
+  for (const Location file : fs::directory_iterator(fs::absolute(raster).parent_path(), error)) {
+    if (equal_ignoring_case(file.stem(), raster.stem()) && fs::is_regular_file(file, error))
+      files.push_back(raster.parent_path() / file.filename());
+  }
+  return files;
 }
 
 /// A side-car `file` that a raster or vector dataset in `format` reads.
@@ -92,15 +103,22 @@ std::vector<Location> private_sidecars_of(const Location& raster) {
   return files;
 }
 
+bool was_written_by_us(const Location& raster) {
+  if (is_database(raster)) return false;  // to open it might replay its log, and it needs no .prj
+  return start_of(raster.with_suffix(".aux.xml")).find(steps_key) != std::string::npos ||
+         !metadata_item(raster, steps_key).value_or("").empty();
+}
+
+bool has_namesake(const Location& raster, const std::vector<Location>& parts) {
+  return std::ranges::any_of(files_with_stem_of(raster), [&](const Location& file) {
+    return std::ranges::count(parts, file.filename(), &Location::filename) == 0;
+  });
+}
+
 void check_sidecar_is_unshared(const Location& made, const Location& output) {
   const Location name = made.filename();
   if (!equal_ignoring_case(name.stem(), output.stem())) return;
-  std::error_code error;
-  std::vector<Location> namesakes;
-  for (const Location file : fs::directory_iterator(fs::absolute(output).parent_path(), error)) {
-    if (equal_ignoring_case(file.stem(), name.stem()) && fs::is_regular_file(file, error))
-      namesakes.push_back(output.parent_path() / file.filename());
-  }
+  std::vector<Location> namesakes = files_with_stem_of(output);
   const auto is_in_the_way = [&](const Location& file) {
     return equal_ignoring_case(file.filename(), name) && !have_same_contents(made, file);
   };
@@ -111,7 +129,9 @@ void check_sidecar_is_unshared(const Location& made, const Location& output) {
   const std::optional<SidecarUse> own = sidecar_use(output, name);
   std::ranges::sort(namesakes);
   for (const Location& other : namesakes) {
-    if (is_in_the_way(other)) continue;
+    constexpr std::array sidecars{".prj", ".clr", ".stx"};
+    if (is_in_the_way(other) || std::ranges::count(sidecars, lower_case(other.extension())) > 0)
+      continue;
     const std::optional<SidecarUse> use = sidecar_use(other, name);
     if (use && !(own && own->format == use->format)) {
       fail(ErrorKind::output,

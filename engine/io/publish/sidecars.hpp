@@ -7,8 +7,17 @@
 
 namespace rasterproc {
 
-/// The side-cars of an existing raster that describe its cells, and can belong to no other.
+/// The side-cars that describe a raster's cells, and can belong to no other. The raster itself may
+/// have been deleted.
 std::vector<Location> private_sidecars_of(const Location& raster);
+
+/// Whether rasterproc has written the raster and its side-cars. If the raster has been deleted, its
+/// .aux.xml may tell. False for a database.
+bool was_written_by_us(const Location& raster);
+
+/// Whether a file with the raster's stem is none of its `parts`, and so may share a side-car with
+/// it.
+bool has_namesake(const Location& raster, const std::vector<Location>& parts);
 
 /// Throws if another dataset would take `made` for its own header, once that lies beside `output`.
 void check_sidecar_is_unshared(const Location& made, const Location& output);

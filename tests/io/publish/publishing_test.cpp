@@ -104,6 +104,7 @@ TEST_F(Publishing, KeepsAPossiblySharedSidecarAndWarns) {
   output_of(job).to = "out.asc";
   run(job);
   EXPECT_TRUE(report.warnings.empty());
+  write_text("out.shp", "which may need out.prj");
   write_raster("in.tif", {ground}, {.crs = ""});
   run(job);
   EXPECT_TRUE(std::filesystem::exists("out.prj"));

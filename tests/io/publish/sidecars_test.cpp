@@ -111,5 +111,29 @@ TEST_F(Sidecars, TheLabelsOfADeletedOutputAreReplacedUnasked) {
   EXPECT_TRUE(contains(read_text("forms.tif.aux.xml"), "ridge"));
 }
 
+TEST_F(Sidecars, ThoseOfADeletedOutputDoNotPassToItsSuccessor) {
+  const std::vector<Step> copying = job.chains[0].steps;
+  for (const std::string path : {"a.tif", "b.bil"}) {
+    job.chains[0] = {{{Kernel::find("geomorphons")}}, {path}};
+    engine.run(job);
+    gdaladdo(path, "NEAREST");
+    std::filesystem::remove(path);
+    job.chains[0] = {copying, {.to = path, .type = PixelType::int16}};
+    EXPECT_EQ(engine.run(job).warnings, Names{});
+    for (const char* stale : {"ridge", "Overviews", "Color Table"})
+      EXPECT_FALSE(contains(gdalinfo(path), stale)) << path;
+  }
+}
+
+TEST_F(Sidecars, APrjFileGoesWithItsRasterOnlyIfThatWasOurs) {
+  replace("ours.asc");
+  gdal_translate("in.tif", "theirs.asc");
+  write_raster("in.tif", {ground}, {.crs = ""});
+  replace("ours.asc");
+  EXPECT_FALSE(std::filesystem::exists("ours.prj"));
+  replace("theirs.asc");
+  EXPECT_TRUE(std::filesystem::exists("theirs.prj"));
+}
+
 }  // namespace
 }  // namespace rasterproc::test
