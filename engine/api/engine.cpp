@@ -82,6 +82,11 @@ Measurement Engine::measure(Job job, const Rect& cells, const Callbacks& callbac
   return with_opened(job, callbacks, Opening::Purpose::measure, work);
 }
 
+bool reads_file(const Job& job, const std::string& path) {
+  const auto work = [&](const OpenedJob& opened, const RunContext&) { return opened.reads(path); };
+  return with_opened(job, {}, Opening::Purpose::outline, work);
+}
+
 Outline outline(const Job& job) {
   const auto work = [](const OpenedJob& opened, const RunContext& context) {
     const Size raster = opened.inputs.grid().size;

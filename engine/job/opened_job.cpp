@@ -222,9 +222,7 @@ bool OpenedJob::reads(const Location& file) const {
   for (const auto& [name, contents] : *table_files) {
     if (is_same_file(name, file)) return true;
   }
-  for (const GivenOption& given : given_options(job, Record::job_file)) {
-    if (given.names_a_file() && is_same_file(vector_file_in(given.values[0]), file)) return true;
-  }
+  if (option_files.contains(file)) return true;
   const auto lists_it = [&](const Input& input) {
     return input.name().starts_with('@') && is_same_file(input.name().substr(1), file);
   };

@@ -5,6 +5,7 @@
 #include "io/write/output.hpp"
 #include "job/inputs.hpp"
 #include "job/job_ground.hpp"
+#include "job/option_files.hpp"
 #include "plan/phases.hpp"
 #include "raster/cutline.hpp"
 
@@ -60,6 +61,7 @@ struct OpenedJob {
   Rect window;
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
   Phases phases;
+  DatasetFiles option_files = files_of_options(job);
 
  private:
   Rect select();

@@ -209,6 +209,10 @@ struct Outline {
 RASTERPROC_API Outline outline(const Job& job);
 RASTERPROC_API std::string to_json(const Outline& outline);
 
+/// Whether the job reads that file, under any name: for an input, a kernel, a table or an option.
+/// It opens the job as outline() does.
+RASTERPROC_API bool reads_file(const Job& job, const std::string& path);
+
 /// Sets an option from text, by its name on the command line without the dashes: "edge", "co",
 /// "device-memory". A flag takes "true" or "false". A mistake is a usage error.
 RASTERPROC_API void set_option(Input& input, std::string_view name, std::string_view value);

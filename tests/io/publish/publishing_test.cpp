@@ -87,6 +87,14 @@ TEST_F(Publishing, NeverReplacesAFileThatAnInputRefersTo) {
       refuses(gdal_translate("in.tif", "/vsizip/sub/a.zip/dem.asc"), {"sub/a.zip", "GTiff"}));
 }
 
+TEST_F(Publishing, NeverReplacesAPartOfWhatAnOptionNames) {
+  job.grid.like = gdalbuildvrt("like.vrt", {gdal_translate("in.tif", "part.tif")});
+  output_of(job).to = "part.tif";
+  EXPECT_FAILS(usage, "is an input", run(job));
+  EXPECT_TRUE(reads_file(job, "./part.tif"));
+  EXPECT_FALSE(reads_file(job, write_text("notes.txt", "unread")));
+}
+
 TEST_F(Publishing, NeverReplacesANetcdfFileThatAVrtReads) {
   if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
   std::filesystem::create_directory("sub");
