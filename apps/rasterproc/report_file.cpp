@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -18,6 +20,38 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path, unknown), unknown);
 }
 
+/// Whether `file` is what an output's `name` stands for, with any "{name}" filled in.
+bool is_named_by(const std::string& name, const std::string& file) {
+  constexpr std::string_view mark = "{name}";
+  const std::string whole = resolved(name);
+  if (whole.find(mark) == std::string::npos) return !name.empty() && file == whole;
+  return file.starts_with(whole.substr(0, whole.find(mark))) &&
+         file.ends_with(whole.substr(whole.rfind(mark) + mark.size())) &&
+         fs::path(file).extension() == fs::path(whole).extension();
+}
+
+/// Whether the output, or a side-car or a folder that comes with it, may take that file's name.
+bool is_written_for(const std::string& output, const fs::path& file) {
+  for (const char* suffix : {"", ".aux.xml", ".ovr", ".msk", ".rasterproc-partial"}) {
+    if (is_named_by(output + suffix, file) || resolved(output + suffix) == file.parent_path())
+      return true;
+  }
+  return std::ranges::any_of(
+      std::array{".hdr", ".prj", ".clr", ".tfw", ".wld"}, [&](const char* extension) {
+        return is_named_by(fs::path(output).replace_extension(extension), file);
+      });
+}
+
+/// Whether nothing is lost with that file: it is blank, or begins as a report of any release does.
+bool holds_at_most_a_report(const std::string& path) {
+  std::ifstream file(path);
+  std::string start;
+  for (char c = 0; start.size() < 100 && file >> c;) start += c;
+  return file.is_open() &&
+         (start.empty() || (start.starts_with(R"({"version":")") &&
+                            start.find(R"(","device":{"index":)") != std::string::npos));
+}
+
 }  // namespace
 
 void check_report_path(const std::string& path, const Job& job) {
@@ -25,9 +59,9 @@ void check_report_path(const std::string& path, const Job& job) {
     throw Error(kind, fmt::format("cannot write the report {}: {}", path, reason));
   };
   for (const Chain& chain : job.chains) {
-    if (resolved(path) == resolved(chain.output.name()))
-      refuse(ErrorKind::usage, "that is the output");
-    if (resolved(path) == resolved(chain.output.preview))
+    if (is_written_for(chain.output.name(), resolved(path)))
+      refuse(ErrorKind::usage, "that is the output, or a part of it");
+    if (is_named_by(chain.output.preview, resolved(path)))
       refuse(ErrorKind::usage, "that is the preview");
   }
   for (const Input& input : job.inputs) {
@@ -38,12 +72,15 @@ void check_report_path(const std::string& path, const Job& job) {
   if (!fs::is_directory(fs::absolute(path, unknown).parent_path(), unknown)) {
     refuse(ErrorKind::output, "there is no such folder");
   }
-  // With its value forgotten, --report takes the next word, which may name a raster.
-  const bool is_named_json = fs::path(path).extension() == ".json";
-  if (char first = 0; !is_named_json && !path.starts_with("/dev/") &&
-                      fs::is_regular_file(path, unknown) && std::ifstream(path) >> first &&
-                      first != '{') {
-    refuse(ErrorKind::usage, "that file holds something else; choose a name that ends in .json");
+  // /dev/stdout is a regular file if the shell has redirected it to one.
+  const bool is_stream = path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+  if (is_stream || !fs::is_regular_file(path, unknown) || holds_at_most_a_report(path)) return;
+  if (reads_file(job, path))
+    refuse(ErrorKind::usage, "the job reads that file; choose another name");
+  if (std::ranges::none_of(job.chains, [](const Chain& chain) { return chain.output.overwrite; })) {
+    refuse(
+        ErrorKind::usage,
+        "that file holds something else; choose another name, or give --overwrite to replace it");
   }
 }
 

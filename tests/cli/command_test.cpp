@@ -12,6 +12,7 @@
 #include "rasterproc/report_file.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
+#include "support/scenes.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -181,6 +182,7 @@ TEST_F(CommandLine, ExplainsEveryMistake) {
 
 TEST_F(CommandLine, RefusesAReportPathThatWouldOverwriteData) {
   const Job parsed = job("--kernel slope in.tif out.tif");
+  write_raster("in.tif", {terrain({6, 5})});
   write_text("dem.tif", "II*");
   EXPECT_FAILS(usage, "that is an input", cli::check_report_path("./in.tif", parsed));
   EXPECT_FAILS(usage, "that is the output", cli::check_report_path("out.tif", parsed));
@@ -189,6 +191,36 @@ TEST_F(CommandLine, RefusesAReportPathThatWouldOverwriteData) {
   EXPECT_FAILS(output, "there is no such folder", cli::check_report_path("nowhere/r.json", parsed));
   EXPECT_FAILS(output, "cannot write the report /dev/full: No space left",
                cli::write_report("/dev/full", {}));
+}
+
+TEST_F(CommandLine, LetsAReportReplaceOnlyAReportUnasked) {
+  write_raster("in.tif", {terrain({6, 5})});
+  const Job careful = job("--calc A in.tif out.tif");
+  cli::write_report("r.json", {});
+  EXPECT_NO_THROW(cli::check_report_path("r.json", careful));
+  EXPECT_NO_THROW(cli::check_report_path(write_text("empty", ""), careful));
+  EXPECT_NO_THROW(cli::check_report_path("out.tif.json", careful));
+  write_text("package.json", R"({"version": "1.0", "name": "mine"})");
+  EXPECT_FAILS(usage, "give --overwrite", cli::check_report_path("package.json", careful));
+  EXPECT_NO_THROW(cli::check_report_path("package.json", job("--calc A --overwrite in.tif o.tif")));
+}
+
+TEST_F(CommandLine, NeverLetsAReportReplaceWhatTheJobReadsOrWrites) {
+  write_raster("in.tif", {terrain({6, 5})});
+  write_raster("like.tif", {terrain({6, 5})});
+  write_polygons("area.gpkg", {{{{1, 1}, {5, 1}, {4, 4}}}});
+  write_text("list.txt", "in.tif\n");
+  write_text("w.txt", "1");
+  const Job reading =
+      job("--overwrite --kernel k.cl --kernel convolve --weights w.txt --like like.tif "
+          "--cutline area.gpkg @list.txt out.bil");
+  for (const char* path : {"in.tif", "list.txt", "k.cl", "w.txt", "like.tif", "area.gpkg"})
+    EXPECT_FAILS(usage, "the job reads that file", cli::check_report_path(path, reading)) << path;
+  for (const char* path : {"out.hdr", "out.bil.aux.xml"})
+    EXPECT_FAILS(usage, "that is the output", cli::check_report_path(path, reading)) << path;
+  const Job each = job("--calc A @list.txt {name}_out.tif");
+  EXPECT_FAILS(usage, "that is the output", cli::check_report_path("in_out.tif", each));
+  EXPECT_NO_THROW(cli::check_report_path("r.json", each));
 }
 
 TEST_F(CommandLine, DescribesAKernelFromItsHeader) {
