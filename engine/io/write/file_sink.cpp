@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/gdal/lookups.hpp"
 #include "io/write/format_copy.hpp"
 #include "raster/values.hpp"
 #include "rasterproc/engine.hpp"
@@ -17,6 +18,15 @@ auto writing(const std::string& path, const auto& action) {
 constexpr std::string_view journal_name = "journal";
 constexpr std::string_view store_name = "blocks";
 
+/// The description by which a preview is told from any other PNG.
+constexpr const char* preview_mark = "A preview by rasterproc";
+
+bool is_earlier_preview(const Location& path) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(path, absent) &&
+         metadata_item(path, "Description") == preview_mark;
+}
+
 /// Writes the thumbnail as a PNG, and returns where `output` will publish it.
 Location write_preview(const Thumbnail& thumbnail, AtomicOutput& output) {
   constexpr int bands = 4;
@@ -30,9 +40,12 @@ Location write_preview(const Thumbnail& thumbnail, AtomicOutput& output) {
   const bool is_drawn = picture && GDALDatasetRasterIO(picture.get(), GF_Write, 0, 0, width, height,
                                                        bytes.data(), width, height, GDT_Byte, bands,
                                                        nullptr, bands, bands * width, 1) == CE_None;
-  const Dataset file(is_drawn ? GDALCreateCopy(GDALGetDriverByName("PNG"), output.file().c_str(),
-                                               picture.get(), FALSE, nullptr, nullptr, nullptr)
-                              : nullptr);
+  CPLStringList options;
+  options.SetNameValue("DESCRIPTION", preview_mark);
+  const Dataset file(is_drawn
+                         ? GDALCreateCopy(GDALGetDriverByName("PNG"), output.file().c_str(),
+                                          picture.get(), FALSE, options.List(), nullptr, nullptr)
+                         : nullptr);
   messages.check(file != nullptr, ErrorKind::output, "write", output.folder().output());
   return output.prepare().at(0);
 }
@@ -60,7 +73,8 @@ FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat forma
     // If its value is forgotten, `--preview` takes the next argument, which may name a raster.
     if (!lower_case(output.preview).ends_with(".png"))
       fail(ErrorKind::usage, "`--preview` makes a PNG, so '{}' must end in .png", output.preview);
-    preview_.emplace(output.preview, output.overwrite, origin.is_input, origin.temp_dir);
+    preview_.emplace(output.preview, output.overwrite || is_earlier_preview(output.preview),
+                     origin.is_input, origin.temp_dir);
     thumbnail_.emplace(raster);
     preview_->clear();
   }

@@ -20,10 +20,22 @@ TEST_F(Previews, DownsamplesStretchesAndMakesMissingCellsTransparent) {
   EXPECT_TRUE(std::isnan(picture.at(500, 5)));
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "p.png"}));
 
-  output_of(job).to = "new.tif";
-  EXPECT_FAILS(output, "p.png exists; give Output::overwrite", engine.run(job));
   output_of(job).preview = "dem.tif";
   EXPECT_FAILS(usage, "'dem.tif' must end in .png", run(job));
+}
+
+TEST_F(Previews, ReplacesOnlyAnEarlierPreviewUnaskedAndNeverAnInput) {
+  Job job = job_for(Kernel::from_expression("A"), terrain({9, 9}));
+  for (const char* path : {"first.tif", "second.tif"}) {
+    output_of(job) = {.to = path, .preview = "p.png"};
+    engine.run(job);
+  }
+  const std::string photo = read_text(gdal_translate("in.tif", "photo.png", {"-ot", "Byte"}));
+  output_of(job) = {.to = "third.tif", .preview = "photo.png"};
+  EXPECT_FAILS(output, "photo.png exists; give Output::overwrite", engine.run(job));
+  EXPECT_EQ(read_text("photo.png"), photo);
+  job.inputs[0].from = output_of(job).preview = "p.png";
+  EXPECT_FAILS(usage, "p.png is an input", run(job));
 }
 
 TEST_F(Previews, PutsNorthUp) {
