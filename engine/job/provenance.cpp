@@ -14,13 +14,17 @@ namespace rasterproc {
 namespace {
 
 /// A parameter's text. A matrix is given by its values if they are few, since its file may be lost.
-std::string parameter_text(const BoundKernel& bound, const std::string& name) {
+/// Any other file is given without its folder, which may name a user or a client.
+std::string parameter_text(const BoundKernel& bound, const std::string& name,
+                           const TableFiles& files) {
   constexpr std::size_t most_values = 1024;
   const auto table = std::ranges::find(bound.tables, name, &BoundKernel::Table::name);
-  const bool is_matrix =
-      std::ranges::find(bound.file->info.parameters, name, &Parameter::name)->type ==
-      ParameterType::matrix;
-  if (!is_matrix || table->values.size() > most_values) return bound.texts.at(name);
+  const ParameterType type =
+      std::ranges::find(bound.file->info.parameters, name, &Parameter::name)->type;
+  if (type != ParameterType::matrix || table->values.size() > most_values) {
+    const std::string& text = bound.texts.at(name);
+    return files.contains(text) ? Location(text).filename() : text;
+  }
   const auto width = static_cast<std::size_t>(bound.values.at(name + "_width"));
   std::vector<std::string> rows;
   for (std::span rest = table->values; !rest.empty(); rest = rest.subspan(width)) {
@@ -31,11 +35,12 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name) {
 
 /// The step with every default spelt out, but for an edge rule or a choice of outputs that adds
 /// nothing.
-Step spelt_out(Step step, const BoundKernel& bound) {
+Step spelt_out(Step step, const BoundKernel& bound, const TableFiles& files) {
   const KernelInfo& kernel = bound.file->info;
   if (bound.channels == 1) step.channels.reset();
   if (bound.edge == kernel.edge) step.edge.reset();
-  for (const auto& [name, text] : bound.texts) step.parameters[name] = parameter_text(bound, name);
+  for (const auto& [name, text] : bound.texts)
+    step.parameters[name] = parameter_text(bound, name, files);
   step.outputs.clear();
   for (const std::size_t index : bound.outputs) {
     const std::string& name = kernel.outputs[index].name;  // an image's comes for each channel
@@ -59,7 +64,7 @@ std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size
   std::vector<std::string> steps;
   for (const std::size_t index : graph.outputs[output].steps) {
     const BoundKernel& bound = graph.kernels[graph.kernel_of_step[index]];
-    const Step step = spelt_out(opened.wiring.steps[index].step, bound);
+    const Step step = spelt_out(opened.wiring.steps[index].step, bound, *opened.table_files);
     steps.push_back(naming(*bound.file) + as_arguments(given_options(step, Record::provenance)));
   }
   return {

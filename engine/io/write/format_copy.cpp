@@ -4,8 +4,10 @@
 #include <exception>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/write/copy_checks.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
@@ -26,6 +28,27 @@ struct StopCheck {
     }
   }
 };
+
+/// Leaves only the file's name where a driver has recorded the path at which it made the file.
+void remove_folder_from_header(const Location& made, const std::string& driver) {
+  std::error_code absent;
+  if (driver == "PCIDSK" && std::filesystem::exists(made, absent)) {
+    constexpr std::uint64_t field_offset = 48;
+    std::string field = made.filename();
+    field.resize(64, ' ');
+    os::File(made).write(field_offset, std::as_bytes(std::span(field)));
+  }
+  for (const Location& header : {made.with_extension(".hdr"), made.with_suffix(".hdr")}) {
+    if (driver != "ENVI" || !std::filesystem::exists(header, absent)) continue;
+    os::File file(header);
+    std::string text(file.size(), '\0');
+    file.read(0, std::as_writable_bytes(std::span(text)));
+    text = replaced(text, made.text(), made.filename());
+    file.write(0, std::as_bytes(std::span(text)));
+    file.resize(text.size());
+    file.close();
+  }
+}
 
 /// Numbers the cells from 0, so that a format which flips the rows can be detected.
 bool fill(GDALRasterBandH band, Size size) {
@@ -95,6 +118,8 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
   check_disk_is_not_full(to.parent_path(), name);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);
   messages.pass_on_warnings(context, name);
+  with_error_prefix(ErrorKind::output, "cannot write " + name,
+                    [&] { remove_folder_from_header(to, format.driver); });
   check_copy(original.get(), to, name, format, context);
 }
 

@@ -180,6 +180,8 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
   if (direct) return {driver.name, *direct, std::nullopt};
 
   if (driver.is_tiff()) ask_for_our_defaults(driver, tile, options);
+  // GDAL's line of history holds the path at which the file is made.
+  if (driver.name == "netCDF") set_default(options, "WRITE_GDAL_HISTORY", "NO");
   return {driver.name, tiff_settings({}, size, tile).value(), to_strings(options.List())};
 }
 

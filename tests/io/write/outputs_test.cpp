@@ -136,6 +136,29 @@ TEST_F(OutputFiles, RecordsTheStepsAndReleaseInMetadata) {
   }
 }
 
+TEST_F(OutputFiles, RecordsNoFoldersName) {
+  std::filesystem::create_directory("client");
+  const std::string kernel =
+      write_text("client/k.cl", read_text(RASTERPROC_SOURCE_DIR "/kernels/slope.cl"));
+  job.chains[0].steps = {
+      {Kernel::find(kernel)},
+      {Kernel::find("reclassify"), {{"table", write_text("client/t.csv", "0,90,1")}}},
+      {Kernel::find("color_relief"), {{"ramp", write_text("client/r.txt", "0 0 0 0\n2 9 9 9")}}}};
+  run(job);
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "--param table=t.csv"));
+  EXPECT_FALSE(contains(read_text("out.tif"), "client"));
+
+  job.chains[0].steps.resize(1, job.chains[0].steps[0]);
+  std::vector<Output> outputs{{"client/a.dat", "ENVI"}, {"client/b.pix"}};
+  if (has_netcdf()) outputs.push_back({"client/c.nc"});
+  for (const Output& output : outputs) {
+    output_of(job) = output;
+    run(job);
+  }
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator("client"))
+    EXPECT_EQ(read_text(file).find("client"), std::string::npos) << file;
+}
+
 TEST_F(OutputFiles, RecordsWeightsInsteadOfTheirFileName) {
   step_of(job) = {Kernel::find("convolve"),
                   {{"weights", write_text("w.txt", "1 1/4 0\n0,2,0\n-1 0 0")}}};
