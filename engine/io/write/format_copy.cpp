@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
+#include "io/gdal/class_items.hpp"
 #include "io/write/copy_checks.hpp"
 #include "os/files.hpp"
 
@@ -28,6 +29,19 @@ struct StopCheck {
     }
   }
 };
+
+/// Some drivers copy no category names, but keep those that they are given in a side-car.
+void offer_class_names(GDALDatasetH original, GDALDatasetH copy) {
+  const GdalMessages ignored;
+  const int bands = GDALGetRasterCount(original);
+  for (int number = 1; number <= bands && GDALGetRasterCount(copy) == bands; ++number) {
+    GDALRasterBandH band = GDALGetRasterBand(copy, number);
+    const CPLStringList names(
+        CSLDuplicate(GDALGetRasterCategoryNames(GDALGetRasterBand(original, number))));
+    if (names.Count() > 0 && GDALGetRasterCategoryNames(band) == nullptr)
+      GDALSetRasterCategoryNames(band, names.List());
+  }
+}
 
 /// Leaves only the file's name where a driver has recorded the path at which it made the file.
 void remove_folder_from_header(const Location& made, const std::string& driver) {
@@ -109,10 +123,13 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
       GDALOpenEx(from.c_str(), GDAL_OF_RASTER, nullptr, one_reader.data(), nullptr));
   messages.check(original != nullptr, ErrorKind::output, "write", name);
 
+  if (format.driver != "GTiff" && format.driver != "COG") add_class_items(original.get());
+
   StopCheck stop{context};
   GDALDatasetH copy =
       GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(), original.get(), FALSE,
                      options.List(), StopCheck::progress, &stop);
+  if (copy != nullptr) offer_class_names(original.get(), copy);
   GDALClose(copy);  // GDAL 3.6 reports a failure here only as a message
   if (stop.thrown) std::rethrow_exception(stop.thrown);
   check_disk_is_not_full(to.parent_path(), name);
