@@ -9,6 +9,7 @@
 
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "io/gdal/class_items.hpp"
 #include "io/gdal/georeference.hpp"
 #include "rasterproc/job.hpp"
 
@@ -346,7 +347,7 @@ void write_nodata(GDALRasterBandH handle, const Band& band) {
 }
 
 Legend read_legend(GDALRasterBandH band) {
-  Legend legend{{}, to_strings(GDALGetRasterCategoryNames(band)), attribute_table_of(band)};
+  Legend legend{{}, class_names_of(band), attribute_table_of(band)};
   GDALColorTableH table = GDALGetRasterColorTable(band);
   for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
     const GDALColorEntry* entry = GDALGetColorEntry(table, value);

@@ -90,5 +90,19 @@ TEST(ClassFlows, FollowTruthValuesWholeLiteralsAndPassedInputs) {
   EXPECT_EQ(translate_calc("A > 0 ? A : B").flows[0].passed_input, std::nullopt);
 }
 
+TEST_F(BandMeanings, LabelsSurviveFormatsWithoutCategoryNames) {
+  write_raster("in.tif", {classes}, {.type = "Byte", .nodata = 0});
+  write_text("in.tif.aux.xml", R"(<PAMDataset><PAMRasterBand band="1"><CategoryNames>
+      <Category></Category><Category>pH=7, 50% wet</Category></CategoryNames></PAMRasterBand></PAMDataset>)");
+  const std::vector<Step> keeping{{Kernel::from_expression("A > 0 ? A : nan")}};
+  Names paths{"a.gpkg", "b.bil", "c.sdat"};
+  if (has_netcdf()) paths.emplace_back("d.nc");
+  for (const std::string& path : paths) {
+    engine.run({{{"in.tif"}}, {{keeping, {path}}}});
+    run(job_with({{path}}, keeping));
+    EXPECT_TRUE(contains(gdalinfo("out.tif"), "1: pH=7, 50% wet")) << path;
+  }
+}
+
 }  // namespace
 }  // namespace rasterproc::test
