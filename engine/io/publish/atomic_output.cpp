@@ -28,6 +28,13 @@ bool is_zarr_store(const Location& path) {
           fs::exists(path / "zarr.json", absent));
 }
 
+std::error_code shut_out_others(const Location& path) {
+  std::error_code error;
+  fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                  error);
+  return error;
+}
+
 std::error_code sync_all(const Location& path) {
   std::error_code not_a_folder;
   for (const Location inside : fs::recursive_directory_iterator(path, not_a_folder)) {
@@ -122,6 +129,11 @@ void AtomicOutput::clear() {
   clear_files();
 }
 
+void AtomicOutput::make_private() {
+  is_private_ = true;
+  folder_.check(shut_out_others(folder_.path()));  // so that nobody opens a file meanwhile
+}
+
 void AtomicOutput::write_text(std::string_view text) {
   clear();
   with_error_prefix(ErrorKind::output, "cannot write " + output_.text(), [&] {
@@ -183,8 +195,10 @@ void AtomicOutput::publish(JobContext& context) {
 
   if (is_database(file())) remove_empty_logs(output_);
   // A side-car that is new is as private as the raster that it describes.
-  for (const Location& path : made_)
+  for (const Location& path : made_) {
     os::copy_permissions(fs::exists(target(path), error) ? target(path) : output_, path);
+    if (is_private_) folder_.check(shut_out_others(path));
+  }
   for (const Location& path : made_) folder_.check(move_into_place(path));
   folder_.keep(false);
   for (const Location& old : stale) fs::remove(old, error);

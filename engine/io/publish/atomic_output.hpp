@@ -45,6 +45,9 @@ class AtomicOutput {
   /// Removes the scratch files too. The folder then goes if nothing is published.
   void clear();
 
+  /// Makes the files private to their owner, whatever the permissions of those that they replace.
+  void make_private();
+
   /// Clears the folder, and makes the output with that text.
   void write_text(std::string_view text);
 
@@ -78,6 +81,7 @@ class AtomicOutput {
   bool succeeds_own_;  ///< Whether the last raster of that name, and so its side-cars, were ours.
   std::vector<Location> made_;
   bool replaces_ = false;
+  bool is_private_ = false;
 };
 
 }  // namespace rasterproc

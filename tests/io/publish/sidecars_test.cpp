@@ -103,6 +103,18 @@ TEST_F(Sidecars, RefusesAnotherUsersFileInAStickyFolder) {
   ASSERT_EQ(seteuid(0), 0);
 }
 
+TEST_F(Sidecars, APrivateFileDoesNotTakeWiderPermissions) {
+  namespace fs = std::filesystem;
+  fs::permissions(write_text("job.txt", "old"), fs::perms{0644});
+  AtomicOutput file("job.txt", true, [](const Location&) { return false; });
+  file.make_private();
+  file.write_text("secret");
+  file.prepare();
+  JobContext context;
+  file.publish(context);
+  EXPECT_EQ(fs::status("job.txt").permissions(), fs::perms{0600});
+}
+
 TEST_F(Sidecars, TheLabelsOfADeletedOutputAreReplacedUnasked) {
   job.chains[0].steps = {{Kernel::find("geomorphons")}};
   output_of(job) = {.to = "forms.tif"};
