@@ -49,14 +49,6 @@ Report run_on(Device& device, const OpenedJob& opened, Delivery& delivery, WorkF
   return {plan, outcome, context.warnings()};
 }
 
-void make_private(const Location& path, AtomicOutput& output) {
-  using std::filesystem::perms;
-  std::error_code error;
-  std::filesystem::permissions(path, perms::group_all | perms::others_all,
-                               std::filesystem::perm_options::remove, error);
-  output.folder().check(error);
-}
-
 }  // namespace
 
 Report run_one_delivery(const OpenedJob& opened, const DeviceChoice& devices, RunContext& context) {
@@ -103,9 +95,8 @@ Report write_job_file(const OpenedJob& opened, const DeviceChoice& devices, RunC
   AtomicOutput file(
       output.name(), output.overwrite, [&](const Location& path) { return opened.reads(path); },
       job.temp_dir);
-  if (is_secret) make_private(file.folder().path(), file);  // so that nobody opens it meanwhile
+  if (is_secret) file.make_private();
   file.write_text(text);
-  if (is_secret) make_private(file.file(), file);
   file.prepare(output.sync);
   file.publish(context);
   return {plan, Outcome{}, context.warnings()};

@@ -33,6 +33,14 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name,
   return join(rows, "; ");
 }
 
+/// Whether a built-in has gained the parameter since 0.2.0. An earlier output is known by its
+/// steps, so such a default must not change their text.
+bool is_later_parameter(const KernelFile& file, const std::string& name) {
+  const bool is_of_shade =
+      file.info.name == "color_relief" && (name == "variant" || name == "z_factor");
+  return file.is_built_in() && (name == "codes" || is_of_shade);
+}
+
 /// The step with every default spelt out, but for an edge rule or a choice of outputs that adds
 /// nothing.
 Step spelt_out(Step step, const BoundKernel& bound, const TableFiles& files) {
