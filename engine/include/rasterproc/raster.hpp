@@ -33,11 +33,12 @@ struct BandInfo {
   double offset = 0;
   std::string unit{};
   std::string description{};
-  /// For an output: the colours and labels of its values, if those are classes.
+  /// The colours and labels of its values, if those are classes. An input's are 0 to 65535.
   std::vector<OutputClass> classes{};
   /// For an output: "Red", "Green", "Blue" or "Alpha", if it is a colour picture.
   std::string colour_meaning{};
   ValueKind kind = ValueKind::quantity;
+  std::string date{};  ///< For a layer of a stack, as in an Array.
 };
 
 struct RasterInfo {
@@ -116,6 +117,7 @@ struct Array {
   ValueKind kind = ValueKind::quantity;
   /// For a layer of a stack: as "2024-05-17" or "2024-05-17T10:30:00". Layers keep their order.
   std::string date{};
+  std::vector<OutputClass> classes{};  ///< As in a BandInfo.
 };
 
 /// A GDALDatasetH that the caller holds, of the same GDAL library that rasterproc is linked to. The

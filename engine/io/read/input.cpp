@@ -25,6 +25,23 @@ Grid grid_of(Size size, const Georeference& georeference, const std::string& nam
   return {size, georeference.transform, parse_crs(georeference.crs)};
 }
 
+/// Classes that are all black have no colours.
+Legend legend_of_classes(const std::vector<OutputClass>& classes, const std::string& name) {
+  const bool has_colours =
+      std::ranges::any_of(classes, [](const OutputClass& each) { return each.colour != Colour{}; });
+  Legend legend;
+  for (const auto& [value, colour, label] : classes) {
+    if (value < 0 || value > 65535)
+      fail(ErrorKind::usage, "{} has the class {}; a named class is from 0 to 65535", name, value);
+    if (has_colours) legend.colours[value] = colour;
+    if (label.empty()) continue;
+    const auto index = static_cast<std::size_t>(value);
+    legend.names.resize(std::max(legend.names.size(), index + 1));
+    legend.names[index] = label;
+  }
+  return legend;
+}
+
 /// Describes the requested `bands` of `info`. Expands Input::all_bands in `bands` to numbers.
 Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size block,
                  const std::string& name) {
@@ -50,6 +67,7 @@ Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size b
                             band.offset, band.unit, band.description});
     raster.bands.back().kind = band.classes.empty() ? band.kind : ValueKind::classes;
     if (!raster.bands.back().nodata) raster.bands.back().on_void = on_void;
+    raster.bands.back().legend = legend_of_classes(band.classes, name);
   }
   return raster;
 }
@@ -68,7 +86,13 @@ std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRe
       fail(ErrorKind::usage, "the mask must have one byte for each cell of {}", name);
   }
   const RasterInfo info{array.piece ? array.piece->raster : array.cells.size,
-                        {{array.cells.type, {}, array.scale, array.offset, array.unit}},
+                        {{.type = array.cells.type,
+                          .scale = array.scale,
+                          .offset = array.offset,
+                          .unit = array.unit,
+                          .classes = array.classes,
+                          .kind = array.kind,
+                          .date = array.date}},
                         array.georeference};
   Raster raster = raster_of(info, bands, {512, 256}, name);
   Band& own = raster.bands[0];
