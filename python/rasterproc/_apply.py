@@ -138,6 +138,8 @@ def apply(
     which has a variable for each.
     """
     request, inputs = Request.of(kernel, keywords, refused=ONLY_FOR_FILES).naming(arrays)
+    if not request.steps:
+        raise UsageError("the chain has no step; to copy or clip files, use run")
     arrays, are_stacks = tuple(inputs), request.takes_stacks
     with_labels = (each for each in arrays if _is_a(each, "xarray", "DataArray"))
     given = max(with_labels, key=lambda each: each.ndim, default=None)

@@ -62,6 +62,8 @@ def run(
     `inputs` is one input, a list of them, or a dict that names them. An input is a path or a set
     of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict.
 
+    An empty chain, `[]`, copies the inputs' cells with their type and nodata value.
+
     For several outputs from one reading of the inputs, leave out `output`, and give as `kernel` a
     dict of each output's path and its kernel or chain.
 
@@ -78,8 +80,8 @@ def run(
     - of the inputs: band, name, src_nodata, open_options
     - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window,
       true_ground
-    - of the output: format, creation_options, dtype, nodata, compress, stats, overwrite, resume,
-      preview, rough_overviews
+    - of the output: format, creation_options, dtype, nodata, clamp, compress, stats, overwrite,
+      resume, preview, rough_overviews
     - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,
       check
     """

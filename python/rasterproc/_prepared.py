@@ -25,17 +25,18 @@ from rasterproc._request import Request, crs_text, texts_of
 from rasterproc._results import Result
 from rasterproc._running import Progress, shown, supervise
 
-_FOR_WRITING = {*options_of("output"), "resume"} - {"dtype", "nodata"}
+_FOR_WRITING = {*options_of("output"), "resume"} - {"dtype", "nodata", "clamp"}
 _RESOURCES = {"device", "device_memory", "host_memory", "tile", "threads", "storage"}
 
 
 @dataclasses.dataclass(frozen=True)
 class _Recipe:
-    """What another process needs to open the same job. Without steps, the source is a job file."""
+    """What another process needs to open the same job."""
 
     request: Request
     sources: Sequence[Source]
     keys: Sequence[Any] | None = None  # those of a dict of outputs
+    is_job_file: bool = False  # if so, that is the one source
     token: str = dataclasses.field(default_factory=lambda: uuid.uuid4().hex)
 
     def __hash__(self) -> int:
@@ -57,11 +58,11 @@ class PreparedJob:
         request = recipe.request
         lists_of_files = contextlib.ExitStack()  # each overview reads them again
         weakref.finalize(self, lists_of_files.close)
-        if request.steps:
+        if recipe.is_job_file:
+            job = _native.Job.from_file(os.fsencode(str(recipe.sources[0])), request.job_options())
+        else:
             nowhere = [None] * len(request.chains)
             job = lists_of_files.enter_context(request.job_for_files(recipe.sources, *nowhere))
-        else:
-            job = _native.Job.from_file(os.fsencode(str(recipe.sources[0])), request.job_options())
         self._job = _native.PreparedJob.of(engine_for(request.device), job)
         self._results = [Result.of(self._job.bands(i)) for i in range(len(request.chains))]
         self._has_band_axis = [
@@ -148,6 +149,9 @@ class PreparedJob:
                 cells[...] = result.nodata or 0
             masks = [np.zeros(shape, np.uint8)] if result.has_mask else []
             views += [band[part] for band in (*cells, *masks)]
+            if inside != wanted and result.cannot_be_missing:
+                masks = [np.zeros(shape, np.uint8)]
+                masks[0][part] = 1
             made.append((cells, masks))
         if inside == wanted or 0 not in inside[2:]:
             supervise(functools.partial(self._job.read, inside, views, overview), progress)
@@ -198,7 +202,7 @@ def open(kernel: Chains, inputs: Inputs | None = None, **keywords: Any) -> Prepa
             raise UsageError("give a kernel and its inputs, or the path of a .rasterproc file")
         if unknown := sorted(keywords.keys() - _RESOURCES):
             raise UsageError(f"a job file says what to compute, so `{unknown[0]}` does not apply")
-        recipe = _Recipe(Request([], keywords), [anchored(os.fspath(kernel))])
+        recipe = _Recipe(Request([], keywords), [anchored(os.fspath(kernel))], is_job_file=True)
     else:
         if isinstance(kernel, Mapping):
             request, keys = Request.of_several(kernel.values(), keywords, _FOR_WRITING), [*kernel]

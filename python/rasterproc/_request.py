@@ -79,8 +79,6 @@ class Request:
         else:
             chain = [kernel] if isinstance(kernel, Step) else kernel
             steps = [each if isinstance(each, Step) else Step(each) for each in chain]
-        if not steps:
-            raise UsageError("the chain has no step")
         options = {name: value for name, value in keywords.items() if value is not None}
         for name in options:
             if name in refused:

@@ -41,7 +41,7 @@ class Result:
     @staticmethod
     def of(bands: Sequence[_native.Band]) -> Result:
         dtype, nodata = bands[0][:2]
-        has_mask = nodata is None and bands[-1][3] != "alpha"
+        has_mask = nodata is None and len(bands) > 1 and bands[-1][3] == "mask"
         own = bands[:-1] if has_mask else bands
         described = [ResultBand(name, unit, classes) for _, _, unit, name, classes in own]
         return Result(np.dtype(dtype), nodata, has_mask, described)
@@ -49,6 +49,11 @@ class Result:
     @property
     def names(self) -> list[str]:
         return [band.name for band in self.bands]
+
+    @property
+    def cannot_be_missing(self) -> bool:
+        """Whether nothing could mark a missing cell, as in a copy of a band with no nodata."""
+        return self.nodata is None and not self.has_mask and self.names[-1] != "alpha"
 
     def attributes(self, band: int | None = None) -> dict[str, Any]:
         """Those of one band, or by default those that all bands share."""

@@ -98,8 +98,9 @@ RASTERPROC_API const char* rasterproc_kernel_json(const rasterproc_kernel* kerne
 RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
 
 /* A job is built from inputs, then steps, then an output, which ends a chain of steps; more steps
- * and outputs may follow. The job remembers the first of these calls to fail, and reports it when
- * it runs, so one check is enough. Options are named as on the command line, without the dashes. */
+ * and outputs may follow. An output with no step before it copies the inputs' cells. The job
+ * remembers the first of these calls to fail, and reports it when it runs, so one check is enough.
+ * Options are named as on the command line, without the dashes. */
 RASTERPROC_API rasterproc_status rasterproc_job_new(rasterproc_job** job);
 RASTERPROC_API void rasterproc_job_free(rasterproc_job* job);
 
@@ -157,13 +158,14 @@ RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
-/* Sets an option of the last output: of, co, ot, nodata, compress, stats, overwrite, preview or
- * rough-overviews. A flag is "true" or "false". */
+/* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite, preview
+ * or rough-overviews. A flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
-/* Sets an option of the job: like, dst-crs, resolution, extent, bbox, bbox-crs, cutline, window,
- * device-memory, host-memory, tile, threads, temp-dir, storage, precision, check or resume. */
+/* Sets an option of the job: like, dst-crs, resolution, extent, true-ground, bbox, bbox-crs,
+ * cutline, window, device-memory, host-memory, tile, threads, temp-dir, storage, precision, check
+ * or resume. */
 RASTERPROC_API rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name,
                                                        const char* value);
 /* Any of the callbacks may be NULL. */
