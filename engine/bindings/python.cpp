@@ -29,6 +29,7 @@ using Options = std::vector<std::pair<std::string, nb::bytes>>;
 using Four = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
 using Two = std::pair<std::int64_t, std::int64_t>;
 using PartTuple = std::tuple<Four, nb::bytes, bool>;
+using ClassTuple = std::tuple<int, std::array<std::uint8_t, 3>, std::string>;
 
 std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 Four tuple_of(const Rect& rect) { return {rect.x, rect.y, rect.width, rect.height}; }
@@ -69,22 +70,26 @@ HeldInput path_input(const nb::bytes& path, const Options& options) {
   return held;
 }
 
-/// `cells` with a third axis are a stack, which has no `mask`.
+/// `cells` with a third axis are a stack, which has no `mask`, and may have `dates`.
 HeldInput array_input(const ReadArray& cells, const std::optional<ReadArray>& mask,
                       const Four& piece,
                       const std::pair<std::optional<GeoTransform>, std::string>& place,
                       const std::tuple<double, double, std::string>& meaning,
-                      const Options& options) {
+                      const std::pair<int, std::vector<ClassTuple>>& kind_and_classes,
+                      const std::vector<std::string>& dates, const Options& options) {
   const auto [x, y, width, height] = piece;
   Array array{.cells = view_of<const void>(cells),
               .georeference = {place.first, place.second},
               .piece = {{{x, y}, {width, height}}}};
   std::tie(array.scale, array.offset, array.unit) = meaning;
+  array.kind = static_cast<ValueKind>(kind_and_classes.first);
+  for (const auto& [value, colour, label] : kind_and_classes.second)
+    array.classes.push_back({value, colour, label});
   if (mask) array.mask = view_of<const void>(*mask);
   HeldInput held{{array}, {cells, mask.value_or(cells)}};
   if (cells.ndim() == 3) {
     held.source = std::make_shared<LayersSource>(array, cells.shape_ptr()[0],
-                                                 cells.stride(0) * cells.dtype().bits / 8);
+                                                 cells.stride(0) * cells.dtype().bits / 8, dates);
     held.input = {.from = held.source.get(), .band = Input::all_bands, .shown_as = "the array"};
   }
   set_options(held.input, options);
@@ -100,18 +105,18 @@ std::string wkt_of(const std::string& crs) {
   return outline(job).outputs.at(0).georeference.crs;
 }
 
-/// Each band's type, nodata value, unit, name and classes.
+/// Each band's type, nodata value, unit, name, classes and kind.
 auto bands_of(const RasterInfo& output) {
-  using Class = std::tuple<int, std::array<std::uint8_t, 3>, std::string>;
   std::vector<std::tuple<std::string_view, std::optional<NoData>, std::string, std::string,
-                         std::vector<Class>>>
+                         std::vector<ClassTuple>, int>>
       bands;
   for (const BandInfo& band : output.bands) {
-    std::vector<Class> classes;
+    std::vector<ClassTuple> classes;
     classes.reserve(band.classes.size());
     for (const auto& [value, colour, label] : band.classes)
       classes.emplace_back(value, colour, label);
-    bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description, classes);
+    bands.emplace_back(to_string(band.type), band.nodata, band.unit, band.description, classes,
+                       static_cast<int>(band.kind));
   }
   return bands;
 }
@@ -299,8 +304,8 @@ void define_jobs(nb::module_& module) {
   using nb::arg;
   nb::class_<HeldInput>(module, "Input")
       .def_static("from_path", path_input, Spelled())
-      .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg(),
-                  Spelled());
+      .def_static("from_array", array_input, arg(), arg().none(), arg(), arg(), arg(), arg(), arg(),
+                  arg(), Spelled());
   nb::class_<HeldJob>(module, "Job")
       .def(nb::init<std::vector<HeldInput>, const Options&>(), Spelled())
       .def_static("from_file", HeldJob::from_file, Spelled())

@@ -11,24 +11,30 @@
 
 namespace rasterproc::python {
 
-/// A stack in memory, with a band for each layer. `about` describes the first layer.
+/// A stack in memory, with a band for each layer. `about` describes the first layer, and
+/// `dates` has one for each layer, or none.
 class LayersSource final : public Source {
  public:
-  LayersSource(Array about, std::int64_t layers, std::int64_t layer_bytes)
+  LayersSource(Array about, std::int64_t layers, std::int64_t layer_bytes,
+               std::vector<std::string> dates)
       : first_(std::move(about)),
         piece_(first_.piece.value()),
         layers_(layers),
-        layer_bytes_(layer_bytes) {}
+        layer_bytes_(layer_bytes),
+        dates_(std::move(dates)) {}
 
   [[nodiscard]] RasterInfo info() const override {
     RasterInfo raster{piece_.raster, {}, first_.georeference};
     for (std::int64_t layer = 0; layer < layers_; ++layer) {
-      raster.bands.push_back({first_.cells.type,
-                              {},
-                              first_.scale,
-                              first_.offset,
-                              first_.unit,
-                              "layer " + std::to_string(layer)});
+      raster.bands.push_back(
+          {.type = first_.cells.type,
+           .scale = first_.scale,
+           .offset = first_.offset,
+           .unit = first_.unit,
+           .description = "layer " + std::to_string(layer),
+           .classes = first_.classes,
+           .kind = first_.kind,
+           .date = dates_.empty() ? "" : dates_.at(static_cast<std::size_t>(layer))});
     }
     return raster;
   }
@@ -63,6 +69,7 @@ class LayersSource final : public Source {
   Array::Piece piece_;
   std::int64_t layers_;
   std::int64_t layer_bytes_;
+  std::vector<std::string> dates_;
 };
 
 /// Stands for the output of a job that is only outlined or measured.

@@ -19,6 +19,7 @@ from rasterproc._request import Request
 from rasterproc._results import Result
 from rasterproc._running import Progress, measure, supervise
 from rasterproc._threads import run_here
+from rasterproc._value_kinds import Meaning
 
 Window: TypeAlias = tuple[int, int, int, int]
 Transform: TypeAlias = tuple[float, ...]  # GDAL's six numbers
@@ -49,7 +50,9 @@ class Band:
     scale: float = 1
     offset: float = 0
     unit: str = ""
+    meaning: Meaning = Meaning()
     grid: Grid = Grid()
+    dates: tuple[str, ...] = ()  # of a stack's layers
 
 
 def _readable(array: NDArray[Any]) -> NDArray[Any]:
@@ -231,6 +234,8 @@ class Operation:
                 (*origin, self.shape[1], self.shape[0]),
                 (band.grid.transform, band.grid.crs),
                 (band.scale, band.offset, band.unit),
+                (int(band.meaning.kind), band.meaning.classes),
+                band.dates,
                 options,
             )
             for array, band, options in zip(arrays, self.bands, self._input_options, strict=True)

@@ -13,6 +13,7 @@ from rasterproc import _coordinates
 from rasterproc._arrays import Band, Operation, Window
 from rasterproc._errors import UsageError
 from rasterproc._results import Result
+from rasterproc._value_kinds import KIND_ATTRIBUTE, Meaning
 
 
 def with_rows_and_columns_last(
@@ -76,6 +77,24 @@ def _valid_range_of(array: xr.DataArray, is_unsigned: bool) -> tuple[Any, Any] |
     return ends[0], ends[1]
 
 
+def _unit_and_meaning_of(array: xr.DataArray) -> tuple[str, Meaning]:
+    """Of a file's bands, rioxarray lists the units and names, but has the first one's metadata."""
+    attributes = dict(array.attrs)
+    unit = attributes.get("units", "")
+    has_numbers = "band" in array.coords and array["band"].dtype.kind in "iu"
+    numbers = set(np.ravel(array["band"]).tolist()) if has_numbers else set()
+    if isinstance(unit, tuple):
+        own = [each for number, each in enumerate(unit, 1) if number in numbers] or unit
+        unit = ", ".join(dict.fromkeys(str(each or "") for each in own))
+    if isinstance(attributes.get("long_name"), tuple) and numbers - {1}:
+        attributes.pop(KIND_ATTRIBUTE, None)
+    if array.dtype.kind == "b":  # xarray gives a comparison the attributes of its operand
+        return "", Meaning()
+    scale = {**array.encoding, **attributes}.get("scale_factor", 1)
+    is_measured = str(unit).lower() not in ("", "1", "none") or scale != 1
+    return str(unit), Meaning.of(attributes, is_measured)
+
+
 def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Band]:
     """Returns the cells, and any nodata, scale and offset that xarray has not yet applied."""
     attributes = array.attrs
@@ -89,6 +108,7 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
     ]
     nodata = [value for key in keys for value in np.ravel(attributes[key]).tolist()]
     nodata = list(dict.fromkeys(value for value in nodata if value == value))
+    unit, meaning = _unit_and_meaning_of(array)
     is_unsigned = str({**array.encoding, **attributes}.get("_Unsigned")).lower() == "true"
     valid = _valid_range_of(array, is_unsigned)
     if is_unsigned and array.dtype.kind == "i":
@@ -103,7 +123,8 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
         nodata[0] if nodata else None,
         float(attributes.get("scale_factor", 1)),
         float(attributes.get("add_offset", 0)),
-        str(attributes.get("units", "")),
+        unit,
+        meaning,
     )
 
 

@@ -9,7 +9,8 @@ Options: TypeAlias = Sequence[tuple[str, bytes]]
 _Window: TypeAlias = tuple[int, int, int, int]
 Part: TypeAlias = tuple[_Window, bytes, bool]  # its window, its path, and whether it is finished
 Class: TypeAlias = tuple[int, Sequence[int], str]  # its value, colour and label
-Band: TypeAlias = tuple[str, float | None, str, str, list[Class]]  # type, nodata, unit and name
+# Its type, nodata value, unit, name, classes and the number of its kind.
+Band: TypeAlias = tuple[str, float | None, str, str, list[Class], int]
 
 def version() -> str: ...
 def list_devices() -> str: ...
@@ -43,6 +44,8 @@ class Input:
         origin_and_raster: tuple[int, int, int, int],
         transform_and_crs: tuple[Sequence[float] | None, str],
         scale_offset_and_unit: tuple[float, float, str],
+        kind_and_classes: tuple[int, Sequence[Class]],
+        dates: Sequence[str],  # one for each layer of a stack, or none
         options: Options,
     ) -> Input: ...
 

@@ -3,30 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rasterproc import _native
+from rasterproc._value_kinds import Kind, Meaning
 
 
 @dataclasses.dataclass(frozen=True)
 class ResultBand:
     name: str
     unit: str
-    classes: Sequence[_native.Class]
-
-    def attributes(self, dtype: np.dtype[Any]) -> dict[str, Any]:
-        found: dict[str, Any] = {"units": self.unit} if self.unit else {}
-        if labelled := [each for each in self.classes if each[2]]:
-            values, colours, labels = zip(*labelled, strict=True)
-            found["flag_values"] = np.array(values, dtype)
-            found["flag_meanings"] = " ".join(re.sub(r"\s+", "_", label) for label in labels)
-            if any(map(any, colours)):
-                found["flag_colors"] = " ".join(f"#{bytes(colour).hex()}" for colour in colours)
-        return found
+    meaning: Meaning
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +33,10 @@ class Result:
         dtype, nodata = bands[0][:2]
         has_mask = nodata is None and len(bands) > 1 and bands[-1][3] == "mask"
         own = bands[:-1] if has_mask else bands
-        described = [ResultBand(name, unit, classes) for _, _, unit, name, classes in own]
+        described = [
+            ResultBand(name, unit, Meaning(Kind(kind), tuple(classes)))
+            for _, _, unit, name, classes, kind in own
+        ]
         return Result(np.dtype(dtype), nodata, has_mask, described)
 
     @property
@@ -59,10 +52,13 @@ class Result:
         """Those of one band, or by default those that all bands share."""
         chosen = self.bands if band is None else [self.bands[band]]
         first = chosen[0]
-        shared = ResultBand(
-            "",
-            first.unit if all(each.unit == first.unit for each in chosen) else "",
-            first.classes if all(each.classes == first.classes for each in chosen) else [],
-        )
-        missing = {} if self.nodata is None else {"_FillValue": self.dtype.type(self.nodata)}
-        return {**shared.attributes(self.dtype), **missing}
+        found: dict[str, Any] = {}
+        if first.unit and all(each.unit == first.unit for each in chosen):
+            found["units"] = first.unit
+        if all(each.meaning.kind == first.meaning.kind for each in chosen):
+            is_shared = all(each.meaning == first.meaning for each in chosen)
+            meaning = first.meaning if is_shared else Meaning(first.meaning.kind)
+            found |= meaning.attributes(self.dtype)
+        if self.nodata is not None:
+            found["_FillValue"] = self.dtype.type(self.nodata)
+        return found
