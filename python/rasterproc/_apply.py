@@ -27,6 +27,13 @@ def _as_array(cells: Any) -> Any:
     return np.ma.array(cells) if has_masks else np.asanyarray(cells)
 
 
+def _nodata_for(band: Band, cells: Any) -> float | str | None:
+    """A mask says which cells are missing, so that no number is taken for a void."""
+    is_lazily_masked = np.ma.isMaskedArray(getattr(cells, "_meta", None))
+    has_mask = is_lazily_masked or np.ma.getmask(cells) is not np.ma.nomask
+    return "none" if band.nodata is None and has_mask else band.nodata
+
+
 def _transform_for(cell_size: Any, signs: tuple[int, int]) -> Transform:
     sizes = np.ravel(cell_size).astype(float).tolist()
     if len(sizes) == 2:
@@ -169,8 +176,10 @@ def apply(
     grids = [_grid_for(each, cell_size, numbers, crs) for each in labelled]
     _check_placed(request, grids, cell_size)
     bands = [
-        dataclasses.replace(band, grid=grid, unit=height_unit or band.unit)
-        for band, grid in zip(bands, grids, strict=True)
+        dataclasses.replace(
+            band, grid=grid, unit=height_unit or band.unit, nodata=_nodata_for(band, array)
+        )
+        for band, grid, array in zip(bands, grids, cells, strict=True)
     ]
     operation = operation_for(request, bands, cells)
     if not any(is_lazy):

@@ -46,7 +46,7 @@ class Grid:
 class Band:
     """What an array's numbers stand for."""
 
-    nodata: float | None = None
+    nodata: float | str | None = None  # as `src_nodata`
     scale: float = 1
     offset: float = 0
     unit: str = ""

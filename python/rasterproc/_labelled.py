@@ -15,6 +15,8 @@ from rasterproc._errors import UsageError
 from rasterproc._results import Result
 from rasterproc._value_kinds import KIND_ATTRIBUTE, Meaning
 
+_NODATA_ATTRIBUTES = "_FillValue", "missing_value", "nodata"
+
 
 def with_rows_and_columns_last(
     arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool
@@ -103,9 +105,9 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
         or len({*np.ravel(attributes.get("offsets", 0))}) > 1
     ):
         raise UsageError("the bands differ in scale or offset; open them with mask_and_scale=True")
-    keys = [
-        key for key in ("_FillValue", "missing_value", "nodata") if attributes.get(key) is not None
-    ]
+    keys = [key for key in _NODATA_ATTRIBUTES if attributes.get(key) is not None]
+    # NaN as the fill value, or one that xarray has made NaN, says that no number is a void.
+    is_declared = keys or any(array.encoding.get(key) is not None for key in _NODATA_ATTRIBUTES)
     nodata = [value for key in keys for value in np.ravel(attributes[key]).tolist()]
     nodata = list(dict.fromkeys(value for value in nodata if value == value))
     unit, meaning = _unit_and_meaning_of(array)
@@ -120,7 +122,7 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
         missing = array.dtype.type(nodata[0]) if nodata and heeds_nodata else np.nan
         array = array.where((array >= valid[0]) & (array <= valid[1]), missing)
     return array.data, Band(
-        nodata[0] if nodata else None,
+        nodata[0] if nodata else "none" if is_declared else None,
         float(attributes.get("scale_factor", 1)),
         float(attributes.get("add_offset", 0)),
         unit,
