@@ -136,7 +136,8 @@ def apply(
     cells with the kernel's nodata value. A dict of arrays, or a Dataset, names them.
 
     In a chain with a kernel that takes a stack, the first axis holds its layers, or a DataArray's
-    dimension "time". An array without that axis serves every layer.
+    dimension "time" or with dates. Stacks with dates are in order of date, and pair by date. An
+    array without that axis serves every layer.
 
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
@@ -157,14 +158,20 @@ def apply(
     if given is not None:
         from rasterproc import _labelled
 
-        ordered = _labelled.with_rows_and_columns_last(arrays, given, are_stacks)
-        model = given.transpose(*ordered[0].dims)
-        labelled = [each if each.coords else model for each in ordered]
+        ordered, model, dates = _labelled.aligned(arrays, given, are_stacks)
+        labelled = [
+            each if getattr(own, "coords", None) else model
+            for each, own in zip(ordered, arrays, strict=True)
+        ]
         unpacked = [
             _labelled.cells_and_band_of(each, not request.has_src_nodata(index, len(arrays)))
             for index, each in enumerate(ordered)
         ]
         data, bands = map(list, zip(*unpacked, strict=True))
+        bands = [
+            dataclasses.replace(band, dates=dates) if each.shape[:1] == (len(dates),) else band
+            for band, each in zip(bands, ordered, strict=True)
+        ]
         arrays = tuple(data)
     is_lazy = [_is_a(each, "dask.array", "Array") for each in arrays]
     cells = [a if lazy else _as_array(a) for a, lazy in zip(arrays, is_lazy, strict=True)]

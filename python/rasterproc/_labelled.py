@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from rasterproc import _coordinates
+from rasterproc import _coordinates, _dates
 from rasterproc._arrays import Band, Operation, Window
 from rasterproc._errors import UsageError
 from rasterproc._results import Result
@@ -18,14 +18,14 @@ from rasterproc._value_kinds import KIND_ATTRIBUTE, Meaning
 _NODATA_ATTRIBUTES = "_FillValue", "missing_value", "nodata"
 
 
-def with_rows_and_columns_last(
-    arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool
-) -> list[Any]:
-    """Moves rows and columns last, if names identify them, and the time of stacks first.
+def _layers_of(array: xr.DataArray, dimensions: Sequence[Hashable]) -> Hashable | None:
+    """Returns the one of `dimensions` that is called "time", or else the first with dates."""
+    dated = (each for each in dimensions if _dates.times_along(array, each))
+    return "time" if "time" in dimensions else next(dated, None)
 
-    The arrays must share the coordinates of `first`. Stacks may lack its other dimensions.
-    """
-    labelled = [array for array in arrays if isinstance(array, xr.DataArray)]
+
+def _order_for(first: xr.DataArray, are_stacks: bool) -> list[Hashable]:
+    """Puts rows and columns last, if names identify them, and the time of stacks first."""
     order = list(first.dims)
     rows, columns = (
         [dimension for dimension in order if _coordinates.is_called(first[dimension], words)]
@@ -35,23 +35,53 @@ def with_rows_and_columns_last(
         others = [dimension for dimension in order if dimension not in rows + columns]
         last = (rows or [others.pop()]) + (columns or [others.pop()])
         order = others + last
-    if are_stacks and "time" in order[:-2]:
-        order.insert(0, order.pop(order.index("time")))
+    if are_stacks and (layers := _layers_of(first, order[:-2])) is not None:
+        order.insert(0, order.pop(order.index(layers)))
+    return order
 
-    def ordered(array: Any) -> Any:
+
+def aligned(
+    arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool
+) -> tuple[list[xr.DataArray], xr.DataArray, tuple[str, ...]]:
+    """Returns the arrays, and `first` among them, with rows and columns last; and any dates.
+
+    The arrays must share the coordinates of `first`. Stacks may lack its other dimensions. Their
+    layers come first, in order of date.
+    """
+    order = _order_for(first, are_stacks)
+
+    def with_names(array: Any) -> xr.DataArray:
         if not isinstance(array, xr.DataArray):
             is_one_layer = are_stacks and np.ndim(array) == 2
-            array = xr.DataArray(
+            return xr.DataArray(
                 array, dims=[d for d in first.dims if not is_one_layer or d in order[-2:]]
             )
-        lacking = [each for each in order[:-2] if are_stacks and each not in array.dims]
-        return array.expand_dims(lacking).transpose(*order)
+        if are_stacks and len(order) > 2 and order[0] not in array.dims:
+            own = _layers_of(array, [each for each in array.dims if each not in order])
+            return array if own is None else array.swap_dims({own: order[0]})
+        return array
 
+    def in_order(array: xr.DataArray) -> xr.DataArray:
+        lacking = [each for each in order[:-2] if are_stacks and each not in array.dims]
+        # A layer that serves all others has no part in their coordinates.
+        return array.drop_vars(lacking, errors="ignore").expand_dims(lacking).transpose(*order)
+
+    dates: tuple[str, ...] = ()
     try:
-        xr.align(*labelled, join="exact", copy=False)
-        return [ordered(array) for array in arrays]
+        named = [with_names(array) for array in arrays]
+        ordered = [in_order(array) for array in named]
+        if are_stacks and len(order) > 2:
+            ordered, dates = _dates.in_order_of_date(ordered)
+        compared = [
+            each.squeeze([d for d in order if d not in own.dims])
+            for each, own, given in zip(ordered, named, arrays, strict=True)
+            if isinstance(given, xr.DataArray)
+        ]
+        xr.align(*compared, join="exact", copy=False)
     except ValueError as error:
         raise UsageError(f"the arrays are not on the same grid: {error}") from None
+    model = next(each for each, given in zip(ordered, arrays, strict=True) if given is first)
+    return ordered, model, dates
 
 
 def _valid_range_of(array: xr.DataArray, is_unsigned: bool) -> tuple[Any, Any] | None:
