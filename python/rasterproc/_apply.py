@@ -22,6 +22,15 @@ def _is_a(value: Any, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def _without_grid_mappings(given: Any) -> Any:
+    """The variables of a Dataset are inputs, but for those that hold a CRS."""
+    if not _is_a(given, "xarray", "Dataset"):
+        return given
+    from rasterproc._coordinates import with_mappings_as_coordinates
+
+    return with_mappings_as_coordinates(given)
+
+
 def _as_array(cells: Any) -> Any:
     has_masks = isinstance(cells, list | tuple) and any(map(np.ma.isMaskedArray, cells))
     return np.ma.array(cells) if has_masks else np.asanyarray(cells)
@@ -65,14 +74,17 @@ def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: A
             raise UsageError("give `cell_size`, or else `transform` and `crs`")
         signs = (1, -1) if labelled is None else _coordinates.signs_of(labelled)
         return Grid(_transform_for(cell_size, signs))
-    text = crs_text(_coordinates.crs_of(labelled) if labelled is not None and crs is None else crs)
+    own, doubt = (
+        (crs, Grid()) if labelled is None or crs is not None else _coordinates.crs_of(labelled)
+    )
+    text = crs_text(own)
     is_given = labelled is None or transform is not None
     grid = Grid(transform, text) if is_given else _coordinates.grid_of(labelled, text)
     if crs is not None and grid.transform is None and not grid.refusal:
         raise UsageError("a `crs` says nothing of the cells' size without a `transform`")
-    if grid.transform is None and not grid.warning:
-        return dataclasses.replace(grid, warning="the array has no grid, so cells count as 1 x 1")
-    return grid
+    unplaced = "the array has no grid, so cells count as 1 x 1" if grid.transform is None else ""
+    warning = grid.warning or unplaced or doubt.warning
+    return dataclasses.replace(grid, warning=warning, refusal=grid.refusal or doubt.refusal)
 
 
 def _as_stacks(arrays: Sequence[Any]) -> list[Any]:
@@ -90,7 +102,7 @@ def _as_stacks(arrays: Sequence[Any]) -> list[Any]:
 
 
 def _check_placed(request: Request, grids: Sequence[Grid], cell_size: Any) -> None:
-    is_placed = cell_size is None and all(grid.transform and not grid.refusal for grid in grids)
+    is_placed = cell_size is None and all(grid.transform for grid in grids)
     for name in request.options.keys() & {"bbox", "cutline"}:
         if not is_placed:
             raise UsageError(
@@ -145,7 +157,8 @@ def apply(
     several bands and a colour picture. With `dataset=True`, a DataArray gives a Dataset instead,
     which has a variable for each.
     """
-    request, inputs = Request.of(kernel, keywords, refused=ONLY_FOR_FILES).naming(arrays)
+    request = Request.of(kernel, keywords, refused=ONLY_FOR_FILES)
+    request, inputs = request.naming(map(_without_grid_mappings, arrays))
     if not request.steps:
         raise UsageError("the chain has no step; to copy or clip files, use run")
     arrays, are_stacks = tuple(inputs), request.takes_stacks

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from rasterproc import _native
 from rasterproc._arrays import Grid, Transform
 
+# Heights are taken to be in the CRS's unit, and they are hardly ever in one of these, in metres.
+PREFIXED = 1000, 0.01, 0.001
 
-def _metres_in(unit: str) -> float | None:
+
+def metres_in(unit: str) -> float | None:
     """Returns the metres in a unit. It may be a multiple, as rioxarray's "0.3048 metre" is."""
     if multiple := re.fullmatch(r"(\d*\.?\d+) (\w+)", unit):
-        return float(multiple[1]) * (_metres_in(multiple[2]) or 0) or None
+        return float(multiple[1]) * (metres_in(multiple[2]) or 0) or None
     return _native.metres_per_unit(unit)
 
 
@@ -27,7 +30,7 @@ def _unit_of(crs: str) -> tuple[str, float | None]:
 
 def in_unit_of_crs(transform: Transform, units: Sequence[str], crs: str) -> Grid:
     """Converts a transform from the `units` of x and y to the CRS's, or makes a CRS of them."""
-    lengths = [_metres_in(unit) for unit in units]
+    lengths = [metres_in(unit) for unit in units]
     if not any(lengths):
         odd = [unit for unit in units if unit not in ("", "1") and not unit.startswith("deg")]
         warning = f"the coordinates' unit '{odd[0]}' is not known, and is ignored" if odd else ""
@@ -36,8 +39,7 @@ def in_unit_of_crs(transform: Transform, units: Sequence[str], crs: str) -> Grid
     if metres is None or metres != lengths[1]:
         return Grid(refusal=f"the coordinates are in '{units[0]}' and '{units[1]}'")
 
-    # Heights are taken to be in the CRS's unit, and they are hardly ever in one of these.
-    is_prefixed = metres in (1000, 0.01, 0.001)
+    is_prefixed = metres in PREFIXED
     crs = crs or f'LOCAL_CS["",UNIT["{units[0]}",{1 if is_prefixed else metres}]]'
     name, crs_metres = _unit_of(crs)
     if crs_metres and math.isclose(metres, crs_metres, rel_tol=1e-5):  # either foot is "ft"

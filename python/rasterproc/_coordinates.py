@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from rasterproc import _grid_mapping
 from rasterproc._arrays import Grid, Transform
 from rasterproc._axis_units import in_unit_of_crs
 from rasterproc._errors import UsageError
@@ -30,13 +31,26 @@ def is_called(coordinate: xr.DataArray, words: Sequence[str]) -> bool:
     return any(str(label).lower() in words for label in (coordinate.name, *marks))
 
 
+def _named_mapping(array: xr.DataArray) -> str:
+    return str(array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping") or "")
+
+
+def with_mappings_as_coordinates(dataset: xr.Dataset) -> xr.Dataset:
+    """open_dataset leaves a grid mapping among the variables, unless it is told otherwise."""
+    words = " ".join(map(_named_mapping, dataset.values())).replace(":", " ").split()
+    return dataset.set_coords([name for name in dataset if name in words])
+
+
 def grid_mapping_of(array: xr.DataArray) -> Hashable | None:
     """Returns the coordinate that holds the CRS.
 
     CF's long form, "crs: x y wgs84: lon lat", names one for each set of coordinates.
     """
-    text = array.attrs.get("grid_mapping") or array.encoding.get("grid_mapping") or "spatial_ref"
-    listed = re.findall(r"([^\s:]+)\s*:([^:]*?)(?=\s+[^\s:]+\s*:|$)", str(text))
+    if not (text := _named_mapping(array)):
+        marks = {"grid_mapping_name", "crs_wkt"}
+        marked = [name for name, each in array.coords.items() if marks & each.attrs.keys()]
+        return "spatial_ref" if "spatial_ref" in array.coords else next(iter(marked), None)
+    listed = re.findall(r"([^\s:]+)\s*:([^:]*?)(?=\s+[^\s:]+\s*:|$)", text)
     used = {coordinate.name for coordinate in _map_coordinates(array) or ()}
     fitting = [name for name, axes in listed if used & set(axes.split())]
     name: Hashable = next(iter(fitting or [name for name, _ in listed]), text)
@@ -121,15 +135,39 @@ def transform_of(array: xr.DataArray) -> Transform | None:
     return _plane_of(array, x, stored and stored[:3]) + _plane_of(array, y, stored and stored[3:])
 
 
-def crs_of(array: xr.DataArray) -> Any:
+def _units_of(array: xr.DataArray) -> list[str]:
+    return [str(each.attrs.get("units", "")).lower() for each in _map_coordinates(array) or ()]
+
+
+def _declared_crs(array: xr.DataArray) -> Any:
     crs = _stored(array, "crs_wkt") or _stored(array, "spatial_ref") or array.attrs.get("crs")
+    if crs or not _stored(array, "grid_mapping_name"):
+        return crs
+    return _grid_mapping.wkt_of(array[grid_mapping_of(array)].attrs, [*_units_of(array), ""][0])
+
+
+def crs_of(array: xr.DataArray) -> tuple[Any, Grid]:
+    """Returns any CRS, and the warning or refusal if a grid mapping fails to give one."""
+    doubt = Grid()
+    try:
+        crs = _declared_crs(array)
+    except UsageError as error:
+        crs, doubt = None, Grid(refusal=str(error))
     coordinates = _map_coordinates(array)
-    if coordinates and all(map(is_called, coordinates, (_LONGITUDE, _LATITUDE))):
+    if coordinates and (
+        all(map(is_called, coordinates, (_LONGITUDE, _LATITUDE)))
+        or all(unit.startswith("deg") for unit in _units_of(array))
+    ):
         # They may come beside the grid mapping of a projection, or be misnamed.
-        are_degrees = abs(coordinates[1]).max() <= 90
-        if not crs or (str(crs).startswith("PROJ") and are_degrees):
-            return "EPSG:4326"
-    return crs
+        is_projected = re.search(r"\bPROJCR?S\[", str(crs))
+        if not crs or (is_projected and abs(coordinates[1]).max() <= 90):
+            return "EPSG:4326", Grid()
+    if not crs and (named := _named_mapping(array)) and grid_mapping_of(array) is None:
+        doubt = Grid(
+            warning=f"the grid mapping '{named}' is not a coordinate of the array, as it is from "
+            'open_dataset with decode_coords="all", so the CRS is not known'
+        )
+    return crs, doubt
 
 
 def grid_of(array: xr.DataArray, crs: str) -> Grid:
@@ -137,12 +175,15 @@ def grid_of(array: xr.DataArray, crs: str) -> Grid:
         transform = transform_of(array)
     except UsageError as error:
         return Grid(refusal=str(error))
-    if transform is not None:
-        units = [str(c.attrs.get("units", "")).lower() for c in _map_coordinates(array) or ()]
-        return in_unit_of_crs(transform, units, crs)
-    lone = [name for name in array.dims[-2:] if name in array.coords]
-    warning = f"only {lone[0]} has coordinates, so cells count as 1 x 1" if lone else ""
-    return Grid(None, crs, warning=warning)
+    if transform is None:
+        lone = [name for name in array.dims[-2:] if name in array.coords]
+        warning = f"only {lone[0]} has coordinates, so cells count as 1 x 1" if lone else ""
+        return Grid(None, crs, warning=warning)
+    units, height = _units_of(array), _stored(array, "perspective_point_height")
+    if height is not None and units and all(unit.startswith("rad") for unit in units):
+        # CF gives a geostationary view in the angles of its scan, and PROJ in metres.
+        return Grid(tuple(number * float(height) for number in transform), crs)
+    return in_unit_of_crs(transform, units, crs)
 
 
 def signs_of(array: xr.DataArray) -> tuple[int, int]:
