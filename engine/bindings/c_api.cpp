@@ -267,6 +267,22 @@ rasterproc_status rasterproc_scale_input(rasterproc_job* job, double scale, doub
   });
 }
 
+rasterproc_status rasterproc_set_input_kind(rasterproc_job* job, rasterproc_kind kind) {
+  return describe_input(job,
+                        [&](rp::Georeference&, auto& values) { values.kind = rp::from_c(kind); });
+}
+
+rasterproc_status rasterproc_set_input_date(rasterproc_job* job, int band, const char* date) {
+  int bands = 0;
+  const rasterproc_status status = describe_input(job, [&](rp::Georeference&, auto& values) {
+    if (++bands == band) values.date = given(date, "date");
+  });
+  if (status != RASTERPROC_OK) return status;
+  return building(job, [&](rp::Job&) {
+    if (band < 1 || band > bands) refuse_call("the last input has no band " + std::to_string(band));
+  });
+}
+
 rasterproc_status rasterproc_mask_input(rasterproc_job* job, const rasterproc_view* mask) {
   return building(
       job, [&](rp::Job& built) { last_array(built).mask = rp::from_c(*given(mask, "mask")); });

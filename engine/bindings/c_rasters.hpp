@@ -25,6 +25,12 @@ inline PixelType from_c(rasterproc_type type) {
   return static_cast<PixelType>(type - 1);
 }
 
+inline ValueKind from_c(rasterproc_kind kind) {
+  if (kind < RASTERPROC_QUANTITY || kind > RASTERPROC_BEARING)
+    throw Error(ErrorKind::usage, std::to_string(kind) + " is not a rasterproc_kind");
+  return static_cast<ValueKind>(kind);
+}
+
 inline View from_c(const rasterproc_view& view) {
   constexpr std::array<std::int64_t, 10> sizes{1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
   const PixelType type = from_c(view.type);

@@ -119,6 +119,29 @@ TEST_F(CApi, TakesTheBandsOfACallbackAsAStack) {
   EXPECT_EQ(mean, 20);
 }
 
+TEST_F(CApi, ATrendOfDatedLayersIsPerYear) {
+  const auto read = [](void*, int band, int64_t, int64_t, const rasterproc_view* cells) {
+    *static_cast<float*>(cells->data) = static_cast<float>(8 * band);
+    return 0;
+  };
+  rasterproc_kernel* series = nullptr;
+  rasterproc_kernel_find("series", nullptr, &series);
+  float trend = 0;
+  const rasterproc_view view{&trend, RASTERPROC_FLOAT32, 1, 1, 0, 0};
+  rasterproc_read_callback(job, RASTERPROC_FLOAT32, 1, 1, read, nullptr);
+  rasterproc_set_input_bands(job, 2);
+  rasterproc_set_input_kind(job, RASTERPROC_QUANTITY);
+  rasterproc_set_input_date(job, 1, "2020-05-17");
+  rasterproc_set_input_date(job, 2, "2024-05-17");
+  rasterproc_add_step(job, series);
+  rasterproc_kernel_free(series);
+  rasterproc_set_parameter(job, "stat", "trend");
+  rasterproc_write_memory(job, &view, 1);
+  ASSERT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+  EXPECT_NEAR(trend, 2, 0.01);
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "no band 3", rasterproc_set_input_date(job, 3, "")));
+}
+
 TEST_F(CApi, ReadsAndWritesThroughCallbacksAndMemory) {
   Floats heights(ground);
   Floats called(ground.size);

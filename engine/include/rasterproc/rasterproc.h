@@ -47,6 +47,12 @@ typedef enum rasterproc_type {
   RASTERPROC_FLOAT64 = 10
 } rasterproc_type;
 
+typedef enum rasterproc_kind {
+  RASTERPROC_QUANTITY = 0,
+  RASTERPROC_CLASSES = 1,
+  RASTERPROC_BEARING = 2
+} rasterproc_kind;
+
 /* One band of cells in memory. A step of 0 bytes means that there are no gaps. */
 typedef struct rasterproc_view {
   void* data; /* The top left cell. */
@@ -124,6 +130,13 @@ RASTERPROC_API rasterproc_status rasterproc_describe_input(rasterproc_job* job,
 /* Scales the last input (memory or a callback): a value is its cell x scale + offset. */
 RASTERPROC_API rasterproc_status rasterproc_scale_input(rasterproc_job* job, double scale,
                                                         double offset);
+/* Says what sort of values the last input (memory or a callback) has. */
+RASTERPROC_API rasterproc_status rasterproc_set_input_kind(rasterproc_job* job,
+                                                           rasterproc_kind kind);
+/* Dates a band of the last input (memory or a callback), counted from 1, as "2024-05-17" or
+ * "2024-05-17T10:30:00". The layers of a stack keep their order. */
+RASTERPROC_API rasterproc_status rasterproc_set_input_date(rasterproc_job* job, int band,
+                                                           const char* date);
 /* Masks the last input, which must be memory, with a byte for each cell: 0 where it is missing. */
 RASTERPROC_API rasterproc_status rasterproc_mask_input(rasterproc_job* job,
                                                        const rasterproc_view* mask);
