@@ -85,8 +85,8 @@ def _check_paired(stacks: dict[str, list[str]]) -> None:
 def in_order_of_date(stacks: Sequence[xr.DataArray]) -> tuple[list[xr.DataArray], tuple[str, ...]]:
     """Sorts stacks, whose layers lie along their first dimension, and returns the layers' dates.
 
-    A stack without dates pairs by position with the first that has them, as that was given. Each
-    then has that one's coordinates for its layers.
+    A stack with no coordinate there pairs by position with the first that has dates, as that was
+    given. Each then has that one's coordinates for its layers.
     """
     times = [times_along(stack, stack.dims[0]) for stack in stacks]
     texts = {i: [*map(_text_of, own)] for i, own in enumerate(times) if own}
@@ -106,11 +106,14 @@ def in_order_of_date(stacks: Sequence[xr.DataArray]) -> tuple[list[xr.DataArray]
     def labels_of(stack: xr.DataArray) -> dict[Hashable, Any]:
         return {name: each for name, each in stack.coords.items() if each.dims == (layers,)}
 
+    def is_bare(stack: xr.DataArray) -> bool:
+        return count > 1 and layers not in stack.coords
+
     ordered = [in_order(i) for i in range(len(stacks))]
     labels = {name: each.variable for name, each in labels_of(ordered[leader]).items()}
     paired = [
         stack.drop_vars(labels_of(stack)).assign_coords(labels)
-        if i != leader and len(stack) == count and (i in orders or count > 1)
+        if i != leader and len(stack) == count and (i in orders or is_bare(stack))
         else stack
         for i, stack in enumerate(ordered)
     ]

@@ -49,6 +49,7 @@ def aligned(
     layers come first, in order of date.
     """
     order = _order_for(first, are_stacks)
+    has_time = are_stacks and _layers_of(first, order[:-2]) is not None
 
     def with_names(array: Any) -> xr.DataArray:
         if not isinstance(array, xr.DataArray):
@@ -56,7 +57,7 @@ def aligned(
             return xr.DataArray(
                 array, dims=[d for d in first.dims if not is_one_layer or d in order[-2:]]
             )
-        if are_stacks and len(order) > 2 and order[0] not in array.dims:
+        if has_time and order[0] not in array.dims:
             own = _layers_of(array, [each for each in array.dims if each not in order])
             return array if own is None else array.swap_dims({own: order[0]})
         return array
