@@ -119,9 +119,9 @@ def test_plan_refuses_a_dask_client():
 
 
 def test_warnings_point_at_the_caller():
-    write("web.tif", terrain(), {**UTM, "crs": "EPSG:3857"})
-    with pytest.warns(rasterproc.RasterWarning, match="distances in its CRS") as heard:
-        rasterproc.run("slope", "web.tif", "out.tif")
+    write("empty.tif", np.full_like(terrain(), np.nan))
+    with pytest.warns(rasterproc.RasterWarning, match="no valid cell") as heard:
+        rasterproc.run("slope", "empty.tif", "out.tif")
     assert [warning.filename for warning in heard] == [__file__]
 
 
