@@ -19,6 +19,23 @@ CPLRectObj bounds_of(const Rect& cells) {
           static_cast<double>(cells.right() - 1), static_cast<double>(cells.bottom() - 1)};
 }
 
+/// Makes the plane's cells missing where the block's are neither finite nor its nodata value.
+void hide_under_non_finite(const Raster& raster, std::size_t band, const std::byte* block,
+                           const Rect& block_cells, const PlaneView& plane) {
+  if (!is_floating(raster.bands[band].type)) return;
+  const double nodata = as_double(raster.bands[band].nodata.value());
+  const PlaneView stored = plane_in(raster, band, const_cast<std::byte*>(block), block_cells);
+  with_type(stored.precision, [&]<typename Stored>(Stored) {
+    for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
+      for (std::int64_t x = plane.cells.x; x < plane.cells.right(); ++x) {
+        const double value = *stored.at<Stored>(x, y);
+        if (!std::isfinite(value) && value != nodata && !(std::isnan(value) && std::isnan(nodata)))
+          fill_plane(plane.only({x, y, 1, 1}), NAN);
+      }
+    }
+  });
+}
+
 class MosaicSource final : public BlockSource {
  public:
   using Placement = MosaicPlan::Placement;
@@ -89,6 +106,8 @@ class MosaicSource final : public BlockSource {
           const PlaneView into = planes[band].only(intersection(cells, block_cells));
           if (blends) {
             unpack_valid(part.raster(), band, block, block_cells, into);
+            if (plan_.only_nodata_is_clear)
+              hide_under_non_finite(part.raster(), band, block, block_cells, into);
           } else {
             unpack(part.raster(), band, block, block_cells, into);
           }

@@ -21,7 +21,9 @@ struct MosaicPlan {
   std::function<std::shared_ptr<BlockSource>(std::size_t part)> open{};
   PartCache::Demand demand{};
   bool is_parallel = true;
-  bool is_opaque = false;      ///< Whether a part's missing cells hide what lies under them.
+  bool is_opaque = false;  ///< Whether a part's missing cells hide what lies under them.
+  /// Whether only a part's nodata value shows what lies under it, and not a NaN or an infinity.
+  bool only_nodata_is_clear = false;
   bool has_zero_gaps = false;  ///< Whether a cell under no part is 0, and not missing.
 };
 

@@ -108,6 +108,7 @@ MosaicPlan plan_for(const BlockSource& vrt, const std::shared_ptr<const PartsByB
   // The mosaic holds stored values, to which the VRT's own nodata value, scale and offset apply.
   MosaicPlan plan{.raster = vrt.raster(),
                   .is_opaque = !parts->front()[0].nodata,
+                  .only_nodata_is_clear = true,
                   .has_zero_gaps = !bands[0].nodata};
   for (Band& band : plan.raster.bands)
     band.type = fits_float(band.type) ? PixelType::float32 : PixelType::float64;

@@ -71,5 +71,13 @@ TEST_F(Mosaics, FailIfOneOfTheManyPartsOfAVrtIsGone) {
   EXPECT_FAILS(input, parts[9], run(copying_job("in.vrt")));
 }
 
+TEST_F(Mosaics, GiveGdalsCellsForNanInTheUpperPartsOfAVrtHoweverManyTheyAre) {
+  const Names parts = write_overlapping_parts({});
+  for (const Names& some : {Names(parts.begin(), parts.begin() + 3), parts}) {
+    gdalbuildvrt("in.vrt", some, {"-srcnodata", "-9999", "-vrtnodata", "-9999"});
+    EXPECT_TRUE(same_bits(run(copying_job("in.vrt")), read_raster("in.vrt"))) << some.size();
+  }
+}
+
 }  // namespace
 }  // namespace rasterproc::test
