@@ -40,10 +40,15 @@ std::optional<std::size_t> Location::network_prefix() const {
 
 Location Location::as_virtual_file() const { return is_bare_url() ? "/vsicurl/" + text_ : text_; }
 
+Location Location::unzipped() const {
+  const bool is_zipped = text_.starts_with("/vsigzip/") && lower_case(text_).ends_with(".gz");
+  return is_zipped ? text_.substr(0, text_.size() - 3) : text_;
+}
+
 std::string Location::stem() const {
   const std::string shown = without_secrets(text_);
   const Location file = is_remote() ? shown.substr(0, shown.find('?')) : shown;
-  return Location(file.path().stem()).text_;
+  return Location(file.unzipped().path().stem()).text_;
 }
 
 Location Location::with_suffix(std::string_view suffix) const {

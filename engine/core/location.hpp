@@ -56,7 +56,9 @@ class Location {
   [[nodiscard]] Location parent_path() const { return path().parent_path(); }
   [[nodiscard]] std::string filename() const { return Location(path().filename()).text_; }
   [[nodiscard]] std::string extension() const { return Location(path().extension()).text_; }
-  /// The file's name without its extension, and without a URL's query.
+  /// The name without the final .gz, if it is one that GDAL reads through /vsigzip/.
+  [[nodiscard]] Location unzipped() const;
+  /// The file's name without its extension, and without a URL's query or that .gz.
   [[nodiscard]] std::string stem() const;
   [[nodiscard]] Location with_suffix(std::string_view suffix) const;
   [[nodiscard]] Location with_extension(std::string_view extension) const;

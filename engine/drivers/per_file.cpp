@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "io/gdal/lookups.hpp"
+#include "io/read/set_listing.hpp"
 #include "job/provenance.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/writing.hpp"
@@ -52,8 +53,10 @@ std::vector<File> files_of(const OpenedJob& opened) {
   std::vector<File> files;
   std::map<std::string, const std::string*> paths;
   const std::vector<FileSet::Member>& members = opened.inputs.rasters[0].set->members();
-  for (const FileSet::Member& member : members) {
-    const auto [other, is_new] = paths.emplace(Location(member.path).stem(), &member.path);
+  const std::vector<std::string> stems = output_stems(opened.inputs.entries[0].files);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const FileSet::Member& member = members[i];
+    const auto [other, is_new] = paths.emplace(stems[i], &member.path);
     if (!is_new)
       fail(ErrorKind::usage, "{} and {} have the same stem, so {} cannot tell their outputs apart",
            *other->second, member.path, name_mark);

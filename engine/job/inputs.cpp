@@ -35,8 +35,8 @@ void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::
     if (path == nullptr) continue;
     chains[identity(*path)] = chain;
     if (path->find(name_mark) == std::string::npos) continue;
-    for (const std::string& file : files)
-      chains[identity(replaced(*path, name_mark, Location(file).stem()))] = chain;
+    for (const std::string& stem : output_stems(files))
+      chains[identity(replaced(*path, name_mark, stem))] = chain;
   }
   const std::size_t before = noted.size();
   std::erase_if(files, [&](const std::string& file) {
@@ -92,7 +92,8 @@ void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t in
                          (is_of_several && !are_several_files));
   for (Input input : reading.inputs) {
     const auto* name = std::get_if<std::string>(&input.from);
-    std::vector<std::string> files = name != nullptr ? list_set(*name) : std::vector<std::string>();
+    std::vector<std::string> files =
+        name != nullptr ? list_set(*name, opener_.context) : std::vector<std::string>();
     if (!files.empty()) leave_out_outputs(job, *name, files, own_outputs);
     if (!reading.is_stack || files.empty()) {
       if (reading.is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)

@@ -63,6 +63,8 @@ struct ReadSettings {
   CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
   // Without this option, GDAL silently reads the lost part of a truncated JPEG as grey.
   CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
+  // GDAL would leave a .properties file beside a gzipped input.
+  CPLConfigOptionSetter gzip{"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", true};
   // GDAL would wait for a stalled server without end. A user's own timeout serves instead.
   CPLConfigOptionSetter connecting{"GDAL_HTTP_CONNECTTIMEOUT", "15", true};
   CPLConfigOptionSetter stalled{

@@ -9,6 +9,7 @@
 #include "core/threads.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset_files.hpp"
+#include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/mosaic/warped_source.hpp"
@@ -18,6 +19,7 @@ namespace rasterproc {
 namespace {
 
 std::string stamp_of_member(const std::string& path) {
+  const ReadSettings settings;
   return Location(path).is_remote()
              ? ""
              : DatasetFiles({path}, true).change_stamp(false, settings_in_aux);

@@ -1,5 +1,7 @@
 #include "io/read/set_listing.hpp"
 
+#include <cpl_vsi.h>
+
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
@@ -13,9 +15,20 @@ class SetListing : public InFolder {
     for (const std::string& path : paths) write_piece(path, terrain({4, 4}), {0, 0, 4, 4});
   }
 
+  /// Moves a file to a name such as /vsizip/a.zip/b.tif.
+  static void pack(const std::string& file, const std::string& to) {
+    const std::string bytes = read_text(file);
+    VSILFILE* packed = VSIFOpenL(to.c_str(), "wb");
+    ASSERT_NE(packed, nullptr);
+    EXPECT_EQ(VSIFWriteL(bytes.data(), 1, bytes.size(), packed), bytes.size());
+    EXPECT_EQ(VSIFCloseL(packed), 0);
+    fs::remove(file);
+  }
+
   /// The set's files, or none if the name is not a set.
   static Names members(const std::string& name) {
-    Names paths = list_set(name);
+    JobContext silent;
+    Names paths = list_set(name, silent);
     for (std::string& path : paths) path = fs::path(path).lexically_normal();
     return paths;
   }
@@ -64,7 +77,7 @@ TEST_F(SetListing, TakesNoNameThatGdalOpensForASet) {
   write_rasters({"a.tif", "a[1].tif", "a1.tif", "@b.tif"});
   gdal_translate("a.tif", "store.zarr", {"-of", "Zarr"});
   for (const char* name : {"a.tif", "a[1].tif", "@b.tif", "store.zarr", "store.zarr/"})
-    EXPECT_TRUE(list_set(name).empty()) << name;
+    EXPECT_TRUE(members(name).empty()) << name;
 }
 
 TEST_F(SetListing, KeepsTheOrderOfAListWhosePathsAreRelativeToIt) {
@@ -91,18 +104,18 @@ TEST_F(SetListing, SaysThatAListInUtf16MustBeSavedAgain) {
   std::string text = "\xFF\xFE";
   for (const char letter : std::string("a.tif\r\n")) text += {letter, '\0'};
   write_text("list.txt", text);
-  EXPECT_FAILS(input, "list.txt is binary or UTF-16; save it as UTF-8", list_set("@list.txt"));
+  EXPECT_FAILS(input, "list.txt is binary or UTF-16; save it as UTF-8", members("@list.txt"));
 }
 
 TEST_F(SetListing, RefusesAnEmptySet) {
   write_rasters({"d/sub/a.tif"});
   write_text("d/readme.txt", "The tiles are in sub.\n");
   write_text("list.txt", "# none yet\n\n");
-  EXPECT_FAILS(input, "no raster directly in the folder d", list_set("d"));
-  EXPECT_FAILS(input, "no raster matches the pattern d/*.tif", list_set("d/*.tif"));
-  EXPECT_FAILS(input, "no raster matches the pattern e/*/[a].tif", list_set("e/*/[a].tif"));
-  EXPECT_FAILS(input, "list.txt names no file", list_set("@list.txt"));
-  EXPECT_FAILS(input, "absent.txt", list_set("@absent.txt"));
+  EXPECT_FAILS(input, "no raster directly in the folder d", members("d"));
+  EXPECT_FAILS(input, "no raster matches the pattern d/*.tif", members("d/*.tif"));
+  EXPECT_FAILS(input, "no raster matches the pattern e/*/[a].tif", members("e/*/[a].tif"));
+  EXPECT_FAILS(input, "list.txt names no file", members("@list.txt"));
+  EXPECT_FAILS(input, "absent.txt", members("@absent.txt"));
 }
 
 TEST_F(SetListing, TakesABrokenOrAbsentTileForAnErrorAndNotAGap) {
@@ -131,6 +144,49 @@ TEST_F(SetListing, RefusesFilesThatMakeNoMosaic) {
   expect_refused({.transform = corner_at(4.5, 0)}, "d/a.tif and d/b.tif are not on one lattice");
   expect_refused({.transform = corner_at(4, 0, 2)}, "resampling");
   expect_refused({.crs = "EPSG:32633"}, "not on one lattice");
+}
+
+TEST_F(SetListing, TakesZippedGzippedAndTextTilesButNoneTwice) {
+  const Cells ground = surface({24, 4}, [](double x, double y) { return x + 30 * y; });
+  const Names tiles = write_tiles("d", ground, {4, 4});
+  pack(tiles[1], "/vsizip/d/t1.zip/data/t1.tif");
+  pack(tiles[2], "/vsigzip/d/t2.tif.gz");
+  gdal_translate(tiles[3], "d/t3.txt", {"-of", "AAIGrid"});
+  gdal_translate(tiles[4], "d/t4.csv", {"-of", "XYZ"});
+  fs::remove(tiles[3]);
+  fs::remove(tiles[4]);
+  fs::copy(tiles[5], "copy.tif");
+  pack("copy.tif", "/vsizip/d/unpacked.zip/t5.tif");
+  pack(write_text("licence.txt", "Free to use.\n"), "/vsizip/d/documents.zip/licence.txt");
+  write_text("d/readme.txt", "Six tiles.\n");
+  EXPECT_EQ(output_stems(members("d")), (Names{"t0", "t1", "t2", "t3", "t4", "t5"}));
+  EXPECT_EQ(members("d/*.zip").size(), 2);
+  ASSERT_EQ(shell("rasterproc --calc A d out.tif"), 0) << err;
+  EXPECT_TRUE(agree(read_raster("out.tif"), ground));
+  EXPECT_FALSE(fs::exists("d/t2.tif.gz.properties"));
+}
+
+TEST_F(SetListing, NamesOutputsAfterArchivesWhoseFilesHaveOneName) {
+  EXPECT_EQ(output_stems({"/vsizip/d/a.zip/dem.tif", "/vsizip/d/b.zip/x/dem.tif", "d/c.tif"}),
+            (Names{"a", "b", "c"}));
+}
+
+TEST_F(SetListing, RefusesWhatLooksLikeATileAndDoesNotOpen) {
+  write_rasters({"a.tif"});
+  fs::create_directory("d");
+  gdal_translate("a.tif", "d/t1.txt", {"-of", "AAIGrid"});
+  for (const std::string name : {"b.xyz", "b.zip", "b.tif.gz", "t20.txt"}) {
+    write_text("d/" + name, "");
+    EXPECT_FAILS(input, name, outline(copying_job("d")));
+    fs::remove("d/" + name);
+  }
+}
+
+TEST_F(SetListing, WarnsOfSubfoldersWithRasters) {
+  write_rasters({"d/a.tif", "d/north/2024/b.tif"});
+  fs::create_directory("d/documents");
+  ASSERT_EQ(shell("rasterproc --calc A d out.tif"), 0) << err;
+  EXPECT_TRUE(contains(err, "subfolders (d/north)"));
 }
 
 }  // namespace
