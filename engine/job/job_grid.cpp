@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/gdal/antimeridian.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
 #include "job/longitudes.hpp"
@@ -37,11 +38,14 @@ GeoTransform lattice_for(const std::optional<Resolution>& resolution,
   return {0, sides[0], 0, 0, 0, -sides[1]};
 }
 
-Rect extent_on(const GeoTransform& lattice, const std::optional<Coverage>& coverage,
-               const std::vector<Grid>& grids, const std::vector<OpenedInput>& inputs) {
-  Rect cells = cells_under(lattice, grids[0]);
+/// `grids` has those of each input's lattices.
+Rect extent_on(const Grid& lattice, const std::optional<Coverage>& coverage,
+               const std::vector<std::vector<Grid>>& grids,
+               const std::vector<OpenedInput>& inputs) {
+  Rect cells = cells_under_all(lattice.transform.value(), grids[0]);
   for (std::size_t i = 1; coverage && i < grids.size(); ++i) {
-    cells = combined_cells(lattice, cells, grids[i], *coverage);
+    const Grid own = cropped(lattice, cells_under_all(lattice.transform.value(), grids[i]));
+    cells = combined_cells(lattice.transform.value(), cells, own, *coverage);
     if (!cells.empty()) continue;
     fail(ErrorKind::input,
          "{} shares no ground with {}{}; check their CRSs, or give `--extent union`",
@@ -55,6 +59,7 @@ Grid requested_grid(const GridRequest& request, const std::vector<OpenedInput>& 
   const Crs crs = request.crs.empty() ? first.crs
                                       : with_error_prefix(ErrorKind::usage, "`--dst-crs`",
                                                           [&] { return parse_crs(request.crs); });
+  std::vector<std::vector<Grid>> by_input;
   std::vector<Grid> grids;
   for (const OpenedInput& input : inputs) {
     const Grid& own = input.raster.grid;
@@ -63,10 +68,12 @@ Grid requested_grid(const GridRequest& request, const std::vector<OpenedInput>& 
            "{} has no CRS, so it cannot be brought to another; give it one, as with gdal_translate "
            "-a_srs",
            input.name);
-    grids.push_back(grid_in(crs, own, input.name));
+    by_input.push_back(input.set ? input.set->lattices_in(crs)
+                                 : std::vector{unbroken_grid_in(crs, own, input.name)});
+    grids.insert(grids.end(), by_input.back().begin(), by_input.back().end());
   }
-  const GeoTransform lattice = lattice_for(request.resolution, grids);
-  Grid grid = cropped({{}, lattice, crs}, extent_on(lattice, request.extent, grids, inputs));
+  const Grid lattice{{}, lattice_for(request.resolution, grids), crs};
+  Grid grid = cropped(lattice, extent_on(lattice, request.extent, by_input, inputs));
   return difference(grid, first) || !crs_agree(crs, first.crs) ? grid : first;
 }
 

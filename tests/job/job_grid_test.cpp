@@ -138,6 +138,18 @@ TEST_F(JobGrids, TakeLongitudesATurnApartForTheSamePlace) {
   EXPECT_TRUE(agree(run(copying_job("in.tif", {{"like", "like.tif"}})), halfway, 1e-3));
 }
 
+TEST_F(JobGrids, IntersectAGlobeWithARegionAcrossItsSeam) {
+  const Cells globe = terrain({36, 6});
+  write_raster("in.tif", {globe}, {.transform = {{0, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  write_raster("region.tif", {terrain({4, 6})},
+               {.transform = {{-20, 10, 0, 30, 0, -10}}, .crs = "EPSG:4326"});
+  Job job = copying_job("in.tif", {{"extent", "intersection"}});
+  job.inputs.push_back({"region.tif"});
+  step_of(job).kernel = Kernel::from_expression("A + 0 * B");
+  EXPECT_TRUE(
+      agree(run(job), Cells({4, 6}, [&](auto x, auto y) { return globe.at((x + 34) % 36, y); })));
+}
+
 class GridChoice : public InFolder {
  protected:
   GridChoice() {

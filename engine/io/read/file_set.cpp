@@ -7,6 +7,7 @@
 #include "core/parse.hpp"
 #include "core/pixel_type.hpp"
 #include "core/threads.hpp"
+#include "io/gdal/antimeridian.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/gdal.hpp"
@@ -44,13 +45,12 @@ FileSet::FileSet(std::string name, const std::vector<std::string>& paths, FileRe
   for_each_on_threads(paths.size() - 1, opener.threads_for(paths[0]),
                       [&](std::size_t i) { describe(i + 1, mutex); });
   request_.detail = FileRequest::Detail::cells;
+  gather_longitudes();
   find_runs();
 
+  raster_.grid.transform = members_[0].transform;
   const Grid first = raster_.grid;
-  Rect all = whole(first.size);
-  for (const Run& run : runs_)
-    all = enclosing(
-        all, cells_under(*first.transform, grid_in(first.crs, run.grid, members_[run.first].path)));
+  const Rect all = cells_under_all(*first.transform, lattices_in(first.crs));
   raster_.grid = cropped(first, all);
   raster_.grid.rpc.clear();
   Bytes covered;
@@ -123,6 +123,43 @@ void FileSet::merge_bands(const std::vector<Band>& more, const std::string& path
 Grid FileSet::grid_of(std::size_t index) const {
   const Member& member = members_[index];
   return {member.size, member.transform, systems_[member.crs]};
+}
+
+/// Moves the files on one side of the antimeridian by a turn, to lie beside those on the other.
+void FileSet::gather_longitudes() {
+  std::vector<Member*> in_degrees;
+  std::vector<XSpan> spans;
+  for (Member& member : members_) {
+    if (!systems_[member.crs].ellipsoid) continue;
+    in_degrees.push_back(&member);
+    spans.push_back(x_span_of({member.size, member.transform}));
+  }
+  if (in_degrees.empty()) return;
+  const std::vector<double> shifts = shifts_to_gather(spans, systems_[in_degrees[0]->crs]);
+  for (std::size_t i = 0; i < shifts.size(); ++i) in_degrees[i]->transform[0] += shifts[i];
+}
+
+std::vector<Grid> FileSet::lattices_in(const Crs& crs) const {
+  std::vector<Grid> grids;
+  std::vector<XSpan> spans;
+  bool is_reprojected = false;
+  for (const Run& run : runs_) {
+    grids.push_back(unbroken_grid_in(crs, run.grid, members_[run.first].path));
+    spans.push_back(x_span_of(grids.back()));
+    is_reprojected = is_reprojected || grids.back().transform != run.grid.transform;
+  }
+  if (!is_reprojected) return grids;
+  const std::vector<double> shifts = shifts_to_gather(spans, crs);
+  for (std::size_t i = 0; i < grids.size(); ++i) grids[i].transform.value()[0] += shifts[i];
+  return grids;
+}
+
+/// The cells of `grid` that cover `own`, on whichever side of the antimeridian the grid has them.
+Rect FileSet::cells_on(const Grid& grid, const Grid& own, const std::string& name) {
+  Grid there = unbroken_grid_in(grid.crs, own, name);
+  if (grid.crs.ellipsoid || there.transform != own.transform)
+    there.transform.value()[0] += shift_toward(x_span_of(there), x_span_of(grid), grid.crs);
+  return cells_under(grid.transform.value(), there);
 }
 
 void FileSet::find_runs() {
@@ -200,10 +237,7 @@ std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling res
     const bool is_on_lattice = crs_agree(run.grid.crs, grid.crs) && place_on(grid, run.grid);
     for (std::size_t i = run.first; i < run.end; ++i) {
       const Grid own{members_[i].size, members_[i].transform, is_on_lattice ? Crs{} : run.grid.crs};
-      Rect& cells = members_[i].cells;
-      cells = cells_under(*grid.transform, grid_in(grid.crs, own, members_[i].path));
-      if (cells.right() <= 0) cells.x += columns_per_turn(grid).value_or(0);
-      if (cells.x >= grid.size.width) cells.x -= columns_per_turn(grid).value_or(0);
+      members_[i].cells = cells_on(grid, own, members_[i].path);
     }
     if (is_on_lattice) {
       place(run, plan);
@@ -216,9 +250,7 @@ std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling res
     const PartCache::Key key = opener_.cache.add(demand_of(own.raster, 0));
     // A lone run may be the whole globe, whose outline says little of where it lies on the grid.
     const Rect cells =
-        runs_.size() == 1
-            ? whole(grid.size)
-            : grown(cells_under(*grid.transform, grid_in(grid.crs, run.grid, name_)), {2, 2});
+        runs_.size() == 1 ? whole(grid.size) : grown(cells_on(grid, run.grid, name_), {2, 2});
     plan.placements.push_back({members_.size() + joined.size(), cells, {}});
     joined.emplace_back(mosaic_source(std::move(own), opener_.cache), key);
   }
@@ -248,6 +280,12 @@ void FileSet::check_unchanged_under(const Rect& cells) const {
     if (overlap_at_all(member.cells, cells) && stamp_of_member(member.path) != member.stamp)
       throw InputChanged(member.path);
   }
+}
+
+Rect cells_under_all(const GeoTransform& lattice, const std::vector<Grid>& grids) {
+  Rect cells = cells_under(lattice, grids.at(0));
+  for (const Grid& grid : grids) cells = enclosing(cells, cells_under(lattice, grid));
+  return cells;
 }
 
 void add_placements(std::size_t part, const Rect& cells, MosaicPlan& plan) {

@@ -47,6 +47,9 @@ class FileSet {
 
   [[nodiscard]] bool is_on_one_lattice() const { return runs_.size() == 1; }
 
+  /// A grid in `crs` for each lattice of the files, in their order, that holds the files on it.
+  [[nodiscard]] std::vector<Grid> lattices_in(const Crs& crs) const;
+
   /// Throws unless all files lie on the first one's lattice.
   void check_one_lattice() const;
 
@@ -70,7 +73,9 @@ class FileSet {
 
   void describe(std::size_t index, std::mutex& mutex);
   void merge_bands(const std::vector<Band>& more, const std::string& path);
+  void gather_longitudes();
   void find_runs();
+  static Rect cells_on(const Grid& grid, const Grid& own, const std::string& name);
   [[nodiscard]] Grid grid_of(std::size_t index) const;
   [[nodiscard]] std::shared_ptr<BlockSource> reopen(std::size_t index) const;
   void place(const Run& run, MosaicPlan& plan) const;
@@ -87,6 +92,9 @@ class FileSet {
   bool needs_doubles_ = false;
   PartCache::Demand demand_;  ///< What all the files together ask of the cache.
 };
+
+/// The cells of `lattice` that cover all of some grids of the same CRS.
+Rect cells_under_all(const GeoTransform& lattice, const std::vector<Grid>& grids);
 
 /// Places a raster on the lattice of a mosaic, and on a geographic one also a turn to each side.
 void add_placements(std::size_t part, const Rect& cells, MosaicPlan& plan);

@@ -191,5 +191,33 @@ TEST_F(Mosaics, StackMoreFilesThanAProcessMayOpenOrTheHostMayHold) {
   EXPECT_TRUE(agree(read_raster("out.tif"), wanted, 1e-3));
 }
 
+TEST_F(Mosaics, StaySmallAtTheAntimeridian) {
+  const auto write = [](const std::string& path, double west, double value) {
+    write_raster(path, {surface({20, 20}, [=](double, double) { return value; })},
+                 {.transform = {{west, 0.05, 0, -16, 0, -0.05}}, .crs = "EPSG:4326"});
+  };
+  fs::create_directory("d");
+  write("d/a.tif", -180, 2);
+  write("d/b.tif", 179, 1);
+  EXPECT_TRUE(agree(run(copying_job("d")),
+                    surface({40, 20}, [](double x, double) { return x < 20 ? 1.0 : 2.0; })));
+  EXPECT_NEAR(geotransform_of("out.tif")[0], 179, 1e-9);
+  for (const char* crs : {"EPSG:3460", "EPSG:3857", "EPSG:32701"}) {
+    const Cells got = run(copying_job("d", {{"dst-crs", crs}}));
+    ASSERT_LT(got.size.width, 50) << crs;
+    EXPECT_NEAR(got.at(8, 10), 1, 1e-6) << crs;
+    EXPECT_NEAR(got.at(30, 10), 2, 1e-6) << crs;
+  }
+}
+
+TEST_F(Mosaics, TakeTheHighestAndLowestResolutionFromAnyFile) {
+  fs::create_directory("d");
+  write_raster("d/a.tif", {terrain({10, 10})}, {.transform = corner_at(0, 0, 2)});
+  write_raster("d/b.tif", {terrain({20, 20})}, {.transform = corner_at(20, 0, 1)});
+  write_raster("d/c.tif", {terrain({5, 5})}, {.transform = corner_at(40, 0, 4)});
+  EXPECT_EQ(run(copying_job("d", {{"resolution", "highest"}})).size, (Size{60, 20}));
+  EXPECT_EQ(run(copying_job("d", {{"resolution", "lowest"}})).size, (Size{15, 5}));
+}
+
 }  // namespace
 }  // namespace rasterproc::test
