@@ -8,6 +8,7 @@
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "io/gdal/globe.hpp"
+#include "io/read/set_listing.hpp"
 #include "raster/likely_nodata.hpp"
 #include "raster/values.hpp"
 
@@ -198,27 +199,17 @@ void warn_about_given_nodata(const OpenedJob& opened, JobContext& context) {
 
 /// An earlier job's output that was left among the delivered files would pass for one of them.
 void warn_about_stray_outputs(const Inputs& inputs, JobContext& context) {
-  struct Found {
-    const std::string* output = nullptr;
-    bool has_others = false;
-  };
-  std::map<std::size_t, Found> readings;
-  for (const Inputs::Entry& entry : inputs.entries) {
-    const auto note = [&found = readings[entry.reading]](const std::string& path, bool is_output) {
-      if (is_output) found.output = &path;
-      found.has_others = found.has_others || !is_output;
-    };
-    const OpenedInput& input = inputs.rasters[entry.raster];
-    if (entry.is_layer) note(input.name, input.raster.is_output);
-    if (!input.set) continue;
-    for (const FileSet::Member& member : input.set->members()) note(member.path, member.is_output);
-  }
-  for (const auto& [reading, found] : readings) {
-    if (found.output == nullptr || !found.has_others) continue;
+  for (const OpenedInput& input : inputs.rasters) {
+    if (!input.set || is_file_list(input.name)) continue;
+    const std::vector<FileSet::Member>& members = input.set->members();
+    const auto output = std::ranges::find(members, true, &FileSet::Member::is_output);
+    if (output == members.end() || std::ranges::all_of(members, &FileSet::Member::is_output))
+      continue;
     context.warn(
-        "{} is an earlier output, unlike other files of its set; if it does not belong, move it, "
+        "{} is an earlier output, unlike other files of its mosaic; if it does not belong, move "
+        "it, "
         "or choose the files with a pattern",
-        *found.output);
+        output->path);
   }
 }
 

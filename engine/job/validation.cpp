@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/gdal/lookups.hpp"
 #include "job/provenance.hpp"
+#include "job/set_checks.hpp"
 #include "raster/views.hpp"
 
 namespace rasterproc {
@@ -128,6 +129,7 @@ void validate(const OpenedJob& opened) {
          "`--resume` is for a job whose inputs and outputs are all given by path");
   check_operations_can_measure(opened);
   check_own_outputs(opened);
+  check_sets(opened);
   if (opened.job.measurements.size() > opened.phases.ranges().size())
     fail(ErrorKind::usage, "the job is given {}, and takes {}",
          counted(opened.job.measurements.size(), "measurement"), opened.phases.ranges().size());

@@ -1,6 +1,8 @@
 #include "io/read/file_set.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <mutex>
 
 #include "core/location.hpp"
@@ -193,8 +195,25 @@ void FileSet::check_one_lattice() const {
   if (!crs_agree(first.crs, other.crs)) how = "their CRSs are " + contrast(first.crs, other.crs);
   fail(ErrorKind::input,
        "{} and {} are not on one lattice: {}; to bring all to the first one's, give `--resampling "
-       "bilinear`, or nearest for classes",
+       "bilinear`, or nearest for classes; or choose a grid with `--resolution` or `--dst-crs`",
        members_[0].path, members_[runs_[1].first].path, how);
+}
+
+std::optional<std::pair<std::string, std::string>> FileSet::twins() const {
+  std::map<Position, std::vector<std::size_t>> by_corner;
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const GeoTransform& t = members_[i].transform;
+    // Corners often lie on whole or half cells, so they are rounded at another fraction.
+    const auto in_cells = [&](double at) { return std::floor(at / std::hypot(t[1], t[4]) + 0.37); };
+    std::vector<std::size_t>& earlier = by_corner[{in_cells(t[0]), in_cells(t[3])}];
+    for (const std::size_t other : earlier) {
+      if (!difference(grid_of(other), grid_of(i)) &&
+          crs_agree(systems_[members_[other].crs], systems_[members_[i].crs]))
+        return std::pair(members_[other].path, members_[i].path);
+    }
+    earlier.push_back(i);
+  }
+  return std::nullopt;
 }
 
 std::shared_ptr<BlockSource> FileSet::reopen(std::size_t index) const {

@@ -53,6 +53,9 @@ class FileSet {
   /// Throws unless all files lie on the first one's lattice.
   void check_one_lattice() const;
 
+  /// The paths of the first two files that cover the very same cells, if any do.
+  [[nodiscard]] std::optional<std::pair<std::string, std::string>> twins() const;
+
   /// The mosaic on that grid. Files that follow each other on another lattice are joined first, and
   /// resampled as one, so that no seam shows between them. The set must outlive the source.
   std::unique_ptr<BlockSource> source_on(const Grid& grid, Resampling resampling);

@@ -257,7 +257,6 @@ OpenedInput open_mosaic(const Input& input, const std::vector<std::string>& file
                         const std::vector<BandRequest>& bands, const Opener& opener) {
   const auto set = std::make_shared<FileSet>(input.name(), files,
                                              FileRequest{bands, input.open_options}, opener);
-  if (!input.resampling) set->check_one_lattice();
   return {.name = input.name(),
           .raster = set->raster(),
           .set = set,

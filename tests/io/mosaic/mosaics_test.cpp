@@ -219,5 +219,37 @@ TEST_F(Mosaics, TakeTheHighestAndLowestResolutionFromAnyFile) {
   EXPECT_EQ(run(copying_job("d", {{"resolution", "lowest"}})).size, (Size{15, 5}));
 }
 
+TEST_F(Mosaics, RefuseAFileOnTheCellsOfAnotherUnlessAListNamesBoth) {
+  const Cells counts = terrain({8, 8}, 0, 2);
+  write_piece("d/a_dem.tif", terrain({8, 8}), {0, 0, 8, 8});
+  write_piece("d/a_num.tif", counts, {0, 0, 8, 8});
+  for (const char* name : {"d", "d/*.tif"})
+    EXPECT_FAILS(input, "d/a_dem.tif and d/a_num.tif cover the same cells", run(copying_job(name)));
+  write_text("list.txt", "d/a_dem.tif\nd/a_num.tif\n");
+  EXPECT_TRUE(same_bits(run(copying_job("@list.txt")), counts));
+}
+
+TEST_F(Mosaics, RefuseAnEarlierResultInAStackUnlessItIsNamed) {
+  for (const char* path : {"d/a.tif", "d/b.tif"}) write_piece(path, terrain({8, 8}), {0, 0, 8, 8});
+  ASSERT_EQ(shell("rasterproc --kernel series d d/mean.tif"), 0) << err;
+  EXPECT_NE(shell("rasterproc --kernel series d out.tif"), 0);
+  EXPECT_TRUE(contains(err, "d/mean.tif is an earlier result"));
+  write_text("list.txt", "d/a.tif\nd/mean.tif\n");
+  for (const std::string layers : {"@list.txt", "d/a.tif d/mean.tif"}) {
+    EXPECT_EQ(shell("rasterproc --kernel series --overwrite " + layers + " out.tif"), 0) << err;
+    EXPECT_FALSE(contains(err, "earlier"));
+  }
+}
+
+TEST_F(Mosaics, NeedNoResamplingForTwoZonesOnceTheGridIsChosen) {
+  const Cells level = surface({40, 20}, [](double, double) { return 5.0; });
+  write_piece("d/a.tif", level, {0, 0, 20, 20});
+  gdalwarp(write_piece("east.tif", level, {20, 0, 20, 20}, {.nodata = -1}), "d/b.tif",
+           {"-t_srs", "EPSG:32633"});
+  EXPECT_FAILS(input, "not on one lattice", run(copying_job("d")));
+  const Cells got = run(copying_job("d", {{"dst-crs", "EPSG:32632"}}));
+  for (const std::int64_t x : {10, 30}) EXPECT_NEAR(got.at(x, 10), 5, 1e-5);
+}
+
 }  // namespace
 }  // namespace rasterproc::test
