@@ -40,8 +40,9 @@ class MosaicSource final : public BlockSource {
  public:
   using Placement = MosaicPlan::Placement;
 
-  MosaicSource(MosaicPlan plan, PartCache& cache)
-      : plan_(std::move(plan)), cache_(cache), first_key_(cache.add(plan_.demand)) {
+  MosaicSource(MosaicPlan plan, PartCache& cache) : plan_(std::move(plan)), cache_(cache) {
+    if (!plan_.key_of)
+      plan_.key_of = [first = cache.add(plan_.demand)](std::size_t part) { return first + part; };
     const Rect all = whole(plan_.raster.grid.size);
     const CPLRectObj bounds = bounds_of(all);
     index_.reset(CPLQuadTreeCreate(&bounds, nullptr));
@@ -96,7 +97,7 @@ class MosaicSource final : public BlockSource {
   /// Copies a part's `cells`. If it `blends`, its missing cells leave what is there.
   void paint(const Placement& placement, const Rect& cells, bool blends,
              const std::vector<PlaneView>& planes) {
-    const PartCache::Key key = first_key_ + placement.part;
+    const PartCache::Key key = plan_.key_of(placement.part);
     const Point corner = placement.corner;
     const auto open = [&] { return plan_.open(placement.part); };
     cache_.with_part(key, open, [&](BlockSource& part) {
@@ -119,7 +120,6 @@ class MosaicSource final : public BlockSource {
 
   MosaicPlan plan_;
   PartCache& cache_;
-  PartCache::Key first_key_;
   std::unique_ptr<CPLQuadTree, decltype(&CPLQuadTreeDestroy)> index_{nullptr, CPLQuadTreeDestroy};
 };
 

@@ -20,6 +20,8 @@ struct MosaicPlan {
   std::vector<Placement> placements{};  ///< Later ones lie on top.
   std::function<std::shared_ptr<BlockSource>(std::size_t part)> open{};
   PartCache::Demand demand{};
+  /// The parts' keys, if the cache has made room for them already. `demand` is then not used.
+  std::function<PartCache::Key(std::size_t part)> key_of{};
   bool is_parallel = true;
   bool is_opaque = false;  ///< Whether a part's missing cells hide what lies under them.
   /// Whether only a part's nodata value shows what lies under it, and not a NaN or an infinity.

@@ -1,6 +1,7 @@
 #include "io/mosaic/part_cache.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/block_pool.hpp"
 #include "os/files.hpp"
@@ -90,6 +91,15 @@ void PartCache::for_each_block(Key key, BlockSource& part, const Rect& cells, co
     lock.unlock();
     use(own, entry->memory.get());
   }
+}
+
+void PartCache::read_plane(Key key, BlockSource& part, std::size_t band, const PlaneView& plane) {
+  fill_plane(plane, NAN);
+  const Rect within = intersection(plane.cells, whole(part.raster().grid.size));
+  if (within.empty()) return;
+  for_each_block(key, part, within, [&](const Rect& cells, const std::byte* block) {
+    unpack(part.raster(), band, block, cells, plane);
+  });
 }
 
 }  // namespace rasterproc

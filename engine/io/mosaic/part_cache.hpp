@@ -1,13 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
+#include <limits>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "core/bytes.hpp"
-#include "raster/raster.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
 
@@ -36,6 +38,9 @@ class PartCache {
   /// Makes room for parts, which then have keys that count up from the one returned.
   Key add(const Demand& demand);
 
+  /// A key for a part that fits in the room which has been made for others.
+  Key spare_key() { return next_spare_key_--; }
+
   /// Keeps blocks that have been used whole too, for outputs that each read their neighbours'
   /// edges.
   void keep_all_blocks() { keeps_all_ = true; }
@@ -45,6 +50,9 @@ class PartCache {
 
   /// Calls `use` for each block of a part that has one of `cells` and is not known to be empty.
   void for_each_block(Key key, BlockSource& part, const Rect& cells, const UseBlock& use);
+
+  /// Fills a plane with a band of a part. Cells outside the part are missing.
+  void read_plane(Key key, BlockSource& part, std::size_t band, const PlaneView& plane);
 
   /// The most memory that it holds, and the most that it needs for each reading thread besides.
   [[nodiscard]] std::uint64_t held_bytes() const;
@@ -66,6 +74,7 @@ class PartCache {
   bool keeps_all_ = false;
   mutable std::mutex mutex_;
   Key next_key_ = 0;
+  std::atomic<Key> next_spare_key_ = std::numeric_limits<Key>::max();
   std::size_t layers_ = 0;
   std::uint64_t codec_bytes_ = 0;  ///< The largest of any part.
   std::uint64_t bytes_per_thread_ = 0;

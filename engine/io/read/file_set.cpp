@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <numeric>
 
 #include "core/location.hpp"
 #include "core/parse.hpp"
@@ -228,11 +229,13 @@ std::shared_ptr<BlockSource> FileSet::reopen(std::size_t index) const {
 
 MosaicPlan FileSet::empty_plan(const Grid& grid) const {
   const Band real{needs_doubles_ ? PixelType::float64 : PixelType::float32};
-  return {.raster = {grid, {raster_.bands.size(), real}, warped_block}, .demand = demand_};
+  return {.raster = {grid, {raster_.bands.size(), real}, warped_block},
+          .open = [this](std::size_t index) { return reopen(index); },
+          .key_of = [this](std::size_t index) { return first_key_ + index; }};
 }
 
-void FileSet::place(const Run& run, MosaicPlan& plan) const {
-  for (std::size_t i = run.first; i < run.end; ++i)
+void FileSet::place(std::span<const std::size_t> files, MosaicPlan& plan) const {
+  for (const std::size_t i : files)
     add_placements(
         i, cells_under(*plan.raster.grid.transform, {members_[i].size, members_[i].transform}),
         plan);
@@ -249,38 +252,75 @@ void FileSet::align_blocks(MosaicPlan& plan) const {
   plan.raster.part = reading.part;
 }
 
+MosaicPlan FileSet::plan_of(std::span<const std::size_t> files, const NewKey& new_key) const {
+  PartCache& cache = opener_.cache;
+  MosaicPlan plan = empty_plan(on_grid_.grid);
+  std::vector<std::pair<PartCache::Open, PartCache::Key>> warped;
+  while (!files.empty()) {
+    const Run& run = run_of(files[0]);
+    const auto end =
+        std::ranges::find_if(files, [&](std::size_t i) { return i < run.first || i >= run.end; });
+    const std::span<const std::size_t> together(files.begin(), end);
+    files = files.subspan(together.size());
+    if (!run.warped_cells) {
+      place(together, plan);
+      continue;
+    }
+    MosaicPlan own = empty_plan(run.grid);
+    place(together, own);
+    align_blocks(own);
+    const std::shared_ptr<BlockSource> joined = mosaic_source(std::move(own), cache);
+    const auto alone = [&]() -> PartCache::Open {
+      return [this, joined, key = new_key(joined->raster())] {
+        return warped_source(joined, on_grid_.grid, resampling_, name_, opener_.cache, key);
+      };
+    };
+    plan.placements.push_back({members_.size() + warped.size(), *run.warped_cells, {}});
+    warped.emplace_back(is_on_one_lattice() ? alone()
+                                            : joined_warp(joined, on_grid_.grid, resampling_, name_,
+                                                          cache, new_key),
+                        cache.spare_key());
+  }
+  plan.open = [this, warped](std::size_t index) {
+    return index < members_.size() ? reopen(index) : warped[index - members_.size()].first();
+  };
+  plan.key_of = [this, warped](std::size_t index) {
+    return index < members_.size() ? first_key_ + index : warped[index - members_.size()].second;
+  };
+  return plan;
+}
+
+const FileSet::Run& FileSet::run_of(std::size_t file) const {
+  return *std::ranges::upper_bound(runs_, file, {}, &Run::end);
+}
+
 std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling resampling) {
-  MosaicPlan plan = empty_plan(grid);
-  std::vector<std::pair<std::shared_ptr<BlockSource>, PartCache::Key>> joined;
-  for (const Run& run : runs_) {
+  on_grid_ = empty_plan(grid).raster;
+  resampling_ = resampling;
+  bool is_warped = false;
+  for (Run& run : runs_) {
     const bool is_on_lattice = crs_agree(run.grid.crs, grid.crs) && place_on(grid, run.grid);
     for (std::size_t i = run.first; i < run.end; ++i) {
       const Grid own{members_[i].size, members_[i].transform, is_on_lattice ? Crs{} : run.grid.crs};
       members_[i].cells = cells_on(grid, own, members_[i].path);
     }
-    if (is_on_lattice) {
-      place(run, plan);
-      continue;
-    }
-    MosaicPlan own = empty_plan(run.grid);
-    own.open = [this](std::size_t index) { return reopen(index); };
-    place(run, own);
-    align_blocks(own);
-    const PartCache::Key key = opener_.cache.add(demand_of(own.raster, 0));
+    if (is_on_lattice) continue;
+    is_warped = true;
     // A lone run may be the whole globe, whose outline says little of where it lies on the grid.
-    const Rect cells =
-        runs_.size() == 1 ? whole(grid.size) : grown(cells_on(grid, run.grid, name_), {2, 2});
-    plan.placements.push_back({members_.size() + joined.size(), cells, {}});
-    joined.emplace_back(mosaic_source(std::move(own), opener_.cache), key);
+    run.warped_cells =
+        is_on_one_lattice() ? whole(grid.size) : grown(cells_on(grid, run.grid, name_), {2, 2});
   }
-  if (joined.empty()) align_blocks(plan);
-  plan.demand.parts += joined.size();
-  if (!joined.empty()) plan.demand.block_bytes += warping_bytes + plan.raster.block_bytes();
-  plan.open = [this, joined, grid, resampling](std::size_t index) -> std::shared_ptr<BlockSource> {
-    if (index < members_.size()) return reopen(index);
-    const auto& [source, key] = joined[index - members_.size()];
-    return warped_source(source, grid, resampling, name_, opener_.cache, key);
-  };
+  PartCache::Demand demand = demand_;
+  if (is_warped)
+    demand.block_bytes += warping_bytes + on_grid_.block_bytes() +
+                          (is_on_one_lattice() ? 0 : joining_bytes(on_grid_.bands.size()));
+  first_key_ = opener_.cache.add(demand);
+  std::vector<std::size_t> all(members_.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  MosaicPlan plan =
+      plan_of(all, [this](const Raster& part) { return opener_.cache.add(demand_of(part, 0)); });
+  if (!is_warped) align_blocks(plan);
+  on_grid_ = plan.raster;
   return mosaic_source(std::move(plan), opener_.cache);
 }
 

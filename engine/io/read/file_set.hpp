@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "io/mosaic/joined_warp.hpp"
 #include "io/mosaic/mosaic_source.hpp"
 #include "io/read/file_source.hpp"
 
@@ -72,6 +74,8 @@ class FileSet {
     std::size_t first = 0;
     std::size_t end = 0;
     Grid grid{};  ///< The smallest that holds all the files.
+    /// The cells of the job's grid that it may reach, if it is resampled to that.
+    std::optional<Rect> warped_cells{};
   };
 
   void describe(std::size_t index, std::mutex& mutex);
@@ -81,7 +85,10 @@ class FileSet {
   static Rect cells_on(const Grid& grid, const Grid& own, const std::string& name);
   [[nodiscard]] Grid grid_of(std::size_t index) const;
   [[nodiscard]] std::shared_ptr<BlockSource> reopen(std::size_t index) const;
-  void place(const Run& run, MosaicPlan& plan) const;
+  [[nodiscard]] const Run& run_of(std::size_t file) const;
+  void place(std::span<const std::size_t> files, MosaicPlan& plan) const;
+  /// The mosaic of those files on the job's grid, with the last on top.
+  [[nodiscard]] MosaicPlan plan_of(std::span<const std::size_t> files, const NewKey& new_key) const;
   [[nodiscard]] MosaicPlan empty_plan(const Grid& grid) const;
   void align_blocks(MosaicPlan& plan) const;
 
@@ -94,6 +101,9 @@ class FileSet {
   Raster raster_;
   bool needs_doubles_ = false;
   PartCache::Demand demand_;  ///< What all the files together ask of the cache.
+  Raster on_grid_;            ///< The layout of the source that source_on() has made.
+  Resampling resampling_ = Resampling::nearest;
+  PartCache::Key first_key_ = 0;  ///< The first file's key in the cache. The others follow it.
 };
 
 /// The cells of `lattice` that cover all of some grids of the same CRS.

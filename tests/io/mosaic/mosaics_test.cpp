@@ -251,5 +251,24 @@ TEST_F(Mosaics, NeedNoResamplingForTwoZonesOnceTheGridIsChosen) {
   for (const std::int64_t x : {10, 30}) EXPECT_NEAR(got.at(x, 10), 5, 1e-5);
 }
 
+TEST_F(Mosaics, LeaveNoSeamInAPlaneWhereLatticesMeet) {
+  const auto plane = [](double left, double cell) {
+    return [=](double x, double y) {
+      return 0.2 * (left + cell * (x + 0.5)) - 0.1 * cell * (y + 0.5);
+    };
+  };
+  fs::create_directory("d");
+  write_raster("d/a.tif", {surface({4, 4}, plane(0, 10))}, {.transform = corner_at(0, 0, 10)});
+  write_raster("d/b.tif", {surface({40, 40}, plane(40, 1))}, {.transform = corner_at(40, 0)});
+  for (const auto& [resolution, cell] : {std::pair("highest", 1), {"lowest", 10}, {"2", 2}}) {
+    for (const char* method : {"bilinear", "cubic"}) {
+      const Job job = copying_job("d", {{"resolution", resolution}, {"resampling", method}});
+      EXPECT_TRUE(
+          agree(run_in_several_tilings(job), surface({80 / cell, 40 / cell}, plane(0, cell)), 1e-3))
+          << resolution << " " << method;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace rasterproc::test
