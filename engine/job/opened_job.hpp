@@ -21,6 +21,8 @@ struct Delivery {
   bool keeps_unfinished = false;
   bool is_one_of_many = false;
   std::vector<Measurement> measurements{};  ///< Those that are known, on which the cells depend.
+  /// Its file's place in the first input's set, if others overlap that: see FileSet::OwnView.
+  std::optional<std::size_t> own_file{};
 
   [[nodiscard]] std::int64_t cells() const { return window.area() * std::ssize(outputs); }
 };

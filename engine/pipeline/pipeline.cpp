@@ -36,7 +36,8 @@ class Pipeline {
       if (is_read_ahead && sweep.tiles_ahead > 0) remote.push_back(&readers_.back());
     }
     for (const auto& [sink, finished] : sweep.outputs)
-      writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks, sweep.cutline);
+      writers_.emplace_back(*sink, sweep.tiles, *finished, sweep.queued_blocks, sweep.cutline,
+                            sweep.hidden_cells);
     read_ahead_.emplace(
         std::move(remote), sweep.tiles.count(),
         [this](std::int64_t tile) { return is_needed(tile) && !is_cut_away(tile); },

@@ -48,6 +48,9 @@ struct Sweep {
   const Cutline* cutline = nullptr;           ///< A tile outside it is not even read.
   /// One for each of the schedule's TileTables, which it fills for a frame's cells, on any thread.
   std::vector<std::function<void(const Rect&, std::span<std::byte>)>> tile_tables{};
+  /// If set, tells row by row which of some cells are written as missing, on any thread. It may
+  /// return nothing for none.
+  std::function<std::vector<bool>(const Rect&)> hidden_cells{};
 };
 
 /// Counts and times that add up over a job's sweeps, whether those finish or fail.

@@ -6,6 +6,22 @@
 #include "pipeline/parallel.hpp"
 
 namespace rasterproc {
+namespace {
+
+/// Copies a plane to `memory`, with its `hidden` cells missing.
+PlaneView copy_hiding(const PlaneView& plane, const std::vector<bool>& hidden, void* memory) {
+  const PlaneView copy{memory, plane.precision, plane.cells, plane.cells.width};
+  with_type(plane.precision, [&]<typename Real>(Real) {
+    auto is_hidden = hidden.begin();
+    for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
+      for (std::int64_t x = plane.cells.x; x < plane.cells.right(); ++x)
+        *copy.at<Real>(x, y) = *is_hidden++ ? static_cast<Real>(NAN) : *plane.at<Real>(x, y);
+    }
+  });
+  return copy;
+}
+
+}  // namespace
 
 struct TileWriter::Queued {
   /// Encodes the block, or returns false if another thread has begun to.
@@ -27,13 +43,14 @@ struct TileWriter::Queued {
 };
 
 TileWriter::TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished,
-                       int queued_blocks, const Cutline* cutline)
+                       int queued_blocks, const Cutline* cutline, HiddenCells hidden_cells)
     : sink_(sink),
       tiles_(tiles),
       finished_(finished),
       skipped_(finished),
       most_queued_(static_cast<std::size_t>(queued_blocks)),
       cutline_(cutline),
+      hidden_cells_(std::move(hidden_cells)),
       missing_row_(static_cast<std::size_t>(cutline != nullptr ? tiles[0].width : 0), NAN),
       pool_(sink.raster().block_bytes()) {}
 
@@ -49,8 +66,14 @@ void TileWriter::pack(std::int64_t tile, std::span<const PlaneView> planes) {
     busy_.add([&] {
       Pending& block = pending_for(blocks[i]);
       CellCounts counts;
+      const Rect cells = intersection(skipped_.grid()[blocks[i]], tiles_[tile]);
+      const std::vector<bool> hidden = hidden_cells_ ? hidden_cells_(cells) : std::vector<bool>();
+      std::vector<double> copy(hidden.size());
       for (std::size_t band = 0; band < planes.size(); ++band) {
-        counts += pack_band(planes[band], band, block.memory.get(), skipped_.grid()[blocks[i]]);
+        const PlaneView plane = hidden.empty()
+                                    ? planes[band]
+                                    : copy_hiding(planes[band].only(cells), hidden, copy.data());
+        counts += pack_band(plane, band, block.memory.get(), skipped_.grid()[blocks[i]]);
       }
       const std::scoped_lock lock(pending_mutex_);
       block.counts += counts;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <span>
@@ -26,10 +27,13 @@ namespace rasterproc {
 /// within the sweep's TBB arena.
 class TileWriter {
  public:
+  /// See Sweep::hidden_cells.
+  using HiddenCells = std::function<std::vector<bool>(const Rect&)>;
+
   /// Blocks that are in `finished` already are left alone; the others are added as they go out.
   /// Up to `queued_blocks` wait to be encoded. Cells outside any `cutline` are written as missing.
   TileWriter(BlockSink& sink, const TileGrid& tiles, BlockSet& finished, int queued_blocks,
-             const Cutline* cutline);
+             const Cutline* cutline, HiddenCells hidden_cells);
   /// Drops the encodings that have not begun, and waits for the others.
   ~TileWriter() noexcept;
 
@@ -70,6 +74,7 @@ class TileWriter {
   const BlockSet skipped_;
   std::size_t most_queued_;
   const Cutline* cutline_;
+  HiddenCells hidden_cells_;
   std::vector<float> missing_row_;
   BlockPool pool_;
   std::mutex pending_mutex_;

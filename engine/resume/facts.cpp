@@ -22,6 +22,8 @@ std::vector<std::string> input_stamps(const Result& result, DatasetFiles::AuxSum
   for (const OpenedInput& raster : inputs.rasters) of_rasters.push_back(stamp_of(raster));
   std::vector<std::string> stamps;
   for (const Inputs::Entry& entry : inputs.entries) stamps.push_back(of_rasters[entry.raster]);
+  if (const std::optional<std::size_t> own = result.delivery.own_file)
+    stamps[0] += "on top: " + inputs.rasters[0].set->members()[*own].stamp;
   return stamps;
 }
 

@@ -80,6 +80,23 @@ std::string advice_to_check(const OpenedJob& opened) {
                      join(suspects, " or "));
 }
 
+/// Has the sweep read the first input's set as the request's own file sees it, and leave out the
+/// cells that only other files have. The result must outlive the sweep.
+std::vector<FileSet::OwnView> lay_own_file_on_top(const OpenedJob& opened,
+                                                  const SweepRequest& request, Sweep& sweep) {
+  std::vector<FileSet::OwnView> views;
+  if (!request.own_file) return views;
+  for (const OpenedInput& input : opened.inputs.rasters) {
+    if (!input.set || input.name != opened.inputs.rasters[0].name) continue;
+    views.push_back(input.set->view_for(*request.own_file, opened.cells_read(request.window)));
+    for (SweepInput& read : sweep.sources) {
+      if (read.source == input.source.get()) read.source = views.back().source.get();
+    }
+  }
+  sweep.hidden_cells = views.at(0).foreign_cells;
+  return views;
+}
+
 std::int64_t cells_to_do(const std::vector<SweepOutput>& outputs) {
   std::int64_t cells = 0;
   for (const SweepOutput& output : outputs)
@@ -138,8 +155,8 @@ void Sweeper::run(const SweepRequest& request, DevicePlan& plan,
   for (std::size_t i = 0; outputs.size() > 1 && !graph.only_copies() && i < outputs.size(); ++i) {
     if (!graph.only_copies(graph.outputs[i])) continue;
     SweepRecord own;
-    run({graph.with_outputs({graph.outputs[i]}), request.window, request.resources,
-         request.cutline},
+    run({graph.with_outputs({graph.outputs[i]}), request.window, request.resources, request.cutline,
+         request.own_file},
         {outputs[i]}, context, own, on_progress);
     record.totals.cells.resize(outputs.size());
     if (!own.totals.cells.empty()) record.totals.cells[i] += own.totals.cells[0];
@@ -216,6 +233,7 @@ void Sweeper::run_with_recovery(const SweepRequest& request, DevicePlan& plan,
       sweep.outputs = outputs;
       sweep.cutline = request.cutline;
       sweep.after_write = on_progress;
+      const auto views = lay_own_file_on_top(opened_, request, sweep);
       if (request.graph.only_copies()) {
         HostSlots slots(plan.slot_plan());
         return run_sweep(sweep, slots, context, record.totals);

@@ -14,6 +14,7 @@ struct SweepRequest {
   Rect window;
   Resources resources;  ///< They may fix the tile.
   const Cutline* cutline = nullptr;
+  std::optional<std::size_t> own_file{};  ///< See Delivery::own_file.
 };
 
 /// Sweeps a job's values on one device: the pipeline's sweep, with the job's sources, and with

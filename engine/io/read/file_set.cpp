@@ -324,6 +324,54 @@ std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling res
   return mosaic_source(std::move(plan), opener_.cache);
 }
 
+bool FileSet::is_overlapped(std::size_t file) const {
+  return std::ranges::any_of(members_, [&own = members_[file]](const Member& other) {
+    return &other != &own && overlap_at_all(other.cells, own.cells);
+  });
+}
+
+FileSet::OwnView FileSet::view_for(std::size_t file, const Rect& cells) const {
+  PartCache& cache = opener_.cache;
+  const auto source_of = [&](std::span<const std::size_t> files, bool is_swept) {
+    MosaicPlan plan = plan_of(files, [&](const Raster&) { return cache.spare_key(); });
+    if (is_swept) plan.raster = on_grid_;
+    return std::shared_ptr<BlockSource>(mosaic_source(std::move(plan), cache));
+  };
+  // Resampling reaches beyond the cells, but not by a file's width.
+  const Rect& own_cells = members_[file].cells;
+  const Rect around = grown(cells, {own_cells.width + 8, own_cells.height + 8});
+  std::vector<std::size_t> files;
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (i != file && overlap_at_all(members_[i].cells, around)) files.push_back(i);
+  }
+  // A file is resampled together with its run, so all of that goes to the top with it.
+  const Run& run = run_of(file);
+  if (run.warped_cells)
+    std::ranges::stable_partition(files, [&](std::size_t i) { return &run_of(i) != &run; });
+  const auto others = source_of(files, false);
+  const auto own = source_of({&file, 1}, false);
+  files.push_back(file);
+  return {source_of(files, true), [=, &cache, own_key = cache.spare_key(),
+                                   others_key = cache.spare_key()](const Rect& part) {
+            std::vector<bool> is_foreign;
+            if (others->is_empty(part)) return is_foreign;
+            is_foreign.resize(static_cast<std::size_t>(part.area()));
+            std::vector<double> ours(is_foreign.size());
+            std::vector<double> theirs(is_foreign.size());
+            for (std::size_t band = 0; band < own->raster().bands.size(); ++band) {
+              cache.read_plane(own_key, *own, band,
+                               {ours.data(), Precision::float64, part, part.width});
+              if (std::ranges::none_of(ours, [](double value) { return std::isnan(value); }))
+                continue;
+              cache.read_plane(others_key, *others, band,
+                               {theirs.data(), Precision::float64, part, part.width});
+              for (std::size_t i = 0; i < ours.size(); ++i)
+                is_foreign[i] = is_foreign[i] || (std::isnan(ours[i]) && !std::isnan(theirs[i]));
+            }
+            return is_foreign;
+          }};
+}
+
 std::string FileSet::stamp_under(const Rect& cells) const {
   std::string text;
   for (const Member& member : members_) {

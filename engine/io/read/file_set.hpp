@@ -62,6 +62,18 @@ class FileSet {
   /// resampled as one, so that no seam shows between them. The set must outlive the source.
   std::unique_ptr<BlockSource> source_on(const Grid& grid, Resampling resampling);
 
+  /// Whether another file has some of that file's cells of the job's grid.
+  [[nodiscard]] bool is_overlapped(std::size_t file) const;
+
+  /// The mosaic as the output for one of its files sees it. Any thread may use it.
+  struct OwnView {
+    std::shared_ptr<BlockSource> source;  ///< Like source_on()'s, but with that file on top.
+    /// Row by row, which of some cells another file has and that one lacks. Empty if none can be.
+    std::function<std::vector<bool>(const Rect&)> foreign_cells;
+  };
+  /// Only `cells` of the job's grid can be read from it. For use after source_on().
+  [[nodiscard]] OwnView view_for(std::size_t file, const Rect& cells) const;
+
   /// Text that changes if a file under those cells of the job's grid does, or one comes or goes.
   [[nodiscard]] std::string stamp_under(const Rect& cells) const;
 
