@@ -24,6 +24,7 @@ constexpr std::int64_t large_cells = 32 << 20;
 struct File {
   std::string stem;
   Rect window;
+  std::optional<std::size_t> own_file;  ///< See Delivery::own_file.
   bool is_done = false;
   bool replaces = false;  ///< Whether its outputs are out of date, and the job's own to replace.
 };
@@ -52,7 +53,8 @@ void check_paths(const OpenedJob& opened) {
 std::vector<File> files_of(const OpenedJob& opened) {
   std::vector<File> files;
   std::map<std::string, const std::string*> paths;
-  const std::vector<FileSet::Member>& members = opened.inputs.rasters[0].set->members();
+  const FileSet& set = *opened.inputs.rasters[0].set;
+  const std::vector<FileSet::Member>& members = set.members();
   const std::vector<std::string> stems = output_stems(opened.inputs.entries[0].files);
   for (std::size_t i = 0; i < members.size(); ++i) {
     const FileSet::Member& member = members[i];
@@ -62,7 +64,8 @@ std::vector<File> files_of(const OpenedJob& opened) {
            *other->second, member.path, name_mark);
     const Rect window = intersection(member.cells, opened.window);
     if (!window.empty() && (!opened.cutline || opened.cutline->touches(window)))
-      files.push_back({other->first, window});
+      files.push_back(
+          {other->first, window, set.is_overlapped(i) ? std::optional(i) : std::nullopt});
   }
   if (files.empty())
     fail(ErrorKind::usage, "no file of {} has a cell that is to be written",
@@ -74,14 +77,25 @@ std::vector<File> files_of(const OpenedJob& opened) {
   return files;
 }
 
-/// Files with the same cells are more likely dates than tiles.
-void warn_about_twins(const std::vector<FileSet::Member>& members, JobContext& context) {
-  const auto twin = std::ranges::adjacent_find(members, {}, &FileSet::Member::cells);
-  if (twin == members.end()) return;
-  context.warn(
-      "{} and {} cover the same cells, so their outputs are the same part of one mosaic; for a "
-      "result from each alone, run a job for each",
-      twin->path, std::next(twin)->path);
+/// Earlier phases run once for all outputs, and so see only the last of files that overlap. Only
+/// the user knows whether those agree, as tiles with a margin do.
+void warn_about_shared_phases(const OpenedJob& opened, const std::vector<File>& files,
+                              JobContext& context) {
+  const auto has_levels = [](const BoundKernel& kernel) { return !kernel.levels.empty(); };
+  if (opened.graph.operation() == nullptr && std::ranges::none_of(opened.graph.kernels, has_levels))
+    return;
+  const std::vector<FileSet::Member>& members = opened.inputs.rasters[0].set->members();
+  for (const File& file : files) {
+    if (!file.own_file) continue;
+    const FileSet::Member& own = members[*file.own_file];
+    for (std::size_t i = *file.own_file + 1; i < members.size(); ++i) {
+      if (intersection(members[i].cells, own.cells).area() <= own.cells.area() / 4) continue;
+      return context.warn(
+          "{} covers much of {}, and a step that needs the whole raster or its coarser levels sees "
+          "only the upper one; if they differ there, run a job for each",
+          members[i].path, own.path);
+    }
+  }
 }
 
 Delivery delivery_for(const OpenedJob& opened, const File& file,
@@ -89,6 +103,7 @@ Delivery delivery_for(const OpenedJob& opened, const File& file,
   Delivery own = opened.delivery();
   const bool is_large = file.window.area() > large_cells;
   own.window = file.window;
+  own.own_file = file.own_file;
   own.is_one_of_many = true;
   own.measurements = measurements;
   own.keeps_unfinished = own.keeps_unfinished && is_large;
@@ -162,7 +177,7 @@ class Batch {
             opened,
             std::ranges::max(files_, {}, [](const File& file) { return file.window.area(); }), {})),
         planned_(runner_.sweeper(), largest_, context) {
-    warn_about_twins(opened.inputs.rasters[0].set->members(), context);
+    warn_about_shared_phases(opened, files_, context);
   }
 
   [[nodiscard]] Plan plan() const {

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
@@ -125,10 +127,32 @@ TEST_F(PerFile, TakesTheMarkLiterallyIfTheInputIsOneFile) {
   EXPECT_EQ(listing(), (Names{"tiles", "{name}.tif"}));
 }
 
-TEST_F(PerFile, WarnsOfFilesThatCoverTheSameCells) {
-  EXPECT_EQ(engine.plan(job).warnings, Names{});
+TEST_F(PerFile, GivesEachSceneItsOwnCellsAndNoneOfAnother) {
+  const Cells january = terrain({30, 20}, 0.2, 1);
+  const Cells july = terrain({30, 20}, 0, 2);
+  const Rect west{0, 0, 20, 20};
+  const Rect east{10, 0, 20, 20};
+  write_piece("scenes/january.tif", january, west);
+  write_piece("scenes/july.tif", july, east);
+  write_piece("scenes/june.tif", january, east);
+  ASSERT_EQ(shell("rasterproc --calc A --tile 16x16 scenes 'own/{name}.tif'"), 0) << err;
+  EXPECT_FALSE(contains(err, "same cells"));
+  EXPECT_TRUE(same_bits(read_raster("own/january.tif"), january.part(west)));
+  EXPECT_TRUE(same_bits(read_raster("own/july.tif"), july.part(east)));
+  EXPECT_TRUE(same_bits(read_raster("own/june.tif"), january.part(east)));
+
+  ASSERT_EQ(shell("rasterproc --calc 'isnan(A) ? 1 : 1' scenes 'ones/{name}.tif'"), 0) << err;
+  const Cells wanted(west.size(), [&](auto x, auto y) {
+    return x >= 10 && std::isnan(january.at(x, y)) ? missing : 1.0;
+  });
+  EXPECT_TRUE(agree(read_raster("ones/january.tif"), wanted));
+}
+
+TEST_F(PerFile, RefusesFilesOnTheSameCellsForAStepOnTheWholeRaster) {
   fs::copy("tiles/t5.tif", "tiles/t6.tif");
-  EXPECT_TRUE(contains(engine.plan(job).warnings.at(0), "t6.tif cover the same cells"));
+  EXPECT_EQ(engine.plan(job).warnings, Names{});
+  step_of(job).kernel = Kernel::find("distance");
+  EXPECT_FAILS(input, "t6.tif cover the same cells", engine.plan(job));
 }
 
 TEST_F(PerFile, WarnsOfAnEarlierOutputAmongTheTiles) {
