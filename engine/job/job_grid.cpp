@@ -6,6 +6,7 @@
 #include "io/gdal/antimeridian.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/gdal/suggested_grid.hpp"
 #include "job/longitudes.hpp"
 #include "job/selection.hpp"
 

@@ -1,4 +1,4 @@
-// Takes grids and boxes from one CRS to another.
+// Takes boxes from one CRS to another.
 #pragma once
 
 #include <memory>
@@ -16,10 +16,6 @@ std::unique_ptr<OGRCoordinateTransformation> transformation(const Crs& from, con
 
 /// Whether coordinates in one CRS mean the same in the other. An unknown CRS agrees with any.
 bool crs_agree(const Crs& a, const Crs& b);
-
-/// The grid itself if it has a geotransform in `crs`, and else the one that gdalwarp would make for
-/// it there. Messages call the raster `name`.
-Grid grid_in(const Crs& crs, const Grid& grid, const std::string& name);
 
 /// The least box in the CRS `to` that holds a box of the CRS `from`.
 BoundingBox box_in(const Crs& to, const BoundingBox& box, const Crs& from);

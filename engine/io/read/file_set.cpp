@@ -16,6 +16,7 @@
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/gdal/suggested_grid.hpp"
 #include "io/mosaic/warped_source.hpp"
 #include "io/read/reading_plan.hpp"
 

@@ -5,6 +5,7 @@
 #include "core/pixel_type.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/gdal/suggested_grid.hpp"
 #include "io/mosaic/warped_source.hpp"
 #include "raster/views.hpp"
 
