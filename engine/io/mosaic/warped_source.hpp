@@ -12,7 +12,8 @@ constexpr Size warped_block{512, 512};
 /// The memory that each thread needs to warp a block.
 constexpr std::uint64_t warping_bytes = 8 * mib;
 
-/// How many cells of `to` one cell of `from` is wide and high, in the middle of where both are.
+/// How many cells of `to` one cell of `from` is wide and high, in the middle of where both are, or
+/// at a usual place if the middle is like a pole.
 std::array<double, 2> magnification(const Grid& from, const Grid& to, const std::string& name);
 
 /// A raster on another grid, through GDAL's warper with an exact transform. Its cells are reals,
