@@ -6,8 +6,10 @@
 
 namespace rasterproc {
 
-/// The grid itself if it has a geotransform in `crs`, and else the one that gdalwarp would make for
-/// it there. Messages call the raster `name`.
+/// The grid itself if it has a geotransform in `crs`, and else one that covers it there:
+/// gdalwarp's, unless that cuts or smears it. A raster across the antimeridian stays in one piece
+/// where the map repeats along x, so its grid may end beyond 180 degrees. Messages call the raster
+/// `name`.
 Grid grid_in(const Crs& crs, const Grid& grid, const std::string& name);
 
 }  // namespace rasterproc
