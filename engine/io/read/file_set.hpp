@@ -46,6 +46,7 @@ class FileSet {
   /// The mosaic on the first file's lattice, with bands that describe the cells of all files.
   [[nodiscard]] const Raster& raster() const { return raster_; }
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+  [[nodiscard]] const std::vector<Crs>& systems() const { return systems_; }
 
   [[nodiscard]] bool is_on_one_lattice() const { return runs_.size() == 1; }
 
