@@ -7,6 +7,7 @@
 #include "io/gdal/projection.hpp"
 #include "io/gdal/suggested_grid.hpp"
 #include "io/mosaic/warped_source.hpp"
+#include "io/read/converted_heights.hpp"
 #include "raster/views.hpp"
 
 namespace rasterproc {
@@ -86,7 +87,11 @@ std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& 
 
 void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, const Opener& opener) {
   const bool is_there = !grid_difference(grid, input);
-  if (is_there && !input.set) return;
+  const Raster as_opened = input.raster;
+  if (is_there && !input.set) {
+    convert_heights(input, as_opened, grid);
+    return;
+  }
   if (input.held && *input.held != whole(input.raster.grid.size))
     fail(ErrorKind::usage, "{} is a piece of a raster, and cannot be brought to another grid",
          input.name);
@@ -109,6 +114,7 @@ void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, cons
   for (Band& band : input.raster.bands) band.has_mask = band.has_mask || !is_there;
   input.raster.grid = grid;
   input.held.reset();
+  convert_heights(input, as_opened, grid);
 }
 
 void limit_blocks(OpenedInput& input, std::uint64_t most_bytes, const Opener& opener) {

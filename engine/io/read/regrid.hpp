@@ -9,7 +9,7 @@ namespace rasterproc {
 std::optional<std::string> grid_difference(const Grid& grid, const OpenedInput& input);
 
 /// Makes the input's source read on `grid`. Cells that lie on its lattice are only moved, and
-/// others are resampled.
+/// others are resampled. Heights are brought to the vertical datum and unit of its CRS.
 void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, const Opener& opener);
 
 /// Splits the input's blocks to fit `most_bytes` if it can, at the cost of repeated decoding.
