@@ -5,6 +5,7 @@
 
 #include "io/gdal/antimeridian.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/heights.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/gdal/suggested_grid.hpp"
 #include "job/longitudes.hpp"
@@ -75,7 +76,11 @@ Grid requested_grid(const GridRequest& request, const std::vector<OpenedInput>& 
   }
   const Grid lattice{{}, lattice_for(request.resolution, grids), crs};
   Grid grid = cropped(lattice, extent_on(lattice, request.extent, by_input, inputs));
-  return difference(grid, first) || !crs_agree(crs, first.crs) ? grid : first;
+  if (difference(grid, first) || !crs_agree(crs, first.crs)) return grid;
+  grid = first;
+  // The same map may have other heights, or name none so that none are converted.
+  if (height_system_of(crs) != height_system_of(first.crs)) grid.crs = crs;
+  return grid;
 }
 
 }  // namespace
