@@ -39,7 +39,8 @@ set(device_suites
   Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
   */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
-  CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases PlacesAndLengths */RandomRasters SunKernels)
+  CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases PlacesAndLengths */RandomRasters SunKernels
+  HeightSystems Reprojection)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
