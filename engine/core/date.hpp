@@ -15,7 +15,7 @@ struct Date {
   int day = 1;
   int seconds = 0;
 
-  auto operator<=>(const Date&) const = default;
+  auto operator<=>(const Date&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 
   [[nodiscard]] Date without_time() const { return {year, month, day}; }
   /// The year and the share of it that has passed, as in 2024.5.

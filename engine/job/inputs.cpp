@@ -166,7 +166,8 @@ void Inputs::order_layers(const Wiring& wiring) {
     return rasters[plane.raster].raster.bands[plane.band].date;
   };
   for (std::size_t reading = 0; reading < keeps_order_.size(); ++reading) {
-    const auto layers = std::ranges::equal_range(planes, reading, {}, reading_of);
+    const std::span layers(std::ranges::lower_bound(planes, reading, {}, reading_of),
+                           std::ranges::upper_bound(planes, reading, {}, reading_of));
     const auto [first, last] = std::ranges::minmax(layers, {}, date_of);
     if (!wiring.readings[reading].is_stack || !date_of(first) || date_of(first) == date_of(last))
       keeps_order_[reading] = true;

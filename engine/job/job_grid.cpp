@@ -71,7 +71,7 @@ Grid requested_grid(const GridRequest& request, const std::vector<OpenedInput>& 
            "-a_srs",
            input.name);
     by_input.push_back(input.set ? input.set->lattices_in(crs)
-                                 : std::vector{unbroken_grid_in(crs, own, input.name)});
+                                 : std::vector{grid_in(crs, own, input.name)});
     grids.insert(grids.end(), by_input.back().begin(), by_input.back().end());
   }
   const Grid lattice{{}, lattice_for(request.resolution, grids), crs};

@@ -47,8 +47,11 @@ Step spelt_out(Step step, const BoundKernel& bound, const TableFiles& files) {
   const KernelInfo& kernel = bound.file->info;
   if (bound.channels == 1) step.channels.reset();
   if (bound.edge == kernel.edge) step.edge.reset();
-  for (const auto& [name, text] : bound.texts)
+  for (const auto& [name, text] : bound.texts) {
     step.parameters[name] = parameter_text(bound, name, files);
+    if (is_later_parameter(*bound.file, name) && !bound.arguments.contains(name))
+      step.parameters.erase(name);
+  }
   step.outputs.clear();
   for (const std::size_t index : bound.outputs) {
     const std::string& name = kernel.outputs[index].name;  // an image's comes for each channel

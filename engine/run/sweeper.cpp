@@ -89,6 +89,7 @@ std::vector<FileSet::OwnView> lay_own_file_on_top(const OpenedJob& opened,
   for (const OpenedInput& input : opened.inputs.rasters) {
     if (!input.set || input.name != opened.inputs.rasters[0].name) continue;
     views.push_back(input.set->view_for(*request.own_file, opened.cells_read(request.window)));
+    views.back().source = input.converted(views.back().source);
     for (SweepInput& read : sweep.sources) {
       if (read.source == input.source.get()) read.source = views.back().source.get();
     }

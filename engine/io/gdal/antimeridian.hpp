@@ -19,7 +19,4 @@ std::vector<double> shifts_to_gather(const std::vector<XSpan>& spans, const Crs&
 /// What to add to the x of `span`, if it lies apart from `other`, to bring it nearest to that.
 double shift_toward(const XSpan& span, const XSpan& other, const Crs& crs);
 
-/// As grid_in, but a grid that lies across the seam of `crs` runs on past it, and so stays small.
-Grid unbroken_grid_in(const Crs& crs, const Grid& grid, const std::string& name);
-
 }  // namespace rasterproc

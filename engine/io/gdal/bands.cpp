@@ -56,6 +56,8 @@ std::optional<double> other_nodata_of(GDALRasterBandH band, PixelType type) {
 
 ValueKind kind_of_band(GDALRasterBandH band, const Legend& legend) {
   const char* stored = GDALGetMetadataItem(band, kind_key, nullptr);
+  // rioxarray writes an array's attributes for the whole file.
+  if (stored == nullptr) stored = GDALGetMetadataItem(GDALGetBandDataset(band), kind_key, nullptr);
   for (const ValueKind kind : {ValueKind::classes, ValueKind::bearing}) {
     if (stored != nullptr && to_string(kind) == stored) return kind;
   }

@@ -23,7 +23,8 @@ struct HeightConversion {
 
 /// The metres in a unit of a band's values, if they are heights.
 std::optional<double> metres_per_height(const Band& band, const HeightSystem& system) {
-  if (!band.legend.empty() || std::ranges::count(picture_channels, band.colour_meaning) > 0)
+  if (band.kind != ValueKind::quantity ||
+      std::ranges::count(picture_channels, band.colour_meaning) > 0)
     return std::nullopt;
   if (trimmed(band.unit).empty() || band.unit == system.unit) return system.unit_metres;
   return metres_per_unit(band.unit);
@@ -152,8 +153,10 @@ void convert_heights(OpenedInput& input, const Raster& own, const Grid& grid) {
          "{} has no geotransform, so its heights cannot be converted between {}; give `--dst-crs`",
          input.name, contrast(crs, grid.crs));
   }
-  input.source =
-      std::make_shared<ConvertedHeights>(input.source, grid, std::move(conversion), input.name);
+  input.converted = [grid, conversion, name = input.name](std::shared_ptr<BlockSource> source) {
+    return std::make_shared<ConvertedHeights>(std::move(source), grid, conversion, name);
+  };
+  input.source = input.converted(input.source);
   input.raster.grid.crs = grid.crs;
 }
 

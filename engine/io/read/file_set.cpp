@@ -17,6 +17,7 @@
 #include "io/gdal/lookups.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/gdal/suggested_grid.hpp"
+#include "io/gdal/transformer.hpp"
 #include "io/mosaic/warped_source.hpp"
 #include "io/read/reading_plan.hpp"
 
@@ -148,7 +149,7 @@ std::vector<Grid> FileSet::lattices_in(const Crs& crs) const {
   std::vector<XSpan> spans;
   bool is_reprojected = false;
   for (const Run& run : runs_) {
-    grids.push_back(unbroken_grid_in(crs, run.grid, members_[run.first].path));
+    grids.push_back(grid_in(crs, run.grid, members_[run.first].path));
     spans.push_back(x_span_of(grids.back()));
     is_reprojected = is_reprojected || grids.back().transform != run.grid.transform;
   }
@@ -160,10 +161,16 @@ std::vector<Grid> FileSet::lattices_in(const Crs& crs) const {
 
 /// The cells of `grid` that cover `own`, on whichever side of the antimeridian the grid has them.
 Rect FileSet::cells_on(const Grid& grid, const Grid& own, const std::string& name) {
-  Grid there = unbroken_grid_in(grid.crs, own, name);
+  Grid there = grid_in(grid.crs, own, name);
   if (grid.crs.ellipsoid || there.transform != own.transform)
     there.transform.value()[0] += shift_toward(x_span_of(there), x_span_of(grid), grid.crs);
-  return cells_under(grid.transform.value(), there);
+  const Rect cells = cells_under(grid.transform.value(), there);
+  if (there.transform == own.transform || (cells.x >= 0 && cells.right() <= grid.size.width))
+    return cells;
+  // What runs on past the seam of a map of the whole world comes in at its other side.
+  there.transform.value()[0] += (cells.x < 0 ? 1 : -1) * turn_along_x(grid.crs).value_or(0);
+  const Rect turned = cells_under(grid.transform.value(), there);
+  return overlap_at_all(turned, whole(grid.size)) ? enclosing(cells, turned) : cells;
 }
 
 void FileSet::find_runs() {

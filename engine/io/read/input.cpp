@@ -63,11 +63,15 @@ Raster raster_of(const RasterInfo& info, std::vector<BandRequest>& bands, Size b
            name, counted(info.bands.size(), "band"));
     }
     const BandInfo& band = info.bands[static_cast<std::size_t>(number - 1)];
-    raster.bands.push_back({band.type, nodata ? nodata : band.nodata, false, band.scale,
-                            band.offset, band.unit, band.description});
-    raster.bands.back().kind = band.classes.empty() ? band.kind : ValueKind::classes;
-    if (!raster.bands.back().nodata) raster.bands.back().on_void = on_void;
-    raster.bands.back().legend = legend_of_classes(band.classes, name);
+    Band& own =
+        raster.bands.emplace_back(Band{band.type, nodata ? nodata : band.nodata, false, band.scale,
+                                       band.offset, band.unit, band.description});
+    own.kind = band.classes.empty() ? band.kind : ValueKind::classes;
+    own.legend = legend_of_classes(band.classes, name);
+    own.date = parse_date(band.date);
+    if (!own.date && !band.date.empty())
+      fail(ErrorKind::usage, "the date of {}, '{}', is not as in 2024-05-17", name, band.date);
+    if (!own.nodata) own.on_void = on_void;
   }
   return raster;
 }
@@ -98,10 +102,6 @@ std::unique_ptr<BlockSource> array_source(const Array& array, std::vector<BandRe
   Band& own = raster.bands[0];
   own.has_mask = array.mask.has_value();
   if (own.has_mask) own.on_void = nullptr;
-  own.kind = array.kind;
-  own.date = parse_date(array.date);
-  if (!own.date && !array.date.empty())
-    fail(ErrorKind::usage, "the date of {}, '{}', is not as in 2024-05-17", name, array.date);
 
   auto fill = [array, held = cells_held(array)](std::size_t, const Rect& cells, const View& values,
                                                 const View& mask) {

@@ -28,6 +28,9 @@ struct OpenedInput {
   std::vector<ConstView> memory{};  ///< The caller's cells and mask, if it is an array.
   std::optional<Rect> held{};       ///< The only cells that can be read, if it is an array.
   std::string stamp{};              ///< The files' change stamp, once stamp_files has taken it.
+  /// Does to another view of its cells on the job's grid what has been done to its heights.
+  std::function<std::shared_ptr<BlockSource>(std::shared_ptr<BlockSource>)> converted =
+      std::identity();
   /// Only for a PlainVrt: its `parts_under`, and the parts that `stamp` covers.
   std::function<std::vector<std::string>(const Rect&)> parts_under{};
   std::optional<DatasetFiles> parts_read{};
