@@ -67,7 +67,8 @@ class Location {
   [[nodiscard]] Location resolved() const;
 
   friend Location operator/(const Location& folder, const Location& name);
-  auto operator<=>(const Location&) const = default;
+  auto operator<=>(const Location&) const =
+      default;  // NOLINT(modernize-use-nullptr): a false alarm
 
  private:
   std::string text_;

@@ -233,8 +233,8 @@ class Builder {
     }
     if (kernel.file->uses.ground) set_height_unit(index, values_at(node.inputs));
     const auto [alike, end] = nodes_by_operands_.equal_range(operands);
-    for (const auto& [same_operands, earlier] : std::ranges::subrange(alike, end)) {
-      const Graph::Node& twin = graph_.nodes[earlier];
+    for (auto earlier = alike; earlier != end; ++earlier) {
+      const Graph::Node& twin = graph_.nodes[earlier->second];
       if (!kernel.computes_as(graph_.kernels[twin.kernel])) continue;
       twins_[index] = twin.kernel;
       return twin.outputs;

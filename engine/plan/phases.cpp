@@ -139,6 +139,7 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
 // Levels are made only round the cells that later sweeps compute, so this goes backwards.
 void Phases::place_sweeps(const Graph& graph, Size raster, const Rect& measured,
                           Precision precision) {
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile views of this library
   for (auto phase = all_.rbegin(); phase != all_.rend(); ++phase) {
     for (const std::size_t value : phase->gives) {
       if (stores_.contains(value)) phase->region = whole(stores_[value].size);

@@ -136,16 +136,7 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
   if (!phases_.earlier().empty()) progress.reach(phases_.earlier_cells() - cells_to_do);
 
   for (const Phase* phase : pending(wanted, progress.context)) {
-    if (phase->node) {
-      // An operation cannot go on from part of its result.
-      Values results = phase->gives;
-      std::erase_if(results, [this](std::size_t value) { return made_.contains(value); });
-      for (const std::size_t value : results) release(value);
-      for (const std::size_t value : results) open(value, progress.context);
-      run_operation(opened_, *phase, products_, results, scratch_, progress);
-    } else {
-      sweep(*phase, progress);
-    }
+    phase->node ? operate(*phase, progress) : sweep(*phase, progress);
     if (!path_of(phase->gives[0]).empty()) opened_.check_inputs_unchanged(opened_.window);
     for (const std::size_t value : phase->gives) complete(value);
     for (const std::size_t value : phase->needs) {
@@ -155,6 +146,17 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
     // The next phase is billed for the whole ceiling, and may allocate on other threads' heaps.
     if (opened_.job.resources.host_memory_bytes) os::return_free_memory();
   }
+}
+
+// An operation cannot go on from part of its result.
+void PhaseRunner::operate(const Phase& phase, ProgressShare& progress) {
+  Values results = phase.gives;
+  std::erase_if(results, [this](std::size_t value) { return made_.contains(value); });
+  for (const std::size_t value : results) {
+    release(value);
+    open(value, progress.context);
+  }
+  run_operation(opened_, phase, products_, results, scratch_, progress);
 }
 
 // The tile that the user has fixed for the outputs may not suit the region of the levels.

@@ -44,6 +44,7 @@ class PhaseRunner {
   /// The phases that must run for those values, in order.
   std::vector<const Phase*> pending(const Values& wanted, JobContext& context);
   void make(const Values& wanted, ProgressShare& progress);
+  void operate(const Phase& phase, ProgressShare& progress);
   void sweep(const Phase& phase, ProgressShare& progress);
   [[nodiscard]] SweepRequest request_for(const Phase& phase, const Graph& part) const;
 
