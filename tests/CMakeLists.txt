@@ -39,7 +39,7 @@ set(device_suites
   Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
   */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
-  CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases PlacesAndLengths */RandomRasters SunKernels
+  CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases Meanings SetListing PlacesAndLengths */RandomRasters SunKernels
   HeightSystems Reprojection)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)

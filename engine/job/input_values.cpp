@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <set>
 
 #include "core/pixel_type.hpp"
 #include "raster/ground.hpp"
+#include "raster/values.hpp"
 
 namespace rasterproc {
 
@@ -13,9 +15,9 @@ VoidListener void_listener(const std::string& name, JobContext& context) {
   return [name, &context, has_warned = std::make_shared<std::atomic<bool>>()](double value) {
     if (has_warned->exchange(true)) return;
     context.warn(
-        "{} declares no nodata value, and its cells of {:.10g} are taken for missing; "
+        "{} declares no nodata value, and its cells of {:.{}g} are taken for missing; "
         "`--src-nodata none` keeps them",
-        name, static_cast<float>(value) == -9999.9F ? -9999.9 : value);
+        name, value, value == std::round(value) && std::abs(value) < least_huge ? 10 : 6);
   };
 }
 

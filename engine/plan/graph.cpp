@@ -209,8 +209,10 @@ class Builder {
     const double metres = own > 0 ? own : graph_.crs_metres;
     if (!measuring_.insert(index).second && metres != ground.unit_metres)
       fail(ErrorKind::usage,
-           "the bands that {} takes have heights in different units; run them one by one",
-           graph_.kernels[index].file->title());
+           "the bands that {} takes have heights in different units, '{}' and '{}'; run them one "
+           "by one",
+           graph_.kernels[index].file->title(), length_unit_named(ground.unit_metres).value_or("?"),
+           length_unit_named(metres).value_or("?"));
     ground.size_factor *= ground.unit_metres / metres;
     ground.unit_metres = metres;
   }

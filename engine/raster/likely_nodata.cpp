@@ -20,26 +20,28 @@ double top_sentinel(PixelType type) {
 }
 
 template <typename Real>
-RP_VECTORISED int count_suspects(const Real* row, std::int64_t count, Real top) {
-  constexpr Real huge = 1e19F;
-  int suspects = 0;
-  for (std::int64_t i = 0; i < count; ++i)
-    suspects += row[i] <= -Real{least_sentinel} || row[i] >= huge || row[i] == top ? 1 : 0;
-  return suspects;
+RP_VECTORISED int count_outside(const Real* row, std::int64_t count, Real low, Real high) {
+  int outside = 0;
+  for (std::int64_t i = 0; i < count; ++i) outside += row[i] <= low || row[i] >= high ? 1 : 0;
+  return outside;
 }
 
 template <typename Real>
 std::optional<double> search(const PlaneView& plane, const Band& band) {
-  const auto top = static_cast<Real>(top_sentinel(band.type) * band.scale + band.offset);
-  const bool is_scaled = band.scale != 1 || band.offset != 0;
+  const auto scaled = [&](double stored) {
+    return static_cast<Real>(stored * band.scale + band.offset);
+  };
+  const double top = top_sentinel(band.type);
+  const auto [low, high] = std::minmax({scaled(-least_sentinel), scaled(top)});
   for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
     const Real* row = plane.at<Real>(plane.cells.x, y);
-    if (count_suspects(row, plane.cells.width, top) == 0) continue;
+    if (count_outside(row, plane.cells.width, low, high) == 0) continue;
     for (const Real value : std::span(row, static_cast<std::size_t>(plane.cells.width))) {
-      if (static_cast<float>(value) == static_cast<float>(top) &&
-          (value == top || is_floating(band.type)))
-        return top_sentinel(band.type);
-      if (!is_scaled && is_usual_void(value)) return value;
+      if (value == scaled(top) || value == scaled(static_cast<float>(top))) return top;
+      const double stored = (value - band.offset) / band.scale;
+      if (const double likely = is_floating(band.type) ? stored : std::round(stored);
+          is_usual_void(likely))
+        return likely;
     }
   }
   return std::nullopt;

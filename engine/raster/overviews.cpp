@@ -43,6 +43,10 @@ void average_rows(const Real* upper, const Real* lower, std::int64_t count, Real
 void average(const Halving& halving, std::size_t band, Precision precision) {
   const Rect quarter = halving.quarter();
   const std::int64_t width = 2 * quarter.width;
+  // A mean that lands on the nodata value is moved off it, whatever guards the cells have.
+  Raster unguarded{{}, {halving.raster.bands[band]}, halving.raster.block};
+  unguarded.bands[0].guards = {};
+  std::byte* into = halving.to + halving.raster.values_offset(band);
   with_type(precision, [&]<typename Real>(Real) {
     std::vector<Real> pair(static_cast<std::size_t>(2 * width));
     std::vector<Real> row(static_cast<std::size_t>(quarter.width));
@@ -54,8 +58,8 @@ void average(const Halving& halving, std::size_t band, Precision precision) {
       unpack(halving.raster, band, halving.from, halving.from_cells,
              {pair.data(), precision, below, width});
       average_rows(pair.data(), pair.data() + width, quarter.width, row.data());
-      pack({row.data(), precision, {quarter.x, y, quarter.width, 1}, quarter.width}, halving.raster,
-           band, halving.to, halving.to_cells);
+      pack({row.data(), precision, {quarter.x, y, quarter.width, 1}, quarter.width}, unguarded, 0,
+           into, halving.to_cells);
     }
   });
 }

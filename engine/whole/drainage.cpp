@@ -68,7 +68,8 @@ Values<double> Drainage::esri_codes_in(const Tile& tile) const {
       fail(ErrorKind::input,
            "the cell in column {}, row {} holds {:.9g}, which is no flow direction in {}; give "
            "directions as flow_direction makes them from a filled elevation model, or name "
-           "another program's with `--codes`; or if that marks missing cells, give it as "
+           "another program's with the parameter 'codes'; or if that marks missing cells, give it "
+           "as "
            "`--src-nodata`",
            tile.place_of(cell).x, tile.place_of(cell).y, values[cell], codes_.description());
     }
@@ -138,7 +139,7 @@ void Drainage::carry_upstream(const std::function<Ends(const Tile&)>& ends_in, S
 void refuse_circle(Point cell) {
   fail(ErrorKind::input,
        "the flow directions go round in a circle, through the cell in column {}, row {}; they must "
-       "be in the codes that `--codes` names, and never resampled",
+       "be in the codes that the parameter 'codes' names, and never resampled",
        cell.x, cell.y);
 }
 

@@ -208,7 +208,7 @@ TEST_F(CApi, ReportsProgressAndWarningsAndCanBeStopped) {
     std::string warning;
     bool stops = true;
   } heard;
-  rasterproc_read_path(job, write_raster("web.tif", {ground}, {.crs = "EPSG:3857"}).c_str());
+  rasterproc_read_path(job, write_raster("odd.tif", {ground}, {.unit = "cubit"}).c_str());
   rasterproc_add_step(job, slope);
   rasterproc_write_path(job, "a.tif");
   rasterproc_set_callbacks(
@@ -220,7 +220,7 @@ TEST_F(CApi, ReportsProgressAndWarningsAndCanBeStopped) {
   heard.stops = false;
   EXPECT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK);
   EXPECT_EQ(heard.done, 90 * 70);
-  EXPECT_TRUE(contains(heard.warning, "distances in its CRS"));
+  EXPECT_TRUE(contains(heard.warning, "'cubit' is not a length"));
 }
 
 TEST_F(CApi, DescribesKernelsAndDevices) {

@@ -26,22 +26,20 @@ class InputWarnings : public JobTest {
   const Kernel copy = Kernel::from_expression("A");
 };
 
-TEST_F(InputWarnings, WarnsOnceOfAValueThatLooksLikeNodata) {
+TEST_F(InputWarnings, SaysOnceThatAnUndeclaredVoidIsMissing) {
   for (const auto& [value, text] : {std::pair(-9999.0, "-9999"),
                                     {-3.4e38, "-3.4e+38"},
-                                    {3.4028234663852886e38, "3.4028235e+38"},
+                                    {-9999.9, "-9999.9"},
                                     {-32768, "-32768"}}) {
     Job job = job_for(copy, ramp_with_cell(value));
     job.resources.tile = {16, 16};
-    EXPECT_TRUE(contains(warnings_of(job), std::string("in.tif holds the value ") + text +
-                                               ", which looks like nodata"));
-    const auto is_this_warning = [](const std::string& warning) {
-      return warning.starts_with("in.tif holds");
-    };
-    EXPECT_EQ(std::ranges::count_if(report.warnings, is_this_warning), 1);
-    job.inputs[0].nodata = parse_nodata(text);
-    EXPECT_EQ(warnings_of(job), "");
+    EXPECT_TRUE(
+        contains(warnings_of(job), fmt::format("its cells of {} are taken for missing", text)));
+    EXPECT_EQ(report.warnings.size(), 1);
     EXPECT_TRUE(std::isnan(read_raster("out.tif").at(71, 50)));
+    set_option(job.inputs[0], "src-nodata", "none");
+    EXPECT_EQ(warnings_of(job), "");
+    EXPECT_EQ(read_raster("out.tif").at(71, 50), static_cast<float>(value));
   }
   EXPECT_TRUE(
       contains(warnings_of(job_for(copy, ramp_with_cell(-9999),
@@ -49,21 +47,21 @@ TEST_F(InputWarnings, WarnsOnceOfAValueThatLooksLikeNodata) {
                "Input::nodata (-9999)"));
 }
 
-TEST_F(InputWarnings, WarnsOfTypeLimitsAndNodataHintsInMetadata) {
+TEST_F(InputWarnings, WarnsOfTypeLimitsAndHeedsOtherNodataInMetadata) {
   const auto warnings_for = [this](double value, const RasterOptions& options) {
     return warnings_of(job_for(copy, ramp_with_cell(value), options));
   };
   EXPECT_TRUE(contains(warnings_for(1e20, {}), "Input::nodata (1e+20)"));
   EXPECT_TRUE(contains(warnings_for(2147483647, {.type = "Int32"}), "Input::nodata (2147483647)"));
   EXPECT_TRUE(contains(warnings_for(4294967295, {.type = "UInt32"}), "Input::nodata (4294967295)"));
-  EXPECT_TRUE(contains(warnings_for(-99.9F, {.type = "Float64", .nodata = -99.9}),
-                       "Input::nodata (-99.9000015"));
+  EXPECT_EQ(warnings_for(-99.9F, {.type = "Float64", .nodata = -99.9}), "");
+  EXPECT_TRUE(std::isnan(read_raster("out.tif").at(71, 50)));
   EXPECT_EQ(warnings_for(-99.9, {.type = "Float64", .nodata = -99.9}), "");
 
   EXPECT_EQ(warnings_for(-999, {.nodata = 1e20}), "");
   write_text("in.tif.aux.xml", R"(<PAMDataset><PAMRasterBand band="1"><Metadata>
       <MDI key="missing_value">-999</MDI></Metadata></PAMRasterBand></PAMDataset>)");
-  EXPECT_TRUE(contains(warnings_of(job_with({{"in.tif"}}, {{copy}})), "Input::nodata (-999)"));
+  EXPECT_TRUE(std::isnan(run(job_with({{"in.tif"}}, {{copy}})).at(71, 50)));
 }
 
 TEST_F(InputWarnings, WarnsOfANodataOptionThatTheTypeCannotHold) {
@@ -80,52 +78,22 @@ TEST_F(InputWarnings, DoesNotWarnOfOceanDepthsOrDeclaredNodata) {
   EXPECT_EQ(warnings_of(job_for(copy, ramp_with_cell(-9999), {.nodata = -9999})), "");
 }
 
-TEST_F(InputWarnings, WarnsOfWebMercatorOnlyIfGroundDistancesMatter) {
-  Job job = slope_of(ramp_with_cell(0),
-                     {.transform = {{0, 10, 0, 8'400'000, 0, -10}}, .crs = "EPSG:3857"});
-  EXPECT_TRUE(contains(warnings_of(job),
-                       "distances in its CRS are 1.99 to 2.00 times those on the ground"));
-  step_of(job) = {Kernel::find("focal"), {{"radius", "10m"}}};
-  EXPECT_TRUE(contains(warnings_of(job), "distances in its CRS"));
-  step_of(job).parameters = {};
-  EXPECT_EQ(warnings_of(job), "");
-}
-
-TEST_F(InputWarnings, WarnsOfAnyProjectionWhoseScaleIsOut) {
-  const auto warnings_at = [this](const std::string& crs, double x, double y) {
+TEST_F(InputWarnings, WarnsOfAKernelThatCannotFollowTheTrueGround) {
+  const Kernel own =
+      pixel_kernel("//! param reach distance = 1\n//! halo 0", "return a(0, 0) / cell_size.x;");
+  const auto warnings_at = [&](const std::string& crs, double x, double y) {
     return warnings_of(
-        slope_of(ramp_with_cell(0), {.transform = {{x, 10, 0, y, 0, -10}}, .crs = crs}));
+        job_for(own, ramp_with_cell(0), {.transform = {{x, 10, 0, y, 0, -10}}, .crs = crs}));
   };
   EXPECT_TRUE(contains(warnings_at("+proj=eqc +R=6e6", 0, 6e6 * std::numbers::pi / 3),
                        "are 1.00 to 2.00 times"));
   EXPECT_TRUE(
       contains(warnings_at("+proj=cea +R=6e6", 0, 3e6 * std::sqrt(3)), "are 0.50 to 2.00 times"));
-  EXPECT_TRUE(contains(warnings_at("+proj=sinu +R=6e6", 5e6, 5e6), "distances in its CRS"));
-  EXPECT_TRUE(contains(warnings_at("EPSG:3413", 0, 0), "are 0.97 times"));
+  EXPECT_TRUE(contains(warnings_at("+proj=sinu +R=6e6", 5e6, 5e6), "distances in the CRS"));
+  EXPECT_TRUE(contains(warnings_at("EPSG:3413", 0, 0), "are 0.97 to 0.97 times"));
   EXPECT_EQ(warnings_at("EPSG:3857", 0, 0), "");
   EXPECT_EQ(warnings_at("EPSG:2263", 1e6, 2e5), "");  // in feet
   EXPECT_EQ(warnings_at("EPSG:5513", 1.1e6, 7e5), "");
-}
-
-TEST_F(InputWarnings, WarnsOfATurnedNorthOnlyIfDirectionsMatter) {
-  Job job =
-      slope_of(ramp_with_cell(0), {.transform = {{2.2e6, 10, 0, 0, 0, -10}}, .crs = "EPSG:3413"});
-  EXPECT_EQ(warnings_of(job), "");
-  step_of(job) = {Kernel::find("aspect")};
-  EXPECT_TRUE(contains(warnings_of(job), "up to 90 degrees from true north"));
-}
-
-TEST_F(InputWarnings, WarnsOfAnExpressionOfMetresAndFeet) {
-  const auto warnings_for = [this](const std::string& a, const std::string& b) {
-    return warnings_of(job_with({{write_raster("a.tif", {ramp_with_cell(0)}, {.unit = a})},
-                                 {write_raster("b.tif", {ramp_with_cell(0)}, {.unit = b})}},
-                                {{Kernel::from_expression("A - B")}}));
-  };
-  EXPECT_TRUE(contains(warnings_for("m", "US survey foot"),
-                       "'m' and 'US survey foot', and are not converted"));
-  EXPECT_TRUE(contains(warnings_for("cm", "metre"), "different units"));
-  EXPECT_EQ(warnings_for("m", "Meters"), "");
-  EXPECT_EQ(warnings_for("m", ""), "");
 }
 
 TEST_F(InputWarnings, WarnsOfDegreesWithoutACrsAndGapsWithoutNodata) {

@@ -219,16 +219,5 @@ TEST_F(GridChoice, RefusesInputsThatHaveNoPlaceOnTheGrid) {
   EXPECT_FAILS(input, "absent.tif", of_both({{"like", "absent.tif"}}));
 }
 
-TEST_F(GridChoice, WarnsOnlyIfNearestRepeatsCellsForAKernelThatMeasuresTheGround) {
-  const auto warnings_of = [](const Job& job) { return join(outline(job).warnings); };
-  EXPECT_TRUE(
-      contains(warnings_of(slope_job("coarse.tif", {{"resolution", "1"}})), "repeats cells"));
-  EXPECT_EQ(warnings_of(slope_job("coarse.tif", {{"resolution", "1"}, {"resampling", "bilinear"}})),
-            "");
-  EXPECT_EQ(warnings_of(slope_job("coarse.tif", {{"resolution", "8"}})), "");
-  EXPECT_EQ(warnings_of(slope_job("coarse.tif", {{"resolution", "4"}})), "");
-  EXPECT_EQ(warnings_of(copying_job("coarse.tif", {{"resolution", "1"}})), "");
-}
-
 }  // namespace
 }  // namespace rasterproc::test

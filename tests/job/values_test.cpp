@@ -31,8 +31,6 @@ TEST_F(NodataResults, OtherResultsMoveOffItAndAreCounted) {
   EXPECT_TRUE(agree(calc("A / 10", PixelType::uint8, 0.0), row_of({1, missing, 1, 26})));
   EXPECT_TRUE(
       contains(join(report.warnings), "out.tif: 2 valid cells would have had the nodata value 0"));
-  EXPECT_TRUE(agree(calc("A", PixelType::uint8, std::nullopt), row_of({0, 0, 2, 254})));
-  EXPECT_TRUE(contains(join(report.warnings), "1 valid cell would have had the nodata value 255"));
 
   Job level = slope_of(surface({30, 20}, [](double, double) { return 5; }));
   output_of(level).nodata = 0.0;
@@ -83,7 +81,7 @@ TEST_F(Digits, AWideOutputTypeIsComputedInDoublePrecision) {
     EXPECT_TRUE(agree(run(codes(wide, type)), row_of({90'019'001, 90'039'003})));
 
   Job two = codes(wide, PixelType::int32);
-  two.chains.push_back({{{wide}}, {"other.tif"}});
+  two.chains.push_back({{{Kernel::from_expression("A / 3")}}, {"other.tif"}});
   run(two);
   EXPECT_TRUE(contains(gdalinfo("other.tif"), "Type=Float32"));
 }

@@ -139,7 +139,7 @@ TEST_F(FocalKernels, FindsTheMedianOfValuesOfAnyMagnitude) {
                                 : std::ldexp((x + y) % 3 - 1,
                                              static_cast<int>(fraction * 2000) - 1000);
                    }};
-  expect_focal(wild, "median", 2, false, 0, {.type = "Float64"});
+  expect_focal(wild, "median", 2, false, 0, {.type = "Float64", .nodata = missing});
 }
 
 TEST_F(FocalKernels, SmoothingLeavesAPlaneUnchanged) {

@@ -87,15 +87,17 @@ TEST_F(Slope, FollowsTheLatitudeOnADegreeGrid) {
 }
 
 TEST_F(Slope, HonoursUnitsAndScale) {
-  EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:2263"}), 45, 1e-4);
-  EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:2263", .unit = "m"}), degrees_for(3937.0 / 1200), 1e-4);
+  const std::array<double, 6> new_york{1e6, 1, 0, 2e5, 0, -1};
+  EXPECT_NEAR(slope_of_ramp({.transform = new_york, .crs = "EPSG:2263"}), 45, 1e-4);
+  EXPECT_NEAR(slope_of_ramp({.transform = new_york, .crs = "EPSG:2263", .unit = "m"}),
+              degrees_for(3937.0 / 1200), 1e-4);
   EXPECT_NEAR(slope_of_ramp({.unit = "ft"}), degrees_for(0.3048), 1e-4);
   EXPECT_NEAR(slope_of_ramp({.crs = "EPSG:26918+6360"}), degrees_for(1200.0 / 3937), 1e-4);
   EXPECT_NEAR(slope_of_ramp({.type = "Int16", .scale = 0.01, .offset = 5}), degrees_for(0.01),
               1e-4);
   EXPECT_TRUE(report.warnings.empty());
   EXPECT_NEAR(slope_of_ramp({.unit = "cubit"}), 45, 1e-4);
-  EXPECT_TRUE(contains(report.warnings.at(0), "the unit 'cubit' is not metres or feet"));
+  EXPECT_TRUE(contains(report.warnings.at(0), "the unit 'cubit' is not a length"));
 }
 
 TEST_F(Slope, DoesNotDependOnGridRotation) {

@@ -166,10 +166,11 @@ TEST_F(SunKernels, MistakesAreToldWhatToGive) {
   for (const char* time :
        {"2026-06-21T14:30+2", "2026-06-21T14:30+15:00", "2026-06-21T14.30", "2026-06-21T14:30.5"})
     EXPECT_FAILS(usage, "is not a time", compute("shadow", {{"time", time}}, dem));
-  EXPECT_FAILS(usage, "give a time, or else",
-               compute("shadow", {{"time", "2026-06-21T12:00"}, {"altitude", 9}}, dem));
+  EXPECT_FAILS(usage, "give 'time' or 'azimuth', and not both",
+               compute("shadow", {{"time", "2026-06-21T12:00"}, {"azimuth", 315}}, dem));
   EXPECT_FAILS(usage, "no geotransform",
-               compute("horizon", {{"azimuth", 0}}, dem, {.transform = std::nullopt, .crs = ""}));
+               compute("horizon", {{"azimuth", 0}, {"radius", "1km"}}, dem,
+                       {.transform = std::nullopt, .crs = ""}));
 }
 
 TEST_F(SunKernels, WithATimeShadowsAreNotCutShortByDefault) {

@@ -144,7 +144,7 @@ TEST_F(TableKernels, ReclassifyTakesTheFirstRowThatHoldsTheCellAndNamesItsClasse
   write_text("classes.csv",
              "low;high;value;label\r\n-inf;2,5;1;Low\r\n1;5;-7\r\n8;inf;3;High ground\r\n");
   EXPECT_TRUE(agree(compute("reclassify", {{"table", "classes.csv"}},
-                            row_of({-1e30, 1, 2.5, 4.99, 5, 8, 1e30, missing})),
+                            row_of({-1e29, 1, 2.5, 4.99, 5, 8, 1e29, missing})),
                     row_of({1, 1, -7, -7, -7, 3, 3, missing})));
   const std::string info = gdalinfo("out.tif");
   for (const char* part : {"Type=Int16", "NoData Value=-32768", "1: Low", "3: High ground"})

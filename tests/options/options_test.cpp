@@ -53,7 +53,7 @@ TEST(OptionTable, GivesEachOptionBackForTheRecordsThatItBelongsIn) {
        {"like a.tif", "bbox 0,1,2.5,3", "bbox-crs EPSG:4326", "cutline a.shp", "window 1,2,3,4",
         "precision double"}},
       {"i",
-       {"of COG", "co A=B", "ot int16", "nodata none", "compress true", "stats true",
+       {"of COG", "co A=B", "ot int16", "nodata none", "clamp true", "compress true", "stats true",
         "preview a.png", "storage image", "check true"}},
       {"",
        {"overwrite true", "resume true", "device-memory 1G", "host-memory 1G", "tile 3x4",
@@ -123,7 +123,7 @@ TEST_F(MessageSpelling, ErrorsAndWorkerThreadWarningsUseTheCallersSpelling) {
   const Job job = slope_of(surface({600, 600}, [](double, double) { return -9999; }));
   {
     const ScopedSpelling spelling(Spelling::python);
-    EXPECT_TRUE(contains(engine.run(job).warnings.at(0), "give `src_nodata=-9999`"));
+    EXPECT_TRUE(contains(engine.run(job).warnings.at(0), R"(`src_nodata="none"` keeps)"));
     EXPECT_FAILS(output, "give `overwrite=True` to", engine.run(job));
   }
   EXPECT_FAILS(output, "give Output::overwrite to", engine.run(job));

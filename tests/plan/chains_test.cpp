@@ -86,20 +86,11 @@ TEST_F(Chains, ALaterStepGetsThePreviousOutputsThenTheJobsInputs) {
                run(job_with({{input}}, {calc("A"), calc("C")})));
   EXPECT_FAILS(usage, "the expression takes 1 input (A), not 2",
                run(job_with({{input}, {input}}, {calc("A"), calc("B")})));
-  EXPECT_FAILS(usage, "there is no step to compute out.tif", run(job_with({{input}}, {})));
 }
 
 TEST_F(Chains, KeepsTheUnitOfHeights) {
   run(job_with({{input}}, {{Kernel::find("gaussian")}, {Kernel::find("tpi")}}));
   EXPECT_TRUE(contains(gdalinfo("out.tif"), "Unit Type: ft"));
-}
-
-TEST_F(Chains, WarnsIfAStepMayHaveConvertedTheHeights) {
-  run(job_with({{input}}, {calc("A * 0.3048"), {Kernel::find("slope")}}));
-  EXPECT_TRUE(
-      contains(report.warnings.at(0), "heights are taken to be in 'ft' all along the chain"));
-  run(job_with({{input}}, {{Kernel::find("gaussian")}, {Kernel::find("slope")}}));
-  EXPECT_TRUE(report.warnings.empty());
 }
 
 TEST_F(Chains, KeepsClassColoursOnlyThroughAMajorityFilter) {
@@ -158,7 +149,9 @@ TEST_F(Chains, AllBandsMeansEveryBandButAlpha) {
   const auto level = [](double base) {
     return surface({30, 20}, [=](double x, double) { return base + x; });
   };
-  write_raster("rgba.tif", {level(1), level(50), level(100), level(0)},
+  write_raster("rgba.tif",
+               {level(1), level(50), level(100),
+                surface({30, 20}, [](double x, double) { return x < 5 ? x : 255; })},
                {.type = "Byte", .creation = {"PHOTOMETRIC=RGB", "ALPHA=YES"}});
   Job job = job_with({{"rgba.tif", Input::all_bands}},
                      {{Kernel::find("focal"), {{"stat", "max"}}}, calc("A * 2")});

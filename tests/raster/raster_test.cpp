@@ -72,8 +72,11 @@ TEST(Pack, MovesAValidValueOffNodata) {
             (Bytes{254, 254, 255}));
   EXPECT_EQ(packed<std::uint8_t>({PixelType::uint8, 0.0}, {-5, 0.2, missing}), (Bytes{1, 1, 0}));
   EXPECT_EQ(packed<std::uint8_t>({PixelType::uint8, 9.0}, {8.7, 9.3}), (Bytes{8, 10}));
-  EXPECT_EQ(packed<float>({PixelType::float32, -9999.0}, {-9999}),
-            std::vector{std::nextafter(-9999.0F, 0.0F)});
+  // GDAL takes a float within four epsilons of the nodata value for it.
+  for (const double near : {-9999.0, -9999.001, -9998.999}) {
+    const double off = std::abs(packed<float>({PixelType::float32, -9999.0}, {near})[0] + 9999.0);
+    EXPECT_TRUE(off > 4 * 0x1p-23 * 9999 && off < 0.01) << off;
+  }
 }
 
 Grid degrees(double top, double cell) {

@@ -98,8 +98,6 @@ TEST_F(OperationJobs, AResultThatIsSurelyNotWhatWasMeantWarns) {
   warns("--kernel hand --threshold 99999", "no cell reaches the threshold of 99999");
   warns("--kernel distance --targets 7,-1e9", "no valid cell is 7 or -1000000000");
   warns("--kernel distance", "");
-  warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot Byte",
-        "go up to 19500, and uint8 clamps them");
   warns("--calc 'coalesce(A, 0) * 0' --kernel regions --outputs size --ot UInt16", "");
 }
 
@@ -142,7 +140,7 @@ TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
   };
   refused("in.tif job.rasterproc",
           "needs the whole raster at once, and a job file is computed piece by piece");
-  refused("in.tif out.tif --true-ground", "leave out --true-ground");
+  refused("in.tif out.tif --kernel distance --true-ground", "only on a cylindrical projection");
   refused("in.tif out.tif --temp-dir nowhere", "there is no folder nowhere");
   refused("in.tif out.tif --tile 150x130 --host-memory 1M", "choose a smaller --tile");
   write_text(

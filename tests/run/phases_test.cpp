@@ -199,6 +199,8 @@ TEST_F(JobPhases, ThoseOfAnotherInputAreNotTakenUp) {
   job.resume = true;
   stop_after(4 * dem.size.area());
   write_raster("in.tif", {terrain(dem.size, 0, 2)});
+  EXPECT_FAILS(usage, "this has changed: the inputs", engine.run(job));
+  fs::remove("out.tif.rasterproc-partial/journal");
   EXPECT_EQ(progress_of(job).at(0).done_cells, 0);
   const Cells resumed = read_raster("out.tif");
   EXPECT_TRUE(same_bits(resumed, run(job)));

@@ -39,6 +39,7 @@ class RandomRasters : public JobTest, public testing::WithParamInterface<unsigne
                     const std::vector<Cells>& wanted, double tolerance = 0) {
     SCOPED_TRACE(step.kernel.info().name);
     Job job = job_with({}, {step});
+    job.true_ground = false;
     for (const Cells& cells : inputs)
       job.inputs.push_back(
           {write_raster(std::to_string(job.inputs.size()) + ".tif", {cells}, options())});

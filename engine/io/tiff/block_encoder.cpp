@@ -17,6 +17,7 @@ namespace {
 Buffer missing_row(Raster raster) {
   raster.block.height = 1;
   raster.bands.resize(1);
+  raster.bands[0].guards = {};
   std::vector row(static_cast<std::size_t>(raster.block.width),
                   std::numeric_limits<double>::quiet_NaN());
   Buffer block(raster.block_bytes());

@@ -71,7 +71,8 @@ TEST_F(TiffWriting, MatchesGdalForEachCodecPredictorAndType) {
             {.to = "ours.tif",
              .creation_options = {"COMPRESS=" + codec, "PREDICTOR=" + std::to_string(predictor),
                                   "BLOCKXSIZE=48", "BLOCKYSIZE=32"},
-             .type = type});
+             .type = type,
+             .clamp = true});
       }
     }
   }

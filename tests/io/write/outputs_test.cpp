@@ -193,7 +193,11 @@ TEST_F(OutputFiles, HandlesDriversWithTheirOwnFileNaming) {
     report = engine.run(job);
     return report.warnings.empty() ? "" : report.warnings.back();
   };
-  write({.to = "out.kmz", .format = "KMLSUPEROVERLAY", .type = PixelType::uint8});
+  write({.to = "out.kmz",
+         .format = "KMLSUPEROVERLAY",
+         .type = PixelType::uint8,
+         .nodata = 0.0,
+         .clamp = true});
   EXPECT_TRUE(contains(read_text("out.kmz"), "doc.kml"));
   write({"out.hfz", "HF2", {"COMPRESS=YES"}});
   EXPECT_EQ(read_raster("out.hfz").size, job.window->size());

@@ -250,7 +250,7 @@ TEST_P(Maths, IsWithinTheErrorThatOpenClAllows) {
   const Cells b(size, [&](auto, auto y) { return numbers[static_cast<std::size_t>(y)]; });
   write_raster("in.tif", {a, b});
   Job job = job_with(
-      {{"in.tif", 1}, {"in.tif", 2}},
+      {{"in.tif", 1, missing}, {"in.tif", 2, missing}},
       {{pixel_kernel("//! input b\n//! halo 0",
                      "const real u = a(0, 0), v = b(0, 0); return " + GetParam().call + ";")}});
 
