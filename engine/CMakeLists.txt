@@ -49,6 +49,10 @@ target_link_libraries(rasterproc_engine PUBLIC rasterproc_headers PRIVATE
   fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL OpenSSL::Crypto
   PkgConfig::CODECS TBB::tbb Threads::Threads TIFF::TIFF ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_engine PRIVATE RASTERPROC_VERSION="${PROJECT_VERSION}")
+if(NOT CMAKE_UNITY_BUILD)  # in which each batch reads these only once anyway
+  target_precompile_headers(rasterproc_engine PRIVATE
+    <algorithm> <filesystem> <functional> <map> <memory> <mutex> <set> <vector> <fmt/format.h>)
+endif()
 
 if(SKBUILD)
   target_sources(rasterproc_engine PRIVATE ${RASTERPROC_WHEEL_SOURCES})

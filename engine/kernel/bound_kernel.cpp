@@ -10,6 +10,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/arguments.hpp"
+#include "kernel/ground_choice.hpp"
 
 namespace rasterproc {
 namespace {
@@ -123,48 +124,11 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   }
 }
 
-/// Whether the kernel has tables or arguments that hold one cell size for all cells.
-bool is_alike_everywhere(const KernelFile& file) {
-  return file.plain || (!file.header->tables.empty() && !file.header->takes_any_grid);
-}
-
-/// Whether a kernel that nobody has asked to can take cells of many sizes.
-bool can_follow_true_ground(const KernelFile& file) {
-  return !is_alike_everywhere(file) &&
-         (file.header->takes_any_grid ||
-          std::ranges::count(file.info.parameters, ParameterType::distance, &Parameter::type) == 0);
-}
-
-/// The surroundings in which a kernel's lengths are converted.
-Surroundings on_its_ground(const KernelFile& file, Surroundings surroundings) {
-  const TrueGround& truth = surroundings.true_ground;
-  if (!truth.is_asked_for && !(truth.is_scale_out && can_follow_true_ground(file)))
-    return surroundings;
-  surroundings.cells = truth.cells;
-  surroundings.uneven = truth.uneven;
-  surroundings.ground.is_true = true;
-  if (file.info.is_operation) surroundings.ground.map_unit_metres = 1;
-  return surroundings;
-}
-
-/// A kernel that knows its place turns to true north by itself.
-void choose_north(const TrueGround& truth, BoundKernel& bound) {
-  const KernelFile& file = *bound.file;
-  const bool keeps_map_north = !truth.is_asked_for && file.header && file.header->keeps_map_north;
-  if (truth.is_north_out && file.uses.north && !bound.knows_place && !keeps_map_north &&
-      can_follow_true_ground(file))
-    bound.ground.is_true = true;
-  bound.ground.has_true_north = bound.ground.is_true && !keeps_map_north;
-}
-
-/// A default that another parameter excludes is no part of the step.
-void apply_exclusions(const Header& header, const Step& step, BoundKernel& bound) {
+void check_exclusions(const Header& header, const Step& step) {
   for (const auto& [name, excluded] : header.exclusions) {
-    if (!step.parameters.contains(name)) continue;
-    if (step.parameters.contains(excluded))
-      fail(ErrorKind::usage, "{}: give '{}' or '{}', and not both", bound.file->title(), name,
-           excluded);
-    bound.texts.erase(excluded);
+    if (step.parameters.contains(name) && step.parameters.contains(excluded))
+      fail(ErrorKind::usage, "{}: give '{}' or '{}', and not both", file_of(step.kernel)->title(),
+           name, excluded);
   }
 }
 
@@ -174,22 +138,6 @@ void add_times(const Header& header, BoundKernel& bound) {
     std::vector<double> numbers(static_cast<std::size_t>(bound.layers_of(input)));
     std::iota(numbers.begin(), numbers.end(), 0);
     bound.tables.push_back({name, "real", std::ssize(numbers), false, numbers});
-  }
-}
-
-void check_ground(const BoundKernel& bound) {
-  const KernelFile& file = *bound.file;
-  if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
-    fail(ErrorKind::usage,
-         "{} must know where on the Earth the raster lies, and that has no geographic or projected "
-         "CRS; give it the one that its coordinates are in, with gdal_translate -a_srs",
-         file.title());
-  }
-  if (bound.ground.is_true && file.uses.ground && is_alike_everywhere(file)) {
-    fail(ErrorKind::usage,
-         "{} has tables or arguments that are alike for all cells, and does not declare "
-         "'any_grid'; leave out `--true-ground`",
-         file.title());
   }
 }
 
@@ -421,7 +369,7 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
       bound.values[side] =
           static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
     }
-    apply_exclusions(*header, step, bound);
+    check_exclusions(*header, step);
     evaluate_formulas(*header, bound);
     add_times(*header, bound);
   }

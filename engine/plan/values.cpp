@@ -131,7 +131,9 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
   if (!is_calculated)
     value.measure.whole =
         kept != nullptr && !value.type ? kept->measure.whole : bounds_of(value.type);
-  const bool keeps_classes = kept != nullptr && value.kind == ValueKind::classes && !value.type &&
+  // The bands of one expression share a type, which one band's classes do not decide.
+  const bool keeps_classes = kept != nullptr && (!is_calculated || kernel.declared.size() == 1) &&
+                             value.kind == ValueKind::classes && !value.type &&
                              fits_type_of(*kept, value.measure);
   if (kept != nullptr && (output.is_like_input || keeps_classes || file.is_copy)) {
     make_like(*kept, value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -167,9 +168,7 @@ void PolygonIndex::spill() {
 // Sort-tile-recursive packing: slices from top to bottom, each cut into groups from left to right.
 void PolygonIndex::group_entries() {
   const auto part = [&](std::size_t first, std::size_t count) {
-    return std::ranges::subrange(
-        entries_.begin() + static_cast<std::ptrdiff_t>(first),
-        entries_.begin() + static_cast<std::ptrdiff_t>(std::min(first + count, entries_.size())));
+    return std::span(entries_).subspan(first, std::min(count, entries_.size() - first));
   };
   const double slices = std::sqrt(static_cast<double>(entries_.size()) / entries_per_group);
   const std::size_t slice = (static_cast<std::size_t>(slices) + 1) * entries_per_group;

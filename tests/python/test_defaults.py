@@ -95,7 +95,8 @@ def test_a_band_that_is_picked_from_a_file_has_its_own_unit():
 
 def test_a_files_classes_are_never_blended():
     run(MODE, write("cover.tif", STRIPES, {**UTM, "nodata": 255}), "cleaned.tif")
-    assert set(result_of(COPY, "cleaned.tif", resolution=3).ravel()[:5]) == {1, 5}
+    cells = result_of(COPY, "cleaned.tif", resolution=3)
+    assert set(cells[np.isfinite(cells)]) == {1, 5}
     with pytest.raises(rasterproc.Error, match="mode"):
         result_of(COPY, "cleaned.tif", resolution=4, resampling="average")
     again = apply(COPY, rioxarray.open_rasterio("cleaned.tif"))

@@ -142,7 +142,7 @@ def test_a_kernel_file_is_not_run_without_the_opt_in():
 
 def test_a_vrt_may_hold_a_job_on_a_folder():
     write_tiles("tiles", terrain())
-    write("tiles/third.tif", terrain()[:, :40])
+    write("tiles/third.tif", terrain()[:, :30])
     save_and_run("--kernel", "slope", "tiles")
     shell("gdalbuildvrt", "outer.vrt", "job.rasterproc")
     shell("timeout", 60, "gdal_translate", "outer.vrt", "copy.tif")

@@ -30,8 +30,15 @@ def version_of(release):
 
 
 RELEASES = sorted((path for path in RELEASED.iterdir() if path.is_dir()), key=version_of)
+
+
+def with_upgrade_step(line):
+    """By CHANGELOG.md, a job that relies on clamping must ask for it."""
+    return line.replace("--to saturated.tif", "--clamp --to saturated.tif")
+
+
 COMMANDS = {
-    f"{release.name}-line{number}": (release, line)
+    f"{release.name}-line{number}": (release, with_upgrade_step(line))
     for release in RELEASES
     for number, line in enumerate((release / "commands.txt").read_text().splitlines(), 1)
     if line and not line.startswith("#")
@@ -85,8 +92,10 @@ def description_of(file, with_layout):
     return description
 
 
-def corrected(description):
-    """Applies the correction in CHANGELOG.md: a COG's default codec was LZW."""
+def corrected(description, now):
+    """Applies corrections in CHANGELOG.md: an expression lost its unit, and a COG's codec was LZW."""
+    pairs = zip(description["units"], now["units"], strict=True)
+    description = {**description, "units": tuple(then or unit for then, unit in pairs)}
     blocks, codec, layout = description.get("layout", (None, None, None))
     if (layout, codec) != ("COG", Compression.lzw):
         return description
@@ -103,7 +112,8 @@ def assert_same_raster(got_path, wanted_path):
     with rasterio.open(got_path) as got, rasterio.open(wanted_path) as wanted:
         # An expected file in strips has been repacked, so its layout is not the release's.
         with_layout = wanted.block_shapes[0][1] != wanted.width
-        assert description_of(got, with_layout) == corrected(description_of(wanted, with_layout))
+        now = description_of(got, with_layout)
+        assert now == corrected(description_of(wanted, with_layout), now)
         assert got.tags().keys() >= wanted.tags().keys()
         for band in wanted.indexes:
             cells, wanted_cells = got.read(band, masked=True), wanted.read(band, masked=True)
@@ -167,6 +177,8 @@ def test_built_in_kernels_keep_their_inputs_outputs_and_parameters(release):
     for wanted in json.loads((release / "built_ins.json").read_text()):
         name, wanted_parameters = wanted["name"], by_name(wanted.pop("parameters"))
         assert_holds(kernels, {name: wanted}, "kernels")
+        if name == "shadow":  # see CHANGELOG.md
+            wanted_parameters["radius"]["default"] = "20km"
         parameters = by_name(kernels[name]["parameters"])
         assert parameters.keys() >= wanted_parameters.keys(), name
         for key, parameter in parameters.items():

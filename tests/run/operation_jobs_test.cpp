@@ -140,7 +140,6 @@ TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {
   };
   refused("in.tif job.rasterproc",
           "needs the whole raster at once, and a job file is computed piece by piece");
-  refused("in.tif out.tif --kernel distance --true-ground", "only on a cylindrical projection");
   refused("in.tif out.tif --temp-dir nowhere", "there is no folder nowhere");
   refused("in.tif out.tif --tile 150x130 --host-memory 1M", "choose a smaller --tile");
   write_text(

@@ -107,4 +107,6 @@ def text_of(algorithm: Any, key: str, parameter: Any, values: Any, context: Any)
     text = str(algorithm.parameterAsString(values, key, context)).strip()
     if parameter["type"] == "distance" and text == parameter["default"]:
         return ""  # the engine suits a default to the grid, and to the other parameters
+    if parameter["type"] == "float" and text and float(text) == parameter["default"]:
+        return ""  # another parameter may exclude it, as shadow's time does its azimuth
     return text.removesuffix(".0") if parameter["type"] == "int" else text

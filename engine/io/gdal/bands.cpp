@@ -11,13 +11,11 @@
 #include "core/text.hpp"
 #include "io/gdal/class_items.hpp"
 #include "io/gdal/georeference.hpp"
+#include "io/gdal/kinds_and_dates.hpp"
 #include "rasterproc/job.hpp"
 
 namespace rasterproc {
 namespace {
-
-constexpr const char* kind_key = "RASTERPROC_KIND";
-constexpr const char* date_key = "RASTERPROC_DATE";
 
 [[noreturn]] void refuse_empty(GDALDatasetH dataset, const std::string& path) {
   const std::string names = listed_subdatasets(dataset);
@@ -52,17 +50,6 @@ std::optional<double> other_nodata_of(GDALRasterBandH band, PixelType type) {
   if (!other && type == PixelType::float64 && std::abs(own) <= std::numeric_limits<float>::max())
     other = static_cast<float>(own);
   return other != own ? other : std::nullopt;
-}
-
-ValueKind kind_of_band(GDALRasterBandH band, const Legend& legend) {
-  const char* stored = GDALGetMetadataItem(band, kind_key, nullptr);
-  // rioxarray writes an array's attributes for the whole file.
-  if (stored == nullptr) stored = GDALGetMetadataItem(GDALGetBandDataset(band), kind_key, nullptr);
-  for (const ValueKind kind : {ValueKind::classes, ValueKind::bearing}) {
-    if (stored != nullptr && to_string(kind) == stored) return kind;
-  }
-  const bool has_flags = GDALGetMetadataItem(band, "flag_values", nullptr) != nullptr;
-  return legend.empty() && !has_flags ? ValueKind::quantity : ValueKind::classes;
 }
 
 /// Whether a band that is tagged as alpha is mostly neither 0 nor full, going by a few patches.
@@ -133,25 +120,6 @@ Metadata read_band_axes(GDALDatasetH dataset) {
   return items;
 }
 
-/// The band's place on a time axis, or the date that an earlier job has given it.
-std::optional<Date> date_of_band(GDALDatasetH dataset, GDALRasterBandH band) {
-  constexpr std::string_view axis_prefix = "NETCDF_DIM_";
-  for (const auto& [key, value] : metadata_of(band)) {
-    if (key == date_key) return parse_date(value);
-    if (key == "GRIB_VALID_TIME")
-      return date_on_axis(CPLAtof(value.c_str()), "seconds since 1970-01-01", "");
-    if (!key.starts_with(axis_prefix)) continue;
-    const auto attribute = [&, axis = key.substr(axis_prefix.size())](const char* name) {
-      const char* text = GDALGetMetadataItem(dataset, (axis + name).c_str(), nullptr);
-      return std::string(text != nullptr ? text : "");
-    };
-    if (const auto date =
-            date_on_axis(CPLAtof(value.c_str()), attribute("#units"), attribute("#calendar")))
-      return date;
-  }
-  return std::nullopt;
-}
-
 void write_metadata(GDALMajorObjectH object, const Metadata& items) {
   for (const auto& [key, value] : items)
     GDALSetMetadataItem(object, key.c_str(), value.c_str(), nullptr);
@@ -162,9 +130,7 @@ void write_band(GDALRasterBandH handle, const Band& band) {
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
   write_legend(handle, band.legend);
   write_metadata(handle, band.metadata);
-  if (band.kind != ValueKind::quantity)
-    write_metadata(handle, {{kind_key, std::string(to_string(band.kind))}});
-  if (band.date) write_metadata(handle, {{date_key, band.date->text()}});
+  write_kind_and_date(handle, band);
   const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
   if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
     GDALSetRasterColorInterpretation(handle, meaning);

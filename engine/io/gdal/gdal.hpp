@@ -56,7 +56,7 @@ class GdalMessages {
 };
 
 /// Sets the GDAL options that reading needs, on this thread and while it lives.
-struct ReadSettings {
+struct SettingsWithoutRetries {
   // The engine has its own threads, and GDAL's can corrupt data or deadlock from 3.6.0 to 3.7.2.
   CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
   // Handles of a mosaic that different threads use must not share their parts.
@@ -71,7 +71,12 @@ struct ReadSettings {
       "GDAL_HTTP_LOW_SPEED_TIME",
       CPLGetConfigOption("GDAL_HTTP_TIMEOUT", nullptr) != nullptr ? nullptr : "15", true};
   CPLConfigOptionSetter least_speed{"GDAL_HTTP_LOW_SPEED_LIMIT", "1", true};
-  // These are for the requests that RemoteFiles does not see, such as those of a caller's dataset.
+};
+
+/// The same, with retries for the requests that RemoteFiles does not see, such as those of a
+/// caller's dataset. One that is made meanwhile would take them for the user's, and leave retrying
+/// to GDAL.
+struct ReadSettings : SettingsWithoutRetries {
   CPLConfigOptionSetter retries{"GDAL_HTTP_MAX_RETRY", "5", true};
   CPLConfigOptionSetter pause{"GDAL_HTTP_RETRY_DELAY", "1", true};
 };

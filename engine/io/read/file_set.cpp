@@ -355,7 +355,8 @@ FileSet::OwnView FileSet::view_for(std::size_t file, const Rect& cells) const {
   // A file is resampled together with its run, so all of that goes to the top with it.
   const Run& run = run_of(file);
   if (run.warped_cells)
-    std::ranges::stable_partition(files, [&](std::size_t i) { return &run_of(i) != &run; });
+    std::stable_partition(files.begin(), files.end(),
+                          [&](std::size_t i) { return &run_of(i) != &run; });
   const auto others = source_of(files, false);
   const auto own = source_of({&file, 1}, false);
   files.push_back(file);

@@ -159,6 +159,7 @@ enum class Finding {
 
 Finding look_into(const Location& path) {
   const char* const* formats = has_extension(path, text_extensions) ? text_formats.data() : nullptr;
+  const ReadSettings settings;
   if (const Dataset dataset = open_raster(path.text(), formats)) {
     GeoTransform transform{};
     const bool is_preview = has_extension(path, picture_extensions) &&
@@ -272,7 +273,7 @@ Paths paths_in_set(const std::string& name, JobContext& context) {
   const bool is_far = Location(name).is_remote() || Location(name).is_stream();
   if (is_far && !name.ends_with('/') && !has_wildcard(name) && !name.starts_with('@')) return {};
   start_gdal();
-  const ReadSettings settings;
+  const SettingsWithoutRetries settings;
   const GdalMessages ignored;
   const std::optional<bool> folder = is_far ? std::nullopt : is_folder(name);
   if (is_file_list(name)) {
