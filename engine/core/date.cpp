@@ -87,7 +87,7 @@ double Date::in_years() const {
 }
 
 std::string Date::text() const {
-  const std::string date = fmt::format("{:04}-{:02}-{:02}", year, month, day);
+  std::string date = fmt::format("{:04}-{:02}-{:02}", year, month, day);
   if (seconds == 0) return date;
   return fmt::format("{}T{:02}:{:02}:{:02}", date, seconds / 3600, seconds / 60 % 60, seconds % 60);
 }

@@ -164,7 +164,7 @@ class Builder {
   }
 
   /// Checks a stack's units, and gives the kernel its times if every layer has a date.
-  void take_stack(BoundKernel& kernel, std::size_t input, const Operands& layers) {
+  static void take_stack(BoundKernel& kernel, std::size_t input, const Operands& layers) {
     const Graph::Value* model = layers[0];
     for (const Graph::Value* layer : layers) {
       refuse_mixed_lengths(model->measure.unit, layer->measure.unit,

@@ -78,6 +78,23 @@ void make_like(const Graph::Value& input, Graph::Value& value) {
   value.has_mask = !value.nodata;
 }
 
+/// A copy, an output that is `like` its input, and kept classes have the type of what they keep.
+void keep_type_if_wanted(std::size_t chosen, const BoundKernel& kernel, const Graph::Value& kept,
+                         Graph::Value& value) {
+  const KernelFile& file = *kernel.file;
+  if (kernel.declared[chosen].is_like_input) return make_like(kept, value);
+  // The bands of one expression share a type, which one band's classes do not decide.
+  const bool keeps_classes = (!file.calculation || kernel.declared.size() == 1) &&
+                             value.kind == ValueKind::classes && !value.type &&
+                             fits_type_of(kept, value.measure);
+  if (!keeps_classes && !file.is_copy) return;
+  make_like(kept, value);
+  // What only copies or picks among valid cells most likely has no other missing ones.
+  if (!file.calculation || file.calculation->nodes[file.calculation->results[chosen]].input)
+    value.has_mask = value.has_mask && kept.has_mask;
+  if (file.is_copy) value.name = kept.name;
+}
+
 }  // namespace
 
 Graph::Value value_of(const Band& band, std::size_t input) {
@@ -131,22 +148,10 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
   if (!is_calculated)
     value.measure.whole =
         kept != nullptr && !value.type ? kept->measure.whole : bounds_of(value.type);
-  // The bands of one expression share a type, which one band's classes do not decide.
-  const bool keeps_classes = kept != nullptr && (!is_calculated || kernel.declared.size() == 1) &&
-                             value.kind == ValueKind::classes && !value.type &&
-                             fits_type_of(*kept, value.measure);
-  if (kept != nullptr && (output.is_like_input || keeps_classes || file.is_copy)) {
-    make_like(*kept, value);
-    // What only copies or picks among valid cells most likely has no other missing ones.
-    const bool adds_gaps =
-        output.is_like_input ||
-        (is_calculated &&
-         file.calculation->nodes[file.calculation->results[chosen]].input != passed);
-    if (!adds_gaps) value.has_mask = value.has_mask && kept->has_mask;
-    if (file.is_copy) value.name = kept->name;
-  } else if (measured.needs_double && value.measure.whole && value.measure.whole->exceed_float()) {
+  if (kept != nullptr) keep_type_if_wanted(chosen, kernel, *kept, value);
+  if (!value.type && measured.needs_double && value.measure.whole &&
+      value.measure.whole->exceed_float())
     value.type = PixelType::float64;
-  }
   value.compares_as_float32 = flow.passed_input ? inputs[*flow.passed_input]->compares_as_float32
                                                 : value.type == PixelType::float32;
   if (file.info.is_picture) {

@@ -44,8 +44,9 @@ void average(const Halving& halving, std::size_t band, Precision precision) {
   const Rect quarter = halving.quarter();
   const std::int64_t width = 2 * quarter.width;
   // A mean that lands on the nodata value is moved off it, whatever guards the cells have.
-  Raster unguarded{{}, {halving.raster.bands[band]}, halving.raster.block};
-  unguarded.bands[0].guards = {};
+  Raster unguarded;
+  unguarded.block = halving.raster.block;
+  unguarded.bands.emplace_back(halving.raster.bands[band]).guards = {};
   std::byte* into = halving.to + halving.raster.values_offset(band);
   with_type(precision, [&]<typename Real>(Real) {
     std::vector<Real> pair(static_cast<std::size_t>(2 * width));

@@ -167,17 +167,19 @@ void PolygonIndex::spill() {
 
 // Sort-tile-recursive packing: slices from top to bottom, each cut into groups from left to right.
 void PolygonIndex::group_entries() {
-  const auto part = [&](std::size_t first, std::size_t count) {
-    return std::span(entries_).subspan(first, std::min(count, entries_.size() - first));
+  const auto at = [&](std::size_t index) {
+    return entries_.begin() + static_cast<std::ptrdiff_t>(std::min(index, entries_.size()));
   };
   const double slices = std::sqrt(static_cast<double>(entries_.size()) / entries_per_group);
   const std::size_t slice = (static_cast<std::size_t>(slices) + 1) * entries_per_group;
   std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.box.y; });
   for (std::size_t first = 0; first < entries_.size(); first += slice)
-    std::ranges::sort(part(first, slice), {}, [](const Entry& entry) { return entry.box.x; });
+    std::ranges::sort(at(first), at(first + slice), {},
+                      [](const Entry& entry) { return entry.box.x; });
   for (std::size_t first = 0; first < entries_.size(); first += entries_per_group) {
     Rect& group = groups_.emplace_back(entries_[first].box);
-    for (const Entry& entry : part(first, entries_per_group)) group = enclosing(group, entry.box);
+    for (auto entry = at(first); entry != at(first + entries_per_group); ++entry)
+      group = enclosing(group, entry->box);
   }
 }
 

@@ -67,7 +67,8 @@ PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, J
       layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
                               opened.job.temp_dir)),
       unclassified(opened.graph, delivery.window.size(), layouts[0].raster.block),
-      request{unclassified.graph(), delivery.window, delivery.resources, opened.cutline.get(), delivery.own_file},
+      request{unclassified.graph(), delivery.window, delivery.resources, opened.cutline.get(),
+              delivery.own_file},
       plan(sweeper.plan(request, unclassified.after(output_loads(layouts)), context)) {}
 
 Plan PlannedOutputs::summary() const {

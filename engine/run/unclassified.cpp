@@ -18,10 +18,11 @@ std::set<std::size_t> values_swept(const Graph& graph) {
   const auto is_computed = [&](std::size_t value) {
     return values.contains(value) && !graph.is_source(value);
   };
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (std::ranges::none_of(node->outputs, is_computed)) continue;
-    values.insert(node->inputs.begin(), node->inputs.end());
-    for (const auto& [input, layers] : node->stacks) values.insert(layers.begin(), layers.end());
+  for (std::size_t i = graph.nodes.size(); i-- > 0;) {
+    const Graph::Node& node = graph.nodes[i];
+    if (std::ranges::none_of(node.outputs, is_computed)) continue;
+    values.insert(node.inputs.begin(), node.inputs.end());
+    for (const auto& [input, layers] : node.stacks) values.insert(layers.begin(), layers.end());
   }
   return values;
 }

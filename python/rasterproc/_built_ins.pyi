@@ -114,8 +114,8 @@ def curvature(
 def distance(
     band: Any, *, targets: Any = None, max_distance: float | str | None = None, **options: Any
 ) -> Any:
-    """The exact distance to the nearest target, in the CRS's unit, or in metres on a degree
-    grid.
+    """The exact distance to the nearest target, in the CRS's unit, or in metres on a degree grid
+    or the true ground.
 
     Args:
         band: The targets, among other cells
@@ -469,7 +469,7 @@ def shadow(
     azimuth: float = 315.0,
     altitude: float = 45.0,
     time: Any = None,
-    radius: float | str = 100,
+    radius: float | str = "20km",
     near_cells: int = 128,
     **options: Any,
 ) -> Any:
@@ -480,7 +480,7 @@ def shadow(
         azimuth: Where the sun stands, in degrees clockwise from north
         altitude: Its height above the horizon, in degrees
         time: When, instead of those two angles
-        radius: The longest shadow; with a time, by default 20km
+        radius: The longest shadow
         near_cells: How far rays are exact; beyond, they use means of cells
 
     Returns:

@@ -93,7 +93,7 @@ def description_of(file, with_layout):
 
 
 def corrected(description, now):
-    """Applies corrections in CHANGELOG.md: an expression lost its unit, and a COG's codec was LZW."""
+    """Applies corrections in CHANGELOG.md: an expression lost its unit, and a COG was LZW."""
     pairs = zip(description["units"], now["units"], strict=True)
     description = {**description, "units": tuple(then or unit for then, unit in pairs)}
     blocks, codec, layout = description.get("layout", (None, None, None))

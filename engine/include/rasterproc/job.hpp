@@ -29,7 +29,7 @@ struct RASTERPROC_API Input {
   /// that takes a stack, it has a layer for each file.
   std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
-  std::optional<NoData> nodata{};           ///< Missing instead of the declared value; NaN for none.
+  std::optional<NoData> nodata{};  ///< Missing instead of the declared value; NaN for none.
   std::vector<std::string> open_options{};  ///< Passed to GDAL, as "KEY=VALUE".
   bool band_is_chosen = false;  ///< Whether a `band` of 1 is meant, and not just the default.
   /// The name by which an expression, a kernel's input or Step::from may take this input.

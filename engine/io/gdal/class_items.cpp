@@ -47,8 +47,9 @@ std::vector<std::string> class_names_of(GDALRasterBandH band) {
       continue;
     names.resize(std::max<std::size_t>(names.size(), value + 1U));
     names[value] = item.substr(equals + 1);
-    for (auto each = class_name_escapes.rbegin(); each != class_name_escapes.rend(); ++each)
-      names[value] = replaced(names[value], each->second, each->first);
+    for (std::size_t i = class_name_escapes.size(); i-- > 0;)
+      names[value] =
+          replaced(names[value], class_name_escapes.at(i).second, class_name_escapes.at(i).first);
   }
   return names;
 }

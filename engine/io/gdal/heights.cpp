@@ -22,7 +22,7 @@ std::string vertical_datum_of(const OGRSpatialReference& system, const Crs& crs)
     flat.DemoteTo2D(nullptr);
     return "the ellipsoid of " + name_of_node(flat, "DATUM");
   }
-  const std::string name = name_of_node(system, "VERT_DATUM");
+  std::string name = name_of_node(system, "VERT_DATUM");
   if (!name.empty() && lower_case(name) != "unknown") return name;
   // A nameless datum may still be defined, by the file of a geoid.
   const std::size_t file = crs.wkt.rfind("PARAMETERFILE[\"Geoid");

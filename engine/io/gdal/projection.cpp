@@ -2,7 +2,6 @@
 
 #include <ogr_spatialref.h>
 
-
 namespace rasterproc {
 std::unique_ptr<OGRCoordinateTransformation> transformation(const Crs& from, const Crs& to) {
   if (crs_agree(from, to)) return nullptr;

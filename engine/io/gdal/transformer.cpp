@@ -61,6 +61,7 @@ GridTransformer::GridTransformer(const Grid& source, const Crs& target, const st
   if (!handle_) messages.check(false, ErrorKind::input, "reproject", name);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes what the handle points to
 void GridTransformer::move_target(GeoTransform transform) {
   GDALSetGenImgProjTransformerDstGeoTransform(handle(), transform.data());
 }

@@ -140,6 +140,7 @@ class WarpedSource final : public BlockSource {
 
   [[nodiscard]] std::unique_ptr<Warper> make_warper() const {
     const PixelType type = raster_.bands[0].type;
+    // NOLINTNEXTLINE(modernize-make-unique): its members cannot be moved
     return std::unique_ptr<Warper>(new Warper{make_way(),
                                               {plane_, type, resampling_, scale_, name_},
                                               {plane_, type, Resampling::nearest, scale_, name_}});

@@ -158,8 +158,8 @@ Ramp read_ramp(const std::string& text, const TableFiles& files) {
          suggestion(text, names_of(named_ramps)));
   }
   Ramp ramp;
-  read_table_text(text, files, [&](const std::string& contents) {
-    ramp = is_file && is_gmt_palette(contents, text)
+  read_table_text(text, files, [&, &name = text](const std::string& contents) {
+    ramp = is_file && is_gmt_palette(contents, name)
                ? read_gmt_palette(contents)
                : parse_ramp(is_file ? contents : with_rows_on_lines(contents));
   });

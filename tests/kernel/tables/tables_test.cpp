@@ -98,8 +98,7 @@ TEST_F(SavedTables, AHeaderNamesTheColumnsOfClasses) {
   for (const char* text :
        {"Value,Low,High,Label\n1,10,50,Flat land\n2,50,200\n",
         ",low,high,value,name\n0,10,50,1,Flat land\n1,50,200,2,\n",
-        "Slopes from low to high\nClass name;New value;MaxValue;min_value\nFlat "
-        "land;1;50;10\n;2;200;50",
+        "Low to high\nClass name;New value;MaxValue;min_value\nFlat land;1;50;10\n;2;200;50",
         "id,label,colour,from,to,class\n7,Flat land,green,10,50,1\n8,,red,50,200,2\n",
         "value  min  max\n1  10  50  Flat land\n2  50  200\n",
         "Wert;Untergrenze;Obergrenze;Name\n1;10;50;Flat land\n2;50;200\n",
