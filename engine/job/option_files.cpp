@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "io/gdal/projection.hpp"
+#include "io/vector/polygons.hpp"
 #include "options/table.hpp"
 
 namespace rasterproc {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "core/rect.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"

@@ -2,7 +2,12 @@
 
 #include <ogr_spatialref.h>
 
+#include "core/fail.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/gdal/gdal.hpp"
+
 namespace rasterproc {
+
 std::unique_ptr<OGRCoordinateTransformation> transformation(const Crs& from, const Crs& to) {
   if (crs_agree(from, to)) return nullptr;
   const OGRSpatialReference source = to_gdal(from);
