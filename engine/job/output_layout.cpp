@@ -68,6 +68,10 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
   raster.metadata = provenance(opened, output);
   raster.metadata.insert(target.metadata.begin(), target.metadata.end());
   if (const OpenedInput* input = input_alike(opened, result)) keep_meanings(input->raster, raster);
+  // Many drivers drop a band's unit when they copy it, but keep its metadata.
+  for (Band& band : raster.bands) {
+    if (format.copy_options && !band.unit.empty()) band.metadata["units"] = band.unit;
+  }
   return {raster, format};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <filesystem>
 #include <numbers>
 
 #include "core/text.hpp"
@@ -47,6 +48,17 @@ TEST_F(Meanings, AUnitFollowsItsValue) {
   EXPECT_FAILS(usage, "those in 'ft' by 0.3048", run(job_with({metres, feet}, {calc("A > B")})));
   EXPECT_FAILS(usage, "those in 'ft' by 0.3048",
                run(job_with({feet, metres}, {{Kernel::find("series")}})));
+}
+
+TEST_F(Meanings, AUnitIsKeptInOtherFormats) {
+  if (!has_netcdf()) GTEST_SKIP() << "GDAL has no netCDF driver";
+  const Input feet{write_raster("feet.tif", {plane(0.2 / 0.3048)}, {.unit = "ft"})};
+  for (const char* name : {"copy.nc", "copy.bil"}) {
+    Job job = job_with({feet}, {calc("A")});
+    output_of(job) = {.to = name};
+    run(job);
+    EXPECT_NEAR(middle_of(job_with({{name}}, {slope})), one_in_five, 1e-3) << name;
+  }
 }
 
 TEST_F(Meanings, AUnitThatACrsImpliesSurvivesAnotherCrs) {
@@ -123,7 +135,7 @@ TEST_F(Meanings, ATimeWithoutAZoneThatFallsAtNightIsQuestioned) {
 }
 
 TEST_F(Meanings, DatesOrderAndPairLayers) {
-  for (const char* folder : {"ndvi", "clouds"}) fs::create_directory(folder);
+  for (const char* folder : {"ndvi", "clouds"}) std::filesystem::create_directory(folder);
   for (const auto& [satellite, year] : {std::pair("LT05", 2000), {"LE07", 2001}, {"LC08", 2014}}) {
     write_raster(fmt::format("ndvi/{}_190027_{}0101.tif", satellite, year), {level(year - 2000)});
     write_raster(fmt::format("clouds/{}.tif", year), {level(year == 2001 ? 1 : 0)});
@@ -134,7 +146,7 @@ TEST_F(Meanings, DatesOrderAndPairLayers) {
   EXPECT_NEAR(run(job_with({{"ndvi"}}, {series("trend")})).at(0, 0), 1, 1e-6);
   const Job clear = job_with({{"ndvi"}, {"clouds"}}, {calc("B ? nan : A"), series("mean")});
   EXPECT_EQ(run(clear).at(0, 0), 7);
-  fs::rename("clouds/2001.tif", "clouds/2002.tif");
+  std::filesystem::rename("clouds/2001.tif", "clouds/2002.tif");
   EXPECT_FAILS(input, "ndvi has a layer of 2001-01-01 and clouds has none", run(clear));
   write_raster("ndvi/LC09_2022.tif", {level(1), level(2)});
   EXPECT_FAILS(usage, "not the steps of a time axis", run(job_with({{"ndvi"}}, {series("mean")})));

@@ -108,6 +108,13 @@ Metadata read_band_metadata(GDALRasterBandH band) {
   return items;
 }
 
+/// A format that has no place for a unit has it among the metadata, under CF's name.
+std::string unit_of_band(GDALRasterBandH band) {
+  const char* own = GDALGetRasterUnitType(band);
+  const char* item = GDALGetMetadataItem(band, "units", nullptr);
+  return *own == '\0' && item != nullptr ? item : own;
+}
+
 /// The items by which GDAL describes the axes of a netCDF variable that it shows as bands.
 Metadata read_band_axes(GDALDatasetH dataset) {
   const Metadata all = metadata_of(dataset);
@@ -179,7 +186,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
       .has_mask = mask_of(dataset, request.number) != nullptr,
       .scale = GDALGetRasterScale(handle, nullptr),
       .offset = GDALGetRasterOffset(handle, nullptr),
-      .unit = with_unit ? GDALGetRasterUnitType(handle) : "",
+      .unit = with_unit ? unit_of_band(handle) : "",
       .description = GDALGetDescription(handle),
       .legend = read_legend(handle),
       .other_nodata = request.nodata ? std::nullopt : other_nodata_of(handle, *type),
