@@ -10,6 +10,19 @@
 #include "raster/values.hpp"
 
 namespace rasterproc {
+namespace {
+
+/// A name overrules the date that a job has recorded, unless it only gives that one less exactly.
+std::optional<Date> date_of_file(const std::string& name, std::optional<Date> recorded) {
+  const std::optional<Date> named = date_in_name(name);
+  if (!named || !recorded) return named ? named : recorded;
+  const bool agree = named == Date{recorded->year} ||
+                     named == Date{recorded->year, recorded->month} ||
+                     named == recorded->without_time();
+  return agree ? recorded : named;
+}
+
+}  // namespace
 
 VoidListener void_listener(const std::string& name, JobContext& context) {
   return [name, &context, has_warned = std::make_shared<std::atomic<bool>>()](double value) {
@@ -21,7 +34,7 @@ VoidListener void_listener(const std::string& name, JobContext& context) {
   };
 }
 
-void describe_values(OpenedInput& input, bool is_layer) {
+void describe_values(OpenedInput& input) {
   const Crs& crs = input.raster.grid.crs;
   const bool has_unit = !crs.wkt.empty() || !input.raster.grid.axis_units.empty();
   for (Band& band : input.raster.bands) {
@@ -29,8 +42,8 @@ void describe_values(OpenedInput& input, bool is_layer) {
         band.kind == ValueKind::quantity)
       band.unit = length_unit_named(*crs.vertical_unit_metres).value_or("");
     if (has_unit) band.implied_metres = Ground(input.raster.grid, std::nullopt).unit_metres();
-    if (is_layer && !band.date && input.raster.bands.size() == 1)
-      band.date = date_in_name(Location(input.name).filename());
+    if (input.is_path && !input.set && !band.date_is_of_axis && input.raster.bands.size() == 1)
+      band.date = date_of_file(Location(input.name).filename(), band.date);
   }
 }
 

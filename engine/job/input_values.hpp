@@ -8,9 +8,9 @@ namespace rasterproc {
 /// Warns once that the input has a value which is taken for missing.
 VoidListener void_listener(const std::string& name, JobContext& context);
 
-/// Adds to each band what the input's CRS, and the name of a stack's file, say of it. The input
+/// Adds to each band what the input's CRS, and the name of its file, say of it. The input
 /// must still be on its own grid.
-void describe_values(OpenedInput& input, bool is_layer);
+void describe_values(OpenedInput& input);
 
 /// Throws if a stack's file has several bands that are not the steps of a time axis.
 void check_is_one_layer_or_a_series(const OpenedInput& input);

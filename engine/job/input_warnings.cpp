@@ -175,7 +175,9 @@ void warn_about_palettes(const OpenedJob& opened, JobContext& context) {
       continue;
     for (const std::size_t value : node.inputs) {
       if (!graph.is_input(value) || graph.values[value].legend.colours.empty()) continue;
-      if (graph.values[node.outputs[0]].legend.colours == graph.values[value].legend.colours)
+      const Graph::Value& result = graph.values[node.outputs[0]];
+      if (result.kind == ValueKind::classes ||
+          result.legend.colours == graph.values[value].legend.colours)
         continue;
       context.warn(
           "{} has a palette, whose indices are taken as numbers; for its colours, expand it first, "

@@ -147,7 +147,7 @@ void Inputs::open_entries() {
         rasters[i] = entry.files.empty()
                          ? open_input(entry.input, requests[i], entry.is_layer, opener_)
                          : open_mosaic(entry.input, entry.files, requests[i], opener_);
-        describe_values(rasters[i], entry.is_layer);
+        describe_values(rasters[i]);
         if (entry.is_layer) check_is_one_layer_or_a_series(rasters[i]);
       });
 

@@ -45,6 +45,41 @@ const OpenedInput* input_alike(const OpenedJob& opened, const Graph::Output& res
   return nullptr;
 }
 
+/// A copy of scaled integers stores the same integers, with their scale and offset.
+void keep_packing(const Graph& graph, const Graph::Output& result, const Output& output,
+                  std::vector<Band>& bands) {
+  const std::optional<Graph::Packing>& first = graph.values[result.values[0]].packing;
+  const auto is_alike = [&](std::size_t value) {
+    const std::optional<Graph::Packing>& own = graph.values[value].packing;
+    return own && own->type == first->type && own->nodata == first->nodata;
+  };
+  if (!first || output.type || output.nodata || !std::ranges::all_of(result.values, is_alike))
+    return;
+  auto value = result.values.begin();
+  for (Band& band : bands) {
+    const Graph::Packing& packing = graph.values[*value++].packing.value();
+    band.type = packing.type;
+    band.scale = packing.scale;
+    band.offset = packing.offset;
+    band.has_mask = output.mask || !packing.nodata;
+    band.nodata = band.has_mask ? std::nullopt : std::optional<NoData>(*packing.nodata);
+  }
+}
+
+/// A copy of cells that nothing marks as missing gets a marker only once one turns out to be. Where
+/// a mask would need a file of its own, a spare nodata value is tried first.
+void avoid_mask(const OpenedJob& opened, const Graph::Output& result, const ResolvedOutput& target,
+                std::vector<Band>& bands) {
+  const auto has_mask = [&](std::size_t value) { return opened.graph.values[value].has_mask; };
+  const bool needs_marker = !opened.can_add_masks() || opened.cutline || target.has_missing_cells ||
+                            std::ranges::any_of(result.values, has_mask);
+  if (needs_marker && holds_a_mask(target.settings)) return;
+  for (Band& band : bands) {
+    band.has_mask = false;
+    if (needs_marker) band.nodata = spare_value(band.type);
+  }
+}
+
 OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::size_t output,
                        Precision precision) {
   const ResolvedOutput& target = delivery.outputs[output];
@@ -57,12 +92,9 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
       output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
       intersection({0, 0, 512, 512}, whole(delivery.window.size())).size()};
   if (!target.is_path() || is_job_file(target.settings)) return {raster};
-  // A copy of cells that nothing marks as missing gets a mask only once one turns out to be.
-  const auto has_mask = [&](std::size_t value) { return opened.graph.values[value].has_mask; };
-  if (opened.can_add_masks() && !target.settings.mask && !opened.cutline &&
-      std::ranges::none_of(result.values, has_mask)) {
-    for (Band& band : raster.bands) band.has_mask = false;
-  }
+  keep_packing(opened.graph, result, target.settings, raster.bands);
+  if (raster.bands[0].has_mask && !target.settings.mask)
+    avoid_mask(opened, result, target, raster.bands);
   const OutputFormat format = format_for(target, raster, delivery.resumes);
   raster.block = format.tiff.block;
   raster.metadata = provenance(opened, output);

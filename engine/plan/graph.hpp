@@ -29,6 +29,14 @@ struct Graph {
     bool operator==(const Derivation&) const = default;
   };
 
+  /// How a file holds a value as scaled integers.
+  struct Packing {
+    PixelType type = PixelType::int16;
+    std::optional<double> nodata{};
+    double scale = 1;
+    double offset = 0;
+  };
+
   /// One band's worth of cells, which is an input of the job or an output of a node; or something
   /// that is derived from such values.
   struct Value {
@@ -45,11 +53,12 @@ struct Graph {
     bool compares_as_float32 = false;
     bool is_truth = false;         ///< Whether it is 0 or 1, as the result of a comparison.
     std::string colour_meaning{};  ///< For a channel of a picture, as Band has it.
-    std::string layer{};           ///< For one of several layers, what the input calls that layer,
-    std::optional<Date> date{};    ///< and its date.
-    bool hides_voids = false;      ///< For an input: see Band::on_void.
-    bool is_stored = false;  ///< Whether an operation on the whole raster makes it, beforehand.
+    std::string layer{};           ///< For one of several layers, what the input calls that layer.
+    std::optional<Date> date{};
+    bool hides_voids = false;  ///< For an input: see Band::on_void.
+    bool is_stored = false;    ///< Whether an operation on the whole raster makes it, beforehand.
     std::optional<Derivation> derivation{};
+    std::optional<Packing> packing{};  ///< For an input, or a copy of one.
   };
 
   /// One run of a kernel. A step whose inputs have layers has a node for each layer.

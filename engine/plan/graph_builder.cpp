@@ -32,7 +32,6 @@ class Builder {
         layers.values.push_back(graph.inputs);
         graph.values.push_back(value_of(band, graph.inputs++));
         if (bands.size() > 1) graph.values.back().layer = band.description;
-        if (bands.size() > 1) graph.values.back().date = band.date;
         if (!graph.wide_type && !fits_float(band.type)) graph.wide_type = band.type;
       }
     }

@@ -37,19 +37,6 @@ Encoding encoding_of(const Graph& graph, const Graph::Output& result, Precision 
   return common.value();
 }
 
-/// The nodata value for a type that cannot hold the kernel's own.
-NoData spare_value(PixelType type) {
-  return with_type(type, []<typename T>(T) -> NoData {
-    if constexpr (std::is_unsigned_v<T>) {
-      return std::uint64_t{std::numeric_limits<T>::max()};
-    } else if constexpr (std::is_integral_v<T>) {
-      return std::int64_t{std::numeric_limits<T>::lowest()};
-    } else {
-      return double{std::numeric_limits<T>::lowest()};
-    }
-  });
-}
-
 /// A band with the output's type, and its way of marking missing cells.
 Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& output,
                   bool declares_nodata) {
@@ -102,6 +89,18 @@ Band picture_band(const Output& output, bool is_file) {
 }
 
 }  // namespace
+
+NoData spare_value(PixelType type) {
+  return with_type(type, []<typename T>(T) -> NoData {
+    if constexpr (std::is_unsigned_v<T>) {
+      return std::uint64_t{std::numeric_limits<T>::max()};
+    } else if constexpr (std::is_integral_v<T>) {
+      return std::int64_t{std::numeric_limits<T>::lowest()};
+    } else {
+      return double{std::numeric_limits<T>::lowest()};
+    }
+  });
+}
 
 std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
                                const Output& output, bool declares_nodata, Precision precision) {

@@ -53,6 +53,15 @@ Measure declared_measure(const KernelOutput& output, const BoundKernel& kernel,
   return {output.unit_parameter.empty() ? output.unit : kernel.texts.at(output.unit_parameter)};
 }
 
+/// The date of those inputs that have one, unless they differ.
+std::optional<Date> common_date(const Operands& inputs) {
+  std::set<Date> dates;
+  for (const Graph::Value* input : inputs) {
+    if (input->date) dates.insert(*input->date);
+  }
+  return dates.size() == 1 ? std::optional(*dates.begin()) : std::nullopt;
+}
+
 bool fits_type_of(const Graph::Value& input, const Measure& measure) {
   const std::optional<Measure::Bounds> room = bounds_of(input.type);
   return room && measure.whole && measure.whole->lowest >= room->lowest &&
@@ -92,7 +101,10 @@ void keep_type_if_wanted(std::size_t chosen, const BoundKernel& kernel, const Gr
   // What only copies or picks among valid cells most likely has no other missing ones.
   if (!file.calculation || file.calculation->nodes[file.calculation->results[chosen]].input)
     value.has_mask = value.has_mask && kept.has_mask;
-  if (file.is_copy) value.name = kept.name;
+  if (!file.is_copy) return;
+  value.name = kept.name;
+  value.packing = kept.packing;
+  if (kept.packing) value.has_mask = kept.has_mask;
 }
 
 }  // namespace
@@ -104,6 +116,11 @@ Graph::Value value_of(const Band& band, std::size_t input) {
   value.measure.whole = bounds_of(value.type);
   if (band.nodata && holds(band.type, *band.nodata)) value.nodata = as_double(*band.nodata);
   value.has_mask = band.has_mask && !value.nodata;
+  // A float must tell each stored integer from the next, also once the offset is added.
+  if (!value.type && size_of(band.type) <= 2 &&
+      std::abs(band.offset) < 0x1p20 * std::abs(band.scale))
+    value.packing = {band.type, value.nodata, band.scale, band.offset};
+  value.date = band.date;
   value.hides_voids = band.on_void != nullptr;
   value.compares_as_float32 = value.type ? value.type == PixelType::float32 : fits_float(band.type);
   return value;
@@ -143,6 +160,7 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
                    std::ranges::all_of(*flow.is_truth_if,
                                        [&](std::size_t input) { return inputs[input]->is_truth; });
   value.is_stored = kernel.is_operation();
+  if (!file.takes_stack()) value.date = common_date(inputs);
 
   set_stored_type(value, output, file, *inputs[0]);
   if (!is_calculated)

@@ -69,6 +69,7 @@ struct Band {
   double implied_metres = 0;
   VoidListener on_void{};  ///< If it is set, the values of is_usual_void() are missing.
   ValueGuards guards{};
+  bool date_is_of_axis = false;  ///< Whether a time axis gives `date`, and so no name overrules it.
 };
 
 /// A band that a job asks of a raster.

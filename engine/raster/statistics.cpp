@@ -85,10 +85,14 @@ std::vector<Statistics> statistics_of(const Raster& raster, const Rect& cells,
   constexpr std::size_t alpha = 3;
   const bool is_picture = raster.is_picture();
   std::vector<Statistics> bands(raster.bands.size());
+  // GDAL's statistics are of the stored numbers.
+  Raster stored{{}, {}, raster.block};
+  for (const Band& band : raster.bands)
+    stored.bands.push_back({band.type, band.nodata, band.has_mask});
   std::vector<double> row(static_cast<std::size_t>(round_up(cells.width, lanes)), NAN);
   for (std::size_t band = 0; band < bands.size(); ++band) {
     for (std::int64_t y = 0; y < cells.height; ++y) {
-      unpack(raster, band, block, cells,
+      unpack(stored, band, block, cells,
              {row.data(), Precision::float64, {cells.x, cells.y + y, cells.width, 1}, 0});
       if (is_picture && band != alpha) {
         const std::byte* opacity = block + raster.values_offset(alpha) + y * raster.block.width;

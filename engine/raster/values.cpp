@@ -181,6 +181,15 @@ RP_VECTORISED CellCounts pack_row(const Real* row, std::int64_t count, std::opti
   return {valid_cells, moved_cells, clamped_cells};
 }
 
+/// The numbers that a band with a scale or an offset stores for a row. Empty for any other band.
+template <typename Real>
+std::vector<Real> unscaled_row(const Real* row, std::int64_t count, const Band& band) {
+  if (band.scale == 1 && band.offset == 0) return {};
+  std::vector<Real> stored(row, row + count);
+  for (Real& value : stored) value = static_cast<Real>((value - band.offset) / band.scale);
+  return stored;
+}
+
 /// Throws if a row has been packed in a way that its band's guards refuse.
 template <typename Stored, typename Real>
 void check_row(std::span<const Real> row, const CellCounts& counts, const Band& band) {
@@ -250,7 +259,8 @@ NeedsMask::NeedsMask(const std::string& name, const std::optional<NoData>& nodat
             fmt::format("{}: a valid result is {}, which stands for missing cells there; choose "
                         "another `--nodata`, or none for a mask",
                         name, nodata_text(nodata))),
-      output(name) {}
+      output(name),
+      has_nodata(nodata.has_value()) {}
 
 bool unpack(const Raster& raster, std::size_t band, const std::byte* block, const Rect& block_cells,
             const PlaneView& plane) {
@@ -338,6 +348,8 @@ CellCounts pack(const PlaneView& plane, const Raster& raster, std::size_t band, 
   for_common_rows(raster, band_info, block_cells, plane,
                   [&]<typename Stored, typename Real>(std::optional<Stored> nodata, Real* row,
                                                       std::int64_t first, std::int64_t count) {
+                    std::vector<Real> unscaled = unscaled_row(row, count, band_info);
+                    if (!unscaled.empty()) row = unscaled.data();
                     const CellCounts own =
                         pack_row(row, count, nodata, static_cast<Real>(also_missing),
                                  static_cast<Stored*>(values) + first);

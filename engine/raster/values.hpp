@@ -26,6 +26,7 @@ class NeedsMask : public Error {
   NeedsMask(const std::string& name, const std::optional<NoData>& nodata);
 
   std::string output;
+  bool has_nodata;  ///< If not, the output has nothing at all to mark a missing cell with.
 };
 
 /// Copies a band from a block to a plane, scaled and offset. A cell becomes NaN if it is masked, is

@@ -13,15 +13,17 @@
 
 namespace rasterproc {
 
-/// The fact by which a journal tells a resume that its output has been found to need a mask.
+/// The facts by which a journal tells a resume what its output has been found to need.
 constexpr const char* added_mask = "added mask";
+constexpr const char* added_nodata = "added nodata";
 
 Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, const WorkFolder& work,
                                 const std::function<Outcome()>& write) {
   for (ResolvedOutput& output : delivery.outputs) {
-    if (delivery.resumes &&
-        fingerprint_of_unfinished(output.name, opened.job.temp_dir).contains(added_mask))
-      output.settings.mask = true;
+    if (!delivery.resumes) continue;
+    const Fingerprint facts = fingerprint_of_unfinished(output.name, opened.job.temp_dir);
+    output.settings.mask = output.settings.mask || facts.contains(added_mask);
+    output.has_missing_cells = facts.contains(added_nodata);
   }
   while (true) {
     try {
@@ -30,7 +32,8 @@ Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, con
       const auto output = std::ranges::find(delivery.outputs, error.output, &ResolvedOutput::name);
       if (!opened.can_add_masks() || output == delivery.outputs.end() || output->settings.mask)
         throw;
-      output->settings.mask = true;
+      output->settings.mask = error.has_nodata || holds_a_mask(output->settings);
+      output->has_missing_cells = !output->settings.mask;
       work.files_of(static_cast<std::size_t>(output - delivery.outputs.begin()))
           .folder()
           .clear(phases_folder_name);
@@ -53,6 +56,7 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                               : fingerprint_of(result);
       facts.merge(fingerprint_of(planned.plan.summary()));
       if (output.settings.mask && !opened.outputs[i].settings.mask) facts[added_mask] = "yes";
+      if (output.has_missing_cells) facts[added_nodata] = "yes";
       return facts;
     };
     const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },

@@ -61,6 +61,43 @@ TEST_F(Meanings, AUnitIsKeptInOtherFormats) {
   }
 }
 
+TEST_F(Meanings, ACopyKeepsScaledIntegers) {
+  const Cells stored = row_of({-32000, 1, missing, 32767});
+  Job job =
+      job_with({{write_raster("in.tif", {stored},
+                              {.type = "Int16", .nodata = -7, .scale = 0.01, .offset = 273.15})}},
+               {});
+  EXPECT_TRUE(agree(run(job), stored));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Offset: 273.15,   Scale:0.01"));
+  output_of(job).type = PixelType::float32;
+  EXPECT_NEAR(run(job).at(1, 0), 273.16, 1e-4);
+}
+
+TEST_F(Meanings, ACopyMarksMissingCellsInAFormatWithoutMasks) {
+  const Cells cells = row_of({3, -9999, 5});
+  Job job = job_with({{write_raster("in.tif", {cells}, {.type = "Int16"})}}, {});
+  for (const char* name : {"copy.gpkg", "copy.asc"}) {
+    output_of(job) = {.to = name};
+    EXPECT_TRUE(agree(run(job), row_of({3, missing, 5}))) << name;
+    EXPECT_FALSE(std::filesystem::exists(std::string(name) + ".msk"));
+  }
+}
+
+TEST_F(Meanings, AResultKeepsItsDateUnlessItsNameHasAnother) {
+  const auto convert = [this](const std::string& from, double value, const std::string& to) {
+    Job job = job_with({{write_raster(from, {level(value)})}}, {calc("2 * A")});
+    output_of(job) = {.to = to};
+    run(job);
+    return Input{to};
+  };
+  const Step trend{Kernel::find("series"), {{"stat", "trend"}}};
+  const Input early = convert("raw_2020-01-01.tif", 1, "b.tif");
+  const Input late = convert("raw_2022-01-01.tif", 4, "a_2022.tif");
+  EXPECT_NEAR(run(job_with({late, early}, {trend})).at(0, 0), 3, 1e-5);
+  const Input projected = convert("raw_2022-01-01.tif", 4, "forecast_2026.tif");
+  EXPECT_NEAR(run(job_with({projected, early}, {trend})).at(0, 0), 1, 1e-5);
+}
+
 TEST_F(Meanings, AUnitThatACrsImpliesSurvivesAnotherCrs) {
   Job job = job_with({{write_raster("in.tif", {plane(0.2)},
                                     {.transform = {{1e6, 1, 0, 2e5, 0, -1}}, .crs = "EPSG:2263"})}},

@@ -135,6 +135,10 @@ void write_metadata(GDALMajorObjectH object, const Metadata& items) {
 void write_band(GDALRasterBandH handle, const Band& band) {
   GDALSetDescription(handle, band.description.c_str());
   if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+  if (band.scale != 1 || band.offset != 0) {
+    GDALSetRasterScale(handle, band.scale);
+    GDALSetRasterOffset(handle, band.offset);
+  }
   write_legend(handle, band.legend);
   write_metadata(handle, band.metadata);
   write_kind_and_date(handle, band);
@@ -194,7 +198,7 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
       .colour_meaning = GDALGetColorInterpretationName(GDALGetRasterColorInterpretation(handle)),
       .metadata = read_band_metadata(handle)};
   band.kind = kind_of_band(handle, band.legend);
-  if (with_unit) band.date = date_of_band(dataset, handle);
+  if (with_unit) read_date(dataset, handle, band);
   if (!band.nodata && !band.has_mask) band.on_void = request.on_void;
   return band;
 }

@@ -8,8 +8,8 @@ namespace rasterproc {
 
 ValueKind kind_of_band(GDALRasterBandH band, const Legend& legend);
 
-/// The band's place on a time axis, or the date that an earlier job has given it.
-std::optional<Date> date_of_band(GDALDatasetH dataset, GDALRasterBandH band);
+/// Gives `band` its place on a time axis, or else the date that an earlier job has recorded.
+void read_date(GDALDatasetH dataset, GDALRasterBandH handle, Band& band);
 
 void write_kind_and_date(GDALRasterBandH handle, const Band& band);
 

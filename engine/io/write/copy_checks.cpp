@@ -92,7 +92,7 @@ void check_copy(GDALDatasetH original, const Location& path, const std::string& 
   if ((mask_flags(original) & ~mask_flags(copy.get()) & GMF_PER_DATASET) != 0) {
     fail(ErrorKind::usage, "{} files cannot hold a mask; give `--nodata` a value", format.driver);
   }
-  if (mask_flags(copy.get()) == GMF_ALL_VALID) {
+  if (mask_flags(copy.get()) == GMF_ALL_VALID && mask_flags(original) != GMF_ALL_VALID) {
     context.warn(
         "{}: the file does not record the nodata value, so any missing cells look like data", name);
   } else if (mask_flags(copy.get()) == GMF_NODATA && is_lossy(format)) {

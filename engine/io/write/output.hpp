@@ -22,6 +22,8 @@ struct ResolvedOutput {
 
   std::map<std::string, std::string> metadata{};  ///< Items for a file to record besides the usual.
 
+  bool has_missing_cells = false;  ///< Whether writing it has shown that it needs to mark some.
+
   [[nodiscard]] bool is_path() const { return !borrow; }
 };
 

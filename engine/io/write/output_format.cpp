@@ -133,6 +133,11 @@ void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& option
 
 }  // namespace
 
+bool holds_a_mask(const Output& output) {
+  start_gdal();
+  return driver_for(output).is_tiff();
+}
+
 OutputFormat choose_format(const Output& output, Size size, const std::vector<Band>& bands,
                            Size tile, bool keeps_lzw) {
   if (output.rough_overviews) {

@@ -19,6 +19,9 @@ struct OutputFormat {
   std::optional<std::vector<std::string>> copy_options;  ///< Present if GDAL is to copy.
 };
 
+/// Whether the output's format has room for a mask in the file itself.
+bool holds_a_mask(const Output& output);
+
 /// Chooses the driver and its options, or throws a usage error. All `bands` have one type.
 /// `tile` is a TIFF's, unless an option says otherwise. A COG that `keeps_lzw` has the default
 /// codec of release 0.1.0, which has begun it.
