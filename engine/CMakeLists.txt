@@ -37,7 +37,8 @@ function(embed_kernels function)
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl ${CMAKE_CURRENT_SOURCE_DIR}/whole/operations/*.cpp)
+embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl ${CMAKE_CURRENT_SOURCE_DIR}/whole/operations/*.cpp
+              ${CMAKE_CURRENT_SOURCE_DIR}/consumers/kernels/*.cpp)
 embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
 embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/codegen/prelude/*.cl)
 embed_kernels(known_answer_files ${CMAKE_CURRENT_SOURCE_DIR}/api/known_answers.txt)

@@ -1,14 +1,15 @@
 //! rasterproc 1
 //! about  A statistic of each cell's valid values in a stack of layers, such as dates.
 //! input  values stack at times "The layers"
-//! param  stat {mean, count, sum, min, max, range, stddev, median, percentile, argmin, argmax, first, last, trend} = mean "The statistic"
+//! param  stat {mean, count, sum, min, max, range, stddev, median, percentile, argmin, argmax, first, last, trend, mode} several = mean "The statistic, or several with commas between them"
 //! param  percentile float = 50 in [0, 100] "Which percentile, for that statistic"
 //! let    is_position int = stat == stat_argmin || stat == stat_argmax
 //! let    is_rank int = stat == stat_median || stat == stat_percentile
-//! let    kept int = is_rank && values_layers <= 256 ? values_layers : 1
-//! require percentile == 50 || stat == stat_percentile "a percentile needs the statistic 'percentile'"
+//! let    kept int = (is_rank || stat == stat_mode) && values_layers <= 256 ? values_layers : 1
+//! require percentile == 50 || stat == stat_percentile || stat_is_one_of_several "a percentile needs the statistic 'percentile'"
 //! output series real unit_of values if !(is_position || stat == stat_count || stat == stat_trend) "The statistic"
 //! halo   0
+//! resample mode if stat == stat_mode
 //! resample nearest if is_position || stat == stat_first || stat == stat_last
 
 #include "quantile.h"
@@ -20,6 +21,20 @@ INLINE reals by_rank(PIXELS, real percent) {
   reals copy[kept], result;
   for (int i = 0; i < kept; ++i) copy[i] = values(i, 0, 0);
   find_quantile(result, percent, each_layer(i), kept > 1 ? copy[i] : values(i, 0, 0));
+  return result;
+}
+
+// The commonest value, and the least of a tie.
+INLINE reals commonest(PIXELS) {
+  reals copy[kept], result = NAN, most = 0;
+  for (int i = 0; i < kept; ++i) copy[i] = values(i, 0, 0);
+  each_layer(i) {
+    const reals value = kept > 1 ? copy[i] : values(i, 0, 0);
+    reals count = 0;
+    for (int j = i; j < values_layers; ++j) count += one_if(value == (kept > 1 ? copy[j] : values(j, 0, 0)));
+    result = count > most || (count == most && value < result) ? value : result;
+    most = higher(most, count);
+  }
   return result;
 }
 
@@ -36,6 +51,7 @@ INLINE reals about_means(PIXELS, reals count, reals first, reals mean_offset, re
 }
 
 reals pixel(PIXELS) {
+  if (stat == stat_mode) return commonest(PIXEL_ARGS);
   if (is_rank) return by_rank(PIXEL_ARGS, stat == stat_median ? 50 : percentile);
 
   reals count = 0, sum = 0, offsets = 0, moments = 0, first = NAN, last = NAN;

@@ -136,7 +136,7 @@ std::string positional_output(const ParsedArguments& parsed, std::vector<std::st
   const bool ends_with_input = !files.empty() && !name_in(files.back()).empty() &&
                                files.size() > 1 && !name_in(files[files.size() - 2]).empty();
   if (given.is_on("explain") && (files.size() == inputs || files.size() == 1 || ends_with_input))
-    return "output.tif";
+    return !steps.empty() && steps.back().kernel.info().gives_rows() ? "output.gpkg" : "output.tif";
   if (files.size() < 2 || ends_with_input) refuse("give an input file and an output file");
   std::string output = files.back();
   files.pop_back();
@@ -206,6 +206,10 @@ Command parse_command(const std::vector<std::string>& arguments) {
     if (command.json)
       refuse("--json is for the lists and --self-test; for a job, give --report FILE.json");
     command.job = job_from(parsed);
+    for (const Chain& chain : command.job->chains) {
+      if (command.writes_events && chain.output.name() == "-")
+        refuse("the events and the table cannot both go to standard output");
+    }
   }
   return command;
 }

@@ -39,7 +39,7 @@ std::string parameter_row(const Parameter& parameter) {
   if (parameter.type == ParameterType::matrix)
     notes.emplace_back("as in '1 2 1; 2 4 2; 1 2 1', or a text file");
   if (parameter.type == ParameterType::interval)
-    notes = {"LOW,HIGH", "default: the whole input's own"};
+    notes = {"LOW,HIGH", "or percentiles, as in 2%,98%", "default: the whole input's own"};
   if (parameter.type == ParameterType::classes)
     notes.emplace_back("a CSV file, or as in '0,10,1; 10,inf,2'");
   return row(usage, annotated(parameter.help, notes));
@@ -59,6 +59,8 @@ std::string general_help() {
       "Runs an OpenCL kernel over a raster of any size, tile by tile.\n\n"
       "Usage: rasterproc --kernel K [K's options] [options] INPUT... OUTPUT\n"
       "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n"
+      "       rasterproc --kernel sun --kernel zonal --zones roofs.shp dsm.tif roofs.gpkg\n"
+      "       rasterproc --kernel contours --interval 5 tiles/ contours.gpkg\n"
       "       rasterproc --kernel gaussian --sigma 2 --kernel slope dem.tif smooth_slope.tif\n"
       "       rasterproc --kernel slope --to slope.tif --kernel hillshade --to shade.tif dem.tif\n"
       "       rasterproc --kernel slope tiles/ --cutline county.gpkg --of COG slope.tif\n"
@@ -66,7 +68,8 @@ std::string general_help() {
       "       rasterproc --calc '(nir-red)/(nir+red)' nir=b8.tif red=b4.tif ndvi.tif\n"
       "       rasterproc tiles/ --cutline county.gpkg clipped.tif\n\n"
       "With no --kernel or --calc, the inputs' cells are copied.\n"
-      "An INPUT is a raster, a job file, or a set of rasters: a folder, a quoted pattern or "
+      "An INPUT is a raster, a vector file, a job file, or a set of rasters: a folder, a quoted "
+      "pattern or "
       "@list.txt.\n"
       "An OUTPUT may be in object storage, have {name} for each file of a set, or be a job, "
       "*.rasterproc.\n";
@@ -95,6 +98,9 @@ std::string kernel_help(const KernelInfo& kernel) {
                     ? annotated(input.help, {"a stack: several files, a set, or one file's bands"})
                     : input.help);
   text += "\nOutputs:\n";
+  if (kernel.gives_rows())
+    text += row(std::string(to_string(kernel.result)),
+                "A .csv file, - for standard output, or a vector file such as .gpkg");
   if (kernel.is_picture)
     text += row("red, green, blue, alpha", annotated(kernel.outputs[0].help, {"a colour picture"}));
   for (const KernelOutput& output : kernel.outputs) {
@@ -105,7 +111,7 @@ std::string kernel_help(const KernelInfo& kernel) {
   }
   if (!kernel.parameters.empty()) text += "\nOptions:\n";
   for (const Parameter& parameter : kernel.parameters) text += parameter_row(parameter);
-  if (!kernel.halo.empty()) {
+  if (!kernel.halo.empty() && kernel.result == KernelResult::cells) {
     text += fmt::format("\nHalo: {}. Edge rule: {}.\n", kernel.halo, to_string(kernel.edge));
   }
   return text;

@@ -41,7 +41,7 @@ Report Engine::plan(const Job& job, const Callbacks& callbacks) {
     });
     return Report{plan, std::nullopt, context.warnings()};
   };
-  return with_opened(job, callbacks, Opening::Purpose::outline, work);
+  return with_opened(job, callbacks, {Opening::Purpose::outline}, work);
 }
 
 Report Engine::run(const Job& job, const Callbacks& callbacks) {
@@ -56,55 +56,55 @@ Report Engine::run(const Job& job, const Callbacks& callbacks) {
                                 : run_one_delivery(opened, state_->devices(), context);
   };
   const Purpose to_run = starting.valid() ? Purpose::first_run : Purpose::run;
-  Report report = with_opened(job, callbacks, writes_job_file ? Purpose::outline : to_run, work);
+  Report report = with_opened(job, callbacks, {writes_job_file ? Purpose::outline : to_run}, work);
   report.outcome.value().seconds.total = running.seconds();
   return report;
 }
 
 Measurement Engine::measure(Job job, const Rect& cells, const Callbacks& callbacks) {
   const std::future<void> starting = state_->start();
-  job.window = cells;
-  job.bbox.reset();
-  job.bbox_crs = job.cutline = {};
   job.is_part = true;
   const auto work = [this](const OpenedJob& opened, RunContext& context) {
-    const std::size_t given = opened.job.measurements.size();
-    if (given == opened.phases.ranges().size())
-      fail(ErrorKind::usage, "the job has nothing more to measure");
     Measurement next;
+    if (opened.measurements.most_lacking == 0) {
+      if (std::ssize(opened.job.measurements) < opened.measurements.most_in_all) return next;
+      fail(ErrorKind::usage, "the job has nothing more to measure");
+    }
     state_->devices().with_fallback(opened, context, [&](Device& device) {
       ProgressShare progress(context, opened.phases.earlier_cells());
-      next = PhaseRunner(opened, device, context).measure(progress, given + 1).back();
+      next = PhaseRunner(opened, device, context).measure_part(progress);
       progress.finish();
     });
     return next;
   };
-  return with_opened(job, callbacks, Opening::Purpose::measure, work);
+  return with_opened(job, callbacks, {.purpose = Opening::Purpose::measure, .part = cells}, work);
 }
 
 bool reads_file(const Job& job, const std::string& path) {
   const auto work = [&](const OpenedJob& opened, const RunContext&) { return opened.reads(path); };
-  return with_opened(job, {}, Opening::Purpose::outline, work);
+  return with_opened(job, {}, {Opening::Purpose::outline}, work);
 }
 
 Outline outline(const Job& job) {
   const auto work = [](const OpenedJob& opened, const RunContext& context) {
     const Size raster = opened.inputs.grid().size;
-    Outline result{
-        raster,
-        opened.window,
-        opened.graph.operation() == nullptr ? opened.graph.reach
-                                            : Halo{raster.width, raster.height},
-        {},
-        context.warnings(),
-        opened.uses_ground(),
-        opened.graph.period > 0,
-        static_cast<int>(opened.phases.ranges().size() - opened.job.measurements.size())};
+    Outline result{raster,
+                   opened.window,
+                   opened.graph.operation() == nullptr ? opened.graph.reach
+                                                       : Halo{raster.width, raster.height},
+                   {},
+                   context.warnings(),
+                   opened.uses_ground(),
+                   opened.graph.period > 0,
+                   opened.measurements.most_lacking};
     for (const OutputLayout& layout : lay_out(opened, opened.delivery()))
       result.outputs.push_back(info_of(layout.raster));
+    for (std::size_t i = 0; i < result.outputs.size(); ++i) {
+      if (opened.outputs[i].is_table) result.outputs[i].bands.clear();
+    }
     return result;
   };
-  return with_opened(job, {}, Opening::Purpose::outline, work);
+  return with_opened(job, {}, {Opening::Purpose::outline}, work);
 }
 
 }  // namespace rasterproc

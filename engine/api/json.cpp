@@ -175,6 +175,7 @@ Json describe(const Parameter& parameter) {
             {"type", to_string(parameter.type)},
             {"default", default_of(parameter)},
             {"help", parameter.help}};
+  if (parameter.takes_several) json["takes_several"] = true;
   if (parameter.is_optional) json["is_optional"] = true;
   if (parameter.type == ParameterType::choice) json["choices"] = parameter.choices;
   if (const auto& range = parameter.range) {  // an infinite end becomes null
@@ -236,7 +237,8 @@ Json describe(const Kernel& kernel) {
           {"halo", info.halo},
           {"edge", to_string(info.edge)},
           {"is_picture", info.is_picture},
-          {"is_operation", info.is_operation}};
+          {"is_operation", info.is_operation},
+          {"result", to_string(info.result)}};
 }
 
 template <typename Thing>

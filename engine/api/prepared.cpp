@@ -77,7 +77,7 @@ class PreparedJob::State {
     if (overview < 0 || overview > overviews())
       fail(ErrorKind::usage, "there is no overview {}; the result has {}", overview, overviews());
     if (overview == 0) return outputs_[0].grid;
-    Grid coarse = coarsened(outputs_[0].grid, 1 << overview);
+    Grid coarse = coarsened(outputs_[0].grid, {1 << overview, 1 << overview});
     coarse.size = overview_size(coarse.size, overview);
     return coarse;
   }

@@ -110,8 +110,12 @@ class Search {
     const double short_rows = is_deep() ? ratio(32, tile.width) : 0;
     // A tile shorter than a block leaves a whole row of blocks waiting in memory.
     const bool cuts_blocks = tile.height < std::min(block_.height, work_.window.height);
-    return ratio(frame.area() + overhead_cells, tile.area()) + bulk + (cuts_blocks ? 0.1 : 0) +
-           short_rows + idle_share(tile) / 2;
+    // Where only some blocks are needed, a larger tile computes more of the others.
+    const double waste = work_.unneeded_share() > 0.5
+                             ? work_.unneeded_share() * ratio(tile.area(), block_.area()) / 2
+                             : 0;
+    return ratio(frame.area() + overhead_cells, tile.area()) + bulk + waste +
+           (cuts_blocks ? 0.1 : 0) + short_rows + idle_share(tile) / 2;
   }
 
  private:

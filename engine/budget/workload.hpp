@@ -23,6 +23,7 @@ struct FileLoad {
   int overviews = 0;              ///< Levels that are made while the file is written.
   std::uint64_t table_bytes = 0;  ///< What it needs once: an index of blocks, or a cache.
   bool is_read_ahead = false;     ///< Whether it is on a server: see tiles_ahead().
+  double unneeded_share = 0;      ///< Of an output's blocks, those that no tile is computed for.
 
   [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };
@@ -43,6 +44,12 @@ struct Workload {
   bool wraps = false;  ///< Whether the halo at one side of the raster is read from the other.
   /// What the user can lower to shrink the halo, for a message.
   std::string reach_parameter = "the halo";
+
+  /// The share of the window that no output needs.
+  [[nodiscard]] double unneeded_share() const {
+    return sinks.empty() ? 0
+                         : std::ranges::min(sinks, {}, &FileLoad::unneeded_share).unneeded_share;
+  }
 
   /// How far round a tile its input reaches.
   [[nodiscard]] Halo halo() const {

@@ -115,7 +115,10 @@ std::string counted(std::size_t count, std::string_view noun) {
 std::optional<std::string> nearest_name(std::string_view unknown,
                                         const std::vector<std::string>& known) {
   const auto distance = [lower = lower_case(unknown)](const std::string& name) {
-    return edit_distance(lower, lower_case(name));
+    // Two letters that have changed places are one slip.
+    const std::string own = lower_case(name);
+    const std::size_t edits = edit_distance(lower, own);
+    return edits == 2 && std::ranges::is_permutation(lower, own) ? 1 : edits;
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest == known.end() ||

@@ -32,7 +32,7 @@ Report run_on(Device& device, const OpenedJob& opened, Delivery& delivery, WorkF
     const auto measure = [&] {
       context.report(plan);
       runner.measure(earlier);
-      return runner.ranges();
+      return runner.numbers();
     };
     Writing writing(planned, work, measure, context);
     context.report(plan);

@@ -13,13 +13,13 @@ std::unique_ptr<const OpenedJob> open_job(Job job, RunContext& context, Opening 
                                           int nesting = 0);
 
 /// Opens the job for a call into the library, and gives it and its context to `work`.
-auto with_opened(const Job& job, const Callbacks& callbacks, Opening::Purpose purpose,
+auto with_opened(const Job& job, const Callbacks& callbacks, const Opening& opening,
                  const auto& work) {
   const DefaultRounding rounding;
   RunContext context(callbacks, [spelling = current_spelling()](std::string_view warning) {
     return respelled(warning, spelling);
   });
-  return respelling_errors([&] { return work(*open_job(job, context, {purpose}), context); });
+  return respelling_errors([&] { return work(*open_job(job, context, opening), context); });
 }
 
 }  // namespace rasterproc

@@ -7,7 +7,6 @@
 #include "io/publish/atomic_output.hpp"
 #include "io/write/vrt_writer.hpp"
 #include "job/validation.hpp"
-#include "reduce/range.hpp"
 #include "resume/fingerprint.hpp"
 
 namespace rasterproc {
@@ -22,6 +21,9 @@ Delivery delivery_of_parts(const OpenedJob& opened) {
   if (opened.outputs.size() != 1 || !opened.uses_only_files())
     fail(ErrorKind::usage, "only a job with one output, and between paths, can be cut into parts");
   refuse_operations(opened.graph, "a job for a cluster");
+  if (const BoundKernel* ending = opened.graph.ending_of(opened.graph.outputs[0]))
+    fail(ErrorKind::usage, "{} cannot be written in parts; run it on one machine",
+         ending->file->title());
   Delivery delivery = opened.delivery();
   Output& output = delivery.outputs[0].settings;
   if (lower_case(Location(output.name()).extension()) != ".vrt") {
@@ -156,38 +158,34 @@ class JobSplitter {
 
 }  // namespace
 
-Measurement merge(const std::vector<Measurement>& parts) {
-  RangeState all;
-  for (const Measurement& part : parts) all += RangeState::from_text(part.state);
-  return {all.text()};
-}
-
 std::vector<Rect> cells_to_measure(const Job& job, Size part) {
-  return with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
-    std::ignore = identity_of_parts(opened);
-    std::vector<Rect> all;
-    if (job.measurements.size() == opened.phases.ranges().size()) return all;
-    // A small window may be cut into small parts, which would be too many for the whole raster.
-    constexpr std::int64_t least_side = 512;
-    const BlockGrid grid =
-        parts_of(whole(opened.inputs.grid().size),
-                 {std::max(part.width, least_side), std::max(part.height, least_side)});
-    while (std::ssize(all) < grid.count()) all.push_back(grid[std::ssize(all)]);
-    return all;
-  });
+  return with_opened(
+      job, {}, {Opening::Purpose::outline}, [&](const OpenedJob& opened, JobContext&) {
+        if (!opened.outputs[0].is_table) std::ignore = identity_of_parts(opened);
+        std::vector<Rect> all;
+        if (opened.measurements.most_lacking == 0) return all;
+        // A small window may be cut into small parts, which would be too many for the whole raster.
+        constexpr std::int64_t least_side = 512;
+        const BlockGrid grid = parts_of(
+            opened.measurements.is_table_next ? opened.window : whole(opened.inputs.grid().size),
+            {std::max(part.width, least_side), std::max(part.height, least_side)});
+        while (std::ssize(all) < grid.count()) all.push_back(grid[std::ssize(all)]);
+        return all;
+      });
 }
 
 std::vector<Part> split_job(const Job& job, Size part) {
-  return with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
-    const JobSplitter splitter(opened, part);
-    splitter.make_folder();
-    return splitter.parts();
-  });
+  return with_opened(job, {}, {Opening::Purpose::outline},
+                     [&](const OpenedJob& opened, JobContext&) {
+                       const JobSplitter splitter(opened, part);
+                       splitter.make_folder();
+                       return splitter.parts();
+                     });
 }
 
 Job job_for_part(Job job, const Part& part) {
   Output output =
-      with_opened(job, {}, Opening::Purpose::outline, [&](const OpenedJob& opened, JobContext&) {
+      with_opened(job, {}, {Opening::Purpose::outline}, [&](const OpenedJob& opened, JobContext&) {
         const std::string folder = Location(part.path).parent_path().filename();
         if (folder.starts_with(identity_of_parts(opened)))
           return delivery_of_parts(opened).outputs[0].settings;
@@ -207,7 +205,7 @@ Job job_for_part(Job job, const Part& part) {
 }
 
 void join_parts(const Job& job, Size part) {
-  with_opened(job, {}, Opening::Purpose::outline,
+  with_opened(job, {}, {Opening::Purpose::outline},
               [&](const OpenedJob& opened, JobContext& context) {
                 JobSplitter(opened, part).publish(context);
               });

@@ -1,5 +1,6 @@
 #include "drivers/per_file.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <mutex>
 
@@ -202,7 +203,9 @@ class Batch {
     for (const File& file : files_)
       shares_.emplace_back(context, file.window.area() * std::ssize(opened_.outputs));
     // What is measured is part of each file's identity, by which a resume knows that it is done.
-    if (!opened_.phases.ranges().empty()) measurements_ = runner_.measure(earlier);
+    if (!opened_.phases.statistics().empty()) runner_.measure(earlier);
+    for (const auto& [value, numbers] : runner_.numbers())
+      measurements_.push_back({fmt::format("{}", fmt::join(numbers, " "))});
     const int threads = planned_.plan.most_threads();
     for_each_on_threads(files_.size(), threads, [&](std::size_t i) {
       context.check_stop();
@@ -243,8 +246,8 @@ class Batch {
         JobContext silent;  // the plan of the largest file has given the warnings
         PlannedOutputs planned(runner_.sweeper(), delivery, silent);
         work.begin(context);
-        const auto ranges = [this] { return runner_.ranges(); };
-        return Writing(planned, work, ranges, context).run(runner_.sweeper(), shares_[index]);
+        const auto numbers = [this] { return runner_.numbers(); };
+        return Writing(planned, work, numbers, context).run(runner_.sweeper(), shares_[index]);
       });
     } catch (const Error& error) {
       work.keep_after(error, shares_[index].done());

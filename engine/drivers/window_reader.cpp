@@ -72,8 +72,9 @@ std::pair<Job, Opening> overview_job(const OpenedJob& full, int overview) {
   const Size rest = overview_size(
       {full.inputs.grid().size.width - window.x, full.inputs.grid().size.height - window.y},
       overview);
-  Grid grid = coarsened(
-      cropped(full.inputs.grid(), moved(window, -before.x * shrink, -before.y * shrink)), shrink);
+  Grid grid =
+      coarsened(cropped(full.inputs.grid(), moved(window, -before.x * shrink, -before.y * shrink)),
+                {shrink, shrink});
   grid.size = {before.x + rest.width, before.y + rest.height};
 
   Job job = full.job;

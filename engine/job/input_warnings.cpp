@@ -121,16 +121,6 @@ void warn_about_night(const OpenedJob& opened, JobContext& context) {
   }
 }
 
-void warn_about_idle_functions(const Graph& graph, JobContext& context) {
-  for (const BoundKernel& kernel : graph.kernels) {
-    if (!kernel.file->calculation || kernel.file->calculation->idle_function.empty()) continue;
-    context.warn(
-        "{}() with one argument gives just that, since it goes over its arguments at each cell, "
-        "and not over the raster or a stack; for a stack there is the kernel 'series'",
-        kernel.file->calculation->idle_function);
-  }
-}
-
 /// A kernel that was written for colour images would see only red.
 void warn_about_channels(const OpenedJob& opened, JobContext& context) {
   const Input& input = opened.inputs.entries[0].input;
@@ -237,7 +227,6 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
     warn_about_projection(opened, context);
     warn_about_night(opened, context);
   }
-  warn_about_idle_functions(opened.graph, context);
   warn_about_channels(opened, context);
   warn_about_missing_integers(opened.graph, context);
   warn_about_palettes(opened, context);

@@ -6,21 +6,19 @@
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
+#include "io/read/burnt_features.hpp"
 #include "io/read/regrid.hpp"
 #include "io/read/set_listing.hpp"
 #include "job/input_values.hpp"
 #include "job/job_grid.hpp"
 #include "job/longitudes.hpp"
+#include "job/resources.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
 #include "plan/ground_use.hpp"
 
 namespace rasterproc {
 namespace {
-
-std::uint64_t host_ceiling_of(const Job& job) {
-  return job.resources.host_memory_bytes.value_or(os::available_memory_bytes() / 2);
-}
 
 /// Takes the job's outputs out of a set's files, and notes them.
 void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::string>& files,
@@ -59,7 +57,7 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
               std::min(job.resources.threads.value_or(8), os::available_processors()),
               opening.open_file, opening.overview.has_value()} {
   for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
-  open_entries();
+  open_entries(job);
   order_layers(wiring);
   align(job, wiring, opening.overview);
   // A tile needs a few blocks of every layer at once.
@@ -92,8 +90,9 @@ void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t in
                          (is_of_several && !are_several_files));
   for (Input input : reading.inputs) {
     const auto* name = std::get_if<std::string>(&input.from);
-    std::vector<std::string> files =
-        name != nullptr ? list_set(*name, opener_.context) : std::vector<std::string>();
+    std::vector<std::string> files = name != nullptr && !plainly_names_features(*name, job.features)
+                                         ? list_set(*name, opener_.context)
+                                         : std::vector<std::string>();
     if (!files.empty()) leave_out_outputs(job, *name, files, own_outputs);
     if (!reading.is_stack || files.empty()) {
       if (reading.is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)
@@ -114,7 +113,22 @@ void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t in
   }
 }
 
-void Inputs::open_entries() {
+// A file may hold rasters and features, and is then a raster unless an option says otherwise.
+OpenedInput Inputs::open_entry(const Entry& entry, const std::vector<BandRequest>& bands,
+                               const Job& job) const {
+  if (!entry.files.empty()) return open_mosaic(entry.input, entry.files, bands, opener_);
+  const auto* name = std::get_if<std::string>(&entry.input.from);
+  if (name != nullptr && plainly_names_features(*name, job.features))
+    return open_features(entry.input, job.features);
+  try {
+    return open_input(entry.input, bands, entry.is_layer, opener_);
+  } catch (const Error& error) {
+    if (name == nullptr || error.kind() == ErrorKind::cancelled || !is_only_features(*name)) throw;
+  }
+  return open_features(entry.input, job.features);
+}
+
+void Inputs::open_entries(const Job& job) {
   std::vector<std::vector<BandRequest>> requests;
   std::vector<const Entry*> firsts;
   std::vector<std::size_t> first_bands;
@@ -139,24 +153,22 @@ void Inputs::open_entries() {
 
   rasters.resize(firsts.size());
   const bool are_all_layers = std::ranges::all_of(entries, &Entry::is_layer);
-  for_each_on_threads(
-      firsts.size(), are_all_layers ? opener_.threads_for(entries[0].input.name()) : 1,
-      [&](std::size_t i) {
-        const Entry& entry = *firsts[i];
-        if (entry.is_layer) opener_.context.check_stop();
-        rasters[i] = entry.files.empty()
-                         ? open_input(entry.input, requests[i], entry.is_layer, opener_)
-                         : open_mosaic(entry.input, entry.files, requests[i], opener_);
-        describe_values(rasters[i]);
-        if (entry.is_layer) check_is_one_layer_or_a_series(rasters[i]);
-      });
+  for_each_on_threads(firsts.size(),
+                      are_all_layers ? opener_.threads_for(entries[0].input.name()) : 1,
+                      [&](std::size_t i) {
+                        const Entry& entry = *firsts[i];
+                        if (entry.is_layer) opener_.context.check_stop();
+                        rasters[i] = open_entry(entry, requests[i], job);
+                        if (!rasters[i].features) describe_values(rasters[i]);
+                        if (entry.is_layer) check_is_one_layer_or_a_series(rasters[i]);
+                      });
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::size_t raster = entries[i].raster;
     const std::size_t count =
         entries[i].takes_all_bands() ? rasters[raster].raster.bands.size() : 1;
     for (std::size_t band = 0; band < count; ++band)
-      planes.push_back({i, raster, first_bands[i] + band});
+      planes.push_back({i, raster, rasters[raster].features ? 0 : first_bands[i] + band});
   }
 }
 
@@ -176,9 +188,22 @@ void Inputs::order_layers(const Wiring& wiring) {
 }
 
 void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
+  // Features, and the rasters that parameters name, follow the grid that the others give.
+  std::vector<const OpenedInput*> leaders;
+  for (const Entry& entry : entries) {
+    const OpenedInput* raster = &rasters[entry.raster];
+    if (!raster->features && !wiring.readings[entry.reading].is_of_a_parameter &&
+        std::ranges::count(leaders, raster) == 0)
+      leaders.push_back(raster);
+  }
   const bool is_chosen = chooses_grid(job);
-  grid_ = overview.value_or(rasters[0].raster.grid);
-  if (is_chosen && !overview) grid_ = job_grid(job.grid, rasters, opener_);
+  if (overview) {
+    grid_ = *overview;
+  } else if (leaders.empty() && job.grid.like.empty()) {
+    grid_ = grid_round_features(job.grid, rasters);
+  } else {
+    grid_ = is_chosen ? job_grid(job.grid, leaders, opener_) : leaders[0]->raster.grid;
+  }
   const Grid unturned = grid_;
   if (!overview) grid_ = turned_to_selection(job, unturned, rasters);
   std::set<std::size_t> of_heights;
@@ -191,11 +216,16 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
   for (const Entry& entry : entries) {
     if (!done.insert(entry.raster).second) continue;
     OpenedInput& raster = rasters[entry.raster];
-    if (const auto how = is_chosen ? std::nullopt : grid_difference(unturned, raster)) {
+    if (raster.features) {
+      burn_on_grid(raster, grid_, temporary_folder_of(job), opener_.context);
+      continue;
+    }
+    const bool follows = is_chosen || std::ranges::count(leaders, &raster) == 0;
+    if (const auto how = follows ? std::nullopt : grid_difference(unturned, raster)) {
       fail(ErrorKind::input,
            "{} and {} are not on the same grid: {}; {}to bring them to one, give `--extent`, "
            "`--resolution`, `--dst-crs` or `--like`, and perhaps `--resampling`",
-           rasters[0].name, raster.name, *how,
+           leaders[0]->name, raster.name, *how,
            entry.is_layer ? "a stack takes a file for each layer, so it cannot be a folder of "
                             "tiles; if these are layers, then "
                           : "");

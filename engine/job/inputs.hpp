@@ -15,13 +15,14 @@ struct Opening {
     run,
     first_run,  ///< As `run`, but the device is still starting, so blocks are decoded meanwhile.
     windows,    ///< Small parts will be read again and again, so decoded blocks are kept.
-    measure,    ///< Ranges are measured on the job's window, and not on the whole raster.
+    measure,    ///< The next measurement is taken of `part`, and not of all its cells.
   };
 
   Purpose purpose = Purpose::outline;
   /// For an overview: the grid that replaces the job's own, with cells `shrink` times as wide.
   std::optional<Grid> overview{};
   int shrink = 1;
+  std::optional<Rect> part{};
   decltype(Opener::open_file) open_file{};  ///< Opens a raster's file, or a job's.
 };
 
@@ -78,7 +79,9 @@ class Inputs {
 
  private:
   void list(const Job& job, const Wiring::Reading& reading, std::size_t index);
-  void open_entries();
+  void open_entries(const Job& job);
+  [[nodiscard]] OpenedInput open_entry(const Entry& entry, const std::vector<BandRequest>& bands,
+                                       const Job& job) const;
   void order_layers(const Wiring& wiring);
   void align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview);
 

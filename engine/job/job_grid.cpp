@@ -43,7 +43,7 @@ GeoTransform lattice_for(const std::optional<Resolution>& resolution,
 /// `grids` has those of each input's lattices.
 Rect extent_on(const Grid& lattice, const std::optional<Coverage>& coverage,
                const std::vector<std::vector<Grid>>& grids,
-               const std::vector<OpenedInput>& inputs) {
+               const std::vector<const OpenedInput*>& inputs) {
   Rect cells = cells_under_all(lattice.transform.value(), grids[0]);
   for (std::size_t i = 1; coverage && i < grids.size(); ++i) {
     const Grid own = cropped(lattice, cells_under_all(lattice.transform.value(), grids[i]));
@@ -51,19 +51,23 @@ Rect extent_on(const Grid& lattice, const std::optional<Coverage>& coverage,
     if (!cells.empty()) continue;
     fail(ErrorKind::input,
          "{} shares no ground with {}{}; check their CRSs, or give `--extent union`",
-         inputs[i].name, inputs[0].name, i > 1 ? " and the inputs after that" : "");
+         inputs[i]->name, inputs[0]->name, i > 1 ? " and the inputs after that" : "");
   }
   return cells;
 }
 
-Grid requested_grid(const GridRequest& request, const std::vector<OpenedInput>& inputs) {
-  const Grid& first = inputs[0].raster.grid;
-  const Crs crs = request.crs.empty() ? first.crs
-                                      : with_error_prefix(ErrorKind::usage, "`--dst-crs`",
-                                                          [&] { return parse_crs(request.crs); });
+Crs requested_crs(const GridRequest& request, const Crs& otherwise) {
+  if (request.crs.empty()) return otherwise;
+  return with_error_prefix(ErrorKind::usage, "`--dst-crs`", [&] { return parse_crs(request.crs); });
+}
+
+Grid requested_grid(const GridRequest& request, const std::vector<const OpenedInput*>& inputs) {
+  const Grid& first = inputs[0]->raster.grid;
+  const Crs crs = requested_crs(request, first.crs);
   std::vector<std::vector<Grid>> by_input;
   std::vector<Grid> grids;
-  for (const OpenedInput& input : inputs) {
+  for (const OpenedInput* each : inputs) {
+    const OpenedInput& input = *each;
     const Grid& own = input.raster.grid;
     if (!request.crs.empty() && own.crs.wkt.empty() && own.rpc.empty())
       fail(ErrorKind::input,
@@ -92,7 +96,35 @@ bool chooses_grid(const Job& job) {
                              [](const Input& input) { return input.resampling.has_value(); });
 }
 
-Grid job_grid(const GridRequest& request, const std::vector<OpenedInput>& inputs,
+Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInput>& inputs) {
+  if (!request.resolution || request.resolution->rule != Resolution::Rule::given)
+    fail(ErrorKind::usage,
+         "{} holds features, and has no grid; give a raster's with `--like`, or a cell's size with "
+         "`--resolution`",
+         inputs[0].name);
+  const Grid lattice{
+      {}, lattice_for(request.resolution, {}), requested_crs(request, inputs[0].raster.grid.crs)};
+  std::optional<Rect> all;
+  for (const OpenedInput& input : inputs) {
+    const Features::Extent extent = input.features ? input.features->extent() : Features::Extent{};
+    if (!extent.box) continue;
+    BoundingBox box = box_in(lattice.crs, *extent.box, input.raster.grid.crs);
+    // A point on a cell's side lies in the cell on its right or below it.
+    box.x_max += extent.is_of_polygons ? 0 : request.resolution->x / 1000;
+    box.y_min -= extent.is_of_polygons ? 0 : request.resolution->y / 1000;
+    const Rect own = cells_of_box(box, lattice);
+    all = !all                                       ? own
+          : request.extent == Coverage::intersection ? intersection(*all, own)
+                                                     : enclosing(*all, own);
+  }
+  if (all.value_or(Rect{}).empty())
+    fail(ErrorKind::input, "{} has no extent to make a grid of; give a raster's with `--like`",
+         inputs[0].name);
+  check_size(all->size(), "the job's grid");
+  return cropped(lattice, *all);
+}
+
+Grid job_grid(const GridRequest& request, const std::vector<const OpenedInput*>& inputs,
               const Opener& opener) {
   Grid grid;
   if (request.like.empty()) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/rect.hpp"
-#include "io/vector/polygons.hpp"
 #include "job/selection.hpp"
 
 namespace rasterproc {
@@ -28,9 +27,12 @@ std::optional<Rect> box_across_seam(const Job& job, const Grid& grid, std::int64
 /// it from both sides, or leave over half the globe free between them.
 std::optional<Rect> polygons_across_seam(const Job& job, const Grid& grid, std::int64_t turn) {
   std::vector<std::pair<std::int64_t, std::int64_t>> spans;
-  polygons_of(job.cutline, grid)([&](const Polygon& polygon) {
-    const Rect cells = intersection(cells_round(polygon), {0, 0, turn, grid.size.height});
-    if (!cells.empty()) spans.emplace_back(cells.x, cells.right());
+  JobContext silent;
+  for_each_cutline_shape(job, grid, silent, [&](const Shape& shape) {
+    for (const Polygon& polygon : shape.polygons) {
+      const Rect cells = intersection(cells_round(polygon), {0, 0, turn, grid.size.height});
+      if (!cells.empty()) spans.emplace_back(cells.x, cells.right());
+    }
   });
   if (spans.empty()) return std::nullopt;
   std::ranges::sort(spans);

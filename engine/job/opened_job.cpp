@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "consumers/kernels/aggregate.hpp"
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "io/gdal/globe.hpp"
 #include "io/read/head_start.hpp"
 #include "io/read/regrid.hpp"
-#include "io/vector/polygons.hpp"
+#include "io/vector/features.hpp"
 #include "job/input_warnings.hpp"
+#include "job/resources.hpp"
 #include "job/selection.hpp"
 #include "job/validation.hpp"
 #include "options/job_file.hpp"
@@ -101,34 +103,94 @@ void start_decoding(const Resources& resources, const Rect& cells,
 
 OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& opening)
     : job(validated(with_channels(request))),
-      wiring(wire(job)),
+      wiring(wire(job,
+                  [this](const std::string& name) { return names_features(name, job.features); })),
       inputs(job, wiring, context, opening),
       table_files(std::make_shared<TableFiles>(read_table_files(job))),
       ground(job, wiring, inputs),
       graph(graph_of(*this, opening, context)),
-      window(select()),
+      selected(select(context)),
+      window(opening.part.value_or(selected)),
       outputs(resolve_outputs()),
-      phases(graph, inputs.grid(), window,
-             opening.purpose == Opening::Purpose::measure ? window : whole(inputs.grid().size),
-             job.resources) {
-  validate(*this);
+      phases(graph, inputs.grid(), window, opening.part.value_or(whole(inputs.grid().size)),
+             job.resources),
+      consumers(open_consumers(opening.purpose == Opening::Purpose::outline, context)),
+      measurements(job.measurements, graph, phases,
+                   consumers.size() == 1 && consumers[0] && consumers[0]->works_in_parts()
+                       ? consumers[0].get()
+                       : nullptr) {
+  validate(*this, opening.purpose);
   warn_about_inputs(*this, context);
   prepare_inputs(opening.purpose);
 }
 
-Rect OpenedJob::select() {
-  const Selection chosen = select_cells(job, inputs.grid());
+Size OpenedJob::square_of(std::size_t output) const {
+  const BoundKernel* ending = graph.ending_of(graph.outputs[output]);
+  return ending != nullptr && !ending->file->info.gives_rows() ? square_to_aggregate(*ending)
+                                                               : Size{1, 1};
+}
+
+// A coarser cell is always made of its whole square.
+Rect OpenedJob::select(JobContext& context) {
+  const Selection chosen = select_cells(job, inputs.grid(), context);
   cutline = chosen.cutline;
-  return chosen.window;
+  const auto widened = [&, &cells = chosen.window](std::size_t output) {
+    const Size square = square_of(output);
+    const Point corner{round_down(cells.x, square.width), round_down(cells.y, square.height)};
+    return intersection({corner.x, corner.y, round_up(cells.right() - corner.x, square.width),
+                         round_up(cells.bottom() - corner.y, square.height)},
+                        whole(inputs.grid().size));
+  };
+  for (std::size_t output = 1; output < graph.outputs.size(); ++output) {
+    if (widened(output) == widened(0)) continue;
+    fail(ErrorKind::usage,
+         "the chosen part of the raster cuts through the squares of aggregate, which the other "
+         "outputs do not share; run a job for each");
+  }
+  return widened(0);
+}
+
+std::uint64_t OpenedJob::allowance_bytes() const {
+  const auto endings = static_cast<std::uint64_t>(std::ranges::count_if(
+      graph.outputs, [](const Graph::Output& output) { return output.consumption.has_value(); }));
+  const std::uint64_t share = host_ceiling_of(job) / 3;
+  return (job.resources.host_memory_bytes ? share : std::min(share, 512 * mib)) /
+         std::max<std::uint64_t>(endings, 1);
+}
+
+std::vector<std::unique_ptr<const Consumer>> OpenedJob::open_consumers(bool is_outline,
+                                                                       JobContext& context) const {
+  std::vector<std::unique_ptr<const Consumer>> all(outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!outputs[i].is_table) continue;
+    const bool is_true = graph.ending_of(graph.outputs[i])->is_on_true_ground();
+    all[i] = open_consumer({graph,
+                            graph.outputs[i],
+                            inputs.grid(),
+                            selected,
+                            {inputs.grid(), is_true ? &ground.places : nullptr},
+                            job.features,
+                            temporary_folder_of(job),
+                            allowance_bytes(),
+                            is_outline},
+                           context);
+  }
+  return all;
 }
 
 std::vector<ResolvedOutput> OpenedJob::resolve_outputs() {
   std::vector<ResolvedOutput> resolved;
   for (const Chain& chain : job.chains) {
+    if (!chain.steps.empty() && chain.steps.back().kernel.info().gives_rows()) {
+      resolved.push_back(resolve_table_output(chain.output));
+      continue;
+    }
     const std::vector<std::size_t>& values = graph.outputs[resolved.size()].values;
-    ResolvedOutput& output = resolved.emplace_back(resolve_output(chain.output, window.size()));
+    const Size square = square_of(resolved.size());
+    const Size size{divide_up(window.width, square.width), divide_up(window.height, square.height)};
+    ResolvedOutput& output = resolved.emplace_back(resolve_output(chain.output, size));
     refuse_work_in_place(output, inputs);
-    adopt_target(output, window.size(), values.size());
+    adopt_target(output, size, values.size());
     if (const auto type = wide_type_of(output, chain.output, graph.values[values[0]]))
       graph.wide_output = type;
   }
@@ -143,7 +205,11 @@ void OpenedJob::prepare_inputs(Opening::Purpose purpose) {
     input.stamp_files(cells_read(window));
     if (purpose == windows) keep_blocks(input, inputs.cache);
   }
-  if (purpose == first_run && !job.resume && !cutline && !inputs.entries[0].is_layer)
+  const auto may_skip_cells = [this](const auto& consumer) {
+    return consumer && !consumer->may_need(intersection(window, {window.x, window.y, 1024, 512}));
+  };
+  if (purpose == first_run && !job.resume && !cutline && !inputs.entries[0].is_layer &&
+      std::ranges::none_of(consumers, may_skip_cells))
     start_decoding(job.resources, cells_read(window), inputs.rasters);
 }
 
@@ -157,8 +223,11 @@ Delivery OpenedJob::delivery() const {
 }
 
 bool OpenedJob::uses_only_files() const {
-  return std::ranges::all_of(inputs.rasters, &OpenedInput::is_path) &&
-         std::ranges::all_of(outputs, &ResolvedOutput::is_path);
+  const auto is_named = [](const ResolvedOutput& output) {
+    return std::holds_alternative<std::string>(output.settings.to);
+  };
+  return std::ranges::all_of(inputs.rasters, &OpenedInput::is_path) && job.features.empty() &&
+         std::ranges::all_of(outputs, is_named);
 }
 
 bool OpenedJob::can_add_masks() const {
@@ -223,6 +292,10 @@ bool OpenedJob::reads(const Location& file) const {
     if (is_same_file(name, file)) return true;
   }
   if (option_files.contains(file)) return true;
+  for (const auto& consumer : consumers) {
+    const Features* features = consumer ? consumer->features() : nullptr;
+    if (features != nullptr && DatasetFiles(features->files(), true).contains(file)) return true;
+  }
   const auto lists_it = [&](const Input& input) {
     return input.name().starts_with('@') && is_same_file(input.name().substr(1), file);
   };

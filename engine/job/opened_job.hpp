@@ -3,11 +3,12 @@
 #include <memory>
 
 #include "io/write/output.hpp"
+#include "job/given_measurements.hpp"
 #include "job/inputs.hpp"
 #include "job/job_ground.hpp"
 #include "job/option_files.hpp"
 #include "plan/phases.hpp"
-#include "raster/cutline.hpp"
+#include "shapes/cutline.hpp"
 
 namespace rasterproc {
 
@@ -50,6 +51,10 @@ struct OpenedJob {
   /// Throws InputChanged if what the job has read for that part is no longer as it was.
   void check_inputs_unchanged(const Rect& part) const;
 
+  /// The memory that a kernel which ends a chain may hold while it is swept.
+  [[nodiscard]] std::uint64_t allowance_bytes() const;
+  /// The cells that make one of an output's, which is one unless it aggregates them.
+  [[nodiscard]] Size square_of(std::size_t output) const;
   /// Whether the job reads that file, for an input, a kernel, a table or an option.
   [[nodiscard]] bool reads(const Location& file) const;
 
@@ -60,13 +65,19 @@ struct OpenedJob {
   JobGround ground;
   Graph graph;
   std::shared_ptr<const Cutline> cutline{};
-  Rect window;
+  Rect selected;                        ///< The cells that the outputs cover.
+  Rect window;                          ///< The same, or the part that is to be measured.
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
   Phases phases;
+  /// For each output, what makes its table or features, or null.
+  std::vector<std::unique_ptr<const Consumer>> consumers;
+  GivenMeasurements measurements;
   DatasetFiles option_files = files_of_options(job);
 
  private:
-  Rect select();
+  Rect select(JobContext& context);
+  [[nodiscard]] std::vector<std::unique_ptr<const Consumer>> open_consumers(
+      bool is_outline, JobContext& context) const;
   std::vector<ResolvedOutput> resolve_outputs();
   void prepare_inputs(Opening::Purpose purpose);
 };

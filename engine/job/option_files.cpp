@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 #include "io/gdal/projection.hpp"
-#include "io/vector/polygons.hpp"
+#include "io/vector/features.hpp"
 #include "options/table.hpp"
 
 namespace rasterproc {
@@ -11,7 +11,7 @@ DatasetFiles files_of_options(const Job& job) {
   std::vector<std::string> names;
   for (const GivenOption& given : given_options(job, Record::job_file)) {
     if (!given.names_a_file()) continue;
-    const Location file = names.emplace_back(vector_file_in(given.values[0]));
+    const Location file = names.emplace_back(FeatureName(given.values[0]).path);
     // DatasetFiles asks GDAL only for the side-cars of rasters.
     if (lower_case(file.extension()) != ".shp") continue;
     for (const char* part : {".shx", ".dbf", ".prj", ".cpg", ".SHX", ".DBF", ".PRJ", ".CPG"})

@@ -83,15 +83,28 @@ void avoid_mask(const OpenedJob& opened, const Graph::Output& result, const Reso
 OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::size_t output,
                        Precision precision) {
   const ResolvedOutput& target = delivery.outputs[output];
-  const Graph::Output& result = opened.graph.outputs[output];
+  Graph::Output result = opened.graph.outputs[output];
+  std::optional<Raster> consumed;
+  if (result.consumption) {
+    const bool is_wide =
+        std::ranges::any_of(result.values, std::bind_front(&Graph::is_wide_source, &opened.graph));
+    consumed = raster_to_reduce(delivery.window.size(), result.values.size(),
+                                is_wide ? Precision::float64 : precision);
+    if (target.is_table) return {*consumed, {}, consumed};
+    result.values = result.consumption->results;
+  }
+  const Size square = opened.square_of(output);
+  Grid grid = cropped(opened.inputs.grid(), delivery.window);
+  if (consumed) grid = coarsened(grid, square);
+  grid.size = {divide_up(grid.size.width, square.width),
+               divide_up(grid.size.height, square.height)};
   // The digits that one output asks for do not widen the type of another.
   if (!opened.graph.wide_type && !opened.graph.takes_counts && !opened.job.resources.precision)
     precision = Precision::float32;
   Raster raster{
-      cropped(opened.inputs.grid(), delivery.window),
-      output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
-      intersection({0, 0, 512, 512}, whole(delivery.window.size())).size()};
-  if (!target.is_path() || is_job_file(target.settings)) return {raster};
+      grid, output_bands(opened.graph, result, target.settings, target.declares_nodata, precision),
+      intersection({0, 0, 512, 512}, whole(grid.size)).size()};
+  if (!target.is_path() || is_job_file(target.settings)) return {raster, {}, consumed};
   keep_packing(opened.graph, result, target.settings, raster.bands);
   if (raster.bands[0].has_mask && !target.settings.mask)
     avoid_mask(opened, result, target, raster.bands);
@@ -104,7 +117,7 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
   for (Band& band : raster.bands) {
     if (format.copy_options && !band.unit.empty()) band.metadata["units"] = band.unit;
   }
-  return {raster, format};
+  return {raster, format, consumed};
 }
 
 }  // namespace

@@ -7,8 +7,10 @@ namespace rasterproc {
 
 /// How one output will be stored.
 struct OutputLayout {
-  Raster raster;
-  OutputFormat format{};  ///< Empty for an output that is borrowed.
+  Raster raster;          ///< For a table, the same as `consumed`.
+  OutputFormat format{};  ///< Empty for an output that is borrowed, or a table.
+  /// What a sweep gives, if that is not `raster`, since a kernel ends the chain.
+  std::optional<Raster> consumed{};
 
   /// The bytes of the cells and their overviews, before any compression.
   [[nodiscard]] std::uint64_t bytes() const;

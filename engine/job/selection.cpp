@@ -7,8 +7,8 @@
 #include "core/rect.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/projection.hpp"
-#include "io/vector/polygons.hpp"
-#include "os/system.hpp"
+#include "io/vector/features.hpp"
+#include "job/resources.hpp"
 #include "raster/ground.hpp"
 
 namespace rasterproc {
@@ -73,17 +73,16 @@ Rect cells_in_jobs_box(const Job& job, const Grid& grid) {
 }
 
 /// Reads the job's cutline, and shrinks the window to the box round its polygons.
-void cut_to_polygons(const Job& job, const Grid& grid, Selection& chosen) {
+void cut_to_polygons(const Job& job, const Grid& grid, JobContext& context, Selection& chosen) {
   std::optional<Rect> box;
-  const PolygonStream polygons = [&](const auto& visit) {
-    polygons_of(job.cutline, grid)([&](const Polygon& polygon) {
-      const Rect own = cells_round(polygon);
-      box = enclosing(box.value_or(own), own);
-      visit(polygon);
-    });
-  };
-  const Location folder = job.temp_dir.empty() ? os::temporary_folder() : job.temp_dir;
-  chosen.cutline = std::make_shared<Cutline>(PolygonIndex(polygons, chosen.window, folder));
+  ShapeIndex index(chosen.window, temporary_folder_of(job));
+  for_each_cutline_shape(job, grid, context, [&](const Shape& shape) {
+    for (const Polygon& polygon : shape.polygons)
+      box = enclosing(box.value_or(cells_round(polygon)), cells_round(polygon));
+    index.add(0, shape);
+  });
+  index.finish();
+  chosen.cutline = std::make_shared<Cutline>(std::move(index));
   const Rect cells = intersection(chosen.window, box.value_or(Rect{}));
   if (!job.is_part && !chosen.cutline->touches(cells))
     refuse_as_outside("`--cutline` " + job.cutline, grid, chosen.window, "check the file's CRS");
@@ -145,7 +144,18 @@ void check_window(const Rect& window, Size raster) {
   }
 }
 
-Selection select_cells(const Job& job, const Grid& grid) {
+void for_each_cutline_shape(const Job& job, const Grid& grid, JobContext& context,
+                            const std::function<void(const Shape&)>& visit) {
+  bool has_polygon = false;
+  Features(job.cutline, job.features, 2)
+      .place(grid, {.is_cutline = true}, context, [&](const Features::Placed& placed) {
+        has_polygon = has_polygon || placed.dimension == 2;
+        visit({placed.shape.polygons});
+      });
+  if (!has_polygon) fail(ErrorKind::input, "`--cutline`: {} holds no polygon", job.cutline);
+}
+
+Selection select_cells(const Job& job, const Grid& grid, JobContext& context) {
   check_size(grid.size, job.inputs[0].name());
   Selection chosen{job.window.value_or(whole(grid.size))};
   check_window(chosen.window, grid.size);
@@ -162,7 +172,7 @@ Selection select_cells(const Job& job, const Grid& grid) {
                         "for a box in another CRS, give `--bbox-crs`");
     chosen.window = cells;
   }
-  if (!job.cutline.empty()) cut_to_polygons(job, grid, chosen);
+  if (!job.cutline.empty()) cut_to_polygons(job, grid, context, chosen);
   if (chosen.window.area() > most_cells) {
     fail(ErrorKind::usage,
          "the output would be {} x {} cells, and the limit is 10^14; give `--window`",

@@ -3,9 +3,10 @@
 
 #include <memory>
 
-#include "raster/cutline.hpp"
+#include "core/job_context.hpp"
 #include "raster/grid.hpp"
 #include "rasterproc/job.hpp"
+#include "shapes/cutline.hpp"
 
 namespace rasterproc {
 
@@ -33,6 +34,10 @@ Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
 /// Throws a usage error unless the window has cells, and lies within the raster.
 void check_window(const Rect& window, Size raster);
 
+/// Visits the polygons of each feature of the job's cutline. Throws if it has none.
+void for_each_cutline_shape(const Job& job, const Grid& grid, JobContext& context,
+                            const std::function<void(const Shape&)>& visit);
+
 struct Selection {
   Rect window;
   std::shared_ptr<const Cutline> cutline{};
@@ -40,6 +45,6 @@ struct Selection {
 
 /// What the job's window, box and cutline leave of the raster. Throws if that is nothing, or is
 /// beyond the engine's limits.
-Selection select_cells(const Job& job, const Grid& grid);
+Selection select_cells(const Job& job, const Grid& grid, JobContext& context);
 
 }  // namespace rasterproc

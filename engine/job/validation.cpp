@@ -6,8 +6,11 @@
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/gdal/lookups.hpp"
+#include "io/write/table_output.hpp"
 #include "job/provenance.hpp"
+#include "job/selection.hpp"
 #include "job/set_checks.hpp"
+#include "options/job_file.hpp"
 #include "raster/views.hpp"
 
 namespace rasterproc {
@@ -82,6 +85,32 @@ bool writes_over(const ResolvedOutput& output, const OpenedInput& input) {
                              [&](const View& view) { return overlaps_any(view, input.memory); });
 }
 
+void check_endings(const OpenedJob& opened, Opening::Purpose purpose) {
+  const bool are_all_tables = std::ranges::all_of(opened.outputs, &ResolvedOutput::is_table);
+  for (std::size_t i = 0; i < opened.outputs.size(); ++i) {
+    const BoundKernel* ending = opened.graph.ending_of(opened.graph.outputs[i]);
+    if (ending == nullptr) continue;
+    const std::string& name = ending->file->info.name;
+    const Output& output = opened.outputs[i].settings;
+    if (opened.is_per_file())
+      fail(ErrorKind::usage, "{} takes a set as one mosaic, so no output's name can have {} in it",
+           name, name_mark);
+    const bool is_in_parts =
+        opened.job.is_part && !(opened.consumers[i] && opened.consumers[i]->works_in_parts());
+    if (purpose == Opening::Purpose::windows || is_job_file(output) || is_in_parts)
+      fail(ErrorKind::usage,
+           "{} cannot be computed piece by piece; run it on one machine, from a file or an array",
+           name);
+    if (are_all_tables && (output.type || output.nodata || output.mask || output.compress ||
+                           output.stats || output.clamp || !output.preview.empty()))
+      fail(ErrorKind::usage,
+           "{} gives no raster, so the options for an output's cells do not apply; leave those out",
+           name);
+  }
+  if (std::ranges::count(opened.outputs, standard_output, &ResolvedOutput::name) > 1)
+    refuse_twice("standard output");
+}
+
 void check_holds(const OpenedInput& input, const Rect& cells) {
   const Rect held = input.held.value_or(cells);
   if (intersection(held, cells) == cells) return;
@@ -118,11 +147,16 @@ void refuse_work_in_place(const ResolvedOutput& output, const Inputs& inputs) {
   }
 }
 
-void validate(const OpenedJob& opened) {
+void validate(const OpenedJob& opened, Opening::Purpose purpose) {
+  check_window(opened.window, opened.inputs.grid().size);
+  check_endings(opened, purpose);
   if (opened.job.is_part) refuse_operations(opened.graph, "a lazy array, or a job for a cluster,");
   check_outputs_are_distinct(opened.outputs);
-  for (const OpenedInput& input : opened.inputs.rasters)
-    check_holds(input, opened.cells_read(opened.window));
+  const bool reads_cells =
+      opened.measurements.of_table.empty() || opened.measurements.most_lacking > 0;
+  for (const OpenedInput& input : opened.inputs.rasters) {
+    if (reads_cells) check_holds(input, opened.cells_read(opened.window));
+  }
   // Nothing tells whether what is borrowed has changed since, or still holds what was written.
   if (opened.job.resume && !opened.uses_only_files())
     fail(ErrorKind::usage,
@@ -130,9 +164,6 @@ void validate(const OpenedJob& opened) {
   check_operations_can_measure(opened);
   check_own_outputs(opened);
   check_sets(opened);
-  if (opened.job.measurements.size() > opened.phases.ranges().size())
-    fail(ErrorKind::usage, "the job is given {}, and takes {}",
-         counted(opened.job.measurements.size(), "measurement"), opened.phases.ranges().size());
 }
 
 }  // namespace rasterproc

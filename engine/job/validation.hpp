@@ -10,7 +10,7 @@ namespace rasterproc {
 Job validated(Job job);
 
 /// Checks that the inputs and the outputs suit each other and the job.
-void validate(const OpenedJob& opened);
+void validate(const OpenedJob& opened, Opening::Purpose purpose);
 
 /// Throws a usage error if the graph has an operation on the whole raster, which `whatever` cannot
 /// have.

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "kernel/measures.hpp"
 #include "kernel/tables/class_table.hpp"
 
 namespace rasterproc {
@@ -32,7 +33,7 @@ void declare_classes(const TableFiles& files, BoundKernel& bound) {
 
 /// An interval that is not given is 0 to 1 until it is measured.
 Interval interval_of(const std::string& name, const BoundKernel& bound) {
-  if (!bound.texts.contains(name)) return {};
+  if (!bound.texts.contains(name) || has_percentile(bound.texts.at(name))) return {};
   return read_interval(bound.texts.at(name));
 }
 
@@ -86,8 +87,11 @@ void bind_distance(const Parameter& parameter, bool is_default, const Surroundin
 
 void bind_parameter(const Parameter& parameter, bool is_default, const Surroundings& surroundings,
                     BoundKernel& bound) {
+  if (is_text(parameter.type)) return;
   if (parameter.type == ParameterType::distance)
     return bind_distance(parameter, is_default, surroundings, bound);
+  if (parameter.takes_several)
+    bound.values[parameter.name + "_is_one_of_several"] = surroundings.is_one_of_several ? 1 : 0;
   if (parameter.type == ParameterType::day)
     bound.values[parameter.name + "_year"] = read_day(bound.texts.at(parameter.name)).year;
   if (parameter.type == ParameterType::fallback)
@@ -147,7 +151,10 @@ std::string canonical_text(const Parameter& parameter, const std::string& text,
                            const TableFiles& files, const BoundKernel& bound) {
   using enum ParameterType;
   const std::string& name = parameter.name;
-  if (parameter.type == choice || (parameter.type == fallback && text == "keep")) return text;
+  if (parameter.type == choice || is_text(parameter.type) ||
+      (parameter.type == fallback && text == "keep") ||
+      (parameter.type == interval && has_percentile(text)))
+    return text;
   if (parameter.type == day)
     return fmt::format("{} of {}", read_day(text).of_year, read_day(text).year);
   if (parameter.type == distance || parameter.type == length) {
@@ -210,8 +217,9 @@ void bind_parameters(const std::map<std::string, Value>& arguments,
                             bound);
   }
   for (const Parameter& parameter : parameters) {
-    if (parameter.type == ParameterType::interval && !bound.texts.contains(parameter.name) &&
-        depends_on(parameter.name, bound))
+    const bool is_given =
+        bound.texts.contains(parameter.name) && !has_percentile(bound.texts.at(parameter.name));
+    if (parameter.type == ParameterType::interval && !is_given && depends_on(parameter.name, bound))
       bound.measured_intervals.push_back(parameter.name);
   }
   if (file.header) declare_classes(*surroundings.files, bound);

@@ -11,51 +11,12 @@
 #include "core/text.hpp"
 #include "kernel/arguments.hpp"
 #include "kernel/ground_choice.hpp"
+#include "kernel/measures.hpp"
 
 namespace rasterproc {
 namespace {
 
 constexpr std::int64_t most_table_entries = 1 << 26;
-
-std::vector<std::size_t> chosen_outputs(const Step& step) {
-  const KernelFile& file = *file_of(step.kernel);
-  const KernelInfo& info = file.info;
-  // By default only a picture and an expression give more than their first output.
-  if (step.outputs.empty() && !info.is_picture && !file.is_expression()) return {0};
-  std::vector<std::size_t> chosen;
-  while (step.outputs.empty() && chosen.size() < info.outputs.size())
-    chosen.push_back(chosen.size());
-  for (const std::string& name : step.outputs) {
-    const auto found = std::ranges::find(info.outputs, name, &KernelOutput::name);
-    if (found == info.outputs.end()) {
-      fail(ErrorKind::usage, "{} has no output '{}'; {}", file.title(), name,
-           suggestion(name, names_of(info.outputs)));
-    }
-    if (std::ranges::count(step.outputs, name) > 1) {
-      fail(ErrorKind::usage, "the output '{}' is asked for twice", name);
-    }
-    chosen.push_back(static_cast<std::size_t>(found - info.outputs.begin()));
-  }
-  return chosen;
-}
-
-int channels_of(const Step& step) {
-  const KernelFile& file = *file_of(step.kernel);
-  if (step.channels && !(file.plain && file.plain->has_images()))
-    fail(ErrorKind::usage, "`--channels` is for a plain kernel on images, and {} is not",
-         file.title());
-  const int channels = step.channels.value_or(1);
-  if (channels == 1 || channels == 3 || channels == 4) return channels;
-  fail(ErrorKind::usage, "`--channels` must be 1, 3 or 4");
-}
-
-double evaluate(const Formula& formula, const BoundKernel& bound) {
-  return formula.expression.evaluate([&](const std::string& name) {
-    const auto found = bound.values.find(name);
-    // The header parser lets no other unbound name through than pi.
-    return found != bound.values.end() ? found->second : std::numbers::pi;
-  });
-}
 
 /// The formula's value, rounded up. Throws a usage error unless it is from 0 to `most`.
 std::int64_t count_from(const Formula& formula, const BoundKernel& bound, std::string_view what,
@@ -116,8 +77,10 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   }
   bound.knows_place = header.knows_place_if && evaluate(*header.knows_place_if, bound) != 0;
   bound.uses_ground = bound.uses_ground || bound.knows_place;
+  bound.takes_mode = header.takes_mode && evaluate(*header.takes_mode, bound) != 0;
   bound.resamples_by_nearest =
-      header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, bound) != 0;
+      bound.takes_mode ||
+      (header.resamples_by_nearest && evaluate(*header.resamples_by_nearest, bound) != 0);
   if (header.private_bytes) {
     bound.declared_private_bytes = static_cast<std::uint64_t>(
         count_from(*header.private_bytes, bound, "the private memory", std::int64_t{1} << 40));
@@ -286,6 +249,14 @@ void bind_uses(const Step& step, const Surroundings& surroundings, BoundKernel& 
 
 }  // namespace
 
+double evaluate(const Formula& formula, const BoundKernel& bound) {
+  return formula.expression.evaluate([&](const std::string& name) {
+    const auto found = bound.values.find(name);
+    // The header parser lets no other unbound name through than pi.
+    return found != bound.values.end() ? found->second : std::numbers::pi;
+  });
+}
+
 std::vector<std::string> BoundKernel::operand_names() const {
   std::vector<std::string> names = names_of(file->header->info.inputs);
   for (const Use& use : uses) names.insert(names.end(), use.outputs.begin(), use.outputs.end());
@@ -306,16 +277,21 @@ bool BoundKernel::has_uneven_length() const {
          });
 }
 
-std::vector<BoundKernel::Table> BoundKernel::tables_with(std::span<const Interval> measured) const {
+std::vector<BoundKernel::Table> BoundKernel::tables_with(std::span<const double> measured) const {
+  if (measured.empty()) return tables;
   std::vector<Table> result = tables;
   const auto values_of = [&](const std::string& table) -> std::vector<double>& {
     return std::ranges::find(result, table, &Table::name)->values;
   };
-  for (std::size_t i = 0; i < measured.size(); ++i) {
-    values_of(measured_intervals[i]) = {measured[i].low, measured[i].high};
+  if (measures.size() > 2 * measured_intervals.size())
+    values_of(table_of_measures).assign(measured.begin(), measured.end());
+  for (std::size_t i = 0; i < measured_intervals.size(); ++i) {
+    Interval ends{measures[2 * i].given.value_or(measured[2 * i]),
+                  measures[2 * i + 1].given.value_or(measured[2 * i + 1])};
+    if (std::isnan(ends.low) || std::isnan(ends.high)) ends = {};
+    values_of(measured_intervals[i]) = {ends.low, ends.high};
     for (const auto& [ramp, interval] : file->header->spans) {
-      if (interval == measured_intervals[i])
-        values_of(ramp) = ramps.at(ramp).matrix(measured[i]).values;
+      if (interval == measured_intervals[i]) values_of(ramp) = ramps.at(ramp).matrix(ends).values;
     }
   }
   return result;
@@ -381,7 +357,7 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
       output.type = output.type == PixelType::uint32 ? PixelType::uint64 : output.type;
   }
   bound.channels = channels_of(step);
-  bound.outputs = output_planes(step);
+  if (!bound.declared.empty()) bound.outputs = output_planes(step);
   bound.halo = halo_of(step, bound);
   bound.edge = step.edge.value_or(bound.file->info.edge);
   bound.has_own_edge = step.edge.has_value();
@@ -390,29 +366,10 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
     lay_out_passes(*header, bound);
     bind_uses(step, surroundings, bound, kernels);
     size_levels(*header, bound);
+    bind_measures(step, surroundings, bound, kernels);
   }
   kernels.push_back(std::move(bound));
   return kernels.size() - 1;
-}
-
-std::size_t input_planes(const Step& step) {
-  const KernelFile& file = *file_of(step.kernel);
-  const int channels = channels_of(step);
-  if (!file.plain) return file.info.inputs.size();
-  std::size_t planes = 0;
-  for (const Signature::Argument& input : file.plain->all(Signature::Argument::Kind::input))
-    planes += planes_in(input, channels);
-  return planes;
-}
-
-std::vector<std::size_t> output_planes(const Step& step) {
-  const std::optional<Signature>& plain = file_of(step.kernel)->plain;
-  if (!plain) return chosen_outputs(step);
-  const std::vector arguments = plain->all(Signature::Argument::Kind::output);
-  std::vector<std::size_t> planes;
-  for (const std::size_t output : chosen_outputs(step))
-    planes.insert(planes.end(), planes_in(arguments[output], channels_of(step)), output);
-  return planes;
 }
 
 void fold_halo(BoundKernel& kernel, Size raster) {

@@ -8,6 +8,7 @@
 
 #include "kernel/header/parameters.hpp"
 #include "kernel/kernel_file.hpp"
+#include "kernel/step_planes.hpp"
 #include "kernel/tables/ramp.hpp"
 #include "rasterproc/job.hpp"
 #include "schedule/plane_view.hpp"
@@ -16,6 +17,9 @@ namespace rasterproc {
 
 /// How many cells a `reals` holds, where it is a vector.
 constexpr int most_lanes = 16;
+
+/// The table that has a number for each of BoundKernel::measures.
+constexpr const char* table_of_measures = "rp_measured";
 
 /// What a kernel may need to know of the raster's place on the ground.
 struct GroundInfo {
@@ -84,6 +88,17 @@ struct BoundKernel {
     std::vector<std::string> outputs{};  ///< This kernel's names for its chosen outputs.
   };
 
+  /// A statistic of the whole raster that it is given at run time.
+  struct Measure {
+    std::string name;  ///< In the kernel's source. For an end of an interval, the interval's.
+    Statistic statistic;
+    std::size_t operand = 0;  ///< What it is of: see Levels.
+    /// Or else the place of a kernel, which takes this one's inputs, whose result it is of.
+    std::optional<std::size_t> kernel{};
+    bool is_of_all_layers = false;  ///< Otherwise each run of the kernel has that of its own layer.
+    std::optional<double> given{};  ///< For an end of an interval that needs no measuring.
+  };
+
   std::shared_ptr<const KernelFile> file;
   GroundInfo ground;
   /// Every number that the header names: the parameters' (see numbers_of) and the `let` lines'.
@@ -99,9 +114,10 @@ struct BoundKernel {
   std::vector<bool> is_missing_ok;     ///< For each input.
   std::vector<Use> uses;               ///< Those whose condition holds.
   std::map<std::string, Ramp> ramps;
-  /// The intervals that are left to an input's lowest and highest value. See tables_with().
+  /// The intervals with an end that is left to an input's cells. See tables_with().
   std::vector<std::string> measured_intervals;
-  int channels = 1;  ///< How many planes each image of a plain kernel holds.
+  std::vector<Measure> measures;  ///< First come the two ends of each of those.
+  int channels = 1;               ///< How many planes each image of a plain kernel holds.
   std::vector<Table> tables;
   std::vector<Pass> passes;  ///< The passes that come before `pixel`.
   std::vector<Levels> levels;
@@ -115,6 +131,7 @@ struct BoundKernel {
   std::array<std::optional<Fold>, 2> folds{};  ///< For x and y. See fold_halo().
   bool uses_ground = false;  ///< Whether its code asks about the ground, or it was given a length.
   bool resamples_by_nearest = false;
+  bool takes_mode = false;
   std::optional<std::uint64_t> declared_private_bytes;
 
   /// Whether a missing cell of this input, or output of a use after those, gives a missing result.
@@ -137,8 +154,8 @@ struct BoundKernel {
   /// The layers of an input that is a stack. 0 for any other.
   [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
 
-  /// The tables, given the ends of the `measured_intervals`, which a ramp's percentages span too.
-  [[nodiscard]] std::vector<Table> tables_with(std::span<const Interval> measured) const;
+  /// The tables, given a number for each of the `measures`, or none before those are known.
+  [[nodiscard]] std::vector<Table> tables_with(std::span<const double> measured) const;
 
   /// Whether it is the same code with the same arguments, and so gives the same results.
   [[nodiscard]] bool computes_as(const BoundKernel& other) const;
@@ -148,6 +165,9 @@ struct BoundKernel {
   /// What to lower for a smaller halo, as in "the parameter 'radius'".
   [[nodiscard]] std::string reach_parameter() const;
 };
+
+/// A formula's value, with the kernel's numbers.
+double evaluate(const Formula& formula, const BoundKernel& bound);
 
 /// Gives nothing for a length that is the same number of cells everywhere.
 using UnevenFromMetres = std::function<std::optional<UnevenLength>(double metres)>;
@@ -170,23 +190,13 @@ struct Surroundings {
   Size raster{1, 1};
   std::shared_ptr<const TableFiles> files = std::make_shared<TableFiles>();
   TrueGround true_ground{};
+  bool is_one_of_several = false;  ///< Whether the step is one of several variants_of() another.
 };
 
 /// Binds a step's kernel to its arguments. Adds the kernels that it uses to `kernels`, and then
 /// itself, and returns its own place there.
 std::size_t bind_all(const Step& step, const Surroundings& surroundings,
                      std::vector<BoundKernel>& kernels);
-
-/// The planes that an input or an output of a plain kernel holds.
-inline std::size_t planes_in(const Signature::Argument& argument, int channels) {
-  return argument.is_image ? static_cast<std::size_t>(channels) : 1;
-}
-
-/// How many planes a step takes.
-std::size_t input_planes(const Step& step);
-
-/// The kernel's output that each plane of a step's result belongs to, as in BoundKernel::outputs.
-std::vector<std::size_t> output_planes(const Step& step);
 
 /// Spares a kernel in the pixel form the memory for a halo that is far larger than the raster.
 /// Beyond the raster the cells only repeat, so the results do not change.

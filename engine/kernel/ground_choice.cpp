@@ -28,7 +28,7 @@ Surroundings on_its_ground(const KernelFile& file, Surroundings surroundings) {
   surroundings.cells = truth.cells;
   surroundings.uneven = truth.uneven;
   surroundings.ground.is_true = true;
-  if (file.info.is_operation) surroundings.ground.map_unit_metres = 1;
+  if (file.info.is_operation || file.ends_chain()) surroundings.ground.map_unit_metres = 1;
   return surroundings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "kernel/header/parameters.hpp"
 #include "kernel/plain_form.hpp"
 #include "kernel/source/embedded.hpp"
 #include "kernel/source/preprocessor.hpp"
@@ -51,8 +52,10 @@ void check_functions(const KernelFile& file) {
 }
 
 void check_plain_form(const KernelFile& file) {
-  if (file.header && (!file.header->passes.empty() || !file.header->tables.empty()))
-    fail(ErrorKind::kernel, "{}: passes and tables are for the pixel form", file.plain->place);
+  if (file.header && (!file.header->passes.empty() || !file.header->tables.empty() ||
+                      !file.header->measures.empty()))
+    fail(ErrorKind::kernel, "{}: measures, passes and tables are for the pixel form",
+         file.plain->place);
   const auto is_for_pixels = [](const Parameter& parameter) {
     return parameter.type > ParameterType::matrix;
   };
@@ -87,9 +90,25 @@ void check_pixel_form(const KernelFile& file, const std::string& entry) {
     fail(ErrorKind::kernel, "{}:1: the header has no '{}' line", name,
          file.info.inputs.empty() ? "input" : "output");
   }
+  for (const Parameter& parameter : file.info.parameters) {
+    if (is_text(parameter.type))
+      fail(ErrorKind::kernel, "{}: '{}' is of the type {}, which OpenCL cannot be given", name,
+           parameter.name, to_string(parameter.type));
+  }
   if (!entry.empty()) {
     fail(ErrorKind::usage, "`--entry` is for plain kernels, and {} is in the pixel form", name);
   }
+}
+
+void check_is_built_in(const KernelFile& file) {
+  if (file.is_built_in()) return;
+  if (file.ends_chain())
+    fail(ErrorKind::kernel,
+         "{}: 'ends_with' is for built-in kernels, which can follow this one in a chain",
+         file.info.name);
+  fail(ErrorKind::kernel,
+       "{}: 'whole_raster' is for the built-in operations, which a kernel can 'use'",
+       file.info.name);
 }
 
 KernelUses uses_of(const KernelFile& file) {
@@ -100,6 +119,7 @@ KernelUses uses_of(const KernelFile& file) {
   return {.cell_size = has("cell_size"),
           .ground =
               has("cell_size", "grid_right", "grid_down", "metres_per_unit") ||
+              file.info.gives_rows() ||
               std::ranges::count(file.info.parameters, ParameterType::length, &Parameter::type) > 0,
           .north = has("grid_right", "grid_down") && !(file.header && file.header->is_isotropic),
           .position = has("position") || (file.header && (file.header->knows_place_if ||
@@ -115,6 +135,8 @@ KernelUses uses_of(const KernelFile& file) {
 void check_use(const Header::Use& use, const KernelFile& used) {
   const KernelInfo& info = used.info;
   if (!used.header) fail(ErrorKind::kernel, "{} has no header, so its halo is unknown", info.name);
+  if (used.ends_chain())
+    fail(ErrorKind::kernel, "{} ends a chain, so no kernel can use it", info.name);
   if (use.inputs.size() != info.inputs.size())
     fail(ErrorKind::kernel, "{} takes {}, not {}", info.name, counted(info.inputs.size(), "input"),
          use.inputs.size());
@@ -158,14 +180,20 @@ KernelFile load_kernel_file(const Location& path, const std::string& entry, int 
   return parse_kernel_file(read_kernel_text(path), path.text(), path.parent_path(), entry, depth);
 }
 
-KernelFile parse_expression(const std::string& text, const IsNodata& is_nodata) {
-  Calculation calculation = translate_calc(text, is_nodata);
+KernelFile parse_expression(const std::string& text, const CalcOptions& options) {
+  Calculation calculation = translate_calc(text, options);
   KernelFile file = parse_kernel_file(calculation.source, std::string(KernelFile::expression_name),
                                       std::nullopt, {});
   file.info.about = text;
   for (std::size_t i = 0; i < calculation.names.size(); ++i)
     file.info.inputs[calculation.letters + i].name = calculation.names[i].text;
   file.uses.input_types = true;
+  file.uses.cell_size = file.uses.north = false;  // a cell's area takes no input for heights
+  for (const Calculation::Measure& measure : calculation.measures) {
+    if (measure.input) continue;
+    file.arguments.push_back(kernel_of(
+        parse_expression(text, {options.is_nodata, options.own_names, measure.argument})));
+  }
   file.calculation = std::move(calculation);
   return file;
 }
@@ -204,13 +232,10 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   }
   file.live = without_dead_branches(file.source.tokens(), given);
   file.code = code_without_aliases(file.live);
-  if (!has_pixel_function(file.code, "pixel") && !file.info.is_operation)
-    file.plain = find_signature(file.source, file.code, entry);
-  if (file.info.is_operation) {
-    if (!file.is_built_in())
-      fail(ErrorKind::kernel,
-           "{}: 'whole_raster' is for the built-in operations, which a kernel can 'use'", name);
-  } else if (file.plain) {
+  if (file.info.is_operation || file.ends_chain()) {
+    check_is_built_in(file);
+  } else if (!has_pixel_function(file.code, "pixel") &&
+             (file.plain = find_signature(file.source, file.code, entry))) {
     match_signature(file);
     check_plain_form(file);
   } else {

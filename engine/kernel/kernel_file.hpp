@@ -38,13 +38,16 @@ struct KernelFile {
   /// Set only for an expression, whose `info` has the user's names where `header` has its own.
   std::optional<Calculation> calculation{};
   std::vector<Kernel> used{};  ///< One for each of the header's uses.
-  bool is_copy = false;        ///< Whether it is what a chain with no step runs.
+  /// For an expression, one for each of its statistics whose argument is more than an input.
+  std::vector<Kernel> arguments{};
+  bool is_copy = false;  ///< Whether it is what a chain with no step runs.
 
   [[nodiscard]] bool takes_stack() const;
   /// Whether a function of the pixel form takes PIXELS, and so computes several cells at once.
   [[nodiscard]] bool is_vectorised(std::string_view function) const;
   [[nodiscard]] bool is_expression() const { return info.name == expression_name; }
   [[nodiscard]] bool is_built_in() const;
+  [[nodiscard]] bool ends_chain() const { return info.result != KernelResult::cells; }
   /// Whether the user has written its OpenCL, which may then read or write anywhere.
   [[nodiscard]] bool is_users() const { return !is_expression() && !is_built_in(); }
   /// What messages call the kernel.
@@ -62,7 +65,7 @@ inline Kernel kernel_of(KernelFile file) { return Kernel(std::move(file)); }
 /// Parses a built-in kernel. Nothing if there is none of that name.
 std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry = {});
 
-KernelFile parse_expression(const std::string& text, const IsNodata& is_nodata = {});
+KernelFile parse_expression(const std::string& text, const CalcOptions& options = {});
 
 /// The expression that gives each of its inputs, with its type and nodata value.
 KernelFile copying_kernel(std::size_t inputs);

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/lookups.hpp"
+#include "io/vector/feature_name.hpp"
 #include "kernel/arguments.hpp"
 #include "kernel/source/embedded.hpp"
 #include "options/table.hpp"
@@ -30,6 +31,9 @@ constexpr const char* trust_option = "RASTERPROC_ENABLE_KERNEL_FILES";
 std::string with_path_changed(const std::string& name, const Location& folder,
                               const std::function<Location(const Location&)>& change) {
   if (name.starts_with('@')) return "@" + change(name.substr(1)).text();
+  if (const std::string path = FeatureName(name).path; path != name)
+    return with_path_changed(path, folder, change) + name.substr(path.size());
+  if (point_in_name(name)) return name;
   const std::vector<Location> files = files_in_name(name, folder);
   if (files.empty() || files[0] == folder / name)
     return Location(name).is_local() ? change(name).text() : name;
@@ -242,6 +246,9 @@ std::string job_file_text(const Job& job, const std::string& path) {
   const Output& output = job.chains[0].output;
   if (job.chains.size() > 1)
     fail(ErrorKind::usage, "{} holds a job with one output, so it must be the only one", path);
+  if (!job.features.empty())
+    fail(ErrorKind::usage, "a job file holds the paths of its features, and {} has none",
+         job.features.begin()->first);
   if (!given_options(output, Record::identity).empty()) {
     fail(ErrorKind::usage,
          "{} holds a job and no cells, so it takes no options for an output; give those to the job "

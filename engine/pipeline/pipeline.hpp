@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "pipeline/tile_reader.hpp"
-#include "raster/cutline.hpp"
 #include "raster/ground.hpp"
 #include "raster/values.hpp"
 #include "schedule/slots.hpp"
+#include "shapes/cutline.hpp"
 
 namespace rasterproc {
 

@@ -13,10 +13,10 @@
 #include "core/block_pool.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tile_grid.hpp"
-#include "raster/cutline.hpp"
 #include "raster/raster.hpp"
 #include "raster/values.hpp"
 #include "schedule/plane_view.hpp"
+#include "shapes/cutline.hpp"
 
 namespace rasterproc {
 

@@ -38,8 +38,7 @@ PlanRequest with_host_target(PlanRequest request, const Graph& graph) {
   if (!graph.only_copies()) return request;
   request.target.storage = request.target.input_storage = Storage::buffer;
   for (const std::size_t value : graph.sources) {
-    if (!fits_float(graph.values[value].type.value_or(PixelType::float32)))
-      request.target.precision = Precision::float64;
+    if (graph.is_wide_source(value)) request.target.precision = Precision::float64;
   }
   return request;
 }
@@ -126,7 +125,7 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   if (std::ranges::any_of(graph_.kernels, is_plain)) {  // only their programs depend on the frame
     request_.target.frame = frame_for(shapes_, tile).size;
     scheduled_ =
-        schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, ranges_);
+        schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, numbers_);
   }
   summary_ = {.device = limits_.device.info,
               .storage = work.storage,
@@ -154,11 +153,11 @@ void DevicePlan::adopt(const Budget& budget, const Workload& work) {
   }
 }
 
-void DevicePlan::pass_ranges(const Ranges& ranges) {
-  if (ranges.empty()) return;
-  ranges_ = ranges;
+void DevicePlan::pass_numbers(const MeasuredNumbers& numbers) {
+  if (numbers.empty()) return;
+  numbers_ = numbers;
   scheduled_ =
-      schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, ranges_);
+      schedule_graph(graph_, request_.target, request_.raster, request_.is_checked, numbers_);
 }
 
 SlotPlan DevicePlan::slot_plan() const {
@@ -211,7 +210,8 @@ void DevicePlan::shrink(double share) {
 }
 
 void DevicePlan::warn_of_waste(JobContext& context) const {
-  if (summary_.halo_share <= 0.5 || summary_.tiles == 1) return;
+  if (summary_.halo_share <= 0.5 || summary_.tiles == 1 || workload().unneeded_share() > 0.5)
+    return;
   std::string_view other_remedy =
       request_.resources.tile ? "leave out `--tile`, or to " : "allow more memory, or to ";
   if (summary_.limited_by == "speed") other_remedy = "";

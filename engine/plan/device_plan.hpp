@@ -29,8 +29,8 @@ class DevicePlan {
   /// beyond that. Changes nothing that would change a result.
   void shrink(double share);
 
-  /// Puts measured ranges into the tables.
-  void pass_ranges(const Ranges& ranges);
+  /// Puts measured numbers into the tables.
+  void pass_numbers(const MeasuredNumbers& numbers);
 
   /// Warns if most of what is read is halo.
   void warn_of_waste(JobContext& context) const;
@@ -42,6 +42,9 @@ class DevicePlan {
   [[nodiscard]] const ScheduledGraph& scheduled() const { return scheduled_; }
   [[nodiscard]] TileGrid tiles() const {
     return {request_.window, layout_.tile, layout_.panel_columns};
+  }
+  [[nodiscard]] const FileLoad& load_of_sink(std::size_t sink) const {
+    return request_.sinks.at(sink);
   }
   [[nodiscard]] int queued_blocks() const { return layout_.queued_blocks(); }
   [[nodiscard]] int tiles_ahead() const { return rasterproc::tiles_ahead(workload(), layout_); }
@@ -61,7 +64,7 @@ class DevicePlan {
   const Graph& graph_;
   Target target_;  ///< The request's, before it is changed for a graph that only copies.
   PlanRequest request_;
-  Ranges ranges_;
+  MeasuredNumbers numbers_;
   ScheduledGraph scheduled_;
   std::vector<PassShape> shapes_;
   Limits limits_;

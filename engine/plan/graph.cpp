@@ -55,27 +55,62 @@ std::size_t derived(Graph& graph, const Graph::Derivation& how) {
   return graph.values.size() - 1;
 }
 
-/// The values that a kernel takes for one input, in all its nodes.
-Indices values_taken(const Graph& graph, std::size_t kernel, std::size_t input) {
+/// The values that one of a kernel's measures is of, in all its nodes.
+Indices values_measured(const Graph& graph, std::size_t kernel, std::size_t measure) {
   Indices values;
+  const BoundKernel::Measure& own = graph.kernels[kernel].measures[measure];
   for (const Graph::Node& node : graph.nodes) {
     if (node.kernel != kernel) continue;
-    const Indices layers =
-        node.stacks.contains(input) ? node.stacks.at(input) : Indices{node.inputs[input]};
-    values.insert(values.end(), layers.begin(), layers.end());
+    const Indices layers = !own.kernel && node.stacks.contains(own.operand)
+                               ? node.stacks.at(own.operand)
+                               : Indices{node.measured[measure].of};
+    for (const std::size_t value : layers) {
+      if (std::ranges::count(values, value) == 0) values.push_back(value);
+    }
   }
   return values;
 }
 
+/// All the statistics of the same values are one derived value, and so take one phase.
+void add_statistics(Graph& graph, std::size_t kernel, std::size_t measure) {
+  const BoundKernel::Measure& own = graph.kernels[kernel].measures[measure];
+  const Indices of = values_measured(graph, kernel, measure);
+  if (of.empty()) return;
+  const bool is_pooled = own.is_of_all_layers || of.size() == 1;
+  const auto has_them = [&](const Graph::Value& value) {
+    return value.derivation && !value.derivation->statistics.empty() &&
+           value.derivation->of == of && value.derivation->is_pooled == is_pooled;
+  };
+  auto value =
+      static_cast<std::size_t>(std::ranges::find_if(graph.values, has_them) - graph.values.begin());
+  if (value == graph.values.size()) {
+    value = derived(
+        graph, {.kind = Graph::Derivation::Kind::statistics, .of = of, .is_pooled = is_pooled});
+    graph.values[value].name =
+        measure < 2 * graph.kernels[kernel].measured_intervals.size() ? own.name : "";
+  }
+  std::vector<Statistic>& statistics = graph.values[value].derivation.value().statistics;
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(statistics, own.statistic) - statistics.begin());
+  if (place == statistics.size()) statistics.push_back(own.statistic);
+  for (Graph::Node& node : graph.nodes) {
+    if (node.kernel != kernel) continue;
+    Graph::Measured& measured = node.measured[measure];
+    measured = {
+        measured.of, value,
+        is_pooled ? 0 : static_cast<std::size_t>(std::ranges::find(of, measured.of) - of.begin()),
+        place};
+  }
+}
+
 void add_derived_values(Graph& graph) {
   using enum Graph::Derivation::Kind;
+  for (std::size_t kernel = 0; kernel < graph.kernels.size(); ++kernel) {
+    for (std::size_t i = 0; i < graph.kernels[kernel].measures.size(); ++i)
+      add_statistics(graph, kernel, i);
+  }
   for (Graph::Node& node : graph.nodes) {
     const BoundKernel& kernel = graph.kernels[node.kernel];
-    for (const std::string& interval : kernel.measured_intervals) {
-      const std::size_t input = kernel.file->header->measured_on.at(interval);
-      node.ranges.push_back(derived(graph, {range, values_taken(graph, node.kernel, input)}));
-      graph.values[node.ranges.back()].name = interval;
-    }
     for (const auto& [input, operand, halos, are_peaks] : kernel.levels) {
       if (halos.empty()) continue;
       node.levels.push_back(
@@ -143,7 +178,7 @@ void compute_margins(Graph& graph) {
   });
   std::set<std::size_t> needs;
   graph.reach = spread_backwards(graph, [&](const Graph::Node& node, Halo margin) {
-    needs.insert(node.ranges.begin(), node.ranges.end());
+    for (const Graph::Measured& measured : node.measured) needs.insert(measured.value);
     needs.insert(node.levels.begin(), node.levels.end());
     Halo reach = halo_of(node);
     for (const std::size_t levels : node.levels)
@@ -169,6 +204,11 @@ Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Site& 
     if (!wide_output) wide_output = wide_output_of(kernel);
     if (!wide_type && kernel.file->calculation && kernel.file->calculation->has_wide_bits)
       wide_type = PixelType::int32;
+    // A float has a northing only to half a metre.
+    if (const auto& calculation = kernel.file->calculation;
+        calculation &&
+        (calculation->places.contains("map_x") || calculation->places.contains("map_y")))
+      wide_type = PixelType::float64;
   }
   compute_margins(*this);
 }
@@ -182,6 +222,22 @@ Graph Graph::with_outputs(std::vector<Output> wanted) const {
   part.outputs = std::move(wanted);
   compute_margins(part);
   return part;
+}
+
+bool Graph::is_wide_source(std::size_t value) const {
+  // An input without a type is scaled.
+  return is_source(value) &&
+         (values[value].type ? !fits_float(*values[value].type) : is_input(value));
+}
+
+std::vector<double> Graph::numbers_for(const Node& node, const MeasuredNumbers& known) const {
+  std::vector<double> numbers;
+  for (const auto& [of, value, band, statistic] : node.measured) {
+    if (!known.contains(value)) return {};
+    numbers.push_back(
+        known.at(value).at(band * values[value].derivation.value().statistics.size() + statistic));
+  }
+  return numbers;
 }
 
 bool Graph::only_copies(const Output& output) const {

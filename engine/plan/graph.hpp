@@ -9,15 +9,18 @@
 
 namespace rasterproc {
 
+/// The statistics that have been taken, by value.
+using MeasuredNumbers = std::map<std::size_t, std::vector<double>>;
+
 /// What a job computes, as a plain value: which kernel takes which cells, and how far each reaches.
 /// It knows nothing of files, windows or devices. Its parts refer to each other by index.
 struct Graph {
   /// How a value is made of other values' cells, by a phase of its own.
   struct Derivation {
     enum class Kind {
-      copy,    ///< The same cells in a store, as an operation on the whole raster takes them.
-      range,   ///< Two numbers: the lowest and the highest of all the cells.
-      levels,  ///< The cells at coarser levels.
+      copy,        ///< The same cells in a store, as an operation on the whole raster takes them.
+      statistics,  ///< Numbers of all the cells: of each value in turn, unless they are pooled.
+      levels,      ///< The cells at coarser levels.
     };
 
     Kind kind = Kind::copy;
@@ -25,6 +28,8 @@ struct Graph {
     std::int64_t period = 0;    ///< See BoundKernel::period.
     std::vector<Halo> halos{};  ///< For levels: see TileTable.
     bool are_peaks = false;
+    std::vector<Statistic> statistics{};
+    bool is_pooled = false;
 
     bool operator==(const Derivation&) const = default;
   };
@@ -61,6 +66,23 @@ struct Graph {
     std::optional<Packing> packing{};  ///< For an input, or a copy of one.
   };
 
+  /// Where a kernel's measure is found.
+  struct Measured {
+    std::size_t of = 0;     ///< The value whose cells it is of, or the last of those.
+    std::size_t value = 0;  ///< The statistics that have it.
+    std::size_t band = 0;   ///< Places in their Derivation's `of` and `statistics`.
+    std::size_t statistic = 0;
+  };
+
+  /// What the kernel that ends a chain takes. Output::values are its values for each layer in turn,
+  /// and then any zones and weights.
+  struct Consumption {
+    std::vector<std::string> names{};    ///< Of its values.
+    std::optional<std::size_t> zones{};  ///< Places among Output::values.
+    std::optional<std::size_t> weights{};
+    std::vector<std::size_t> results{};  ///< If it gives a raster, values that describe the bands.
+  };
+
   /// One run of a kernel. A step whose inputs have layers has a node for each layer.
   struct Node {
     std::size_t kernel = 0;
@@ -71,7 +93,7 @@ struct Graph {
     Halo margin{};                     ///< How far round a tile later nodes need the outputs.
     /// By input, the values of its layers.
     std::map<std::size_t, std::vector<std::size_t>> stacks{};
-    std::vector<std::size_t> ranges{};    ///< A value for each of the kernel's measured intervals.
+    std::vector<Measured> measured{};     ///< One for each of the kernel's measures.
     std::vector<std::size_t> levels{};    ///< Values, in the order of the kernel's tables.
     std::vector<std::size_t> operands{};  ///< For an operation, the values in stores that it takes.
   };
@@ -82,6 +104,7 @@ struct Graph {
     std::vector<std::size_t> values{};   ///< One for each band.
     std::vector<std::size_t> steps{};    ///< The steps of the wiring that it depends on, in order.
     std::size_t layers = 1;  ///< The bands are the result's planes for each layer in turn.
+    std::optional<Consumption> consumption{};
   };
 
   /// The layers of one of the wiring's readings.
@@ -118,6 +141,15 @@ struct Graph {
   [[nodiscard]] bool is_source(std::size_t value) const {
     return is_input(value) || values[value].is_stored;
   }
+  /// Whether a value is read from what single precision would round.
+  [[nodiscard]] bool is_wide_source(std::size_t value) const;
+  /// The kernel that ends an output's chain with something other than its cells, or null.
+  [[nodiscard]] const BoundKernel* ending_of(const Output& output) const {
+    return output.consumption ? &kernels[output.kernels.back()] : nullptr;
+  }
+  /// The numbers for a node's measures, or none unless all are `known`.
+  [[nodiscard]] std::vector<double> numbers_for(const Node& node,
+                                                const MeasuredNumbers& known) const;
   /// Whether an output is made of sources alone, and so needs no device.
   [[nodiscard]] bool only_copies(const Output& output) const;
   [[nodiscard]] bool only_copies() const;
@@ -144,7 +176,7 @@ struct Graph {
   std::vector<std::size_t> sources;  ///< The values that a sweep reads, one for each input plane.
   Halo halo;                         ///< How far round a tile the inputs are read.
   Halo reach;  ///< How far round a window its result depends on the inputs, through levels too.
-  /// What earlier phases must have made for a sweep of the outputs: stored sources, ranges and
+  /// What earlier phases must have made for a sweep of the outputs: stored sources, statistics and
   /// levels, in rising order. Levels are read within `halo`.
   std::vector<std::size_t> needs;
   /// If the halo at one side of the raster is read from the other, the columns in which the raster

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 #include "core/units.hpp"
+#include "kernel/arguments.hpp"
 #include "plan/values.hpp"
 
 namespace rasterproc {
@@ -43,35 +44,34 @@ class Builder {
       inputs.push_back(is_from_step ? &steps_[index][plane] : &readings_[index]);
       surroundings.layers.push_back(inputs.back()->values.size());
     }
-    const std::size_t kernel = graph_.kernel_of_step.emplace_back(
-        bind_all(knowing_nodata(step.step, inputs), surroundings, graph_.kernels));
-    counts_exceed_float_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
-    for (const LayerValues* input : inputs) note_counts(graph_.kernels[kernel], input->values);
-    const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
-    std::vector planes(graph_.kernels[kernel].outputs.size(),
-                       LayerValues{{}, runs.origin, runs.pairs_by_date});
-    for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
-      std::vector<Indices> taken;
-      for (const LayerValues* input : inputs) {
-        const Indices& all = input->values;
-        const bool is_whole = all.size() == 1 || graph_.kernels[kernel].layers_of(taken.size()) > 0;
-        taken.push_back(is_whole ? all : Indices{all[layer]});
+    std::vector<LayerValues>& planes = steps_.emplace_back();
+    const std::vector<Step> variants = variants_of(knowing_nodata(step.step, inputs));
+    surroundings.is_one_of_several = variants.size() > 1;
+    for (const Step& variant : variants) {
+      const std::size_t kernel = bind_all(variant, surroundings, graph_.kernels);
+      if (graph_.kernels[kernel].file->ends_chain()) {
+        for (const LayerValues* input : inputs) planes.push_back(*input);
+        break;
       }
-      auto plane = planes.begin();
-      for (const std::size_t value : add_node(kernel, std::move(taken))) {
-        if (runs.values.size() > 1) {
-          graph_.values[value].layer = graph_.values[runs.values[layer]].layer;
-          graph_.values[value].date = graph_.values[runs.values[layer]].date;
-        }
-        (plane++)->values.push_back(value);
+      for (LayerValues& plane : add_nodes(kernel, inputs, surroundings)) {
+        if (variants.size() > 1) name_after_choice(plane, variant, step.step);
+        planes.push_back(std::move(plane));
       }
     }
-    steps_.push_back(std::move(planes));
+    graph_.kernel_of_step.push_back(graph_.kernels.size() - 1);
+    // The last variant stands for the step where that is recorded.
+    for (const auto& [name, value] : step.step.parameters) {
+      if (value != variants.back().parameters.at(name))
+        graph_.kernels.back().arguments[name] = graph_.kernels.back().texts[name] = text_of(value);
+    }
   }
 
-  [[nodiscard]] Graph::Output output_of(const Wiring& wiring, std::size_t last) const {
+  Graph::Output output_of(const Wiring& wiring, std::size_t last) {
     Graph::Output output{.layers = steps_[last][0].values.size()};
-    for (std::size_t layer = 0; layer < output.layers; ++layer) {
+    if (const BoundKernel& kernel = graph_.kernels[graph_.kernel_of_step[last]];
+        kernel.file->ends_chain())
+      consume(wiring.steps[last], steps_[last], kernel, output);
+    for (std::size_t layer = 0; layer < output.layers && !output.consumption; ++layer) {
       for (std::size_t plane = 0; plane < wiring.steps[last].result_planes; ++plane)
         output.values.push_back(steps_[last][plane].values[layer]);
     }
@@ -93,6 +93,69 @@ class Builder {
   [[nodiscard]] const std::map<std::size_t, std::size_t>& twins() const { return twins_; }
 
  private:
+  /// Returns the values of each of the kernel's outputs.
+  std::vector<LayerValues> add_nodes(std::size_t kernel,
+                                     const std::vector<const LayerValues*>& inputs,
+                                     const Surroundings& surroundings) {
+    counts_exceed_float_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
+    for (const LayerValues* input : inputs) note_counts(graph_.kernels[kernel], input->values);
+    const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
+    std::vector planes(graph_.kernels[kernel].outputs.size(),
+                       LayerValues{{}, runs.origin, runs.pairs_by_date});
+    for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
+      std::vector<Indices> taken;
+      for (const LayerValues* input : inputs) {
+        const Indices& all = input->values;
+        const bool is_whole = all.size() == 1 || graph_.kernels[kernel].layers_of(taken.size()) > 0;
+        taken.push_back(is_whole ? all : Indices{all[layer]});
+      }
+      auto plane = planes.begin();
+      for (const std::size_t value : add_node(kernel, std::move(taken))) {
+        if (runs.values.size() > 1) {
+          graph_.values[value].layer = graph_.values[runs.values[layer]].layer;
+          graph_.values[value].date = graph_.values[runs.values[layer]].date;
+        }
+        (plane++)->values.push_back(value);
+      }
+    }
+    return planes;
+  }
+
+  void name_after_choice(const LayerValues& plane, const Step& variant, const Step& step) {
+    for (const auto& [name, value] : variant.parameters) {
+      if (value == step.parameters.at(name)) continue;
+      for (const std::size_t layer : plane.values) graph_.values[layer].name = text_of(value);
+    }
+  }
+
+  /// Lists what a step that ends its chain takes. A value of one layer goes with every layer.
+  void consume(const Wiring::WiredStep& step, const std::vector<LayerValues>& planes,
+               const BoundKernel& kernel, Graph::Output& output) {
+    Graph::Consumption& taken = output.consumption.emplace();
+    std::vector<const LayerValues*> values;
+    for (std::size_t plane = 0; plane < step.result_planes; ++plane) {
+      values.push_back(&planes[plane]);
+      const std::string& name = step.names[plane];
+      taken.names.push_back(name.empty() ? graph_.values[planes[plane].values[0]].name : name);
+    }
+    output.layers = layers_to_run_on(kernel, values).values.size();
+    for (std::size_t layer = 0; layer < output.layers; ++layer) {
+      for (const LayerValues* value : values)
+        output.values.push_back(value->values[layer % value->values.size()]);
+    }
+    for (std::size_t i = 0; !kernel.file->info.gives_rows() && i < output.values.size(); ++i) {
+      taken.results.push_back(graph_.values.size());
+      graph_.values.push_back(aggregate_of(graph_.values[output.values[i]], kernel));
+    }
+    for (std::size_t plane = step.result_planes; plane < planes.size(); ++plane) {
+      if (planes[plane].values.size() > 1)
+        fail(ErrorKind::usage, "`--{}` must be one layer, and is {}; give it as a file of its own",
+             step.names[plane], planes[plane].values.size());
+      (step.names[plane] == "zones" ? taken.zones : taken.weights) = output.values.size();
+      output.values.push_back(planes[plane].values[0]);
+    }
+  }
+
   [[nodiscard]] Operands values_at(const Indices& indices) const {
     Operands values;
     for (const std::size_t index : indices) values.push_back(&graph_.values[index]);
@@ -108,9 +171,10 @@ class Builder {
         return graph_.is_input(value) && stands_for_missing(number, graph_.values[value]);
       });
     };
-    if (file.calculation &&
-        translate_calc(file.info.about, is_nodata).source != file.calculation->source)
-      step.kernel = kernel_of(parse_expression(file.info.about, is_nodata));
+    if (!file.calculation) return step;
+    const CalcOptions options{is_nodata, file.calculation->own_names};
+    if (translate_calc(file.info.about, options).source != file.calculation->source)
+      step.kernel = kernel_of(parse_expression(file.info.about, options));
     return step;
   }
 
@@ -223,6 +287,9 @@ class Builder {
       twins_[index] = twin.kernel;
       return twin.outputs;
     }
+    for (const BoundKernel::Measure& measure : kernel.measures)
+      node.measured.push_back(
+          {measure.kernel ? add_node(*measure.kernel, operands)[0] : node.inputs[measure.operand]});
     nodes_by_operands_.emplace(std::move(operands), graph_.nodes.size());
     const MeasuredExpression measured = measure_of(kernel, values_at(node.inputs));
     if (measured.needs_double) graph_.wide_output = PixelType::float64;

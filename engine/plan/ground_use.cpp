@@ -57,7 +57,7 @@ void add_carried(const Wiring& wiring, const Wiring::Wire& wire, std::set<std::s
                  std::set<std::pair<std::size_t, std::size_t>>& seen) {
   if (!wire.is_from_step) readings.insert(wire.index);
   if (!wire.is_from_step || !seen.emplace(wire.index, wire.plane).second) return;
-  const auto& [step, inputs, planes] = wiring.steps[wire.index];
+  const auto& [step, inputs, planes, names] = wiring.steps[wire.index];
   const KernelFile& file = *file_of(step.kernel);
   const std::size_t output = output_planes(step)[wire.plane];
   std::set<std::size_t> carried;

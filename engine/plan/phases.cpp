@@ -62,8 +62,8 @@ void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph&
           graph.values[value].derivation->are_peaks ? "coarser levels of peaks" : "coarser levels",
           {value}, graph);
     } else {
-      add_sweep("range", {value}, graph);
-      ranges_.push_back(value);
+      add_sweep(graph.values[value].name.empty() ? "statistics" : "range", {value}, graph);
+      statistics_.push_back(value);
     }
   }
 }
@@ -144,7 +144,7 @@ void Phases::place_sweeps(const Graph& graph, Size raster, const Rect& measured,
     for (const std::size_t value : phase->gives) {
       if (stores_.contains(value)) phase->region = whole(stores_[value].size);
       if (levels_.contains(value)) phase->region = Pyramid::region_for(levels_[value]);
-      if (is_derived(graph, value, Derived::range)) phase->region = measured;
+      if (is_derived(graph, value, Derived::statistics)) phase->region = measured;
     }
     for (const std::size_t value : phase->needs) {
       if (!is_derived(graph, value, Derived::levels)) continue;

@@ -32,8 +32,8 @@ struct Phase {
 /// The phases of a job, each after those that it needs. They are the same on any device.
 class Phases {
  public:
-  /// The outputs cover `window`, and ranges are measured on `measured`. Throws if an operation does
-  /// not suit the grid or the budget.
+  /// The outputs cover `window`, and statistics are measured on `measured`. Throws if an operation
+  /// does not suit the grid or the budget.
   Phases(const Graph& graph, const Grid& grid, const Rect& window, const Rect& measured,
          const Resources& resources);
 
@@ -42,8 +42,8 @@ class Phases {
   [[nodiscard]] const Phase& last() const { return all_.back(); }
   [[nodiscard]] const Phase& giving(std::size_t value) const { return all_[givers_.at(value)]; }
 
-  /// The ranges, in the order in which they are measured.
-  [[nodiscard]] const std::vector<std::size_t>& ranges() const { return ranges_; }
+  /// The statistics, in the order in which they are measured.
+  [[nodiscard]] const std::vector<std::size_t>& statistics() const { return statistics_; }
   [[nodiscard]] const Store::Shape& store_of(std::size_t value) const { return stores_.at(value); }
   [[nodiscard]] const Pyramid::Request& levels_of(std::size_t value) const {
     return levels_.at(value);
@@ -63,7 +63,7 @@ class Phases {
 
   std::vector<Phase> all_;
   std::map<std::size_t, std::size_t> givers_;  ///< By value, the phase's place in `all_`.
-  std::vector<std::size_t> ranges_;
+  std::vector<std::size_t> statistics_;
   std::map<std::size_t, Store::Shape> stores_;
   std::map<std::size_t, Pyramid::Request> levels_;
 };

@@ -43,9 +43,10 @@ Table table_for(const BoundKernel::Table& table, PixelType type) {
 /// Passes are first laid out on planes that are each written once. A value's plane has its index.
 class Scheduler {
  public:
-  Scheduler(const Graph& graph, const Target& target, bool is_checked, const Ranges& ranges)
+  Scheduler(const Graph& graph, const Target& target, bool is_checked,
+            const MeasuredNumbers& numbers)
       : graph_(graph),
-        ranges_(ranges),
+        numbers_(numbers),
         target_(target),
         is_checked_(is_checked),
         next_plane_(graph.values.size()),
@@ -112,11 +113,18 @@ class Scheduler {
     return types;
   }
 
+  static std::vector<std::size_t> measures_of(const Graph::Node& node) {
+    std::vector<std::size_t> bands;
+    for (const Graph::Measured& measured : node.measured) bands.push_back(measured.band);
+    return bands;
+  }
+
   Generated& generated_for(const Graph::Node& node) {
     const BoundKernel& kernel = graph_.kernels[node.kernel];
     Target target = target_;
     target.input_types = input_types(node);
-    const auto [found, is_new] = generated_.try_emplace({node.kernel, target.input_types});
+    const auto [found, is_new] =
+        generated_.try_emplace({node.kernel, target.input_types, measures_of(node)});
     if (!is_new) return found->second;
     if (is_checked_) {
       target.reach_record = schedule_.checked.size();
@@ -124,10 +132,7 @@ class Scheduler {
                                    kernel.file->header.has_value(), !kernel.passes.empty()});
     }
     found->second.programs = generate(kernel, target);
-    std::vector<Interval> measured;
-    for (const std::size_t range : node.ranges)
-      measured.push_back(ranges_.contains(range) ? ranges_.at(range) : Interval{});
-    for (const BoundKernel::Table& table : kernel.tables_with(measured))
+    for (const BoundKernel::Table& table : kernel.tables_with(graph_.numbers_for(node, numbers_)))
       found->second.tables.push_back(
           add_table(table_for(table, number_type(kernel, table, target.precision))));
     for (const auto& [input, layers] : node.stacks)
@@ -366,15 +371,16 @@ class Scheduler {
   }
 
   const Graph& graph_;
-  const Ranges& ranges_;
+  const MeasuredNumbers& numbers_;
   const Target& target_;
   bool is_checked_;
   std::size_t next_plane_;
   std::map<std::size_t, Edge> host_edges_;
   std::vector<const Graph::Node*> producers_;  ///< For each value. Null for a source.
   std::set<const Graph::Node*> added_;
-  /// By kernel, and the types of its inputs.
-  std::map<std::pair<std::size_t, std::vector<InputType>>, Generated> generated_;
+  /// By kernel, the types of its inputs, and the layers that its measures are of.
+  std::map<std::tuple<std::size_t, std::vector<InputType>, std::vector<std::size_t>>, Generated>
+      generated_;
   /// The planes that with_edge() has made, by value, rule, period and reach.
   std::map<std::tuple<std::size_t, Edge, std::int64_t, std::int64_t, std::int64_t>, std::size_t>
       copies_;
@@ -387,8 +393,8 @@ class Scheduler {
 }  // namespace
 
 ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
-                              bool is_checked, const Ranges& ranges) {
-  return Scheduler(graph, target, is_checked, ranges).run(raster);
+                              bool is_checked, const MeasuredNumbers& numbers) {
+  return Scheduler(graph, target, is_checked, numbers).run(raster);
 }
 
 }  // namespace rasterproc

@@ -19,12 +19,10 @@ struct ScheduledGraph {
   std::vector<std::optional<std::size_t>> tile_tables{};
 };
 
-/// The ranges that have been measured, by value.
-using Ranges = std::map<std::size_t, Interval>;
-
-/// Generates the programs, with bounds checks if `is_checked`, and assigns the planes. Ranges go
-/// only into tables, so a schedule that still lacks them has the same programs and the same bill.
+/// Generates the programs, with bounds checks if `is_checked`, and assigns the planes. Measured
+/// numbers go only into tables, so a schedule that still lacks them has the same programs and the
+/// same bill.
 ScheduledGraph schedule_graph(const Graph& graph, const Target& target, Size raster,
-                              bool is_checked, const Ranges& ranges = {});
+                              bool is_checked, const MeasuredNumbers& numbers = {});
 
 }  // namespace rasterproc

@@ -38,8 +38,7 @@ ValueKind kind_of(const KernelOutput& output, const Flow& flow, const BoundKerne
                   const Graph::Value* kept) {
   if (!output.classes.empty() || (flow.makes_classes && !flow.constant)) return ValueKind::classes;
   if (kept != nullptr) {
-    const bool is_mode_of_integers =
-        kernel.resamples_by_nearest && kernel.file->header->takes_mode && kept->measure.whole;
+    const bool is_mode_of_integers = kernel.takes_mode && kept->measure.whole;
     return is_mode_of_integers ? ValueKind::classes : kept->kind;
   }
   if (!kernel.resamples_by_nearest) return ValueKind::quantity;
@@ -177,6 +176,19 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
     value.nodata.reset();
     value.has_mask = true;
   }
+  return value;
+}
+
+Graph::Value aggregate_of(const Graph::Value& input, const BoundKernel& kernel) {
+  Graph::Value value = value_from(0, kernel, {&input}, {});
+  value.name = kernel.texts.at("stat");
+  value.layer = input.layer;
+  const double cells = kernel.values.at("size_x") * kernel.values.at("size_y");
+  const std::optional<Measure::Bounds> terms =
+      value.name == "count" ? Measure::Bounds{0, 1} : input.measure.whole;
+  if ((value.name == "count" || value.name == "sum") && terms &&
+      Measure::Bounds{terms->lowest * cells, terms->highest * cells}.exceed_float())
+    value.type = PixelType::float64;
   return value;
 }
 

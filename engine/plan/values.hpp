@@ -17,6 +17,9 @@ MeasuredExpression measure_of(const BoundKernel& kernel, const Operands& inputs)
 Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Operands& inputs,
                         const MeasuredExpression& measured);
 
+/// What aggregate makes of a value.
+Graph::Value aggregate_of(const Graph::Value& input, const BoundKernel& kernel);
+
 /// Whether a number is what stands for a missing cell in an input.
 bool stands_for_missing(double number, const Graph::Value& input);
 

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "kernel/arguments.hpp"
 #include "kernel/bound_kernel.hpp"
 
 namespace rasterproc {
@@ -25,7 +26,8 @@ using Wires = std::vector<Wire>;
 /// Until make_readings(), the index of a wire that is not from a step is that of a list of inputs.
 class Wirer {
  public:
-  explicit Wirer(const Job& job) : job_(job) {
+  Wirer(const Job& job, std::function<bool(const std::string&)> is_features)
+      : job_(job), is_features_(std::move(is_features)), inputs_(job.inputs) {
     for (std::size_t i = 0; i < job.inputs.size(); ++i) {
       lists_.push_back({i});
       declare(job.inputs[i].known_as, {{false, i}});
@@ -54,21 +56,107 @@ class Wirer {
 
   void add_chain(const Chain& chain) {
     constexpr std::size_t letters = 26;
+    const std::size_t first = wiring_.steps.size();
     Wires passed_on;
-    for (const Step& step :
+    for (Step step :
          chain.steps.empty()
              ? std::vector<Step>{{kernel_of(copying_kernel(std::min(job_.inputs.size(), letters)))}}
              : chain.steps) {
+      if (wiring_.steps.size() > first && file_of(wiring_.steps.back().step.kernel)->ends_chain())
+        fail(ErrorKind::usage,
+             "{} ends a chain, so no step can follow it; give its output with `--to`",
+             wiring_.steps.back().step.kernel.info().name);
+      chain_of_step_.push_back(wiring_.last_steps.size());
+      if (file_of(step.kernel)->ends_chain()) {
+        add_ending(step, passed_on);
+        continue;
+      }
+      prefer_own_names(step);
       Wires inputs = inputs_of(step, passed_on);
       const std::size_t planes = output_planes(step).size();
       passed_on.clear();
       while (passed_on.size() < planes)
         passed_on.push_back({true, wiring_.steps.size(), passed_on.size()});
       wiring_.steps.push_back({step, std::move(inputs), planes});
-      chain_of_step_.push_back(wiring_.last_steps.size());
       if (!step.known_as.empty()) declare(step.known_as, std::exchange(passed_on, {}));
     }
     wiring_.last_steps.push_back(wiring_.steps.size() - 1);
+  }
+
+  /// An input or a step that is called "latitude" is meant, and not the cell's own.
+  void prefer_own_names(Step& step) const {
+    const KernelFile& file = *file_of(step.kernel);
+    std::set<std::string> own =
+        file.calculation ? file.calculation->places : std::set<std::string>();
+    std::erase_if(own, [this](const std::string& name) { return !names_.contains(name); });
+    if (!own.empty())
+      step.kernel = kernel_of(parse_expression(file.info.about, {.own_names = own}));
+  }
+
+  /// The raster that a parameter names, if it names one.
+  std::optional<Wire> wire_for(const Parameter& parameter, const Step& step) {
+    const bool may_be_features = parameter.type == ParameterType::zones;
+    const auto given = step.parameters.find(parameter.name);
+    if (given == step.parameters.end() ||
+        (!may_be_features && parameter.type != ParameterType::raster))
+      return std::nullopt;
+    const std::string text = text_of(given->second);
+    const auto named = names_.find(text.substr(0, text.find('.')));
+    // "roofs.shp" is a file, even beside a step that is called "roofs".
+    const bool is_name =
+        named != names_.end() &&
+        (named->first == text ||
+         (named->second[0].is_from_step &&
+          std::ranges::count(wiring_.steps[named->second[0].index].step.kernel.info().outputs,
+                             text.substr(named->first.size() + 1), &KernelOutput::name) > 0));
+    if (is_name) return find(text).value().front();
+    if (may_be_features && is_features_ && is_features_(text)) return std::nullopt;
+    inputs_.push_back(
+        {.from = text,
+         .resampling = may_be_features ? std::optional(Resampling::nearest) : std::nullopt});
+    lists_.push_back({inputs_.size() - 1});
+    return Wire{false, lists_.size() - 1};
+  }
+
+  [[nodiscard]] std::string name_of(const Wire& wire) const {
+    for (const auto& [name, wires] : names_) {
+      if (wires == Wires{wire}) return name;
+    }
+    return wire.is_from_step ? "" : std::string(1, static_cast<char>('A' + wire.index % 26));
+  }
+
+  /// A step that ends a chain takes any number of values: all that it is offered.
+  void add_ending(const Step& step, const Wires& passed_on) {
+    const KernelInfo& info = step.kernel.info();
+    if (!step.known_as.empty() || !step.outputs.empty() || step.edge)
+      fail(ErrorKind::usage,
+           "{} ends a chain; `--as`, `--outputs` and `--edge` are for the steps before it",
+           info.name);
+    if (!passed_on.empty() && !step.from.empty()) refuse_unused_result();
+    Wires of_parameters;
+    std::vector<std::string> parameters;
+    for (const Parameter& parameter : info.parameters) {
+      const std::optional<Wire> wire = wire_for(parameter, step);
+      if (!wire) continue;
+      of_parameters.push_back(*wire);
+      parameters.push_back(parameter.name);
+    }
+    Wiring::WiredStep wired{step, step.from.empty() ? passed_on : listed(step.from)};
+    for (std::size_t i = 0; passed_on.empty() && step.from.empty() && i < job_.inputs.size(); ++i) {
+      if (job_.inputs.size() == 1 || std::ranges::count(of_parameters, Wire{false, i}) == 0)
+        wired.inputs.push_back({false, i});
+    }
+    if (wired.inputs.empty()) refuse_count(step, 0);
+    wired.result_planes = wired.inputs.size();
+    for (const Wire& wire : wired.inputs) wired.names.push_back(name_of(wire));
+    wired.inputs.insert(wired.inputs.end(), of_parameters.begin(), of_parameters.end());
+    wired.names.insert(wired.names.end(), parameters.begin(), parameters.end());
+    wiring_.steps.push_back(std::move(wired));
+  }
+
+  [[noreturn]] void refuse_unused_result() const {
+    fail(ErrorKind::usage, "nothing uses the result of {}; name it with `--as`, and use that name",
+         file_of(wiring_.steps.back().step.kernel)->title());
   }
 
   Wires inputs_of(const Step& step, const Wires& passed_on) {
@@ -83,11 +171,7 @@ class Wirer {
     }
     const auto wanted = static_cast<std::size_t>(
         std::ranges::count(inputs, false, &std::optional<Wire>::has_value));
-    if (!passed_on.empty() && (wanted == 0 || !step.from.empty())) {
-      fail(ErrorKind::usage,
-           "nothing uses the result of {}; name it with `--as`, and use that name",
-           file_of(wiring_.steps.back().step.kernel)->title());
-    }
+    if (!passed_on.empty() && (wanted == 0 || !step.from.empty())) refuse_unused_result();
     if (step.from.empty()) {
       offer_job_inputs(file, inputs, offered);
     } else if (offered.size() != wanted) {
@@ -216,6 +300,7 @@ class Wirer {
         fail(ErrorKind::usage, "nothing uses '{}'; use it in `--calc` or `--from`, or leave it out",
              name);
     }
+    inputs.erase(inputs.lower_bound(job_.inputs.size()), inputs.end());
     if (inputs.size() < job_.inputs.size())
       refuse_count(*widest, input_planes(*widest) + job_.inputs.size() - inputs.size());
   }
@@ -241,18 +326,23 @@ class Wirer {
     std::map<std::pair<std::vector<std::size_t>, bool>, std::vector<Wire*>> readers;
     for (std::size_t step = 0; step < wiring_.steps.size(); ++step) {
       for (Wire& wire : wiring_.steps[step].inputs) {
-        if (!wire.is_from_step)
-          readers[{lists_[wire.index], stacked.contains(chain_of_step_[step])}].push_back(&wire);
+        if (wire.is_from_step) continue;
+        const std::vector<std::size_t>& list = lists_[wire.index];
+        readers[{list, stacked.contains(chain_of_step_[step]) && list[0] < job_.inputs.size()}]
+            .push_back(&wire);
       }
     }
     for (const auto& [key, wires] : readers) {
       for (Wire* wire : wires) wire->index = wiring_.readings.size();
-      Wiring::Reading& reading = wiring_.readings.emplace_back(Wiring::Reading{{}, key.second});
-      for (const std::size_t input : key.first) reading.inputs.push_back(job_.inputs[input]);
+      Wiring::Reading& reading = wiring_.readings.emplace_back(
+          Wiring::Reading{{}, key.second, key.first[0] >= job_.inputs.size()});
+      for (const std::size_t input : key.first) reading.inputs.push_back(inputs_[input]);
     }
   }
 
   const Job& job_;
+  std::function<bool(const std::string&)> is_features_;
+  std::vector<Input> inputs_;  ///< The job's, and then the rasters that parameters name.
   Wiring wiring_;
   std::map<std::string, Wires> names_;
   std::vector<std::vector<std::size_t>> lists_;  ///< Each input alone, and then any stack of them.
@@ -261,10 +351,10 @@ class Wirer {
 
 }  // namespace
 
-Wiring wire(const Job& job) {
+Wiring wire(const Job& job, const std::function<bool(const std::string&)>& is_features) {
   if (job.inputs.empty()) fail(ErrorKind::usage, "the job has no input");
   if (job.chains.empty()) fail(ErrorKind::usage, "the job has nothing to compute");
-  return Wirer(job).run();
+  return Wirer(job, is_features).run();
 }
 
 }  // namespace rasterproc

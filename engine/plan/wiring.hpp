@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "rasterproc/job.hpp"
@@ -15,6 +16,8 @@ struct Wiring {
     std::vector<Input> inputs;
     /// Whether a set gives a layer for each file, and a file a layer for each band.
     bool is_stack = false;
+    /// Whether a parameter has named it, so that it is brought to the grid of the job's own inputs.
+    bool is_of_a_parameter = false;
   };
 
   /// A reading, or one of the planes that an earlier step writes.
@@ -22,12 +25,17 @@ struct Wiring {
     bool is_from_step = false;
     std::size_t index = 0;
     std::size_t plane = 0;
+
+    bool operator==(const Wire&) const = default;
   };
 
   struct WiredStep {
     Step step;                      ///< Its `outputs` include any that later steps ask for by name.
     std::vector<Wire> inputs;       ///< One for each plane that the kernel takes.
     std::size_t result_planes = 1;  ///< How many of its first planes are its result.
+    /// For a step that ends its chain, what the user calls each input, if anything. Its first
+    /// `result_planes` inputs are its values, and then come those that parameters name.
+    std::vector<std::string> names{};
   };
 
   std::vector<Reading> readings;        ///< In the order of the job's inputs.
@@ -36,6 +44,7 @@ struct Wiring {
 };
 
 /// Throws a usage error if a step lacks an input, a name is unknown, or an input or step is unused.
-Wiring wire(const Job& job);
+/// `is_features` tells a file of zones that is no raster.
+Wiring wire(const Job& job, const std::function<bool(const std::string&)>& is_features = nullptr);
 
 }  // namespace rasterproc

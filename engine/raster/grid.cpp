@@ -51,6 +51,11 @@ bool fits_the_globe(const Grid& grid) {
   return fits(corner_of(t, 0, 0)) && fits(corner_of(t, grid.size.width, grid.size.height));
 }
 
+Grid with_transform(Grid grid) {
+  if (grid.transform) return grid;
+  return {grid.size, {{0, 1, 0, 0, 0, 1}}};
+}
+
 Grid cropped(Grid grid, const Rect& window) {
   grid.size = window.size();
   if (window.x == 0 && window.y == 0) return grid;
@@ -70,8 +75,16 @@ Grid cropped(Grid grid, const Rect& window) {
   return grid;
 }
 
-Grid coarsened(Grid grid, int factor) {
-  for (const std::size_t i : {1U, 2U, 4U, 5U}) grid.transform.value()[i] *= factor;
+Grid coarsened(Grid grid, Size factor) {
+  const auto across = static_cast<double>(factor.width);
+  const auto down = static_cast<double>(factor.height);
+  for (std::size_t i = 1; grid.transform && i < 6; ++i)
+    (*grid.transform)[i] *= std::array{1.0, across, down}.at(i % 3);
+  for (ControlPoint& point : grid.control_points) {
+    point.column /= across;
+    point.row /= down;
+  }
+  grid.rpc.clear();
   return grid;
 }
 

@@ -77,11 +77,15 @@ bool gives_area(const GeoTransform& t);
 /// Whether the grid has a geotransform whose coordinates could be longitudes and latitudes.
 bool fits_the_globe(const Grid& grid);
 
+/// A grid without a geotransform gets the one by which its map coordinates are columns and rows.
+Grid with_transform(Grid grid);
+
 /// The grid of a window, with the georeferencing shifted to match.
 Grid cropped(Grid grid, const Rect& window);
 
-/// The grid with the same corner, and cells `factor` times as wide and high. Its size is unchanged.
-Grid coarsened(Grid grid, int factor);
+/// The grid with the same corner, without RPCs, and with cells `factor` times as wide and high. Its
+/// size is unchanged.
+Grid coarsened(Grid grid, Size factor);
 
 /// Describes how two grids differ in size or position, ignoring the CRS, or gives nothing. Corners
 /// need only agree to `tolerance_cells`, and longitudes may be a turn apart.

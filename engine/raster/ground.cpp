@@ -27,6 +27,13 @@ std::optional<GeoTransform> toward_east_and_north(const Grid& grid) {
 
 }  // namespace
 
+Position radians_at(const Ellipsoid& ellipsoid, double latitude) {
+  const double e2 = ellipsoid.flattening * (2 - ellipsoid.flattening);
+  const double w2 = 1 - e2 * std::sin(latitude) * std::sin(latitude);
+  const double prime_vertical_radius = ellipsoid.semi_major_metres / std::sqrt(w2);
+  return {prime_vertical_radius * std::cos(latitude), prime_vertical_radius * (1 - e2) / w2};
+}
+
 Ground::Ground(const Grid& grid, std::optional<double> band_unit_metres)
     : size_(grid.size),
       transform_(toward_east_and_north(grid)),
@@ -54,12 +61,9 @@ GeoTransform Ground::in_metres(std::int64_t row) const {
   double east = map_unit_;  // metres for one unit of map x
   double north = map_unit_;
   if (ellipsoid_) {
-    const double latitude = latitude_radians(row);
-    const double e2 = ellipsoid_->flattening * (2 - ellipsoid_->flattening);
-    const double w2 = 1 - e2 * std::sin(latitude) * std::sin(latitude);
-    const double prime_vertical_radius = ellipsoid_->semi_major_metres / std::sqrt(w2);
-    east *= prime_vertical_radius * std::cos(latitude);
-    north *= prime_vertical_radius * (1 - e2) / w2;
+    const Position radians = radians_at(*ellipsoid_, latitude_radians(row));
+    east *= radians[0];
+    north *= radians[1];
   }
   return {0, t[1] * east, t[2] * east, 0, t[4] * north, t[5] * north};
 }

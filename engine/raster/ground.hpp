@@ -11,6 +11,9 @@
 
 namespace rasterproc {
 
+/// The metres in a radian of longitude, and in one of latitude, at a latitude in radians.
+Position radians_at(const Ellipsoid& ellipsoid, double latitude);
+
 /// How large a grid's cells are on the ground.
 class Ground {
  public:

@@ -29,6 +29,9 @@ class Places {
   [[nodiscard]] bool is_on_globe() const { return locator_ != nullptr; }
   [[nodiscard]] std::int64_t step() const { return step_; }
 
+  [[nodiscard]] std::vector<Place> at(const std::vector<Position>& points) const {
+    return locator_(points);
+  }
   [[nodiscard]] Place middle_of(const Rect& cells) const {
     return locator_({{static_cast<double>(cells.x + cells.right()) / 2,
                       static_cast<double>(cells.y + cells.bottom()) / 2}})[0];

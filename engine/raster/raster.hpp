@@ -113,6 +113,9 @@ class BlockSource {
   [[nodiscard]] virtual int most_readers() const = 0;
   /// The memory that each concurrent read needs besides the block.
   [[nodiscard]] virtual std::uint64_t codec_bytes() const = 0;
+  /// The memory that it holds for as long as it is open, if that is worth counting.
+  [[nodiscard]] virtual std::uint64_t held_bytes() const { return 0; }
+
   /// Fills the block whose cells are `cells`, or at least the `needed` part of those. May be called
   /// by several threads at once.
   virtual void read(const Rect& cells, const Rect& needed, std::byte* block) = 0;
@@ -155,7 +158,11 @@ class Destination : public BlockSink {
  public:
   /// The blocks that an earlier run has written.
   [[nodiscard]] virtual BlockSet restored() const = 0;
-  /// Completes it after its last block. Returns the files that publish() will put in place.
+  /// Is called after the last block. Returns whether it needs another sweep, in which it takes the
+  /// blocks that restored() then leaves.
+  virtual bool next_pass() { return false; }
+
+  /// Completes it after its last pass. Returns the files that publish() will put in place.
   virtual std::vector<Location> finish(int /*threads*/) { return {}; }
   virtual void publish() {}
 };

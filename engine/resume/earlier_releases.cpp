@@ -81,8 +81,8 @@ std::string inputs_in(std::string_view release, const Result& result) {
   return text;
 }
 
-std::vector<Interval> intervals_of(const Graph& graph, std::size_t kernel,
-                                   const std::function<Ranges()>& measure) {
+std::vector<double> ends_of_intervals(const Graph& graph, std::size_t kernel,
+                                      const std::function<MeasuredNumbers()>& measure) {
   if (graph.kernels[kernel].measured_intervals.empty()) return {};
   auto node = std::ranges::find(graph.nodes, kernel, &Graph::Node::kernel);
   if (node == graph.nodes.end()) {
@@ -90,16 +90,13 @@ std::vector<Interval> intervals_of(const Graph& graph, std::size_t kernel,
       return graph.kernels[twin.kernel].computes_as(graph.kernels[kernel]);
     });
   }
-  Ranges ranges = measure();
-  std::vector<Interval> intervals;
-  for (const std::size_t range : node->ranges) intervals.push_back(ranges[range]);
-  return intervals;
+  return graph.numbers_for(*node, measure());
 }
 
 }  // namespace
 
 Fingerprint earlier_fingerprint(const Result& result, std::string_view release,
-                                const std::function<Ranges()>& measure) {
+                                const std::function<MeasuredNumbers()>& measure) {
   const OpenedJob& opened = result.opened;
   if (is_corrected_since(release, result)) {
     fail(ErrorKind::usage,
@@ -115,7 +112,7 @@ Fingerprint earlier_fingerprint(const Result& result, std::string_view release,
     const BoundKernel& kernel = opened.graph.kernels[index];
     if (release == "0.1.0") code_checksum = code_in_0_1_0(*kernel.file, code_checksum);
     if (release == "0.2.0") code += code_in_0_2_0(*kernel.file);
-    parameters += parameters_in(release, kernel, intervals_of(opened.graph, index, measure));
+    parameters += parameters_in(release, kernel, ends_of_intervals(opened.graph, index, measure));
     rules += fmt::format(" {}", kernel.period);
   }
   if (opened.job.true_ground.value_or(opened.is_on_true_ground())) rules += " true ground";

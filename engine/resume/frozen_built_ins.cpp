@@ -231,7 +231,7 @@ std::string code_in_0_2_0(const KernelFile& file) {
 }
 
 std::string parameters_in(std::string_view release, const BoundKernel& kernel,
-                          std::span<const Interval> measured) {
+                          std::span<const double> measured) {
   FrozenHeader header(release, kernel);
   const Halo halo = header.halo();
   std::string text = fmt::format("{} {} {} {}\n", halo.x, halo.y, to_string(kernel.edge),

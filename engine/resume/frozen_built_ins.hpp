@@ -13,7 +13,7 @@ std::string code_in_0_2_0(const KernelFile& file);
 
 /// What they hold of its arguments: its halo, every number that its header named, and its tables.
 std::string parameters_in(std::string_view release, const BoundKernel& kernel,
-                          std::span<const Interval> measured);
+                          std::span<const double> measured);
 
 /// Whether an expression compares an input with a constant, which 0.1.0 did in another precision.
 bool compares_constants(const KernelFile& expression);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/pixel_type.hpp"
+#include "job/output_layout.hpp"
 #include "options/values.hpp"
 #include "os/system.hpp"
 #include "resume/fingerprint.hpp"
@@ -22,17 +23,22 @@ Derived kind_of(const Graph& graph, std::size_t value) {
   return graph.values[value].derivation ? graph.values[value].derivation->kind : Derived::copy;
 }
 
-void check_can_be_measured(const OpenedJob& opened, std::size_t range) {
+void check_can_be_measured(const OpenedJob& opened, std::size_t value) {
   const Rect all = whole(opened.inputs.grid().size);
   const auto is_partial = [&](const OpenedInput& input) {
     return input.held.value_or(all) != all || Location(input.name).is_stream();
   };
   const auto input = std::ranges::find_if(opened.inputs.rasters, is_partial);
-  if (input == opened.inputs.rasters.end() || opened.phases.giving(range).region != all) return;
+  if (input == opened.inputs.rasters.end() || opened.phases.giving(value).region != all) return;
+  const std::string& interval = opened.graph.values[value].name;
+  if (interval.empty())
+    fail(ErrorKind::usage,
+         "{} cannot be read whole beforehand, to take its statistics; give those as numbers",
+         input->name);
   fail(ErrorKind::usage,
        "{} cannot be read whole beforehand, to find its lowest and highest value; give '{}' as "
        "LOW,HIGH",
-       input->name, opened.graph.values[range].name);
+       input->name, interval);
 }
 
 }  // namespace
@@ -44,9 +50,8 @@ PhaseRunner::PhaseRunner(const OpenedJob& opened, Device& device, JobContext& co
       work_(work),
       scratch_(work != nullptr ? work->scratch() : temporary_folder_of(opened.job)),
       sweeper_(opened, products_, device, context) {
-  auto range = phases_.ranges().begin();
-  for (const Measurement& given : opened.job.measurements)
-    set_range(*range++, RangeState::from_text(given.state));
+  products_.numbers = opened.measurements.numbers;
+  for (const auto& [value, numbers] : products_.numbers) made_.insert(value);
   for (const Phase& phase : phases_.earlier()) bills_.push_back(bill_of(phase));
 }
 
@@ -55,8 +60,7 @@ PhasePlan PhaseRunner::bill_of(const Phase& phase) const {
                  0,          phase.budget.host_bytes, phase.temporary_bytes};
   if (phase.node) return bill;
   std::vector<FileLoad> sinks;
-  for (const std::size_t value : phase.gives)
-    sinks.push_back(load_of(raster_of(value), kind_of(opened_.graph, value) != Derived::range));
+  for (const std::size_t value : phase.gives) sinks.push_back(load_for(value));
   const Graph part = opened_.graph.with_outputs(phase.swept);
   const Unclassified unclassified(part, phase.region.size(), sinks[0].block);
   JobContext silent;
@@ -94,14 +98,41 @@ void PhaseRunner::run(ProgressShare& progress) {
   progress.finish();
 }
 
-std::vector<Measurement> PhaseRunner::measure(ProgressShare& progress,
-                                              std::optional<std::size_t> count) {
-  Values ranges = phases_.ranges();
-  ranges.resize(count.value_or(ranges.size()));
-  make(ranges, progress);
-  std::vector<Measurement> measurements;
-  for (const std::size_t range : ranges) measurements.push_back({range_states_.at(range).text()});
-  return measurements;
+void PhaseRunner::measure(ProgressShare& progress) { make(phases_.statistics(), progress); }
+
+Measurement PhaseRunner::measure_part(ProgressShare& progress) {
+  const GivenMeasurements& given = opened_.measurements;
+  const Phase& phase =
+      given.next_statistics ? phases_.giving(*given.next_statistics) : phases_.last();
+  const Rect cells =
+      given.next_statistics ? phase.region : intersection(opened_.window, opened_.selected);
+  if (cells.empty()) return {};
+  make(phase.needs, progress);
+  const Graph part =
+      opened_.graph.with_outputs(given.next_statistics ? phase.swept : opened_.graph.outputs);
+  std::unique_ptr<Destination> destination;
+  if (given.next_statistics) {
+    destination =
+        statistics_for(part.values[*given.next_statistics], cells.size(), sweeper_.precision());
+  } else {
+    Delivery delivery = opened_.delivery();
+    delivery.window = cells;
+    destination =
+        opened_.consumers[0]->start({lay_out(opened_, delivery, sweeper_.precision())[0].raster,
+                                     {cells.x, cells.y},
+                                     progress.context,
+                                     nullptr,
+                                     true});
+  }
+  auto& reducer = dynamic_cast<Reducer&>(*destination);
+  for (const Measurement& earlier :
+       given.next_statistics ? given.of_statistics.at(*given.next_statistics) : given.of_table)
+    reducer.take(earlier);
+  BlockSet finished = reducer.restored().moved_to(cells);
+  sweeper_.run(
+      {part, cells, opened_.job.resources, given.next_statistics ? nullptr : opened_.cutline.get()},
+      {{&reducer, &finished}}, progress.context, record_, [] {});
+  return reducer.measurement();
 }
 
 Outcome PhaseRunner::outcome() const {
@@ -141,7 +172,7 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
     for (const std::size_t value : phase->gives) complete(value);
     for (const std::size_t value : phase->needs) {
       if (const auto taker = takers.find(value); taker != takers.end()) takers.erase(taker);
-      if (!takers.contains(value) && !range_states_.contains(value)) release(value);
+      if (!takers.contains(value) && !products_.numbers.contains(value)) release(value);
     }
     // The next phase is billed for the whole ceiling, and may allocate on other threads' heaps.
     if (opened_.job.resources.host_memory_bytes) os::return_free_memory();
@@ -169,9 +200,13 @@ SweepRequest PhaseRunner::request_for(const Phase& phase, const Graph& part) con
 void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
   std::deque<BlockSet> finished;
   std::vector<SweepOutput> outputs;
+  std::vector<FileLoad> loads;
   for (const std::size_t value : phase.gives) {
-    if (kind_of(opened_.graph, value) == Derived::range) check_can_be_measured(opened_, value);
+    if (kind_of(opened_.graph, value) == Derived::statistics) check_can_be_measured(opened_, value);
     Destination& destination = open(value, progress.context);
+    loads.push_back(kind_of(opened_.graph, value) == Derived::statistics
+                        ? load_for(value)
+                        : load_of(destination.raster(), destination.encodes()));
     outputs.push_back(
         {&destination, &finished.emplace_back(destination.restored().moved_to(phase.region))});
   }
@@ -182,8 +217,13 @@ void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
   const Graph part = opened_.graph.with_outputs(phase.swept);
   record_.totals = {};
   Unclassified unclassified(part, phase.region.size(), outputs[0].sink->raster().block);
-  sweeper_.run(request_for(phase, unclassified.graph()), unclassified.after(outputs),
-               progress.context, record_, on_progress);
+  const SweepRequest request = request_for(phase, unclassified.graph());
+  JobContext silent;
+  DevicePlan plan = sweeper_.plan(request, unclassified.after(loads), silent);
+  sweeper_.run(request, plan, unclassified.after(outputs), progress.context, record_, on_progress);
+  for (std::size_t i = 0; i < loads.size(); ++i)
+    sweeper_.run_later_passes(request, i, *products_.files.at(phase.gives[i]), loads[i],
+                              progress.context, record_);
   // What is measured or coarsened here, a later sweep computes again, and warns of.
   if (kind_of(part, phase.gives[0]) == Derived::copy) unclassified.warn(progress.context);
 }
@@ -191,12 +231,17 @@ void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
 Raster PhaseRunner::raster_of(std::size_t value) const {
   const Derived kind = kind_of(opened_.graph, value);
   if (kind == Derived::copy) return phases_.store_of(value).raster();
-  const Rect region = whole(phases_.giving(value).region.size());
+  const Size size = phases_.giving(value).region.size();
   const std::size_t bands = opened_.graph.values[value].derivation->of.size();
-  return {{region.size()},
-          {bands, Band{real_type(sweeper_.precision()), NAN}},
-          kind == Derived::levels ? Pyramid::block_size
-                                  : intersection(region, {0, 0, 512, 512}).size()};
+  if (kind == Derived::statistics) return raster_to_reduce(size, bands, sweeper_.precision());
+  return {{size}, {bands, Band{real_type(sweeper_.precision()), NAN}}, Pyramid::block_size};
+}
+
+FileLoad PhaseRunner::load_for(std::size_t value) const {
+  if (kind_of(opened_.graph, value) != Derived::statistics) return load_of(raster_of(value), true);
+  const Graph::Derivation& how = opened_.graph.values[value].derivation.value();
+  return consumer_load(raster_of(value), RasterStatistics::most_bytes(
+                                             how.statistics, how.is_pooled ? 1 : how.of.size()));
 }
 
 Location PhaseRunner::path_of(std::size_t value) const {
@@ -215,8 +260,8 @@ std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value, Size block
     return std::make_unique<ScratchFile>(
         path_of(value), Fingerprint{{"job", identity()}, {"block", option_text(block)}});
   }
-  const bool is_range = kind_of(opened_.graph, value) == Derived::range;
-  return is_range ? nullptr : std::make_unique<ScratchFile>(scratch_);
+  const bool is_statistics = kind_of(opened_.graph, value) == Derived::statistics;
+  return is_statistics ? nullptr : std::make_unique<ScratchFile>(scratch_);
 }
 
 // A store that an earlier run has begun keeps its blocks, whatever the ceilings are now.
@@ -235,8 +280,10 @@ Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
   if (kind == Derived::copy) {
     const Store::Shape shape = shape_of(value);
     opened = std::make_unique<Store>(shape, file_for(value, shape.block), context);
-  } else if (kind == Derived::range) {
-    opened = std::make_unique<RangeSink>(raster_of(value), file_for(value, raster_of(value).block));
+  } else if (kind == Derived::statistics) {
+    const Raster raster = raster_of(value);
+    opened = statistics_for(opened_.graph.values[value], raster.grid.size, sweeper_.precision(),
+                            file_for(value, raster.block));
   } else {
     Pyramid::Request request = phases_.levels_of(value);
     request.precision = sweeper_.precision();
@@ -257,14 +304,10 @@ bool PhaseRunner::is_made(std::size_t value, JobContext& context) {
 void PhaseRunner::complete(std::size_t value) {
   Destination& destination = *products_.files.at(value);
   destination.finish(1);
-  if (const auto* range = dynamic_cast<RangeSink*>(&destination)) set_range(value, range->state());
-  made_.insert(value);
-}
-
-void PhaseRunner::set_range(std::size_t value, const RangeState& state) {
-  range_states_[value] = state;
-  products_.ranges[value] =
-      state.lowest <= state.highest ? Interval{state.lowest, state.highest} : Interval{};
+  if (auto* statistics = dynamic_cast<RasterStatistics*>(&destination)) {
+    statistics->next_pass();  // an earlier run may have stopped after its last block
+    products_.numbers[value] = statistics->results();
+  }
   made_.insert(value);
 }
 

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "reduce/range.hpp"
 #include "run/sweeper.hpp"
 #include "run/work_folder.hpp"
 
@@ -30,9 +29,11 @@ class PhaseRunner {
   /// Runs whichever phases the outputs still need. `progress` is for Phases::earlier_cells(). After
   /// a failure, it may be called again.
   void run(ProgressShare& progress);
-  /// The same for the phases that give the first `count` measurements, by default all.
-  std::vector<Measurement> measure(ProgressShare& progress, std::optional<std::size_t> count = {});
-  [[nodiscard]] const Ranges& ranges() const { return products_.ranges; }
+  /// The same for the phases that give statistics.
+  void measure(ProgressShare& progress);
+  /// Takes the job's next measurement, of its window.
+  Measurement measure_part(ProgressShare& progress);
+  [[nodiscard]] const MeasuredNumbers& numbers() const { return products_.numbers; }
 
   /// The device's share of the outcome, for the phases that have run.
   [[nodiscard]] Outcome outcome() const;
@@ -48,6 +49,7 @@ class PhaseRunner {
   void sweep(const Phase& phase, ProgressShare& progress);
   [[nodiscard]] SweepRequest request_for(const Phase& phase, const Graph& part) const;
 
+  [[nodiscard]] FileLoad load_for(std::size_t value) const;
   [[nodiscard]] Raster raster_of(std::size_t value) const;
   [[nodiscard]] Location path_of(std::size_t value) const;
   const std::string& identity();
@@ -57,7 +59,6 @@ class PhaseRunner {
   Destination& open(std::size_t value, JobContext& context);
   bool is_made(std::size_t value, JobContext& context);
   void complete(std::size_t value);
-  void set_range(std::size_t value, const RangeState& state);
   void release(std::size_t value);
 
   const OpenedJob& opened_;
@@ -66,7 +67,6 @@ class PhaseRunner {
   Location scratch_;
   std::string identity_;  ///< Of the job on this device, once a file has needed it.
   Products products_;
-  std::map<std::size_t, RangeState> range_states_;
   std::set<std::size_t> made_;
   Sweeper sweeper_;
   std::vector<PhasePlan> bills_;  ///< One for each earlier phase.

@@ -26,9 +26,31 @@ FileLoad output_load(const OutputLayout& layout) {
   return load;
 }
 
-std::vector<FileLoad> output_loads(const std::vector<OutputLayout>& layouts) {
+/// The share of the blocks that a consumer has no use for, from a sample of them.
+double unneeded_share(const Consumer& consumer, const BlockGrid& blocks) {
+  constexpr std::int64_t samples = 499;  // a prime, so that they seldom line up in columns
+  int unneeded = 0;
+  for (std::int64_t i = 0; i < std::min(samples, blocks.count()); ++i)
+    unneeded +=
+        consumer.may_need(blocks[blocks.count() > samples ? i * blocks.count() / samples : i]) ? 0
+                                                                                               : 1;
+  return unneeded / static_cast<double>(std::min(samples, blocks.count()));
+}
+
+std::vector<FileLoad> output_loads(const OpenedJob& opened,
+                                   const std::vector<OutputLayout>& layouts) {
   std::vector<FileLoad> loads;
-  std::ranges::transform(layouts, std::back_inserter(loads), output_load);
+  for (const OutputLayout& layout : layouts) {
+    const Consumer* consumer = opened.consumers[loads.size()].get();
+    FileLoad& load = loads.emplace_back(output_load(layout));
+    if (!layout.consumed) continue;
+    const std::uint64_t own = consumer != nullptr
+                                  ? consumer->index_bytes()
+                                  : load.table_bytes + 2 * load.block_bytes + load.codec_bytes;
+    load = consumer_load(*layout.consumed, opened.allowance_bytes() + own);
+    if (consumer != nullptr)
+      load.unneeded_share = unneeded_share(*consumer, load.blocks(opened.window));
+  }
   return loads;
 }
 
@@ -39,7 +61,8 @@ std::vector<OutputLayout> fitting_on_disk(std::vector<OutputLayout> layouts,
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     const ResolvedOutput& output = delivery.outputs[i];
     const TiffSettings& tiff = layouts[i].format.tiff;
-    if (!delivery.is_written || !output.is_path() || tiff.is_compressed || tiff.omits_missing)
+    if (!delivery.is_written || !output.is_path() || output.is_table || tiff.is_compressed ||
+        tiff.omits_missing)
       continue;
     const Location unfinished = partial_folder(output.name, temp_dir);
     std::error_code unknown;
@@ -66,16 +89,17 @@ PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, J
       delivery(wanted),
       layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
                               opened.job.temp_dir)),
-      unclassified(opened.graph, delivery.window.size(), layouts[0].raster.block),
+      unclassified(opened.graph, delivery.window.size(),
+                   layouts[0].consumed.value_or(layouts[0].raster).block),
       request{unclassified.graph(), delivery.window, delivery.resources, opened.cutline.get(),
               delivery.own_file},
-      plan(sweeper.plan(request, unclassified.after(output_loads(layouts)), context)) {}
+      plan(sweeper.plan(request, unclassified.after(output_loads(opened, layouts)), context)) {}
 
 Plan PlannedOutputs::summary() const {
   Plan summary = plan.summary();
   for (const OutputLayout& layout : layouts) {
-    summary.outputs.push_back({without_secrets(delivery.outputs[summary.outputs.size()].name),
-                               layout.bytes(),
+    const ResolvedOutput& output = delivery.outputs[summary.outputs.size()];
+    summary.outputs.push_back({without_secrets(output.name), output.is_table ? 0 : layout.bytes(),
                                layout.format.tiff.is_compressed || layout.format.copy_options});
   }
   summary.layers = opened.inputs.layer_names();

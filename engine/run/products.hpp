@@ -19,7 +19,7 @@ struct Products {
   }
 
   std::map<std::size_t, std::unique_ptr<Destination>> files;
-  Ranges ranges;
+  MeasuredNumbers numbers;
 };
 
 }  // namespace rasterproc

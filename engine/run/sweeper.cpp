@@ -58,6 +58,7 @@ std::vector<FileLoad> source_loads(const Graph& graph, const OpenedJob& opened) 
     const Raster& raster = source.raster();
     loads.push_back({raster.block, raster.block_bytes(), source.codec_bytes(),
                      source.most_readers(), raster.part});
+    loads.back().table_bytes = source.held_bytes();
     loads.back().is_read_ahead = input.is_read_ahead();
   }
   for (const std::size_t value : graph.sources) {
@@ -113,6 +114,15 @@ FileLoad load_of(const Raster& raster, bool is_coded) {
           std::numeric_limits<int>::max()};
 }
 
+FileLoad consumer_load(const Raster& raster, std::uint64_t held_bytes) {
+  // A thread has a few doubles for each cell of a block, and may have a tally and its copy.
+  return {.block = raster.block,
+          .block_bytes = raster.block_bytes(),
+          .codec_bytes = static_cast<std::uint64_t>(raster.block.area()) * 80,
+          .most_threads = std::numeric_limits<int>::max(),
+          .table_bytes = held_bytes};
+}
+
 Sweeper::Sweeper(const OpenedJob& opened, const Products& products, Device& device,
                  JobContext& context)
     : opened_(opened),
@@ -148,6 +158,24 @@ void Sweeper::run(const SweepRequest& request, const std::vector<SweepOutput>& o
   run(request, own, outputs, context, record, on_progress);
 }
 
+void Sweeper::run_later_passes(const SweepRequest& request, std::size_t output,
+                               Destination& destination, FileLoad load, JobContext& context,
+                               SweepRecord& record) const {
+  while (destination.next_pass()) {
+    const Graph part = request.graph.with_outputs({request.graph.outputs[output]});
+    const SweepRequest own{part, request.window, request.resources, request.cutline};
+    BlockSet finished = destination.restored().moved_to(request.window);
+    load.unneeded_share =
+        static_cast<double>(finished.cells()) / static_cast<double>(request.window.area());
+    JobContext silent;
+    DevicePlan again = plan(own, {load}, silent);
+    // The cells that are counted are those of the first pass.
+    std::vector<CellCounts> counts = std::exchange(record.totals.cells, {});
+    run(own, again, {{&destination, &finished}}, context, record, [] {});
+    record.totals.cells = std::move(counts);
+  }
+}
+
 // Outputs that are only copied are swept apart from the others, since a device might round them.
 void Sweeper::run(const SweepRequest& request, DevicePlan& plan,
                   const std::vector<SweepOutput>& outputs, JobContext& context, SweepRecord& record,
@@ -156,13 +184,16 @@ void Sweeper::run(const SweepRequest& request, DevicePlan& plan,
   for (std::size_t i = 0; outputs.size() > 1 && !graph.only_copies() && i < outputs.size(); ++i) {
     if (!graph.only_copies(graph.outputs[i])) continue;
     SweepRecord own;
-    run({graph.with_outputs({graph.outputs[i]}), request.window, request.resources, request.cutline,
-         request.own_file},
-        {outputs[i]}, context, own, on_progress);
+    const Graph copied = graph.with_outputs({graph.outputs[i]});
+    const SweepRequest part{copied, request.window, request.resources, request.cutline,
+                            request.own_file};
+    JobContext silent;
+    DevicePlan of_copy = this->plan(part, {plan.load_of_sink(i)}, silent);
+    run(part, of_copy, {outputs[i]}, context, own, on_progress);
     record.totals.cells.resize(outputs.size());
     if (!own.totals.cells.empty()) record.totals.cells[i] += own.totals.cells[0];
   }
-  plan.pass_ranges(products_.ranges);
+  plan.pass_numbers(products_.numbers);
   run_with_recovery(request, plan, outputs, context, record, on_progress);
   on_progress();
 }

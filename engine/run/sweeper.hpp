@@ -43,6 +43,10 @@ class Sweeper {
   void run(const SweepRequest& request, const std::vector<SweepOutput>& outputs,
            JobContext& context, SweepRecord& record,
            const std::function<void()>& on_progress) const;
+  /// Gives a destination of one of the graph's outputs the passes that it asks for after its first.
+  void run_later_passes(const SweepRequest& request, std::size_t output, Destination& destination,
+                        FileLoad load, JobContext& context, SweepRecord& record) const;
+
   /// Computes the window into one sink that takes the planes of all the outputs.
   void run(const SweepRequest& request, BlockSink& sink, JobContext& context) const;
 
@@ -65,5 +69,8 @@ class Sweeper {
 /// What the budgeter must know of a source or a sink of the engine's own. If it `is_coded`, any
 /// thread may decode or encode it.
 FileLoad load_of(const Raster& raster, bool is_coded);
+
+/// The same for one that reduces or traces its cells, and holds that much meanwhile.
+FileLoad consumer_load(const Raster& raster, std::uint64_t held_bytes);
 
 }  // namespace rasterproc

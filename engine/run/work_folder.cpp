@@ -15,6 +15,13 @@ Location folder_above_mark(Location pattern) {
   return pattern.empty() ? "." : pattern;
 }
 
+/// A kernel that ends a chain begins again with its first cell.
+bool has_work_to_keep(const OpenedJob& opened) {
+  return !opened.phases.earlier().empty() ||
+         std::ranges::any_of(opened.graph.outputs,
+                             [](const Graph::Output& output) { return !output.consumption; });
+}
+
 /// A folder in `parent` that is for that output of that input alone.
 Location phases_folder_in(const Location& parent, const Location& output,
                           const std::string& input) {
@@ -27,7 +34,7 @@ Location phases_folder_in(const Location& parent, const Location& output,
 WorkFolder::WorkFolder(const OpenedJob& opened, const Delivery& delivery)
     : name_(delivery.outputs[0].name),
       resumes_(delivery.resumes),
-      may_keep_(delivery.keeps_unfinished && opened.uses_only_files()),
+      may_keep_(delivery.keeps_unfinished && opened.uses_only_files() && has_work_to_keep(opened)),
       scratch_(temporary_folder_of(opened.job)) {
   const bool is_for_all_files = opened.is_per_file() && !delivery.is_one_of_many;
   const auto is_input = [&opened](const Location& file) { return opened.reads(file); };
@@ -103,10 +110,6 @@ void check_temporary_space(const Location& folder, std::uint64_t most_bytes, Job
       format_bytes(most_bytes), folder, format_bytes(disk.available));
   if (disk.available < most_bytes / best_compression) fail(ErrorKind::output, "{}", shortage);
   context.warn("{}", shortage);
-}
-
-Location temporary_folder_of(const Job& job) {
-  return job.temp_dir.empty() ? os::temporary_folder() : job.temp_dir;
 }
 
 }  // namespace rasterproc

@@ -3,6 +3,7 @@
 #include "core/stopwatch.hpp"
 #include "io/publish/atomic_output.hpp"
 #include "job/opened_job.hpp"
+#include "job/resources.hpp"
 
 namespace rasterproc {
 
@@ -47,8 +48,5 @@ class WorkFolder {
 
 /// Warns if that much temporary data may not fit in the folder, and throws if it hardly can.
 void check_temporary_space(const Location& folder, std::uint64_t most_bytes, JobContext& context);
-
-/// Where a job that writes no file puts its temporary data.
-Location temporary_folder_of(const Job& job);
 
 }  // namespace rasterproc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "consumers/kernels/aggregate.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "io/write/file_sink.hpp"
@@ -10,6 +11,7 @@
 #include "resume/earlier_releases.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/seam_check.hpp"
+#include "run/table_destination.hpp"
 
 namespace rasterproc {
 
@@ -42,7 +44,7 @@ Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, con
 }
 
 Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
-                 const std::function<Ranges()>& measure, RunContext& context)
+                 const std::function<MeasuredNumbers()>& measure, RunContext& context)
     : planned_(planned), context_(context) {
   const OpenedJob& opened = planned.opened;
   const Delivery& delivery = planned.delivery;
@@ -62,13 +64,28 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
     const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },
                             fingerprint, delivery.resumes, opened.job.temp_dir,
                             delivery.is_one_of_many};
-    Destination& sink = *sinks_.emplace_back(
-        output.is_path() ? std::make_unique<FileSink>(output.settings, work.files_of(i),
-                                                      layout.format, layout.raster, origin, context)
-                         : output.borrow(layout.raster, context));
-    outputs_.push_back({&sink, &finished_.emplace_back(sink.restored().moved_to(delivery.window))});
+    std::unique_ptr<Destination>& sink = sinks_.emplace_back();
+    if (output.is_table) {
+      sink = table_destination(opened, i, layout.raster,
+                               output.is_path() ? &work.files_of(i) : nullptr,
+                               planned.plan.most_threads(), context);
+    } else if (output.is_path()) {
+      sink = std::make_unique<FileSink>(output.settings, work.files_of(i), layout.format,
+                                        layout.raster, origin, context);
+    } else {
+      sink = output.borrow(layout.raster, context);
+    }
+    if (!output.is_table && layout.consumed)
+      sink = aggregating(*opened.graph.ending_of(opened.graph.outputs[i]), *layout.consumed,
+                         std::move(sink), opened.allowance_bytes(), temporary_folder_of(opened.job),
+                         context);
+    outputs_.push_back(
+        {sink.get(), &finished_.emplace_back(sink->restored().moved_to(delivery.window))});
   }
-  if (finished_cells() > 0) context.has_written = true;
+  unneeded_cells_ = finished_cells();
+  for (std::size_t i = 0; i < finished_.size(); ++i)
+    unneeded_cells_ -= delivery.outputs[i].is_table ? 0 : finished_[i].cells();
+  if (finished_cells() > unneeded_cells_) context.has_written = true;
 }
 
 std::int64_t Writing::finished_cells() const {
@@ -79,9 +96,9 @@ std::int64_t Writing::finished_cells() const {
 
 Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
   const OpenedJob& opened = planned_.opened;
-  const bool is_whole = finished_cells() == 0 && !opened.job.is_part;
+  const bool is_whole = finished_cells() == unneeded_cells_ && !opened.job.is_part;
   const auto on_progress = [&] {
-    if (finished_cells() > 0) context_.has_written = true;
+    if (finished_cells() > unneeded_cells_) context_.has_written = true;
     progress.reach(finished_cells());
   };
   on_progress();
@@ -91,6 +108,9 @@ Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
                 record_, on_progress);
     record_.totals.cells.resize(outputs_.size());
   }
+  for (std::size_t i = 0; i < sinks_.size(); ++i)
+    sweeper.run_later_passes(planned_.request, i, *sinks_[i], planned_.plan.load_of_sink(i),
+                             context_, record_);
   opened.check_inputs_unchanged(planned_.delivery.window);
   if (record_.replans > 0) planned_.plan.warn_of_waste(context_);
   warn_about_cells(is_whole);
@@ -117,10 +137,12 @@ void Writing::finish_files() {
 }
 
 void Writing::warn_about_cells(bool is_whole) {
+  const OpenedJob& opened = planned_.opened;
   for (std::size_t i = 0; i < record_.totals.cells.size(); ++i) {
     const auto [valid, moved, clamped] = record_.totals.cells[i];
     const std::string& name = planned_.delivery.outputs[i].name;
-    if (valid == 0 && is_whole) context_.warn("{} has no valid cell", name);
+    if (valid == 0 && is_whole && !(opened.consumers[i] && opened.consumers[i]->works_in_parts()))
+      context_.warn("{} has no valid cell", name);
     if (moved == 0) continue;
     context_.warn(
         "{}: {} would have had the nodata value {}, and got the nearest other value instead; to "

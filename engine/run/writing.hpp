@@ -12,10 +12,10 @@ namespace rasterproc {
 class Writing {
  public:
   /// Opens the outputs with whatever an earlier run has finished, and throws if one is refused.
-  /// That comes before the earlier phases, which take long. `measure` gives the job's ranges, if an
-  /// earlier release's journal depends on them. The arguments must outlive the writing.
-  Writing(PlannedOutputs& planned, const WorkFolder& work, const std::function<Ranges()>& measure,
-          RunContext& context);
+  /// That comes before the earlier phases, which take long. `measure` gives the job's numbers, if
+  /// an earlier release's journal depends on them. The arguments must outlive the writing.
+  Writing(PlannedOutputs& planned, const WorkFolder& work,
+          const std::function<MeasuredNumbers()>& measure, RunContext& context);
 
   [[nodiscard]] std::int64_t finished_cells() const;
 
@@ -32,6 +32,7 @@ class Writing {
   std::vector<std::unique_ptr<Destination>> sinks_;
   std::deque<BlockSet> finished_;
   std::vector<SweepOutput> outputs_;
+  std::int64_t unneeded_cells_ = 0;  ///< Those that count as finished since no table needs them.
   SweepRecord record_;
 };
 

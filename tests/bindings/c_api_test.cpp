@@ -8,6 +8,7 @@
 #include "raster/views.hpp"
 #include "rasterproc/rasterproc.h"
 #include "support/arrays.hpp"
+#include "support/tables.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -269,6 +270,53 @@ TEST_F(CApi, TurnsEveryMistakeIntoAStatus) {
                          rasterproc_add_step(job, nullptr)));
   EXPECT_TRUE(has_status(RASTERPROC_USAGE, "did you mean 'tile'", rasterproc_run(c_engine, job)))
       << "the first is remembered";
+}
+
+TEST_F(CApi, TakesFeaturesAndGivesATable) {
+  rasterproc_table* fields = nullptr;
+  rasterproc_table* result = nullptr;
+  rasterproc_table_new(nullptr, &fields);
+  rasterproc_table_new(nullptr, &result);
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "no row", rasterproc_table_set_text(fields, "a", "")));
+  const std::string square =
+      features_of({text_of({{{2, 3}, {4, 3}, {4, 6}, {2, 6}, {2, 3}}})})->shapes[0];
+  rasterproc_table_add_row(fields, nullptr, 0);
+  rasterproc_table_set_text(fields, "name", "nowhere");
+  rasterproc_table_add_row(fields, square.data(), std::ssize(square));
+  rasterproc_table_set_integer(fields, "id", (std::int64_t{1} << 60) + 1);
+  EXPECT_TRUE(
+      has_status(RASTERPROC_USAGE, "another type", rasterproc_table_set_number(fields, "name", 1)));
+
+  rasterproc_kernel* seven = nullptr;
+  rasterproc_kernel* zonal = nullptr;
+  rasterproc_kernel_from_expression("isnan(A) ? 7 : 7", &seven);
+  rasterproc_kernel_find("zonal", nullptr, &zonal);
+  rasterproc_name_table(job, "fields", fields);
+  rasterproc_table_free(fields);
+  rasterproc_read_path(job, "in.tif");
+  rasterproc_add_step(job, seven);
+  rasterproc_add_step(job, zonal);
+  rasterproc_set_parameter(job, "zones", "fields");
+  rasterproc_set_parameter(job, "stat", "sum");
+  rasterproc_write_table(job, result);
+  EXPECT_EQ(rasterproc_run(c_engine, job), RASTERPROC_OK) << rasterproc_message();
+
+  EXPECT_EQ(rasterproc_table_rows(result), 2);
+  EXPECT_STREQ(rasterproc_table_column(result, 2), "sum");
+  EXPECT_EQ(rasterproc_table_column(result, 3), nullptr);
+  EXPECT_STREQ(rasterproc_table_text(result, 0, 0), "nowhere");
+  EXPECT_EQ(rasterproc_table_integer(result, 0, 1), nullptr);
+  const std::int64_t* id = rasterproc_table_integer(result, 1, 1);
+  EXPECT_EQ(id != nullptr ? *id : 0, (std::int64_t{1} << 60) + 1);
+  EXPECT_TRUE(std::isnan(rasterproc_table_number(result, 0, 2)));
+  EXPECT_EQ(rasterproc_table_number(result, 1, 2), 42);
+  std::int64_t bytes = 0;
+  EXPECT_EQ(rasterproc_table_shape(result, 0, &bytes), nullptr);
+  const auto* shape = static_cast<const char*>(rasterproc_table_shape(result, 1, &bytes));
+  EXPECT_EQ(std::string_view(shape, static_cast<std::size_t>(bytes)), square);
+  rasterproc_table_free(result);
+  rasterproc_kernel_free(seven);
+  rasterproc_kernel_free(zonal);
 }
 
 }  // namespace

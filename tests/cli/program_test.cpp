@@ -132,7 +132,7 @@ TEST_F(Executable, PrintsVersionHelpKernelsAndDevices) {
   ASSERT_EQ(shell("rasterproc --list-devices --json"), 0);
   EXPECT_GT(nlohmann::json::parse(out).at(0)["memory_bytes"], 0);
   ASSERT_EQ(shell("rasterproc --list-kernels --json"), 0);
-  EXPECT_EQ(nlohmann::json::parse(out).at(0)["parameters"][3]["default"], 1.0);
+  EXPECT_EQ(nlohmann::json::parse(out).at(1)["parameters"][3]["default"], 1.0);
 }
 
 TEST_F(Executable, NeedsADriverOnlyToCompute) {
@@ -244,7 +244,7 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
     const std::string& name = kernel.info().name;
-    if (kernel.info().is_operation)
+    if (kernel.info().is_operation || kernel.info().result != KernelResult::cells)
       continue;            // the device does no more for one than steepest_descent
     if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
       EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;

@@ -108,9 +108,11 @@ TEST(KnownAnswers, AreThoseOfTheDefinitions) {
 
 TEST(KnownAnswers, CoverEveryBuiltInKernel) {
   const std::vector<KnownAnswer> answers = known_answers();
-  for (const Kernel& kernel : Kernel::built_ins())
+  for (const Kernel& kernel : Kernel::built_ins()) {
+    if (kernel.info().result != KernelResult::cells) continue;  // it runs on the host
     EXPECT_GT(std::ranges::count(answers, kernel.info().name, &KnownAnswer::kernel), 0)
         << kernel.info().name;
+  }
 }
 
 TEST(KnownAnswers, ASummaryNamesTheKernelsThatAreWrong) {

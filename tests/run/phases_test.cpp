@@ -288,7 +288,7 @@ TEST_F(JobPhases, MeasurementsOfPartsMergeToThoseOfTheWholeRaster) {
   EXPECT_EQ(progress_of(job).at(0).done_cells, 2 * dem.size.area());
   EXPECT_TRUE(same_bits(read_raster("out.tif"), wanted));
   job.measurements[1].state = "1,2";
-  EXPECT_FAILS(usage, "is not a measurement", run(job));
+  EXPECT_FAILS(usage, "a measurement is damaged", run(job));
 }
 
 }  // namespace

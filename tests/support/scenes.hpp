@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "raster/cutline.hpp"
+#include "shapes/cutline.hpp"
 #include "support/jobs.hpp"
 
 namespace rasterproc::test {

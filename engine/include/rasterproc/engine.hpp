@@ -48,7 +48,8 @@ class RASTERPROC_API Engine {
   Report run(const Job& job, const Callbacks& callbacks = {});
 
   /// For a job that is computed in parts: takes the first measurement that Job::measurements lacks,
-  /// of just those cells of the raster. Merged over all its cells, that is the next to give.
+  /// of just those cells of the raster. Merged over all its cells, that is the next to give. It
+  /// is empty if fewer than Outline::unmeasured have turned out to be enough.
   Measurement measure(Job job, const Rect& cells, const Callbacks& callbacks = {});
 
  private:

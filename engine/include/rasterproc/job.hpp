@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "rasterproc/export.h"
+#include "rasterproc/feature_table.hpp"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/kernel.hpp"
 #include "rasterproc/raster.hpp"
@@ -26,7 +27,8 @@ struct RASTERPROC_API Input {
 
   /// A string is a path, anything else that GDAL opens, a job file, or a set of files: a folder, a
   /// pattern such as "tiles/*.tif", or "@list.txt". A set is a mosaic; in a chain with a kernel
-  /// that takes a stack, it has a layer for each file.
+  /// that takes a stack, it has a layer for each file. It may also name features, as in
+  /// "roads.gpkg|where=lanes > 2", which are burnt into the job's grid.
   std::variant<std::string, GdalDataset, Array, Source*> from;
   int band = 1;
   std::optional<NoData> nodata{};  ///< Missing instead of the declared value; NaN for none.
@@ -70,7 +72,10 @@ struct RASTERPROC_API Output {
   ///
   /// Views (one for each band) and a dataset must have the size of the job's
   /// window, and fix the type. Missing floats are NaN unless a file or dataset declares otherwise.
-  std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*> to;
+  ///
+  /// A chain that ends in a table or features takes a path, "-" for CSV on standard output, or a
+  /// FeatureTable, which is replaced once the result is whole.
+  std::variant<std::string, GdalDataset, View, std::vector<View>, Sink*, FeatureTable*> to;
   std::string format{};                         ///< A GDAL driver; by default, from the extension.
   std::vector<std::string> creation_options{};  ///< Passed to GDAL, as "KEY=VALUE".
   std::optional<PixelType> type{};              ///< By default, the kernel's.
@@ -179,8 +184,10 @@ struct Job {
   /// Whether each cell has its true size and true north, and not its projection's. By default it
   /// has where the projection is far out.
   std::optional<bool> true_ground{};
-  /// The first of the measurements that the job would otherwise take of the whole raster itself.
+  /// The first of the measurements that the job would otherwise take itself: of the whole raster
+  /// for its statistics, and then of its window for a table.
   std::vector<Measurement> measurements{};
+  NamedFeatures features{};  ///< For inputs, `cutline` and parameters to name in place of a file.
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It
@@ -195,14 +202,15 @@ struct Outline {
   Size raster;  ///< The whole input.
   Rect window;
   Halo halo;  ///< How far round the window the inputs are read.
-  /// One for each chain, as a device with double precision would write it.
+  /// One for each chain, as a device with double precision would write it. A table has no bands.
   std::vector<RasterInfo> outputs;
   std::vector<std::string> warnings;
   /// Whether the values depend on the inputs' georeferencing, as a slope's do and a mean's do not.
   bool uses_ground = false;
   /// Whether the grid goes round the globe, so that the halo at one side is read from the other.
   bool wraps = false;
-  int unmeasured = 0;  ///< How many measurements it takes beyond Job::measurements.
+  int unmeasured = 0;  ///< The most measurements that it takes beyond Job::measurements, with
+  ///< 1 for those of a table.
 };
 
 /// Opens the job's inputs and checks its arguments. Needs no device, and writes nothing.

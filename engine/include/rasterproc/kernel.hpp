@@ -25,11 +25,15 @@ enum class ParameterType {
   interval,
   ramp,
   classes,
-  day,      ///< A day of the year, or a date.
-  time,     ///< A date and a time in UTC.
-  length,   ///< In the unit of the CRS, or in metres if that is geographic.
-  list,     ///< Any number of numbers.
-  fallback  ///< For a cell in no class: "missing", "keep" or a number.
+  day,       ///< A day of the year, or a date.
+  time,      ///< A date and a time in UTC.
+  length,    ///< In the unit of the CRS, or in metres if that is geographic.
+  list,      ///< Any number of numbers.
+  fallback,  ///< For a cell in no class: "missing", "keep" or a number.
+  words,     ///< Names with commas between them.
+  features,  ///< A vector file, a table of points, "X,Y", or a name in Job::features.
+  raster,    ///< A raster's path, or the name of an input or a step.
+  zones      ///< Either of those two.
 };
 
 /// The values that a numeric parameter may take: an interval, each end of which is open or closed.
@@ -48,6 +52,9 @@ struct Parameter {
   std::vector<std::string> choices;
   std::string help;
   bool is_optional = false;  ///< Whether it may be left out although it has no default.
+  /// For a choice: whether it may be several, with commas between them, which gives a band for
+  /// each.
+  bool takes_several = false;
 };
 
 struct KernelInput {
@@ -76,6 +83,9 @@ struct KernelOutput {
   bool is_like_input = false;  ///< Whether it has the type, nodata and classes of `unit_of` too.
 };
 
+/// What a kernel gives. Any but the first ends its chain.
+enum class KernelResult { cells, table, features, coarser_cells };
+
 /// What a kernel says of itself: enough for help text, a dialog or keyword arguments.
 struct KernelInfo {
   std::string name;  ///< A built-in's name, or the file's as it was given.
@@ -88,6 +98,11 @@ struct KernelInfo {
   bool is_picture =
       false;  ///< Whether the outputs are the red, green, blue and alpha of a picture.
   bool is_operation = false;  ///< Whether it works on the whole raster, and so has no finite halo.
+  KernelResult result = KernelResult::cells;
+
+  [[nodiscard]] bool gives_rows() const {
+    return result == KernelResult::table || result == KernelResult::features;
+  }
 };
 
 struct KernelFile;
@@ -122,6 +137,7 @@ class RASTERPROC_API Kernel {
 
 /// These give the spellings of a kernel's header, such as "int" and "[1, 100]".
 RASTERPROC_API std::string_view to_string(ParameterType type);
+RASTERPROC_API std::string_view to_string(KernelResult result);
 RASTERPROC_API std::string to_string(const Range& range);
 RASTERPROC_API std::string to_json(const Kernel& kernel);
 RASTERPROC_API std::string to_json(const std::vector<Kernel>& kernels);

@@ -9,6 +9,7 @@
 #include "rasterproc/device.hpp"
 #include "rasterproc/engine.hpp"
 #include "rasterproc/error.hpp"
+#include "rasterproc/feature_table.hpp"
 #include "rasterproc/geometry.hpp"
 #include "rasterproc/job.hpp"
 #include "rasterproc/kernel.hpp"

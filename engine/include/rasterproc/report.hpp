@@ -52,7 +52,7 @@ struct Binding {
 
 struct OutputSize {
   std::string name;
-  std::uint64_t bytes = 0;  ///< Of the cells and any overviews, before compression.
+  std::uint64_t bytes = 0;  ///< Of the cells and any overviews, before compression. 0 for a table.
   bool is_compressed = false;
 };
 

@@ -239,7 +239,7 @@ bool AtomicOutput::check_publishable(const Location& made) const {
   if (made.filename() != output_.filename()) {
     check_sidecar_is_unshared(made, output_);
   } else if (is_database(made)) {
-    check_database_is_replaceable(output_);
+    check_database_is_replaceable(output_, made);
   }
   return replaces;
 }

@@ -65,20 +65,27 @@ std::optional<SidecarUse> sidecar_use(const Location& dataset, const Location& n
   return std::nullopt;
 }
 
-/// Describes, for a message, what a GeoPackage holds besides the one raster of an earlier output.
-std::optional<std::string> other_contents_of(const Location& database) {
+/// Describes, for a message, what a GeoPackage holds that its successor lacks, besides the one
+/// raster of an earlier output.
+std::optional<std::string> contents_lost(const Location& database, const Location& successor) {
   const GdalMessages ignored;
-  constexpr std::array<const char*, 2> formats{"GPKG", nullptr};
-  const Dataset open(GDALOpenEx(database.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, formats.data(),
-                                nullptr, nullptr));
-  if (!open) return std::nullopt;
-  for (int i = 0; i < GDALDatasetGetLayerCount(open.get()); ++i) {
-    const std::string name = OGR_L_GetName(GDALDatasetGetLayer(open.get(), i));
+  const auto open = [](const Location& file) {
+    constexpr std::array<const char*, 2> formats{"GPKG", nullptr};
+    return Dataset(GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, formats.data(),
+                              nullptr, nullptr));
+  };
+  const Dataset before = open(database);
+  const Dataset after = before ? open(successor) : nullptr;
+  if (!before) return std::nullopt;
+  for (int i = 0; i < GDALDatasetGetLayerCount(before.get()); ++i) {
+    const std::string name = OGR_L_GetName(GDALDatasetGetLayer(before.get(), i));
     // These two may accompany a lone raster: QGIS adds the first, and GDAL the second.
-    if (name != "layer_styles" && name != "ogr_empty_table")
+    if (name != "layer_styles" && name != "ogr_empty_table" &&
+        (!after || GDALDatasetGetLayerByName(after.get(), name.c_str()) == nullptr))
       return fmt::format("its layer '{}'", name);
   }
-  if (GDALGetRasterCount(open.get()) == 0 && !listed_subdatasets(open.get()).empty())
+  if (!listed_subdatasets(before.get()).empty() &&
+      (!after || listed_subdatasets(after.get()).empty()))
     return "its several rasters";
   return std::nullopt;
 }
@@ -89,6 +96,9 @@ std::vector<Location> private_sidecars_of(const Location& raster) {
   std::vector<Location> files;
   for (const char* suffix : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"})
     files.emplace_back(raster.with_suffix(suffix));
+  for (const char* index : {".qix", ".sbn", ".sbx"}) {
+    if (lower_case(raster.extension()) == ".shp") files.push_back(raster.with_extension(index));
+  }
   // GDAL also finds overviews and statistics that are named by the stem, or in capitals.
   constexpr std::array kinds{".aux", ".rrd", ".ovr", ".msk", ".stx", ".sta"};
   for (const Location& file : files_of(raster)) {
@@ -152,7 +162,7 @@ bool is_database(const Location& file) {
   return start_of(file, mark.size()) == mark;
 }
 
-void check_database_is_replaceable(const Location& output) {
+void check_database_is_closed(const Location& output) {
   for (const char* suffix : {"-wal", "-journal"}) {
     const Location log = output.with_suffix(suffix);
     if (start_of(log, 1).empty()) continue;
@@ -161,7 +171,11 @@ void check_database_is_replaceable(const Location& output) {
          "or if there is none, remove that file",
          output, log);
   }
-  if (const std::optional<std::string> contents = other_contents_of(output)) {
+}
+
+void check_database_is_replaceable(const Location& output, const Location& successor) {
+  check_database_is_closed(output);
+  if (const std::optional<std::string> contents = contents_lost(output, successor)) {
     fail(ErrorKind::output,
          "cannot write {}: an output replaces the whole file, and {} would be "
          "lost; write a new one, and append that with gdal_translate",

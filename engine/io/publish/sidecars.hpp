@@ -28,9 +28,11 @@ bool is_same_prj(const Location& made, const Location& target);
 /// Whether the file is an SQLite database, as a GeoPackage is.
 bool is_database(const Location& file);
 
-/// Throws if replacing the database at `output` would lose other layers, or if SQLite would replay
-/// the old database's log into the new one.
-void check_database_is_replaceable(const Location& output);
+/// Throws if a database has changes that are only in its log, as while a program has it open.
+void check_database_is_closed(const Location& output);
+
+/// The same, and throws if it holds layers or rasters that its successor lacks.
+void check_database_is_replaceable(const Location& output, const Location& successor);
 
 /// Removes SQLite's logs, through which a program with the old database open could reach the new.
 void remove_empty_logs(const Location& output);

@@ -6,6 +6,7 @@
 #include "core/job_context.hpp"
 #include "io/gdal/dataset_files.hpp"
 #include "io/read/file_set.hpp"
+#include "io/vector/features.hpp"
 #include "raster/raster.hpp"
 #include "rasterproc/job.hpp"
 
@@ -34,6 +35,7 @@ struct OpenedInput {
   /// Only for a PlainVrt: its `parts_under`, and the parts that `stamp` covers.
   std::function<std::vector<std::string>(const Rect&)> parts_under{};
   std::optional<DatasetFiles> parts_read{};
+  std::shared_ptr<Features> features{};  ///< Set if its cells are burnt from those.
 
   /// Whether its cells come from a server, and several blocks can be asked for at once.
   [[nodiscard]] bool is_read_ahead() const;

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
+#include "io/write/table_output.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/views.hpp"
 
@@ -141,6 +142,7 @@ std::string Output::name() const {
   return std::visit(Overloaded{[](const std::string& path) { return path; },
                                [](GdalDataset dataset) { return name_of(dataset); },
                                [](Sink*) { return std::string("the sink"); },
+                               [](FeatureTable*) { return std::string("the table"); },
                                [](const auto&) { return std::string("the output array"); }},
                     to);
 }
@@ -177,7 +179,10 @@ ResolvedOutput resolve_output(const Output& output, Size size) {
                                             &context.caller_mutex);
     };
   };
-  std::visit(Overloaded{path, dataset, views, sink, [&](const View& one) { views({one}); }},
+  const auto table = [](FeatureTable*) {
+    fail(ErrorKind::usage, "the chain gives a raster, which a table cannot hold");
+  };
+  std::visit(Overloaded{path, dataset, views, sink, table, [&](const View& one) { views({one}); }},
              output.to);
 
   if (!result.is_path() && (!output.format.empty() || !output.creation_options.empty() ||
@@ -187,6 +192,22 @@ ResolvedOutput resolve_output(const Output& output, Size size) {
          "is given by its path, and {} is not",
          result.name);
   }
+  return result;
+}
+
+ResolvedOutput resolve_table_output(const Output& output) {
+  ResolvedOutput result{.settings = output, .is_table = true};
+  if (std::holds_alternative<std::string>(output.to)) {
+    std::ignore = table_format_of(output);
+    result.is_on_disk = result.name != standard_output;
+    return result;
+  }
+  FeatureTable* const* table = std::get_if<FeatureTable*>(&output.to);
+  if (table == nullptr || *table == nullptr)
+    fail(ErrorKind::usage,
+         "the chain ends in a table or features, which {} cannot hold; give a path or a table",
+         result.name);
+  result.handle = *table;
   return result;
 }
 

@@ -1,4 +1,4 @@
-// The kinds of output: a path, an open dataset, views and a Sink. Only output.cpp tells them apart.
+// The kinds of output: a path, an open dataset, views, a Sink and a table.
 #pragma once
 
 #include "core/job_context.hpp"
@@ -24,11 +24,16 @@ struct ResolvedOutput {
 
   bool has_missing_cells = false;  ///< Whether writing it has shown that it needs to mark some.
 
-  [[nodiscard]] bool is_path() const { return !borrow; }
+  bool is_table = false;  ///< Whether it takes rows, and not cells.
+
+  [[nodiscard]] bool is_path() const { return is_table ? is_on_disk : !borrow; }
 };
 
 /// Resolves an output for a result of `size`. Throws if an option does not apply to its kind.
 ResolvedOutput resolve_output(const Output& output, Size size);
+
+/// The same for a chain that ends in a table or features.
+ResolvedOutput resolve_table_output(const Output& output);
 
 /// Takes the type, nodata value and mask from the output's `target`, if it has one. Throws if the
 /// target cannot hold a result of that size and number of bands.

@@ -289,6 +289,8 @@ class Generator {
       for (const std::string& name : use.outputs)
         text += accessor(name, "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)");
     }
+    for (std::size_t i = 2 * bound_.measured_intervals.size(); i < bound_.measures.size(); ++i)
+      text += define(bound_.measures[i].name, fmt::format("({}[{}])", table_of_measures, i));
     for (; plane < operands_.size(); ++plane) {
       const std::string& name = operands_[plane];
       const std::string rest = offsets() + ", " + int2(bound_.halo);

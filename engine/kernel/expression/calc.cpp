@@ -89,25 +89,31 @@ std::optional<double> constant_of(const Term& term, const Flows& flows) {
 
 class Translator {
  public:
-  Translator(const Expression& expression, const IsNodata& is_nodata)
-      : expression_(expression), terms_(expression.terms()) {
+  Translator(const Expression& expression, const CalcOptions& options)
+      : results_(options.root ? std::vector<Expression::Result>{{*options.root}}
+                              : expression.results()),
+        is_picture_(expression.is_picture() && !options.root),
+        terms_(expression.terms()) {
+    result_.own_names = options.own_names;
     find_inputs();
     for (Term& term : terms_) {
-      turn_to_test_of_missing(term, is_nodata);
+      turn_to_test_of_missing(term, options.is_nodata);
       flows_.push_back(flow_of(term));
       result_.nodes.push_back({term, flows_.back(), input_of(term)});
     }
   }
 
   Calculation run() {
-    for (const auto& [term, name] : expression_.results()) {
+    for (const auto& [term, name] : results_) {
       needs_.push_back(needs_of(term));
       result_.flows.push_back(flows_[term]);
       result_.results.push_back(term);
     }
+    find_measures();
     std::string body;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
-      body += fmt::format("  const real t{} = {};\n", i, code_of(terms_[i]));
+      body += fmt::format("  const real t{} = {};\n", i,
+                          terms_[i].statistic ? statistic_code(i) : code_of(terms_[i]));
       if (is_checked_for_all(i)) body += fmt::format("  missing |= {};\n", gap_at(i));
     }
     result_.source = fmt::format(
@@ -115,7 +121,6 @@ class Translator {
         std::ranges::any_of(terms_, is_on_bits) ? bit_functions : "", body, ending());
     result_.has_wide_bits =
         std::ranges::any_of(terms_, [this](const Term& term) { return has_wide_bits(term); });
-    result_.idle_function = expression_.idle_function();
     return result_;
   }
 
@@ -135,7 +140,10 @@ class Translator {
       }
       halo_ = {std::max(halo_.x, std::abs(term.neighbour.x)),
                std::max(halo_.y, std::abs(term.neighbour.y))};
-      if (is_capital(term)) {
+      if (std::ranges::count(place_names, term.name) > 0 &&
+          !result_.own_names.contains(term.name)) {
+        result_.places.insert(term.name);
+      } else if (is_capital(term)) {
         result_.letters =
             std::max(result_.letters, static_cast<std::size_t>(term.name[0] - 'A' + 1));
       } else if (!term.name.empty() && !constant_named(term.name) &&
@@ -144,6 +152,37 @@ class Translator {
       }
     }
     if (result_.letters + named_.size() == 0) result_.letters = 1;  // a constant needs a grid
+  }
+
+  void find_measures() {
+    std::vector<bool> is_reached(terms_.size());
+    for (const auto& [term, name] : results_) is_reached[term] = true;
+    mark_operands(is_reached, [](const Term&) { return false; });
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const Term& argument = terms_[terms_[i].argument];
+      if (!is_reached[i] || !terms_[i].statistic) continue;
+      result_.measures.push_back(
+          {fmt::format("statistic_{}", i), *terms_[i].statistic, terms_[i].argument,
+           argument.neighbour == Point{} ? input_of(argument) : std::nullopt});
+    }
+  }
+
+  /// The comment tells the source of one statistic from that of another.
+  [[nodiscard]] std::string statistic_code(std::size_t index) const {
+    const std::string name = fmt::format("statistic_{}", index);
+    const Term& term = terms_[index];
+    return fmt::format(
+        "{} /* {} of t{} */",
+        std::ranges::count(result_.measures, name, &Calculation::Measure::name) > 0 ? name : "0",
+        term.statistic.value().name(), term.argument);
+  }
+
+  static std::string place_code(const Term& term) {
+    if (term.neighbour != Point{})
+      throw ExpressionError(fmt::format("{} has no neighbours", term.name), term.offset);
+    if (term.name != "cell_area") return term.name;
+    return "cell_size.x * metres_per_unit * cell_size.y * metres_per_unit * "
+           "fabs(grid_right.x * grid_down.y - grid_right.y * grid_down.x)";
   }
 
   [[nodiscard]] std::optional<std::size_t> input_of(const Term& term) const {
@@ -168,6 +207,7 @@ class Translator {
   [[nodiscard]] Flow flow_of(const Term& term) const {
     if (const std::optional<std::size_t> input = input_of(term))
       return {.passed_input = input, .is_truth_if = std::set{*input}, .carried = {*input}};
+    if (term.statistic || result_.places.contains(term.name)) return {};
     if (term.primitive == nullptr) {
       const double value = constant_named(term.name).value_or(term.number);
       return {.makes_classes = std::isnan(value) || value == std::round(value), .constant = value};
@@ -261,8 +301,8 @@ class Translator {
     const auto needs_it = [&](const Needs& needs) {
       return std::ranges::any_of(needs, [&](std::size_t i) { return is_centre_of(i, input); });
     };
-    return expression_.is_picture() ? std::ranges::any_of(needs_, needs_it)
-                                    : std::ranges::all_of(needs_, needs_it);
+    return is_picture_ ? std::ranges::any_of(needs_, needs_it)
+                       : std::ranges::all_of(needs_, needs_it);
   }
 
   [[nodiscard]] bool is_left_to_engine(std::size_t index) const {
@@ -300,6 +340,7 @@ class Translator {
   [[nodiscard]] std::string code_of(const Term& term) const {
     if (const std::optional<std::size_t> input = input_of(term))
       return fmt::format("{}({}, {})", identifier(*input), term.neighbour.x, term.neighbour.y);
+    if (result_.places.contains(term.name)) return place_code(term);
     if (term.primitive == nullptr)
       return real_literal(constant_named(term.name).value_or(term.number));
     std::array<std::string, 3> names;
@@ -336,7 +377,7 @@ class Translator {
 
   /// A band is called as it was written, if that was a name of its own.
   [[nodiscard]] std::string output_name(std::size_t band) const {
-    const std::vector<Expression::Result>& results = expression_.results();
+    const std::vector<Expression::Result>& results = results_;
     if (results.size() == 1) return "result";
     const std::string& name = results[band].name;
     const bool is_own = !name.empty() && !name.starts_with("band") &&
@@ -349,8 +390,9 @@ class Translator {
     for (std::size_t input = 0; input < result_.letters + named_.size(); ++input)
       text += fmt::format("//! input {}{}\n", identifier(input),
                           is_required(input) ? "" : " missing_ok");
-    if (expression_.is_picture()) text += "//! picture\n";
-    for (std::size_t band = 0; band < needs_.size() && !expression_.is_picture(); ++band)
+    if (is_picture_) text += "//! picture\n";
+    if (result_.places.size() > result_.places.count("cell_area")) text += "//! place\n";
+    for (std::size_t band = 0; band < needs_.size() && !is_picture_; ++band)
       text += fmt::format("//! output {} real\n", output_name(band));
     return text + fmt::format("//! halo {}, {}\n", halo_.x, halo_.y);
   }
@@ -360,17 +402,18 @@ class Translator {
     for (Needs own : needs_) {
       std::erase_if(
           own, [this](std::size_t i) { return is_left_to_engine(i) || is_checked_for_all(i); });
-      const std::size_t term = expression_.results()[values.size()].term;
+      const std::size_t term = results_[values.size()].term;
       values.push_back(guarded(fmt::format("t{}", term), own, {"missing"}));
     }
-    if (expression_.is_picture()) return fmt::format("  return rgba({}, 255);\n", join(values));
+    if (is_picture_) return fmt::format("  return rgba({}, 255);\n", join(values));
     std::string text;
     for (std::size_t band = 1; band < values.size(); ++band)
       text += fmt::format("  set_output({}, {});\n", output_name(band), values[band]);
     return text + fmt::format("  return {};\n", values[0]);
   }
 
-  const Expression& expression_;
+  std::vector<Expression::Result> results_;
+  bool is_picture_;
   std::vector<Term> terms_;
   Calculation result_;
   std::map<std::string, std::size_t> named_;  ///< Each name's place in Calculation::names.
@@ -385,9 +428,9 @@ bool is_one_of(const Expression::Term& term, std::initializer_list<std::string_v
   return term.primitive != nullptr && std::ranges::count(primitives, term.primitive->name) > 0;
 }
 
-Calculation translate_calc(std::string_view text, const IsNodata& is_nodata) {
+Calculation translate_calc(std::string_view text, const CalcOptions& options) {
   try {
-    return Translator(Expression(tokenize(text, false), true), is_nodata).run();
+    return Translator(Expression(tokenize(text, false), true), options).run();
   } catch (const ExpressionError& error) {
     refuse_expression(text, error.offset.value_or(text.size()), error.what());
   }

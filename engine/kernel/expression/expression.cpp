@@ -250,14 +250,19 @@ class Expression::Parser {
 
   Index call() {
     const std::string_view name = rest_[0].text;
-    if (!is_function(name))
-      refuse(
-          fmt::format("unknown function '{}'; {}", name, suggestion(name, all_function_names())));
+    const bool is_only_a_statistic = is_calc_ && !is_function(name) && statistic_of_function(name);
+    if (!is_function(name) && !is_only_a_statistic) {
+      std::vector<std::string> known = all_function_names();
+      if (is_calc_) known.insert(known.end(), {"std", "median", "count", "percentile"});
+      refuse(fmt::format("unknown function '{}'; {}", name, suggestion(name, known)));
+    }
     if (name == "rgb") refuse("rgb(...) can only be the whole result");
     rest_ = rest_.subspan(2);
     const auto* reduction = std::ranges::find(reductions, name, &Reduction::name);
     Index result = 0;
-    if (reduction != reductions.end()) {
+    if (is_only_a_statistic) {
+      result = statistic(name, nested(&Parser::conditional));
+    } else if (reduction != reductions.end()) {
       result = reduce(*reduction, any_arguments());
     } else if (name == "isin") {
       result = membership();
@@ -291,7 +296,8 @@ class Expression::Parser {
 
   Index reduce(const Reduction& reduction, std::vector<Index> values) {
     if (values.size() == 1 && !is_calc_) expect(",");
-    if (values.size() == 1) parsed_.idle_function_ = reduction.name;
+    if (values.size() == 1 && statistic_of_function(reduction.name))
+      return statistic(reduction.name, values[0]);
     const auto to_each = [&](std::string_view primitive) {
       for (Index& value : values) value = apply(primitive, {value});
     };
@@ -304,6 +310,32 @@ class Expression::Parser {
       result = apply("/", {result, fold("+", values)});
     }
     return reduction.skips_missing ? apply("<of valid arguments>", {result}) : result;
+  }
+
+  /// Reads what follows the first argument of a statistic of the whole raster.
+  Index statistic(std::string_view name, Index argument) {
+    constexpr std::ptrdiff_t most_statistics = 32;
+    constexpr int most_rounds = 4;
+    Statistic wanted = statistic_of_function(name).value();
+    if (name.ends_with("percentile")) {
+      expect(",");
+      if (rest_.empty() || rest_[0].kind != Token::Kind::number)
+        unexpected("a number from 0 to 100");
+      wanted.percent = number();
+      if (wanted.percent > 100) refuse("a percentile is from 0 to 100");
+    }
+    if (are_next({","}))
+      refuse(
+          fmt::format("{}() is of the whole raster, and takes one value; for each cell of several "
+                      "rasters there is the kernel 'series'",
+                      name));
+    const Index term = add({.statistic = wanted, .argument = argument});
+    const auto is_statistic = [](const Term& each) { return each.statistic.has_value(); };
+    if (std::ranges::count_if(parsed_.terms_, is_statistic) > most_statistics ||
+        rounds_[term] > most_rounds)
+      refuse(fmt::format("an expression may have {} statistics, {} within each other",
+                         most_statistics, most_rounds));
+    return term;
   }
 
   Index fold(std::string_view primitive, const std::vector<Index>& values) {
@@ -372,6 +404,9 @@ class Expression::Parser {
     std::vector<Term>& terms = parsed_.terms_;
     if (terms.size() == most_terms)
       refuse(fmt::format("the expression has more than {} terms", most_terms));
+    int rounds = term.statistic ? rounds_[term.argument] + 1 : 0;
+    for (const Index operand : term.operands) rounds = std::max(rounds, rounds_[operand]);
+    rounds_.push_back(rounds);
     terms.push_back(std::move(term));
     return terms.size() - 1;
   }
@@ -409,6 +444,7 @@ class Expression::Parser {
   bool is_calc_;
   Expression& parsed_;
   std::map<std::string_view, Index> statements_;
+  std::vector<int> rounds_;  ///< For each term, how many statistics must be taken in turn for it.
   int depth_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/statistic.hpp"
 #include "kernel/expression/primitives.hpp"
 #include "kernel/source/tokens.hpp"
 #include "rasterproc/error.hpp"
@@ -32,7 +33,7 @@ class Expression {
  public:
   using Lookup = std::function<double(const std::string& name)>;
 
-  /// A number, a variable, or a primitive on earlier terms.
+  /// A number, a variable, a primitive on earlier terms, or a statistic of one.
   struct Term {
     double number = 0;
     std::string name{};
@@ -40,6 +41,9 @@ class Expression {
     std::size_t offset = 0;  ///< Where the name is in the text.
     const Primitive* primitive = nullptr;
     std::vector<std::size_t> operands{};
+    /// Set for a statistic of the whole raster, which is of the term `argument`.
+    std::optional<Statistic> statistic{};
+    std::size_t argument = 0;
   };
 
   /// A value that the whole expression gives, and the name that it was written as, if any.
@@ -58,9 +62,6 @@ class Expression {
   [[nodiscard]] const std::vector<Result>& results() const { return results_; }
   [[nodiscard]] bool is_picture() const { return is_picture_; }
 
-  /// A function, such as `mean`, that has just one argument where it could have many.
-  [[nodiscard]] const std::string& idle_function() const { return idle_function_; }
-
   /// The names of the variables that the expression uses.
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] double evaluate(const Lookup& value_of) const;
@@ -71,7 +72,6 @@ class Expression {
   std::vector<Term> terms_;
   std::vector<Result> results_;
   bool is_picture_ = false;
-  std::string idle_function_;
 };
 
 /// Whether an expression takes the name for a capital letter, a constant, a function or a keyword,

@@ -56,6 +56,8 @@ class Measurer {
 
  private:
   [[nodiscard]] Measured unit_of(const Expression::Term& term) const {
+    if (term.statistic && term.statistic->kind != Statistic::Kind::count)
+      return terms[term.argument];
     if (term.operands.empty()) return {};
     const Measured& first = terms[term.operands.front()];
     const Measured& last = terms[term.operands.back()];
@@ -86,6 +88,7 @@ class Measurer {
       if (std::isnan(*number)) return {{0, 0}};
       return *number == std::round(*number) ? WholeBounds({*number, *number}) : std::nullopt;
     }
+    if (term.operands.empty()) return std::nullopt;
     if (is_one_of(term, {"==", "!=", "<", "<=", ">", ">=", "&&", "||", "!", "isnan", "<is not nan>",
                          "<is valid>"}))
       return {{0, 1}};

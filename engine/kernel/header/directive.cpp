@@ -42,6 +42,7 @@ void read_type(Directive& line, Parameter& parameter) {
       parameter.choices.push_back(choice);
     } while (line.take(","));
     line.expect("}");
+    parameter.takes_several = line.take("several");
     return;
   }
   const std::string type = line.name("a type");
@@ -49,7 +50,8 @@ void read_type(Directive& line, Parameter& parameter) {
        {ParameterType::integer, ParameterType::real, ParameterType::boolean,
         ParameterType::distance, ParameterType::matrix, ParameterType::interval,
         ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time,
-        ParameterType::length, ParameterType::list, ParameterType::fallback}) {
+        ParameterType::length, ParameterType::list, ParameterType::fallback, ParameterType::words,
+        ParameterType::features, ParameterType::raster, ParameterType::zones}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
@@ -165,6 +167,11 @@ Parameter read_parameter(std::string name, Directive& line) {
   read_type(line, parameter);
   const ParameterType type = parameter.type;
   if (type == ParameterType::boolean) parameter.default_value = "false";
+  if (is_text(type)) {
+    if (line.take("=")) parameter.default_value = line.help();
+    parameter.is_optional = line.take("optional");
+    return parameter;
+  }
   if ((!is_table(type) || type == ParameterType::ramp) && line.take("="))
     parameter.default_value = line.value("the default");
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||

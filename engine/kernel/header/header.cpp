@@ -138,10 +138,12 @@ class HeaderParser {
                                         Reader{"map_north", &HeaderParser::map_north, false},
                                         Reader{"place", &HeaderParser::place, false},
                                         Reader{"whole_raster", &HeaderParser::whole_raster, false},
+                                        Reader{"ends_with", &HeaderParser::ends_with, false},
+                                        Reader{"measure", &HeaderParser::measure, true},
                                         Reader{"any_grid", &HeaderParser::any_grid, true},
                                         Reader{"edge", &HeaderParser::edge, false},
                                         Reader{"private", &HeaderParser::private_bytes, false},
-                                        Reader{"resample", &HeaderParser::resample, false},
+                                        Reader{"resample", &HeaderParser::resample, true},
                                         Reader{"isotropic", &HeaderParser::isotropic, false},
                                         Reader{"let", &HeaderParser::let, true},
                                         Reader{"default", &HeaderParser::default_let, true},
@@ -323,6 +325,35 @@ class HeaderParser {
     header_.halo = read_halo(tokenize("0"));
   }
 
+  void ends_with(Directive& line) {
+    header_.info.result = KernelResult::table;
+    for (const KernelResult result :
+         {KernelResult::table, KernelResult::features, KernelResult::coarser_cells}) {
+      if (line.take(to_string(result))) header_.info.result = result;
+    }
+    header_.info.halo = "0";
+    header_.halo = read_halo(tokenize("0"));
+  }
+
+  void measure(Directive& line) {
+    std::string name = new_name(line);
+    line.expect("=");
+    const std::string function = line.name("a statistic");
+    const std::optional<Statistic> statistic = statistic_of_function(function);
+    if (!statistic)
+      fail(ErrorKind::kernel,
+           "'{}' is none of mean, sum, min, max, std, median, count and percentile", function);
+    const std::vector<Tokens> arguments = line.arguments();
+    const bool takes_percent = function.ends_with("percentile");
+    if (arguments.size() != (takes_percent ? 2 : 1) || arguments[0].size() != 1 ||
+        !planes_.contains(std::string(arguments[0][0].text)))
+      fail(ErrorKind::kernel, "{} takes an input or a used output declared above{}", function,
+           takes_percent ? ", and a percentage" : "");
+    header_.measures.push_back(
+        {std::move(name), *statistic, std::string(arguments[0][0].text),
+         takes_percent ? std::optional(formula(arguments[1])) : std::nullopt});
+  }
+
   void levels(Directive& line) {
     std::string input = line.name("an input");
     if (!planes_.contains(input) || names_.contains(input + "_layers"))
@@ -363,10 +394,11 @@ class HeaderParser {
   void private_bytes(Directive& line) { header_.private_bytes = formula(line.formula()); }
 
   void resample(Directive& line) {
-    header_.takes_mode = line.take("mode");
-    if (!header_.takes_mode) line.expect("nearest");
-    header_.resamples_by_nearest =
-        line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+    const bool is_mode = line.take("mode");
+    if (!is_mode) line.expect("nearest");
+    std::optional<Formula>& condition = is_mode ? header_.takes_mode : header_.resamples_by_nearest;
+    if (condition) fail(ErrorKind::kernel, "a second 'resample' line");
+    condition = line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
   }
 
   void isotropic(Directive& /*line*/) { header_.is_isotropic = true; }

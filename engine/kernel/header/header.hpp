@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/statistic.hpp"
 #include "kernel/expression/expression.hpp"
 #include "kernel/source/source_text.hpp"
 #include "rasterproc/kernel.hpp"
@@ -82,6 +83,14 @@ struct Header {
     std::optional<Formula> condition{};
   };
 
+  /// A statistic of all of an input's cells, which the kernel is given as a `real`.
+  struct Measure {
+    std::string name;
+    Statistic statistic;
+    std::string input;
+    std::optional<Formula> percent{};
+  };
+
   /// A parameter's default when another is given.
   struct OtherDefault {
     std::string parameter;
@@ -95,8 +104,7 @@ struct Header {
   std::vector<Formula> halo;  ///< Two formulas: for x and for y.
   std::optional<Formula> private_bytes;
   std::optional<Formula> resamples_by_nearest;
-  bool takes_mode =
-      false;  ///< Whether it then gives the commonest value, so that integers are classes.
+  std::optional<Formula> takes_mode;  ///< The same, for the commonest value: integers are classes.
   bool keeps_map_north = false;  ///< Whether it does so where the true ground is only the default.
   bool is_isotropic = false;     ///< Whether the results are the same wherever north lies.
   bool takes_any_grid = false;   ///< Whether a length may be other numbers of cells along x and y.
@@ -109,6 +117,7 @@ struct Header {
   std::multimap<std::string, std::string> exclusions;
   std::vector<OtherDefault> other_defaults;
   std::vector<Let> lets;
+  std::vector<Measure> measures;
   std::vector<Requirement> requirements;
   std::vector<Table> tables;
   std::vector<Pass> passes;

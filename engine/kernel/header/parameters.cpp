@@ -172,12 +172,14 @@ void check_value(const Parameter& parameter, std::string_view text) {
 }
 
 std::vector<std::string> numbers_of(const Parameter& parameter) {
+  if (is_text(parameter.type)) return {};
   if (is_table(parameter.type)) {
     std::vector names{parameter.name + "_width", parameter.name + "_height"};
     if (parameter.type == ParameterType::ramp) names.push_back(parameter.name + "_kind");
     return names;
   }
   std::vector<std::string> names = names_of(choice_constants(parameter));
+  if (parameter.takes_several) names.push_back(parameter.name + "_is_one_of_several");
   if (parameter.type == ParameterType::day) names.push_back(parameter.name + "_year");
   if (parameter.type == ParameterType::fallback) names.push_back(parameter.name + "_keeps");
   names.push_back(parameter.name);
@@ -197,9 +199,15 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int",  "float",   "bool", "choice", "distance", "matrix", "interval",
-                             "ramp", "classes", "day",  "time",   "length",   "list",   "fallback"};
+  constexpr std::array names{"int",      "float",    "bool",    "choice",   "distance", "matrix",
+                             "interval", "ramp",     "classes", "day",      "time",     "length",
+                             "list",     "fallback", "words",   "features", "raster",   "zones"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::string_view to_string(KernelResult result) {
+  constexpr std::array names{"cells", "table", "features", "raster"};
+  return names.at(static_cast<std::size_t>(result));
 }
 
 std::string to_string(const Range& range) {

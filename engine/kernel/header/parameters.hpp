@@ -20,6 +20,9 @@ constexpr bool is_table(ParameterType type) {
          type == ParameterType::list;
 }
 
+/// Whether a parameter is text that only the kernels which end a chain can use.
+constexpr bool is_text(ParameterType type) { return type >= ParameterType::words; }
+
 /// Whether a parameter is a `real` that the kernel receives at run time.
 constexpr bool is_passed_at_run_time(ParameterType type) {
   return type == ParameterType::real ||

@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "core/fail.hpp"
+#include "core/numerals.hpp"
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "kernel/tables/class_columns.hpp"
-#include "kernel/tables/numerals.hpp"
 
 namespace rasterproc {
 namespace {

@@ -4,10 +4,10 @@
 #include <span>
 
 #include "core/fail.hpp"
+#include "core/numerals.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/source/source_text.hpp"
-#include "kernel/tables/numerals.hpp"
 
 namespace rasterproc {
 namespace {

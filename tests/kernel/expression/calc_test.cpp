@@ -236,7 +236,7 @@ class CalcOutlines : public InFolder {
 };
 
 TEST_F(CalcOutlines, AReductionOfOneArgumentWarnsThatItIsNotOverTheRaster) {
-  EXPECT_TRUE(contains(outline_of("A - mean(A)").warnings.at(0), "mean() with one argument"));
+  EXPECT_EQ(outline_of("A - mean(A)").unmeasured, 1);
   EXPECT_TRUE(outline_of("A - mean(A, 1)").warnings.empty());
 }
 

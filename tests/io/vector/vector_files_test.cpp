@@ -1,0 +1,114 @@
+// Features as people save them, and the files that tables are written to.
+
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "support/tables.hpp"
+
+namespace rasterproc::test {
+namespace {
+
+class VectorFiles : public TableTest {
+ protected:
+  VectorFiles() {
+    write_raster("in.tif", {surface({10, 10}, [](double x, double y) { return 10 * y + x; })});
+  }
+
+  void write(const std::string& kernel, const std::map<std::string, Value>& parameters,
+             const std::string& output) {
+    Job job = job_with({{"in.tif"}}, {step(kernel, parameters)});
+    output_of(job) = {.to = output, .overwrite = true};
+    report = engine.run(job);
+  }
+
+  std::string sampled(const std::string& text, const std::string& options = {}) {
+    write("sample", {{"points", write_text("wells.csv", text) + options}}, "out.csv");
+    return read_text("out.csv");
+  }
+
+  const Names squares{text_of({{{0, 0}, {2, 0}, {2, 2}, {0, 2}, {0, 0}}}),
+                      text_of({{{1, 1}, {4, 1}, {4, 3}, {1, 3}, {1, 1}}})};
+};
+
+TEST_F(VectorFiles, ATableOfPointsMayBeSavedInAnyUsualWay) {
+  const std::string wanted =
+      "Well,X,Y,depth,value\n\"Aû, b\",500001.5,4999997.5,-1.25,21\n007,500000.5,4999999.5,,0\n";
+  EXPECT_EQ(
+      sampled("Well,X,Y,depth\n\"Aû, b\",500001.5,4999997.5,-1.25\n007,500000.5,4999999.5,\n"),
+      wanted);
+  EXPECT_EQ(sampled("Wells, x, y and depth\r\n;;;\r\nWell;X;Y;depth\r\nA\xFB, "
+                    "b;500.001,5;4.999.997,5;-1,25\r\n;;;\r\n007; 500000,5 ;4999999,5\r\n"),
+            wanted);
+  std::string wide = "\xFF\xFE";
+  for (const char c : std::string(
+           "Well\tX\tY\tdepth\nA\xFB, b\t500001.5\t4999997.5\t-1.25\n007\t500000.5\t4999999.5"))
+    wide += {c, '\0'};
+  EXPECT_EQ(sampled(wide), wanted);
+  EXPECT_EQ(sampled("Latitude (deg),LON\n45.153454,9.00002\n"),
+            "Latitude (deg),LON,value\n45.153454,9.00002,21\n");
+  EXPECT_EQ(sampled("x,y,n\n500000.5,4999999.5,1\n500001.5,4999999.5,2\n", "|where=n > 1"),
+            "x,y,n,value\n500001.5,4999999.5,2,1\n");
+}
+
+TEST_F(VectorFiles, AMistakeInATableIsNamedAndLeavesNoOutput) {
+  EXPECT_FAILS(input, "wells.csv, line 4: y is 'n/a'", sampled("x,y\n1,2\n\n3,n/a\n"));
+  EXPECT_FAILS(input, "line 2: x is inf", sampled("x,y\ninf,2\n"));
+  EXPECT_FAILS(input, "line 2: there are 4 cells under 2 names", sampled("x,y\n1,5,2,5\n"));
+  EXPECT_FAILS(input, "call those x and y", sampled("a,b\n1,2\n"));
+  EXPECT_FAILS(input, "4999999.5 is no latitude", sampled("lon,lat\n500000.5,4999999.5\n"));
+  EXPECT_EQ(listing(), (Names{"in.tif", "wells.csv"}));
+}
+
+TEST_F(VectorFiles, TextStaysTextAndATakenNameGetsTheKernels) {
+  EXPECT_EQ(sampled("x,y,VALUE,@a\n500000.5,4999999.5,=1+1,\"say \"\"hi\"\"\"\n"),
+            "x,y,VALUE,'@a,sample_value\n500000.5,4999999.5,'=1+1,\"say \"\"hi\"\"\",0\n");
+}
+
+TEST_F(VectorFiles, AGeoPackageKeepsItsOtherLayers) {
+  write_features("zones.geojson", squares);
+  write_vectors("out.gpkg", "GPKG", "EPSG:32632");
+  for (const char* statistic : {"min", "max"})
+    write("zonal", {{"zones", "zones.geojson"}, {"stat", statistic}}, "out.gpkg");
+  EXPECT_TRUE(contains(layers_in("out.gpkg"), "wells (Point)\n"));
+  EXPECT_TRUE(contains(layers_in("out.gpkg"), "out (Polygon)\n n=1 max=11\n n=2 max=23\n"));
+  EXPECT_FAILS(usage, "is an input",
+               write("zonal", {{"zones", "out.gpkg|layername=out"}}, "out.gpkg"));
+  write("zonal", {{"zones", "out.gpkg|layername=out|subset=\"n\" = 2"}, {"stat", "max"}},
+        "again.shp");
+  EXPECT_EQ(layers_in("again.shp"),
+            "again (Polygon)\n n=2 max=23.000000000000000 zonal_max=23.000000000000000\n");
+  EXPECT_FAILS(usage, "is an input", write("zonal", {{"zones", "again.shp"}}, "again.shp"));
+  EXPECT_FAILS(usage, "whose fields are n, max",
+               write("zonal", {{"zones", "out.gpkg|layername=out|where=m = 2"}}, "out.csv"));
+}
+
+TEST_F(VectorFiles, FeaturesAreAnInputOnTheJobsGrid) {
+  const std::string zones = write_features("zones.geojson", squares);
+  Job job = job_with({{zones + "|field=N"}, {"in.tif"}},
+                     {{Kernel::from_expression("isnan(A) ? -1 : 100 * A + B")}});
+  EXPECT_TRUE(agree(run_in_several_tilings(job).part({0, 0, 3, 2}),
+                    {{3, 2}, {100, 101, -1, 110, 211, 212}}));
+
+  job = job_with({{zones + "|where=n = 2"}}, {});
+  EXPECT_FAILS(usage, "GridRequest::like", run(job));
+  set_option(job, "resolution", "1");
+  EXPECT_TRUE(agree(run(job), {{3, 2}, std::vector(6, 1.0)}));
+  EXPECT_TRUE(contains(gdalinfo("out.tif"), "Type=Byte"));
+
+  std::filesystem::create_directory("jobs");
+  output_of(job).to = "jobs/burnt.rasterproc";
+  engine.run(job);
+  EXPECT_TRUE(contains(read_text("jobs/burnt.rasterproc"), "../zones.geojson|where=n = 2"));
+  EXPECT_EQ(run(job_with({{"jobs/burnt.rasterproc"}}, {})).values, std::vector(6, 1.0));
+}
+
+TEST_F(VectorFiles, TheProgramPrintsATable) {
+  ASSERT_EQ(shell("rasterproc --quiet --calc 'A < 25' --kernel tabulate in.tif -"), 0) << err;
+  EXPECT_EQ(out, "value,count,area,share\n0,75,75,0.75\n1,25,25,0.25\n");
+  ASSERT_EQ(shell("rasterproc --quiet --calc 'A < 1 ? 1 : nan' --kernel polygons in.tif -"), 0)
+      << err;
+  EXPECT_TRUE(contains(out, "value,area,WKT\n1,1,\"POLYGON (("));
+}
+
+}  // namespace
+}  // namespace rasterproc::test
