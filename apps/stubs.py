@@ -7,7 +7,10 @@ import rasterproc
 
 HEAD = '''"""The built-in kernels' functions. `./dev gallery` makes this file from their headers."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
+
+from rasterproc._tables import Table
 '''
 
 

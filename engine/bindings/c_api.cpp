@@ -5,11 +5,13 @@
 #include <exception>
 #include <utility>
 
+#include "bindings/c_calls.hpp"
 #include "bindings/c_rasters.hpp"
 #include "rasterproc/rasterproc.h"
 #include "rasterproc/rasterproc.hpp"
 
 namespace rp = rasterproc;
+using namespace rp::c;
 
 // NOLINTBEGIN(readability-identifier-naming): the names are C's
 struct rasterproc_engine {
@@ -26,6 +28,7 @@ struct rasterproc_job {
   std::vector<rp::Step> steps;  ///< The steps that have no output yet.
   std::deque<rp::CallbackSource> sources;
   std::deque<rp::CallbackSink> sinks;
+  std::vector<std::shared_ptr<rp::FeatureTable>> tables;  ///< Its outputs, which it keeps alive.
   rp::Callbacks callbacks;
   std::exception_ptr failure;  ///< The first error in building the job.
   std::optional<rp::Report> report;
@@ -35,59 +38,11 @@ struct rasterproc_job {
 
 namespace {
 
-thread_local std::string last_message;
 thread_local std::string last_listing;
-
-rasterproc_status failed(rasterproc_status status, const char* message) noexcept {
-  try {
-    last_message = message;
-  } catch (const std::bad_alloc&) {
-    last_message.clear();
-  }
-  return status;
-}
-
-/// The one place where exceptions become statuses.
-rasterproc_status guarded(const auto& action) noexcept {
-  static_assert(static_cast<int>(rp::ErrorKind::cancelled) + 1 == RASTERPROC_CANCELLED);
-  try {
-    const rp::ScopedSpelling spelling(rp::Spelling::c);
-    action();
-    return RASTERPROC_OK;
-  } catch (const rp::Error& error) {
-    return failed(static_cast<rasterproc_status>(static_cast<int>(error.kind()) + 1), error.what());
-  } catch (const std::bad_alloc&) {
-    return failed(RASTERPROC_OTHER, "the host is out of memory");
-  } catch (const std::exception& error) {
-    return failed(RASTERPROC_OTHER, error.what());
-  } catch (...) {
-    return failed(RASTERPROC_OTHER, "a callback has thrown an exception");
-  }
-}
-
-[[noreturn]] void refuse_call(const std::string& why) {
-  throw rp::Error(rp::ErrorKind::usage, why);
-}
-
-template <typename Pointer>
-Pointer given(Pointer pointer, const char* name) {
-  if (pointer == nullptr) refuse_call(std::string("the argument '") + name + "' is NULL");
-  return pointer;
-}
-
-const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 auto& last_of(auto& things, const char* name) {
   if (things.empty()) refuse_call(std::string("there is no ") + name + " for this to apply to");
   return things.back();
-}
-
-template <typename Handle>
-rasterproc_status create(Handle** handle, const auto& make) {
-  return guarded([&] {
-    *given(handle, "handle") = nullptr;
-    *handle = new Handle{make()};
-  });
 }
 
 rasterproc_status list(const char** json, const auto& things) {
@@ -345,6 +300,18 @@ rasterproc_status rasterproc_write_memory(rasterproc_job* job, const rasterproc_
 rasterproc_status rasterproc_write_callback(rasterproc_job* job, rasterproc_transfer write,
                                             void* user) {
   return add_output(job, [&] { return &job->sinks.emplace_back(given(write, "write"), user); });
+}
+
+rasterproc_status rasterproc_write_table(rasterproc_job* job, rasterproc_table* table) {
+  return add_output(job,
+                    [&] { return job->tables.emplace_back(given(table, "table")->rows).get(); });
+}
+
+rasterproc_status rasterproc_name_table(rasterproc_job* job, const char* name,
+                                        const rasterproc_table* table) {
+  return building(job, [&](rp::Job& built) {
+    built.features[given(name, "name")] = given(table, "table")->rows;
+  });
 }
 
 rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,

@@ -16,6 +16,7 @@
 #include <memory>
 
 #include "bindings/python_rasters.hpp"
+#include "bindings/python_tables.hpp"
 #include "rasterproc/rasterproc.hpp"
 
 namespace nb = nanobind;
@@ -121,6 +122,12 @@ auto bands_of(const RasterInfo& output) {
   return bands;
 }
 
+/// Its rows and columns, its geotransform and its CRS.
+auto grid_of(const RasterInfo& output) {
+  return std::tuple(Two(output.size.height, output.size.width), output.georeference.transform,
+                    output.georeference.crs);
+}
+
 std::vector<View> views_of(const std::vector<WrittenArray>& arrays) {
   std::vector<View> views;
   views.reserve(arrays.size());
@@ -131,7 +138,7 @@ std::vector<View> views_of(const std::vector<WrittenArray>& arrays) {
 class HeldJob {
  public:
   using Steps = std::vector<std::pair<Kernel, Options>>;
-  using Destination = std::optional<std::variant<nb::bytes, std::vector<WrittenArray>>>;
+  using Destination = std::optional<std::variant<nb::bytes, std::vector<WrittenArray>, HeldTable>>;
 
   HeldJob(std::vector<HeldInput> inputs, const Options& options) : inputs_(std::move(inputs)) {
     for (const HeldInput& held : inputs_) job_.inputs.push_back(held.input);
@@ -157,6 +164,10 @@ class HeldJob {
 
   [[nodiscard]] const Job& job() const { return job_; }
 
+  void name_table(const std::string& name, const HeldTable& table) {
+    job_.features[name] = table.rows;
+  }
+
   void mark_as_part() { job_.is_part = true; }
 
   void add_measurement(const std::string& state) { job_.measurements.push_back({state}); }
@@ -175,7 +186,7 @@ class HeldJob {
     }();
     return std::tuple(tuple_of(result.window), Two(result.halo.x, result.halo.y),
                       bands_of(result.outputs.at(0)), result.warnings, result.uses_ground,
-                      result.wraps, result.unmeasured);
+                      result.wraps, result.unmeasured, grid_of(result.outputs[0]));
   }
 
   [[nodiscard]] std::vector<PartTuple> split(const Two& size) const {
@@ -206,6 +217,7 @@ class HeldJob {
   [[nodiscard]] Output output_for(const Destination& to) const {
     if (!to) return {nowhere_.get()};
     if (const auto* path = std::get_if<nb::bytes>(&*to)) return {text_of(*path)};
+    if (const auto* table = std::get_if<HeldTable>(&*to)) return {table->rows.get()};
     return {views_of(std::get<1>(*to))};
   }
 
@@ -310,6 +322,7 @@ void define_jobs(nb::module_& module) {
       .def(nb::init<std::vector<HeldInput>, const Options&>(), Spelled())
       .def_static("from_file", HeldJob::from_file, Spelled())
       .def("add_chain", &HeldJob::add_chain, arg(), arg().none().noconvert(), arg(), Spelled())
+      .def("name_table", &HeldJob::name_table)
       .def("mark_as_part", &HeldJob::mark_as_part)
       .def("add_measurement", &HeldJob::add_measurement)
       .def("cells_to_measure", &HeldJob::to_measure, Released())
@@ -374,11 +387,8 @@ void define_prepared_jobs(nb::module_& module) {
       .def("take_warnings", &PreparedJob::take_warnings)
       .def("bands", [](const PreparedJob& job,
                        std::size_t output) { return bands_of(job.outputs().at(output)); })
-      .def("grid",
-           [](const PreparedJob& job, int overview) {
-             const auto [size, bands, place] = job.outputs(overview).at(0);
-             return std::tuple(Two(size.height, size.width), place.transform, place.crs);
-           })
+      .def("grid", [](const PreparedJob& job,
+                      int overview) { return grid_of(job.outputs(overview).at(0)); })
       .def(
           "cells_in",
           [](const PreparedJob& job, const std::array<double, 4>& box, const std::string& crs,
@@ -408,6 +418,7 @@ NB_MODULE(_native, module) {
   module.def("options", rasterproc::python::keyword_options);
   module.def("wkt_of", rasterproc::python::wkt_of);
   rasterproc::python::define_kernels(module);
+  rasterproc::python::define_tables(module);
   rasterproc::python::define_jobs(module);
   rasterproc::python::define_prepared_jobs(module);
 }

@@ -21,6 +21,7 @@ from rasterproc._errors import (
     RasterWarning,
     UsageError,
 )
+from rasterproc._features import Features
 from rasterproc._files import plan, run
 from rasterproc._functions import function_for as _function_for
 from rasterproc._kernels import Kernel, Step, kernels
@@ -29,6 +30,7 @@ from rasterproc._native import version as _version
 from rasterproc._prepared import PreparedJob
 from rasterproc._prepared import open as open  # not in __all__, where it would hide the built-in
 from rasterproc._running import Progress, Report
+from rasterproc._tables import Shape, Table
 
 __version__ = _version()
 
@@ -36,6 +38,7 @@ __all__ = [
     "BudgetError",
     "DeviceError",
     "Error",
+    "Features",
     "InputError",
     "Kernel",
     "KernelError",
@@ -45,7 +48,9 @@ __all__ = [
     "Progress",
     "RasterWarning",
     "Report",
+    "Shape",
     "Step",
+    "Table",
     "UsageError",
     "apply",
     "devices",

@@ -12,8 +12,9 @@ import numpy as np
 
 from rasterproc._arrays import Band, Grid, Transform, operation_for
 from rasterproc._errors import UsageError, warn_of
+from rasterproc._features import crs_text
 from rasterproc._kernels import Kernels
-from rasterproc._request import ONLY_FOR_FILES, Request, crs_text
+from rasterproc._request import ONLY_FOR_FILES, Request
 from rasterproc._running import Progress, shown
 
 
@@ -151,6 +152,10 @@ def apply(
     dimension "time" or with dates. Stacks with dates are in order of date, and pair by date. An
     array without that axis serves every layer.
 
+    A chain that ends in a table or features returns a Table at once, with rows for each layer.
+    `zones` and `weights` may be arrays. Features in memory may be `zones`, `points`, a `cutline`,
+    or an input beside the arrays.
+
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
     keywords are as for `run`. A list of `outputs` adds a first axis, and so do an expression of
@@ -161,7 +166,7 @@ def apply(
     request, inputs = request.naming(map(_without_grid_mappings, arrays))
     if not request.steps:
         raise UsageError("the chain has no step; to copy or clip files, use run")
-    arrays, are_stacks = tuple(inputs), request.takes_stacks
+    arrays, are_stacks = tuple(inputs), request.takes_stacks or request.gives_rows
     with_labels = (each for each in arrays if _is_a(each, "xarray", "DataArray"))
     given = max(with_labels, key=lambda each: each.ndim, default=None)
     labelled: list[Any] = [None] * len(arrays)
@@ -191,6 +196,8 @@ def apply(
     _check_shapes(cells, are_stacks)
     if are_stacks:
         cells = _as_stacks(cells)
+    if request.gives_rows and any(math.prod(each.shape[1:-2]) > 1 for each in cells):
+        raise UsageError("a table has rows for one axis of layers; select or stack the others")
 
     numbers = _given_transform(transform, geotransform)
     grids = [_grid_for(each, cell_size, numbers, crs) for each in labelled]
@@ -204,10 +211,14 @@ def apply(
     operation = operation_for(request, bands, cells)
     if not any(is_lazy):
         with shown(progress) as told:
+            if request.gives_rows:
+                return operation.table(cells, told)
             result = operation.compute(lambda _: request, cells, (0, 0), operation.window, told)
     elif not progress:
-        from rasterproc._lazy import apply_lazily
+        from rasterproc._lazy import apply_lazily, table_of_chunks
 
+        if request.gives_rows:
+            return table_of_chunks(operation, cells)
         warn_of(operation.warnings)
         result = apply_lazily(operation, cells)
     else:

@@ -18,6 +18,7 @@ from rasterproc._errors import UsageError, warn_of
 from rasterproc._request import Request
 from rasterproc._results import Result
 from rasterproc._running import Progress, measure, supervise
+from rasterproc._tables import Table
 from rasterproc._threads import run_here
 from rasterproc._value_kinds import Meaning
 
@@ -91,14 +92,14 @@ def _cells_and_mask_of(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] 
 class Operation:
     """A request on a raster, with its halo and the result's type worked out without any cells.
 
-    If the request takes stacks, the first axis of each array holds its layers. The result has that
-    axis too, after any for its outputs.
+    If the request takes stacks or gives rows, the first axis of each array holds its layers. An
+    array that results has that axis too, after any for its outputs.
     """
 
     def __init__(self, request: Request, bands: Sequence[Band], arrays: Sequence[Any]) -> None:
         self.request, self.bands = request, bands
         self.shape: tuple[int, int] = arrays[0].shape[-2:]
-        self.stack_axes = int(request.takes_stacks)
+        self.stack_axes = int(request.takes_stacks or request.gives_rows)
         self._input_options = [
             (
                 request
@@ -108,11 +109,15 @@ class Operation:
             for i, band in enumerate(bands)
         ]
         self._is_quick = False
-        job = self._job_without_cells(arrays)
+        job = self.job_without_cells(request, arrays)
         outline = job.outline()
         self.window, self.halo, outputs, self.warnings = outline[:4]
-        self.uses_ground, self.wraps, self.unmeasured = outline[4:]
+        self.uses_ground, self.wraps, self.unmeasured = outline[4:7]
+        self.result_shape, self.result_transform, _ = outline[7]
+        if not request.gives_rows:
+            self._describe(outputs)
 
+    def _describe(self, outputs: Sequence[_native.Band]) -> None:
         result = Result.of(outputs)
         self.dtype, self.nodata, self.has_mask = result.dtype, result.nodata, result.has_mask
         # A result with layers has a band for each output and layer, such as "slope of layer 0".
@@ -124,21 +129,30 @@ class Operation:
         self.result = dataclasses.replace(result, bands=first_layer) if first_layer else result
         count = len(self.result.bands)
         self.layer_axis = (len(result.bands) // count,) * self.stack_axes
-        self.output_axis = (count,) * (request.steps[-1]._lists_outputs or count > 1)
+        self.output_axis = (count,) * (self.request.steps[-1]._lists_outputs or count > 1)
 
     def check_can_be_chunked(self, arrays: Sequence[Any]) -> None:
-        job = self._job_without_cells(arrays)
+        job = self.job_without_cells(self.request, arrays)
         job.mark_as_part()
         job.outline()
 
-    def _job_without_cells(self, arrays: Sequence[Any]) -> _native.Job:
+    def job_without_cells(
+        self, request: Request, arrays: Sequence[Any], to: _native.Table | None = None
+    ) -> _native.Job:
         stand_ins = [
             np.broadcast_to(
                 _readable(np.zeros((), array.dtype)), array.shape[: self.stack_axes] + self.shape
             )
             for array in arrays
         ]
-        return self.request.job(self._inputs(stand_ins, (0, 0)), None)
+        return request.job(self._inputs(stand_ins, (0, 0)), to)
+
+    def table(self, arrays: Sequence[NDArray[Any]], progress: Progress | None) -> Table:
+        rows = _native.Table()
+        rasters = [self._raster_of(array, (0,) * (array.ndim - 3)) for array in arrays]
+        job = self.request.job(self._inputs(rasters, (0, 0)), rows)
+        warn_of(self._run(job, self.request, progress, may_be_quick=False))
+        return Table._of(rows)
 
     def compute(
         self,
@@ -155,7 +169,7 @@ class Operation:
         `request_for` is given the index of each raster that the arrays hold.
         """
         rasters = self._rasters_in(arrays)
-        shape = (*rasters, window[3], window[2])
+        shape = (*rasters, *(self.result_shape if window == self.window else window[:1:-1]))
         result: NDArray[Any] = np.empty(
             (len(self.result.bands), *self.layer_axis, *shape), self.dtype
         )

@@ -1,6 +1,29 @@
 """The built-in kernels' functions. `./dev gallery` makes this file from their headers."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
+
+from rasterproc._tables import Table
+
+def aggregate(
+    band: Any,
+    *,
+    size: float | str,
+    stat: Literal["mean", "count", "sum", "stddev", "min", "max", "median", "mode"] = "mean",
+    **options: Any,
+) -> Any:
+    """A raster of coarser cells, each a statistic of the valid cells that it holds.
+
+    Args:
+        band: Any values
+        size: The side of a coarser cell
+        stat: The statistic
+
+    Returns:
+        aggregate: The statistic
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
 
 def aspect(
     dem: Any,
@@ -74,6 +97,27 @@ def color_relief(
         green:
         blue:
         alpha:
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def contours(
+    band: Any,
+    *,
+    interval: float | None = None,
+    offset: float = 0.0,
+    levels: Any = None,
+    **options: Any,
+) -> Table:
+    """Contour lines, as features.
+
+    Args:
+        band: Elevation, or any values
+        interval: The step from one level to the next
+        offset: A level, from which the interval counts
+        levels: The levels themselves
+
+    Returns a Table.
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -386,6 +430,18 @@ def mstp(dem: Any, *, lightness: float = 1.2, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def polygons(band: Any, *, diagonal: bool = False, **options: Any) -> Table:
+    """A polygon for each region of connected cells with equal values, as features.
+
+    Args:
+        band: Classes, or a mask
+        diagonal: Let cells connect at their corners too, which gives multipolygons
+
+    Returns a Table.
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def reclassify(band: Any, *, table: Any, others: float | str | None = None, **options: Any) -> Any:
     """Classes, from a table of ranges of values.
 
@@ -428,33 +484,35 @@ def roughness(dem: Any, *, compute_edges: bool = False, **options: Any) -> Any:
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def series(
-    values: Any,
+def sample(
+    band: Any,
     *,
-    stat: Literal[
-        "mean",
-        "count",
-        "sum",
-        "min",
-        "max",
-        "range",
-        "stddev",
-        "median",
-        "percentile",
-        "argmin",
-        "argmax",
-        "first",
-        "last",
-        "trend",
-    ] = "mean",
-    percentile: float = 50.0,
+    points: Any,
+    bilinear: bool = False,
+    spacing: float | str | None = None,
     **options: Any,
+) -> Table:
+    """The values at points, or profiles along lines, as a table.
+
+    Args:
+        band: Any values
+        points: Points or lines, a table with columns x and y or lon and lat, or X,Y
+        bilinear: Interpolate between the four nearest centres
+        spacing: From one row of a profile to the next; by default a cell
+
+    Returns a Table.
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def series(
+    values: Any, *, stat: str | Sequence[str] = "mean", percentile: float = 50.0, **options: Any
 ) -> Any:
     """A statistic of each cell's valid values in a stack of layers, such as dates.
 
     Args:
         values: The layers
-        stat: The statistic
+        stat: The statistic, or several with commas between them
         percentile: Which percentile, for that statistic
 
     Returns:
@@ -610,6 +668,30 @@ def svf(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def tabulate(
+    band: Any,
+    *,
+    zones: Any = None,
+    cells: Literal["fraction", "centre", "touched"] = "fraction",
+    bin_width: float | None = None,
+    **options: Any,
+) -> Table:
+    """The area of each class in each zone, or of each change from one class to another, as a
+    table.
+
+    Args:
+        band: Classes, or with a bin width any values
+        zones: Polygons, lines or points, or a raster or a step whose values are zones; by
+            default the raster is one
+        cells: How much a cell counts for a polygon: the share that it covers, or all if it
+            holds the centre, or touches it
+        bin_width: Count values in bins this wide, from 0
+
+    Returns a Table.
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def tpi(dem: Any, *, compute_edges: bool = False, **options: Any) -> Any:
     """The topographic position index: a cell less the mean of its eight neighbours.
 
@@ -669,6 +751,33 @@ def vat(
 
     Returns:
         vat: Brightness, from 0 to 1
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def zonal(
+    band: Any,
+    *,
+    zones: Any = None,
+    stat: str | Sequence[str] = "count,mean,stddev,min,max",
+    cells: Literal["fraction", "centre", "touched"] = "fraction",
+    weights: Any = None,
+    **options: Any,
+) -> Table:
+    """Statistics of the cells in each zone, as a table.
+
+    Args:
+        band: Any values
+        zones: Polygons, lines or points, or a raster or a step whose values are zones; by
+            default the raster is one
+        stat: Any of count, sum, area, volume, mean, stddev, min, max, range, variety, median,
+            p90 and the like, mode and valid
+        cells: How much a cell counts for a polygon: the share that it covers, or all if it
+            holds the centre, or touches it
+        weights: A raster or a step that multiplies each cell's weight in a mean, a spread, a
+            percentile or a mode
+
+    Returns a Table.
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """

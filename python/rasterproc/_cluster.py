@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import operator
 import os
 import time
@@ -20,7 +21,8 @@ from rasterproc._kernels import absolute
 from rasterproc._paths import Source, anchored
 from rasterproc._placement import placed
 from rasterproc._request import Request
-from rasterproc._running import Progress, Report, execute, measure
+from rasterproc._running import Progress, Report, execute, execute_on_files, measure
+from rasterproc._tables import Table
 
 _SECONDS_TO_WAIT = 60
 
@@ -31,11 +33,11 @@ class Mosaic:
 
     request: Request
     inputs: Sequence[Source]
-    output: str
+    output: str | None  # None for a Table
     part_size: tuple[int, int]
 
     def cells_to_measure(self) -> list[Window]:
-        if "{name}" in self.output and not any(
+        if "{name}" in (self.output or "") and not any(
             isinstance(first, str) and os.path.isfile(first) for first in self.inputs[:1]
         ):
             raise UsageError("a run with a `client` writes one VRT, not a file for each {name}")
@@ -81,6 +83,11 @@ class Mosaic:
         with self._job(self.request) as job:
             job.join(self.part_size)
 
+    def write_table(self) -> tuple[Report, Table]:
+        """Reads no cell, since the request has all the measurements."""
+        with placed(self.request) as request:
+            return execute_on_files(request, self.inputs, [self.output] if self.output else [])
+
     def _job(self, request: Request) -> contextlib.AbstractContextManager[_native.Job]:
         return request.job_for_files(self.inputs, self.output)
 
@@ -113,16 +120,29 @@ def _compute_all(
     return reports
 
 
-def _measured(client: Any, mosaic: Mosaic) -> Mosaic:
-    """Has the workers take each measurement once, for which every part would read all the input."""
+def _measured(client: Any, mosaic: Mosaic, progress: Progress) -> Mosaic:
+    """Has the workers take each measurement once, for which every part would read all the input.
+
+    `progress` is told of each pass afresh.
+    """
     while windows := client.submit(mosaic.cells_to_measure, pure=False).result():
-        futures = client.map(mosaic.measure, windows, pure=False)
+        # Features in memory would otherwise be sent with each task.
+        sent = client.submit(lambda held: held, mosaic, pure=False)
+        futures = [client.submit(Mosaic.measure, sent, each, pure=False) for each in windows]
+        sizes = [width * height for _, _, width, height in windows]
+        states = []
         try:
-            merged = _native.merge(client.gather(futures))
+            for future, done in zip(futures, itertools.accumulate(sizes), strict=True):
+                states.append(future.result())
+                progress(done, sum(sizes))
         finally:
             client.cancel(futures)
-        mosaic = dataclasses.replace(mosaic, request=mosaic.request.knowing(merged))
+        mosaic = dataclasses.replace(mosaic, request=mosaic.request.knowing(_native.merge(states)))
     return mosaic
+
+
+def _unheard(done: int, total: int) -> None:
+    pass
 
 
 def _size_from(part_size: Any) -> tuple[int, int]:
@@ -140,20 +160,26 @@ def run_in_parts(
     client: Any,
     request: Request,
     inputs: Sequence[Source],
-    output: str,
+    paths: Sequence[str],
     part_size: int | tuple[int, int] | None,
     progress: Progress | None,
-) -> Report:
+) -> tuple[Report, Table]:
+    """Takes and returns what `execute_on_files` does, with at most one path."""
     start = time.monotonic()
     client = client.get_client() if hasattr(client, "scheduler_address") else client
     # A worker may have started in another folder.
     names = [
         anchored(each) if isinstance(each, str) else list(map(anchored, each)) for each in inputs
     ]
-    mosaic = Mosaic(request.for_workers(), names, absolute(output), _size_from(part_size))
-    mosaic = _measured(client, mosaic)
+    output = absolute(paths[0]) if paths else None
+    mosaic = Mosaic(request.for_workers(), names, output, _size_from(part_size))
+    if request.gives_rows:
+        mosaic = _measured(client, mosaic, progress or _unheard)
+        result: tuple[Report, Table] = client.submit(mosaic.write_table, pure=False).result()
+        return result
+    mosaic = _measured(client, mosaic, _unheard)
     parts = client.submit(mosaic.split, pure=False).result()
-    reports = _compute_all(client, mosaic, parts, progress or (lambda done, total: None))
+    reports = _compute_all(client, mosaic, parts, progress or _unheard)
     client.submit(mosaic.join, pure=False).result()
 
     warnings = list(dict.fromkeys(text for report in reports for text in report["warnings"]))
@@ -161,11 +187,11 @@ def run_in_parts(
     if len(kinds) > 1:
         warnings.append(f"the parts' last bits may differ, since they are from {', '.join(kinds)}")
     if len(reports) == len(parts) and not any(report["valid_cells"] for report in reports):
-        warnings.append(f"{output} has no valid cell")
+        warnings.append(f"{paths[0]} has no valid cell")
     return {
         "parts": len(parts),
         "parts_skipped": len(parts) - len(reports),
         "reports": reports,
         "seconds": {"total": time.monotonic() - start},
         "warnings": warnings,
-    }
+    }, Table()

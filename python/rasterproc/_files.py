@@ -4,21 +4,30 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, overload
 
 from rasterproc._errors import UsageError, warn_of
+from rasterproc._features import Features
 from rasterproc._kernels import Kernels, PathName
 from rasterproc._paths import Source, source_of
 from rasterproc._request import Request
-from rasterproc._running import Progress, Report, execute, shown
+from rasterproc._running import Progress, Report, execute, execute_on_files, shown
+from rasterproc._tables import Table
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-_Input: TypeAlias = "PathName | Sequence[PathName]"
-Inputs: TypeAlias = "PathName | Mapping[str, _Input] | Sequence[_Input | Mapping[str, _Input]]"
+class _Shaped(Protocol):
+    @property
+    def __geo_interface__(self) -> Any: ...
+
+
+_Input: TypeAlias = "PathName | Sequence[PathName] | Features | _Shaped"
+Inputs: TypeAlias = "_Input | Mapping[str, _Input] | Sequence[_Input | Mapping[str, _Input]]"
 Chains: TypeAlias = "Kernels | Mapping[Any, Kernels]"
+
+_HOW_TO_CALL = "give a kernel and an output, or else a dict of outputs and their kernels"
 
 
 def with_sources(request: Request, inputs: Inputs) -> tuple[Request, list[Source]]:
@@ -31,22 +40,29 @@ def with_sources(request: Request, inputs: Inputs) -> tuple[Request, list[Source
 def _request_for(
     kernel: Chains, inputs: Inputs, output: PathName | None, keywords: Mapping[str, Any]
 ) -> tuple[Request, list[Source], list[str]]:
-    """Returns the request, its inputs, and the path of each chain's output."""
+    """Returns the request, its inputs, and the path of each chain's output, or none for a Table."""
     if isinstance(kernel, Mapping) and output is None:
-        request, paths = (
-            Request.of_several(kernel.values(), keywords),
-            list(map(os.fsdecode, kernel)),
-        )
-    elif isinstance(kernel, Mapping) or output is None:
-        raise UsageError("give a kernel and an output, or else a dict of outputs and their kernels")
+        request, paths = Request.of_several(kernel.values(), keywords), [*map(os.fsdecode, kernel)]
+    elif isinstance(kernel, Mapping):
+        raise UsageError(_HOW_TO_CALL)
     else:
-        request, paths = Request.of(kernel, keywords), [os.fsdecode(output)]
+        request, paths = (
+            Request.of(kernel, keywords),
+            [] if output is None else [os.fsdecode(output)],
+        )
     request, sources = with_sources(request, inputs)
-    if paths[0].lower().endswith(".rasterproc") and any(isinstance(each, list) for each in sources):
+    is_job_file = any(path.lower().endswith(".rasterproc") for path in paths[:1])
+    if is_job_file and any(isinstance(each, list) for each in sources):
         raise UsageError("a job file cannot hold a list of files; give a pattern or '@list.txt'")
     return request, sources, paths
 
 
+@overload
+def run(kernel: Mapping[Any, Kernels], inputs: Inputs, **keywords: Any) -> Report: ...
+@overload
+def run(kernel: Kernels, inputs: Inputs, output: PathName, **keywords: Any) -> Report: ...
+@overload
+def run(kernel: Kernels, inputs: Inputs, **keywords: Any) -> Table: ...
 def run(
     kernel: Chains,
     inputs: Inputs,
@@ -56,11 +72,14 @@ def run(
     client: Client | None = None,
     part_size: int | tuple[int, int] | None = None,
     **keywords: Any,
-) -> Report:
+) -> Report | Table:
     """Runs a kernel, or a chain of steps, over rasters that GDAL can open, and returns the report.
 
     `inputs` is one input, a list of them, or a dict that names them. An input is a path or a set
-    of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict.
+    of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict. It may
+    also be features, in a file or in memory, which are burnt into the job's grid.
+
+    A chain that ends in a table or features returns them as a Table if `output` is left out.
 
     An empty chain, `[]`, copies the inputs' cells with their type and nodata value.
 
@@ -72,7 +91,7 @@ def run(
     stops the job, as Ctrl-C does.
 
     With a Dask `client`, its workers compute parts of `part_size` cells (8192 a side), and the
-    output is a VRT over them. A second run skips the parts that are finished.
+    output is a VRT over them, or a table. A second run skips a VRT's parts that are finished.
 
     A keyword is a parameter of the kernel, or else one of the command line's options:
 
@@ -86,6 +105,8 @@ def run(
       check
     """
     request, sources, paths = _request_for(kernel, inputs, output, keywords)
+    if not paths and not request.gives_rows:
+        raise UsageError(_HOW_TO_CALL)
     if client is not None:
         if not hasattr(client, "submit") and not hasattr(client, "get_client"):
             raise UsageError(f"`client` is a Client of distributed or a cluster, not {client!r}")
@@ -94,24 +115,23 @@ def run(
         from rasterproc._cluster import run_in_parts
 
         with shown(progress) as told:
-            report = run_in_parts(client, request, sources, paths[0], part_size, told)
+            report, table = run_in_parts(client, request, sources, paths, part_size, told)
     elif part_size is not None:
         raise UsageError("`part_size` is for a run with a `client`")
     elif any(path.lower().endswith(".vrt") for path in paths) and "format" not in request.options:
         raise UsageError("a VRT holds no cells, and joins the parts of a run with a `client`")
     else:
-        with request.job_for_files(sources, *paths) as job, shown(progress) as told:
-            report = execute(job, request, told)
+        with shown(progress) as told:
+            report, table = execute_on_files(request, sources, paths, told)
     warn_of(report["warnings"])
-    return report
+    return report if paths else table
 
 
 def plan(kernel: Chains, inputs: Inputs, output: PathName | None = None, **keywords: Any) -> Report:
     """The tiles and the memory bill that `run` would have. Computes and writes nothing."""
     if "client" in keywords:
         raise UsageError("a plan is for this process, so it takes no `client`")
-    if output is None and not isinstance(kernel, Mapping):
-        output = "output.tif"
     request, sources, paths = _request_for(kernel, inputs, output, keywords)
-    with request.job_for_files(sources, *paths) as job:
+    outputs = paths or ["output.csv" if request.gives_rows else "output.tif"]
+    with request.job_for_files(sources, *outputs) as job:
         return execute(job, request, only_plan=True)

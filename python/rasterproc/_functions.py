@@ -13,6 +13,7 @@ from rasterproc._kernels import Kernel
 
 _TYPES = {"int": "int", "float": "float", "bool": "bool"}
 _TYPES |= dict.fromkeys(("distance", "length", "fallback"), "float | str")
+_OF_ROWS = ("table", "features")
 _FOR_OPTIONS = "Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`."
 
 
@@ -26,6 +27,8 @@ class _Text(str):
 def _parameter_for(parameter: Any) -> inspect.Parameter:
     kind, default = parameter["type"], parameter["default"]
     annotation = f"Literal{parameter['choices']}" if kind == "choice" else _TYPES.get(kind, "Any")
+    if kind == "words" or parameter.get("takes_several"):
+        annotation = "str | Sequence[str]"
     if kind == "distance" and default is not None and default.isdigit():
         default = int(default)
     if default is None and not parameter.get("is_optional"):
@@ -48,7 +51,8 @@ def _signature_of(info: Any) -> inspect.Signature:
     ]
     options = kinds("options", kinds.VAR_KEYWORD, annotation=anything)
     parameters = [*arrays, *map(_parameter_for, info["parameters"]), options]
-    return inspect.Signature(parameters, return_annotation=anything)
+    result = _Text("Table") if info["result"] in _OF_ROWS else anything
+    return inspect.Signature(parameters, return_annotation=result)
 
 
 def _docstring_of(info: Any) -> str:
@@ -66,7 +70,9 @@ def _docstring_of(info: Any) -> str:
         filled(summary),
         filled(more),
         section("Args:", info["inputs"] + info["parameters"]),
-        section(returns if len(info["outputs"]) > 1 else "Returns:", info["outputs"]),
+        "Returns a Table."
+        if info["result"] in _OF_ROWS
+        else section(returns if len(info["outputs"]) > 1 else "Returns:", info["outputs"]),
         _FOR_OPTIONS,
     ]
     return "\n\n".join(filter(None, parts))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import json
 import os
@@ -14,6 +15,7 @@ import numpy as np
 
 from rasterproc import _native
 from rasterproc._errors import UsageError
+from rasterproc._features import FeatureNames, Features, is_features
 
 PathName: TypeAlias = "str | os.PathLike[str]"
 
@@ -89,6 +91,7 @@ class Kernel:
         self._native, info = parse(*recipe)
         self._parameter_types = {each["name"]: each["type"] for each in info["parameters"]}
         self._takes_stack = any(each["is_stack"] for each in info["inputs"])
+        self._gives_rows = info["result"] in ("table", "features")
 
 
 @functools.lru_cache(maxsize=64)
@@ -154,7 +157,14 @@ def _classes_text(rows: Any) -> str:
 _TABLE_TEXTS = {"matrix": _matrix_text, "ramp": _ramp_text, "classes": _classes_text}
 
 
+_OF_PLACES = ("features", "raster", "zones")  # the types that name a file, an input or a step
+
+
 def _parameter_text(value: Any, kind: str) -> str:
+    if kind in _OF_PLACES:
+        path, bar, rest = os.fsdecode(value).partition("|")
+        is_file = (os.path.isfile(path) and "." in path) or isinstance(value, os.PathLike)
+        return (absolute(path) if is_file else path) + bar + rest
     if kind not in _TABLE_TEXTS:
         return text_of(value).removesuffix(".0" if kind == "int" else "")
     if isinstance(value, str | os.PathLike):
@@ -162,6 +172,12 @@ def _parameter_text(value: Any, kind: str) -> str:
     if kind != "matrix" and not isinstance(value, Collection):
         raise UsageError(f"a table is a path, a text or a sequence of rows, not {value!r}")
     return _TABLE_TEXTS[kind](value)
+
+
+def _is_raster(value: Any) -> bool:
+    return (
+        getattr(value, "ndim", 0) >= 2 and not hasattr(value, "columns") and not is_features(value)
+    )
 
 
 class Step:
@@ -185,19 +201,28 @@ class Step:
         own = {name: given.pop(name) for name in _OF_STEP if name in given.keys() - types}
         self._lists_outputs = not isinstance(own.get("outputs", ""), str)
         self._options = [(_OF_STEP[name], text_of(value).encode()) for name, value in own.items()]
-        self._parameters = {
-            name: _parameter_text(value, types.get(name, ""))
-            for name, value in {**(parameters or {}), **given}.items()
-        }
+        self._parameters: dict[str, str] = {}
+        self._features: dict[str, Features] = {}
+        self._arrays: dict[str, Any] = {}  # by the name that each must have as an input
+        for name, value in {**(parameters or {}), **given}.items():
+            kind = types.get(name, "")
+            if kind not in _OF_PLACES or isinstance(value, str | os.PathLike):
+                self._parameters[name] = _parameter_text(value, kind)
+            elif kind == "features" or (kind == "zones" and not _is_raster(value)):
+                self._features[name] = Features._of(value)
+            else:
+                self._parameters[name] = f"{name}_array"
+                self._arrays[f"{name}_array"] = value
 
     def _key(self) -> Hashable | None:
         """Equal for steps that do the same. None if the step reads a file, which may change."""
         types = self._kernel._parameter_types
         reads_table = any(
-            types.get(name) in _TABLE_TEXTS and os.path.isfile(text)
+            types.get(name) in _OF_PLACES
+            or (types.get(name) in _TABLE_TEXTS and os.path.isfile(text))
             for name, text in self._parameters.items()
         )
-        if reads_table or self._kernel._recipe[0] == "file":
+        if reads_table or self._features or self._kernel._recipe[0] == "file":
             return None
         return (
             self._kernel._native,
@@ -207,8 +232,14 @@ class Step:
             *self._parameters.items(),
         )
 
-    def _for_engine(self) -> tuple[_native.Kernel, _native.Options]:
-        settings = [os.fsencode(f"{name}={text}") for name, text in self._parameters.items()]
+    def _without_arrays(self) -> Step:
+        step = copy.copy(self)
+        step._arrays = {}
+        return step
+
+    def _for_engine(self, names: FeatureNames) -> tuple[_native.Kernel, _native.Options]:
+        named = {name: names.name(features, name) for name, features in self._features.items()}
+        settings = [os.fsencode(f"{k}={text}") for k, text in (self._parameters | named).items()]
         return self._kernel._native, [*self._options, *(("param", each) for each in settings)]
 
 

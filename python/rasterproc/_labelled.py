@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import xarray as xr
 
 from rasterproc import _coordinates, _dates
-from rasterproc._arrays import Band, Operation, Window
+from rasterproc._arrays import Band, Operation
 from rasterproc._errors import UsageError
 from rasterproc._results import Result
 from rasterproc._value_kinds import KIND_ATTRIBUTE, Meaning
@@ -161,26 +162,48 @@ def cells_and_band_of(array: xr.DataArray, heeds_nodata: bool) -> tuple[Any, Ban
     )
 
 
-def _cropped(model: xr.DataArray, window: Window) -> xr.DataArray:
+def _coarsened(model: xr.DataArray, operation: Operation) -> xr.DataArray:
+    """Keeps a cell of each square, and gives it the coordinates of the square's centre."""
+    x, y, _, _ = operation.window
+    fine, coarse = operation.bands[0].grid.transform, operation.result_transform
+    firsts = {d: np.arange(n) for d, n in zip(model.dims[-2:], operation.result_shape, strict=True)}
+    on_cells = [name for name, each in model.coords.items() if firsts.keys() & each.dims]
+    result = model.drop_vars(on_cells).isel(firsts)
+    if fine is None or coarse is None:
+        return result
+    sides = [math.hypot(*coarse[i::3]) / math.hypot(*fine[i::3]) for i in (2, 1)]
+    for (dimension, places), start, side in zip(firsts.items(), (y, x), sides, strict=True):
+        if dimension in model.coords and len(own := model[dimension].to_numpy()) > 1:
+            step = (float(own[-1]) - float(own[0])) / (len(own) - 1)
+            centres = float(own[0]) + (start + (places + 0.5) * round(side) - 0.5) * step
+            result = result.assign_coords({dimension: (dimension, centres, model[dimension].attrs)})
+    return result
+
+
+def _on_grid_of_result(model: xr.DataArray, operation: Operation) -> xr.DataArray:
     """Crops to the window and updates the stored geotransform, which slicing would not."""
-    x, y, width, height = window
-    cropped = model[..., y : y + height, x : x + width]
+    x, y, width, height = operation.window
+    is_coarser = operation.result_shape != (height, width)
+    result = (
+        _coarsened(model, operation) if is_coarser else model[..., y : y + height, x : x + width]
+    )
     name = _coordinates.grid_mapping_of(model)
     if name is None or "GeoTransform" not in model[name].attrs:
-        return cropped
+        return result
     with contextlib.suppress(UsageError):
         if t := _coordinates.transform_of(model):
             moved = (t[0] + x * t[1] + y * t[2], *t[1:3], t[3] + x * t[4] + y * t[5], *t[4:])
-            mapping = model[name].assign_attrs(GeoTransform=" ".join(map(repr, moved)))
-            return cropped.assign_coords({name: mapping.variable})
-    return cropped
+            numbers = operation.result_transform or moved if is_coarser else moved
+            mapping = model[name].assign_attrs(GeoTransform=" ".join(map(repr, numbers)))
+            return result.assign_coords({name: mapping.variable})
+    return result
 
 
 def labelled_like(
     model: xr.DataArray, order: Sequence[Hashable], result: Any, operation: Operation
 ) -> xr.DataArray:
     """Labels the result like `model` (rows and columns last), with dimensions in `order`."""
-    model = _cropped(model, operation.window)
+    model = _on_grid_of_result(model, operation)
     if operation.layer_axis == (1,) and model.ndim > 2:
         layers = model.dims[0]
         model, order = model.isel({layers: 0}, drop=True), [d for d in order if d != layers]

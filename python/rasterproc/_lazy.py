@@ -18,8 +18,11 @@ from numpy.typing import NDArray
 
 from rasterproc import _native
 from rasterproc._arrays import Index, Operation, Window
+from rasterproc._errors import warn_of
 from rasterproc._placement import placed
 from rasterproc._request import Request
+from rasterproc._running import execute
+from rasterproc._tables import Table
 
 da: Any = dask.array
 
@@ -143,46 +146,68 @@ def _merged(states: NDArray[np.object_]) -> NDArray[np.object_]:
     return merged
 
 
-def _measurements(whole: _Chunks, arrays: Sequence[Any], others: Sequence[Any]) -> list[Any]:
-    """Each measurement of each raster, as a lazy array of one row and one column.
+def _measurement(part: _Chunks, arrays: Sequence[Any], taken: Sequence[Any], others: Any) -> Any:
+    """The next measurement of each raster, as a lazy array of one row and one column.
 
     `others` are the chunks along the axes that tell the rasters apart.
     """
-    taken: list[Any] = []
     meta = np.empty((0,) * (len(others) + 2), object)
-    for _ in range(whole.operation.unmeasured):
-        states = da.map_blocks(
-            whole.measure,
-            *arrays,
-            *taken,
-            name=f"measure-{uuid.uuid4().hex}",
-            chunks=(*others, (1,) * len(whole.rows.sizes), (1,) * len(whole.columns.sizes)),
-            drop_axis=list(range(whole.operation.stack_axes)),
-            meta=meta,
-        ).rechunk((*others, -1, -1))
-        taken.append(states.map_blocks(_merged, chunks=(*others, (1,), (1,)), meta=meta))
-    return taken
+    states = da.map_blocks(
+        part.measure,
+        *part.within(arrays),
+        *taken,
+        name=f"measure-{uuid.uuid4().hex}",
+        chunks=(*others, (1,) * len(part.rows.sizes), (1,) * len(part.columns.sizes)),
+        drop_axis=list(range(part.operation.stack_axes)),
+        meta=meta,
+    ).rechunk((*others, -1, -1))
+    return states.map_blocks(_merged, chunks=(*others, (1,), (1,)), meta=meta)
+
+
+def _with_halos(operation: Operation, arrays: Sequence[Any]) -> tuple[list[Any], Any, list[int]]:
+    """Returns the arrays with a halo round each chunk, the chunks without it, and its depths."""
+    operation.check_can_be_chunked(arrays)
+    chunks = _chunks_for(operation, arrays)
+    depth = [reach * (len(chunks[axis]) > 1) for axis, reach in enumerate(operation.halo[::-1], -2)]
+    depths = dict(enumerate([0] * (len(chunks) - 2) + depth))
+    chunked = (_in_chunks(array, chunks) for array in arrays)
+    return [da.overlap.overlap(array, depths, boundary="none") for array in chunked], chunks, depth
+
+
+def table_of_chunks(operation: Operation, arrays: Sequence[Any]) -> Table:
+    """Computes the arrays once for each pass that the table needs, a chunk at a time."""
+    padded, chunks, depth = _with_halos(operation, arrays)
+    rows = _native.Table()
+    taken: list[NDArray[np.object_]] = []
+    while True:
+        request = operation.request.knowing(*(state.item() for state in taken))
+        job = operation.job_without_cells(request, arrays, rows)
+        windows = job.cells_to_measure(operation.shape[::-1])
+        if not windows:
+            warn_of(execute(job, request)["warnings"])
+            return Table._of(rows)
+        part = _Chunks.of(operation, chunks, depth, windows[0])
+        known = [da.from_array(state, -1, name=False) for state in taken]
+        taken.append(_measurement(part, padded, known, chunks[1:-2]).compute())
 
 
 def apply_lazily(operation: Operation, arrays: Sequence[Any]) -> Any:
-    operation.check_can_be_chunked(arrays)
-    chunks = _chunks_for(operation, arrays)
-    chunked = [_in_chunks(array, chunks) for array in arrays]
-    depth = [reach * (len(chunks[axis]) > 1) for axis, reach in enumerate(operation.halo[::-1], -2)]
-    depths = dict(enumerate([0] * (len(chunks) - 2) + depth))
-    padded = [da.overlap.overlap(array, depths, boundary="none") for array in chunked]
+    padded, chunks, depth = _with_halos(operation, arrays)
     others = chunks[operation.stack_axes : -2]
     whole = _Chunks.of(operation, chunks, depth, (0, 0, *operation.shape[::-1]))
     part = _Chunks.of(operation, chunks, depth, operation.window)
+    taken: list[Any] = []
+    for _ in range(operation.unmeasured):
+        taken.append(_measurement(whole, padded, taken, others))
 
     meta = np.empty((0,) * (len(operation.output_axis) + len(chunks)), operation.dtype)
-    has_masks = any(np.ma.isMaskedArray(array._meta) for array in chunked)
+    has_masks = any(np.ma.isMaskedArray(getattr(array, "_meta", array)) for array in arrays)
     is_masked = operation.has_mask or (has_masks and operation.nodata is not None)
     whole_axes = [(count,) for count in operation.output_axis + operation.layer_axis]
     return da.map_blocks(
         part.compute,
         *part.within(padded),
-        *_measurements(whole, padded, others),
+        *taken,
         name=f"{operation.result.names[0]}-{uuid.uuid4().hex}",
         chunks=(*whole_axes, *others, part.rows.sizes, part.columns.sizes),
         new_axis=[0] if operation.output_axis else None,

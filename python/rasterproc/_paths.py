@@ -30,7 +30,7 @@ def source_of(given: Any) -> Source:
 
 def anchored(name: str) -> str:
     """Returns a name that means the same in any working folder, unless it is in GDAL's syntax."""
-    if not os.path.exists(name):
+    if not os.path.exists(name.partition("|")[0]):
         if name.startswith("@"):
             return "@" + anchored(name[1:])
         if re.match(r"[<{]|/vsi|\w+:", name):

@@ -18,10 +18,11 @@ from rasterproc import _native
 from rasterproc._arrays import Transform, Window
 from rasterproc._engines import engine_for
 from rasterproc._errors import UsageError, warn_of
+from rasterproc._features import crs_text
 from rasterproc._files import Chains, Inputs, with_sources
 from rasterproc._kernels import options_of
 from rasterproc._paths import Source, anchored
-from rasterproc._request import Request, crs_text, texts_of
+from rasterproc._request import Request, texts_of
 from rasterproc._results import Result
 from rasterproc._running import Progress, shown, supervise
 

@@ -6,12 +6,13 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rasterproc import _native
 from rasterproc._errors import UsageError
+from rasterproc._features import FeatureNames, Features, crs_text, is_features
 from rasterproc._kernels import Kernel, Kernels, Step, options_of, text_of
 from rasterproc._paths import Source, anchored, names_for_engine
 
@@ -25,11 +26,7 @@ ONLY_FOR_FILES |= {"like", "dst_crs", "resolution", "extent", "resampling"}
 
 _PATHS = ("like", "cutline", "temp_dir")
 
-
-def crs_text(crs: Any) -> str:
-    if hasattr(crs, "to_wkt"):
-        return str(crs.to_wkt())
-    return f"EPSG:{crs}" if isinstance(crs, int | np.integer) else str(crs or "")
+Output: TypeAlias = "bytes | list[Any] | _native.Table | None"
 
 
 def texts_of(name: str, value: Any) -> list[str]:
@@ -56,6 +53,10 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, list | tuple)
 
 
+def _gives_rows(steps: Sequence[Step]) -> bool:
+    return bool(steps) and steps[-1]._kernel._gives_rows
+
+
 @dataclasses.dataclass(frozen=True)
 class Request:
     """All of a job but its inputs and its output. Unlike a job, it can go to another process."""
@@ -65,6 +66,8 @@ class Request:
     is_abandoned: Callable[[], bool] | None = None  # polled while the job runs
     later_chains: Sequence[Sequence[Step]] = ()  # each has an output of its own
     measurements: Sequence[str] = ()  # of the whole raster, for a job that computes a part of it
+    # The inputs that are burnt, by their place among all inputs. Methods count only the others.
+    burnt: Mapping[int, Features] = dataclasses.field(default_factory=dict)
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
@@ -86,7 +89,9 @@ class Request:
                 raise UsageError(f"`{name}` does not apply here; it is for files, with `run`{hint}")
             if name not in _ALL:
                 raise UsageError(f"`{name}` is not an option; give a parameter to its Step")
-            if name in _PATHS and not isinstance(options[name], str | os.PathLike):
+            if name == "cutline" and is_features(options[name]):
+                options[name] = Features._of(options[name])
+            elif name in _PATHS and not isinstance(options[name], str | os.PathLike):
                 raise UsageError(f"`{name}` is a path, not a {type(options[name]).__name__}")
         return Request(steps, options)
 
@@ -112,33 +117,52 @@ class Request:
     def takes_stacks(self) -> bool:
         return any(step._kernel._takes_stack for step in self.steps)
 
+    @property
+    def gives_rows(self) -> bool:
+        return _gives_rows(self.steps)
+
     def key(self) -> Hashable | None:
         """Equal for requests on arrays that do the same. None if one reads a file."""
         steps = tuple(step._key() for step in self.steps)
-        if None in steps or "cutline" in self.options:
+        if None in steps or "cutline" in self.options or self.burnt:
             return None
         return steps, *(
             (name, _is_list(value), *texts_of(name, value)) for name, value in self.options.items()
         )
 
     def naming(self, inputs: Iterable[Any]) -> tuple[Request, list[Any]]:
-        """Spreads any mappings among the inputs, and returns a request that has their names."""
+        """Spreads any mappings among the inputs, and adds the arrays that are parameters.
+
+        Returns a request that has their names and the features, and the other inputs.
+        """
+        given = [*inputs, *(step._arrays for steps in self.chains for step in steps)]
         pairs = [
             pair
-            for each in inputs
-            for pair in (each.items() if isinstance(each, Mapping) else [(None, each)])
+            for each in given
+            for pair in (
+                each.items()
+                if isinstance(each, Mapping) and not is_features(each)
+                else [(None, each)]
+            )
         ]
-        names, values = [name for name, _ in pairs], [value for _, value in pairs]
-        if all(name is None for name in names):
+        burnt = {i: Features._of(value) for i, (_, value) in enumerate(pairs) if is_features(value)}
+        names = [name for name, _ in pairs]
+        values = [value for i, (_, value) in enumerate(pairs) if i not in burnt]
+        if all(name is None for name in names) and not burnt:
             return self, values
+        first, *later = ([step._without_arrays() for step in steps] for steps in self.chains)
+        request = dataclasses.replace(self, steps=first, later_chains=later, burnt=burnt)
+        if all(name is None for name in names):
+            return request, values
         if "name" in self.options:
             raise UsageError("name the inputs with a dict or with `name`, not with both")
-        return self.but(name=names), values
+        return request.but(name=names), values
 
     def for_workers(self) -> Request:
         """Returns a copy for a process that may have started in another folder."""
-        given = self.options.keys() & _PATHS
-        return self.but(**{name: anchored(os.fspath(self.options[name])) for name in given})
+        given = {name: self.options[name] for name in self.options.keys() & _PATHS}
+        paths = {name: each for name, each in given.items() if not isinstance(each, Features)}
+        return self.but(**{name: anchored(os.fspath(path)) for name, path in paths.items()})
 
     def knowing(self, *measurements: str) -> Request:
         return dataclasses.replace(self, measurements=(*self.measurements, *measurements))
@@ -150,6 +174,10 @@ class Request:
 
     def input_options(self, index: int, count: int) -> _native.Options:
         """Returns the options of one input of `count`. A list has a value for each input."""
+        count += len(self.burnt)
+        return self._options_at([i for i in range(count) if i not in self.burnt][index], count)
+
+    def _options_at(self, index: int, count: int) -> _native.Options:
         own = dict(self.options)
         for name in _PER_INPUT:
             if _is_list(values := own.get(name, 0)):
@@ -164,32 +192,46 @@ class Request:
     def job_options(self) -> _native.Options:
         return _for_engine(self.options, _OF_JOB)
 
-    def job(
-        self, inputs: Iterable[_native.Input], *outputs: bytes | list[Any] | None
-    ) -> _native.Job:
-        """Each chain writes to a path, to an array for each band, or (None) nowhere."""
-        job, options = _native.Job(list(inputs), self.job_options()), self.options
+    def job(self, inputs: Iterable[_native.Input], *outputs: Output) -> _native.Job:
+        """Each chain writes to a path, to an array for each band, to a table, or (None) nowhere."""
+        names, options, every = FeatureNames(), dict(self.options), list(inputs)
+        count = len(every) + len(self.burnt)
+        for place, features in self.burnt.items():
+            name = names.name(features, "features").encode()
+            every.insert(place, _native.Input.from_path(name, self._options_at(place, count)))
+        if isinstance(cutline := options.get("cutline"), Features):
+            options["cutline"] = names.name(cutline, "cutline")
+        job = _native.Job(every, _for_engine(options, _OF_JOB))
         for steps, to in zip(self.chains, outputs, strict=True):
             job.add_chain(
-                [step._for_engine() for step in steps], to, _for_engine(options, _OF_OUTPUT)
+                [step._for_engine(names) for step in steps],
+                _native.Table() if to is None and _gives_rows(steps) else to,
+                _for_engine(options, _OF_OUTPUT),
             )
-            options = {**options, "preview": None}  # it shows the first output
+            options["preview"] = None  # it shows the first output
+        names.add_to(job)
         for state in self.measurements:
             job.add_measurement(state)
         return job
 
     @contextlib.contextmanager
     def job_for_files(
-        self, inputs: Sequence[Source], *outputs: str | None
+        self, inputs: Sequence[Source], *outputs: str | _native.Table | None
     ) -> Iterator[_native.Job]:
         with names_for_engine(inputs) as names:
-            if len(names) == 1 and _is_list(bands := self.options.get("band", 1)):
+            if (
+                len(names) == 1
+                and not self.burnt
+                and _is_list(bands := self.options.get("band", 1))
+            ):
                 names *= len(bands)
             sources = [
                 _native.Input.from_path(os.fsencode(name), self.input_options(index, len(names)))
                 for index, name in enumerate(names)
             ]
-            yield self.job(sources, *(None if to is None else os.fsencode(to) for to in outputs))
+            yield self.job(
+                sources, *(os.fsencode(to) if isinstance(to, str) else to for to in outputs)
+            )
 
 
 def _for_engine(options: Mapping[str, Any], flags: Mapping[str, str]) -> _native.Options:

@@ -4,13 +4,15 @@ import contextlib
 import functools
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from rasterproc import _native
 from rasterproc._engines import engine_for
 from rasterproc._errors import Error
+from rasterproc._paths import Source
 from rasterproc._request import Request
+from rasterproc._tables import Table
 from rasterproc._threads import run_elsewhere, run_here
 
 Report: TypeAlias = dict[str, Any]
@@ -47,6 +49,18 @@ def execute(
     work = functools.partial(engine.plan if only_plan else engine.run, job)
     report: Report = json.loads(supervise(work, progress, request.is_abandoned))
     return report
+
+
+def execute_on_files(
+    request: Request,
+    inputs: Sequence[Source],
+    paths: Sequence[str],
+    progress: Progress | None = None,
+) -> tuple[Report, Table]:
+    """The table is empty unless there are no `paths`."""
+    rows = _native.Table()
+    with request.job_for_files(inputs, *(paths or [rows])) as job:
+        return execute(job, request, progress), Table._of(rows)
 
 
 def measure(job: _native.Job, request: Request, cells: tuple[int, int, int, int]) -> str:

@@ -272,3 +272,19 @@ def test_operations_on_the_whole_raster_are_refused_in_pieces(client):
     with pytest.raises(rasterproc.UsageError, match="whole raster"):
         rasterproc.run("hand", write("dem.tif", terrain()), "out.vrt", client=client)
     assert os.listdir() == ["dem.tif"]
+
+
+def test_a_clusters_table_has_the_digits_of_one_machines(client):
+    write("dem.tif", terrain(700, 1100))
+    chain = ["slope", Step("zonal", zones=write_triangle("zone.geojson"), stat="mean,median")]
+    wanted, told = rasterproc.run(chain, "dem.tif"), []
+    got = rasterproc.run(
+        chain, "dem.tif", client=client, part_size=512, progress=lambda *now: told.append(now)
+    )
+    assert got == wanted and wanted["mean"] > 0
+    assert told[-1] == (700 * 1100, 700 * 1100)
+    rasterproc.run("zonal", "dem.tif", "whole.csv", stat="p10,stddev")
+    rasterproc.run("zonal", "dem.tif", "parts.csv", stat="p10,stddev", client=client, part_size=512)
+    assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
+    with pytest.raises(rasterproc.UsageError, match="contours"):
+        rasterproc.run("contours", "dem.tif", interval=50, client=client)

@@ -20,6 +20,7 @@ extern "C" {
 typedef struct rasterproc_engine rasterproc_engine;
 typedef struct rasterproc_kernel rasterproc_kernel;
 typedef struct rasterproc_job rasterproc_job;
+typedef struct rasterproc_table rasterproc_table;
 
 typedef enum rasterproc_status {
   RASTERPROC_OK = 0,
@@ -103,6 +104,35 @@ RASTERPROC_API rasterproc_status rasterproc_kernel_from_expression(const char* e
 RASTERPROC_API const char* rasterproc_kernel_json(const rasterproc_kernel* kernel);
 RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
 
+/* A table in memory: features for a job, or a job's result. `crs` is that of its shapes, or NULL
+ * for the job's. A job shares the table, so it may be freed at any time. */
+RASTERPROC_API rasterproc_status rasterproc_table_new(const char* crs, rasterproc_table** table);
+RASTERPROC_API void rasterproc_table_free(rasterproc_table* table);
+/* Adds a row with a shape in well-known binary, or NULL for none. */
+RASTERPROC_API rasterproc_status rasterproc_table_add_row(rasterproc_table* table, const void* wkb,
+                                                          int64_t bytes);
+/* These set a field of the last row. A new name adds a column, which is missing in earlier rows. */
+RASTERPROC_API rasterproc_status rasterproc_table_set_integer(rasterproc_table* table,
+                                                              const char* column, int64_t value);
+RASTERPROC_API rasterproc_status rasterproc_table_set_number(rasterproc_table* table,
+                                                             const char* column, double value);
+RASTERPROC_API rasterproc_status rasterproc_table_set_text(rasterproc_table* table,
+                                                           const char* column, const char* value);
+/* These read a table, whose rows and columns count from 0. They give NULL, or NaN, for what is
+ * missing, of another type or beyond the table. A pointer is valid until the table changes. */
+RASTERPROC_API int64_t rasterproc_table_rows(const rasterproc_table* table);
+RASTERPROC_API const char* rasterproc_table_column(const rasterproc_table* table, int column);
+RASTERPROC_API const char* rasterproc_table_crs(const rasterproc_table* table);
+RASTERPROC_API const int64_t* rasterproc_table_integer(const rasterproc_table* table, int64_t row,
+                                                       int column);
+/* This takes integers too. */
+RASTERPROC_API double rasterproc_table_number(const rasterproc_table* table, int64_t row,
+                                              int column);
+RASTERPROC_API const char* rasterproc_table_text(const rasterproc_table* table, int64_t row,
+                                                 int column);
+RASTERPROC_API const void* rasterproc_table_shape(const rasterproc_table* table, int64_t row,
+                                                  int64_t* bytes);
+
 /* A job is built from inputs, then steps, then an output, which ends a chain of steps; more steps
  * and outputs may follow. An output with no step before it copies the inputs' cells. The job
  * remembers the first of these calls to fail, and reports it when it runs, so one check is enough.
@@ -110,7 +140,12 @@ RASTERPROC_API void rasterproc_kernel_free(rasterproc_kernel* kernel);
 RASTERPROC_API rasterproc_status rasterproc_job_new(rasterproc_job** job);
 RASTERPROC_API void rasterproc_job_free(rasterproc_job* job);
 
-/* `path` may also be a folder, a pattern, "@list.txt" or a job file. */
+/* Lets `name` stand for the table wherever the job takes a file of features: as an input's path,
+ * as the option cutline, or as a parameter such as zones. */
+RASTERPROC_API rasterproc_status rasterproc_name_table(rasterproc_job* job, const char* name,
+                                                       const rasterproc_table* table);
+
+/* `path` may also be a folder, a pattern, "@list.txt", a job file, or features to burn. */
 RASTERPROC_API rasterproc_status rasterproc_read_path(rasterproc_job* job, const char* path);
 /* `dataset` is a GDALDatasetH. */
 RASTERPROC_API rasterproc_status rasterproc_read_dataset(rasterproc_job* job, void* dataset);
@@ -171,6 +206,9 @@ RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
+/* For steps that end in a table or features. A run that succeeds replaces the table's contents. */
+RASTERPROC_API rasterproc_status rasterproc_write_table(rasterproc_job* job,
+                                                        rasterproc_table* table);
 /* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite, preview
  * or rough-overviews. A flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
