@@ -7,7 +7,13 @@ import traceback
 from pathlib import Path
 
 import processing
-from qgis.core import QgsApplication, QgsProcessingFeedback, QgsProject
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtCore import QTimer
 from qgis.utils import iface
 
@@ -35,6 +41,30 @@ def seen_after_the_dialog():
     }
 
 
+def seen_of_features():
+    def loaded(algorithm, **values):
+        values = {"INPUT": os.environ["SAMPLE"], "OUTPUT": "TEMPORARY_OUTPUT", **values}
+        result = processing.run(f"rasterproc:{algorithm}", values)["OUTPUT"]
+        return QgsProject.instance().addMapLayer(QgsVectorLayer(result, algorithm))
+
+    QgsProject.instance().clear()
+    high = {"INPUT": os.environ["SAMPLE"], "EXPRESSION": "A > 700 ? 1 : nan", "OUTPUT": "high.tif"}
+    hills = loaded("polygons", INPUT=processing.run("rasterproc:calc", high)["OUTPUT"])
+    largest = sorted(hills.getFeatures(), key=lambda hill: hill["area"])[-2:]
+    hills.selectByIds([hill.id() for hill in largest])
+    table = loaded("zonal", ZONES=QgsProcessingFeatureSourceDefinition(hills.id(), True))
+    lines = loaded("contours", INTERVAL=200)
+    iface.mapCanvas().zoomToFullExtent()
+    QgsApplication.processEvents()
+    iface.mapCanvas().waitWhileRendering()
+    iface.mapCanvas().saveAsImage("features.png")
+    return {
+        "selected": sorted(hill["area"] for hill in largest),
+        "rows": sorted(row["area"] for row in table.getFeatures() if row["min"] > 700),
+        "levels": sorted({line["level"] for line in lines.getFeatures()}),
+    }
+
+
 def seen_after_cancelling():
     feedback, told = QgsProcessingFeedback(), []
     feedback.progressChanged.connect(lambda percent: (told.append(percent), feedback.cancel()))
@@ -50,7 +80,8 @@ def seen_after_cancelling():
 
 def look():
     try:
-        Path("seen.json").write_text(json.dumps(seen_after_the_dialog() | seen_after_cancelling()))
+        seen = seen_after_the_dialog() | seen_of_features() | seen_after_cancelling()
+        Path("seen.json").write_text(json.dumps(seen))
     except Exception:
         traceback.print_exc(file=sys.__stdout__)
         sys.__stdout__.flush()

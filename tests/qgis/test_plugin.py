@@ -14,7 +14,7 @@ import rasterio
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 from server import serving
-from support import BUILD, ROOT, SLOW, UTM, assert_same, read, shell, terrain, write
+from support import BUILD, ROOT, SLOW, UTM, assert_same, read, shell, terrain, write, write_triangle
 
 PROGRAM, SAMPLE = BUILD / "rasterproc", ROOT / "data/jacksboro.tif"
 RISE = """//! rasterproc 1
@@ -109,6 +109,33 @@ def test_a_ramp_a_table_or_a_date_may_be_typed(kernel, name, text):
     assert_gives(done, "--kernel", kernel, f"--{name}", text, "dem.tif")
 
 
+def test_vector_layers_are_burnt_and_cut():
+    triangle = write_triangle("zone.geojson").absolute()
+    done = process("distance", INPUT="dem.tif", BURN=triangle)
+    assert_gives(done, "--kernel", "distance", "--like", "dem.tif", triangle)
+    done = process("calc", INPUT="dem.tif", BURN=triangle, CUTLINE=triangle, EXPRESSION="A + B")
+    assert_gives(done, "--calc", "A + 1", "--cutline", triangle, "--overwrite", "dem.tif")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "values", "flags"),
+    [
+        ("zonal", "ZONES=zone.geojson STAT=p90,area", "--zones zone.geojson --stat p90,area"),
+        ("zonal", "ZONES_RASTER=kinds.tif WEIGHTS=dem.tif", "--zones kinds.tif --weights dem.tif"),
+        ("tabulate", "BIN_WIDTH=50", "--bin-width 50"),
+        ("contours", "INTERVAL=25", "--interval 25"),
+    ],
+)
+def test_tables_and_features_are_the_programs(kernel, values, flags):
+    write_triangle("zone.geojson")
+    write("kinds.tif", (terrain() > 500).astype(np.uint8))
+    done = process(kernel, *values.split(), INPUT="dem.tif", OUTPUT=Path("out.csv").absolute())
+    assert done.returncode == 0, done.stdout
+    assert Path("out.csv").read_text() == shell(
+        PROGRAM, "--kernel", kernel, *flags.split(), "dem.tif", "-"
+    )
+
+
 def test_paths_stay_text_and_layers_make_a_stack():
     names = ["a=b $(touch pwned) 'x'; [1].tif", "-é *.tif"]
     for seed, name in enumerate(names):
@@ -199,5 +226,7 @@ def test_in_a_window_results_load_with_their_legend_and_a_job_can_be_cancelled()
     seen = json.loads(Path("seen.json").read_text())
     assert len(set(seen["classes"].values())) == 10 and "ridge" in seen["classes"]
     assert 0.5 < seen["job's value"] <= 1
+    assert seen["selected"] == seen["rows"] and len(seen["rows"]) == 2
+    assert seen["levels"] == [400, 600, 800, 1000]
     assert 0 < max(seen["progress"]) < 50 and not [*Path().glob("slow.tif*")]
     shutil.copy("dialog.png", os.environ.get("DIALOG_PICTURE", "kept.png"))

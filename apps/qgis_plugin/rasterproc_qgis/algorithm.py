@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    QgsApplication,
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingException,
@@ -21,17 +20,22 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
+    QgsProcessingParameterVectorDestination,
 )
 
 from . import program
 from .fields import advanced
+from .layers import features_of, plain_name_of, source_of
 from .sources import Source, argument_for, environment_for, without_secrets
 
 SHARED_KEYS = {"INPUT", "BAND", "OUTPUTS", "HALO", "EXTENT", "DEVICE", "EXTRA", "OUTPUT"}
+SHARED_KEYS |= {"BURN", "BURN_FIELD", "CUTLINE"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,25 +62,6 @@ def words_of(text: str, what: str) -> list[str]:
         return shlex.split(text)
     except ValueError as error:
         raise QgsProcessingException(f"{what}: {error}") from None
-
-
-def _source_of(layer: Any) -> Source:
-    if layer.providerType() != "gdal":
-        name = without_secrets(layer.name())
-        raise QgsProcessingException(
-            f"The layer {name} is not a file. Export it as a GeoTIFF first."
-        )
-    text, has_login, login = layer.source().partition(" authcfg=")
-    source = Source.parse(text)
-    if not has_login:
-        return source
-    # This puts a stored user and password into the URL, as QGIS does before it opens the layer.
-    is_done, names = QgsApplication.authManager().updateDataSourceUriItems(
-        [source.name], login.strip("'"), "ogr"
-    )
-    if not is_done:
-        raise QgsProcessingException(f"The login of {without_secrets(source.name)} cannot be read.")
-    return dataclasses.replace(source, name=names[0])
 
 
 def _ask_for_overviews(job_file: Path) -> None:
@@ -114,6 +99,12 @@ class Algorithm(QgsProcessingAlgorithm):
     def step(self, values: Any, context: Any) -> list[str]:
         raise NotImplementedError
 
+    def gives_rows(self) -> bool:
+        return False
+
+    def often_burns(self) -> bool:
+        return True
+
     def createInstance(self) -> Algorithm:
         return type(self)(self.installation)
 
@@ -144,16 +135,43 @@ class Algorithm(QgsProcessingAlgorithm):
             )
         devices = ["auto", "gpu", "cpu", *self.installation.devices]
         extra = "More options of the command line, such as --compress or --device-memory 1G"
+        polygons = [QgsProcessing.SourceType.TypeVectorPolygon]
+        destination = (
+            QgsProcessingParameterVectorDestination
+            if self.gives_rows()
+            else QgsProcessingParameterRasterDestination
+        )
         for field in [
+            *self._fields_to_burn(),
             *self.fields(),
+            advanced(
+                QgsProcessingParameterFeatureSource("CUTLINE", "Cutline", polygons, optional=True)
+            ),
             QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
             QgsProcessingParameterEnum(
                 "DEVICE", "Device", devices, defaultValue="auto", usesStaticStrings=True
             ),
             advanced(QgsProcessingParameterString("EXTRA", extra, optional=True)),
-            QgsProcessingParameterRasterDestination("OUTPUT", self.displayName()),
+            destination("OUTPUT", self.displayName()),
         ]:
             self.addParameter(field)
+
+    def _fields_to_burn(self) -> list[Any]:
+        if any(each.is_stack for each in self.inputs()):
+            return []
+        place = (
+            "the next layer" if self.inputs()[-1].is_optional else "the input, on that layer's grid"
+        )
+        numbers = QgsProcessingParameterField.DataType.Numeric
+        fields = [
+            QgsProcessingParameterFeatureSource(
+                "BURN", f"Features to burn as {place}", optional=True
+            ),
+            QgsProcessingParameterField(
+                "BURN_FIELD", "Field to burn, instead of 1", None, "BURN", numbers, optional=True
+            ),
+        ]
+        return fields if self.often_burns() else [*map(advanced, fields)]
 
     def processAlgorithm(self, values: Any, context: Any, feedback: Any) -> dict[str, str]:
         with tempfile.TemporaryDirectory() as private:  # only its owner can enter it
@@ -164,11 +182,12 @@ class Algorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(self.installation.fault)
         output = self.parameterAsOutputLayer(values, "OUTPUT", context)
         layers = self._layers(values, context)
-        sources = [(each, [_source_of(layer) for layer in own]) for each, own in layers]
+        sources = [(each, [source_of(layer) for layer in own]) for each, own in layers]
         environment = environment_for(
             (one for _, own in sources for one in own), private / "gdalrc"
         )
         device = self.parameterAsString(values, "DEVICE", context).partition(":")[0] or "auto"
+        cutline = features_of(self, "CUTLINE", values, context)
         command = [
             self.installation.program,
             "--progress=json",
@@ -176,6 +195,7 @@ class Algorithm(QgsProcessingAlgorithm):
             f"--device={device}",
             *self.step(values, context),
             *self._extent(values, context, layers[0][1][0].crs()),
+            *([f"--cutline={cutline}"] if cutline else []),
             *words_of(self.parameterAsString(values, "EXTRA", context), "More options"),
             *self._files(values, context, sources, private),
             output if output.startswith("/vsi") else os.path.abspath(output),
@@ -241,6 +261,15 @@ class Algorithm(QgsProcessingAlgorithm):
                 1 if each.is_stack else self.parameterAsInt(values, each.band_key, context) or 1
             )
             options += [f"--oo={option}" for source in own for option in source.options]
+        if self.parameterDefinition("BURN") and (
+            burnt := features_of(self, "BURN", values, context)
+        ):
+            if len(names) == len(self.inputs()):  # the last layer gives only its grid
+                options.append(f"--like={plain_name_of(sources[-1][1][0])}")
+                del names[-1], bands[-1]
+            field = self.parameterAsString(values, "BURN_FIELD", context)
+            names.append(f"{burnt}|field={field}" if field else burnt)
+            bands.append(1)
         # In a list, a file of several bands needs its band to be named.
         is_listed = any(own[0].has_secret_name for each, own in sources if not each.is_stack)
         chosen = ["--band=" + ",".join(map(str, bands))] if set(bands) != {1} or is_listed else []

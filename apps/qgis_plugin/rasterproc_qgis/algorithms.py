@@ -15,7 +15,7 @@ from qgis.core import (
 )
 
 from .algorithm import SHARED_KEYS, Algorithm, Input, Installation, words_of
-from .fields import field_for, help_of, text_of, title_of
+from .fields import fields_for, help_of, text_of, title_of
 
 
 def _halo_field(is_optional: bool) -> Any:
@@ -76,6 +76,12 @@ class ListedKernel(Algorithm):
         ]
         return "\n".join([html.escape(self._kernel["about"].replace("\n", " ")), *lines])
 
+    def gives_rows(self) -> bool:
+        return self._kernel.get("result") in ("table", "features")
+
+    def often_burns(self) -> bool:
+        return any(each["name"] == "targets" for each in self._kernel["parameters"])
+
     def inputs(self) -> list[Input]:
         return [
             Input(
@@ -87,7 +93,7 @@ class ListedKernel(Algorithm):
         ]
 
     def fields(self) -> list[Any]:
-        fields = [field_for(key, parameter) for key, parameter in self._parameters.items()]
+        fields = [field for pair in self._parameters.items() for field in fields_for(*pair)]
         if self._chooses_outputs:
             names = [each["name"] for each in self._kernel["outputs"]]
             fields.append(

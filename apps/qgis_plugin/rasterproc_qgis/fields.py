@@ -5,13 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import (
+    QgsProcessingException,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFile,
     QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
 )
+
+from .layers import features_of, raster_of
 
 _HINTS = {
     "distance": "in cells, or a length such as 50m",
@@ -19,6 +24,7 @@ _HINTS = {
     "time": "UTC, such as 2026-06-21T14:30",
     "length": "in the unit of the CRS, or such as 500m",
     "list": "such as 1,5,7",
+    "words": "with commas between them",
     "interval": "as LOW,HIGH",
     "matrix": "a file, or rows such as 1 2 1; 2 4 2; 1 2 1",
     "ramp": "a name or a file",
@@ -79,7 +85,7 @@ def _number_field(key: str, title: str, parameter: Any) -> Any:
     return field
 
 
-def field_for(key: str, parameter: Any) -> Any:
+def _field_for(key: str, parameter: Any) -> Any:
     kind, default = parameter["type"], parameter["default"]
     title, is_optional = title_of(parameter["name"]), parameter.get("is_optional", False)
     if kind in ("int", "float"):
@@ -87,12 +93,17 @@ def field_for(key: str, parameter: Any) -> Any:
     elif kind == "bool":
         field = QgsProcessingParameterBoolean(key, title, bool(default))
     elif kind == "choice":
+        several = parameter.get("takes_several", False)
+        default = default.split(",") if several and default else default
         field = QgsProcessingParameterEnum(
-            key, title, parameter["choices"], defaultValue=default, usesStaticStrings=True
+            key, title, parameter["choices"], several, default, usesStaticStrings=True
         )
+    elif kind in ("features", "zones"):
+        field = QgsProcessingParameterFeatureSource(key, title, optional=is_optional)
+    elif kind == "raster":
+        field = QgsProcessingParameterRasterLayer(key, title, optional=is_optional)
     else:
-        is_typed = kind in ("distance", "interval", "day", "time", "length", "list", "fallback")
-        make = QgsProcessingParameterString if is_typed else FileOrText
+        make = FileOrText if kind in ("matrix", "ramp", "classes") else QgsProcessingParameterString
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
         )
@@ -100,10 +111,29 @@ def field_for(key: str, parameter: Any) -> Any:
     return field
 
 
+def fields_for(key: str, parameter: Any) -> list[Any]:
+    """Zones have a second field, since only one for vector layers alone can take a selection."""
+    if parameter["type"] != "zones":
+        return [_field_for(key, parameter)]
+    as_raster = {**parameter, "name": f"{parameter['name']} as a raster", "type": "raster"}
+    return [_field_for(key, parameter), _field_for(f"{key}_RASTER", as_raster)]
+
+
 def text_of(algorithm: Any, key: str, parameter: Any, values: Any, context: Any) -> str:
     """Returns "" for a field that is left empty, so that the kernel's default holds."""
     if parameter["type"] == "bool":
         return str(algorithm.parameterAsBoolean(values, key, context)).lower()
+    if parameter["type"] == "raster":
+        return raster_of(algorithm, key, values, context)
+    if parameter["type"] in ("features", "zones"):
+        raster = raster_of(algorithm, f"{key}_RASTER", values, context)
+        if raster and values.get(key):
+            raise QgsProcessingException(f"Give {parameter['name']} as features or as a raster.")
+        return raster or features_of(algorithm, key, values, context)
+    if parameter.get("takes_several"):
+        return ",".join(
+            values.get(key) and algorithm.parameterAsEnumStrings(values, key, context) or []
+        )
     text = str(algorithm.parameterAsString(values, key, context)).strip()
     if parameter["type"] == "distance" and text == parameter["default"]:
         return ""  # the engine suits a default to the grid, and to the other parameters
