@@ -1,7 +1,7 @@
 """Keeps the pictures and the option tables of docs/kernels.md true to the built-in kernels.
 
-Each kernel's section has commands, which are run on the sample terrain, and the last of which gives
-its picture. It also has a table between two comments, which is made from the kernel's header.
+A section with a picture has commands, which are run on the sample terrain, and the last of which
+gives it. Each kernel's section has a table between two comments, which is made from the kernel's header.
 """
 
 import argparse
@@ -20,6 +20,7 @@ PROGRAM = "build/rasterproc"
 PAGE = Path("docs/kernels.md")
 SAMPLE = "data/jacksboro.tif"
 VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE", "list": "V[,V...]"}
+VALUE_NAMES["words"] = "WORD[,WORD...]"
 VALUE_NAMES["fallback"] = "missing\\|keep\\|VALUE"
 
 

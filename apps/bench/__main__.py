@@ -7,12 +7,22 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import errors, far, files, jobs, kernels, latency, whole
+from . import errors, far, files, jobs, kernels, latency, tables, whole
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
 
-USUAL_PARTS = ("files", "jobs", "kernels", "windows", "latency", "far", "whole", "tenfold")
+USUAL_PARTS = (
+    "files",
+    "jobs",
+    "kernels",
+    "windows",
+    "latency",
+    "far",
+    "whole",
+    "tables",
+    "tenfold",
+)
 OTHER_PARTS = ("large", "country", "errors")
 
 
@@ -36,13 +46,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--dem",
         type=Path,
-        help="real ground on a projected grid: for errors, and at 4096 x 4096 for whole",
+        help="real ground on a projected grid: for errors, and at 4096 x 4096 for whole and tables",
     )
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument(
         "--peer-python",
         default=sys.executable,
-        help="a Python with any of rvt-py, rasterio, SciPy, pyflwdir, CuPy and xarray-spatial",
+        help="a Python with any of rvt-py, rasterio, SciPy, pyflwdir, CuPy, xarray-spatial,"
+        " exactextract, Fiona and GeoPandas",
     )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     return parser.parse_args()
@@ -87,6 +98,11 @@ def main() -> None:
         if "whole" in parts:
             dem = arguments.dem or bench.terrain.file(whole.SIDE, whole.SIDE)
             whole.against_peers(bench, str(dem))
+        if "tables" in parts:
+            dem = arguments.dem or bench.terrain.file(whole.SIDE, whole.SIDE)
+            tables.against_peers(bench, str(dem))
+            tables.of_some_roofs(bench)
+            tables.at_ten_times(bench)
         if "tenfold" in parts:
             whole.at_ten_times(bench)
         if "large" in parts:

@@ -82,7 +82,12 @@ def other_inputs(dem):
     corners = {"nw": (0, 0), "ne": (200, 0), "sw": (0, 172), "se": (200, 172)}
     for name, (x, y) in corners.items():
         write(f"tiles/{name}.tif", heights[y : y + 172, x : x + 200], moved(grid, x, y))
-    Path("county.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [COUNTY]}))
+    write_features("county.geojson", "Polygon", {"Anderson": [COUNTY]}, "OGC:CRS84")
+    x, y = 500_100, 4_999_900
+    roof = [[x, y], [x + 25, y + 5], [x + 22, y + 20], [x, y]]
+    write_features("roofs.geojson", "Polygon", {"barn": [roof]}, UTM["crs"])
+    write_features("roads.geojson", "LineString", {"lane": roof[:3]}, UTM["crs"])
+    Path("gauges.csv").write_text("name,lon,lat\nford,-84.25,36.6\n")
 
     write("2019.tif", heights[:300, :300])
     write("2024.tif", heights[40:, 50:] + 1, moved(UTM, 50, 40))
@@ -92,6 +97,21 @@ def other_inputs(dem):
     for month in (5, 6, 7):
         write(f"red/2024-{month:02}.tif", heights + 10 * month)
         write(f"scl/2024-{month:02}.tif", ((heights // 50 + month) % 12).astype(np.uint8))
+
+
+def write_features(path, kind, shapes, crs):
+    features = [
+        {
+            "type": "Feature",
+            "properties": {"name": name},
+            "geometry": {"type": kind, "coordinates": own},
+        }
+        for name, own in shapes.items()
+    ]
+    named = {"type": "name", "properties": {"name": crs}}
+    Path(path).write_text(
+        json.dumps({"type": "FeatureCollection", "crs": named, "features": features})
+    )
 
 
 def moved(grid, columns, rows):
@@ -175,6 +195,7 @@ def follow(page):
         "docs/graphs.md",
         "docs/outputs.md",
         "docs/gdal.md",
+        "docs/tables.md",
         "docs/sunlight.md",
         "docs/whole-raster.md",
         "docs/failures.md",
