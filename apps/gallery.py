@@ -1,7 +1,7 @@
 """Keeps the pictures and the option tables of docs/kernels.md true to the built-in kernels.
 
 A section with a picture has commands, which are run on the sample terrain, and the last of which
-gives it. Each kernel's section has a table between two comments, which is made from the kernel's header.
+gives it. Each kernel's section has a table between two comments, which is made from its header.
 """
 
 import argparse

@@ -2,6 +2,7 @@ find_package(GDAL CONFIG REQUIRED)  # which only 3.5 and later have
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)  # for SHA-256; GDAL links it already
+find_package(SQLite3 REQUIRED)  # for GeoPackages; PROJ links it already
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
@@ -48,7 +49,7 @@ target_include_directories(rasterproc_engine PRIVATE .)
 target_include_directories(rasterproc_engine SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_engine PUBLIC rasterproc_headers PRIVATE
   fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL OpenSSL::Crypto
-  PkgConfig::CODECS TBB::tbb Threads::Threads TIFF::TIFF ${CMAKE_DL_LIBS})
+  PkgConfig::CODECS SQLite::SQLite3 TBB::tbb Threads::Threads TIFF::TIFF ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_engine PRIVATE RASTERPROC_VERSION="${PROJECT_VERSION}")
 if(NOT CMAKE_UNITY_BUILD)  # in which each batch reads these only once anyway
   target_precompile_headers(rasterproc_engine PRIVATE

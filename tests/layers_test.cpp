@@ -233,6 +233,7 @@ TEST(Layers, EachLibraryIsIncludedFromOnePlace) {
                                                    {"oneapi/", "engine/pipeline/"},
                                                    {"tbb/", "engine/pipeline/"},
                                                    {"libdeflate", "engine/io/"},
+                                                   {"sqlite3", "engine/io/vector/"},
                                                    {"zstd", "engine/io/"},
                                                    {"openssl/", "engine/resume/fingerprint.cpp"},
                                                    {"nanobind/", "engine/bindings/python"},

@@ -30,9 +30,11 @@ def new_gdal(bench: Bench, program: str, *words: str) -> Command | None:
     return [str(bench.new_gdal / program), *words] if bench.new_gdal else None
 
 
-def versus(bench: Bench, job: str, words: Command, peers: dict[str, Command | None]) -> None:
+def versus(
+    bench: Bench, job: str, words: Command, peers: dict[str, Command | None], runs: int = 5
+) -> None:
     bench.seconds(bench.ours(*words))  # fills the compiler's cache
-    ours = bench.seconds(bench.ours(*words), runs=5)
+    ours = bench.seconds(bench.ours(*words), runs=runs)
     for name, command in peers.items():
         compare(job, ours, name, bench.seconds(command) if command else None, is_peer=True)
 
@@ -65,7 +67,7 @@ def against_peers(bench: Bench, dem: str) -> None:
 
     landforms = made_by(bench, "landforms", "--kernel", "geomorphons", dem)
     peers = {"gdal raster polygonize": new_gdal(bench, "gdal", "raster", "polygonize", landforms)}
-    versus(to_gpkg, "`polygons` of landforms", ["--kernel", "polygons", landforms], peers)
+    versus(to_gpkg, "`polygons` of landforms", ["--kernel", "polygons", landforms], peers, runs=1)
 
     extent = features.WEST, features.NORTH - SIDE, features.WEST + SIDE, features.NORTH
     burn = ["gdal_rasterize", "-q", "-burn", "1", "-ot", "Byte", "-tr", "1", "1", "-te"]

@@ -58,7 +58,11 @@ class RingScanner {
     bool starts_inside = false;
     std::vector<const RingEdge*> active;
     std::vector<std::int64_t> ends;
-    for (std::int64_t y = cells_.y; y < cells_.bottom(); ++y) {
+    for (std::int64_t y = cells_.y;; ++y) {
+      if (!starts_inside && active.empty())
+        y = std::min(next_flip != flips_.end() ? *next_flip : cells_.bottom(),
+                     next_edge != edges_.end() ? next_edge->first_row : cells_.bottom());
+      if (y == cells_.bottom()) return;
       for (; next_flip != flips_.end() && *next_flip == y; ++next_flip)
         starts_inside = !starts_inside;
       std::erase_if(active, [y](const RingEdge* edge) { return edge->end_row == y; });

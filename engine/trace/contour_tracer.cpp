@@ -6,9 +6,6 @@
 namespace rasterproc {
 namespace {
 
-/// Marks a vertex at which a line meets missing ground.
-constexpr unsigned ends_line = 1;
-
 double mean_of_valid(std::span<const double> values) {
   double sum = 0;
   double count = 0;
@@ -22,7 +19,7 @@ double mean_of_valid(std::span<const double> values) {
 }  // namespace
 
 ContourTracer::ContourTracer(std::int64_t width, std::int64_t first_row, std::vector<double> levels,
-                             bool is_mirrored, Strands& strands, TakeLine take)
+                             bool is_mirrored, Lines& strands, TakeLine take)
     : levels_(std::move(levels)),
       is_mirrored_(is_mirrored),
       strands_(strands),
@@ -82,43 +79,43 @@ void ContourTracer::trace_square(std::size_t column) {
       const auto [low, high] = std::minmax(ranks[side], ranks[(side + 1) % 4]);
       return low >= 0 && low <= rank && rank < high;
     };
-    Four<Strands::Id> sides{Strands::none, Strands::none, Strands::none, Strands::none};
-    if (is_crossed(0)) sides[0] = tops_[next_top_++];
+    Four<Crossing> sides;
+    if (is_crossed(0)) sides[0].stretch = tops_[next_top_++];
     if (is_crossed(1))
-      rights_.push_back(
-          sides[1] = add_crossing({left + 1, top}, {left + 1, top + 1}, values[1], values[2]));
+      sides[1].place = crossing_between({left + 1, top}, {left + 1, top + 1}, values[1], values[2]);
     if (is_crossed(2))
-      bottoms_.push_back(
-          sides[2] = add_crossing({left, top + 1}, {left + 1, top + 1}, values[3], values[2]));
-    if (is_crossed(3)) sides[3] = *next_left++;
+      sides[2].place = crossing_between({left, top + 1}, {left + 1, top + 1}, values[3], values[2]);
+    if (is_crossed(3)) sides[3].stretch = *next_left++;
     if (std::ranges::min(ranks) >= 0) {
-      link_sides(values, sides);
+      link_sides(values, {sides.data(), &sides[1], &sides[2], &sides[3]});
     } else {
       trace_quarters(values, sides, {left, top});
     }
+    if (is_crossed(1)) rights_.push_back(sides[1].stretch);
+    if (is_crossed(2)) bottoms_.push_back(sides[2].stretch);
   }
 }
 
 // Side i of the square has a spoke from its middle to the centre, between quarters i and i + 1.
-void ContourTracer::trace_quarters(const Four<double>& values, const Four<Strands::Id>& sides,
+void ContourTracer::trace_quarters(const Four<double>& values, Four<Crossing>& sides,
                                    Position corner) {
   constexpr Four<Position> middles{{{0.5, 0}, {1, 0.5}, {0.5, 1}, {0, 0.5}}};
   const double centre = mean_of_valid(values);
   Four<double> at_middles{};
-  Four<Strands::Id> spokes{};
+  Four<Crossing> spokes;
   for (std::size_t i = 0; i < 4; ++i) {
     const std::array ends{values[i], values[(i + 1) % 4]};
     at_middles[i] = mean_of_valid(ends);
     if (std::isnan(at_middles[i]) || (at_middles[i] >= level_) == (centre >= level_)) continue;
-    spokes[i] = add_crossing({corner[0] + middles[i][0], corner[1] + middles[i][1]},
-                             {corner[0] + 0.5, corner[1] + 0.5}, at_middles[i], centre,
-                             std::isnan(ends[0] + ends[1]) ? ends_line : 0);
+    spokes[i].place = crossing_between({corner[0] + middles[i][0], corner[1] + middles[i][1]},
+                                       {corner[0] + 0.5, corner[1] + 0.5}, at_middles[i], centre);
+    spokes[i].meets_missing_ground = std::isnan(ends[0] + ends[1]);
   }
   for (std::size_t i = 0; i < 4; ++i) {
     if (std::isnan(values[i])) continue;
     const std::size_t before = (i + 3) % 4;
     Four<double> own{values[i], at_middles[i], centre, at_middles[before]};
-    Four<Strands::Id> own_sides{sides[i], spokes[i], spokes[before], sides[before]};
+    Four<Crossing*> own_sides{&sides[i], &spokes[i], &spokes[before], &sides[before]};
     std::ranges::rotate(own, own.end() - i);
     std::ranges::rotate(own_sides, own_sides.end() - i);
     link_sides(own, own_sides);
@@ -127,7 +124,7 @@ void ContourTracer::trace_quarters(const Four<double>& values, const Four<Strand
 
 // A line enters by a side along which the ground falls, going clockwise, and leaves by one along
 // which it rises.
-void ContourTracer::link_sides(const Four<double>& values, const Four<Strands::Id>& sides) {
+void ContourTracer::link_sides(const Four<double>& values, const Four<Crossing*>& sides) {
   const auto is_high = [&](std::size_t corner) { return values[corner % 4] >= level_; };
   const bool is_saddle = is_high(0) == is_high(2) && is_high(1) == is_high(3);
   for (std::size_t side = 0; side < 4; ++side) {
@@ -135,26 +132,61 @@ void ContourTracer::link_sides(const Four<double>& values, const Four<Strands::I
     std::size_t exit = side + 1;
     while (!is_high(exit + 1)) ++exit;
     if (is_saddle) exit = is_mirrored_ ? 3 - side : side ^ 1U;
-    link(sides[side], sides[exit % 4]);
+    link(*sides[side], *sides[exit % 4]);
   }
 }
 
-Strands::Id ContourTracer::add_crossing(const Position& from, const Position& to, double from_value,
-                                        double to_value, unsigned marks) {
+Position ContourTracer::crossing_between(const Position& from, const Position& to,
+                                         double from_value, double to_value) const {
   const double share = (level_ - from_value) / (to_value - from_value);
-  return strands_.add({from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share},
-                      marks);
+  return {from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share};
 }
 
-void ContourTracer::link(Strands::Id last, Strands::Id first) {
-  const bool is_ring = strands_[last].other_end == first;
-  const Strands::Id start = strands_.join(last, first);
-  if (!is_ring && (strands_[start].marks & strands_[strands_[start].other_end].marks) == 0) return;
+void ContourTracer::append(Lines::Id last, Crossing& crossing) {
+  crossing.stretch = last;
+  if (strands_[last].end == Stretch::room)
+    strands_.join(last, crossing.stretch = strands_.add({{}, 0, 0}));
+  Stretch& stretch = strands_[crossing.stretch];
+  stretch.places[stretch.end++] = crossing.place;
+  stretch.ends_line = crossing.meets_missing_ground;
+}
+
+void ContourTracer::prepend(Crossing& crossing, Lines::Id first) {
+  crossing.stretch = first;
+  if (strands_[first].first == 0)
+    strands_.join(crossing.stretch = strands_.add({{}, Stretch::room, Stretch::room}), first);
+  Stretch& stretch = strands_[crossing.stretch];
+  stretch.places[--stretch.first] = crossing.place;
+  stretch.starts_line = crossing.meets_missing_ground;
+}
+
+void ContourTracer::link(Crossing& from, Crossing& to) {
+  if (from.stretch != Lines::none && to.stretch != Lines::none) {
+    const bool is_ring = strands_[from.stretch].other_end == to.stretch;
+    return give_if_whole(strands_.join(from.stretch, to.stretch), is_ring);
+  }
+  if (to.stretch != Lines::none) {
+    prepend(from, to.stretch);
+    if (from.meets_missing_ground) give_if_whole(from.stretch, false);
+    return;
+  }
+  constexpr std::uint8_t middle = Stretch::room / 2;
+  if (from.stretch == Lines::none) prepend(from, strands_.add({{}, middle, middle}));
+  append(from.stretch, to);
+  if (to.meets_missing_ground) give_if_whole(strands_[to.stretch].other_end, false);
+}
+
+void ContourTracer::give_if_whole(Lines::Id start, bool is_ring) {
+  if (!is_ring && !(strands_[start].starts_line && strands_[strands_[start].other_end].ends_line))
+    return;
   line_.clear();
   const auto add = [this](const Position& place) {
     if (line_.empty() || line_.back() != place) line_.push_back(place);
   };
-  strands_.consume(start, [&](const Strands::Vertex& vertex) { add(vertex.place); });
+  strands_.consume(start, [&](const Stretch& stretch) {
+    std::for_each(stretch.places.begin() + stretch.first, stretch.places.begin() + stretch.end,
+                  add);
+  });
   if (is_ring) add(Position(line_.front()));
   if (line_.size() > 1) take_(level_, line_);
 }

@@ -1,8 +1,16 @@
 #pragma once
 
+#include "raster/grid.hpp"
 #include "trace/strands.hpp"
 
 namespace rasterproc {
+
+/// Where an outline turns.
+struct Corner {
+  Position place;
+  unsigned marks;
+};
+using Outlines = Strands<Corner>;
 
 /// The regions that reach the current row of a scan, as a union-find whose labels are used again.
 class OpenRegions {
@@ -13,10 +21,10 @@ class OpenRegions {
     Id parent;
     std::int64_t last_row = 0;
     double area = 0;
-    Strands::Id outline = Strands::none;  ///< All its finished rings, joined into one strand.
+    Outlines::Id outline = Outlines::none;  ///< All its finished rings, joined into one strand.
   };
 
-  explicit OpenRegions(Strands& strands) : strands_(strands) {}
+  explicit OpenRegions(Outlines& outlines) : outlines_(outlines) {}
 
   Id add() {
     if (spare_.empty()) {
@@ -37,10 +45,11 @@ class OpenRegions {
 
   Region& operator[](Id id) { return regions_[root_of(id)]; }
 
-  void add_outline(Id id, Strands::Id first) {
-    Strands::Id& outline = (*this)[id].outline;
-    if (first == Strands::none) return;
-    outline = outline == Strands::none ? first : strands_.join(strands_[outline].other_end, first);
+  void add_outline(Id id, Outlines::Id first) {
+    Outlines::Id& outline = (*this)[id].outline;
+    if (first == Outlines::none) return;
+    outline =
+        outline == Outlines::none ? first : outlines_.join(outlines_[outline].other_end, first);
   }
 
   /// Makes the region of `other` a part of that of `id`, and retires its label.
@@ -61,7 +70,7 @@ class OpenRegions {
   }
 
  private:
-  Strands& strands_;
+  Outlines& outlines_;
   std::vector<Region> regions_;
   std::vector<Id> retired_;
   std::vector<Id> spare_;

@@ -23,7 +23,7 @@ class PolygonBuilder {
  public:
   explicit PolygonBuilder(std::vector<Polygon>& polygons) : polygons_(polygons) {}
 
-  void add(const Strands::Vertex& vertex) {
+  void add(const Corner& vertex) {
     const std::size_t earlier = (vertex.marks & may_touch) == 0
                                     ? ring_.size()
                                     : places_.try_emplace(vertex.place, ring_.size()).first->second;
@@ -53,14 +53,14 @@ class PolygonBuilder {
 
 }  // namespace
 
-PolygonTracer::PolygonTracer(std::int64_t width, bool joins_at_corners, Strands& strands,
+PolygonTracer::PolygonTracer(std::int64_t width, bool joins_at_corners, Outlines& outlines,
                              TakeRegion take)
     : width_(width),
       joins_at_corners_(joins_at_corners),
-      strands_(strands),
+      outlines_(outlines),
       take_(std::move(take)),
-      pieces_(strands),
-      regions_(strands),
+      pieces_(outlines),
+      regions_(outlines),
       from_above_(static_cast<std::size_t>(width + 1)) {
   find_runs({});
 }
@@ -147,19 +147,19 @@ void PolygonTracer::trace_corner(std::int64_t x, const Run& upper_left, const Ru
     }
     const bool is_pinch =
         is_border == std::array{true, true, true, true} && cells[side] == cells[(side + 2) % 4];
-    const Strands::Id corner =
-        strands_.add({static_cast<double>(x), static_cast<double>(y_)}, is_pinch ? may_touch : 0);
+    const Outlines::Id corner = outlines_.add(
+        {{static_cast<double>(x), static_cast<double>(y_)}, is_pinch ? may_touch : 0});
     if (was_scanned) {
-      strands_.join(ends[side].coming, corner);
+      outlines_.join(ends[side].coming, corner);
     } else {
       ends[side].leaving = corner;
     }
     if (exit >= 2) {
       ends[exit].coming = corner;
-    } else if (strands_[corner].other_end != ends[exit].leaving) {
-      strands_.join(corner, ends[exit].leaving);
+    } else if (outlines_[corner].other_end != ends[exit].leaving) {
+      outlines_.join(corner, ends[exit].leaving);
     } else {
-      strands_[corner].marks |= ends_ring;
+      outlines_[corner].marks |= ends_ring;
       pieces_.add_outline((side == 0 ? upper_right : upper_left).piece, ends[exit].leaving);
     }
   }
@@ -177,7 +177,7 @@ void PolygonTracer::end_regions() {
   for (const Run& run : upper_) {
     const OpenRegions::Region* piece = std::isnan(run.value) ? nullptr : ended(pieces_, run.piece);
     if (piece == nullptr) continue;
-    strands_[strands_[piece->outline].other_end].marks |= ends_piece;
+    outlines_[outlines_[piece->outline].other_end].marks |= ends_piece;
     if (joins_at_corners_) {
       regions_[run.region].area += piece->area;
       regions_.add_outline(run.region, piece->outline);
@@ -196,7 +196,7 @@ void PolygonTracer::end_regions() {
 void PolygonTracer::give(const OpenRegions::Region& region, double value) {
   polygons_.clear();
   PolygonBuilder builder(polygons_);
-  strands_.consume(region.outline, [&](const Strands::Vertex& vertex) { builder.add(vertex); });
+  outlines_.consume(region.outline, [&](const Corner& vertex) { builder.add(vertex); });
   take_(value, region.area, polygons_);
 }
 

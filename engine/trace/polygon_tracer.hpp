@@ -17,7 +17,7 @@ class PolygonTracer {
   /// first row is on top, a region lies on the left of its rings, whose ends are not repeated.
   using TakeRegion = std::function<void(double value, double area, std::span<const Polygon>)>;
 
-  PolygonTracer(std::int64_t width, bool joins_at_corners, Strands& strands, TakeRegion take);
+  PolygonTracer(std::int64_t width, bool joins_at_corners, Outlines& outlines, TakeRegion take);
 
   /// NaN is missing. `areas` are those of the cells, or empty if each is 1.
   void add_row(std::span<const double> cells, std::span<const double> areas);
@@ -35,8 +35,8 @@ class PolygonTracer {
   /// The open ends on a side between two cells: that of the outline which comes to a corner along
   /// it, and that of the one which leaves.
   struct Ends {
-    Strands::Id coming = Strands::none;
-    Strands::Id leaving = Strands::none;
+    Outlines::Id coming = Outlines::none;
+    Outlines::Id leaving = Outlines::none;
   };
 
   void find_runs(std::span<const double> cells);
@@ -48,7 +48,7 @@ class PolygonTracer {
 
   std::int64_t width_;
   bool joins_at_corners_;
-  Strands& strands_;
+  Outlines& outlines_;
   TakeRegion take_;
   std::int64_t y_ = 0;      ///< Of the corners between `upper_` and `lower_`.
   std::vector<Run> upper_;  ///< Each row has a missing run before it, and two after it.

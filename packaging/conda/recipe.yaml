@@ -36,6 +36,7 @@ requirements:
     - nlohmann_json
     - ocl-icd
     - openssl
+    - libsqlite
     - tbb-devel 2022.*  # the newer ones need an hwloc that pocl-cpu cannot share
     - zstd
   run:

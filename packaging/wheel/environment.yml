@@ -24,5 +24,6 @@ dependencies:
   - nlohmann_json
   - ocl-icd
   - openssl
+  - libsqlite
   - tbb-devel
   - zstd

@@ -66,6 +66,6 @@ def plain_name_of(source: Source) -> str:
     """For the command line, which any user can read."""
     if source.has_secret_name or source.credentials:
         raise QgsProcessingException(
-            f"{without_secrets(source.name)} needs a login, which only an input may. Export it first."
+            f"{without_secrets(source.name)} needs a login, so export it to a file first."
         )
     return source.name

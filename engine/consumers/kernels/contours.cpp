@@ -86,7 +86,7 @@ class ContourStream final : public RowStream {
   RowQueue& rows_;
   JobContext& context_;
   WkbWriter wkb_;
-  Strands strands_;
+  ContourTracer::Lines strands_;
   std::optional<ContourTracer> tracer_;  ///< It begins with the first valid cell.
   double lowest_ = HUGE_VAL;
   double highest_ = -HUGE_VAL;

@@ -18,8 +18,8 @@ class PolygonStream final : public RowStream {
       : RowStream(std::move(run.raster), setup.allowance_bytes / 2, setup.folder, run.context),
         metric_(setup.metric),
         corner_(run.corner),
-        strands_(setup.allowance_bytes / 2, setup.folder),
-        tracer_(raster().grid.size.width, setup.kernel().values.at("diagonal") != 0, strands_,
+        outlines_(setup.allowance_bytes / 2, setup.folder),
+        tracer_(raster().grid.size.width, setup.kernel().values.at("diagonal") != 0, outlines_,
                 std::move(take)) {}
 
   bool next_pass() override {
@@ -38,12 +38,12 @@ class PolygonStream final : public RowStream {
     for (std::size_t start = 0; start < cells.size(); start += count)
       tracer_.add_row(cells.subspan(start, count),
                       areas_.empty() ? std::span(areas_) : std::span(areas_).subspan(start, count));
-    strands_.release_pages();
+    outlines_.release_pages();
   }
 
   const GroundMetric& metric_;
   Point corner_;
-  Strands strands_;
+  Outlines outlines_;
   PolygonTracer tracer_;
   std::vector<double> areas_;
 };

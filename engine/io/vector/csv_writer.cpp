@@ -1,11 +1,16 @@
 #include "io/vector/csv_writer.hpp"
 
+#include <fmt/compile.h>
+
+#include <array>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
+#include <functional>
 
+#include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "io/vector/layer.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
@@ -19,13 +24,59 @@ std::string as_csv_text(std::string text) {
   return '"' + replaced(std::move(text), "\"", "\"\"") + '"';
 }
 
-std::string well_known_text(std::string_view wkb) {
-  const OwnedGeometry shape = geometry_from(wkb);
-  char* text = nullptr;
-  if (shape) OGR_G_ExportToIsoWkt(shape.get(), &text);
-  const std::unique_ptr<char, decltype(&VSIFree)> owned(text, VSIFree);
-  return text != nullptr ? text : "";
-}
+/// Writes the engine's own lines and polygons as well-known text, with digits that read back
+/// exactly. OGR keeps only 15, and takes ten times as long.
+class WktWriter {
+ public:
+  explicit WktWriter(std::string& text) : text_(text) {}
+
+  /// Adds the shape and a comma.
+  void add(std::string_view wkb) {
+    rest_ = wkb;
+    const ShapeType type = take_type();
+    const int depth = type == ShapeType::line ? 1 : type == ShapeType::polygon ? 2 : 3;
+    text_ += depth == 1 ? "LINESTRING " : depth == 2 ? "POLYGON " : "MULTIPOLYGON ";
+    add_list(depth);
+  }
+
+ private:
+  template <typename Number>
+  Number take() {
+    Number number;
+    std::memcpy(&number, rest_.data(), sizeof number);
+    rest_.remove_prefix(sizeof number);
+    return number;
+  }
+
+  ShapeType take_type() {
+    take<char>();  // the order of bytes, which is the host's
+    return static_cast<ShapeType>(take<std::uint32_t>());
+  }
+
+  void add_list(int depth) {
+    text_ += '(';
+    for (auto count = take<std::uint32_t>(); count > 0; --count) {
+      if (depth == 3) take_type();
+      if (depth > 1) {
+        add_list(depth - 1);
+      } else {
+        add_coordinate(' ');
+        add_coordinate(',');
+      }
+    }
+    text_.back() = ')';
+    text_ += ',';
+  }
+
+  void add_coordinate(char after) {
+    std::array<char, 32> digits{};
+    text_.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), take<double>()));
+    text_ += after;
+  }
+
+  std::string_view rest_;
+  std::string& text_;
+};
 
 class CsvWriter final : public TableWriter {
  public:
@@ -33,7 +84,8 @@ class CsvWriter final : public TableWriter {
       : name_(std::move(name)), layout_(std::move(layout)) {
     if (!file.empty()) writing([&] { file_.emplace(file); });
     for (const ColumnDefinition& column : layout_.columns) text_ += as_csv_text(column.name) + ',';
-    end_row("WKT");
+    if (layout_.is_of_shapes) text_ += "WKT,";
+    end_row();
   }
 
   [[nodiscard]] bool takes_shapes() const override { return layout_.is_of_shapes; }
@@ -51,7 +103,12 @@ class CsvWriter final : public TableWriter {
         }
         text_ += ',';
       }
-      end_row(layout_.is_of_shapes ? well_known_text(row.shape) : "");
+      if (layout_.is_of_shapes) {
+        text_ += '"';
+        WktWriter(text_).add(row.shape);
+        text_.insert(text_.size() - 1, 1, '"');
+      }
+      end_row();
     }
     flush();
   }
@@ -66,8 +123,7 @@ class CsvWriter final : public TableWriter {
     with_error_prefix(ErrorKind::output, "cannot write " + name_, action);
   }
 
-  void end_row(const std::string& shape) {
-    if (layout_.is_of_shapes) text_ += as_csv_text(shape) + ',';
+  void end_row() {
     // Readers pass over an empty line.
     if (text_.ends_with("\n,") || text_ == ",") text_.insert(text_.size() - 1, "\"\"");
     text_.back() = '\n';

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/publish/sidecars.hpp"
 #include "io/vector/csv_writer.hpp"
+#include "io/vector/geopackage_writer.hpp"
 #include "io/vector/layer_writer.hpp"
 #include "io/write/copy_checks.hpp"
 
@@ -69,6 +70,8 @@ class VectorFileWriter final : public TableWriter {
   }
 
   [[nodiscard]] bool takes_shapes() const override { return has_shapes_; }
+
+  [[nodiscard]] OGRLayerH layer() const { return layer_->layer(); }
 
   void write(std::span<const TableRow> rows) override {
     GdalMessages messages;
@@ -200,7 +203,12 @@ std::unique_ptr<TableWriter> table_writer(const Output& output, const AtomicOutp
   files->clear_files();
   if (table_format_of(output) == "CSV")
     return csv_writer(files->file(), output.name(), std::move(layout));
-  return std::make_unique<VectorFileWriter>(output, files->file(), layout, context);
+  auto writer = std::make_unique<VectorFileWriter>(output, files->file(), layout, context);
+  const bool is_usual = table_format_of(output) == "GPKG" && output.creation_options.empty();
+  std::optional layer = is_usual ? GeoPackageLayer::of(writer->layer()) : std::nullopt;
+  if (!layer) return writer;
+  writer->close();
+  return geopackage_writer(files->file(), output.name(), std::move(*layer));
 }
 
 }  // namespace rasterproc

@@ -1,8 +1,10 @@
 // Features as people save them, and the files that tables are written to.
 
+#include <cmath>
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "io/vector/sqlite.hpp"
 #include "support/tables.hpp"
 
 namespace rasterproc::test {
@@ -80,6 +82,44 @@ TEST_F(VectorFiles, AGeoPackageKeepsItsOtherLayers) {
   EXPECT_FAILS(usage, "is an input", write("zonal", {{"zones", "again.shp"}}, "again.shp"));
   EXPECT_FAILS(usage, "whose fields are n, max",
                write("zonal", {{"zones", "out.gpkg|layername=out|where=m = 2"}}, "out.csv"));
+}
+
+TEST_F(VectorFiles, AGeoPackagesIndexIsSoundAtAnySize) {
+  // These give a lone root, two levels, and several runs of leaves.
+  for (const std::int64_t side : {1, 7, 8, 470}) {
+    write_raster("in.tif",
+                 {surface({side, side}, [](double x, double y) { return std::fmod(x + y, 2); })});
+    write("polygons", {}, "it's.gpkg");
+    sqlite::Database file(Location("it's.gpkg"), "it's.gpkg");
+    const Names count{std::to_string(side * side)};
+    EXPECT_EQ(file.run("SELECT rtreecheck('rtree_it''s_geom')"), Names{"ok"});
+    EXPECT_EQ(file.run("SELECT count(*) FROM \"rtree_it's_geom\""), count);
+    EXPECT_EQ(file.run("SELECT feature_count FROM gpkg_ogr_contents"), count);
+    EXPECT_EQ(file.run("SELECT id FROM \"rtree_it's_geom\", gpkg_contents WHERE maxx >= max_x AND "
+                       "miny <= min_y"),
+              count);
+    EXPECT_GE(
+        file.run("SELECT name FROM sqlite_master WHERE type = 'trigger' AND tbl_name = 'it''s'")
+            .size(),
+        8);
+  }
+}
+
+TEST_F(VectorFiles, AGeoPackageHasTheRowsThatGdalWouldWrite) {
+  const std::string zones = write_features("zones.geojson", squares);
+  Job job = job_with({{"in.tif"}}, {step("zonal", {{"zones", zones}})});
+  job.chains[0].output = {.to = "ours.gpkg"};
+  engine.run(job);
+  job.chains[0].output = {.to = "gdals.gpkg", .creation_options = {"SPATIAL_INDEX=YES"}};
+  engine.run(job);
+  const auto rows_of = [](const std::string& name) {
+    return sqlite::Database(Location(name + ".gpkg"), name)
+        .run(fmt::format("SELECT fid, hex(geom), n, mean, typeof(count), minx, maxy, min_x, max_y "
+                         "FROM {0}, rtree_{0}_geom, gpkg_contents WHERE id = fid",
+                         name));
+  };
+  EXPECT_EQ(rows_of("ours").size(), 18);
+  EXPECT_EQ(rows_of("ours"), rows_of("gdals"));
 }
 
 TEST_F(VectorFiles, FeaturesAreAnInputOnTheJobsGrid) {
