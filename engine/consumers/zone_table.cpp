@@ -191,8 +191,11 @@ bool ZoneTable::next_pass() {
     write_batch();
     if (end_key_ == HUGE_VAL) {
       if (empty_zones_ > 0)
-        run_.context.warn("{} of {} {} no valid cell", empty_zones_,
-                          counted(written_zones_, "zone"), empty_zones_ == 1 ? "has" : "have");
+        run_.context.warn("{} of {} {} no valid cell{}", empty_zones_,
+                          counted(written_zones_, "zone"), empty_zones_ == 1 ? "has" : "have",
+                          empty_zones_ == written_zones_ && consumer_.features() != nullptr
+                              ? "; check their CRS"
+                              : "");
       return false;
     }
     first_key_ = std::exchange(end_key_, HUGE_VAL);

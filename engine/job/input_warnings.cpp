@@ -211,7 +211,7 @@ bool tells_labels_apart(const OpenedJob& opened) {
     return value.kind == ValueKind::classes || value.is_stored;
   };
   const auto holds_integers = [](const ResolvedOutput& output) {
-    return output.settings.type && !is_floating(*output.settings.type);
+    return output.is_table || (output.settings.type && !is_floating(*output.settings.type));
   };
   return std::ranges::any_of(opened.graph.values, is_exact) ||
          std::ranges::any_of(opened.outputs, holds_integers) ||

@@ -100,7 +100,8 @@ class Features:
         if hasattr(given, "to_wkb") and not hasattr(given, "columns"):
             given = given.to_frame(GEOMETRY)
         if hasattr(given, "columns"):
-            frame = given.reset_index() if any(given.index.names) else given
+            keys = [name for name in given.index.names if name and name not in given.columns]
+            frame = given.reset_index(keys) if keys else given
             shapes = frame.geometry if hasattr(frame, "to_wkb") else None
             others = {name: frame[name] for name in frame if name != getattr(shapes, "name", None)}
             return others, [] if shapes is None else [wkb or b"" for wkb in shapes.to_wkb()]

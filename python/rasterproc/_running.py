@@ -59,7 +59,8 @@ def execute_on_files(
 ) -> tuple[Report, Table]:
     """The table is empty unless there are no `paths`."""
     rows = _native.Table()
-    with request.job_for_files(inputs, *(paths or [rows])) as job:
+    outputs: Sequence[str | _native.Table] = [*paths] or [rows]
+    with request.job_for_files(inputs, *outputs) as job:
         return execute(job, request, progress), Table._of(rows)
 
 

@@ -91,7 +91,9 @@ def test_a_file_that_changes_is_read_again(fields, dem):
 
 
 def test_a_named_index_is_kept(fields, dem):
-    assert rasterproc.zonal(dem, zones=fields.set_index("id"))["id"].tolist() == [2**60 + 1, 2, 3]
+    for drop in (True, False):
+        table = rasterproc.zonal(dem, zones=fields.set_index("id", drop=drop))
+        assert table["id"].tolist() == [2**60 + 1, 2, 3]
 
 
 def test_anything_with_a_geo_interface_is_features(fields, dem):

@@ -17,6 +17,12 @@ double number_in_field(const FieldValue& field, const std::string& column) {
     if (is_number(trimmed(text))) return parse_number(trimmed(text));
     fail(ErrorKind::input, "its '{}' is '{}', and a cell holds only numbers", column, text);
   };
+  const auto* whole = std::get_if<std::int64_t>(&field);
+  if (whole != nullptr && std::abs(static_cast<double>(*whole)) >= 0x1p53)
+    fail(ErrorKind::input,
+         "its '{}' is {}, which would be rounded, so that different labels could merge; number "
+         "them afresh",
+         column, *whole);
   return std::visit(Overloaded{[](std::monostate) { return std::nan(""); }, of_text,
                                [](auto number) { return static_cast<double>(number); }},
                     field);
@@ -105,6 +111,8 @@ void Features::place(const Grid& grid, Placing placing, JobContext& context,
       fail(error.kind(), "{}, {} {}: {}", name_.path, layer_->noun, row.id, error.what());
     }
   });
+  if (count == 0 && !name_.where.empty() && !placing.is_cutline)
+    context.warn("{} has no feature where {}", name_.path, name_.where);
   if (type != wkbNone) layer_->layout.shape_type = static_cast<ShapeType>(type);
 }
 
@@ -113,7 +121,8 @@ void Features::for_each_row(bool with_shapes,
   const std::scoped_lock lock(mutex_);
   std::size_t number = 0;
   TableRow own;
-  layer_->read({.shapes = with_shapes}, [&](Layer::Row& row) {
+  // Of the outputs for features, only CSV has no shapes.
+  layer_->read({.shapes = with_shapes, .numbers_as_typed = !with_shapes}, [&](Layer::Row& row) {
     own.fields.swap(row.fields);
     own.shape = with_shapes ? wkb_of(row.shape.get()) : "";
     visit(number++, own);

@@ -1,8 +1,10 @@
 #include "io/vector/layer.hpp"
 
+#include <ogr_feature.h>
 #include <ogr_spatialref.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "io/gdal/crs.hpp"
@@ -38,20 +40,27 @@ FieldValue field_value(OGRFeatureH feature, int field, ColumnType type) {
   if (type == ColumnType::integer || type == ColumnType::boolean)
     return std::int64_t{OGR_F_GetFieldAsInteger64(feature, field)};
   if (type == ColumnType::real) return OGR_F_GetFieldAsDouble(feature, field);
+  if (is_list(OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, field)))) {
+    const std::unique_ptr<char, decltype(&VSIFree)> json(
+        OGRFeature::FromHandle(feature)->GetFieldAsSerializedJSon(field), VSIFree);
+    return as_utf8(json.get());
+  }
   std::string text = OGR_F_GetFieldAsString(feature, field);
   return type == ColumnType::text ? as_utf8(std::move(text)) : in_iso_8601(text);
 }
 
 class DatasetLayer final : public Layer {
  public:
-  DatasetLayer(Dataset dataset, OGRLayerH layer, std::string name)
+  DatasetLayer(Dataset dataset, OGRLayerH layer, std::string name, bool is_filtered)
       : dataset_(std::move(dataset)), layer_(layer), name_(std::move(name)) {
     OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
-    // A key with a name of the user's own is one of the attributes to them.
-    const std::string key = OGR_L_GetFIDColumn(layer);
-    has_own_key_ = !key.empty() && !lower_case(key).ends_with("fid") &&
-                   OGR_FD_GetFieldIndex(fields, key.c_str()) < 0;
-    if (has_own_key_) layout.columns.push_back({key, ColumnType::integer});
+    key_ = OGR_L_GetFIDColumn(layer);
+    const bool is_users = !key_.empty() && !lower_case(key_).ends_with("fid");
+    const std::string format = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
+    // Where GeoJSON has no ids, GDAL counts the features, also those that a filter leaves out.
+    if (key_.empty() && format == "GeoJSON" && !is_filtered) key_ = "id";
+    if (OGR_FD_GetFieldIndex(fields, key_.c_str()) >= 0) key_.clear();
+    if (is_users) show_key();
     for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i)
       layout.columns.push_back(column_of(OGR_FD_GetFieldDefn(fields, i)));
     layout.shape_type = static_cast<ShapeType>(OGR_L_GetGeomType(layer));
@@ -64,9 +73,11 @@ class DatasetLayer final : public Layer {
     const ReadSettings settings;
     const GdalMessages messages;
     OGR_L_ResetReading(layer_);
-    Row row;
+    Row row{.id = -1};
+    bool are_counted = true;
     while (const OwnedFeature feature{OGR_L_GetNextFeature(layer_)}) {
-      row.id = OGR_F_GetFID(feature.get());
+      const std::int64_t before = std::exchange(row.id, OGR_F_GetFID(feature.get()));
+      are_counted = are_counted && (row.id == before + 1 || (before == -1 && row.id == 1));
       row.fields.assign(has_own_key_ ? 1 : 0, row.id);
       for (int field = 0; wanted.fields && row.fields.size() < layout.columns.size(); ++field)
         row.fields.push_back(
@@ -75,12 +86,20 @@ class DatasetLayer final : public Layer {
       visit(row);
     }
     messages.check(true, ErrorKind::input, "read", name_);
+    if (!are_counted) show_key();
   }
 
  private:
+  /// A key is an attribute to the user if they have named it, or if it is more than a count.
+  void show_key() {
+    if (!key_.empty() && !std::exchange(has_own_key_, true))
+      layout.columns.insert(layout.columns.begin(), {key_, ColumnType::integer});
+  }
+
   Dataset dataset_;
   OGRLayerH layer_;
   std::string name_;
+  std::string key_;  ///< What to call the features' ids, unless they are no more than places.
   bool has_own_key_ = false;
 };
 
@@ -143,8 +162,9 @@ std::string as_utf8(std::string text) {
   return recoded.get();
 }
 
-std::unique_ptr<Layer> layer_of_dataset(Dataset dataset, OGRLayerH layer, std::string name) {
-  return std::make_unique<DatasetLayer>(std::move(dataset), layer, std::move(name));
+std::unique_ptr<Layer> layer_of_dataset(Dataset dataset, OGRLayerH layer, std::string name,
+                                        bool is_filtered) {
+  return std::make_unique<DatasetLayer>(std::move(dataset), layer, std::move(name), is_filtered);
 }
 
 std::unique_ptr<Layer> layer_of_table(const FeatureTable& table, const std::string& name) {

@@ -26,6 +26,12 @@ OwnedGeometry geometry_from(std::string_view wkb);
 /// Empty for a null geometry.
 std::string wkb_of(OGRGeometryH geometry);
 
+/// A field of such a type is held as JSON.
+constexpr bool is_list(int type) {
+  return type == OFTStringList || type == OFTIntegerList || type == OFTInteger64List ||
+         type == OFTRealList;
+}
+
 /// Text as UTF-8. Any that is not, is taken to be in the code page of western Europe.
 std::string as_utf8(std::string text);
 
@@ -41,6 +47,8 @@ class Layer {
   struct Wanted {
     bool fields = true;
     bool shapes = true;
+    /// Whether a table of text gives its numbers as text, so that a section 1.10 stays that.
+    bool numbers_as_typed = false;
   };
 
   virtual ~Layer() = default;
@@ -52,7 +60,8 @@ class Layer {
 };
 
 /// One of a dataset's layers. Messages call it `name`.
-std::unique_ptr<Layer> layer_of_dataset(Dataset dataset, OGRLayerH layer, std::string name);
+std::unique_ptr<Layer> layer_of_dataset(Dataset dataset, OGRLayerH layer, std::string name,
+                                        bool is_filtered);
 
 /// The table must outlive the layer.
 std::unique_ptr<Layer> layer_of_table(const FeatureTable& table, const std::string& name);

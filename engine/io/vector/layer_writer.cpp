@@ -10,13 +10,16 @@
 namespace rasterproc {
 namespace {
 
-ColumnDefinition::Native native_of(const ColumnDefinition& column) {
+ColumnDefinition::Native native_of(const ColumnDefinition& column, GDALDriverH driver) {
+  const char* known = GDALGetMetadataItem(driver, GDAL_DMD_CREATIONFIELDDATATYPES, nullptr);
+  const bool has_lists =
+      known != nullptr && std::string_view(known).find("List") != std::string_view::npos;
+  if (column.native && (has_lists || !is_list(column.native->type))) return *column.native;
   // In the order of ColumnType.
   constexpr std::array types{OFTInteger64, OFTReal, OFTString,  OFTInteger,
                              OFTDate,      OFTTime, OFTDateTime};
-  return column.native.value_or(
-      ColumnDefinition::Native{types.at(static_cast<std::size_t>(column.type)),
-                               column.type == ColumnType::boolean ? OFSTBoolean : OFSTNone, 0, 0});
+  return {types.at(static_cast<std::size_t>(column.type)),
+          column.type == ColumnType::boolean ? OFSTBoolean : OFSTNone, 0, 0};
 }
 
 }  // namespace
@@ -35,7 +38,7 @@ LayerWriter::LayerWriter(GDALDatasetH dataset, const std::string& layer_name,
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer_);
   const int before = OGR_FD_GetFieldCount(fields);
   for (const ColumnDefinition& column : layout.columns) {
-    const auto [type, subtype, width, precision] = native_of(column);
+    const auto [type, subtype, width, precision] = native_of(column, GDALGetDatasetDriver(dataset));
     const std::unique_ptr<void, decltype(&OGR_Fld_Destroy)> field(
         OGR_Fld_Create(column.name.c_str(), static_cast<OGRFieldType>(type)), OGR_Fld_Destroy);
     OGR_Fld_SetSubType(field.get(), static_cast<OGRFieldSubType>(subtype));

@@ -117,7 +117,7 @@ std::unique_ptr<Layer> with_chosen_rows(std::unique_ptr<Layer> all, const Featur
   });
   messages.check(writer.commit(), ErrorKind::input, "read", name.path);
   choose_rows(writer.layer(), name);
-  return layer_of_dataset(std::move(memory), writer.layer(), name.path);
+  return layer_of_dataset(std::move(memory), writer.layer(), name.path, true);
 }
 
 std::unique_ptr<Layer> points_in_text(std::string text, const FeatureName& name) {
@@ -157,8 +157,13 @@ std::unique_ptr<Layer> open_layer(const FeatureName& name, const NamedFeatures& 
   std::ranges::copy(files_listed_by(file.get()), std::back_inserter(files));
   OGRLayerH chosen = chosen_layer(file.get(), name, least_dimension);
   const bool has_shapes = OGR_L_GetGeomType(chosen) != wkbNone;
-  if (has_shapes) choose_rows(chosen, name);
-  std::unique_ptr<Layer> layer = layer_of_dataset(std::move(file), chosen, name.path);
+  // GDAL would compare UTF-8 with the bytes of a file that does not name its code page.
+  const bool must_recode = OGR_L_TestCapability(chosen, OLCStringsAsUTF8) == 0 &&
+                           std::ranges::any_of(name.where, [](char c) { return (c & 0x80) != 0; });
+  if (has_shapes && !must_recode) choose_rows(chosen, name);
+  std::unique_ptr<Layer> layer =
+      layer_of_dataset(std::move(file), chosen, name.path, !name.where.empty());
+  if (has_shapes && must_recode) return with_chosen_rows(std::move(layer), name);
   if (!has_shapes) layer = points_in_text(as_text_table(*layer), name);
   if (!layer) refuse_table_without_points(name.path);
   return layer;

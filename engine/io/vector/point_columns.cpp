@@ -22,7 +22,7 @@ class PointLayer final : public Layer {
   }
 
   void read(Wanted wanted, const std::function<void(Row&)>& visit) override {
-    rows_->read({.shapes = false}, [&](Row& row) {
+    rows_->read({.shapes = false, .numbers_as_typed = wanted.numbers_as_typed}, [&](Row& row) {
       if (wanted.shapes) {
         row.shape.reset(OGR_G_CreateGeometry(wkbPoint));
         OGR_G_SetPoint_2D(row.shape.get(), 0, coordinate(row, columns_.x),

@@ -278,6 +278,7 @@ void ShapePlacer::append(Polygon on_map, Shape& placed) const {
   const int repeats =
       to_grid_ && grid_.crs.ellipsoid ? unwind_polygon(on_map, turn_of(grid_.crs)) : 1;
   std::vector<Polygon> copies = in_cells(on_map);
+  if (repeats > 1) copies.resize(1);  // which holds the other turns already
   placed.area_cells += area_of(copies[0]) / repeats;
   const OGREnvelope box = envelope_of(copies[0][0]);
   const auto width = static_cast<double>(grid_.size.width);

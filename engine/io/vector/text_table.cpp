@@ -58,10 +58,13 @@ class RowReader {
   std::int64_t next_line_ = 1;
 };
 
-/// Whether a cell may be a number. "007" and "+43" are codes, and 16 digits may be one too.
+/// Whether a cell may be a number. "007", "+43" and "1E5" are codes, and 16 digits may be one too.
 bool looks_like_a_number(std::string_view cell) {
   if (cell.starts_with('-')) cell.remove_prefix(1);
   const bool is_long_integer = cell.size() > 15 && std::ranges::all_of(cell, is_digit);
+  if (cell.find_first_of("eE") != std::string_view::npos &&
+      cell.find_first_of(".,+-") == std::string_view::npos)
+    return false;
   return !cell.empty() && is_digit(cell[0]) && is_digit(cell.back()) && !is_long_integer &&
          !(cell.size() > 1 && cell[0] == '0' && is_digit(cell[1])) &&
          cell.find_first_not_of("0123456789.,eE+-") == std::string_view::npos;
@@ -93,7 +96,7 @@ class TextLayer final : public Layer {
     });
   }
 
-  void read(Wanted /*wanted*/, const std::function<void(Row&)>& visit) override {
+  void read(Wanted wanted, const std::function<void(Row&)>& visit) override {
     Row row;
     for (RowReader reader = header_; reader.advance(); visit(row)) {
       row.id = reader.line;
@@ -101,10 +104,14 @@ class TextLayer final : public Layer {
       for (std::size_t i = 0; i < reader.cells.size(); ++i) {
         const std::string& cell = reader.cells[i];
         if (cell.empty()) continue;
-        if (layout.columns[i].type == ColumnType::integer)
+        const ColumnType type = layout.columns[i].type;
+        if (type == ColumnType::text || wanted.numbers_as_typed) {
+          row.fields[i] = type == ColumnType::text ? cell : plain(cell);
+        } else if (type == ColumnType::integer) {
           row.fields[i] = parse_integer(plain(cell));
-        if (layout.columns[i].type == ColumnType::real) row.fields[i] = parse_number(plain(cell));
-        if (layout.columns[i].type == ColumnType::text) row.fields[i] = cell;
+        } else {
+          row.fields[i] = parse_number(plain(cell));
+        }
       }
     }
   }

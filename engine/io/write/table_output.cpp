@@ -3,19 +3,12 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "io/publish/sidecars.hpp"
 #include "io/vector/csv_writer.hpp"
-#include "io/vector/geopackage_writer.hpp"
-#include "io/vector/layer_writer.hpp"
-#include "io/write/copy_checks.hpp"
+#include "io/vector/layer.hpp"
+#include "io/write/vector_file_writer.hpp"
 
 namespace rasterproc {
 namespace {
-
-std::string driver_item(GDALDriverH driver, const char* key) {
-  const char* text = GDALGetMetadataItem(driver, key, nullptr);
-  return text != nullptr ? text : "";
-}
 
 /// Some drivers that are mainly for rasters can hold features too, but nobody would look there.
 bool writes_tables(GDALDriverH driver, bool is_named) {
@@ -24,110 +17,6 @@ bool writes_tables(GDALDriverH driver, bool is_named) {
          (is_named || driver_item(driver, GDAL_DCAP_RASTER).empty() ||
           driver == GDALGetDriverByName("GPKG") || driver == GDALGetDriverByName("OpenFileGDB"));
 }
-
-/// A name like `usual` that no column has.
-std::string unused_name(std::string usual, const TableLayout& layout) {
-  const auto is_it = [&](const ColumnDefinition& column) {
-    return lower_case(column.name) == usual;
-  };
-  while (std::ranges::any_of(layout.columns, is_it)) usual += "_";
-  return usual;
-}
-
-class VectorFileWriter final : public TableWriter {
- public:
-  VectorFileWriter(const Output& output, const Location& file, const TableLayout& layout,
-                   JobContext& context)
-      : name_(output.name()),
-        file_(file),
-        has_shapes_(layout.shape_type != ShapeType::none),
-        context_(context) {
-    // The file is published only once it is whole, so SQLite need not guard against a crash.
-    const CPLConfigOptionSetter unsynced("OGR_SQLITE_SYNCHRONOUS", "OFF", false);
-    const CPLConfigOptionSetter unjournalled("OGR_SQLITE_JOURNAL", "OFF", false);
-    GdalMessages messages;
-    const std::string format = table_format_of(output);
-    GDALDriverH driver = GDALGetDriverByName(format.c_str());
-    CPLStringList of_file;
-    CPLStringList of_layer;
-    if (format == "ESRI Shapefile") of_layer.SetNameValue("ENCODING", "UTF-8");
-    if (format == "GPKG") {
-      of_layer.SetNameValue("FID", unused_name("fid", layout).c_str());
-      of_layer.SetNameValue("GEOMETRY_NAME", unused_name("geom", layout).c_str());
-    }
-    for (const std::string& option :
-         to_strings(option_list(output.creation_options, "`--co`").List())) {
-      const std::string key = option.substr(0, option.find('='));
-      const bool is_of_file = lower_case(driver_item(driver, GDAL_DMD_CREATIONOPTIONLIST))
-                                  .find("name='" + lower_case(key) + "'") != std::string::npos;
-      (is_of_file ? of_file : of_layer).SetNameValue(key.c_str(), option.c_str() + key.size() + 1);
-    }
-    if (!reopen_other_layers(format))
-      dataset_.reset(GDALCreate(driver, file.c_str(), 0, 0, 0, GDT_Unknown, of_file.List()));
-    messages.check(dataset_ != nullptr, ErrorKind::output, "create", name_);
-    layer_.emplace(dataset_.get(), Location(name_).stem(), layout, of_layer, name_, context);
-    messages.pass_on_warnings(context_, name_);
-  }
-
-  [[nodiscard]] bool takes_shapes() const override { return has_shapes_; }
-
-  [[nodiscard]] OGRLayerH layer() const { return layer_->layer(); }
-
-  void write(std::span<const TableRow> rows) override {
-    GdalMessages messages;
-    const auto add = [this](const TableRow& row) {
-      return layer_->add(row.fields, geometry_from(row.shape));
-    };
-    messages.check(std::ranges::all_of(rows, add), ErrorKind::output, "write", name_);
-    // A driver may warn for each row.
-    if (const std::vector<std::string> warnings = messages.take_warnings();
-        !warnings.empty() && !std::exchange(has_warned_, true))
-      context_.warn("{}: {}", name_, warnings[0]);
-  }
-
-  void close() override {
-    GdalMessages messages;
-    const bool is_committed = layer_->commit();
-    GDALClose(dataset_.release());  // GDAL 3.6 reports a failure here only as a message
-    check_disk_is_not_full(file_.parent_path(), name_);
-    messages.check(is_committed, ErrorKind::output, "write", name_);
-    messages.pass_on_warnings(context_, name_);
-  }
-
- private:
-  /// If the output is a database that holds more than our layer, goes on with a copy of it that
-  /// lacks only that.
-  bool reopen_other_layers(const std::string& format) {
-    const std::string own = lower_case(Location(name_).stem());
-    if (!Location(name_).is_local() || !is_database(name_)) return false;
-    check_database_is_closed(name_);
-    std::error_code error;
-    std::filesystem::copy_file(Location(name_), file_, error);
-    if (error) fail(ErrorKind::output, "cannot write {}: {}", name_, error.message());
-    const GdalMessages ignored;
-    const std::array<const char*, 2> formats{format.c_str(), nullptr};
-    dataset_.reset(GDALOpenEx(file_.c_str(), GDAL_OF_VECTOR | GDAL_OF_RASTER | GDAL_OF_UPDATE,
-                              formats.data(), nullptr, nullptr));
-    if (!dataset_)
-      fail(ErrorKind::output,
-           "cannot write {}: it is a database that {} cannot open, and its contents would be lost",
-           name_, format);
-    int place = GDALDatasetGetLayerCount(dataset_.get()) - 1;
-    while (place >= 0 &&
-           lower_case(OGR_L_GetName(GDALDatasetGetLayer(dataset_.get(), place))) != own)
-      --place;
-    if (place >= 0) GDALDatasetDeleteLayer(dataset_.get(), place);
-    return true;
-  }
-
-  std::string name_;
-  Location file_;
-  bool has_shapes_;
-  JobContext& context_;
-  Dataset dataset_;
-  std::optional<LayerWriter> layer_;
-  bool has_warned_ = false;
-};
 
 /// GEOS, and so most programs that take shapes in memory, cannot read curves.
 std::string without_curves(const std::string& wkb) {
@@ -203,12 +92,7 @@ std::unique_ptr<TableWriter> table_writer(const Output& output, const AtomicOutp
   files->clear_files();
   if (table_format_of(output) == "CSV")
     return csv_writer(files->file(), output.name(), std::move(layout));
-  auto writer = std::make_unique<VectorFileWriter>(output, files->file(), layout, context);
-  const bool is_usual = table_format_of(output) == "GPKG" && output.creation_options.empty();
-  std::optional layer = is_usual ? GeoPackageLayer::of(writer->layer()) : std::nullopt;
-  if (!layer) return writer;
-  writer->close();
-  return geopackage_writer(files->file(), output.name(), std::move(*layer));
+  return vector_file_writer(output, table_format_of(output), files->file(), layout, context);
 }
 
 }  // namespace rasterproc

@@ -78,7 +78,7 @@ TEST_F(VectorFiles, AGeoPackageKeepsItsOtherLayers) {
   write("zonal", {{"zones", "out.gpkg|layername=out|subset=\"n\" = 2"}, {"stat", "max"}},
         "again.shp");
   EXPECT_EQ(layers_in("again.shp"),
-            "again (Polygon)\n n=2 max=23.000000000000000 zonal_max=23.000000000000000\n");
+            "again (Polygon)\n fid=2 n=2 max=23.000000000000000 zonal_max=23.000000000000000\n");
   EXPECT_FAILS(usage, "is an input", write("zonal", {{"zones", "again.shp"}}, "again.shp"));
   EXPECT_FAILS(usage, "whose fields are n, max",
                write("zonal", {{"zones", "out.gpkg|layername=out|where=m = 2"}}, "out.csv"));
@@ -115,11 +115,76 @@ TEST_F(VectorFiles, AGeoPackageHasTheRowsThatGdalWouldWrite) {
   const auto rows_of = [](const std::string& name) {
     return sqlite::Database(Location(name + ".gpkg"), name)
         .run(fmt::format("SELECT fid, hex(geom), n, mean, typeof(count), minx, maxy, min_x, max_y "
-                         "FROM {0}, rtree_{0}_geom, gpkg_contents WHERE id = fid",
+                         "FROM {0}, rtree_{0}_geom, gpkg_contents WHERE id = fid ORDER BY fid",
                          name));
   };
   EXPECT_EQ(rows_of("ours").size(), 18);
   EXPECT_EQ(rows_of("ours"), rows_of("gdals"));
+}
+
+TEST_F(VectorFiles, CodesThatLookLikeNumbersStayAsTheyAre) {
+  EXPECT_EQ(
+      sampled("plot;section;x;y\n1E5;1,10;500000,5;4999999,5\n2E3;1,1;500001,5;4999999,5\n"),
+      "plot,section,x,y,value\n1E5,1.10,500000.5,4999999.5,0\n2E3,1.1,500001.5,4999999.5,1\n");
+}
+
+TEST_F(VectorFiles, IdsAndListsAreKept) {
+  write_text("well.geojson", R"({"type": "Feature", "id": 4711, "properties": {"uses": ["a", "b"]},
+      "crs": {"type": "name", "properties": {"name": "EPSG:32632"}},
+      "geometry": {"type": "Point", "coordinates": [500001.5, 4999999.5]}})");
+  write("sample", {{"points", "well.geojson"}}, "first.gpkg");
+  write("zonal", {{"zones", "first.gpkg"}, {"stat", "max"}}, "out.csv");
+  EXPECT_EQ(read_text("out.csv"), "id,uses,value,max\n4711,\"[ \"\"a\"\", \"\"b\"\" ]\",1,1\n");
+
+  write("zonal", {{"zones", write_features("zones.geojson", squares)}, {"stat", "max"}},
+        "two.gpkg");
+  write("zonal", {{"zones", "two.gpkg|where=n = 2"}, {"stat", "min"}}, "out.csv");
+  EXPECT_EQ(read_text("out.csv"), "fid,n,max,min\n2,2,23,11\n");
+}
+
+TEST_F(VectorFiles, AFilterFindsAccentsInAShapefileOfNoCodePage) {
+  Job job = job_with(
+      {{"in.tif"}},
+      {step("sample",
+            {{"points",
+              write_text("wells.csv", "name,x,y\nZürich,500001.5,4999999.5\nBern,0,0\n")}})});
+  output_of(job) = {.to = "wells.shp", .creation_options = {"ENCODING=ISO-8859-1"}};
+  engine.run(job);
+  std::filesystem::remove("wells.cpg");
+  write("zonal", {{"zones", "wells.shp|where=name = 'Zürich'"}, {"stat", "max"}}, "out.csv");
+  EXPECT_TRUE(contains(read_text("out.csv"), "\nZürich,500001.5,4999999.5,1,1\n"));
+  write("zonal", {{"zones", "wells.shp|where=name = 'Basel'"}}, "out.csv");
+  EXPECT_EQ(report.warnings, Names{"wells.shp has no feature where name = 'Basel'"});
+}
+
+TEST_F(VectorFiles, NoFormatDropsRows) {
+  EXPECT_FAILS(usage, "must have shapes", write("zonal", {}, "out.fgb"));
+  EXPECT_FAILS(usage, "must have shapes", write("zonal", {}, "out.shp"));
+  const std::string zones = write_features("zones.geojson", {squares[0], "POLYGON EMPTY"});
+  EXPECT_FAILS(output, "row 2 has no shape", write("zonal", {{"zones", zones}}, "out.fgb"));
+  EXPECT_FALSE(std::filesystem::exists("out.fgb"));
+  write("zonal", {{"zones", zones}, {"stat", "count"}}, "out.xlsx");
+  EXPECT_TRUE(contains(layers_in("out.xlsx"), " n=1 count=4\n n=2 count=0\n"));
+}
+
+TEST_F(VectorFiles, LabelsThatADoubleWouldMergeAreRefused) {
+  write_raster("in.tif", {{{2, 1}, {0x1p60, 1}}}, {.type = "Int64"});
+  EXPECT_FAILS(input, "could merge", write("tabulate", {}, "out.csv"));
+  Job job = job_with({{"cells|field=h3"}}, {});
+  const auto cells = features_of({squares[0]});
+  cells->columns.push_back({"h3", ColumnType::integer, {std::int64_t{617700169958293503}}});
+  job.features["cells"] = cells;
+  job.grid.like = "in.tif";
+  EXPECT_FAILS(input, "could merge", run(job));
+}
+
+TEST_F(VectorFiles, APolygonRoundAPoleHasItsOwnArea) {
+  write_raster("globe.tif", {surface({1440, 60}, [](double, double) { return 1.0; })},
+               {.transform = {{-180, 0.25, 0, 90, 0, -0.25}}, .crs = "EPSG:4326"});
+  Job job = job_with({{"globe.tif"}}, {step("zonal", {{"zones", "cap"}, {"stat", "area,valid"}})});
+  job.features["cap"] =
+      features_of({"POLYGON ((9e5 -3e5, 9e5 8e5, -2e5 8e5, -2e5 -3e5, 9e5 -3e5))"}, "EPSG:6932");
+  EXPECT_NEAR(numbers_in(table_of(job), "area")[0] / 1.21e12, 1, 0.001);
 }
 
 TEST_F(VectorFiles, FeaturesAreAnInputOnTheJobsGrid) {
