@@ -42,8 +42,8 @@ class ZoneConsumer : public Consumer {
   [[nodiscard]] const Zones& zones() const { return *zones_; }
   [[nodiscard]] virtual std::unique_ptr<ZoneState> new_state() const = 0;
   /// Returns whether the zone has a valid cell.
-  virtual bool add_rows(double key, std::span<const double> results,
-                        const NewRow& new_row) const = 0;
+  [[nodiscard]] virtual bool add_rows(double key, std::span<const double> results,
+                                      const NewRow& new_row) const = 0;
 
  private:
   std::unique_ptr<const Zones> zones_;

@@ -187,8 +187,8 @@ void Inputs::order_layers(const Wiring& wiring) {
   }
 }
 
-void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
-  // Features, and the rasters that parameters name, follow the grid that the others give.
+// Features, and the rasters that parameters name, follow the grid that the others give.
+std::vector<const OpenedInput*> Inputs::leaders_of_grid(const Wiring& wiring) const {
   std::vector<const OpenedInput*> leaders;
   for (const Entry& entry : entries) {
     const OpenedInput* raster = &rasters[entry.raster];
@@ -196,6 +196,11 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
         std::ranges::count(leaders, raster) == 0)
       leaders.push_back(raster);
   }
+  return leaders;
+}
+
+void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
+  const std::vector<const OpenedInput*> leaders = leaders_of_grid(wiring);
   const bool is_chosen = chooses_grid(job);
   if (overview) {
     grid_ = *overview;
@@ -206,11 +211,10 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
   }
   const Grid unturned = grid_;
   if (!overview) grid_ = turned_to_selection(job, unturned, rasters);
+  const auto heights = readings_of_heights(wiring);
   std::set<std::size_t> of_heights;
-  for (const std::size_t reading : readings_of_heights(wiring)) {
-    for (const Entry& entry : entries) {
-      if (entry.reading == reading) of_heights.insert(entry.raster);
-    }
+  for (const Entry& entry : entries) {
+    if (std::ranges::count(heights, entry.reading) > 0) of_heights.insert(entry.raster);
   }
   std::set<std::size_t> done;
   for (const Entry& entry : entries) {

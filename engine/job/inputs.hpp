@@ -83,6 +83,7 @@ class Inputs {
   [[nodiscard]] OpenedInput open_entry(const Entry& entry, const std::vector<BandRequest>& bands,
                                        const Job& job) const;
   void order_layers(const Wiring& wiring);
+  [[nodiscard]] std::vector<const OpenedInput*> leaders_of_grid(const Wiring& wiring) const;
   void align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview);
 
   Opener opener_;

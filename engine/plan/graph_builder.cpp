@@ -131,7 +131,7 @@ class Builder {
   /// Lists what a step that ends its chain takes. A value of one layer goes with every layer.
   void consume(const Wiring::WiredStep& step, const std::vector<LayerValues>& planes,
                const BoundKernel& kernel, Graph::Output& output) {
-    Graph::Consumption& taken = output.consumption.emplace();
+    Graph::Consumption& taken = output.consumption.emplace(Graph::Consumption{});
     std::vector<const LayerValues*> values;
     for (std::size_t plane = 0; plane < step.result_planes; ++plane) {
       values.push_back(&planes[plane]);

@@ -57,7 +57,6 @@ class RingScanner {
     auto next_edge = edges_.begin();
     bool starts_inside = false;
     std::vector<const RingEdge*> active;
-    std::vector<std::int64_t> ends;
     for (std::int64_t y = cells_.y;; ++y) {
       if (!starts_inside && active.empty())
         y = std::min(next_flip != flips_.end() ? *next_flip : cells_.bottom(),
@@ -68,13 +67,7 @@ class RingScanner {
       std::erase_if(active, [y](const RingEdge* edge) { return edge->end_row == y; });
       for (; next_edge != edges_.end() && next_edge->first_row == y; ++next_edge)
         active.push_back(&*next_edge);
-      ends.assign(starts_inside ? 1 : 0, cells_.x);
-      for (const RingEdge* edge : active) ends.push_back(crossing(*edge, y));
-      std::ranges::sort(ends);
-      ends.push_back(cells_.right());
-      for (std::size_t i = 0; i + 1 < ends.size(); i += 2) {
-        if (ends[i] < ends[i + 1]) visit({ends[i], y, ends[i + 1] - ends[i], 1});
-      }
+      visit_row(y, starts_inside, active, visit);
     }
   }
 
@@ -85,6 +78,17 @@ class RingScanner {
     std::int64_t first_row;
     std::int64_t end_row;
   };
+
+  void visit_row(std::int64_t y, bool starts_inside, const std::vector<const RingEdge*>& active,
+                 const RunVisitor& visit) {
+    ends_.assign(starts_inside ? 1 : 0, cells_.x);
+    for (const RingEdge* edge : active) ends_.push_back(crossing(*edge, y));
+    std::ranges::sort(ends_);
+    ends_.push_back(cells_.right());
+    for (std::size_t i = 0; i + 1 < ends_.size(); i += 2) {
+      if (ends_[i] < ends_[i + 1]) visit({ends_[i], y, ends_[i + 1] - ends_[i], 1});
+    }
+  }
 
   /// The first column on the right of the edge in row `y`.
   [[nodiscard]] std::int64_t crossing(const RingEdge& edge, std::int64_t y) const {
@@ -99,6 +103,7 @@ class RingScanner {
   bool ties_go_left_;
   std::vector<std::int64_t> flips_;  ///< The rows at which a path on the left begins or ends.
   std::vector<RingEdge> edges_;
+  std::vector<std::int64_t> ends_;  ///< Of the runs in one row.
 };
 
 /// An edge that runs along a side of the cells has those below it or on its right, if `has_sides`.

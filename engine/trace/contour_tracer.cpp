@@ -29,15 +29,15 @@ ContourTracer::ContourTracer(std::int64_t width, std::int64_t first_row, std::ve
   upper_ = lower_ = {std::vector<double>(count, NAN), std::vector(count, -1)};
 }
 
-void ContourTracer::add_row(std::span<const double> cells) {
-  std::swap(upper_, lower_);
-  ++lower_y_;
+void ContourTracer::fill_lower_row(std::span<const double> cells) {
+  if (cells.empty()) std::ranges::fill(lower_.values, NAN);
+  std::ranges::copy(cells, lower_.values.begin() + 1);
   // A cell mostly lies between the same two levels as its neighbour.
   int rank = -1;
   double low = NAN;
   double high = NAN;
   for (std::size_t x = 1; x + 1 < lower_.values.size(); ++x) {
-    const double value = lower_.values[x] = cells.empty() ? NAN : cells[x - 1];
+    const double value = lower_.values[x];
     if (!(value >= low && value < high) && !std::isnan(value)) {
       auto above = rank < 0 ? std::ranges::upper_bound(levels_, value) : levels_.begin() + rank;
       while (above != levels_.end() && *above <= value) ++above;
@@ -48,6 +48,12 @@ void ContourTracer::add_row(std::span<const double> cells) {
     }
     lower_.ranks[x] = std::isnan(value) ? -1 : rank;
   }
+}
+
+void ContourTracer::add_row(std::span<const double> cells) {
+  std::swap(upper_, lower_);
+  ++lower_y_;
+  fill_lower_row(cells);
   std::swap(tops_, bottoms_);
   bottoms_.clear();
   next_top_ = 0;
@@ -116,8 +122,8 @@ void ContourTracer::trace_quarters(const Four<double>& values, Four<Crossing>& s
     const std::size_t before = (i + 3) % 4;
     Four<double> own{values[i], at_middles[i], centre, at_middles[before]};
     Four<Crossing*> own_sides{&sides[i], &spokes[i], &spokes[before], &sides[before]};
-    std::ranges::rotate(own, own.end() - i);
-    std::ranges::rotate(own_sides, own_sides.end() - i);
+    std::rotate(own.begin(), own.end() - i, own.end());
+    std::rotate(own_sides.begin(), own_sides.end() - i, own_sides.end());
     link_sides(own, own_sides);
   }
 }

@@ -56,6 +56,7 @@ class ContourTracer {
   template <typename Each>
   using Four = std::array<Each, 4>;
 
+  void fill_lower_row(std::span<const double> cells);
   void trace_square(std::size_t column);
   void trace_quarters(const Four<double>& values, Four<Crossing>& sides, Position corner);
   void link_sides(const Four<double>& values, const Four<Crossing*>& sides);

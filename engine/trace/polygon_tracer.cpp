@@ -51,6 +51,13 @@ class PolygonBuilder {
   std::map<Position, std::size_t> places_;  ///< Where in `ring_` each vertex that may touch is.
 };
 
+/// An outline that comes to a corner along one side leaves by the next border, going clockwise.
+std::size_t exit_for(std::size_t side, const std::array<bool, 4>& is_border) {
+  std::size_t exit = (side + 3) % 4;
+  while (!is_border[exit]) exit = (exit + 3) % 4;
+  return exit;
+}
+
 }  // namespace
 
 PolygonTracer::PolygonTracer(std::int64_t width, bool joins_at_corners, Outlines& outlines,
@@ -137,12 +144,14 @@ void PolygonTracer::trace_corner(std::int64_t x, const Run& upper_left, const Ru
   std::array<Ends, 4> ends{vertical, from_left_};
   for (std::size_t side = 0; side < 4; ++side) {
     if (!is_border[side] || std::isnan(cells[side])) continue;
-    std::size_t exit = (side + 3) % 4;
-    while (!is_border[exit]) exit = (exit + 3) % 4;
+    const std::size_t exit = exit_for(side, is_border);
     const bool was_scanned = side < 2;
     if (exit == (side + 2) % 4) {
-      (was_scanned ? ends[exit].coming : ends[side].leaving) =
-          was_scanned ? ends[side].coming : ends[exit].leaving;
+      if (was_scanned) {
+        ends[exit].coming = ends[side].coming;
+      } else {
+        ends[side].leaving = ends[exit].leaving;
+      }
       continue;
     }
     const bool is_pinch =

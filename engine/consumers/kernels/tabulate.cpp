@@ -144,8 +144,8 @@ class Tabulate final : public ZoneConsumer {
     return std::make_unique<ClassCounts>(values_, bin_width_);
   }
 
-  bool add_rows(double /*key*/, std::span<const double> results,
-                const NewRow& new_row) const override {
+  [[nodiscard]] bool add_rows(double /*key*/, std::span<const double> results,
+                              const NewRow& new_row) const override {
     const std::size_t width = values_ + 3;
     std::vector<ExactSum> areas(setup.output.layers);
     for (std::size_t i = 0; i < results.size(); i += width)

@@ -103,7 +103,8 @@ class Zonal final : public ZoneConsumer {
         request_.has(Statistic::Kind::valid));
   }
 
-  bool add_rows(double key, std::span<const double> results, const NewRow& new_row) const override {
+  [[nodiscard]] bool add_rows(double key, std::span<const double> results,
+                              const NewRow& new_row) const override {
     const double whole_area = results[0] / zones().share_in_window(key);
     auto result = results.begin() + 1;
     bool has_cells = false;

@@ -34,7 +34,7 @@ Dataset open_vectors(const std::string& name) {
 
 /// The name by which GDAL opens the features: in an archive, that of its one file of them.
 std::string unpacked_name(const std::string& path) {
-  const std::string file = Location(path).as_virtual_file().text();
+  std::string file = Location(path).as_virtual_file().text();
   if (extension_in(path) == ".gz") return "/vsigzip/" + file;
   if (extension_in(path) != ".zip") return file;
   const std::string archive = "/vsizip/{" + file + "}";
@@ -96,9 +96,9 @@ void choose_rows(OGRLayerH layer, const FeatureName& name) {
   // A database finds a mistake only when it is asked for a row.
   const OwnedFeature first(is_set ? OGR_L_GetNextFeature(layer) : nullptr);
   OGRFeatureDefnH definition = OGR_L_GetLayerDefn(layer);
-  std::vector<std::string> fields;
-  for (int i = 0; i < OGR_FD_GetFieldCount(definition); ++i)
-    fields.emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(definition, i)));
+  std::vector<std::string> fields(static_cast<std::size_t>(OGR_FD_GetFieldCount(definition)));
+  for (int i = 0; std::string & field : fields)
+    field = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(definition, i++));
   messages.check(is_set, ErrorKind::usage, fmt::format("choose by '{}' in", name.where),
                  fmt::format("{}, whose fields are {}", name.path, join(fields)));
 }
