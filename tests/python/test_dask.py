@@ -286,5 +286,7 @@ def test_a_clusters_table_has_the_digits_of_one_machines(client):
     rasterproc.run("zonal", "dem.tif", "whole.csv", stat="p10,stddev")
     rasterproc.run("zonal", "dem.tif", "parts.csv", stat="p10,stddev", client=client, part_size=512)
     assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
-    with pytest.raises(rasterproc.UsageError, match="contours"):
-        rasterproc.run("contours", "dem.tif", interval=50, client=client)
+    lines = [rasterproc.run("contours", "dem.tif", levels=500, client=c) for c in (client, None)]
+    assert lines[0]["geometry"].tolist() == lines[1]["geometry"].tolist() != []
+    with pytest.raises(rasterproc.UsageError, match="piece by piece"):
+        rasterproc.contours(da.from_array(terrain(), 32), interval=50, cell_size=2)

@@ -128,4 +128,6 @@ def test_warnings_point_at_the_caller():
 def test_the_self_test_passes():
     result = rasterproc.self_test()
     assert result["passed"]
-    assert {each["kernel"] for each in result["results"]} == rasterproc.kernels().keys()
+    kernels = rasterproc.kernels().items()
+    on_the_device = {name for name, kernel in kernels if kernel.info["result"] == "cells"}
+    assert {each["kernel"] for each in result["results"]} == on_the_device

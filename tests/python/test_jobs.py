@@ -228,7 +228,7 @@ def test_a_kernel_finds_the_file_that_it_uses():
         (lambda: apply(COPY, CELLS, bbox=BOX, cell_size=2), "where the array lies"),
         (lambda: apply("series", STACK, STACK[:, :9]), "may differ only in their layers"),
         (lambda: apply("reclassify", CELLS, table=[1, 2, 3]), "made of rows"),
-        (lambda: run(COPY, "a.tif", "b.tif", cutline={"type": "Polygon"}), "is a path"),
+        (lambda: run(COPY, "a.tif", "b.tif", cutline=BOX), "is a path"),
         (lambda: run(COPY, [["a.tif"]], "b.rasterproc"), "cannot hold a list"),
         (lambda: rasterproc.plan(COPY, {"red": []}), "is empty"),
     ],

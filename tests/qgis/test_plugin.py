@@ -25,6 +25,14 @@ RISE = """//! rasterproc 1
 //! halo   0
 real pixel(PIXEL) { return dem(0, 0) + output; }
 """
+SAVE_PROJECT = """
+import os, sys
+from qgis.core import QgsApplication, QgsProject, QgsRasterLayer
+application = QgsApplication([], False)
+application.initQgis()
+assert QgsProject.instance().addMapLayer(QgsRasterLayer(sys.argv[1], "signed")).isValid()
+os._exit(not QgsProject.instance().write("signed.qgs"))
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -176,9 +184,11 @@ def test_a_users_kernel_gets_an_algorithm_and_runs_as_a_file(profile):
 def test_a_signed_url_is_not_on_the_command_line(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving() as server:
-        done = process("slope", INPUT=f"/vsicurl/{server.url}/dem.tif?sig=SECRET")
+        # QGIS 3.22 takes a URL only as a layer of a project.
+        shell("python3", "-c", SAVE_PROJECT, f"/vsicurl/{server.url}/dem.tif?sig=SECRET")
+        done = process("slope", INPUT="signed", PROJECT_PATH=Path("signed.qgs").absolute())
     assert_gives(done, "--kernel", "slope", "dem.tif")
-    assert "SECRET" not in done.stdout[done.stdout.index(str(PROGRAM)) :]  # QGIS echoes its inputs
+    assert str(PROGRAM) in done.stdout and "SECRET" not in done.stdout
 
 
 def test_a_job_file_asks_for_overviews():

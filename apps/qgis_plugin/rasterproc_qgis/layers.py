@@ -44,7 +44,7 @@ def features_of(algorithm: Any, key: str, values: Any, context: Any) -> str:
         and os.path.exists(layer.source().partition("|")[0])
         and not layer.isModified()
     )
-    path, name = algorithm.parameterAsCompatibleSourcePathAndLayerName(
+    path, name = algorithm.parameterAsCompatibleSourceLayerPathAndLayerName(
         values, key, context, ["gpkg", "shp", "fgb", "geojson"] if is_plain else [], "gpkg", None
     )
     if not path:

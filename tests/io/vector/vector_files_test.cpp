@@ -183,7 +183,7 @@ TEST_F(VectorFiles, APolygonRoundAPoleHasItsOwnArea) {
                {.transform = {{-180, 0.25, 0, 90, 0, -0.25}}, .crs = "EPSG:4326"});
   Job job = job_with({{"globe.tif"}}, {step("zonal", {{"zones", "cap"}, {"stat", "area,valid"}})});
   job.features["cap"] =
-      features_of({"POLYGON ((9e5 -3e5, 9e5 8e5, -2e5 8e5, -2e5 -3e5, 9e5 -3e5))"}, "EPSG:6932");
+      features_of({"POLYGON ((9e5 -3e5, 9e5 8e5, -2e5 8e5, -2e5 -3e5, 9e5 -3e5))"}, "EPSG:6931");
   EXPECT_NEAR(numbers_in(table_of(job), "area")[0] / 1.21e12, 1, 0.001);
 }
 
