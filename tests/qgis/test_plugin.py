@@ -52,9 +52,9 @@ def profile(tmp_path, monkeypatch):
     return folder
 
 
-def process(algorithm, *pairs, **values):
+def process(algorithm, *pairs, flags=(), **values):
     words = [*pairs, *(f"{key}={value}" for key, value in {"OUTPUT": "out.tif", **values}.items())]
-    command = ["qgis_process.bin", "run", f"rasterproc:{algorithm}", "--", *words]
+    command = ["qgis_process.bin", "run", f"rasterproc:{algorithm}", *flags, "--", *words]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
@@ -186,7 +186,7 @@ def test_a_signed_url_is_not_on_the_command_line(monkeypatch):
     with serving() as server:
         # QGIS 3.22 takes a URL only as a layer of a project.
         shell("python3", "-c", SAVE_PROJECT, f"/vsicurl/{server.url}/dem.tif?sig=SECRET")
-        done = process("slope", INPUT="signed", PROJECT_PATH=Path("signed.qgs").absolute())
+        done = process("slope", INPUT="signed", flags=["--PROJECT_PATH=signed.qgs"])
     assert_gives(done, "--kernel", "slope", "dem.tif")
     assert str(PROGRAM) in done.stdout and "SECRET" not in done.stdout
 

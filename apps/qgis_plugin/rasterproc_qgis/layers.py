@@ -6,7 +6,7 @@ import dataclasses
 import os
 from typing import Any
 
-from qgis.core import QgsApplication, QgsProcessingException
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback
 
 from .sources import Source, without_secrets
 
@@ -45,7 +45,12 @@ def features_of(algorithm: Any, key: str, values: Any, context: Any) -> str:
         and not layer.isModified()
     )
     path, name = algorithm.parameterAsCompatibleSourceLayerPathAndLayerName(
-        values, key, context, ["gpkg", "shp", "fgb", "geojson"] if is_plain else [], "gpkg", None
+        values,
+        key,
+        context,
+        ["gpkg", "shp", "fgb", "geojson"] if is_plain else [],
+        "gpkg",
+        QgsProcessingFeedback(),
     )
     if not path:
         raise QgsProcessingException(without_secrets(algorithm.invalidSourceError(values, key)))
