@@ -41,7 +41,8 @@ void describe_values(OpenedInput& input) {
     if (band.unit.empty() && !crs.wkt.empty() && crs.vertical_unit_metres &&
         band.kind == ValueKind::quantity)
       band.unit = length_unit_named(*crs.vertical_unit_metres).value_or("");
-    if (has_unit) band.implied_metres = Ground(input.raster.grid, std::nullopt).unit_metres();
+    if (has_unit && !(band.implied_metres > 0))
+      band.implied_metres = Ground(input.raster.grid, std::nullopt).unit_metres();
     if (input.is_path && !input.set && !band.date_is_of_axis && input.raster.bands.size() == 1)
       band.date = date_of_file(Location(input.name).filename(), band.date);
   }

@@ -64,15 +64,20 @@ Band encoded_band(const BoundKernel& kernel, const Encoding& own, const Output& 
   return band;
 }
 
-/// A unit that only a CRS implies is written where the job's would imply another.
-std::string unit_to_write(const Graph& graph, const Graph::Value& value, PixelType type) {
+/// A unit that only a CRS implies is written where the job's would imply another. Integers may be
+/// classes, so they keep it as no more than implied.
+void set_unit(Band& band, const Graph& graph, const Graph::Value& value) {
   const Measure& measure = value.measure;
+  band.unit = measure.unit;
+  band.implied_metres = 0;
   const bool would_mislead =
       measure.implied_metres > 0 && std::abs(measure.implied_metres / graph.crs_metres - 1) > 1e-4;
-  if (!measure.unit.empty() || !would_mislead || !is_floating(type) ||
-      value.kind != ValueKind::quantity)
-    return measure.unit;
-  return length_unit_named(measure.implied_metres).value_or("");
+  if (!measure.unit.empty() || !would_mislead || value.kind != ValueKind::quantity) return;
+  if (is_floating(band.type)) {
+    band.unit = length_unit_named(measure.implied_metres).value_or("");
+  } else {
+    band.implied_metres = measure.implied_metres;
+  }
 }
 
 Band picture_band(const Output& output, bool is_file) {
@@ -122,7 +127,7 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
   std::vector<Band> bands;
   for (const std::size_t value : values) {
     band.description = graph.values[value].name;
-    band.unit = unit_to_write(graph, graph.values[value], band.type);
+    set_unit(band, graph, graph.values[value]);
     band.kind = graph.values[value].kind;
     band.date = graph.values[value].date;
     band.legend = graph.values[value].legend;

@@ -99,13 +99,18 @@ TEST_F(Meanings, AResultKeepsItsDateUnlessItsNameHasAnother) {
 }
 
 TEST_F(Meanings, AUnitThatACrsImpliesSurvivesAnotherCrs) {
-  Job job = job_with({{write_raster("in.tif", {plane(0.2)},
-                                    {.transform = {{1e6, 1, 0, 2e5, 0, -1}}, .crs = "EPSG:2263"})}},
-                     {});
-  job.grid.crs = "EPSG:26918";
-  run(job);
-  EXPECT_NEAR(middle_of(job_with({{gdal_translate("out.tif", "utm.tif", {})}}, {slope})),
-              one_in_five, 0.02);
+  for (const char* type : {"Float32", "Int16"}) {
+    Job job = job_with(
+        {{write_raster(
+            "in.tif", {plane(2)},
+            {.type = type, .transform = {{1e6, 10, 0, 2e5, 0, -10}}, .crs = "EPSG:2263"})}},
+        {});
+    job.grid.crs = "EPSG:26918";
+    run(job);
+    EXPECT_NEAR(middle_of(job_with({{gdal_translate("out.tif", "utm.tif", {})}}, {slope})),
+                one_in_five, 0.02)
+        << type;
+  }
 }
 
 TEST_F(Meanings, HeightsAreInterpolatedAndClassesAreNot) {

@@ -9,6 +9,7 @@
 
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "io/gdal/class_items.hpp"
 #include "io/gdal/georeference.hpp"
 #include "io/gdal/kinds_and_dates.hpp"
@@ -95,6 +96,8 @@ std::string attribute_table_of(GDALRasterBandH band) {
   return xml_text(CPLXMLTreeCloser(table->Serialize()).get());
 }
 
+constexpr const char* implied_unit_key = "RASTERPROC_UNIT_IF_HEIGHTS";
+
 /// The band's metadata, without the items that describe its stored values, such as statistics.
 Metadata read_band_metadata(GDALRasterBandH band) {
   constexpr std::array of_stored_values{
@@ -142,6 +145,9 @@ void write_band(GDALRasterBandH handle, const Band& band) {
   write_legend(handle, band.legend);
   write_metadata(handle, band.metadata);
   write_kind_and_date(handle, band);
+  if (band.implied_metres > 0)
+    write_metadata(handle,
+                   {{implied_unit_key, length_unit_named(band.implied_metres).value_or("")}});
   const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
   if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
     GDALSetRasterColorInterpretation(handle, meaning);
@@ -199,6 +205,8 @@ Band read_band(GDALDatasetH dataset, const BandRequest& request, const std::stri
       .metadata = read_band_metadata(handle)};
   band.kind = kind_of_band(handle, band.legend);
   if (with_unit) read_date(dataset, handle, band);
+  if (const char* implied = GDALGetMetadataItem(handle, implied_unit_key, nullptr))
+    band.implied_metres = metres_per_unit(implied).value_or(0);
   if (!band.nodata && !band.has_mask) band.on_void = request.on_void;
   return band;
 }
