@@ -42,6 +42,8 @@ embed_kernels(built_in_kernels ${PROJECT_SOURCE_DIR}/kernels/*.cl ${CMAKE_CURREN
               ${CMAKE_CURRENT_SOURCE_DIR}/consumers/kernels/*.cpp)
 embed_kernels(built_in_headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
 embed_kernels(prelude_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel/codegen/prelude/*.cl)
+embed_kernels(engine_sources ${CMAKE_CURRENT_SOURCE_DIR}/device/*.cl ${CMAKE_CURRENT_SOURCE_DIR}/resample/*.cl
+              ${CMAKE_CURRENT_SOURCE_DIR}/whole/kernels/*.cl)
 embed_kernels(known_answer_files ${CMAKE_CURRENT_SOURCE_DIR}/api/known_answers.txt)
 embed_kernels(frozen_files ${CMAKE_CURRENT_SOURCE_DIR}/resume/frozen_built_ins.txt)
 

@@ -12,25 +12,40 @@
 //! use    light = hillshade(band, compute_edges = 1, variant = variant, z_factor = z_factor) if shade
 //! halo   0
 
-enum { interpolated, discrete, exact };  // ramp_kind, as in QGIS
+#include "lanes.h"
 
-#define value_at(stop) ((type_of(band))ramp[ramp_width * (stop)])
+enum { blended, discrete, exact };  // ramp_kind, as in QGIS
+
+#define value_at(stop) ((real)(type_of(band))ramp[ramp_width * (stop)])
 #define part_at(stop, part) ramp[ramp_width * (stop) + 1 + (part)]
 
-real pixel(PIXEL) {
-  const type_of(band) value = band(0, 0);
-  if (isnan(value)) return rgba(part_at(stops, 0), part_at(stops, 1), part_at(stops, 2), part_at(stops, 3));
+reals pixel(PIXELS) {
+  const by_lane value = {band(0, 0)};
+  const reals light_share = shade ? light(0, 0) / 255 : (reals)1;
+  reals red = part_at(stops, 0), green = part_at(stops, 1), blue = part_at(stops, 2), alpha = part_at(stops, 3);
 
-  // Bisection finds the last stop at or below the value, or else the first.
-  int below = 0;
-  for (int span = stops; span > 1; span -= span / 2) below += value_at(below + span / 2) <= value ? span / 2 : 0;
-  const int above = min(below + 1, stops - 1);
-  if (ramp_kind == exact && value != value_at(below)) return NAN;
+  // Cells that are computed together mostly lie between the same two stops, and are painted at once.
+  by_lane unpainted = {one_if(value.all == value.all)};
+  for (int lane = 0; lane < lanes && any_cell(unpainted.all > 0); ++lane) {
+    if (unpainted.each[lane] == 0) continue;
+    // Bisection finds the last stop at or below the value, or else the first.
+    int below = 0;
+    for (int span = stops; span > 1; span -= span / 2) below += value_at(below + span / 2) <= value.each[lane] ? span / 2 : 0;
+    const int above = min(below + 1, stops - 1);
+    const real low = value_at(below), high = value_at(above);
+    const real from = below > 0 ? low : -INFINITY, to = above > below ? high : INFINITY;
 
-  const bool is_between = value > value_at(below) && above > below;
-  const real blend = (value - value_at(below)) / (value_at(above) - value_at(below));
-  const real share = !is_between || steps ? 0 : ramp_kind == discrete || isnan(blend) ? 1 : blend;
-  const real brightness = shade ? light(0, 0) / 255 : 1;
+    const reals blend = (value.all - low) / (high - low);
+    const reals between = ramp_kind == discrete ? (reals)1 : blend == blend ? blend : (reals)1;
+    const reals share = steps || above == below ? (reals)0 : value.all > low ? between : (reals)0;
+    const reals brightness = ramp_kind != exact ? light_share : value.all == low ? light_share : (reals)NAN;
 #define part(number) (part_at(below, number) + share * (part_at(above, number) - part_at(below, number)))
-  return rgba(brightness * part(0), brightness * part(1), brightness * part(2), part(3));
+#define where_between(painted, other) (value.all >= from && value.all < to ? painted : other)
+    red = where_between(brightness * part(0), red);
+    green = where_between(brightness * part(1), green);
+    blue = where_between(brightness * part(2), blue);
+    alpha = where_between(part(3), alpha);
+    unpainted.all = where_between((reals)0, unpainted.all);
+  }
+  return rgba(red, green, blue, alpha);
 }

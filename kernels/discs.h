@@ -64,6 +64,7 @@ INLINE void merge_level(PIXELS, summary* all, int level) {
   for (int i = squares_before[level]; level <= levels && i < squares_before[level + 1]; ++i) {
     const int dx = squares[i].x, dy = squares[i].y;
     summary four = of_nothing(all->pivot);
+    four.count = four.total = -(reals)0;  // adding -0, unlike 0, takes no instruction
     merge(&four, square_at(PIXEL_ARGS, level, dx, dy));
     merge(&four, square_at(PIXEL_ARGS, level, -dy, dx));
     merge(&four, square_at(PIXEL_ARGS, level, -dx, -dy));
@@ -82,6 +83,15 @@ INLINE summary paved_circle(PIXELS, reals pivot) {
   merge_level(PIXEL_ARGS, &all, 4);
   merge(&all, square_at(PIXEL_ARGS, levels, 0, 0));
   return all;
+}
+
+// The mean is taken about that of the middle square. So a lake stays level, without the cost of
+// finding its extremes.
+INLINE reals mean_of_circle(PIXELS) {
+  const summary middle = square_at(PIXEL_ARGS, levels, 0, 0), all = paved_circle(PIXEL_ARGS, middle.pivot);
+  const reals mean = all.pivot + all.total / all.count;
+  if (!any_cell(middle.count == 0)) return mean;
+  return middle.count == 0 ? mean_of(paved_circle(PIXEL_ARGS, (reals)0)) : mean;
 }
 
 INLINE summary summarise_circle(PIXELS) {

@@ -50,6 +50,7 @@ void setup(SETUP) {
 reals pixel(PIXELS) {
   if (stat == stat_mode) return mode(0, 0);
   if (wants_percentile) return percentile_of_window(PIXEL_ARGS);
+  if (stat == stat_mean && levels > 0) return mean_of_circle(PIXEL_ARGS);
 
   const summary all = levels > 0 ? summarise_circle(PIXEL_ARGS) : summarise(PIXEL_ARGS, the_window);
   if (stat == stat_mean) return mean_of(all);

@@ -13,10 +13,13 @@ typedef union {
 
 // The lowest value that any of the cells has. Missing ones are passed over.
 INLINE real lowest_of_cells(reals values) {
-  const by_lane given = {values};
-  real lowest = INFINITY;
-  for (int lane = 0; lane < lanes; ++lane) lowest = given.each[lane] < lowest ? given.each[lane] : lowest;
-  return lowest;
+  by_lane given = {lower((reals)INFINITY, values)};
+#pragma unroll
+  for (int width = lanes / 2; width > 0; width /= 2) {
+#pragma unroll
+    for (int lane = 0; lane < width; ++lane) given.each[lane] = given.each[lane + width] < given.each[lane] ? given.each[lane + width] : given.each[lane];
+  }
+  return given.each[0];
 }
 
 // Interpolates in an array of `count` entries, at a position that each cell has for itself.

@@ -4,15 +4,17 @@
 //! input  dem "Elevation"
 //! picture "The colours"
 //! param  lightness float = 1.2 in (0, 100] "Larger values give a lighter picture"
-//! pass   short_runs layers 6 halo 2
-//! pass   small_blocks layers 3 halo 2, 0
-//! pass   long_runs layers 6 halo 23
-//! pass   large_blocks layers 3 halo 25, 0
-//! halo   528, 501
+//! pass   short_runs layers 6 halo 5
+//! pass   small_blocks layers 3 halo 5, 0
+//! pass   long_runs layers 6 halo 45
+//! pass   tall_blocks layers 3 halo 0, 45
+//! pass   large_blocks layers 3 halo 45, 0
+//! halo   551, 546
 
-// A square grows by rings. It is its centre, four arms made of runs of cells, and four quarters
-// made of blocks, each of which a pass has summarised: in fives up to a radius of 50, and in
-// fifties beyond. A run or block of `size` cells reaches size / 2 back from its place.
+// A square of radius 5k or 50k is k x k blocks of 10 or 100 cells across, with one more row and one
+// more column through them, which are made of runs. Passes summarise each block and run. Squares
+// grow by rings of blocks, so that the odd k share their work, as do the even. A run or block of
+// `size` cells reaches size / 2 back from its place.
 
 #include "reals.h"
 
@@ -31,15 +33,16 @@ INLINE summary summary_of(reals count, reals mean, reals squares) {
   return made;
 }
 
-enum shape { across, down, block };
+enum shape { across, down, block, tall };
 
 #define three(pass, a, b, c) summary_of(layer(pass, a, dx, dy), layer(pass, b, dx, dy), layer(pass, c, dx, dy))
 
 INLINE summary piece(PIXELS, int size, enum shape shape, int dx, int dy) {
   if (size == 1) return summary_of(one_if(dem(dx, dy) == dem(dx, dy)), dem(dx, dy), (reals)0);
-  if (shape == block) return size == 5 ? three(small_blocks, 0, 1, 2) : three(large_blocks, 0, 1, 2);
-  if (shape == across) return size == 5 ? three(short_runs, 0, 1, 2) : three(long_runs, 0, 1, 2);
-  return size == 5 ? three(short_runs, 3, 4, 5) : three(long_runs, 3, 4, 5);
+  if (shape == tall) return three(tall_blocks, 0, 1, 2);
+  if (shape == block) return size == 10 ? three(small_blocks, 0, 1, 2) : three(large_blocks, 0, 1, 2);
+  if (shape == across) return size == 10 ? three(short_runs, 0, 1, 2) : three(long_runs, 0, 1, 2);
+  return size == 10 ? three(short_runs, 3, 4, 5) : three(long_runs, 3, 4, 5);
 }
 
 static inline void merge(moments* all, summary part) {
@@ -47,6 +50,13 @@ static inline void merge(moments* all, summary part) {
   all->count += part.count;
   all->total += part.count * shift;
   all->squares += part.squares + part.count * shift * shift;
+}
+
+static inline void merge_cell(moments* all, reals value) {
+  const reals shift = or_zero(value - all->pivot);
+  all->count += one_if(value == value);
+  all->total += shift;
+  all->squares += shift * shift;
 }
 
 // Summarises `length` cells along `way` from pieces that are each `step` long. The pivot is one of
@@ -75,42 +85,64 @@ INLINE reals runs(PIXELS, int from, int size) {
                joined(PIXEL_ARGS, from, down, (int2)(0, 1), from, size));
 }
 
-INLINE reals blocks(PIXELS, int size) {
-  const summary all = joined(PIXEL_ARGS, size, down, (int2)(1, 0), 1, size);
+INLINE reals blocks(PIXELS, int size, enum shape shape, int2 way, int step, int length) {
+  const summary all = joined(PIXEL_ARGS, size, shape, way, step, length);
   return store(PIXEL_ARGS, all, all);
 }
 
-reals make_short_runs(PIXELS) { return runs(PIXEL_ARGS, 1, 5); }
-reals make_small_blocks(PIXELS) { return blocks(PIXEL_ARGS, 5); }
-reals make_long_runs(PIXELS) { return runs(PIXEL_ARGS, 5, 50); }
-reals make_large_blocks(PIXELS) { return blocks(PIXEL_ARGS, 50); }
+reals make_short_runs(PIXELS) { return runs(PIXEL_ARGS, 1, 10); }
+reals make_small_blocks(PIXELS) { return blocks(PIXEL_ARGS, 10, down, (int2)(1, 0), 1, 10); }
+reals make_long_runs(PIXELS) { return runs(PIXEL_ARGS, 10, 100); }
+reals make_tall_blocks(PIXELS) { return blocks(PIXEL_ARGS, 10, block, (int2)(0, 1), 10, 100); }
+reals make_large_blocks(PIXELS) { return blocks(PIXEL_ARGS, 10, tall, (int2)(1, 0), 10, 100); }
 
-// Where the piece lies that is the `index`th from the centre, from 0, on the side -1 or 1.
-INLINE int place(int size, int side, int index) {
-  return side > 0 ? 1 + index * size + size / 2 : size / 2 - (index + 1) * size;
+INLINE reals deviation(moments all) {
+  const reals offset = all.total / all.count;
+  return fabs(offset) / sqrt(higher((reals)0, all.squares / all.count - offset * offset));
 }
 
-// The largest |DEV| in the squares whose radius is 1 to `rings` times `size`.
-INLINE reals most_deviation(PIXELS, int size, int rings) {
+// The largest |DEV| in the squares of radius 1 to 5.
+INLINE reals fine_deviation(PIXELS) {
   moments all = {(reals)1, dem(0, 0), (reals)0, (reals)0};
   reals most = 0;
-  for (int ring = 0; ring < rings; ++ring) {
-    for (int side = -1; side <= 1; side += 2) {
-      const int out = place(size, side, ring);
-      merge(&all, piece(PIXEL_ARGS, size, across, out, 0));
-      merge(&all, piece(PIXEL_ARGS, size, down, 0, out));
-      for (int along = -ring - 1; along <= ring; ++along) {
-        const int index = along < 0 ? -along - 1 : along, at = place(size, along < 0 ? -1 : 1, index);
-        merge(&all, piece(PIXEL_ARGS, size, block, at, out));
-        if (index < ring) merge(&all, piece(PIXEL_ARGS, size, block, out, at));
-      }
+  for (int ring = 1; ring <= 5; ++ring) {
+    for (int along = -ring; along < ring; ++along) {
+      merge_cell(&all, dem(along, -ring));
+      merge_cell(&all, dem(ring, along));
+      merge_cell(&all, dem(-along, ring));
+      merge_cell(&all, dem(-ring, -along));
     }
-    const reals offset = all.total / all.count;
-    most = higher(most, fabs(offset) / sqrt(higher((reals)0, all.squares / all.count - offset * offset)));
+    most = higher(most, deviation(all));
   }
   return most;
 }
 
-#define brightness(size, rings) (255 * (1 - exp(-lightness * most_deviation(PIXEL_ARGS, size, rings))))
+// The same in the squares of every other k up to 10, from `first`. The row and column pass through
+// the centre for an even k, and otherwise half a block from it.
+INLINE reals most_deviation(PIXELS, int size, int first) {
+  const int cross = first % 2 * size / 2;
+  moments all = {(reals)0, dem(0, 0), (reals)0, (reals)0};
+  merge_cell(&all, dem(cross, cross));
+  reals most = 0;
+  for (int k = first; k <= 10; k += 2) {
+    const int low = (1 - k) * size / 2, high = 1 - low;
+    for (int out = low; out <= (k > 1 ? high : low); out += high - low) {
+      merge(&all, piece(PIXEL_ARGS, size, across, out, cross));
+      merge(&all, piece(PIXEL_ARGS, size, down, cross, out));
+      for (int i = 0; i < k; ++i) {
+        const int along = low + i * size + (low + i * size > cross);
+        merge(&all, piece(PIXEL_ARGS, size, block, along, out));
+        if (i > 0 && i < k - 1) merge(&all, piece(PIXEL_ARGS, size, block, out, along));
+      }
+    }
+    most = higher(most, deviation(all));
+  }
+  return most;
+}
 
-reals pixel(PIXELS) { return rgba(brightness(50, 10), brightness(5, 10), brightness(1, 5), (reals)255); }
+#define wide_deviation(size) fmax(most_deviation(PIXEL_ARGS, size, 1), most_deviation(PIXEL_ARGS, size, 2))
+#define brightness(deviation) (255 * (1 - exp(-lightness * (deviation))))
+
+reals pixel(PIXELS) {
+  return rgba(brightness(wide_deviation(100)), brightness(wide_deviation(10)), brightness(fine_deviation(PIXEL_ARGS)), (reals)255);
+}

@@ -8,12 +8,14 @@
 //! param  radius distance = 20km in [1, inf) "The longest shadow"
 //! let    sun_tangent float = tan(radians(altitude))
 //! let    has_time int = !isnan(time)
+//! halo   near_x + 9, near_y + 9
 //! peaks  dem
 //! place  if has_time
 //! resample nearest
 
 #include "almanac.h"
 #include "lanes.h"
+#include "near_tops.h"
 #include "skyline.h"
 
 // The lesser of the rises to and from a cell of a level, or 0 if it is a crest or a step.
@@ -33,20 +35,25 @@ INLINE reals is_behind_a_peak(PIXELS, real clockwise, reals tangent) {
   reals hidden = 0;
   for (int level = 1; level <= far_levels; ++level) {
     const real side = 1 << level, last = min(far, near_cells * side);
-    for (real crossing = (near_cells + 1) * side / 2; crossing <= last; crossing += side / 2) {
-      const real x = crossing * along.stride.x, y = crossing * along.stride.y;
-      const reals top = peak(dem, level, x, y), above = top - centre - crossing * (rise + curve * crossing);
-      if (lowest_of_cells(above > 0 && hidden == 0 ? (reals)0 : (reals)1) > 0) continue;
-      const reals slope = steady_rise(peak(dem, level, x - side, y), top, peak(dem, level, x + side, y)) +
-                          steady_rise(peak(dem, level, x, y - side), top, peak(dem, level, x, y + side));
-      hidden = above > slope ? (reals)1 : hidden;
+    for (real start = (near_cells + 1) * side / 2; start <= last; start += 8 * side) {
+      const real end = min(start + 7.5f * side, last), middle = (start + end) / 2;
+      const real highest = peak_top(dem, level, middle * along.stride.x, middle * along.stride.y);
+      if (!any_cell(highest - centre - start * (rise + curve * start) > 0 && hidden == 0)) continue;
+      for (real crossing = start; crossing <= end; crossing += side / 2) {
+        const real x = crossing * along.stride.x, y = crossing * along.stride.y;
+        const reals top = peak(dem, level, x, y), above = top - centre - crossing * (rise + curve * crossing);
+        if (!any_cell(above > 0 && hidden == 0)) continue;
+        const reals slope = steady_rise(peak(dem, level, x - side, y), top, peak(dem, level, x + side, y)) +
+                            steady_rise(peak(dem, level, x, y - side), top, peak(dem, level, x, y + side));
+        hidden = above > slope ? (reals)1 : hidden;
+      }
     }
   }
   return hidden;
 }
 
 INLINE reals is_shaded(PIXELS, real clockwise, reals tangent) {
-  const reals by_means = one_if(horizon_toward(PIXEL_ARGS, clockwise) > tangent);
+  const reals by_means = horizon_exceeds(PIXEL_ARGS, clockwise, tangent);
   return fmax(by_means, is_behind_a_peak(PIXEL_ARGS, clockwise, by_means > 0 ? (reals)INFINITY : tangent));
 }
 

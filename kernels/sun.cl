@@ -22,12 +22,13 @@
 //! let    compute_edges int = 1
 //! let    z_factor float = 1
 //! pass   rise layers 2 halo 1
-//! halo   near_x + 1, near_y + 1
+//! halo   near_x + 10, near_y + 10
 //! place
 
 #include "clear_sky.h"
 #include "gradient.h"
 #include "lanes.h"
+#include "near_tops.h"
 #include "skyline.h"
 
 real make_rise(PIXEL) {

@@ -40,7 +40,7 @@ set(device_suites
   */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
   CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases Meanings SetListing PlacesAndLengths */RandomRasters SunKernels
-  HeightSystems Reprojection ZonalTables SampledPoints TracedFeatures Aggregates WholeStatistics VectorFiles)
+  HeightSystems Reprojection Resamplings ZonalTables SampledPoints TracedFeatures Aggregates WholeStatistics VectorFiles)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)

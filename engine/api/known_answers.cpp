@@ -3,13 +3,35 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <map>
+#include <numbers>
 #include <random>
 #include <sstream>
 
+#include "core/parse.hpp"
 #include "core/text.hpp"
 #include "kernel/source/embedded.hpp"
+#include "rasterproc/options.hpp"
 
 namespace rasterproc {
+namespace {
+
+Kernel trial_kernel(const std::string& name) {
+  if (name == "resampling") return Kernel::from_expression("coalesce(A, 0) * 0 + B");
+  if (name != "levels") return Kernel::find(name);
+  return Kernel::from_source(R"(//! rasterproc 1
+//! input  dem
+//! output levels float32
+//! levels dem 2 halo 3
+//! peaks  dem
+//! halo   0
+reals pixel(PIXELS) {
+  const reals mean = coarse(dem, 2, 5, -3);
+  return mean > coarse_top(dem, 2, 1, 2) ? (reals)0 : mean + peak(dem, 1, -4, 2);
+})");
+}
+
+}  // namespace
 
 std::vector<double> trial_heights() {
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the standard fixes its numbers
@@ -53,15 +75,45 @@ Digest digest_of(std::span<const double> cells) {
   return digest;
 }
 
-Step KnownAnswer::step() const {
-  Step step{Kernel::find(kernel)};
+GeoTransform trial_source(double size, double turn) {
+  const double cosine = size * std::cos(turn * std::numbers::pi / 180);
+  const double sine = size * std::sin(turn * std::numbers::pi / 180);
+  return {5.3, 2 * cosine, 3 * sine, -4.1, 2 * sine, -3 * cosine};
+}
+
+Job KnownAnswer::job(std::vector<std::vector<double>>& layers) const {
+  Step step{trial_kernel(kernel)};
+  std::map<std::string, std::string> own{
+      {"trial", ""}, {"resampling", ""}, {"size", "1"}, {"turn", "0"}};
   std::istringstream settings(arguments);
   for (std::string setting; settings >> setting;) {
-    const bool is_output = setting.starts_with("outputs=");
-    set_option(step, is_output ? "outputs" : "param",
-               is_output ? setting.substr(setting.find('=') + 1) : setting);
+    const std::string name = setting.substr(0, setting.find('='));
+    const std::string value = setting.substr(name.size() + 1);
+    if (own.contains(name)) {
+      own[name] = value;
+    } else {
+      set_option(step, name == "outputs" ? name : "param", name == "outputs" ? value : setting);
+    }
   }
-  return step;
+
+  layers = trial_layers(step.kernel.info());
+  if (own["trial"] == "doubles") {
+    for (double& cell : layers.back()) cell += 0x1p-30;
+  }
+  const bool is_in_degrees = own["trial"] == "degrees";
+  const Georeference place{is_in_degrees ? trial_degrees : trial_transform,
+                           is_in_degrees ? trial_sphere : trial_crs};
+  Job job;
+  job.chains.emplace_back().steps = {step};
+  for (const std::vector<double>& layer : layers)
+    job.inputs.push_back({Array{{layer.data(), trial_size}, place}});
+  if (own["trial"] == "true_ground") job.true_ground = true;
+  if (own["resampling"].empty()) return job;
+  const GeoTransform source = trial_source(parse_number(own["size"]), parse_number(own["turn"]));
+  job.inputs[1] = {Array{{layers[0].data(), trial_size}, {source, trial_crs}}};
+  set_option(job.inputs[1], "resampling", own["resampling"]);
+  set_option(job, "resolution", "2,3");
+  return job;
 }
 
 std::vector<KnownAnswer> known_answers() {

@@ -36,20 +36,15 @@ SelfTest self_test(const std::string& device) {
   std::vector<std::vector<double>> layers;
   std::vector<double> cells(static_cast<std::size_t>(trial_size.area()));
   const auto job_for = [&](const KnownAnswer& answer, Storage storage, Precision precision) {
-    const Step step = answer.step();
-    layers = trial_layers(step.kernel.info());
-    std::vector<Input> inputs;
-    inputs.reserve(layers.size());
-    for (const std::vector<double>& layer : layers)
-      inputs.push_back({Array{{layer.data(), trial_size}, {trial_transform, trial_crs}}});
+    Job job = answer.job(layers);
+    job.chains[0].output = {View(cells.data(), trial_size)};
     // A GPU takes images by default, and then copies them to buffers for a wide kernel.
     const bool is_default = storage == Storage::image && test.device.type == DeviceType::gpu;
     // Several tiles, the last of them cut short, try the halos and the reuse of slots too.
-    return Job{.inputs = inputs,
-               .chains = {{{step}, {View(cells.data(), trial_size)}}},
-               .resources = {.tile = Size{40, 25},
-                             .storage = is_default ? std::nullopt : std::optional(storage),
-                             .precision = precision}};
+    job.resources = {.tile = Size{40, 25},
+                     .storage = is_default ? std::nullopt : std::optional(storage),
+                     .precision = precision};
+    return job;
   };
   // Only a device that has been started knows whether it has images of one channel.
   const std::vector<KnownAnswer> answers = known_answers();

@@ -149,8 +149,11 @@ Bill bill_for(const DeviceLimits& device, const Workload& work, const Layout& la
   Bytes tables;
   for (const Objects& table : objects) tables += table.total();
   objects.insert(objects.end(), {planes, staging});
+  Bytes resampling;
+  for (const FileLoad& source : work.sources) resampling += Bytes(source.device_bytes);
+  tables += resampling;
   const Bytes asked = planes.total() + staging.total() + tables;
-  const Bytes taken = paged_bytes(objects, rule.page_bytes);
+  const Bytes taken = paged_bytes(objects, rule.page_bytes) + resampling;
   const Bytes private_memory = private_bytes(rule, work);
 
   Bytes decoded;

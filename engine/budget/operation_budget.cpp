@@ -1,66 +1,139 @@
 #include "budget/operation_budget.hpp"
 
 #include "budget/bill.hpp"
+#include "budget/vendors.hpp"
 #include "core/block_grid.hpp"
 #include "core/fail.hpp"
+
+// Half the host's ceiling is for the threads, and a quarter for the borders.
 
 namespace rasterproc {
 namespace {
 
-Bytes thread_bytes(const OperationLoad& load, Size tile) {
-  constexpr std::uint64_t bytes_per_cell = 96;  // the worst case of the neediest operation
-  return Bytes(bytes_per_cell) * (tile.width + 2) * (tile.height + 2) +
-         Bytes(load.column_bytes) * tile.width * load.raster.height;
+/// The labels of a tile's border fit 16 bits, and its passes an int.
+constexpr Size largest_tile{4096, 4096};
+
+Size cut_to(Size size, Size most) { return intersection(whole(size), whole(most)).size(); }
+
+std::int64_t tiles_of(const OperationLoad& load, Size tile) {
+  return BlockGrid(whole(load.raster), tile).count();
 }
 
-Size cut_to(Size tile, Size raster) { return intersection(whole(tile), whole(raster)).size(); }
+/// What a thread takes of the host to decode, convert and encode blocks.
+Bytes block_bytes(Size block) { return Bytes(56) * block.area(); }
 
-/// A tile of 512 x 512 stays in a processor's cache, and under a hundredth of its cells are border.
-Size tile_within(Bytes room, const OperationLoad& load) {
+/// What a thread has on the device for a whole column of tiles, with a table for each axis.
+Bytes column_bytes(const OperationLoad& load, Size tile) {
+  if (load.column_bytes == 0) return {};
+  return Bytes(load.column_bytes) * (tile.width + 2) * load.raster.height +
+         Bytes(8) * (load.raster.width + 2);
+}
+
+/// How many threads can have work at once.
+std::int64_t useful_threads(const Limits& limits, const OperationLoad& load, Size tile) {
+  if (load.column_bytes > 0) tile.height = load.raster.height;
+  return std::min<std::int64_t>(limits.threads, tiles_of(load, tile));
+}
+
+std::uint64_t border_bytes(const OperationLoad& load, Size tile) {
+  return (Bytes(load.border_bytes) * tiles_of(load, tile) * (2 * (tile.width + tile.height)))
+      .count();
+}
+
+Size blocks_within(Bytes room, const OperationLoad& load) {
   constexpr std::int64_t usual_side = 512;
   constexpr std::int64_t least_side = 64;
-  Size tile = cut_to({usual_side, usual_side}, load.raster);
-  const Bytes most = std::min(room, Bytes(32 * mib));
-  // The tiles become the result's blocks. A later sweep holds the nine round its own tile, and its
-  // codec three more, and must have room for its outputs too.
-  const auto is_too_large = [&] {
-    if (tile.width <= least_side) return thread_bytes(load, tile) > room;
-    return thread_bytes(load, tile) > most || Bytes(12 * load.stored_bytes) * tile.area() > room;
+  Size sides{usual_side, usual_side};
+  // A later sweep holds the nine blocks round its own tile, and its codec three more, and must have
+  // room for its outputs too.
+  const auto is_too_large = [&](Size block) {
+    if (block.width <= least_side) return block_bytes(block) > room;
+    return block_bytes(block) > room || Bytes(12 * load.stored_bytes) * block.area() > room;
   };
-  while (tile.width > 1 && is_too_large()) {
-    const bool narrows = load.column_bytes > 0 || tile.width >= tile.height;
-    (narrows ? tile.width : tile.height) /= 2;
+  while (sides.width > 1 && is_too_large(cut_to(sides, load.raster))) {
+    const Size block = cut_to(sides, load.raster);
+    (block.width >= block.height ? sides.width : sides.height) /= 2;
   }
-  return tile;
+  return cut_to(sides, load.raster);
+}
+
+/// The budget for those tiles. It has no threads if none fits.
+OperationBudget budget_for(const Limits& limits, const OperationLoad& load, Size tile, Size block) {
+  const DeviceInfo& device = limits.device.info;
+  OperationBudget budget{cut_to(tile, load.raster), cut_to(block, tile)};
+  const TileArrays arrays{budget.tile};
+  const std::uint64_t columns = column_bytes(load, budget.tile).count();
+  const std::uint64_t largest = std::max(arrays.plane_cells() * load.widest_bytes, columns);
+  const std::uint64_t lists = TileArrays::most_lists * arrays.list_bytes();
+  budget.array_bytes = arrays.plane_cells() * load.plane_bytes + lists + columns;
+  if (!device.shares_host_memory)
+    budget.staging_bytes =
+        TileArrays{{budget.tile.width, budget.block.height}}.plane_cells() * load.widest_bytes;
+  const std::uint64_t rounding =
+      TileArrays::most_planes * std::min(rule_for(limits.device).page_bytes - 1, largest);
+  const std::uint64_t on_device = budget.array_bytes + budget.staging_bytes + rounding;
+  const std::uint64_t on_host =
+      block_bytes(budget.block).count() + budget.staging_bytes + lists + arrays.plane_cells();
+  const std::uint64_t of_ceiling = on_host + (limits.host_covers_device ? on_device : 0);
+  const std::uint64_t ceiling = host_ceiling_bytes(limits);
+  const std::uint64_t threads = std::min(
+      {of_ceiling <= ceiling - ceiling / 4 ? std::max<std::uint64_t>(ceiling / 2 / of_ceiling, 1)
+                                           : 0,
+       largest <= device.largest_allocation_bytes ? device_ceiling_bytes(limits) / on_device : 0,
+       static_cast<std::uint64_t>(useful_threads(limits, load, budget.tile))});
+  budget.threads = static_cast<int>(threads);
+  budget.border_allowance = ceiling / 4;
+  budget.host_bytes =
+      threads * on_host + std::min(border_bytes(load, budget.tile), budget.border_allowance);
+  budget.device_bytes = threads * on_device;
+  return budget;
 }
 
 }  // namespace
 
-// Half the ceiling is for the threads and a quarter for the borders. The inputs keep their cache.
-OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
-                               std::optional<Size> tile) {
-  constexpr std::int64_t most_tile_cells = 1 << 28;  // operations index a tile with an int
+Size plan_blocks(const Limits& limits, const OperationLoad& load, std::optional<Size> tile) {
   const std::uint64_t ceiling = host_ceiling_bytes(limits);
-  OperationBudget budget{tile ? cut_to(*tile, load.raster) : tile_within(Bytes(ceiling / 2), load)};
-  const Bytes each = thread_bytes(load, budget.tile);
-  if (each > Bytes(ceiling - ceiling / 4) || budget.tile.area() > most_tile_cells) {
+  const Size block = tile ? cut_to(cut_to(*tile, largest_tile), load.raster)
+                          : blocks_within(Bytes(ceiling / 2), load);
+  if (const Bytes each = block_bytes(block); each > Bytes(ceiling - ceiling / 4)) {
     fail(ErrorKind::budget,
-         "a tile of {} x {} needs {} of the host's memory, whose ceiling is {}; {}",
-         budget.tile.width, budget.tile.height, format_bytes(each.count()), format_bytes(ceiling),
+         "a tile of {} x {} needs {} of the host's memory, whose ceiling is {}; {}", block.width,
+         block.height, format_bytes(each.count()), format_bytes(ceiling),
          tile ? "choose a smaller `--tile`" : "raise `--host-memory`");
   }
-  const std::int64_t tiles = BlockGrid(whole(load.raster), budget.tile).count();
-  budget.threads = static_cast<int>(
-      std::clamp<std::int64_t>(static_cast<std::int64_t>(ceiling / 2 / each.count()), 1,
-                               std::min<std::int64_t>(limits.threads, tiles)));
-  // Without a ceiling of the user's, memory should not grow with the raster just because it can.
-  budget.border_allowance = std::min(ceiling / 4, limits.host_memory_bytes.value_or(32 * mib));
-  const std::uint64_t borders =
-      (Bytes(load.border_bytes) * tiles * (2 * (budget.tile.width + budget.tile.height))).count();
-  budget.spilled_bytes = borders > budget.border_allowance ? borders : 0;
-  budget.host_bytes =
-      (each * budget.threads + Bytes(std::min(borders, budget.border_allowance))).count();
-  return budget;
+  return block;
+}
+
+std::uint64_t spilled_border_bytes(const Limits& limits, const OperationLoad& load, Size tile) {
+  const std::uint64_t bytes = border_bytes(load, tile);
+  return bytes > host_ceiling_bytes(limits) / 4 ? bytes : 0;
+}
+
+OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
+                               std::optional<Size> tile) {
+  const Size block = plan_blocks(limits, load, tile);
+  // A CPU's tile stays in its cache. On a GPU each launch has a cost, which a large tile spreads.
+  const bool is_cpu = limits.device.info.type == DeviceType::cpu;
+  for (const std::int64_t side : {2048, 1024}) {
+    if (is_cpu || tile) break;
+    const OperationBudget budget = budget_for(limits, load, {side, side}, block);
+    const std::int64_t wanted = useful_threads(limits, load, {1024, 1024});
+    if (budget.threads >= (side > 1024 ? wanted : divide_up(wanted, 2))) return budget;
+  }
+  for (Size sides = block; sides.width > 0; sides.width /= 2) {
+    const OperationBudget budget = budget_for(limits, load, sides, sides);
+    // Narrow columns cost a CPU nothing, and on any device they give more threads room.
+    const bool may_narrow = load.column_bytes > 0 && !tile && sides.width > (is_cpu ? 32 : 128);
+    const bool is_wasteful = budget.threads < useful_threads(limits, load, sides) ||
+                             (is_cpu && column_bytes(load, sides) > Bytes(64 * mib));
+    if (budget.threads > 0 && !(may_narrow && is_wasteful)) return budget;
+    if (load.column_bytes == 0 || sides.height > 8 * sides.width)
+      sides.height = divide_up(sides.height, 2);
+  }
+  fail(ErrorKind::budget,
+       "not even the smallest tile fits in {} of the device's memory and {} of the host's; raise "
+       "`--device-memory` or `--host-memory`",
+       format_bytes(device_ceiling_bytes(limits)), format_bytes(host_ceiling_bytes(limits)));
 }
 
 }  // namespace rasterproc

@@ -1,29 +1,63 @@
-// Sizes the tiles of an operation on the whole raster, which works in the host's memory.
+// Sizes the tiles of an operation on the whole raster. Each thread has one tile at a time, and a
+// queue of its own on the device.
 #pragma once
 
+#include <algorithm>
+
 #include "budget/limits.hpp"
+#include "core/rect.hpp"
 
 namespace rasterproc {
+
+/// The room that a thread's arrays on the device have, for tiles of up to that size.
+struct TileArrays {
+  static constexpr int most_lists = 16;
+  static constexpr int most_planes = 16;
+
+  /// The tile and a ring of cells round it, in whole words of eight cells.
+  [[nodiscard]] std::size_t plane_cells() const {
+    return static_cast<std::size_t>(round_up((tile.width + 2) * (tile.height + 2), 8));
+  }
+  /// Eight bytes for each cell of the ring, and at least an int for each value of a byte.
+  [[nodiscard]] std::size_t list_bytes() const {
+    return std::max(kib, 16 * static_cast<std::size_t>(tile.width + tile.height + 2));
+  }
+
+  Size tile;
+};
 
 /// What an operation needs, as plain numbers.
 struct OperationLoad {
   Size raster;
   std::uint64_t border_bytes = 0;  ///< For each cell on the border of a tile.
-  /// For each cell of a whole column of tiles, if a thread holds one.
+  /// For each cell of a whole column of tiles, if a thread holds one on the device.
   std::uint64_t column_bytes = 0;
   /// For each cell, in all the stored results that any one of the job's sweeps reads.
   std::uint64_t stored_bytes = 0;
+  std::uint64_t plane_bytes = 0;   ///< For each cell of a tile, in all its planes on the device.
+  std::uint64_t widest_bytes = 0;  ///< The same in the widest of those.
 };
 
 struct OperationBudget {
   Size tile;
+  Size block;  ///< That of its results. A tile is made of whole blocks.
   int threads = 1;
+  std::uint64_t array_bytes = 0;       ///< On the device, for each thread.
+  std::uint64_t staging_bytes = 0;     ///< The same in pinned memory, through which a tile travels.
   std::uint64_t border_allowance = 0;  ///< What the borders take beyond this goes to the disk.
-  std::uint64_t spilled_bytes = 0;     ///< The most that goes to the disk.
   std::uint64_t host_bytes = 0;        ///< The most memory that the operation holds.
+  std::uint64_t device_bytes = 0;
 };
 
-/// Throws a budget error if not even one thread fits. Of the limits, only the host's matter.
+/// The blocks of the operation's stores, which no device makes larger. Only the host's limits
+/// matter. Throws a budget error if not even one thread fits.
+Size plan_blocks(const Limits& limits, const OperationLoad& load, std::optional<Size> tile);
+
+/// The most that the borders put on the disk, with tiles of that size.
+std::uint64_t spilled_border_bytes(const Limits& limits, const OperationLoad& load, Size tile);
+
+/// The user's `tile` is kept, unless it is too large for the device. Throws a budget error if not
+/// even one thread fits.
 OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
                                std::optional<Size> tile);
 

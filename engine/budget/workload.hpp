@@ -16,14 +16,15 @@ namespace rasterproc {
 /// A file that is read or written in blocks.
 struct FileLoad {
   Size block{1, 1};
-  std::uint64_t block_bytes = 0;  ///< Counts all the bands in use, and their masks.
-  std::uint64_t codec_bytes = 0;  ///< What one reader or writer needs besides the block.
-  int most_threads = 1;           ///< How many threads can decode or encode at once.
-  std::optional<Size> part{};     ///< The size of a mosaic's parts: see BlockGrid.
-  int overviews = 0;              ///< Levels that are made while the file is written.
-  std::uint64_t table_bytes = 0;  ///< What it needs once: an index of blocks, or a cache.
-  bool is_read_ahead = false;     ///< Whether it is on a server: see tiles_ahead().
-  double unneeded_share = 0;      ///< Of an output's blocks, those that no tile is computed for.
+  std::uint64_t block_bytes = 0;   ///< Counts all the bands in use, and their masks.
+  std::uint64_t codec_bytes = 0;   ///< What one reader or writer needs besides the block.
+  int most_threads = 1;            ///< How many threads can decode or encode at once.
+  std::optional<Size> part{};      ///< The size of a mosaic's parts: see BlockGrid.
+  int overviews = 0;               ///< Levels that are made while the file is written.
+  std::uint64_t table_bytes = 0;   ///< What it needs once: an index of blocks, or a cache.
+  bool is_read_ahead = false;      ///< Whether it is on a server: see tiles_ahead().
+  double unneeded_share = 0;       ///< Of an output's blocks, those that no tile is computed for.
+  std::uint64_t device_bytes = 0;  ///< What it holds on the device, to resample.
 
   [[nodiscard]] BlockGrid blocks(const Rect& region) const { return {region, block, part}; }
 };

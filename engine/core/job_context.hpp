@@ -56,6 +56,8 @@ class ProgressShare {
   void reach(std::int64_t cells) {
     advance(std::clamp(cells, done(), std::max(cells_, done())) - done());
   }
+  /// Counts work as not done, since it must be done again.
+  void go_back_to(std::int64_t cells) { advance(cells - done()); }
   void finish() { reach(cells_); }
 
   JobContext& context;

@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 10> pixel_type_names{
     "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32", "float64"};
 constexpr std::array<std::string_view, 3> edge_names{"nodata", "clamp", "mirror"};
 
-constexpr std::array<std::string_view, 5> resampling_names{"nearest", "bilinear", "cubic",
-                                                           "average", "mode"};
+constexpr std::array<std::string_view, 8> resampling_names{
+    "nearest", "bilinear", "cubic", "average", "mode", "sum", "min", "max"};
 
 template <typename Enum, std::size_t Count>
 Enum parse_name(std::string_view text, const std::array<std::string_view, Count>& names,

@@ -68,6 +68,10 @@ Device::Device(std::string_view wanted)
 
 Device::~Device() = default;
 
+std::shared_ptr<Context> Device::context() { return connection_->context(); }
+
+void Device::free_recycled() { connection_->ring_cache.clear(); }
+
 void Device::restart() { connection_->drop(); }
 
 KernelLimits Device::inspect(const Program& program) {

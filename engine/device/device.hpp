@@ -9,6 +9,8 @@
 
 namespace rasterproc {
 
+class Context;
+
 /// One started OpenCL device, which builds programs and allocates the slots that run them.
 class Device {
  public:
@@ -28,6 +30,11 @@ class Device {
 
   /// Keeps the slots of a finished sweep for a later job, if they are small.
   void recycle(std::unique_ptr<Slots> slots);
+
+  /// The context for a Queue.
+  std::shared_ptr<Context> context();
+  /// Frees the slots that recycle() has kept.
+  void free_recycled();
 
   /// Lets go of the OpenCL context, which may be damaged. The next call makes a new one.
   void restart();

@@ -19,9 +19,8 @@ std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
                      outputs.size() == 1 ? "was" : "were");
 }
 
-Report run_on(Device& device, const OpenedJob& opened, Delivery& delivery, WorkFolder& work,
-              RunContext& context) {
-  PhaseRunner runner(opened, device, context, &work);
+Report run_with(PhaseRunner& runner, const OpenedJob& opened, Delivery& delivery, WorkFolder& work,
+                RunContext& context) {
   ProgressShare earlier(context, opened.phases.earlier_cells());
   ProgressShare last(context, delivery.cells());
   Plan plan;
@@ -59,7 +58,9 @@ Report run_one_delivery(const OpenedJob& opened, const DeviceChoice& devices, Ru
   Report report;
   try {
     devices.with_fallback(opened, context, [&](Device& device) {
-      report = run_on(device, opened, delivery, work, context);
+      PhaseRunner runner(opened, device, context, &work);
+      runner.saving_on_failure(context,
+                               [&] { report = run_with(runner, opened, delivery, work, context); });
     });
   } catch (const Error& error) {
     const Progress progress = context.progress();

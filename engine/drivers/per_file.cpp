@@ -181,6 +181,8 @@ class Batch {
     warn_about_shared_phases(opened, files_, context);
   }
 
+  PhaseRunner& runner() { return runner_; }
+
   [[nodiscard]] Plan plan() const {
     Plan plan = runner_.with_phases(planned_.summary());
     const std::vector<OutputSize> of_largest = std::exchange(plan.outputs, {});
@@ -219,6 +221,7 @@ class Batch {
     earlier.finish();
 
     const int at_once = std::min(files_at_once(opened_, planned_.plan), std::max(1, to_write));
+    runner_.sweeper().make_room_for(planned_.plan.summary(), at_once);
     Outcome outcome;
     std::mutex mutex;
     for_each_on_threads(files_.size(), at_once, [&](std::size_t i) {
@@ -278,7 +281,8 @@ Report run_per_file(const OpenedJob& opened, const DeviceChoice& devices, RunCon
   FileCount files;
   try {
     devices.with_fallback(opened, context, [&](Device& device) {
-      report = Batch(opened, device, context, &work).run(context, files);
+      Batch batch(opened, device, context, &work);
+      batch.runner().saving_on_failure(context, [&] { report = batch.run(context, files); });
     });
   } catch (const Error& error) {
     const bool is_kept = work.keep_after(error, context.progress().done_cells);

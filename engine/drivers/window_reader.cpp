@@ -89,7 +89,7 @@ std::pair<Job, Opening> overview_job(const OpenedJob& full, int overview) {
   const bool picks = !full.uses_ground() && std::ranges::any_of(full.inputs.bands, may_be_classes);
   const bool must_pick = std::ranges::any_of(full.inputs.bands, is_no_quantity);
   for (Input& input : job.inputs) {
-    if (input.resampling != Resampling::nearest && input.resampling != Resampling::mode)
+    if (!input.resampling || !picks_values(*input.resampling))
       input.resampling =
           must_pick || (picks && !input.resampling) ? Resampling::nearest : Resampling::average;
   }

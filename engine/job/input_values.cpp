@@ -72,7 +72,7 @@ Resampling default_resampling(const Raster& raster, bool is_taken_for_heights) {
 
 void refuse_blending(const OpenedInput& classes) {
   const Resampling how = classes.resampled_by.value_or(Resampling::nearest);
-  if (how == Resampling::nearest || how == Resampling::mode) return;
+  if (picks_values(how)) return;
   fail(ErrorKind::usage,
        "{} holds classes, and `--resampling {}` would make up values between them; give mode or "
        "nearest, or for a class's share of each cell, test for it and then aggregate",

@@ -207,7 +207,7 @@ void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Gri
   } else if (leaders.empty() && job.grid.like.empty()) {
     grid_ = grid_round_features(job.grid, rasters);
   } else {
-    grid_ = is_chosen ? job_grid(job.grid, leaders, opener_) : leaders[0]->raster.grid;
+    grid_ = is_chosen ? job_grid(job, leaders, opener_) : leaders[0]->raster.grid;
   }
   const Grid unturned = grid_;
   if (!overview) grid_ = turned_to_selection(job, unturned, rasters);

@@ -75,7 +75,7 @@ class Inputs {
   /// See Plan::layers.
   [[nodiscard]] std::vector<std::vector<std::string>> layer_names() const;
 
-  PartCache cache;
+  mutable PartCache cache;
 
  private:
   void list(const Job& job, const Wiring::Reading& reading, std::size_t index);

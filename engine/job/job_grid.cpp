@@ -61,7 +61,9 @@ Crs requested_crs(const GridRequest& request, const Crs& otherwise) {
   return with_error_prefix(ErrorKind::usage, "`--dst-crs`", [&] { return parse_crs(request.crs); });
 }
 
-Grid requested_grid(const GridRequest& request, const std::vector<const OpenedInput*>& inputs) {
+Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& inputs) {
+  const GridRequest& request = job.grid;
+  const bool keeps_totals = std::ranges::count(job.inputs, Resampling::sum, &Input::resampling) > 0;
   const Grid& first = inputs[0]->raster.grid;
   const Crs crs = requested_crs(request, first.crs);
   std::vector<std::vector<Grid>> by_input;
@@ -76,6 +78,7 @@ Grid requested_grid(const GridRequest& request, const std::vector<const OpenedIn
            input.name);
     by_input.push_back(input.set ? input.set->lattices_in(crs)
                                  : std::vector{grid_in(crs, own, input.name)});
+    if (keeps_totals) by_input.back()[0] = widened_to_hold(by_input.back()[0], own, input.name);
     grids.insert(grids.end(), by_input.back().begin(), by_input.back().end());
   }
   const Grid lattice{{}, lattice_for(request.resolution, grids), crs};
@@ -124,11 +127,11 @@ Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInp
   return cropped(lattice, *all);
 }
 
-Grid job_grid(const GridRequest& request, const std::vector<const OpenedInput*>& inputs,
-              const Opener& opener) {
+Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, const Opener& opener) {
+  const GridRequest& request = job.grid;
   Grid grid;
   if (request.like.empty()) {
-    grid = requested_grid(request, inputs);
+    grid = requested_grid(job, inputs);
   } else if (!request.crs.empty() || request.resolution || request.extent) {
     fail(ErrorKind::usage,
          "`--like` gives the whole grid; leave out `--dst-crs`, `--resolution` and `--extent`");

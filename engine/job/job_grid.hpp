@@ -11,8 +11,7 @@ namespace rasterproc {
 bool chooses_grid(const Job& job);
 
 /// The grid that the request gives for those inputs, which are still on their own grids.
-Grid job_grid(const GridRequest& request, const std::vector<const OpenedInput*>& inputs,
-              const Opener& opener);
+Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, const Opener& opener);
 
 /// The grid of a job that has no raster: the request's cells, round all the features.
 Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInput>& inputs);

@@ -165,7 +165,7 @@ const std::vector<OptionRow>& option_rows() {
       "resolution", "GridRequest::resolution"}, data, field<parse_resolution, &Job::grid, &GridRequest::resolution>},
     {{grid, "extent", one, "RULE", "The inputs' intersection or union (default: the first's)",
       "extent", "GridRequest::extent"}, data, field<parse_coverage, &Job::grid, &GridRequest::extent>},
-    {{grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average or mode",
+    {{grid, "resampling", one_per_input, "M[,M...]", "nearest, bilinear, cubic, average, mode, sum, min or max",
       "resampling", "Input::resampling"}, data, field<parse_resampling, &Input::resampling>},
     {{grid, "true-ground", nothing, "", "Take each cell's true size and north; =false takes the map's",
       "true_ground", "Job::true_ground"}, computation, Access<Job>{flag<&Job::true_ground>.set, true_ground_of}},

@@ -3,21 +3,11 @@
 #include "core/fail.hpp"
 #include "kernel/codegen/plain_program.hpp"
 #include "kernel/loops.hpp"
-#include "os/system.hpp"
 #include "plan/compile.hpp"
+#include "plan/limits.hpp"
 
 namespace rasterproc {
 namespace {
-
-Limits limits_for(const Device& device, const Resources& resources) {
-  const int processors = os::available_processors();
-  return {device.limits(),
-          resources.device_memory_bytes,
-          resources.host_memory_bytes,
-          os::available_memory_bytes(),
-          std::min(resources.threads.value_or(processors), processors),
-          device.limits().info.shares_host_memory && !resources.device_memory_bytes};
-}
 
 void warn_of_cut_loops(const Graph& graph, const DeviceLimits& device, JobContext& context) {
   const auto may_loop_long = [](const BoundKernel& kernel) {
@@ -68,7 +58,7 @@ DevicePlan::DevicePlan(const Graph& graph, PlanRequest request, Device& device, 
       request_(with_host_target(std::move(request), graph)),
       scheduled_(schedule_graph(graph, request_.target, request_.raster, request_.is_checked)),
       shapes_(compile_passes(scheduled_, request_.target, device, context)),
-      limits_(limits_for(device, request_.resources)) {
+      limits_(limits_for(device.limits(), request_.resources)) {
   if (graph.only_copies()) {
     shapes_.emplace_back();
     limits_.host_covers_device = true;

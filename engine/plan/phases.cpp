@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
-#include "os/system.hpp"
+#include "plan/limits.hpp"
 #include "plan/target.hpp"
 #include "raster/edges.hpp"
 #include "whole/operation.hpp"
@@ -26,13 +26,15 @@ std::size_t node_giving(const Graph& graph, std::size_t value) {
   return static_cast<std::size_t>(node - graph.nodes.begin());
 }
 
-Limits host_limits(const Resources& resources) {
-  const int processors = os::available_processors();
-  Limits limits;
-  limits.host_memory_bytes = resources.host_memory_bytes;
-  limits.available_host_bytes = os::available_memory_bytes();
-  limits.threads = std::min(resources.threads.value_or(processors), processors);
-  return limits;
+OperationLoad load_of(const operations::Operation& operation, Size raster, PixelType value,
+                      std::uint64_t stored_bytes) {
+  const auto& [values, counts, other_bytes, widest_bytes] = operation.planes;
+  const std::size_t count_bytes = size_of(operations::count_type(raster));
+  const Bytes each =
+      Bytes(size_of(value)) * values + Bytes(count_bytes) * counts + Bytes(1) * other_bytes;
+  const std::size_t widest = std::max({widest_bytes, size_of(value), count_bytes});
+  return {raster,       operation.border_bytes, operation.column_bytes,
+          stored_bytes, each.count(),           widest};
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ Phases::Phases(const Graph& graph, const Grid& grid, const Rect& window, const R
     std::erase_if(phase.gives, [&](std::size_t value) { return !needed.contains(value); });
   size_stores(graph, grid, resources);
   place_sweeps(graph, grid.size, measured, preferred_precision(graph, resources));
-  bill_disk();
+  bill_disk(host_limits(resources));
 }
 
 void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph& graph) {
@@ -103,7 +105,7 @@ void Phases::add(Phase phase) {
   all_.push_back(std::move(phase));
 }
 
-// A store has the blocks that are the tiles of the first operation that writes or reads it.
+// A store has the blocks of the first operation that writes or reads it.
 void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& resources) {
   const auto precision_of = [&](std::size_t value) {
     return fits_float(graph.values[value].type.value_or(PixelType::float32))
@@ -124,15 +126,19 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
     const Size size{kernel.period > 0 ? kernel.period : grid.size.width, grid.size.height};
     with_error_prefix(ErrorKind::usage, phase.name, [&] { operation.check(grid); });
     phase.region = whole(size);
-    phase.budget = with_error_prefix(ErrorKind::budget, phase.name, [&] {
-      return plan_operation(host_limits(resources),
-                            {size, operation.border_bytes, operation.column_bytes, most_read_bytes},
-                            resources.tile);
+    phase.load =
+        load_of(operation, size, real_type(precision_of(phase.needs.back())), most_read_bytes);
+    const Size block = with_error_prefix(ErrorKind::budget, phase.name, [&] {
+      return plan_blocks(host_limits(resources), phase.load, resources.tile);
     });
-    for (const std::vector<std::size_t>& values : {phase.needs, phase.gives}) {
-      for (const std::size_t value : values)
-        stores_.insert({value, {size, phase.budget.tile, precision_of(value), size != grid.size}});
-    }
+    const auto add_store = [&](std::size_t value, operations::Cells kind) {
+      const std::array types{real_type(precision_of(value)), PixelType::uint8,
+                             operations::count_type(size)};
+      stores_.insert(
+          {value, {size, block, types.at(static_cast<std::size_t>(kind)), size != grid.size}});
+    };
+    for (const std::size_t value : phase.needs) add_store(value, operation.operands);
+    for (const std::size_t value : phase.gives) add_store(value, operation.results);
   }
 }
 
@@ -158,7 +164,7 @@ void Phases::place_sweeps(const Graph& graph, Size raster, const Rect& measured,
   }
 }
 
-void Phases::bill_disk() {
+void Phases::bill_disk(const Limits& limits) {
   const auto bytes_of = [this](std::size_t value) -> std::uint64_t {
     if (stores_.contains(value)) return stores_[value].most_bytes();
     return levels_.contains(value) ? Pyramid::bytes_for(levels_[value]) : 0;
@@ -170,11 +176,12 @@ void Phases::bill_disk() {
   std::uint64_t held = 0;
   for (Phase& phase : all_) {
     for (const std::size_t value : phase.gives) held += bytes_of(value);
-    phase.temporary_bytes = held + phase.budget.spilled_bytes;
+    phase.temporary_bytes = held;
     if (phase.node) {
       phase.temporary_bytes +=
+          spilled_border_bytes(limits, phase.load, stores_[phase.gives[0]].block) +
           static_cast<std::uint64_t>(operations::find_operation(phase.name).scratch_stores) *
-          bytes_of(phase.needs[0]);
+              bytes_of(phase.needs[0]);
     }
     for (const std::size_t value : std::set(phase.needs.begin(), phase.needs.end()))
       held -= last_takers[value] == &phase ? bytes_of(value) : 0;

@@ -20,7 +20,7 @@ struct Phase {
   Halo halo{};  ///< For a sweep.
 
   std::optional<std::size_t> node{};  ///< An operation's node in the graph.
-  OperationBudget budget{};           ///< For an operation.
+  OperationLoad load{};               ///< For an operation.
   int sweeps = 1;                     ///< How often it goes over `region`.
 
   std::uint64_t temporary_bytes = 0;  ///< The most that the job has on the disk meanwhile.
@@ -59,7 +59,7 @@ class Phases {
   void add(Phase phase);
   void size_stores(const Graph& graph, const Grid& grid, const Resources& resources);
   void place_sweeps(const Graph& graph, Size raster, const Rect& measured, Precision precision);
-  void bill_disk();
+  void bill_disk(const Limits& limits);
 
   std::vector<Phase> all_;
   std::map<std::size_t, std::size_t> givers_;  ///< By value, the phase's place in `all_`.

@@ -125,6 +125,11 @@ Stored nearest(Real value) {
     const Real within = above < highest ? above : highest;
     const auto whole = static_cast<int>(within);
     return static_cast<Stored>(whole + static_cast<int>(2 * (within - static_cast<Real>(whole))));
+  } else if constexpr (Bounds<Stored>::is_integer && sizeof(Stored) < sizeof(Real)) {
+    // So does this: it adds the greatest double below a half.
+    const Real above = value > lowest ? value : lowest;
+    const Real within = above < highest ? above : highest;
+    return static_cast<Stored>(within + std::copysign(0.49999999999999994, within));
   } else if constexpr (Bounds<Stored>::is_integer) {
     const Real rounded = std::round(value);
     if (rounded >= static_cast<Real>(highest)) return highest;

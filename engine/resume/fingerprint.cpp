@@ -109,6 +109,11 @@ std::map<std::string, std::string> revisions_of(const Result& result) {
       if (is_built_in && revision != revisions.end()) found[each.name] = revision->release;
     }
   }
+  const auto takes_outlines = [](const OpenedInput& input) {
+    return input.resampled_by == Resampling::average || input.resampled_by == Resampling::mode;
+  };
+  if (std::ranges::any_of(result.opened.inputs.rasters, takes_outlines))
+    found["resampling"] = "0.3.0";
   return found;
 }
 

@@ -6,9 +6,9 @@
 
 namespace rasterproc {
 
-void run_operation(const OpenedJob& opened, const Phase& phase, const Products& products,
-                   const std::vector<std::size_t>& results, const Location& folder,
-                   ProgressShare& progress) {
+void run_operation(const OpenedJob& opened, const OperationRun& run, const Products& products,
+                   Device& device, DeviceUsage& usage, ProgressShare& progress) {
+  const auto& [phase, budget, results, folder] = run;
   const Graph::Node& node = opened.graph.nodes[phase.node.value()];
   const BoundKernel& kernel = opened.graph.kernels[node.kernel];
   const bool is_on_ellipsoid =
@@ -17,12 +17,11 @@ void run_operation(const OpenedJob& opened, const Phase& phase, const Products& 
       .grid = opened.inputs.grid(),
       .graticule = is_on_ellipsoid ? graticule_of(opened.inputs.grid()) : std::nullopt,
       .orientation = kernel.ground.orientation,
-      .tiling = {phase.region.size(), phase.budget.tile, kernel.period > 0},
-      .threads = phase.budget.threads,
+      .tiling = {phase.region.size(), budget.tile, kernel.period > 0},
+      .budget = budget,
       .outputs = std::vector<Store*>(kernel.declared.size()),
       .numbers = kernel.values,
-      .folder = folder,
-      .border_allowance = phase.budget.border_allowance};
+      .folder = folder};
   request.grid.size = phase.region.size();
   for (const std::size_t value : node.operands) request.inputs.push_back(&products.store(value));
   for (const BoundKernel::Table& list : kernel.tables)
@@ -32,8 +31,9 @@ void run_operation(const OpenedJob& opened, const Phase& phase, const Products& 
     if (std::ranges::count(results, node.outputs[i]) > 0)
       request.outputs[kernel.outputs[i]] = &products.store(node.outputs[i]);
   }
-  operations::WholeRaster raster(std::move(request), progress);
+  operations::WholeRaster raster(std::move(request), device, products.memory, progress);
   operations::find_operation(phase.name).run(raster);
+  raster.add_usage_to(usage);
 }
 
 }  // namespace rasterproc

@@ -2,13 +2,20 @@
 
 #include "job/opened_job.hpp"
 #include "run/products.hpp"
+#include "run/sweep_record.hpp"
 
 namespace rasterproc {
 
-/// Runs the phase's operation on the whole raster, from its operands' stores into those of
-/// `results`. Its own working data goes into `folder`.
-void run_operation(const OpenedJob& opened, const Phase& phase, const Products& products,
-                   const std::vector<std::size_t>& results, const Location& folder,
-                   ProgressShare& progress);
+/// One try at an operation on the whole raster.
+struct OperationRun {
+  const Phase& phase;
+  OperationBudget budget;
+  std::vector<std::size_t> results;  ///< The values that are wanted, whose stores are open.
+  Location folder;                   ///< For its own working data.
+};
+
+/// Runs the operation from its operands' stores into those of its results.
+void run_operation(const OpenedJob& opened, const OperationRun& run, const Products& products,
+                   Device& device, DeviceUsage& usage, ProgressShare& progress);
 
 }  // namespace rasterproc

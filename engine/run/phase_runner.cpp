@@ -5,12 +5,15 @@
 #include <deque>
 #include <utility>
 
+#include "budget/bill.hpp"
 #include "core/pixel_type.hpp"
 #include "job/output_layout.hpp"
 #include "options/values.hpp"
 #include "os/system.hpp"
+#include "plan/limits.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/operation_phase.hpp"
+#include "run/recovery.hpp"
 #include "run/unclassified.hpp"
 
 namespace rasterproc {
@@ -49,15 +52,28 @@ PhaseRunner::PhaseRunner(const OpenedJob& opened, Device& device, JobContext& co
       phases_(opened.phases),
       work_(work),
       scratch_(work != nullptr ? work->scratch() : temporary_folder_of(opened.job)),
+      limits_(limits_for(device.limits(), opened.job.resources)),
+      products_{StoreMemory(host_ceiling_bytes(limits_))},
       sweeper_(opened, products_, device, context) {
   products_.numbers = opened.measurements.numbers;
   for (const auto& [value, numbers] : products_.numbers) made_.insert(value);
   for (const Phase& phase : phases_.earlier()) bills_.push_back(bill_of(phase));
+  for (const PhasePlan& bill : bills_) {
+    products_.memory.leave_free(
+        bill.host_bytes + (limits_.host_covers_device ? bill.device_bytes : 0), limits_.threads);
+  }
+}
+
+OperationBudget PhaseRunner::budget_of(const Phase& phase, const Limits& limits) const {
+  return with_error_prefix(ErrorKind::budget, phase.name, [&] {
+    return plan_operation(limits, phase.load, opened_.job.resources.tile);
+  });
 }
 
 PhasePlan PhaseRunner::bill_of(const Phase& phase) const {
-  PhasePlan bill{phase.name, phase.budget.tile,       phase.cells(),
-                 0,          phase.budget.host_bytes, phase.temporary_bytes};
+  const OperationBudget budget = phase.node ? budget_of(phase, limits_) : OperationBudget{};
+  PhasePlan bill{phase.name,          budget.tile,       phase.cells(),
+                 budget.device_bytes, budget.host_bytes, phase.temporary_bytes};
   if (phase.node) return bill;
   std::vector<FileLoad> sinks;
   for (const std::size_t value : phase.gives) sinks.push_back(load_for(value));
@@ -78,10 +94,11 @@ Plan PhaseRunner::with_phases(Plan last) const {
   last.temporary_bytes = phases_.temporary_bytes();
   int copying_sweeps = 0;
   for (const Phase& phase : phases_.earlier()) {
-    const OperationBudget& budget = phase.budget;
-    if (phase.node)
+    if (phase.node) {
+      const OperationBudget budget = budget_of(phase, limits_);
       last.operations.push_back({phase.name, budget.tile, budget.threads,
                                  phase.sweeps + copying_sweeps, budget.host_bytes});
+    }
     copying_sweeps = !phase.node && kind_of(opened_.graph, phase.gives[0]) == Derived::copy ? 1 : 0;
   }
   return last;
@@ -170,24 +187,50 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
     phase->node ? operate(*phase, progress) : sweep(*phase, progress);
     if (!path_of(phase->gives[0]).empty()) opened_.check_inputs_unchanged(opened_.window);
     for (const std::size_t value : phase->gives) complete(value);
+    Values spent;
     for (const std::size_t value : phase->needs) {
       if (const auto taker = takers.find(value); taker != takers.end()) takers.erase(taker);
-      if (!takers.contains(value) && !products_.numbers.contains(value)) release(value);
+      if (!takers.contains(value) && !products_.numbers.contains(value)) spent.push_back(value);
     }
+    save_stores(spent);
+    for (const std::size_t value : spent) release(value);
     // The next phase is billed for the whole ceiling, and may allocate on other threads' heaps.
     if (opened_.job.resources.host_memory_bytes) os::return_free_memory();
   }
 }
 
-// An operation cannot go on from part of its result.
+// An operation cannot go on from part of its result, so after a failure it starts again.
 void PhaseRunner::operate(const Phase& phase, ProgressShare& progress) {
-  Values results = phase.gives;
-  std::erase_if(results, [this](std::size_t value) { return made_.contains(value); });
-  for (const std::size_t value : results) {
-    release(value);
-    open(value, progress.context);
+  OperationRun run{phase, budget_of(phase, limits_), phase.gives, scratch_};
+  std::erase_if(run.results, [this](std::size_t value) { return made_.contains(value); });
+  opened_.inputs.cache.resampler.release();
+  sweeper_.device().free_recycled();
+  Recovery recovery(sweeper_.device(), progress.context, record_);
+  for (const std::int64_t before = progress.done();; progress.go_back_to(before)) {
+    try {
+      for (const std::size_t value : run.results) {
+        release(value);
+        open_store(value, run.budget.block, progress.context);
+      }
+      return run_operation(opened_, run, products_, sweeper_.device(), record_.usage, progress);
+    } catch (const Error& error) {
+      for (const std::size_t value : run.results) release(value);
+      if (error.kind() != ErrorKind::exhausted) throw;
+      const std::optional<double> share = recovery.after(error, false);
+      if (!share)
+        fail(error.kind(),
+             "{}. It went on failing with a plan of {}; free some of the device's memory, or "
+             "choose another `--device`",
+             error.what(), format_bytes(run.budget.device_bytes));
+      // Less than this would make tiles that are nearly all border.
+      constexpr std::uint64_t least_bytes = 256 * kib;
+      Limits less = limits_;
+      less.device_memory_bytes = std::max(
+          least_bytes,
+          static_cast<std::uint64_t>(*share * static_cast<double>(run.budget.device_bytes)));
+      run.budget = budget_of(phase, less);
+    }
   }
-  run_operation(opened_, phase, products_, results, scratch_, progress);
 }
 
 // The tile that the user has fixed for the outputs may not suit the region of the levels.
@@ -265,22 +308,49 @@ std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value, Size block
 }
 
 // A store that an earlier run has begun keeps its blocks, whatever the ceilings are now.
-Store::Shape PhaseRunner::shape_of(std::size_t store) {
-  Store::Shape shape = phases_.store_of(store);
-  if (path_of(store).empty()) return shape;
-  Fingerprint earlier = ScratchFile::fingerprint_of(path_of(store));
-  if (earlier["job"] == identity()) shape.block = parse_tile(earlier["block"]);
-  return shape;
+Destination& PhaseRunner::open_store(std::size_t value, Size block, JobContext& context) {
+  Store::Shape shape = phases_.store_of(value);
+  Fingerprint earlier =
+      path_of(value).empty() ? Fingerprint() : ScratchFile::fingerprint_of(path_of(value));
+  shape.block =
+      !earlier.empty() && earlier["job"] == identity() ? parse_tile(earlier["block"]) : block;
+  return *(products_.files[value] =
+               std::make_unique<Store>(shape, file_for(value, shape.block), products_.memory,
+                                       context, [this] { return is_durable(); }));
+}
+
+bool PhaseRunner::is_durable() const {
+  return work_ != nullptr && !work_->phases().empty() && work_->is_worth_saving();
+}
+
+void PhaseRunner::save_stores(const Values& except) {
+  for (const auto& [value, file] : products_.files) {
+    auto* store = dynamic_cast<Store*>(file.get());
+    if (store == nullptr || path_of(value).empty() || std::ranges::count(except, value) > 0)
+      continue;
+    if (is_durable() || store->has_spilled()) store->save(limits_.threads);
+  }
+}
+
+void PhaseRunner::saving_on_failure(const RunContext& context, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    try {
+      if (work_->keep_after(error, context.progress().done_cells)) save_stores({});
+    } catch (const Error&) {
+      // A resume makes again what is not saved, and the first error says more.
+    }
+    throw;
+  }
 }
 
 Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
   if (products_.files.contains(value)) return *products_.files[value];
   std::unique_ptr<Destination> opened;
   const Derived kind = kind_of(opened_.graph, value);
-  if (kind == Derived::copy) {
-    const Store::Shape shape = shape_of(value);
-    opened = std::make_unique<Store>(shape, file_for(value, shape.block), context);
-  } else if (kind == Derived::statistics) {
+  if (kind == Derived::copy) return open_store(value, phases_.store_of(value).block, context);
+  if (kind == Derived::statistics) {
     const Raster raster = raster_of(value);
     opened = statistics_for(opened_.graph.values[value], raster.grid.size, sweeper_.precision(),
                             file_for(value, raster.block));

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "run/run_context.hpp"
 #include "run/sweeper.hpp"
 #include "run/work_folder.hpp"
 
@@ -35,12 +36,17 @@ class PhaseRunner {
   Measurement measure_part(ProgressShare& progress);
   [[nodiscard]] const MeasuredNumbers& numbers() const { return products_.numbers; }
 
+  /// Calls `work`. If it fails and the work folder is to be kept, saves there what is only in
+  /// memory.
+  void saving_on_failure(const RunContext& context, const std::function<void()>& work);
+
   /// The device's share of the outcome, for the phases that have run.
   [[nodiscard]] Outcome outcome() const;
 
  private:
   using Values = std::vector<std::size_t>;
 
+  [[nodiscard]] OperationBudget budget_of(const Phase& phase, const Limits& limits) const;
   [[nodiscard]] PhasePlan bill_of(const Phase& phase) const;
   /// The phases that must run for those values, in order.
   std::vector<const Phase*> pending(const Values& wanted, JobContext& context);
@@ -54,18 +60,22 @@ class PhaseRunner {
   [[nodiscard]] Location path_of(std::size_t value) const;
   const std::string& identity();
   [[nodiscard]] std::unique_ptr<ScratchFile> file_for(std::size_t value, Size block);
-  [[nodiscard]] Store::Shape shape_of(std::size_t store);
+  Destination& open_store(std::size_t value, Size block, JobContext& context);
   /// Opens the value's destination, with whatever an earlier run has left in it.
   Destination& open(std::size_t value, JobContext& context);
   bool is_made(std::size_t value, JobContext& context);
   void complete(std::size_t value);
   void release(std::size_t value);
+  /// Whether stores are to survive a kill, and so be on the disk as well as in memory.
+  [[nodiscard]] bool is_durable() const;
+  void save_stores(const Values& except);
 
   const OpenedJob& opened_;
   const Phases& phases_;
   WorkFolder* work_;
   Location scratch_;
   std::string identity_;  ///< Of the job on this device, once a file has needed it.
+  Limits limits_;
   Products products_;
   std::set<std::size_t> made_;
   Sweeper sweeper_;

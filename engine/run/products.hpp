@@ -18,8 +18,9 @@ struct Products {
     return dynamic_cast<const Pyramid&>(*files.at(value));
   }
 
-  std::map<std::size_t, std::unique_ptr<Destination>> files;
-  MeasuredNumbers numbers;
+  mutable StoreMemory memory;
+  std::map<std::size_t, std::unique_ptr<Destination>> files{};
+  MeasuredNumbers numbers{};
 };
 
 }  // namespace rasterproc

@@ -1,15 +1,16 @@
 #include "run/sweeper.hpp"
 
-#include <array>
 #include <limits>
 #include <set>
-#include <thread>
 
+#include "budget/bill.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
 #include "os/system.hpp"
 #include "plan/compile.hpp"
+#include "plan/limits.hpp"
 #include "plan/target.hpp"
+#include "run/recovery.hpp"
 #include "schedule/host_slots.hpp"
 
 namespace rasterproc {
@@ -70,6 +71,7 @@ std::vector<FileLoad> source_loads(const Graph& graph, const OpenedJob& opened) 
   FileLoad& widest = *std::ranges::max_element(loads, {}, &FileLoad::most_threads);
   widest.codec_bytes += cache.bytes_per_thread();
   widest.table_bytes += cache.held_bytes();
+  widest.device_bytes = cache.resampler.device_bytes();
   return loads;
 }
 
@@ -79,6 +81,14 @@ std::string advice_to_check(const OpenedJob& opened) {
   if (suspects.empty() || opened.job.check) return {};
   return fmt::format(". It may be that {} reads or writes past its halo: try `--check`",
                      join(suspects, " or "));
+}
+
+[[noreturn]] void give_up(const Error& error, const Bill& bill, const OpenedJob& opened) {
+  fail(ErrorKind::exhausted,
+       "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
+       "free some of the device's memory{}, or choose another `--device`{}",
+       error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
+       opened.job.resources.tile ? ", leave out `--tile`" : "", advice_to_check(opened));
 }
 
 /// Has the sweep read the first input's set as the request's own file sees it, and leave out the
@@ -129,7 +139,15 @@ Sweeper::Sweeper(const OpenedJob& opened, const Products& products, Device& devi
       products_(products),
       device_(device),
       target_(buildable_target(opened, device, context)),
-      watch_(opened, context) {}
+      watch_(opened, context) {
+  const Limits limits = limits_for(device.limits(), opened.job.resources);
+  const std::uint64_t ceiling = device_ceiling_bytes(limits);
+  opened.inputs.cache.resampler.use_device(device,
+                                           limits.device.info.shares_host_memory
+                                               ? std::min(ceiling, host_ceiling_bytes(limits))
+                                               : ceiling,
+                                           limits.threads);
+}
 
 DevicePlan Sweeper::plan(const SweepRequest& request, std::vector<FileLoad> sinks,
                          JobContext& context) const {
@@ -195,7 +213,14 @@ void Sweeper::run(const SweepRequest& request, DevicePlan& plan,
   }
   plan.pass_numbers(products_.numbers);
   run_with_recovery(request, plan, outputs, context, record, on_progress);
+  opened_.inputs.cache.resampler.add_usage_to(record.usage);
   on_progress();
+}
+
+void Sweeper::make_room_for(const Plan& plan, int sweeps) const {
+  const std::uint64_t each =
+      plan.bill.host_total + (plan.host_ceiling_covers_device ? plan.bill.device_total : 0);
+  products_.memory.leave_free((Bytes(each) * sweeps).count(), plan.threads);
 }
 
 std::vector<SweepInput> Sweeper::sources_of(const DevicePlan& plan) const {
@@ -257,7 +282,8 @@ void Sweeper::run_with_recovery(const SweepRequest& request, DevicePlan& plan,
                                 const std::vector<SweepOutput>& outputs, JobContext& context,
                                 SweepRecord& record,
                                 const std::function<void()>& on_progress) const {
-  int failures_in_a_row = 0;
+  Recovery recovery(device_, context, record);
+  make_room_for(plan.summary(), 1);
   for (std::int64_t before = cells_to_do(outputs); before > 0; before = cells_to_do(outputs)) {
     try {
       context.check_stop();
@@ -282,32 +308,13 @@ void Sweeper::run_with_recovery(const SweepRequest& request, DevicePlan& plan,
       if (error.kind() == ErrorKind::device)
         fail(error.kind(), "{}{}", error.what(), advice_to_check(opened_));
       if (error.kind() != ErrorKind::exhausted) throw;
-      failures_in_a_row = cells_to_do(outputs) < before ? 1 : failures_in_a_row + 1;
       on_progress();
-      recover(error, failures_in_a_row, plan, record);
-      if (record.replans == 1) context.warn("{}; trying again with less memory", error.what());
+      const std::optional<double> share = recovery.after(error, cells_to_do(outputs) < before);
+      if (!share) give_up(error, plan.summary().bill, opened_);
+      plan.shrink(*share);
+      opened_.inputs.cache.resampler.release(*share);
     }
   }
-}
-
-void Sweeper::recover(const Error& error, int failures_in_a_row, DevicePlan& plan,
-                      SweepRecord& record) const {
-  // What DevicePlan::shrink is given after each failure in a row. The last is the smallest plan.
-  constexpr std::array shares_to_try{0.5, 0.5, 0.5, 0.25, 0.25, 0.25, 0.0};
-  constexpr int most_failures = 32;
-  if (failures_in_a_row > std::ssize(shares_to_try) || ++record.replans > most_failures) {
-    const Bill& bill = plan.summary().bill;
-    fail(ErrorKind::exhausted,
-         "{}. It went on failing with a plan of {}, of which {} is the kernel's private memory; "
-         "free some of the device's memory{}, or choose another `--device`{}",
-         error.what(), format_bytes(bill.device_total), format_bytes(bill.private_memory),
-         opened_.job.resources.tile ? ", leave out `--tile`" : "", advice_to_check(opened_));
-  }
-  // OpenCL does not promise that a context survives this. If one retry fails, it may not have.
-  if (failures_in_a_row > 1) device_.restart();
-  plan.shrink(shares_to_try.at(static_cast<std::size_t>(failures_in_a_row - 1)));
-  // What another program has taken, it may soon give back.
-  std::this_thread::sleep_for(std::chrono::milliseconds(30) * (failures_in_a_row - 1));
 }
 
 }  // namespace rasterproc

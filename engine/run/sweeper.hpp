@@ -47,6 +47,9 @@ class Sweeper {
   void run_later_passes(const SweepRequest& request, std::size_t output, Destination& destination,
                         FileLoad load, JobContext& context, SweepRecord& record) const;
 
+  /// Has the job's stores leave enough of the host's memory for that many such sweeps at once.
+  void make_room_for(const Plan& plan, int sweeps) const;
+
   /// Computes the window into one sink that takes the planes of all the outputs.
   void run(const SweepRequest& request, BlockSink& sink, JobContext& context) const;
 
@@ -56,8 +59,6 @@ class Sweeper {
   void run_with_recovery(const SweepRequest& request, DevicePlan& plan,
                          const std::vector<SweepOutput>& outputs, JobContext& context,
                          SweepRecord& record, const std::function<void()>& on_progress) const;
-  void recover(const Error& error, int failures_in_a_row, DevicePlan& plan,
-               SweepRecord& record) const;
 
   const OpenedJob& opened_;
   const Products& products_;

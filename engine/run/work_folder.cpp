@@ -9,6 +9,9 @@
 namespace rasterproc {
 namespace {
 
+/// A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
+constexpr double least_seconds_to_keep = 10;
+
 /// The folder that holds all of a job's outputs for each file.
 Location folder_above_mark(Location pattern) {
   while (pattern.text().find(name_mark) != std::string::npos) pattern = pattern.parent_path();
@@ -81,16 +84,18 @@ void WorkFolder::begin(JobContext& context) {
   }
 }
 
-// A job that fails sooner keeps nothing: it is quickly done again, and the disk may be full.
+bool WorkFolder::is_worth_saving() const {
+  return resumes_ || is_kept_ || working_.seconds() >= least_seconds_to_keep;
+}
+
 bool WorkFolder::keep_after(const Error& error, std::int64_t done_cells) {
-  constexpr double least_seconds = 10;
   if (done_cells == 0 || dynamic_cast<const InputChanged*>(&error) != nullptr) return false;
   const bool is_worth_it =
-      error.kind() == ErrorKind::cancelled || working_.seconds() >= least_seconds;
+      error.kind() == ErrorKind::cancelled || working_.seconds() >= least_seconds_to_keep;
   const bool has_resumed = resumes_ && std::ranges::any_of(folders(), &LockedFolder::is_kept);
   if (!has_resumed && !(may_keep_ && is_worth_it)) return false;
   for (LockedFolder* folder : folders()) folder->keep(true);
-  return true;
+  return is_kept_ = true;
 }
 
 void WorkFolder::finish() {

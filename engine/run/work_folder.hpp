@@ -28,6 +28,8 @@ class WorkFolder {
   /// Where to put files that no later run takes up.
   [[nodiscard]] const Location& scratch() const { return scratch_; }
 
+  /// Whether a later run is expected, or so much work has been done that it should not be lost.
+  [[nodiscard]] bool is_worth_saving() const;
   /// Keeps the folder after the job has failed so, if that is of use. Returns whether it is kept.
   bool keep_after(const Error& error, std::int64_t done_cells);
   /// Lets the phases' files go, once the outputs are published.
@@ -39,6 +41,7 @@ class WorkFolder {
   std::string name_;
   bool resumes_;
   bool may_keep_;
+  bool is_kept_ = false;
   Stopwatch working_;
   Location scratch_;
   Location phases_path_;

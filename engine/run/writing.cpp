@@ -62,8 +62,11 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
       return facts;
     };
     const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },
-                            fingerprint, delivery.resumes, opened.job.temp_dir,
-                            delivery.is_one_of_many};
+                            fingerprint,
+                            delivery.resumes,
+                            opened.job.temp_dir,
+                            delivery.is_one_of_many,
+                            [&work] { return work.is_worth_saving(); }};
     std::unique_ptr<Destination>& sink = sinks_.emplace_back();
     if (output.is_table) {
       sink = table_destination(opened, i, layout.raster,

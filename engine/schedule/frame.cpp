@@ -24,9 +24,11 @@ Size PassShape::items_for(Size area) const {
   // Whole rows of a tall window overflow a processor's cache, and so do not serve the next row too.
   constexpr Size patch{128, 64};
   constexpr std::int64_t least_tall_halo = 16;
+  constexpr std::int64_t most_dense_halo = 400;  // a kernel reads so far only here and there
   const Size patches{divide_up(area.width, patch.width), divide_up(area.height, patch.height)};
-  const bool takes_patches =
-      row_step > 1 && halo.y >= least_tall_halo && patches.area() >= 4 * occupancy.running_groups;
+  const bool takes_patches = row_step > 1 && halo.y >= least_tall_halo &&
+                             halo.y <= most_dense_halo &&
+                             patches.area() >= 4 * occupancy.running_groups;
   return takes_patches ? patches : Size{1, area.height};
 }
 

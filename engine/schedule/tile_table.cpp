@@ -23,7 +23,7 @@ std::vector<TileTable::Area> TileTable::areas(const Rect& frame) const {
   std::int64_t start = head_entries;
   for (const Halo halo : level_halos) {
     all.push_back({grown(at_level(frame, static_cast<int>(all.size()) + 1), halo), start});
-    start += all.back().cells.area();
+    start += all.back().cells.area() + all.back().tops().area();
   }
   return all;
 }
@@ -31,7 +31,8 @@ std::vector<TileTable::Area> TileTable::areas(const Rect& frame) const {
 std::int64_t TileTable::entries(Size frame) const {
   constexpr std::int64_t overrun = 16;  // a CPU loads a run of cells, and may use only the first
   const Area last = areas(whole(frame)).back();
-  return last.start + last.cells.area() * (place_step > 0 ? entries_per_place : 1) + overrun;
+  if (place_step > 0) return last.start + last.cells.area() * entries_per_place + overrun;
+  return last.start + last.cells.area() + last.tops().area() + overrun;
 }
 
 }  // namespace rasterproc

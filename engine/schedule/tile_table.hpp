@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "rasterproc/geometry.hpp"
+#include "core/rect.hpp"
 
 namespace rasterproc {
 
@@ -19,6 +19,12 @@ struct TileTable {
   struct Area {
     Rect cells;
     std::int64_t start = 0;
+
+    /// A level's cells are followed by its tops, one for each square of this side.
+    static constexpr std::int64_t top_side = 4;
+    [[nodiscard]] Size tops() const {
+      return {divide_up(cells.width, top_side), divide_up(cells.height, top_side)};
+    }
   };
 
   std::vector<Halo> level_halos{};  ///< From level 1, each in its level's cells.

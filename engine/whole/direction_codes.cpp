@@ -1,12 +1,14 @@
 #include "whole/direction_codes.hpp"
 
+#include <cmath>
+
 namespace rasterproc::operations {
 namespace {
 
 struct CodeScheme {
   std::string_view name;
-  std::array<std::size_t, 9> codes;  ///< Clockwise from east, and then for a path's end.
-  int lowest = 0;  ///< GRASS negates the direction of a path that leaves the region.
+  std::array<int, 9> codes;  ///< Clockwise from east, and then for a path's end.
+  int lowest = 0;            ///< GRASS negates the direction of a path that leaves the region.
 };
 
 // In the order of the parameter's choices. kernels/steepest_descent.cl agrees.
@@ -20,17 +22,36 @@ constexpr auto code_schemes = std::to_array<CodeScheme>({
 
 }  // namespace
 
+std::array<Direction, 8> directions_on(const Orientation& grid) {
+  const auto sign = [](double part) -> std::int64_t { return part < 0 ? -1 : 1; };
+  const bool rows_run_east = std::abs(grid.right[0]) >= 0.707;
+  const Point east = rows_run_east ? Point{sign(grid.right[0]), 0} : Point{0, sign(grid.down[0])};
+  const Point north = rows_run_east ? Point{0, sign(grid.down[1])} : Point{sign(grid.right[1]), 0};
+  const auto toward = [&](int code, int e, int n) {
+    return Direction{code, {e * east.x + n * north.x, e * east.y + n * north.y}};
+  };
+  return {toward(1, 1, 0),  toward(4, 0, -1),  toward(16, -1, 0), toward(64, 0, 1),
+          toward(2, 1, -1), toward(8, -1, -1), toward(32, -1, 1), toward(128, 1, 1)};
+}
+
 DirectionCodes::DirectionCodes(const Request& request) {
   const auto& [name, codes, lowest] =
       code_schemes.at(static_cast<std::size_t>(request.numbers.at("codes")));
   lowest_ = lowest;
   for (std::size_t way = 0; way < codes.size(); ++way) {
-    const std::size_t esri = code_schemes[0].codes[way];
-    from_esri_[esri] = static_cast<double>(codes[way]);
-    to_esri_[codes[way]] = static_cast<double>(esri);
+    from_esri_[code_schemes[0].codes[way]] = codes[way];
+    is_code_.at(static_cast<std::size_t>(codes[way])) = true;
   }
   description_ = fmt::format("{}'s codes (E {}, SE {}, S {} and so on, or {})", name, codes[0],
                              codes[1], codes[2], codes.back());
+}
+
+std::optional<std::uint8_t> DirectionCodes::byte_for(double value) const {
+  if (std::isnan(value)) return missing;
+  if (value < lowest_ || value >= missing || value != std::trunc(value)) return std::nullopt;
+  if (value < 0) return path_end();
+  const auto byte = static_cast<std::uint8_t>(value);
+  return is_code_.at(byte) ? std::optional(byte) : std::nullopt;
 }
 
 }  // namespace rasterproc::operations

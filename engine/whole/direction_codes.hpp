@@ -1,8 +1,7 @@
-// The numbers by which several programs write flow directions.
+// The eight directions, and the numbers by which several programs write them.
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <optional>
 #include <string>
 
@@ -10,32 +9,36 @@
 
 namespace rasterproc::operations {
 
-/// Translates between ESRI's codes, in which the operations work, and those of `--codes`. A missing
-/// cell stays missing.
+struct Direction {
+  int code = 0;  ///< ESRI's.
+  Point step;
+};
+
+/// The eight directions on a grid, in the order that settles ties. kernels/steepest_descent.cl
+/// agrees.
+std::array<Direction, 8> directions_on(const Orientation& grid);
+
+/// The codes of the parameter `codes`. All are bytes, and 255 is a missing cell.
 class DirectionCodes {
  public:
+  static constexpr int missing = 255;
+
   explicit DirectionCodes(const Request& request);
 
-  [[nodiscard]] double from_esri(double code) const {
-    return std::isnan(code) ? code : from_esri_[static_cast<std::size_t>(code)];
-  }
+  /// For each byte that is one of ESRI's codes, or is missing, its own code.
+  [[nodiscard]] const Values<int>& from_esri() const { return from_esri_; }
+  [[nodiscard]] std::uint8_t path_end() const { return static_cast<std::uint8_t>(from_esri_[0]); }
 
-  /// Nothing for a value that is no code.
-  [[nodiscard]] std::optional<double> to_esri(double value) const {
-    if (std::isnan(value)) return value;
-    if (value < lowest_ || value > highest || value != std::trunc(value)) return std::nullopt;
-    return value < 0 ? 0 : to_esri_[static_cast<std::size_t>(value)];
-  }
+  /// The byte for a cell's value, or nothing if that is no code.
+  [[nodiscard]] std::optional<std::uint8_t> byte_for(double value) const;
 
   /// The codes in words, for a message.
   [[nodiscard]] const std::string& description() const { return description_; }
 
  private:
-  static constexpr int highest = 128;
-
   int lowest_ = 0;
-  std::array<double, highest + 1> from_esri_{};
-  std::array<std::optional<double>, highest + 1> to_esri_{};
+  Values<int> from_esri_{missing + 1, missing};
+  std::array<bool, missing> is_code_{};
   std::string description_;
 };
 

@@ -6,51 +6,46 @@
 
 namespace rasterproc::operations {
 
-struct Direction {
-  int code = 0;  ///< ESRI's.
-  Point step;
-};
+/// The paths within one tile, on the device.
+class Paths {
+ public:
+  Paths(DeviceTile& tile, DeviceArray codes, DeviceArray offsets);
 
-/// The eight directions on a grid, in the order that settles ties. kernels/steepest_descent.cl
-/// agrees.
-std::array<Direction, 8> directions_on(const Orientation& grid);
+  /// For each cell, the last of its path within the tile, or the first in the ring. It uses up
+  /// `links`, and throws if there is a circle.
+  DeviceArray ends();
 
-/// The paths within one tile.
-struct Paths {
-  static constexpr int nowhere = -1;
+  /// For each cell, the next of its path, or itself at the end, or no_cell if it is missing.
+  DeviceArray links;
 
-  /// For each cell of the tile, the last cell of its path within the tile.
-  [[nodiscard]] Values<int> last_cells(const Tile& tile) const;
-
-  /// For each cell, the next cell of its path, which may be in the ring, or `nowhere` at its end.
-  Values<int> below;
-  Values<char> is_in_ring;
-  Values<int> order;  ///< The valid cells, each before the one below it.
+ private:
+  DeviceTile& tile_;
+  DeviceArray codes_;
+  DeviceArray offsets_;
 };
 
 class Drainage {
  public:
-  /// Sweeps the directions once, and throws if any is not a code.
-  Drainage(WholeRaster& raster, const Store& directions);
+  /// Ends more paths, by giving cells of a band of codes that `code`. Missing cells must stay so.
+  using Stops = std::function<void(const TypedPlane& codes, std::uint8_t code)>;
+  /// Makes a plane that has a value at each of a tile's cells where a path ends.
+  using EndValues = std::function<DeviceArray(DeviceTile&, const DeviceArray& ends)>;
 
-  /// Paths also end at any cell for which `is_stop` holds. Throws if there is a circle.
-  [[nodiscard]] Paths paths_in(const Tile& tile,
-                               const std::function<bool(int)>& is_stop = {}) const;
+  /// Sweeps the first input once, and throws if any of its cells is not a code.
+  explicit Drainage(WholeRaster& raster, Stops stops = {});
 
-  /// A tile's paths, and an array that has a value at each cell where one ends.
-  struct Ends {
-    Paths paths;
-    Values<double> values;
-  };
+  [[nodiscard]] Paths paths_in(DeviceTile& tile) const;
 
   /// Gives each cell the value at the end of its path, in two sweeps.
-  void carry_upstream(const std::function<Ends(const Tile&)>& ends_in, Store* result);
+  void carry_upstream(const EndValues& values_at, Store* result);
 
  private:
-  [[nodiscard]] Values<double> esri_codes_in(const Tile& tile) const;
+  void read_codes(const TypedPlane& into) const;
+  [[nodiscard]] std::uint8_t checked_code(double value, Point cell) const;
+  void check(const Tile& tile);
 
   WholeRaster& raster_;
-  const Store& directions_;
+  Stops stops_;
   DirectionCodes codes_;
   bool* is_valid_;  ///< For each node.
 };

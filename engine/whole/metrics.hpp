@@ -11,7 +11,26 @@ namespace rasterproc::operations {
 /// Where a cell lies, as seen from a column.
 struct Offset {
   int row = 0;
-  double across = 0;  ///< A metric's term for the columns between.
+  int columns = 0;
+};
+
+/// What kernels/distance.cl needs to tell which of two cells is the nearer. Whatever must be more
+/// precise than a float is an integer.
+struct MetricTables {
+  struct Numbers {
+    /// On a plane, a row's height and a column's width, squared, in some unit. Otherwise 0.
+    std::int64_t down = 0;
+    std::int64_t across = 0;
+    std::int64_t turn = std::int64_t{1} << 62;  ///< Round the globe, in 65,536ths of a column.
+    std::int64_t key_bits = 0;
+  };
+
+  Numbers numbers;
+  /// Two for each row. The first is a key that rises from row to row: on a plane the row's number,
+  /// and otherwise 2^key_bits times its latitude's tangent. The second is 2^61 times the sine.
+  std::vector<std::int64_t> rows;
+  std::vector<double> cosines{0};     ///< For each row.
+  std::vector<double> haversines{0};  ///< For each number of columns.
 };
 
 inline bool is_on_ellipsoid(const Grid& grid) { return grid.transform && grid.crs.ellipsoid; }
@@ -25,27 +44,20 @@ class PlaneMetric {
   PlaneMetric(const Grid& grid, bool wraps);
 
   [[nodiscard]] bool goes_round() const { return wraps_; }
-  /// The term of a distance for that many columns. From any row, a larger term is further away.
-  [[nodiscard]] double across(int columns) const { return across_[columns]; }
-
-  /// Past this row of the column, `later` is the nearer.
-  [[nodiscard]] double parting_row(const Offset& earlier, const Offset& later) const {
-    const double apart = down_ * (later.row - earlier.row);
-    return (apart * (static_cast<double>(later.row) + earlier.row) +
-            (later.across - earlier.across)) /
-           (2 * apart);
-  }
+  [[nodiscard]] MetricTables tables() const;
 
   [[nodiscard]] double distance(int row, const Offset& to) const {
     const double rows = to.row - row;
-    return unit_ * std::sqrt(down_ * rows * rows + to.across);
+    return unit_ * std::sqrt(down_ * rows * rows + across_[to.columns]);
   }
 
  private:
+  Size size_;
   bool wraps_;
-  double unit_ = 1;  ///< Square cells count as 1 x 1, so that ties are exact.
-  double down_ = 1;  ///< A row's height, squared.
-  Values<double> across_;
+  double unit_ = 1;        ///< Square cells count as 1 x 1, so that ties are exact.
+  double down_ = 1;        ///< A row's height, squared.
+  double right_ = 1;       ///< A column's width, squared.
+  Values<double> across_;  ///< For each number of columns, the way across them, squared.
 };
 
 /// Measures in metres. The nearest cell is chosen on the sphere of geocentric latitudes, which has
@@ -56,8 +68,7 @@ class EllipsoidMetric {
 
   /// A grid that spans over half the globe may be crossed sooner the other way round.
   [[nodiscard]] bool goes_round() const { return goes_round_; }
-  [[nodiscard]] double across(int columns) const { return haversines_[columns]; }
-  [[nodiscard]] double parting_row(const Offset& earlier, const Offset& later) const;
+  [[nodiscard]] MetricTables tables() const;
   [[nodiscard]] double distance(int row, const Offset& to) const;
 
  private:
@@ -71,10 +82,8 @@ class EllipsoidMetric {
     Angle half_reduced;
   };
 
-  [[nodiscard]] double row_at(double latitude) const;
-
   Ellipsoid ellipsoid_;
-  std::vector<double> latitudes_;
+  double turn_columns_;
   bool goes_round_;
   Values<double> haversines_;
   Values<Latitudes> rows_;

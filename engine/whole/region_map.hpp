@@ -12,52 +12,48 @@ struct Region {
   Node node = no_node;  ///< Its representative, or no_node if it reaches no tile's border.
 };
 
-/// The pieces of regions that are connected within one tile, in the row order of their first cells.
-class Pieces {
- public:
-  Pieces(const Store& band, const Tile& tile, bool diagonal);
+/// The pieces of regions that are connected within one tile, on the device. A piece is known by its
+/// first cell in row order, its root.
+struct Pieces {
+  Pieces(DeviceTile& of_tile, const Store& band, bool diagonal);
 
-  [[nodiscard]] int count() const { return static_cast<int>(regions.size()); }
-  /// -1 for a missing cell.
-  [[nodiscard]] int piece_at(int cell) const { return pieces_[cell]; }
-
-  /// Calls `action` with the numbers of two pieces wherever they touch.
-  void for_each_contact(const auto& action) const {
-    for (const int back : earlier_neighbours_) {
-      const auto is_contact = [&](int cell) {
-        return all(pieces_[cell] != pieces_[cell - back], pieces_[cell] >= 0,
-                   pieces_[cell - back] >= 0);
-      };
-      for (const int cell : tile_.cells_where(is_contact))
-        action(pieces_[cell], pieces_[cell - back]);
-    }
-  }
-
-  /// The tile's cells, each with the value for its piece.
-  [[nodiscard]] Values<double> painted(const Values<double>& by_piece) const;
-
-  Values<Region> regions;  ///< For each piece, the region that it is part of.
-  Values<int> first_cells;
-
- private:
-  void join_equal_cells(const Values<double>& values);
-
-  const Tile& tile_;
-  std::vector<int> earlier_neighbours_;  ///< How far before a cell they lie. The left one is first.
-  Values<int> pieces_;
+  DeviceTile& tile;
+  DeviceArray values;
+  DeviceArray roots;  ///< For each cell, or no_cell if it is missing.
 };
 
 class RegionMap {
  public:
-  /// Sweeps the first input once, and joins its pieces across the borders. Heeds the parameter
-  /// `diagonal`.
-  explicit RegionMap(WholeRaster& raster);
+  /// Is shown a tile's pieces, and the list that roots_in() will give.
+  using Look = std::function<void(const Pieces&, const DeviceArray& roots)>;
 
-  /// A tile's pieces, with their whole regions.
-  [[nodiscard]] Pieces pieces_in(const Tile& tile) const;
+  /// Sweeps the first input once, and joins its pieces across the borders. Heeds the parameter
+  /// `diagonal`. Unless it `measures` them, the regions' sizes say only that they are not empty.
+  RegionMap(WholeRaster& raster, bool measures, const Look& look = {});
+
+  [[nodiscard]] Pieces pieces_in(DeviceTile& tile) const {
+    return {tile, *raster_.inputs[0], diagonal_};
+  }
+  /// For each of a tile's nodes, the root of its piece if it is that piece's first node, and
+  /// otherwise no_cell.
+  [[nodiscard]] Values<int> roots_in(const Tile& tile) const;
+  /// Sets `plane` at the root of each piece on the border to something of its whole region.
+  void put_on_roots(DeviceTile& tile, const DeviceArray& plane, const auto& of_region) const {
+    const Values<int> roots = roots_in(tile);
+    Values<double> values(std::ssize(roots));
+    for (std::int64_t i = 0; i < std::ssize(roots); ++i) {
+      if (roots[i] != no_cell)
+        values[i] = static_cast<double>(of_region(region_at(tile.first_node + i), roots[i]));
+    }
+    tile.scatter(plane, tile.list(roots), tile.list(plane.type, values));
+  }
+  /// A plane with the size of each piece's whole region at its root.
+  [[nodiscard]] DeviceArray sizes_of(const Pieces& pieces) const;
+
   /// The region of a cell on a border. Its size is 0 if the cell is missing.
   [[nodiscard]] const Region& region_at(Node node) const { return regions_[regions_[node].node]; }
 
+  [[nodiscard]] bool is_diagonal() const { return diagonal_; }
   [[nodiscard]] std::size_t neighbours() const { return diagonal_ ? 8 : 4; }
   [[nodiscard]] std::int64_t rank_of(Point cell) const {
     return cell.y * raster_.tiling.raster().width + cell.x;
@@ -68,11 +64,12 @@ class RegionMap {
   }
 
  private:
-  [[nodiscard]] Pieces local_pieces(const Tile& tile) const;
+  void note_border(const Pieces& pieces, bool measures, const Look& look);
 
   WholeRaster& raster_;
   bool diagonal_;
   Region* regions_;  ///< A union-find forest over the nodes. Only roots describe a whole region.
+  int* roots_;       ///< For each node, as roots_in() gives them.
 };
 
 }  // namespace rasterproc::operations

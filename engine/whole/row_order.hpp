@@ -4,7 +4,8 @@
 
 namespace rasterproc::operations {
 
-/// Numbers some of the raster's cells in row order, although they are found tile by tile.
+/// Numbers some of the raster's cells in row order, although they are found tile by tile. They are
+/// the cells of a plane of links that link to themselves.
 class RowOrder {
  public:
   explicit RowOrder(WholeRaster& raster)
@@ -12,33 +13,36 @@ class RowOrder {
         columns_(raster.tiling.tiles().across()),
         before_(raster.array_of<std::int64_t>(count())) {}
 
-  /// Adds a cell, and returns how many were added before it in its row of its tile.
-  std::int64_t add(Point cell) { return before_[index_of(cell)]++; }
+  /// Adds a tile's cells. Returns a plane that numbers them from 1 in each row.
+  DeviceArray add(DeviceTile& tile, const DeviceArray& ends) {
+    DeviceArray numbers = tile.plane(tile.types.count, 0);
+    const DeviceArray rows = tile.list(tile.types.count, Values<int>(tile.height, 1));
+    tile.queue.launch("number_ends", tile.height, tile.shape(), ends, rows, numbers);
+    for (std::int64_t y = tile.cells.y; const auto after : tile.values_of<std::int64_t>(rows))
+      before_[index_of({tile.cells.x, y++})] = after - 1;
+    return numbers;
+  }
 
-  /// Turns the counts into prefix sums. Call it once, when all cells are added.
+  void remove(Point cell) { --before_[index_of(cell)]; }
+
+  /// Turns the counts into prefix sums. Call it once, when all cells are added and removed.
   void sum_up() {
     for (std::int64_t i = 0, sum = 0; i < count(); ++i, raster_.poll())
       sum += std::exchange(before_[i], sum);
   }
 
-  /// The number, from 1, of the first cell that was added in that cell's row of its tile.
-  [[nodiscard]] std::int64_t first_beside(Point cell) const { return before_[index_of(cell)] + 1; }
+  /// How many cells come before those in that cell's row of its tile.
+  [[nodiscard]] std::int64_t before(Point cell) const { return before_[index_of(cell)]; }
 
-  /// Gives a tile's cells their numbers, if it is asked for each in row order.
-  class Counter {
-   public:
-    explicit Counter(const RowOrder& order) : order_(order) {}
-
-    std::int64_t number_of(Point cell) {
-      if (std::exchange(row_, cell.y) != cell.y) next_ = order_.first_beside(cell);
-      return next_++;
-    }
-
-   private:
-    const RowOrder& order_;
-    std::int64_t row_ = -1;
-    std::int64_t next_ = 0;
-  };
+  /// Gives a tile's cells their numbers, from 1. A cell that was removed must have one that is not
+  /// 0 already, and keeps it.
+  void number(DeviceTile& tile, const DeviceArray& ends, const DeviceArray& numbers) const {
+    Values<std::int64_t> firsts;
+    for (std::int64_t y = tile.cells.y; y < tile.cells.bottom(); ++y)
+      firsts.push_back(before({tile.cells.x, y}) + 1);
+    tile.queue.launch("number_ends", tile.height, tile.shape(), ends,
+                      tile.list(tile.types.count, firsts), numbers);
+  }
 
  private:
   [[nodiscard]] std::int64_t count() const {

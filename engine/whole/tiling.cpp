@@ -28,24 +28,31 @@ Node Tiling::node_at(Point cell) const {
 
 Point Tiling::place_of(Node node) const {
   const Tile tile(*this, tile_of(node));
-  Point place;
-  tile.for_each_on_border([&](int cell, Node each) {
-    if (each == node) place = tile.place_of(cell);
-  });
-  return place;
+  return tile.place_of(tile.border()[node - tile.first_node]);
 }
 
-Tile::Tile(const Tiling& tiling, std::int64_t index, std::pmr::memory_resource* memory)
-    : number(index),
+Tile::Tile(const Tiling& of_tiling, std::int64_t index)
+    : tiling(of_tiling),
+      number(index),
       cells(tiling.tiles()[index]),
       width(static_cast<int>(cells.width)),
       height(static_cast<int>(cells.height)),
       pitch(width + 2),
       size(pitch * (height + 2)),
-      first_node(tiling.first_node(index)),
-      tiling_(tiling),
-      memory_(memory) {
-  std::ranges::transform(steps, neighbours.begin(), [this](Point step) { return offset_of(step); });
+      first_node(tiling.first_node(index)) {}
+
+Values<int> Tile::round(int margin) const {
+  Values<int> found;
+  const int last = width - 1 + margin;
+  for (int y = -margin; y < height + margin; ++y) {
+    const int stride = y == -margin || y == height - 1 + margin ? 1 : std::max(1, last + margin);
+    for (int x = -margin; x <= last; x += stride) found.push_back(cell_at(x, y));
+  }
+  return found;
+}
+
+std::int64_t Tile::along_ring(Point place) const {
+  return along_border({pitch, height + 2}, place.x - cells.x + 1, place.y - cells.y + 1);
 }
 
 }  // namespace rasterproc::operations

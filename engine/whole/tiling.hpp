@@ -2,8 +2,9 @@
 #pragma once
 
 #include <array>
-#include <bit>
-#include <memory_resource>
+#include <functional>
+#include <span>
+#include <vector>
 
 #include "core/block_grid.hpp"
 
@@ -11,12 +12,12 @@ namespace rasterproc::operations {
 
 /// A vector with signed indices.
 template <typename T>
-class Values : public std::pmr::vector<T> {
+class Values : public std::vector<T> {
  public:
   Values() = default;
-  explicit Values(std::int64_t count, const T& value = {},
-                  std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : std::pmr::vector<T>(static_cast<std::size_t>(count), value, memory) {}
+  explicit Values(std::int64_t count, const T& value = {})
+      : std::vector<T>(static_cast<std::size_t>(count), value) {}
+  explicit Values(std::vector<T> values) : std::vector<T>(std::move(values)) {}
 
   T& operator[](std::int64_t index) { return this->data()[index]; }
   const T& operator[](std::int64_t index) const { return this->data()[index]; }
@@ -31,10 +32,8 @@ constexpr Node no_node = 0;
 constexpr std::array<Point, 8> steps{
     {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
 
-/// `&&` without a branch.
-constexpr bool all(std::same_as<bool> auto... tests) {
-  return (static_cast<int>(tests) & ...) != 0;
-}
+/// The index of no cell: NONE in kernels/tile.cl.
+constexpr int no_cell = -1;
 
 class Tiling {
  public:
@@ -59,16 +58,10 @@ class Tiling {
   std::int64_t nodes_per_tile_;
 };
 
-/// One tile. Its arrays have a ring of one more cell all round, and a `cell` is an index into them.
+/// One tile. Its planes have a ring of one more cell all round, and a `cell` is an index into them.
 class Tile {
  public:
-  Tile(const Tiling& tiling, std::int64_t index,
-       std::pmr::memory_resource* memory = std::pmr::new_delete_resource());
-
-  template <typename T>
-  [[nodiscard]] Values<T> array_of(const T& value) const {
-    return Values<T>(size, value, memory_);
-  }
+  Tile(const Tiling& tiling, std::int64_t index);
 
   [[nodiscard]] int cell_at(int x, int y) const { return (y + 1) * pitch + x + 1; }
   [[nodiscard]] int offset_of(Point step) const {
@@ -78,72 +71,51 @@ class Tile {
   [[nodiscard]] Point place_of(int cell) const {
     return {cells.x + cell % pitch - 1, cells.y + cell / pitch - 1};
   }
-  /// The node of a cell on the border or in the ring.
-  [[nodiscard]] Node node_of(int cell) const { return tiling_.node_at(place_of(cell)); }
+  [[nodiscard]] bool holds(Point place) const {
+    return place.x >= cells.x && place.x < cells.right() && place.y >= cells.y &&
+           place.y < cells.bottom();
+  }
+  /// The node of a cell on the border or in the ring. Outside the raster it is no_node.
+  [[nodiscard]] Node node_of(int cell) const { return tiling.node_at(place_of(cell)); }
 
-  /// Calls `action(cell)` in row order.
-  void for_each_cell(const auto& action) const {
-    for (int y = 0; y < height; ++y) {
-      for (int cell = cell_at(0, y), end = cell + width; cell < end; ++cell) action(cell);
+  /// The outermost cells of the tile, which are its nodes from `first_node` on.
+  [[nodiscard]] Values<int> border() const { return round(0); }
+  [[nodiscard]] Values<int> ring() const { return round(1); }
+  /// Something for each cell of the ring.
+  template <typename T>
+  [[nodiscard]] Values<T> for_ring(const auto& of_node) const {
+    Values<T> values;
+    for (const int cell : ring()) values.push_back(of_node(node_of(cell)));
+    return values;
+  }
+
+  /// Calls `action(node, other)` for each cell on the border and each of its first `neighbours`
+  /// that is in the ring.
+  void for_each_crossing(std::size_t neighbours, const auto& action) const {
+    const Values<Node> beyond = for_ring<Node>(std::identity());
+    for (Node node = first_node; const int cell : border()) {
+      const Point place = place_of(cell);
+      for (const Point step : std::span(steps).first(neighbours)) {
+        const Point next{place.x + step.x, place.y + step.y};
+        if (!holds(next)) action(node, beyond[along_ring(next)]);
+      }
+      ++node;
     }
   }
 
-  // On rough ground branches are mispredicted, so cells_where() and for_neighbours_where() make all
-  // their tests first, without a branch.
-
-  /// The cells that pass a test, in row order.
-  [[nodiscard]] Values<int> cells_where(const auto& test) const {
-    Values<int> found = array_of(0);
-    int count = 0;
-    for_each_cell([&](int cell) {
-      found[count] = cell;
-      count += static_cast<int>(test(cell));
-    });
-    found.resize(static_cast<std::size_t>(count));
-    return found;
-  }
-
-  /// Calls `action(neighbour)` for the neighbours of a cell that pass a test.
-  void for_neighbours_where(int cell, const auto& test, const auto& action) const {
-    unsigned passed = 0;
-    for (unsigned i = 0; i < neighbours.size(); ++i)
-      passed |= static_cast<unsigned>(test(cell + neighbours[i])) << i;
-    for (; passed != 0; passed &= passed - 1)
-      action(cell + neighbours[static_cast<std::size_t>(std::countr_zero(passed))]);
-  }
-
-  /// Calls `action(cell, node)` for the outermost cells of the tile.
-  void for_each_on_border(const auto& action) const {
-    Node node = first_node;
-    round(0, [&](int cell) { action(cell, node++); });
-  }
-
-  /// Calls `action(cell, node)`, with no_node for a cell outside the raster.
-  void for_each_in_ring(const auto& action) const {
-    round(1, [&](int cell) { action(cell, node_of(cell)); });
-  }
-
+  const Tiling& tiling;
   std::int64_t number;
   Rect cells;
   int width;
   int height;
   int pitch;
-  int size;  ///< The length of an array, with the ring.
+  int size;  ///< The length of a plane, with the ring.
   Node first_node;
-  std::array<int, steps.size()> neighbours{};  ///< The offsets of `steps`.
 
  private:
-  /// Goes in row order round the tile, grown by `margin`.
-  void round(int margin, const auto& action) const {
-    const int last = width - 1 + margin;
-    for (int y = -margin; y < height + margin; ++y) {
-      const int stride = y == -margin || y == height - 1 + margin ? 1 : std::max(1, last + margin);
-      for (int x = -margin; x <= last; x += stride) action(cell_at(x, y));
-    }
-  }
-
-  const Tiling& tiling_;
-  std::pmr::memory_resource* memory_;
+  /// The cells round the tile, grown by `margin`, in row order.
+  [[nodiscard]] Values<int> round(int margin) const;
+  [[nodiscard]] std::int64_t along_ring(Point place) const;
 };
 
 }  // namespace rasterproc::operations

@@ -1,82 +1,97 @@
 #include "whole/whole_raster.hpp"
 
-#include <cmath>
-
 #include "pipeline/parallel.hpp"
 
 namespace rasterproc::operations {
-namespace {
 
-PlaneView plane_of(const Values<double>& values, const Tile& tile) {
-  return {const_cast<double*>(&values[tile.cell_at(0, 0)]), Precision::float64, tile.cells,
-          tile.pitch};
+WholeRaster::WholeRaster(Request request, Device& device, StoreMemory& stores,
+                         ProgressShare& progress)
+    : Request(std::move(request)),
+      context(progress.context),
+      types{inputs.back()->real_type(), count_type(tiling.raster())},
+      device_(device),
+      stores_(stores),
+      progress_(progress),
+      memory_(budget.border_allowance, folder) {}
+
+void WholeRaster::sweep(const std::function<void(DeviceTile&)>& work) {
+  sweep_on_host([&](const Tile& tile) { visit(tile.number, work); });
 }
 
-}  // namespace
-
-void WholeRaster::sweep(const TileWork& work) {
+void WholeRaster::sweep_on_host(const std::function<void(const Tile&)>& work) {
   in_parallel(tiling.tiles().count(), [&](std::int64_t index) {
-    const Tile each = tile(index);
-    work(each);
-    finish(each);
+    const Tile tile(tiling, index);
+    work(tile);
+    finish(tile);
   });
+}
+
+void WholeRaster::sweep_until_settled(const std::function<void(DeviceTile&, bool)>& work) {
+  const auto begin_visit = [&](DeviceTile& tile, bool is_first) {
+    std::unique_lock lock(mutex_);
+    woken_.erase(tile.number);
+    lock.unlock();
+    work(tile, is_first);
+  };
+  sweep([&](DeviceTile& tile) { begin_visit(tile, true); });
+  while (!woken_.empty()) {
+    const Values<std::int64_t> tiles(std::vector(woken_.begin(), woken_.end()));
+    in_parallel(std::ssize(tiles), [&](std::int64_t i) {
+      visit(tiles[i], [&](DeviceTile& tile) { begin_visit(tile, false); });
+    });
+  }
+}
+
+void WholeRaster::wake(Node node) {
+  const std::scoped_lock lock(mutex_);
+  woken_.insert(tiling.tile_of(node));
+}
+
+void WholeRaster::visit(std::int64_t index, const std::function<void(DeviceTile&)>& work) {
+  with_queue([&](Queue& queue) {
+    DeviceTile tile = tile_on(queue, index);
+    work(tile);
+  });
+}
+
+void WholeRaster::with_queue(const std::function<void(Queue&)>& work) {
+  Queue* queue = idle_queues_.take([this] {
+    const std::scoped_lock lock(mutex_);
+    queues_.emplace_back(device_, Queue::Budget{budget.array_bytes, budget.staging_bytes})
+        .use_program(types.source());
+    return &queues_.back();
+  });
+  work(*queue);
+  idle_queues_.give_back(queue);
 }
 
 void WholeRaster::in_parallel(std::int64_t count, const std::function<void(std::int64_t)>& work) {
-  for_each_in_arena(static_cast<std::size_t>(count), threads, [&](std::size_t index) {
-    work(static_cast<std::int64_t>(index));
+  for_each_in_arena(static_cast<std::size_t>(count), budget.threads, [&](std::size_t index) {
     release_pages();
+    work(static_cast<std::int64_t>(index));
   });
-  large_arrays_.release();
-}
-
-Tile WholeRaster::tile(std::int64_t index) {
-  constexpr std::int64_t many_cells = 1 << 14;
-  return {tiling, index,
-          tiling.tiles()[0].area() > many_cells ? &large_arrays_ : std::pmr::new_delete_resource()};
 }
 
 void WholeRaster::finish(const Tile& tile) {
   progress_.advance(tile.cells.area());
-  release_pages();
-}
-
-void WholeRaster::for_each_crossing(std::size_t neighbours,
-                                    const std::function<void(Node, Node)>& action) {
-  Values<Node> ring(Tile(tiling, 0).size, -1);
-  for (std::int64_t index = 0; index < tiling.tiles().count(); ++index) {
-    const Tile tile(tiling, index);
-    tile.for_each_in_ring([&](int cell, Node node) { ring[cell] = node; });
-    tile.for_each_on_border([&](int cell, Node node) {
-      for (const int offset : std::span(tile.neighbours).first(neighbours)) {
-        if (ring[cell + offset] >= 0) action(node, ring[cell + offset]);
-      }
-      poll();
-    });
-    tile.for_each_in_ring([&](int cell, Node) { ring[cell] = -1; });
-  }
+  memory_.release_pages();
 }
 
 Store& WholeRaster::scratch() {
-  const bool is_single = inputs[0]->raster().bands[0].type == PixelType::float32;
-  return scratch_.emplace_back(Store::Shape{tiling.raster(), tiling.tiles()[0].size(),
-                                            is_single ? Precision::float32 : Precision::float64},
-                               std::make_unique<ScratchFile>(folder), context);
+  return scratch_.emplace_back(Store::Shape{tiling.raster(), budget.block},
+                               std::make_unique<ScratchFile>(folder), stores_, context);
+}
+
+void WholeRaster::add_usage_to(DeviceUsage& usage) {
+  DeviceUsage own;
+  for (Queue& queue : queues_) queue.finish(own);
+  usage.timeline += own.timeline;
+  usage.peak_bytes = std::max(usage.peak_bytes, own.peak_bytes);
 }
 
 void WholeRaster::release_pages() {
   memory_.release_pages();
   context.check_stop();
-}
-
-Values<double> read(const Store& from, const Tile& tile) {
-  Values<double> values = tile.array_of<double>(NAN);
-  from.read(plane_of(values, tile));
-  return values;
-}
-
-void write(Store* to, const Tile& tile, const Values<double>& values) {
-  if (to != nullptr) to->write(plane_of(values, tile));
 }
 
 }  // namespace rasterproc::operations

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import html
 import math
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +18,7 @@ from rasterproc._arrays import Band, Grid, Transform, operation_for
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._features import crs_text
 from rasterproc._kernels import Kernels
-from rasterproc._request import ONLY_FOR_FILES, Request
+from rasterproc._request import OF_THE_GRID, ONLY_FOR_FILES, Request
 from rasterproc._running import Progress, shown
 
 
@@ -88,6 +92,28 @@ def _grid_for(labelled: Any, cell_size: Any, transform: Transform | None, crs: A
     return dataclasses.replace(grid, warning=warning, refusal=grid.refusal or doubt.refusal)
 
 
+@contextlib.contextmanager
+def _as_file(model: Any) -> Iterator[Path]:
+    """A raster without cells, on the grid of a DataArray."""
+    from rasterproc import _labelled
+
+    _, model, _ = _labelled.aligned([model], model, False)
+    grid = _grid_for(model, None, None, None)
+    if grid.transform is None:
+        raise UsageError(f"`like` has no grid: {grid.refusal or grid.warning}")
+    rows, columns = model.shape[-2:]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "like.vrt")
+        path.write_text(
+            f'<VRTDataset rasterXSize="{columns}" rasterYSize="{rows}">'
+            f"<SRS>{html.escape(grid.crs)}</SRS>"
+            f"<GeoTransform>{', '.join(map(repr, grid.transform))}</GeoTransform>"
+            '<VRTRasterBand dataType="Byte"/></VRTDataset>',
+            encoding="utf-8",
+        )
+        yield path
+
+
 def _as_stacks(arrays: Sequence[Any]) -> list[Any]:
     """Gives the arrays as many axes as one another, of which the first holds the layers."""
     axes = max(3, *(array.ndim for array in arrays))
@@ -104,7 +130,7 @@ def _as_stacks(arrays: Sequence[Any]) -> list[Any]:
 
 def _check_placed(request: Request, grids: Sequence[Grid], cell_size: Any) -> None:
     is_placed = cell_size is None and all(grid.transform for grid in grids)
-    for name in request.options.keys() & {"bbox", "cutline"}:
+    for name in request.options.keys() & {"bbox", "cutline", *OF_THE_GRID}:
         if not is_placed:
             raise UsageError(
                 f"`{name}` needs to know where the array lies; give `transform` and `crs`, or a "
@@ -138,6 +164,7 @@ def apply(
     crs: Any = None,
     height_unit: str | None = None,
     dataset: bool = False,
+    with_grid: bool = False,
     progress: Progress | bool | None = None,
     **keywords: Any,
 ) -> Any:
@@ -161,10 +188,30 @@ def apply(
     keywords are as for `run`. A list of `outputs` adds a first axis, and so do an expression of
     several bands and a colour picture. With `dataset=True`, a DataArray gives a Dataset instead,
     which has a variable for each.
+
+    `like`, `dst_crs` and `resolution` bring arrays in memory to another grid, by `resampling`, and
+    then the chain may be empty. `like` is a path or a DataArray. A DataArray's result has the new
+    coordinates. With `with_grid=True` the result comes in a tuple, before its geotransform and CRS.
     """
+    if _is_a(keywords.get("like"), "xarray", "DataArray"):
+        with _as_file(keywords.pop("like")) as like:
+            return apply(
+                kernel,
+                *arrays,
+                cell_size=cell_size,
+                transform=transform,
+                geotransform=geotransform,
+                crs=crs,
+                height_unit=height_unit,
+                dataset=dataset,
+                with_grid=with_grid,
+                progress=progress,
+                like=like,
+                **keywords,
+            )
     request = Request.of(kernel, keywords, refused=ONLY_FOR_FILES)
     request, inputs = request.naming(map(_without_grid_mappings, arrays))
-    if not request.steps:
+    if not request.steps and not request.changes_grid:
         raise UsageError("the chain has no step; to copy or clip files, use run")
     arrays, are_stacks = tuple(inputs), request.takes_stacks or request.gives_rows
     with_labels = (each for each in arrays if _is_a(each, "xarray", "DataArray"))
@@ -208,6 +255,8 @@ def apply(
         )
         for band, grid, array in zip(bands, grids, cells, strict=True)
     ]
+    if request.changes_grid and any(is_lazy):
+        raise UsageError("a lazy array cannot be brought to another grid; compute it first")
     operation = operation_for(request, bands, cells)
     if not any(is_lazy):
         with shown(progress) as told:
@@ -225,7 +274,8 @@ def apply(
         raise UsageError("`progress` does not apply to a lazy array; Dask shows its own")
     if operation.layer_axis == (1,):
         result = result[:, 0] if operation.output_axis else result[0]
-    if given is None:
-        return result
-    array = _labelled.labelled_like(model, given.dims, result, operation)
-    return _labelled.as_dataset(array, operation.result) if dataset else array
+    answer: Any = result
+    if given is not None:
+        array = _labelled.labelled_like(model, given.dims, result, operation)
+        answer = _labelled.as_dataset(array, operation.result) if dataset else array
+    return (answer, operation.result_transform, operation.result_crs) if with_grid else answer

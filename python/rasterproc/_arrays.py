@@ -113,7 +113,7 @@ class Operation:
         outline = job.outline()
         self.window, self.halo, outputs, self.warnings = outline[:4]
         self.uses_ground, self.wraps, self.unmeasured = outline[4:7]
-        self.result_shape, self.result_transform, _ = outline[7]
+        self.result_shape, self.result_transform, self.result_crs = outline[7]
         if not request.gives_rows:
             self._describe(outputs)
 
@@ -129,7 +129,9 @@ class Operation:
         self.result = dataclasses.replace(result, bands=first_layer) if first_layer else result
         count = len(self.result.bands)
         self.layer_axis = (len(result.bands) // count,) * self.stack_axes
-        self.output_axis = (count,) * (self.request.steps[-1]._lists_outputs or count > 1)
+        self.output_axis = (count,) * (
+            any(step._lists_outputs for step in self.request.steps[-1:]) or count > 1
+        )
 
     def check_can_be_chunked(self, arrays: Sequence[Any]) -> None:
         job = self.job_without_cells(self.request, arrays)

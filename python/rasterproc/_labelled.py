@@ -180,6 +180,36 @@ def _coarsened(model: xr.DataArray, operation: Operation) -> xr.DataArray:
     return result
 
 
+def coordinates_on(
+    shape: tuple[int, int], t: Sequence[float] | None, crs: str, names: Sequence[Hashable] = "yx"
+) -> dict[Hashable, Any]:
+    """The centres of a grid's cells, and its grid mapping as rioxarray has it."""
+    mapping = {"crs_wkt": crs, "spatial_ref": crs} if crs else {}
+    coordinates: dict[Hashable, Any] = {}
+    if t is not None:
+        mapping["GeoTransform"] = " ".join(map(repr, t))
+        if t[2] == t[4] == 0:
+            coordinates[names[0]] = t[3] + t[5] * (np.arange(shape[0]) + 0.5)
+            coordinates[names[1]] = t[0] + t[1] * (np.arange(shape[1]) + 0.5)
+    return {**coordinates, "spatial_ref": ((), 0, mapping)}
+
+
+def _regridded(model: xr.DataArray, operation: Operation) -> xr.DataArray:
+    """Keeps what labels the layers. After `dst_crs` or `like`, rows and columns are y and x."""
+    mapping, old = _coordinates.grid_mapping_of(model), set(model.dims[-2:])
+    kept = {n: c for n, c in model.coords.items() if n != mapping and not old & set(c.dims)}
+    keeps_crs = not operation.request.options.keys() & {"dst_crs", "like"}
+    names = model.dims[-2:] if keeps_crs else ("y", "x")
+    shape = operation.result_shape
+    result = xr.DataArray(
+        np.broadcast_to(0, model.shape[:-2] + shape),
+        kept | coordinates_on(shape, operation.result_transform, operation.result_crs, names),
+        (*model.dims[:-2], *names),
+    )
+    result.encoding["grid_mapping"] = "spatial_ref"
+    return result
+
+
 def _on_grid_of_result(model: xr.DataArray, operation: Operation) -> xr.DataArray:
     """Crops to the window and updates the stored geotransform, which slicing would not."""
     x, y, width, height = operation.window
@@ -203,7 +233,9 @@ def labelled_like(
     model: xr.DataArray, order: Sequence[Hashable], result: Any, operation: Operation
 ) -> xr.DataArray:
     """Labels the result like `model` (rows and columns last), with dimensions in `order`."""
-    model = _on_grid_of_result(model, operation)
+    old = model.dims
+    model = (_regridded if operation.request.changes_grid else _on_grid_of_result)(model, operation)
+    order = [model.dims[old.index(each)] for each in order]
     if operation.layer_axis == (1,) and model.ndim > 2:
         layers = model.dims[0]
         model, order = model.isel({layers: 0}, drop=True), [d for d in order if d != layers]

@@ -13,7 +13,7 @@ import numpy as np
 import xarray as xr
 
 from rasterproc._arrays import Window
-from rasterproc._labelled import variables_of
+from rasterproc._labelled import coordinates_on, variables_of
 from rasterproc._prepared import PreparedJob
 
 da: Any = dask.array
@@ -54,21 +54,8 @@ def _lazy_outputs(job: PreparedJob, chunks: Any, overview: int) -> list[Any]:
     return arrays
 
 
-def _coordinates_of(job: PreparedJob, overview: int) -> dict[str, Any]:
-    """The centres of the cells, and the grid mapping as rioxarray has it."""
-    (rows, columns), t, crs = job._grid(overview)
-    mapping = {"crs_wkt": crs, "spatial_ref": crs} if crs else {}
-    coordinates: dict[str, Any] = {}
-    if t is not None:
-        mapping["GeoTransform"] = " ".join(map(repr, t))
-        if t[2] == t[4] == 0:
-            coordinates["y"] = t[3] + t[5] * (np.arange(rows) + 0.5)
-            coordinates["x"] = t[0] + t[1] * (np.arange(columns) + 0.5)
-    return {**coordinates, "spatial_ref": ((), 0, mapping)}
-
-
 def lazy_view(job: PreparedJob, chunks: Any, overview: int, is_dataset: bool) -> Any:
-    coordinates, keys = _coordinates_of(job, overview), job._recipe.keys
+    coordinates, keys = coordinates_on(*job._grid(overview)), job._recipe.keys
     variables = {}
     for index, cells in enumerate(_lazy_outputs(job, chunks, overview)):
         result = job._results[index]

@@ -22,7 +22,7 @@ _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
 ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
 ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "rough_overviews", "stats"}
-ONLY_FOR_FILES |= {"like", "dst_crs", "resolution", "extent", "resampling"}
+OF_THE_GRID = {"like", "dst_crs", "resolution", "extent"}
 
 _PATHS = ("like", "cutline", "temp_dir")
 
@@ -85,8 +85,7 @@ class Request:
         options = {name: value for name, value in keywords.items() if value is not None}
         for name in options:
             if name in refused:
-                hint = "; an array has a `cell_size`" if name == "resolution" else ""
-                raise UsageError(f"`{name}` does not apply here; it is for files, with `run`{hint}")
+                raise UsageError(f"`{name}` does not apply here; it is for files, with `run`")
             if name not in _ALL:
                 raise UsageError(f"`{name}` is not an option; give a parameter to its Step")
             if name == "cutline" and is_features(options[name]):
@@ -118,13 +117,17 @@ class Request:
         return any(step._kernel._takes_stack for step in self.steps)
 
     @property
+    def changes_grid(self) -> bool:
+        return bool(self.options.keys() & OF_THE_GRID)
+
+    @property
     def gives_rows(self) -> bool:
         return _gives_rows(self.steps)
 
     def key(self) -> Hashable | None:
         """Equal for requests on arrays that do the same. None if one reads a file."""
         steps = tuple(step._key() for step in self.steps)
-        if None in steps or "cutline" in self.options or self.burnt:
+        if None in steps or self.options.keys() & {"cutline", "like"} or self.burnt:
             return None
         return steps, *(
             (name, _is_list(value), *texts_of(name, value)) for name, value in self.options.items()

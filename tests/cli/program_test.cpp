@@ -244,8 +244,9 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
       {"svf", {"--radius 2.5 --directions 8 --kernel tpi --compute-edges"}}};
   for (const Kernel& kernel : Kernel::built_ins()) {
     const std::string& name = kernel.info().name;
-    if (kernel.info().is_operation || kernel.info().result != KernelResult::cells)
-      continue;            // the device does no more for one than steepest_descent
+    if (kernel.info().is_operation || kernel.info().result != KernelResult::cells ||
+        name == "hand" || name == "twi")
+      continue;            // see OwnKernelsHaveNoRace
     if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
       EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;
       continue;
@@ -268,6 +269,36 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
              "return a(0, -1); }");
   shell(job + "bad.cl --storage buffer");
   EXPECT_TRUE(contains(read_text("log"), "Invalid read"));
+}
+
+// Oclgrind takes the path of a GPU, with a work-item for each cell.
+TEST_F(Executable, OwnKernelsHaveNoRaceUnderOclgrindAndMatchTheRealDevice) {
+  if (shell("command -v oclgrind") != 0) GTEST_SKIP() << "Oclgrind is not installed";
+  Cells steps = terrain({21, 9}, 0.05);
+  for (double& height : steps.values) height = std::round(height / 8);
+  write_raster("in.tif", {steps});
+  write_raster("degrees.tif", {steps}, {.transform = {{0, 2, 0, 60, 0, -2}}, .crs = "EPSG:4326"});
+  const std::string target = std::to_string(std::ranges::max(steps.part({3, 3, 2, 1}).values));
+  const Names jobs{"in.tif --kernel hand --threshold 4",
+                   "in.tif --kernel twi --ot Float64",
+                   "in.tif --kernel fill_depressions --kernel flow_direction --kernel basins",
+                   "in.tif --kernel regions --diagonal --outputs size",
+                   "in.tif --kernel sieve --min-size 4",
+                   "in.tif --kernel distance --outputs nearest --targets " + target,
+                   "degrees.tif --kernel distance --targets " + target,
+                   "in.tif --dst-crs EPSG:3035 --resampling cubic",
+                   "in.tif --dst-crs EPSG:3035 --resolution 2 --resampling sum",
+                   "in.tif --resolution 3 --resampling mode"};
+  for (const std::string& words : jobs) {
+    ASSERT_EQ(
+        shell("oclgrind --check-api --data-races --log log rasterproc --overwrite --tile 16x4 " +
+              words + " out.tif"),
+        0)
+        << words << err;
+    EXPECT_EQ(read_text("log"), "") << words;
+    ASSERT_EQ(shell("rasterproc --overwrite " + words + " wanted.tif"), 0) << err;
+    EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("wanted.tif"), 2e-3)) << words;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, UnderOclgrind,

@@ -45,10 +45,14 @@ class Reprojection : public JobTest {
 TEST_F(Reprojection, LeavesNoHoleAtAPole) {
   write_raster("in.tif", {level({720, 360}, 1)}, degrees(-180, 90, 0.5));
   for (const char* crs : {"EPSG:3413", "EPSG:3031"}) {
-    // The pole is the very centre of a cell.
-    write_raster("like.tif", {level({301, 301}, 0)}, centred(crs, 301, 20'000));
-    for (const std::string& method : methods)
-      EXPECT_TRUE(agree(like("in.tif", method), level({301, 301}, 1), 1e-4)) << crs << method;
+    // The pole is the very centre of a cell, or a corner. Cells on a diagonal are half a turn
+    // apart.
+    for (const std::int64_t side : {301, 300}) {
+      write_raster("like.tif", {level({side, side}, 0)},
+                   centred(crs, static_cast<double>(side), 20'000));
+      for (const std::string& method : methods)
+        EXPECT_TRUE(agree(like("in.tif", method), level({side, side}, 1), 1e-4)) << crs << method;
+    }
   }
 }
 

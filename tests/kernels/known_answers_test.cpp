@@ -6,10 +6,13 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
+#include "core/rect.hpp"
 #include "rasterproc/help.hpp"
 #include "support/jobs.hpp"
 #include "support/references.hpp"
+#include "support/resampling_references.hpp"
 #include "support/sky_references.hpp"
 #include "support/whole_references.hpp"
 
@@ -31,6 +34,52 @@ Cells wetness(const Land& land, const Cells& dem) {
           }};
 }
 
+/// The mean or the highest of the valid cells that one cell of a level stands for.
+double of_level(const Cells& dem, int level, Point cell, bool is_peak) {
+  const std::int64_t side = 1 << level;
+  const Rect cells = intersection(
+      whole(dem.size),
+      {side * std::clamp<std::int64_t>(cell.x, 0, (dem.size.width - 1) / side),
+       side * std::clamp<std::int64_t>(cell.y, 0, (dem.size.height - 1) / side), side, side});
+  std::vector<double> values = dem.part(cells).values;
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return is_peak ? std::ranges::max(values)
+                 : std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+/// What the self-test's own kernel makes of coarser levels.
+double from_levels(const Cells& dem, Point cell) {
+  if (cell.x < 4 || cell.x + 5 >= dem.size.width || cell.y < 3 || cell.y + 2 >= dem.size.height)
+    return missing;
+  const double x = (static_cast<double>(cell.x) + 5.5) / 4 - 0.5;
+  const double y = (static_cast<double>(cell.y) - 2.5) / 4 - 0.5;
+  const auto along_row = [&](double row) {
+    const Point left{std::llround(std::floor(x)), std::llround(row)};
+    return std::lerp(of_level(dem, 2, left, false), of_level(dem, 2, {left.x + 1, left.y}, false),
+                     x - std::floor(x));
+  };
+  return std::lerp(along_row(std::floor(y)), along_row(std::floor(y) + 1), y - std::floor(y)) +
+         of_level(dem, 1, {(cell.x - 4) / 2, (cell.y + 2) / 2}, true);
+}
+
+Cells distances_on_the_sphere(const Cells& band) {
+  const auto latitude = [](std::int64_t row) {
+    return (trial_degrees[3] + (static_cast<double>(row) + 0.5) * trial_degrees[5]) * degree;
+  };
+  return {band.size, [&](std::int64_t x, std::int64_t y) {
+            double nearest = -1;
+            for (std::int64_t i = 0; i < band.size.area(); ++i) {
+              const Point to{i % band.size.width, i / band.size.width};
+              if (!(band.at(to.x, to.y) > 0)) continue;
+              nearest = std::max(nearest, std::sin(latitude(y)) * std::sin(latitude(to.y)) +
+                                              std::cos(latitude(y)) * std::cos(latitude(to.y)) *
+                                                  std::cos(static_cast<double>(to.x - x) *
+                                                           trial_degrees[1] * degree));
+            }
+            return band.at(x, y) > 0 ? 0 : 6'371'000 * std::acos(nearest) + band.at(x, y);
+          }};
+}
+
 /// The reference for each line of known_answers.txt, in its order.
 std::vector<Cells> trial_references() {
   const Cells dem(trial_size, trial_heights());
@@ -46,6 +95,9 @@ std::vector<Cells> trial_references() {
   };
   const Land land{2, 3};
   const Cells codes(trial_size, trial_layers(Kernel::find("basins").info())[0]);
+  const auto brought = [&](Resampling method, double size, double turn) {
+    return resampled(dem, trial_source(size, turn), trial_size, trial_transform, method);
+  };
   return {of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
           of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
@@ -83,7 +135,21 @@ std::vector<Cells> trial_references() {
           wetness(land, dem),
           land.regions(codes, true).first,
           land.sieved(codes, 6, false),
-          land.distances(codes).first};
+          land.distances(codes).first,
+          of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
+          at_valid([&](Point cell) { return from_levels(dem, cell); }),
+          land.filled(dem),
+          land.regions(codes, false).second,
+          land.distances(codes).second,
+          distances_on_the_sphere(codes),
+          brought(Resampling::nearest, 1.3, 20),
+          brought(Resampling::bilinear, 1.3, 0),
+          brought(Resampling::cubic, 1.3, -10),
+          brought(Resampling::cubic, 0.6, 0),
+          brought(Resampling::average, 0.7, 0),
+          brought(Resampling::sum, 0.7, 20),
+          brought(Resampling::max, 0.7, 20),
+          brought(Resampling::mode, 0.45, 0)};
 }
 
 TEST(KnownAnswers, AreThoseOfTheDefinitions) {

@@ -71,6 +71,7 @@ def other_inputs(dem):
     write("clipped.tif", heights[:100, :100], grid)
     write("lidar.tif", with_holes, {**UTM, "nodata": -9999})
     write("srtm.tif", heights)
+    write("people.tif", (heights % 7).astype(np.uint16))
     write("surface.tif", heights + heights % 30)
     write("scene.tif", np.stack([heights + 100 * band for band in range(4)]).astype(np.uint16))
     write("landcover.tif", (heights // 200).astype(np.uint8))

@@ -130,4 +130,5 @@ def test_the_self_test_passes():
     assert result["passed"]
     kernels = rasterproc.kernels().items()
     on_the_device = {name for name, kernel in kernels if kernel.info["result"] == "cells"}
+    on_the_device |= {"levels", "resampling"}
     assert {each["kernel"] for each in result["results"]} == on_the_device

@@ -224,7 +224,8 @@ def test_a_kernel_finds_the_file_that_it_uses():
 @pytest.mark.parametrize(
     ("call", "saying"),
     [
-        (lambda: apply(COPY, CELLS, dst_crs=4326), "for files, with `run`"),
+        (lambda: apply(COPY, CELLS, dst_crs=4326), "where the array lies"),
+        (lambda: apply(COPY, CELLS, compress=True), "for files, with `run`"),
         (lambda: apply(COPY, CELLS, bbox=BOX, cell_size=2), "where the array lies"),
         (lambda: apply("series", STACK, STACK[:, :9]), "may differ only in their layers"),
         (lambda: apply("reclassify", CELLS, table=[1, 2, 3]), "made of rows"),

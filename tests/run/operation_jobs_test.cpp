@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <numbers>
 
+#include "support/faulty_driver.hpp"
 #include "support/scenes.hpp"
 #include "support/whole_references.hpp"
 
@@ -112,14 +113,14 @@ TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
   const std::string scratch = std::filesystem::absolute("scratch");
   std::filesystem::create_directory(scratch);
   job.temp_dir = scratch;
-  job.resources.tile = {3, 2};
+  job.resources.tile = {6, 4};
   output_of(job) = {
       .to = "out.tif", .creation_options = {"BLOCKXSIZE=16", "BLOCKYSIZE=16"}, .overwrite = true};
   const auto maps_a_file = [&] {
     bool is_mapped = false;
     int calls = 0;
     const auto look = [&](const Progress&) {
-      if (++calls % 500 == 0 && read_text("/proc/self/maps").find(scratch) != std::string::npos)
+      if (++calls % 100 == 0 && read_text("/proc/self/maps").find(scratch) != std::string::npos)
         is_mapped = true;
     };
     engine.run(job, {.on_progress = look});
@@ -131,6 +132,53 @@ TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
   EXPECT_TRUE(maps_a_file());
   stop_at(0.5, "was not written");
   EXPECT_TRUE(std::filesystem::is_empty(scratch));
+}
+
+TEST_F(OperationJobs, StoresStayInMemoryUntilTheCeilingIsReached) {
+  write_raster("in.tif", {terrain({900, 800}, 0.001)}, {.creation = {"TILED=YES"}});
+  std::filesystem::create_directory("scratch");
+  job.temp_dir = std::filesystem::absolute("scratch");
+  job.resources.tile = {128, 128};
+  output_of(job).overwrite = true;
+  const auto most_on_disk = [&] {
+    std::uintmax_t most = 0;
+    const auto look = [&](const Progress&) {
+      for (const std::filesystem::path& open :
+           std::filesystem::directory_iterator("/proc/self/fd")) {
+        std::error_code error;
+        const bool is_scratch =
+            std::filesystem::read_symlink(open, error).string().find("/scratch/") !=
+            std::string::npos;
+        const std::uintmax_t bytes = std::filesystem::file_size(open, error);
+        if (is_scratch && !error) most = std::max(most, bytes);
+      }
+    };
+    engine.run(job, {.on_progress = look});
+    return most;
+  };
+  EXPECT_LT(most_on_disk(), 1000U);
+  const Cells unlimited = read_raster("out.tif");
+  job.resources.host_memory_bytes = 8 << 20;
+  EXPECT_GT(most_on_disk(), 100'000U);
+  EXPECT_TRUE(same_bits(read_raster("out.tif"), unlimited));
+}
+
+// One river passes every second row of a tile, and is longer than any one launch may follow it.
+TEST_F(OperationJobs, FollowARiverThatWindsThroughAWholeTileOnThePathOfAGpuToo) {
+  const Cells maze({401, 341}, [](std::int64_t x, std::int64_t y) {
+    const bool is_gap = y % 4 == 2 ? x == 399 : x == 1 && y < 340;
+    return x == 0 || x == 400 || (y % 2 == 0 && !is_gap) ? 9.0 : y == 0 ? 5.0 : 1.0;
+  });
+  job = job_for(Kernel::find("fill_depressions"), maze);
+  job.chains[0].steps.insert(job.chains[0].steps.end(), {{Kernel::find("flow_direction")},
+                                                         {Kernel::find("flow_accumulation")}});
+  const Cells counts = run(job);
+  EXPECT_EQ(counts.at(1, 0), maze.size.area());
+  EXPECT_NEAR(counts.at(200, 171), static_cast<double>(maze.size.area()) / 2, 1000);
+  FaultyDriver driver;
+  driver.poses_as_gpu = true;
+  engine = Engine("gpu");
+  EXPECT_TRUE(same_bits(run(job), counts));
 }
 
 TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {

@@ -57,7 +57,8 @@ TEST_F(JobPhases, AreEachBilledAndCountedInOneProgress) {
             (Names{"input of fill_depressions", "fill_depressions", "coarser levels", "range"}));
   for (const PhasePlan& phase : plan.phases) {
     EXPECT_GT(phase.host_bytes, 0U) << phase.name;
-    EXPECT_EQ(phase.device_bytes > 0, phase.name == "range") << phase.name;
+    EXPECT_EQ(phase.device_bytes > 0, phase.name == "range" || phase.name == "fill_depressions")
+        << phase.name;
     EXPECT_TRUE(phase.temporary_bytes > 0 && phase.temporary_bytes <= plan.temporary_bytes)
         << phase.name;
   }
@@ -234,8 +235,8 @@ TEST_F(JobPhases, ThoseOfAnOutputForEachFileAreTakenUpToo) {
   EXPECT_EQ(std::distance(fs::directory_iterator("out"), {}), 2);
 }
 
-TEST_F(JobPhases, AKillLosesNoneThatIsFinishedThoughTheFirstRunHadNoResume) {
-  write_raster("in.tif", {terrain({900, 800}, 0.001)});
+TEST_F(JobPhases, AKillLosesNoneThatIsSavedAndAnyFirstRunCanBeResumed) {
+  write_raster("in.tif", {terrain({900, 800}, 0.001)}, {.creation = {"TILED=YES"}});
   const std::string command = "rasterproc --kernel twi --tile 64x64 --progress json in.tif ";
   ASSERT_EQ(shell(command + "wanted.tif"), 0) << err;
   const auto progress_in = [](const std::string& events) {
@@ -251,14 +252,18 @@ TEST_F(JobPhases, AKillLosesNoneThatIsFinishedThoughTheFirstRunHadNoResume) {
   const std::vector<std::int64_t> ends = ends_of(engine.plan(job).plan);
   int taken_up = 0;
   for (std::int64_t round = 1; round < 7; ++round) {
-    shell(fmt::format(
-        "{}out.tif >events & until [ $(wc -l <events) -ge {} ]; do kill -0 $! || exit; done;"
-        "kill -9 $!; wait; cat events; rm events",
-        command, round * events / 8));
-    const auto unfinished = std::ranges::upper_bound(ends, progress_in(out).back());
+    // Without the option, so short a job keeps its stores only in memory.
+    const bool saves = round % 3 != 0;
+    shell(
+        fmt::format("{}out.tif --resume={} >events & until [ $(wc -l <events) -ge {} ]; do kill -0 "
+                    "$! || exit; done;"
+                    "kill -9 $!; wait; cat events; rm events",
+                    command, saves, round * events / 8));
+    // A phase is saved before the next begins.
+    const auto unfinished = std::ranges::lower_bound(ends, progress_in(out).back());
     if (fs::remove("out.tif") || unfinished == ends.begin()) continue;
     ASSERT_EQ(shell(command + "out.tif --resume"), 0) << err;
-    EXPECT_GE(progress_in(out).at(1), unfinished[-1]);
+    EXPECT_GE(progress_in(out).at(1), saves ? unfinished[-1] : 0);
     EXPECT_EQ(stored_bytes("out.tif"), stored_bytes("wanted.tif"));
     EXPECT_EQ(listing(), (Names{"in.tif", "out.tif", "wanted.tif"}));
     taken_up += fs::remove("out.tif") ? 1 : 0;

@@ -112,6 +112,33 @@ TEST_F(Recovery, MakesANewContextIfTheOldOneStaysBroken) {
   EXPECT_EQ(driver->contexts, 2);
 }
 
+TEST_F(Recovery, StartsAnOperationAgainWithASmallerPlan) {
+  job =
+      job_with(job.inputs, {{Kernel::find("fill_depressions")}, {Kernel::find("flow_direction")}});
+  const Cells directions = run(job);
+  for (auto* hook : {&driver->on_buffer, &driver->on_launch}) {
+    *hook = failing(9, 9, allocation_failure);
+    engine = Engine();
+    EXPECT_TRUE(same_bits(run(job), directions));
+    EXPECT_EQ(report.outcome->replans, 1);
+  }
+  driver->on_buffer = [] { return allocation_failure; };
+  engine = Engine("cpu");
+  EXPECT_FAILS(exhausted, "went on failing", run(job));
+}
+
+TEST_F(Recovery, ResamplesAgainAfterAnAllocationFails) {
+  set_option(job, "dst-crs", "EPSG:3857");
+  job.resources.device_memory_bytes.reset();
+  const Cells moved = run(job);
+  for (const int call : {1, 12}) {
+    driver->on_buffer = failing(call, call, allocation_failure);
+    engine = Engine();
+    EXPECT_TRUE(same_bits(run(job), moved)) << call;
+    EXPECT_EQ(report.outcome->replans, 1) << call;
+  }
+}
+
 TEST_F(Recovery, NeverChangesATileThatWasAskedFor) {
   job.resources.tile = {100, 90};
   driver->on_launch = failing(9, 11, allocation_failure);

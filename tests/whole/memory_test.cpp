@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "support/dice.hpp"
 #include "support/jobs.hpp"
+#include "support/machines.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -63,31 +64,38 @@ TEST_F(OperationMemory, EachTakesNoMoreThanItsBill) {
         growth_of(fmt::format("--kernel {} --to out.tif --tile 1100x1100", steps));
     std::uint64_t billed = 0;
     const nlohmann::json plan = nlohmann::json::parse(read_text("report.json"));
-    for (const nlohmann::json& operation : plan["operations"])
-      billed = std::max(billed, operation["host_bytes"].get<std::uint64_t>());
+    for (const nlohmann::json& phase : plan["phases"])
+      billed = std::max(billed, phase["host_bytes"].get<std::uint64_t>() +
+                                    phase["device_bytes"].get<std::uint64_t>());
     EXPECT_LT(taken, billed + plan["bill"]["host_total"].get<std::uint64_t>()) << steps;
     EXPECT_GT(taken, billed / 8) << steps;
   }
 }
 
-TEST(OperationBudgets, LeaveHalfTheCeilingOrUseOneThreadWhateverTheRaster) {
+TEST(OperationBudgets, KeepWithinBothCeilingsWhateverTheRaster) {
   Dice dice(1);
   for (int round = 0; round < 2000; ++round) {
     const auto ceiling = static_cast<std::uint64_t>(dice.spread(1e8, 1e11));
-    const Limits limits{.host_memory_bytes = ceiling,
-                        .available_host_bytes = 2 * ceiling,
-                        .threads = static_cast<int>(dice.between(1, 64))};
-    const OperationLoad load{
-        {dice.spread(1, 1e6), dice.spread(1, 1e6)}, 100, dice.one_in(2) ? 48U : 0U};
+    const auto of_device = static_cast<std::uint64_t>(dice.spread(2e8, 1e10));
+    Limits limits = host_with(dice.one_in(2) ? h100() : small_cpu());
+    limits.device_memory_bytes = of_device;
+    limits.host_memory_bytes = ceiling;
+    limits.available_host_bytes = 2 * ceiling;
+    limits.threads = static_cast<int>(dice.between(1, 64));
+    const OperationLoad load{.raster = {dice.spread(1, 1e6), dice.spread(1, 1e6)},
+                             .border_bytes = 100,
+                             .column_bytes = dice.one_in(2) ? 24U : 0U,
+                             .plane_bytes = 30,
+                             .widest_bytes = 8};
     const OperationBudget budget = plan_operation(limits, load, std::nullopt);
-    // By docs/reference/operations.md: 96 bytes for a cell of a tile, and the bytes of its columns.
     const auto [width, height] = budget.tile;
-    const auto each = static_cast<std::uint64_t>(96 * width * height) +
+    const auto each = load.plane_bytes * static_cast<std::uint64_t>(width * height) +
                       load.column_bytes * static_cast<std::uint64_t>(width * load.raster.height);
-    const std::uint64_t tiles = each * static_cast<std::uint64_t>(budget.threads);
-    EXPECT_LE(tiles, budget.threads > 1 ? ceiling / 2 : ceiling - ceiling / 4);
+    EXPECT_GE(budget.array_bytes, each);
+    EXPECT_GE(budget.device_bytes, budget.array_bytes * static_cast<std::uint64_t>(budget.threads));
+    EXPECT_LE(budget.device_bytes, of_device);
     EXPECT_LE(budget.border_allowance, ceiling / 4);
-    EXPECT_TRUE(budget.host_bytes >= tiles && budget.host_bytes <= ceiling);
+    EXPECT_LE(budget.host_bytes, budget.threads > 1 ? ceiling - ceiling / 4 : ceiling);
     EXPECT_TRUE(budget.threads >= 1 && budget.threads <= limits.threads);
   }
 }

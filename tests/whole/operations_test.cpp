@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "support/dice.hpp"
+#include "support/faulty_driver.hpp"
 #include "support/jobs.hpp"
 #include "support/whole_references.hpp"
 
@@ -34,7 +35,7 @@ class RandomRasters : public JobTest, public testing::WithParamInterface<unsigne
             }};
   }
 
-  /// Expects the cells in the default tiles, in random ones, and in tiles of one cell.
+  /// Expects the cells in the default tiles, in random ones, and in tiny ones.
   void expect_cells(const Step& step, const std::vector<Cells>& inputs,
                     const std::vector<Cells>& wanted, double tolerance = 0) {
     SCOPED_TRACE(step.kernel.info().name);
@@ -43,8 +44,8 @@ class RandomRasters : public JobTest, public testing::WithParamInterface<unsigne
     for (const Cells& cells : inputs)
       job.inputs.push_back(
           {write_raster(std::to_string(job.inputs.size()) + ".tif", {cells}, options())});
-    for (const std::optional<Size> tile :
-         {std::optional<Size>(), {dice.size(20)}, {dice.size(size.area() < 400 ? 1 : 4)}}) {
+    const Size tiny = size.area() < 400 ? Size{1, 1} : Size{dice.between(3, 6), dice.between(2, 5)};
+    for (const std::optional<Size> tile : {std::optional<Size>(), {dice.size(20)}, {tiny}}) {
       job.resources.tile = tile;
       job.resources.threads = dice.between(1, 2);
       run(job);
@@ -68,6 +69,13 @@ class RandomRasters : public JobTest, public testing::WithParamInterface<unsigne
     return (std::ostringstream() << std::setprecision(17) << number).str();
   }
 
+  void SetUp() override {
+    if (GetParam() % 8 != 0) return;
+    driver.emplace().poses_as_gpu = true;  // which has a work-item for each cell
+    engine = Engine("gpu");
+  }
+
+  std::optional<FaultyDriver> driver;
   Dice dice{GetParam()};
   const bool wraps = GetParam() % 3 == 0;
   const Size size{dice.between(wraps ? 30 : 1, 45), dice.between(1, wraps ? 8 : 40)};

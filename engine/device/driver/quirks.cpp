@@ -17,6 +17,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   // The PoCL of a conda environment brings a linker of its own.
   quirks.needs_linker = is_pocl_cpu && has(device.driver, "debian");
   quirks.may_cut_loops = has(device.name, "llvmpipe");
+  quirks.is_simulator = has(device.platform, "oclgrind");
   // PoCL always says 1024 or 0, and Intel's CPU runtime about 17 times the truth.
   quirks.reports_private_memory = device.type == DeviceType::gpu;
   // PoCL packs what it can of one work-item into short vectors first, and then cannot vectorise
@@ -24,7 +25,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   quirks.prefers_loops = is_pocl_cpu;
   // PoCL loads a variant of a kernel for each larger launch, and when a launch ends it releases the
   // latest variant, whichever ran. Its count of users then fails an assertion.
-  quirks.serialises_launches = is_pocl_cpu;
+  quirks.serialises_launches = is_pocl;
   quirks.understates_argument_room = is_pocl_cpu;
   // PoCL 7 compiles image functions only as OpenCL C 3.0, which it has had since its version 3.
   const bool is_old_pocl = device.driver.starts_with("1.") || device.driver.starts_with("3.");

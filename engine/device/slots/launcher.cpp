@@ -36,7 +36,7 @@ Launcher::Launcher(Context& context, cl::CommandQueue queue, const SlotPlan& pla
       schedule_(plan.schedule),
       shapes_(plan.shapes),
       frame_(frame),
-      workspace_(schedule_, frame, allocator, queue_) {
+      workspace_(plan.maps_planes, schedule_, frame, allocator, queue_) {
   if (schedule_.storage == Storage::image)
     sampler_ = {context.handle(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST};
   for (std::size_t pass = 0; pass < schedule_.passes.size(); ++pass) {

@@ -59,6 +59,14 @@ class HostBuffer {
   void* mapped_ = nullptr;
 };
 
+/// A buffer in the host's memory. A wide kernel reads many rows at once, each on a page of its own.
+cl::Buffer in_huge_pages(Allocator& allocator, std::size_t bytes, const cl::CommandQueue& queue) {
+  HostBuffer buffer(allocator, CL_MEM_READ_WRITE, bytes, queue);
+  buffer.map(queue, CL_MAP_WRITE_INVALIDATE_REGION).wait();
+  os::prefer_huge_pages({buffer.data(), bytes});
+  return buffer.buffer();
+}
+
 class MappedPlanes final : public Planes {
  public:
   MappedPlanes(const Schedule& schedule, Size frame, Allocator& allocator,
@@ -203,13 +211,15 @@ std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size 
   return std::make_unique<StagedPlanes>(schedule, frame, allocator, queue);
 }
 
-Workspace::Workspace(const Schedule& schedule, const Frame& frame, Allocator& allocator,
-                     const cl::CommandQueue& queue)
+Workspace::Workspace(bool is_mapped, const Schedule& schedule, const Frame& frame,
+                     Allocator& allocator, const cl::CommandQueue& queue)
     : schedule_(schedule) {
   const std::size_t plane_bytes = unsigned_size(frame.size.area()) * size_of(schedule.precision);
   while (intermediates_.size() < schedule.intermediates) {
     if (schedule.storage == Storage::image) {
       intermediates_.push_back(allocator.image(CL_MEM_READ_WRITE, frame.size));
+    } else if (is_mapped) {
+      intermediates_.push_back(in_huge_pages(allocator, plane_bytes, queue));
     } else {
       intermediates_.push_back(allocator.buffer(CL_MEM_READ_WRITE, plane_bytes));
     }

@@ -61,7 +61,7 @@ std::unique_ptr<Planes> make_planes(bool mapped, const Schedule& schedule, Size 
 class Workspace {
  public:
   /// The schedule must outlive the workspace. Tables with contents are written through `queue`.
-  Workspace(const Schedule& schedule, const Frame& frame, Allocator& allocator,
+  Workspace(bool is_mapped, const Schedule& schedule, const Frame& frame, Allocator& allocator,
             const cl::CommandQueue& queue);
 
   /// Any plane of the schedule, for the tile that is in `own`.

@@ -15,6 +15,12 @@ class Timeline {
   /// Records a command. They must come roughly in order of time, as they do tile by tile.
   void add(Activity activity, std::uint64_t start_ns, std::uint64_t end_ns);
 
+  /// Records a command of which only the length is known.
+  void add_apart(Activity activity, std::uint64_t length_ns);
+
+  /// Adds the totals of another queue's commands.
+  void operator+=(const Timeline& more);
+
   [[nodiscard]] double seconds(Activity activity) const {
     return to_seconds(busy_ns_.at(static_cast<std::size_t>(activity)));
   }

@@ -28,6 +28,9 @@ enum class Resampling {
   cubic,     ///< Interpolated along curves.
   average,   ///< The mean of the valid cells that it covers.
   mode,      ///< The commonest of those cells.
+  sum,       ///< Their sum, each by the share of it that is covered, which keeps the total.
+  min,
+  max,
 };
 
 /// What sort of thing a band's values are.

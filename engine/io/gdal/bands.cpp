@@ -135,25 +135,6 @@ void write_metadata(GDALMajorObjectH object, const Metadata& items) {
     GDALSetMetadataItem(object, key.c_str(), value.c_str(), nullptr);
 }
 
-void write_band(GDALRasterBandH handle, const Band& band) {
-  GDALSetDescription(handle, band.description.c_str());
-  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
-  if (band.scale != 1 || band.offset != 0) {
-    GDALSetRasterScale(handle, band.scale);
-    GDALSetRasterOffset(handle, band.offset);
-  }
-  write_legend(handle, band.legend);
-  write_metadata(handle, band.metadata);
-  write_kind_and_date(handle, band);
-  if (band.implied_metres > 0)
-    write_metadata(handle,
-                   {{implied_unit_key, length_unit_named(band.implied_metres).value_or("")}});
-  const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
-  if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
-    GDALSetRasterColorInterpretation(handle, meaning);
-  write_nodata(handle, band);
-}
-
 bool transfer_layer(GDALRWFlag direction, GDALRasterBandH band, const Rect& cells,
                     const ConstView& view) {
   const auto width = static_cast<int>(cells.width);
@@ -365,6 +346,25 @@ void write_legend(GDALRasterBandH band, const Legend& legend) {
     table.XMLInit(CPLXMLTreeCloser(CPLParseXMLString(legend.attribute_table.c_str())).get(), "");
     GDALSetDefaultRAT(band, GDALRasterAttributeTable::ToHandle(&table));
   }
+}
+
+void write_band(GDALRasterBandH handle, const Band& band) {
+  GDALSetDescription(handle, band.description.c_str());
+  if (!band.unit.empty()) GDALSetRasterUnitType(handle, band.unit.c_str());
+  if (band.scale != 1 || band.offset != 0) {
+    GDALSetRasterScale(handle, band.scale);
+    GDALSetRasterOffset(handle, band.offset);
+  }
+  write_legend(handle, band.legend);
+  write_metadata(handle, band.metadata);
+  write_kind_and_date(handle, band);
+  if (band.implied_metres > 0)
+    write_metadata(handle,
+                   {{implied_unit_key, length_unit_named(band.implied_metres).value_or("")}});
+  const GDALColorInterp meaning = GDALGetColorInterpretationByName(band.colour_meaning.c_str());
+  if (meaning > GCI_PaletteIndex && meaning != GCI_AlphaBand)
+    GDALSetRasterColorInterpretation(handle, meaning);
+  write_nodata(handle, band);
 }
 
 Dataset create_described(const Location& path, const Raster& raster,

@@ -29,6 +29,9 @@ std::optional<NoData> declared_nodata(GDALRasterBandH band, PixelType type);
 
 Size block_of(GDALRasterBandH band);
 
+/// Describes a band of a new dataset.
+void write_band(GDALRasterBandH handle, const Band& band);
+
 /// Copies a band's `cells` to or from a view's top left, converting the type. False if GDAL fails.
 [[nodiscard]] bool read_layer(GDALRasterBandH band, const Rect& cells, const View& into);
 [[nodiscard]] bool write_layer(GDALRasterBandH band, const Rect& cells, const ConstView& from);

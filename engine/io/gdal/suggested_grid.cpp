@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/rect.hpp"
 #include "io/gdal/georeference.hpp"
 #include "io/gdal/projection.hpp"
 #include "io/gdal/transformer.hpp"
@@ -238,6 +239,24 @@ Grid grid_in(const Crs& crs, const Grid& grid, const std::string& name) {
       std::hypot(bounds->side(0), bounds->side(1)) /
       std::hypot(static_cast<double>(grid.size.width), static_cast<double>(grid.size.height));
   return grid_over(*bounds, cell <= coarsest ? cell : usual_cell, crs);
+}
+
+Grid widened_to_hold(const Grid& there, const Grid& grid, const std::string& name) {
+  if (grid.transform && crs_agree(grid.crs, there.crs)) return there;
+  const GridTransformer transformer(grid, there.crs, name);
+  const GdalMessages ignored;
+  const std::optional<MapBounds> bounds =
+      covered_bounds({transformer, grid.size, 256}, transformer, grid.size, there.crs);
+  if (!bounds || !fits_bounds(there, *bounds)) return there;
+  const GeoTransform& t = there.transform.value();
+  const auto edge = [](double cells, double outward) {
+    return std::llround(cells + 0.499 * outward);
+  };
+  const Point first{edge((bounds->low[0] - t[0]) / t[1], -1),
+                    edge((bounds->high[1] - t[3]) / t[5], -1)};
+  const Rect cells{first.x, first.y, edge((bounds->high[0] - t[0]) / t[1], 1) - first.x,
+                   edge((bounds->low[1] - t[3]) / t[5], 1) - first.y};
+  return cropped(there, enclosing(cells, whole(there.size)));
 }
 
 }  // namespace rasterproc

@@ -12,4 +12,8 @@ namespace rasterproc {
 /// `name`.
 Grid grid_in(const Crs& crs, const Grid& grid, const std::string& name);
 
+/// Adds to `there`, which grid_in() has made of `grid`, the cells that it needs to lose no sliver
+/// of that. gdalwarp rounds to the nearest cell, and samples a curved side sparsely.
+Grid widened_to_hold(const Grid& there, const Grid& grid, const std::string& name);
+
 }  // namespace rasterproc

@@ -10,6 +10,7 @@
 
 #include "core/bytes.hpp"
 #include "raster/values.hpp"
+#include "resample/resampler.hpp"
 
 namespace rasterproc {
 
@@ -57,6 +58,8 @@ class PartCache {
   /// The most memory that it holds, and the most that it needs for each reading thread besides.
   [[nodiscard]] std::uint64_t held_bytes() const;
   [[nodiscard]] std::uint64_t bytes_per_thread() const { return bytes_per_thread_; }
+
+  Resampler resampler;  ///< For the parts that are on another grid.
 
  private:
   struct Idle {

@@ -6,17 +6,13 @@
 #include "core/pool.hpp"
 #include "io/gdal/transformer.hpp"
 #include "io/mosaic/mosaic_source.hpp"
-#include "io/mosaic/window_resampler.hpp"
 #include "raster/values.hpp"
+#include "resample/resampler.hpp"
 
 namespace rasterproc {
 namespace {
 
 using Magnification = std::array<double, 2>;
-
-/// The cells whose footprints are held at once. Those and their values take under 3 MiB.
-constexpr Size warped_patch{256, 256};
-constexpr std::uint64_t source_window_bytes = warping_bytes - 3 * mib;
 
 SourcePlane plane_of_source(Grid from, const Grid& to) {
   if (from.crs.wkt.empty()) from.crs = to.crs;
@@ -26,14 +22,44 @@ SourcePlane plane_of_source(Grid from, const Grid& to) {
 /// Takes the columns and rows of a target to the plane of its source. For one thread at a time.
 struct WayToSource {
   void operator()(std::span<Position> positions) const {
+    for (Position& position : positions)
+      position[0] = std::clamp(position[0], columns[0], columns[1]);
+    std::vector<Position> asked;
+    if (most_astray) asked.assign(positions.begin(), positions.end());
     transformer.to_source(positions);
+    std::vector<Position> back(positions.begin(), positions.begin() + std::ssize(asked));
+    transformer.to_target(back);
+    for (std::size_t i = 0; i < back.size(); ++i) {
+      if (std::hypot(back[i][0] - asked[i][0], back[i][1] - asked[i][1]) > most_astray)
+        positions[i] = {NAN, NAN};
+    }
     for (Position& position : positions) position[0] = plane.on_plane(position[0]);
   }
 
   GridTransformer transformer;
   const SourcePlane& plane;
-  bool may_jump = false;  ///< See Footprints::may_jump.
+  bool may_jump = false;  ///< See Lattice::may_jump.
+  /// Beyond the outline of a map such as the sinusoidal, PROJ gives a place from the map's other
+  /// side. So one that does not lead back to within so many cells is none.
+  std::optional<double> most_astray{};
+  Position columns{-HUGE_VAL, HUGE_VAL};  ///< Others count as the nearer of these.
 };
+
+std::optional<double> most_cells_astray(const Grid& from, const Grid& to) {
+  if (!from.transform || !is_reprojected(from, to) || turn_along_x(to.crs)) return std::nullopt;
+  constexpr double metres = 50'000;  // more than any rough inverse or change of datum is out by
+  const GeoTransform& t = to.transform.value();
+  return metres / to.crs.unit / std::min(std::hypot(t[1], t[4]), std::hypot(t[2], t[5]));
+}
+
+/// The columns in the middle of a grid that make one turn of the globe, if it is wider than that.
+Position columns_of_one_turn(const Grid& grid) {
+  const auto width = static_cast<double>(grid.size.width);
+  const double turn =
+      turn_along_x(grid.crs).value_or(HUGE_VAL) / std::abs(grid.transform.value()[1]);
+  if (width < turn + 1e-6) return {-HUGE_VAL, HUGE_VAL};
+  return {(width - turn) / 2, (width + turn) / 2};
+}
 
 /// The magnification at a cell of the target, if that lies on the source. It is from a step along
 /// each of the target's axes, so that turning a grid does not change it.
@@ -99,6 +125,9 @@ class WarpedSource final : public BlockSource {
         name_(std::move(name)),
         plane_(plane_of_source(from_->raster().grid, to)),
         is_reprojected_(is_reprojected(from_->raster().grid, to)),
+        most_astray_(most_cells_astray(from_->raster().grid, to)),
+        columns_(resampling == Resampling::sum ? columns_of_one_turn(to)
+                                               : Position{-HUGE_VAL, HUGE_VAL}),
         scale_(usual_magnification(make_way(), to.size)),
         cache_(cache),
         key_(key) {}
@@ -107,70 +136,48 @@ class WarpedSource final : public BlockSource {
   [[nodiscard]] int most_readers() const override { return from_->most_readers(); }
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }  // the cache counts them
 
-  // The whole block is warped whatever is needed, so that the warper's rounding is always the same.
-  void read(const Rect& cells, const Rect& /*needed*/, std::byte* block) override {
-    std::unique_ptr<Warper> warper = warpers_.take([this] { return make_warper(); });
-    warper->way.transformer.move_target(
+  // The lattices are those of the whole block, whatever is needed of it.
+  void read(const Rect& cells, const Rect& needed, std::byte* block) override {
+    for (std::size_t band = 0; band < raster_.bands.size(); ++band)
+      fill_plane(plane_in(raster_, band, block, cells).only(needed), NAN);
+    std::unique_ptr<WayToSource> way =
+        ways_.take([this] { return std::make_unique<WayToSource>(make_way()); });
+    way->transformer.move_target(
         cropped({cells.size(), raster_.grid.transform}, cells).transform.value());
-    const BlockGrid patches(whole(cells.size()), warped_patch);
-    for (std::int64_t index = 0; index < patches.count(); ++index) {
-      const Rect patch = patches[index];
-      std::vector<PlaneView> planes;
-      for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
-        planes.push_back(
-            plane_in(raster_, band, block, cells).only(moved(patch, cells.x, cells.y)));
-        fill_plane(planes.back(), NAN);
+    const auto [left, top] = std::pair(static_cast<double>(cells.x), static_cast<double>(cells.y));
+    way->columns = {columns_[0] - left, columns_[1] - left};
+    const Position origin = cell_position(raster_.grid.transform.value(), {0, 0});
+    const ToSource to_source = std::cref(*way);
+    const bool has_corners = takes_outlines(resampling_);
+    for (Lattice& lattice :
+         lattices_of(whole(cells.size()), has_corners, is_reprojected_, plane_, to_source)) {
+      if (intersection(moved(lattice.cells, cells.x, cells.y), needed).empty()) continue;
+      double usual_cells = 4 * std::hypot(1 / scale_[0], 1 / scale_[1]) + 2;
+      // Even a rough outline keeps the total, since its neighbours share its sides.
+      if (resampling_ == Resampling::sum) {
+        draw_corners_to_limb(lattice, {origin[0] - left, origin[1] - top}, !most_astray_,
+                             to_source);
+        usual_cells = std::max(usual_cells, static_cast<double>(plane_.period()) / 4);
       }
-      warp(*warper, patch, planes);
+      if (const std::optional<Lattice> centres =
+              has_corners ? take_broken_cells(lattice, usual_cells, plane_, to_source)
+                          : std::nullopt)
+        resample(*centres, Resampling::nearest, cells, block);
+      resample(lattice, resampling_, cells, block);
     }
-    warpers_.give_back(std::move(warper));
+    ways_.give_back(std::move(way));
   }
 
  private:
-  /// One thread's objects of GDAL.
-  struct Warper {
-    WayToSource way;
-    WindowResampler resampler;
-    WindowResampler nearest;  ///< For the cells whose boxes are broken.
-  };
-
   [[nodiscard]] WayToSource make_way() const {
-    return {{from_->raster().grid, raster_.grid, name_}, plane_, is_reprojected_};
+    return {{from_->raster().grid, raster_.grid, name_}, plane_, is_reprojected_, most_astray_};
   }
 
-  [[nodiscard]] std::unique_ptr<Warper> make_warper() const {
-    const PixelType type = raster_.bands[0].type;
-    // NOLINTNEXTLINE(modernize-make-unique): its members cannot be moved
-    return std::unique_ptr<Warper>(new Warper{make_way(),
-                                              {plane_, type, resampling_, scale_, name_},
-                                              {plane_, type, Resampling::nearest, scale_, name_}});
-  }
-
-  /// Resamples a patch of the block that the warper's target has been moved to.
-  void warp(Warper& warper, const Rect& patch, const std::vector<PlaneView>& planes) {
-    const ToSource to_source = std::cref(warper.way);
-    const bool are_boxes = resampling_ == Resampling::average || resampling_ == Resampling::mode;
-    Footprints footprints = footprints_of(patch, are_boxes, is_reprojected_, plane_, to_source);
-    if (are_boxes && is_reprojected_) {
-      const double usual_cells = 4 * std::hypot(1 / scale_[0], 1 / scale_[1]) + 2;
-      if (const auto centres = take_broken_boxes(footprints, patch, usual_cells, plane_, to_source))
-        resample(warper.nearest, *centres, planes);
-    }
-    resample(warper.resampler, footprints, planes);
-  }
-
-  void resample(WindowResampler& resampler, const Footprints& footprints,
-                const std::vector<PlaneView>& planes) {
-    // A cell of the window has a value, and a bit in each of GDAL's masks.
-    const std::uint64_t cell_bits = (planes[0].precision == Precision::float32 ? 32 : 64) + 2;
-    const auto most_cells = static_cast<std::int64_t>(source_window_bytes * 8 / cell_bits);
-    for (const SourceWindow& window :
-         source_windows(footprints, plane_, resampler.reach(), most_cells)) {
-      for (std::size_t band = 0; band < planes.size(); ++band) {
-        resampler.resample(
-            footprints, window, [&](const PlaneView& into) { read_source(band, into); },
-            planes[band]);
-      }
+  void resample(const Lattice& lattice, Resampling method, const Rect& cells, std::byte* block) {
+    for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
+      cache_.resampler.resample(
+          {plane_, lattice, method, scale_, [&](const PlaneView& into) { read_source(band, into); },
+           plane_in(raster_, band, block, cells).only(moved(lattice.cells, cells.x, cells.y))});
     }
   }
 
@@ -191,10 +198,12 @@ class WarpedSource final : public BlockSource {
   std::string name_;
   SourcePlane plane_;
   bool is_reprojected_;
+  std::optional<double> most_astray_;
+  Position columns_;  ///< A sum takes nothing beyond them, or it would count that ground twice.
   Magnification scale_;
   PartCache& cache_;
   PartCache::Key key_;
-  Pool<std::unique_ptr<Warper>> warpers_;
+  Pool<std::unique_ptr<WayToSource>> ways_;
 };
 
 }  // namespace

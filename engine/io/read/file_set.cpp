@@ -314,6 +314,7 @@ std::unique_ptr<BlockSource> FileSet::source_on(const Grid& grid, Resampling res
     }
     if (is_on_lattice) continue;
     is_warped = true;
+    opener_.cache.resampler.expect(resampling);
     // A lone run may be the whole globe, whose outline says little of where it lies on the grid.
     run.warped_cells =
         is_on_one_lattice() ? whole(grid.size) : grown(cells_on(grid, run.grid, name_), {2, 2});

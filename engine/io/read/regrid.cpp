@@ -31,10 +31,11 @@ MosaicPlan plan_of_one(const std::shared_ptr<BlockSource>& source, const Grid& g
 /// Notes in the input's description that its cells are resampled.
 void note_resampling(OpenedInput& input, Resampling resampling) {
   input.resampled_by = resampling;
-  if (resampling == Resampling::nearest || resampling == Resampling::mode) return;
+  if (picks_values(resampling)) return;
   for (Band& band : input.raster.bands) {
     band.type = fits_float(band.type) ? PixelType::float32 : PixelType::float64;
     band.legend = {};
+    if (resampling == Resampling::sum) band.nodata.reset();  // which a sum may equal
   }
 }
 
@@ -108,6 +109,7 @@ void bring_to_grid(OpenedInput& input, const Grid& grid, Resampling method, cons
   } else {
     PartCache::Demand demand = demand_of(input.source->raster(), input.source->codec_bytes());
     demand.block_bytes += warping_bytes;
+    opener.cache.resampler.expect(method);
     input.source = warped_source(input.source, grid, method, input.name, opener.cache,
                                  opener.cache.add(demand));
   }

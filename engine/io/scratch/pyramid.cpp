@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -22,6 +24,39 @@ Rect halved(const Rect& cells) {
 }
 
 std::uint64_t as_offset(std::int64_t count) { return static_cast<std::uint64_t>(count); }
+
+/// Fills in the tops that follow a level's cells in its table. Each is the highest cell that a
+/// CPU's run of 16 columns can read within four cells of its square. Only `rows` of the area have
+/// values.
+template <typename Real>
+void fill_tops(const TileTable::Area& area, int level, std::pair<std::int64_t, std::int64_t> rows,
+               Real* cells) {
+  constexpr std::int64_t side = TileTable::Area::top_side;
+  constexpr Real none = -std::numeric_limits<Real>::infinity();
+  const auto raise = [](Real* tops, const Real* values, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) tops[i] = values[i] > tops[i] ? values[i] : tops[i];
+  };
+  const auto [width, height] = area.tops();
+  const std::int64_t columns_after = 3 + std::max(0, 3 - level);
+  Real* const tops = cells + area.cells.area();
+  std::fill_n(tops, width * height, none);
+  std::vector<Real> columns(static_cast<std::size_t>((width + 1 + columns_after) * side));
+  std::vector<Real> across(static_cast<std::size_t>(width));
+  for (std::int64_t square = 0; square < height; ++square) {
+    std::ranges::fill(columns, none);
+    for (std::int64_t y = std::max(rows.first, square * side);
+         y < std::min(rows.second, (square + 1) * side); ++y)
+      raise(columns.data() + side, cells + y * area.cells.width, area.cells.width);
+    for (const Real* first = columns.data(); Real & top : across) {
+      top = std::reduce(first, first + (1 + columns_after) * side, none,
+                        [](Real a, Real b) { return std::max(a, b); });
+      first += side;
+    }
+    for (std::int64_t y = std::max<std::int64_t>(square - 2, 0); y < std::min(square + 2, height);
+         ++y)
+      raise(tops + y * width, across.data(), width);
+  }
+}
 
 }  // namespace
 
@@ -223,14 +258,20 @@ void Pyramid::fill(const Rect& frame, std::span<std::byte> table) const {
     const auto& [cells, start] = areas[i];
     std::int64_t has_gaps = 0;
     // A kernel reads no row that is further outside than the first.
-    for (std::int64_t y = std::max<std::int64_t>(cells.y, -1);
-         y < std::min(cells.bottom(), levels_[i].level.height + 1); ++y) {
+    const std::int64_t top = std::max<std::int64_t>(cells.y, -1);
+    const std::int64_t bottom = std::min(cells.bottom(), levels_[i].level.height + 1);
+    for (std::int64_t y = top; y < bottom; ++y) {
       if (read_row(levels_[i], y, cells,
                    table.data() + (start + (y - cells.y) * cells.width) * real_bytes))
         has_gaps = 1;
     }
+    with_type(request_.precision, [&, &area = areas[i]]<typename Real>(Real) {
+      fill_tops(area, static_cast<int>(i) + 1, {top - area.cells.y, bottom - area.cells.y},
+                reinterpret_cast<Real*>(table.data()) + area.start);
+    });
     const Halo halo = request_.halos[i];
-    const std::array numbers{start, cells.width, cells.x, cells.y, halo.x, halo.y, has_gaps};
+    const std::array numbers{start,  cells.width, cells.x,  cells.y,
+                             halo.x, halo.y,      has_gaps, cells.height};
     std::ranges::transform(numbers, head.emplace_back().begin(),
                            [](std::int64_t number) { return static_cast<std::int32_t>(number); });
   }

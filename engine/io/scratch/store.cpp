@@ -2,48 +2,23 @@
 
 #include <zstd.h>
 
-#include <cmath>
+#include <algorithm>
 #include <limits>
 
-#include "core/pixel_type.hpp"
-#include "core/vectorised.hpp"
+#include "core/threads.hpp"
 #include "io/tiff/predictor.hpp"
-#include "raster/values.hpp"
 
 namespace rasterproc {
 namespace {
 
-constexpr int missing_byte = 255;
-
-template <typename Real>
-RP_VECTORISED PixelType narrowest_type(const PlaneView& plane) {
-  int needs_float = 0;
-  int needs_double = 0;
-  for (std::int64_t y = plane.cells.y; y < plane.cells.bottom(); ++y) {
-    if ((sizeof(Real) == sizeof(float) ? needs_float : needs_double) != 0) break;
-    for (const Real value :
-         std::span(plane.at<Real>(plane.cells.x, y), static_cast<std::size_t>(plane.cells.width))) {
-      const auto single = static_cast<float>(value);
-      constexpr float whole_from = 1 << 23;  // adding it rounds a small number
-      // The bits of a negative number, of -0 too, are above those of any byte.
-      const int is_large =
-          std::bit_cast<std::uint32_t>(single) >= std::bit_cast<std::uint32_t>(float{missing_byte});
-      const int is_valid = value == value;  // NOLINT(misc-redundant-expression): this vectorises
-      needs_float |=
-          is_valid & (is_large | static_cast<int>(single + whole_from - whole_from != single));
-      needs_double |= is_valid & static_cast<int>(single != value);
-    }
-  }
-  if (needs_double != 0) return PixelType::float64;
-  return needs_float != 0 ? PixelType::float32 : PixelType::uint8;
+std::size_t bytes_in(const Rect& cells, PixelType type) {
+  return static_cast<std::size_t>(cells.area()) * size_of(type);
 }
 
-Raster layout_of_block(Size size, PixelType type) {
-  return {{size}, {{type, is_floating(type) ? NAN : double{missing_byte}}}, size};
-}
-
-Predictor predictor_for(PixelType type) {
-  return is_floating(type) ? Predictor::floating_point : Predictor::none;
+/// TIFF's predictor for floats groups bytes by significance, which serves counts as well.
+std::optional<PixelType> predicted_as(PixelType type) {
+  if (size_of(type) < sizeof(float)) return std::nullopt;
+  return size_of(type) == sizeof(float) ? PixelType::float32 : PixelType::float64;
 }
 
 auto uncleared_bytes(std::size_t count) {
@@ -59,22 +34,25 @@ std::size_t unless_failed(std::size_t result) {
 
 Raster Store::Shape::raster() const {
   return {
-      {{size.width + (repeats_column ? 1 : 0), size.height}}, {{real_type(precision), NAN}}, block};
+      {{size.width + (repeats_column ? 1 : 0), size.height}}, {{type, missing_in(type)}}, block};
 }
 
 std::uint64_t Store::Shape::most_bytes() const {
-  const std::size_t each = ZSTD_compressBound(raster().block_bytes()) + sizeof(Entry);
+  const std::size_t each = ZSTD_compressBound(raster().block_bytes()) + sizeof(Block);
   return (Bytes(each) * BlockGrid(whole(size), block).count()).count();
 }
 
 // In the journal, a block's `level` is its type.
-Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, JobContext& context)
+Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, StoreMemory& memory,
+             JobContext& context, std::function<bool()> is_durable)
     : shape_(shape),
       raster_(shape.raster()),
       blocks_(whole(shape.size), shape.block),
       restored_(blocks_),
       file_(std::move(file)),
-      entries_(static_cast<std::size_t>(blocks_.count())) {
+      is_durable_(std::move(is_durable)),
+      held_(static_cast<std::size_t>(blocks_.count())),
+      memory_(memory) {
   const std::uint64_t file_bytes = file_->size();
   for (const auto& [type, block, offset, sum, sizes] : file_->take_entries(blocks_.count())) {
     context.check_stop();
@@ -82,69 +60,147 @@ Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, JobContext& 
     Buffer packed(sizes[0]);
     file_->read(offset, packed);
     if (checksum(packed) != sum) continue;
-    entries_[static_cast<std::size_t>(block)] = {offset, static_cast<std::uint32_t>(sizes[0]),
-                                                 static_cast<PixelType>(type)};
+    held_[static_cast<std::size_t>(block)] = {.offset = offset,
+                                              .file_bytes = static_cast<std::uint32_t>(sizes[0]),
+                                              .type = static_cast<PixelType>(type),
+                                              .is_in_journal = true};
     restored_.insert(block);
     end_ = std::max(end_.load(), offset + sizes[0]);
   }
 }
 
-void Store::write(const PlaneView& cells) {
-  PixelType type =
-      with_type(cells.precision, [&]<typename Real>(Real) { return narrowest_type<Real>(cells); });
-  if (type == PixelType::float64) type = raster_.bands[0].type;
-  const Raster layout = layout_of_block(cells.cells.size(), type);
-  const auto values = uncleared_bytes(layout.block_bytes());
-  pack(cells, layout, 0, values.get(), cells.cells);
+Store::~Store() { memory_.give_back(*this, std::move(chunks_)); }
+
+PixelType Store::real_type() const {
+  return std::ranges::all_of(held_, fits_float, &Block::type) ? PixelType::float32
+                                                              : PixelType::float64;
+}
+
+TypedPlane Store::plane_of(std::size_t index, void* memory) const {
+  const Rect cells = blocks_[static_cast<std::int64_t>(index)];
+  return {memory, held_[index].type, cells, cells.width};
+}
+
+void Store::visit(const Rect& cells, const std::function<void(const TypedPlane&)>& visit) const {
+  const std::shared_lock lock(spilling_);
+  for (const std::int64_t block : blocks_.touching(cells)) {
+    const auto index = static_cast<std::size_t>(block);
+    const Rect part = intersection(blocks_[block], cells);
+    if (held_[index].memory != nullptr) {
+      visit(plane_of(index, held_[index].memory).only(part));
+    } else {
+      const auto values = uncleared_bytes(bytes_in(blocks_[block], held_[index].type));
+      read_from_file(index, values.get());
+      visit(plane_of(index, values.get()).only(part));
+    }
+  }
+}
+
+void Store::read(const TypedPlane& into) const {
+  const Rect stored = intersection(into.cells, blocks_.region());
+  if (!stored.empty()) visit(stored, [&](const TypedPlane& part) { copy_plane(part, into); });
+  if (stored == into.cells) return;
+  TypedPlane repeated = into.only({shape_.size.width, into.cells.y, 1, into.cells.height});
+  repeated.cells.x = 0;
+  read(repeated);
+}
+
+void Store::write(const TypedPlane& cells) {
+  const std::shared_lock lock(spilling_);
+  for (const std::int64_t block : blocks_.touching(cells.cells))
+    write_block(static_cast<std::size_t>(block), cells.only(blocks_[block]));
+}
+
+std::byte* Store::take_memory(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  bytes += (cache_line - bytes % cache_line) % cache_line;
+  const std::scoped_lock lock(chunks_mutex_);
+  if (unused_.size() < bytes) {
+    StoreMemory::Chunk chunk = memory_.take(*this, bytes);
+    if (!chunk.memory) return nullptr;
+    unused_ = {chunk.memory.get(), chunk.bytes};
+    chunks_.push_back(std::move(chunk));
+  }
+  return std::exchange(unused_, unused_.subspan(bytes)).data();
+}
+
+void Store::write_block(std::size_t index, const TypedPlane& cells) {
+  Block& block = held_[index];
+  const PixelType type = narrowest_type(cells);
+  const bool fits_in_place = block.memory != nullptr && size_of(type) <= size_of(block.type);
+  block = {.memory = fits_in_place ? block.memory : take_memory(bytes_in(cells.cells, type)),
+           .type = type};
+  if (block.memory != nullptr) return copy_plane(cells, plane_of(index, block.memory));
+  const auto values = uncleared_bytes(bytes_in(cells.cells, type));
+  copy_plane(cells, plane_of(index, values.get()));
+  write_to_file(index, values.get());
+}
+
+void Store::write_to_file(std::size_t index, const std::byte* values) {
+  Block& block = held_[index];
+  const std::optional<PixelType> real = predicted_as(block.type);
   Buffer scratch;
   const std::span plain =
-      predicted({{values.get()}, type, layout.block}, predictor_for(type), scratch);
+      predicted({{values}, real.value_or(block.type), plane_of(index, nullptr).cells.size()},
+                real ? Predictor::floating_point : Predictor::none, scratch);
   const std::size_t room = ZSTD_compressBound(plain.size());
   const auto packed = uncleared_bytes(room);
   const std::span bytes(packed.get(), unless_failed(ZSTD_compress(packed.get(), room, plain.data(),
                                                                   plain.size(), 1)));
-  const std::uint64_t offset = end_.fetch_add(bytes.size());
-  const std::int64_t block = blocks_.index_at({cells.cells.x, cells.cells.y});
-  file_->write(offset, bytes);
-  file_->record({static_cast<int>(type), block, offset, checksum(bytes), {bytes.size()}});
-  entries_[static_cast<std::size_t>(block)] = {offset, static_cast<std::uint32_t>(bytes.size()),
-                                               type};
+  block.offset = end_.fetch_add(bytes.size());
+  file_->write(block.offset, bytes);
+  block.checksum = checksum(bytes);
+  block.file_bytes = static_cast<std::uint32_t>(bytes.size());
 }
 
-void Store::read_block(std::int64_t block, const PlaneView& into) const {
-  const Entry& entry = entries_[static_cast<std::size_t>(block)];
-  const Raster layout = layout_of_block(blocks_[block].size(), entry.type);
-  const auto values = uncleared_bytes(layout.block_bytes());
-  Buffer packed(entry.bytes);
-  file_->read(entry.offset, packed);
-  unless_failed(ZSTD_decompress(values.get(), layout.block_bytes(), packed.data(), packed.size()));
-  Buffer scratch(static_cast<std::size_t>(layout.block.width) * size_of(entry.type));
-  for (std::size_t row = 0;
-       is_floating(entry.type) && row < static_cast<std::size_t>(layout.block.height); ++row)
-    undo_floating_point({values.get() + row * scratch.size(), scratch.size()}, entry.type,
-                        scratch.data());
-  unpack(layout, 0, values.get(), blocks_[block], into);
+void Store::read_from_file(std::size_t index, std::byte* values) const {
+  const Block& block = held_[index];
+  const Rect cells = plane_of(index, nullptr).cells;
+  const std::size_t bytes = bytes_in(cells, block.type);
+  const auto packed = uncleared_bytes(block.file_bytes);
+  file_->read(block.offset, {packed.get(), block.file_bytes});
+  unless_failed(ZSTD_decompress(values, bytes, packed.get(), block.file_bytes));
+  const std::optional<PixelType> real = predicted_as(block.type);
+  Buffer row(static_cast<std::size_t>(cells.width) * size_of(block.type));
+  for (std::size_t start = 0; real && start < bytes; start += row.size())
+    undo_floating_point({values + start, row.size()}, *real, row.data());
 }
 
-void Store::read(const PlaneView& into) const {
-  const Rect stored = intersection(into.cells, blocks_.region());
-  if (!stored.empty()) {
-    for (const std::int64_t block : blocks_.touching(stored)) read_block(block, into);
-  }
-  if (stored == into.cells) return;
-  PlaneView repeated = into.only({shape_.size.width, into.cells.y, 1, into.cells.height});
-  repeated.cells.x = 0;
-  read(repeated);
+void Store::save_block(std::size_t index) {
+  Block& block = held_[index];
+  if (block.file_bytes == 0 && block.memory != nullptr) write_to_file(index, block.memory);
+  if (block.file_bytes == 0 || std::exchange(block.is_in_journal, true)) return;
+  file_->record({static_cast<int>(block.type),
+                 static_cast<std::int64_t>(index),
+                 block.offset,
+                 block.checksum,
+                 {block.file_bytes}});
+}
+
+void Store::save(int threads) {
+  const std::scoped_lock lock(spilling_);
+  for_each_on_threads(held_.size(), threads, [this](std::size_t index) { save_block(index); });
+}
+
+void Store::spill(int threads) {
+  save(threads);
+  const std::scoped_lock lock(spilling_);
+  for (Block& block : held_) block.memory = nullptr;
+  unused_ = {};
+  memory_.give_back(*this, std::exchange(chunks_, {}));
 }
 
 int Store::most_readers() const { return std::numeric_limits<int>::max(); }
 
 void Store::read(const Rect& cells, const Rect& needed, std::byte* block) {
-  read(plane_in(raster_, 0, block, cells).only(needed));
+  read(TypedPlane{block, shape_.type, cells, shape_.block.width}.only(needed));
 }
 
 BlockSink::Write Store::encode(const Rect& cells, std::byte* block) {
-  write(plane_in(raster_, 0, block, cells).only(cells));
+  const auto index = static_cast<std::size_t>(blocks_.index_at({cells.x, cells.y}));
+  const std::shared_lock lock(spilling_);
+  write_block(index, {block, shape_.type, cells, shape_.block.width});
+  if (held_[index].memory == nullptr || is_durable_()) save_block(index);
   return [] {};
 }
 

@@ -1,37 +1,59 @@
 #pragma once
 
 #include <atomic>
+#include <shared_mutex>
 
 #include "core/job_context.hpp"
 #include "io/scratch/scratch_file.hpp"
+#include "io/scratch/store_memory.hpp"
 #include "raster/raster.hpp"
-#include "schedule/plane_view.hpp"
+#include "raster/typed_plane.hpp"
 
 namespace rasterproc {
 
-/// One band of a whole raster, in compressed blocks in a temporary file. Any thread may write a
-/// block, once, or read cells that have been written.
+/// One band of a whole raster, in blocks. They are held in memory while there is room, and are
+/// otherwise compressed into a temporary file.
+///
+/// Any thread may write a block that no other is using, or read cells that have been written.
 class Store final : public BlockSource, public Destination {
  public:
   struct Shape {
     Size size;
     Size block;
-    Precision precision = Precision::float32;
+    /// That in which a sweep reads it. Its missing cells are as in a TypedPlane.
+    PixelType type = PixelType::float32;
     /// Whether there is one more column, which repeats the first. It is read but not written.
     bool repeats_column = false;
 
     [[nodiscard]] Raster raster() const;
-    /// The most that its file can take.
+    /// The most that its file can take, if no block is written twice.
     [[nodiscard]] std::uint64_t most_bytes() const;
   };
 
-  /// Takes up those of the file's blocks that are intact.
-  Store(const Shape& shape, std::unique_ptr<ScratchFile> file, JobContext& context);
+  /// Takes up those of the file's blocks that are intact. While `is_durable`, what a sweep writes
+  /// is saved at once.
+  Store(const Shape& shape, std::unique_ptr<ScratchFile> file, StoreMemory& memory,
+        JobContext& context, std::function<bool()> is_durable = {});
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store() override;
 
   [[nodiscard]] const BlockGrid& blocks() const { return blocks_; }
-  void read(const PlaneView& into) const;
-  /// `cells` are those of one block.
-  void write(const PlaneView& cells);
+  /// The smaller type of real that holds every value that has been written.
+  [[nodiscard]] PixelType real_type() const;
+
+  /// Calls `visit` with each block's part of those cells, in whatever type the block is held.
+  void visit(const Rect& cells, const std::function<void(const TypedPlane&)>& visit) const;
+  /// `into` is of reals, or of the type that was written.
+  void read(const TypedPlane& into) const;
+  /// The cells are those of whole blocks. A later run takes them up only after save().
+  void write(const TypedPlane& cells);
+
+  [[nodiscard]] bool has_spilled() const { return end_ > 0; }
+  /// Puts every block that has been written into the file and its journal.
+  void save(int threads);
+  /// Moves the blocks from memory to the file.
+  void spill(int threads);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override;
@@ -42,22 +64,36 @@ class Store final : public BlockSource, public Destination {
   [[nodiscard]] BlockSet restored() const override { return restored_; }
 
  private:
-  /// A block is stored in the narrowest type that holds all its values.
-  struct Entry {
+  struct Block {
+    std::byte* memory = nullptr;  ///< Null if it is not held in memory.
     std::uint64_t offset = 0;
-    std::uint32_t bytes = 0;
-    PixelType type = PixelType::uint8;
+    std::uint32_t file_bytes = 0;  ///< 0 if it is not in the file.
+    std::uint32_t checksum = 0;
+    PixelType type = PixelType::uint8;  ///< The narrowest that holds its values.
+    bool is_in_journal = false;
   };
 
-  void read_block(std::int64_t block, const PlaneView& into) const;
+  [[nodiscard]] TypedPlane plane_of(std::size_t index, void* memory) const;
+  std::byte* take_memory(std::size_t bytes);
+  void write_block(std::size_t index, const TypedPlane& cells);
+  void write_to_file(std::size_t index, const std::byte* values);
+  void read_from_file(std::size_t index, std::byte* values) const;
+  void save_block(std::size_t index);
 
   Shape shape_;
   Raster raster_;
   BlockGrid blocks_;
   BlockSet restored_;
   std::unique_ptr<ScratchFile> file_;
-  std::vector<Entry> entries_;  ///< One for each block.
+  std::function<bool()> is_durable_;
+  std::vector<Block> held_;  ///< One for each block.
   std::atomic<std::uint64_t> end_ = 0;
+
+  StoreMemory& memory_;
+  mutable std::shared_mutex spilling_;  ///< Is shared by all who use a block's memory.
+  std::mutex chunks_mutex_;
+  std::vector<StoreMemory::Chunk> chunks_;
+  std::span<std::byte> unused_;  ///< The rest of the last chunk.
 };
 
 }  // namespace rasterproc

@@ -76,6 +76,11 @@ void check_disk_is_not_full(const Location& folder, const std::string& name) {
   });
 }
 
+void check_mask_is_kept(GDALDatasetH original, GDALDatasetH copy, const OutputFormat& format) {
+  if ((mask_flags(original) & ~(copy != nullptr ? mask_flags(copy) : 0) & GMF_PER_DATASET) != 0)
+    fail(ErrorKind::usage, "{} files cannot hold a mask; give `--nodata` a value", format.driver);
+}
+
 void check_copy(GDALDatasetH original, const Location& path, const std::string& name,
                 const OutputFormat& format, JobContext& context) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
@@ -89,9 +94,7 @@ void check_copy(GDALDatasetH original, const Location& path, const std::string& 
     context.warn("{}: the {} driver cannot open what it has written", name, format.driver);
   if (!copy || GDALGetRasterCount(copy.get()) == 0) return;
 
-  if ((mask_flags(original) & ~mask_flags(copy.get()) & GMF_PER_DATASET) != 0) {
-    fail(ErrorKind::usage, "{} files cannot hold a mask; give `--nodata` a value", format.driver);
-  }
+  check_mask_is_kept(original, copy.get(), format);
   if (mask_flags(copy.get()) == GMF_ALL_VALID && mask_flags(original) != GMF_ALL_VALID) {
     context.warn(
         "{}: the file does not record the nodata value, so any missing cells look like data", name);

@@ -15,4 +15,7 @@ void check_disk_is_not_full(const Location& folder, const std::string& name);
 void check_copy(GDALDatasetH original, const Location& path, const std::string& name,
                 const OutputFormat& format, JobContext& context);
 
+/// `copy` is null if the driver has refused to make one.
+void check_mask_is_kept(GDALDatasetH original, GDALDatasetH copy, const OutputFormat& format);
+
 }  // namespace rasterproc

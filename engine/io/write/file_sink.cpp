@@ -66,7 +66,8 @@ FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat forma
       is_one_of_many_(origin.is_one_of_many),
       context_(context),
       output_(files),
-      statistics_(output.stats ? raster.bands.size() : 0) {
+      statistics_(output.stats ? raster.bands.size() : 0),
+      is_worth_saving_(origin.is_worth_saving) {
   const NoListing no_listing(is_one_of_many_);
   std::error_code absent;
   if (!output.preview.empty()) {
@@ -91,7 +92,11 @@ FileSink::FileSink(const Output& output, AtomicOutput& files, OutputFormat forma
   if ((syncs_ || std::filesystem::exists(Location(path_), absent)) && !format_.copy_options)
     writer_->write_through();
   output_.check_files_like(output_.file().parent_path());
-  writing(path_, [&] { restore(entries); });
+  writing(path_, [&] {
+    if (ZarrChunks::suits(format_, raster) && statistics_.empty())
+      chunks_.emplace(output_.scratch("chunks"), writer_->raster());
+    restore(entries);
+  });
 }
 
 // Returns the journal entries to resume from, or clears the folder if there are none.
@@ -157,13 +162,14 @@ void FileSink::create_writer(const Raster& raster, const Fingerprint& fingerprin
 
 void FileSink::restore(std::span<const Journal::Entry> entries) {
   writer_->restore(entries, context_);
-  if ((!thumbnail_ && statistics_.empty()) || entries.empty()) return;
+  if ((!thumbnail_ && statistics_.empty() && !chunks_) || entries.empty()) return;
   Buffer block(raster().block_bytes());
   const BlockSet& blocks = writer_->restored();
   for (std::int64_t index = 0; index < blocks.grid().count(); ++index) {
     if (!blocks.contains(index)) continue;
     context_.check_stop();
     writer_->read_restored(index, block.data());
+    if (chunks_) chunks_->write(blocks.grid()[index], block.data());
     if (thumbnail_) thumbnail_->add(blocks.grid()[index], block.data());
     if (!statistics_.empty()) count(statistics_of(raster(), blocks.grid()[index], block.data()));
   }
@@ -193,6 +199,8 @@ BlockSink::Write FileSink::encode(const Rect& cells, std::byte* block) {
   std::vector<Statistics> own;
   if (!statistics_.empty() && raster().bands[0].has_mask) merge_masks(raster(), block);
   if (!statistics_.empty()) own = statistics_of(raster(), cells, block);
+  if (chunks_) writing(path_, [&] { chunks_->write(cells, block); });
+  if (chunks_ && !is_worth_saving_()) return [this, own] { count(own); };
   return [this, own, write = writing(path_, [&] { return writer_->encode(cells, block); })] {
     count(own);
     writing(path_, write);
@@ -205,8 +213,9 @@ std::vector<Location> FileSink::finish(int threads) {
   writing(path_, [&] { writer_->finish(threads, context_); });
   if (format_.copy_options) {
     const Location folder = output_.fresh_folder();
-    copy_to_format(tiff_path(), folder / output_.file().filename(), path_, format_, threads,
-                   context_);
+    const Location made = folder / output_.file().filename();
+    chunks_ ? chunks_->finish(tiff_path(), made, path_, format_, context_)
+            : copy_to_format(tiff_path(), made, path_, format_, threads, context_);
     output_.adopt(folder);
   }
   std::vector<Location> files = output_.prepare(syncs_);

@@ -6,6 +6,7 @@
 #include "io/publish/atomic_output.hpp"
 #include "io/tiff/writer.hpp"
 #include "io/write/output_format.hpp"
+#include "io/write/zarr_chunks.hpp"
 #include "raster/statistics.hpp"
 #include "raster/thumbnail.hpp"
 
@@ -22,6 +23,7 @@ struct FileOrigin {
   bool resumes = false;
   Location temp_dir{};          ///< See AtomicOutput.
   bool is_one_of_many = false;  ///< Whether the job writes a file for each of a set.
+  std::function<bool()> is_worth_saving = [] { return true; };  ///< See WorkFolder.
 };
 
 /// That of the journal of an unfinished output. It is empty if there is none to resume.
@@ -62,6 +64,9 @@ class FileSink final : public Destination {
   std::vector<Statistics> statistics_;  ///< For each band, if they are asked for.
   std::optional<Journal> journal_;
   std::optional<TiffWriter> writer_;
+  /// If set, it takes the blocks. `writer_` then has only those that a later run is to take up.
+  std::optional<ZarrChunks> chunks_;
+  std::function<bool()> is_worth_saving_;
 };
 
 }  // namespace rasterproc

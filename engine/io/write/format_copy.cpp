@@ -8,6 +8,7 @@
 #include "io/gdal/bands.hpp"
 #include "io/gdal/class_items.hpp"
 #include "io/write/copy_checks.hpp"
+#include "io/write/png_rows.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
@@ -126,17 +127,26 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
   if (format.driver != "GTiff" && format.driver != "COG") add_class_items(original.get());
 
   StopCheck stop{context};
-  GDALDatasetH copy =
-      GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(), original.get(), FALSE,
-                     options.List(), StopCheck::progress, &stop);
+  const bool adds_rows =
+      format.driver == "PNG" && can_add_png_rows(original.get(), *format.copy_options);
+  const Dataset first_row = adds_rows ? first_row_of(original.get()) : nullptr;
+  GDALDatasetH copy = GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(),
+                                     first_row ? first_row.get() : original.get(), FALSE,
+                                     options.List(), StopCheck::progress, &stop);
   if (copy != nullptr) offer_class_names(original.get(), copy);
   GDALClose(copy);  // GDAL 3.6 reports a failure here only as a message
   if (stop.thrown) std::rethrow_exception(stop.thrown);
   check_disk_is_not_full(to.parent_path(), name);
+  std::vector<std::string> failures;
+  messages.share_failures(failures);
+  if (format.driver == "Zarr" && !failures.empty())
+    check_mask_is_kept(original.get(), nullptr, format);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);
   messages.pass_on_warnings(context, name);
-  with_error_prefix(ErrorKind::output, "cannot write " + name,
-                    [&] { remove_folder_from_header(to, format.driver); });
+  with_error_prefix(ErrorKind::output, "cannot write " + name, [&] {
+    if (first_row) add_png_rows(original.get(), to, threads, context);
+    remove_folder_from_header(to, format.driver);
+  });
   check_copy(original.get(), to, name, format, context);
 }
 

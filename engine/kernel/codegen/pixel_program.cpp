@@ -122,13 +122,19 @@ class Generator {
     return "rp_output_" + file_.info.outputs[output].name;
   }
 
-  /// How many cells a `reals` holds: 1 unless a work-item loops over a row of a buffer, unchecked,
-  /// whose cells are all alike on the ground.
+  [[nodiscard]] std::string inline_maths() const {
+    std::string text = prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
+    if (file_.uses.vectors && lanes() > 1) text += define("RP_REAL", "reals") + prelude("inverses");
+    return is_double() ? text : text + prelude("widened");
+  }
+
+  /// Whether a work-item loops over a row of a buffer, unchecked.
+  [[nodiscard]] bool loops_over_rows() const {
+    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record;
+  }
+  /// How many cells a `reals` holds. They must be all alike on the ground.
   [[nodiscard]] int lanes() const {
-    return target_.item_per_row && target_.storage == Storage::buffer && !target_.reach_record &&
-                   !bound_.is_on_true_ground()
-               ? most_lanes
-               : 1;
+    return loops_over_rows() && !bound_.is_on_true_ground() ? most_lanes : 1;
   }
 
   [[nodiscard]] std::vector<Argument> shared_arguments() const {
@@ -183,12 +189,10 @@ class Generator {
                             [](const Header::Pass& pass) { return pass.block.has_value(); }))
       text += define("RP_WORKS_ALONE", target_.is_cpu ? 1 : 0) + prelude("block");
     for (const Entry& entry : entries_) text += entry_text(entry);
-    if (target_.is_cpu) {
-      text += prelude("maths") + define("RP_REAL", "real") + prelude("inverses");
-      if (file_.uses.vectors && lanes() > 1)
-        text += define("RP_REAL", "reals") + prelude("inverses");
-      if (!is_double()) text += prelude("widened");
-    }
+    if (target_.is_cpu) text += inline_maths();
+    // This comes after the maths, which it uses.
+    if (file_.header->knows_place_if)
+      text += define("RP_KNOWS_PLACE", bound_.knows_place ? 1 : 0) + prelude("place_names");
     text += constants_in_scope(bound_, "real", floats_) + accessors();
     const std::string code = is_double() && has_real_literals()
                                  ? with_double_literals(own.text(), own.tokens())
@@ -201,15 +205,15 @@ class Generator {
     const Header& header = *file_.header;
     std::string text;
     if (bound_.takes_places()) text += prelude("place");
-    if (header.knows_place_if)
-      text += define("RP_KNOWS_PLACE", bound_.knows_place ? 1 : 0) + prelude("place_names");
     if (header.takes_any_grid)
       text += define("RP_UNIT_METRES",
                      real_literal(bound_.has_uneven_length() ? bound_.ground.unit_metres : 1)) +
               prelude("lengths");
     if (!header.levels.empty()) text += prelude("levels");
     if (!header.peaks.empty())
-      text += "#define peak(input, level, dx, dy) rp_peak_##input(level, dx, dy)\n";
+      text +=
+          "#define peak(input, level, dx, dy) rp_peak_##input(level, dx, dy)\n"
+          "#define peak_top(input, level, dx, dy) rp_peak_top_##input(level, dx, dy)\n";
     for (const BoundKernel::Levels& levels : bound_.levels) {
       const std::string read =
           fmt::format("rp_coarse({}, rp_here, raster_size, rp_level, rp_dx, rp_dy, {})",
@@ -218,6 +222,11 @@ class Generator {
           fmt::format("#define rp_{}_{}(rp_level, rp_dx, rp_dy) {}\n",
                       levels.are_peaks ? "peak" : "coarse", levels.input,
                       levels.halos.empty() ? "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)" : read);
+      const std::string top = fmt::format(
+          "rp_top({}, rp_here.rp_column, rp_here.rp_row, rp_level, rp_dx, rp_dy)", levels.table());
+      text += fmt::format("#define rp_{}_top_{}(rp_level, rp_dx, rp_dy) {}\n",
+                          levels.are_peaks ? "peak" : "coarse", levels.input,
+                          levels.halos.empty() ? "((real)-INFINITY)" : top);
     }
     return text;
   }
@@ -256,7 +265,7 @@ class Generator {
              define("RP_SHARED_WORDS", std::max<std::int64_t>(entry.pass.shared_words, 1)) +
              prelude("block_entry");
     }
-    const bool is_short = !file_.is_vectorised(entry.function) && lanes() > 1 &&
+    const bool is_short = !file_.is_vectorised(entry.function) && loops_over_rows() &&
                           std::max(bound_.halo.x, bound_.halo.y) <= 1;
     return common + define("RP_RETURNED", entry.returned) +
            define("RP_IS_SHORT", is_short ? 1 : 0) +

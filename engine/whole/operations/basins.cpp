@@ -12,35 +12,26 @@
 namespace rasterproc::operations {
 namespace {
 
-/// The cells at which a tile's paths end, in row order.
-std::vector<int> mouths_of(const Paths& paths) {
-  std::vector<int> mouths;
-  std::ranges::copy_if(paths.order, std::back_inserter(mouths),
-                       [&](int cell) { return paths.below[cell] == Paths::nowhere; });
-  std::ranges::sort(mouths);
-  return mouths;
-}
-
 void number_basins(WholeRaster& raster) {
-  Drainage drainage(raster, *raster.inputs[0]);
-  RowOrder order(raster);
-  raster.sweep([&](const Tile& tile) {
-    for (const int cell : mouths_of(drainage.paths_in(tile))) order.add(tile.place_of(cell));
-  });
-  order.sum_up();
+  Drainage drainage(raster);
+  RowOrder mouths(raster);
+  raster.sweep([&](DeviceTile& tile) { mouths.add(tile, drainage.paths_in(tile).ends()); });
+  mouths.sum_up();
 
-  const auto numbered_mouths = [&](const Tile& tile) {
-    Drainage::Ends ends{drainage.paths_in(tile), tile.array_of(0.0)};
-    RowOrder::Counter counter(order);
-    for (const int cell : mouths_of(ends.paths))
-      ends.values[cell] = static_cast<double>(counter.number_of(tile.place_of(cell)));
-    return ends;
+  const auto numbered_mouths = [&](DeviceTile& tile, const DeviceArray& ends) {
+    DeviceArray numbers = tile.plane(tile.types.count, 0);
+    mouths.number(tile, ends, numbers);
+    return numbers;
   };
   drainage.carry_upstream(numbered_mouths, raster.outputs[0]);
 }
 
 }  // namespace
 
-extern const Operation basins{.run = number_basins, .sweeps = 4, .border_bytes = 25};
+extern const Operation basins{.run = number_basins,
+                              .results = Cells::counts,
+                              .sweeps = 4,
+                              .planes = {.counts = 2, .other_bytes = 9},
+                              .border_bytes = 25};
 
 }  // namespace rasterproc::operations

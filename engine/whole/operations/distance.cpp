@@ -17,8 +17,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "whole/metrics.hpp"
-#include "whole/whole_raster.hpp"
+#include "whole/columns.hpp"
 
 namespace rasterproc::operations {
 namespace {
@@ -52,12 +51,8 @@ class TargetsByRow {
   double* values_;
 };
 
-/// A target that is the nearest to one column from the row `start` on, until the next site's.
-struct Site {
-  int start;
-  Offset offset;
-  double value;
-};
+/// What a cell is. kernels/distance.cl agrees.
+enum Kind : std::uint8_t { other, target, missing = 255 };
 
 template <typename Metric>
 class Distances {
@@ -71,8 +66,8 @@ class Distances {
   }
 
   void run() {
-    raster_.sweep([this](const Tile& tile) { note_outermost(tile); });
-    if (target_cells_ == 0) {
+    raster_.sweep_on_host([this](const Tile& tile) { find_targets(tile); });
+    if (!has_targets_) {
       raster_.context.warn(
           "distance has no target: no valid cell is {}",
           targets_.empty() ? "other than 0" : fmt::format("{}", fmt::join(targets_, " or ")));
@@ -81,144 +76,159 @@ class Distances {
       carry(lasts_, strip - 1, strip);
       carry(firsts_, strips_ - strip, strips_ - strip - 1);
     }
-    raster_.in_parallel(strips_, [this](std::int64_t strip) { measure(strip); });
+    const MetricTables tables = metric_.tables();
+    raster_.in_parallel(strips_, [&](std::int64_t strip) {
+      raster_.with_queue([&](Queue& queue) { measure(strip, tables, queue); });
+    });
   }
 
  private:
-  [[nodiscard]] bool is_target(double value) const {
-    return targets_.empty() ? std::abs(value) > 0
-                            : std::ranges::find(targets_, value) != targets_.end();
-  }
-
-  [[nodiscard]] std::vector<TargetCell> targets_in_row(const Tile& tile,
-                                                       const Values<double>& values, int y) const {
-    std::vector<TargetCell> found;
-    for (int x = 0; x < tile.width; ++x) {
-      const double value = values[tile.cell_at(x, y)];
-      if (is_target(value)) found.push_back({static_cast<int>(tile.cells.x) + x, value});
-    }
-    return found;
-  }
-
-  void note_outermost(const Tile& tile) {
-    const Values<double> values = read(*raster_.inputs[0], tile);
-    for (int y = 0; y < tile.height; ++y) {
-      const std::vector<TargetCell> found = targets_in_row(tile, values, y);
-      firsts_.set(tile.number % strips_, tile.cells.y + y,
-                  found.empty() ? TargetCell{} : found.front());
-      lasts_.set(tile.number % strips_, tile.cells.y + y,
-                 found.empty() ? TargetCell{} : found.back());
-      const auto row = std::span(values).subspan(static_cast<std::size_t>(tile.cell_at(0, y)),
-                                                 static_cast<std::size_t>(tile.width));
-      target_cells_ += std::ssize(found);
-      missing_cells_ += std::ranges::count_if(row, [](double value) { return std::isnan(value); });
+  void classify(const Values<double>& values, std::uint8_t* kinds) const {
+    const auto any_but_0 = static_cast<double>(targets_.empty());
+    std::ranges::transform(values, kinds, [any_but_0](double value) {
+      return std::isnan(value) ? missing : static_cast<Kind>(any_but_0 * value != 0);
+    });
+    for (const double wanted : targets_) {
+      std::transform(values.begin(), values.end(), kinds, kinds,
+                     [wanted](double value, std::uint8_t kind) -> std::uint8_t {
+                       return kind | static_cast<std::uint8_t>(value == wanted);
+                     });
     }
   }
 
-  /// Features are often burnt onto nodata. Then the missing cells are those to be measured.
-  [[nodiscard]] bool is_background_missing() const {
-    return target_cells_ + missing_cells_ == raster_.tiling.raster().area();
+  /// Notes the first and last target of part of a row. The parts of a strip come from the left.
+  void note_outermost(std::int64_t strip, Point start, const Values<double>& values,
+                      const std::uint8_t* kinds) {
+    const std::string_view row(reinterpret_cast<const char*>(kinds), values.size());
+    if (!has_background_ && row.find(char{other}) != std::string_view::npos) has_background_ = true;
+    const auto at = [&](std::size_t x) {
+      return TargetCell{static_cast<int>(start.x) + static_cast<int>(x), values.at(x)};
+    };
+    const std::size_t first = row.find(char{target});
+    if (first == std::string_view::npos) return;
+    if (!has_targets_) has_targets_ = true;
+    if (firsts_.at(strip, start.y).column < 0) firsts_.set(strip, start.y, at(first));
+    lasts_.set(strip, start.y, at(row.rfind(char{target})));
+  }
+
+  void find_targets(const Tile& tile) {
+    const std::int64_t strip = tile.number % strips_;
+    for (std::int64_t row = tile.cells.y; row < tile.cells.bottom(); ++row) {
+      firsts_.set(strip, row, {});
+      lasts_.set(strip, row, {});
+    }
+    HostPlane<std::uint8_t> bytes(PixelType::uint8, tile.cells.size());
+    const TypedPlane kinds = bytes.of(tile.cells);
+    raster_.inputs[0]->visit(tile.cells, [&](const TypedPlane& part) {
+      HostPlane<double> values(PixelType::float64, {part.cells.width, 1});
+      for (Rect row{part.cells.x, part.cells.y, part.cells.width, 1}; row.y < part.cells.bottom();
+           ++row.y) {
+        copy_plane(part.only(row), values.of(row));
+        classify(values, kinds.at<std::uint8_t>(row.x, row.y));
+        note_outermost(strip, {row.x, row.y}, values, kinds.at<std::uint8_t>(row.x, row.y));
+      }
+    });
+    kinds_.write(kinds);
   }
 
   void carry(TargetsByRow& targets, std::int64_t from, std::int64_t to) {
-    for (int row = 0; row < rows_; ++row, raster_.poll()) {
+    for (std::int64_t row = 0; row < raster_.tiling.raster().height; ++row, raster_.poll()) {
       if (targets.at(to, row).column < 0) targets.set(to, row, targets.at(from, row));
     }
   }
 
-  /// The targets in a row of a tile, with the nearest outside it at each end. Empty if the
-  /// raster's row has none.
-  [[nodiscard]] std::vector<TargetCell> targets_round_row(const Tile& tile,
-                                                          const Values<double>& values,
-                                                          int y) const {
-    const std::int64_t strip = tile.number % strips_;
-    const std::int64_t row = tile.cells.y + y;
+  /// The nearest targets outside a strip, to the left and right. A row with one has both.
+  [[nodiscard]] std::array<TargetCell, 2> targets_beyond(std::int64_t strip,
+                                                         std::int64_t row) const {
     TargetCell left = strip > 0 ? lasts_.at(strip - 1, row) : TargetCell{};
     TargetCell right = strip + 1 < strips_ ? firsts_.at(strip + 1, row) : TargetCell{};
     if (left.column < 0)
       left = metric_.goes_round() ? lasts_.at(strips_ - 1, row) : firsts_.at(0, row);
     if (right.column < 0)
       right = metric_.goes_round() ? firsts_.at(0, row) : lasts_.at(strips_ - 1, row);
-    if (left.column < 0) return {};
-    std::vector<TargetCell> found = targets_in_row(tile, values, y);
-    found.insert(found.begin(), left);
-    found.push_back(right);
-    return found;
+    return {left, right};
   }
 
-  void add_site(std::vector<Site>& sites, Site site) const {
-    for (; !sites.empty(); sites.pop_back()) {
-      const double parting = metric_.parting_row(sites.back().offset, site.offset);
-      if (parting >= rows_ - 1) return;
-      if (!(parting >= sites.back().start)) continue;
-      site.start = static_cast<int>(parting) + 1;
-      break;
-    }
-    sites.push_back(site);
-  }
-
-  void add_sites(const Tile& tile, Values<std::vector<Site>>& columns) const {
-    const Values<double> values = read(*raster_.inputs[0], tile);
+  void add_rows(DeviceTile& tile, Columns& columns) const {
+    Values<int> beyond;
+    Values<int> cells;
+    Values<double> values;
     for (int y = 0; y < tile.height; ++y) {
-      const std::vector<TargetCell> targets = targets_round_row(tile, values, y);
-      const TargetCell* left = targets.data();
-      for (int x = 0; x < tile.width && !targets.empty(); ++x) {
-        const int column = static_cast<int>(tile.cells.x) + x;
-        if (left + 2 < targets.data() + targets.size() && left[1].column <= column) ++left;
-        const auto rank = [&](const TargetCell& target) {
-          return std::pair(metric_.across(std::abs(target.column - column)), target.column);
-        };
-        const TargetCell& nearer = rank(left[1]) < rank(left[0]) ? left[1] : left[0];
-        add_site(columns[x],
-                 {0, {static_cast<int>(tile.cells.y) + y, rank(nearer).first}, nearer.value});
-      }
+      const auto [left, right] = targets_beyond(tile.number % strips_, tile.cells.y + y);
+      beyond.insert(beyond.end(), {left.column, right.column});
+      cells.insert(cells.end(), {tile.cell_at(-1, y), tile.cell_at(tile.width, y)});
+      values.insert(values.end(), {left.value, right.value});
     }
+    const bool has_values = raster_.outputs[1] != nullptr;
+    const DeviceArray plane = has_values ? tile.load(tile.types.value, NAN, *raster_.inputs[0])
+                                         : tile.plane(tile.types.value);
+    if (has_values) tile.scatter(plane, tile.list(cells), tile.list(plane.type, values));
+    columns.add(tile, tile.load(PixelType::uint8, missing, kinds_), tile.list(beyond), plane);
   }
 
-  /// `current` has the site of each column that was nearest in the row above.
-  void write_distances(const Tile& tile, const Values<std::vector<Site>>& columns,
-                       Values<std::size_t>& current) const {
+  /// Features are often burnt onto nodata. Then the missing cells are those to be measured.
+  template <typename Real>
+  void write_distances(const TypedPlane& offsets, const TypedPlane& kinds, Real* distances) const {
     const auto limit = static_cast<float>(raster_.numbers.at("max_distance"));
-    const bool measures_missing = is_background_missing();
-    Values<double> nearest = read(*raster_.inputs[0], tile);
-    Values<double> distances = tile.array_of<double>(NAN);
-    for (int y = 0, row = static_cast<int>(tile.cells.y); y < tile.height; ++y, ++row) {
-      for (int x = 0, cell = tile.cell_at(0, y); x < tile.width; ++x, ++cell) {
-        const std::vector<Site>& sites = columns[x];
-        if (current[x] + 1 < sites.size() && sites[current[x] + 1].start <= row) ++current[x];
-        const bool is_missing = std::isnan(std::exchange(nearest[cell], NAN));
-        if ((is_missing && !measures_missing) || sites.empty()) continue;
-        const double found = metric_.distance(row, sites[current[x]].offset);
-        if (static_cast<float>(found) > limit) continue;
-        distances[cell] = found;
-        nearest[cell] = sites[current[x]].value;
+    const int skipped = has_background_ ? missing : -1;
+    const Rect& block = kinds.cells;
+    for (std::int64_t y = block.y; y < block.bottom(); ++y) {
+      const auto* kind = kinds.at<std::uint8_t>(block.x, y);
+      for (const Offset& to :
+           std::span(offsets.at<Offset>(block.x, y), static_cast<std::size_t>(block.width))) {
+        const bool is_measured = *kind++ != skipped && to.row >= 0;
+        const double found = is_measured ? metric_.distance(static_cast<int>(y), to) : NAN;
+        *distances++ = static_cast<Real>(static_cast<float>(found) > limit ? NAN : found);
       }
     }
-    write(raster_.outputs[0], tile, distances);
-    write(raster_.outputs[1], tile, nearest);
   }
 
-  void measure(std::int64_t strip) {
+  /// The device finds the nearest target. The way to it is measured here, in double precision.
+  template <typename Real>
+  void write_results(DeviceTile& tile, const Columns::Nearest& nearest, PixelType type) const {
+    Store* const values = raster_.outputs[1];
+    tile.save(nearest.values, values);
+    HostPlane<Real> distances(type, raster_.budget.block);
+    tile.read(nearest.offsets, [&](const TypedPlane& band) {
+      kinds_.visit(band.cells, [&](const TypedPlane& kinds) {
+        write_distances(band, kinds, distances.data());
+        if (raster_.outputs[0] != nullptr) raster_.outputs[0]->write(distances.of(kinds.cells));
+        if (values == nullptr) return;
+        HostPlane<double> own(PixelType::float64, kinds.cells.size());
+        values->read(own.of(kinds.cells));
+        std::transform(own.begin(), own.end(), distances.begin(), own.begin(),
+                       [](double value, Real way) { return std::isnan(way) ? NAN : value; });
+        values->write(own.of(kinds.cells));
+      });
+    });
+  }
+
+  void measure(std::int64_t strip, const MetricTables& tables, Queue& queue) {
     const auto down_the_strip = [&](const auto& work) {
       for (std::int64_t index = strip; index < raster_.tiling.tiles().count(); index += strips_) {
-        const Tile tile = raster_.tile(index);
+        DeviceTile tile = raster_.tile_on(queue, index);
         work(tile);
         raster_.finish(tile);
       }
     };
-    Values<std::vector<Site>> columns(raster_.tiling.tiles()[strip].width);
-    Values<std::size_t> current(std::ssize(columns));
-    down_the_strip([&](const Tile& tile) { add_sites(tile, columns); });
-    down_the_strip([&](const Tile& tile) { write_distances(tile, columns, current); });
+    DeviceTile top = raster_.tile_on(queue, strip);
+    Columns columns(top, tables, raster_.outputs[1] != nullptr);
+    down_the_strip([&](DeviceTile& tile) { add_rows(tile, columns); });
+    const bool is_double = raster_.outputs[0] != nullptr &&
+                           raster_.outputs[0]->raster().bands[0].type == PixelType::float64;
+    down_the_strip([&](DeviceTile& tile) {
+      is_double ? write_results<double>(tile, columns.nearest_in(tile), PixelType::float64)
+                : write_results<float>(tile, columns.nearest_in(tile), PixelType::float32);
+    });
   }
 
   WholeRaster& raster_;
   const Metric metric_;
   std::vector<double> targets_;
-  int rows_ = static_cast<int>(raster_.tiling.raster().height);
   std::int64_t strips_ = raster_.tiling.tiles().across().count();
-  std::atomic<std::int64_t> target_cells_ = 0;
-  std::atomic<std::int64_t> missing_cells_ = 0;
+  std::atomic<bool> has_targets_ = false;
+  std::atomic<bool> has_background_ = false;  ///< Whether any valid cell is no target.
+  Store& kinds_ = raster_.scratch();
   TargetsByRow firsts_{raster_};  ///< A row's first target in a strip, or right of it.
   TargetsByRow lasts_{raster_};   ///< A row's last target in a strip, or left of it.
 };
@@ -233,8 +243,10 @@ void measure_distances(WholeRaster& raster) {
 
 extern const Operation distance{.run = measure_distances,
                                 .sweeps = 3,
+                                .planes = {.values = 1, .other_bytes = 13, .widest_bytes = 8},
+                                .scratch_stores = 1,
                                 .border_bytes = 12,
-                                .column_bytes = 2 * sizeof(Site),
+                                .column_bytes = Columns::site_bytes,
                                 .check = check_can_be_measured};
 
 }  // namespace rasterproc::operations

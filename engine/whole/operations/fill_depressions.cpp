@@ -9,16 +9,18 @@
 // drained, which divides it into catchments. The saddles between catchments then say how high the
 // water really stands in each.
 
+#include <atomic>
 #include <cmath>
+#include <limits>
 
+#include "whole/labels.hpp"
 #include "whole/links.hpp"
-#include "whole/rising_queue.hpp"
 #include "whole/whole_raster.hpp"
 
 namespace rasterproc::operations {
 namespace {
 
-/// A tile's catchment n has the number of its nth node, and the sea that of no node.
+/// A catchment has the number of its first node, and the sea that of no node.
 constexpr Node sea = no_node;
 
 struct Saddle {
@@ -27,84 +29,84 @@ struct Saddle {
   Node other = sea;
 };
 
-/// Floods one tile from its border and its holes, lowest cell first.
+/// The catchment that has a label in a tile.
+Node catchment_of(const Tile& tile, std::int64_t label) {
+  return label > 0 ? tile.first_node + label - 1 : sea;
+}
+
+/// Floods one tile up to where it drains to its border or to a hole: see kernels/filling.cl.
 class Flood {
  public:
-  Flood(const Tile& tile, Values<double>& heights) : tile_(tile), heights_(heights) {
-    tile.for_each_cell(
-        [this](int cell) { catchments_[cell] = std::isnan(heights_[cell]) ? closed : unreached; });
-    tile.for_each_cell([this](int cell) {
-      if (catchments_[cell] != closed) return;
-      for (const int offset : tile_.neighbours) start_at(cell + offset, 0);
-    });
-    tile.for_each_on_border([this](int cell, Node) { start_at(cell, undecided); });
-    while (!drowned_.empty() || !shore_.empty()) spread_from(take_lowest());
+  Flood(DeviceTile& tile, const Store& dem, const DeviceArray& border)
+      : heights(tile.load(tile.types.value, HUGE_VAL, dem)), tile_(tile) {
+    find_catchments();
+    const DeviceArray levels = tile.quarter_plane(heights.type, catchments_);
+    lakes_ = tile.quarter_plane(PixelType::int32, catchments_);
+    labels_ = tile.quarter_plane(PixelType::int32, catchments_);
+    tile.queue.launch("begin_lakes", catchments_, catchments_, lakes_, labels_, levels);
+    tile.queue.launch("label_shores", border.count, static_cast<int>(border.count), border, pits_,
+                      labels_);
+    join_lakes(std::numeric_limits<int>::max(), "overflow", levels);
+    labels_ = tile.gather(labels_, lakes_);
+    cell_labels = tile.plane(PixelType::uint16);
+    tile.launch("flood", pits_, labels_, levels, heights, cell_labels);
   }
 
-  /// A cell's catchment, from 1. It is 0 for the sea, and negative for a missing cell.
-  [[nodiscard]] int catchment_at(int cell) const { return catchments_[cell]; }
-  [[nodiscard]] Node number_of(int catchment) const {
-    return catchment > 0 ? tile_.first_node + catchment - 1 : sea;
+  /// A minimum spanning forest of the catchments, with at most one saddle for each node.
+  std::vector<Saddle> saddles(std::int64_t nodes) {
+    const DeviceArray levels = tile_.list(heights.type, nodes);
+    const DeviceArray sides = tile_.list(Values<int>(2 * nodes));
+    tile_.queue.fill(levels, 0);
+    join_lakes(1, "note_saddles", labels_, levels, sides);
+    const Values<int> labels = tile_.values_of<int>(sides);
+    std::vector<Saddle> found;
+    for (auto label = labels.begin(); const double level : tile_.values_of<double>(levels)) {
+      if (label[0] != label[1])
+        found.push_back({level, catchment_of(tile_, label[0]), catchment_of(tile_, label[1])});
+      label += 2;
+    }
+    return found;
   }
 
-  /// A minimum spanning forest of the catchments, so there are no more saddles than catchments.
-  std::vector<Saddle> saddles;
+  DeviceArray heights;
+  DeviceArray cell_labels;
 
  private:
-  enum : int { unreached = -1, closed = -2, undecided = -3 };
-
-  void start_at(int cell, int catchment) {
-    if (catchments_[cell] != unreached) return;
-    catchments_[cell] = catchment;
-    shore_.push(cell);
+  void find_catchments() {
+    DeviceArray links = tile_.plane(PixelType::int32, no_cell);
+    const DeviceArray count = tile_.list({1});
+    tile_.launch("descend", heights, links);
+    tile_.launch("number_pits", links, count);
+    pits_ = tile_.ends_of(std::move(links));
+    catchments_ = tile_.values_of<int>(count)[0];
+    passes_ = tile_.plane(PixelType::uint8);
+    passes_.count = round_up(passes_.count, 8);
+    tile_.queue.fill(passes_, 0);
+    tile_.launch("find_passes", heights, pits_, passes_);
   }
 
-  int take_lowest() {
-    if (drowned_.empty()) return shore_.pop();
-    const int cell = drowned_.back();
-    drowned_.pop_back();
-    return cell;
-  }
-
-  /// A border cell begins a catchment only if it cannot drain into one.
-  int catchment_beside(int cell) {
-    for (const int offset : tile_.neighbours) {
-      if (is_done_[cell + offset] != 0) return catchments_[cell + offset];
+  /// Boruvka's rounds, in which the lakes from `least_label` on join others by `kernel`.
+  void join_lakes(int least_label, const std::string& kernel, const auto&... arguments) {
+    const DeviceArray lowest = tile_.quarter_plane(PixelType::int32, catchments_);
+    const auto words = static_cast<int>(passes_.count / 8);
+    while (true) {
+      DeviceArray links = tile_.quarter_plane(PixelType::int32, catchments_);
+      tile_.queue.fill(lowest, no_cell);
+      tile_.queue.launch("find_lowest_passes", words, tile_.shape(), words, least_label, heights,
+                         pits_, lakes_, labels_, passes_, lowest);
+      if (!tile_.queue.launch_and_ask(kernel, catchments_, tile_.shape(), catchments_, heights,
+                                      pits_, lakes_, lowest, links, arguments...))
+        return;
+      lakes_ = tile_.ends_of(std::move(links));
     }
-    return joined_.emplace_back(static_cast<int>(joined_.size()));
   }
 
-  void spread_from(int cell) {
-    if (catchments_[cell] == undecided) catchments_[cell] = catchment_beside(cell);
-    is_done_[cell] = 1;
-    const double height = heights_[cell];
-    const int own = catchments_[cell];
-    const auto is_apart = [&](int next) { return catchments_[next] != own; };
-    tile_.for_neighbours_where(cell, is_apart, [&](int next) {
-      if (is_done_[next] != 0) join(own, catchments_[next], height);
-      if (catchments_[next] != unreached) return;
-      catchments_[next] = own;
-      heights_[next] = std::max(heights_[next], height);
-      heights_[next] > height ? shore_.push(next) : drowned_.push_back(next);
-    });
-  }
-
-  void join(int one, int other, double height) {
-    const auto parent_of = [this](int catchment) -> int& { return joined_[catchment]; };
-    const int a = root_of(one, parent_of);
-    const int b = root_of(other, parent_of);
-    if (a == b) return;
-    joined_[a] = b;
-    saddles.push_back({height, number_of(one), number_of(other)});
-  }
-
-  const Tile& tile_;
-  Values<double>& heights_;
-  Values<int> catchments_ = tile_.array_of<int>(closed);
-  Values<char> is_done_ = tile_.array_of<char>(0);
-  Values<int> joined_{1};
-  RisingQueue shore_{tile_, heights_};
-  std::vector<int> drowned_;  ///< Cells at the water's present level, which need no sorting.
+  DeviceTile& tile_;
+  int catchments_ = 0;
+  DeviceArray pits_;    ///< For each cell, the complement of its catchment's number.
+  DeviceArray passes_;  ///< For each cell, a bit for each pass.
+  DeviceArray lakes_;   ///< For each catchment, the one that stands for all it has joined.
+  DeviceArray labels_;  ///< For each catchment.
 };
 
 class Filling {
@@ -112,9 +114,12 @@ class Filling {
   explicit Filling(WholeRaster& raster) : raster_(raster) {}
 
   void run() {
-    raster_.sweep([this](const Tile& tile) { flood(tile); });
-    raise_the_sea(all_saddles());
-    raster_.sweep([this](const Tile& tile) { finish(tile); });
+    raster_.sweep([this](DeviceTile& tile) { flood(tile); });
+    raster_.in_parallel(raster_.tiling.tiles().count(), [this](std::int64_t tile) {
+      add(saddles_round({raster_.tiling, tile}));
+    });
+    raise_the_sea({saddles_, saddle_count_});
+    raster_.sweep_on_host([this](const Tile& tile) { finish(tile); });
   }
 
  private:
@@ -130,45 +135,40 @@ class Filling {
     bool drains = false;
   };
 
-  void flood(const Tile& tile) {
-    Values<double> values = read(*raster_.inputs[0], tile);
-    const Flood flood(tile, values);
-    write(&flooded_, tile, values);
-    std::ranges::copy(flood.saddles, inner_saddles_ + tile.first_node);
-    tile.for_each_on_border([&](int cell, Node node) {
-      shores_[node] = {values[cell], flood.number_of(flood.catchment_at(cell)),
-                       !std::isnan(values[cell])};
-    });
-    tile.for_each_cell([&](int cell) { values[cell] = std::max(0, flood.catchment_at(cell)); });
-    write(&catchments_, tile, values);
+  void flood(DeviceTile& tile) {
+    const DeviceArray border = tile.list(tile.border());
+    Flood flood(tile, *raster_.inputs[0], border);
+    add(flood.saddles(border.count));
+    const auto heights = tile.values_of<double>(tile.gather(flood.heights, border));
+    const auto labels = tile.values_of<int>(tile.gather(flood.cell_labels, border));
+    for (std::int64_t i = 0; i < border.count; ++i)
+      shores_[tile.first_node + i] = {heights[i], catchment_of(tile, labels[i]),
+                                      !std::isnan(heights[i])};
+    tile.save(flood.heights, &filled_);
+    tile.save(flood.cell_labels, &labels_);
   }
 
-  /// Calls `action` for the saddles within tiles and between them.
-  void for_each_saddle(const auto& action) {
-    raster_.for_each_node([&](Node node) {
-      if (inner_saddles_[node].one != inner_saddles_[node].other) action(inner_saddles_[node]);
-    });
-    Saddle lowest;  // of a stretch along which the same two catchments meet
-    raster_.for_each_crossing(steps.size(), [&](Node node, Node other) {
+  void add(const std::vector<Saddle>& more) {
+    std::ranges::copy(more, saddles_ + saddle_count_.fetch_add(more.size()));
+  }
+
+  /// The lowest saddle between each of a tile's catchments and each of later tiles, or the sea.
+  [[nodiscard]] std::vector<Saddle> saddles_round(const Tile& tile) const {
+    std::vector<Saddle> found;
+    tile.for_each_crossing(steps.size(), [&](Node node, Node other) {
       const Shore& here = shores_[node];
       const Shore& there = shores_[other];
       if (!here.is_valid || (there.is_valid && other < node)) return;
-      const Saddle saddle{there.is_valid ? std::max(here.height, there.height) : here.height,
-                          here.catchment, there.catchment};
-      if (saddle.one != lowest.one || saddle.other != lowest.other)
-        action(std::exchange(lowest, saddle));
-      lowest.height = std::min(lowest.height, saddle.height);
+      found.push_back({there.is_valid ? std::max(here.height, there.height) : here.height,
+                       here.catchment, there.catchment});
     });
-    action(lowest);
-  }
-
-  std::span<Saddle> all_saddles() {
-    std::int64_t count = 0;
-    for_each_saddle([&](const Saddle&) { ++count; });
-    const std::span saddles(raster_.array_of<Saddle>(count), static_cast<std::size_t>(count));
-    auto next = saddles.begin();
-    for_each_saddle([&](const Saddle& saddle) { *next++ = saddle; });
-    return saddles;
+    const auto sides = [](const Saddle& saddle) { return std::pair(saddle.one, saddle.other); };
+    std::ranges::sort(found, {},
+                      [&](const Saddle& each) { return std::pair(sides(each), each.height); });
+    found.erase(std::unique(found.begin(), found.end(),
+                            [&](const Saddle& a, const Saddle& b) { return sides(a) == sides(b); }),
+                found.end());
+    return found;
   }
 
   /// Lakes merge over saddles in rising order. The first that drains a lake gives its level.
@@ -194,35 +194,43 @@ class Filling {
         [&](Node node) { lakes_[node].level = lakes_[root_of(node, parent_of)].level; });
   }
 
-  void finish(const Tile& tile) const {
-    Values<double> filled = read(flooded_, tile);
-    const Values<double> catchments = read(catchments_, tile);
-    tile.for_each_cell([&](int cell) {
-      const auto catchment = static_cast<Node>(catchments[cell]);
-      const double level = lakes_[catchment > 0 ? tile.first_node + catchment - 1 : sea].level;
-      // Adding 0 turns -0 into 0, since the sign would otherwise depend on the tiles.
-      filled[cell] = (level > filled[cell] ? level : filled[cell]) + 0.0;
-    });
-    write(raster_.outputs[0], tile, filled);
+  void finish(const Tile& tile) {
+    Values<double> levels(std::ssize(tile.border()) + 1);
+    for (std::int64_t label = 0; label < std::ssize(levels); ++label)
+      levels[label] = lakes_[catchment_of(tile, label)].level;
+    // Adding 0 turns -0 into 0, since the sign would otherwise depend on the tiles.
+    revise_by_label(tile, filled_, labels_, raster_.types.value, levels,
+                    [](auto height, auto level) { return (level > height ? level : height) + 0; });
     if (raster_.outputs[1] == nullptr) return;
-    const Values<double> heights = read(*raster_.inputs[0], tile);
-    tile.for_each_cell([&](int cell) { filled[cell] -= heights[cell]; });
-    write(raster_.outputs[1], tile, filled);
+    for (const std::int64_t block : filled_.blocks().touching(tile.cells))
+      write_depths(filled_.blocks()[block]);
+  }
+
+  void write_depths(const Rect& block) const {
+    HostPlane<double> water(PixelType::float64, block.size());
+    HostPlane<double> ground = water;
+    filled_.read(water.of(block));
+    raster_.inputs[0]->read(ground.of(block));
+    std::ranges::transform(water, ground, water.begin(), std::minus());
+    raster_.outputs[1]->write(water.of(block));
   }
 
   WholeRaster& raster_;
-  Store& flooded_ = raster_.scratch();
-  Store& catchments_ = raster_.scratch();
+  Store& filled_ = raster_.outputs[0] != nullptr ? *raster_.outputs[0] : raster_.scratch();
+  Store& labels_ = raster_.scratch();
   Shore* shores_ = raster_.per_node<Shore>();
-  Saddle* inner_saddles_ = raster_.per_node<Saddle>();
   Lake* lakes_ = raster_.per_node<Lake>();
+  /// A node has at most one within its tile, one to the sea, and four to later nodes.
+  Saddle* saddles_ = raster_.array_of<Saddle>(6 * raster_.tiling.nodes());
+  std::atomic<std::size_t> saddle_count_ = 0;
 };
 
 }  // namespace
 
 extern const Operation fill_depressions{.run = [](WholeRaster& raster) { Filling(raster).run(); },
                                         .sweeps = 2,
+                                        .planes = {.values = 1, .other_bytes = 20},
                                         .scratch_stores = 2,
-                                        .border_bytes = 168};
+                                        .border_bytes = 192};
 
 }  // namespace rasterproc::operations

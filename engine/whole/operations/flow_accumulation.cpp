@@ -9,7 +9,7 @@
 // at one cell, so the borders form a drainage network of their own, which says what flows into each
 // tile.
 
-#include <cmath>
+#include <unordered_set>
 
 #include "whole/drainage.hpp"
 
@@ -18,18 +18,35 @@ namespace {
 
 struct Crossing {
   Node next = no_node;       ///< Where its path enters the next tile.
-  double own = 0;            ///< The tile's own cells that leave it here.
-  double inflow = 0;         ///< The cells that enter the tile here.
+  std::int64_t own = 0;      ///< The tile's own cells that go there.
+  std::int64_t inflow = 0;   ///< The cells that enter the tile here.
   std::int64_t waiting = 0;  ///< The crossings that have yet to add to `inflow`.
 };
 
-/// `counts` has what each cell gets from outside the tile.
-Values<double> accumulated(const Paths& paths, Values<double> counts) {
-  for (const int cell : paths.order) {
-    counts[cell] += 1;
-    if (paths.below[cell] != Paths::nowhere) counts[paths.below[cell]] += counts[cell];
+/// Gives each cell the sum of its own total and those of all the cells upstream within the tile.
+DeviceArray accumulated(DeviceTile& tile, DeviceArray links, DeviceArray totals) {
+  DeviceArray later_links = tile.plane();
+  DeviceArray later_totals = tile.plane(totals.type, 0);
+  while (tile.queue.launch_and_ask("accumulate", tile.size, tile.shape(), tile.size, links, totals,
+                                   later_links, later_totals)) {
+    std::swap(links, later_links);
+    std::swap(totals, later_totals);
   }
-  return counts;
+  return later_totals;
+}
+
+/// All that leaves the tile for one cell of the ring is put down to one of the nodes that lead
+/// there.
+void note_crossings(DeviceTile& tile, const DeviceArray& ends, Crossing* crossings) {
+  const DeviceArray listed = tile.gather(ends, tile.list(tile.border()));
+  const auto lasts = tile.values_of<int>(listed);
+  const auto counts = tile.values_of<std::int64_t>(tile.gather(tile.cells_ending_at(ends), listed));
+  std::unordered_set<int> exits;
+  for (std::int64_t i = 0; i < listed.count; ++i) {
+    if (lasts[i] == no_cell || tile.holds(tile.place_of(lasts[i]))) continue;
+    crossings[tile.first_node + i] = {tile.node_of(lasts[i]),
+                                      exits.insert(lasts[i]).second ? counts[i] : 0};
+  }
 }
 
 void find_inflows(WholeRaster& raster, Crossing* crossings) {
@@ -49,33 +66,36 @@ void find_inflows(WholeRaster& raster, Crossing* crossings) {
 }
 
 void accumulate_flow(WholeRaster& raster) {
-  const Drainage drainage(raster, *raster.inputs[0]);
+  const Drainage drainage(raster);
   auto* const crossings = raster.per_node<Crossing>();
-  raster.sweep([&](const Tile& tile) {
-    const Paths paths = drainage.paths_in(tile);
-    const Values<double> counts = accumulated(paths, tile.array_of(0.0));
-    const Values<int> last = paths.last_cells(tile);
-    tile.for_each_on_border([&](int cell, Node node) {
-      if (last[cell] == Paths::nowhere || paths.below[last[cell]] == Paths::nowhere) return;
-      crossings[node] = {tile.node_of(paths.below[last[cell]]),
-                         last[cell] == cell ? counts[cell] : 0};
-    });
-  });
+  raster.sweep(
+      [&](DeviceTile& tile) { note_crossings(tile, drainage.paths_in(tile).ends(), crossings); });
 
   find_inflows(raster, crossings);
 
-  raster.sweep([&](const Tile& tile) {
-    Values<double> inflows = tile.array_of(0.0);
-    tile.for_each_on_border([&](int cell, Node node) { inflows[cell] = crossings[node].inflow; });
-    Values<double> counts = accumulated(drainage.paths_in(tile), std::move(inflows));
-    std::ranges::replace(counts, 0, NAN);
-    write(raster.outputs[0], tile, counts);
+  raster.sweep([&](DeviceTile& tile) {
+    Values<int> entries;
+    Values<std::int64_t> counts;
+    for (Node node = tile.first_node; const int cell : tile.border()) {
+      const std::int64_t inflow = crossings[node++].inflow;
+      if (inflow == 0) continue;
+      entries.push_back(cell);
+      counts.push_back(inflow + 1);
+    }
+    DeviceArray links = drainage.paths_in(tile).links;
+    DeviceArray totals = tile.plane(tile.types.count);
+    tile.queue.launch("count_own_cells", tile.size, tile.size, links, totals);
+    tile.scatter(totals, tile.list(entries), tile.list(totals.type, counts));
+    tile.save(accumulated(tile, std::move(links), std::move(totals)), raster.outputs[0]);
   });
 }
 
 }  // namespace
 
-extern const Operation flow_accumulation{
-    .run = accumulate_flow, .sweeps = 3, .border_bytes = sizeof(Crossing) + 1};
+extern const Operation flow_accumulation{.run = accumulate_flow,
+                                         .results = Cells::counts,
+                                         .sweeps = 3,
+                                         .planes = {.counts = 2, .other_bytes = 9},
+                                         .border_bytes = sizeof(Crossing) + 1};
 
 }  // namespace rasterproc::operations

@@ -7,81 +7,77 @@
 //! whole_raster
 //! resample nearest
 
-// The device has settled every cell but those inside flats. They drain toward an exit and away from
-// higher ground (Barnes, Lehman and Mulla 2014, doi:10.1016/j.cageo.2013.01.009), which takes the
-// steps to each. Tiles pass these counts across borders, until none changes.
+// steepest_descent has settled every cell but those inside flats. They drain toward an exit and
+// away from higher ground (Barnes, Lehman and Mulla 2014, doi:10.1016/j.cageo.2013.01.009), which
+// takes the steps to each. Tiles pass these counts across borders, until none changes.
 
 #include <atomic>
 #include <limits>
 #include <mutex>
-#include <set>
 
-#include "whole/drainage.hpp"
+#include "whole/direction_codes.hpp"
 
 namespace rasterproc::operations {
 namespace {
 
-/// The steps across a flat from an exit, or from higher ground. They count from 1.
-using Steps = std::int64_t;
-constexpr Steps unreached_steps = 0;
+// The steps across a flat count from 1. kernels/flats.cl has the same two marks.
+constexpr int closed = 0;
+constexpr int unreached = std::numeric_limits<int>::max();
 
-/// The two counts of steps in one tile.
+bool is_reached(int count) { return count != closed && count != unreached; }
+
+/// Steps are counted from two origins: the exits, and higher ground.
+constexpr std::size_t origins = 2;
+
+/// A cell on the border, with the steps that are known to reach it.
+struct Seed {
+  int cell;
+  int steps;
+};
+using Seeds = std::array<std::vector<Seed>, origins>;
+
+/// A tile's flats, on the device.
 class Flats {
  public:
-  Flats(const WholeRaster& raster, const Tile& tile)
-      : codes(read(*raster.inputs[0], tile)),
-        is_flat(tile.array_of<char>(0)),
-        steps{tile.array_of(unreached_steps), tile.array_of(unreached_steps)},
+  /// Finds the fewest steps to each cell from the seeds and, if `has_sources`, from within the
+  /// tile.
+  Flats(const WholeRaster& raster, DeviceTile& tile, const Seeds& seeds, bool has_sources)
+      : codes(tile.load(PixelType::uint8, 0, *raster.inputs[0])),
+        kinds(tile.load(PixelType::uint8, 0, *raster.inputs[1])),
+        steps(tile.planes(PixelType::int32, origins)),
         tile_(tile) {
-    const Values<double> kinds = read(*raster.inputs[1], tile);
-    tile.for_each_cell([&](int cell) {
-      if (!(kinds[cell] > 0)) return;
-      is_flat[cell] = 1;
-      if (codes[cell] > 0) sources_[0].push_back(cell);
-      if (kinds[cell] > 1) sources_[1].push_back(cell);
-    });
+    Values<int> states;
+    for (const auto& own : seeds)
+      states.insert(states.end(), {0, 0, 0, 0, 0, static_cast<int>(own.size())});
+    const DeviceArray searches = tile.list(states);
+    const DeviceArray queues = tile.planes(PixelType::int32, origins);
+    const std::array lists{in_order(seeds[0]), in_order(seeds[1])};
+    tile.queue.launch("begin_searches", tile.size, tile.size, has_sources ? 1 : 0, codes, kinds,
+                      steps, queues, searches);
+    tile.queue.launch_until_done("search_flats", tile.queue.groups("search_flats", origins),
+                                 tile.shape(), tile.size, lists[0], lists[1], steps, queues,
+                                 searches);
   }
 
-  /// Lowers the counts by what the ring holds and, if `afresh` is set, by the tile's own sources.
-  void spread(std::size_t count, bool afresh) {
-    Values<Steps>& found = steps[count];
-    std::vector<int> starts;
-    tile_.for_each_in_ring([&](int cell, Node) {
-      if (found[cell] != unreached_steps) starts.push_back(cell);
-    });
-    std::ranges::sort(starts, std::greater(), [&](int cell) { return found[cell]; });
-    Values<int> queue = tile_.array_of(0);
-    queue.assign(sources_[count].begin(), afresh ? sources_[count].end() : sources_[count].begin());
-    for (const int cell : queue) found[cell] = 1;
-
-    for (std::int64_t next = 0; next < std::ssize(queue) || !starts.empty();) {
-      const bool takes_start = next == std::ssize(queue) ||
-                               (!starts.empty() && found[starts.back()] <= found[queue[next]]);
-      const int cell = takes_start ? starts.back() : queue[next++];
-      if (takes_start) starts.pop_back();
-      const Steps further = found[cell] + 1;
-      for (const int offset : tile_.neighbours) {
-        const int beside = cell + offset;
-        if (takes_start && (beside < 0 || beside >= tile_.size)) continue;
-        if (!is_fewer(further, found[beside]) || is_flat[beside] == 0) continue;
-        found[beside] = further;
-        queue.push_back(beside);
-      }
-    }
+  /// The places in `steps` of those cells, for each origin in turn.
+  [[nodiscard]] DeviceArray for_both_origins(Values<int> cells) const {
+    for (const int cell : Values<int>(cells)) cells.push_back(tile_.size + cell);
+    return tile_.list(cells);
   }
 
-  /// Unreached counts wrap round to the largest.
-  static bool is_fewer(Steps one, Steps other) {
-    return static_cast<std::uint64_t>(one - 1) < static_cast<std::uint64_t>(other - 1);
-  }
-
-  Values<double> codes;
-  Values<char> is_flat;
-  std::array<Values<Steps>, 2> steps;
+  DeviceArray codes;
+  DeviceArray kinds;
+  DeviceArray steps;
 
  private:
-  const Tile& tile_;
-  std::array<std::vector<int>, 2> sources_;
+  [[nodiscard]] DeviceArray in_order(std::vector<Seed> seeds) const {
+    std::ranges::sort(seeds, {}, &Seed::steps);
+    Values<int> pairs;
+    for (const Seed& seed : seeds) pairs.insert(pairs.end(), {seed.cell, seed.steps});
+    return tile_.list(pairs);
+  }
+
+  DeviceTile& tile_;
 };
 
 class Draining {
@@ -89,103 +85,104 @@ class Draining {
   explicit Draining(WholeRaster& raster) : raster_(raster) {}
 
   void run() {
-    raster_.sweep([this](const Tile& tile) { propagate(tile, true); });
-    while (!changed_.empty()) {
-      const std::vector<std::int64_t> tiles(changed_.begin(), changed_.end());
-      raster_.in_parallel(std::ssize(tiles), [&](std::int64_t i) {
-        propagate(raster_.tile(tiles[static_cast<std::size_t>(i)]), false);
-      });
-    }
-    raster_.sweep([this](const Tile& tile) { finish(tile); });
+    raster_.for_each_node([this](Node node) { borders_[node].steps = {unreached, unreached}; });
+    raster_.sweep_until_settled(std::bind_front(&Draining::spread, this));
+    raster_.sweep([this](DeviceTile& tile) { finish(tile); });
     if (stuck_ == 0) return;
     raster_.context.warn(
         "{} of the cells lie in pits, or on flats with no way out, and have the direction {}; to "
         "have them drain, run fill_depressions first",
-        stuck_.load(), codes_.from_esri(0));
+        stuck_.load(), codes_.path_end());
   }
 
  private:
+  /// What is known of a cell on a border, for each origin.
   struct Border {
-    std::array<Steps, 2> steps{};
-    bool is_flat = false;
+    std::array<int, origins> steps{};
+    /// Whether the steps are from another tile, and are yet to be spread.
+    std::array<bool, origins> is_news{};
   };
 
-  void take(Flats& flats, int cell, Node node) const {
-    for (std::size_t count = 0; count < 2; ++count)
-      flats.steps[count][cell] = borders_[node].steps[count];
+  Seeds take_seeds(const Tile& tile, bool only_news) {
+    const Values<int> border = tile.border();
+    Seeds seeds;
+    const std::scoped_lock lock(mutex_);
+    for (Border* known = borders_ + tile.first_node; const int cell : border) {
+      for (std::size_t origin = 0; origin < origins; ++origin) {
+        const bool is_news = std::exchange(known->is_news[origin], false);
+        if ((is_news || !only_news) && is_reached(known->steps[origin]))
+          seeds[origin].push_back({cell, known->steps[origin]});
+      }
+      ++known;
+    }
+    return seeds;
   }
 
-  /// Spreads the counts through a tile to its border. On a later visit the inner counts start
-  /// unreached, and spread only from the ring.
-  void propagate(const Tile& tile, bool is_first) {
-    Flats flats(raster_, tile);
-    std::unique_lock lock(mutex_);
-    changed_.erase(tile.number);
-    tile.for_each_in_ring([&](int cell, Node node) { take(flats, cell, node); });
-    tile.for_each_on_border([&](int cell, Node node) {
-      take(flats, cell, node);
-      borders_[node].is_flat = flats.is_flat[cell] != 0;
+  /// Spreads the steps through a tile, and offers them to its neighbours.
+  void spread(DeviceTile& tile, bool is_first) {
+    const Flats flats(raster_, tile, take_seeds(tile, true), is_first);
+    const auto found =
+        tile.values_of<int>(tile.gather(flats.steps, flats.for_both_origins(tile.border())));
+    const std::int64_t nodes = std::ssize(found) / 2;
+    const auto steps_at = [&](Node node) {
+      return std::array{found[node - tile.first_node], found[nodes + node - tile.first_node]};
+    };
+    std::vector<std::pair<Node, Node>> crossings;
+    tile.for_each_crossing(steps.size(), [&](Node node, Node other) {
+      if (std::ranges::any_of(steps_at(node), is_reached)) crossings.emplace_back(node, other);
     });
-    lock.unlock();
 
-    for (std::size_t count = 0; count < 2; ++count) flats.spread(count, is_first);
-
-    lock.lock();
-    tile.for_each_on_border([&](int cell, Node node) {
-      const std::array<Steps, 2> found{flats.steps[0][cell], flats.steps[1][cell]};
-      if (std::exchange(borders_[node].steps, found) != found) tell_neighbours(tile, cell, found);
-    });
-  }
-
-  void tell_neighbours(const Tile& tile, int cell, const std::array<Steps, 2>& found) {
-    const Point place = tile.place_of(cell);
-    for (const Point step : steps) {
-      const Rect beside{place.x + step.x, place.y + step.y, 1, 1};
-      if (!intersection(beside, tile.cells).empty()) continue;
-      const Node node = raster_.tiling.node_at({beside.x, beside.y});
-      const auto gains = [&](std::size_t count) {
-        return found[count] != unreached_steps &&
-               Flats::is_fewer(found[count] + 1, borders_[node].steps[count]);
-      };
-      if (borders_[node].is_flat && (gains(0) || gains(1)))
-        changed_.insert(raster_.tiling.tile_of(node));
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t origin = 0; origin < origins; ++origin) {
+      for (Node node = tile.first_node; node < tile.first_node + nodes; ++node)
+        borders_[node].steps[origin] =
+            std::min(borders_[node].steps[origin], steps_at(node)[origin]);
+      for (const auto& [node, other] : crossings) offer(other, origin, steps_at(node)[origin]);
     }
   }
 
-  void finish(const Tile& tile) {
-    Flats flats(raster_, tile);
-    tile.for_each_in_ring([&](int cell, Node node) { take(flats, cell, node); });
-    for (std::size_t count = 0; count < 2; ++count) flats.spread(count, true);
-    const std::array<Direction, 8> directions = directions_on(raster_.orientation);
-    std::int64_t stuck = 0;
-    tile.for_each_cell([&](int cell) {
-      if (flats.is_flat[cell] == 0 || flats.codes[cell] > 0) return;
-      Steps least = std::numeric_limits<Steps>::max();
-      for (const auto& [code, step] : directions) {
-        const int beside = cell + tile.offset_of(step);
-        const Steps rank = 2 * flats.steps[0][beside] - flats.steps[1][beside];
-        if (flats.steps[0][beside] == unreached_steps || rank >= least) continue;
-        least = rank;
-        flats.codes[cell] = code;
-      }
-      stuck += flats.codes[cell] == 0 ? 1 : 0;
-    });
-    stuck_ += stuck;
-    tile.for_each_cell([&](int cell) { flats.codes[cell] = codes_.from_esri(flats.codes[cell]); });
-    write(raster_.outputs[0], tile, flats.codes);
+  /// Tells a node of the steps to a cell beside it.
+  void offer(Node node, std::size_t origin, int beside) {
+    Border& known = borders_[node];
+    if (!is_reached(beside) || beside + 1 >= known.steps[origin]) return;
+    known.steps[origin] = beside + 1;
+    known.is_news[origin] = true;
+    raster_.wake(node);
+  }
+
+  void finish(DeviceTile& tile) {
+    const Flats flats(raster_, tile, take_seeds(tile, false), true);
+    const Values<Node> ring = tile.for_ring<Node>(std::identity());
+    Values<int> beyond;
+    for (std::size_t origin = 0; origin < origins; ++origin) {
+      for (const Node node : ring) beyond.push_back(borders_[node].steps[origin]);
+    }
+    tile.scatter(flats.steps, flats.for_both_origins(tile.ring()), tile.list(beyond));
+    Values<int> ways;
+    for (const auto& [code, step] : directions_on(raster_.orientation))
+      ways.insert(ways.end(), {tile.offset_of(step), code});
+    const DeviceArray stuck = tile.list({0});
+    tile.launch("drain_flats", tile.size, tile.list(ways),
+                tile.list(PixelType::uint8, codes_.from_esri()), flats.kinds, flats.steps,
+                flats.codes, stuck);
+    stuck_ += tile.values_of<int>(stuck)[0];
+    tile.save(flats.codes, raster_.outputs[0]);
   }
 
   WholeRaster& raster_;
   const DirectionCodes codes_{raster_};
   Border* borders_ = raster_.per_node<Border>();
-  std::set<std::int64_t> changed_;  ///< The tiles whose ring offers them fewer steps.
-  std::mutex mutex_;                ///< Guards `borders_` and `changed_`.
+  std::mutex mutex_;  ///< Guards `borders_` while they change.
   std::atomic<std::int64_t> stuck_ = 0;
 };
 
 }  // namespace
 
-extern const Operation flow_direction{
-    .run = [](WholeRaster& raster) { Draining(raster).run(); }, .sweeps = 2, .border_bytes = 24};
+extern const Operation flow_direction{.run = [](WholeRaster& raster) { Draining(raster).run(); },
+                                      .operands = Cells::codes,
+                                      .results = Cells::codes,
+                                      .sweeps = 2,
+                                      .planes = {.other_bytes = 18, .widest_bytes = 8},
+                                      .border_bytes = 12};
 
 }  // namespace rasterproc::operations

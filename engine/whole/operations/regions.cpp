@@ -13,47 +13,77 @@
 namespace rasterproc::operations {
 namespace {
 
-void number_regions(WholeRaster& raster) {
-  const RegionMap map(raster);
-  const auto begins_region = [&](const Pieces& pieces, int piece, const Tile& tile) {
-    return pieces.regions[piece].first == map.rank_of(tile.place_of(pieces.first_cells[piece]));
-  };
+/// Every piece is first counted as a region. Those that turn out not to begin one are then removed.
+class Numbering {
+ public:
+  explicit Numbering(WholeRaster& raster) : raster_(raster) {}
 
-  RowOrder order(raster);
-  auto* const earlier_in_row = raster.per_node<std::int64_t>();
-  raster.sweep([&](const Tile& tile) {
-    const Pieces pieces = map.pieces_in(tile);
-    for (int piece = 0; piece < pieces.count(); ++piece) {
-      if (!begins_region(pieces, piece, tile)) continue;
-      const Region& region = pieces.regions[piece];
-      const std::int64_t earlier = order.add(map.first_cell_of(region));
-      if (region.node != no_node) earlier_in_row[region.node] = earlier;
-    }
-  });
-  order.sum_up();
+  void run() {
+    raster_.in_parallel(raster_.tiling.tiles().count(), [this](std::int64_t tile) {
+      remove_later_pieces({raster_.tiling, tile});
+    });
+    order_.sum_up();
+    raster_.sweep([this](DeviceTile& tile) {
+      const Pieces pieces = map_.pieces_in(tile);
+      if (raster_.outputs[0] != nullptr)
+        tile.save(tile.gather(numbers_of(pieces), pieces.roots), raster_.outputs[0]);
+      if (raster_.outputs[1] != nullptr)
+        tile.save(tile.gather(map_.sizes_of(pieces), pieces.roots), raster_.outputs[1]);
+    });
+  }
 
-  raster.sweep([&](const Tile& tile) {
-    const Pieces pieces = map.pieces_in(tile);
-    RowOrder::Counter counter(order);
-    Values<double> numbers;
-    Values<double> sizes;
-    for (int piece = 0; piece < pieces.count(); ++piece) {
-      const Region& region = pieces.regions[piece];
-      const Point first = map.first_cell_of(region);
-      numbers.push_back(
-          static_cast<double>(begins_region(pieces, piece, tile)
-                                  ? counter.number_of(first)
-                                  : order.first_beside(first) + earlier_in_row[region.node]));
-      sizes.push_back(static_cast<double>(region.size));
+ private:
+  void count(const Pieces& pieces, const DeviceArray& roots) {
+    DeviceTile& tile = pieces.tile;
+    std::ranges::copy(tile.values_of<int>(tile.gather(order_.add(tile, pieces.roots), roots)),
+                      places_in_row_ + tile.first_node);
+  }
+
+  [[nodiscard]] bool begins(const Region& region, const Tile& tile, int root) const {
+    return region.first == map_.rank_of(tile.place_of(root));
+  }
+
+  void remove_later_pieces(const Tile& tile) {
+    std::vector<std::pair<int, Node>> pieces;
+    for (Node node = tile.first_node; const int root : map_.roots_in(tile)) {
+      if (root != no_cell) pieces.emplace_back(root, node);
+      ++node;
     }
-    if (raster.outputs[0] != nullptr) write(raster.outputs[0], tile, pieces.painted(numbers));
-    if (raster.outputs[1] != nullptr) write(raster.outputs[1], tile, pieces.painted(sizes));
-  });
-}
+    std::ranges::sort(pieces);
+    Values<int> removed(tile.height + 2);
+    for (const auto& [root, node] : pieces) {
+      places_in_row_[node] -= removed[root / tile.pitch];
+      if (begins(map_.region_at(node), tile, root)) continue;
+      ++removed[root / tile.pitch];
+      order_.remove(tile.place_of(root));
+    }
+  }
+
+  [[nodiscard]] DeviceArray numbers_of(const Pieces& pieces) const {
+    DeviceTile& tile = pieces.tile;
+    DeviceArray numbers = tile.plane(tile.types.count, 0);
+    map_.put_on_roots(tile, numbers, [&](const Region& region, int root) {
+      if (begins(region, tile, root)) return std::int64_t{0};
+      return order_.before(map_.first_cell_of(region)) + places_in_row_[region.node];
+    });
+    order_.number(tile, pieces.roots, numbers);
+    return numbers;
+  }
+
+  WholeRaster& raster_;
+  RowOrder order_{raster_};
+  /// For the first node of a piece, how many pieces begin in its row of its tile, up to itself.
+  int* places_in_row_ = raster_.per_node<int>();
+  const RegionMap map_{raster_, raster_.outputs[1] != nullptr,
+                       std::bind_front(&Numbering::count, this)};
+};
 
 }  // namespace
 
-extern const Operation regions{
-    .run = number_regions, .sweeps = 3, .border_bytes = sizeof(Region) + 16};
+extern const Operation regions{.run = [](WholeRaster& raster) { Numbering(raster).run(); },
+                               .results = Cells::counts,
+                               .sweeps = 2,
+                               .planes = {.values = 1, .counts = 2, .other_bytes = 8},
+                               .border_bytes = sizeof(Region) + 16};
 
 }  // namespace rasterproc::operations

@@ -3,6 +3,7 @@
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "support/jobs.hpp"
+#include "support/scenes.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -50,6 +51,26 @@ TEST_F(OutputFiles, WritesOtherFormatsAndLayouts) {
     EXPECT_TRUE(agree(run(job), ground, 1e-9)) << output.name();
     EXPECT_TRUE(contains(gdalinfo(output.name()), fact));
   }
+}
+
+TEST_F(OutputFiles, APngOrZarrOfManyBlocksHoldsWhatAGeoTiffDoes) {
+  const Cells dem = terrain({1100, 1030}, 0.001);
+  write_raster("in.tif", {dem});
+  const auto expect_same = [&](const std::string& words, const std::string& name, int band) {
+    ASSERT_EQ(shell("rasterproc --overwrite in.tif " + words +
+                    " out.tif && rasterproc --overwrite in.tif " + words + " out." + name),
+              0)
+        << err;
+    EXPECT_TRUE(same_bits(read_raster("out." + name, band), read_raster("out.tif", band))) << words;
+    EXPECT_EQ(geotransform_of("out." + name), geotransform_of("out.tif")) << words;
+  };
+  expect_same("--kernel hillshade", "png", 1);
+  expect_same("--calc 'A * 20' --ot UInt16", "png", 1);
+  expect_same("--kernel color_relief", "png", 2);
+  expect_same("--kernel geomorphons --radius 3", "png", 1);
+  EXPECT_TRUE(contains(gdalinfo("out.png"), "Color Table"));
+  expect_same("--kernel slope", "zarr", 1);
+  expect_same("--kernel hillshade", "zarr", 1);
 }
 
 TEST_F(OutputFiles, WritesBlocksThatAreEntirelyMissing) {

@@ -62,16 +62,25 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
     const real2 cell_size = (real2)(cell_sizes[2 * y], cell_sizes[2 * y + 1]) * RP_SIZE_FACTOR;
 #if RP_ITEM_PER_ROW
     const bool wanted = true;
+    // On the true ground a run of cells ends at the next node of the table of places, and otherwise with the row.
+    for (int run_first = first.x / RP_CELLS * RP_CELLS, run_end = end.x; run_first < end.x; run_first = run_end) {
+#if RP_TRUE_GROUND
+    const rp_axes rp_run = rp_axes_at(rp_table_rp_places_table, placement.s2 + run_first, placement.s3 + row);
+    run_end = min(end.x, rp_run.end_column - placement.s2);
+#endif
 #if RP_IS_SHORT
     // A short kernel is one chain of dependent steps, which keeps a processor busy only with others.
 #pragma clang loop vectorize_width(16) interleave_count(2)
 #endif
-    for (size_t column = first.x / RP_CELLS * RP_CELLS; column < end.x; column += RP_CELLS) {
+    for (size_t column = run_first; column < run_end; column += RP_CELLS) {
 #else
     // Planes are padded to whole work-groups, so even an unwanted item may load its centre and store.
     const size_t column = get_global_id(0);
     const bool wanted = (row >= first.y) & (row < end.y) & ((int)column >= first.x) & ((int)column < end.x);
-    {
+#if RP_TRUE_GROUND
+    const rp_axes rp_run = rp_axes_at(rp_table_rp_places_table, placement.s2 + (int)column, placement.s3 + row);
+#endif
+    {{
 #endif
 #if RP_IS_WIDE
       const rp_no_position position = {0};
@@ -88,7 +97,7 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
           {placement.s0 + (int)column, y, pitch, row_start + column, RP_READY,
            placement.s2 + (int)column, placement.s3 + row RP_IF_CHECKED(RP_MARGIN) RP_IF_CHECKED(reach)};
 #if RP_TRUE_GROUND
-      const real2 cell_size = rp_true_ground(rp_table_rp_places_table, &rp_here);
+      const real2 cell_size = rp_true_ground(&rp_run, &rp_here);
 #endif
       RP_FIELDS(RP_CLEAR)
       const RP_VALUE gap = (RP_VALUE)0 RP_NEEDED(RP_AND_CENTRE);
@@ -98,7 +107,7 @@ RP_KERNEL void RP_ENTRY(RP_FLOATS(RP_FLOAT_RECEIVED) RP_TABLES(RP_TABLE_RECEIVED
                             rp_here, &result, cell_size, position, placement.s67);
       }
       RP_WRITTEN(RP_WRITE)
-    }
+    }}
   }
 }
 

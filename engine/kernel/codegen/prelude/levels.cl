@@ -7,7 +7,7 @@
 #pragma OPENCL FP_CONTRACT ON
 
 typedef struct {
-  int start, pitch, column, row, halo_x, halo_y, has_gaps, unused;
+  int start, pitch, column, row, halo_x, halo_y, has_gaps, rows;
 } rp_level;
 
 // The two rows of a level between which a point lies, at the column before its nearest.
@@ -112,7 +112,7 @@ RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table
   const rp_rows at = rp_rows_at(rp_view_of(table, level, first, last, here.rp_row, raster), dx, dy);
   if (!at.is_there) return NAN;
   reals value = (reals)(rp_eight_from(at, first, 0, level, takes_nearest), rp_eight_from(at, first, 8, level, takes_nearest));
-  if (at.has_gaps && !takes_nearest)
+  if (at.has_gaps && !takes_nearest && any(value != value))
     value = value == value ? value : (reals)(rp_eight_from(at, first, 0, level, true), rp_eight_from(at, first, 8, level, true));
   if (RP_PERIOD || (dx >= -first && dx <= raster.x - 1 - last)) return value;
   const int16 columns = first + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
@@ -123,6 +123,20 @@ RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table
 #define RP_LAST_LANE 0
 #endif
 
+// The table has a top for each square of 4 x 4 of a level's cells. The margin is for the rounding of
+// an interpolation.
+RP_LEVELS real rp_top(global const real* table, int column, int row, int level, real dx, real dy) {
+  global const rp_level* levels = (global const rp_level*)table;
+  if (level < 1 || level > levels->start) return -INFINITY;
+  const rp_level own = levels[level];
+  const real scale = 1 / (real)(1 << level);
+  const int x = (int)(dx * scale + ((column >> level) - own.column - (real)0.5));
+  const int y = (int)(dy * scale + ((row >> level) - own.row + RP_OFF_CENTRE(row, level, (real))));
+  const real top = table[own.start + own.pitch * own.rows + (clamp(y, 0, own.rows - 1) >> 2) * ((own.pitch + 3) >> 2) +
+                         (clamp(x, 0, own.pitch - 1) >> 2)];
+  return top * (top > 0 ? 1 + 0x1p-20f : 1 - 0x1p-20f);
+}
+
 RP_LEVELS real rp_steps_inside(int first, int last, int row, int2 raster, real dx, real dy) {
   const real across = RP_PERIOD ? INFINITY : (dx < 0 ? last : raster.x - 1 - first) + 1, down = (dy < 0 ? row : raster.y - 1 - row) + 1;
   return fmin(across / fabs(dx), down / fabs(dy));
@@ -131,4 +145,5 @@ RP_LEVELS real rp_steps_inside(int first, int last, int row, int2 raster, real d
 #pragma OPENCL FP_CONTRACT OFF
 
 #define coarse(input, level, dx, dy) rp_coarse_##input(level, dx, dy)
+#define coarse_top(input, level, dx, dy) rp_coarse_top_##input(level, dx, dy)
 #define steps_inside(dx, dy) rp_steps_inside(rp_here.rp_column, rp_here.rp_column + RP_LAST_LANE, rp_here.rp_row, raster_size, dx, dy)

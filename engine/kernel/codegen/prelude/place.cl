@@ -17,14 +17,34 @@ static inline real rp_place_at(global const real* table, int column, int row, in
 }
 
 #if RP_TRUE_GROUND
+// The steps on the ground along a row and down a column, which change evenly up to the next node.
+typedef struct {
+  real at_node[4], per_column[4];
+  int node_column, end_column;
+} rp_axes;
+
+static inline __attribute__((always_inline)) rp_axes rp_axes_at(global const real* table, int column, int row) {
+  const int step = 1 << ((global const int*)table)[3];
+  rp_axes axes;
+  axes.node_column = column & -step;
+  axes.end_column = axes.node_column + step;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    axes.at_node[i] = rp_place_at(table, axes.node_column, row, rp_right + i);
+    axes.per_column[i] = (rp_place_at(table, axes.end_column, row, rp_right + i) - axes.at_node[i]) * (1 / (real)step);
+  }
+  return axes;
+}
+
 // Gives a place the true directions of its axes, and returns its cell's true size.
-static inline real2 rp_true_ground(global const real* table, rp_place* here) {
-  const int x = here->rp_column, y = here->rp_row;
-  const real2 right = (real2)(rp_place_at(table, x, y, rp_right), rp_place_at(table, x, y, rp_right + 1));
-  const real2 down = (real2)(rp_place_at(table, x, y, rp_down), rp_place_at(table, x, y, rp_down + 1));
-  const real2 size = (real2)(sqrt(right.x * right.x + right.y * right.y), sqrt(down.x * down.x + down.y * down.y));
-  here->rp_grid_right = right / size.x;
-  here->rp_grid_down = down / size.y;
-  return size * RP_SIZE_FACTOR;
+static inline __attribute__((always_inline)) real2 rp_true_ground(const rp_axes* axes, rp_place* here) {
+  const real columns = here->rp_column - axes->node_column;
+#define RP_AXIS(i) (columns > 0 ? axes->at_node[i] + axes->per_column[i] * columns : axes->at_node[i])
+  const real right_x = RP_AXIS(0), right_y = RP_AXIS(1), down_x = RP_AXIS(2), down_y = RP_AXIS(3);
+  const real width = sqrt(right_x * right_x + right_y * right_y), height = sqrt(down_x * down_x + down_y * down_y);
+  const real per_area = 1 / (width * height), per_width = height * per_area, per_height = width * per_area;
+  here->rp_grid_right = (real2)(right_x * per_width, right_y * per_width);
+  here->rp_grid_down = (real2)(down_x * per_height, down_y * per_height);
+  return (real2)(width * RP_SIZE_FACTOR, height * RP_SIZE_FACTOR);
 }
 #endif
