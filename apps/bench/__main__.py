@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import errors, far, files, jobs, kernels, latency, tables, whole
+from . import earlier, errors, far, files, jobs, kernels, latency, survey, tables, whole
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
@@ -22,8 +22,10 @@ USUAL_PARTS = (
     "whole",
     "tables",
     "tenfold",
+    "warp",
+    "survey",
 )
-OTHER_PARTS = ("large", "country", "errors")
+OTHER_PARTS = ("large", "country", "errors", "earlier")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -48,6 +50,7 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         help="real ground on a projected grid: for errors, and at 4096 x 4096 for whole and tables",
     )
+    parser.add_argument("--earlier-program", help="another release, for --only earlier")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
     parser.add_argument(
         "--peer-python",
@@ -105,6 +108,13 @@ def main() -> None:
             tables.at_ten_times(bench)
         if "tenfold" in parts:
             whole.at_ten_times(bench)
+        if "warp" in parts:
+            earlier.against_gdalwarp(bench, on_gpu)
+        if "survey" in parts:
+            survey.of_kernels(bench, arguments.package_python)
+            survey.of_files(bench)
+        if "earlier" in parts:
+            earlier.against(bench, arguments.earlier_program, on_gpu)
         if "large" in parts:
             files.past_the_limits(bench)
         if "country" in parts:

@@ -40,6 +40,7 @@ class Bench:
         times, folder = [], self.output.with_suffix("")
         for _ in range(runs):
             if "--overwrite" not in command:
+                shutil.rmtree(self.output, ignore_errors=True)
                 self.output.unlink(missing_ok=True)
             Path(f"{self.output}.aux.xml").unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
