@@ -106,7 +106,7 @@ struct Queue::State {
     under_way.push_back(activity);
   }
 
-  // Events would time each command, but cost a sixth of the time of drainage on a GPU. So the
+  // Events would time each command, but cost about a fifth of drainage's time on a GPU. So the
   // commands since the last wait share its time by the host's clock.
   void wait() {
     queue.finish();

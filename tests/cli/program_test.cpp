@@ -246,7 +246,7 @@ TEST_P(UnderOclgrind, BuiltInKernelsMakeNoInvalidAccessAndMatchTheRealDevice) {
     const std::string& name = kernel.info().name;
     if (kernel.info().is_operation || kernel.info().result != KernelResult::cells ||
         name == "hand" || name == "twi")
-      continue;            // see OwnKernelsHaveNoRace
+      continue;            // the next test covers operations
     if (name == "mstp") {  // to interpret a reach of 500 cells would take an hour
       EXPECT_EQ(shell("rasterproc --overwrite in.tif out.tif --kernel mstp --check"), 0) << err;
       continue;

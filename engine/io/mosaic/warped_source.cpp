@@ -40,11 +40,12 @@ struct WayToSource {
   const SourcePlane& plane;
   bool may_jump = false;  ///< See Lattice::may_jump.
   /// Beyond the outline of a map such as the sinusoidal, PROJ gives a place from the map's other
-  /// side. So one that does not lead back to within so many cells is none.
+  /// side. So a place is dropped unless it leads back to within this many of the target's cells.
   std::optional<double> most_astray{};
-  Position columns{-HUGE_VAL, HUGE_VAL};  ///< Others count as the nearer of these.
+  Position columns{-HUGE_VAL, HUGE_VAL};  ///< The target's columns are clamped to this range.
 };
 
+/// See WayToSource::most_astray. A map that repeats along x has no outline, and needs no such test.
 std::optional<double> most_cells_astray(const Grid& from, const Grid& to) {
   if (!from.transform || !is_reprojected(from, to) || turn_along_x(to.crs)) return std::nullopt;
   constexpr double metres = 50'000;  // more than any rough inverse or change of datum is out by
@@ -155,7 +156,8 @@ class WarpedSource final : public BlockSource {
       double usual_cells = 4 * std::hypot(1 / scale_[0], 1 / scale_[1]) + 2;
       // Even a rough outline keeps the total, since its neighbours share its sides.
       if (resampling_ == Resampling::sum) {
-        draw_corners_to_limb(lattice, {origin[0] - left, origin[1] - top}, !most_astray_,
+        const bool is_cylindrical = !most_astray_;
+        draw_corners_to_limb(lattice, {origin[0] - left, origin[1] - top}, is_cylindrical,
                              to_source);
         usual_cells = std::max(usual_cells, static_cast<double>(plane_.period()) / 4);
       }
