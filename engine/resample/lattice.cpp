@@ -11,16 +11,6 @@ namespace {
 /// Beyond every raster, and near enough for a window's width to fit an int.
 constexpr double farthest_source_cell = 1e9;
 
-bool is_placed(Position position) { return !std::isnan(position[0]); }
-
-Position between(Position a, Position b, double share) {
-  return share == 0 ? a : Position{a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share};
-}
-
-double length_between(Position a, Position b) {
-  return std::sqrt((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]));
-}
-
 class LatticeMaker {
  public:
   LatticeMaker(bool has_corners, bool may_jump, const SourcePlane& plane, const ToSource& to_source)
@@ -101,10 +91,6 @@ bool is_fine_enough(const Lattice& lattice) {
   return true;
 }
 
-std::array<Position, 4> corners_of(const Lattice& lattice, std::int64_t x, std::int64_t y) {
-  return {lattice.at(x, y), lattice.at(x + 1, y), lattice.at(x + 1, y + 1), lattice.at(x, y + 1)};
-}
-
 }  // namespace
 
 // With a step over 1 the number is odd and at least 5, since every other point checks the rest.
@@ -147,43 +133,6 @@ std::vector<Lattice> lattices_of(const Rect& cells, bool has_corners, bool may_j
   return lattices;
 }
 
-void draw_corners_to_limb(Lattice& corners, Position middle, bool is_cylindrical,
-                          const ToSource& to_source) {
-  if (corners.step > 1) return;
-  struct Bracket {
-    std::size_t corner;
-    Position beyond, within;
-  };
-  constexpr double most_cells = 8;
-  const auto width = static_cast<std::size_t>(corners.points().width);
-  std::vector<Bracket> brackets;
-  std::vector<Position> tried;
-  for (std::size_t i = 0; i < corners.positions.size(); ++i) {
-    if (is_placed(corners.positions[i])) continue;
-    const std::size_t row = i / width;
-    const Position own{static_cast<double>(corners.cells.x) + static_cast<double>(i % width),
-                       static_cast<double>(corners.cells.y) + static_cast<double>(row)};
-    const Position inside{is_cylindrical ? own[0] : middle[0], middle[1]};
-    tried.push_back(between(own, inside, std::min(1.0, most_cells / length_between(own, inside))));
-    brackets.push_back({i, own, tried.back()});
-  }
-  to_source(tried);
-  for (std::size_t i = 0; i < tried.size(); ++i) corners.positions[brackets[i].corner] = tried[i];
-  std::erase_if(brackets,
-                [&](const Bracket& each) { return !is_placed(corners.positions[each.corner]); });
-
-  for (int halving = 0; halving < 20; ++halving) {
-    tried.clear();
-    for (const Bracket& each : brackets) tried.push_back(between(each.beyond, each.within, 0.5));
-    to_source(tried);
-    for (auto found = tried.begin(); auto& [corner, beyond, within] : brackets) {
-      (is_placed(*found) ? within : beyond) = between(beyond, within, 0.5);
-      if (is_placed(*found)) corners.positions[corner] = *found;
-      ++found;
-    }
-  }
-}
-
 std::optional<Lattice> take_broken_cells(Lattice& corners, double usual_cells,
                                          const SourcePlane& plane, const ToSource& to_source) {
   if (corners.step > 1) return std::nullopt;
@@ -203,7 +152,7 @@ std::optional<Lattice> take_broken_cells(Lattice& corners, double usual_cells,
   std::vector<Position> positions;
   for (std::int64_t y = 0; y < cells.height; ++y) {
     for (std::int64_t x = 0; x < cells.width; ++x) {
-      const auto [a, b, c, d] = corners_of(corners, x, y);
+      const auto [a, b, c, d] = corners.corners_of(x, y);
       if (is_short(a, c) && is_short(b, d)) continue;
       doubtful.push_back({x, y});
       positions.push_back(
@@ -215,7 +164,7 @@ std::optional<Lattice> take_broken_cells(Lattice& corners, double usual_cells,
   corners.is_skipped.resize(static_cast<std::size_t>(cells.area()));
   Lattice centres{cells, false, 1, corners.may_jump, {corners.is_skipped.size(), {NAN, NAN}}};
   for (auto centre = positions.begin(); const auto [x, y] : doubtful) {
-    const auto [a, b, c, d] = corners_of(corners, x, y);
+    const auto [a, b, c, d] = corners.corners_of(x, y);
     if (!is_halved(a, c, *centre) || !is_halved(b, d, *centre)) {
       corners.is_skipped[corners.index_of(x, y)] = 1;
       centres.positions[corners.index_of(x, y)] = *centre;
@@ -251,7 +200,7 @@ SourceWindow window_for(const Lattice& lattice, const Rect& part, const SourcePl
       if (!lattice.has_corners) {
         add(lattice.at(x, y));
       } else if (lattice.is_skipped.empty() || lattice.is_skipped[lattice.index_of(x, y)] == 0) {
-        std::ranges::for_each(corners_of(lattice, x, y), add);
+        std::ranges::for_each(lattice.corners_of(x, y), add);
       }
     }
   }

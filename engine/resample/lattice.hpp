@@ -1,6 +1,7 @@
 // Where the cells of a grid lie on a source. Few places are transformed, and the rest interpolated.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,16 @@ namespace rasterproc {
 
 /// Replaces columns and rows of the grid with their positions on a SourcePlane, or with NaN.
 using ToSource = std::function<void(std::span<Position>)>;
+
+inline bool is_placed(Position position) { return !std::isnan(position[0]); }
+
+inline Position between(Position a, Position b, double share) {
+  return share == 0 ? a : Position{a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share};
+}
+
+inline double length_between(Position a, Position b) {
+  return std::sqrt((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]));
+}
 
 /// The positions of every `step`th corner or centre of some cells, from the first on.
 struct Lattice {
@@ -27,6 +38,10 @@ struct Lattice {
   [[nodiscard]] Size points() const;
   /// The centre or the top left corner of a cell, which is counted from the first of `cells`.
   [[nodiscard]] Position at(std::int64_t x, std::int64_t y) const;
+  /// A cell's corners, clockwise from that.
+  [[nodiscard]] std::array<Position, 4> corners_of(std::int64_t x, std::int64_t y) const {
+    return {at(x, y), at(x + 1, y), at(x + 1, y + 1), at(x, y + 1)};
+  }
   [[nodiscard]] std::size_t index_of(std::int64_t x, std::int64_t y) const {
     return static_cast<std::size_t>(y * cells.width + x);
   }
@@ -39,11 +54,6 @@ constexpr std::int64_t most_lattice_points = std::int64_t{129} * 129;
 /// and of the grid. They depend on nothing but `cells`, which are at most 512 x 512.
 std::vector<Lattice> lattices_of(const Rect& cells, bool has_corners, bool may_jump,
                                  const SourcePlane& plane, const ToSource& to_source);
-
-/// Moves each corner that is just beyond a limb onto it, on the way to the map's `middle`, or for a
-/// cylindrical map to its row. The cells along the limb then cover all of the source up to it.
-void draw_corners_to_limb(Lattice& corners, Position middle, bool is_cylindrical,
-                          const ToSource& to_source);
 
 /// Skips the cells whose corners do not stand for them, because one is beyond a limb or on the
 /// other side of a cut in the source's map, and returns the centres of those cells. A cell whose

@@ -233,6 +233,27 @@ INLINE value result_of(const Gathered* all, int method) {
   return value_of(real_of(all->chosen) + all->values.total / all->weights.total);
 }
 
+// The usual mean or sum: of an upright footprint so small that any window holds all of it.
+INLINE value small_upright(GIVEN, const Footprint* print, int2 first, int2 after) {
+  const int2 origin = convert_int2(print->first - (long2)(task.window_x, task.window_y));
+  real base = NAN, total = 0, weights = 0;
+  for (int y = first.y; y < after.y; ++y) {
+    global const value* const row = window + y * task.window_width;
+    for (int x = first.x; x < after.x && base != base; ++x) base = real_of(row[x]);
+    const real pivot = task.method == SUM ? 0 : base;
+    real row_total = 0, row_weights = 0;
+    for (int x = first.x; x < after.x; ++x) {
+      const real own = real_of(row[x]);
+      real weight = 1;
+      if (x == first.x || x == after.x - 1) weight = overlap(print->x[0] - (x - origin.x), print->x[2] - (x - origin.x));
+      if (own == own) row_total += weight * (own - pivot), row_weights += weight;
+    }
+    const real height = overlap(print->y[0] - (y - origin.y), print->y[2] - (y - origin.y));
+    total += height * row_total, weights += height * row_weights;
+  }
+  return base != base ? MISSING : value_of(task.method == SUM ? total : base + total / weights);
+}
+
 // For all other methods. Launch number `round` takes each cell that much further through what the
 // window has of its footprint. What is gathered goes on in `kept`, if that has room for all the
 // cells: from launch to launch, and if `is_continued` from the window before. A mode counts in
@@ -248,6 +269,10 @@ kernel void resample_areas(GIVEN_APART, global const uchar* is_skipped, int roun
     const long2 corner = (long2)(task.window_x, task.window_y);
     const long2 first = max(print.first, corner), after = min(print.after, corner + (long2)(task.window_width, task.window_rows));
     const int width = max(after.x - first.x, 0L), area = width * max(after.y - first.y, 0L);
+    if ((method == AVERAGE || method == SUM) && print.is_upright && all(print.after - print.first <= 40)) {
+      result[cell] = small_upright(task, lattice, window, &print, convert_int2(first - corner), convert_int2(after - corner));
+      continue;
+    }
     const int start = round * (long)MOST_ROUNDS, end = min((long)area, start + (long)MOST_ROUNDS);
 
     Gathered so_far = {.chosen = MISSING};

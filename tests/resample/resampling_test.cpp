@@ -82,6 +82,22 @@ TEST_F(Resamplings, ASumOfAGlobeKeepsItsTotalUpToALimbAndOverASeam) {
   }
 }
 
+TEST_F(Resamplings, ASumKeepsItsTotalAtAPoleAndOverACut) {
+  const auto share_kept = [&](Size size, const GeoTransform& transform, const char* from,
+                              const char* to, const char* cell) {
+    const Cells ones = surface(size, [](double, double) { return 1; });
+    write_raster("in.tif", {ones}, {.transform = transform, .crs = from});
+    const JobOptions options{{"dst-crs", to}, {"resolution", cell}, {"resampling", "sum"}};
+    return total_of(run(copying_job("in.tif", options))) / total_of(ones);
+  };
+  for (const char* cell : {"100000", "333333"})
+    EXPECT_NEAR(share_kept({360, 40}, {-180, 1, 0, 90, 0, -1}, "EPSG:4326", "EPSG:3413", cell), 1,
+                1e-5);
+  // docs/reference/limits.md states this bound for cells so large.
+  for (const char* map : {"ESRI:54009", "ESRI:54052"})
+    EXPECT_NEAR(share_kept({90, 45}, {-180, 4, 0, 90, 0, -4}, "EPSG:4326", map, "500000"), 1, 3e-3);
+}
+
 TEST_F(Resamplings, LeaveWhatIsBeyondTheOutlineOfAWorldMapMissing) {
   write_raster("in.tif", {surface({180, 90}, [](double, double) { return 1; })},
                {.transform = {{-180, 2, 0, 90, 0, -2}}, .crs = "EPSG:4326"});

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/pool.hpp"
 #include "io/gdal/transformer.hpp"
 #include "io/mosaic/mosaic_source.hpp"
 #include "raster/values.hpp"
+#include "resample/outlines.hpp"
 #include "resample/resampler.hpp"
 
 namespace rasterproc {
@@ -148,23 +150,20 @@ class WarpedSource final : public BlockSource {
     const auto [left, top] = std::pair(static_cast<double>(cells.x), static_cast<double>(cells.y));
     way->columns = {columns_[0] - left, columns_[1] - left};
     const Position origin = cell_position(raster_.grid.transform.value(), {0, 0});
-    const ToSource to_source = std::cref(*way);
+    const ToLimb to_limb{std::cref(*way), {origin[0] - left, origin[1] - top}, !most_astray_};
+    const ToSource to_source = resampling_ == Resampling::sum ? to_limb : to_limb.exact;
     const bool has_corners = takes_outlines(resampling_);
+    const double usual_cells = 4 * std::hypot(1 / scale_[0], 1 / scale_[1]) + 2;
     for (Lattice& lattice :
          lattices_of(whole(cells.size()), has_corners, is_reprojected_, plane_, to_source)) {
       if (intersection(moved(lattice.cells, cells.x, cells.y), needed).empty()) continue;
-      double usual_cells = 4 * std::hypot(1 / scale_[0], 1 / scale_[1]) + 2;
-      // Even a rough outline keeps the total, since its neighbours share its sides.
       if (resampling_ == Resampling::sum) {
-        const bool is_cylindrical = !most_astray_;
-        draw_corners_to_limb(lattice, {origin[0] - left, origin[1] - top}, is_cylindrical,
-                             to_source);
-        usual_cells = std::max(usual_cells, static_cast<double>(plane_.period()) / 4);
+        for (const Quadrangles& parts : split_bent_cells(lattice, usual_cells, plane_, to_limb))
+          add_sums(parts, moved(lattice.cells, cells.x, cells.y), cells, needed, block);
+      } else if (has_corners) {
+        if (const auto centres = take_broken_cells(lattice, usual_cells, plane_, to_source))
+          resample(*centres, Resampling::nearest, cells, block);
       }
-      if (const std::optional<Lattice> centres =
-              has_corners ? take_broken_cells(lattice, usual_cells, plane_, to_source)
-                          : std::nullopt)
-        resample(*centres, Resampling::nearest, cells, block);
       resample(lattice, resampling_, cells, block);
     }
     ways_.give_back(std::move(way));
@@ -180,6 +179,33 @@ class WarpedSource final : public BlockSource {
       cache_.resampler.resample(
           {plane_, lattice, method, scale_, [&](const PlaneView& into) { read_source(band, into); },
            plane_in(raster_, band, block, cells).only(moved(lattice.cells, cells.x, cells.y))});
+    }
+  }
+
+  /// Adds the sum of each part to its cell, which is counted from the first of `owners`.
+  void add_sums(const Quadrangles& parts, const Rect& owners, const Rect& cells, const Rect& needed,
+                std::byte* block) {
+    const Rect& row = parts.corners.cells;
+    for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
+      const PlaneView into = plane_in(raster_, band, block, cells);
+      with_type(into.precision, [&]<typename Real>(Real) {
+        std::vector<Real> sums(static_cast<std::size_t>(row.width), NAN);
+        cache_.resampler.resample({plane_,
+                                   parts.corners,
+                                   Resampling::sum,
+                                   scale_,
+                                   [&](const PlaneView& window) { read_source(band, window); },
+                                   {sums.data(), into.precision, row, row.width}});
+        std::map<Real*, double> totals;
+        for (std::size_t i = 0; i < parts.roles.size(); ++i) {
+          const auto [cell, sign] = parts.roles[i];
+          const Rect own{owners.x + cell.x, owners.y + cell.y, 1, 1};
+          if (!std::isnan(sums[2 * i]) && !intersection(own, needed).empty())
+            totals[into.at<Real>(own.x, own.y)] += sign * double{sums[2 * i]};
+        }
+        for (const auto& [cell, total] : totals)
+          *cell = static_cast<Real>(total + (std::isnan(*cell) ? 0 : *cell));
+      });
     }
   }
 
