@@ -73,10 +73,25 @@ INLINE void merge_level(PIXELS, summary* all, int level) {
   }
 }
 
-// The small squares come first, so that their sums are not lost in rounding a large one.
-INLINE summary paved_circle(PIXELS, reals pivot) {
+// The count and total that merge_level() gives for the single cells, which are most of the paving,
+// in a quarter of the steps. The total is NaN if one is missing.
+INLINE summary unbroken_rim(PIXELS, reals pivot) {
   summary all = of_nothing(pivot);
-  merge_level(PIXEL_ARGS, &all, 0);
+  for (int i = 0; i < squares_before[1]; ++i) {
+    const int dx = squares[i].x, dy = squares[i].y;
+    all.total += (band(dx, dy) - pivot) + (band(-dy, dx) - pivot) + (band(-dx, -dy) - pivot) + (band(dy, -dx) - pivot);
+  }
+  all.count = 4 * squares_before[1];
+  return all;
+}
+
+// The small squares come first, so that their sums are not lost in rounding a large one.
+INLINE summary paved_circle(PIXELS, reals pivot, bool only_sums) {
+  summary all = only_sums ? unbroken_rim(PIXEL_ARGS, pivot) : of_nothing(pivot);
+  if (!only_sums || any_cell(all.total != all.total)) {
+    all = of_nothing(pivot);
+    merge_level(PIXEL_ARGS, &all, 0);
+  }
   merge_level(PIXEL_ARGS, &all, 1);
   merge_level(PIXEL_ARGS, &all, 2);
   merge_level(PIXEL_ARGS, &all, 3);
@@ -88,13 +103,13 @@ INLINE summary paved_circle(PIXELS, reals pivot) {
 // The mean is taken about that of the middle square. So a lake stays level, without the cost of
 // finding its extremes.
 INLINE reals mean_of_circle(PIXELS) {
-  const summary middle = square_at(PIXEL_ARGS, levels, 0, 0), all = paved_circle(PIXEL_ARGS, middle.pivot);
+  const summary middle = square_at(PIXEL_ARGS, levels, 0, 0), all = paved_circle(PIXEL_ARGS, middle.pivot, true);
   const reals mean = all.pivot + all.total / all.count;
   if (!any_cell(middle.count == 0)) return mean;
-  return middle.count == 0 ? mean_of(paved_circle(PIXEL_ARGS, (reals)0)) : mean;
+  return middle.count == 0 ? mean_of(paved_circle(PIXEL_ARGS, (reals)0, false)) : mean;
 }
 
 INLINE summary summarise_circle(PIXELS) {
-  const summary first = paved_circle(PIXEL_ARGS, (reals)0);
-  return keeps_spread ? paved_circle(PIXEL_ARGS, or_zero(first.total / first.count)) : first;
+  const summary first = paved_circle(PIXEL_ARGS, (reals)0, keeps_sum);
+  return keeps_spread ? paved_circle(PIXEL_ARGS, or_zero(first.total / first.count), false) : first;
 }

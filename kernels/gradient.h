@@ -18,8 +18,8 @@ static inline __attribute__((always_inline)) gradient gradient_at(PIXEL) {
     downward = (w.h - w.b) * (z_factor / (2 * cell_size.y));
   }
 
-  const real area = grid_right.x * grid_down.y - grid_right.y * grid_down.x;
-  const gradient g = {rightward * (grid_down.y / area) - downward * (grid_right.y / area),
-                      downward * (grid_right.x / area) - rightward * (grid_down.x / area)};
+  const real per_area = 1 / (grid_right.x * grid_down.y - grid_right.y * grid_down.x);
+  const gradient g = {rightward * (grid_down.y * per_area) - downward * (grid_right.y * per_area),
+                      downward * (grid_right.x * per_area) - rightward * (grid_down.x * per_area)};
   return g;
 }

@@ -70,6 +70,31 @@ TEST_F(CoarserLevels, FarHorizonsAreNearlyThoseOfExactRaysWithTheSameBitsInAnyPa
   EXPECT_TRUE(same_bits(read_raster("read.tif"), read_raster("all.tif")));
 }
 
+TEST_F(CoarserLevels, RaysThatSkipLowGroundHaveTheBitsOfThoseThatSkipNone) {
+  const Kernel thorough = Kernel::from_source(R"(//! rasterproc 1
+//! input  dem
+//! output horizon float32
+//! param  azimuth float
+//! param  radius distance = 20km
+#undef any_cell
+#define any_cell(condition) true
+#include "skyline.h"
+reals pixel(PIXELS) { return degrees(atan(horizon_toward(PIXEL_ARGS, azimuth))); }
+)");
+  const Cells rough = terrain({400, 90}, 0.02);
+  const Cells hills = surface(rough.size, [&](double x, double y) {
+    return rough.at(std::llround(x), std::llround(y)) / 20 +
+           30 * std::sin(x / 23) * std::cos(y / 17);
+  });
+  for (const int azimuth : {80, 265}) {
+    Job job = job_for(thorough, hills);
+    step_of(job).parameters = {{"azimuth", azimuth}, {"near_cells", 32}};
+    const Cells wanted = run(job);
+    step_of(job).kernel = Kernel::find("horizon");
+    EXPECT_TRUE(same_bits(run(job), wanted)) << azimuth;
+  }
+}
+
 TEST_F(CoarserLevels, APlaneHasItsTrueHorizonAtEveryLevel) {
   const Cells plane = surface({1200, 3}, [](double x, double) { return x / 4; });
   EXPECT_TRUE(

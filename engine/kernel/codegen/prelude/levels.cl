@@ -112,7 +112,7 @@ RP_LEVELS __attribute__((overloadable)) reals rp_coarse(global const real* table
   const rp_rows at = rp_rows_at(rp_view_of(table, level, first, last, here.rp_row, raster), dx, dy);
   if (!at.is_there) return NAN;
   reals value = (reals)(rp_eight_from(at, first, 0, level, takes_nearest), rp_eight_from(at, first, 8, level, takes_nearest));
-  if (at.has_gaps && !takes_nearest && any(value != value))
+  if (at.has_gaps && !takes_nearest && any_cell(value != value))
     value = value == value ? value : (reals)(rp_eight_from(at, first, 0, level, true), rp_eight_from(at, first, 8, level, true));
   if (RP_PERIOD || (dx >= -first && dx <= raster.x - 1 - last)) return value;
   const int16 columns = first + (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);

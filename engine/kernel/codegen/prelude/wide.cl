@@ -45,7 +45,23 @@ RP_READER reals rp_read(RP_SOURCE plane, rp_places here, int dx, int dy) {
 #undef RP_READ
 #define RP_READ(number, dx, dy, margin) rp_read(rp_plane_##number, rp_here, dx, dy)
 
+// PoCL's any() takes a branch for every two lanes.
+#if defined(__has_builtin) && !defined(__SPIR__)
+#if __has_builtin(__builtin_reduce_or) && __has_builtin(__builtin_prefetch)
+#define RP_HAS_CLANG_BUILTINS
+#endif
+#endif
+#ifdef RP_HAS_CLANG_BUILTINS
+RP_READER int rp_any(int16 condition) { return __builtin_reduce_or(condition) < 0; }
+RP_READER int rp_any(long16 condition) { return __builtin_reduce_or(condition) < 0; }
+RP_READER int rp_any(int condition) { return condition != 0; }
+#define any_cell(condition) rp_any(condition)
+// A kernel that reaches far reads from more rows than a processor can follow by itself.
+#define RP_PREFETCH(number, dx, dy, margin) \
+  ((margin).y >= 256 ? __builtin_prefetch(&RP_LOAD(rp_plane_##number, rp_here, (dx) + 2 * RP_LANES, dy)) : (void)0)
+#else
 #define any_cell(condition) any(condition)
+#endif
 #define RP_WIDE_STORE(plane, place, value) *(global rp_unaligned*)(plane + place.rp_index) = value
 
 #endif
