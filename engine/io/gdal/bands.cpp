@@ -315,15 +315,7 @@ void write_nodata(GDALRasterBandH handle, const Band& band) {
 }
 
 Legend read_legend(GDALRasterBandH band) {
-  Legend legend{{}, class_names_of(band), attribute_table_of(band)};
-  GDALColorTableH table = GDALGetRasterColorTable(band);
-  for (int value = 0; table != nullptr && value < GDALGetColorEntryCount(table); ++value) {
-    const GDALColorEntry* entry = GDALGetColorEntry(table, value);
-    legend.colours[value] = {static_cast<std::uint8_t>(entry->c1),
-                             static_cast<std::uint8_t>(entry->c2),
-                             static_cast<std::uint8_t>(entry->c3)};
-  }
-  return legend;
+  return {palette_of(band), class_names_of(band), attribute_table_of(band)};
 }
 
 void write_legend(GDALRasterBandH band, const Legend& legend) {

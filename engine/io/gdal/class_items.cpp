@@ -12,6 +12,22 @@ namespace {
 
 std::string class_item_prefix(int band) { return fmt::format("RASTERPROC_CLASS_{}_", band); }
 
+std::string palette_item(int band) { return fmt::format("RASTERPROC_PALETTE_{}", band); }
+
+/// The items of a band's dataset whose names have `prefix`, by what follows that in the name.
+std::map<std::string, std::string> items_of(GDALRasterBandH band, const std::string& prefix) {
+  std::map<std::string, std::string> found;
+  GDALDatasetH dataset = GDALGetBandDataset(band);
+  if (dataset == nullptr) return found;
+  for (const std::string& item : to_strings(GDALGetMetadata(dataset, nullptr))) {
+    const std::string name = item.substr(0, item.find('='));
+    const std::size_t start = name.find(prefix);  // netCDF puts more before it
+    if (start != std::string::npos && name != item)
+      found[name.substr(start + prefix.size())] = item.substr(name.size() + 1);
+  }
+  return found;
+}
+
 /// The netCDF driver takes these characters for syntax of its own.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> class_name_escapes{
     {{"%", "%25"}, {"\"", "%22"}, {"=", "%3D"}, {"{", "%7B"}}};
@@ -33,25 +49,50 @@ void add_class_items(GDALDatasetH dataset) {
 
 std::vector<std::string> class_names_of(GDALRasterBandH band) {
   std::vector<std::string> names = to_strings(GDALGetRasterCategoryNames(band));
-  GDALDatasetH dataset = GDALGetBandDataset(band);
-  if (!names.empty() || dataset == nullptr) return names;
-  const std::string prefix = class_item_prefix(GDALGetBandNumber(band));
-  for (CSLConstList items = GDALGetMetadata(dataset, nullptr);
-       items != nullptr && *items != nullptr; ++items) {
-    const std::string_view item = *items;
-    const std::size_t equals = item.find('=');
-    const std::size_t start = item.substr(0, equals).find(prefix);  // netCDF puts more before it
-    if (equals == std::string_view::npos || start == std::string_view::npos) continue;
+  if (!names.empty()) return names;
+  for (auto [suffix, name] : items_of(band, class_item_prefix(GDALGetBandNumber(band)))) {
     std::uint16_t value = 0;
-    if (std::from_chars(&item[start + prefix.size()], &item[equals], value).ec != std::errc())
+    if (std::from_chars(suffix.data(), suffix.data() + suffix.size(), value).ec != std::errc())
       continue;
-    names.resize(std::max<std::size_t>(names.size(), value + 1U));
-    names[value] = item.substr(equals + 1);
     for (std::size_t i = class_name_escapes.size(); i-- > 0;)
-      names[value] =
-          replaced(names[value], class_name_escapes.at(i).second, class_name_escapes.at(i).first);
+      name = replaced(name, class_name_escapes.at(i).second, class_name_escapes.at(i).first);
+    names.resize(std::max<std::size_t>(names.size(), value + 1U));
+    names[value] = name;
   }
   return names;
+}
+
+void add_palette_items(GDALDatasetH dataset) {
+  for (int band = 1; band <= GDALGetRasterCount(dataset); ++band) {
+    std::vector<std::string> colours;
+    for (const auto& [value, colour] : palette_of(GDALGetRasterBand(dataset, band)))
+      colours.push_back(fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2]));
+    if (!colours.empty())
+      GDALSetMetadataItem(dataset, palette_item(band).c_str(), join(colours, "").c_str(), nullptr);
+  }
+}
+
+std::map<int, Colour> palette_of(GDALRasterBandH band) {
+  std::map<int, Colour> palette;
+  const auto add = [&](auto red, auto green, auto blue) {
+    palette.emplace(palette.size(),
+                    Colour{static_cast<std::uint8_t>(red), static_cast<std::uint8_t>(green),
+                           static_cast<std::uint8_t>(blue)});
+  };
+  if (GDALColorTableH table = GDALGetRasterColorTable(band)) {
+    for (int value = 0; value < GDALGetColorEntryCount(table); ++value) {
+      const GDALColorEntry* entry = GDALGetColorEntry(table, value);
+      add(entry->c1, entry->c2, entry->c3);
+    }
+    return palette;
+  }
+  auto items = items_of(band, palette_item(GDALGetBandNumber(band)));
+  for (const std::string& digits : split(items[""], '#')) {
+    unsigned colour = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), colour, 16).ec == std::errc())
+      add(colour >> 16, colour >> 8, colour);
+  }
+  return palette;
 }
 
 }  // namespace rasterproc

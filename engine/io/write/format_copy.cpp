@@ -9,6 +9,7 @@
 #include "io/gdal/class_items.hpp"
 #include "io/write/copy_checks.hpp"
 #include "io/write/png_rows.hpp"
+#include "io/write/zarr_chunks.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
@@ -125,6 +126,9 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
   messages.check(original != nullptr, ErrorKind::output, "write", name);
 
   if (format.driver != "GTiff" && format.driver != "COG") add_class_items(original.get());
+  if (format.driver == "netCDF" || format.driver == "Zarr") add_palette_items(original.get());
+  if (format.driver == "Zarr" && options.FetchNameValue("ARRAY_NAME") == nullptr)
+    options.SetNameValue("ARRAY_NAME", zarr_array_name(to).c_str());
 
   StopCheck stop{context};
   const bool adds_rows =

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/pixel_type.hpp"
+#include "core/text.hpp"
 #include "io/gdal/bands.hpp"
 #include "io/gdal/class_items.hpp"
 #include "io/gdal/georeference.hpp"
@@ -34,6 +35,11 @@ void copy_description(GDALDatasetH from, const std::vector<Band>& bands, GDALDat
 }
 
 }  // namespace
+
+std::string zarr_array_name(const Location& store) {
+  const std::string stem = lower_case(store.stem());
+  return stem == "x" || stem == "y" || stem == "band" ? "Band1" : store.stem();
+}
 
 bool ZarrChunks::suits(const OutputFormat& format, const Raster& raster) {
   return format.driver == "Zarr" && format.copy_options.value().empty() &&
@@ -77,7 +83,9 @@ void ZarrChunks::finish(const Location& model, const Location& store, const std:
   const Dataset original(GDALOpen(model.c_str(), GA_ReadOnly));
   messages.check(original != nullptr, ErrorKind::output, "write", name);
   add_class_items(original.get());
+  add_palette_items(original.get());
   CPLStringList options;
+  options.SetNameValue("ARRAY_NAME", zarr_array_name(store).c_str());
   options.SetNameValue("FORMAT", "ZARR_V2");
   options.SetNameValue("BLOCKSIZE",
                        fmt::format("{},{}", raster_.block.height, raster_.block.width).c_str());
@@ -97,7 +105,8 @@ void ZarrChunks::finish(const Location& model, const Location& store, const std:
   const BlockGrid blocks(whole(raster_.grid.size), raster_.block);
   for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
     const bool has_own_array = raster_.bands.size() > 1 && !is_one_array;
-    const Location array = store / (has_own_array ? fmt::format("Band{}", band + 1) : store.stem());
+    const Location array =
+        store / (has_own_array ? fmt::format("Band{}", band + 1) : zarr_array_name(store));
     for (std::int64_t index = 0; index < blocks.count(); ++index) {
       const Location chunk = chunk_of(band, blocks[index]);
       std::error_code error;

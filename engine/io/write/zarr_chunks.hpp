@@ -7,6 +7,9 @@
 
 namespace rasterproc {
 
+/// What a store's one array is called: as the store is, unless GDAL gives that name to an axis.
+std::string zarr_array_name(const Location& store);
+
 /// Writes a raster's blocks as the chunks of an uncompressed Zarr store, which GDAL then describes.
 class ZarrChunks {
  public:

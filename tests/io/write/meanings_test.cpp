@@ -104,5 +104,23 @@ TEST_F(BandMeanings, LabelsSurviveFormatsWithoutCategoryNames) {
   }
 }
 
+TEST_F(BandMeanings, APaletteSurvivesFormatsThatHaveNone) {
+  write_raster("in.tif", {terrain({30, 20})});
+  const std::vector<Step> landforms{{Kernel::find("geomorphons"), {{"radius", 3}}}};
+  Names paths{"X.zarr"};  // which is also what GDAL calls an axis
+  if (has_netcdf()) paths.emplace_back("a.nc");
+  run(job_with({{"in.tif"}}, landforms));
+  const auto palette = [] {
+    const std::string info = gdalinfo("out.tif");
+    return info.substr(info.find("Color Table"), 300);
+  };
+  const std::string wanted = palette();
+  for (const std::string& path : paths) {
+    engine.run({{{"in.tif"}}, {{landforms, {path}}}});
+    run(job_with({{path}}, {}));
+    EXPECT_EQ(palette(), wanted) << path;
+  }
+}
+
 }  // namespace
 }  // namespace rasterproc::test
