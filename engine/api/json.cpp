@@ -238,6 +238,7 @@ Json describe(const Kernel& kernel) {
           {"edge", to_string(info.edge)},
           {"is_picture", info.is_picture},
           {"is_operation", info.is_operation},
+          {"may_give_features", info.may_give_features},
           {"result", to_string(info.result)}};
 }
 

@@ -5,7 +5,8 @@
 #include "core/block_grid.hpp"
 #include "core/fail.hpp"
 
-// Half the host's ceiling is for the threads, and a quarter for the borders.
+// Half the host's ceiling is for the threads and the tiles' states, and a quarter for the borders.
+// An operation that reads on demand has half of each, and leaves the rest to its sweeps.
 
 namespace rasterproc {
 namespace {
@@ -21,6 +22,14 @@ std::int64_t tiles_of(const OperationLoad& load, Size tile) {
 
 /// What a thread takes of the host to decode, convert and encode blocks.
 Bytes block_bytes(Size block) { return Bytes(56) * block.area(); }
+
+std::uint64_t quarter_of(const Limits& limits, const OperationLoad& load) {
+  return host_ceiling_bytes(limits) / (load.reads_on_demand ? 8 : 4);
+}
+
+std::uint64_t state_bytes(const OperationLoad& load, Size tile) {
+  return TileArrays{tile}.plane_cells() * load.state_bytes;
+}
 
 /// What a thread has on the device for a whole column of tiles, with a table for each axis.
 Bytes column_bytes(const OperationLoad& load, Size tile) {
@@ -57,35 +66,67 @@ Size blocks_within(Bytes room, const OperationLoad& load) {
   return cut_to(sides, load.raster);
 }
 
+/// Sizes a thread's arrays and staging. Returns its largest allocation.
+std::uint64_t size_arrays(const DeviceInfo& device, const OperationLoad& load,
+                          OperationBudget& budget) {
+  const TileArrays arrays{budget.tile};
+  const OperationWindow& window = load.window;
+  const std::uint64_t columns = column_bytes(load, budget.tile).count();
+  const std::uint64_t strip = (Bytes(window.strip_bytes) * window.strip_cells(budget.tile)).count();
+  budget.array_bytes = arrays.plane_cells() * load.plane_bytes +
+                       TileArrays::most_lists * arrays.list_bytes() + columns + strip +
+                       window.list_bytes;
+  if (!device.shares_host_memory) {
+    const std::int64_t strip_width = budget.tile.width + 2 * (budget.tile.height + window.halo.x);
+    budget.staging_bytes = std::max(
+        TileArrays{{budget.tile.width, budget.block.height}}.plane_cells() * load.widest_bytes,
+        (Bytes(window.strip_bytes) * strip_width * budget.block.height).count());
+  }
+  return std::max({arrays.plane_cells() * load.widest_bytes, columns, strip, window.list_bytes});
+}
+
+/// What a thread takes of the host, besides what the device has there.
+std::uint64_t host_bytes_of_thread(const OperationLoad& load, const OperationBudget& budget) {
+  const TileArrays arrays{budget.tile};
+  const Halo halo{std::min(load.window.halo.x, load.raster.width),
+                  std::min(load.window.halo.y, load.raster.height)};
+  const Bytes window = Bytes(load.window.block_bytes) * grown(whole(budget.block), halo).area();
+  return (block_bytes(budget.block) + window).count() + budget.staging_bytes +
+         TileArrays::most_lists * arrays.list_bytes() + load.window.list_bytes +
+         arrays.plane_cells() * (1 + load.window.tile_bytes) + state_bytes(load, budget.tile);
+}
+
 /// The budget for those tiles. It has no threads if none fits.
 OperationBudget budget_for(const Limits& limits, const OperationLoad& load, Size tile, Size block) {
   const DeviceInfo& device = limits.device.info;
   OperationBudget budget{cut_to(tile, load.raster), cut_to(block, tile)};
-  const TileArrays arrays{budget.tile};
-  const std::uint64_t columns = column_bytes(load, budget.tile).count();
-  const std::uint64_t largest = std::max(arrays.plane_cells() * load.widest_bytes, columns);
-  const std::uint64_t lists = TileArrays::most_lists * arrays.list_bytes();
-  budget.array_bytes = arrays.plane_cells() * load.plane_bytes + lists + columns;
-  if (!device.shares_host_memory)
-    budget.staging_bytes =
-        TileArrays{{budget.tile.width, budget.block.height}}.plane_cells() * load.widest_bytes;
-  const std::uint64_t rounding =
-      TileArrays::most_planes * std::min(rule_for(limits.device).page_bytes - 1, largest);
-  const std::uint64_t on_device = budget.array_bytes + budget.staging_bytes + rounding;
-  const std::uint64_t on_host =
-      block_bytes(budget.block).count() + budget.staging_bytes + lists + arrays.plane_cells();
+  auto threads = static_cast<std::uint64_t>(useful_threads(limits, load, budget.tile));
+  std::uint64_t on_device = 0;
+  if (load.uses_device()) {
+    const std::uint64_t largest = size_arrays(device, load, budget);
+    on_device = budget.array_bytes + budget.staging_bytes +
+                TileArrays::most_planes * std::min(rule_for(limits.device).page_bytes - 1, largest);
+    threads = std::min(threads, device_ceiling_bytes(limits) / on_device);
+    if (largest > device.largest_allocation_bytes) threads = 0;
+  }
+  const std::uint64_t on_host = host_bytes_of_thread(load, budget);
   const std::uint64_t of_ceiling = on_host + (limits.host_covers_device ? on_device : 0);
   const std::uint64_t ceiling = host_ceiling_bytes(limits);
-  const std::uint64_t threads = std::min(
-      {of_ceiling <= ceiling - ceiling / 4 ? std::max<std::uint64_t>(ceiling / 2 / of_ceiling, 1)
-                                           : 0,
-       largest <= device.largest_allocation_bytes ? device_ceiling_bytes(limits) / on_device : 0,
-       static_cast<std::uint64_t>(useful_threads(limits, load, budget.tile))});
+  const std::uint64_t half = 2 * quarter_of(limits, load);
+  threads = std::min(threads, std::max<std::uint64_t>(half / of_ceiling, 1));
+  if (of_ceiling > ceiling - ceiling / 4) threads = 0;
   budget.threads = static_cast<int>(threads);
-  budget.border_allowance = ceiling / 4;
+  budget.border_allowance = quarter_of(limits, load);
   budget.host_bytes =
       threads * on_host + std::min(border_bytes(load, budget.tile), budget.border_allowance);
   budget.device_bytes = threads * on_device;
+  if (const std::uint64_t each = budget.state_bytes = state_bytes(load, budget.tile); each > 0) {
+    const std::uint64_t more =
+        std::min((half - std::min(half, threads * of_ceiling)) / each,
+                 static_cast<std::uint64_t>(tiles_of(load, budget.tile)) - threads);
+    budget.held_states = static_cast<std::int64_t>(threads + more);
+    budget.host_bytes += more * each;
+  }
   return budget;
 }
 
@@ -104,16 +145,19 @@ Size plan_blocks(const Limits& limits, const OperationLoad& load, std::optional<
   return block;
 }
 
-std::uint64_t spilled_border_bytes(const Limits& limits, const OperationLoad& load, Size tile) {
-  const std::uint64_t bytes = border_bytes(load, tile);
-  return bytes > host_ceiling_bytes(limits) / 4 ? bytes : 0;
+std::uint64_t spilled_bytes(const Limits& limits, const OperationLoad& load, Size tile) {
+  const auto if_spilled = [&](std::uint64_t bytes) {
+    return bytes > quarter_of(limits, load) ? bytes : 0;
+  };
+  return if_spilled(border_bytes(load, tile)) +
+         if_spilled((Bytes(state_bytes(load, tile)) * tiles_of(load, tile)).count());
 }
 
 OperationBudget plan_operation(const Limits& limits, const OperationLoad& load,
                                std::optional<Size> tile) {
   const Size block = plan_blocks(limits, load, tile);
   // A CPU's tile stays in its cache. On a GPU each launch has a cost, which a large tile spreads.
-  const bool is_cpu = limits.device.info.type == DeviceType::cpu;
+  const bool is_cpu = limits.device.info.type == DeviceType::cpu || !load.uses_device();
   for (const std::int64_t side : {2048, 1024}) {
     if (is_cpu || tile) break;
     const OperationBudget budget = budget_for(limits, load, {side, side}, block);

@@ -26,6 +26,23 @@ struct TileArrays {
   Size tile;
 };
 
+/// What a thread holds of the cells round those that it works on.
+struct OperationWindow {
+  Halo halo{};
+  std::uint64_t block_bytes = 0;  ///< On the host, for each cell of a block with that halo.
+  std::uint64_t tile_bytes = 0;   ///< On the host, for each cell of a tile with its ring.
+  /// On the device, for each cell of a tile that has on two opposite sides the halo, and as many
+  /// cells again as it is long.
+  std::uint64_t strip_bytes = 0;
+  std::uint64_t list_bytes = 0;  ///< On the device and on the host, whatever the tile.
+
+  /// The most cells in such a strip.
+  [[nodiscard]] std::int64_t strip_cells(Size tile) const {
+    return std::max((tile.width + 2 * (tile.height + halo.x)) * tile.height,
+                    (tile.height + 2 * (tile.width + halo.y)) * tile.width);
+  }
+};
+
 /// What an operation needs, as plain numbers.
 struct OperationLoad {
   Size raster;
@@ -36,6 +53,11 @@ struct OperationLoad {
   std::uint64_t stored_bytes = 0;
   std::uint64_t plane_bytes = 0;   ///< For each cell of a tile, in all its planes on the device.
   std::uint64_t widest_bytes = 0;  ///< The same in the widest of those.
+  std::uint64_t state_bytes = 0;   ///< For each cell, in what a tile keeps between its visits.
+  OperationWindow window{};
+  bool reads_on_demand = false;  ///< Whether sweeps run while it holds its memory.
+
+  [[nodiscard]] bool uses_device() const { return plane_bytes > 0; }
 };
 
 struct OperationBudget {
@@ -45,6 +67,8 @@ struct OperationBudget {
   std::uint64_t array_bytes = 0;       ///< On the device, for each thread.
   std::uint64_t staging_bytes = 0;     ///< The same in pinned memory, through which a tile travels.
   std::uint64_t border_allowance = 0;  ///< What the borders take beyond this goes to the disk.
+  std::uint64_t state_bytes = 0;       ///< Of one tile.
+  std::int64_t held_states = 0;        ///< The tiles whose states fit in memory at once.
   std::uint64_t host_bytes = 0;        ///< The most memory that the operation holds.
   std::uint64_t device_bytes = 0;
 };
@@ -53,8 +77,8 @@ struct OperationBudget {
 /// matter. Throws a budget error if not even one thread fits.
 Size plan_blocks(const Limits& limits, const OperationLoad& load, std::optional<Size> tile);
 
-/// The most that the borders put on the disk, with tiles of that size.
-std::uint64_t spilled_border_bytes(const Limits& limits, const OperationLoad& load, Size tile);
+/// The most that the borders and the states put on the disk, with tiles of that size.
+std::uint64_t spilled_bytes(const Limits& limits, const OperationLoad& load, Size tile);
 
 /// The user's `tile` is kept, unless it is too large for the device. Throws a budget error if not
 /// even one thread fits.

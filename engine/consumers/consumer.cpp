@@ -9,14 +9,15 @@
 namespace rasterproc {
 
 using OpenConsumer = std::unique_ptr<const Consumer>(ConsumerSetup, JobContext&);
-OpenConsumer open_contours, open_polygons, open_sample, open_tabulate, open_zonal;
+OpenConsumer open_contours, open_cost_paths, open_polygons, open_sample, open_streams,
+    open_tabulate, open_watersheds, open_zonal;
 
 std::unique_ptr<const Consumer> open_consumer(ConsumerSetup setup, JobContext& context) {
-  static const std::map<std::string_view, OpenConsumer*> all{{"contours", open_contours},
-                                                             {"polygons", open_polygons},
-                                                             {"sample", open_sample},
-                                                             {"tabulate", open_tabulate},
-                                                             {"zonal", open_zonal}};
+  static const std::map<std::string_view, OpenConsumer*> all{
+      {"contours", open_contours},     {"cost_paths", open_cost_paths},
+      {"polygons", open_polygons},     {"sample", open_sample},
+      {"streams", open_streams},       {"tabulate", open_tabulate},
+      {"watersheds", open_watersheds}, {"zonal", open_zonal}};
   OpenConsumer* const open = all.at(setup.kernel().file->info.name);
   return open(std::move(setup), context);
 }
@@ -36,6 +37,11 @@ void Consumer::keep_attributes() {
   for (ColumnDefinition& column : layout_.columns) {
     while (!taken.insert(lower_case(column.name)).second) column.name += "_";
   }
+}
+
+void Consumer::keep_attributes_with(ShapeType shapes) {
+  keep_attributes();
+  layout_ = {layout_.columns, shapes, setup.grid.crs, true};
 }
 
 void Consumer::add_column(std::string name, ColumnType type) {

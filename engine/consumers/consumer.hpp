@@ -2,10 +2,12 @@
 #pragma once
 
 #include "consumers/row_queue.hpp"
+#include "io/scratch/store.hpp"
 #include "io/vector/features.hpp"
 #include "plan/graph.hpp"
 #include "raster/ground_metric.hpp"
 #include "reduce/reducer.hpp"
+#include "shapes/cutline.hpp"
 
 #include <set>
 
@@ -17,6 +19,7 @@ struct ConsumerSetup {
   const Graph::Output& output;
   const Grid& grid;
   Rect window;
+  const Cutline* cutline;  ///< It may be null. The cells that are swept heed it already.
   GroundMetric metric;
   const NamedFeatures& tables;
   Location folder;                    ///< For temporary files.
@@ -39,6 +42,8 @@ struct ConsumerRun {
   /// Where the rows go. Null if it is only to tell its Reducer::measurement().
   RowQueue* rows = nullptr;
   bool is_in_parts = false;  ///< Whether it takes or tells measurements.
+  /// One of Graph::Consumption::stores. They are complete before the first cell comes.
+  std::function<const Store&(const std::string& name)> store{};
 };
 
 /// A kernel that ends a chain, with its arguments checked and its features indexed. It never
@@ -68,6 +73,8 @@ class Consumer {
   Features& open_features(const std::string& parameter);
   /// Begins the layout with their columns and shapes. Call it once they have been placed.
   void keep_attributes();
+  /// The same with shapes of its own, on the job's map.
+  void keep_attributes_with(ShapeType shapes);
   /// A name that is taken, in any letter case, gets the kernel's before it.
   void add_column(std::string name, ColumnType type);
   /// The name of a column for one of several values, as in "a_mean".

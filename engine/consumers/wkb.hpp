@@ -32,6 +32,13 @@ class WkbWriter {
     put_path(line, line.size(), wkb);
   }
 
+  /// A line that keeps its direction on any map.
+  void add_course(std::span<const Position> line, std::string& wkb) const {
+    begin(ShapeType::line, wkb);
+    put(static_cast<std::uint32_t>(line.size()), wkb);
+    for (const Position& vertex : line) put(on_map(vertex), wkb);
+  }
+
   /// The ends of its rings are not repeated.
   void add_polygon(const Polygon& polygon, std::string& wkb) const {
     begin(ShapeType::polygon, wkb);
@@ -39,9 +46,14 @@ class WkbWriter {
     for (const Path& ring : polygon) put_path(ring, ring.size() + 1, wkb);
   }
 
-  void add_multipolygon(std::span<const Polygon> polygons, std::string& wkb) const {
+  /// That many polygons must follow.
+  static void begin_multipolygon(std::size_t count, std::string& wkb) {
     begin(ShapeType::multipolygon, wkb);
-    put(static_cast<std::uint32_t>(polygons.size()), wkb);
+    put(static_cast<std::uint32_t>(count), wkb);
+  }
+
+  void add_multipolygon(std::span<const Polygon> polygons, std::string& wkb) const {
+    begin_multipolygon(polygons.size(), wkb);
     for (const Polygon& polygon : polygons) add_polygon(polygon, wkb);
   }
 

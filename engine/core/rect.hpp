@@ -37,6 +37,11 @@ constexpr Rect moved(const Rect& rect, std::int64_t dx, std::int64_t dy) {
   return {rect.x + dx, rect.y + dy, rect.width, rect.height};
 }
 
+constexpr bool holds(const Rect& rect, Point cell) {
+  return cell.x >= rect.x && cell.x < rect.x + rect.width && cell.y >= rect.y &&
+         cell.y < rect.y + rect.height;
+}
+
 /// The least rectangle that holds both.
 constexpr Rect enclosing(const Rect& a, const Rect& b) {
   const std::int64_t x = std::min(a.x, b.x);

@@ -56,6 +56,8 @@ class Queue {
   void read(const DeviceArray& array, std::int64_t first, std::int64_t count,
             const std::function<void(void*)>& use);
 
+  /// Copies all the values of an array from the host's memory, or to it.
+  void transfer(const DeviceArray& array, void* values, bool is_upload);
   /// Sets the values of a short array.
   template <typename T>
   void upload(const DeviceArray& array, const std::vector<T>& values) {
@@ -105,7 +107,6 @@ class Queue {
   static Argument argument(const DeviceArray& array) { return {&array}; }
   static Argument argument(const auto& value) { return {nullptr, &value, sizeof value}; }
 
-  void transfer(const DeviceArray& array, void* values, bool is_upload);
   void enqueue(const std::string& kernel, std::int64_t items,
                std::initializer_list<Argument> arguments);
 

@@ -37,7 +37,10 @@ Report run_with(PhaseRunner& runner, const OpenedJob& opened, Delivery& delivery
     context.report(plan);
     const std::int64_t restored = writing.finished_cells();
     if (restored > 0) last.reach(restored);
-    if (restored < delivery.cells()) runner.run(earlier);
+    // A table is never restored, although it may need no sweep.
+    if (restored < delivery.cells() ||
+        std::ranges::any_of(delivery.outputs, &ResolvedOutput::is_table))
+      runner.run(earlier);
     earlier.finish();
 
     const Outcome own = writing.run(runner.sweeper(), last);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/ground_use.hpp"
+#include "raster/ground_metric.hpp"
 
 namespace rasterproc {
 namespace {
@@ -62,7 +63,8 @@ Surroundings JobGround::surroundings(bool is_overview) const {
                      .is_on_globe = places.is_on_globe(),
                      .place_step = places.step(),
                      .map_unit_metres = grid_.crs.ellipsoid ? 1 : grid_.crs.unit,
-                     .has_transform = grid_.transform.has_value()},
+                     .has_transform = grid_.transform.has_value(),
+                     .cell_square_metres = GroundMetric(grid_, nullptr).unit_square_metres()},
           .cells = cells_on(on_map, is_overview),
           .uneven = uneven_on(on_map, is_overview),
           .raster = grid_.size,

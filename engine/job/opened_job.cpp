@@ -9,6 +9,7 @@
 #include "io/read/head_start.hpp"
 #include "io/read/regrid.hpp"
 #include "io/vector/features.hpp"
+#include "io/write/table_output.hpp"
 #include "job/input_warnings.hpp"
 #include "job/resources.hpp"
 #include "job/selection.hpp"
@@ -48,6 +49,17 @@ Job with_channels(Job job) {
       ++input;
     }
     job.inputs = std::move(inputs);
+  }
+  return job;
+}
+
+/// The request, in which a last step that can give either gives features if its output takes those.
+Job with_features(Job job) {
+  for (Chain& chain : job.chains) {
+    if (chain.steps.empty()) continue;
+    Kernel& last = chain.steps.back().kernel;
+    if (last.info().may_give_features && takes_rows(chain.output))
+      last = kernel_of(giving_features(last.info().name));
   }
   return job;
 }
@@ -102,7 +114,7 @@ void start_decoding(const Resources& resources, const Rect& cells,
 }  // namespace
 
 OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& opening)
-    : job(validated(with_channels(request))),
+    : job(validated(with_features(with_channels(request)))),
       wiring(wire(job,
                   [this](const std::string& name) { return names_features(name, job.features); })),
       inputs(job, wiring, context, opening),
@@ -114,6 +126,7 @@ OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& ope
       outputs(resolve_outputs()),
       phases(graph, inputs.grid(), window, opening.part.value_or(whole(inputs.grid().size)),
              job.resources),
+      sites(graph, job, inputs.grid(), context),
       consumers(open_consumers(opening.purpose == Opening::Purpose::outline, context)),
       measurements(job.measurements, graph, phases,
                    consumers.size() == 1 && consumers[0] && consumers[0]->works_in_parts()
@@ -168,6 +181,7 @@ std::vector<std::unique_ptr<const Consumer>> OpenedJob::open_consumers(bool is_o
                             graph.outputs[i],
                             inputs.grid(),
                             selected,
+                            cutline.get(),
                             {inputs.grid(), is_true ? &ground.places : nullptr},
                             job.features,
                             temporary_folder_of(job),
@@ -206,9 +220,11 @@ void OpenedJob::prepare_inputs(Opening::Purpose purpose) {
     if (purpose == windows) keep_blocks(input, inputs.cache);
   }
   const auto may_skip_cells = [this](const auto& consumer) {
-    return consumer && !consumer->may_need(intersection(window, {window.x, window.y, 1024, 512}));
+    return consumer && consumer->setup.taken().stores.empty() &&
+           !consumer->may_need(intersection(window, {window.x, window.y, 1024, 512}));
   };
   if (purpose == first_run && !job.resume && !cutline && !inputs.entries[0].is_layer &&
+      std::ranges::none_of(phases.earlier(), &Phase::is_on_demand) &&
       std::ranges::none_of(consumers, may_skip_cells))
     start_decoding(job.resources, cells_read(window), inputs.rasters);
 }
@@ -291,7 +307,7 @@ bool OpenedJob::reads(const Location& file) const {
   for (const auto& [name, contents] : *table_files) {
     if (is_same_file(name, file)) return true;
   }
-  if (option_files.contains(file)) return true;
+  if (option_files.contains(file) || sites.reads(file)) return true;
   for (const auto& consumer : consumers) {
     const Features* features = consumer ? consumer->features() : nullptr;
     if (features != nullptr && DatasetFiles(features->files(), true).contains(file)) return true;

@@ -6,6 +6,7 @@
 #include "job/given_measurements.hpp"
 #include "job/inputs.hpp"
 #include "job/job_ground.hpp"
+#include "job/job_sites.hpp"
 #include "job/option_files.hpp"
 #include "plan/phases.hpp"
 #include "shapes/cutline.hpp"
@@ -69,6 +70,7 @@ struct OpenedJob {
   Rect window;                          ///< The same, or the part that is to be measured.
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
   Phases phases;
+  JobSites sites;
   /// For each output, what makes its table or features, or null.
   std::vector<std::unique_ptr<const Consumer>> consumers;
   GivenMeasurements measurements;

@@ -7,6 +7,7 @@
 
 #include "core/location.hpp"
 #include "core/text.hpp"
+#include "io/vector/feature_name.hpp"
 #include "options/table.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -21,6 +22,11 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name,
   const auto table = std::ranges::find(bound.tables, name, &BoundKernel::Table::name);
   const ParameterType type =
       std::ranges::find(bound.file->info.parameters, name, &Parameter::name)->type;
+  if (type >= ParameterType::features) {
+    const std::string& text = bound.texts.at(name);
+    const std::string path = FeatureName(text).path;
+    return Location(path.substr(0, path.find('?'))).filename() + text.substr(path.size());
+  }
   if (type != ParameterType::matrix || table->values.size() > most_values) {
     const std::string& text = bound.texts.at(name);
     return files.contains(text) ? Location(text).filename() : text;
@@ -38,7 +44,8 @@ std::string parameter_text(const BoundKernel& bound, const std::string& name,
 bool is_later_parameter(const KernelFile& file, const std::string& name) {
   const bool is_of_shade =
       file.info.name == "color_relief" && (name == "variant" || name == "z_factor");
-  return file.is_built_in() && (name == "codes" || is_of_shade);
+  const bool is_of_counts = file.info.name == "flow_accumulation" && name == "unit";
+  return file.is_built_in() && (name == "codes" || is_of_shade || is_of_counts);
 }
 
 /// The step with every default spelt out, but for an edge rule or a choice of outputs that adds

@@ -85,9 +85,27 @@ void bind_distance(const Parameter& parameter, bool is_default, const Surroundin
   bound.values[name + "_varies"] = uneven ? 1 : 0;
 }
 
+/// Where all cells are alike, an area becomes the fewest cells that make it up.
+void bind_area(const Parameter& parameter, BoundKernel& bound) {
+  const std::string& text = bound.texts.at(parameter.name);
+  const bool has_unit = square_metres_in(text).has_value();
+  const double number = read_value(parameter, text, {});
+  const bool stays_area = has_unit && bound.ground.cells_differ();
+  bound.values[parameter.name] =
+      has_unit && !stays_area ? std::ceil(number / bound.ground.cell_square_metres * (1 - 1e-9))
+                              : number;
+  bound.values[parameter.name + "_is_area"] = stays_area ? 1 : 0;
+  bound.uses_ground = bound.uses_ground || has_unit;
+}
+
 void bind_parameter(const Parameter& parameter, bool is_default, const Surroundings& surroundings,
                     BoundKernel& bound) {
-  if (is_text(parameter.type)) return;
+  if (is_text(parameter.type)) {
+    bound.values[parameter.name + "_is_given"] = 1;
+    bound.values[parameter.name + "_is_raster"] = bound.place_of(parameter.name) ? 1 : 0;
+    return;
+  }
+  if (parameter.type == ParameterType::area) return bind_area(parameter, bound);
   if (parameter.type == ParameterType::distance)
     return bind_distance(parameter, is_default, surroundings, bound);
   if (parameter.takes_several)
@@ -114,6 +132,9 @@ void bind_parameter(const Parameter& parameter, bool is_default, const Surroundi
 void bind_omitted(const Parameter& parameter, BoundKernel& bound) {
   for (const std::string& name : numbers_of(parameter))
     bound.values[name] = name == parameter.name ? NAN : 0;
+  if (parameter.type == ParameterType::distance && bound.file->header->takes_any_grid) {
+    for (const char* suffix : distance_suffixes) bound.values[parameter.name + suffix] = 0;
+  }
   // A table cannot be empty.
   if (parameter.type == ParameterType::list)
     bound.tables.push_back({parameter.name, "real", 1, false, {0}});
@@ -161,6 +182,8 @@ std::string canonical_text(const Parameter& parameter, const std::string& text,
     const std::optional<double> metres = metres_in(text);
     return metres ? fmt::format("{}m", *metres) : fmt::format("{}", parse_number(text));
   }
+  if (parameter.type == area && square_metres_in(text))
+    return fmt::format("{}m2", read_value(parameter, text, {}));
   if (!is_table(parameter.type)) return fmt::format("{}", read_value(parameter, text, {}));
   const auto table = std::ranges::find(bound.tables, name, &BoundKernel::Table::name);
   std::string spelt =

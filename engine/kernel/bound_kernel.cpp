@@ -12,6 +12,7 @@
 #include "kernel/arguments.hpp"
 #include "kernel/ground_choice.hpp"
 #include "kernel/measures.hpp"
+#include "kernel/uses.hpp"
 
 namespace rasterproc {
 namespace {
@@ -75,8 +76,13 @@ void evaluate_formulas(const Header& header, BoundKernel& bound) {
   for (const auto& [output, test] : header.has_unit_if) {
     if (evaluate(test, bound) == 0) bound.declared[output].unit_of.reset();
   }
+  for (const auto& [index, output, test] : header.other_outputs) {
+    if (evaluate(test, bound) != 0) bound.declared[index] = output;
+  }
   bound.knows_place = header.knows_place_if && evaluate(*header.knows_place_if, bound) != 0;
-  bound.uses_ground = bound.uses_ground || bound.knows_place;
+  bound.uses_ground =
+      bound.uses_ground || bound.knows_place ||
+      (header.measures_ground_if && evaluate(*header.measures_ground_if, bound) != 0);
   bound.takes_mode = header.takes_mode && evaluate(*header.takes_mode, bound) != 0;
   bound.resamples_by_nearest =
       bound.takes_mode ||
@@ -107,13 +113,11 @@ void add_times(const Header& header, BoundKernel& bound) {
 void size_levels(const Header& header, BoundKernel& bound) {
   constexpr std::int64_t most_levels = 24;
   constexpr std::int64_t most_level_halo = 4096;
-  const std::vector<std::string> operands = bound.operand_names();
   for (const auto& [input, count, halo] : header.levels) {
-    BoundKernel::Levels levels{
-        input, static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin())};
-    const std::int64_t last = levels.operand < operands.size()
-                                  ? count_from(count, bound, "the number of levels", most_levels)
-                                  : 0;
+    const std::optional<std::size_t> operand = bound.place_of(input);
+    BoundKernel::Levels levels{input, operand.value_or(0)};
+    const std::int64_t last =
+        operand ? count_from(count, bound, "the number of levels", most_levels) : 0;
     BoundKernel at_level;
     at_level.values = bound.values;
     for (std::int64_t level = 1; level <= last; ++level) {
@@ -189,62 +193,10 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
   return std::nullopt;
 }
 
-/// The value for a used kernel's parameter: one of its choices, the text of one of the using
-/// kernel's parameters that is more than a number, or a number.
-Value value_of(const Header::Use::Assignment& assignment, const KernelInfo& used,
-               const BoundKernel& bound) {
-  if (const std::optional<std::string> word = assignment.value.word()) {
-    const auto own = std::ranges::find(bound.file->info.parameters, *word, &Parameter::name);
-    const auto theirs = std::ranges::find(used.parameters, assignment.parameter, &Parameter::name);
-    if (theirs != used.parameters.end() && std::ranges::count(theirs->choices, *word) > 0)
-      return *word;
-    if (own != bound.file->info.parameters.end() &&
-        (own->type == ParameterType::choice || own->type >= ParameterType::matrix ||
-         (own->type == ParameterType::distance && bound.file->header->takes_any_grid)))
-      return bound.texts.contains(*word) ? bound.texts.at(*word) : "";
-    if (!bound.values.contains(*word) && *word != "pi") return *word;  // to be refused as a choice
-  }
-  return evaluate(assignment.value, bound);
-}
-
-/// Binds the kernels that `bound` uses. They follow any edge rule that its `step` gives.
-void bind_uses(const Step& step, const Surroundings& surroundings, BoundKernel& bound,
-               std::vector<BoundKernel>& kernels) {
-  // An operation on the whole raster treats every edge rule as `nodata`.
-  const std::optional<Edge> edge = step.edge && bound.is_operation() ? Edge::nodata : step.edge;
-  auto used = bound.file->used.begin();
-  for (const Header::Use& use : bound.file->header->uses) {
-    Step inner{.kernel = *used++, .edge = edge};
-    if (use.condition && evaluate(*use.condition, bound) == 0) continue;
-    const KernelInfo& info = inner.kernel.info();
-    const std::vector<std::string> planes = bound.operand_names();
-    BoundKernel::Use result;
-    Surroundings theirs = surroundings;
-    theirs.layers.clear();
-    for (const std::string& name : use.inputs) {
-      const auto place = static_cast<std::size_t>(std::ranges::find(planes, name) - planes.begin());
-      if (place == planes.size())
-        fail(ErrorKind::kernel, "{}: with these parameters there is no '{}'", use.place, name);
-      const std::int64_t layers = bound.layers_of(place);
-      if (layers > 0 && !info.inputs[result.inputs.size()].is_stack)
-        fail(ErrorKind::kernel, "{}: '{}' is a stack, and {} takes none there", use.place, name,
-             use.kernel);
-      theirs.layers.push_back(static_cast<std::size_t>(std::max<std::int64_t>(layers, 1)));
-      result.inputs.push_back(place);
-    }
-    for (std::size_t i = 0; i < use.outputs.size(); ++i) {
-      if (use.outputs[i] == "_") continue;
-      inner.outputs.push_back(info.outputs[i].name);
-      result.outputs.push_back(use.outputs[i]);
-    }
-    for (const Header::Use::Assignment& assignment : use.assignments) {
-      if (Value value = value_of(assignment, info, bound); value != Value(""))
-        inner.parameters[assignment.parameter] = std::move(value);
-    }
-    result.kernel = with_error_prefix(ErrorKind::usage, use.place,
-                                      [&] { return bind_all(inner, theirs, kernels); });
-    bound.uses.push_back(std::move(result));
-  }
+double fact(std::string_view name, Size raster, const BoundKernel& bound) {
+  if (name == "cells_differ") return bound.ground.cells_differ() ? 1 : 0;
+  if (name == "gives_features") return bound.file->info.gives_rows() ? 1 : 0;
+  return static_cast<double>(name == "raster_width" ? raster.width : raster.height);
 }
 
 }  // namespace
@@ -259,8 +211,15 @@ double evaluate(const Formula& formula, const BoundKernel& bound) {
 
 std::vector<std::string> BoundKernel::operand_names() const {
   std::vector<std::string> names = names_of(file->header->info.inputs);
+  names.insert(names.end(), raster_parameters.begin(), raster_parameters.end());
   for (const Use& use : uses) names.insert(names.end(), use.outputs.begin(), use.outputs.end());
   return names;
+}
+
+std::optional<std::size_t> BoundKernel::place_of(const std::string& name) const {
+  const std::vector<std::string> names = operand_names();
+  const auto found = std::ranges::find(names, aliases.contains(name) ? aliases.at(name) : name);
+  return found != names.end() ? std::optional<std::size_t>(found - names.begin()) : std::nullopt;
 }
 
 std::int64_t BoundKernel::layers_of(std::size_t input) const {
@@ -329,6 +288,7 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
   bound.file = file_of(step.kernel);
   const Surroundings own = on_its_ground(*bound.file, surroundings);
   bound.ground = own.ground;
+  bound.raster_parameters = surroundings.raster_parameters;
   bound.declared = bound.file->info.outputs;
   bound.uses_ground = bound.file->uses.ground;
   for (const KernelInput& input : bound.file->info.inputs) {
@@ -340,11 +300,8 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
   bind_parameters(step.parameters, own, bound);
   const std::optional<Header>& header = bound.file->header;
   if (header) {
-    for (const std::string& side : header->raster_sides) {
-      const Size raster = surroundings.raster;
-      bound.values[side] =
-          static_cast<double>(side == raster_side_names[0] ? raster.width : raster.height);
-    }
+    for (const std::string& name : header->facts)
+      bound.values[name] = fact(name, surroundings.raster, bound);
     check_exclusions(*header, step);
     evaluate_formulas(*header, bound);
     add_times(*header, bound);
@@ -358,6 +315,9 @@ std::size_t bind_all(const Step& step, const Surroundings& surroundings,
   }
   bound.channels = channels_of(step);
   if (!bound.declared.empty()) bound.outputs = output_planes(step);
+  for (std::size_t i = 0; bound.is_operation() && i < bound.declared.size(); ++i)
+    bound.values["gives_" + bound.declared[i].name] =
+        std::ranges::count(bound.outputs, i) > 0 ? 1 : 0;
   bound.halo = halo_of(step, bound);
   bound.edge = step.edge.value_or(bound.file->info.edge);
   bound.has_own_edge = step.edge.has_value();

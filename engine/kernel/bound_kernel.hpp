@@ -31,8 +31,11 @@ struct GroundInfo {
   std::int64_t place_step = 1;  ///< See TileTable.
   double map_unit_metres = 1;   ///< The unit of the CRS, or a metre if that is geographic.
   bool has_transform = true;
-  bool has_true_north = false;  ///< Whether each cell has its own north too.
-  double size_factor = 1;       ///< What turns the job's cell sizes into `unit_metres`.
+  bool has_true_north = false;    ///< Whether each cell has its own north too.
+  double size_factor = 1;         ///< What turns the job's cell sizes into `unit_metres`.
+  double cell_square_metres = 1;  ///< Unless cells differ.
+
+  [[nodiscard]] bool cells_differ() const { return varies_by_row || is_true; }
 };
 
 /// A length that is not the same number of cells everywhere: the most that it is along each axis.
@@ -110,9 +113,11 @@ struct BoundKernel {
   std::map<std::string, Value> arguments;
   /// The outputs to write, by position in the header. An image is there once for each channel.
   std::vector<std::size_t> outputs;
-  std::vector<KernelOutput> declared;  ///< All the file's outputs, given these arguments.
-  std::vector<bool> is_missing_ok;     ///< For each input.
-  std::vector<Use> uses;               ///< Those whose condition holds.
+  std::vector<KernelOutput> declared;          ///< All the file's outputs, given these arguments.
+  std::vector<bool> is_missing_ok;             ///< For each input.
+  std::vector<std::string> raster_parameters;  ///< Those whose cells follow the inputs.
+  std::map<std::string, std::string> aliases;  ///< Those whose condition holds.
+  std::vector<Use> uses;                       ///< Those whose condition holds.
   std::map<std::string, Ramp> ramps;
   /// The intervals with an end that is left to an input's cells. See tables_with().
   std::vector<std::string> measured_intervals;
@@ -149,8 +154,10 @@ struct BoundKernel {
   /// Whether any of its distances is an UnevenLength.
   [[nodiscard]] bool has_uneven_length() const;
 
-  /// What the header calls the inputs, and then the outputs of `uses`.
+  /// What the header calls the inputs, the `raster_parameters`, and then the outputs of `uses`.
   [[nodiscard]] std::vector<std::string> operand_names() const;
+  /// The place of a name or an alias among those. Nothing if these arguments give no such plane.
+  [[nodiscard]] std::optional<std::size_t> place_of(const std::string& name) const;
   /// The layers of an input that is a stack. 0 for any other.
   [[nodiscard]] std::int64_t layers_of(std::size_t input) const;
 
@@ -190,6 +197,7 @@ struct Surroundings {
   Size raster{1, 1};
   std::shared_ptr<const TableFiles> files = std::make_shared<TableFiles>();
   TrueGround true_ground{};
+  std::vector<std::string> raster_parameters{};  ///< See BoundKernel.
   bool is_one_of_several = false;  ///< Whether the step is one of several variants_of() another.
 };
 

@@ -102,7 +102,7 @@ void check_pixel_form(const KernelFile& file, const std::string& entry) {
 
 void check_is_built_in(const KernelFile& file) {
   if (file.is_built_in()) return;
-  if (file.ends_chain())
+  if (file.ends_chain() || file.info.may_give_features)
     fail(ErrorKind::kernel,
          "{}: 'ends_with' is for built-in kernels, which can follow this one in a chain",
          file.info.name);
@@ -206,6 +206,13 @@ KernelFile copying_kernel(std::size_t inputs) {
   return file;
 }
 
+KernelFile giving_features(const std::string& name) {
+  KernelFile file = parse_built_in(name).value();
+  file.info.result = KernelResult::features;
+  file.uses = uses_of(file);
+  return file;
+}
+
 bool KernelFile::is_vectorised(std::string_view function) const {
   return has_function(code, function, "PIXELS");
 }
@@ -232,7 +239,7 @@ KernelFile parse_kernel_file(std::string_view text, const std::string& name,
   }
   file.live = without_dead_branches(file.source.tokens(), given);
   file.code = code_without_aliases(file.live);
-  if (file.info.is_operation || file.ends_chain()) {
+  if (file.info.is_operation || file.ends_chain() || file.info.may_give_features) {
     check_is_built_in(file);
   } else if (!has_pixel_function(file.code, "pixel") &&
              (file.plain = find_signature(file.source, file.code, entry))) {

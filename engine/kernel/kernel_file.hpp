@@ -48,6 +48,8 @@ struct KernelFile {
   [[nodiscard]] bool is_expression() const { return info.name == expression_name; }
   [[nodiscard]] bool is_built_in() const;
   [[nodiscard]] bool ends_chain() const { return info.result != KernelResult::cells; }
+  /// Whether it ends a chain with features that it finds in the results of operations.
+  [[nodiscard]] bool traces_stores() const { return ends_chain() && !header->traced.empty(); }
   /// Whether the user has written its OpenCL, which may then read or write anywhere.
   [[nodiscard]] bool is_users() const { return !is_expression() && !is_built_in(); }
   /// What messages call the kernel.
@@ -66,6 +68,9 @@ inline Kernel kernel_of(KernelFile file) { return Kernel(std::move(file)); }
 std::optional<KernelFile> parse_built_in(const std::string& name, const std::string& entry = {});
 
 KernelFile parse_expression(const std::string& text, const CalcOptions& options = {});
+
+/// A built-in kernel that may give features, as one that does.
+KernelFile giving_features(const std::string& name);
 
 /// The expression that gives each of its inputs, with its type and nodata value.
 KernelFile copying_kernel(std::size_t inputs);

@@ -43,16 +43,14 @@ void bind_measures(const Step& step, const Surroundings& surroundings, BoundKern
                    std::vector<BoundKernel>& kernels) {
   const KernelFile& file = *bound.file;
   for (const std::string& interval : bound.measured_intervals) add_ends_of(interval, bound);
-  const std::vector<std::string> operands = bound.operand_names();
   for (auto [name, statistic, input, percent] : file.header->measures) {
-    const auto operand =
-        static_cast<std::size_t>(std::ranges::find(operands, input) - operands.begin());
-    if (operand == operands.size())
+    const std::optional<std::size_t> operand = bound.place_of(input);
+    if (!operand)
       fail(ErrorKind::kernel, "{}: with these parameters there is no '{}' to measure", file.title(),
            input);
     if (percent) statistic.percent = checked_percent(evaluate(*percent, bound), percent->place);
     bound.measures.push_back(
-        {name, statistic, operand, std::nullopt, bound.layers_of(operand) > 0});
+        {name, statistic, *operand, std::nullopt, bound.layers_of(*operand) > 0});
   }
   auto argument = file.arguments.begin();
   for (const auto& measure :

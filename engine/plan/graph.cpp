@@ -5,6 +5,7 @@
 
 #include "core/pixel_type.hpp"
 #include "plan/graph_builder.hpp"
+#include "plan/values.hpp"
 
 namespace rasterproc {
 namespace {
@@ -53,6 +54,12 @@ std::size_t derived(Graph& graph, const Graph::Derivation& how) {
                           .type = first.type,
                           .derivation = how});
   return graph.values.size() - 1;
+}
+
+/// The value itself if it is in a store, and otherwise a copy that is.
+std::size_t stored(Graph& graph, std::size_t value, std::int64_t period) {
+  if (graph.values[value].is_stored) return value;
+  return derived(graph, {Graph::Derivation::Kind::copy, {value}, period});
 }
 
 /// The values that one of a kernel's measures is of, in all its nodes.
@@ -117,12 +124,16 @@ void add_derived_values(Graph& graph) {
           derived(graph, {levels, {node.inputs[operand]}, kernel.period, halos, are_peaks}));
     }
     if (!kernel.is_operation()) continue;
-    // An operation that uses kernels takes their outputs in place of its own inputs.
-    const std::size_t first = kernel.uses.empty() ? 0 : kernel.file->info.inputs.size();
-    for (const std::size_t value : std::span(node.inputs).subspan(first)) {
-      node.operands.push_back(
-          graph.values[value].is_stored ? value : derived(graph, {copy, {value}, kernel.period}));
+    for (const std::string& name : kernel.file->header->operands) {
+      if (const std::optional<std::size_t> place = kernel.place_of(name))
+        node.operands.push_back(stored(graph, node.inputs[*place], kernel.period));
     }
+  }
+  for (Graph::Output& output : graph.outputs) {
+    if (!output.consumption || output.consumption->stores.empty()) continue;
+    Graph::Consumption& taken = *output.consumption;
+    taken.period = graph.kernels[graph.nodes[graph.node_giving(output.values[0])].kernel].period;
+    for (auto& [name, value] : taken.stores) value = stored(graph, value, taken.period);
   }
 }
 
@@ -188,6 +199,10 @@ void compute_margins(Graph& graph) {
   for (const std::size_t value : graph.sources) {
     if (!graph.is_input(value)) needs.insert(value);
   }
+  for (const Graph::Output& output : graph.outputs) {
+    if (!output.consumption) continue;
+    for (const auto& [name, value] : output.consumption->stores) needs.insert(value);
+  }
   graph.needs.assign(needs.begin(), needs.end());
 }
 
@@ -228,6 +243,17 @@ bool Graph::is_wide_source(std::size_t value) const {
   // An input without a type is scaled.
   return is_source(value) &&
          (values[value].type ? !fits_float(*values[value].type) : is_input(value));
+}
+
+double Graph::height_metres(std::size_t value) const {
+  const double own = height_unit_metres({&values[value]});
+  return own > 0 ? own : crs_metres;
+}
+
+std::size_t Graph::node_giving(std::size_t value) const {
+  const auto node = std::ranges::find_if(
+      nodes, [value](const Node& each) { return std::ranges::count(each.outputs, value) > 0; });
+  return static_cast<std::size_t>(node - nodes.begin());
 }
 
 std::vector<double> Graph::numbers_for(const Node& node, const MeasuredNumbers& known) const {

@@ -81,13 +81,15 @@ struct Graph {
     std::optional<std::size_t> zones{};  ///< Places among Output::values.
     std::optional<std::size_t> weights{};
     std::vector<std::size_t> results{};  ///< If it gives a raster, values that describe the bands.
+    /// The values that it reads from stores, by the names in Header::traced.
+    std::map<std::string, std::size_t> stores{};
+    std::int64_t period = 0;  ///< Of those: see BoundKernel::period.
   };
 
   /// One run of a kernel. A step whose inputs have layers has a node for each layer.
   struct Node {
     std::size_t kernel = 0;
-    /// Values: one for each input of the kernel, which for a stack is its last layer, and then the
-    /// outputs of the kernels that it uses.
+    /// Values: one for each of BoundKernel::operand_names(), which for a stack is its last layer.
     std::vector<std::size_t> inputs;
     std::vector<std::size_t> outputs;  ///< Values, one for each of the kernel's chosen outputs.
     Halo margin{};                     ///< How far round a tile later nodes need the outputs.
@@ -143,6 +145,10 @@ struct Graph {
   }
   /// Whether a value is read from what single precision would round.
   [[nodiscard]] bool is_wide_source(std::size_t value) const;
+  /// The metres in the unit of a value, if it holds heights.
+  [[nodiscard]] double height_metres(std::size_t value) const;
+  /// The place of the node whose output a value is.
+  [[nodiscard]] std::size_t node_giving(std::size_t value) const;
   /// The kernel that ends an output's chain with something other than its cells, or null.
   [[nodiscard]] const BoundKernel* ending_of(const Output& output) const {
     return output.consumption ? &kernels[output.kernels.back()] : nullptr;

@@ -47,6 +47,7 @@ class Builder {
     std::vector<LayerValues>& planes = steps_.emplace_back();
     const std::vector<Step> variants = variants_of(knowing_nodata(step.step, inputs));
     surroundings.is_one_of_several = variants.size() > 1;
+    surroundings.raster_parameters = step.parameters;
     for (const Step& variant : variants) {
       const std::size_t kernel = bind_all(variant, surroundings, graph_.kernels);
       if (graph_.kernels[kernel].file->ends_chain()) {
@@ -69,8 +70,11 @@ class Builder {
   Graph::Output output_of(const Wiring& wiring, std::size_t last) {
     Graph::Output output{.layers = steps_[last][0].values.size()};
     if (const BoundKernel& kernel = graph_.kernels[graph_.kernel_of_step[last]];
-        kernel.file->ends_chain())
+        kernel.file->traces_stores()) {
+      output = traced(graph_.kernel_of_step[last], steps_[last]);
+    } else if (kernel.file->ends_chain()) {
       consume(wiring.steps[last], steps_[last], kernel, output);
+    }
     for (std::size_t layer = 0; layer < output.layers && !output.consumption; ++layer) {
       for (std::size_t plane = 0; plane < wiring.steps[last].result_planes; ++plane)
         output.values.push_back(steps_[last][plane].values[layer]);
@@ -148,12 +152,34 @@ class Builder {
       graph_.values.push_back(aggregate_of(graph_.values[output.values[i]], kernel));
     }
     for (std::size_t plane = step.result_planes; plane < planes.size(); ++plane) {
+      const std::string& parameter = step.parameters[plane - step.result_planes];
       if (planes[plane].values.size() > 1)
         fail(ErrorKind::usage, "`--{}` must be one layer, and is {}; give it as a file of its own",
-             step.names[plane], planes[plane].values.size());
-      (step.names[plane] == "zones" ? taken.zones : taken.weights) = output.values.size();
+             parameter, planes[plane].values.size());
+      (parameter == "zones" ? taken.zones : taken.weights) = output.values.size();
       output.values.push_back(planes[plane].values[0]);
     }
+  }
+
+  /// Adds the nodes of a kernel that traces features in stores, and lists those.
+  Graph::Output traced(std::size_t index, const std::vector<LayerValues>& inputs) {
+    const BoundKernel& kernel = graph_.kernels[index];
+    std::vector<Indices> operands;
+    for (const LayerValues& input : inputs) {
+      if (input.values.size() > 1)
+        fail(ErrorKind::usage, "{} takes one band, and is given {}; choose one with `--band`",
+             kernel.file->title(), input.values.size());
+      operands.push_back(input.values);
+    }
+    const Indices own = kernel.is_operation() ? add_node(index, operands) : Indices();
+    add_uses(kernel, operands);
+    Graph::Consumption taken{{kernel.file->info.name}};
+    for (const std::string& name : kernel.file->header->traced) {
+      if (const std::optional<std::size_t> place = kernel.place_of(name))
+        taken.stores[name] = operands[*place][0];
+    }
+    if (!own.empty()) taken.stores[kernel.file->info.name] = own[0];
+    return {.values = {taken.stores.at(kernel.file->header->traced[0])}, .consumption = taken};
   }
 
   [[nodiscard]] Operands values_at(const Indices& indices) const {
@@ -263,15 +289,20 @@ class Builder {
     ground.unit_metres = metres;
   }
 
-  /// Adds nodes for the kernels that one uses, and for itself. Returns its outputs.
-  Indices add_node(std::size_t index, std::vector<Indices> operands) {
-    BoundKernel& kernel = graph_.kernels[index];
+  /// Adds nodes for the kernels that one uses, and their outputs to its operands.
+  void add_uses(const BoundKernel& kernel, std::vector<Indices>& operands) {
     for (const BoundKernel::Use& use : kernel.uses) {
       std::vector<Indices> theirs;
       for (const std::size_t operand : use.inputs) theirs.push_back(operands[operand]);
       for (const std::size_t value : add_node(use.kernel, std::move(theirs)))
         operands.push_back({value});
     }
+  }
+
+  /// Adds nodes for a kernel and those that it uses. Returns its outputs.
+  Indices add_node(std::size_t index, std::vector<Indices> operands) {
+    BoundKernel& kernel = graph_.kernels[index];
+    add_uses(kernel, operands);
     Graph::Node node{index, {}, {}};
     for (const Indices& layers : operands) {
       if (!kernel.file->is_built_in()) note_counts(kernel, layers);

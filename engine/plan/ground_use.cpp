@@ -39,25 +39,34 @@ bool declares_place(const Step& step) {
   return header && header->knows_place_if;
 }
 
+bool measures_on_host(const Step& step) {
+  const std::optional<Header>& header = file_of(step.kernel)->header;
+  return header && header->measures_ground_if;
+}
+
 bool asks_about_ground(const Step& step) {
   const auto is_a_length = [&](const Parameter& parameter) {
     const auto given = step.parameters.find(parameter.name);
     const std::string text = given != step.parameters.end() ? text_of(given->second)
                                                             : parameter.default_value.value_or("");
-    return parameter.type == ParameterType::distance && !is_number(text);
+    return (parameter.type == ParameterType::distance || parameter.type == ParameterType::area) &&
+           !text.empty() && !is_number(text);
   };
-  return file_of(step.kernel)->uses.ground || declares_place(step) ||
+  return file_of(step.kernel)->uses.ground || declares_place(step) || measures_on_host(step) ||
          std::ranges::any_of(step.kernel.info().parameters, is_a_length);
 }
 
-bool measures_heights(const Step& step) { return file_of(step.kernel)->uses.cell_size; }
+bool measures_heights(const Step& step) {
+  return file_of(step.kernel)->uses.cell_size ||
+         (measures_on_host(step) && step.kernel.info().inputs[0].name == "dem");
+}
 
 /// Adds the readings whose values, and not just tests of them, are on a wire.
 void add_carried(const Wiring& wiring, const Wiring::Wire& wire, std::set<std::size_t>& readings,
                  std::set<std::pair<std::size_t, std::size_t>>& seen) {
   if (!wire.is_from_step) readings.insert(wire.index);
   if (!wire.is_from_step || !seen.emplace(wire.index, wire.plane).second) return;
-  const auto& [step, inputs, planes, names] = wiring.steps[wire.index];
+  const auto& [step, inputs, planes, names, parameters] = wiring.steps[wire.index];
   const KernelFile& file = *file_of(step.kernel);
   const std::size_t output = output_planes(step)[wire.plane];
   std::set<std::size_t> carried;
@@ -79,6 +88,8 @@ std::set<std::size_t> readings_of_heights(const Wiring& wiring) {
   for (const Wiring::WiredStep& wired : wiring.steps) {
     if (holds_within(wired.step, measures_heights))
       add_carried(wiring, wired.inputs[0], readings, seen);
+    if (const auto dem = std::ranges::find(wired.parameters, "dem"); dem != wired.parameters.end())
+      add_carried(wiring, wired.inputs.end()[dem - wired.parameters.end()], readings, seen);
   }
   return readings;
 }

@@ -8,7 +8,6 @@
 #include "plan/limits.hpp"
 #include "plan/target.hpp"
 #include "raster/edges.hpp"
-#include "whole/operation.hpp"
 
 namespace rasterproc {
 namespace {
@@ -19,22 +18,29 @@ bool is_derived(const Graph& graph, std::size_t value, Derived kind) {
   return graph.values[value].derivation && graph.values[value].derivation->kind == kind;
 }
 
-std::size_t node_giving(const Graph& graph, std::size_t value) {
-  const auto node = std::ranges::find_if(graph.nodes, [value](const Graph::Node& each) {
-    return std::ranges::count(each.outputs, value) > 0;
-  });
-  return static_cast<std::size_t>(node - graph.nodes.begin());
-}
-
 OperationLoad load_of(const operations::Operation& operation, Size raster, PixelType value,
                       std::uint64_t stored_bytes) {
   const auto& [values, counts, other_bytes, widest_bytes] = operation.planes;
-  const std::size_t count_bytes = size_of(operations::count_type(raster));
+  const std::size_t count_bytes = size_of(operation.count_type_for(raster));
   const Bytes each =
       Bytes(size_of(value)) * values + Bytes(count_bytes) * counts + Bytes(1) * other_bytes;
   const std::size_t widest = std::max({widest_bytes, size_of(value), count_bytes});
-  return {raster,       operation.border_bytes, operation.column_bytes,
-          stored_bytes, each.count(),           widest};
+  return {raster,
+          operation.border_bytes,
+          operation.column_bytes,
+          stored_bytes,
+          each.count(),
+          widest,
+          (Bytes(operation.state_bytes) + Bytes(size_of(value)) * operation.state_values).count(),
+          operation.window,
+          operation.reads_on_demand};
+}
+
+/// Codes and counts are stored as such, and all else as reals.
+PixelType stored_type(const KernelOutput& output, Size raster, PixelType real) {
+  if (output.type == PixelType::uint8) return PixelType::uint8;
+  const bool is_count = output.type == PixelType::uint32 || output.type == PixelType::uint64;
+  return is_count ? operations::count_type(raster) : real;
 }
 
 }  // namespace
@@ -49,6 +55,7 @@ Phases::Phases(const Graph& graph, const Grid& grid, const Rect& window, const R
   for (const Phase& phase : all_) needed.insert(phase.needs.begin(), phase.needs.end());
   for (Phase& phase : all_)
     std::erase_if(phase.gives, [&](std::size_t value) { return !needed.contains(value); });
+  defer_copies(graph);
   size_stores(graph, grid, resources);
   place_sweeps(graph, grid.size, measured, preferred_precision(graph, resources));
   bill_disk(host_limits(resources));
@@ -58,7 +65,9 @@ void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph&
   for (const std::size_t value : values) {
     if (givers_.contains(value)) continue;
     if (graph.values[value].is_stored) {
-      add_operation(node_giving(graph, value), graph);
+      add_operation(graph.node_giving(value), graph);
+    } else if (is_derived(graph, value, Derived::copy)) {
+      add_sweep("input of features", {value}, graph);
     } else if (is_derived(graph, value, Derived::levels)) {
       add_sweep(
           graph.values[value].derivation->are_peaks ? "coarser levels of peaks" : "coarser levels",
@@ -93,11 +102,31 @@ void Phases::add_operation(std::size_t node, const Graph& graph) {
   std::set<std::size_t> copies(own.operands.begin(), own.operands.end());
   std::erase_if(copies, [this](std::size_t value) { return givers_.contains(value); });
   if (!copies.empty()) add_sweep("input of " + name, {copies.begin(), copies.end()}, graph);
+  const operations::Operation operation =
+      operations::operation_for(name, graph.kernels[own.kernel].values);
   add({.name = name,
        .needs = own.operands,
        .gives = own.outputs,
        .node = node,
-       .sweeps = operations::find_operation(name).sweeps});
+       .operation = operation,
+       .sweeps = operation.sweeps});
+}
+
+// What such a copy needs must then last until its takers have run.
+void Phases::defer_copies(const Graph& graph) {
+  for (Phase& copy : all_) {
+    if (copy.gives.empty() || !is_derived(graph, copy.gives[0], Derived::copy)) continue;
+    std::vector<Phase*> takers;
+    for (Phase& phase : all_) {
+      if (std::ranges::find_first_of(phase.needs, copy.gives) != phase.needs.end())
+        takers.push_back(&phase);
+    }
+    copy.is_on_demand = std::ranges::all_of(
+        takers, [](const Phase* taker) { return taker->operation.reads_on_demand; });
+    for (Phase* taker : takers) {
+      if (copy.is_on_demand) std::ranges::copy(copy.needs, std::back_inserter(taker->needs));
+    }
+  }
 }
 
 void Phases::add(Phase phase) {
@@ -112,6 +141,7 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
                ? preferred_precision(graph, resources)
                : Precision::float64;
   };
+  const auto real_of = [&](std::size_t value) { return real_type(precision_of(value)); };
   std::uint64_t most_read_bytes = 0;
   for (const Phase& phase : all_) {
     std::uint64_t bytes = 0;
@@ -121,24 +151,31 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
   }
   for (Phase& phase : all_) {
     if (!phase.node) continue;
-    const BoundKernel& kernel = graph.kernels[graph.nodes[*phase.node].kernel];
-    const operations::Operation& operation = operations::find_operation(phase.name);
+    const Graph::Node& node = graph.nodes[*phase.node];
+    const BoundKernel& kernel = graph.kernels[node.kernel];
     const Size size{kernel.period > 0 ? kernel.period : grid.size.width, grid.size.height};
-    with_error_prefix(ErrorKind::usage, phase.name, [&] { operation.check(grid); });
+    with_error_prefix(ErrorKind::usage, phase.name, [&] { phase.operation.check(grid); });
     phase.region = whole(size);
-    phase.load =
-        load_of(operation, size, real_type(precision_of(phase.needs.back())), most_read_bytes);
+    phase.load = load_of(phase.operation, size, real_of(node.operands.back()), most_read_bytes);
     const Size block = with_error_prefix(ErrorKind::budget, phase.name, [&] {
       return plan_blocks(host_limits(resources), phase.load, resources.tile);
     });
-    const auto add_store = [&](std::size_t value, operations::Cells kind) {
-      const std::array types{real_type(precision_of(value)), PixelType::uint8,
-                             operations::count_type(size)};
-      stores_.insert(
-          {value, {size, block, types.at(static_cast<std::size_t>(kind)), size != grid.size}});
+    const auto add_store = [&](std::size_t value, PixelType type) {
+      stores_.insert({value, {size, block, type, size != grid.size}});
     };
-    for (const std::size_t value : phase.needs) add_store(value, operation.operands);
-    for (const std::size_t value : phase.gives) add_store(value, operation.results);
+    for (const std::size_t value : node.operands)
+      add_store(value, phase.operation.takes_codes ? PixelType::uint8 : real_of(value));
+    for (std::size_t i = 0; i < node.outputs.size(); ++i)
+      add_store(node.outputs[i],
+                stored_type(kernel.declared[kernel.outputs[i]], size, real_of(node.outputs[i])));
+  }
+  for (const Graph::Output& output : graph.outputs) {
+    if (!output.consumption) continue;
+    for (const auto& [name, value] : output.consumption->stores) {
+      Store::Shape shape = stores_.at(output.values[0]);
+      shape.type = real_of(value);
+      stores_.insert({value, shape});
+    }
   }
 }
 
@@ -179,9 +216,8 @@ void Phases::bill_disk(const Limits& limits) {
     phase.temporary_bytes = held;
     if (phase.node) {
       phase.temporary_bytes +=
-          spilled_border_bytes(limits, phase.load, stores_[phase.gives[0]].block) +
-          static_cast<std::uint64_t>(operations::find_operation(phase.name).scratch_stores) *
-              bytes_of(phase.needs[0]);
+          spilled_bytes(limits, phase.load, stores_[phase.gives[0]].block) +
+          static_cast<std::uint64_t>(phase.operation.scratch_stores) * bytes_of(phase.needs[0]);
     }
     for (const std::size_t value : std::set(phase.needs.begin(), phase.needs.end()))
       held -= last_takers[value] == &phase ? bytes_of(value) : 0;

@@ -5,6 +5,7 @@
 #include "io/scratch/pyramid.hpp"
 #include "io/scratch/store.hpp"
 #include "plan/graph.hpp"
+#include "whole/operation.hpp"
 
 namespace rasterproc {
 
@@ -19,9 +20,13 @@ struct Phase {
   std::vector<Graph::Output> swept{};
   Halo halo{};  ///< For a sweep.
 
+  /// Whether it is a copy of which only those blocks are made that an operation asks for.
+  bool is_on_demand = false;
+
   std::optional<std::size_t> node{};  ///< An operation's node in the graph.
-  OperationLoad load{};               ///< For an operation.
-  int sweeps = 1;                     ///< How often it goes over `region`.
+  operations::Operation operation{};
+  OperationLoad load{};  ///< For an operation.
+  int sweeps = 1;        ///< How often it goes over `region`.
 
   std::uint64_t temporary_bytes = 0;  ///< The most that the job has on the disk meanwhile.
 
@@ -57,6 +62,7 @@ class Phases {
   void add_sweep(std::string name, const std::vector<std::size_t>& gives, const Graph& graph);
   void add_operation(std::size_t node, const Graph& graph);
   void add(Phase phase);
+  void defer_copies(const Graph& graph);
   void size_stores(const Graph& graph, const Grid& grid, const Resources& resources);
   void place_sweeps(const Graph& graph, Size raster, const Rect& measured, Precision precision);
   void bill_disk(const Limits& limits);

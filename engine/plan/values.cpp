@@ -153,6 +153,7 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
       {needed.begin(), needed.end()},
       kept != nullptr && output.classes.empty() ? kept->legend : legend_of(output, file),
       kind_of(output, flow, kernel, kept)};
+  if (file.header && file.header->labels.contains(chosen)) value.kind = ValueKind::classes;
   value.is_picked = value.kind != ValueKind::quantity || kernel.resamples_by_nearest ||
                     flow.makes_classes || (kept != nullptr && kept->is_picked);
   value.is_truth = flow.is_truth_if &&

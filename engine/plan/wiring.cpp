@@ -67,17 +67,24 @@ class Wirer {
              "{} ends a chain, so no step can follow it; give its output with `--to`",
              wiring_.steps.back().step.kernel.info().name);
       chain_of_step_.push_back(wiring_.last_steps.size());
-      if (file_of(step.kernel)->ends_chain()) {
+      const KernelFile& file = *file_of(step.kernel);
+      if (file.ends_chain() && (!step.known_as.empty() || !step.outputs.empty() || step.edge))
+        fail(ErrorKind::usage,
+             "{} ends a chain; `--as`, `--outputs` and `--edge` are for the steps before it",
+             file.info.name);
+      if (file.ends_chain() && !file.traces_stores()) {
         add_ending(step, passed_on);
         continue;
       }
       prefer_own_names(step);
-      Wires inputs = inputs_of(step, passed_on);
+      const auto [parameters, of_parameters] = rasters_named_by(step);
+      Wires inputs = inputs_of(step, passed_on, of_parameters);
+      inputs.insert(inputs.end(), of_parameters.begin(), of_parameters.end());
       const std::size_t planes = output_planes(step).size();
       passed_on.clear();
       while (passed_on.size() < planes)
         passed_on.push_back({true, wiring_.steps.size(), passed_on.size()});
-      wiring_.steps.push_back({step, std::move(inputs), planes});
+      wiring_.steps.push_back({step, std::move(inputs), planes, {}, parameters});
       if (!step.known_as.empty()) declare(step.known_as, std::exchange(passed_on, {}));
     }
     wiring_.last_steps.push_back(wiring_.steps.size() - 1);
@@ -110,12 +117,28 @@ class Wirer {
           std::ranges::count(wiring_.steps[named->second[0].index].step.kernel.info().outputs,
                              text.substr(named->first.size() + 1), &KernelOutput::name) > 0));
     if (is_name) return find(text).value().front();
-    if (may_be_features && is_features_ && is_features_(text)) return std::nullopt;
+    // An operation takes a field's values as those of a raster.
+    const bool is_burnt =
+        (step.kernel.info().is_operation || file_of(step.kernel)->traces_stores()) &&
+        lower_case(text).find("|field=") != std::string::npos;
+    if (may_be_features && !is_burnt && is_features_ && is_features_(text)) return std::nullopt;
     inputs_.push_back(
         {.from = text,
          .resampling = may_be_features ? std::optional(Resampling::nearest) : std::nullopt});
     lists_.push_back({inputs_.size() - 1});
     return Wire{false, lists_.size() - 1};
+  }
+
+  /// The step's parameters that name rasters, and those rasters.
+  std::pair<std::vector<std::string>, Wires> rasters_named_by(const Step& step) {
+    std::pair<std::vector<std::string>, Wires> found;
+    for (const Parameter& parameter : step.kernel.info().parameters) {
+      const std::optional<Wire> wire = wire_for(parameter, step);
+      if (!wire) continue;
+      found.first.push_back(parameter.name);
+      found.second.push_back(*wire);
+    }
+    return found;
   }
 
   [[nodiscard]] std::string name_of(const Wire& wire) const {
@@ -127,20 +150,8 @@ class Wirer {
 
   /// A step that ends a chain takes any number of values: all that it is offered.
   void add_ending(const Step& step, const Wires& passed_on) {
-    const KernelInfo& info = step.kernel.info();
-    if (!step.known_as.empty() || !step.outputs.empty() || step.edge)
-      fail(ErrorKind::usage,
-           "{} ends a chain; `--as`, `--outputs` and `--edge` are for the steps before it",
-           info.name);
     if (!passed_on.empty() && !step.from.empty()) refuse_unused_result();
-    Wires of_parameters;
-    std::vector<std::string> parameters;
-    for (const Parameter& parameter : info.parameters) {
-      const std::optional<Wire> wire = wire_for(parameter, step);
-      if (!wire) continue;
-      of_parameters.push_back(*wire);
-      parameters.push_back(parameter.name);
-    }
+    const auto [parameters, of_parameters] = rasters_named_by(step);
     Wiring::WiredStep wired{step, step.from.empty() ? passed_on : listed(step.from)};
     for (std::size_t i = 0; passed_on.empty() && step.from.empty() && i < job_.inputs.size(); ++i) {
       if (job_.inputs.size() == 1 || std::ranges::count(of_parameters, Wire{false, i}) == 0)
@@ -150,7 +161,7 @@ class Wirer {
     wired.result_planes = wired.inputs.size();
     for (const Wire& wire : wired.inputs) wired.names.push_back(name_of(wire));
     wired.inputs.insert(wired.inputs.end(), of_parameters.begin(), of_parameters.end());
-    wired.names.insert(wired.names.end(), parameters.begin(), parameters.end());
+    wired.parameters = parameters;
     wiring_.steps.push_back(std::move(wired));
   }
 
@@ -159,7 +170,7 @@ class Wirer {
          file_of(wiring_.steps.back().step.kernel)->title());
   }
 
-  Wires inputs_of(const Step& step, const Wires& passed_on) {
+  Wires inputs_of(const Step& step, const Wires& passed_on, const Wires& of_parameters) {
     const KernelFile& file = *file_of(step.kernel);
     std::vector<std::optional<Wire>> inputs(input_planes(step));
     Wires offered = passed_on;
@@ -174,6 +185,9 @@ class Wirer {
     if (!passed_on.empty() && (wanted == 0 || !step.from.empty())) refuse_unused_result();
     if (step.from.empty()) {
       offer_job_inputs(file, inputs, offered);
+      for (const Wire& wire : of_parameters) {
+        if (offered.size() > wanted && !wire.is_from_step) std::erase(offered, wire);
+      }
     } else if (offered.size() != wanted) {
       fail(ErrorKind::usage, "`--from` gives {} {}, and it takes {}", file.title(),
            counted(offered.size(), "input"), wanted);

@@ -33,9 +33,10 @@ struct Wiring {
     Step step;                      ///< Its `outputs` include any that later steps ask for by name.
     std::vector<Wire> inputs;       ///< One for each plane that the kernel takes.
     std::size_t result_planes = 1;  ///< How many of its first planes are its result.
-    /// For a step that ends its chain, what the user calls each input, if anything. Its first
-    /// `result_planes` inputs are its values, and then come those that parameters name.
+    /// For a step that takes any number of values, what the user calls each, if anything. They
+    /// are its first `result_planes` inputs.
     std::vector<std::string> names{};
+    std::vector<std::string> parameters{};  ///< Those that name its last inputs.
   };
 
   std::vector<Reading> readings;        ///< In the order of the job's inputs.

@@ -14,6 +14,10 @@ namespace rasterproc {
 /// An x and a y, on the map or in columns and rows.
 using Position = std::array<double, 2>;
 
+inline Position centre_of(Point cell) {
+  return {static_cast<double>(cell.x) + 0.5, static_cast<double>(cell.y) + 0.5};
+}
+
 /// Formats round a geotransform differently, so two that agree may be this many cells apart.
 constexpr double grid_tolerance_cells = 0.01;
 

@@ -40,7 +40,14 @@ bool is_corrected_since_0_2_0(const BoundKernel& kernel) {
     return levels.are_peaks && !levels.halos.empty();
   };
   const bool gives_trend = kernel.texts.contains("stat") && kernel.texts.at("stat") == "trend";
-  return kernel.ground.size_factor != 1 || (kernel.has_dates && gives_trend) ||
+  const auto has_other = [&](const std::string& parameter, std::string_view earlier) {
+    return kernel.file->is_built_in() && kernel.texts.contains(parameter) &&
+           kernel.texts.at(parameter) != earlier;
+  };
+  const bool sums_areas =
+      kernel.file->is_built_in() && kernel.file->info.name == "twi" && kernel.ground.cells_differ();
+  return has_other("conditioning", "fill") || has_other("routing", "d8") || sums_areas ||
+         kernel.ground.size_factor != 1 || (kernel.has_dates && gives_trend) ||
          std::ranges::any_of(kernel.levels, has_peaks) ||
          (kernel.is_on_true_ground() && !kernel.ground.has_true_north);
 }

@@ -77,7 +77,7 @@ Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_vi
   if (result.delivery.outputs[result.output].settings.clamp) parameters += "clamp";
   for (const Measurement& measurement : result.delivery.measurements)
     parameters += measurement.state;
-  std::string inputs = join(input_stamps(result), "\n");
+  std::string inputs = join(input_stamps(result), "\n") + opened.sites.stamp();
   for (const Inputs::Entry& entry : opened.inputs.entries)
     inputs += as_arguments(given_options(entry.input, Record::fingerprint)) + "\n";
   std::string place = shorten(corner_of(result) + resampling_of(result));

@@ -245,7 +245,9 @@ std::string parameters_in(std::string_view release, const BoundKernel& kernel,
   }
   text.append(static_cast<std::size_t>(header.tables), '\n');
   // A parameter that the release lacked makes it another job, unless it is left at its default.
+  // Two must have the values that are no longer their defaults, as is_corrected_since_0_2_0 checks.
   for (const auto& [name, value] : kernel.arguments) {
+    if (kernel.file->is_built_in() && (name == "conditioning" || name == "routing")) continue;
     if (!header.numbers.contains(name) && !header.numbers.contains(name + "_width")) text += name;
   }
   return text;

@@ -8,22 +8,35 @@ namespace rasterproc {
 
 void run_operation(const OpenedJob& opened, const OperationRun& run, const Products& products,
                    Device& device, DeviceUsage& usage, ProgressShare& progress) {
-  const auto& [phase, budget, results, folder] = run;
+  const auto& [phase, budget, results, folder, need] = run;
   const Graph::Node& node = opened.graph.nodes[phase.node.value()];
   const BoundKernel& kernel = opened.graph.kernels[node.kernel];
-  const bool is_on_ellipsoid =
-      kernel.uses_ground && (kernel.ground.is_true || kernel.ground.varies_by_row);
+  const Grid& grid = opened.inputs.grid();
   operations::Request request{
-      .grid = opened.inputs.grid(),
-      .graticule = is_on_ellipsoid ? graticule_of(opened.inputs.grid()) : std::nullopt,
+      .operation = phase.operation,
+      .grid = grid,
+      .graticule =
+          kernel.uses_ground && kernel.ground.cells_differ() ? graticule_of(grid) : std::nullopt,
+      .metric = {grid, kernel.is_on_true_ground() ? &opened.ground.places : nullptr},
       .orientation = kernel.ground.orientation,
       .tiling = {phase.region.size(), budget.tile, kernel.period > 0},
       .budget = budget,
       .outputs = std::vector<Store*>(kernel.declared.size()),
       .numbers = kernel.values,
+      .sites = opened.sites.of(node.kernel),
       .folder = folder};
   request.grid.size = phase.region.size();
-  for (const std::size_t value : node.operands) request.inputs.push_back(&products.store(value));
+  std::vector<std::size_t> values;
+  for (auto operand = node.operands.begin();
+       const std::string& name : kernel.file->header->operands) {
+    const bool is_given = kernel.place_of(name).has_value();
+    values.push_back(is_given ? *operand++ : 0);
+    request.inputs.push_back(is_given ? &products.store(values.back()) : nullptr);
+    request.height_metres.push_back(opened.graph.height_metres(values.back()));
+  }
+  request.need = [&](std::size_t input, const std::vector<Rect>& cells) {
+    run.need(values[input], cells);
+  };
   for (const BoundKernel::Table& list : kernel.tables)
     request.lists[list.name] =
         kernel.texts.contains(list.name) ? list.values : std::vector<double>();
@@ -32,7 +45,7 @@ void run_operation(const OpenedJob& opened, const OperationRun& run, const Produ
       request.outputs[kernel.outputs[i]] = &products.store(node.outputs[i]);
   }
   operations::WholeRaster raster(std::move(request), device, products.memory, progress);
-  operations::find_operation(phase.name).run(raster);
+  phase.operation.run(raster);
   raster.add_usage_to(usage);
 }
 

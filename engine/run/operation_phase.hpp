@@ -12,6 +12,8 @@ struct OperationRun {
   OperationBudget budget;
   std::vector<std::size_t> results;  ///< The values that are wanted, whose stores are open.
   Location folder;                   ///< For its own working data.
+  /// Makes the blocks of an operand that touch any of those cells, unless they have been made.
+  std::function<void(std::size_t value, const std::vector<Rect>& cells)> need;
 };
 
 /// Runs the operation from its operands' stores into those of its results.

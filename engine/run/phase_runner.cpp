@@ -201,7 +201,10 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
 
 // An operation cannot go on from part of its result, so after a failure it starts again.
 void PhaseRunner::operate(const Phase& phase, ProgressShare& progress) {
-  OperationRun run{phase, budget_of(phase, limits_), phase.gives, scratch_};
+  OperationRun run{phase, budget_of(phase, limits_), phase.gives, scratch_,
+                   [&](std::size_t value, const std::vector<Rect>& cells) {
+                     copy_on_demand(value, cells, progress.context);
+                   }};
   std::erase_if(run.results, [this](std::size_t value) { return made_.contains(value); });
   opened_.inputs.cache.resampler.release();
   sweeper_.device().free_recycled();
@@ -212,7 +215,8 @@ void PhaseRunner::operate(const Phase& phase, ProgressShare& progress) {
         release(value);
         open_store(value, run.budget.block, progress.context);
       }
-      return run_operation(opened_, run, products_, sweeper_.device(), record_.usage, progress);
+      run_operation(opened_, run, products_, sweeper_.device(), record_.usage, progress);
+      return progress.reach(before + phase.cells());
     } catch (const Error& error) {
       for (const std::size_t value : run.results) release(value);
       if (error.kind() != ErrorKind::exhausted) throw;
@@ -240,7 +244,37 @@ SweepRequest PhaseRunner::request_for(const Phase& phase, const Graph& part) con
   return request;
 }
 
+void PhaseRunner::copy_on_demand(std::size_t value, const std::vector<Rect>& cells,
+                                 JobContext& context) {
+  const Phase& phase = phases_.giving(value);
+  if (!phase.is_on_demand) return;
+  Store& store = products_.store(value);
+  BlockSet wanted(store.blocks());
+  for (const Rect& part : cells) {
+    for (const std::int64_t block : store.blocks().touching(part)) wanted.insert(block);
+  }
+  BlockSet finished = store.restored();
+  for (std::int64_t block = 0; block < store.blocks().count(); ++block) {
+    if (!wanted.contains(block)) finished.insert(block);
+  }
+  if (finished.full()) return;
+  const Graph part = opened_.graph.giving(opened_.graph.values[value].derivation.value().of);
+  SweepRequest request = request_for(phase, part);
+  if (auto& ceiling = request.resources.host_memory_bytes) *ceiling -= *ceiling / 4;
+  FileLoad load = load_of(store.raster(), true);
+  load.unneeded_share =
+      static_cast<double>(finished.cells()) / static_cast<double>(phase.region.area());
+  JobContext silent;
+  DevicePlan plan = sweeper_.plan(request, {load}, silent);
+  record_.totals = {};
+  sweeper_.run(request, plan, {{&store, &finished}}, context, record_, [] {});
+}
+
 void PhaseRunner::sweep(const Phase& phase, ProgressShare& progress) {
+  if (phase.is_on_demand) {
+    for (const std::size_t value : phase.gives) open(value, progress.context);
+    return progress.advance(phase.cells());
+  }
   std::deque<BlockSet> finished;
   std::vector<SweepOutput> outputs;
   std::vector<FileLoad> loads;

@@ -53,6 +53,7 @@ class PhaseRunner {
   void make(const Values& wanted, ProgressShare& progress);
   void operate(const Phase& phase, ProgressShare& progress);
   void sweep(const Phase& phase, ProgressShare& progress);
+  void copy_on_demand(std::size_t value, const std::vector<Rect>& cells, JobContext& context);
   [[nodiscard]] SweepRequest request_for(const Phase& phase, const Graph& part) const;
 
   [[nodiscard]] FileLoad load_for(std::size_t value) const;

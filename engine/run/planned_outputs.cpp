@@ -86,6 +86,7 @@ std::vector<OutputLayout> fitting_on_disk(std::vector<OutputLayout> layouts,
 
 PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, JobContext& context)
     : opened(sweeper.opened()),
+      products(sweeper.products()),
       delivery(wanted),
       layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
                               opened.job.temp_dir)),

@@ -13,6 +13,7 @@ struct PlannedOutputs {
   [[nodiscard]] Plan summary() const;
 
   const OpenedJob& opened;
+  const Products& products;
   const Delivery& delivery;
   std::vector<OutputLayout> layouts;
   Unclassified unclassified;

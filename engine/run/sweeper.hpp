@@ -26,6 +26,7 @@ class Sweeper {
   Sweeper(const OpenedJob& opened, const Products& products, Device& device, JobContext& context);
 
   [[nodiscard]] const OpenedJob& opened() const { return opened_; }
+  [[nodiscard]] const Products& products() const { return products_; }
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] Precision precision() const { return target_.precision; }
 

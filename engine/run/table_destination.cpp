@@ -7,8 +7,8 @@ namespace {
 
 class TableDestination final : public Destination {
  public:
-  TableDestination(const OpenedJob& opened, std::size_t output, Raster raster, AtomicOutput* files,
-                   int threads, JobContext& context)
+  TableDestination(const OpenedJob& opened, std::size_t output, Raster raster,
+                   const Products& products, AtomicOutput* files, int threads, JobContext& context)
       : files_(files),
         syncs_(opened.outputs[output].settings.sync),
         context_(context),
@@ -17,7 +17,13 @@ class TableDestination final : public Destination {
               threads > 1) {
     const std::vector<Measurement>& given = opened.measurements.of_table;
     consumer_ = opened.consumers[output]->start(
-        {std::move(raster), {opened.window.x, opened.window.y}, context, &rows_, !given.empty()});
+        {std::move(raster),
+         {opened.window.x, opened.window.y},
+         context,
+         &rows_,
+         !given.empty(),
+         [&products, &taken = opened.consumers[output]->setup.taken()](const std::string& name)
+             -> const Store& { return products.store(taken.stores.at(name)); }});
     for (const Measurement& measurement : given)
       dynamic_cast<Reducer&>(*consumer_).take(measurement);
   }
@@ -49,10 +55,11 @@ class TableDestination final : public Destination {
 }  // namespace
 
 std::unique_ptr<Destination> table_destination(const OpenedJob& opened, std::size_t output,
-                                               Raster raster, AtomicOutput* files, int threads,
+                                               Raster raster, const Products& products,
+                                               AtomicOutput* files, int threads,
                                                JobContext& context) {
-  return std::make_unique<TableDestination>(opened, output, std::move(raster), files, threads,
-                                            context);
+  return std::make_unique<TableDestination>(opened, output, std::move(raster), products, files,
+                                            threads, context);
 }
 
 }  // namespace rasterproc

@@ -69,7 +69,7 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                             [&work] { return work.is_worth_saving(); }};
     std::unique_ptr<Destination>& sink = sinks_.emplace_back();
     if (output.is_table) {
-      sink = table_destination(opened, i, layout.raster,
+      sink = table_destination(opened, i, layout.raster, planned.products,
                                output.is_path() ? &work.files_of(i) : nullptr,
                                planned.plan.most_threads(), context);
     } else if (output.is_path()) {
@@ -144,7 +144,10 @@ void Writing::warn_about_cells(bool is_whole) {
   for (std::size_t i = 0; i < record_.totals.cells.size(); ++i) {
     const auto [valid, moved, clamped] = record_.totals.cells[i];
     const std::string& name = planned_.delivery.outputs[i].name;
-    if (valid == 0 && is_whole && !(opened.consumers[i] && opened.consumers[i]->works_in_parts()))
+    const Consumer* consumer = opened.consumers[i].get();
+    if (valid == 0 && is_whole &&
+        (consumer == nullptr ||
+         (!consumer->works_in_parts() && consumer->setup.taken().stores.empty())))
       context_.warn("{} has no valid cell", name);
     if (moved == 0) continue;
     context_.warn(

@@ -5,7 +5,8 @@ namespace rasterproc::operations {
 std::string PlaneTypes::source() const {
   std::string text = value == PixelType::float64 ? "#define WIDE_VALUES\n" : "";
   if (count == PixelType::uint64) text += "#define WIDE_COUNTS\n";
-  for (const char* name : {"values", "tile", "filling", "flats", "paths", "pieces", "distance"})
+  for (const char* name :
+       {"values", "tile", "filling", "flats", "paths", "pieces", "distance", "sight"})
     text += engine_source(name);
   return text;
 }
@@ -95,6 +96,19 @@ void DeviceTile::scatter(const DeviceArray& into, const DeviceArray& indices,
                          const DeviceArray& values) {
   queue.launch("scatter", indices.count, static_cast<int>(indices.count),
                static_cast<int>(size_of(into.type)), into, indices, values);
+}
+
+void DeviceTile::set(const DeviceArray& plane, const std::vector<std::pair<int, double>>& values) {
+  const std::size_t most = sizes_.list_bytes() / sizeof(double);
+  for (std::size_t first = 0; first < values.size(); first += most) {
+    std::vector<int> indices;
+    std::vector<double> numbers;
+    for (std::size_t i = first; i < std::min(first + most, values.size()); ++i) {
+      indices.push_back(values[i].first);
+      numbers.push_back(values[i].second);
+    }
+    scatter(plane, list(indices), list(plane.type, numbers));
+  }
 }
 
 DeviceArray DeviceTile::ends_of(DeviceArray links) {

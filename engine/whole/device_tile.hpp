@@ -67,6 +67,8 @@ class DeviceTile : public Tile {
   /// The values at those indices, which are a plane or a list. They are missing for no_cell.
   DeviceArray gather(const DeviceArray& from, const DeviceArray& indices);
   void scatter(const DeviceArray& into, const DeviceArray& indices, const DeviceArray& values);
+  /// Gives any number of a plane's cells their values.
+  void set(const DeviceArray& plane, const std::vector<std::pair<int, double>>& values);
   /// Gives each entry the end of its chain of links, which links to itself or is negative. A chain
   /// into a circle ends on it. It uses up `links`.
   DeviceArray ends_of(DeviceArray links);

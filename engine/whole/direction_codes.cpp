@@ -34,9 +34,21 @@ std::array<Direction, 8> directions_on(const Orientation& grid) {
           toward(2, 1, -1), toward(8, -1, -1), toward(32, -1, 1), toward(128, 1, 1)};
 }
 
+WaysByCode ways_on(const Orientation& grid) {
+  WaysByCode ways;
+  ways.fill(no_way);
+  for (const auto& [code, step] : directions_on(grid)) {
+    for (std::uint8_t way = 0; way < no_way; ++way) {
+      if (steps[way] == step) ways[static_cast<std::size_t>(code)] = way;
+    }
+  }
+  return ways;
+}
+
 DirectionCodes::DirectionCodes(const Request& request) {
-  const auto& [name, codes, lowest] =
-      code_schemes.at(static_cast<std::size_t>(request.numbers.at("codes")));
+  const auto& [name, codes, lowest] = code_schemes.at(
+      request.numbers.contains("codes") ? static_cast<std::size_t>(request.numbers.at("codes"))
+                                        : 0);
   lowest_ = lowest;
   for (std::size_t way = 0; way < codes.size(); ++way) {
     from_esri_[code_schemes[0].codes[way]] = codes[way];

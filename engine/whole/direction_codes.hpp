@@ -18,7 +18,13 @@ struct Direction {
 /// agrees.
 std::array<Direction, 8> directions_on(const Orientation& grid);
 
-/// The codes of the parameter `codes`. All are bytes, and 255 is a missing cell.
+/// For each byte, the place in `steps` of the direction that it is in ESRI's codes, or `no_way`.
+using WaysByCode = std::array<std::uint8_t, 256>;
+constexpr std::uint8_t no_way = 8;
+WaysByCode ways_on(const Orientation& grid);
+
+/// The codes of the parameter `codes`, or without one ESRI's. All are bytes, and 255 is a missing
+/// cell.
 class DirectionCodes {
  public:
   static constexpr int missing = 255;

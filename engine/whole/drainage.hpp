@@ -34,13 +34,14 @@ class Drainage {
   /// Sweeps the first input once, and throws if any of its cells is not a code.
   explicit Drainage(WholeRaster& raster, Stops stops = {});
 
+  /// `into` is of bytes.
+  void read_codes(const TypedPlane& into) const;
   [[nodiscard]] Paths paths_in(DeviceTile& tile) const;
 
   /// Gives each cell the value at the end of its path, in two sweeps.
   void carry_upstream(const EndValues& values_at, Store* result);
 
  private:
-  void read_codes(const TypedPlane& into) const;
   [[nodiscard]] std::uint8_t checked_code(double value, Point cell) const;
   void check(const Tile& tile);
 

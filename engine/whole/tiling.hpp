@@ -1,12 +1,15 @@
 // The tiles of an operation on the whole raster, and the numbering of the cells on their borders.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "core/block_grid.hpp"
+#include "raster/typed_plane.hpp"
+#include "rasterproc/raster.hpp"
 
 namespace rasterproc::operations {
 
@@ -28,9 +31,12 @@ class Values : public std::vector<T> {
 using Node = std::int64_t;
 constexpr Node no_node = 0;
 
-/// From a cell to its neighbours. The first four share a side with it.
+/// From a cell to its neighbours. The first four share a side with it. A **way** is a place in
+/// this.
 constexpr std::array<Point, 8> steps{
     {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
+
+constexpr std::size_t opposite(std::size_t way) { return way ^ 2; }
 
 /// The index of no cell: NONE in kernels/tile.cl.
 constexpr int no_cell = -1;
@@ -67,20 +73,35 @@ class Tile {
   [[nodiscard]] int offset_of(Point step) const {
     return static_cast<int>(step.y * pitch + step.x);
   }
+  /// From a cell to each of its neighbours, by way.
+  [[nodiscard]] std::array<int, 8> offsets() const {
+    std::array<int, 8> all{};
+    std::ranges::transform(steps, all.begin(), [this](Point step) { return offset_of(step); });
+    return all;
+  }
+  /// The cell at a column and row of the raster.
+  [[nodiscard]] int cell_of(Point place) const {
+    return cell_at(static_cast<int>(place.x - cells.x), static_cast<int>(place.y - cells.y));
+  }
   /// A cell's column and row in the raster.
   [[nodiscard]] Point place_of(int cell) const {
     return {cells.x + cell % pitch - 1, cells.y + cell / pitch - 1};
   }
-  [[nodiscard]] bool holds(Point place) const {
-    return place.x >= cells.x && place.x < cells.right() && place.y >= cells.y &&
-           place.y < cells.bottom();
-  }
+  [[nodiscard]] bool holds(Point place) const { return rasterproc::holds(cells, place); }
   /// The node of a cell on the border or in the ring. Outside the raster it is no_node.
   [[nodiscard]] Node node_of(int cell) const { return tiling.node_at(place_of(cell)); }
+
+  /// A view of a plane in the host's memory, with its ring.
+  template <typename T>
+  [[nodiscard]] TypedPlane view_of(T* plane) const {
+    return {plane, pixel_type_of<T>(), grown(cells, {1, 1}), pitch};
+  }
 
   /// The outermost cells of the tile, which are its nodes from `first_node` on.
   [[nodiscard]] Values<int> border() const { return round(0); }
   [[nodiscard]] Values<int> ring() const { return round(1); }
+  /// A cell's place in the ring.
+  [[nodiscard]] std::int64_t along_ring(Point place) const;
   /// Something for each cell of the ring.
   template <typename T>
   [[nodiscard]] Values<T> for_ring(const auto& of_node) const {
@@ -115,7 +136,6 @@ class Tile {
  private:
   /// The cells round the tile, grown by `margin`, in row order.
   [[nodiscard]] Values<int> round(int margin) const;
-  [[nodiscard]] std::int64_t along_ring(Point place) const;
 };
 
 }  // namespace rasterproc::operations

@@ -3,12 +3,20 @@
 #include "pipeline/parallel.hpp"
 
 namespace rasterproc::operations {
+namespace {
+
+PixelType real_type_of_last(std::vector<const Store*> inputs) {
+  std::erase(inputs, nullptr);
+  return inputs.back()->real_type();
+}
+
+}  // namespace
 
 WholeRaster::WholeRaster(Request request, Device& device, StoreMemory& stores,
                          ProgressShare& progress)
     : Request(std::move(request)),
       context(progress.context),
-      types{inputs.back()->real_type(), count_type(tiling.raster())},
+      types{real_type_of_last(inputs), operation.count_type_for(tiling.raster())},
       device_(device),
       stores_(stores),
       progress_(progress),
@@ -26,25 +34,27 @@ void WholeRaster::sweep_on_host(const std::function<void(const Tile&)>& work) {
   });
 }
 
-void WholeRaster::sweep_until_settled(const std::function<void(DeviceTile&, bool)>& work) {
-  const auto begin_visit = [&](DeviceTile& tile, bool is_first) {
-    std::unique_lock lock(mutex_);
-    woken_.erase(tile.number);
-    lock.unlock();
-    work(tile, is_first);
-  };
-  sweep([&](DeviceTile& tile) { begin_visit(tile, true); });
-  while (!woken_.empty()) {
-    const Values<std::int64_t> tiles(std::vector(woken_.begin(), woken_.end()));
-    in_parallel(std::ssize(tiles), [&](std::int64_t i) {
-      visit(tiles[i], [&](DeviceTile& tile) { begin_visit(tile, false); });
+void WholeRaster::settle(const std::function<void(const Tile&)>& work) {
+  in_parallel(budget.threads, [&](std::int64_t) {
+    agenda.work([&](std::int64_t tile) {
+      context.check_stop();
+      work({tiling, tile});
     });
-  }
+  });
+}
+
+void WholeRaster::sweep_until_settled(const std::function<void(DeviceTile&, bool)>& work) {
+  Values<char> is_visited(tiling.tiles().count());
+  for (std::int64_t tile = 0; tile < tiling.tiles().count(); ++tile) agenda.list(tile);
+  settle([&](const Tile& tile) {
+    const bool is_first = std::exchange(is_visited[tile.number], 1) == 0;
+    visit(tile.number, [&](DeviceTile& on_device) { work(on_device, is_first); });
+    is_first ? finish(tile) : release_pages();
+  });
 }
 
 void WholeRaster::wake(Node node) {
-  const std::scoped_lock lock(mutex_);
-  woken_.insert(tiling.tile_of(node));
+  agenda.wake(tiling.tile_of(node), static_cast<double>(++wakes_));
 }
 
 void WholeRaster::visit(std::int64_t index, const std::function<void(DeviceTile&)>& work) {
@@ -72,8 +82,8 @@ void WholeRaster::in_parallel(std::int64_t count, const std::function<void(std::
   });
 }
 
-void WholeRaster::finish(const Tile& tile) {
-  progress_.advance(tile.cells.area());
+void WholeRaster::finish(const Rect& cells) {
+  progress_.advance(std::clamp<std::int64_t>(cells_left_.fetch_sub(cells.area()), 0, cells.area()));
   memory_.release_pages();
 }
 

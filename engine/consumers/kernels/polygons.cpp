@@ -4,49 +4,11 @@
 //! param  diagonal bool "Let cells connect at their corners too, which gives multipolygons"
 //! ends_with features
 
-#include "consumers/consumer.hpp"
+#include "consumers/polygon_stream.hpp"
 #include "consumers/wkb.hpp"
-#include "trace/polygon_tracer.hpp"
-#include "trace/row_stream.hpp"
 
 namespace rasterproc {
 namespace {
-
-class PolygonStream final : public RowStream {
- public:
-  PolygonStream(const ConsumerSetup& setup, ConsumerRun run, PolygonTracer::TakeRegion take)
-      : RowStream(std::move(run.raster), setup.allowance_bytes / 2, setup.folder, run.context),
-        metric_(setup.metric),
-        corner_(run.corner),
-        outlines_(setup.allowance_bytes / 2, setup.folder),
-        tracer_(raster().grid.size.width, setup.kernel().values.at("diagonal") != 0, outlines_,
-                std::move(take)) {}
-
-  bool next_pass() override {
-    tracer_.finish();
-    return false;
-  }
-
- private:
-  void take_rows(std::size_t /*band*/, std::int64_t first, std::span<const double> cells) override {
-    const std::int64_t width = raster().grid.size.width;
-    areas_.resize(metric_.is_uniform() ? 0 : cells.size());
-    if (!areas_.empty())
-      metric_.fill_areas({corner_.x, corner_.y + first, width, std::ssize(cells) / width}, areas_,
-                         width);
-    const auto count = static_cast<std::size_t>(width);
-    for (std::size_t start = 0; start < cells.size(); start += count)
-      tracer_.add_row(cells.subspan(start, count),
-                      areas_.empty() ? std::span(areas_) : std::span(areas_).subspan(start, count));
-    outlines_.release_pages();
-  }
-
-  const GroundMetric& metric_;
-  Point corner_;
-  Outlines outlines_;
-  PolygonTracer tracer_;
-  std::vector<double> areas_;
-};
 
 class Polygons final : public Consumer {
  public:
@@ -67,7 +29,8 @@ class Polygons final : public Consumer {
       if (layout_.shape_type == ShapeType::polygon) return wkb.add_polygon(polygons[0], row.shape);
       wkb.add_multipolygon(polygons, row.shape);
     };
-    return std::make_unique<PolygonStream>(setup, std::move(run), add_row);
+    return std::make_unique<PolygonStream>(setup, std::move(run),
+                                           layout_.shape_type != ShapeType::polygon, add_row);
   }
 };
 

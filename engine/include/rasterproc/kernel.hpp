@@ -30,6 +30,7 @@ enum class ParameterType {
   length,    ///< In the unit of the CRS, or in metres if that is geographic.
   list,      ///< Any number of numbers.
   fallback,  ///< For a cell in no class: "missing", "keep" or a number.
+  area,      ///< A number of cells, or an area with a unit, such as "0.5km2".
   words,     ///< Names with commas between them.
   features,  ///< A vector file, a table of points, "X,Y", or a name in Job::features.
   raster,    ///< A raster's path, or the name of an input or a step.
@@ -99,6 +100,8 @@ struct KernelInfo {
       false;  ///< Whether the outputs are the red, green, blue and alpha of a picture.
   bool is_operation = false;  ///< Whether it works on the whole raster, and so has no finite halo.
   KernelResult result = KernelResult::cells;
+  /// Whether it gives features in place of cells if its output is a table or a vector format.
+  bool may_give_features = false;
 
   [[nodiscard]] bool gives_rows() const {
     return result == KernelResult::table || result == KernelResult::features;

@@ -48,7 +48,6 @@ Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, StoreMemory&
     : shape_(shape),
       raster_(shape.raster()),
       blocks_(whole(shape.size), shape.block),
-      restored_(blocks_),
       file_(std::move(file)),
       is_durable_(std::move(is_durable)),
       held_(static_cast<std::size_t>(blocks_.count())),
@@ -64,12 +63,20 @@ Store::Store(const Shape& shape, std::unique_ptr<ScratchFile> file, StoreMemory&
                                               .file_bytes = static_cast<std::uint32_t>(sizes[0]),
                                               .type = static_cast<PixelType>(type),
                                               .is_in_journal = true};
-    restored_.insert(block);
     end_ = std::max(end_.load(), offset + sizes[0]);
   }
 }
 
 Store::~Store() { memory_.give_back(*this, std::move(chunks_)); }
+
+BlockSet Store::restored() const {
+  BlockSet written(blocks_);
+  for (std::int64_t index = 0; const Block& block : held_) {
+    if (block.is_written()) written.insert(index);
+    ++index;
+  }
+  return written;
+}
 
 PixelType Store::real_type() const {
   return std::ranges::all_of(held_, fits_float, &Block::type) ? PixelType::float32
@@ -88,6 +95,9 @@ void Store::visit(const Rect& cells, const std::function<void(const TypedPlane&)
     const Rect part = intersection(blocks_[block], cells);
     if (held_[index].memory != nullptr) {
       visit(plane_of(index, held_[index].memory).only(part));
+    } else if (!held_[index].is_written()) {
+      std::vector<float> row(static_cast<std::size_t>(part.width), NAN);
+      visit({row.data(), PixelType::float32, part, 0});
     } else {
       const auto values = uncleared_bytes(bytes_in(blocks_[block], held_[index].type));
       read_from_file(index, values.get());
@@ -103,6 +113,25 @@ void Store::read(const TypedPlane& into) const {
   TypedPlane repeated = into.only({shape_.size.width, into.cells.y, 1, into.cells.height});
   repeated.cells.x = 0;
   read(repeated);
+}
+
+void Store::read_around(const TypedPlane& into, bool wraps) const {
+  const Rect& cells = into.cells;
+  if (intersection(cells, blocks_.region()) != cells) {
+    with_type(into.type, [&]<typename T>(T) {
+      for (std::int64_t y = cells.y; y < cells.bottom(); ++y)
+        std::fill_n(into.at<T>(cells.x, y), cells.width, static_cast<T>(missing_in(into.type)));
+    });
+  }
+  const std::int64_t width = shape_.size.width;
+  for (std::int64_t shift = wraps ? cells.x - modulo(cells.x, width) : 0;
+       shift < (wraps ? cells.right() : 1); shift += width) {
+    const Rect inside = intersection(cells, moved(blocks_.region(), shift, 0));
+    if (inside.empty()) continue;
+    TypedPlane part = into.only(inside);
+    part.cells.x -= shift;
+    read(part);
+  }
 }
 
 void Store::write(const TypedPlane& cells) {

@@ -14,7 +14,8 @@ namespace rasterproc {
 /// One band of a whole raster, in blocks. They are held in memory while there is room, and are
 /// otherwise compressed into a temporary file.
 ///
-/// Any thread may write a block that no other is using, or read cells that have been written.
+/// Any thread may write a block that no other is using, or read one that no other is writing. The
+/// cells of a block that has never been written are missing.
 class Store final : public BlockSource, public Destination {
  public:
   struct Shape {
@@ -46,6 +47,9 @@ class Store final : public BlockSource, public Destination {
   void visit(const Rect& cells, const std::function<void(const TypedPlane&)>& visit) const;
   /// `into` is of reals, or of the type that was written.
   void read(const TypedPlane& into) const;
+  /// The same for cells that may lie outside the raster, and are then missing. If it `wraps`, its
+  /// columns repeat without end.
+  void read_around(const TypedPlane& into, bool wraps) const;
   /// The cells are those of whole blocks. A later run takes them up only after save().
   void write(const TypedPlane& cells);
 
@@ -61,7 +65,8 @@ class Store final : public BlockSource, public Destination {
   void read(const Rect& cells, const Rect& needed, std::byte* block) override;
   [[nodiscard]] bool encodes() const override { return true; }
   Write encode(const Rect& cells, std::byte* block) override;
-  [[nodiscard]] BlockSet restored() const override { return restored_; }
+  /// The blocks that have been written, in this run too.
+  [[nodiscard]] BlockSet restored() const override;
 
  private:
   struct Block {
@@ -71,6 +76,8 @@ class Store final : public BlockSource, public Destination {
     std::uint32_t checksum = 0;
     PixelType type = PixelType::uint8;  ///< The narrowest that holds its values.
     bool is_in_journal = false;
+
+    [[nodiscard]] bool is_written() const { return memory != nullptr || file_bytes > 0; }
   };
 
   [[nodiscard]] TypedPlane plane_of(std::size_t index, void* memory) const;
@@ -83,7 +90,6 @@ class Store final : public BlockSource, public Destination {
   Shape shape_;
   Raster raster_;
   BlockGrid blocks_;
-  BlockSet restored_;
   std::unique_ptr<ScratchFile> file_;
   std::function<bool()> is_durable_;
   std::vector<Block> held_;  ///< One for each block.

@@ -58,6 +58,8 @@ Features::~Features() = default;
 
 const TableLayout& Features::layout() const { return layer_->layout; }
 
+std::string Features::noun() const { return fmt::format("{}, {}", name_.path, layer_->noun); }
+
 std::optional<std::size_t> Features::chosen_column() const {
   if (name_.field.empty()) return std::nullopt;
   const std::vector<std::string> names = names_of(layout().columns);
@@ -94,7 +96,7 @@ void Features::place(const Grid& grid, Placing placing, JobContext& context,
   std::size_t count = 0;
   const auto place_one = [&](const Layer::Row& row) {
     Placed placed{
-        count++, {}, -1, column ? number_in_field(row.fields[*column], name_.field) : NAN};
+        count++, {}, -1, column ? number_in_field(row.fields[*column], name_.field) : NAN, row.id};
     if (row.shape) type = type_for_both(type, OGR_G_GetGeometryType(row.shape.get()));
     if (row.shape && OGR_G_IsEmpty(row.shape.get()) == 0) {
       placed.dimension = OGR_G_GetDimension(row.shape.get());
@@ -108,7 +110,7 @@ void Features::place(const Grid& grid, Placing placing, JobContext& context,
     try {
       place_one(row);
     } catch (const Error& error) {
-      fail(error.kind(), "{}, {} {}: {}", name_.path, layer_->noun, row.id, error.what());
+      fail(error.kind(), "{} {}: {}", noun(), row.id, error.what());
     }
   });
   if (count == 0 && !name_.where.empty() && !placing.is_cutline)

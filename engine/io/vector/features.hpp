@@ -49,9 +49,12 @@ class Features {
   struct Placed {
     std::size_t number;  ///< Its place in the file, from 0.
     Shape shape;
-    int dimension;  ///< Of its geometry, near the grid or not, or -1 if it has none.
-    double field;   ///< The value of the name's `field`, or NaN.
+    int dimension;    ///< Of its geometry, near the grid or not, or -1 if it has none.
+    double field;     ///< The value of the name's `field`, or NaN.
+    std::int64_t id;  ///< By which a message names it.
   };
+  /// What comes before a feature's id in a message, as in "wells.csv, row".
+  [[nodiscard]] std::string noun() const;
   /// Visits each feature in the grid's columns and rows. An error from `visit` names the feature.
   void place(const Grid& grid, Placing placing, JobContext& context,
              const std::function<void(const Placed&)>& visit);

@@ -52,18 +52,13 @@ class MemoryTableWriter final : public TableWriter {
   FeatureTable table_;
 };
 
-}  // namespace
-
-std::string table_format_of(const Output& output) {
+/// Empty if the output's format holds no rows.
+std::string driver_for_rows(const Output& output) {
   const std::string extension = lower_case(Location(output.name()).extension());
   std::string format = lower_case(output.format);
-  if (format.empty() && (extension == ".csv" || output.name() == standard_output)) format = "csv";
-  if (format == "csv" && !output.creation_options.empty())
-    fail(ErrorKind::usage, "`--co` is for GDAL's formats, and {} is CSV, which has one form",
-         output.name());
-  if (format == "csv") return "CSV";
-  if (output.name() == standard_output)
-    fail(ErrorKind::usage, "standard output takes only CSV; leave out `--of`");
+  if (format == "csv" ||
+      (format.empty() && (extension == ".csv" || output.name() == standard_output)))
+    return "CSV";
   start_gdal();
   if (format.empty() && extension == ".json") format = "geojson";
   for (int i = 0; i < GDALGetDriverCount(); ++i) {
@@ -77,6 +72,27 @@ std::string table_format_of(const Output& output) {
             : lower_case(name) == format;
     if (is_it && writes_tables(driver, !format.empty())) return name;
   }
+  return {};
+}
+
+}  // namespace
+
+bool takes_rows(const Output& output) {
+  if (!std::holds_alternative<std::string>(output.to))
+    return std::holds_alternative<FeatureTable*>(output.to);
+  const std::string driver = driver_for_rows(output);
+  return driver == "CSV" ||
+         (!driver.empty() && writes_tables(GDALGetDriverByName(driver.c_str()), false));
+}
+
+std::string table_format_of(const Output& output) {
+  std::string driver = driver_for_rows(output);
+  if (driver == "CSV" && !output.creation_options.empty())
+    fail(ErrorKind::usage, "`--co` is for GDAL's formats, and {} is CSV, which has one form",
+         output.name());
+  if (driver != "CSV" && output.name() == standard_output)
+    fail(ErrorKind::usage, "standard output takes only CSV; leave out `--of`");
+  if (!driver.empty()) return driver;
   fail(ErrorKind::usage,
        "{} is to hold a table or features, and {} cannot; write .csv, - for standard output, or a "
        "vector format such as .gpkg, .geojson, .fgb or .shp",

@@ -15,6 +15,9 @@ constexpr std::string_view standard_output = "-";
 /// error that lists the formats if there is none.
 std::string table_format_of(const Output& output);
 
+/// Whether an output is a table in memory, or has a name or a format for rows.
+bool takes_rows(const Output& output);
+
 /// `files` is null unless the output is a file, whose other layers are then kept if it is a
 /// database.
 std::unique_ptr<TableWriter> table_writer(const Output& output, const AtomicOutput* files,

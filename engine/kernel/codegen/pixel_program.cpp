@@ -294,10 +294,13 @@ class Generator {
     std::string text;
     std::size_t plane = 0;
     // The outputs of a kernel that is not used with these arguments are missing.
+    const std::string nothing = "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)";
     for (const Header::Use& use : file_.header->uses) {
-      for (const std::string& name : use.outputs)
-        text += accessor(name, "(RP_READ(0, 0, 0, rp_here.rp_margin) * NAN)");
+      for (const std::string& name : use.outputs) text += accessor(name, nothing);
     }
+    for (const Header::Alias& alias : file_.header->aliases) text += accessor(alias.name, nothing);
+    for (const auto& [name, other] : bound_.aliases)
+      text += accessor(name, other + "(rp_dx, rp_dy)");
     for (std::size_t i = 2 * bound_.measured_intervals.size(); i < bound_.measures.size(); ++i)
       text += define(bound_.measures[i].name, fmt::format("({}[{}])", table_of_measures, i));
     for (; plane < operands_.size(); ++plane) {

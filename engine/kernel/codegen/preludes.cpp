@@ -177,10 +177,9 @@ std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
   check_tests(*bound.file, directives, tested);
 
   Names reals;
-  // The raster's sides are for formulas, so that one program serves every raster.
+  // Facts such as the raster's sides are for formulas, so that one program serves every raster.
   std::vector<std::string> own = arguments;
-  own.insert(own.end(), bound.file->header->raster_sides.begin(),
-             bound.file->header->raster_sides.end());
+  own.insert(own.end(), bound.file->header->facts.begin(), bound.file->header->facts.end());
   for (const Parameter& parameter : bound.file->info.parameters) {
     if (is_real(parameter)) reals.insert(parameter.name);
     if (parameter.type == ParameterType::distance && bound.file->header->takes_any_grid) {

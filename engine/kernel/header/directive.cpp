@@ -46,18 +46,18 @@ void read_type(Directive& line, Parameter& parameter) {
     return;
   }
   const std::string type = line.name("a type");
-  for (const auto known :
-       {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-        ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-        ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time,
-        ParameterType::length, ParameterType::list, ParameterType::fallback, ParameterType::words,
-        ParameterType::features, ParameterType::raster, ParameterType::zones}) {
+  for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
+                           ParameterType::distance, ParameterType::matrix, ParameterType::interval,
+                           ParameterType::ramp, ParameterType::classes, ParameterType::day,
+                           ParameterType::time, ParameterType::length, ParameterType::list,
+                           ParameterType::fallback, ParameterType::area, ParameterType::words,
+                           ParameterType::features, ParameterType::raster, ParameterType::zones}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
        "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
-       "classes, day, time, length, list, fallback, {{a, b}}",
+       "classes, day, time, length, list, fallback, area, {{a, b}}",
        type);
 }
 
@@ -85,7 +85,7 @@ int read_between(Directive& line, std::string_view what, int most) {
 }  // namespace
 
 bool Directive::take(std::string_view word) {
-  if (ended() || tokens_[next_] != word) return false;
+  if (!is_before(word)) return false;
   ++next_;
   return true;
 }
@@ -175,11 +175,11 @@ Parameter read_parameter(std::string name, Directive& line) {
   if ((!is_table(type) || type == ParameterType::ramp) && line.take("="))
     parameter.default_value = line.value("the default");
   const bool is_number = type == ParameterType::integer || type == ParameterType::real ||
-                         type == ParameterType::distance;
+                         type == ParameterType::distance || type == ParameterType::area;
   if (is_number && line.take("in")) parameter.range = read_range(line);
-  parameter.is_optional =
-      type == ParameterType::interval || type == ParameterType::list ||
-      (is_passed_at_run_time(type) && !parameter.default_value && line.take("optional"));
+  parameter.is_optional = type == ParameterType::interval || type == ParameterType::list ||
+                          ((is_passed_at_run_time(type) || type == ParameterType::distance) &&
+                           !parameter.default_value && line.take("optional"));
   if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);
   return parameter;
 }

@@ -20,6 +20,9 @@ class Directive {
   [[nodiscard]] bool ended() const { return next_ == tokens_.size(); }
   /// Moves past `word` if it comes next.
   bool take(std::string_view word);
+  [[nodiscard]] bool is_before(std::string_view word) const {
+    return !ended() && tokens_[next_] == word;
+  }
   void expect(std::string_view word);
   void expect_end() const;
 

@@ -67,7 +67,7 @@ class HeaderParser {
            header_.passes[0].halo[0].place);
     }
     std::vector<std::string> known = given_names();
-    note_raster_sides(known);
+    note_facts(known);
     for (const Header::Let& let : header_.lets) {
       check_names(let.value, known);
       known.push_back(let.name);
@@ -106,15 +106,16 @@ class HeaderParser {
     return known;
   }
 
-  /// Only a kernel that asks for the raster's size depends on it.
-  void note_raster_sides(std::vector<std::string>& known) {
-    for (const char* name : raster_side_names) {
+  /// Only a kernel that asks for a fact, such as the raster's size, depends on it.
+  void note_facts(std::vector<std::string>& known) {
+    for (const char* name : fact_names) {
       const auto has_it = [&](const Formula& formula) {
         return std::ranges::count(formula.expression.names(), name) > 0;
       };
-      if (names_.contains(name) || std::ranges::none_of(header_.lets, has_it, &Header::Let::value))
-        continue;
-      header_.raster_sides.insert(known.emplace_back(name));
+      if (!names_.contains(name) &&
+          (std::ranges::any_of(header_.lets, has_it, &Header::Let::value) ||
+           std::ranges::any_of(formulas_, has_it)))
+        header_.facts.insert(known.emplace_back(name));
     }
   }
 
@@ -124,32 +125,36 @@ class HeaderParser {
       void (HeaderParser::*read)(Directive&);
       bool repeatable;
     };
-    static constexpr std::array readers{Reader{"rasterproc", &HeaderParser::version, false},
-                                        Reader{"about", &HeaderParser::about, true},
-                                        Reader{"input", &HeaderParser::input, true},
-                                        Reader{"output", &HeaderParser::output, true},
-                                        Reader{"picture", &HeaderParser::picture, false},
-                                        Reader{"use", &HeaderParser::use, true},
-                                        Reader{"class", &HeaderParser::output_class, true},
-                                        Reader{"param", &HeaderParser::param, true},
-                                        Reader{"halo", &HeaderParser::halo, false},
-                                        Reader{"levels", &HeaderParser::levels, true},
-                                        Reader{"peaks", &HeaderParser::peaks, true},
-                                        Reader{"map_north", &HeaderParser::map_north, false},
-                                        Reader{"place", &HeaderParser::place, false},
-                                        Reader{"whole_raster", &HeaderParser::whole_raster, false},
-                                        Reader{"ends_with", &HeaderParser::ends_with, false},
-                                        Reader{"measure", &HeaderParser::measure, true},
-                                        Reader{"any_grid", &HeaderParser::any_grid, true},
-                                        Reader{"edge", &HeaderParser::edge, false},
-                                        Reader{"private", &HeaderParser::private_bytes, false},
-                                        Reader{"resample", &HeaderParser::resample, true},
-                                        Reader{"isotropic", &HeaderParser::isotropic, false},
-                                        Reader{"let", &HeaderParser::let, true},
-                                        Reader{"default", &HeaderParser::default_let, true},
-                                        Reader{"require", &HeaderParser::require, true},
-                                        Reader{"table", &HeaderParser::table, true},
-                                        Reader{"pass", &HeaderParser::pass, true}};
+    static constexpr std::array readers{
+        Reader{"rasterproc", &HeaderParser::version, false},
+        Reader{"about", &HeaderParser::about, true},
+        Reader{"input", &HeaderParser::input, true},
+        Reader{"output", &HeaderParser::output, true},
+        Reader{"instead", &HeaderParser::instead, true},
+        Reader{"picture", &HeaderParser::picture, false},
+        Reader{"use", &HeaderParser::use, true},
+        Reader{"class", &HeaderParser::output_class, true},
+        Reader{"param", &HeaderParser::param, true},
+        Reader{"halo", &HeaderParser::halo, false},
+        Reader{"levels", &HeaderParser::levels, true},
+        Reader{"peaks", &HeaderParser::peaks, true},
+        Reader{"map_north", &HeaderParser::map_north, false},
+        Reader{"place", &HeaderParser::place, false},
+        Reader{"whole_raster", &HeaderParser::whole_raster, false},
+        Reader{"ends_with", &HeaderParser::ends_with, false},
+        Reader{"may_end_with", &HeaderParser::may_end_with, false},
+        Reader{"measures_ground", &HeaderParser::measures_ground, false},
+        Reader{"measure", &HeaderParser::measure, true},
+        Reader{"any_grid", &HeaderParser::any_grid, true},
+        Reader{"edge", &HeaderParser::edge, false},
+        Reader{"private", &HeaderParser::private_bytes, false},
+        Reader{"resample", &HeaderParser::resample, true},
+        Reader{"isotropic", &HeaderParser::isotropic, false},
+        Reader{"let", &HeaderParser::let, true},
+        Reader{"default", &HeaderParser::default_let, true},
+        Reader{"require", &HeaderParser::require, true},
+        Reader{"table", &HeaderParser::table, true},
+        Reader{"pass", &HeaderParser::pass, true}};
 
     Directive line(text);
     if (line.ended()) return;
@@ -206,11 +211,23 @@ class HeaderParser {
       header_.has_unit_if.emplace(index, formula(line.formula()));
     if (line.take("classes_of"))
       header_.classes_of[index] = parameter_above(line, ParameterType::classes);
+    if (line.take("labels")) header_.labels.insert(index);
     output.help = line.help();
     if (std::ranges::count(header_.info.outputs, output.name, &KernelOutput::name) > 0) {
       fail(ErrorKind::kernel, "'{}' is declared twice", output.name);
     }
     header_.info.outputs.push_back(std::move(output));
+  }
+
+  void instead(Directive& line) {
+    const std::vector<KernelOutput>& outputs = header_.info.outputs;
+    KernelOutput output = read_output(line, header_.info);
+    const auto usual = std::ranges::find(outputs, output.name, &KernelOutput::name);
+    if (usual == outputs.end())
+      fail(ErrorKind::kernel, "'{}' is not an output declared above", output.name);
+    line.expect("if");
+    header_.other_outputs.push_back({static_cast<std::size_t>(usual - outputs.begin()),
+                                     std::move(output), formula(line.formula())});
   }
 
   void picture(Directive& line) {
@@ -224,13 +241,15 @@ class HeaderParser {
 
   void use(Directive& line) {
     Header::Use use{place_};
-    do use.outputs.push_back(line.take("_") ? "_" : new_name(line));
+    do use.outputs.push_back(line.take("_") ? "_" : name_of_plane(line));
     while (line.take(","));
     line.expect("=");
     const std::optional<std::string> file = line.quoted();
     use.is_file = file.has_value();
     use.kernel = file ? *file : line.name("a built-in kernel, or a file in double quotes");
-    for (const Tokens argument : line.arguments()) {
+    const bool is_alias =
+        use.outputs.size() == 1 && !line.is_before("(") && planes_.contains(use.kernel);
+    for (const Tokens argument : is_alias ? std::vector<Tokens>() : line.arguments()) {
       if (argument.size() == 1 && planes_.contains(std::string(argument[0].text))) {
         use.inputs.emplace_back(argument[0].text);
       } else if (argument.size() > 1 && argument[1] == "=") {
@@ -241,8 +260,26 @@ class HeaderParser {
       }
     }
     if (line.take("if")) use.condition = formula(line.formula());
-    planes_.insert(use.outputs.begin(), use.outputs.end());
+    for (const std::string& name : use.outputs) {
+      if (!planes_.insert(name).second && name != "_" && !use.condition)
+        fail(ErrorKind::kernel, "'{}' is declared twice", name);
+      if (use.condition) conditional_planes_.insert(name);
+    }
+    if (is_alias) return header_.aliases.push_back({use.outputs[0], use.kernel, use.condition});
     header_.uses.push_back(std::move(use));
+  }
+
+  /// Several uses with conditions may give the same name.
+  std::string name_of_plane(Directive& line) {
+    return conditional_planes_.contains(Directive(line).name("a name")) ? line.name("a name")
+                                                                        : new_name(line);
+  }
+
+  /// Reads "of a, b", if that comes next.
+  static std::vector<std::string> planes_listed(Directive& line) {
+    std::vector<std::string> names;
+    while (line.take(names.empty() ? "of" : ",")) names.push_back(line.name("a name"));
+    return names;
   }
 
   /// Reads the name of a parameter of that type, which an earlier line has declared.
@@ -308,6 +345,7 @@ class HeaderParser {
     header_.info.parameters.push_back(parameter);
     if (parameter.type == ParameterType::day) declare(parameter.name + "_year");
     if (parameter.type == ParameterType::fallback) declare(parameter.name + "_keeps");
+    if (parameter.type == ParameterType::area) declare(parameter.name + "_is_area");
     if (!is_table(parameter.type)) return;
     for (const std::string& side : numbers_of(parameter)) declare(side);
   }
@@ -319,7 +357,8 @@ class HeaderParser {
     header_.halo = read_halo(line.formula());
   }
 
-  void whole_raster(Directive& /*line*/) {
+  void whole_raster(Directive& line) {
+    header_.operands = line.is_before("of") ? planes_listed(line) : names_of(header_.info.inputs);
     header_.info.is_operation = true;
     header_.info.halo = "the whole raster";
     header_.halo = read_halo(tokenize("0"));
@@ -331,9 +370,18 @@ class HeaderParser {
          {KernelResult::table, KernelResult::features, KernelResult::coarser_cells}) {
       if (line.take(to_string(result))) header_.info.result = result;
     }
+    header_.traced = planes_listed(line);
     header_.info.halo = "0";
     header_.halo = read_halo(tokenize("0"));
   }
+
+  void may_end_with(Directive& line) {
+    line.expect("features");
+    header_.info.may_give_features = true;
+    header_.traced = planes_listed(line);
+  }
+
+  void measures_ground(Directive& line) { header_.measures_ground_if = condition(line); }
 
   void measure(Directive& line) {
     std::string name = new_name(line);
@@ -382,7 +430,7 @@ class HeaderParser {
   void place(Directive& line) {
     for (const char* name : {"latitude", "longitude", "true_north", "map_x", "map_y"})
       declare(name);
-    header_.knows_place_if = line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+    header_.knows_place_if = condition(line);
   }
 
   void any_grid(Directive& /*line*/) {
@@ -396,9 +444,9 @@ class HeaderParser {
   void resample(Directive& line) {
     const bool is_mode = line.take("mode");
     if (!is_mode) line.expect("nearest");
-    std::optional<Formula>& condition = is_mode ? header_.takes_mode : header_.resamples_by_nearest;
-    if (condition) fail(ErrorKind::kernel, "a second 'resample' line");
-    condition = line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+    std::optional<Formula>& test = is_mode ? header_.takes_mode : header_.resamples_by_nearest;
+    if (test) fail(ErrorKind::kernel, "a second 'resample' line");
+    test = condition(line);
   }
 
   void isotropic(Directive& /*line*/) { header_.is_isotropic = true; }
@@ -456,6 +504,11 @@ class HeaderParser {
     return formulas_.emplace_back(Formula{Expression(tokens), place_});
   }
 
+  /// Reads an "if" and its formula. Without them, the condition always holds.
+  Formula condition(Directive& line) {
+    return line.take("if") ? formula(line.formula()) : formula(tokenize("1"));
+  }
+
   std::vector<Formula> read_halo(Tokens tokens) {
     const std::vector<Tokens> parts = split_at_commas(tokens);
     if (parts.empty() || parts.size() > 2)
@@ -494,6 +547,7 @@ class HeaderParser {
   std::set<std::string> seen_;  ///< The kinds of directive that have been read.
   std::set<std::string> names_;
   std::set<std::string> planes_;  ///< The names of inputs, and of the outputs of used kernels.
+  std::set<std::string> conditional_planes_;
   std::vector<std::size_t> pass_file_ends_;  ///< The File::end of each pass's file.
   std::size_t file_end_ = 0;
   int lines_ = 0;

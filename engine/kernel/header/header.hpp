@@ -83,6 +83,20 @@ struct Header {
     std::optional<Formula> condition{};
   };
 
+  /// Another name for an input, or for the output of a use.
+  struct Alias {
+    std::string name;
+    std::string plane;
+    std::optional<Formula> condition;
+  };
+
+  /// The type and unit that an output has instead, if a condition holds.
+  struct OtherOutput {
+    std::size_t index;
+    KernelOutput output;
+    Formula condition;
+  };
+
   /// A statistic of all of an input's cells, which the kernel is given as a `real`.
   struct Measure {
     std::string name;
@@ -109,7 +123,8 @@ struct Header {
   bool is_isotropic = false;     ///< Whether the results are the same wherever north lies.
   bool takes_any_grid = false;   ///< Whether a length may be other numbers of cells along x and y.
   std::optional<Formula> knows_place_if;
-  std::set<std::string> raster_sides;  ///< Those of raster_side_names that its formulas use.
+  std::optional<Formula> measures_ground_if;  ///< For an operation that takes lengths or areas.
+  std::set<std::string> facts;                ///< Those of fact_names that its formulas use.
   std::vector<Levels> levels;
   std::set<std::string> peaks;  ///< The inputs that also have levels of their highest cells.
   std::map<std::size_t, std::string> times_of;  ///< By stack, the table of its layers' times.
@@ -122,6 +137,13 @@ struct Header {
   std::vector<Table> tables;
   std::vector<Pass> passes;
   std::vector<Use> uses;
+  std::vector<Alias> aliases;
+  std::vector<OtherOutput> other_outputs;
+  std::set<std::size_t> labels;  ///< The outputs that are codes or labels, where others are not.
+  /// The planes that an operation takes, by name. With some arguments a plane may not exist.
+  std::vector<std::string> operands;
+  /// The same for a kernel that traces features in the results of operations.
+  std::vector<std::string> traced;
   std::map<std::size_t, Formula> missing_ok_if;   ///< By input.
   std::map<std::size_t, Formula> has_unit_if;     ///< By output.
   std::map<std::size_t, std::string> classes_of;  ///< By output, its `classes` parameter.
@@ -130,7 +152,9 @@ struct Header {
   std::map<std::string, std::string> spans;  ///< By ramp, the interval that its percentages span.
 };
 
-inline constexpr std::array raster_side_names{"raster_width", "raster_height"};
+/// The numbers that tell a formula of the job.
+inline constexpr std::array fact_names{"raster_width", "raster_height", "cells_differ",
+                                       "gives_features"};
 
 /// With `any_grid`, a distance `d` also declares `d_x`, `d_y`, `d_metres` and `d_varies`.
 inline constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};

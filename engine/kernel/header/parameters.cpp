@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <map>
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
@@ -140,6 +141,22 @@ std::optional<double> metres_in(std::string_view text, std::string_view bare) {
   fail(ErrorKind::usage, "'{}' is not a distance; give {}, or a length in m, km or ft", text, bare);
 }
 
+std::optional<double> square_metres_in(std::string_view text) {
+  if (is_number(trimmed(text))) return std::nullopt;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789. eE+-"), text.size());
+  const std::string_view number = trimmed(text.substr(0, digits));
+  const std::string unit = replaced(replaced(lower_case(text.substr(digits)), "²", "2"), "^", "");
+  const std::map<std::string, double> units{
+      {"m2", 1},           {"ha", 1e4},          {"km2", 1e6},
+      {"ft2", 0.09290304}, {"ac", 4046.8564224}, {"mi2", 2'589'988.110336}};
+  if (units.contains(unit) && is_number(number) && parse_number(number) > 0)
+    return parse_number(number) * units.at(unit);
+  fail(ErrorKind::usage,
+       "'{}' is not an area; give a number of cells, or an area above 0 in m2, ha, km2, ft2, ac or "
+       "mi2",
+       text);
+}
+
 // 90 m of 30.001 m cells means 3 cells, and not a window that falls just short.
 double snapped(double cells) {
   return std::abs(cells - std::round(cells)) < 0.02 * std::min(cells, 1.0) ? std::round(cells)
@@ -153,6 +170,8 @@ double read_value(const Parameter& parameter, std::string_view text, const Cells
   if (parameter.type == ParameterType::time) return read_time(text);
   if (parameter.type == ParameterType::length) return read_length(text, cells);
   if (parameter.type == ParameterType::fallback) return read_fallback(text);
+  if (parameter.type == ParameterType::area && !is_number(trimmed(text)))
+    return square_metres_in(text).value();
 
   const bool is_distance = parameter.type == ParameterType::distance;
   const auto read_number = parameter.type == ParameterType::integer ? read_integer : parse_number;
@@ -172,7 +191,7 @@ void check_value(const Parameter& parameter, std::string_view text) {
 }
 
 std::vector<std::string> numbers_of(const Parameter& parameter) {
-  if (is_text(parameter.type)) return {};
+  if (is_text(parameter.type)) return {parameter.name + "_is_given", parameter.name + "_is_raster"};
   if (is_table(parameter.type)) {
     std::vector names{parameter.name + "_width", parameter.name + "_height"};
     if (parameter.type == ParameterType::ramp) names.push_back(parameter.name + "_kind");
@@ -182,6 +201,7 @@ std::vector<std::string> numbers_of(const Parameter& parameter) {
   if (parameter.takes_several) names.push_back(parameter.name + "_is_one_of_several");
   if (parameter.type == ParameterType::day) names.push_back(parameter.name + "_year");
   if (parameter.type == ParameterType::fallback) names.push_back(parameter.name + "_keeps");
+  if (parameter.type == ParameterType::area) names.push_back(parameter.name + "_is_area");
   names.push_back(parameter.name);
   return names;
 }
@@ -199,9 +219,10 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int",      "float",    "bool",    "choice",   "distance", "matrix",
-                             "interval", "ramp",     "classes", "day",      "time",     "length",
-                             "list",     "fallback", "words",   "features", "raster",   "zones"};
+  constexpr std::array names{"int",    "float",    "bool",   "choice",   "distance",
+                             "matrix", "interval", "ramp",   "classes",  "day",
+                             "time",   "length",   "list",   "fallback", "area",
+                             "words",  "features", "raster", "zones"};
   return names.at(static_cast<std::size_t>(type));
 }
 

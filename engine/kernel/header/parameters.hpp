@@ -20,14 +20,14 @@ constexpr bool is_table(ParameterType type) {
          type == ParameterType::list;
 }
 
-/// Whether a parameter is text that only the kernels which end a chain can use.
+/// Whether a parameter is text, which only operations and the kernels that end a chain can use.
 constexpr bool is_text(ParameterType type) { return type >= ParameterType::words; }
 
 /// Whether a parameter is a `real` that the kernel receives at run time.
 constexpr bool is_passed_at_run_time(ParameterType type) {
   return type == ParameterType::real ||
          (type >= ParameterType::day && type <= ParameterType::length) ||
-         type == ParameterType::fallback;
+         type == ParameterType::fallback || type == ParameterType::area;
 }
 
 struct Day {
@@ -41,12 +41,15 @@ Day read_day(std::string_view text);
 /// A distance in metres, or nothing if it has no unit. An error calls a number without one `bare`.
 std::optional<double> metres_in(std::string_view text, std::string_view bare = "cells");
 
+/// An area in square metres, or nothing if it has no unit.
+std::optional<double> square_metres_in(std::string_view text);
+
 /// Rounds a length in cells to a whole number, if it is within 0.02 of one.
 double snapped(double cells);
 
 /// Parses a value: a bool is 0 or 1, a choice is its constant, a distance or a length is in what
-/// `cells` converts to, and a time is in days. Unsuitable text is a usage error, to which the
-/// caller adds the parameter's name.
+/// `cells` converts to, an area is in cells or square metres, and a time is in days. Unsuitable
+/// text is a usage error, to which the caller adds the parameter's name.
 double read_value(const Parameter& parameter, std::string_view text, const CellsFromMetres& cells);
 
 /// Throws what read_value would, as far as that can be told without a raster.

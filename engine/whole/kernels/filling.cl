@@ -1,14 +1,14 @@
-// Fills a tile as if its whole border drained: see fill_depressions.cpp.
+// Fills a tile as if its whole border drained: see filling.cpp.
 //
 // Each cell descends to a pit, whose catchment it is in. Catchments are then joined into lakes by
 // Boruvka's rounds, in which each lake takes its lowest pass. The ring is endlessly high.
 
-#define SEA 0            // The catchment of missing cells and of their neighbours.
-#define INLAND INT_MAX   // The label of a catchment that does not reach the border.
+#define SEA 0           // The catchment of missing cells, of their neighbours and of sinks.
+#define INLAND INT_MAX  // The label of a catchment that does not reach the border.
 
 // A pass leads from a cell down to a neighbour in another catchment, and is as high as the cell.
 #define top_of(pass) ((pass) >> 3)
-#define foot_of(pass) (top_of(pass) + step_to((pass) & 7))
+#define foot_of(pass) (top_of(pass) + step_to((pass)&7))
 
 // Links each cell to the lowest of it and its neighbours, the first of a tie.
 kernel void descend(TILE, global const value* restrict heights, global int* restrict links) {
@@ -52,7 +52,8 @@ kernel void find_passes(TILE, global const value* restrict heights, global const
   }
 }
 
-kernel void begin_lakes(int catchments, global int* lakes, global int* labels, global value* levels) {
+kernel void begin_lakes(int catchments, global int* lakes, global int* labels,
+                        global value* levels) {
   for_each(catchment, catchments) {
     lakes[catchment] = catchment;
     labels[catchment] = catchment == SEA ? SEA : INLAND;
@@ -61,13 +62,15 @@ kernel void begin_lakes(int catchments, global int* lakes, global int* labels, g
 }
 
 // Labels each catchment on the border by its first cell there, from 1.
-kernel void label_shores(int length, global const int* border, global const int* pits, global int* labels) {
+kernel void label_shores(int length, global const int* border, global const int* pits,
+                         global int* labels) {
   for_each(i, length) fetch_min(&labels[~pits[border[i]]], i + 1);
 }
 
 INLINE void offer_pass(global const value* heights, int pass, global int* lowest) {
   const value height = rank_of(heights[top_of(pass)]);
-  for (int known = NONE, seen; (seen = compare_exchange(lowest, known, pass)) != known; known = seen) {
+  for (int known = NONE, seen; (seen = compare_exchange(lowest, known, pass)) != known;
+       known = seen) {
     const value other = rank_of(heights[top_of(seen)]);
     if (other < height || (other == height && seen < pass)) return;
   }
@@ -75,9 +78,9 @@ INLINE void offer_pass(global const value* heights, int pass, global int* lowest
 
 // Finds the lowest pass of each lake whose label is at least `least_label`, and drops the passes
 // that lie within a lake. An item has the passes of eight cells.
-kernel void find_lowest_passes(TILE, int length, int least_label, global const value* heights, global const int* pits,
-                               global const int* lakes, global const int* labels, global ulong* passes,
-                               global int* lowest) {
+kernel void find_lowest_passes(TILE, int length, int least_label, global const value* heights,
+                               global const int* pits, global const int* lakes,
+                               global const int* labels, global ulong* passes, global int* lowest) {
   for_each(i, length) {
     for (ulong left = passes[i]; left != 0; left &= left - 1) {
       const int pass = 64 * i + lowest_bit(left);
@@ -94,7 +97,8 @@ kernel void find_lowest_passes(TILE, int length, int least_label, global const v
 
 // Where a catchment links to once each lake has joined the one beyond its lowest pass. Of two lakes
 // that have chosen each other, the first stays.
-INLINE int joined_link(TILE, int catchment, global const int* pits, global const int* lakes, global const int* lowest) {
+INLINE int joined_link(TILE, int catchment, global const int* pits, global const int* lakes,
+                       global const int* lowest) {
   const int pass = lowest[catchment];
   if (pass == NONE) return lakes[catchment];
   const int beyond = lakes[~pits[top_of(pass)]] + lakes[~pits[foot_of(pass)]] - catchment;
@@ -102,13 +106,15 @@ INLINE int joined_link(TILE, int catchment, global const int* pits, global const
 }
 
 // Each inland lake rises to its lowest pass.
-kernel void overflow(TILE, int catchments, global const value* heights, global const int* pits, global const int* lakes,
-                     global const int* lowest, global int* links, global value* levels, AGAIN) {
+kernel void overflow(TILE, int catchments, global const value* heights, global const int* pits,
+                     global const int* lakes, global const int* lowest, global int* links,
+                     global value* levels, AGAIN) {
   for_each(catchment, catchments) {
     links[catchment] = joined_link(tile, catchment, pits, lakes, lowest);
     const int pass = lowest[lakes[catchment]];
     if (pass == NONE) continue;
-    if (rank_of(heights[top_of(pass)]) > rank_of(levels[catchment])) levels[catchment] = heights[top_of(pass)];
+    if (rank_of(heights[top_of(pass)]) > rank_of(levels[catchment]))
+      levels[catchment] = heights[top_of(pass)];
     again();
   }
 }
@@ -124,10 +130,12 @@ kernel void flood(TILE, global const int* restrict pits, global const int* restr
   }
 }
 
-// Each lake that joins another notes the pass under its label: the height, and the labels of both sides.
+// Each lake that joins another notes the pass under its label: the height, and the labels of both
+// sides.
 kernel void note_saddles(TILE, int catchments, global const value* heights, global const int* pits,
-                         global const int* lakes, global const int* lowest, global int* links, global const int* labels,
-                         global value* saddle_heights, global int* saddle_sides, AGAIN) {
+                         global const int* lakes, global const int* lowest, global int* links,
+                         global const int* labels, global value* saddle_heights,
+                         global int* saddle_sides, AGAIN) {
   for_each(catchment, catchments) {
     const int link = links[catchment] = joined_link(tile, catchment, pits, lakes, lowest);
     const int pass = lowest[catchment], entry = labels[catchment] - 1;

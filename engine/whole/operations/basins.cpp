@@ -29,7 +29,7 @@ void number_basins(WholeRaster& raster) {
 }  // namespace
 
 extern const Operation basins{.run = number_basins,
-                              .results = Cells::counts,
+
                               .sweeps = 4,
                               .planes = {.counts = 2, .other_bytes = 9},
                               .border_bytes = 25};

@@ -4,7 +4,7 @@
 //! output flow_direction uint8 nodata 255 "In ESRI's codes E 1, SE 2, S 4, SW 8, W 16, NW 32, N 64, NE 128; 0 where a path ends"
 //! param  codes {esri, taudem, grass, whitebox, pcraster} = esri "Whose numbers stand for the directions"
 //! use    steepest, flat = steepest_descent(dem)
-//! whole_raster
+//! whole_raster of steepest, flat
 //! resample nearest
 
 // steepest_descent has settled every cell but those inside flats. They drain toward an exit and
@@ -90,8 +90,8 @@ class Draining {
     raster_.sweep([this](DeviceTile& tile) { finish(tile); });
     if (stuck_ == 0) return;
     raster_.context.warn(
-        "{} of the cells lie in pits, or on flats with no way out, and have the direction {}; to "
-        "have them drain, run fill_depressions first",
+        "{} of the cells lie in pits, or on flats with no way out, and have the direction {}; "
+        "unless they are real sinks, run breach_depressions or fill_depressions first",
         stuck_.load(), codes_.path_end());
   }
 
@@ -179,8 +179,8 @@ class Draining {
 }  // namespace
 
 extern const Operation flow_direction{.run = [](WholeRaster& raster) { Draining(raster).run(); },
-                                      .operands = Cells::codes,
-                                      .results = Cells::codes,
+                                      .takes_codes = true,
+
                                       .sweeps = 2,
                                       .planes = {.other_bytes = 18, .widest_bytes = 8},
                                       .border_bytes = 12};

@@ -81,7 +81,7 @@ class Numbering {
 }  // namespace
 
 extern const Operation regions{.run = [](WholeRaster& raster) { Numbering(raster).run(); },
-                               .results = Cells::counts,
+
                                .sweeps = 2,
                                .planes = {.values = 1, .counts = 2, .other_bytes = 8},
                                .border_bytes = sizeof(Region) + 16};
