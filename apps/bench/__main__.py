@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import earlier, errors, far, files, jobs, kernels, latency, survey, tables, whole
+from . import earlier, errors, far, files, jobs, kernels, latency, routes, survey, tables, whole
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
@@ -20,12 +20,13 @@ USUAL_PARTS = (
     "latency",
     "far",
     "whole",
+    "routes",
     "tables",
     "tenfold",
     "warp",
     "survey",
 )
-OTHER_PARTS = ("large", "country", "errors", "earlier")
+OTHER_PARTS = ("large", "country", "routes_tenfold", "routes_country", "errors", "sight", "earlier")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -48,7 +49,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--dem",
         type=Path,
-        help="real ground on a projected grid: for errors, and at 4096 x 4096 for whole and tables",
+        help="real ground on a projected grid: for errors and sight, and at 4096 x 4096 for whole,"
+        " routes and tables",
     )
     parser.add_argument("--earlier-program", help="another release, for --only earlier")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
@@ -101,6 +103,8 @@ def main() -> None:
         if "whole" in parts:
             dem = arguments.dem or bench.terrain.file(whole.SIDE, whole.SIDE)
             whole.against_peers(bench, str(dem))
+        if "routes" in parts:
+            routes.against_peers(bench, routes.on_the_usual_grid(bench, arguments.dem))
         if "tables" in parts:
             dem = arguments.dem or bench.terrain.file(whole.SIDE, whole.SIDE)
             tables.against_peers(bench, str(dem))
@@ -108,6 +112,8 @@ def main() -> None:
             tables.at_ten_times(bench)
         if "tenfold" in parts:
             whole.at_ten_times(bench)
+        if "routes_tenfold" in parts:
+            routes.at_ten_times(bench)
         if "warp" in parts:
             earlier.against_gdalwarp(bench, on_gpu)
         if "survey" in parts:
@@ -119,10 +125,14 @@ def main() -> None:
             files.past_the_limits(bench)
         if "country" in parts:
             whole.of_a_country(bench)
+        if "routes_country" in parts:
+            routes.of_a_country(bench)
         if "errors" in parts:
             dem = arguments.dem or Path(bench.terrain.file(600, 600))
             errors.of_horizons(bench, dem)
             errors.of_sunlight(bench, dem)
+        if "sight" in parts:
+            errors.of_viewsheds(bench, arguments.dem or Path(bench.terrain.file(600, 600)))
 
 
 if __name__ == "__main__":

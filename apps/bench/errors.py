@@ -1,4 +1,4 @@
-"""How far horizons are from exact rays, and sunlight from r.sun's, on a projected grid."""
+"""How far horizons and viewsheds are from exact rays, and sunlight from r.sun's, on a projected grid."""
 
 import json
 import subprocess
@@ -52,6 +52,42 @@ def of_horizons(bench: Bench, dem: Path) -> None:
     heading("Horizons against exact rays", "Mean", "99th percentile", "Largest")
     figures = np.mean(errors), np.percentile(errors, 99), max(errors)
     row(dem.name, *(f"{figure:.3f}°" for figure in figures))
+
+
+def exact_needed(heights: Cells, cell: float, eye: Any, targets: Any, eye_height: float) -> Cells:
+    """The least height above each target that a line from the eye reaches. Both are row, column."""
+    ways = targets - eye
+    crossings, level = abs(ways).max(axis=1), heights[tuple(eye)] + eye_height
+    drop = (6 / 7) * (ways**2).sum(axis=1) * cell**2 / (2 * 6_371_000)
+    lowest = heights[tuple(targets.T)] - drop
+    needed = np.zeros(len(targets))
+    for crossing in range(1, crossings.max()):
+        far = crossings > crossing
+        share, at = crossing / crossings[far], eye + ways[far] * crossing / crossings[far, None]
+        before, after = (heights[tuple(whole(at).astype(int).T)] for whole in (np.floor, np.ceil))
+        ground = before + (after - before) * (at % 1).sum(axis=1) - drop[far] * share**2
+        needed[far] = np.fmax(needed[far], level + (ground - level) / share - lowest[far])
+    return needed
+
+
+def of_viewsheds(bench: Bench, dem: Path) -> None:
+    heights, cell = read(bench, dem)
+    grid = json.loads(subprocess.check_output(["gdalinfo", "-json", dem]))["geoTransform"]
+    random, valid = np.random.default_rng(1), np.argwhere(~np.isnan(heights))
+    shares = []
+    for eye, eye_height in zip(random.choice(valid, 12), [2, 10, 100] * 4, strict=True):
+        x, y = grid[0] + (eye[1] + 0.5) * grid[1], grid[3] + (eye[0] + 0.5) * grid[5]
+        job = f"--observers={x},{y}", "--height", eye_height, "--outputs", "needed", dem
+        targets = random.choice(valid, 40_000)
+        wanted = exact_needed(heights.astype(float), cell, eye, targets, eye_height)
+        got = result_of(bench, bench.ours("--kernel", "viewshed", *job))[tuple(targets.T)]
+        peer = ["gdal_viewshed", "-q", "-ox", x, "-oy", y, "-oz", eye_height, "-cc", 6 / 7, dem]
+        theirs = result_of(bench, [*map(str, peer)])[tuple(targets.T)]
+        agreeing = (got == 0) == (wanted == 0), abs(got - wanted) <= 0.05 * cell
+        shares.append([np.mean(each) for each in (*agreeing, (theirs > 0) == (wanted == 0))])
+    heading("Of 12 observers", "Seen or not", "`needed` within 0.05 cells", "gdal_viewshed")
+    for name, over in ("mean", np.mean), ("worst", np.min):
+        row(f"{dem.name}, {name}", *(f"{share:.2%}" for share in over(shares, axis=0)))
 
 
 def of_sunlight(bench: Bench, whole: Path) -> None:

@@ -33,7 +33,12 @@ def fields(folder: Path, count: int, side: int, *, radius: float = 19, rows: flo
     return _saved(folder / f"fields-{count}-{side}-{rows}.gpkg", "POLYGON", shapes)
 
 
-def points(folder: Path, count: int, side: int) -> str:
-    places = np.random.default_rng(3).uniform(0, side, (count, 2))
-    shapes = (f"POINT ({WEST + x:.3f} {NORTH - y:.3f})" for x, y in places)
+def places(count: int, width: int, height: int | None = None) -> list[tuple[float, float]]:
+    """Map coordinates within that many metres of the ground's corner, by default in a square."""
+    offsets = np.random.default_rng(3).uniform(0, (width, height or width), (count, 2))
+    return [(WEST + x, NORTH - y) for x, y in offsets.tolist()]
+
+
+def points(folder: Path, count: int, width: int, height: int | None = None) -> str:
+    shapes = (f"POINT ({x:.3f} {y:.3f})" for x, y in places(count, width, height))
     return _saved(folder / f"points-{count}.gpkg", "POINT", shapes)

@@ -17,6 +17,8 @@ HERE = Path(__file__).parent
 # The inputs of the kernels that do not take heights, and what else they need.
 INPUTS = {
     "basins": ["codes"],
+    "cost_distance": ["classes"],
+    "cost_paths": ["classes"],
     "distance": ["classes"],
     "downstream": ["codes", "classes", "dem"],
     "flow_accumulation": ["codes"],
@@ -78,12 +80,17 @@ def of_kernels(bench: Bench, package_python: str) -> None:
         zones = features.fields(bench.terrain.folder, side * side // 1300, side)
         own = PARAMETERS | {"zonal": {"zones": zones}, "tabulate": {"zones": zones}}
         own["sample"] = {"points": features.points(bench.terrain.folder, side * 5, side)}
-        for name in (kernel["name"] for kernel in listed):
+        sites = features.points(bench.terrain.folder, 4, side)
+        own |= {"viewshed": {"observers": sites}, "watersheds": {"points": sites}}
+        own["cost_distance"] = {"sources": sites}
+        own["cost_paths"] = {"sources": sites, "points": features.points(bench.terrain.folder, 100, side)}
+        for kernel in listed:
+            name = kernel["name"]
             inputs = [files[each] for each in INPUTS.get(name, ["dem"])]
             parameters = own.get(name, {})
             flags = [f"--{key.replace('_', '-')}={value}" for key, value in parameters.items()]
             words: list[object] = ["--kernel", name, *flags, *inputs]
-            has_rows = name in {"contours", "polygons", "sample", "tabulate", "zonal"}
+            has_rows = kernel["result"] in ("table", "features")
             in_python = package_python, HERE / "apply_whole.py", name, json.dumps(parameters)
             times.setdefault(name, []).extend(
                 [

@@ -80,7 +80,11 @@ def at_ten_times(bench: Bench) -> None:
             command = bench.ours(*words)
             peak = bench.peak(command).mib
             results.setdefault(name, []).append((bench.seconds(command, runs=3), peak))
-    heading("Operation", f"{SIDE}²", "MiB", "Ten times the cells", "MiB", "Ratio of times")
+    tenfold_table("Operation", results)
+
+
+def tenfold_table(title: str, results: dict[str, list[tuple[float, float]]]) -> None:
+    heading(title, f"{SIDE}²", "MiB", "Ten times the cells", "MiB", "Ratio of times")
     for name, ((small, small_mib), (large, large_mib)) in results.items():
         both = time_text(small), round(small_mib), time_text(large), round(large_mib)
         row(f"`{name}`", *both, f"{large / small:.1f} x")

@@ -31,6 +31,9 @@ std::string parameter_row(const Parameter& parameter) {
   if (parameter.range) notes.push_back("in " + to_string(*parameter.range));
   if (parameter.type == ParameterType::distance)
     notes.emplace_back("cells, or a length such as 50m");
+  if (parameter.type == ParameterType::area) notes.emplace_back("cells, or as in 0.5km2 or 2ha");
+  if (parameter.type == ParameterType::height)
+    notes.emplace_back("metres, a length such as 6ft, or a field's name");
   if (parameter.type == ParameterType::day) notes.emplace_back("1 to 366, or as in 2026-06-21");
   if (parameter.type == ParameterType::time) notes.emplace_back("UTC, as in 2026-06-21T14:30");
   if (parameter.type == ParameterType::length)
@@ -61,6 +64,7 @@ std::string general_help() {
       "       rasterproc --kernel slope --unit percent dem.tif slope.tif\n"
       "       rasterproc --kernel sun --kernel zonal --zones roofs.shp dsm.tif roofs.gpkg\n"
       "       rasterproc --kernel contours --interval 5 tiles/ contours.gpkg\n"
+      "       rasterproc --kernel streams --threshold 0.5km2 tiles/ streams.gpkg\n"
       "       rasterproc --kernel gaussian --sigma 2 --kernel slope dem.tif smooth_slope.tif\n"
       "       rasterproc --kernel slope --to slope.tif --kernel hillshade --to shade.tif dem.tif\n"
       "       rasterproc --kernel slope tiles/ --cutline county.gpkg --of COG slope.tif\n"
@@ -109,6 +113,8 @@ std::string kernel_help(const KernelInfo& kernel) {
     for (const OutputClass& each : output.classes)
       text += row("", fmt::format("{:>3} {}", each.value, each.label));
   }
+  if (kernel.may_give_features)
+    text += row("features", "Instead, if OUTPUT is a vector file such as .gpkg, or a .csv file");
   if (!kernel.parameters.empty()) text += "\nOptions:\n";
   for (const Parameter& parameter : kernel.parameters) text += parameter_row(parameter);
   if (!kernel.halo.empty() && kernel.result == KernelResult::cells) {
@@ -121,7 +127,7 @@ std::string kernel_list(const std::vector<Kernel>& kernels) {
   std::string text;
   for (const Kernel& kernel : kernels) {
     const KernelInfo& info = kernel.info();
-    text += fmt::format("{:17} {}\n", info.name, info.about.substr(0, info.about.find('\n')));
+    text += fmt::format("{:18} {}\n", info.name, info.about.substr(0, info.about.find('\n')));
   }
   return text;
 }

@@ -34,8 +34,6 @@ std::vector<double> lengths_for(const std::string& features, const std::string& 
 
 }  // namespace
 
-// An operation's parameters of the type `words` are lengths that may differ from feature to
-// feature.
 JobSites::JobSites(const Graph& graph, const Job& job, const Grid& grid, JobContext& context) {
   for (const Graph::Node& node : graph.nodes) {
     const BoundKernel& kernel = graph.kernels[node.kernel];
@@ -54,7 +52,7 @@ JobSites::JobSites(const Graph& graph, const Job& job, const Grid& grid, JobCont
                                                   kernel.period, temporary_folder_of(job), context)
                                      .first->second;
       for (const Parameter& length : parameters) {
-        if (length.type != ParameterType::words) continue;
+        if (length.type != ParameterType::height) continue;
         sites.lengths[length.name] =
             with_error_prefix(ErrorKind::usage, replaced(length.name, "_", "-"), [&] {
               return lengths_for(kernel.texts.at(name), kernel.texts.at(length.name), job, grid,

@@ -134,8 +134,8 @@ class Downhill {
     int& unfinished_ = all_.unfinished_[tile_.number];
     TileStates::Lease lease_{all_.states_, tile_.number};
     Load* loads_ = lease_.template plane<Load>();
-    std::uint8_t* awaited_ =
-        lease_.template plane<std::uint8_t>();  ///< The donors that are yet to give.
+    /// For each cell, the donors that are yet to give.
+    std::uint8_t* awaited_ = lease_.template plane<std::uint8_t>();
     Cells cells_{all_.shared_, tile_, lease_};
     std::vector<int> ready_;
     std::set<std::int64_t> woken_;
@@ -144,9 +144,9 @@ class Downhill {
   WholeRaster& raster_;
   const typename Cells::Shared& shared_;
   TileStates states_{raster_};
-  Values<int> unfinished_{raster_.tiling.tiles().count(),
-                          -1};  ///< The cells of each tile, once it is begun.
-  std::mutex mutex_;            ///< Guards `inboxes_`.
+  /// The cells that are left in each tile, or -1 before its first visit.
+  Values<int> unfinished_{raster_.tiling.tiles().count(), -1};
+  std::mutex mutex_;  ///< Guards `inboxes_`.
   Inbox* inboxes_ = raster_.per_node<Inbox>();
   std::atomic<bool> has_valid_cells_ = false;
 };

@@ -49,8 +49,8 @@ class Sight {
   WholeRaster& raster_;
   const std::vector<Observer>& observers_;
   TileStates& results_;
-  std::vector<std::int64_t>
-      firsts_;  ///< The place of each observer's first bundle, and then their number.
+  /// The place of each observer's first bundle, and then the number of all bundles.
+  std::vector<std::int64_t> firsts_;
   std::array<Bundle::Horizons*, 2> horizons_{};
   std::mutex mutex_;  ///< Guards the writing of horizons, since two tiles may find the same.
 };

@@ -28,7 +28,7 @@ class Sites {
   [[nodiscard]] const std::string& path() const { return path_; }
   /// In the file's order.
   [[nodiscard]] const std::vector<Spot>& spots() const { return spots_; }
-  /// Names its feature for a message, as in "wells.csv, row 3".
+  /// Names its feature for a message, as in "wells.csv, line 3".
   [[nodiscard]] std::string name_of(const Spot& spot) const;
 
   /// Visits the cells that each feature has among those, in the order of the features. A polygon

@@ -18,8 +18,7 @@ struct Waypoint {
 /// What all tiles know of travel.
 struct TravelRules {
   RowMetric metric;
-  double
-      unreached;  ///< The cost of a cell that has not been reached, and the least that is too high.
+  double unreached;  ///< The cost of a cell that is not reached: the least that is too high.
   bool has_heights;
   bool has_labels;
 

@@ -165,6 +165,7 @@ def apply(
     height_unit: str | None = None,
     dataset: bool = False,
     with_grid: bool = False,
+    as_features: bool = False,
     progress: Progress | bool | None = None,
     **keywords: Any,
 ) -> Any:
@@ -180,8 +181,9 @@ def apply(
     array without that axis serves every layer.
 
     A chain that ends in a table or features returns a Table at once, with rows for each layer.
-    `zones` and `weights` may be arrays. Features in memory may be `zones`, `points`, a `cutline`,
-    or an input beside the arrays.
+    `streams` and `watersheds` do so with `as_features=True`. A parameter that takes a raster, such
+    as `zones` or `weights`, may be an array. One that takes features, a `cutline`, and an input
+    beside the arrays may be features in memory.
 
     The grid is given by `cell_size` (north up, in the unit of the heights), or by `crs` and an
     Affine `transform` or GDAL's `geotransform`, or else by a DataArray's coordinates. Other
@@ -205,11 +207,14 @@ def apply(
                 height_unit=height_unit,
                 dataset=dataset,
                 with_grid=with_grid,
+                as_features=as_features,
                 progress=progress,
                 like=like,
                 **keywords,
             )
     request = Request.of(kernel, keywords, refused=ONLY_FOR_FILES)
+    if as_features and not (request := request.as_features()).gives_rows:
+        raise UsageError("`as_features` is for `streams` and `watersheds`; add `polygons` instead")
     request, inputs = request.naming(map(_without_grid_mappings, arrays))
     if not request.steps and not request.changes_grid:
         raise UsageError("the chain has no step; to copy or clip files, use run")

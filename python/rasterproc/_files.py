@@ -79,7 +79,8 @@ def run(
     of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict. It may
     also be features, in a file or in memory, which are burnt into the job's grid.
 
-    A chain that ends in a table or features returns them as a Table if `output` is left out.
+    A chain that ends in a table or features returns them as a Table if `output` is left out. So
+    does one that ends in `streams` or `watersheds`.
 
     An empty chain, `[]`, copies the inputs' cells with their type and nodata value.
 
@@ -105,7 +106,7 @@ def run(
       check
     """
     request, sources, paths = _request_for(kernel, inputs, output, keywords)
-    if not paths and not request.gives_rows:
+    if not paths and not (request := request.as_features()).gives_rows:
         raise UsageError(_HOW_TO_CALL)
     if client is not None:
         if not hasattr(client, "submit") and not hasattr(client, "get_client"):

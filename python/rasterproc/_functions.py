@@ -12,7 +12,7 @@ from rasterproc._apply import apply
 from rasterproc._kernels import Kernel
 
 _TYPES = {"int": "int", "float": "float", "bool": "bool"}
-_TYPES |= dict.fromkeys(("distance", "length", "fallback"), "float | str")
+_TYPES |= dict.fromkeys(("distance", "length", "fallback", "area", "height"), "float | str")
 _OF_ROWS = ("table", "features")
 _FOR_OPTIONS = "Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`."
 
@@ -29,7 +29,7 @@ def _parameter_for(parameter: Any) -> inspect.Parameter:
     annotation = f"Literal{parameter['choices']}" if kind == "choice" else _TYPES.get(kind, "Any")
     if kind == "words" or parameter.get("takes_several"):
         annotation = "str | Sequence[str]"
-    if kind == "distance" and default is not None and default.isdigit():
+    if annotation == "float | str" and str(default).isdigit():
         default = int(default)
     if default is None and not parameter.get("is_optional"):
         default = inspect.Parameter.empty
@@ -73,6 +73,7 @@ def _docstring_of(info: Any) -> str:
         "Returns a Table."
         if info["result"] in _OF_ROWS
         else section(returns if len(info["outputs"]) > 1 else "Returns:", info["outputs"]),
+        "With `as_features=True` it returns a Table." * info.get("may_give_features", False),
         _FOR_OPTIONS,
     ]
     return "\n\n".join(filter(None, parts))

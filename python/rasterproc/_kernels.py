@@ -92,6 +92,7 @@ class Kernel:
         self._parameter_types = {each["name"]: each["type"] for each in info["parameters"]}
         self._takes_stack = any(each["is_stack"] for each in info["inputs"])
         self._gives_rows = info["result"] in ("table", "features")
+        self._may_give_features = info.get("may_give_features", False)
 
 
 @functools.lru_cache(maxsize=64)

@@ -53,10 +53,6 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, list | tuple)
 
 
-def _gives_rows(steps: Sequence[Step]) -> bool:
-    return bool(steps) and steps[-1]._kernel._gives_rows
-
-
 @dataclasses.dataclass(frozen=True)
 class Request:
     """All of a job but its inputs and its output. Unlike a job, it can go to another process."""
@@ -68,6 +64,7 @@ class Request:
     measurements: Sequence[str] = ()  # of the whole raster, for a job that computes a part of it
     # The inputs that are burnt, by their place among all inputs. Methods count only the others.
     burnt: Mapping[int, Features] = dataclasses.field(default_factory=dict)
+    prefers_features: bool = False  # of a last step that can give those or cells
 
     @staticmethod
     def of(kernel: Kernels, keywords: Mapping[str, Any], refused: Collection[str] = ()) -> Request:
@@ -122,14 +119,23 @@ class Request:
 
     @property
     def gives_rows(self) -> bool:
-        return _gives_rows(self.steps)
+        return self._gives_rows(self.steps)
+
+    def _gives_rows(self, chain: Sequence[Step]) -> bool:
+        return any(
+            step._kernel._gives_rows or (self.prefers_features and step._kernel._may_give_features)
+            for step in chain[-1:]
+        )
+
+    def as_features(self) -> Request:
+        return dataclasses.replace(self, prefers_features=True)
 
     def key(self) -> Hashable | None:
         """Equal for requests on arrays that do the same. None if one reads a file."""
         steps = tuple(step._key() for step in self.steps)
         if None in steps or self.options.keys() & {"cutline", "like"} or self.burnt:
             return None
-        return steps, *(
+        return (steps, self.prefers_features), *(
             (name, _is_list(value), *texts_of(name, value)) for name, value in self.options.items()
         )
 
@@ -208,7 +214,7 @@ class Request:
         for steps, to in zip(self.chains, outputs, strict=True):
             job.add_chain(
                 [step._for_engine(names) for step in steps],
-                _native.Table() if to is None and _gives_rows(steps) else to,
+                _native.Table() if to is None and self._gives_rows(steps) else to,
                 _for_engine(options, _OF_OUTPUT),
             )
             options["preview"] = None  # it shows the first output

@@ -24,12 +24,11 @@ Sunlight sunlight_at(const Landscape& landscape, Point cell) {
   return landscape.sunlight(cell, window.p, window.q, 172);
 }
 
-Cells wetness(const Land& land, const Cells& dem) {
-  const Cells filled = land.filled(dem);
-  const Cells counts = land.accumulation(land.directions(filled));
-  return {dem.size, [&](auto x, auto y) {
-            const double tangent = std::tan(window_with_edges(filled, {x, y}).slope());
-            return std::log(counts.at(x, y) * std::sqrt(land.width * land.height) /
+Cells wetness(const Land& land, const Cells& surface) {
+  const Cells areas = land.upslope_area(surface);
+  return {surface.size, [&](auto x, auto y) {
+            const double tangent = std::tan(window_with_edges(surface, {x, y}).slope());
+            return std::log(areas.at(x, y) / std::sqrt(land.width * land.height) /
                             std::max(tangent, 0.001));
           }};
 }
@@ -95,61 +94,73 @@ std::vector<Cells> trial_references() {
   };
   const Land land{2, 3};
   const Cells codes(trial_size, trial_layers(Kernel::find("basins").info())[0]);
+  const Cells breached = land.breached(dem);
+  const Cells needed = land.needed(dem, {31, 20}, 40);
   const auto brought = [&](Resampling method, double size, double turn) {
     return resampled(dem, trial_source(size, turn), trial_size, trial_transform, method);
   };
-  return {of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
-          of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
-          of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
-          of_windows(dem, &Window3x3::profile_curvature),
-          of_windows(dem, &Window3x3::ruggedness),
-          of_windows(dem, &Window3x3::position),
-          of_windows(dem, &Window3x3::roughness),
-          focal(dem, "mean", 8, false),
-          focal(dem, "stddev", 7.5, true),
-          focal(dem, "median", 2, false),
-          gaussian(dem, 1.7),
-          local_relief(dem, 9),
-          convolved(dem, {{3, 3}, {1, 0, -2, 0.5, 0.25, 0, 0, -1, 1}}),
-          sky_view(dem, 9, 12),
-          local_dominance(dem, 3, 7, 2),
-          geomorphons(dem, 6, 8),
-          shadow(dem, 205, 20, 12),
-          focal(dem, "percentile", 2, false, true, 30),
-          fill_voids(dem, 5),
-          series(stack, "percentile", 30),
-          reclassified(dem, {{0, 512.5, 3}, {510, 520, -7}, {525, 1000, 40}}),
-          blended(dem, {{low, 40}, {std::lerp(low, high, 0.3), 250}, {high, 10}}),
-          vat(dem, "steep"),
-          mstp(dem, 5, 10, 1.2),
-          focal(dem, "median", 5, true),
-          at_valid([&](Point cell) { return landscape.horizon(cell, 205); }),
-          at_valid([&](Point cell) { return sunlight_at(landscape, cell).total(); }),
-          land.steepest(dem).first,
-          land.filled(dem),
-          land.directions(dem),
-          land.accumulation(codes),
-          land.basins(codes),
-          land.downstream(codes, stack[1], stack[2], 530),
-          land.hand(dem, 20),
-          wetness(land, dem),
-          land.regions(codes, true).first,
-          land.sieved(codes, 6, false),
-          land.distances(codes).first,
-          of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
-          at_valid([&](Point cell) { return from_levels(dem, cell); }),
-          land.filled(dem),
-          land.regions(codes, false).second,
-          land.distances(codes).second,
-          distances_on_the_sphere(codes),
-          brought(Resampling::nearest, 1.3, 20),
-          brought(Resampling::bilinear, 1.3, 0),
-          brought(Resampling::cubic, 1.3, -10),
-          brought(Resampling::cubic, 0.6, 0),
-          brought(Resampling::average, 0.7, 0),
-          brought(Resampling::sum, 0.7, 20),
-          brought(Resampling::max, 0.7, 20),
-          brought(Resampling::mode, 0.45, 0)};
+  return {
+      of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
+      of_windows(dem, [](const Window3x3& n) { return n.aspect() / degree; }),
+      of_windows(dem, [](const Window3x3& n) { return n.shade(100); }),
+      of_windows(dem, &Window3x3::profile_curvature),
+      of_windows(dem, &Window3x3::ruggedness),
+      of_windows(dem, &Window3x3::position),
+      of_windows(dem, &Window3x3::roughness),
+      focal(dem, "mean", 8, false),
+      focal(dem, "stddev", 7.5, true),
+      focal(dem, "median", 2, false),
+      gaussian(dem, 1.7),
+      local_relief(dem, 9),
+      convolved(dem, {{3, 3}, {1, 0, -2, 0.5, 0.25, 0, 0, -1, 1}}),
+      sky_view(dem, 9, 12),
+      local_dominance(dem, 3, 7, 2),
+      geomorphons(dem, 6, 8),
+      shadow(dem, 205, 20, 12),
+      focal(dem, "percentile", 2, false, true, 30),
+      fill_voids(dem, 5),
+      series(stack, "percentile", 30),
+      reclassified(dem, {{0, 512.5, 3}, {510, 520, -7}, {525, 1000, 40}}),
+      blended(dem, {{low, 40}, {std::lerp(low, high, 0.3), 250}, {high, 10}}),
+      vat(dem, "steep"),
+      mstp(dem, 5, 10, 1.2),
+      focal(dem, "median", 5, true),
+      at_valid([&](Point cell) { return landscape.horizon(cell, 205); }),
+      at_valid([&](Point cell) { return sunlight_at(landscape, cell).total(); }),
+      land.steepest(dem).first,
+      land.filled(dem),
+      land.directions(dem),
+      land.accumulation(codes),
+      land.basins(codes),
+      land.downstream(codes, stack[1], stack[2], 530),
+      land.hand(dem, 20),
+      wetness(land, breached),
+      breached,
+      land.accumulation(codes, {trial_size, [](auto, auto) { return 6; }}),
+      land.upslope_area(breached),
+      land.stream_orders(land.directions(breached), 5),
+      land.watersheds(land.directions(breached), {{31, 20}}),
+      land.travel(codes, {trial_size, [](auto x, auto y) { return x == 31 && y == 20 ? 1 : 0; }})
+          .first,
+      needed,
+      at_valid([&](Point cell) { return needed.at(cell.x, cell.y) <= 1 ? 1 : 0; }),
+      land.regions(codes, true).first,
+      land.sieved(codes, 6, false),
+      land.distances(codes).first,
+      of_windows(dem, [](const Window3x3& n) { return n.slope() / degree; }),
+      at_valid([&](Point cell) { return from_levels(dem, cell); }),
+      land.filled(dem),
+      land.regions(codes, false).second,
+      land.distances(codes).second,
+      distances_on_the_sphere(codes),
+      brought(Resampling::nearest, 1.3, 20),
+      brought(Resampling::bilinear, 1.3, 0),
+      brought(Resampling::cubic, 1.3, -10),
+      brought(Resampling::cubic, 0.6, 0),
+      brought(Resampling::average, 0.7, 0),
+      brought(Resampling::sum, 0.7, 20),
+      brought(Resampling::max, 0.7, 20),
+      brought(Resampling::mode, 0.45, 0)};
 }
 
 TEST(KnownAnswers, AreThoseOfTheDefinitions) {

@@ -33,7 +33,9 @@ RELEASES = sorted((path for path in RELEASED.iterdir() if path.is_dir()), key=ve
 
 
 def with_upgrade_step(line):
-    """By CHANGELOG.md, a job that relies on clamping must ask for it."""
+    """By CHANGELOG.md, a job that relies on clamping or on filling must ask for it."""
+    line = line.replace("--kernel hand ", "--kernel hand --conditioning fill ")
+    line = line.replace("--kernel twi ", "--kernel twi --conditioning fill --routing d8 ")
     return line.replace("--to saturated.tif", "--clamp --to saturated.tif")
 
 
@@ -179,6 +181,8 @@ def test_built_in_kernels_keep_their_inputs_outputs_and_parameters(release):
         assert_holds(kernels, {name: wanted}, "kernels")
         if name == "shadow":  # see CHANGELOG.md
             wanted_parameters["radius"]["default"] = "20km"
+        if name == "hand":  # the same
+            wanted_parameters["threshold"] |= {"type": "area", "default": "1000"}
         parameters = by_name(kernels[name]["parameters"])
         assert parameters.keys() >= wanted_parameters.keys(), name
         for key, parameter in parameters.items():
@@ -304,7 +308,7 @@ class InterruptedJob:
         self.release, self.frozen, self.folder = release, frozen, folder
         copy_users_files(release, folder)
         shutil.copytree(frozen, folder, dirs_exist_ok=True)
-        self.arguments = (frozen / "arguments.txt").read_text()
+        self.arguments = with_upgrade_step((frozen / "arguments.txt").read_text())
         named = frozen / "input.txt"
         self.input = named.read_text().strip() if named.exists() else "heights.tif"
         self.fresh_run = self.run("fresh.tif")
@@ -358,7 +362,8 @@ def test_interrupted_job_resumes_with_all_its_blocks(name, interrupted_jobs):
     job.leave_unfinished("resumed.tif")
     job.assert_resumes_with_all_its_blocks("resumed.tif")
     if version_of(job.release) >= (0, 2, 0):
-        assert steps_of(job.folder / "resumed.tif") + "\n" == (job.frozen / "steps.txt").read_text()
+        steps = re.sub(r" --param (conditioning|routing)=\w+", "", steps_of(job.folder / "resumed.tif"))
+        assert steps + "\n" == (job.frozen / "steps.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -367,6 +372,8 @@ def test_interrupted_job_resumes_with_all_its_blocks(name, interrupted_jobs):
         ("0.1.0-built_in_chain", "--kernel slope", "--kernel slope --z-factor 2"),
         ("0.1.0-own_kernel", "--gain 0.1", "--gain 0.2"),
         ("0.2.0-terrain", "--altitude 30", "--altitude 31"),
+        ("0.2.0-hand_and_twi", "hand --conditioning fill", "hand"),
+        ("0.2.0-hand_and_twi", "--routing d8", ""),
         ("0.2.0-regions", "--min-size 9", "--min-size 10"),
         ("0.2.0-measured_relief", "--shade", "--shade --range 0,200"),
         ("0.2.0-own_lets", "--gain 0.7", "--gain 0.8"),
@@ -377,8 +384,9 @@ def test_changed_parameter_is_refused_and_the_blocks_are_kept(
     name, before, after, interrupted_jobs
 ):
     job = interrupted_jobs[name]
-    unfinished = job.leave_unfinished("changed.tif")
-    process = job.run("changed.tif", "--resume", arguments=job.arguments.replace(before, after))
+    changed = f"changed_{digest(before)}.tif"
+    unfinished = job.leave_unfinished(changed)
+    process = job.run(changed, "--resume", arguments=job.arguments.replace(before, after))
     assert process.returncode == 2 and "resume" in process.stderr, process.stderr
     assert (unfinished / "blocks").read_bytes() == (job.frozen / "blocks").read_bytes()
-    job.assert_resumes_with_all_its_blocks("changed.tif")
+    job.assert_resumes_with_all_its_blocks(changed)

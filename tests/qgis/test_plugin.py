@@ -69,9 +69,8 @@ def assert_gives(done, *job):
 def test_there_is_an_algorithm_for_each_kernel_and_no_binary():
     listed = json.loads(shell("qgis_process.bin", "list", "--json"))["providers"]["rasterproc"]
     kernels = [each["name"] for each in json.loads(shell(PROGRAM, "--list-kernels", "--json"))]
-    assert set(listed["algorithms"]) == {
-        f"rasterproc:{name}" for name in [*kernels, "calc", "kernel_file"]
-    }
+    others = "calc", "kernel_file", "streams_as_features", "watersheds_as_features"
+    assert set(listed["algorithms"]) == {f"rasterproc:{name}" for name in [*kernels, *others]}
     archive = zipfile.ZipFile(next(ROOT.glob("dist/*qgis*.zip")))
     assert all(b"\0" not in archive.read(name) for name in archive.namelist())
 
@@ -132,6 +131,7 @@ def test_vector_layers_are_burnt_and_cut():
         ("zonal", "ZONES_RASTER=kinds.tif WEIGHTS=dem.tif", "--zones kinds.tif --weights dem.tif"),
         ("tabulate", "BIN_WIDTH=50", "--bin-width 50"),
         ("contours", "INTERVAL=25", "--interval 25"),
+        ("streams_as_features", "THRESHOLD=200m2", "--threshold 50"),
     ],
 )
 def test_tables_and_features_are_the_programs(kernel, values, flags):
@@ -140,8 +140,18 @@ def test_tables_and_features_are_the_programs(kernel, values, flags):
     done = process(kernel, *values.split(), INPUT="dem.tif", OUTPUT=Path("out.csv").absolute())
     assert done.returncode == 0, done.stdout
     assert Path("out.csv").read_text() == shell(
-        PROGRAM, "--kernel", kernel, *flags.split(), "dem.tif", "-"
+        PROGRAM, "--kernel", kernel.removesuffix("_as_features"), *flags.split(), "dem.tif", "-"
     )
+
+
+def test_observers_take_a_field_and_sources_may_be_a_raster():
+    Path("masts.csv").write_text("x,y,tip\n500061,4999941,30\n")
+    shell("ogr2ogr", "-oo", "X_POSSIBLE_NAMES=x", "-oo", "Y_POSSIBLE_NAMES=y", "-a_srs", "EPSG:32632", "masts.gpkg", "masts.csv")
+    done = process("viewshed", INPUT="dem.tif", OBSERVERS="masts.gpkg", HEIGHT="tip")
+    assert_gives(done, "--kernel=viewshed", "--observers=masts.csv", "--height=30", "dem.tif")
+    write("kinds.tif", (terrain() > 500).astype(np.uint8))
+    done = process("cost_distance", INPUT="dem.tif", SOURCES_RASTER="kinds.tif")
+    assert_gives(done, "--kernel=cost_distance", "--sources=kinds.tif", "--overwrite", "dem.tif")
 
 
 def test_paths_stay_text_and_layers_make_a_stack():

@@ -1,9 +1,11 @@
 // Operations on the whole raster as parts of jobs: graphs, windows, budgets, stopping and resuming.
 
 #include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <numbers>
 
+#include "support/dice.hpp"
 #include "support/faulty_driver.hpp"
 #include "support/scenes.hpp"
 #include "support/whole_references.hpp"
@@ -179,6 +181,36 @@ TEST_F(OperationJobs, FollowARiverThatWindsThroughAWholeTileOnThePathOfAGpuToo) 
   driver.poses_as_gpu = true;
   engine = Engine("gpu");
   EXPECT_TRUE(same_bits(run(job), counts));
+}
+
+TEST_F(OperationJobs, ResumeToTheSameResultsAfterAKillAtAnyMoment) {
+  write_raster("in.tif", {terrain({500, 400}, 0.0001)});
+  const std::string command =
+      "rasterproc in.tif --resume --overwrite --tile 64x48 --kernel twi --to out/twi.tif "
+      "--kernel streams --threshold 50 --to out/streams.csv "
+      "--kernel viewshed --observers 500200,4999800 --radius 150 --outputs needed --to "
+      "out/seen.tif "
+      "--kernel cost_distance --sources 500200,4999800 --max-cost 9e4 --to out/cost.tif";
+  const auto take_results = [] {
+    const Names results{stored_bytes("out/twi.tif"), stored_bytes("out/seen.tif"),
+                        stored_bytes("out/cost.tif"), read_text("out/streams.csv")};
+    std::filesystem::remove_all("out");
+    std::filesystem::create_directory("out");
+    return results;
+  };
+  ASSERT_EQ(shell("mkdir out && " + command), 0) << err;
+  const Names wanted = take_results();
+  const auto start = std::chrono::steady_clock::now();
+  ASSERT_EQ(shell(command), 0) << err;
+  const std::chrono::duration<double> whole = std::chrono::steady_clock::now() - start;
+  take_results();
+  Dice dice(4);
+  for (int kill = 0; kill < 8; ++kill) {
+    const double seconds = whole.count() * static_cast<double>(dice.between(30, 100)) / 100;
+    shell(command + " & sleep " + std::to_string(seconds) + "; kill -9 $!; wait");
+    ASSERT_EQ(shell(command), 0) << err;
+    EXPECT_TRUE(take_results() == wanted) << seconds;
+  }
 }
 
 TEST_F(OperationJobs, WhatCannotWorkIsRefusedBeforeTheWork) {

@@ -119,8 +119,8 @@ TEST_F(JobPhases, IdenticalStepsAreComputedOnceEvenWithoutAName) {
                 {{{hand.kernel, {{"threshold", 9}}}}, {"other.tif"}}};
   EXPECT_TRUE(same_bits(run(job), hand_alone));
   EXPECT_EQ(names_of(report.plan.operations),
-            (Names{"fill_depressions", "flow_direction", "flow_accumulation", "downstream",
-                   "downstream"}));
+            (Names{"breach_depressions", "flow_direction", "flow_accumulation", "downstream",
+                   "upslope_area", "downstream"}));
   EXPECT_TRUE(same_bits(read_raster("twi.tif"), twi_alone));
   EXPECT_TRUE(same_bits(read_raster("again.tif"), hand_alone));
   EXPECT_FALSE(same_bits(read_raster("other.tif"), hand_alone));

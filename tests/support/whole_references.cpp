@@ -1,77 +1,11 @@
 #include "support/whole_references.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <map>
 #include <set>
+
+#include "support/net.hpp"
 
 namespace rasterproc::test {
 namespace {
-
-using Index = std::size_t;
-constexpr Index no_cell = ~Index{0};
-
-struct Way {
-  int code;
-  int x;
-  int y;
-};
-constexpr std::array<Way, 8> ways{{{1, 1, 0},
-                                   {4, 0, 1},
-                                   {16, -1, 0},
-                                   {64, 0, -1},
-                                   {2, 1, 1},
-                                   {8, -1, 1},
-                                   {32, -1, -1},
-                                   {128, 1, -1}}};
-
-/// The valid cells of a band, and those beside each.
-struct Net {
-  Net(const Cells& band, bool wraps)
-      : blank(band.size, [](auto, auto) { return missing; }), beside(band.values.size()) {
-    const auto [width, height] = band.size;
-    for (std::int64_t cell = 0; cell < width * height; ++cell) {
-      if (std::isnan(band.at(cell % width, cell / width))) continue;
-      valid.push_back(static_cast<Index>(cell));
-      for (std::size_t k = 0; k < ways.size(); ++k) {
-        const std::int64_t x =
-            wraps ? (cell % width + ways[k].x + width) % width : cell % width + ways[k].x;
-        const std::int64_t y = cell / width + ways[k].y;
-        beside[valid.back()][k] =
-            std::isnan(band.at(x, y)) ? no_cell : static_cast<Index>(y * width + x);
-      }
-    }
-  }
-
-  [[nodiscard]] bool is_outlet(Index cell) const {
-    return std::ranges::count(beside[cell], no_cell) > 0;
-  }
-
-  [[nodiscard]] Index below(Index cell, const Cells& codes) const {
-    const auto* way = std::ranges::find(ways, codes.values[cell], &Way::code);
-    return way == ways.end() ? no_cell : beside[cell][static_cast<std::size_t>(way - ways.begin())];
-  }
-
-  /// The steps from the nearest of `starts`, from 1, through the cells that `may_enter` lets in.
-  [[nodiscard]] std::map<Index, int> steps_from(std::vector<Index> starts, std::size_t neighbours,
-                                                const auto& may_enter) const {
-    std::map<Index, int> steps;
-    for (const Index cell : starts) steps[cell] = 1;
-    for (std::size_t i = 0; i < starts.size(); ++i) {
-      for (std::size_t k = 0; k < neighbours; ++k) {
-        const Index next = beside[starts[i]][k];
-        if (next != no_cell && may_enter(next) && steps.emplace(next, steps[starts[i]] + 1).second)
-          starts.push_back(next);
-      }
-    }
-    return steps;
-  }
-
-  Cells blank;
-  std::vector<Index> valid;
-  std::vector<std::array<Index, 8>> beside;
-};
 
 int steepest_code(const Land& land, const Net& net, const Cells& dem, Index cell) {
   int code = 0;
@@ -150,11 +84,17 @@ Cells Land::directions(const Cells& dem) const {
 }
 
 Cells Land::accumulation(const Cells& codes) const {
+  return accumulation(codes, {codes.size, [](auto, auto) { return 1; }});
+}
+
+Cells Land::accumulation(const Cells& codes, const Cells& weights) const {
   const Net net(codes, wraps);
   Cells counts = net.blank;
   for (const Index cell : net.valid) counts.values[cell] = 0;
   for (const Index source : net.valid) {
-    for (Index cell = source; cell != no_cell; cell = net.below(cell, codes)) ++counts.values[cell];
+    if (std::isnan(weights.values[source])) continue;
+    for (Index cell = source; cell != no_cell; cell = net.below(cell, codes))
+      counts.values[cell] += weights.values[source];
   }
   return counts;
 }
@@ -182,7 +122,7 @@ Cells Land::basins(const Cells& codes) const {
 }
 
 Cells Land::hand(const Cells& dem, double threshold) const {
-  const Cells level = filled(dem);
+  const Cells level = breached(dem);
   const Cells codes = directions(level);
   const Cells stream = downstream(codes, accumulation(codes), level, threshold);
   return {dem.size, [&](auto x, auto y) { return level.at(x, y) - stream.at(x, y); }};

@@ -143,7 +143,7 @@ TEST_F(OperationGrids, BadCodesCirclesAndPitsAreNamed) {
   }
   EXPECT_EQ(listing(), Names{"in.tif"});
   EXPECT_EQ(compute("flow_direction", {}, {{3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1}}).at(1, 1), 0);
-  EXPECT_TRUE(contains(report.warnings.at(0), "run fill_depressions first"));
+  EXPECT_TRUE(contains(report.warnings.at(0), "or fill_depressions first"));
 }
 
 TEST_F(OperationGrids, ResultsHaveTheirTypesAndTheSieveKeepsItsInputs) {
@@ -166,7 +166,8 @@ TEST_F(OperationGrids, ResultsHaveTheirTypesAndTheSieveKeepsItsInputs) {
 
 TEST_F(OperationGrids, WetnessFollowsItsDefinition) {
   const Cells plane = surface({20, 9}, [](double x, double) { return -x; });
-  const Cells got = compute("twi", {}, plane, {.transform = {{0, 2, 0, 0, 0, -8}}});
+  const Cells got =
+      compute("twi", {{"routing", "d8"}}, plane, {.transform = {{0, 2, 0, 0, 0, -8}}});
   EXPECT_TRUE(
       agree(got, surface(plane.size, [](double x, double) { return std::log((x + 1) * 4 / 0.5); }),
             1e-5));

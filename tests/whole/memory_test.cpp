@@ -58,8 +58,11 @@ TEST_F(OperationMemory, EachTakesNoMoreThanItsBill) {
   write_raster(
       "large.tif",
       {{{1100, 1100}, [&](auto, auto) { return static_cast<double>(dice.between(0, 30)); }}});
-  for (const char* steps : {"hand", "flow_direction --kernel basins", "regions",
-                            "sieve --min-size 9", "distance --targets 7"}) {
+  for (const char* steps :
+       {"hand --conditioning fill", "breach_depressions --radius 9",
+        "flow_direction --kernel basins", "regions", "sieve --min-size 9", "distance --targets 7",
+        "upslope_area --conditioning fill", "cost_distance --sources 500020,4999980 --outputs back",
+        "viewshed --observers 500020,4999980 --outputs needed"}) {
     const std::uint64_t taken =
         growth_of(fmt::format("--kernel {} --to out.tif --tile 1100x1100", steps));
     std::uint64_t billed = 0;

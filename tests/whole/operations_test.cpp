@@ -1,86 +1,12 @@
 // Each operation on the whole raster against a plain one in memory, on random rasters and tiles.
 
-#include <cmath>
-#include <iomanip>
-#include <numbers>
-#include <sstream>
+#include <numeric>
 
-#include "support/dice.hpp"
-#include "support/faulty_driver.hpp"
-#include "support/jobs.hpp"
-#include "support/whole_references.hpp"
+#include "support/net.hpp"
+#include "support/random_rasters.hpp"
 
 namespace rasterproc::test {
 namespace {
-
-/// Walls round a path that winds from the raster's corner to its middle.
-bool is_spiral_wall(Size size, std::int64_t x, std::int64_t y) {
-  const std::int64_t ring = std::min({x, y, size.width - 1 - x, size.height - 1 - y});
-  return (ring % 2 == 0) != (x == ring && y == ring + 1);
-}
-
-class RandomRasters : public JobTest, public testing::WithParamInterface<unsigned> {
- protected:
-  /// Whole numbers below `levels`: noise, plateaus or a spiral, and perhaps with holes.
-  Cells random_cells(std::int64_t levels) {
-    const std::int64_t kind = dice.between(0, 3);
-    const std::int64_t patch = kind == 0 ? 1 : dice.between(2, 9);
-    const std::int64_t hole_odds = dice.one_in(2) ? 1'000'000 : dice.between(3, 60);
-    const Cells coarse(
-        size, [&](auto, auto) { return static_cast<double>(dice.between(0, levels - 1)); });
-    return {size, [&](std::int64_t x, std::int64_t y) {
-              if (dice.one_in(hole_odds) && x + y > 0) return missing;
-              if (kind == 3) return is_spiral_wall(size, x, y) ? static_cast<double>(levels) : 0;
-              return dice.one_in(15) ? coarse.at(x, y) : coarse.at(x / patch, y / patch);
-            }};
-  }
-
-  /// Expects the cells in the default tiles, in random ones, and in tiny ones.
-  void expect_cells(const Step& step, const std::vector<Cells>& inputs,
-                    const std::vector<Cells>& wanted, double tolerance = 0) {
-    SCOPED_TRACE(step.kernel.info().name);
-    Job job = job_with({}, {step});
-    job.true_ground = false;
-    for (const Cells& cells : inputs)
-      job.inputs.push_back(
-          {write_raster(std::to_string(job.inputs.size()) + ".tif", {cells}, options())});
-    const Size tiny = size.area() < 400 ? Size{1, 1} : Size{dice.between(3, 6), dice.between(2, 5)};
-    for (const std::optional<Size> tile : {std::optional<Size>(), {dice.size(20)}, {tiny}}) {
-      job.resources.tile = tile;
-      job.resources.threads = dice.between(1, 2);
-      run(job);
-      for (int band = 1; const Cells& cells : wanted) {
-        const Cells got = read_raster("out.tif", band++);
-        EXPECT_TRUE(tolerance > 0 ? agree(got, cells, tolerance) : same_bits(got, cells))
-            << "band " << band - 1 << " in tiles of " << report.plan.tile.width << " x "
-            << report.plan.tile.height;
-      }
-    }
-  }
-
-  [[nodiscard]] RasterOptions options() const {
-    if (!land.wraps) return {.transform = {{0, land.width, 0, 0, 0, -land.height}}};
-    const double half_turn = land.width * static_cast<double>(size.width) / 2;
-    return {.transform = {{-half_turn, land.width, 0, 4 * land.height, 0, -land.height}},
-            .crs = "+proj=eqc +R=" + precisely(half_turn / std::numbers::pi)};
-  }
-
-  static std::string precisely(double number) {
-    return (std::ostringstream() << std::setprecision(17) << number).str();
-  }
-
-  void SetUp() override {
-    if (GetParam() % 8 != 0) return;
-    driver.emplace().poses_as_gpu = true;  // which has a work-item for each cell
-    engine = Engine("gpu");
-  }
-
-  std::optional<FaultyDriver> driver;
-  Dice dice{GetParam()};
-  const bool wraps = GetParam() % 3 == 0;
-  const Size size{dice.between(wraps ? 30 : 1, 45), dice.between(1, wraps ? 8 : 40)};
-  const Land land = wraps ? Land{1 << 19, 1 << 19, true} : Land{2, dice.one_in(2) ? 2.0 : 3.0};
-};
 
 TEST_P(RandomRasters, Drainage) {
   const Cells dem = random_cells(dice.one_in(2) ? 4 : 50);
@@ -97,6 +23,145 @@ TEST_P(RandomRasters, Drainage) {
   expect_cells({Kernel::find("downstream"), {{"threshold", 10}}}, {codes, streams, dem},
                {land.downstream(codes, streams, dem, 10)});
   expect_cells({Kernel::find("hand"), {{"threshold", 9}}}, {dem}, {land.hand(dem, 9)});
+}
+
+TEST_P(RandomRasters, Breaching) {
+  const Cells dem = random_cells(dice.one_in(2) ? 4 : 50);
+  const auto radius = static_cast<double>(dice.spread(1, 25));
+  const double most_depth = dice.one_in(3) ? static_cast<double>(dice.between(0, 9)) : missing;
+  Step breach{
+      Kernel::find("breach_depressions"), {{"radius", radius}}, {"breach_depressions", "change"}};
+  if (!std::isnan(most_depth)) breach.parameters["max_depth"] = most_depth;
+  const Cells cut = land.breached(dem, radius, most_depth);
+  expect_cells(breach, {dem},
+               {cut, {size, [&](auto x, auto y) { return cut.at(x, y) - dem.at(x, y); }}});
+}
+
+TEST_P(RandomRasters, WaterIsSummedAndSpreadAndNoneIsLost) {
+  const Cells dem = random_cells(dice.one_in(2) ? 4 : 50);
+  const Cells surface = land.filled(dem);
+  const Cells codes = land.directions(surface);
+  Cells rain = random_cells(100);
+  for (double& value : rain.values) value = (value - 20) / 8;
+  expect_cells(step("flow_accumulation", {{"weights", file_of("rain", rain)}}), {codes},
+               {land.accumulation(codes, rain)});
+
+  const double exponent = dice.one_in(2) ? 1.1 : static_cast<double>(dice.between(0, 6));
+  const Cells areas =
+      cells_of(step("upslope_area", {{"conditioning", "fill"}, {"exponent", exponent}}), {dem})[0];
+  EXPECT_TRUE(agree_in_ratio(areas, land.upslope_area(surface, exponent), 2e-5));
+  double fallen = 0;
+  double gone = 0;
+  for (std::size_t cell = 0; cell < codes.values.size(); ++cell) {
+    fallen += std::isnan(codes.values[cell]) ? 0 : land.width * land.height;
+    gone += codes.values[cell] == 0 ? areas.values[cell] : 0;
+  }
+  EXPECT_NEAR(gone / fallen, 1, 1e-7);
+}
+
+TEST_P(RandomRasters, StreamsAndWatershedsAsCellsAndAsFeatures) {
+  const Cells dem = random_cells(50);
+  const Cells codes = land.directions(land.breached(dem));
+  const Cells counts = land.accumulation(codes);
+  const double threshold = size.area() < 200 ? 1 : 3;
+  const Step streams = step("streams", {{"threshold", threshold}});
+  expect_cells(streams, {dem}, {land.stream_orders(codes, threshold)});
+  double length = 0;
+  for (std::size_t cell = 0; cell < codes.values.size(); ++cell) {
+    const auto* way = std::ranges::find(ways, codes.values[cell], &Way::code);
+    if (counts.values[cell] >= threshold && way != ways.end())
+      length += std::hypot(way->x * land.width, way->y * land.height);
+  }
+  const FeatureTable lines = table_in_tilings(job_of(streams, {dem}), dice);
+  const std::vector<double> lengths = numbers_in(lines, "length");
+  EXPECT_NEAR(std::reduce(lengths.begin(), lengths.end()), length, 1e-9 * length);
+  const std::vector<double> areas = numbers_in(lines, "area");
+  for (std::size_t link = 0; const double next : numbers_in(lines, "next")) {
+    EXPECT_TRUE(std::isnan(next) || areas.at(static_cast<std::size_t>(next) - 1) > areas[link]);
+    ++link;
+  }
+
+  const std::vector gauges{random_valid_cell(dem), random_valid_cell(dem), random_valid_cell(dem)};
+  const Step watersheds = step("watersheds", {{"points", file_of("gauges", gauges)}, {"snap", 0}});
+  const Cells numbers = land.watersheds(codes, gauges);
+  expect_cells(watersheds, {dem}, {numbers});
+  for (double number = 0;
+       const double area : numbers_in(table_in_tilings(job_of(watersheds, {dem}), dice), "area"))
+    EXPECT_EQ(area / land.width / land.height, std::ranges::count(numbers.values, ++number));
+}
+
+TEST_P(RandomRasters, Travel) {
+  Cells friction = random_cells(dice.one_in(2) ? 2 : 50);
+  for (double& value : friction.values) value += 1;
+  const std::int64_t odds = dice.spread(20, 1000);
+  const Cells sources(size, [&](auto x, auto y) {
+    return x + y == 0 || dice.one_in(odds) ? static_cast<double>(dice.between(1, 9)) : 0;
+  });
+  Step travel{Kernel::find("cost_distance"),
+              {{"sources", file_of("sources", sources)}},
+              {"cost_distance", "nearest", "back"}};
+  const std::vector<Cells> got = cells_of(travel, {friction});
+  const std::pair<Cells, Cells> wanted = land.travel(friction, sources);
+  EXPECT_TRUE(agree_in_ratio(got[0], wanted.first, 1e-6));
+  EXPECT_TRUE(same_bits(got[1], wanted.second));
+  EXPECT_TRUE(same_bits(land.downstream(got[2], sources, sources, 1), wanted.second));
+
+  const Point start = random_valid_cell(wanted.first);
+  const FeatureTable path = table_in_tilings(
+      job_of(step("cost_paths",
+                  {{"sources", "sources.tif"}, {"points", file_of("start", std::vector{start})}}),
+             {friction}),
+      dice);
+  EXPECT_EQ(static_cast<float>(numbers_in(path, "cost").at(0)), got[0].at(start.x, start.y));
+
+  const double most = wanted.first.at(start.x, start.y) + 0.001;
+  travel.parameters["max_cost"] = most;
+  expect_cells(travel, {friction}, {{size, [&](auto x, auto y) {
+                                       return wanted.first.at(x, y) <= most ? got[0].at(x, y)
+                                                                            : missing;
+                                     }}});
+
+  const Cells dem(
+      size, [&](auto, auto) { return land.width * static_cast<double>(dice.between(0, 8)) / 16; });
+  EXPECT_TRUE(agree_in_ratio(
+      cells_of(step("cost_distance", {{"sources", "sources.tif"}, {"dem", file_of("dem", dem)}}),
+               {friction})[0],
+      land.travel(friction, sources, &dem).first, 1e-5));
+}
+
+TEST_P(RandomRasters, FreeGroundLeadsBackToASourceWithoutACircle) {
+  const Cells friction = random_cells(2);
+  const Cells sources(size,
+                      [&](auto x, auto y) { return x + y == 0 || dice.one_in(200) ? 1 + x : 0; });
+  const std::vector<Cells> got = cells_of({Kernel::find("cost_distance"),
+                                           {{"sources", file_of("sources", sources)}},
+                                           {"cost_distance", "nearest", "back"}},
+                                          {friction});
+  EXPECT_TRUE(agree_in_ratio(got[0], land.travel(friction, sources).first, 1e-6));
+  EXPECT_TRUE(same_bits(land.downstream(got[2], sources, sources, 1), got[1]));
+}
+
+TEST_P(RandomRasters, ObserversAddUp) {
+  Cells dem = random_cells(50);
+  for (double& height : dem.values) height *= land.width / 16;
+  const std::vector observers{random_valid_cell(dem), random_valid_cell(dem)};
+  const auto view_of = [&](const std::vector<Point>& cells) {
+    return cells_of({Kernel::find("viewshed"),
+                     {{"observers", file_of("eyes", cells)}, {"height", land.width}},
+                     {"viewshed", "needed"}},
+                    {dem});
+  };
+  const std::vector<Cells> one = view_of({observers[0]});
+  const std::vector<Cells> other = view_of({observers[1]});
+  const std::vector<Cells> both = view_of(observers);
+  EXPECT_TRUE(same_bits(both[0], {size, [&](auto x, auto y) {
+                                    return std::isnan(dem.at(x, y))
+                                               ? missing
+                                               : (one[1].at(x, y) == 0) + (other[1].at(x, y) == 0);
+                                  }}));
+  EXPECT_TRUE(same_bits(both[1], {size, [&](auto x, auto y) {
+                                    return std::min(one[1].at(x, y), other[1].at(x, y));
+                                  }}));
 }
 
 TEST_P(RandomRasters, Regions) {

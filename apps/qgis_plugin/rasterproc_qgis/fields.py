@@ -20,6 +20,8 @@ from .layers import features_of, raster_of
 
 _HINTS = {
     "distance": "in cells, or a length such as 50m",
+    "area": "in cells, or an area such as 0.5km2",
+    "height": "in metres, or a field's name",
     "day": "1 to 366, or a date such as 2026-06-21",
     "time": "UTC, such as 2026-06-21T14:30",
     "length": "in the unit of the CRS, or such as 500m",
@@ -57,7 +59,7 @@ def title_of(name: str) -> str:
 def help_of(parameter: Any) -> str:
     notes = [_HINTS[parameter["type"]]] if parameter["type"] in _HINTS else []
     if ends := parameter.get("range"):
-        unit = " cells" if parameter["type"] == "distance" else ""
+        unit = " cells" if parameter["type"] in ("distance", "area") else ""
         if ends["lowest"] is not None:
             notes.append(f"{'at least' if ends['includes_lowest'] else 'over'} {ends['lowest']:g}")
         if ends["highest"] is not None:
@@ -115,8 +117,9 @@ def fields_for(key: str, parameter: Any) -> list[Any]:
     """Zones have a second field, since only one for vector layers alone can take a selection."""
     if parameter["type"] != "zones":
         return [_field_for(key, parameter)]
-    as_raster = {**parameter, "name": f"{parameter['name']} as a raster", "type": "raster"}
-    return [_field_for(key, parameter), _field_for(f"{key}_RASTER", as_raster)]
+    either = {**parameter, "is_optional": True}
+    as_raster = {**either, "name": f"{parameter['name']} as a raster", "type": "raster"}
+    return [_field_for(key, either), _field_for(f"{key}_RASTER", as_raster)]
 
 
 def text_of(algorithm: Any, key: str, parameter: Any, values: Any, context: Any) -> str:

@@ -60,8 +60,14 @@ class Provider(QgsProcessingProvider):
         self.addAlgorithm(Expression(self._installation))
         self.addAlgorithm(KernelFile(self._installation))
         taken = {"calc", "kernel_file"}
-        for kernel in kernels:
-            name = ListedKernel.name_for(kernel)
+        listed = [(ListedKernel.name_for(kernel), kernel) for kernel in kernels]
+        # A dialog's output is either a raster or a vector layer.
+        listed += [
+            (f"{name}_as_features", {**kernel, "result": "features", "outputs": []})
+            for name, kernel in listed
+            if kernel.get("may_give_features")
+        ]
+        for name, kernel in listed:
             while name in taken:
                 name = f"my_{name}"
             taken.add(name)

@@ -101,8 +101,8 @@ class StreamNetwork {
   operations::SquareCache<std::vector<Point>> heads_{
       squares_.region().size(), share_ / operations::cached_square_cells,
       [this](const Rect& square) { return find_heads(square); }};
-  operations::Values<std::int64_t> before_{1,
-                                           0};  ///< For each square, the links of the earlier ones.
+  /// For each square, the number of links in the earlier ones.
+  operations::Values<std::int64_t> before_{1, 0};
 };
 
 class StreamLines final : public Consumer {

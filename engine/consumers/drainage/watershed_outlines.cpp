@@ -48,8 +48,8 @@ class WatershedStream final : public PolygonStream {
   struct Outline {
     double area = 0;
     std::size_t polygons = 0;
-    std::vector<std::pair<std::uint64_t, std::size_t>>
-        pieces{};  ///< Their offsets and bytes in the file.
+    /// The offset and the length of each piece of it in the file.
+    std::vector<std::pair<std::uint64_t, std::size_t>> pieces{};
   };
 
   void hold(double number, double area, std::span<const Polygon> polygons) {

@@ -32,6 +32,7 @@ enum class ParameterType {
   fallback,  ///< For a cell in no class: "missing", "keep" or a number.
   area,      ///< A number of cells, or an area with a unit, such as "0.5km2".
   words,     ///< Names with commas between them.
+  height,    ///< For each feature: metres, a length with a unit, or the name of a field.
   features,  ///< A vector file, a table of points, "X,Y", or a name in Job::features.
   raster,    ///< A raster's path, or the name of an input or a step.
   zones      ///< Either of those two.

@@ -46,12 +46,13 @@ void read_type(Directive& line, Parameter& parameter) {
     return;
   }
   const std::string type = line.name("a type");
-  for (const auto known : {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-                           ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-                           ParameterType::ramp, ParameterType::classes, ParameterType::day,
-                           ParameterType::time, ParameterType::length, ParameterType::list,
-                           ParameterType::fallback, ParameterType::area, ParameterType::words,
-                           ParameterType::features, ParameterType::raster, ParameterType::zones}) {
+  for (const auto known :
+       {ParameterType::integer, ParameterType::real, ParameterType::boolean,
+        ParameterType::distance, ParameterType::matrix, ParameterType::interval,
+        ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time,
+        ParameterType::length, ParameterType::list, ParameterType::fallback, ParameterType::area,
+        ParameterType::words, ParameterType::height, ParameterType::features, ParameterType::raster,
+        ParameterType::zones}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }

@@ -219,10 +219,10 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int",    "float",    "bool",   "choice",   "distance",
-                             "matrix", "interval", "ramp",   "classes",  "day",
-                             "time",   "length",   "list",   "fallback", "area",
-                             "words",  "features", "raster", "zones"};
+  constexpr std::array names{"int",    "float",    "bool",     "choice",   "distance",
+                             "matrix", "interval", "ramp",     "classes",  "day",
+                             "time",   "length",   "list",     "fallback", "area",
+                             "words",  "height",   "features", "raster",   "zones"};
   return names.at(static_cast<std::size_t>(type));
 }
 

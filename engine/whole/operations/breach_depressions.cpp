@@ -15,6 +15,7 @@
 
 #include "core/vectorised.hpp"
 #include "whole/breach_search.hpp"
+#include "whole/lowest_cells.hpp"
 #include "whole/sinks.hpp"
 
 namespace rasterproc::operations {
@@ -111,6 +112,7 @@ class Breaching {
     BreachSearch<Real> search({heights.data(), burnt.empty() ? nullptr : burnt.data(), pitch},
                               {raster_.numbers.at("radius_x"), raster_.numbers.at("radius_y")},
                               reach_, raster_.numbers.at("max_depth"));
+    const LowestCells lowest(heights.data(), window.size());
     std::vector<Cut> beyond;
     Values<std::uint8_t> is_pit(block.width);
     for (std::int64_t y = block.y; y < block.bottom(); ++y) {
@@ -119,6 +121,9 @@ class Breaching {
       for (int x = 0; x < block.width; ++x) {
         if (is_pit[x] == 0 || has_sink[(y - block.y) * block.width + x] != 0) continue;
         const Real level = heights[first + x];
+        // A search in vain visits every cell within the radius, as on a sea or a level floor.
+        const Rect pit{block.x + x - window.x, y - window.y, 1, 1};
+        if (!lowest.may_be_below(grown(pit, reach_ + Halo{1, 1}), level)) continue;
         search.run(first + x, metric_[y], [&](int cell) {
           const Cut cut{{window.x + cell % pitch, window.y + cell / pitch}, level};
           if (heights[cell] > level && !apply(cut, lowered.of(block))) beyond.push_back(cut);
@@ -161,8 +166,8 @@ class Breaching {
   Store* drained_ = nullptr;        ///< and the same with its sinks.
   Store& cut_ = raster_.scratch();  ///< Each block has the cuts from its own pits.
   std::mutex mutex_;                ///< Guards `from_beyond_`.
-  std::map<std::int64_t, std::vector<Cut>>
-      from_beyond_;  ///< By block, those from other blocks' pits.
+  /// By block, the cuts in it from the pits of other blocks.
+  std::map<std::int64_t, std::vector<Cut>> from_beyond_;
 };
 
 void breach_hollows(WholeRaster& raster) {

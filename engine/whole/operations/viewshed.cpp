@@ -5,8 +5,8 @@
 //! output needed float32 unit_of dem "The least height above the ground at which one would; missing beyond every radius"
 //! any_grid
 //! param  observers features "Points, a table with columns x and y or lon and lat, or X,Y"
-//! param  height words = "2" "Of an observer above the ground: metres, a length such as 6ft, or a field's name"
-//! param  target_height words = "0" "The same for what it looks at"
+//! param  height height = "2" "Of an observer above the ground"
+//! param  target_height height = "0" "Of what it looks at, above the ground"
 //! param  radius distance in [1, inf) optional "How far an observer sees; by default without limit. Nothing beyond is read"
 //! param  refraction float = 0.14285714285714285 in [-10, 10] "How much the air bends a sight line, as a share of the Earth's curve"
 //! measures_ground
