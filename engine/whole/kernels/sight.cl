@@ -43,9 +43,10 @@ kernel void carry_rays(int bundle_count, int4 of_ground, int4 of_results, int ta
     for (int crossing = own->first; crossing <= own->last; ++crossing) {
       const float ahead = crossing, per_crossing = 1 / ahead;
       const int line = crossing - own->ahead, widest = crossing - 1 + takes_diagonals;
-      const int last = min(min(own->most, widest), (int)ceil(slopes[RAYS] * ahead) - 1);
-      for (int cell = max(max(own->least, -widest), (int)ceil(slopes[0] * ahead)); cell <= last;
-           ++cell) {
+      const int last = min(own->most, (int)ceil(slopes[RAYS] * ahead) - 1);
+      for (int cell = max(own->least, (int)ceil(slopes[0] * ahead)); cell <= last; ++cell) {
+        // This is no bound of the loop, since NVIDIA's 580 miscompiles max(max(a, -b), c).
+        if ((int)abs(cell) > widest) continue;
         const float aside = cell;
         const float along = ahead * own->range[0] * (1 + aside * own->stretch[0]);
         const float across = aside * own->range[1] * (1 + ahead * own->stretch[1]);
