@@ -17,9 +17,7 @@ void Agenda::wake(std::int64_t tile, double priority) {
   ready_.erase({entry.priority, tile});
   entry.priority = priority;
   entry.waits = true;
-  if (entry.has_visitor) return;
-  ready_.emplace(priority, tile);
-  changed_.notify_one();
+  if (!entry.has_visitor) ready_.emplace(priority, tile);
 }
 
 bool Agenda::has_listed() const {
@@ -37,6 +35,8 @@ void Agenda::work(const std::function<void(std::int64_t)>& visit) {
     listed_ -= entry.is_listed ? 1 : 0;
     entry = {.has_visitor = true};
     ++visitors_;
+    // A thread is roused only for a tile that the waker does not take itself.
+    if (!ready_.empty()) changed_.notify_one();
     lock.unlock();
     try {
       visit(tile);

@@ -17,7 +17,7 @@ class Agenda {
 
   /// Asks for a visit with the priority 0, which wake() does not change. Such tiles come in order.
   void list(std::int64_t tile);
-  /// Asks for a visit that begins after this call.
+  /// Asks for a visit that begins after this call, which comes before work() or from a visit.
   void wake(std::int64_t tile, double priority);
   /// Whether any listed tile still waits.
   [[nodiscard]] bool has_listed() const;

@@ -20,11 +20,6 @@ class Downhill {
  public:
   using Load = typename Cells::Load;
 
-  struct Inbox {
-    Load load;
-    std::uint8_t donors;
-  };
-
   Downhill(WholeRaster& raster, const typename Cells::Shared& shared)
       : raster_(raster), shared_(shared) {}
 
@@ -40,6 +35,20 @@ class Downhill {
   /// given.
   static constexpr std::uint8_t never = 255;
 
+  /// What some donors in another tile give a cell.
+  struct Parcel {
+    Point place;
+    Load load;
+    std::uint8_t donors;
+  };
+
+  struct Inbox {
+    std::mutex mutex;
+    std::vector<Parcel> parcels;
+  };
+
+  /// Water that runs along a border crosses it at nearly every cell, so most visits are short, and
+  /// must cost no more than the cells that they take up.
   class Visit {
    public:
     Visit(Downhill& all, const Tile& tile) : all_(all), tile_(tile) {}
@@ -50,9 +59,9 @@ class Downhill {
         return;
       }
       if (lease_.is_new) begin();
-      take_inboxes();
+      take_parcels();
       pass_on_ready_cells();
-      post_ring();
+      post_parcels();
       if (unfinished_ > 0) return;
       save_cells(all_.raster_.outputs[0], tile_.cells, [this](std::int64_t x, std::int64_t y) {
         const int cell = tile_.cell_of({x, y});
@@ -93,16 +102,16 @@ class Downhill {
 
     void give(int cell, Load part, std::uint8_t donors) {
       loads_[cell] = Cells::merged(loads_[cell], part);
+      if (awaited_[cell] == never) given_beyond_.push_back(cell);
       if ((awaited_[cell] -= donors) == 0) ready_.push_back(cell);
     }
 
-    void take_inboxes() {
-      const Values<int> border = tile_.border();
-      const std::scoped_lock lock(all_.mutex_);
-      for (Inbox* inbox = all_.inboxes_ + tile_.first_node; const int cell : border) {
-        if (inbox->donors > 0) give(cell, inbox->load, inbox->donors);
-        *inbox++ = {};
-      }
+    void take_parcels() {
+      Inbox& inbox = all_.inboxes_[static_cast<std::size_t>(tile_.number)];
+      std::unique_lock lock(inbox.mutex);
+      const std::vector<Parcel> parcels = std::exchange(inbox.parcels, {});
+      lock.unlock();
+      for (const auto& [place, load, donors] : parcels) give(tile_.cell_of(place), load, donors);
     }
 
     void pass_on_ready_cells() {
@@ -115,18 +124,19 @@ class Downhill {
     }
 
     // A tile that has been begun comes before a new one, so that its state can soon go.
-    void post_ring() {
-      for (const int cell : tile_.ring()) {
-        if (awaited_[cell] == never) continue;
-        const Node node = tile_.node_of(cell);
-        std::unique_lock lock(all_.mutex_);
-        Inbox& inbox = all_.inboxes_[node];
-        inbox.load = Cells::merged(inbox.load, std::exchange(loads_[cell], {}));
-        inbox.donors += static_cast<std::uint8_t>(never - std::exchange(awaited_[cell], never));
-        lock.unlock();
-        woken_.insert(tile_.tiling.tile_of(node));
+    void post_parcels() {
+      std::set<std::int64_t> woken;
+      for (const int cell : given_beyond_) {
+        Point place = tile_.place_of(cell);
+        place.x = modulo(place.x, tile_.tiling.raster().width);
+        const std::int64_t tile = tile_.tiling.tiles().index_at(place);
+        const auto donors = static_cast<std::uint8_t>(never - std::exchange(awaited_[cell], never));
+        Inbox& inbox = all_.inboxes_[static_cast<std::size_t>(tile)];
+        const std::scoped_lock lock(inbox.mutex);
+        inbox.parcels.push_back({place, std::exchange(loads_[cell], {}), donors});
+        woken.insert(tile);
       }
-      for (const std::int64_t tile : woken_) all_.raster_.agenda.wake(tile, -1);
+      for (const std::int64_t tile : woken) all_.raster_.agenda.wake(tile, -1);
     }
 
     Downhill& all_;
@@ -138,7 +148,7 @@ class Downhill {
     std::uint8_t* awaited_ = lease_.template plane<std::uint8_t>();
     Cells cells_{all_.shared_, tile_, lease_};
     std::vector<int> ready_;
-    std::set<std::int64_t> woken_;
+    std::vector<int> given_beyond_;  ///< The cells of the ring that have been given something.
   };
 
   WholeRaster& raster_;
@@ -146,8 +156,7 @@ class Downhill {
   TileStates states_{raster_};
   /// The cells that are left in each tile, or -1 before its first visit.
   Values<int> unfinished_{raster_.tiling.tiles().count(), -1};
-  std::mutex mutex_;  ///< Guards `inboxes_`.
-  Inbox* inboxes_ = raster_.per_node<Inbox>();
+  std::vector<Inbox> inboxes_{unfinished_.size()};
   std::atomic<bool> has_valid_cells_ = false;
 };
 

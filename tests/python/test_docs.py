@@ -89,6 +89,13 @@ def other_inputs(dem):
     write_features("roofs.geojson", "Polygon", {"barn": [roof]}, UTM["crs"])
     write_features("roads.geojson", "LineString", {"lane": roof[:3]}, UTM["crs"])
     Path("gauges.csv").write_text("name,lon,lat\nford,-84.25,36.6\n")
+    write_features("culverts.geojson", "LineString", {"drain": roof[:2]}, UTM["crs"])
+    Path("quarries.csv").write_text("x,y\n500113,4999619\n")
+    write("rain.tif", heights / np.float32(1e4))
+    write("friction.tif", heights / np.float32(5e4), grid)
+    sites = {"north": [-84.3, 36.68], "south": [-84.2, 36.5]}
+    write_features("clinics.geojson", "Point", sites, "OGC:CRS84")
+    write_features("turbines.geojson", "Point", sites, "OGC:CRS84", tip=180)
 
     write("2019.tif", heights[:300, :300])
     write("2024.tif", heights[40:, 50:] + 1, moved(UTM, 50, 40))
@@ -100,11 +107,11 @@ def other_inputs(dem):
         write(f"scl/2024-{month:02}.tif", ((heights // 50 + month) % 12).astype(np.uint8))
 
 
-def write_features(path, kind, shapes, crs):
+def write_features(path, kind, shapes, crs, **fields):
     features = [
         {
             "type": "Feature",
-            "properties": {"name": name},
+            "properties": {"name": name, **fields},
             "geometry": {"type": kind, "coordinates": own},
         }
         for name, own in shapes.items()

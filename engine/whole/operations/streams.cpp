@@ -74,7 +74,6 @@ void order_streams(WholeRaster& raster) {
 
 }  // namespace
 
-extern const Operation streams{
-    .run = order_streams, .sweeps = 2, .border_bytes = 2, .state_bytes = 3};
+extern const Operation streams{.run = order_streams, .sweeps = 2, .state_bytes = 3};
 
 }  // namespace rasterproc::operations

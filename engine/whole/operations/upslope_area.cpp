@@ -138,6 +138,6 @@ void spread_water(WholeRaster& raster) {
 }  // namespace
 
 extern const Operation upslope_area{
-    .run = spread_water, .sweeps = 2, .border_bytes = 16, .state_bytes = 10, .state_values = 1};
+    .run = spread_water, .sweeps = 2, .state_bytes = 10, .state_values = 1};
 
 }  // namespace rasterproc::operations
