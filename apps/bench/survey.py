@@ -83,7 +83,10 @@ def of_kernels(bench: Bench, package_python: str) -> None:
         sites = features.points(bench.terrain.folder, 4, side)
         own |= {"viewshed": {"observers": sites}, "watersheds": {"points": sites}}
         own["cost_distance"] = {"sources": sites}
-        own["cost_paths"] = {"sources": sites, "points": features.points(bench.terrain.folder, 100, side)}
+        own["cost_paths"] = {
+            "sources": sites,
+            "points": features.points(bench.terrain.folder, 100, side),
+        }
         for kernel in listed:
             name = kernel["name"]
             inputs = [files[each] for each in INPUTS.get(name, ["dem"])]

@@ -34,7 +34,9 @@ struct Request {
   Numbers numbers{};
   std::map<std::string, std::vector<double>> lists{};
   std::map<std::string, const Sites*> sites{};  ///< By parameter, for those that name features.
-  Location folder{};                            ///< For temporary data.
+  /// Whether its first input has been breached or filled, so that any pit in it is a real sink.
+  bool is_conditioned = false;
+  Location folder{};  ///< For temporary data.
 };
 
 /// The raster as an operation sees it: tiles that it sweeps, and memory for their borders.

@@ -69,6 +69,33 @@ def basins(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def breach_depressions(
+    dem: Any,
+    *,
+    radius: float | str = 100,
+    max_depth: float | None = None,
+    burn: Any = None,
+    keep: Any = None,
+    **options: Any,
+) -> Any:
+    """Cuts a way out of each hollow, as through a bridge or an embankment, and fills what is
+    left.
+
+    Args:
+        dem: Elevation
+        radius: How far from a pit a cut may reach
+        max_depth: How deep a cut may be, in the heights' unit
+        burn: Lines along which a cut costs nothing, such as known culverts
+        keep: Points in depressions that are real sinks
+
+    Returns the first, or `outputs`:
+        breach_depressions: A surface on which every cell reaches an edge, a hole or a sink
+            without climbing
+        change: How far that lies above the input; negative in a cut
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def color_relief(
     band: Any,
     *,
@@ -131,6 +158,60 @@ def convolve(band: Any, *, weights: Any, **options: Any) -> Any:
 
     Returns:
         convolve: The weighted sum
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def cost_distance(
+    friction: Any,
+    *,
+    sources: Any,
+    max_cost: float | None = None,
+    dem: Any = None,
+    codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    **options: Any,
+) -> Any:
+    """The least cost of travel to the nearest source, over ground of varying friction.
+
+    Args:
+        friction: The cost of each metre; missing cells are barriers
+        sources: Points, lines or polygons, X,Y, or a raster or a step whose cells other than
+            0 are sources
+        max_cost: Beyond this, cells are missing, and are not read
+        dem: Elevation, by which a step takes longer as the walk toward the source is steeper
+        codes: Whose numbers stand for the directions
+
+    Returns the first, or `outputs`:
+        cost_distance: The least cost over steps to eight neighbours; missing where no source
+            can be reached
+        nearest: That source's number, from 1 in the file's order, or its value in a raster
+        back: The direction of the first step toward it, as flow_direction gives them; 0 at a
+            source
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def cost_paths(
+    friction: Any,
+    *,
+    sources: Any,
+    points: Any,
+    max_cost: float | None = None,
+    dem: Any = None,
+    **options: Any,
+) -> Table:
+    """The cheapest way from each point to its nearest source, as features.
+
+    Args:
+        friction: The cost of each metre; missing cells are barriers
+        sources: Points, lines or polygons, X,Y, or a raster or a step whose cells other than
+            0 are sources
+        points: Where the ways begin: points, a table with columns x and y or lon and lat, or
+            X,Y
+        max_cost: A point that costs more has no way, and cells beyond are not read
+        dem: Elevation, by which a step takes longer as the walk toward the source is steeper
+
+    Returns a Table.
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -198,15 +279,20 @@ def downstream(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def fill_depressions(dem: Any, **options: Any) -> Any:
+def fill_depressions(
+    dem: Any, *, max_depth: float | None = None, keep: Any = None, **options: Any
+) -> Any:
     """Raises each hollow to the height at which it overflows.
 
     Args:
         dem: Elevation
+        max_depth: A depression that is deeper is a real sink, and drains to its lowest cell;
+            in the heights' unit
+        keep: Points in depressions that are real sinks
 
     Returns the first, or `outputs`:
-        fill_depressions: The lowest surface on which every cell reaches an edge or a hole
-            without climbing
+        fill_depressions: The lowest surface on which every cell reaches an edge, a hole or a
+            sink without climbing
         depth: How far that lies above the input
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
@@ -229,13 +315,18 @@ def flow_accumulation(
     directions: Any,
     *,
     codes: Literal["esri", "taudem", "grass", "whitebox", "pcraster"] = "esri",
+    weights: Any = None,
+    unit: Literal["cells", "area"] = "cells",
     **options: Any,
 ) -> Any:
-    """How many cells drain through each.
+    """How many cells drain through each, or their area, or the sum of their weights.
 
     Args:
         directions: Flow directions, as flow_direction gives them
         codes: Whose numbers stand for the directions
+        weights: A raster or a step whose values are summed in place of 1; a missing one
+            counts as 0
+        unit: Whether a cell counts as 1, or as its area in square metres
 
     Returns:
         flow_accumulation: The cells upstream, and the cell itself
@@ -317,15 +408,23 @@ def geomorphons(dem: Any, *, radius: float | str = 10, flat: float = 1.0, **opti
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def hand(dem: Any, *, threshold: int = 1000, **options: Any) -> Any:
+def hand(
+    dem: Any,
+    *,
+    threshold: float | str = 1000,
+    conditioning: Literal["breach", "fill", "none"] = "breach",
+    **options: Any,
+) -> Any:
     """Height above the nearest drainage: how far a cell lies above the stream that it drains to.
 
     Args:
         dem: Elevation
-        threshold: How many cells drain through a stream cell, at least
+        threshold: How much drains through a stream cell, at least
+        conditioning: How water gets out of hollows; none is for a surface that has no false
+            ones
 
     Returns:
-        hand: The height above the first stream cell downstream, with depressions filled
+        hand: The height above the first stream cell downstream, on the conditioned surface
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -606,6 +705,29 @@ def steepest_descent(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def streams(
+    dem: Any,
+    *,
+    threshold: float | str = 1000,
+    conditioning: Literal["breach", "fill", "none"] = "breach",
+    **options: Any,
+) -> Any:
+    """The network of streams, as cells, or as lines if the output is a vector format.
+
+    Args:
+        dem: Elevation
+        threshold: How much drains through a stream cell, at least
+        conditioning: How water gets out of hollows; none is for a surface that has no false
+            ones
+
+    Returns:
+        streams: Strahler's order, and missing off the streams
+
+    With `as_features=True` it returns a Table.
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def sun(
     dem: Any,
     *,
@@ -725,15 +847,45 @@ def tri(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
-def twi(dem: Any, **options: Any) -> Any:
+def twi(
+    dem: Any,
+    *,
+    conditioning: Literal["breach", "fill", "none"] = "breach",
+    routing: Literal["mfd", "d8"] = "mfd",
+    **options: Any,
+) -> Any:
     """The topographic wetness index: high where much water gathers and the ground is level.
 
     Args:
         dem: Elevation
+        conditioning: How water gets out of hollows; none is for a surface that has no false
+            ones
+        routing: Whether water spreads to all lower neighbours, or takes the steepest way
 
     Returns:
         twi: The logarithm of the upstream area for each metre of width, over the slope's
             tangent
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def upslope_area(
+    dem: Any,
+    *,
+    exponent: float = 1.1,
+    conditioning: Literal["breach", "fill", "none"] = "breach",
+    **options: Any,
+) -> Any:
+    """The area that drains through each cell, if water spreads to all lower neighbours.
+
+    Args:
+        dem: Elevation
+        exponent: A neighbour's share goes with its gradient to this power
+        conditioning: How water gets out of hollows; none is for a surface that has no false
+            ones
+
+    Returns:
+        upslope_area: The cell's own area, and all that it receives
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
@@ -751,6 +903,60 @@ def vat(
 
     Returns:
         vat: Brightness, from 0 to 1
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def viewshed(
+    dem: Any,
+    *,
+    observers: Any,
+    height: float | str = 2,
+    target_height: float | str = 0,
+    radius: float | str | None = None,
+    refraction: float = 0.14285714285714285,
+    **options: Any,
+) -> Any:
+    """How many observers can see each cell, over a curved Earth.
+
+    Args:
+        dem: Elevation, with any trees and buildings that hide things
+        observers: Points, a table with columns x and y or lon and lat, or X,Y
+        height: Of an observer above the ground
+        target_height: Of what it looks at, above the ground
+        radius: How far an observer sees; by default without limit. Nothing beyond is read
+        refraction: How much the air bends a sight line, as a share of the Earth's curve
+
+    Returns the first, or `outputs`:
+        viewshed: The number of observers that see a target there; 0 beyond every radius
+        needed: The least height above the ground at which one would; missing beyond every
+            radius
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
+def watersheds(
+    dem: Any,
+    *,
+    points: Any,
+    snap: float | str = 10,
+    conditioning: Literal["breach", "fill", "none"] = "breach",
+    **options: Any,
+) -> Any:
+    """The land that drains to each gauge, as cells, or as polygons if the output is a vector
+    format.
+
+    Args:
+        dem: Elevation
+        points: The gauges: points, a table with columns x and y or lon and lat, or X,Y
+        snap: How far a point may move to reach its stream
+        conditioning: How water gets out of hollows; none is for a surface that has no false
+            ones
+
+    Returns:
+        watersheds: The number of the first gauge downstream, from 1 in the file's order
+
+    With `as_features=True` it returns a Table.
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """

@@ -362,7 +362,9 @@ def test_interrupted_job_resumes_with_all_its_blocks(name, interrupted_jobs):
     job.leave_unfinished("resumed.tif")
     job.assert_resumes_with_all_its_blocks("resumed.tif")
     if version_of(job.release) >= (0, 2, 0):
-        steps = re.sub(r" --param (conditioning|routing)=\w+", "", steps_of(job.folder / "resumed.tif"))
+        steps = re.sub(
+            r" --param (conditioning|routing)=\w+", "", steps_of(job.folder / "resumed.tif")
+        )
         assert steps + "\n" == (job.frozen / "steps.txt").read_text()
 
 

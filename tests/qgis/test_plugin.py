@@ -146,7 +146,17 @@ def test_tables_and_features_are_the_programs(kernel, values, flags):
 
 def test_observers_take_a_field_and_sources_may_be_a_raster():
     Path("masts.csv").write_text("x,y,tip\n500061,4999941,30\n")
-    shell("ogr2ogr", "-oo", "X_POSSIBLE_NAMES=x", "-oo", "Y_POSSIBLE_NAMES=y", "-a_srs", "EPSG:32632", "masts.gpkg", "masts.csv")
+    shell(
+        "ogr2ogr",
+        "-oo",
+        "X_POSSIBLE_NAMES=x",
+        "-oo",
+        "Y_POSSIBLE_NAMES=y",
+        "-a_srs",
+        "EPSG:32632",
+        "masts.gpkg",
+        "masts.csv",
+    )
     done = process("viewshed", INPUT="dem.tif", OBSERVERS="masts.gpkg", HEIGHT="tip")
     assert_gives(done, "--kernel=viewshed", "--observers=masts.csv", "--height=30", "dem.tif")
     write("kinds.tif", (terrain() > 500).astype(np.uint8))

@@ -88,7 +88,7 @@ class Draining {
     raster_.for_each_node([this](Node node) { borders_[node].steps = {unreached, unreached}; });
     raster_.sweep_until_settled(std::bind_front(&Draining::spread, this));
     raster_.sweep([this](DeviceTile& tile) { finish(tile); });
-    if (stuck_ == 0) return;
+    if (stuck_ == 0 || raster_.is_conditioned) return;
     raster_.context.warn(
         "{} of the cells lie in pits, or on flats with no way out, and have the direction {}; "
         "unless they are real sinks, run breach_depressions or fill_depressions first",
@@ -180,7 +180,6 @@ class Draining {
 
 extern const Operation flow_direction{.run = [](WholeRaster& raster) { Draining(raster).run(); },
                                       .takes_codes = true,
-
                                       .sweeps = 2,
                                       .planes = {.other_bytes = 18, .widest_bytes = 8},
                                       .border_bytes = 12};
