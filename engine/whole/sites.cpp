@@ -32,7 +32,8 @@ Sites::Sites(Features& features, Wanted wanted, const Grid& grid, std::int64_t p
              const Location& folder, JobContext& context)
     : path_(features.name().path), noun_(features.noun()), shapes_(whole(grid.size), folder) {
   const std::string outside = fmt::format(
-      "lies outside the raster, {}; check its coordinates and their CRS", extent_text(grid));
+      "lies outside the raster, {}; check its coordinates and their CRS{}", extent_text(grid),
+      grid.crs.ellipsoid ? "" : ". Degrees need a table with the columns lon and lat");
   std::vector<std::int64_t> passed_over;
   std::size_t count = 0;
   features.place(grid, {}, context, [&](const Features::Placed& placed) {
@@ -55,11 +56,16 @@ Sites::Sites(Features& features, Wanted wanted, const Grid& grid, std::int64_t p
     if (wanted == Wanted::one_point && spots_.size() > before + 1)
       fail(ErrorKind::input, "it has several points, and must have one");
     if (spots_.size() > before) return;
-    if (wanted != Wanted::some_points) fail(ErrorKind::input, "it {}", outside);
+    if (wanted != Wanted::some_points)
+      fail(ErrorKind::input, "it {}. To leave features out, add |where= to the file's name", outside);
     passed_over.push_back(placed.id);
   });
   shapes_.finish();
+  bool is_any_inside = wanted != Wanted::shapes;
+  shapes_.find(whole(grid.size), [&](ShapeIndex::Parts) { is_any_inside = true; });
   if (count == 0 && wanted != Wanted::shapes) fail(ErrorKind::input, "{} has no point", path_);
+  if (!is_any_inside)
+    context.warn("no feature of {} lies on the raster; check their CRS", path_);
   if (passed_over.empty()) return;
   if (spots_.empty()) fail(ErrorKind::input, "{} {}: it {}", noun_, passed_over[0], outside);
   context.warn("{} {} lies outside the raster, and is left out{}", noun_, passed_over[0],

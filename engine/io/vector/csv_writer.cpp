@@ -103,7 +103,9 @@ class CsvWriter final : public TableWriter {
         }
         text_ += ',';
       }
-      if (layout_.is_of_shapes) {
+      if (layout_.is_of_shapes && row.shape.empty()) {
+        text_ += ',';
+      } else if (layout_.is_of_shapes) {
         text_ += '"';
         WktWriter(text_).add(row.shape);
         text_.insert(text_.size() - 1, 1, '"');

@@ -15,6 +15,9 @@ ColumnDefinition::Native native_of(const ColumnDefinition& column, GDALDriverH d
   const bool has_lists =
       known != nullptr && std::string_view(known).find("List") != std::string_view::npos;
   if (column.native && (has_lists || !is_list(column.native->type))) return *column.native;
+  // A shapefile's usual field holds only eight digits before the point, too few for an area.
+  if (column.type == ColumnType::real && driver == GDALGetDriverByName("ESRI Shapefile"))
+    return {OFTReal, OFSTNone, 32, 15};
   // In the order of ColumnType.
   constexpr std::array types{OFTInteger64, OFTReal, OFTString,  OFTInteger,
                              OFTDate,      OFTTime, OFTDateTime};
