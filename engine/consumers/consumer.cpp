@@ -33,6 +33,7 @@ void Consumer::keep_attributes() {
   layout_.shape_type = own.shape_type;
   layout_.crs = own.crs.wkt.empty() ? setup.grid.crs : own.crs;
   layout_.columns = own.columns;
+  group_column_ = own.columns.size();
   std::set<std::string> taken;
   for (ColumnDefinition& column : layout_.columns) {
     while (!taken.insert(lower_case(column.name)).second) column.name += "_";
@@ -44,13 +45,24 @@ void Consumer::keep_attributes_with(ShapeType shapes) {
   layout_ = {layout_.columns, shapes, setup.grid.crs, true};
 }
 
-void Consumer::add_column(std::string name, ColumnType type) {
+std::string Consumer::free_name(std::string name) const {
   const auto is_it = [&](const ColumnDefinition& column) {
     return lower_case(column.name) == lower_case(name);
   };
   while (std::ranges::any_of(layout_.columns, is_it))
     name.insert(0, setup.kernel().file->info.name + "_");
-  layout_.columns.push_back({std::move(name), type});
+  return name;
+}
+
+void Consumer::add_column(std::string name, ColumnType type) {
+  layout_.columns.push_back({free_name(std::move(name)), type});
+}
+
+TableLayout Consumer::layout_with_groups() const {
+  TableLayout layout = layout_;
+  layout.columns.insert(layout.columns.begin() + static_cast<std::ptrdiff_t>(group_column_),
+                        {free_name("date"), ColumnType::text});
+  return layout;
 }
 
 std::string Consumer::column_for(std::size_t plane, const std::string& name) const {

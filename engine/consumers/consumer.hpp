@@ -63,6 +63,9 @@ class Consumer {
   [[nodiscard]] virtual std::uint64_t index_bytes() const { return 0; }
 
   [[nodiscard]] const TableLayout& layout() const { return layout_; }
+  /// The same with a column for each row's group of dates, which lies at group_column().
+  [[nodiscard]] TableLayout layout_with_groups() const;
+  [[nodiscard]] std::size_t group_column() const { return group_column_; }
   /// The features whose rows it adds to, or null.
   [[nodiscard]] const Features* features() const { return features_.get(); }
 
@@ -92,7 +95,10 @@ class Consumer {
   TableLayout layout_;
 
  private:
+  [[nodiscard]] std::string free_name(std::string name) const;
+
   std::unique_ptr<Features> features_;
+  std::size_t group_column_ = 0;  ///< It follows the features' own.
   bool has_dates_ = false;
   std::set<std::size_t> labelled_planes_;
 };

@@ -7,12 +7,22 @@
 
 namespace rasterproc {
 
+void RowQueue::finish_row() {
+  TableRow* const last = std::exchange(unfinished_, nullptr);
+  if (last == nullptr) return;
+  if (!label_.empty()) last->fields.emplace(last->fields.begin() + label_place_, label_);
+  filled_bytes_ += sizeof *last + last->fields.size() * sizeof(FieldValue) + last->shape.size();
+}
+
+void RowQueue::label_rows(std::size_t place, std::string text) {
+  finish_row();
+  label_place_ = static_cast<std::ptrdiff_t>(place);
+  label_ = std::move(text);
+}
+
 TableRow& RowQueue::add() {
   constexpr std::size_t batch_bytes = mib;
-  if (filled_ > 0) {
-    const TableRow& last = filling_[filled_ - 1];
-    filled_bytes_ += sizeof last + last.fields.size() * sizeof(FieldValue) + last.shape.size();
-  }
+  finish_row();
   if (filled_bytes_ >= batch_bytes) hand_over();
   if (filled_ == filling_.size()) filling_.emplace_back();
   TableRow& row = filling_[filled_++];
@@ -20,6 +30,7 @@ TableRow& RowQueue::add() {
   row.shape.clear();
   if (row.shape.capacity() > 256) row.shape.shrink_to_fit();
   ++count_;
+  unfinished_ = &row;
   return row;
 }
 
@@ -35,6 +46,7 @@ void RowQueue::hand_over() {
 }
 
 void RowQueue::close() {
+  finish_row();
   hand_over();
   writing_.get();
   writer_->close();

@@ -16,11 +16,14 @@ class RowQueue {
   [[nodiscard]] bool takes_shapes() const { return writer_->takes_shapes(); }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
+  /// Puts that text into each row that is added from now on, as its field at that place.
+  void label_rows(std::size_t place, std::string text);
   /// An empty row to fill before the next call.
   TableRow& add();
   void close();
 
  private:
+  void finish_row();
   void hand_over();
 
   std::unique_ptr<TableWriter> writer_;
@@ -30,6 +33,9 @@ class RowQueue {
   std::size_t filled_ = 0;
   std::size_t filled_bytes_ = 0;
   std::int64_t count_ = 0;
+  std::ptrdiff_t label_place_ = 0;
+  std::string label_;
+  TableRow* unfinished_ = nullptr;
   std::future<void> writing_;  ///< It is last, so that its destructor waits before the others run.
 };
 

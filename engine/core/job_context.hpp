@@ -40,6 +40,20 @@ class JobContext {
   virtual void on_warning(const std::string& /*text*/) {}
 };
 
+/// The context for work within a job whose progress is counted elsewhere.
+class InnerContext : public JobContext {
+ public:
+  explicit InnerContext(JobContext& outer) : outer_(outer) {}
+
+  void check_stop() override { outer_.check_stop(); }
+
+ protected:
+  void on_warning(const std::string& text) override { outer_.warn("{}", text); }
+
+ private:
+  JobContext& outer_;
+};
+
 /// A part of a job's progress, which any thread may advance.
 class ProgressShare {
  public:

@@ -16,6 +16,8 @@ constexpr std::array<std::string_view, 10> pixel_type_names{
     "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32", "float64"};
 constexpr std::array<std::string_view, 3> edge_names{"nodata", "clamp", "mirror"};
 
+constexpr std::array<std::string_view, 5> grouping_names{"day", "month", "year", "calendar_month",
+                                                         "season"};
 constexpr std::array<std::string_view, 8> resampling_names{
     "nearest", "bilinear", "cubic", "average", "mode", "sum", "min", "max"};
 
@@ -42,6 +44,10 @@ std::string_view to_string(Resampling resampling) {
   return resampling_names.at(static_cast<std::size_t>(resampling));
 }
 
+std::string_view to_string(Grouping grouping) {
+  return grouping_names.at(static_cast<std::size_t>(grouping));
+}
+
 std::string_view to_string(ValueKind kind) {
   constexpr std::array<std::string_view, 3> names{"quantity", "classes", "bearing"};
   return names.at(static_cast<std::size_t>(kind));
@@ -62,6 +68,10 @@ PixelType parse_pixel_type(std::string_view text) {
 
 Edge parse_edge(std::string_view text) {
   return parse_name<Edge>(text, edge_names, "an edge rule");
+}
+
+Grouping parse_grouping(std::string_view text) {
+  return parse_name<Grouping>(text, grouping_names, "a way of grouping dates");
 }
 
 Resampling parse_resampling(std::string_view text) {

@@ -22,7 +22,7 @@ std::string stop_message(const std::vector<ResolvedOutput>& outputs) {
 Report run_with(PhaseRunner& runner, const OpenedJob& opened, Delivery& delivery, WorkFolder& work,
                 RunContext& context) {
   ProgressShare earlier(context, opened.phases.earlier_cells());
-  ProgressShare last(context, delivery.cells());
+  ProgressShare last(context, delivery.cells() + delivery.cells_of_later_groups());
   Plan plan;
   Outcome outcome = with_masks_where_needed(opened, delivery, work, [&] {
     PlannedOutputs planned(runner.sweeper(), delivery, context);
@@ -83,8 +83,8 @@ Report write_job_file(const OpenedJob& opened, const DeviceChoice& devices, RunC
                            return is_job_file(chain.output);
                          })->output;
   if (opened.is_per_file())
-    fail(ErrorKind::usage, "a job file holds the whole mosaic, so its name cannot have {} in it",
-         name_mark);
+    fail(ErrorKind::usage, "a job file holds the whole job, so its name cannot have {} in it",
+         opened.file_mark());
   refuse_operations(opened.graph, "a job file");
   const std::string text = job_file_text(job, output.name());
   const bool is_secret = without_secrets(text) != text;

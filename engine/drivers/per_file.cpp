@@ -23,9 +23,11 @@ constexpr const char* identity_key = "RASTERPROC_JOB";
 constexpr std::int64_t large_cells = 32 << 20;
 
 struct File {
-  std::string stem;
+  std::string stem;  ///< What takes the place of the mark in a path.
   Rect window;
-  std::optional<std::size_t> own_file;  ///< See Delivery::own_file.
+  std::optional<std::size_t> own_file{};  ///< These two are as in a Delivery.
+  std::optional<std::size_t> group{};
+  std::int64_t layers = 1;  ///< The planes that it reads, if that differs among the files.
   bool is_done = false;
   bool replaces = false;  ///< Whether its outputs are out of date, and the job's own to replace.
 };
@@ -36,22 +38,32 @@ struct FileCount {
 };
 
 void check_paths(const OpenedJob& opened) {
-  if (!opened.inputs.rasters[0].set) {
+  const std::string_view mark = opened.file_mark();
+  if (mark == name_mark && !opened.inputs.rasters[0].set) {
     fail(ErrorKind::usage, "{} is for the files of a mosaic, and in this chain {} is a stack",
          name_mark, opened.job.inputs[0].name());
   }
   for (const ResolvedOutput& output : opened.outputs) {
     for (const std::string& path : {output.name, output.settings.preview}) {
-      if (!path.empty() && path.find(name_mark) == std::string::npos)
-        fail(ErrorKind::usage, "one output is for each file, so {} needs {} in it too", path,
-             name_mark);
+      if (!path.empty() && path.find(mark) == std::string::npos)
+        fail(ErrorKind::usage, "one output is for each file, so {} needs {} in it too", path, mark);
     }
   }
 }
 
+std::vector<File> files_of_groups(const OpenedJob& opened) {
+  std::vector<File> files;
+  for (const DateGroup& group : opened.inputs.groups)
+    files.push_back({.stem = group.name, .window = opened.window, .group = files.size()});
+  for (const Graph::Input& reading : opened.inputs.layers()) {
+    for (const std::size_t group : reading.groups) ++files[group].layers;
+  }
+  return files;
+}
+
 /// The files that have cells to write. They go down the raster in strips a few files wide, so that
 /// the cache still holds the neighbours' edges that each needs.
-std::vector<File> files_of(const OpenedJob& opened) {
+std::vector<File> files_of_set(const OpenedJob& opened) {
   std::vector<File> files;
   std::map<std::string, const std::string*> paths;
   const FileSet& set = *opened.inputs.rasters[0].set;
@@ -105,13 +117,14 @@ Delivery delivery_for(const OpenedJob& opened, const File& file,
   const bool is_large = file.window.area() > large_cells;
   own.window = file.window;
   own.own_file = file.own_file;
+  own.group = file.group;
   own.is_one_of_many = true;
   own.measurements = measurements;
   own.keeps_unfinished = own.keeps_unfinished && is_large;
   own.resumes = own.resumes && is_large && !file.replaces;
   for (ResolvedOutput& output : own.outputs) {
-    output.settings.to = output.name = replaced(output.name, name_mark, file.stem);
-    output.settings.preview = replaced(output.settings.preview, name_mark, file.stem);
+    output.settings.to = output.name = replaced(output.name, opened.file_mark(), file.stem);
+    output.settings.preview = replaced(output.settings.preview, opened.file_mark(), file.stem);
     output.settings.overwrite = output.settings.overwrite || file.replaces;
   }
   const std::vector<OutputLayout> layouts = lay_out(opened, own);
@@ -120,23 +133,29 @@ Delivery delivery_for(const OpenedJob& opened, const File& file,
   return own;
 }
 
+/// The empty file that stands for a finished output which cannot hold its own identity.
+Location token_of(const ResolvedOutput& output, const WorkFolder& work) {
+  return work.phases() / output.metadata.at(identity_key);
+}
+
 /// Finds out whether a file's outputs are done already. Throws if one is in the way.
-void look_at_outputs(const OpenedJob& opened, const std::vector<Measurement>& measurements,
-                     File& file) {
-  const auto is_current = [](const ResolvedOutput& output) {
+void look_at_outputs(const OpenedJob& opened, const WorkFolder& work,
+                     const std::vector<Measurement>& measurements, File& file) {
+  const auto is_current = [&](const ResolvedOutput& output) {
+    if (!output.holds_metadata()) return os::file_id(token_of(output, work)).has_value();
     return metadata_item(output.name, identity_key) == output.metadata.at(identity_key);
   };
   file.is_done = opened.job.resume &&
                  std::ranges::all_of(delivery_for(opened, file, measurements).outputs, is_current);
   for (std::size_t i = 0; i < opened.outputs.size() && !file.is_done; ++i) {
-    const std::string path = replaced(opened.outputs[i].name, name_mark, file.stem);
-    const std::optional<std::string> steps =
-        opened.outputs[i].settings.overwrite ? std::nullopt : metadata_item(path, steps_key);
-    if (!steps) continue;
+    const std::string path = replaced(opened.outputs[i].name, opened.file_mark(), file.stem);
+    if (opened.outputs[i].settings.overwrite) continue;
+    const std::optional<std::string> steps = metadata_item(path, steps_key);
+    if (!steps && !os::file_id(path)) continue;
     file.replaces = opened.job.resume && steps == provenance(opened, i).at(steps_key);
     if (file.replaces) continue;
     fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it{}", path,
-         opened.job.resume ? ", since other steps have written it"
+         opened.job.resume ? (steps ? ", since other steps have written it" : "")
                            : ", or `--resume` to keep those that are done");
   }
 }
@@ -155,7 +174,8 @@ void make_folders(const Delivery& delivery) {
 int files_at_once(const OpenedJob& opened, const DevicePlan& largest) {
   const Plan& plan = largest.summary();
   const auto is_serial = [](const OpenedInput& input) { return input.source->most_readers() == 1; };
-  if (plan.window.area() > large_cells || std::ranges::any_of(opened.inputs.rasters, is_serial))
+  if (plan.window.area() > large_cells || std::ranges::any_of(opened.inputs.rasters, is_serial) ||
+      std::ranges::any_of(opened.outputs, &ResolvedOutput::is_table))
     return 1;
   const std::uint64_t shared = opened.inputs.cache.held_bytes();
   const std::uint64_t own = plan.bill.host_total - shared +
@@ -172,13 +192,16 @@ class Batch {
  public:
   Batch(const OpenedJob& opened, Device& device, JobContext& context, WorkFolder* work)
       : opened_(opened),
-        files_(files_of(opened)),
+        work_(work),
+        files_(opened.job.group ? files_of_groups(opened) : files_of_set(opened)),
         runner_(opened, device, context, work),
         largest_(delivery_for(
             opened,
-            std::ranges::max(files_, {}, [](const File& file) { return file.window.area(); }), {})),
+            std::ranges::max(files_, {},
+                             [](const File& file) { return file.layers * file.window.area(); }),
+            {})),
         planned_(runner_.sweeper(), largest_, context) {
-    warn_about_shared_phases(opened, files_, context);
+    if (!opened.job.group) warn_about_shared_phases(opened, files_, context);
   }
 
   PhaseRunner& runner() { return runner_; }
@@ -190,7 +213,7 @@ class Batch {
       for (std::size_t i = 0; i < of_largest.size() && !file.is_done; ++i) {
         OutputLayout layout = planned_.layouts[i];
         layout.raster.grid.size = file.window.size();
-        plan.outputs.push_back({replaced(opened_.outputs[i].name, name_mark, file.stem),
+        plan.outputs.push_back({replaced(opened_.outputs[i].name, opened_.file_mark(), file.stem),
                                 layout.bytes(), of_largest[i].is_compressed});
       }
     }
@@ -205,19 +228,19 @@ class Batch {
     for (const File& file : files_)
       shares_.emplace_back(context, file.window.area() * std::ssize(opened_.outputs));
     // What is measured is part of each file's identity, by which a resume knows that it is done.
-    if (!opened_.phases.statistics().empty()) runner_.measure(earlier);
+    if (!opened_.job.group && !opened_.phases.statistics().empty()) runner_.measure(earlier);
     for (const auto& [value, numbers] : runner_.numbers())
       measurements_.push_back({fmt::format("{}", fmt::join(numbers, " "))});
     const int threads = planned_.plan.most_threads();
     for_each_on_threads(files_.size(), threads, [&](std::size_t i) {
       context.check_stop();
-      look_at_outputs(opened_, measurements_, files_[i]);
+      look_at_outputs(opened_, *work_, measurements_, files_[i]);
     });
     const Plan summary = plan();
     context.report(summary);
     const auto to_write = static_cast<int>(std::ranges::count(files_, false, &File::is_done));
     count.done = count.all - to_write;
-    if (to_write > 0) runner_.run(earlier);
+    if (to_write > 0) runner_.make(needs_of_unfinished_files(), earlier);
     earlier.finish();
 
     const int at_once = std::min(files_at_once(opened_, planned_.plan), std::max(1, to_write));
@@ -237,6 +260,16 @@ class Batch {
   }
 
  private:
+  [[nodiscard]] std::vector<std::size_t> needs_of_unfinished_files() const {
+    if (!opened_.job.group) return opened_.graph.needs;
+    std::vector<Graph::Output> outputs;
+    for (const File& file : files_) {
+      if (!file.is_done)
+        std::ranges::copy(opened_.graph.outputs_of(file.group), std::back_inserter(outputs));
+    }
+    return opened_.graph.with_outputs(std::move(outputs)).needs;
+  }
+
   Outcome write(std::size_t index, int threads, RunContext& context) {
     const DefaultRounding rounding;
     Delivery delivery = delivery_for(opened_, files_[index], measurements_);
@@ -245,13 +278,18 @@ class Batch {
     make_folders(delivery);
     WorkFolder work(opened_, delivery);
     try {
-      return with_masks_where_needed(opened_, delivery, work, [&] {
+      const Outcome outcome = with_masks_where_needed(opened_, delivery, work, [&] {
         JobContext silent;  // the plan of the largest file has given the warnings
         PlannedOutputs planned(runner_.sweeper(), delivery, silent);
         work.begin(context);
         const auto numbers = [this] { return runner_.numbers(); };
         return Writing(planned, work, numbers, context).run(runner_.sweeper(), shares_[index]);
       });
+      for (const ResolvedOutput& output : delivery.outputs) {
+        if (!output.holds_metadata() && !work_->phases().empty())
+          os::File(token_of(output, *work_)).close();
+      }
+      return outcome;
     } catch (const Error& error) {
       work.keep_after(error, shares_[index].done());
       throw;
@@ -259,6 +297,7 @@ class Batch {
   }
 
   const OpenedJob& opened_;
+  WorkFolder* work_;
   std::vector<File> files_;
   PhaseRunner runner_;
   Delivery largest_;

@@ -1,5 +1,5 @@
-// A job that is_per_file(): one delivery for each file of its set, after one run of the earlier
-// phases. A report has the plan of the largest file, with the outputs of all.
+// A job that is_per_file(): one delivery for each file of its set or each group, after one run of
+// the earlier phases. A report has the plan of the largest file, with the outputs of all.
 #pragma once
 
 #include "run/device_choice.hpp"

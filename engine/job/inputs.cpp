@@ -49,6 +49,20 @@ void leave_out_outputs(const Job& job, const std::string& set, std::vector<std::
          noted[before].path, set);
 }
 
+bool are_several_rasters(const std::vector<Input>& inputs) {
+  return inputs.size() > 1 && !is_same_raster(inputs.front(), inputs.back());
+}
+
+/// Whether the layers of a stack keep the order in which they are given.
+bool goes_by_position(const std::vector<Input>& inputs) {
+  const auto has_own_order = [](const Input& input) {
+    return input.band == Input::all_bands || input.name().starts_with('@') ||
+           std::holds_alternative<Array>(input.from);
+  };
+  return std::ranges::any_of(inputs, has_own_order) ||
+         (inputs.size() > 1 && !are_several_rasters(inputs));
+}
+
 }  // namespace
 
 Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const Opening& opening)
@@ -56,9 +70,19 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
       opener_{context, cache,
               std::min(job.resources.threads.value_or(8), os::available_processors()),
               opening.open_file, opening.overview.has_value()} {
-  for (const Wiring::Reading& reading : wiring.readings) list(job, reading, reading_names_.size());
+  for (const Wiring::Reading& reading : wiring.readings) {
+    const bool is_of_several = reading.inputs.size() > 1;
+    std::ranges::move(
+        entries_of(job, reading, reading_names_.size(), reading.is_stack || job.group),
+        std::back_inserter(entries));
+    reading_names_.push_back(reading.inputs[0].name() +
+                             (is_of_several ? " with the files after it" : ""));
+    keeps_order_.push_back(goes_by_position(reading.inputs));
+  }
   open_entries(job);
+  if (job.group) join_within_groups(job, wiring);
   order_layers(wiring);
+  if (job.group) assign_groups(*job.group);
   align(job, wiring, opening.overview);
   // A tile needs a few blocks of every layer at once.
   const auto layers =
@@ -71,46 +95,40 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
     Band& own = bands.emplace_back(rasters[raster].raster.bands[band]);
     if (!entries[entry].is_layer) continue;
     own.description = Location(rasters[raster].name).stem();
-    if (rasters[raster].raster.bands.size() > 1) own.description += ", " + own.date.value().text();
+    if (own.date && rasters[raster].raster.bands.size() > 1)
+      own.description += ", " + own.date->text();
   }
 }
 
-void Inputs::list(const Job& job, const Wiring::Reading& reading, std::size_t index) {
+std::vector<Inputs::Entry> Inputs::entries_of(const Job& job, const Wiring::Reading& reading,
+                                              std::size_t index, bool is_stack) {
   const bool is_of_several = reading.inputs.size() > 1;
-  const bool are_several_files =
-      is_of_several && !is_same_raster(reading.inputs.front(), reading.inputs.back());
-  reading_names_.push_back(reading.inputs[0].name() +
-                           (is_of_several ? " with the files after it" : ""));
-  keeps_order_.push_back(std::ranges::any_of(reading.inputs,
-                                             [](const Input& input) {
-                                               return input.band == Input::all_bands ||
-                                                      input.name().starts_with('@') ||
-                                                      std::holds_alternative<Array>(input.from);
-                                             }) ||
-                         (is_of_several && !are_several_files));
+  std::vector<Entry> found;
   for (Input input : reading.inputs) {
     const auto* name = std::get_if<std::string>(&input.from);
     std::vector<std::string> files = name != nullptr && !plainly_names_features(*name, job.features)
                                          ? list_set(*name, opener_.context)
                                          : std::vector<std::string>();
     if (!files.empty()) leave_out_outputs(job, *name, files, own_outputs);
-    if (!reading.is_stack || files.empty()) {
-      if (reading.is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)
+    if (!is_stack || files.empty()) {
+      if (is_stack && !is_of_several && input.band == 1 && !input.band_is_chosen)
         input.band = Input::all_bands;
-      const bool is_layer = are_several_files && name != nullptr && input.band != Input::all_bands;
-      entries.push_back({input, index, std::move(files), is_layer});
+      const bool is_layer =
+          are_several_rasters(reading.inputs) && name != nullptr && input.band != Input::all_bands;
+      found.push_back({input, index, std::move(files), is_layer});
       continue;
     }
-    if (input.band == Input::all_bands)
+    if (input.band == Input::all_bands && reading.is_stack)
       fail(
           ErrorKind::usage,
           "{} is a stack with a layer for each file, so `--band all` cannot apply; choose one band",
           *name);
     for (const std::string& file : files) {
       input.from = file;
-      entries.push_back({input, index, {}, true});
+      found.push_back({input, index, {}, true});
     }
   }
+  return found;
 }
 
 // A file may hold rasters and features, and is then a raster unless an option says otherwise.
@@ -135,6 +153,7 @@ void Inputs::open_entries(const Job& job) {
   for (Entry& entry : entries) {
     const auto can_share = [&](const Entry* other) {
       return !other->is_layer && other->input.band != Input::all_bands &&
+             other->files == entry.files && other->date == entry.date &&
              is_same_raster(other->input, entry.input) &&
              other->input.resampling == entry.input.resampling;
     };
@@ -151,6 +170,8 @@ void Inputs::open_entries(const Job& job) {
                                       void_listener(entry.input.name(), opener_.context)});
   }
 
+  rasters.clear();
+  planes.clear();
   rasters.resize(firsts.size());
   const bool are_all_layers = std::ranges::all_of(entries, &Entry::is_layer);
   for_each_on_threads(firsts.size(),
@@ -160,7 +181,8 @@ void Inputs::open_entries(const Job& job) {
                         if (entry.is_layer) opener_.context.check_stop();
                         rasters[i] = open_entry(entry, requests[i], job);
                         if (!rasters[i].features) describe_values(rasters[i]);
-                        if (entry.is_layer) check_is_one_layer_or_a_series(rasters[i]);
+                        if (entry.is_layer && entry.input.band != Input::all_bands)
+                          check_is_one_layer_or_a_series(rasters[i]);
                       });
 
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -174,16 +196,16 @@ void Inputs::open_entries(const Job& job) {
 
 void Inputs::order_layers(const Wiring& wiring) {
   const auto reading_of = [this](const Plane& plane) { return entries[plane.entry].reading; };
-  const auto date_of = [this](const Plane& plane) {
+  const auto date = [this](const Plane& plane) {
     return rasters[plane.raster].raster.bands[plane.band].date;
   };
   for (std::size_t reading = 0; reading < keeps_order_.size(); ++reading) {
     const std::span layers(std::ranges::lower_bound(planes, reading, {}, reading_of),
                            std::ranges::upper_bound(planes, reading, {}, reading_of));
-    const auto [first, last] = std::ranges::minmax(layers, {}, date_of);
-    if (!wiring.readings[reading].is_stack || !date_of(first) || date_of(first) == date_of(last))
+    const auto [first, last] = std::ranges::minmax(layers, {}, date);
+    if (!wiring.readings[reading].is_stack || !date(first) || date(first) == date(last))
       keeps_order_[reading] = true;
-    if (!keeps_order_[reading]) std::ranges::stable_sort(layers, {}, date_of);
+    if (!keeps_order_[reading]) std::ranges::stable_sort(layers, {}, date);
   }
 }
 
@@ -201,13 +223,19 @@ std::vector<const OpenedInput*> Inputs::leaders_of_grid(const Wiring& wiring) co
 
 void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
   const std::vector<const OpenedInput*> leaders = leaders_of_grid(wiring);
-  const bool is_chosen = chooses_grid(job);
+  const auto differs = [&](const OpenedInput* other) {
+    return grid_difference(leaders[0]->raster.grid, *other).has_value();
+  };
+  const bool is_chosen = chooses_grid(job) || (job.group && std::ranges::any_of(leaders, differs));
   if (overview) {
     grid_ = *overview;
   } else if (leaders.empty() && job.grid.like.empty()) {
     grid_ = grid_round_features(job.grid, rasters);
   } else {
-    grid_ = is_chosen ? job_grid(job, leaders, opener_) : leaders[0]->raster.grid;
+    // With groups the grid covers every scene of the first input.
+    std::set<std::size_t> scenes;
+    for (const Plane& plane : planes_of(0)) scenes.insert(job.group ? plane.raster : 0);
+    grid_ = is_chosen ? job_grid(job, leaders, scenes.size(), opener_) : leaders[0]->raster.grid;
   }
   const Grid unturned = grid_;
   if (!overview) grid_ = turned_to_selection(job, unturned, rasters);
@@ -247,8 +275,12 @@ std::vector<Graph::Input> Inputs::layers() const {
   std::vector<Graph::Input> readings;
   for (const std::string& name : reading_names_)
     readings.push_back({name, {}, !keeps_order_[readings.size()]});
-  for (std::size_t plane = 0; plane < planes.size(); ++plane)
-    readings[entries[planes[plane].entry].reading].bands.push_back(bands[plane]);
+  for (std::size_t plane = 0; plane < planes.size(); ++plane) {
+    const std::size_t reading = entries[planes[plane].entry].reading;
+    readings[reading].bands.push_back(bands[plane]);
+    if (!groups.empty() && is_series_[reading])
+      readings[reading].groups.push_back(plane_groups_[plane]);
+  }
   return readings;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <vector>
 
 #include "io/read/input.hpp"
+#include "job/path_marks.hpp"
 #include "plan/graph.hpp"
 
 namespace rasterproc {
@@ -37,7 +39,12 @@ class Inputs {
     std::vector<std::string> files{};  ///< Those of its set, if it is a mosaic.
     bool is_layer = false;             ///< Whether it is one of the files of a stack.
     std::size_t raster = 0;
+    std::optional<Date> date{};      ///< That of a group, if it is the mosaic of one.
+    std::set<std::size_t> groups{};  ///< Those that read it. Empty if all do.
 
+    [[nodiscard]] bool serves(std::optional<std::size_t> group) const {
+      return !group || groups.empty() || groups.contains(*group);
+    }
     /// A file of a stack gives all the steps of its time axis, unless a band is chosen.
     [[nodiscard]] bool takes_all_bands() const {
       return input.band == Input::all_bands ||
@@ -78,10 +85,20 @@ class Inputs {
   mutable PartCache cache;
 
  private:
-  void list(const Job& job, const Wiring::Reading& reading, std::size_t index);
+  [[nodiscard]] std::vector<Entry> entries_of(const Job& job, const Wiring::Reading& reading,
+                                              std::size_t index, bool is_stack);
   void open_entries(const Job& job);
   [[nodiscard]] OpenedInput open_entry(const Entry& entry, const std::vector<BandRequest>& bands,
                                        const Job& job) const;
+  /// These are in input_groups.cpp.
+  [[nodiscard]] std::optional<Date> date_of(const Plane& plane) const;
+  [[nodiscard]] std::span<const Plane> planes_of(std::size_t reading) const;
+  [[nodiscard]] std::vector<bool> find_series(const Wiring& wiring) const;
+  [[nodiscard]] std::vector<Entry> mosaics_of(const Wiring::Reading& reading, std::size_t index,
+                                              Grouping grouping) const;
+  void join_within_groups(const Job& job, const Wiring& wiring);
+  void assign_groups(Grouping grouping);
+
   void order_layers(const Wiring& wiring);
   [[nodiscard]] std::vector<const OpenedInput*> leaders_of_grid(const Wiring& wiring) const;
   void align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview);
@@ -90,6 +107,8 @@ class Inputs {
   std::vector<std::string> reading_names_;
   std::vector<bool>
       keeps_order_;  ///< For each reading, whether its layers go by position and not by date.
+  std::vector<bool> is_series_;  ///< For each reading, whether the job's groups divide it.
+  std::vector<std::size_t> plane_groups_;  ///< For each plane of such a reading.
   Grid grid_;
 
  public:
@@ -98,9 +117,7 @@ class Inputs {
   std::vector<Plane> planes;
   std::vector<Band> bands;  ///< One for each plane.
   std::vector<OwnOutput> own_outputs;
+  std::vector<DateGroup> groups;  ///< In order. There are none without Job::group.
 };
-
-/// What stands in an output's path for the stem of each file of a set.
-constexpr std::string_view name_mark = "{name}";
 
 }  // namespace rasterproc

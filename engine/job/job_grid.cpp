@@ -41,13 +41,14 @@ GeoTransform lattice_for(const std::optional<Resolution>& resolution,
 }
 
 /// `grids` has those of each input's lattices.
-Rect extent_on(const Grid& lattice, const std::optional<Coverage>& coverage,
+Rect extent_on(const Grid& lattice, std::optional<Coverage> coverage, std::size_t firsts,
                const std::vector<std::vector<Grid>>& grids,
                const std::vector<const OpenedInput*>& inputs) {
   Rect cells = cells_under_all(lattice.transform.value(), grids[0]);
-  for (std::size_t i = 1; coverage && i < grids.size(); ++i) {
+  for (std::size_t i = 1; i < grids.size() && (coverage || i < firsts); ++i) {
     const Grid own = cropped(lattice, cells_under_all(lattice.transform.value(), grids[i]));
-    cells = combined_cells(lattice.transform.value(), cells, own, *coverage);
+    cells = combined_cells(lattice.transform.value(), cells, own,
+                           coverage.value_or(Coverage::union_of_all));
     if (!cells.empty()) continue;
     fail(ErrorKind::input,
          "{} shares no ground with {}{}; check their CRSs, or give `--extent union`",
@@ -61,7 +62,8 @@ Crs requested_crs(const GridRequest& request, const Crs& otherwise) {
   return with_error_prefix(ErrorKind::usage, "`--dst-crs`", [&] { return parse_crs(request.crs); });
 }
 
-Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& inputs) {
+Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& inputs,
+                    std::size_t firsts) {
   const GridRequest& request = job.grid;
   const bool keeps_totals = std::ranges::count(job.inputs, Resampling::sum, &Input::resampling) > 0;
   const Grid& first = inputs[0]->raster.grid;
@@ -82,7 +84,7 @@ Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& input
     grids.insert(grids.end(), by_input.back().begin(), by_input.back().end());
   }
   const Grid lattice{{}, lattice_for(request.resolution, grids), crs};
-  Grid grid = cropped(lattice, extent_on(lattice, request.extent, by_input, inputs));
+  Grid grid = cropped(lattice, extent_on(lattice, request.extent, firsts, by_input, inputs));
   if (difference(grid, first) || !crs_agree(crs, first.crs)) return grid;
   grid = first;
   // The same map may have other heights, or name none so that none are converted.
@@ -127,11 +129,12 @@ Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInp
   return cropped(lattice, *all);
 }
 
-Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, const Opener& opener) {
+Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, std::size_t firsts,
+              const Opener& opener) {
   const GridRequest& request = job.grid;
   Grid grid;
   if (request.like.empty()) {
-    grid = requested_grid(job, inputs);
+    grid = requested_grid(job, inputs, firsts);
   } else if (!request.crs.empty() || request.resolution || request.extent) {
     fail(ErrorKind::usage,
          "`--like` gives the whole grid; leave out `--dst-crs`, `--resolution` and `--extent`");

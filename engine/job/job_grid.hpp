@@ -11,7 +11,9 @@ namespace rasterproc {
 bool chooses_grid(const Job& job);
 
 /// The grid that the request gives for those inputs, which are still on their own grids.
-Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, const Opener& opener);
+/// By default it covers that many `firsts` of the inputs.
+Grid job_grid(const Job& job, const std::vector<const OpenedInput*>& inputs, std::size_t firsts,
+              const Opener& opener);
 
 /// The grid of a job that has no raster: the request's cells, round all the features.
 Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInput>& inputs);

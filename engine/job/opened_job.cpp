@@ -79,11 +79,20 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
   return period;
 }
 
+bool has_only_small_tiles(const Resources& resources) {
+  return resources.device_memory_bytes.value_or(gib) < 32 * mib ||
+         resources.host_memory_bytes.value_or(gib) < 128 * mib ||
+         resources.tile.value_or(Size{512, 512}).area() < 512 * 512;
+}
+
 Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& context) {
   Graph::Site site{opened.ground.surroundings(opening.overview.has_value()),
                    [&] { return period_of(opened.inputs, context); }};
   site.surroundings.files = opened.table_files;
   site.crs_metres = opened.ground.crs_metres();
+  site.groups = opened.inputs.groups;
+  site.joins_groups = !has_mark(opened.job, date_mark);
+  if (has_only_small_tiles(opened.job.resources)) site.most_unrolled_cells = 8;
   if (!opened.job.check) site.fold_within = opened.inputs.grid().size;
   return {opened.wiring, opened.inputs.layers(), site};
 }
@@ -128,10 +137,11 @@ OpenedJob::OpenedJob(const Job& request, JobContext& context, const Opening& ope
              job.resources),
       sites(graph, job, inputs.grid(), context),
       consumers(open_consumers(opening.purpose == Opening::Purpose::outline, context)),
-      measurements(job.measurements, graph, phases,
-                   consumers.size() == 1 && consumers[0] && consumers[0]->works_in_parts()
-                       ? consumers[0].get()
-                       : nullptr) {
+      measurements(
+          job.measurements, graph, phases,
+          consumers.size() == 1 && !job.group && consumers[0] && consumers[0]->works_in_parts()
+              ? consumers[0].get()
+              : nullptr) {
   validate(*this, opening.purpose);
   warn_about_inputs(*this, context);
   prepare_inputs(opening.purpose);
@@ -213,7 +223,7 @@ std::vector<ResolvedOutput> OpenedJob::resolve_outputs() {
 
 void OpenedJob::prepare_inputs(Opening::Purpose purpose) {
   using enum Opening::Purpose;
-  if (is_per_file() && graph.halo != Halo{}) inputs.cache.keep_all_blocks();
+  if (file_mark() == name_mark && graph.halo != Halo{}) inputs.cache.keep_all_blocks();
   if (purpose == outline) return;
   for (OpenedInput& input : inputs.rasters) {
     input.stamp_files(cells_read(window));
@@ -223,8 +233,8 @@ void OpenedJob::prepare_inputs(Opening::Purpose purpose) {
     return consumer && consumer->setup.taken().stores.empty() &&
            !consumer->may_need(intersection(window, {window.x, window.y, 1024, 512}));
   };
-  if (purpose == first_run && !job.resume && !cutline && !inputs.entries[0].is_layer &&
-      std::ranges::none_of(phases.earlier(), &Phase::is_on_demand) &&
+  if (purpose == first_run && !job.resume && !cutline && !job.group &&
+      !inputs.entries[0].is_layer && std::ranges::none_of(phases.earlier(), &Phase::is_on_demand) &&
       std::ranges::none_of(consumers, may_skip_cells))
     start_decoding(job.resources, cells_read(window), inputs.rasters);
 }
@@ -235,7 +245,8 @@ Delivery OpenedJob::delivery() const {
           .resources = job.resources,
           .resumes = job.resume,
           .keeps_unfinished = job.resume || job.keeps_unfinished,
-          .measurements = job.measurements};
+          .measurements = job.measurements,
+          .later_groups = job.group && !is_per_file() ? std::ssize(inputs.groups) - 1 : 0};
 }
 
 bool OpenedJob::uses_only_files() const {
@@ -277,12 +288,10 @@ bool OpenedJob::uses_ground() const {
   return std::ranges::any_of(graph.kernels, &BoundKernel::uses_ground);
 }
 
-bool OpenedJob::is_per_file() const {
-  const auto has_mark = [](const ResolvedOutput& output) {
-    return output.is_path() && output.name.find(name_mark) != std::string::npos;
-  };
+std::string_view OpenedJob::file_mark() const {
+  if (has_mark(job, date_mark)) return date_mark;
   const bool is_of_a_set = inputs.rasters[0].set || inputs.entries[0].is_layer;
-  return is_of_a_set && std::ranges::any_of(outputs, has_mark);
+  return is_of_a_set && has_mark(job, name_mark) ? name_mark : "";
 }
 
 Rect OpenedJob::cells_read(const Rect& part) const {
@@ -291,8 +300,11 @@ Rect OpenedJob::cells_read(const Rect& part) const {
                                       : whole(raster);
 }
 
-void OpenedJob::check_inputs_unchanged(const Rect& part) const {
-  for (const OpenedInput& input : inputs.rasters) {
+void OpenedJob::check_inputs_unchanged(const Rect& part, std::optional<std::size_t> group) const {
+  std::set<std::size_t> read;
+  for (const Inputs::Entry& entry : inputs.entries) {
+    if (!entry.serves(group) || !read.insert(entry.raster).second) continue;
+    const OpenedInput& input = inputs.rasters[entry.raster];
     input.check_files_unchanged(cells_read(part));
     if (input.origin) input.origin->check_remote_unchanged();
   }

@@ -13,7 +13,8 @@
 
 namespace rasterproc {
 
-/// The outputs that are written together: a job's own, or those for one file of its set.
+/// The outputs that are written together: a job's own, or those for one file of its set or one
+/// group.
 struct Delivery {
   Rect window;
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
@@ -25,7 +26,14 @@ struct Delivery {
   std::vector<Measurement> measurements{};  ///< Those that are known, on which the cells depend.
   /// Its file's place in the first input's set, if others overlap that: see FileSet::OwnView.
   std::optional<std::size_t> own_file{};
+  std::optional<std::size_t> group{};  ///< The one of Graph::groups that it is for.
+  /// The groups whose rows follow the first's in each table. Each takes a sweep of its own.
+  std::int64_t later_groups = 0;
 
+  [[nodiscard]] std::int64_t cells_of_later_groups() const {
+    return window.area() * later_groups *
+           std::ranges::count(outputs, true, &ResolvedOutput::is_table);
+  }
   [[nodiscard]] std::int64_t cells() const { return window.area() * std::ssize(outputs); }
 };
 
@@ -37,8 +45,10 @@ struct OpenedJob {
 
   [[nodiscard]] Delivery delivery() const;
 
-  /// Whether the outputs' paths stand for one for each file of the first input.
-  [[nodiscard]] bool is_per_file() const;
+  /// What makes the outputs' paths stand for one for each file of the first input, or for each
+  /// group. Empty if nothing does.
+  [[nodiscard]] std::string_view file_mark() const;
+  [[nodiscard]] bool is_per_file() const { return !file_mark().empty(); }
   /// Whether it borrows nothing from the caller, so that a later job can take it up.
   [[nodiscard]] bool uses_only_files() const;
   /// Whether it can write its outputs again, once a cell has shown that one needs a mask.
@@ -50,7 +60,7 @@ struct OpenedJob {
   /// The cells that a part of the result depends on: see cells_to_read.
   [[nodiscard]] Rect cells_read(const Rect& part) const;
   /// Throws InputChanged if what the job has read for that part is no longer as it was.
-  void check_inputs_unchanged(const Rect& part) const;
+  void check_inputs_unchanged(const Rect& part, std::optional<std::size_t> group = {}) const;
 
   /// The memory that a kernel which ends a chain may hold while it is swept.
   [[nodiscard]] std::uint64_t allowance_bytes() const;

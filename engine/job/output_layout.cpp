@@ -34,6 +34,8 @@ OutputFormat format_for(const ResolvedOutput& output, const Raster& raster, bool
 /// The input whose bands an output has one for one, if there is such an input.
 const OpenedInput* input_alike(const OpenedJob& opened, const Graph::Output& result) {
   const Inputs& inputs = opened.inputs;
+  // Of a time axis, nothing holds for the groups.
+  if (opened.job.group && (result.joins_groups || inputs.bands[0].date_is_of_axis)) return nullptr;
   if (opened.graph.kernels[result.kernels.back()].channels > 1) return inputs.rasters.data();
   for (const Inputs::Entry& entry : inputs.entries) {
     const OpenedInput& input = inputs.rasters[entry.raster];
@@ -83,11 +85,13 @@ void avoid_mask(const OpenedJob& opened, const Graph::Output& result, const Reso
 OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::size_t output,
                        Precision precision) {
   const ResolvedOutput& target = delivery.outputs[output];
-  Graph::Output result = opened.graph.outputs[output];
+  Graph::Output result = opened.graph.outputs_of(delivery.group)[output];
   std::optional<Raster> consumed;
   if (result.consumption) {
-    const bool is_wide =
-        std::ranges::any_of(result.values, std::bind_front(&Graph::is_wide_source, &opened.graph));
+    const auto is_wide_source = std::bind_front(&Graph::is_wide_source, &opened.graph);
+    bool is_wide = std::ranges::any_of(result.values, is_wide_source);
+    for (const Graph::Group& group : *opened.graph.groups)
+      is_wide = is_wide || std::ranges::any_of(group.outputs[output].values, is_wide_source);
     consumed = raster_to_reduce(delivery.window.size(), result.values.size(),
                                 is_wide ? Precision::float64 : precision);
     if (target.is_table) return {*consumed, {}, consumed};

@@ -11,7 +11,8 @@ namespace {
 
 /// Files with the same cells are dates or layers, such as a DEM's quality, and not tiles.
 void refuse_twins(const OpenedJob& opened, const OpenedInput& input) {
-  const bool has_own_outputs = opened.is_per_file() && input.name == opened.inputs.rasters[0].name;
+  const bool has_own_outputs =
+      opened.file_mark() == name_mark && input.name == opened.inputs.rasters[0].name;
   if (is_file_list(input.name) || (has_own_outputs && opened.graph.operation() == nullptr)) return;
   const auto twins = input.set->twins();
   if (!twins) return;
@@ -20,8 +21,9 @@ void refuse_twins(const OpenedJob& opened, const OpenedInput& input) {
       "{} and {} cover the same cells, so one would hide the other in the mosaic of {}; choose the "
       "files with a pattern, {}, or name them in a @list to lay the last on top",
       twins->first, twins->second, input.name,
-      has_own_outputs ? "run a job for each, since a step works on the whole mosaic"
-                      : "put {name} in the output for a result from each");
+      opened.job.group  ? "combine the scenes of each group with the kernel series"
+      : has_own_outputs ? "run a job for each, since a step works on the whole mosaic"
+                        : "put {name} in the output for a result from each");
 }
 
 /// An earlier result that was left among the delivered files would pass for a layer.
@@ -51,7 +53,7 @@ void refuse_results_among_layers(const OpenedJob& opened) {
 void check_sets(const OpenedJob& opened) {
   for (const OpenedInput& input : opened.inputs.rasters) {
     if (!input.set) continue;
-    if (!chooses_grid(opened.job)) input.set->check_one_lattice();
+    if (!chooses_grid(opened.job) && !opened.job.group) input.set->check_one_lattice();
     refuse_twins(opened, input);
   }
   refuse_results_among_layers(opened);

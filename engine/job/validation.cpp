@@ -16,6 +16,8 @@
 namespace rasterproc {
 namespace {
 
+constexpr int most_repeats = 1'000'000;
+
 /// An operation that gives lengths can follow the true ground only where rows are parallels.
 void check_operations_can_measure(const OpenedJob& opened) {
   for (const BoundKernel& kernel : opened.graph.kernels) {
@@ -92,11 +94,11 @@ void check_endings(const OpenedJob& opened, Opening::Purpose purpose) {
     if (ending == nullptr) continue;
     const std::string& name = ending->file->info.name;
     const Output& output = opened.outputs[i].settings;
-    if (opened.is_per_file())
+    if (opened.file_mark() == name_mark)
       fail(ErrorKind::usage, "{} takes a set as one mosaic, so no output's name can have {} in it",
            name, name_mark);
-    const bool is_in_parts =
-        opened.job.is_part && !(opened.consumers[i] && opened.consumers[i]->works_in_parts());
+    const bool is_in_parts = opened.job.is_part && (opened.job.group || !opened.consumers[i] ||
+                                                    !opened.consumers[i]->works_in_parts());
     if (purpose == Opening::Purpose::windows || is_job_file(output) || is_in_parts)
       fail(ErrorKind::usage,
            "{} cannot be computed piece by piece; run it on one machine, from a file or an array",
@@ -127,6 +129,13 @@ Job validated(Job job) {
   if (resources.tile && whole(*resources.tile).empty())
     fail(ErrorKind::usage, "`--tile` must be at least 1x1");
   if (resources.threads.value_or(1) < 1) fail(ErrorKind::usage, "`--threads` must be at least 1");
+  for (const Chain& chain : job.chains) {
+    for (const Step& step : chain.steps) {
+      if (step.repeat.value_or(1) < 1 || step.repeat > most_repeats)
+        fail(ErrorKind::usage, "`--repeat` must be from 1 to {}", most_repeats);
+    }
+  }
+  check_marks(job);
   return job;
 }
 
@@ -136,7 +145,9 @@ void refuse_operations(const Graph& graph, std::string_view whatever) {
        "{} needs the whole raster at once, and {} is computed piece by piece; run it on one "
        "machine, from a file or an array to "
        "a file or an array, and go on from that",
-       graph.operation()->file->title(), whatever);
+       graph.operation()->file->title() +
+           (graph.operation()->is_operation() ? "" : " with so many repeats"),
+       whatever);
 }
 
 void refuse_work_in_place(const ResolvedOutput& output, const Inputs& inputs) {

@@ -147,6 +147,8 @@ const std::vector<OptionRow>& option_rows() {
       "inputs", "Step::from"}, computation, field<parse_names, &Step::from>},
     {{step, "as", one, "NAME", "Name the result; the next step starts from the inputs",
       "name", "Step::known_as"}, computation, verbatim<&Step::known_as>},
+    {{step, "repeat", one, "N", "Run it N times, each on the outputs of the last",
+      "repeat", "Step::repeat"}, computation, field<parse_int, &Step::repeat>},
 
     {{input, "band", one_per_input, "N[,N...]|all", "The band for each input of the kernel (default: 1)",
       "band", "Input::band"}, data, Access<Input>{set_band, band_of}},
@@ -156,6 +158,8 @@ const std::vector<OptionRow>& option_rows() {
       "open_options", "Input::open_options"}, data, repeated<&Input::open_options>},
     {{input, "name", one_per_input, "NAME[,NAME...]", "A name for each input; NAME=INPUT does the same",
       "name", "Input::known_as"}, data, verbatim<&Input::known_as>},
+    {{input, "group", one, "PERIOD", "Run for each day, month, year, calendar_month or season",
+      "group", "Job::group"}, computation, field<parse_grouping, &Job::group>},
 
     {{grid, "like", one, "FILE", "Compute on that raster's grid",
       "like", "GridRequest::like"}, resolved, verbatim<&Job::grid, &GridRequest::like>},

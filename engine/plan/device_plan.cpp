@@ -76,6 +76,7 @@ DevicePlan::DevicePlan(const Graph& graph, PlanRequest request, Device& device, 
 // Throws the budget's error if the job does not fit even when the device's memory is not counted.
 void DevicePlan::exceed_host_ceiling(const Workload& work, JobContext& context) {
   limits_.host_covers_device = false;
+  exceeds_host_ceiling_ = true;
   adopt(plan_budget(limits_, work, request_.resources.tile), work);
   // The very smallest plan would compute a tile of a few cells for each halo that it reads.
   const std::uint64_t least = least_device_bytes(work);

@@ -32,6 +32,7 @@ class DevicePlan {
   /// Puts measured numbers into the tables.
   void pass_numbers(const MeasuredNumbers& numbers);
 
+  [[nodiscard]] bool exceeds_host_ceiling() const { return exceeds_host_ceiling_; }
   /// Warns if most of what is read is halo.
   void warn_of_waste(JobContext& context) const;
 
@@ -70,6 +71,7 @@ class DevicePlan {
   Limits limits_;
   Layout layout_;
   Plan summary_;
+  bool exceeds_host_ceiling_ = false;
 };
 
 }  // namespace rasterproc

@@ -35,8 +35,10 @@ void set_periods(Graph& graph, std::int64_t globe) {
   for (const Graph::Node& node : graph.nodes) {
     BoundKernel& kernel = graph.kernels[node.kernel];
     kernel.period = kernel.has_own_edge && kernel.looks_sideways() ? 0 : globe;
-    for (const std::size_t value : node.inputs)
-      kernel.period = std::min(kernel.period, periods[value]);
+    for (const std::size_t value : node.inputs) {
+      const auto& copied = graph.values[value].derivation;
+      kernel.period = std::min(kernel.period, periods[copied ? copied->of[0] : value]);
+    }
     for (const std::size_t value : node.outputs) periods[value] = kernel.period;
     if (kernel.halo.x > 0) graph.period = std::max(graph.period, kernel.period);
   }
@@ -110,6 +112,13 @@ void add_statistics(Graph& graph, std::size_t kernel, std::size_t measure) {
   }
 }
 
+void store_what_is_traced(Graph& graph, Graph::Output& output) {
+  if (!output.consumption || output.consumption->stores.empty()) return;
+  Graph::Consumption& taken = *output.consumption;
+  taken.period = graph.kernels[graph.nodes[graph.node_giving(output.values[0])].kernel].period;
+  for (auto& [name, value] : taken.stores) value = stored(graph, value, taken.period);
+}
+
 void add_derived_values(Graph& graph) {
   using enum Graph::Derivation::Kind;
   for (std::size_t kernel = 0; kernel < graph.kernels.size(); ++kernel) {
@@ -129,11 +138,9 @@ void add_derived_values(Graph& graph) {
         node.operands.push_back(stored(graph, node.inputs[*place], kernel.period));
     }
   }
-  for (Graph::Output& output : graph.outputs) {
-    if (!output.consumption || output.consumption->stores.empty()) continue;
-    Graph::Consumption& taken = *output.consumption;
-    taken.period = graph.kernels[graph.nodes[graph.node_giving(output.values[0])].kernel].period;
-    for (auto& [name, value] : taken.stores) value = stored(graph, value, taken.period);
+  for (Graph::Output& output : graph.outputs) store_what_is_traced(graph, output);
+  for (Graph::Group& group : *graph.groups) {
+    for (Graph::Output& output : group.outputs) store_what_is_traced(graph, output);
   }
 }
 
@@ -184,8 +191,8 @@ void compute_margins(Graph& graph) {
     return graph.kernels[node.kernel].held(graph.kernels[node.kernel].halo);
   };
   graph.halo = spread_backwards(graph, [&](Graph::Node& node, Halo margin) {
-    node.margin = margin;
-    return margin + halo_of(node);
+    node.margin = graph.is_one_tile ? Halo{} : margin;
+    return node.margin + halo_of(node);
   });
   std::set<std::size_t> needs;
   graph.reach = spread_backwards(graph, [&](const Graph::Node& node, Halo margin) {
@@ -210,7 +217,7 @@ void compute_margins(Graph& graph) {
 
 Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Site& site)
     : crs_metres(site.crs_metres) {
-  const auto twins = add_steps(*this, wiring, given, site.surroundings);
+  const auto twins = add_steps(*this, wiring, given, site);
   if (std::ranges::any_of(kernels, &BoundKernel::looks_sideways)) set_periods(*this, site.globe());
   for (const auto& [own, twin] : twins) kernels[own].period = kernels[twin].period;
   add_derived_values(*this);
@@ -226,6 +233,21 @@ Graph::Graph(const Wiring& wiring, const std::vector<Input>& given, const Site& 
       wide_type = PixelType::float64;
   }
   compute_margins(*this);
+  if (!groups->empty()) needs = with_outputs(all_outputs()).needs;
+}
+
+std::vector<Graph::Output> Graph::all_outputs() const {
+  std::vector<Output> all = outputs;
+  for (const Group& group : *groups)
+    all.insert(all.end(), group.outputs.begin(), group.outputs.end());
+  return all;
+}
+
+Graph Graph::as_one_tile() const {
+  Graph whole = *this;
+  whole.is_one_tile = true;
+  compute_margins(whole);
+  return whole;
 }
 
 Graph Graph::giving(std::vector<std::size_t> wanted) const {
@@ -276,7 +298,8 @@ bool Graph::only_copies() const {
 
 const BoundKernel* Graph::operation() const {
   const auto found = std::ranges::find_if(kernels, &BoundKernel::is_operation);
-  return found != kernels.end() ? &*found : nullptr;
+  if (found != kernels.end()) return &*found;
+  return loops.empty() ? nullptr : &kernels[loops[0].kernel];
 }
 
 bool Graph::is_picture(const Output& output) const {

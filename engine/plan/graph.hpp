@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include "core/date_group.hpp"
 #include "kernel/bound_kernel.hpp"
 #include "kernel/expression/measure.hpp"
 #include "plan/wiring.hpp"
@@ -61,9 +62,14 @@ struct Graph {
     std::string layer{};           ///< For one of several layers, what the input calls that layer.
     std::optional<Date> date{};
     bool hides_voids = false;  ///< For an input: see Band::on_void.
-    bool is_stored = false;    ///< Whether an operation on the whole raster makes it, beforehand.
+    bool is_stored = false;    ///< Whether an operation or a Loop makes it, beforehand.
     std::optional<Derivation> derivation{};
     std::optional<Packing> packing{};  ///< For an input, or a copy of one.
+
+    /// Whether it has been breached or filled, so that any pit in it is a real sink.
+    [[nodiscard]] bool is_conditioned() const {
+      return is_stored && name.ends_with("_depressions");
+    }
   };
 
   /// Where a kernel's measure is found.
@@ -107,13 +113,34 @@ struct Graph {
     std::vector<std::size_t> steps{};    ///< The steps of the wiring that it depends on, in order.
     std::size_t layers = 1;  ///< The bands are the result's planes for each layer in turn.
     std::optional<Consumption> consumption{};
+    std::vector<DateGroup> groups{};  ///< In a job with groups, that of each value.
+    bool joins_groups = false;        ///< Whether it has the bands of every group in turn.
+  };
+
+  /// What the job gives for one group of dates.
+  struct Group {
+    DateGroup dates;
+    std::vector<Output> outputs;
+  };
+
+  /// A step that is repeated too often for one sweep. Its first run is stored as the `state`. Each
+  /// round then sweeps some more steps of that, and stores their result in its place.
+  struct Loop {
+    std::size_t kernel = 0;
+    std::int64_t steps = 0;                ///< Those after the first.
+    std::vector<std::size_t> state{};      ///< One value for each of the step's outputs.
+    std::vector<std::size_t> constants{};  ///< The stored copies of its other inputs.
+    /// What the state is after one step, after two, and so on up to the longest round.
+    std::vector<std::vector<std::size_t>> after{};
+    std::vector<std::size_t> results{};  ///< What it is at the end.
   };
 
   /// The layers of one of the wiring's readings.
   struct Input {
     std::string name;
     std::vector<Band> bands;
-    bool pairs_by_date = false;  ///< Whether the layers are in the order of their dates.
+    bool pairs_by_date = false;         ///< Whether the layers are in the order of their dates.
+    std::vector<std::size_t> groups{};  ///< That of each layer, unless they serve every group.
   };
 
   /// What a graph must know of the raster that it lies on.
@@ -124,6 +151,10 @@ struct Graph {
     /// The raster's size, if halos may be folded: see fold_halo.
     std::optional<Size> fold_within{};
     double crs_metres = 1;  ///< The unit of heights that the CRS implies.
+    std::vector<DateGroup> groups{};
+    bool joins_groups = false;  ///< Whether a raster has all groups, and not a file for each.
+    /// The farthest that a repeated step may reach in all, to be one sweep and no Loop.
+    std::int64_t most_unrolled_cells = 128;
   };
 
   /// Binds the steps' kernels, and makes their nodes. The first values are the `given` layers.
@@ -133,6 +164,10 @@ struct Graph {
   /// The same graph with those values as its only output, for a sweep that needs no more.
   [[nodiscard]] Graph giving(std::vector<std::size_t> wanted) const;
   [[nodiscard]] Graph with_outputs(std::vector<Output> wanted) const;
+
+  /// The same graph for a sweep whose one tile is the whole raster. No step then computes a margin
+  /// for the next, since what lies beyond the tile follows from the edge rule.
+  [[nodiscard]] Graph as_one_tile() const;
 
   /// Whether an output is the four channels of a colour picture.
   [[nodiscard]] bool is_picture(const Output& output) const;
@@ -149,6 +184,12 @@ struct Graph {
   [[nodiscard]] double height_metres(std::size_t value) const;
   /// The place of the node whose output a value is.
   [[nodiscard]] std::size_t node_giving(std::size_t value) const;
+  /// The outputs of that group, or else the graph's own.
+  [[nodiscard]] const std::vector<Output>& outputs_of(std::optional<std::size_t> group) const {
+    return group ? (*groups)[*group].outputs : outputs;
+  }
+  /// Those, and the outputs of every group.
+  [[nodiscard]] std::vector<Output> all_outputs() const;
   /// The kernel that ends an output's chain with something other than its cells, or null.
   [[nodiscard]] const BoundKernel* ending_of(const Output& output) const {
     return output.consumption ? &kernels[output.kernels.back()] : nullptr;
@@ -160,7 +201,7 @@ struct Graph {
   [[nodiscard]] bool only_copies(const Output& output) const;
   [[nodiscard]] bool only_copies() const;
 
-  /// The first operation on the whole raster, or null.
+  /// The first operation on the whole raster, or else the kernel of the first loop, or null.
   [[nodiscard]] const BoundKernel* operation() const;
 
   /// The names of the kernels whose OpenCL the user has written.
@@ -178,12 +219,17 @@ struct Graph {
   std::vector<std::size_t> kernel_of_step;
   std::vector<Value> values;
   std::vector<Node> nodes;  ///< Each comes after those whose outputs it takes.
+  /// With groups, an output that does not join them is the first group's.
   std::vector<Output> outputs;
+  std::shared_ptr<std::vector<Group>> groups = std::make_shared<std::vector<Group>>();
+  std::vector<Loop> loops;
+  bool is_one_tile = false;
   std::vector<std::size_t> sources;  ///< The values that a sweep reads, one for each input plane.
   Halo halo;                         ///< How far round a tile the inputs are read.
   Halo reach;  ///< How far round a window its result depends on the inputs, through levels too.
   /// What earlier phases must have made for a sweep of the outputs: stored sources, statistics and
-  /// levels, in rising order. Levels are read within `halo`.
+  /// levels, in rising order. Those of a job's own graph are for all its groups. Levels are read
+  /// within `halo`.
   std::vector<std::size_t> needs;
   /// If the halo at one side of the raster is read from the other, the columns in which the raster
   /// goes round the globe. Otherwise 0.

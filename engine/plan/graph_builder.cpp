@@ -2,62 +2,60 @@
 
 #include <algorithm>
 #include <deque>
-#include <limits>
 #include <set>
 
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
-#include "core/units.hpp"
+#include "core/text.hpp"
 #include "kernel/arguments.hpp"
-#include "plan/values.hpp"
+#include "plan/node_builder.hpp"
 
 namespace rasterproc {
 namespace {
-
-using Indices = std::vector<std::size_t>;
 
 /// A value for each layer, and the input that has given it its number of layers.
 struct LayerValues {
   Indices values{};
   std::string origin{};
   bool pairs_by_date = false;
+  bool is_of_group =
+      false;  ///< Whether they are one group's scenes, of which there may be just one.
 };
+
+/// The job's values for one group of dates, or for all if it has no groups.
+struct Run {
+  std::vector<LayerValues> readings;
+  std::deque<std::vector<LayerValues>> steps;  ///< For each step, each of its planes.
+
+  [[nodiscard]] std::vector<const LayerValues*> inputs_of(const Wiring::WiredStep& step) const {
+    std::vector<const LayerValues*> inputs;
+    for (const auto& [is_from_step, index, plane] : step.inputs)
+      inputs.push_back(is_from_step ? &steps[index][plane] : &readings[index]);
+    return inputs;
+  }
+};
+
+/// Whether a bound kernel holds something of the layers that it takes.
+bool is_of_its_layers(const BoundKernel& kernel) {
+  return kernel.file->takes_stack() || !kernel.measures.empty();
+}
 
 /// Adds the nodes of each step of a wiring to a graph.
 class Builder {
  public:
-  Builder(Graph& graph, const std::vector<Graph::Input>& given) : graph_(graph) {
-    for (const auto& [name, bands, pairs_by_date] : given) {
-      LayerValues& layers = readings_.emplace_back(LayerValues{{}, name, pairs_by_date});
-      for (const Band& band : bands) {
-        layers.values.push_back(graph.inputs);
-        graph.values.push_back(value_of(band, graph.inputs++));
-        if (bands.size() > 1) graph.values.back().layer = band.description;
-        if (!graph.wide_type && !fits_float(band.type)) graph.wide_type = band.type;
-      }
-    }
+  Builder(Graph& graph, const std::vector<Graph::Input>& given, const Graph::Site& site)
+      : graph_(graph), nodes_(graph, site), runs_(std::max<std::size_t>(site.groups.size(), 1)) {
+    for (const Graph::Input& input : given) add_reading(input);
   }
 
   void add_step(const Wiring::WiredStep& step, Surroundings surroundings) {
-    std::vector<const LayerValues*> inputs;
-    for (const auto& [is_from_step, index, plane] : step.inputs) {
-      inputs.push_back(is_from_step ? &steps_[index][plane] : &readings_[index]);
-      surroundings.layers.push_back(inputs.back()->values.size());
-    }
-    std::vector<LayerValues>& planes = steps_.emplace_back();
-    const std::vector<Step> variants = variants_of(knowing_nodata(step.step, inputs));
+    const std::vector<Step> variants = variants_of(knowing_nodata(step));
     surroundings.is_one_of_several = variants.size() > 1;
     surroundings.raster_parameters = step.parameters;
+    for (Run& run : runs_) run.steps.emplace_back();
     for (const Step& variant : variants) {
-      const std::size_t kernel = bind_all(variant, surroundings, graph_.kernels);
-      if (graph_.kernels[kernel].file->ends_chain()) {
-        for (const LayerValues* input : inputs) planes.push_back(*input);
-        break;
-      }
-      for (LayerValues& plane : add_nodes(kernel, inputs, surroundings)) {
-        if (variants.size() > 1) name_after_choice(plane, variant, step.step);
-        planes.push_back(std::move(plane));
-      }
+      add_variant(step, variant, surroundings);
+      if (graph_.kernels.back().file->ends_chain()) break;
     }
     graph_.kernel_of_step.push_back(graph_.kernels.size() - 1);
     // The last variant stands for the step where that is recorded.
@@ -67,17 +65,65 @@ class Builder {
     }
   }
 
-  Graph::Output output_of(const Wiring& wiring, std::size_t last) {
-    Graph::Output output{.layers = steps_[last][0].values.size()};
+  std::vector<Graph::Output> outputs_of(const Wiring& wiring, std::size_t run) {
+    std::vector<Graph::Output> outputs;
+    for (const std::size_t last : wiring.last_steps)
+      outputs.push_back(output_of(wiring, last, runs_[run].steps[last]));
+    return outputs;
+  }
+
+  [[nodiscard]] const std::map<std::size_t, std::size_t>& twins() const { return nodes_.twins(); }
+
+ private:
+  void add_reading(const Graph::Input& input) {
+    const auto& [name, bands, pairs_by_date, groups] = input;
+    for (Run& run : runs_) run.readings.push_back({{}, name, pairs_by_date});
+    for (std::size_t layer = 0; layer < bands.size(); ++layer) {
+      for (Run& run : groups.empty() ? std::span(runs_) : std::span(&runs_[groups[layer]], 1))
+        run.readings.back().values.push_back(graph_.inputs);
+      graph_.values.push_back(value_of(bands[layer], graph_.inputs++));
+      if (bands.size() > 1) graph_.values.back().layer = bands[layer].description;
+      if (!graph_.wide_type && !fits_float(bands[layer].type)) graph_.wide_type = bands[layer].type;
+    }
+    for (Run& run : runs_) run.readings.back().is_of_group = !groups.empty();
+  }
+
+  /// The groups share one bound kernel where they can.
+  void add_variant(const Wiring::WiredStep& step, const Step& variant, Surroundings surroundings) {
+    const auto bind = [&] { return bind_all(variant, surroundings, graph_.kernels); };
+    std::optional<std::size_t> kernel;
+    for (Run& run : runs_) {
+      const std::vector<const LayerValues*> inputs = run.inputs_of(step);
+      surroundings.layers.clear();
+      for (const LayerValues* input : inputs) surroundings.layers.push_back(input->values.size());
+      if (!kernel || holds_for_any_used(graph_, graph_.kernels[*kernel], is_of_its_layers))
+        kernel = bind();
+      if (graph_.kernels[*kernel].file->ends_chain()) {
+        for (const LayerValues* input : inputs) run.steps.back().push_back(*input);
+        continue;
+      }
+      const NodeBuilder::Repeat repeat{
+          variant.repeat.value_or(1),
+          std::min(step.result_planes, inputs.size() - step.parameters.size()), bind};
+      for (LayerValues& plane : add_nodes(*kernel, inputs, repeat)) {
+        if (surroundings.is_one_of_several) name_after_choice(plane, variant, step.step);
+        run.steps.back().push_back(std::move(plane));
+      }
+    }
+  }
+
+  Graph::Output output_of(const Wiring& wiring, std::size_t last,
+                          const std::vector<LayerValues>& planes) {
+    Graph::Output output{.layers = planes[0].values.size()};
     if (const BoundKernel& kernel = graph_.kernels[graph_.kernel_of_step[last]];
         kernel.file->traces_stores()) {
-      output = traced(graph_.kernel_of_step[last], steps_[last]);
+      output = traced(graph_.kernel_of_step[last], planes);
     } else if (kernel.file->ends_chain()) {
-      consume(wiring.steps[last], steps_[last], kernel, output);
+      consume(wiring.steps[last], planes, kernel, output);
     }
     for (std::size_t layer = 0; layer < output.layers && !output.consumption; ++layer) {
       for (std::size_t plane = 0; plane < wiring.steps[last].result_planes; ++plane)
-        output.values.push_back(steps_[last][plane].values[layer]);
+        output.values.push_back(planes[plane].values[layer]);
     }
     std::set<std::size_t> steps{last};
     for (std::size_t step = last + 1; step-- > 0;) {
@@ -94,18 +140,19 @@ class Builder {
     return output;
   }
 
-  [[nodiscard]] const std::map<std::size_t, std::size_t>& twins() const { return twins_; }
-
- private:
   /// Returns the values of each of the kernel's outputs.
   std::vector<LayerValues> add_nodes(std::size_t kernel,
                                      const std::vector<const LayerValues*>& inputs,
-                                     const Surroundings& surroundings) {
-    counts_exceed_float_ = surroundings.raster.area() > (1 << std::numeric_limits<float>::digits);
-    for (const LayerValues* input : inputs) note_counts(graph_.kernels[kernel], input->values);
+                                     const NodeBuilder::Repeat& repeat) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      nodes_.note_counts(graph_.kernels[kernel], inputs[i]->values);
+      if (repeat.steps > 1 && i < repeat.fed_back && graph_.kernels[kernel].layers_of(i) > 0)
+        fail(ErrorKind::usage, "`--repeat`: {} takes a stack, which its result cannot replace",
+             graph_.kernels[kernel].file->title());
+    }
     const LayerValues runs = layers_to_run_on(graph_.kernels[kernel], inputs);
     std::vector planes(graph_.kernels[kernel].outputs.size(),
-                       LayerValues{{}, runs.origin, runs.pairs_by_date});
+                       LayerValues{{}, runs.origin, runs.pairs_by_date, runs.is_of_group});
     for (std::size_t layer = 0; layer < runs.values.size(); ++layer) {
       std::vector<Indices> taken;
       for (const LayerValues* input : inputs) {
@@ -114,7 +161,7 @@ class Builder {
         taken.push_back(is_whole ? all : Indices{all[layer]});
       }
       auto plane = planes.begin();
-      for (const std::size_t value : add_node(kernel, std::move(taken))) {
+      for (const std::size_t value : nodes_.add_repeats(kernel, std::move(taken), repeat)) {
         if (runs.values.size() > 1) {
           graph_.values[value].layer = graph_.values[runs.values[layer]].layer;
           graph_.values[value].date = graph_.values[runs.values[layer]].date;
@@ -171,8 +218,8 @@ class Builder {
              kernel.file->title(), input.values.size());
       operands.push_back(input.values);
     }
-    const Indices own = kernel.is_operation() ? add_node(index, operands) : Indices();
-    add_uses(kernel, operands);
+    const Indices own = kernel.is_operation() ? nodes_.add_node(index, operands) : Indices();
+    nodes_.add_uses(kernel, operands);
     Graph::Consumption taken{{kernel.file->info.name}};
     for (const std::string& name : kernel.file->header->traced) {
       if (const std::optional<std::size_t> place = kernel.place_of(name))
@@ -182,19 +229,16 @@ class Builder {
     return {.values = {taken.stores.at(kernel.file->header->traced[0])}, .consumption = taken};
   }
 
-  [[nodiscard]] Operands values_at(const Indices& indices) const {
-    Operands values;
-    for (const std::size_t index : indices) values.push_back(&graph_.values[index]);
-    return values;
-  }
-
   /// An expression that compares an input with its nodata value is translated again.
-  [[nodiscard]] Step knowing_nodata(Step step,
-                                    const std::vector<const LayerValues*>& inputs) const {
+  [[nodiscard]] Step knowing_nodata(const Wiring::WiredStep& wired) const {
+    Step step = wired.step;
     const KernelFile& file = *file_of(step.kernel);
     const IsNodata is_nodata = [&](std::size_t input, double number) {
-      return std::ranges::any_of(inputs[input]->values, [&](std::size_t value) {
+      const auto has_it = [&](std::size_t value) {
         return graph_.is_input(value) && stands_for_missing(number, graph_.values[value]);
+      };
+      return std::ranges::any_of(runs_, [&](const Run& run) {
+        return std::ranges::any_of(run.inputs_of(wired)[input]->values, has_it);
       });
     };
     if (!file.calculation) return step;
@@ -208,7 +252,7 @@ class Builder {
     if (!a.pairs_by_date || !b.pairs_by_date) return;
     const auto days_of = [this](const LayerValues& stack) {
       std::set<Date> days;
-      for (const Graph::Value* layer : values_at(stack.values))
+      for (const Graph::Value* layer : values_at(graph_, stack.values))
         days.insert(layer->date.value().without_time());
       return days;
     };
@@ -229,7 +273,7 @@ class Builder {
     LayerValues runs{{0}};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const LayerValues& input = *inputs[i];
-      if (input.values.size() == 1) continue;
+      if (input.values.size() == 1 && !(input.is_of_group && input.pairs_by_date)) continue;
       if (deep != nullptr) check_dates_pair(*deep, input);
       if (deep != nullptr && deep->values.size() != input.values.size()) {
         fail(ErrorKind::input,
@@ -243,114 +287,58 @@ class Builder {
     return runs;
   }
 
-  /// Notes an operation's counts or labels, which ask for double precision as they would from a
-  /// file. Those that a built-in recipe makes for its own use are exempt.
-  void note_counts(const BoundKernel& kernel, const Indices& taken) {
-    const Graph::Value& value = graph_.values[taken[0]];
-    if (kernel.is_operation() || !value.is_stored || !value.type || fits_float(*value.type)) return;
-    graph_.takes_counts = true;
-    graph_.rounds_counts = counts_exceed_float_;
-  }
-
-  /// Checks a stack's units, and gives the kernel its times if every layer has a date.
-  static void take_stack(BoundKernel& kernel, std::size_t input, const Operands& layers) {
-    const Graph::Value* model = layers[0];
-    for (const Graph::Value* layer : layers) {
-      refuse_mixed_lengths(model->measure.unit, layer->measure.unit,
-                           "the stack of " + kernel.file->title() + " has");
-      if (model->measure.unit.empty()) model = layer;
-    }
-    const auto times = kernel.file->header->times_of.find(input);
-    const auto has_date = [](const Graph::Value* layer) { return layer->date.has_value(); };
-    if (times == kernel.file->header->times_of.end() || !std::ranges::all_of(layers, has_date) ||
-        std::ranges::count(layers, layers[0]->date, &Graph::Value::date) == std::ssize(layers))
-      return;
-    kernel.has_dates = true;
-    std::ranges::transform(
-        layers,
-        std::ranges::find(kernel.tables, times->second, &BoundKernel::Table::name)->values.begin(),
-        [&](const Graph::Value* layer) {
-          return layer->date->in_years() - layers[0]->date->in_years();
-        });
-  }
-
-  /// Has a kernel measure the ground in the unit of the heights that it takes.
-  void set_height_unit(std::size_t index, const Operands& inputs) {
-    GroundInfo& ground = graph_.kernels[index].ground;
-    const double own = height_unit_metres(inputs);
-    const double metres = own > 0 ? own : graph_.crs_metres;
-    if (!measuring_.insert(index).second && metres != ground.unit_metres)
-      fail(ErrorKind::usage,
-           "the bands that {} takes have heights in different units, '{}' and '{}'; run them one "
-           "by one",
-           graph_.kernels[index].file->title(), length_unit_named(ground.unit_metres).value_or("?"),
-           length_unit_named(metres).value_or("?"));
-    ground.size_factor *= ground.unit_metres / metres;
-    ground.unit_metres = metres;
-  }
-
-  /// Adds nodes for the kernels that one uses, and their outputs to its operands.
-  void add_uses(const BoundKernel& kernel, std::vector<Indices>& operands) {
-    for (const BoundKernel::Use& use : kernel.uses) {
-      std::vector<Indices> theirs;
-      for (const std::size_t operand : use.inputs) theirs.push_back(operands[operand]);
-      for (const std::size_t value : add_node(use.kernel, std::move(theirs)))
-        operands.push_back({value});
-    }
-  }
-
-  /// Adds nodes for a kernel and those that it uses. Returns its outputs.
-  Indices add_node(std::size_t index, std::vector<Indices> operands) {
-    BoundKernel& kernel = graph_.kernels[index];
-    add_uses(kernel, operands);
-    Graph::Node node{index, {}, {}};
-    for (const Indices& layers : operands) {
-      if (!kernel.file->is_built_in()) note_counts(kernel, layers);
-      if (const std::size_t input = node.inputs.size(); kernel.layers_of(input) > 0)
-        take_stack(kernel, input, values_at(node.stacks[input] = layers));
-      node.inputs.push_back(layers.back());
-    }
-    if (kernel.file->uses.ground) set_height_unit(index, values_at(node.inputs));
-    const auto [alike, end] = nodes_by_operands_.equal_range(operands);
-    for (auto earlier = alike; earlier != end; ++earlier) {
-      const Graph::Node& twin = graph_.nodes[earlier->second];
-      if (!kernel.computes_as(graph_.kernels[twin.kernel])) continue;
-      twins_[index] = twin.kernel;
-      return twin.outputs;
-    }
-    for (const BoundKernel::Measure& measure : kernel.measures)
-      node.measured.push_back(
-          {measure.kernel ? add_node(*measure.kernel, operands)[0] : node.inputs[measure.operand]});
-    nodes_by_operands_.emplace(std::move(operands), graph_.nodes.size());
-    const MeasuredExpression measured = measure_of(kernel, values_at(node.inputs));
-    if (measured.needs_double) graph_.wide_output = PixelType::float64;
-    for (const std::size_t chosen : kernel.outputs) {
-      Graph::Value value = value_from(chosen, kernel, values_at(node.inputs), measured);
-      node.outputs.push_back(graph_.values.size());
-      if (value.is_stored) value.needed_inputs = {graph_.values.size()};
-      graph_.values.push_back(std::move(value));
-    }
-    return graph_.nodes.emplace_back(std::move(node)).outputs;
-  }
-
   Graph& graph_;
-  std::set<std::size_t> measuring_;   ///< The kernels that have been given their heights' unit.
-  bool counts_exceed_float_ = false;  ///< Whether a float cannot count the raster's cells.
-  std::vector<LayerValues> readings_;
-  std::deque<std::vector<LayerValues>> steps_;  ///< For each step, each of its planes.
-  std::multimap<std::vector<Indices>, std::size_t> nodes_by_operands_;
-  std::map<std::size_t, std::size_t> twins_;
+  NodeBuilder nodes_;
+  std::vector<Run> runs_;
 };
+
+/// One output with the bands of each group's in turn.
+Graph::Output joined(const std::vector<Graph::Group>& groups, std::size_t chain) {
+  Graph::Output all = groups[0].outputs[chain];
+  all.joins_groups = true;
+  for (const Graph::Group& group : std::span(groups).subspan(1)) {
+    const Graph::Output& own = group.outputs[chain];
+    all.values.insert(all.values.end(), own.values.begin(), own.values.end());
+    all.groups.insert(all.groups.end(), own.groups.begin(), own.groups.end());
+    all.layers += own.layers;
+    if (all.consumption && own.consumption)
+      std::ranges::copy(own.consumption->results, std::back_inserter(all.consumption->results));
+  }
+  return all;
+}
+
+/// One consumer serves all groups, so they must give it the same.
+void check_are_alike(const Graph& graph, std::size_t chain) {
+  const Graph::Group& first = graph.groups->front();
+  for (const Graph::Group& group : *graph.groups) {
+    if (group.outputs[chain].layers == first.outputs[chain].layers) continue;
+    fail(ErrorKind::usage, "{} would take {} for {} and {} for {}; give it one for each group",
+         graph.ending_of(first.outputs[chain])->file->title(),
+         counted(first.outputs[chain].layers, "layer"), first.dates.name,
+         group.outputs[chain].layers, group.dates.name);
+  }
+}
 
 }  // namespace
 
 std::map<std::size_t, std::size_t> add_steps(Graph& graph, const Wiring& wiring,
                                              const std::vector<Graph::Input>& given,
-                                             const Surroundings& surroundings) {
-  Builder builder(graph, given);
-  for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, surroundings);
-  for (const std::size_t last : wiring.last_steps)
-    graph.outputs.push_back(builder.output_of(wiring, last));
+                                             const Graph::Site& site) {
+  Builder builder(graph, given, site);
+  for (const Wiring::WiredStep& step : wiring.steps) builder.add_step(step, site.surroundings);
+  graph.outputs = builder.outputs_of(wiring, 0);
+  for (const DateGroup& dates : site.groups) {
+    graph.groups->push_back({dates, builder.outputs_of(wiring, graph.groups->size())});
+    for (Graph::Output& output : graph.groups->back().outputs)
+      output.groups.assign(output.values.size(), dates);
+  }
+  for (std::size_t chain = 0; !site.groups.empty() && chain < graph.outputs.size(); ++chain) {
+    const BoundKernel* ending = graph.ending_of(graph.outputs[chain]);
+    const bool is_table = ending != nullptr && ending->file->info.gives_rows();
+    if (is_table) check_are_alike(graph, chain);
+    graph.outputs[chain] = site.joins_groups && !is_table ? joined(*graph.groups, chain)
+                                                          : graph.groups->front().outputs[chain];
+  }
   return builder.twins();
 }
 

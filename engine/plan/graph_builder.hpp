@@ -9,6 +9,6 @@ namespace rasterproc {
 /// it.
 std::map<std::size_t, std::size_t> add_steps(Graph& graph, const Wiring& wiring,
                                              const std::vector<Graph::Input>& given,
-                                             const Surroundings& surroundings);
+                                             const Graph::Site& site);
 
 }  // namespace rasterproc

@@ -93,6 +93,19 @@ Band picture_band(const Output& output, bool is_file) {
   return band;
 }
 
+/// The bands of a group that keeps several scenes apart also keep their dates and names.
+void name_after_groups(const Graph& graph, const Graph::Output& result, std::vector<Band>& bands) {
+  const std::size_t groups = result.joins_groups ? graph.groups->size() : 1;
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    const DateGroup& group = result.groups[i];
+    if (result.layers > groups && bands[i].date) continue;
+    bands[i].date = group.date();
+    const std::string& name = graph.values[result.values[i]].name;
+    if (result.joins_groups)
+      bands[i].description = bands.size() == groups ? group.name : name + " of " + group.name;
+  }
+}
+
 }  // namespace
 
 NoData spare_value(PixelType type) {
@@ -112,9 +125,9 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
   const BoundKernel& kernel = graph.kernels[result.kernels.back()];
   const std::vector<std::size_t>& values = result.values;
   if (kernel.file->info.is_picture && result.layers > 1)
-    fail(ErrorKind::usage,
-         "{} would hold a colour picture for each of {} layers; choose one with `--band`",
-         output.name(), result.layers);
+    fail(ErrorKind::usage, "{} would hold a colour picture for each of {} layers; {}",
+         output.name(), result.layers,
+         result.joins_groups ? "put {date} in its path" : "choose one with `--band`");
   Band band = graph.is_picture(result) ? picture_band(output, declares_nodata)
                                        : encoded_band(kernel, encoding_of(graph, result, precision),
                                                       output, declares_nodata);
@@ -139,6 +152,7 @@ std::vector<Band> output_bands(const Graph& graph, const Graph::Output& result,
       band.description = kernel.file->is_copy ? layer : band.description + " of " + layer;
     bands.push_back(band);
   }
+  if (!result.groups.empty()) name_after_groups(graph, result, bands);
   return bands;
 }
 

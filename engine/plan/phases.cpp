@@ -64,7 +64,12 @@ Phases::Phases(const Graph& graph, const Grid& grid, const Rect& window, const R
 void Phases::add_phases_for(const std::vector<std::size_t>& values, const Graph& graph) {
   for (const std::size_t value : values) {
     if (givers_.contains(value)) continue;
-    if (graph.values[value].is_stored) {
+    if (graph.values[value].is_stored && graph.values[value].derivation) {
+      const auto loop = std::ranges::find_if(graph.loops, [value](const Graph::Loop& each) {
+        return std::ranges::count(each.results, value) > 0;
+      });
+      add_loop(static_cast<std::size_t>(loop - graph.loops.begin()), graph);
+    } else if (graph.values[value].is_stored) {
       add_operation(graph.node_giving(value), graph);
     } else if (is_derived(graph, value, Derived::copy)) {
       add_sweep("input of features", {value}, graph);
@@ -112,6 +117,31 @@ void Phases::add_operation(std::size_t node, const Graph& graph) {
        .sweeps = operation.sweeps});
 }
 
+void Phases::add_loop(std::size_t index, const Graph& graph) {
+  const Graph::Loop& loop = graph.loops[index];
+  const std::string name = graph.kernels[loop.kernel].file->title();
+  Phase phase{.name = "repeats of " + name,
+              .needs = loop.state,
+              .gives = loop.results,
+              .loop = index,
+              .sweeps = static_cast<int>(loop.steps)};
+  phase.needs.insert(phase.needs.end(), loop.constants.begin(), loop.constants.end());
+  add_sweep("first step of " + name, phase.needs, graph);
+  const std::size_t first_inner = all_.size();
+  const std::vector<std::size_t> of_round = graph.giving(loop.after[0]).needs;
+  add_phases_for(of_round, graph);
+  std::vector<std::size_t> changing = loop.state;
+  for (const Phase& earlier : std::span(all_).subspan(first_inner)) {
+    std::ranges::copy(earlier.gives, std::back_inserter(phase.needs));
+    if (std::ranges::find_first_of(earlier.needs, changing) == earlier.needs.end()) continue;
+    std::ranges::copy(earlier.gives, std::back_inserter(changing));
+    std::ranges::copy(earlier.gives, std::back_inserter(phase.inner));
+  }
+  phase.needs.insert(phase.needs.end(), of_round.begin(), of_round.end());
+  for (const std::size_t value : phase.inner) std::erase(statistics_, value);
+  add(std::move(phase));
+}
+
 // What such a copy needs must then last until its takers have run.
 void Phases::defer_copies(const Graph& graph) {
   for (Phase& copy : all_) {
@@ -149,6 +179,16 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
       bytes += graph.values[value].is_stored ? size_of(precision_of(value)) : 0;
     most_read_bytes = std::max(most_read_bytes, bytes);
   }
+  for (const Graph::Loop& loop : graph.loops) {
+    const std::int64_t period = graph.kernels[loop.kernel].period;
+    const Size size{period > 0 ? period : grid.size.width, grid.size.height};
+    const Size block = plan_blocks(
+        host_limits(resources), {.raster = size, .stored_bytes = most_read_bytes}, resources.tile);
+    for (const auto* values : {&loop.state, &loop.constants, &loop.results}) {
+      for (const std::size_t value : *values)
+        stores_.insert({value, {size, block, real_of(value), size != grid.size}});
+    }
+  }
   for (Phase& phase : all_) {
     if (!phase.node) continue;
     const Graph::Node& node = graph.nodes[*phase.node];
@@ -169,7 +209,7 @@ void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& 
       add_store(node.outputs[i],
                 stored_type(kernel.declared[kernel.outputs[i]], size, real_of(node.outputs[i])));
   }
-  for (const Graph::Output& output : graph.outputs) {
+  for (const Graph::Output& output : graph.all_outputs()) {
     if (!output.consumption) continue;
     for (const auto& [name, value] : output.consumption->stores) {
       Store::Shape shape = stores_.at(output.values[0]);
@@ -214,6 +254,9 @@ void Phases::bill_disk(const Limits& limits) {
   for (Phase& phase : all_) {
     for (const std::size_t value : phase.gives) held += bytes_of(value);
     phase.temporary_bytes = held;
+    // A round has the state before it and after it, and an earlier one is kept for a resume.
+    for (const std::size_t value : phase.gives)
+      phase.temporary_bytes += phase.loop ? 2 * bytes_of(value) : 0;
     if (phase.node) {
       phase.temporary_bytes +=
           spilled_bytes(limits, phase.load, stores_[phase.gives[0]].block) +

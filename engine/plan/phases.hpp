@@ -9,7 +9,7 @@
 
 namespace rasterproc {
 
-/// A sweep of some of the graph's values, or one run of an operation on the whole raster.
+/// A sweep of some of the graph's values, one run of an operation on the whole raster, or a loop.
 struct Phase {
   std::string name;                  ///< What it does, for the plan.
   std::vector<std::size_t> needs;    ///< Values that earlier phases give.
@@ -25,8 +25,12 @@ struct Phase {
 
   std::optional<std::size_t> node{};  ///< An operation's node in the graph.
   operations::Operation operation{};
-  OperationLoad load{};  ///< For an operation.
-  int sweeps = 1;        ///< How often it goes over `region`.
+  OperationLoad load{};               ///< For an operation.
+  std::optional<std::size_t> loop{};  ///< Its place in Graph::loops, if it is the rounds of one.
+  /// For a loop, what earlier phases give of its state, and so must give again for each round.
+  std::vector<std::size_t> inner{};
+
+  int sweeps = 1;  ///< How often it goes over `region`.
 
   std::uint64_t temporary_bytes = 0;  ///< The most that the job has on the disk meanwhile.
 
@@ -61,6 +65,7 @@ class Phases {
   void add_phases_for(const std::vector<std::size_t>& values, const Graph& graph);
   void add_sweep(std::string name, const std::vector<std::size_t>& gives, const Graph& graph);
   void add_operation(std::size_t node, const Graph& graph);
+  void add_loop(std::size_t index, const Graph& graph);
   void add(Phase phase);
   void defer_copies(const Graph& graph);
   void size_stores(const Graph& graph, const Grid& grid, const Resources& resources);

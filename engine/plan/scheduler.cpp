@@ -40,6 +40,14 @@ Table table_for(const BoundKernel::Table& table, PixelType type) {
   return result;
 }
 
+std::set<std::pair<Edge, std::int64_t>> edge_rules_of(const Graph& graph) {
+  std::set<std::pair<Edge, std::int64_t>> rules;
+  for (const BoundKernel& kernel : graph.kernels) {
+    if (kernel.halo != Halo{}) rules.emplace(kernel.edge, kernel.period);
+  }
+  return rules;
+}
+
 /// Passes are first laid out on planes that are each written once. A value's plane has its index.
 class Scheduler {
  public:
@@ -313,6 +321,14 @@ class Scheduler {
     const auto [copy, is_new] =
         copies_.try_emplace({value, kernel.edge, kernel.period, reach.x, reach.y});
     if (!is_new) return copy->second;
+    if (has_one_edge_rule_ && !graph_.is_source(value) && !may_be_infinite(value) &&
+        target_.storage == Storage::buffer) {
+      add_pass({.program = outside_program(kernel.edge, kernel.period > 0, target_),
+                .reads = {value},
+                .margin = reach,
+                .is_only_for_edge = true});
+      return copy->second = value;
+    }
     copy->second = add_copy(value, kernel.edge, kernel.period > 0, reach);
     schedule_.passes.back().is_only_for_edge = !may_be_infinite(value);
     return copy->second;
@@ -345,7 +361,7 @@ class Scheduler {
       for (const std::size_t plane : schedule_.passes[pass].reads) last_use[plane] = pass;
     }
     for (const Pass& pass : schedule_.passes) {
-      if (pass.is_only_for_edge)
+      if (pass.is_only_for_edge && !pass.writes.empty())
         last_use[pass.reads[0]] = std::max(last_use[pass.reads[0]], last_use[pass.writes[0]]);
     }
     std::map<std::size_t, std::size_t> numbers;
@@ -374,6 +390,8 @@ class Scheduler {
   const MeasuredNumbers& numbers_;
   const Target& target_;
   bool is_checked_;
+  /// Whether the cells outside the raster can be filled in place, since all readers agree on them.
+  bool has_one_edge_rule_ = edge_rules_of(graph_).size() == 1;
   std::size_t next_plane_;
   std::map<std::size_t, Edge> host_edges_;
   std::vector<const Graph::Node*> producers_;  ///< For each value. Null for a source.

@@ -109,7 +109,7 @@ Target choose_target(const Graph& graph, const Resources& resources, const Devic
   target.input_storage = resources.storage.value_or(
       must_use_images || suits_images ? Storage::image : Storage::buffer);
   // A wide kernel takes up to 2.7 times as long on images, which is far more than one copy takes.
-  const bool is_wide = std::max(graph.halo.x, graph.halo.y) > 1;
+  const bool is_wide = std::max(graph.halo.x, graph.halo.y) > 1 || !graph.loops.empty();
   target.storage = is_wide && !must_use_images ? Storage::buffer : target.input_storage;
   return target;
 }

@@ -4,7 +4,9 @@
 #include <map>
 #include <set>
 
+#include "core/date.hpp"
 #include "core/fail.hpp"
+#include "core/location.hpp"
 #include "core/text.hpp"
 #include "kernel/arguments.hpp"
 #include "kernel/bound_kernel.hpp"
@@ -68,9 +70,11 @@ class Wirer {
              wiring_.steps.back().step.kernel.info().name);
       chain_of_step_.push_back(wiring_.last_steps.size());
       const KernelFile& file = *file_of(step.kernel);
-      if (file.ends_chain() && (!step.known_as.empty() || !step.outputs.empty() || step.edge))
+      if (file.ends_chain() &&
+          (!step.known_as.empty() || !step.outputs.empty() || step.edge || step.repeat))
         fail(ErrorKind::usage,
-             "{} ends a chain; `--as`, `--outputs` and `--edge` are for the steps before it",
+             "{} ends a chain; `--as`, `--outputs`, `--edge` and `--repeat` are for the steps "
+             "before it",
              file.info.name);
       if (file.ends_chain() && !file.traces_stores()) {
         add_ending(step, passed_on);
@@ -157,6 +161,8 @@ class Wirer {
       if (job_.inputs.size() == 1 || std::ranges::count(of_parameters, Wire{false, i}) == 0)
         wired.inputs.push_back({false, i});
     }
+    if (passed_on.empty() && step.from.empty() && are_scenes())
+      wired.inputs = {{false, list_of_layers()}};
     if (wired.inputs.empty()) refuse_count(step, 0);
     wired.result_planes = wired.inputs.size();
     for (const Wire& wire : wired.inputs) wired.names.push_back(name_of(wire));
@@ -222,7 +228,8 @@ class Wirer {
   /// An expression's letters count all the job's inputs; a kernel, those it has not taken by name.
   void offer_job_inputs(const KernelFile& file, const std::vector<std::optional<Wire>>& taken,
                         Wires& offered) {
-    const bool takes_all = offered.empty() && taken.size() == 1 && !taken[0] && file.takes_stack();
+    const bool takes_all =
+        offered.empty() && taken.size() == 1 && !taken[0] && (file.takes_stack() || are_scenes());
     if (takes_all && job_.inputs.size() > 1) return offered.push_back({false, list_of_layers()});
     for (std::size_t i = 0; i < job_.inputs.size(); ++i) {
       const auto is_it = [i](const std::optional<Wire>& wire) {
@@ -230,6 +237,18 @@ class Wirer {
       };
       if (file.calculation || std::ranges::none_of(taken, is_it)) offered.push_back({false, i});
     }
+  }
+
+  /// Whether the inputs are the scenes to be grouped, as when a shell has spelt out their pattern.
+  [[nodiscard]] bool are_scenes() const {
+    const auto is_scene = [](const Input& input) {
+      const auto* array = std::get_if<Array>(&input.from);
+      const std::string name = Location(input.name()).filename();
+      return input.known_as.empty() &&
+             (array != nullptr ? !array->date.empty()
+                               : date_in_name(name) && name.find('*') == std::string::npos);
+    };
+    return job_.group && job_.inputs.size() > 1 && std::ranges::all_of(job_.inputs, is_scene);
   }
 
   /// The job's inputs as the layers of one stack. If some have no name, the others are for other

@@ -6,6 +6,19 @@
 #include "core/text.hpp"
 
 namespace rasterproc {
+namespace {
+
+/// All the job's, in order, but for those of other groups.
+std::set<const OpenedInput*> rasters_of(const Result& result) {
+  std::set<const OpenedInput*> rasters;
+  for (const Inputs::Entry& entry : result.opened.inputs.entries) {
+    if (entry.serves(result.delivery.group))
+      rasters.insert(&result.opened.inputs.rasters[entry.raster]);
+  }
+  return rasters;
+}
+
+}  // namespace
 
 std::vector<std::string> input_stamps(const Result& result, DatasetFiles::AuxSummary summary) {
   const Inputs& inputs = result.opened.inputs;
@@ -18,10 +31,14 @@ std::vector<std::string> input_stamps(const Result& result, DatasetFiles::AuxSum
     if (summary == settings_in_aux && !raster.stamp.empty()) return raster.stamp;
     return raster.files.change_stamp(raster.reads_overviews, summary);
   };
-  std::vector<std::string> of_rasters;
-  for (const OpenedInput& raster : inputs.rasters) of_rasters.push_back(stamp_of(raster));
+  std::map<std::size_t, std::string> of_rasters;
   std::vector<std::string> stamps;
-  for (const Inputs::Entry& entry : inputs.entries) stamps.push_back(of_rasters[entry.raster]);
+  for (const Inputs::Entry& entry : inputs.entries) {
+    if (!entry.serves(result.delivery.group)) continue;
+    const auto [stamp, is_new] = of_rasters.try_emplace(entry.raster);
+    if (is_new) stamp->second = stamp_of(inputs.rasters[entry.raster]);
+    stamps.push_back(stamp->second);
+  }
   if (const std::optional<std::size_t> own = result.delivery.own_file)
     stamps[0] += "on top: " + inputs.rasters[0].set->members()[*own].stamp;
   return stamps;
@@ -29,8 +46,8 @@ std::vector<std::string> input_stamps(const Result& result, DatasetFiles::AuxSum
 
 std::string remote_versions(const Result& result) {
   std::string text;
-  for (const OpenedInput& input : result.opened.inputs.rasters)
-    text += input.origin ? input.origin->remote_version() : "";
+  for (const OpenedInput* input : rasters_of(result))
+    text += input->origin ? input->origin->remote_version() : "";
   return text;
 }
 
@@ -56,8 +73,8 @@ std::string surroundings_of(const Result& result) {
 
 std::string resampling_of(const Result& result) {
   std::string text;
-  for (const OpenedInput& input : result.opened.inputs.rasters)
-    text += input.resampled_by ? to_string(*input.resampled_by) : ",";
+  for (const OpenedInput* input : rasters_of(result))
+    text += input->resampled_by ? to_string(*input->resampled_by) : ",";
   return text;
 }
 

@@ -6,7 +6,8 @@
 
 namespace rasterproc {
 
-/// For each of Inputs::entries, a text that changes if the files that the result reads do.
+/// For each of Inputs::entries that serves it, a text that changes if the files that the result
+/// reads do.
 std::vector<std::string> input_stamps(const Result& result,
                                       DatasetFiles::AuxSummary summary = settings_in_aux);
 std::string remote_versions(const Result& result);

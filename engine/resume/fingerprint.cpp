@@ -78,8 +78,12 @@ Fingerprint facts_of(const Result& result, std::string (*shorten)(std::string_vi
   for (const Measurement& measurement : result.delivery.measurements)
     parameters += measurement.state;
   std::string inputs = join(input_stamps(result), "\n") + opened.sites.stamp();
-  for (const Inputs::Entry& entry : opened.inputs.entries)
-    inputs += as_arguments(given_options(entry.input, Record::fingerprint)) + "\n";
+  for (const Inputs::Entry& entry : opened.inputs.entries) {
+    if (entry.serves(result.delivery.group))
+      inputs += as_arguments(given_options(entry.input, Record::fingerprint)) + "\n";
+  }
+  // A file with a time axis serves several groups.
+  if (result.delivery.group) inputs += opened.inputs.groups[*result.delivery.group].name;
   std::string place = shorten(corner_of(result) + resampling_of(result));
   describe_cutline(result, [&](std::string_view piece) { place = shorten(place.append(piece)); });
   const bool hides_nodata = result.layout.raster.bands[0].nodata_result_is_missing;

@@ -16,7 +16,9 @@ struct Result {
   std::size_t output;
   const OutputLayout& layout;
 
-  [[nodiscard]] const Graph::Output& of_graph() const { return opened.graph.outputs[output]; }
+  [[nodiscard]] const Graph::Output& of_graph() const {
+    return opened.graph.outputs_of(delivery.group)[output];
+  }
 };
 
 /// A journal holds both: the facts of the result, and those of the device that computes it.

@@ -5,14 +5,6 @@
 #include "whole/whole_raster.hpp"
 
 namespace rasterproc {
-namespace {
-
-bool is_conditioned(const Graph::Value& value) {
-  return value.is_stored &&
-         (value.name == "breach_depressions" || value.name == "fill_depressions");
-}
-
-}  // namespace
 
 void run_operation(const OpenedJob& opened, const OperationRun& run, const Products& products,
                    Device& device, DeviceUsage& usage, ProgressShare& progress) {
@@ -32,7 +24,7 @@ void run_operation(const OpenedJob& opened, const OperationRun& run, const Produ
       .outputs = std::vector<Store*>(kernel.declared.size()),
       .numbers = kernel.values,
       .sites = opened.sites.of(node.kernel),
-      .is_conditioned = is_conditioned(opened.graph.values[node.inputs[0]]),
+      .is_conditioned = opened.graph.values[node.inputs[0]].is_conditioned(),
       .folder = folder};
   request.grid.size = phase.region.size();
   std::vector<std::size_t> values;

@@ -75,17 +75,21 @@ PhasePlan PhaseRunner::bill_of(const Phase& phase) const {
   PhasePlan bill{phase.name,          budget.tile,       phase.cells(),
                  budget.device_bytes, budget.host_bytes, phase.temporary_bytes};
   if (phase.node) return bill;
-  std::vector<FileLoad> sinks;
-  for (const std::size_t value : phase.gives) sinks.push_back(load_for(value));
   const Graph part = opened_.graph.with_outputs(phase.swept);
-  const Unclassified unclassified(part, phase.region.size(), sinks[0].block);
-  JobContext silent;
-  const Plan plan =
-      sweeper_.plan(request_for(phase, unclassified.graph()), unclassified.after(sinks), silent)
-          .summary();
+  const auto plan_of_sweep = [&] {
+    std::vector<FileLoad> sinks;
+    for (const std::size_t value : phase.gives) sinks.push_back(load_for(value));
+    const Unclassified unclassified(part, phase.region.size(), sinks[0].block);
+    JobContext silent;
+    return sweeper_
+        .plan(request_for(phase, unclassified.graph()), unclassified.after(sinks), silent)
+        .summary();
+  };
+  const Plan plan = phase.loop ? plan_of_round(phase) : plan_of_sweep();
   bill.tile = plan.tile;
   bill.host_bytes = plan.bill.host_total;
-  (part.only_copies() ? bill.host_bytes : bill.device_bytes) += plan.bill.device_total;
+  (part.only_copies() && !phase.loop ? bill.host_bytes : bill.device_bytes) +=
+      plan.bill.device_total;
   return bill;
 }
 
@@ -165,7 +169,9 @@ std::vector<const Phase*> PhaseRunner::pending(const Values& wanted, JobContext&
       return needed.contains(value) && !is_made(value, context);
     };
     if (std::ranges::count_if(phase.gives, is_lacking) == 0) continue;
-    needed.insert(phase.needs.begin(), phase.needs.end());
+    for (const std::size_t value : phase.needs) {
+      if (std::ranges::count(phase.inner, value) == 0) needed.insert(value);
+    }
     phases.push_back(&phase);
   }
   std::ranges::reverse(phases);
@@ -177,14 +183,19 @@ void PhaseRunner::make(const Values& wanted, ProgressShare& progress) {
   // counts as done.
   std::multiset<std::size_t> takers(phases_.last().needs.begin(), phases_.last().needs.end());
   std::int64_t cells_to_do = 0;
-  for (const Phase* phase : pending(phases_.last().needs, progress.context)) {
+  Values all = phases_.last().needs;
+  all.insert(all.end(), wanted.begin(), wanted.end());
+  for (const Phase* phase : pending(all, progress.context)) {
     takers.insert(phase->needs.begin(), phase->needs.end());
     cells_to_do += phase->cells();
   }
   if (!phases_.earlier().empty()) progress.reach(phases_.earlier_cells() - cells_to_do);
 
   for (const Phase* phase : pending(wanted, progress.context)) {
-    phase->node ? operate(*phase, progress) : sweep(*phase, progress);
+    const auto run = phase->node   ? &PhaseRunner::operate
+                     : phase->loop ? &PhaseRunner::repeat
+                                   : &PhaseRunner::sweep;
+    (this->*run)(*phase, progress);
     if (!path_of(phase->gives[0]).empty()) opened_.check_inputs_unchanged(opened_.window);
     for (const std::size_t value : phase->gives) complete(value);
     Values spent;
@@ -332,25 +343,27 @@ const std::string& PhaseRunner::identity() {
   return identity_;
 }
 
-std::unique_ptr<ScratchFile> PhaseRunner::file_for(std::size_t value, Size block) {
-  if (!path_of(value).empty()) {
-    return std::make_unique<ScratchFile>(
-        path_of(value), Fingerprint{{"job", identity()}, {"block", option_text(block)}});
-  }
-  const bool is_statistics = kind_of(opened_.graph, value) == Derived::statistics;
-  return is_statistics ? nullptr : std::make_unique<ScratchFile>(scratch_);
+std::unique_ptr<ScratchFile> PhaseRunner::file_at(const Location& path, Size block) {
+  if (path.empty()) return std::make_unique<ScratchFile>(scratch_);
+  return std::make_unique<ScratchFile>(
+      path, Fingerprint{{"job", identity()}, {"block", option_text(block)}});
 }
 
 // A store that an earlier run has begun keeps its blocks, whatever the ceilings are now.
+std::unique_ptr<Store> PhaseRunner::store_at(const Location& path, Store::Shape shape,
+                                             JobContext& context,
+                                             std::function<bool()> is_durable) {
+  Fingerprint earlier = path.empty() ? Fingerprint() : ScratchFile::fingerprint_of(path);
+  if (!earlier.empty() && earlier["job"] == identity()) shape.block = parse_tile(earlier["block"]);
+  return std::make_unique<Store>(shape, file_at(path, shape.block), products_.memory, context,
+                                 std::move(is_durable));
+}
+
 Destination& PhaseRunner::open_store(std::size_t value, Size block, JobContext& context) {
   Store::Shape shape = phases_.store_of(value);
-  Fingerprint earlier =
-      path_of(value).empty() ? Fingerprint() : ScratchFile::fingerprint_of(path_of(value));
-  shape.block =
-      !earlier.empty() && earlier["job"] == identity() ? parse_tile(earlier["block"]) : block;
+  shape.block = block;
   return *(products_.files[value] =
-               std::make_unique<Store>(shape, file_for(value, shape.block), products_.memory,
-                                       context, [this] { return is_durable(); }));
+               store_at(path_of(value), shape, context, [this] { return is_durable(); }));
 }
 
 bool PhaseRunner::is_durable() const {
@@ -386,13 +399,14 @@ Destination& PhaseRunner::open(std::size_t value, JobContext& context) {
   if (kind == Derived::copy) return open_store(value, phases_.store_of(value).block, context);
   if (kind == Derived::statistics) {
     const Raster raster = raster_of(value);
-    opened = statistics_for(opened_.graph.values[value], raster.grid.size, sweeper_.precision(),
-                            file_for(value, raster.block));
+    opened =
+        statistics_for(opened_.graph.values[value], raster.grid.size, sweeper_.precision(),
+                       path_of(value).empty() ? nullptr : file_at(path_of(value), raster.block));
   } else {
     Pyramid::Request request = phases_.levels_of(value);
     request.precision = sweeper_.precision();
-    opened = std::make_unique<Pyramid>(std::move(request), file_for(value, Pyramid::block_size),
-                                       context);
+    opened = std::make_unique<Pyramid>(std::move(request),
+                                       file_at(path_of(value), Pyramid::block_size), context);
   }
   return *(products_.files[value] = std::move(opened));
 }
@@ -417,6 +431,7 @@ void PhaseRunner::complete(std::size_t value) {
 
 void PhaseRunner::release(std::size_t value) {
   made_.erase(value);
+  products_.numbers.erase(value);
   products_.files.erase(value);
   if (const Location path = path_of(value); !path.empty()) ScratchFile::remove(path);
 }

@@ -30,6 +30,8 @@ class PhaseRunner {
   /// Runs whichever phases the outputs still need. `progress` is for Phases::earlier_cells(). After
   /// a failure, it may be called again.
   void run(ProgressShare& progress);
+  /// The same for some of the values that they need.
+  void make(const std::vector<std::size_t>& wanted, ProgressShare& progress);
   /// The same for the phases that give statistics.
   void measure(ProgressShare& progress);
   /// Takes the job's next measurement, of its window.
@@ -45,13 +47,16 @@ class PhaseRunner {
 
  private:
   using Values = std::vector<std::size_t>;
+  class Looping;
 
   [[nodiscard]] OperationBudget budget_of(const Phase& phase, const Limits& limits) const;
   [[nodiscard]] PhasePlan bill_of(const Phase& phase) const;
   /// The phases that must run for those values, in order.
   std::vector<const Phase*> pending(const Values& wanted, JobContext& context);
-  void make(const Values& wanted, ProgressShare& progress);
   void operate(const Phase& phase, ProgressShare& progress);
+  /// These two are in looping.cpp.
+  void repeat(const Phase& phase, ProgressShare& progress);
+  [[nodiscard]] Plan plan_of_round(const Phase& phase) const;
   void sweep(const Phase& phase, ProgressShare& progress);
   void copy_on_demand(std::size_t value, const std::vector<Rect>& cells, JobContext& context);
   [[nodiscard]] SweepRequest request_for(const Phase& phase, const Graph& part) const;
@@ -60,7 +65,9 @@ class PhaseRunner {
   [[nodiscard]] Raster raster_of(std::size_t value) const;
   [[nodiscard]] Location path_of(std::size_t value) const;
   const std::string& identity();
-  [[nodiscard]] std::unique_ptr<ScratchFile> file_for(std::size_t value, Size block);
+  [[nodiscard]] std::unique_ptr<ScratchFile> file_at(const Location& path, Size block);
+  std::unique_ptr<Store> store_at(const Location& path, Store::Shape shape, JobContext& context,
+                                  std::function<bool()> is_durable);
   Destination& open_store(std::size_t value, Size block, JobContext& context);
   /// Opens the value's destination, with whatever an earlier run has left in it.
   Destination& open(std::size_t value, JobContext& context);
@@ -79,6 +86,7 @@ class PhaseRunner {
   Limits limits_;
   Products products_;
   std::set<std::size_t> made_;
+  std::map<std::size_t, std::int64_t> steps_done_;  ///< By loop, those that its state has had.
   Sweeper sweeper_;
   std::vector<PhasePlan> bills_;  ///< One for each earlier phase.
   SweepRecord record_;

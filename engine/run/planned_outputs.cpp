@@ -90,7 +90,10 @@ PlannedOutputs::PlannedOutputs(const Sweeper& sweeper, const Delivery& wanted, J
       delivery(wanted),
       layouts(fitting_on_disk(lay_out(opened, delivery, sweeper.precision()), delivery,
                               opened.job.temp_dir)),
-      unclassified(opened.graph, delivery.window.size(),
+      of_group(delivery.group ? std::optional(opened.graph.with_outputs(
+                                    opened.graph.outputs_of(delivery.group)))
+                              : std::nullopt),
+      unclassified(of_group ? *of_group : opened.graph, delivery.window.size(),
                    layouts[0].consumed.value_or(layouts[0].raster).block),
       request{unclassified.graph(), delivery.window, delivery.resources, opened.cutline.get(),
               delivery.own_file},

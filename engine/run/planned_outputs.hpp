@@ -16,6 +16,7 @@ struct PlannedOutputs {
   const Products& products;
   const Delivery& delivery;
   std::vector<OutputLayout> layouts;
+  std::optional<Graph> of_group;  ///< The job's graph with the outputs of the delivery's group.
   Unclassified unclassified;
   SweepRequest request;
   DevicePlan plan;

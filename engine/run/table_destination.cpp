@@ -3,63 +3,61 @@
 #include "io/write/table_output.hpp"
 
 namespace rasterproc {
-namespace {
 
-class TableDestination final : public Destination {
- public:
-  TableDestination(const OpenedJob& opened, std::size_t output, Raster raster,
-                   const Products& products, AtomicOutput* files, int threads, JobContext& context)
-      : files_(files),
-        syncs_(opened.outputs[output].settings.sync),
-        context_(context),
-        rows_(table_writer(opened.outputs[output].settings, files,
-                           opened.consumers[output]->layout(), context),
-              threads > 1) {
-    const std::vector<Measurement>& given = opened.measurements.of_table;
-    consumer_ = opened.consumers[output]->start(
-        {std::move(raster),
-         {opened.window.x, opened.window.y},
-         context,
-         &rows_,
-         !given.empty(),
-         [&products, &taken = opened.consumers[output]->setup.taken()](const std::string& name)
-             -> const Store& { return products.store(taken.stores.at(name)); }});
-    for (const Measurement& measurement : given)
-      dynamic_cast<Reducer&>(*consumer_).take(measurement);
+void TableDestination::FirstWarning::on_warning(const std::string& text) {
+  if (!std::exchange(has_warned_, true))
+    InnerContext::on_warning(fmt::format("for {}, {}", group, text));
+}
+
+TableDestination::TableDestination(const OpenedJob& opened, const Delivery& delivery,
+                                   std::size_t output, Raster raster, const Products& products,
+                                   AtomicOutput* files, int threads, JobContext& context)
+    : opened_(opened),
+      consumer_(*opened.consumers[output]),
+      output_(output),
+      raster_(std::move(raster)),
+      products_(products),
+      files_(files),
+      context_(context),
+      rows_(table_writer(delivery.outputs[output].settings, files,
+                         opened.job.group ? consumer_.layout_with_groups() : consumer_.layout(),
+                         context),
+            threads > 1) {
+  start(opened.job.group ? std::optional(delivery.group.value_or(0)) : std::nullopt);
+  for (const Measurement& measurement : opened.measurements.of_table)
+    dynamic_cast<Reducer&>(*run_).take(measurement);
+}
+
+void TableDestination::start(std::optional<std::size_t> group) {
+  if (group) {
+    of_groups_.group = opened_.inputs.groups[*group].name;
+    rows_.label_rows(consumer_.group_column(), of_groups_.group);
   }
+  const Graph::Consumption& taken = opened_.graph.outputs_of(group)[output_].consumption.value();
+  run_.reset();
+  run_ = consumer_.start({raster_,
+                          {opened_.window.x, opened_.window.y},
+                          group ? of_groups_ : context_,
+                          &rows_,
+                          !opened_.measurements.of_table.empty(),
+                          [this, &taken](const std::string& name) -> const Store& {
+                            return products_.store(taken.stores.at(name));
+                          }});
+}
 
-  [[nodiscard]] const Raster& raster() const override { return consumer_->raster(); }
-  Write encode(const Rect& cells, std::byte* block) override {
-    return consumer_->encode(cells, block);
-  }
-  [[nodiscard]] BlockSet restored() const override { return consumer_->restored(); }
-  bool next_pass() override { return consumer_->next_pass(); }
+void TableDestination::begin_group(std::size_t group) {
+  start(group);
+  awaits_group_ = true;
+}
 
-  std::vector<Location> finish(int /*threads*/) override {
-    rows_.close();
-    return files_ != nullptr ? files_->prepare(syncs_) : std::vector<Location>();
-  }
+std::vector<Location> TableDestination::finish(int /*threads*/) {
+  rows_.close();
+  return files_ != nullptr ? files_->prepare(opened_.outputs[output_].settings.sync)
+                           : std::vector<Location>();
+}
 
-  void publish() override {
-    if (files_ != nullptr) files_->publish(context_);
-  }
-
- private:
-  AtomicOutput* files_;
-  bool syncs_;
-  JobContext& context_;
-  RowQueue rows_;
-  std::unique_ptr<Destination> consumer_;
-};
-
-}  // namespace
-
-std::unique_ptr<Destination> table_destination(const OpenedJob& opened, std::size_t output,
-                                               Raster raster, const Products& products,
-                                               AtomicOutput* files, int threads,
-                                               JobContext& context) {
-  return std::make_unique<TableDestination>(opened, output, std::move(raster), products, files,
-                                            threads, context);
+void TableDestination::publish() {
+  if (files_ != nullptr) files_->publish(context_);
 }
 
 }  // namespace rasterproc

@@ -13,14 +13,14 @@ namespace {
 constexpr double least_seconds_to_keep = 10;
 
 /// The folder that holds all of a job's outputs for each file.
-Location folder_above_mark(Location pattern) {
-  while (pattern.text().find(name_mark) != std::string::npos) pattern = pattern.parent_path();
+Location folder_above_mark(Location pattern, std::string_view mark) {
+  while (pattern.text().find(mark) != std::string::npos) pattern = pattern.parent_path();
   return pattern.empty() ? "." : pattern;
 }
 
 /// A kernel that ends a chain begins again with its first cell.
 bool has_work_to_keep(const OpenedJob& opened) {
-  return !opened.phases.earlier().empty() ||
+  return !opened.phases.earlier().empty() || opened.is_per_file() ||
          std::ranges::any_of(opened.graph.outputs,
                              [](const Graph::Output& output) { return !output.consumption; });
 }
@@ -47,14 +47,17 @@ WorkFolder::WorkFolder(const OpenedJob& opened, const Delivery& delivery)
                                                             is_input, opened.job.temp_dir)
                            : nullptr);
   }
-  if (opened.phases.earlier().empty() || delivery.is_one_of_many) return;
+  const bool lists_finished_files =
+      is_for_all_files && !std::ranges::all_of(delivery.outputs, &ResolvedOutput::holds_metadata);
+  if ((opened.phases.earlier().empty() && !lists_finished_files) || delivery.is_one_of_many) return;
 
   const bool is_beside_output = opened.job.temp_dir.empty() && delivery.outputs[0].is_path();
   if (is_beside_output && outputs_[0]) {
     scratch_ = outputs_[0]->folder().path();
   } else if (is_beside_output && Location(name_).is_local()) {
     std::error_code reported_when_writing;
-    std::filesystem::create_directories(scratch_ = folder_above_mark(name_), reported_when_writing);
+    std::filesystem::create_directories(scratch_ = folder_above_mark(name_, opened.file_mark()),
+                                        reported_when_writing);
   }
   if (!opened.uses_only_files()) return;
   phases_path_ =

@@ -15,7 +15,8 @@ namespace rasterproc {
 class WorkFolder {
  public:
   /// Throws if an output may not be written, or another job is writing it. A job that is_per_file()
-  /// has a folder for its phases alone, and one more for each file's delivery.
+  /// has a folder for its phases and its list of finished tables, and one more for each file's
+  /// delivery.
   WorkFolder(const OpenedJob& opened, const Delivery& delivery);
 
   /// Removes what an earlier run has left, unless the delivery resumes. Call it before the work.

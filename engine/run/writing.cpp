@@ -69,9 +69,9 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                             [&work] { return work.is_worth_saving(); }};
     std::unique_ptr<Destination>& sink = sinks_.emplace_back();
     if (output.is_table) {
-      sink = table_destination(opened, i, layout.raster, planned.products,
-                               output.is_path() ? &work.files_of(i) : nullptr,
-                               planned.plan.most_threads(), context);
+      sink = std::make_unique<TableDestination>(
+          opened, delivery, i, layout.raster, planned.products,
+          output.is_path() ? &work.files_of(i) : nullptr, planned.plan.most_threads(), context);
     } else if (output.is_path()) {
       sink = std::make_unique<FileSink>(output.settings, work.files_of(i), layout.format,
                                         layout.raster, origin, context);
@@ -114,7 +114,8 @@ Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
   for (std::size_t i = 0; i < sinks_.size(); ++i)
     sweeper.run_later_passes(planned_.request, i, *sinks_[i], planned_.plan.load_of_sink(i),
                              context_, record_);
-  opened.check_inputs_unchanged(planned_.delivery.window);
+  sweep_later_groups(sweeper, progress);
+  opened.check_inputs_unchanged(planned_.delivery.window, planned_.delivery.group);
   if (record_.replans > 0) planned_.plan.warn_of_waste(context_);
   warn_about_cells(is_whole);
   const bool is_partial = opened.job.is_part || planned_.delivery.is_one_of_many;
@@ -125,6 +126,22 @@ Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
   for (const auto& sink : sinks_) sink->publish();
   record_.totals.write_seconds += committing.seconds();
   return record_.outcome();
+}
+
+void Writing::sweep_later_groups(const Sweeper& sweeper, ProgressShare& progress) {
+  const Graph& graph = planned_.opened.graph;
+  const SweepRequest& first = planned_.request;
+  for (std::size_t group = 1; std::cmp_less_equal(group, planned_.delivery.later_groups); ++group) {
+    for (std::size_t i = 0; i < sinks_.size(); ++i) {
+      auto* const table = dynamic_cast<TableDestination*>(sinks_[i].get());
+      if (table == nullptr) continue;
+      table->begin_group(group);
+      const Graph own = graph.with_outputs({graph.outputs_of(group)[i]});
+      sweeper.run_later_passes({own, first.window, first.resources, first.cutline}, 0, *table,
+                               planned_.plan.load_of_sink(i), context_, record_);
+      progress.advance(first.window.area());
+    }
+  }
 }
 
 // Every file is finished first, so that whatever can fail does so before any is published.
@@ -145,7 +162,7 @@ void Writing::warn_about_cells(bool is_whole) {
     const auto [valid, moved, clamped] = record_.totals.cells[i];
     const std::string& name = planned_.delivery.outputs[i].name;
     const Consumer* consumer = opened.consumers[i].get();
-    if (valid == 0 && is_whole &&
+    if (valid == 0 && is_whole && (consumer == nullptr || !opened.job.group) &&
         (consumer == nullptr ||
          (!consumer->works_in_parts() && consumer->setup.taken().stores.empty())))
       context_.warn("{} has no valid cell", name);

@@ -20,10 +20,11 @@ class Writing {
   [[nodiscard]] std::int64_t finished_cells() const;
 
   /// Computes the blocks that are lacking, if any, and publishes the outputs. `seconds.total` is
-  /// left to the caller. `progress` is for Delivery::cells().
+  /// left to the caller. `progress` is for Delivery::cells(), and those of its later groups.
   Outcome run(const Sweeper& sweeper, ProgressShare& progress);
 
  private:
+  void sweep_later_groups(const Sweeper& sweeper, ProgressShare& progress);
   void finish_files();
   void warn_about_cells(bool is_whole);
 

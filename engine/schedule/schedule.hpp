@@ -95,7 +95,8 @@ struct Pass {
   std::vector<std::size_t> tables{};
   /// Fills `tables`: once, or if they are per row, with a work-item for each row of each tile.
   std::optional<Program> setup{};
-  /// Whether it only copies a plane and fills in what lies outside the raster. For a tile that is
+  /// Whether it only fills in what lies outside the raster, in a copy of a plane or in the plane
+  /// itself. For a tile that is
   /// far from there it is left out, and later passes read the original.
   bool is_only_for_edge = false;
 

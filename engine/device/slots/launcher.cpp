@@ -65,7 +65,7 @@ void Launcher::launch(Slot& slot, JobContext& job) {
     for (const std::size_t plane : about.writes) originals_.erase(plane);
     if (const Rect reach = grown(slot.tile, about.margin);
         about.is_only_for_edge && intersection(reach, whole(schedule_.raster)) == reach) {
-      originals_[about.writes[0]] = about.reads[0];
+      if (!about.writes.empty()) originals_[about.writes[0]] = about.reads[0];
       continue;
     }
     if (setups_.contains(pass) && !tables_filled_.contains(pass)) set_up(slot, pass);

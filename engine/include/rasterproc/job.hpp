@@ -62,6 +62,8 @@ struct Step {
   /// The step's inputs, as names of inputs and of earlier steps. "NAME.OUTPUT" is one of the
   /// outputs of a step's kernel.
   std::vector<std::string> from{};
+  /// How often the step runs. Each time its outputs, in order, become its first inputs.
+  std::optional<int> repeat{};
 };
 
 /// Where a chain's result goes. A failed job leaves no partial file, but may have written part of
@@ -188,6 +190,9 @@ struct Job {
   /// for its statistics, and then of its window for a table.
   std::vector<Measurement> measurements{};
   NamedFeatures features{};  ///< For inputs, `cutline` and parameters to name in place of a file.
+  /// Runs the job once for each group of the inputs' dated layers. Each group gets a file if the
+  /// output's path has "{date}", and otherwise a band, or rows with a column "date".
+  std::optional<Grouping> group{};
 };
 
 /// The folder in which `output` is written until it is complete, and from which a job resumes. It

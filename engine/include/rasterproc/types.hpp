@@ -40,6 +40,15 @@ enum class ValueKind {
   bearing,  ///< Degrees of a direction, in which 359 lies beside 0.
 };
 
+/// Which dated layers a job takes together.
+enum class Grouping {
+  day,
+  month,
+  year,
+  calendar_month,  ///< That month of every year.
+  season,          ///< DJF, MAM, JJA or SON of every year.
+};
+
 /// How the device holds a tile.
 enum class Storage { image, buffer };
 
@@ -54,6 +63,7 @@ RASTERPROC_API std::string_view to_string(PixelType type);
 RASTERPROC_API std::string_view to_string(Edge edge);
 RASTERPROC_API std::string_view to_string(Resampling resampling);
 RASTERPROC_API std::string_view to_string(ValueKind kind);
+RASTERPROC_API std::string_view to_string(Grouping grouping);
 RASTERPROC_API std::string_view to_string(Storage storage);
 RASTERPROC_API std::string_view to_string(Precision precision);
 

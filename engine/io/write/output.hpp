@@ -26,6 +26,7 @@ struct ResolvedOutput {
 
   bool is_table = false;  ///< Whether it takes rows, and not cells.
 
+  [[nodiscard]] bool holds_metadata() const { return !is_table; }
   [[nodiscard]] bool is_path() const { return is_table ? is_on_disk : !borrow; }
 };
 

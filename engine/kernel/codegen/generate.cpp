@@ -25,6 +25,13 @@ Program edge_program(Edge edge, bool wraps, const Target& target) {
           .row_step = target.item_per_row ? 1 : 0};
 }
 
+Program outside_program(Edge edge, bool wraps, const Target& target) {
+  Program program = edge_program(edge, wraps, target);
+  program.entry = "rp_outside";
+  program.arguments.erase(program.arguments.begin() + 1);
+  return program;
+}
+
 Program unpack_program() {
   using Kind = Argument::Kind;
   return {.source = prelude("common") + prelude("unpack"),

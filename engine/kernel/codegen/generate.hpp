@@ -55,6 +55,8 @@ Programs generate(const BoundKernel& bound, const Target& target);
 /// NaN for what is not finite, and outside the raster what `edge` gives, at the sides unless it
 /// `wraps`.
 Program edge_program(Edge edge, bool wraps, const Target& target);
+/// The one that fills only the cells outside the raster, in the buffer that it reads.
+Program outside_program(Edge edge, bool wraps, const Target& target);
 
 /// The program that copies an input from its image to a buffer.
 Program unpack_program();

@@ -37,3 +37,26 @@ RP_KERNEL void rp_edge(RP_RECEIVED from, RP_TARGET to, const int8 placement, con
     RP_STORE(to, here, is_there ? value : NAN);
   }
 }
+
+#if !RP_IMAGES
+
+RP_KERNEL void rp_outside(global real* plane, const int8 placement, const int pitch, const int edge, const int wraps) {
+  const int row = get_global_id(1);
+  if (row >= placement.s5) return;
+  const int y = placement.s3 + row;
+  const int dy = rp_stand_in(y, placement.s7, edge) - y;
+#if RP_ITEM_PER_ROW
+  const int first = 0, end = placement.s4;
+#else
+  const int first = get_global_id(0), end = min(first + 1, placement.s4);
+#endif
+  for (int column = first; column < end; ++column) {
+    const int x = placement.s2 + column;
+    const int dx = wraps ? 0 : rp_stand_in(x, placement.s6, edge) - x;
+    global real* const cell = plane + (placement.s1 + row) * pitch + placement.s0 + column;
+    if ((dx | dy) != 0) *cell = edge == rp_nodata ? NAN : cell[dy * pitch + dx];
+    else column = wraps ? end : placement.s6 - placement.s2 - 1;  // on to the raster's other side
+  }
+}
+
+#endif
