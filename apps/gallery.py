@@ -21,6 +21,7 @@ PAGE = Path("docs/kernels.md")
 SAMPLE = "data/jacksboro.tif"
 VALUE_NAMES = {"interval": "LOW,HIGH", "classes": "TABLE", "list": "V[,V...]"}
 VALUE_NAMES["height"] = "LENGTH\\|FIELD"
+VALUE_NAMES["weather"] = "FILE"
 VALUE_NAMES["words"] = "WORD[,WORD...]"
 VALUE_NAMES["fallback"] = "missing\\|keep\\|VALUE"
 

@@ -40,7 +40,7 @@ set(device_suites
   */UnderOclgrind Cutlines Graphs JobFiles JobGrids Mosaics OutputStatistics PerFile PictureFiles
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
   CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases Meanings SetListing PlacesAndLengths */RandomRasters SunKernels
-  RoutedWater LinesOfSight TravelCosts
+  RoutedWater LinesOfSight TravelCosts DateGroups Repeats WebTiles RealWeather InputOptions
   HeightSystems Reprojection Resamplings ZonalTables SampledPoints TracedFeatures Aggregates WholeStatistics VectorFiles)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import earlier, errors, far, files, jobs, kernels, latency, routes, survey, tables, whole
+from . import earlier, errors, far, files, jobs, kernels, latency, routes, series, survey, tables, whole
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench
@@ -22,6 +22,7 @@ USUAL_PARTS = (
     "whole",
     "routes",
     "tables",
+    "series",
     "tenfold",
     "warp",
     "survey",
@@ -50,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
         "--dem",
         type=Path,
         help="real ground on a projected grid: for errors and sight, and at 4096 x 4096 for whole,"
-        " routes and tables",
+        " routes, series and tables",
     )
     parser.add_argument("--earlier-program", help="another release, for --only earlier")
     parser.add_argument("--new-gdal", type=Path, metavar="BIN", help="a recent GDAL's programs")
@@ -58,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         "--peer-python",
         default=sys.executable,
         help="a Python with any of rvt-py, rasterio, SciPy, pyflwdir, CuPy, xarray-spatial,"
-        " exactextract, Fiona and GeoPandas",
+        " exactextract, Fiona, rioxarray, Dask and GeoPandas",
     )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the first table")
     return parser.parse_args()
@@ -110,6 +111,10 @@ def main() -> None:
             tables.against_peers(bench, str(dem))
             tables.of_some_roofs(bench)
             tables.at_ten_times(bench)
+        if "series" in parts and on_gpu:
+            series.on_a_gpu(bench)
+        elif "series" in parts:
+            series.against_peers(bench, routes.on_the_usual_grid(bench, arguments.dem))
         if "tenfold" in parts:
             whole.at_ten_times(bench)
         if "routes_tenfold" in parts:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <charconv>
 
 #include "arguments.hpp"
 #include "flags.hpp"
@@ -24,6 +25,25 @@ std::vector<std::string> split(std::string_view text, char separator) {
     }
   }
   return parts;
+}
+
+/// The items of a list of bands, in which "6-8" stands for "6,7,8".
+std::vector<std::string> bands_in(std::string_view list) {
+  std::vector<std::string> bands;
+  for (const std::string& item : split(list, ',')) {
+    const char* const end = item.data() + item.size();
+    std::uint16_t first = 0;
+    std::uint16_t last = 0;
+    const char* const dash = std::from_chars(item.data(), end, first).ptr;
+    if (dash == item.data() || *dash != '-') {
+      bands.push_back(item);
+      continue;
+    }
+    if (std::from_chars(dash + 1, end, last).ptr != end || last < std::max<int>(first, 1))
+      refuse(fmt::format("--band: '{}' is not a range from a band to a later one, as in 6-8", item));
+    for (int band = first; band <= last; ++band) bands.push_back(std::to_string(band));
+  }
+  return bands;
 }
 
 /// The NAME of NAME=INPUT. Empty for a path that merely looks so, such as "year=2024/a.tif".
@@ -66,7 +86,7 @@ class GivenOptions {
   }
 
   [[nodiscard]] std::vector<Input> inputs(const std::vector<std::string>& files) const {
-    std::vector<Input> inputs(files.size() > 1 ? files.size() : split(text("band"), ',').size());
+    std::vector<Input> inputs(files.size() > 1 ? files.size() : items_of("band").size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const std::string& word = files[files.size() == 1 ? 0 : i];
       inputs[i].known_as = name_in(word);
@@ -90,10 +110,17 @@ class GivenOptions {
   }
 
  private:
+  /// The commas of WKT or a PROJ string make no list.
+  [[nodiscard]] std::vector<std::string> items_of(std::string_view name) const {
+    const std::string list = text(name);
+    if (name == "src-crs" && list.find_first_of("[={") != std::string::npos) return {list};
+    return name == "band" ? bands_in(list) : split(list, ',');
+  }
+
   /// One input's value from a list with commas. A single value serves every input.
   [[nodiscard]] std::string value_for_input(std::string_view name, std::size_t input,
                                             std::size_t inputs) const {
-    const std::vector<std::string> values = split(text(name), ',');
+    const std::vector<std::string> values = items_of(name);
     if (values.size() != 1 && values.size() != inputs) {
       refuse(fmt::format("--{} has {} values for {} input{}", name, values.size(), inputs,
                          inputs == 1 ? "; write decimals with a point" : "s"));

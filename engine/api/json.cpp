@@ -93,6 +93,16 @@ Json describe(const OutputSize& output) {
   return {{"name", output.name}, {"bytes", output.bytes}, {"is_compressed", output.is_compressed}};
 }
 
+Json describe(const BandStatistics& band) {
+  return {{"output", band.output},
+          {"band", band.band},
+          {"valid_cells", band.valid_cells},
+          {"minimum", band.minimum},
+          {"maximum", band.maximum},
+          {"mean", band.mean},
+          {"standard_deviation", band.standard_deviation}};
+}
+
 Json describe(const SelfTestResult& result) {
   return {{"kernel", result.kernel},
           {"arguments", result.arguments},
@@ -140,6 +150,7 @@ Json describe(const Outcome& outcome) {
   return {{"tiles_computed", outcome.tiles_computed},
           {"tiles_skipped", outcome.tiles_skipped},
           {"valid_cells", outcome.valid_cells},
+          {"statistics", describe_all(outcome.statistics)},
           {"blocks_decoded", outcome.blocks_decoded},
           {"replans", outcome.replans},
           {"launches", outcome.launches},

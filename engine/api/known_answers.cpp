@@ -91,8 +91,10 @@ Job KnownAnswer::job(std::vector<std::vector<double>>& layers) const {
     const std::string value = setting.substr(name.size() + 1);
     if (own.contains(name)) {
       own[name] = value;
+    } else if (name == "outputs" || name == "repeat") {
+      set_option(step, name, value);
     } else {
-      set_option(step, name == "outputs" ? name : "param", name == "outputs" ? value : setting);
+      set_option(step, "param", setting);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "rasterproc/prepared.hpp"
 
 #include <deque>
+#include <cmath>
 
 #include "api/engine_state.hpp"
 #include "core/default_rounding.hpp"
@@ -14,6 +15,8 @@
 #include "raster/borrowed.hpp"
 #include "raster/overviews.hpp"
 #include "raster/views.hpp"
+#include "core/pixel_type.hpp"
+#include "raster/scaled_view.hpp"
 
 namespace rasterproc {
 namespace {
@@ -39,6 +42,29 @@ void check_views(const std::vector<View>& views, const std::vector<Raster>& outp
       fail(ErrorKind::usage, "the view for band {} must be {} x {} cells of {}", i + 1, size.width,
            size.height, to_string(types[i]));
   }
+}
+
+void fill_as_missing(const std::vector<View>& views, const std::vector<Raster>& outputs) {
+  auto view = views.begin();
+  for (const Raster& output : outputs) {
+    for (const Band& band : output.bands)
+      fill_cells(*view++, band.nodata.value_or(NoData(is_floating(band.type) ? NAN : 0.0)));
+    if (output.bands[0].has_mask) fill_cells(*view++, 0.0);
+  }
+}
+
+Size canvas_size(const std::vector<View>& views, const std::vector<Raster>& outputs) {
+  const Size size = views.empty() ? Size{} : views[0].size;
+  check_views(views, outputs, size);
+  return size;
+}
+
+void check_has_cells(const Rect& window) {
+  constexpr std::int64_t farthest = std::int64_t{1} << 40;
+  const auto [least, most] = std::minmax({window.x, window.y, window.width, window.height});
+  if (window.empty() || least < -farthest || most > farthest)
+    fail(ErrorKind::usage, "the window {},{},{},{} holds no cell, or is far out of range", window.x,
+         window.y, window.width, window.height);
 }
 
 }  // namespace
@@ -80,6 +106,28 @@ class PreparedJob::State {
     Grid coarse = coarsened(outputs_[0].grid, {1 << overview, 1 << overview});
     coarse.size = overview_size(coarse.size, overview);
     return coarse;
+  }
+
+  void read(const Rect& window, std::vector<View> views, int overview, const Callbacks& callbacks) {
+    const Rect inside = intersection(window, whole(grid(overview).size));
+    if (inside != window) fill_as_missing(views, outputs_);
+    if (inside.empty()) return;
+    for (View& view : views) view = part_of(view, moved(inside, -window.x, -window.y));
+    with_reader(overview, callbacks, [&](WindowReader& reader, RunContext& caller) {
+      reader.read(inside, outputs_, views, caller);
+    });
+  }
+
+  /// `to_cells` takes a position among the canvas's pixels to one among the result's cells.
+  void draw(GeoTransform to_cells, const std::vector<View>& canvas, const Callbacks& callbacks) {
+    const double cells_in_a_pixel =
+        std::min(std::hypot(to_cells[1], to_cells[4]), std::hypot(to_cells[2], to_cells[5]));
+    const int overview = std::clamp(std::ilogb(cells_in_a_pixel * (1 + 1e-9)), 0, overviews());
+    for (double& term : to_cells) term = std::ldexp(term, -overview);
+    const auto read_part = [&](const Rect& window, const std::vector<View>& views) {
+      read(window, views, overview, {.should_stop = callbacks.should_stop});
+    };
+    draw_nearest(to_cells, grid(overview).size, read_part, canvas);
   }
 
   /// Calls `work` with the reader of that overview. Under a ceiling on memory, calls take turns.
@@ -166,11 +214,39 @@ void PreparedJob::compile(const Callbacks& callbacks) const {
 void PreparedJob::read(const Rect& window, const std::vector<View>& bands, int overview,
                        const Callbacks& callbacks) const {
   in_engine([&] {
-    check_window(window, state_->grid(overview).size);
+    check_has_cells(window);
     check_views(bands, state_->outputs(), window.size());
-    state_->with_reader(overview, callbacks, [&](WindowReader& reader, RunContext& caller) {
-      reader.read(window, state_->outputs(), bands, caller);
-    });
+    state_->read(window, bands, overview, callbacks);
+  });
+}
+
+void PreparedJob::read_scaled(const Rect& window, const std::vector<View>& bands,
+                              const Callbacks& callbacks) const {
+  in_engine([&] {
+    check_has_cells(window);
+    const Size size = canvas_size(bands, state_->outputs());
+    if (size == window.size()) return state_->read(window, bands, 0, callbacks);
+    const auto real = [](std::int64_t number) { return static_cast<double>(number); };
+    state_->draw({real(window.x), real(window.width) / real(size.width), 0, real(window.y), 0,
+                  real(window.height) / real(size.height)},
+                 bands, callbacks);
+  });
+}
+
+void PreparedJob::read_box(const BoundingBox& box, const std::vector<View>& bands,
+                           const Callbacks& callbacks) const {
+  in_engine([&] {
+    const Size size = canvas_size(bands, state_->outputs());
+    const Grid grid = state_->grid(0);
+    const BoundingBox own = box_near(grid, box, state_->job().inputs[0].name());
+    const Position corner = cell_position(grid.transform.value(), {own.x_min, own.y_max});
+    const Position right = cell_position(grid.transform.value(), {own.x_max, own.y_max});
+    const Position below = cell_position(grid.transform.value(), {own.x_min, own.y_min});
+    const auto width = static_cast<double>(size.width);
+    const auto height = static_cast<double>(size.height);
+    state_->draw({corner[0], (right[0] - corner[0]) / width, (below[0] - corner[0]) / height, corner[1],
+                  (right[1] - corner[1]) / width, (below[1] - corner[1]) / height},
+                 bands, callbacks);
   });
 }
 

@@ -34,6 +34,11 @@ struct rasterproc_job {
   std::optional<rp::Report> report;
   std::string json;
 };
+
+struct rasterproc_prepared {
+  rp::PreparedJob job;
+  rp::Callbacks callbacks;
+};
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
@@ -119,6 +124,22 @@ rasterproc_status plan_or_run(rasterproc_engine* engine, rasterproc_job* job,
   return guarded([&] {
     given(job, "job")->report.reset();
     job->report = (given(engine, "engine")->engine.*work)(built_job(job), job->callbacks);
+  });
+}
+
+std::vector<rp::View> views_of(const rasterproc_view* bands, int count) {
+  std::vector<rp::View> views;
+  while (std::ssize(views) < count)
+    views.push_back(rp::from_c(given(bands, "bands")[views.size()]));
+  return views;
+}
+
+rasterproc_status computing(rasterproc_prepared* prepared, const auto& read) {
+  return guarded([&] {
+    const rp::Callbacks& callbacks = given(prepared, "prepared")->callbacks;
+    read(prepared->job, rp::Callbacks{.should_stop = callbacks.should_stop});
+    if (!callbacks.on_warning) return;
+    for (const std::string& warning : prepared->job.take_warnings()) callbacks.on_warning(warning);
   });
 }
 
@@ -289,12 +310,12 @@ rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset) {
 
 rasterproc_status rasterproc_write_memory(rasterproc_job* job, const rasterproc_view* bands,
                                           int count) {
-  return add_output(job, [&] {
-    std::vector<rp::View> views;
-    while (std::ssize(views) < count)
-      views.push_back(rp::from_c(given(bands, "bands")[views.size()]));
-    return views;
-  });
+  return add_output(job, [&] { return views_of(bands, count); });
+}
+
+rasterproc_status rasterproc_write_nowhere(rasterproc_job* job) {
+  const auto discard = [](void*, int, int64_t, int64_t, const rasterproc_view*) { return 0; };
+  return rasterproc_write_callback(job, discard, nullptr);
 }
 
 rasterproc_status rasterproc_write_callback(rasterproc_job* job, rasterproc_transfer write,
@@ -361,5 +382,31 @@ rasterproc_status rasterproc_report(rasterproc_job* job, const char** json) {
     if (!given(job, "job")->report)
       refuse_call("there is no report until a plan or a run has succeeded");
     *given(json, "json") = (job->json = to_json(*job->report)).c_str();
+  });
+}
+
+rasterproc_status rasterproc_prepare(rasterproc_engine* engine, rasterproc_job* job,
+                                     rasterproc_prepared** prepared) {
+  return guarded([&] {
+    *given(prepared, "prepared") = nullptr;
+    *prepared = new rasterproc_prepared{{given(engine, "engine")->engine, built_job(job)}, job->callbacks};
+  });
+}
+
+void rasterproc_prepared_free(rasterproc_prepared* prepared) { delete prepared; }
+
+rasterproc_status rasterproc_compute_window(rasterproc_prepared* prepared, int64_t x, int64_t y,
+                                            int64_t width, int64_t height,
+                                            const rasterproc_view* bands, int count) {
+  return computing(prepared, [&](const rp::PreparedJob& job, const rp::Callbacks& callbacks) {
+    job.read_scaled({x, y, width, height}, views_of(bands, count), callbacks);
+  });
+}
+
+rasterproc_status rasterproc_compute_box(rasterproc_prepared* prepared, double x_min, double y_min,
+                                         double x_max, double y_max, const rasterproc_view* bands,
+                                         int count) {
+  return computing(prepared, [&](const rp::PreparedJob& job, const rp::Callbacks& callbacks) {
+    job.read_box({x_min, y_min, x_max, y_max}, views_of(bands, count), callbacks);
   });
 }

@@ -402,6 +402,18 @@ void define_prepared_jobs(nb::module_& module) {
              int overview, Watch& watch) {
             job.read(rect_of(window), views_of(bands), overview, watch.callbacks());
           },
+          Released())
+      .def(
+          "read_scaled",
+          [](const PreparedJob& job, const Four& window, const std::vector<WrittenArray>& bands,
+             Watch& watch) { job.read_scaled(rect_of(window), views_of(bands), watch.callbacks()); },
+          Released())
+      .def(
+          "read_box",
+          [](const PreparedJob& job, const std::array<double, 4>& box,
+             const std::vector<WrittenArray>& bands, Watch& watch) {
+            job.read_box({box[0], box[1], box[2], box[3]}, views_of(bands), watch.callbacks());
+          },
           Released());
 }
 

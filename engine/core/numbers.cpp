@@ -79,6 +79,7 @@ std::optional<double> metres_per_unit(std::string_view unit) {
   constexpr auto units = std::to_array<std::pair<double, std::string_view>>({
       {1, " m metre metres meter meters "},
       {1000, " km kilometre kilometres kilometer kilometers "},
+      {1609.344, " mi mile miles "},
       {0.01, " cm centimetre centimetres centimeter centimeters "},
       {0.001, " mm millimetre millimetres millimeter millimeters "},
       {0.3048, " ft foot feet internationalfoot internationalfeet footintl intlfoot "},

@@ -12,6 +12,7 @@ namespace rasterproc {
 Edge parse_edge(std::string_view text);
 Resampling parse_resampling(std::string_view text);
 Grouping parse_grouping(std::string_view text);
+HeightEncoding parse_height_encoding(std::string_view text);
 double parse_number(std::string_view text);
 bool is_number(std::string_view text);
 std::int64_t parse_integer(std::string_view text);

@@ -16,6 +16,7 @@ constexpr std::array<std::string_view, 10> pixel_type_names{
     "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32", "float64"};
 constexpr std::array<std::string_view, 3> edge_names{"nodata", "clamp", "mirror"};
 
+constexpr std::array<std::string_view, 2> encoding_names{"terrarium", "mapbox"};
 constexpr std::array<std::string_view, 5> grouping_names{"day", "month", "year", "calendar_month",
                                                          "season"};
 constexpr std::array<std::string_view, 8> resampling_names{
@@ -48,6 +49,10 @@ std::string_view to_string(Grouping grouping) {
   return grouping_names.at(static_cast<std::size_t>(grouping));
 }
 
+std::string_view to_string(HeightEncoding encoding) {
+  return encoding_names.at(static_cast<std::size_t>(encoding));
+}
+
 std::string_view to_string(ValueKind kind) {
   constexpr std::array<std::string_view, 3> names{"quantity", "classes", "bearing"};
   return names.at(static_cast<std::size_t>(kind));
@@ -72,6 +77,10 @@ Edge parse_edge(std::string_view text) {
 
 Grouping parse_grouping(std::string_view text) {
   return parse_name<Grouping>(text, grouping_names, "a way of grouping dates");
+}
+
+HeightEncoding parse_height_encoding(std::string_view text) {
+  return parse_name<HeightEncoding>(text, encoding_names, "an encoding of heights");
 }
 
 Resampling parse_resampling(std::string_view text) {

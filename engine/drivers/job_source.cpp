@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "core/text.hpp"
-#include "job/validation.hpp"
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/views.hpp"
@@ -46,13 +45,12 @@ class BlockFiller final : public BlockSink {
 
 class JobSource final : public BlockSource {
  public:
-  JobSource(std::unique_ptr<const OpenedJob> opened, const FileRequest& request,
+  JobSource(std::shared_ptr<const OpenedJob> opened, const FileRequest& request,
             RunContext& context)
       : owned_(std::move(opened)), context_(context) {
     const std::string& path = opened_.outputs[0].name;
     if (!request.open_options.empty())
       fail(ErrorKind::usage, "`--oo` is for a raster, and {} is a job", path);
-    refuse_operations(opened_.graph, "the job file " + path);
     const Graph::Output& result = opened_.graph.outputs[0];
     const bool is_wide = opened_.graph.wide_type || opened_.job.resources.precision;
     const Precision precision =
@@ -122,7 +120,7 @@ class JobSource final : public BlockSource {
     return intersection({0, 0, side, side}, whole(opened_.window.size())).size();
   }
 
-  std::unique_ptr<const OpenedJob> owned_;
+  std::shared_ptr<const OpenedJob> owned_;
   const OpenedJob& opened_ = *owned_;
   RunContext& context_;
   std::optional<Graph> graph_;  ///< It gives the bands that are asked for.
@@ -135,7 +133,7 @@ class JobSource final : public BlockSource {
 
 }  // namespace
 
-std::unique_ptr<BlockSource> job_source(std::unique_ptr<const OpenedJob> opened,
+std::unique_ptr<BlockSource> job_source(std::shared_ptr<const OpenedJob> opened,
                                         const FileRequest& request, RunContext& context) {
   return std::make_unique<JobSource>(std::move(opened), request, context);
 }

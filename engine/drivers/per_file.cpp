@@ -9,6 +9,7 @@
 #include "core/threads.hpp"
 #include "io/gdal/lookups.hpp"
 #include "io/read/set_listing.hpp"
+#include "io/tiles/tile_format.hpp"
 #include "job/provenance.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/writing.hpp"
@@ -162,7 +163,7 @@ void look_at_outputs(const OpenedJob& opened, const WorkFolder& work,
 
 void make_folders(const Delivery& delivery) {
   for (const ResolvedOutput& output : delivery.outputs) {
-    for (const Location path : {output.name, output.settings.preview}) {
+    for (const Location& path : {folder_of_tiles(output.name), Location(output.settings.preview)}) {
       std::error_code reported_when_writing;
       if (path.is_local() && !path.parent_path().empty())
         std::filesystem::create_directories(path.parent_path(), reported_when_writing);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "job/inputs.hpp"
+#include "io/read/some_bands.hpp"
 
 namespace rasterproc {
 
@@ -117,6 +118,36 @@ void Inputs::assign_groups(Grouping grouping) {
     const DateGroup group = group_of(date_of(plane).value(), grouping);
     place = static_cast<std::size_t>(std::ranges::lower_bound(groups, group) - groups.begin());
     entries[plane.entry].groups.insert(place);
+  }
+}
+
+// A sweep reads every band of the rasters that it needs. So that a year of days is not read 365
+// times, each group gets a raster of its own bands.
+void Inputs::split_among_groups() {
+  std::map<std::size_t, std::map<std::size_t, std::vector<Plane*>>> by_entry_and_group;
+  for (std::size_t i = 0; i < planes.size(); ++i) {
+    const Entry& entry = entries[planes[i].entry];
+    if (entry.groups.size() > 1 && entry.files.empty() &&
+        rasters[entry.raster].source->band_reader())
+      by_entry_and_group[planes[i].entry][plane_groups_[i]].push_back(&planes[i]);
+  }
+  for (const auto& [index, by_group] : by_entry_and_group) {
+    const Entry whole = entries[index];
+    const OpenedInput all = rasters[whole.raster];
+    for (const auto& [group, own] : by_group) {
+      const bool is_first = group == by_group.begin()->first;
+      const std::size_t place = is_first ? index : entries.size();
+      Entry& entry = is_first ? entries[index] : entries.emplace_back(whole);
+      entry.groups = {group};
+      if (!is_first) entry.raster = rasters.size();
+      std::vector<std::size_t> chosen;
+      for (Plane* plane : own) {
+        chosen.push_back(plane->band);
+        entry.bands.push_back(static_cast<int>(plane->band) + 1);
+        *plane = {place, entry.raster, chosen.size() - 1};
+      }
+      (is_first ? rasters[entry.raster] : rasters.emplace_back()) = with_only_bands(all, chosen);
+    }
   }
 }
 

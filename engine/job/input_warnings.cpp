@@ -65,8 +65,8 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
   if (looks_like_degrees(grid)) {
     context.warn(
         "{} has no CRS, and its coordinates may be degrees, which would be taken for "
-        "lengths; if so, give it one, {}EPSG:4326",
-        path, opened.inputs.rasters[0].is_path ? "as with gdal_translate -a_srs " : "such as ");
+        "lengths; if so, give it one, {}",
+        path, opened.inputs.rasters[0].is_path ? "as with `--src-crs EPSG:4326`" : "such as EPSG:4326");
   }
   if (const auto other = other_georeference(grid)) {
     context.warn(
@@ -226,6 +226,11 @@ void warn_about_inputs(const OpenedJob& opened, JobContext& context) {
     warn_about_ground(opened, context);
     warn_about_projection(opened, context);
     warn_about_night(opened, context);
+  }
+  for (const BoundKernel& kernel : opened.graph.kernels) {
+    if (!kernel.file->header) continue;
+    for (const std::string& message : remarks_that_apply(kernel.file->header->warnings, kernel))
+      context.warn("{}: {}", kernel.file->title(), message);
   }
   warn_about_channels(opened, context);
   warn_about_missing_integers(opened.graph, context);

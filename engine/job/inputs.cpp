@@ -13,6 +13,7 @@
 #include "job/job_grid.hpp"
 #include "job/longitudes.hpp"
 #include "job/resources.hpp"
+#include "job/web_grid.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
 #include "plan/ground_use.hpp"
@@ -63,6 +64,13 @@ bool goes_by_position(const std::vector<Input>& inputs) {
          (inputs.size() > 1 && !are_several_rasters(inputs));
 }
 
+/// Otherwise one sweep gives the bands of all groups.
+bool sweeps_each_group(const Job& job) {
+  return has_mark(job, date_mark) || std::ranges::any_of(job.chains, [](const Chain& chain) {
+           return !chain.steps.empty() && chain.steps.back().kernel.info().gives_rows();
+         });
+}
+
 }  // namespace
 
 Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const Opening& opening)
@@ -83,6 +91,7 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
   if (job.group) join_within_groups(job, wiring);
   order_layers(wiring);
   if (job.group) assign_groups(*job.group);
+  if (job.group && sweeps_each_group(job)) split_among_groups();
   align(job, wiring, opening.overview);
   // A tile needs a few blocks of every layer at once.
   const auto layers =
@@ -95,7 +104,7 @@ Inputs::Inputs(const Job& job, const Wiring& wiring, JobContext& context, const 
     Band& own = bands.emplace_back(rasters[raster].raster.bands[band]);
     if (!entries[entry].is_layer) continue;
     own.description = Location(rasters[raster].name).stem();
-    if (own.date && rasters[raster].raster.bands.size() > 1)
+    if (own.date && (rasters[raster].raster.bands.size() > 1 || !entries[entry].bands.empty()))
       own.description += ", " + own.date->text();
   }
 }
@@ -221,28 +230,37 @@ std::vector<const OpenedInput*> Inputs::leaders_of_grid(const Wiring& wiring) co
   return leaders;
 }
 
+Grid Inputs::chosen_grid(Job job, const std::vector<const OpenedInput*>& leaders, bool is_chosen) {
+  const bool is_for_web = web_tile_side(job).has_value();
+  const auto has_crs = [](const OpenedInput* input) { return !input->raster.grid.crs.wkt.empty(); };
+  if (is_for_web && job.grid.like.empty() && std::ranges::all_of(leaders, has_crs))
+    job.grid.crs = web_crs;
+  // With groups the grid covers every scene of the first input.
+  std::set<std::size_t> scenes;
+  for (const Plane& plane : planes_of(0)) scenes.insert(job.group ? plane.raster : 0);
+  Grid grid = leaders.empty() && job.grid.like.empty() ? grid_round_features(job.grid, rasters)
+              : is_chosen ? job_grid(job, leaders, scenes.size(), opener_)
+                          : leaders[0]->raster.grid;
+  if (!is_for_web) return grid;
+  const WebGrid web = web_grid(job, grid);
+  web_cells = web.cells;
+  return web.grid;
+}
+
 void Inputs::align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview) {
   const std::vector<const OpenedInput*> leaders = leaders_of_grid(wiring);
   const auto differs = [&](const OpenedInput* other) {
     return grid_difference(leaders[0]->raster.grid, *other).has_value();
   };
   const bool is_chosen = chooses_grid(job) || (job.group && std::ranges::any_of(leaders, differs));
-  if (overview) {
-    grid_ = *overview;
-  } else if (leaders.empty() && job.grid.like.empty()) {
-    grid_ = grid_round_features(job.grid, rasters);
-  } else {
-    // With groups the grid covers every scene of the first input.
-    std::set<std::size_t> scenes;
-    for (const Plane& plane : planes_of(0)) scenes.insert(job.group ? plane.raster : 0);
-    grid_ = is_chosen ? job_grid(job, leaders, scenes.size(), opener_) : leaders[0]->raster.grid;
-  }
+  grid_ = overview ? *overview : chosen_grid(job, leaders, is_chosen);
   const Grid unturned = grid_;
-  if (!overview) grid_ = turned_to_selection(job, unturned, rasters);
+  if (!overview && !web_cells) grid_ = turned_to_selection(job, unturned, rasters);
   const auto heights = readings_of_heights(wiring);
   std::set<std::size_t> of_heights;
   for (const Entry& entry : entries) {
-    if (std::ranges::count(heights, entry.reading) > 0) of_heights.insert(entry.raster);
+    if (std::ranges::count(heights, entry.reading) > 0 || job.chains[0].output.encoding)
+      of_heights.insert(entry.raster);
   }
   std::set<std::size_t> done;
   for (const Entry& entry : entries) {
@@ -288,7 +306,8 @@ std::vector<std::vector<std::string>> Inputs::layer_names() const {
   std::vector<std::vector<std::string>> by_reading(reading_names_.size());
   for (const auto& [entry, raster, band] : planes) {
     const Input& input = entries[entry].input;
-    const auto number = entries[entry].takes_all_bands() ? static_cast<int>(band) + 1 : input.band;
+    int number = entries[entry].takes_all_bands() ? static_cast<int>(band) + 1 : input.band;
+    if (!entries[entry].bands.empty()) number = entries[entry].bands[band];
     by_reading[entries[entry].reading].push_back(
         rasters[raster].name +
         (rasters[raster].raster.bands_in_file > 1 ? fmt::format(", band {}", number) : ""));

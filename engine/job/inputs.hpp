@@ -40,6 +40,8 @@ class Inputs {
     bool is_layer = false;             ///< Whether it is one of the files of a stack.
     std::size_t raster = 0;
     std::optional<Date> date{};      ///< That of a group, if it is the mosaic of one.
+    /// The number of each band that it reads, if the others of its raster are other groups'.
+    std::vector<int> bands{};
     std::set<std::size_t> groups{};  ///< Those that read it. Empty if all do.
 
     [[nodiscard]] bool serves(std::optional<std::size_t> group) const {
@@ -98,9 +100,12 @@ class Inputs {
                                               Grouping grouping) const;
   void join_within_groups(const Job& job, const Wiring& wiring);
   void assign_groups(Grouping grouping);
+  void split_among_groups();
 
   void order_layers(const Wiring& wiring);
   [[nodiscard]] std::vector<const OpenedInput*> leaders_of_grid(const Wiring& wiring) const;
+  [[nodiscard]] Grid chosen_grid(Job job, const std::vector<const OpenedInput*>& leaders,
+                                 bool is_chosen);
   void align(const Job& job, const Wiring& wiring, const std::optional<Grid>& overview);
 
   Opener opener_;
@@ -117,6 +122,7 @@ class Inputs {
   std::vector<Plane> planes;
   std::vector<Band> bands;  ///< One for each plane.
   std::vector<OwnOutput> own_outputs;
+  std::optional<Rect> web_cells;  ///< For web tiles: see WebGrid::cells.
   std::vector<DateGroup> groups;  ///< In order. There are none without Job::group.
 };
 

@@ -10,6 +10,7 @@
 #include "io/gdal/suggested_grid.hpp"
 #include "job/longitudes.hpp"
 #include "job/selection.hpp"
+#include "job/web_grid.hpp"
 
 namespace rasterproc {
 namespace {
@@ -75,8 +76,7 @@ Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& input
     const Grid& own = input.raster.grid;
     if (!request.crs.empty() && own.crs.wkt.empty() && own.rpc.empty())
       fail(ErrorKind::input,
-           "{} has no CRS, so it cannot be brought to another; give it one, as with gdal_translate "
-           "-a_srs",
+           "{} has no CRS, so it cannot be brought to another; give it one with `--src-crs`",
            input.name);
     by_input.push_back(input.set ? input.set->lattices_in(crs)
                                  : std::vector{grid_in(crs, own, input.name)});
@@ -97,8 +97,9 @@ Grid requested_grid(const Job& job, const std::vector<const OpenedInput*>& input
 bool chooses_grid(const Job& job) {
   const GridRequest& grid = job.grid;
   return !grid.like.empty() || !grid.crs.empty() || grid.resolution || grid.extent ||
-         std::ranges::any_of(job.inputs,
-                             [](const Input& input) { return input.resampling.has_value(); });
+         web_tile_side(job) || std::ranges::any_of(job.inputs, [](const Input& input) {
+           return input.resampling.has_value();
+         });
 }
 
 Grid grid_round_features(const GridRequest& request, const std::vector<OpenedInput>& inputs) {

@@ -1,6 +1,7 @@
 #include "job/job_ground.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "plan/ground_use.hpp"
 #include "raster/ground_metric.hpp"
@@ -57,6 +58,8 @@ JobGround::JobGround(const Job& job, const Wiring& wiring, const Inputs& inputs)
 }
 
 Surroundings JobGround::surroundings(bool is_overview) const {
+  constexpr double degrees = 180 / std::numbers::pi;
+  const Place middle = places.is_on_globe() ? places.middle_of(whole(grid_.size)) : Place{NAN, NAN};
   return {.ground = {.orientation = on_map.orientation(),
                      .unit_metres = on_map.unit_metres(),
                      .varies_by_row = on_map.varies_by_row(),
@@ -64,7 +67,9 @@ Surroundings JobGround::surroundings(bool is_overview) const {
                      .place_step = places.step(),
                      .map_unit_metres = grid_.crs.ellipsoid ? 1 : grid_.crs.unit,
                      .has_transform = grid_.transform.has_value(),
-                     .cell_square_metres = GroundMetric(grid_, nullptr).unit_square_metres()},
+                     .cell_square_metres = GroundMetric(grid_, nullptr).unit_square_metres(),
+                     .middle_latitude = middle.latitude * degrees,
+                     .middle_longitude = middle.longitude * degrees},
           .cells = cells_on(on_map, is_overview),
           .uneven = uneven_on(on_map, is_overview),
           .raster = grid_.size,

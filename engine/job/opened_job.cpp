@@ -14,6 +14,7 @@
 #include "job/resources.hpp"
 #include "job/selection.hpp"
 #include "job/validation.hpp"
+#include "job/web_grid.hpp"
 #include "options/job_file.hpp"
 #include "options/table.hpp"
 #include "options/table_files.hpp"
@@ -157,12 +158,16 @@ Size OpenedJob::square_of(std::size_t output) const {
 Rect OpenedJob::select(JobContext& context) {
   const Selection chosen = select_cells(job, inputs.grid(), context);
   cutline = chosen.cutline;
-  const auto widened = [&, &cells = chosen.window](std::size_t output) {
-    const Size square = square_of(output);
-    const Point corner{round_down(cells.x, square.width), round_down(cells.y, square.height)};
-    return intersection({corner.x, corner.y, round_up(cells.right() - corner.x, square.width),
-                         round_up(cells.bottom() - corner.y, square.height)},
-                        whole(inputs.grid().size));
+  shown = intersection(chosen.window, inputs.web_cells.value_or(chosen.window));
+  if (const std::optional<std::int64_t> side = web_tile_side(job)) {
+    if (shown.empty())
+      fail(ErrorKind::usage, "the chosen part holds no cell of {}", job.inputs[0].name());
+    const Rect tiles = widened_to_squares(shown, {*side, *side});
+    check_tile_count(static_cast<double>(tiles.area()) / static_cast<double>(*side * *side));
+    return tiles;
+  }
+  const auto widened = [&](std::size_t output) {
+    return intersection(widened_to_squares(shown, square_of(output)), whole(inputs.grid().size));
   };
   for (std::size_t output = 1; output < graph.outputs.size(); ++output) {
     if (widened(output) == widened(0)) continue;
@@ -213,6 +218,7 @@ std::vector<ResolvedOutput> OpenedJob::resolve_outputs() {
     const Size square = square_of(resolved.size());
     const Size size{divide_up(window.width, square.width), divide_up(window.height, square.height)};
     ResolvedOutput& output = resolved.emplace_back(resolve_output(chain.output, size));
+    output.is_web_tiles = inputs.web_cells.has_value();
     refuse_work_in_place(output, inputs);
     adopt_target(output, size, values.size());
     if (const auto type = wide_type_of(output, chain.output, graph.values[values[0]]))

@@ -76,8 +76,9 @@ struct OpenedJob {
   JobGround ground;
   Graph graph;
   std::shared_ptr<const Cutline> cutline{};
-  Rect selected;                        ///< The cells that the outputs cover.
-  Rect window;                          ///< The same, or the part that is to be measured.
+  Rect shown{};   ///< The cells that the user has chosen, of which `selected` may be a widening.
+  Rect selected;  ///< The cells that the outputs cover.
+  Rect window;    ///< The same, or the part that is to be measured.
   std::vector<ResolvedOutput> outputs;  ///< One for each output of the graph.
   Phases phases;
   JobSites sites;

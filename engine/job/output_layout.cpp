@@ -1,12 +1,15 @@
 #include "job/output_layout.hpp"
 
+#include <bit>
 #include "core/pixel_type.hpp"
+#include "io/tiles/tile_painter.hpp"
 #include "io/write/file_sink.hpp"
 #include "job/provenance.hpp"
 #include "options/job_file.hpp"
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/overviews.hpp"
+#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -18,6 +21,16 @@ void keep_meanings(const Raster& input, Raster& output) {
   for (std::size_t band = 0; band < input.bands.size(); ++band) {
     output.bands[band].colour_meaning = input.bands[band].colour_meaning;
     output.bands[band].metadata = input.bands[band].metadata;
+  }
+}
+
+/// What is computed from a netCDF variable is no longer that variable.
+void rename_variable(const std::string& name, std::vector<Band>& bands) {
+  const bool is_name = !name.empty() && std::ranges::all_of(name, is_name_character);
+  for (Band& band : bands) {
+    if (!band.metadata.contains("NETCDF_VARNAME")) continue;
+    band.metadata["NETCDF_VARNAME"] = is_name ? name : "result";
+    for (const char* key : {"long_name", "standard_name"}) band.metadata.erase(key);
   }
 }
 
@@ -82,9 +95,34 @@ void avoid_mask(const OpenedJob& opened, const Graph::Output& result, const Reso
   }
 }
 
+/// Every number of the type may be a value, since a tile has alpha for what is missing.
+OutputLayout layout_of_tiles(const OpenedJob& opened, const Delivery& delivery,
+                             std::size_t output) {
+  const Graph::Output& result = opened.graph.outputs_of(delivery.group)[output];
+  Output settings = delivery.outputs[output].settings;
+  settings.mask = !settings.nodata && !opened.graph.is_picture(result);
+  if (settings.encoding) settings.type = PixelType::float32;
+  const std::int64_t side = tile_format_of(settings).value().side;
+  OutputLayout layout{
+      {.grid = cropped(opened.inputs.grid(), delivery.window),
+       .bands = output_bands(opened.graph, result, settings, true, Precision::float32),
+       .block = {side, side},
+       .metadata = provenance(opened, output)}};
+  if (result.joins_groups && result.layers > 1)
+    fail(ErrorKind::usage, "{} would hold a map for each group; put {} in its path",
+         settings.name(), date_mark);
+  TilePainter::check(layout.raster, settings);
+  layout.format.tiff.is_compressed = true;
+  layout.format.tiff.overviews =
+      1 +
+      static_cast<int>(std::bit_width(static_cast<std::uint64_t>(delivery.window.width / side)));
+  return layout;
+}
+
 OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::size_t output,
                        Precision precision) {
   const ResolvedOutput& target = delivery.outputs[output];
+  if (target.is_web_tiles) return layout_of_tiles(opened, delivery, output);
   Graph::Output result = opened.graph.outputs_of(delivery.group)[output];
   std::optional<Raster> consumed;
   if (result.consumption) {
@@ -117,6 +155,8 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
   raster.metadata = provenance(opened, output);
   raster.metadata.insert(target.metadata.begin(), target.metadata.end());
   if (const OpenedInput* input = input_alike(opened, result)) keep_meanings(input->raster, raster);
+  if (!opened.graph.only_copies(result))
+    rename_variable(opened.graph.values[result.values[0]].name, raster.bands);
   // Many drivers drop a band's unit when they copy it, but keep its metadata.
   for (Band& band : raster.bands) {
     if (format.copy_options && !band.unit.empty()) band.metadata["units"] = band.unit;

@@ -85,9 +85,18 @@ std::map<std::string, std::string> provenance(const OpenedJob& opened, std::size
     const Step step = spelt_out(opened.wiring.steps[index].step, bound, *opened.table_files);
     steps.push_back(naming(*bound.file) + as_arguments(given_options(step, Record::provenance)));
   }
-  return {
+  std::map<std::string, std::string> items{
       {"TIFFTAG_SOFTWARE", fmt::format("rasterproc {}", version())},
       {steps_key, join(steps, " ") + as_arguments(given_options(opened.job, Record::provenance))}};
+  std::set<std::string> notes;
+  for (const std::size_t index : graph.outputs[output].kernels) {
+    const BoundKernel& kernel = graph.kernels[index];
+    if (kernel.file->header)
+      std::ranges::move(remarks_that_apply(kernel.file->header->notes, kernel),
+                        std::inserter(notes, notes.end()));
+  }
+  if (!notes.empty()) items["RASTERPROC_NOTE"] = fmt::format("{}", fmt::join(notes, " "));
+  return items;
 }
 
 }  // namespace rasterproc

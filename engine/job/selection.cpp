@@ -131,9 +131,20 @@ Rect cells_of_box(const BoundingBox& box, const Grid& grid) {
 
 Rect cells_round(const Polygon& polygon) { return cells_covering(polygon[0], rounding_cells); }
 
+BoundingBox box_near(const Grid& grid, const BoundingBox& box, const std::string& name) {
+  return nearest_to(grid, box_on(grid, box, {}, name));
+}
+
 Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
                   const std::string& name) {
   return cells_of_box(nearest_to(grid, box_on(grid, box, crs, name)), grid);
+}
+
+Rect widened_to_squares(const Rect& cells, Size square) {
+  const Point corner{cells.x - modulo(cells.x, square.width),
+                     cells.y - modulo(cells.y, square.height)};
+  return {corner.x, corner.y, round_up(cells.right() - corner.x, square.width),
+          round_up(cells.bottom() - corner.y, square.height)};
 }
 
 void check_window(const Rect& window, Size raster) {

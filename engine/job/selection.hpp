@@ -26,10 +26,16 @@ bool is_in_longitudes(const BoundingBox& box, const Crs& crs);
 Rect cells_of_box(const BoundingBox& box, const Grid& grid);
 Rect cells_round(const Polygon& polygon);
 
+/// A box in the grid's CRS, at the turn of longitude that is nearest the grid.
+BoundingBox box_near(const Grid& grid, const BoundingBox& box, const std::string& name);
+
 /// The cells of the grid's lattice that cover box_on(), at the turn of longitude that is nearest
 /// the grid.
 Rect cells_in_box(BoundingBox box, const std::string& crs, const Grid& grid,
                   const std::string& name);
+
+/// The whole squares of that size, counted from 0, that hold the cells.
+Rect widened_to_squares(const Rect& cells, Size square);
 
 /// Throws a usage error unless the window has cells, and lies within the raster.
 void check_window(const Rect& window, Size raster);

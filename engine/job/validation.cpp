@@ -10,6 +10,7 @@
 #include "job/provenance.hpp"
 #include "job/selection.hpp"
 #include "job/set_checks.hpp"
+#include "job/web_grid.hpp"
 #include "options/job_file.hpp"
 #include "raster/views.hpp"
 
@@ -97,6 +98,9 @@ void check_endings(const OpenedJob& opened, Opening::Purpose purpose) {
     if (opened.file_mark() == name_mark)
       fail(ErrorKind::usage, "{} takes a set as one mosaic, so no output's name can have {} in it",
            name, name_mark);
+    if (opened.outputs[i].is_web_tiles)
+      fail(ErrorKind::usage, "{} cannot end in web tiles; write a raster, and make the tiles of that",
+           name);
     const bool is_in_parts = opened.job.is_part && (opened.job.group || !opened.consumers[i] ||
                                                     !opened.consumers[i]->works_in_parts());
     if (purpose == Opening::Purpose::windows || is_job_file(output) || is_in_parts)
@@ -136,6 +140,7 @@ Job validated(Job job) {
     }
   }
   check_marks(job);
+  if (!job.chains.empty()) std::ignore = web_tile_side(job);
   return job;
 }
 

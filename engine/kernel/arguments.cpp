@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "kernel/measures.hpp"
 #include "kernel/tables/class_table.hpp"
+#include "kernel/tables/weather.hpp"
 
 namespace rasterproc {
 namespace {
@@ -56,6 +57,13 @@ Matrix read_table(const Parameter& parameter, const TableFiles& files, BoundKern
     }
     if (numbers.empty()) fail(ErrorKind::usage, "the list is empty");
     return {{std::ssize(numbers), 1}, numbers};
+  }
+  if (parameter.type == ParameterType::weather) {
+    const Weather weather = read_weather(bound.texts.at(name), files);
+    bound.values[name + "_latitude"] = weather.latitude;
+    bound.values[name + "_longitude"] = weather.longitude;
+    bound.values[name + "_elevation"] = weather.elevation;
+    return weather.light;
   }
   if (parameter.type == ParameterType::matrix) return read_matrix(bound.texts.at(name), files);
   return read_class_table(bound.texts.at(name), files).rows;
@@ -136,8 +144,7 @@ void bind_omitted(const Parameter& parameter, BoundKernel& bound) {
     for (const char* suffix : distance_suffixes) bound.values[parameter.name + suffix] = 0;
   }
   // A table cannot be empty.
-  if (parameter.type == ParameterType::list)
-    bound.tables.push_back({parameter.name, "real", 1, false, {0}});
+  if (is_table(parameter.type)) bound.tables.push_back({parameter.name, "real", 1, false, {0}});
 }
 
 [[noreturn]] void refuse_missing_value(const Parameter& parameter, const KernelFile& file) {
@@ -192,6 +199,8 @@ std::string canonical_text(const Parameter& parameter, const std::string& text,
     for (const auto& [value, label] : read_class_table(text, files).labels)
       spelt += fmt::format(" {}={}", value, label);
   }
+  if (parameter.type == weather)
+    spelt += fmt::format(" at {}", bound.values.at(name + "_elevation"));
   if (parameter.type != ramp) return spelt;
   for (const Ramp::Stop& stop : bound.ramps.at(name).stops) spelt += stop.is_percentage ? '%' : '=';
   return fmt::format("{} {}", spelt, bound.values.at(name + "_kind"));

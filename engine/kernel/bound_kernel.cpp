@@ -195,6 +195,8 @@ std::optional<std::string> first_numeric_parameter(const Formula& formula, const
 
 double fact(std::string_view name, Size raster, const BoundKernel& bound) {
   if (name == "cells_differ") return bound.ground.cells_differ() ? 1 : 0;
+  if (name == "middle_latitude") return bound.ground.middle_latitude;
+  if (name == "middle_longitude") return bound.ground.middle_longitude;
   if (name == "gives_features") return bound.file->info.gives_rows() ? 1 : 0;
   return static_cast<double>(name == "raster_width" ? raster.width : raster.height);
 }
@@ -207,6 +209,18 @@ double evaluate(const Formula& formula, const BoundKernel& bound) {
     // The header parser lets no other unbound name through than pi.
     return found != bound.values.end() ? found->second : std::numbers::pi;
   });
+}
+
+std::vector<std::string> remarks_that_apply(const std::vector<Header::Remark>& remarks,
+                                            const BoundKernel& bound) {
+  std::vector<std::string> messages;
+  for (auto [test, message] : remarks) {
+    if (!(std::abs(evaluate(test, bound)) > 0)) continue;
+    for (const auto& [name, value] : bound.values)
+      message = replaced(message, "{" + name + "}", fmt::format("{:g}", value));
+    messages.push_back(message);
+  }
+  return messages;
 }
 
 std::vector<std::string> BoundKernel::operand_names() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -34,6 +35,8 @@ struct GroundInfo {
   bool has_true_north = false;    ///< Whether each cell has its own north too.
   double size_factor = 1;         ///< What turns the job's cell sizes into `unit_metres`.
   double cell_square_metres = 1;  ///< Unless cells differ.
+  double middle_latitude = NAN;   ///< Of the whole raster, in degrees, as is the next.
+  double middle_longitude = NAN;
 
   [[nodiscard]] bool cells_differ() const { return varies_by_row || is_true; }
 };
@@ -175,6 +178,10 @@ struct BoundKernel {
 
 /// A formula's value, with the kernel's numbers.
 double evaluate(const Formula& formula, const BoundKernel& bound);
+
+/// The messages of those remarks whose test holds. "{name}" in one stands for that number.
+std::vector<std::string> remarks_that_apply(const std::vector<Header::Remark>& remarks,
+                                            const BoundKernel& bound);
 
 /// Gives nothing for a length that is the same number of cells everywhere.
 using UnevenFromMetres = std::function<std::optional<UnevenLength>(double metres)>;

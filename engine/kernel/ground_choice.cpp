@@ -47,7 +47,7 @@ void check_ground(const BoundKernel& bound) {
   if (bound.knows_place && file.uses.globe && !bound.ground.is_on_globe) {
     fail(ErrorKind::usage,
          "{} must know where on the Earth the raster lies, and that has no geographic or projected "
-         "CRS; give it the one that its coordinates are in, with gdal_translate -a_srs",
+         "CRS; give it the one that its coordinates are in, as with `--src-crs`",
          file.title());
   }
   if (bound.ground.is_true && file.uses.ground && is_alike_everywhere(file)) {

@@ -43,6 +43,10 @@ Spelling current_spelling() { return thread_spelling; }
 
 std::string respelled(std::string_view message, Spelling spelling) {
   std::string text = without_secrets(message);
+  // A wheel brings none of GDAL's programs.
+  const std::size_t program = text.find(", as with gdal");
+  if (spelling == Spelling::python && program != std::string::npos)
+    text.erase(program, text.find_first_of(";\n", program) - program);
   for (auto start = text.find("`--"); start != std::string::npos;
        start = text.find("`--", start + 1)) {
     const std::size_t end = text.find('`', start + 1);

@@ -63,6 +63,12 @@ Rect parse_window(std::string_view text) {
   return {numbers[0], numbers[1], numbers[2], numbers[3]};
 }
 
+Zooms parse_zooms(std::string_view text) {
+  const std::vector<int> zooms =
+      parse_ints(replaced(std::string(text), ",", "-"), '-', 1, 2, "MIN-MAX, as in 8-14");
+  return {zooms.front(), zooms.back()};
+}
+
 BoundingBox parse_box(std::string_view text) {
   const std::vector<double> numbers = parse_numbers(text, 4, 4, "XMIN,YMIN,XMAX,YMAX");
   return {numbers[0], numbers[1], numbers[2], numbers[3]};
@@ -105,6 +111,7 @@ std::string option_text(std::uint64_t number) { return std::to_string(number); }
 std::string option_text(bool flag) { return flag ? "true" : ""; }
 std::string option_text(const std::vector<std::string>& names) { return join(names, ","); }
 std::string option_text(const NoData& nodata) { return nodata_text(nodata); }
+std::string option_text(Zooms zooms) { return fmt::format("{}-{}", zooms.least, zooms.most); }
 std::string option_text(Halo halo) { return fmt::format("{},{}", halo.x, halo.y); }
 std::string option_text(Size tile) { return fmt::format("{}x{}", tile.width, tile.height); }
 

@@ -38,22 +38,22 @@ std::vector<OutputClass> classes_in(const Legend& legend) {
 Source::~Source() = default;
 Sink::~Sink() = default;
 
-BorrowedSource::BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex)
+BorrowedSource::BorrowedSource(Raster raster, BandReader fill, std::mutex* caller_mutex)
     : raster_(std::move(raster)), fill_(std::move(fill)), caller_mutex_(caller_mutex) {}
 
 int BorrowedSource::most_readers() const {
   return caller_mutex_ != nullptr ? 1 : std::numeric_limits<int>::max();
 }
 
+BlockSource::BandReader BorrowedSource::band_reader() {
+  return [this](const auto&... arguments) {
+    const auto lock = caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();
+    fill_(arguments...);
+  };
+}
+
 void BorrowedSource::read(const Rect& cells, const Rect& needed, std::byte* block) {
-  const Rect in_block = moved(needed, -cells.x, -cells.y);
-  const auto lock =
-      caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();
-  for (std::size_t band = 0; band < raster_.bands.size(); ++band) {
-    const View values = part_of(values_in(raster_, band, block), in_block);
-    fill_(band, needed, values,
-          raster_.bands[band].has_mask ? part_of(mask_in(raster_, band, block), in_block) : values);
-  }
+  read_bands(band_reader(), raster_, cells, needed, block);
 }
 
 BorrowedSink::BorrowedSink(Raster raster, std::shared_ptr<Sink> sink, std::mutex* caller_mutex)

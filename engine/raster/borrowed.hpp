@@ -14,21 +14,18 @@ namespace rasterproc {
 /// A block source that reads through a function, and asks it only for the cells that are needed.
 class BorrowedSource final : public BlockSource {
  public:
-  /// Fills a band's `cells`, and the mask if the band has one.
-  using Fill = std::function<void(std::size_t band, const Rect& cells, const View& values,
-                                  const View& mask)>;
-
   /// `fill` is called under `caller_mutex`, or on several threads at once if that is null.
-  BorrowedSource(Raster raster, Fill fill, std::mutex* caller_mutex);
+  BorrowedSource(Raster raster, BandReader fill, std::mutex* caller_mutex);
 
   [[nodiscard]] const Raster& raster() const override { return raster_; }
   [[nodiscard]] int most_readers() const override;
   [[nodiscard]] std::uint64_t codec_bytes() const override { return 0; }
   void read(const Rect& cells, const Rect& needed, std::byte* block) override;
+  [[nodiscard]] BandReader band_reader() override;
 
  private:
   Raster raster_;
-  Fill fill_;
+  BandReader fill_;
   std::mutex* caller_mutex_;
 };
 

@@ -15,6 +15,7 @@
 #include "core/location.hpp"
 #include "raster/grid.hpp"
 #include "rasterproc/types.hpp"
+#include "rasterproc/raster.hpp"
 
 namespace rasterproc {
 
@@ -119,6 +120,12 @@ class BlockSource {
   /// Fills the block whose cells are `cells`, or at least the `needed` part of those. May be called
   /// by several threads at once.
   virtual void read(const Rect& cells, const Rect& needed, std::byte* block) = 0;
+
+  /// Fills the views with some cells of one band, and of its mask if it has one.
+  using BandReader = std::function<void(std::size_t band, const Rect& cells, const View& values,
+                                        const View& mask)>;
+  /// Null if its bands can only be read together. It is valid while the source lives.
+  [[nodiscard]] virtual BandReader band_reader() { return nullptr; }
 
   /// Whether it is known without reading that all those cells are missing.
   [[nodiscard]] virtual bool is_empty(const Rect& /*cells*/) const { return false; }

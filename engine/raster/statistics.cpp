@@ -62,6 +62,11 @@ void Statistics::operator+=(const Statistics& more) {
   highest = std::max(highest, more.highest);
 }
 
+BandStatistics Statistics::reported_for(const std::string& output, int band) const {
+  if (count == 0) return {output, band, 0, NAN, NAN, NAN, NAN};
+  return {output, band, count, lowest, highest, mean, std::sqrt(squares / static_cast<double>(count))};
+}
+
 std::map<std::string, std::string> Statistics::metadata(std::int64_t cells) const {
   if (count == 0) return {{"STATISTICS_VALID_PERCENT", "0"}};
   const auto valid = static_cast<double>(count);

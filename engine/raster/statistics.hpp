@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "raster/raster.hpp"
+#include "rasterproc/report.hpp"
 
 namespace rasterproc {
 
@@ -19,6 +20,8 @@ struct Statistics {
   double squares = 0;  ///< The sum of the squared differences from the mean.
 
   void operator+=(const Statistics& more);
+
+  [[nodiscard]] BandStatistics reported_for(const std::string& output, int band) const;
 
   /// GDAL's STATISTICS_ items, for a band with that many cells.
   [[nodiscard]] std::map<std::string, std::string> metadata(std::int64_t cells) const;

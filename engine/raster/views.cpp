@@ -94,4 +94,21 @@ View mask_in(const Raster& raster, std::size_t band, std::byte* block) {
   return layer_in(raster, PixelType::uint8, block + raster.mask_offset(band));
 }
 
+void read_bands(const BlockSource::BandReader& reader, const Raster& raster, const Rect& cells,
+                const Rect& needed, std::byte* block) {
+  const Rect in_block = moved(needed, -cells.x, -cells.y);
+  for (std::size_t band = 0; band < raster.bands.size(); ++band) {
+    const View values = part_of(values_in(raster, band, block), in_block);
+    reader(band, needed, values,
+           raster.bands[band].has_mask ? part_of(mask_in(raster, band, block), in_block) : values);
+  }
+}
+
+void fill_cells(const View& view, const NoData& value) {
+  with_type(view.type, [&]<typename T>(T) {
+    const T cell = std::visit([](auto number) { return static_cast<T>(number); }, value);
+    copy_cells({&cell, view.type, view.size, 0, 0}, view);
+  });
+}
+
 }  // namespace rasterproc

@@ -29,4 +29,11 @@ void copy_cells(const ConstView& from, const View& to);
 View values_in(const Raster& raster, std::size_t band, std::byte* block);
 View mask_in(const Raster& raster, std::size_t band, std::byte* block);
 
+/// Fills a block, as BlockSource::read does, band by band.
+void read_bands(const BlockSource::BandReader& reader, const Raster& raster, const Rect& cells,
+                const Rect& needed, std::byte* block);
+
+/// Sets every cell to `value`, which the view's type must hold.
+void fill_cells(const View& view, const NoData& value);
+
 }  // namespace rasterproc

@@ -43,6 +43,14 @@ std::vector<FileLoad> output_loads(const OpenedJob& opened,
   for (const OutputLayout& layout : layouts) {
     const Consumer* consumer = opened.consumers[loads.size()].get();
     FileLoad& load = loads.emplace_back(output_load(layout));
+    if (opened.outputs[loads.size() - 1].is_web_tiles) {
+      // A tile's ancestors are not aligned with the window, so some wait along each panel's side.
+      const auto canvas_bytes = static_cast<std::uint64_t>(4 * layout.raster.block.area());
+      const std::int64_t rows = load.blocks(opened.window).down().count();
+      load.codec_bytes = 10 * canvas_bytes + mib;
+      load.table_bytes = 8 * mib + canvas_bytes * static_cast<std::uint64_t>(
+                                                      opened.window.width > 1 << 14 ? rows : 8);
+    }
     if (!layout.consumed) continue;
     const std::uint64_t own = consumer != nullptr
                                   ? consumer->index_bytes()

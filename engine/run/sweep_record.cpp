@@ -31,6 +31,9 @@ void operator+=(Outcome& total, const Outcome& more) {
   total.replans += more.replans;
   total.launches += more.launches;
   total.valid_cells += more.valid_cells;
+  for (const BandStatistics& band : more.statistics)
+    total.statistics.insert(
+        std::ranges::upper_bound(total.statistics, band.output, {}, &BandStatistics::output), band);
   total.peak_device_bytes = std::max(total.peak_device_bytes, more.peak_device_bytes);
   for (double Seconds::*stage : {&Seconds::read, &Seconds::upload, &Seconds::kernel,
                                  &Seconds::download, &Seconds::write, &Seconds::overlap})

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/publish/journal.hpp"
+#include "io/tiles/tile_format.hpp"
 #include "io/write/file_sink.hpp"
 #include "os/system.hpp"
 
@@ -16,6 +17,15 @@ constexpr double least_seconds_to_keep = 10;
 Location folder_above_mark(Location pattern, std::string_view mark) {
   while (pattern.text().find(mark) != std::string::npos) pattern = pattern.parent_path();
   return pattern.empty() ? "." : pattern;
+}
+
+/// Web tiles that are a file each are made under one name in their folder, which this creates.
+Location place_to_make(const ResolvedOutput& output) {
+  const Location folder = folder_of_tiles(output.name);
+  if (folder == output.name) return folder;
+  std::error_code reported_when_writing;
+  if (folder.is_local()) std::filesystem::create_directories(folder, reported_when_writing);
+  return folder / ".tiles";
 }
 
 /// A kernel that ends a chain begins again with its first cell.
@@ -43,8 +53,9 @@ WorkFolder::WorkFolder(const OpenedJob& opened, const Delivery& delivery)
   const auto is_input = [&opened](const Location& file) { return opened.reads(file); };
   for (const ResolvedOutput& output : delivery.outputs) {
     outputs_.push_back(output.is_path() && !is_for_all_files
-                           ? std::make_unique<AtomicOutput>(output.name, output.settings.overwrite,
-                                                            is_input, opened.job.temp_dir)
+                           ? std::make_unique<AtomicOutput>(place_to_make(output),
+                                                            output.settings.overwrite, is_input,
+                                                            opened.job.temp_dir)
                            : nullptr);
   }
   const bool lists_finished_files =

@@ -6,12 +6,15 @@
 #include "consumers/kernels/aggregate.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "io/write/file_sink.hpp"
+#include "io/tiles/tile_sink.hpp"
+#include "options/table.hpp"
+#include "options/values.hpp"
 #include "raster/values.hpp"
 #include "resume/earlier_releases.hpp"
 #include "resume/fingerprint.hpp"
 #include "run/seam_check.hpp"
 #include "run/table_destination.hpp"
+#include "core/urls.hpp"
 
 namespace rasterproc {
 
@@ -58,6 +61,10 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
                               : fingerprint_of(result);
       facts.merge(fingerprint_of(planned.plan.summary()));
       if (output.settings.mask && !opened.outputs[i].settings.mask) facts[added_mask] = "yes";
+      if (output.is_web_tiles)
+        facts["options of the tiles"] =
+            digest(option_text(opened.shown) +
+                   as_arguments(given_options(output.settings, Record::identity)));
       if (output.has_missing_cells) facts[added_nodata] = "yes";
       return facts;
     };
@@ -72,9 +79,17 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
       sink = std::make_unique<TableDestination>(
           opened, delivery, i, layout.raster, planned.products,
           output.is_path() ? &work.files_of(i) : nullptr, planned.plan.most_threads(), context);
+    } else if (output.is_web_tiles) {
+      sink = std::make_unique<TileSink>(
+          output.settings, tile_format_of(output.settings).value(), work.files_of(i), layout.raster,
+          moved(opened.shown, -delivery.window.x, -delivery.window.y),
+          opened.graph.height_metres(opened.graph.outputs_of(delivery.group)[i].values[0]), origin,
+          context);
     } else if (output.is_path()) {
-      sink = std::make_unique<FileSink>(output.settings, work.files_of(i), layout.format,
+      auto file = std::make_unique<FileSink>(output.settings, work.files_of(i), layout.format,
                                         layout.raster, origin, context);
+      files_[output.name] = file.get();
+      sink = std::move(file);
     } else {
       sink = output.borrow(layout.raster, context);
     }
@@ -125,7 +140,13 @@ Outcome Writing::run(const Sweeper& sweeper, ProgressShare& progress) {
   context_.check_stop();
   for (const auto& sink : sinks_) sink->publish();
   record_.totals.write_seconds += committing.seconds();
-  return record_.outcome();
+  Outcome outcome = record_.outcome();
+  for (const auto& [name, file] : files_) {
+    int number = 0;
+    for (const Statistics& band : file->statistics())
+      outcome.statistics.push_back(band.reported_for(without_secrets(name), ++number));
+  }
+  return outcome;
 }
 
 void Writing::sweep_later_groups(const Sweeper& sweeper, ProgressShare& progress) {

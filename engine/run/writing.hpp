@@ -5,6 +5,7 @@
 #include "run/planned_outputs.hpp"
 #include "run/run_context.hpp"
 #include "run/work_folder.hpp"
+#include "io/write/file_sink.hpp"
 
 namespace rasterproc {
 
@@ -31,6 +32,7 @@ class Writing {
   PlannedOutputs& planned_;
   RunContext& context_;
   std::vector<std::unique_ptr<Destination>> sinks_;
+  std::map<std::string, const FileSink*> files_;  ///< Those of `sinks_` that are, by name.
   std::deque<BlockSet> finished_;
   std::vector<SweepOutput> outputs_;
   std::int64_t unneeded_cells_ = 0;  ///< Those that count as finished since no table needs them.

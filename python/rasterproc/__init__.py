@@ -8,7 +8,7 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from rasterproc._apply import apply
+from rasterproc._apply import apply, calc
 from rasterproc._engines import devices, self_test
 from rasterproc._errors import (
     BudgetError,
@@ -53,6 +53,7 @@ __all__ = [
     "Table",
     "UsageError",
     "apply",
+    "calc",
     "devices",
     "kernels",
     "plan",

@@ -67,7 +67,7 @@ def _readable(array: NDArray[Any]) -> NDArray[Any]:
     return np.require(array, np.dtype(f"{kind}{size}"), "A")
 
 
-def _check_grids(grids: Sequence[Grid]) -> None:
+def check_grids(grids: Sequence[Grid]) -> None:
     way_out = "give `cell_size`, or `transform` and `crs`"
     for grid in grids:
         if grid.refusal:
@@ -89,24 +89,40 @@ def _cells_and_mask_of(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] 
     return cells, None
 
 
+def options_for(request: Request, band: Band, index: int, count: int) -> _native.Options:
+    if not request.has_src_nodata(index, count):
+        request = request.but(src_nodata=band.nodata)
+    return request.input_options(index, count)
+
+
+def native_input(
+    array: NDArray[Any], band: Band, options: _native.Options, piece: Window
+) -> _native.Input:
+    """`piece` is the array's first column and row, and the whole raster's width and height."""
+    return _native.Input.from_array(
+        *_cells_and_mask_of(array),
+        piece,
+        (band.grid.transform, band.grid.crs),
+        (band.scale, band.offset, band.unit),
+        (int(band.meaning.kind), band.meaning.classes),
+        band.dates,
+        options,
+    )
+
+
 class Operation:
     """A request on a raster, with its halo and the result's type worked out without any cells.
 
-    If the request takes stacks or gives rows, the first axis of each array holds its layers. An
-    array that results has that axis too, after any for its outputs.
+    If the request has an axis of layers, that is the first of each array. An array that results
+    has that axis too, after any for its outputs.
     """
 
     def __init__(self, request: Request, bands: Sequence[Band], arrays: Sequence[Any]) -> None:
         self.request, self.bands = request, bands
         self.shape: tuple[int, int] = arrays[0].shape[-2:]
-        self.stack_axes = int(request.takes_stacks or request.gives_rows)
+        self.stack_axes = int(request.has_layer_axis)
         self._input_options = [
-            (
-                request
-                if request.has_src_nodata(i, len(bands))
-                else request.but(src_nodata=band.nodata)
-            ).input_options(i, len(bands))
-            for i, band in enumerate(bands)
+            options_for(request, band, i, len(bands)) for i, band in enumerate(bands)
         ]
         self._is_quick = False
         job = self.job_without_cells(request, arrays)
@@ -127,11 +143,32 @@ class Operation:
             if band.name.endswith(_OF_FIRST_LAYER)
         ]
         self.result = dataclasses.replace(result, bands=first_layer) if first_layer else result
+        self.groups: list[str] = []
+        if "group" in self.request.options:
+            self._describe_groups(result)
         count = len(self.result.bands)
         self.layer_axis = (len(result.bands) // count,) * self.stack_axes
         self.output_axis = (count,) * (
             any(step._lists_outputs for step in self.request.steps[-1:]) or count > 1
         )
+
+    def _describe_groups(self, result: Result) -> None:
+        """A group's band has its name, or one such as "slope of 2024-05" if it has several."""
+        names = [band.name.rpartition(" of ") for band in result.bands]
+        self.groups = list(dict.fromkeys(group for _, _, group in names))
+        if any(group.startswith("layer ") for group in self.groups):
+            raise UsageError("with `group`, the steps must give one layer for each group")
+        own = "".join(step._kernel.info["name"] for step in self.request.steps[-1:])
+        first = [
+            dataclasses.replace(band, name=name or own)
+            for band, (name, _, group) in zip(result.bands, names, strict=True)
+            if group == self.groups[0]
+        ]
+        self.result = dataclasses.replace(result, bands=first)
+
+    @property
+    def drops_layer_axis(self) -> bool:
+        return self.layer_axis == (1,) and not self.groups
 
     def check_can_be_chunked(self, arrays: Sequence[Any]) -> None:
         job = self.job_without_cells(self.request, arrays)
@@ -245,15 +282,7 @@ class Operation:
         self, arrays: Sequence[NDArray[Any]], origin: tuple[int, int]
     ) -> list[_native.Input]:
         return [
-            _native.Input.from_array(
-                *_cells_and_mask_of(array),
-                (*origin, self.shape[1], self.shape[0]),
-                (band.grid.transform, band.grid.crs),
-                (band.scale, band.offset, band.unit),
-                (int(band.meaning.kind), band.meaning.classes),
-                band.dates,
-                options,
-            )
+            native_input(array, band, options, (*origin, self.shape[1], self.shape[0]))
             for array, band, options in zip(arrays, self.bands, self._input_options, strict=True)
         ]
 
@@ -267,7 +296,7 @@ def operation_for(request: Request, bands: Sequence[Band], arrays: Sequence[Any]
             _recent.clear()
         _recent[key] = operation
     if operation.uses_ground:
-        _check_grids([band.grid for band in bands])
+        check_grids([band.grid for band in bands])
     return operation
 
 

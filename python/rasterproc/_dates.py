@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import collections
 import contextlib
 import datetime
@@ -55,10 +56,18 @@ def _text_of(time: Any) -> str:
     )
 
 
-def _gregorian(time: Any) -> str:
-    """A model's calendar may have a 30 February, so its dates become the same share of the year."""
+def _gregorian(time: Any, group: str | None) -> str:
+    """A model's calendar may have a 30 February, so its dates become the same share of the year.
+
+    For groups they keep their months instead.
+    """
     if getattr(time, "calendar", "standard") in ("standard", "proleptic_gregorian"):
         return _text_of(time).partition(".")[0]
+    if group is not None:
+        day = min(time.day, calendar.monthrange(time.year, time.month)[1])
+        if day != time.day and group.lower() == "day":
+            raise InputError(f"{time} is no day of the usual calendar; choose a longer `group`")
+        return _text_of(time.replace(day=day)).partition(".")[0]
     start = time.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
     share = (time - start) / (start.replace(year=time.year + 1) - start)
     first, end = (np.datetime64(f"{year:04}", "s") for year in (time.year, time.year + 1))
@@ -82,7 +91,7 @@ def _check_paired(stacks: dict[str, list[str]]) -> None:
             )
 
 
-def in_order_of_date(stacks: Sequence[xr.DataArray]) -> tuple[list[xr.DataArray], tuple[str, ...]]:
+def in_order_of_date(stacks: Sequence[xr.DataArray], group: str | None) -> tuple[list[xr.DataArray], tuple[str, ...]]:
     """Sorts stacks, whose layers lie along their first dimension, and returns the layers' dates.
 
     A stack with no coordinate there pairs by position with the first that has dates, as that was
@@ -117,4 +126,13 @@ def in_order_of_date(stacks: Sequence[xr.DataArray]) -> tuple[list[xr.DataArray]
         else stack
         for i, stack in enumerate(ordered)
     ]
-    return paired, tuple(_gregorian(times[leader][i]) for i in orders[leader])
+    return paired, tuple(_gregorian(times[leader][i], group) for i in orders[leader])
+
+
+def labels_of_groups(groups: Sequence[str], layers: Hashable) -> tuple[Hashable, Any]:
+    """The dimension and coordinate that xarray's own groupby or resample would give."""
+    if groups[0].isalpha():
+        return "season", list(groups)
+    if len(groups[0]) == len("05"):
+        return "month", [int(each) for each in groups]
+    return layers, np.array(groups, "datetime64[s]")

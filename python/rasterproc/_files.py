@@ -1,14 +1,17 @@
-"""`run` and `plan`, for jobs that read files and write a file."""
+"""`run` and `plan`, for jobs that write files."""
 
 from __future__ import annotations
 
+import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, overload
 
+from rasterproc._array_inputs import Placing, array_inputs, without_grid_mappings
+from rasterproc._arrays import check_grids, native_input, options_for
 from rasterproc._errors import UsageError, warn_of
 from rasterproc._features import Features
-from rasterproc._kernels import Kernels, PathName
+from rasterproc._kernels import Kernels, PathName, is_raster
 from rasterproc._paths import Source, source_of
 from rasterproc._request import Request
 from rasterproc._running import Progress, Report, execute, execute_on_files, shown
@@ -23,24 +26,62 @@ class _Shaped(Protocol):
     def __geo_interface__(self) -> Any: ...
 
 
-_Input: TypeAlias = "PathName | Sequence[PathName] | Features | _Shaped"
+class _Array(Protocol):
+    @property
+    def ndim(self) -> int: ...
+
+
+_Input: TypeAlias = "PathName | Sequence[PathName] | Features | _Shaped | _Array"
 Inputs: TypeAlias = "_Input | Mapping[str, _Input] | Sequence[_Input | Mapping[str, _Input]]"
 Chains: TypeAlias = "Kernels | Mapping[Any, Kernels]"
 
 _HOW_TO_CALL = "give a kernel and an output, or else a dict of outputs and their kernels"
 
 
-def with_sources(request: Request, inputs: Inputs) -> tuple[Request, list[Source]]:
+def _spread(inputs: Inputs) -> list[Any]:
     is_several = isinstance(inputs, Sequence) and not isinstance(inputs, str | bytes)
     several: Any = inputs if is_several else [inputs]
-    request, given = request.naming(several)
+    return [*map(without_grid_mappings, several)]
+
+
+def with_sources(request: Request, inputs: Inputs) -> tuple[Request, list[Source]]:
+    request, given = request.naming(_spread(inputs))
     return request, [source_of(each) for each in given]
 
 
+def _take_placing(inputs: Inputs, keywords: dict[str, Any]) -> Placing:
+    """Without an array among the inputs, such a keyword may be a kernel's parameter."""
+    _, given = Request([], {}).naming(_spread(inputs))
+    names = [field.name for field in dataclasses.fields(Placing) if any(map(is_raster, given))]
+    return Placing(**{name: keywords.pop(name, None) for name in names})
+
+
+def _sources_of(request: Request, given: Sequence[Any], placing: Placing) -> list[Any]:
+    """Gives a Source for each path or set of files, and the engine's input for each array."""
+    sources: list[Any] = [None if is_raster(each) else source_of(each) for each in given]
+    places = [i for i, source in enumerate(sources) if source is None]
+    if not places:
+        return sources
+    nodata = request.options.get("src_nodata")
+    own = [nodata[i] for i in places] if isinstance(nodata, list | tuple) else nodata
+    alone = dataclasses.replace(request, options={}, burnt={}).but(
+        src_nodata=own, group=request.options.get("group")
+    )
+    arrays = array_inputs(alone, [given[i] for i in places], placing)
+    if arrays.is_lazy or any(each.ndim > 3 for each in arrays.cells):
+        raise UsageError("`run` takes an array in memory, of up to three axes; else use `apply`")
+    check_grids([band.grid for band in arrays.bands])
+    for i, cells, band in zip(places, arrays.cells, arrays.bands, strict=True):
+        options = options_for(request, band, i, len(given))
+        sources[i] = native_input(cells, band, options, (0, 0, *cells.shape[:-3:-1]))
+    return sources
+
+
 def _request_for(
-    kernel: Chains, inputs: Inputs, output: PathName | None, keywords: Mapping[str, Any]
-) -> tuple[Request, list[Source], list[str]]:
+    kernel: Chains, inputs: Inputs, output: PathName | None, keywords: dict[str, Any]
+) -> tuple[Request, list[Any], list[str]]:
     """Returns the request, its inputs, and the path of each chain's output, or none for a Table."""
+    placing = _take_placing(inputs, keywords)
     if isinstance(kernel, Mapping) and output is None:
         request, paths = Request.of_several(kernel.values(), keywords), [*map(os.fsdecode, kernel)]
     elif isinstance(kernel, Mapping):
@@ -50,7 +91,8 @@ def _request_for(
             Request.of(kernel, keywords),
             [] if output is None else [os.fsdecode(output)],
         )
-    request, sources = with_sources(request, inputs)
+    request, given = request.naming(_spread(inputs))
+    sources = _sources_of(request, given, placing)
     is_job_file = any(path.lower().endswith(".rasterproc") for path in paths[:1])
     if is_job_file and any(isinstance(each, list) for each in sources):
         raise UsageError("a job file cannot hold a list of files; give a pattern or '@list.txt'")
@@ -77,7 +119,8 @@ def run(
 
     `inputs` is one input, a list of them, or a dict that names them. An input is a path or a set
     of files: a folder, a pattern, "@list.txt", or a list of paths within that list or dict. It may
-    also be features, in a file or in memory, which are burnt into the job's grid.
+    also be features, in a file or in memory, which are burnt into the job's grid; or an array in
+    memory, which is placed as for `apply`. Each layer of an array is a band.
 
     A chain that ends in a table or features returns them as a Table if `output` is left out. So
     does one that ends in `streams` or `watersheds`.
@@ -96,12 +139,12 @@ def run(
 
     A keyword is a parameter of the kernel, or else one of the command line's options:
 
-    - of the step: outputs, edge, halo, channels
-    - of the inputs: band, name, src_nodata, open_options
+    - of the step: outputs, edge, halo, channels, repeat
+    - of the inputs: band, name, src_nodata, src_crs, open_options, group
     - of the grid: like, dst_crs, resolution, extent, resampling, bbox, bbox_crs, cutline, window,
       true_ground
     - of the output: format, creation_options, dtype, nodata, clamp, compress, stats, overwrite,
-      resume, preview, rough_overviews
+      resume, preview, zoom, encoding, rough_overviews
     - resources: device, device_memory, host_memory, tile, threads, temp_dir, storage, precision,
       check
     """
@@ -111,6 +154,8 @@ def run(
     if client is not None:
         if not hasattr(client, "submit") and not hasattr(client, "get_client"):
             raise UsageError(f"`client` is a Client of distributed or a cluster, not {client!r}")
+        if not all(isinstance(each, str | list) for each in sources):
+            raise UsageError("a run with a `client` reads files; for arrays, use apply with Dask")
         if len(paths) > 1:
             raise UsageError("a run with a `client` has one output")
         from rasterproc._cluster import run_in_parts

@@ -166,6 +166,8 @@ def _parameter_text(value: Any, kind: str) -> str:
         path, bar, rest = os.fsdecode(value).partition("|")
         is_file = (os.path.isfile(path) and "." in path) or isinstance(value, os.PathLike)
         return (absolute(path) if is_file else path) + bar + rest
+    if kind == "weather":
+        return absolute(value)
     if kind not in _TABLE_TEXTS:
         return text_of(value).removesuffix(".0" if kind == "int" else "")
     if isinstance(value, str | os.PathLike):
@@ -175,7 +177,7 @@ def _parameter_text(value: Any, kind: str) -> str:
     return _TABLE_TEXTS[kind](value)
 
 
-def _is_raster(value: Any) -> bool:
+def is_raster(value: Any) -> bool:
     return (
         getattr(value, "ndim", 0) >= 2 and not hasattr(value, "columns") and not is_features(value)
     )
@@ -193,8 +195,9 @@ class Step:
     ) -> None:
         """A keyword is a kernel's parameter, or else an option of the step.
 
-        The options are `outputs`, `edge`, `halo` and `channels`; `name`, which names the result
-        and makes the next step start from the inputs; and `inputs`, the names of what it takes.
+        The options are `outputs`, `edge`, `halo`, `channels` and `repeat`; `name`, which names
+        the result and makes the next step start from the inputs; and `inputs`, the names of what
+        it takes.
         """
         self._kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
         types = self._kernel._parameter_types
@@ -209,7 +212,7 @@ class Step:
             kind = types.get(name, "")
             if kind not in _OF_PLACES or isinstance(value, str | os.PathLike):
                 self._parameters[name] = _parameter_text(value, kind)
-            elif kind == "features" or (kind == "zones" and not _is_raster(value)):
+            elif kind == "features" or (kind == "zones" and not is_raster(value)):
                 self._features[name] = Features._of(value)
             else:
                 self._parameters[name] = f"{name}_array"
@@ -219,7 +222,7 @@ class Step:
         """Equal for steps that do the same. None if the step reads a file, which may change."""
         types = self._kernel._parameter_types
         reads_table = any(
-            types.get(name) in _OF_PLACES
+            types.get(name) in (*_OF_PLACES, "weather")
             or (types.get(name) in _TABLE_TEXTS and os.path.isfile(text))
             for name, text in self._parameters.items()
         )

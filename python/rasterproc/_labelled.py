@@ -42,7 +42,7 @@ def _order_for(first: xr.DataArray, are_stacks: bool) -> list[Hashable]:
 
 
 def aligned(
-    arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool
+    arrays: Sequence[Any], first: xr.DataArray, are_stacks: bool, group: str | None = None
 ) -> tuple[list[xr.DataArray], xr.DataArray, tuple[str, ...]]:
     """Returns the arrays, and `first` among them, with rows and columns last; and any dates.
 
@@ -73,7 +73,7 @@ def aligned(
         named = [with_names(array) for array in arrays]
         ordered = [in_order(array) for array in named]
         if are_stacks and len(order) > 2:
-            ordered, dates = _dates.in_order_of_date(ordered)
+            ordered, dates = _dates.in_order_of_date(ordered, group)
         compared = [
             each.squeeze([d for d in order if d not in own.dims])
             for each, own, given in zip(ordered, named, arrays, strict=True)
@@ -236,7 +236,12 @@ def labelled_like(
     old = model.dims
     model = (_regridded if operation.request.changes_grid else _on_grid_of_result)(model, operation)
     order = [model.dims[old.index(each)] for each in order]
-    if operation.layer_axis == (1,) and model.ndim > 2:
+    if operation.groups:
+        layers = model.dims[0]
+        name, labels = _dates.labels_of_groups(operation.groups, layers)
+        model = model.isel({layers: 0}, drop=True).expand_dims({name: labels})
+        order = [name if each == layers else each for each in order]
+    elif operation.drops_layer_axis and model.ndim > 2:
         layers = model.dims[0]
         model, order = model.isel({layers: 0}, drop=True), [d for d in order if d != layers]
     outputs = {"output": operation.result.names} if operation.output_axis else {}

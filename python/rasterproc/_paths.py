@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import tempfile
@@ -43,10 +44,11 @@ def names_for_engine(sources: Sequence[Source]) -> Iterator[list[str]]:
     """Yields a name for each source. A set's files are listed in a temporary file."""
     with contextlib.ExitStack() as files:
 
-        def listed(paths: list[str]) -> str:
+        def listed(paths: tuple[str, ...]) -> str:
             file = files.enter_context(tempfile.NamedTemporaryFile(prefix="list-of-files-"))
             file.writelines(os.fsencode(f'"{anchored(path)}"\n') for path in paths)
             file.flush()
             return f"@{file.name}"
 
-        yield [each if isinstance(each, str) else listed(each) for each in sources]
+        listed_once = functools.cache(listed)  # several bands may be read of one set
+        yield [each if isinstance(each, str) else listed_once(tuple(each)) for each in sources]

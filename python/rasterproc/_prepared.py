@@ -8,7 +8,7 @@ import functools
 import os
 import uuid
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,7 @@ class PreparedJob:
         bbox_crs: Any = None,
         overview: int = 0,
         boundless: bool = False,
+        out_shape: tuple[int, int] | None = None,
         progress: Progress | bool | None = None,
     ) -> Any:
         """Computes `window=(x, y, width, height)`, the cells that cover `bbox`, or else all.
@@ -99,25 +100,45 @@ class PreparedJob:
         The array is as from `apply`, and for a dict of outputs there is a dict of arrays. A box
         is cut to the raster, and a window must lie within it. With `boundless`, either is read
         whole, and what lies outside is missing. Overview k has cells 2^k times as wide.
+
+        `out_shape=(rows, columns)` is for a map canvas: the whole window, or exactly the box, is
+        scaled to that. Each pixel is the nearest cell of the coarsest overview that is as fine.
         """
         if window is not None and bbox is not None:
             raise UsageError("give `window` or `bbox`, not both")
+        if out_shape is not None and (overview or bbox_crs is not None):
+            raise UsageError("`out_shape` chooses the overview itself, and is in the job's own CRS")
+        with shown(progress) as told:
+            arrays = (
+                self._compute(*self._windows(window, bbox, bbox_crs, overview, boundless), overview, told)
+                if out_shape is None
+                else self._scaled(window, bbox, out_shape)
+            )
+        arrays = [a if axis else a[0] for a, axis in zip(arrays, self._has_band_axis, strict=True)]
+        keys = self._recipe.keys
+        return arrays[0] if keys is None else dict(zip(keys, arrays, strict=True))
+
+    def _windows(
+        self, window: Any, bbox: Any, bbox_crs: Any, overview: int, boundless: bool
+    ) -> tuple[Window, Window]:
+        """Returns the cells to read, and those of them that lie in the raster."""
         rows, columns = self._grid(overview)[0]
         wanted = (0, 0, columns, rows)
         if window is not None:
             wanted = _window_of(window)
         elif bbox is not None:
             wanted = self.window_of(bbox, bbox_crs, overview)
-        inside = wanted if bbox is None and not boundless else _cut(wanted, columns, rows)
-        if bbox is not None and not boundless:
-            if 0 in inside[2:]:
-                raise UsageError("`bbox` holds no cell of the raster; is it in another `bbox_crs`?")
-            wanted = inside
-        with shown(progress) as told:
-            arrays = self._compute(wanted, inside, overview, told)
-        arrays = [a if axis else a[0] for a, axis in zip(arrays, self._has_band_axis, strict=True)]
-        keys = self._recipe.keys
-        return arrays[0] if keys is None else dict(zip(keys, arrays, strict=True))
+        inside = _cut(wanted, columns, rows)
+        if boundless or inside == wanted:
+            return wanted, inside
+        if bbox is None:
+            raise UsageError(
+                f"`window={wanted}` is not a part of the raster, which is {columns} x {rows}; "
+                "to read it all the same, give `boundless=True`"
+            )
+        if 0 in inside[2:]:
+            raise UsageError("`bbox` holds no cell of the raster; is it in another `bbox_crs`?")
+        return inside, inside
 
     def window_of(self, bbox: Sequence[float], bbox_crs: Any = None, overview: int = 0) -> Window:
         """The cells that cover (xmin, ymin, xmax, ymax). They may lie outside the raster."""
@@ -139,30 +160,56 @@ class PreparedJob:
     def _compute(
         self, wanted: Window, inside: Window, overview: int, progress: Progress | None = None
     ) -> list[NDArray[Any]]:
-        """Returns (bands, rows, columns) for each output. Only the cells `inside` are computed."""
-        shape = max(wanted[3], 0), max(wanted[2], 0)
+        """Returns (bands, rows, columns) for each output."""
         left, top = inside[0] - wanted[0], inside[1] - wanted[1]
-        part = np.s_[top : top + inside[3], left : left + inside[2]]
-        made, views = [], []
-        for result in self._results:
-            cells = np.empty((len(result.bands), *shape), result.dtype)
-            if inside != wanted:
-                cells[...] = result.nodata or 0
-            masks = [np.zeros(shape, np.uint8)] if result.has_mask else []
-            views += [band[part] for band in (*cells, *masks)]
-            if inside != wanted and result.cannot_be_missing:
-                masks = [np.zeros(shape, np.uint8)]
-                masks[0][part] = 1
-            made.append((cells, masks))
-        if inside == wanted or 0 not in inside[2:]:
-            supervise(functools.partial(self._job.read, inside, views, overview), progress)
+        shape, is_inside = (max(wanted[3], 0), max(wanted[2], 0)), None
+        if inside != wanted:
+            is_inside = np.zeros(shape, bool)
+            is_inside[top : top + inside[3], left : left + inside[2]] = True
+        return self._filled(
+            shape, is_inside, lambda views, watch: self._job.read(wanted, views, overview, watch), progress
+        )
+
+    def _scaled(self, window: Any, bbox: Any, shape: tuple[int, int]) -> list[NDArray[Any]]:
+        if len(shape) != 2 or min(shape) < 1:
+            raise UsageError(f"`out_shape` is (rows, columns), not {shape}")
+        if bbox is None:
+            x, y, width, height = _window_of((0, 0, *self.shape[::-1]) if window is None else window)
+            read: Any = functools.partial(self._job.read_scaled, (x, y, width, height))
+            to_cells = np.array([[x, width, 0], [y, 0, height]])
+        else:
+            self.window_of(bbox)  # which checks it
+            west, south, east, north = box = [float(each) for each in bbox]
+            read, t = functools.partial(self._job.read_box, box), self.geotransform or ()
+            to_map = [[west - t[0], east - west, 0], [north - t[3], 0, south - north]]
+            to_cells = np.linalg.solve([t[1:3], t[4:]], to_map)
+        is_inside = None
+        if any(result.cannot_be_missing for result in self._results):
+            down, right = ((np.arange(side) + 0.5) / side for side in shape)
+            across, below = (a + b * right + c * down[:, None] for a, b, c in to_cells)
+            is_inside = (across >= 0) & (across < self.shape[1])
+            is_inside &= (below >= 0) & (below < self.shape[0])
+        return self._filled(shape, is_inside, read, None)
+
+    def _filled(
+        self,
+        shape: tuple[int, int],
+        is_inside: NDArray[np.bool_] | None,
+        read: Callable[[list[Any], _native.Watch], None],
+        progress: Progress | None,
+    ) -> list[NDArray[Any]]:
+        """A result that has no way to say what lies outside the raster is masked there."""
+        cells = [np.empty((len(each.bands), *shape), each.dtype) for each in self._results]
+        masks = [np.empty((int(each.has_mask), *shape), np.uint8) for each in self._results]
+        views = [band for pair in zip(cells, masks, strict=True) for own in pair for band in own]
+        supervise(functools.partial(read, views), progress)
         warn_of(self._job.take_warnings())
-        return [
-            np.ma.MaskedArray(cells, np.broadcast_to(masks[0] == 0, cells.shape).copy())
-            if masks
-            else cells
-            for cells, masks in made
-        ]
+        arrays: list[NDArray[Any]] = []
+        for result, own, mask in zip(self._results, cells, masks, strict=True):
+            valid = mask[0] if result.has_mask else is_inside if result.cannot_be_missing else None
+            missing = None if valid is None else np.broadcast_to(valid == 0, own.shape).copy()
+            arrays.append(own if missing is None else np.ma.MaskedArray(own, missing))
+        return arrays
 
 
 @functools.lru_cache(maxsize=4)

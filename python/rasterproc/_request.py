@@ -20,7 +20,7 @@ _OF_INPUTS, _OF_OUTPUT, _OF_JOB = map(options_of, ("input", "output", "job"))
 _PER_INPUT = [keyword for keyword, *_, is_per_input in _native.options() if is_per_input]
 _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
-ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options"}
+ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options", "src_crs", "zoom", "encoding"}
 ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "rough_overviews", "stats"}
 OF_THE_GRID = {"like", "dst_crs", "resolution", "extent"}
 
@@ -38,8 +38,10 @@ def texts_of(name: str, value: Any) -> list[str]:
     if name == "dtype" and str(value).lower() != "byte":
         with contextlib.suppress(TypeError):
             return [np.dtype(value).name]
-    if name in ("dst_crs", "bbox_crs"):
+    if name in ("src_crs", "dst_crs", "bbox_crs"):
         return [crs_text(value)]
+    if name == "zoom":
+        return [text_of(value, "-")]
     if name == "tile":
         return [text_of((value, value) if isinstance(value, int | np.integer) else value, "x")]
     if name == "window" and hasattr(value, "col_off"):  # rasterio's
@@ -50,7 +52,7 @@ def texts_of(name: str, value: Any) -> list[str]:
 
 
 def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple)
+    return isinstance(value, list | tuple | range)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -112,6 +114,11 @@ class Request:
     @property
     def takes_stacks(self) -> bool:
         return any(step._kernel._takes_stack for step in self.steps)
+
+    @property
+    def has_layer_axis(self) -> bool:
+        """Whether the first axis of an array holds layers that one job takes together."""
+        return self.takes_stacks or self.gives_rows or "group" in self.options
 
     @property
     def changes_grid(self) -> bool:
@@ -225,18 +232,20 @@ class Request:
 
     @contextlib.contextmanager
     def job_for_files(
-        self, inputs: Sequence[Source], *outputs: str | _native.Table | None
+        self, inputs: Sequence[Source | _native.Input], *outputs: str | _native.Table | None
     ) -> Iterator[_native.Job]:
-        with names_for_engine(inputs) as names:
-            if (
-                len(names) == 1
-                and not self.burnt
-                and _is_list(bands := self.options.get("band", 1))
-            ):
-                names *= len(bands)
+        """An input that is the engine's already has its options."""
+        bands = self.options.get("band", 1)
+        if len(inputs) == 1 and not self.burnt and _is_list(bands):
+            inputs = [*inputs] * len(bands)
+        files = [each for each in inputs if not isinstance(each, _native.Input)]
+        with names_for_engine(files) as listed:
+            names = map(os.fsencode, listed)
             sources = [
-                _native.Input.from_path(os.fsencode(name), self.input_options(index, len(names)))
-                for index, name in enumerate(names)
+                each
+                if isinstance(each, _native.Input)
+                else _native.Input.from_path(next(names), self.input_options(index, len(inputs)))
+                for index, each in enumerate(inputs)
             ]
             yield self.job(
                 sources, *(os.fsencode(to) if isinstance(to, str) else to for to in outputs)

@@ -8,7 +8,7 @@ from typing import Any
 import xarray as xr
 
 from rasterproc import _native
-from rasterproc._apply import apply
+from rasterproc._apply import apply, calc
 from rasterproc._functions import function_for
 from rasterproc._kernels import Kernels
 
@@ -22,6 +22,10 @@ class Accessor:
     def apply(self, kernel: Kernels, *others: Any, **keywords: Any) -> Any:
         """Runs any kernel or chain, as `rasterproc.apply` does."""
         return apply(kernel, self._array, *others, **keywords)
+
+    def calc(self, expression: str, /, *others: Any, **keywords: Any) -> Any:
+        """Arithmetic in which the DataArray is A, as by `rasterproc.calc`."""
+        return calc(expression, self._array, *others, **keywords)
 
 
 def _method_for(name: str) -> Any:

@@ -57,6 +57,20 @@ TEST_F(PreparedJobs, GiveWindowsTheBitsOfAWholeRunOnAnyThread) {
   for (std::future<bool>& is_right : reads) EXPECT_TRUE(is_right.get());
 }
 
+TEST_F(PreparedJobs, FillACanvasOfAnySizeAnywhere) {
+  const PreparedJob prepared = prepare(slope_job("in.tif"));
+  const Cells all = read(prepared, whole(ground.size));
+  EXPECT_TRUE(same_bits(read(prepared, {-20, 390, 50, 30}),
+                        {{50, 30}, [&](auto x, auto y) { return all.at(x - 20, y + 390); }}));
+  Floats canvas({100, 60});
+  prepared.read_scaled({620, 10, 25, 15}, {canvas.view()});
+  EXPECT_TRUE(same_bits(canvas.cells(), {{100, 60}, [&](auto x, auto y) {
+                                           return all.at(620 + x / 4, 10 + y / 4);
+                                         }}));
+  prepared.read_box({500'040, 4'999'880, 500'240, 5'000'000}, {canvas.view()});
+  EXPECT_TRUE(same_bits(canvas.cells(), read(prepared, {20, 0, 100, 60}, 1)));
+}
+
 TEST_F(PreparedJobs, GiveSeveralOutputsFromOneReadAndOutliveTheirEngine) {
   Job job = slope_job("in.tif");
   job.chains.push_back(

@@ -56,6 +56,25 @@ View view_of(const rasterproc_view* cells) {
           cells->cell_bytes};
 }
 
+TEST_F(CApi, ComputesWindowsOfAPreparedJob) {
+  rasterproc_read_path(job, "in.tif");
+  rasterproc_add_step(job, slope);
+  rasterproc_write_nowhere(job);
+  rasterproc_prepared* prepared = nullptr;
+  ASSERT_EQ(rasterproc_prepare(c_engine, job, &prepared), RASTERPROC_OK) << rasterproc_message();
+  Floats canvas({30, 20});
+  const rasterproc_view view{canvas.values.data(), RASTERPROC_FLOAT32, 30, 20, 0, 0};
+  EXPECT_EQ(rasterproc_compute_window(prepared, 70, 5, 30, 20, &view, 1), RASTERPROC_OK);
+  EXPECT_TRUE(same_bits(canvas.cells(),
+                        {{30, 20}, [&](auto x, auto y) { return slopes.at(70 + x, 5 + y); }}));
+  EXPECT_EQ(rasterproc_compute_box(prepared, 500'010, 4'999'980, 500'040, 5e6, &view, 1),
+            RASTERPROC_OK);
+  EXPECT_TRUE(same_bits(canvas.cells(), slopes.part({10, 0, 30, 20})));
+  EXPECT_TRUE(has_status(RASTERPROC_USAGE, "the result has 1 band",
+                         rasterproc_compute_window(prepared, 0, 0, 9, 9, &view, 0)));
+  rasterproc_prepared_free(prepared);
+}
+
 TEST_F(CApi, RunsChainsWithOptionsBetweenFilesAndDatasets) {
   const std::unique_ptr<void, decltype(&GDALClose)> input(GDALOpen("in.tif", GA_ReadOnly),
                                                           GDALClose);

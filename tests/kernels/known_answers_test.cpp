@@ -106,7 +106,7 @@ std::vector<Cells> trial_references() {
       of_windows(dem, &Window3x3::profile_curvature), of_windows(dem, &Window3x3::ruggedness),
       of_windows(dem, &Window3x3::position), of_windows(dem, &Window3x3::roughness),
       focal(dem, "mean", 8, false), focal(dem, "stddev", 7.5, true), focal(dem, "median", 2, false),
-      gaussian(dem, 1.7), local_relief(dem, 9),
+      gaussian(dem, 1.7), diffused(diffused(diffused(dem, 2), 2), 2), local_relief(dem, 9),
       convolved(dem, {{3, 3}, {1, 0, -2, 0.5, 0.25, 0, 0, -1, 1}}), sky_view(dem, 9, 12),
       local_dominance(dem, 3, 7, 2), geomorphons(dem, 6, 8), shadow(dem, 205, 20, 12),
       focal(dem, "percentile", 2, false, true, 30), fill_voids(dem, 5),

@@ -104,6 +104,15 @@ def test_a_cog_and_its_preview_are_uploaded_and_nothing_is_left(bucket):
     assert_same(read("fetched.tif"), CELLS)
 
 
+def test_web_tiles_are_one_object_or_one_for_each_tile(bucket):
+    copy("dem.tif", bucket / "a.pmtiles", encoding="mapbox")
+    assert bucket.keys() == ["a.pmtiles"]
+    assert bucket.fetch("a.pmtiles").read_bytes().startswith(b"PMTiles")
+    copy("dem.tif", bucket / "t/{z}/{x}/{y}.png", encoding="mapbox", zoom=(1, 2))
+    assert bucket.keys()[1:] == ["t/1/1/0.png", "t/2/2/1.png"]
+    assert not os.listdir("staging")
+
+
 def test_an_object_is_replaced_only_with_overwrite(bucket):
     copy("dem.tif", bucket / "a.tif")
     write("other.tif", CELLS + 1)

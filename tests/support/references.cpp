@@ -228,6 +228,18 @@ Cells fill_voids(const Cells& cells, double radius) {
       }};
 }
 
+Cells diffused(const Cells& cells, double contrast) {
+  return at_valid_cells(cells, [&](Point at) {
+    const double own = cells.at(at.x, at.y);
+    double gain = 0;
+    for (const auto& [dx, dy] : {Point{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
+      const double rise = cells.at(at.x + dx, at.y + dy) - own;
+      if (!std::isnan(rise)) gain += rise * std::exp(-std::pow(rise / contrast, 2));
+    }
+    return own + gain / 5;
+  });
+}
+
 Cells gaussian(const Cells& cells, double sigma) {
   const auto reach = static_cast<int>(std::ceil(3 * sigma));
   return at_valid_cells(cells, [&](Point at) {

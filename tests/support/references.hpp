@@ -73,6 +73,8 @@ Cells focal(const Cells& cells, const std::string& stat, double radius, bool cir
             bool fill = false, double percent = 50);
 Cells series(const std::vector<Cells>& layers, const std::string& stat, double percent = 50);
 Cells fill_voids(const Cells& cells, double radius);
+/// One step of `smooth`.
+Cells diffused(const Cells& cells, double contrast);
 Cells gaussian(const Cells& cells, double sigma);
 Cells local_relief(const Cells& cells, double radius);
 Cells convolved(const Cells& cells, const Cells& weights);

@@ -47,6 +47,20 @@ TEST_F(RoutedWater, EndsInSinksThatAreDeepOrKept) {
   }
 }
 
+TEST_F(RoutedWater, ASinkThatIsKeptOutlastsTheNextStep) {
+  write_raster("in.tif", {pitted});
+  ASSERT_EQ(shell("rasterproc --kernel breach_depressions --keep 500012.5,4999995.5 "
+                  "--kernel upslope_area in.tif out.tif"), 0) << err;
+  EXPECT_GT(read_raster("out.tif").at(12, 4), 2 * read_raster("out.tif").at(11, 4));
+}
+
+TEST_F(RoutedWater, AGaugeWithNoCatchmentHasARowWithNoShape) {
+  write_raster("in.tif", {dammed});
+  write_text("gauges.csv", "name,x,y\none,500010.5,4999989.5\ntwin,500010.5,4999989.5\n");
+  ASSERT_EQ(shell("rasterproc --kernel watersheds --points gauges.csv in.tif out.csv"), 0) << err;
+  EXPECT_TRUE(contains(read_text("out.csv"), "twin"));
+}
+
 TEST_F(RoutedWater, HasAreasInSquareMetresOnAnyGrid) {
   const Cells southward({1, 90}, [](auto, auto) { return 4; });
   const RasterOptions degrees{.transform = {{0, 1, 0, 90, 0, -1}}, .crs = "EPSG:4326"};

@@ -16,9 +16,6 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingException,
-    QgsProcessingParameterBand,
-    QgsProcessingParameterDefinition,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -30,12 +27,13 @@ from qgis.core import (
 )
 
 from . import program
-from .fields import advanced
+from .fields import BandField, EnumField, NumberField, advanced
 from .layers import features_of, plain_name_of, source_of
 from .sources import Source, argument_for, environment_for, without_secrets
 
 SHARED_KEYS = {"INPUT", "BAND", "OUTPUTS", "HALO", "EXTENT", "DEVICE", "EXTRA", "OUTPUT"}
 SHARED_KEYS |= {"BURN", "BURN_FIELD", "CUTLINE"}
+_PERIODS = ["day", "month", "year", "calendar_month", "season"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,12 +109,6 @@ class Algorithm(QgsProcessingAlgorithm):
     def canExecute(self) -> tuple[bool, str]:
         return not self.installation.fault, self.installation.fault
 
-    def addParameter(self, field: Any, createOutput: bool = True) -> bool:
-        # In QGIS 3.22 a script must give every field that is not optional, whatever its default.
-        if field.defaultValue() is not None:
-            field.setFlags(field.flags() | QgsProcessingParameterDefinition.Flag.FlagOptional)
-        return bool(super().addParameter(field, createOutput))
-
     def initAlgorithm(self, configuration: Any = None) -> None:
         for each in self.inputs():
             if each.is_stack:
@@ -129,7 +121,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 QgsProcessingParameterRasterLayer(each.key, each.title, optional=each.is_optional)
             )
             self.addParameter(
-                QgsProcessingParameterBand(
+                BandField(
                     each.band_key, "Band", 1, each.key, optional=each.is_optional
                 )
             )
@@ -147,14 +139,44 @@ class Algorithm(QgsProcessingAlgorithm):
             advanced(
                 QgsProcessingParameterFeatureSource("CUTLINE", "Cutline", polygons, optional=True)
             ),
+            *self._series_fields(),
             QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
-            QgsProcessingParameterEnum(
+            EnumField(
                 "DEVICE", "Device", devices, defaultValue="auto", usesStaticStrings=True
             ),
             advanced(QgsProcessingParameterString("EXTRA", extra, optional=True)),
             destination("OUTPUT", self.displayName()),
         ]:
             self.addParameter(field)
+
+    def _series_key(self) -> str:
+        """GROUP or REPEAT, if the algorithm has use for one and no field of its own by that name."""
+        has_stack = any(each.is_stack for each in self.inputs())
+        key = "GROUP" if has_stack else "" if self.gives_rows() else "REPEAT"
+        return "" if any(field.name() == key for field in self.fields()) else key
+
+    def _series_fields(self) -> list[Any]:
+        key = self._series_key()
+        if key == "GROUP":
+            title = "A band for each period of the layers' dates"
+            return [EnumField(key, title, _PERIODS, optional=True, usesStaticStrings=True)]
+        title = "Times to run it, each on the result of the last"
+        return [advanced(NumberField(key, title, defaultValue=1, minValue=1))] if key else []
+
+    def _series_options(self, values: Any, context: Any) -> list[str]:
+        key = self._series_key()
+        if key == "GROUP" and values.get(key):
+            return [f"--group={self.parameterAsEnumString(values, key, context)}"]
+        times = self.parameterAsInt(values, key, context) if key == "REPEAT" else 1
+        return [f"--repeat={times}"] if times > 1 else []
+
+    def _format(self, values: Any, context: Any) -> list[str]:
+        """From QGIS 4 on a destination has a format too, since a COG's extension does not tell."""
+        if self.gives_rows() or not hasattr(self, "parameterAsOutputRasterFormat"):
+            return []
+        is_cog = self.parameterAsOutputRasterFormat(values, "OUTPUT", context) == "COG"
+        is_given = "--of" in self.parameterAsString(values, "EXTRA", context)
+        return ["--of=COG"] if is_cog and not is_given else []
 
     def _fields_to_burn(self) -> list[Any]:
         if any(each.is_stack for each in self.inputs()):
@@ -194,6 +216,8 @@ class Algorithm(QgsProcessingAlgorithm):
             "--overwrite",
             f"--device={device}",
             *self.step(values, context),
+            *self._series_options(values, context),
+            *self._format(values, context),
             *self._extent(values, context, layers[0][1][0].crs()),
             *([f"--cutline={cutline}"] if cutline else []),
             *words_of(self.parameterAsString(values, "EXTRA", context), "More options"),

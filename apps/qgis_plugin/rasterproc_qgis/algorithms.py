@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
     QgsProcessingParameterString,
 )
 
 from .algorithm import SHARED_KEYS, Algorithm, Input, Installation, words_of
-from .fields import fields_for, help_of, text_of, title_of
+from .fields import EnumField, fields_for, help_of, text_of, title_of
 
 
 def _halo_field(is_optional: bool) -> Any:
@@ -97,7 +96,7 @@ class ListedKernel(Algorithm):
         if self._chooses_outputs:
             names = [each["name"] for each in self._kernel["outputs"]]
             fields.append(
-                QgsProcessingParameterEnum(
+                EnumField(
                     "OUTPUTS",
                     "Outputs, a band each",
                     names,

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import (
+    NULL,
     QgsProcessingException,
+    QgsProcessingParameterBand,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
@@ -30,15 +32,34 @@ _HINTS = {
     "interval": "as LOW,HIGH",
     "matrix": "a file, or rows such as 1 2 1; 2 4 2; 1 2 1",
     "ramp": "a name or a file",
+    "weather": "an EPW file, or a typical year from PVGIS",
     "classes": "a file, or rows such as 0 15 1; 15 90 2",
 }
+
+
+def _with_defaults(base: Any) -> Any:
+    """QGIS 3.22 makes a script give each field that is not marked optional, whatever its default."""
+
+    class Field(base):
+        def checkValueIsAcceptable(self, value: Any, context: Any = None) -> bool:
+            given = self.defaultValue() if value is None or value == NULL else value
+            return bool(super().checkValueIsAcceptable(given, context))
+
+    return Field
+
+
+BandField = _with_defaults(QgsProcessingParameterBand)
+BooleanField = _with_defaults(QgsProcessingParameterBoolean)
+EnumField = _with_defaults(QgsProcessingParameterEnum)
+NumberField = _with_defaults(QgsProcessingParameterNumber)
+TextField = _with_defaults(QgsProcessingParameterString)
 
 
 class FileOrText(QgsProcessingParameterFile):
     """A field with a button for a file, in which a name or a table may be typed as well."""
 
     def checkValueIsAcceptable(self, value: Any, context: Any = None) -> bool:
-        is_text = isinstance(value, str) and bool(value)
+        is_text = bool(value if isinstance(value, str) else self.defaultValue())
         return is_text or bool(super().checkValueIsAcceptable(value, context))
 
     def clone(self) -> FileOrText:
@@ -72,7 +93,7 @@ def help_of(parameter: Any) -> str:
 def _number_field(key: str, title: str, parameter: Any) -> Any:
     kinds, default = QgsProcessingParameterNumber.Type, parameter["default"]
     is_infinite = isinstance(default, str)  # which a spin box cannot show
-    field = QgsProcessingParameterNumber(
+    field = NumberField(
         key,
         title,
         kinds.Integer if parameter["type"] == "int" else kinds.Double,
@@ -93,11 +114,11 @@ def _field_for(key: str, parameter: Any) -> Any:
     if kind in ("int", "float"):
         field = _number_field(key, title, parameter)
     elif kind == "bool":
-        field = QgsProcessingParameterBoolean(key, title, bool(default))
+        field = BooleanField(key, title, bool(default))
     elif kind == "choice":
         several = parameter.get("takes_several", False)
         default = default.split(",") if several and default else default
-        field = QgsProcessingParameterEnum(
+        field = EnumField(
             key, title, parameter["choices"], several, default, usesStaticStrings=True
         )
     elif kind in ("features", "zones"):
@@ -105,7 +126,7 @@ def _field_for(key: str, parameter: Any) -> Any:
     elif kind == "raster":
         field = QgsProcessingParameterRasterLayer(key, title, optional=is_optional)
     else:
-        make = FileOrText if kind in ("matrix", "ramp", "classes") else QgsProcessingParameterString
+        make = FileOrText if kind in ("matrix", "ramp", "classes", "weather") else TextField
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
         )

@@ -39,6 +39,7 @@ struct RASTERPROC_API Input {
   /// How it is brought to the job's grid. By default, bilinear for measured values, else nearest.
   std::optional<Resampling> resampling{};
   std::string shown_as{};  ///< What messages call it, if it has no path.
+  std::string crs{};       ///< For a raster's path: the CRS that it is in, whatever it declares.
 
   /// The input's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;
@@ -66,11 +67,18 @@ struct Step {
   std::optional<int> repeat{};
 };
 
+/// The zoom levels of web tiles, both included.
+struct Zooms {
+  int least = 0;
+  int most = 0;
+};
+
 /// Where a chain's result goes. A failed job leaves no partial file, but may have written part of
 /// any other kind of output.
 struct RASTERPROC_API Output {
   /// A string is a path, perhaps in object storage. If the first input is a set of files, "{name}"
   /// in it makes an output for each. One that ends in ".rasterproc" gets the job, not its cells.
+  /// One that ends in ".pmtiles" or ".mbtiles", or has "{z}", "{x}" and "{y}", gets web tiles.
   ///
   /// Views (one for each band) and a dataset must have the size of the job's
   /// window, and fix the type. Missing floats are NaN unless a file or dataset declares otherwise.
@@ -95,6 +103,9 @@ struct RASTERPROC_API Output {
   bool clamp = false;
   /// For a job file: has GDAL's driver offer overviews that are computed from coarser inputs.
   bool rough_overviews = false;
+  /// For web tiles. By default, from where one tile could hold it all to as fine as the input.
+  std::optional<Zooms> zooms{};
+  std::optional<HeightEncoding> encoding{};  ///< For web tiles of heights.
 
   /// The output's path or, if it has none, what messages call it.
   [[nodiscard]] std::string name() const;

@@ -31,6 +31,7 @@ enum class ParameterType {
   list,      ///< Any number of numbers.
   fallback,  ///< For a cell in no class: "missing", "keep" or a number.
   area,      ///< A number of cells, or an area with a unit, such as "0.5km2".
+  weather,   ///< The path of an EPW file, or of a typical year from PVGIS.
   words,     ///< Names with commas between them.
   height,    ///< For each feature: metres, a length with a unit, or the name of a field.
   features,  ///< A vector file, a table of points, "X,Y", or a name in Job::features.

@@ -42,9 +42,17 @@ class RASTERPROC_API PreparedJob {
   void compile(const Callbacks& callbacks = {}) const;
 
   /// Computes a window into `bands`: a view of the window's size for each band of each output. The
-  /// window counts from the result's corner. Only on_progress and should_stop are called back.
+  /// window counts from the result's corner, and what it has outside the result is missing, or 0 if
+  /// nothing can be. Only on_progress and should_stop are called back.
   void read(const Rect& window, const std::vector<View>& bands, int overview = 0,
             const Callbacks& callbacks = {}) const;
+
+  /// For a map canvas: fills views of any one size with a window, or with a box in the job's CRS,
+  /// north up. Each pixel is the cell under its centre, in the coarsest overview that is as fine.
+  void read_scaled(const Rect& window, const std::vector<View>& bands,
+                   const Callbacks& callbacks = {}) const;
+  void read_box(const BoundingBox& box, const std::vector<View>& bands,
+                const Callbacks& callbacks = {}) const;
 
   /// The warnings that have come up since the last call. Each is given only once.
   [[nodiscard]] std::vector<std::string> take_warnings() const;

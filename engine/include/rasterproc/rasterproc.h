@@ -21,6 +21,7 @@ typedef struct rasterproc_engine rasterproc_engine;
 typedef struct rasterproc_kernel rasterproc_kernel;
 typedef struct rasterproc_job rasterproc_job;
 typedef struct rasterproc_table rasterproc_table;
+typedef struct rasterproc_prepared rasterproc_prepared;
 
 typedef enum rasterproc_status {
   RASTERPROC_OK = 0,
@@ -180,7 +181,7 @@ RASTERPROC_API rasterproc_status rasterproc_mask_input(rasterproc_job* job,
 RASTERPROC_API rasterproc_status rasterproc_place_input(rasterproc_job* job, int64_t x, int64_t y,
                                                         int64_t raster_width,
                                                         int64_t raster_height);
-/* Sets an option of the last input: band, src-nodata, oo, name or resampling. */
+/* Sets an option of the last input: band, src-nodata, src-crs, oo, name or resampling. */
 RASTERPROC_API rasterproc_status rasterproc_input_option(rasterproc_job* job, const char* name,
                                                          const char* value);
 
@@ -192,11 +193,12 @@ RASTERPROC_API rasterproc_status rasterproc_set_parameter(rasterproc_job* job, c
                                                           const char* value);
 RASTERPROC_API rasterproc_status rasterproc_set_number(rasterproc_job* job, const char* name,
                                                        double value);
-/* Sets an option of the last step: outputs, edge, halo, channels, as or from. */
+/* Sets an option of the last step: outputs, edge, halo, channels, as, from or repeat. */
 RASTERPROC_API rasterproc_status rasterproc_step_option(rasterproc_job* job, const char* name,
                                                         const char* value);
 
-/* `path` may be in object storage, hold "{name}", or end in ".rasterproc" for a job file. */
+/* `path` may be in object storage, hold "{name}" or "{date}", name web tiles, or end in
+ * ".rasterproc" for a job file. */
 RASTERPROC_API rasterproc_status rasterproc_write_path(rasterproc_job* job, const char* path);
 RASTERPROC_API rasterproc_status rasterproc_write_dataset(rasterproc_job* job, void* dataset);
 /* Takes a view for each band. In memory or a callback, a missing float is NaN unless the option
@@ -206,17 +208,19 @@ RASTERPROC_API rasterproc_status rasterproc_write_memory(rasterproc_job* job,
                                                          const rasterproc_view* bands, int count);
 RASTERPROC_API rasterproc_status rasterproc_write_callback(rasterproc_job* job,
                                                            rasterproc_transfer write, void* user);
+/* Ends a chain whose cells go nowhere, for rasterproc_prepare. */
+RASTERPROC_API rasterproc_status rasterproc_write_nowhere(rasterproc_job* job);
 /* For steps that end in a table or features. A run that succeeds replaces the table's contents. */
 RASTERPROC_API rasterproc_status rasterproc_write_table(rasterproc_job* job,
                                                         rasterproc_table* table);
-/* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite, preview
- * or rough-overviews. A flag is "true" or "false". */
+/* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite, preview,
+ * zoom, encoding or rough-overviews. A flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
 /* Sets an option of the job: like, dst-crs, resolution, extent, true-ground, bbox, bbox-crs,
- * cutline, window, device-memory, host-memory, tile, threads, temp-dir, storage, precision, check
- * or resume. */
+ * cutline, window, device-memory, host-memory, tile, threads, temp-dir, storage, precision, check,
+ * group or resume. */
 RASTERPROC_API rasterproc_status rasterproc_job_option(rasterproc_job* job, const char* name,
                                                        const char* value);
 /* Any of the callbacks may be NULL. */
@@ -236,6 +240,22 @@ RASTERPROC_API rasterproc_status rasterproc_plan(rasterproc_engine* engine, rast
 RASTERPROC_API rasterproc_status rasterproc_run(rasterproc_engine* engine, rasterproc_job* job);
 /* Gives the JSON of --report for the last plan or run. It is valid until the job is next used. */
 RASTERPROC_API rasterproc_status rasterproc_report(rasterproc_job* job, const char** json);
+
+/* Opens the job, so that any part of its result can be computed on demand, by any number of threads
+ * at once. Nothing is written to its outputs; rasterproc_outline describes them. The job must
+ * outlive it. Of its callbacks, on_warning and should_stop serve each read. */
+RASTERPROC_API rasterproc_status rasterproc_prepare(rasterproc_engine* engine, rasterproc_job* job,
+                                                    rasterproc_prepared** prepared);
+RASTERPROC_API void rasterproc_prepared_free(rasterproc_prepared* prepared);
+/* These fill `count` views of one size, for each band of each output, with a window of cells or with
+ * a box in the job's CRS. What lies outside the result is missing. Views of the window's size get
+ * the bits of a whole run. Otherwise each pixel is the nearest cell of a suitable overview. */
+RASTERPROC_API rasterproc_status rasterproc_compute_window(rasterproc_prepared* prepared, int64_t x,
+                                                           int64_t y, int64_t width, int64_t height,
+                                                           const rasterproc_view* bands, int count);
+RASTERPROC_API rasterproc_status rasterproc_compute_box(rasterproc_prepared* prepared, double x_min,
+                                                        double y_min, double x_max, double y_max,
+                                                        const rasterproc_view* bands, int count);
 
 #ifdef __cplusplus
 }

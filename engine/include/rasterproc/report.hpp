@@ -120,6 +120,17 @@ struct Seconds {
   double longest_launch = 0;
 };
 
+/// What Output::stats has recorded of a band's valid cells. With none, the numbers are NaN.
+struct BandStatistics {
+  std::string output;
+  int band = 1;
+  std::int64_t valid_cells = 0;
+  double minimum = 0;
+  double maximum = 0;
+  double mean = 0;
+  double standard_deviation = 0;
+};
+
 /// What happened when a job ran.
 struct Outcome {
   std::int64_t tiles_computed = 0;
@@ -130,6 +141,7 @@ struct Outcome {
   std::uint64_t peak_device_bytes = 0;
   Seconds seconds;
   std::int64_t valid_cells = 0;  ///< Among those that this run wrote, in all bands and outputs.
+  std::vector<BandStatistics> statistics{};  ///< By the outputs' names, and then by band.
 };
 
 struct Report {

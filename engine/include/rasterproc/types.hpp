@@ -49,6 +49,9 @@ enum class Grouping {
   season,          ///< DJF, MAM, JJA or SON of every year.
 };
 
+/// How web tiles hold heights in their red, green and blue.
+enum class HeightEncoding { terrarium, mapbox };
+
 /// How the device holds a tile.
 enum class Storage { image, buffer };
 
@@ -64,6 +67,7 @@ RASTERPROC_API std::string_view to_string(Edge edge);
 RASTERPROC_API std::string_view to_string(Resampling resampling);
 RASTERPROC_API std::string_view to_string(ValueKind kind);
 RASTERPROC_API std::string_view to_string(Grouping grouping);
+RASTERPROC_API std::string_view to_string(HeightEncoding encoding);
 RASTERPROC_API std::string_view to_string(Storage storage);
 RASTERPROC_API std::string_view to_string(Precision precision);
 

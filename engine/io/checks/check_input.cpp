@@ -81,14 +81,14 @@ std::optional<std::string> unmarked_gaps(GDALRasterBandH band, const Mosaic& mos
   if (mosaic.has_cutline() || (mosaic.warps() && has_zero_in_a_corner(mosaic, number))) {
     return fmt::format(
         "{} is warped and has no nodata value, so any cells beyond its source or cutline read as "
-        "0; make it with gdalwarp -dstnodata",
+        "0; make it with one, as with gdalwarp -dstnodata",
         mosaic.path());
   }
   const std::vector<MosaicPart>& parts = mosaic.parts(number);
   if (!parts.empty() && has_gaps(mosaic.size(), parts)) {
     return fmt::format(
         "{} has gaps between its parts and no nodata value, so the gaps read as 0; build it with "
-        "gdalbuildvrt -vrtnodata",
+        "one, as with gdalbuildvrt -vrtnodata",
         mosaic.path());
   }
   for (const MosaicPart& part : parts) {

@@ -53,7 +53,7 @@ class DatasetFiles {
 
   std::vector<std::string> names_;
   bool are_parts_;
-  std::unique_ptr<Listing> listing_ = std::make_unique<Listing>();
+  std::shared_ptr<Listing> listing_ = std::make_shared<Listing>();
 };
 
 /// The nodata values, scales, units and georeferencing in an .aux.xml, without the statistics that

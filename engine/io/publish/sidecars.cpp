@@ -178,7 +178,7 @@ void check_database_is_replaceable(const Location& output, const Location& succe
   if (const std::optional<std::string> contents = contents_lost(output, successor)) {
     fail(ErrorKind::output,
          "cannot write {}: an output replaces the whole file, and {} would be "
-         "lost; write a new one, and append that with gdal_translate",
+         "lost; write a new one, and append that, as with gdal_translate",
          output, *contents);
   }
 }

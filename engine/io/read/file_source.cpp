@@ -76,6 +76,7 @@ class GdalSource final : public BlockSource {
     if (request.detail == FileRequest::Detail::all &&
         !(request.is_one_of_many && raster_.grid.transform))
       raster_.grid.rpc = read_rpc(dataset.get());
+    if (request.crs) raster_.grid.crs = *request.crs;
     band_numbers_ = numbers_of(request.bands);
     for (std::size_t i = 0;
          request.detail == FileRequest::Detail::stored_values && i < request.bands.size(); ++i)
@@ -95,19 +96,38 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] std::string remote_version() const override { return remote_->first_version(); }
   void check_remote_unchanged() override { remote_->check_unchanged(); }
   void read(const Rect& cells, const Rect& needed, std::byte* block) override {
-    remote_->run([&] { read_block(cells, needed, block); });
+    remote_->run([&] {
+      with_handle([&](const Handle& handle) {
+        return read_values(handle, cells, needed, block) &&
+               read_masks(handle.dataset.get(), cells, needed, block);
+      });
+    });
+  }
+
+  [[nodiscard]] BandReader band_reader() override {
+    if (!is_seekable()) return nullptr;
+    return [this](std::size_t band, const Rect& cells, const View& values, const View& mask) {
+      remote_->run([&] {
+        with_handle([&](const Handle& handle) {
+          GDALDatasetH dataset = handle.dataset.get();
+          const int number = band_numbers_[band];
+          return read_layer(GDALGetRasterBand(dataset, number), cells, values) &&
+                 (!raster_.bands[band].has_mask || read_mask(dataset, number, cells, mask));
+        });
+      });
+    };
   }
 
  private:
-  void read_block(const Rect& cells, const Rect& needed, std::byte* block) {
+  /// `read` returns whether it has succeeded.
+  void with_handle(const std::function<bool(const Handle&)>& read) {
     const ReadSettings settings;
     GdalMessages messages;
     Handle handle = handles_.take([this] {
       const GdalMessages repeated;  // the warnings were passed on when the file was first opened
       return handle_for(open_dataset(repeated));
     });
-    const bool done = read_values(handle, cells, needed, block) &&
-                      read_masks(handle.dataset.get(), cells, needed, block);
+    const bool done = read(handle);
     if (!done) {
       const std::scoped_lock lock(failures_mutex_);
       messages.share_failures(last_failures_);

@@ -29,6 +29,7 @@ struct FileRequest {
   const Mosaic* outlined = nullptr;
   /// The file's coarsest overview whose cells are at most this many times as wide is read instead.
   int shrink = 1;
+  std::optional<Crs> crs{};  ///< Replaces the file's own.
 };
 
 /// Opens a raster. Throws if it cannot be read, and warns of what GDAL misreads.

@@ -155,12 +155,13 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<Ban
 /// A file that is open only while the cache has room for it.
 class ReopenedSource final : public BlockSource {
  public:
-  ReopenedSource(std::string path, FileRequest request, const BlockSource& first,
+  ReopenedSource(std::string path, FileRequest request, BlockSource& first,
                  const Opener& opener)
       : path_(std::move(path)),
         request_(std::move(request)),
         raster_(first.raster()),
         most_readers_(first.most_readers()),
+        reads_bands_(first.band_reader() != nullptr),
         version_(first.remote_version()),
         opener_(opener),
         key_(opener.cache.add({.codec_bytes = first.codec_bytes(), .are_layers = true})) {
@@ -182,6 +183,15 @@ class ReopenedSource final : public BlockSource {
         [&](BlockSource& file) { file.read(cells, needed, block); });
   }
 
+  [[nodiscard]] BandReader band_reader() override {
+    if (!reads_bands_) return nullptr;
+    return [this](const auto&... arguments) {
+      opener_.cache.with_part(
+          key_, [this] { return reopen(); },
+          [&](BlockSource& file) { file.band_reader()(arguments...); });
+    };
+  }
+
  private:
   [[nodiscard]] std::shared_ptr<BlockSource> reopen() const {
     std::shared_ptr<BlockSource> file = opener_.open_file(path_, request_);
@@ -196,10 +206,19 @@ class ReopenedSource final : public BlockSource {
   FileRequest request_;
   Raster raster_;
   int most_readers_;
+  bool reads_bands_;
   std::string version_;
   const Opener& opener_;
   PartCache::Key key_;
 };
+
+FileRequest request_for(const Input& input, const std::vector<BandRequest>& bands, bool is_layer) {
+  FileRequest request{bands, input.open_options, FileRequest::Detail::all, is_layer, is_layer};
+  if (!input.crs.empty())
+    request.crs =
+        with_error_prefix(ErrorKind::usage, "`--src-crs`", [&] { return parse_crs(input.crs); });
+  return request;
+}
 
 /// Empty unless the input is one path on a disk.
 std::string stamp_of(const OpenedInput& input) {
@@ -245,7 +264,7 @@ std::string Input::name() const {
 
 bool is_same_raster(const Input& a, const Input& b) {
   return std::visit(Overloaded{[&](const std::string& x, const std::string& y) {
-                                 return x == y && a.open_options == b.open_options;
+                                 return x == y && a.open_options == b.open_options && a.crs == b.crs;
                                },
                                [](GdalDataset x, GdalDataset y) { return x.handle == y.handle; },
                                [](Source* x, Source* y) { return x == y; },
@@ -256,7 +275,7 @@ bool is_same_raster(const Input& a, const Input& b) {
 OpenedInput open_mosaic(const Input& input, const std::vector<std::string>& files,
                         const std::vector<BandRequest>& bands, const Opener& opener) {
   const auto set = std::make_shared<FileSet>(input.name(), files,
-                                             FileRequest{bands, input.open_options}, opener);
+                                             request_for(input, bands, false), opener);
   return {.name = input.name(),
           .raster = set->raster(),
           .set = set,
@@ -269,8 +288,7 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
   JobContext& context = opener.context;
   OpenedInput result{input.name()};
   const auto path = [&](const std::string& name) {
-    const FileRequest request{bands, input.open_options, FileRequest::Detail::all, is_layer,
-                              is_layer};
+    const FileRequest request = request_for(input, bands, is_layer);
     if (std::optional<PlainVrt> vrt =
             opener.takes_overviews ? std::nullopt : open_plain_vrt(name, request, context)) {
       result.raster = std::move(vrt->raster);
@@ -304,9 +322,9 @@ OpenedInput open_input(const Input& input, const std::vector<BandRequest>& bands
   std::visit(Overloaded{path, dataset, array, source}, input.from);
   if (!result.is_path) result.raster = result.source->raster();
   result.origin = result.source;
-  if (!result.is_path && !input.open_options.empty())
-    fail(ErrorKind::usage, "`--oo` is for an input that is given by its path, and {} is not",
-         result.name);
+  if (!result.is_path && !(input.open_options.empty() && input.crs.empty()))
+    fail(ErrorKind::usage, "`--{}` is for an input that is given by its path, and {} is not",
+         input.crs.empty() ? "oo" : "src-crs", result.name);
   return result;
 }
 

@@ -54,6 +54,26 @@ std::vector<std::string> Database::run(const std::string& sql) {
   return fields;
 }
 
+Database::Statement Database::prepare(const std::string& sql) const {
+  sqlite3_stmt* prepared = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &prepared, nullptr) == SQLITE_OK);
+  return {prepared, sqlite3_finalize};
+}
+
+void Database::run(const std::string& sql, const std::function<void(Binder&)>& bind,
+                   const std::function<void(std::int64_t, std::string_view)>& take) {
+  const Statement statement = prepare(sql);
+  Binder binder(statement.get());
+  if (bind) bind(binder);
+  int status = SQLITE_OK;
+  while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), 1));
+    take(sqlite3_column_int64(statement.get(), 0),
+         {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement.get(), 1))});
+  }
+  check(status == SQLITE_DONE);
+}
+
 void Database::insert(const std::string& table, std::size_t columns, std::size_t count,
                       const std::function<void(std::size_t, Binder&)>& bind) {
   constexpr std::size_t values_at_once = 256;
@@ -64,9 +84,8 @@ void Database::insert(const std::string& table, std::size_t columns, std::size_t
     if (row + rows > count) continue;
     const std::string sql =
         fmt::format("INSERT OR FAIL INTO {} VALUES {}", table, join(std::vector(rows, marks)));
-    sqlite3_stmt* prepared = nullptr;
-    check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &prepared, nullptr) == SQLITE_OK);
-    const Statement statement(prepared, sqlite3_finalize);
+    const Statement statement = prepare(sql);
+    sqlite3_stmt* const prepared = statement.get();
     while (row + rows <= count) {
       Binder binder(prepared);
       for (const std::size_t end = row + rows; row < end; ++row) bind(row, binder);

@@ -37,6 +37,10 @@ class Database {
   /// Runs any statements, and returns the fields of their rows, as one list of texts.
   std::vector<std::string> run(const std::string& sql);
 
+  /// Runs one statement with those values, and gives `take` the number and the bytes of each row.
+  void run(const std::string& sql, const std::function<void(Binder&)>& bind,
+           const std::function<void(std::int64_t, std::string_view)>& take = {});
+
   /// Adds `count` rows, many to a statement. `table` has its columns in brackets.
   void insert(const std::string& table, std::size_t columns, std::size_t count,
               const std::function<void(std::size_t row, Binder&)>& bind);
@@ -45,6 +49,7 @@ class Database {
   using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
   void check(bool is_done) const;
+  [[nodiscard]] Statement prepare(const std::string& sql) const;
 
   std::string name_;
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, sqlite3_close};

@@ -115,7 +115,7 @@ void check_copy(GDALDatasetH original, const Location& path, const std::string& 
   if (is_comparable && !is_in_the_same_place(original, grid, copy.get(), copied)) {
     fail(ErrorKind::usage,
          "{} files cannot hold this grid, so {} would lie in the wrong place; write a GeoTIFF, or "
-         "make the input north-up with gdalwarp",
+         "make the input north-up, as with gdalwarp",
          format.driver, name);
   }
   if (const auto lost = lost_georeference(grid, copied))

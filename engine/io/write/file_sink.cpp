@@ -15,7 +15,6 @@ auto writing(const std::string& path, const auto& action) {
   return with_error_prefix(ErrorKind::output, "cannot write " + path, action);
 }
 
-constexpr std::string_view journal_name = "journal";
 constexpr std::string_view store_name = "blocks";
 
 /// The description by which a preview is told from any other PNG.
@@ -107,13 +106,13 @@ std::vector<Journal::Entry> FileSink::take_over_folder(const FileOrigin& origin)
     // Earlier phases may hold work. Until a block is written, a job may still move to a CPU.
     if (earlier && earlier->fingerprint["release"] == version()) {
       for (const char* fact : {"device", "storage", "precision"}) earlier->fingerprint.erase(fact);
-      check_fingerprint(earlier->fingerprint, origin);
+      check_can_resume(path_, earlier->fingerprint, origin, context_);
     }
     output_.folder().clear(phases_folder_name);
     output_.clear_files();
     return {};
   }
-  check_fingerprint(earlier->fingerprint, origin);
+  check_can_resume(path_, earlier->fingerprint, origin, context_);
   // The earlier run may have stopped after it renamed the store to the finished TIFF.
   if (std::error_code absent; !std::filesystem::exists(output_.scratch(store_name), absent)) {
     std::filesystem::rename(tiff_path(), output_.scratch(store_name), absent);
@@ -122,7 +121,8 @@ std::vector<Journal::Entry> FileSink::take_over_folder(const FileOrigin& origin)
   return std::move(earlier->entries);
 }
 
-void FileSink::check_fingerprint(const Fingerprint& earlier, const FileOrigin& origin) const {
+void check_can_resume(const std::string& path, const Fingerprint& earlier, const FileOrigin& origin,
+                      JobContext& context) {
   std::vector<std::string> changed;
   const auto release = earlier.find("release");
   const Fingerprint current =
@@ -131,7 +131,7 @@ void FileSink::check_fingerprint(const Fingerprint& earlier, const FileOrigin& o
     const auto now = current.find(name);
     if (now == current.end() || now->second == value) continue;
     if (name == "release") {
-      context_.warn("{} was begun by rasterproc {}, whose last bits may differ", path_, value);
+      context.warn("{} was begun by rasterproc {}, whose last bits may differ", path, value);
     } else {
       const bool is_digest =
           std::ranges::all_of(value, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
@@ -142,7 +142,7 @@ void FileSink::check_fingerprint(const Fingerprint& earlier, const FileOrigin& o
   fail(ErrorKind::usage,
        "cannot resume {}, since this has changed: {}; run it as before, or leave out `--resume` to "
        "start again",
-       path_, join(changed));
+       path, join(changed));
 }
 
 void FileSink::create_writer(const Raster& raster, const Fingerprint& fingerprint) {

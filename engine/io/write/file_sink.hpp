@@ -14,6 +14,7 @@ namespace rasterproc {
 
 /// What an output's folder holds of the job's earlier phases. A FileSink leaves it alone.
 constexpr std::string_view phases_folder_name = "phases";
+constexpr std::string_view journal_name = "journal";
 
 /// What a FileSink needs to know about the job that writes to it.
 struct FileOrigin {
@@ -28,6 +29,10 @@ struct FileOrigin {
 
 /// That of the journal of an unfinished output. It is empty if there is none to resume.
 Fingerprint fingerprint_of_unfinished(const std::string& path, const Location& temp_dir);
+
+/// Throws if anything has changed since an earlier run left the output at `path` unfinished.
+void check_can_resume(const std::string& path, const Fingerprint& earlier, const FileOrigin& origin,
+                      JobContext& context);
 
 /// Writes an output that is given by its path. The file appears there only when it is published.
 class FileSink final : public Destination {
@@ -44,10 +49,12 @@ class FileSink final : public Destination {
   std::vector<Location> finish(int threads) override;
   void publish() override;
 
+  /// For each band, if they are asked for.
+  [[nodiscard]] const std::vector<Statistics>& statistics() const { return statistics_; }
+
  private:
   [[nodiscard]] Location tiff_path() const;
   std::vector<Journal::Entry> take_over_folder(const FileOrigin& origin);
-  void check_fingerprint(const Fingerprint& earlier, const FileOrigin& origin) const;
   void create_writer(const Raster& raster, const Fingerprint& fingerprint);
   void restore(std::span<const Journal::Entry> entries);
   void count(const std::vector<Statistics>& block);
@@ -61,7 +68,7 @@ class FileSink final : public Destination {
   AtomicOutput& output_;
   std::optional<AtomicOutput> preview_;
   std::optional<Thumbnail> thumbnail_;  ///< Gathers the cells for `preview_`.
-  std::vector<Statistics> statistics_;  ///< For each band, if they are asked for.
+  std::vector<Statistics> statistics_;
   std::optional<Journal> journal_;
   std::optional<TiffWriter> writer_;
   /// If set, it takes the blocks. `writer_` then has only those that a later run is to take up.

@@ -25,8 +25,9 @@ struct ResolvedOutput {
   bool has_missing_cells = false;  ///< Whether writing it has shown that it needs to mark some.
 
   bool is_table = false;  ///< Whether it takes rows, and not cells.
+  bool is_web_tiles = false;
 
-  [[nodiscard]] bool holds_metadata() const { return !is_table; }
+  [[nodiscard]] bool holds_metadata() const { return !is_table && !is_web_tiles; }
   [[nodiscard]] bool is_path() const { return is_table ? is_on_disk : !borrow; }
 };
 

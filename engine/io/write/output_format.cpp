@@ -153,7 +153,7 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
   if (options.FetchBool("APPEND_SUBDATASET", false)) {
     fail(ErrorKind::usage,
          "`--co APPEND_SUBDATASET` is not possible, since an output replaces the whole "
-         "file; write a new one, and append that with gdal_translate");
+         "file; write a new one, and append that, as with gdal_translate");
   }
   if (driver.name == "JPEG" && bands.size() == picture_channels.size() &&
       bands.back().colour_meaning == picture_channels.back()) {

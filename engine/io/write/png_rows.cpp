@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <utility>
 
 #include "core/bytes.hpp"
@@ -14,29 +13,12 @@
 #include "core/rect.hpp"
 #include "core/text.hpp"
 #include "core/threads.hpp"
-#include "core/vectorised.hpp"
-#include "io/publish/journal.hpp"
+#include "io/gdal/bands.hpp"
+#include "io/write/png.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
-
-using Octets = std::vector<std::uint8_t>;
-
-void append_big_endian(Octets& bytes, std::uint64_t number) {
-  for (const int shift : {24, 16, 8, 0})
-    bytes.push_back(static_cast<std::uint8_t>(number >> shift));
-}
-
-/// A chunk of a PNG: its length, its type, its data and their checksum.
-Octets png_chunk(std::string_view type, std::span<const std::uint8_t> data) {
-  Octets chunk;
-  append_big_endian(chunk, data.size());
-  chunk.insert(chunk.end(), type.begin(), type.end());
-  chunk.insert(chunk.end(), data.begin(), data.end());
-  append_big_endian(chunk, checksum(std::as_bytes(std::span(chunk).subspan(4))));
-  return chunk;
-}
 
 /// The file's chunks before its first of cells, with that height in its header.
 Octets png_head(const os::File& file, std::int64_t height) {
@@ -52,29 +34,6 @@ Octets png_head(const os::File& file, std::int64_t height) {
     end += 12 + (std::size_t{old[end + 1]} << 16 | std::size_t{old[end + 2]} << 8 | old[end + 3]);
   old.resize(end);
   return old;
-}
-
-/// Applies one of PNG's filters, and returns the sum of the results' sizes. Each row has a cell of
-/// zeros before it.
-template <int filter>
-RP_VECTORISED std::int64_t filter_row(const std::uint8_t* row, const std::uint8_t* above,
-                                      std::int64_t count, std::int64_t step,
-                                      std::uint8_t* __restrict into) {
-  std::uint32_t sum = 0;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const int left = row[i - step];
-    const int up = above[i];
-    const int corner = above[i - step];
-    const int to_left = std::abs(up - corner);
-    const int to_up = std::abs(left - corner);
-    const int to_corner = std::abs(left + up - 2 * corner);
-    const int nearer = to_up <= to_corner ? up : corner;
-    const int paeth = to_left <= std::min(to_up, to_corner) ? left : nearer;
-    into[i] =
-        static_cast<std::uint8_t>(row[i] - std::array{0, left, up, (left + up) / 2, paeth}[filter]);
-    sum += static_cast<std::uint32_t>(std::abs(static_cast<std::int8_t>(into[i])));
-  }
-  return sum;
 }
 
 /// Some rows, filtered and then compressed so that the next rows' bytes can follow.
@@ -116,65 +75,37 @@ std::uint32_t adler_with(std::uint32_t before, const Slice& slice) {
 /// One row of a raster's blocks, in the bytes that a PNG filters.
 class Strip {
  public:
-  explicit Strip(GDALDatasetH original) : original_(original) {
-    GDALRasterBandH first = GDALGetRasterBand(original, 1);
-    GDALGetBlockSize(first, nullptr, &most_rows);
-    type_ = GDALGetRasterDataType(first);
-    has_palette_ = GDALGetRasterColorTable(first) != nullptr;
-    step_ = std::int64_t{GDALGetDataTypeSizeBytes(type_)} * GDALGetRasterCount(original);
-    row_bytes_ = step_ * GDALGetRasterXSize(original);
-    bytes_.resize(static_cast<std::size_t>((most_rows + 1) * (row_bytes_ + step_)));
-  }
+  explicit Strip(GDALDatasetH original) : original_(original) {}
 
   /// Reads the next rows, after keeping the last of a full strip to filter the first by.
-  bool read(int top, int rows) {
-    std::copy_n(row(most_rows - 1), row_bytes_, row(-1));
-    const int width = GDALGetRasterXSize(original_);
-    const int word = GDALGetDataTypeSizeBytes(type_);
-    const CPLErr result = GDALDatasetRasterIOEx(original_, GF_Read, 0, top, width, rows, row(0),
-                                                width, rows, type_, GDALGetRasterCount(original_),
-                                                nullptr, step_, row_bytes_ + step_, word, nullptr);
-    for (int y = 0; word == 2 && std::endian::native == std::endian::little && y < rows; ++y)
-      GDALSwapWordsEx(row(y), word, static_cast<std::size_t>(row_bytes_ / word), word);
+  bool read(int top, int count) {
+    std::copy_n(rows_[most_rows() - 1], rows_.row_bytes(), rows_[-1]);
+    const CPLErr result = GDALDatasetRasterIOEx(
+        original_, GF_Read, 0, top, width_, count, rows_[0], width_, count, type_, bands_, nullptr,
+        std::int64_t{word_} * bands_, rows_.pitch(), word_, nullptr);
+    for (int y = 0; word_ == 2 && std::endian::native == std::endian::little && y < count; ++y)
+      GDALSwapWordsEx(rows_[y], word_, static_cast<std::size_t>(rows_.row_bytes() / word_), word_);
     return result == CE_None;
   }
 
-  /// Each row takes the filter that leaves the least, as in libpng. Classes take none.
   [[nodiscard]] Octets filtered(std::int64_t first, std::int64_t end) {
-    constexpr std::array filters{filter_row<0>, filter_row<1>, filter_row<2>, filter_row<3>,
-                                 filter_row<4>};
-    Octets all(static_cast<std::size_t>((end - first) * (row_bytes_ + 1)));
-    Octets trial(static_cast<std::size_t>(row_bytes_));
-    for (std::uint8_t* into = all.data(); first < end; ++first, into += row_bytes_ + 1) {
-      std::int64_t least = std::numeric_limits<std::int64_t>::max();
-      for (std::size_t filter = 0; filter < (has_palette_ ? 1 : filters.size()); ++filter) {
-        const std::int64_t size =
-            filters.at(filter)(row(first), row(first - 1), row_bytes_, step_, trial.data());
-        if (size >= least) continue;
-        least = size;
-        *into = static_cast<std::uint8_t>(filter);
-        std::ranges::copy(trial, into + 1);
-      }
-    }
-    return all;
+    return rows_.filtered(first, end, has_palette_);
   }
 
+  [[nodiscard]] int most_rows() const { return most_rows_; }
   /// The rows of a slice of about half a megabyte.
-  [[nodiscard]] std::int64_t slice_rows() const { return divide_up(1 << 19, row_bytes_); }
-
-  int most_rows = 1;
+  [[nodiscard]] std::int64_t slice_rows() const { return divide_up(1 << 19, rows_.row_bytes()); }
 
  private:
-  std::uint8_t* row(std::int64_t y) {
-    return bytes_.data() + (y + 1) * (row_bytes_ + step_) + step_;
-  }
-
   GDALDatasetH original_;
-  GDALDataType type_;
-  bool has_palette_;
-  std::int64_t step_;
-  std::int64_t row_bytes_;
-  Octets bytes_;
+  GDALRasterBandH first_ = GDALGetRasterBand(original_, 1);
+  GDALDataType type_ = GDALGetRasterDataType(first_);
+  bool has_palette_ = GDALGetRasterColorTable(first_) != nullptr;
+  int word_ = GDALGetDataTypeSizeBytes(type_);
+  int bands_ = GDALGetRasterCount(original_);
+  int width_ = GDALGetRasterXSize(original_);
+  int most_rows_ = static_cast<int>(block_of(first_).height);
+  PngRows rows_{std::int64_t{word_} * bands_, width_, most_rows_};
 };
 
 }  // namespace
@@ -216,9 +147,9 @@ void add_png_rows(GDALDatasetH original, const Location& png, int threads, JobCo
 
   Strip strip(original);
   std::uint32_t adler = 1;
-  for (int top = 0; top < height; top += strip.most_rows) {
+  for (int top = 0; top < height; top += strip.most_rows()) {
     context.check_stop();
-    const int rows = std::min(strip.most_rows, height - top);
+    const int rows = std::min(strip.most_rows(), height - top);
     if (!strip.read(top, rows)) fail(ErrorKind::output, "its blocks cannot be read back");
     GDALFlushCache(original);
     const std::int64_t each = strip.slice_rows();

@@ -182,6 +182,9 @@ std::string constants_in_scope(const BoundKernel& bound, std::string_view real,
   own.insert(own.end(), bound.file->header->facts.begin(), bound.file->header->facts.end());
   for (const Parameter& parameter : bound.file->info.parameters) {
     if (is_real(parameter)) reals.insert(parameter.name);
+    // A station's place is for formulas too.
+    if (parameter.type == ParameterType::weather)
+      std::ranges::copy(numbers_of(parameter), std::back_inserter(own));
     if (parameter.type == ParameterType::distance && bound.file->header->takes_any_grid) {
       for (const char* suffix : {"_x", "_y", "_metres"})
         reals.insert(bound.values.find(parameter.name + suffix)->first);

@@ -46,19 +46,19 @@ void read_type(Directive& line, Parameter& parameter) {
     return;
   }
   const std::string type = line.name("a type");
-  for (const auto known :
-       {ParameterType::integer, ParameterType::real, ParameterType::boolean,
-        ParameterType::distance, ParameterType::matrix, ParameterType::interval,
-        ParameterType::ramp, ParameterType::classes, ParameterType::day, ParameterType::time,
-        ParameterType::length, ParameterType::list, ParameterType::fallback, ParameterType::area,
-        ParameterType::words, ParameterType::height, ParameterType::features, ParameterType::raster,
-        ParameterType::zones}) {
+  for (const auto known : {ParameterType::integer,  ParameterType::real,    ParameterType::boolean,
+                           ParameterType::distance, ParameterType::matrix,  ParameterType::interval,
+                           ParameterType::ramp,     ParameterType::classes, ParameterType::day,
+                           ParameterType::time,     ParameterType::length,  ParameterType::list,
+                           ParameterType::fallback, ParameterType::area,    ParameterType::weather,
+                           ParameterType::words,    ParameterType::height,  ParameterType::features,
+                           ParameterType::raster,   ParameterType::zones}) {
     parameter.type = known;
     if (type == to_string(known)) return;
   }
   fail(ErrorKind::kernel,
        "unknown type '{}'; choose from int, float, bool, distance, matrix, interval, ramp, "
-       "classes, day, time, length, list, fallback, area, {{a, b}}",
+       "classes, day, time, length, list, fallback, area, weather, {{a, b}}",
        type);
 }
 
@@ -179,6 +179,7 @@ Parameter read_parameter(std::string name, Directive& line) {
                          type == ParameterType::distance || type == ParameterType::area;
   if (is_number && line.take("in")) parameter.range = read_range(line);
   parameter.is_optional = type == ParameterType::interval || type == ParameterType::list ||
+                          type == ParameterType::weather ||
                           ((is_passed_at_run_time(type) || type == ParameterType::distance) &&
                            !parameter.default_value && line.take("optional"));
   if (parameter.default_value && !is_table(type)) check_value(parameter, *parameter.default_value);

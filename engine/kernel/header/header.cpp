@@ -153,6 +153,8 @@ class HeaderParser {
         Reader{"let", &HeaderParser::let, true},
         Reader{"default", &HeaderParser::default_let, true},
         Reader{"require", &HeaderParser::require, true},
+        Reader{"warn", &HeaderParser::warn, true},
+        Reader{"note", &HeaderParser::note, true},
         Reader{"table", &HeaderParser::table, true},
         Reader{"pass", &HeaderParser::pass, true}};
 
@@ -463,11 +465,16 @@ class HeaderParser {
   /// A `let` that yields to one of the same name in a file that includes this one.
   void default_let(Directive& line) { is_overridden(line) ? skip(line) : let(line); }
 
-  void require(Directive& line) {
-    header_.requirements.push_back({formula(line.formula()), line.help()});
-    if (header_.requirements.back().message.empty())
-      fail(ErrorKind::kernel, "'require' needs a message in double quotes");
+  Header::Remark remark(Directive& line, std::string_view word) {
+    Header::Remark read{formula(line.formula()), line.help()};
+    if (read.message.empty())
+      fail(ErrorKind::kernel, "'{}' needs a message in double quotes", word);
+    return read;
   }
+
+  void require(Directive& line) { header_.requirements.push_back(remark(line, "require")); }
+  void warn(Directive& line) { header_.warnings.push_back(remark(line, "warn")); }
+  void note(Directive& line) { header_.notes.push_back(remark(line, "note")); }
 
   void table(Directive& line) {
     std::string name = new_name(line);

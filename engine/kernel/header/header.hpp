@@ -36,7 +36,7 @@ struct Header {
     bool is_integer;
     Formula value;
   };
-  struct Requirement {
+  struct Remark {
     Formula test;
     std::string message;
   };
@@ -133,7 +133,9 @@ struct Header {
   std::vector<OtherDefault> other_defaults;
   std::vector<Let> lets;
   std::vector<Measure> measures;
-  std::vector<Requirement> requirements;
+  std::vector<Remark> requirements;  ///< Each is an error unless its test holds.
+  std::vector<Remark> warnings;      ///< These and the notes apply if theirs does.
+  std::vector<Remark> notes;
   std::vector<Table> tables;
   std::vector<Pass> passes;
   std::vector<Use> uses;
@@ -153,8 +155,8 @@ struct Header {
 };
 
 /// The numbers that tell a formula of the job.
-inline constexpr std::array fact_names{"raster_width", "raster_height", "cells_differ",
-                                       "gives_features"};
+inline constexpr std::array fact_names{"raster_width",   "raster_height",   "cells_differ",
+                                       "gives_features", "middle_latitude", "middle_longitude"};
 
 /// With `any_grid`, a distance `d` also declares `d_x`, `d_y`, `d_metres` and `d_varies`.
 inline constexpr std::array distance_suffixes{"_x", "_y", "_metres", "_varies"};

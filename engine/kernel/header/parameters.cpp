@@ -195,6 +195,9 @@ std::vector<std::string> numbers_of(const Parameter& parameter) {
   if (is_table(parameter.type)) {
     std::vector names{parameter.name + "_width", parameter.name + "_height"};
     if (parameter.type == ParameterType::ramp) names.push_back(parameter.name + "_kind");
+    for (const char* suffix : {"_latitude", "_longitude", "_elevation"}) {
+      if (parameter.type == ParameterType::weather) names.push_back(parameter.name + suffix);
+    }
     return names;
   }
   std::vector<std::string> names = names_of(choice_constants(parameter));
@@ -219,10 +222,9 @@ std::vector<ChoiceConstant> choice_constants(const Parameter& parameter) {
 }
 
 std::string_view to_string(ParameterType type) {
-  constexpr std::array names{"int",    "float",    "bool",     "choice",   "distance",
-                             "matrix", "interval", "ramp",     "classes",  "day",
-                             "time",   "length",   "list",     "fallback", "area",
-                             "words",  "height",   "features", "raster",   "zones"};
+  constexpr std::array names{"int",  "float",   "bool",  "choice", "distance", "matrix", "interval",
+                             "ramp", "classes", "day",   "time",   "length",   "list",   "fallback",
+                             "area", "weather", "words", "height", "features", "raster", "zones"};
   return names.at(static_cast<std::size_t>(type));
 }
 

@@ -17,7 +17,7 @@ using CellsFromMetres = std::function<double(double)>;
 /// Whether a parameter has several numbers, which the kernel receives as a table.
 constexpr bool is_table(ParameterType type) {
   return (type >= ParameterType::matrix && type <= ParameterType::classes) ||
-         type == ParameterType::list;
+         type == ParameterType::list || type == ParameterType::weather;
 }
 
 /// Whether a parameter is text, which only operations and the kernels that end a chain can use.
