@@ -7,7 +7,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import earlier, errors, far, files, jobs, kernels, latency, routes, series, survey, tables, whole
+from . import (
+    earlier,
+    errors,
+    far,
+    files,
+    jobs,
+    kernels,
+    latency,
+    routes,
+    series,
+    survey,
+    tables,
+    whole,
+)
 from .chart import bar_chart
 from .terrain import Terrain
 from .timing import Bench

@@ -1,11 +1,24 @@
 #include "consumers/zone_consumer.hpp"
 
 #include "consumers/zone_table.hpp"
+#include "core/bytes.hpp"
 #include "core/fail.hpp"
 
 namespace rasterproc {
+namespace {
 
-ZoneConsumer::ZoneConsumer(ConsumerSetup given, JobContext& context) : Consumer(std::move(given)) {
+/// A raster of zones or of weights may differ from one date to the next.
+std::uint64_t bytes_to_keep(const ConsumerSetup& setup) {
+  const bool are_alike = !setup.taken().zones && !setup.taken().weights;
+  if (setup.graph.groups->size() < 2 || !are_alike || !setup.kernel().texts.contains("zones"))
+    return 0;
+  return std::min(setup.allowance_bytes / 2, (Bytes(16) * setup.window.area()).count());
+}
+
+}  // namespace
+
+ZoneConsumer::ZoneConsumer(ConsumerSetup given, JobContext& context)
+    : Consumer(std::move(given)), kept_(bytes_to_keep(setup)) {
   const std::optional<std::size_t> labels = setup.taken().zones;
   const bool has_features = !labels && setup.kernel().texts.contains("zones");
   Features* features = has_features ? &open_features("zones") : nullptr;

@@ -1,6 +1,7 @@
 // What zonal and tabulate share: rows for each zone.
 #pragma once
 
+#include "consumers/kept_cells.hpp"
 #include "consumers/zones.hpp"
 #include "reduce/saved_state.hpp"
 
@@ -37,9 +38,12 @@ class ZoneConsumer : public Consumer {
   [[nodiscard]] std::unique_ptr<Destination> start(ConsumerRun run) const final;
   [[nodiscard]] bool works_in_parts() const final { return true; }
   [[nodiscard]] bool may_need(const Rect& cells) const final;
-  [[nodiscard]] std::uint64_t index_bytes() const final { return zones_->bytes(); }
+  [[nodiscard]] std::uint64_t index_bytes() const final {
+    return zones_->bytes() + kept_.most_bytes();
+  }
 
   [[nodiscard]] const Zones& zones() const { return *zones_; }
+  [[nodiscard]] KeptCells& kept_cells() const { return kept_; }
   [[nodiscard]] virtual std::unique_ptr<ZoneState> new_state() const = 0;
   /// Returns whether the zone has a valid cell.
   [[nodiscard]] virtual bool add_rows(double key, std::span<const double> results,
@@ -47,6 +51,7 @@ class ZoneConsumer : public Consumer {
 
  private:
   std::unique_ptr<const Zones> zones_;
+  mutable KeptCells kept_;
 };
 
 }  // namespace rasterproc

@@ -73,12 +73,32 @@ std::unique_ptr<ZoneState> ZoneTable::blank_for(double key) {
 }
 
 BlockSink::Write ZoneTable::encode(const Rect& own_cells, std::byte* block) {
-  const ConsumerSetup& setup = consumer_.setup;
   const Rect cells = moved(own_cells, run_.corner.x, run_.corner.y);
   const std::int64_t pitch = raster().block.width;
   std::vector<PlaneView> planes;
   while (planes.size() < raster().bands.size())
     planes.push_back(plane_in(raster(), planes.size(), block, cells));
+  if (const KeptCells::Block* kept = consumer_.kept_cells().find(cells, pitch)) {
+    add_kept(*kept, planes);
+  } else {
+    add_zones(cells, planes);
+  }
+  return [] {};
+}
+
+void ZoneTable::add_kept(const KeptCells::Block& zones, std::span<const PlaneView> planes) {
+  for (const auto& [key, groups] : zones) {
+    std::unique_ptr<ZoneState> state = blank_for(key);
+    if (!state) continue;
+    for (const KeptCells::Group& group : groups) state->add(planes, group.view());
+    state->sort();
+    absorb(key, std::move(state));
+  }
+}
+
+void ZoneTable::add_zones(const Rect& cells, std::span<const PlaneView> planes) {
+  const ConsumerSetup& setup = consumer_.setup;
+  const std::int64_t pitch = raster().block.width;
   std::vector<double> areas(
       setup.metric.is_uniform() ? 0 : static_cast<std::size_t>(raster().block.area()));
   if (!areas.empty()) setup.metric.fill_areas(cells, areas, pitch);
@@ -86,21 +106,27 @@ BlockSink::Write ZoneTable::encode(const Rect& own_cells, std::byte* block) {
   const std::vector<double> weights =
       taken.weights ? weights_in(planes[*taken.weights]) : std::vector<double>();
 
+  std::optional<KeptCells::Block> kept;
+  if (consumer_.kept_cells().has_room()) kept.emplace();
   std::unique_ptr<ZoneState> state;
   CellGrouper grouper(areas, weights, [&](const CellGroup& group) {
     if (taken.weights) refuse_negative_weights(group, cells, pitch);
-    state->add(std::span(planes).first(setup.output.layers * taken.names.size()), group);
+    if (kept && !consumer_.kept_cells().take_room_for(group)) kept.reset();
+    if (kept) kept->back().groups.emplace_back(group);
+    state->add(planes.first(setup.output.layers * taken.names.size()), group);
   });
+  const auto add_zone = [&](double key, const Zones::AddCells& add_cells) {
+    state = blank_for(key);
+    if (!state) return kept.reset();
+    if (kept) kept->push_back({key});
+    add_cells(grouper);
+    grouper.flush();
+    state->sort();
+    absorb(key, std::move(state));
+  };
   consumer_.zones().for_each_in(cells, pitch, taken.zones ? &planes[*taken.zones] : nullptr,
-                                [&](double key, const Zones::AddCells& add_cells) {
-                                  state = blank_for(key);
-                                  if (!state) return;
-                                  add_cells(grouper);
-                                  grouper.flush();
-                                  state->sort();
-                                  absorb(key, std::move(state));
-                                });
-  return [] {};
+                                add_zone);
+  if (kept) consumer_.kept_cells().keep(cells, pitch, std::move(*kept));
 }
 
 void ZoneTable::absorb(double key, std::unique_ptr<ZoneState> more) {

@@ -37,6 +37,8 @@ class ZoneTable final : public Reducer {
   [[nodiscard]] bool is_wanted(double key) const;
   void begin_pass();
   [[nodiscard]] std::unique_ptr<ZoneState> blank_for(double key);
+  void add_kept(const KeptCells::Block& zones, std::span<const PlaneView> planes);
+  void add_zones(const Rect& cells, std::span<const PlaneView> planes);
   void absorb(double key, std::unique_ptr<ZoneState> more);
   States::iterator end_pass_of(States::iterator zone);
   void end_pass();

@@ -4,7 +4,18 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/vectorised.hpp"
+
 namespace rasterproc {
+namespace {
+
+RP_VECTORISED bool has_nan(std::span<const double> values) {
+  std::uint64_t count = 0;
+  for (const double value : values) count += std::isnan(value) ? 1U : 0U;
+  return count > 0;
+}
+
+}  // namespace
 
 void CellGrouper::add_whole(std::uint32_t first_offset, std::uint32_t count) {
   const bool are_alike = areas_.empty() && weights_.empty();
@@ -67,11 +78,13 @@ ValidCells::ValidCells(const PlaneView& plane, const CellGroup& group)
   std::size_t count = 0;
   with_type(plane.precision, [&]<typename Real>(Real) {
     const auto* cells = static_cast<const Real*>(plane.data);
-    for (const std::uint32_t offset : group.offsets) {
-      lists_[0][count] = cells[offset];
-      count += std::isnan(cells[offset]) ? 0U : 1U;
-    }
-    if (count == group.offsets.size() || shares.empty()) return;
+    for (const std::uint32_t offset : group.offsets) lists_[0][count++] = cells[offset];
+    if (!has_nan(std::span(lists_[0]).first(count))) return;
+    count =
+        static_cast<std::size_t>(std::remove_if(lists_[0].data(), lists_[0].data() + count,
+                                                [](double value) { return std::isnan(value); }) -
+                                 lists_[0].data());
+    if (shares.empty()) return;
     auto* list = &lists_[1];
     for (std::span<const double>* numbers : {&shares, &areas, &weights}) {
       std::size_t kept = 0;

@@ -91,7 +91,9 @@ def _check_paired(stacks: dict[str, list[str]]) -> None:
             )
 
 
-def in_order_of_date(stacks: Sequence[xr.DataArray], group: str | None) -> tuple[list[xr.DataArray], tuple[str, ...]]:
+def in_order_of_date(
+    stacks: Sequence[xr.DataArray], group: str | None
+) -> tuple[list[xr.DataArray], tuple[str, ...]]:
     """Sorts stacks, whose layers lie along their first dimension, and returns the layers' dates.
 
     A stack with no coordinate there pairs by position with the first that has dates, as that was

@@ -110,7 +110,9 @@ class PreparedJob:
             raise UsageError("`out_shape` chooses the overview itself, and is in the job's own CRS")
         with shown(progress) as told:
             arrays = (
-                self._compute(*self._windows(window, bbox, bbox_crs, overview, boundless), overview, told)
+                self._compute(
+                    *self._windows(window, bbox, bbox_crs, overview, boundless), overview, told
+                )
                 if out_shape is None
                 else self._scaled(window, bbox, out_shape)
             )
@@ -167,14 +169,19 @@ class PreparedJob:
             is_inside = np.zeros(shape, bool)
             is_inside[top : top + inside[3], left : left + inside[2]] = True
         return self._filled(
-            shape, is_inside, lambda views, watch: self._job.read(wanted, views, overview, watch), progress
+            shape,
+            is_inside,
+            lambda views, watch: self._job.read(wanted, views, overview, watch),
+            progress,
         )
 
     def _scaled(self, window: Any, bbox: Any, shape: tuple[int, int]) -> list[NDArray[Any]]:
         if len(shape) != 2 or min(shape) < 1:
             raise UsageError(f"`out_shape` is (rows, columns), not {shape}")
         if bbox is None:
-            x, y, width, height = _window_of((0, 0, *self.shape[::-1]) if window is None else window)
+            x, y, width, height = _window_of(
+                (0, 0, *self.shape[::-1]) if window is None else window
+            )
             read: Any = functools.partial(self._job.read_scaled, (x, y, width, height))
             to_cells = np.array([[x, width, 0], [y, 0, height]])
         else:

@@ -20,7 +20,15 @@ _OF_INPUTS, _OF_OUTPUT, _OF_JOB = map(options_of, ("input", "output", "job"))
 _PER_INPUT = [keyword for keyword, *_, is_per_input in _native.options() if is_per_input]
 _ALL = {*_OF_INPUTS, *_OF_OUTPUT, *_OF_JOB, "device"}
 
-ONLY_FOR_FILES = {"band", "open_options", "format", "creation_options", "src_crs", "zoom", "encoding"}
+ONLY_FOR_FILES = {
+    "band",
+    "open_options",
+    "format",
+    "creation_options",
+    "src_crs",
+    "zoom",
+    "encoding",
+}
 ONLY_FOR_FILES |= {"compress", "overwrite", "preview", "resume", "rough_overviews", "stats"}
 OF_THE_GRID = {"like", "dst_crs", "resolution", "extent"}
 

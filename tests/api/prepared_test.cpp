@@ -138,7 +138,7 @@ TEST_F(PreparedJobs, RefuseWrongReadsAndGoOnAfterAStop) {
   const PreparedJob prepared = prepare(slope_job("in.tif"));
   Floats result(Size{10, 10});
   std::vector<double> wide(100);
-  EXPECT_FAILS(usage, "not a part of the raster", prepared.read({635, 0, 10, 10}, {result.view()}));
+  EXPECT_FAILS(usage, "holds no cell", prepared.read({635, 0, 0, 10}, {result.view()}));
   EXPECT_FAILS(usage, "must be 9 x 10", prepared.read({0, 0, 9, 10}, {result.view()}));
   EXPECT_FAILS(usage, "float32", prepared.read({0, 0, 10, 10}, {{wide.data(), result.size}}));
   EXPECT_FAILS(usage, "1 band", prepared.read({0, 0, 10, 10}, {}));

@@ -39,7 +39,7 @@ TEST_F(DateGroups, AnUndatedInputServesAllAndScenesMayDiffer) {
   EXPECT_EQ(read_raster("out/2024-05-02.tif").at(7, 7), 4);
   write_raster("in/ndvi_2024-05-03.tif", {plus(10)},
                {.transform = {{500'040, 1, 0, 5'000'000, 0, -1}}});
-  ASSERT_EQ(shell("rasterproc --calc A --group month in/ 'wide/{date}.tif'"), 0) << err;
+  ASSERT_EQ(shell("rasterproc --calc A --group month 'in/*-05-*' 'wide/{date}.tif'"), 0) << err;
   const Cells may = read_raster("wide/2024-05.tif");
   EXPECT_EQ(may.size, (Size{80, 30}));
   EXPECT_EQ(may.at(1, 1), 5);
@@ -52,7 +52,7 @@ TEST_F(DateGroups, ATimeAxisIsReadOnlyOnceForAllItsRows) {
   const std::string zonal = "rasterproc --kernel zonal --zones zones.tif --stat mean --group day ";
   ASSERT_EQ(shell(zonal + "in/ -"), 0) << err;
   const std::string of_files = out;
-  EXPECT_TRUE(contains(of_files, "2024-05-02,33.5"));
+  EXPECT_TRUE(contains(of_files, "2024-05-02,2,33.5"));
   ASSERT_EQ(shell(zonal + "cube.tif -"), 0) << err;
   EXPECT_EQ(out, of_files);
   ASSERT_EQ(shell("rasterproc --kernel series --stat max --group year cube.tif 'y/{date}.tif'"), 0)
@@ -60,8 +60,21 @@ TEST_F(DateGroups, ATimeAxisIsReadOnlyOnceForAllItsRows) {
   EXPECT_TRUE(agree(read_raster("y/2024.tif"), plus(4)));
 }
 
+TEST_F(DateGroups, PolygonsGiveEachDateTheRowsOfItsOwnJob) {
+  write_text("zones.csv",
+             "WKT,name\n\"POLYGON((500001.3 4999999,500033.1 4999990.2,500009 4999971.7,"
+             "500001.3 4999999))\",field\n");
+  write_raster("in/ndvi_2025-03-01.tif", {terrain({40, 30}, 0.1)});
+  const std::string zonal = "rasterproc --kernel zonal --zones zones.csv --stat mean,area,median ";
+  ASSERT_EQ(shell(zonal + "in/ndvi_2025-03-01.tif -"), 0) << err;
+  const std::string row = out.substr(out.rfind("field,") + 6);
+  ASSERT_EQ(shell(zonal + "--group day in/ -"), 0) << err;
+  EXPECT_TRUE(contains(out, "field,2025-03-01," + row));
+}
+
 TEST_F(DateGroups, AResumeSkipsThoseThatAreDone) {
-  const std::string command = "rasterproc --kernel series --stat max --group year in/ 'o/{date}.tif'";
+  const std::string command =
+      "rasterproc --kernel series --stat max --group year in/ 'o/{date}.tif'";
   ASSERT_EQ(shell(command), 0) << err;
   const auto written = std::filesystem::last_write_time("o/2023.tif");
   write_raster("in/ndvi_2025-02-01.tif", {plus(9)});

@@ -33,7 +33,10 @@ def test_a_model_keeps_its_own_months(calendar):
 
 def test_a_table_has_rows_for_each_group():
     zones = np.ones((6, 7), np.uint8)
-    steps = [rasterproc.Step("series", stat="max"), rasterproc.Step("zonal", zones=zones, stat="sum")]
+    steps = [
+        rasterproc.Step("series", stat="max"),
+        rasterproc.Step("zonal", zones=zones, stat="sum"),
+    ]
     table = rasterproc.apply(steps, cube(), group="year", cell_size=1)
     assert list(table["date"]) == ["2023", "2024"]
     np.testing.assert_array_equal(table["sum"], cube().groupby("time.year").max().sum(["y", "x"]))
@@ -82,7 +85,9 @@ def test_bands_may_be_a_range_and_advice_names_no_program_of_gdal():
 def test_a_computed_variable_has_its_own_name():
     write("dem.tif", np.stack([terrain(), terrain(seed=2)]))
     with rasterio.open("dem.tif", "r+") as file:
-        file.update_tags(NETCDF_DIM_EXTRA="{t}", NETCDF_DIM_t_DEF="{2,6}", NETCDF_DIM_t_VALUES="{0,1}")
+        file.update_tags(
+            NETCDF_DIM_EXTRA="{t}", NETCDF_DIM_t_DEF="{2,6}", NETCDF_DIM_t_VALUES="{0,1}"
+        )
         for band in (1, 2):
             file.update_tags(band, NETCDF_VARNAME="z", long_name="height", NETCDF_DIM_t=band - 1)
     rasterproc.run({"slope.tif": "slope", "copy.tif": []}, "dem.tif", band="all")
@@ -94,7 +99,9 @@ def test_a_computed_variable_has_its_own_name():
 def test_a_prepared_job_fills_a_canvas():
     cells = np.arange(70 * 90, dtype=np.int16).reshape(70, 90)
     job = rasterproc.open([], write("in.tif", cells))
-    assert_same(job.read((10, 20, 5, 4), out_shape=(8, 10)), cells[20:24, 10:15].repeat(2, 0).repeat(2, 1))
+    assert_same(
+        job.read((10, 20, 5, 4), out_shape=(8, 10)), cells[20:24, 10:15].repeat(2, 0).repeat(2, 1)
+    )
     canvas = job.read(bbox=(499_990, 4_999_980, 500_010, 5_000_000), out_shape=(10, 10))
     assert canvas.mask[:, :5].all()
     assert_same(canvas[:, 5:].filled(-1), cells[:10, :5])

@@ -73,14 +73,15 @@ TEST_F(Repeats, ResumeToTheSameResult) {
   job.keeps_unfinished = true;
   std::atomic<bool> is_time = false;
   const auto note = [&](const Progress& now) { is_time = 2 * now.done_cells >= now.total_cells; };
-  EXPECT_FAILS(cancelled, "",
-               engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
+  EXPECT_FAILS(
+      cancelled, "",
+      engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
   job.resume = true;
   EXPECT_TRUE(same_bits(run(job), drifted(600)));
-  const std::int64_t resumed = report.outcome->tiles_computed;
+  const std::int64_t resumed = report.outcome->launches;
   job.resume = false;
   run(job);
-  EXPECT_LT(resumed, report.outcome->tiles_computed);
+  EXPECT_LT(resumed, report.outcome->launches);
 }
 
 }  // namespace

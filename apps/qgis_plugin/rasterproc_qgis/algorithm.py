@@ -121,9 +121,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 QgsProcessingParameterRasterLayer(each.key, each.title, optional=each.is_optional)
             )
             self.addParameter(
-                BandField(
-                    each.band_key, "Band", 1, each.key, optional=each.is_optional
-                )
+                BandField(each.band_key, "Band", 1, each.key, optional=each.is_optional)
             )
         devices = ["auto", "gpu", "cpu", *self.installation.devices]
         extra = "More options of the command line, such as --compress or --device-memory 1G"
@@ -141,9 +139,7 @@ class Algorithm(QgsProcessingAlgorithm):
             ),
             *self._series_fields(),
             QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
-            EnumField(
-                "DEVICE", "Device", devices, defaultValue="auto", usesStaticStrings=True
-            ),
+            EnumField("DEVICE", "Device", devices, defaultValue="auto", usesStaticStrings=True),
             advanced(QgsProcessingParameterString("EXTRA", extra, optional=True)),
             destination("OUTPUT", self.displayName()),
         ]:

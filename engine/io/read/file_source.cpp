@@ -43,7 +43,7 @@ std::optional<int> overview_for(GDALDatasetH dataset, int shrink) {
 /// One thread's handles on the file, since a GDAL dataset is not thread-safe.
 struct Handle {
   Dataset dataset;
-  std::unique_ptr<FloatDecoder> floats;
+  std::unique_ptr<PredictedBlocks> predicted;
 };
 
 class GdalSource final : public BlockSource {
@@ -160,8 +160,8 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] Handle handle_for(Dataset dataset) const {
     const char* predictor = GDALGetMetadataItem(dataset.get(), "PREDICTOR", "IMAGE_STRUCTURE");
     const bool may_suit =
-        reads_file_blocks_ && is_seekable() && predictor != nullptr && *predictor == '3';
-    return {std::move(dataset), may_suit ? FloatDecoder::open(path_, raster_) : nullptr};
+        reads_file_blocks_ && is_seekable() && predictor != nullptr && *predictor != '1';
+    return {std::move(dataset), may_suit ? PredictedBlocks::open(path_, raster_) : nullptr};
   }
 
   [[nodiscard]] bool is_seekable() const { return !Location(path_).is_stream(); }
@@ -210,8 +210,8 @@ class GdalSource final : public BlockSource {
         const std::size_t skipped =
             static_cast<std::size_t>(row * file_block_.width) * size_of(raster_.bands[band].type);
         std::byte* values = block + raster_.values_offset(band) + skipped;
-        if (handle.floats &&
-            handle.floats->read(band_numbers_[band], {cells.x, cells.y + row}, values))
+        if (handle.predicted &&
+            handle.predicted->read(band_numbers_[band], {cells.x, cells.y + row}, values))
           continue;
         if (GDALReadBlock(GDALGetRasterBand(handle.dataset.get(), band_numbers_[band]),
                           static_cast<int>(cells.x / file_block_.width),

@@ -6,19 +6,21 @@
 
 namespace rasterproc {
 
-std::unique_ptr<FloatDecoder> FloatDecoder::open(const std::string& path, const Raster& raster) {
+std::unique_ptr<PredictedBlocks> PredictedBlocks::open(const std::string& path,
+                                                       const Raster& raster) {
   const PixelType type = raster.bands[0].type;
-  std::unique_ptr<FloatDecoder> decoder(new FloatDecoder(path, type));
+  std::unique_ptr<PredictedBlocks> decoder(new PredictedBlocks(path, type));
   const TiffFile& file = decoder->file_;
-  const bool suits = is_floating(type) && file.holds(raster) && file.samples() == 1 &&
+  const bool is_known = decoder->predictor_ == PREDICTOR_HORIZONTAL ||
+                        (decoder->predictor_ == PREDICTOR_FLOATINGPOINT && is_floating(type));
+  const bool suits = is_known && file.holds(raster) && file.samples() == 1 &&
                      TIFFIsByteSwapped(file.handle()) == 0 &&
                      file.tag<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE &&
-                     file.tag<std::uint16_t>(TIFFTAG_PREDICTOR) == PREDICTOR_FLOATINGPOINT &&
                      TIFFSetField(file.handle(), TIFFTAG_PREDICTOR, PREDICTOR_NONE) == 1;
   return suits ? std::move(decoder) : nullptr;
 }
 
-bool FloatDecoder::read(int band, Point corner, std::byte* values) {
+bool PredictedBlocks::read(int band, Point corner, std::byte* values) {
   TIFF* tiff = file_.handle();
   const bool is_tiled = TIFFIsTiled(tiff) != 0;
   const auto x = static_cast<std::uint32_t>(corner.x);
@@ -32,7 +34,9 @@ bool FloatDecoder::read(int band, Point corner, std::byte* values) {
       (is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, values, -1);
   row_.resize(is_tiled ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff));
   for (tmsize_t done = 0; done < bytes; done += std::ssize(row_)) {
-    undo_floating_point({values + done, row_.size()}, type_, row_.data());
+    const std::span row(values + done, row_.size());
+    predictor_ == PREDICTOR_HORIZONTAL ? undo_horizontal(row, type_)
+                                       : undo_floating_point(row, type_, row_.data());
   }
   return bytes > 0;
 }

@@ -10,22 +10,23 @@
 
 namespace rasterproc {
 
-/// Decodes the blocks of a TIFF with the floating-point predictor, which most elevation data uses.
-/// libtiff takes as long to undo that as to inflate, so it is left to do only the inflating.
-class FloatDecoder {
+/// Decodes the blocks of a TIFF with a predictor, which most elevation data and imagery has.
+/// libtiff takes up to as long to undo that as to inflate, so it is left to do only the inflating.
+class PredictedBlocks {
  public:
   /// Null unless the file is such a TIFF, with `raster`'s values and one band in each block.
-  static std::unique_ptr<FloatDecoder> open(const std::string& path, const Raster& raster);
+  static std::unique_ptr<PredictedBlocks> open(const std::string& path, const Raster& raster);
 
   /// Reads the block at `corner` as GDALReadBlock would. False if the block is absent or damaged,
   /// in which case the caller should ask GDAL.
   [[nodiscard]] bool read(int band, Point corner, std::byte* values);
 
  private:
-  FloatDecoder(const std::string& path, PixelType type) : file_(path, false), type_(type) {}
+  PredictedBlocks(const std::string& path, PixelType type) : file_(path, false), type_(type) {}
 
   TiffFile file_;
   PixelType type_;
+  std::uint16_t predictor_ = file_.tag<std::uint16_t>(TIFFTAG_PREDICTOR);
   Buffer row_;
 };
 

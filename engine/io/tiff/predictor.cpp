@@ -76,6 +76,13 @@ RP_VECTORISED void add_up(const std::uint8_t* differences, std::size_t count, st
 }
 
 template <typename Word>
+void add_neighbours(std::span<std::byte> row) {
+  auto* const words = reinterpret_cast<Word*>(row.data());
+  Word sum = 0;
+  for (std::size_t i = 0; i < row.size() / sizeof(Word); ++i) words[i] = sum += words[i];
+}
+
+template <typename Word>
 void predict(const Layers& layers, Predictor predictor, std::byte* out) {
   const auto width = static_cast<std::size_t>(layers.size.width);
   const std::size_t bands = layers.bands.size();
@@ -112,6 +119,12 @@ std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, 
   by_size.at(static_cast<std::size_t>(std::countr_zero(size_of(layers.type))))(layers, predictor,
                                                                                scratch.data());
   return scratch;
+}
+
+void undo_horizontal(std::span<std::byte> row, PixelType type) {
+  constexpr std::array by_size{add_neighbours<std::uint8_t>, add_neighbours<std::uint16_t>,
+                               add_neighbours<std::uint32_t>, add_neighbours<std::uint64_t>};
+  by_size.at(static_cast<std::size_t>(std::countr_zero(size_of(type))))(row);
 }
 
 void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* scratch) {

@@ -33,6 +33,9 @@ struct Layers {
 /// the layer itself if there is one band and no predictor.
 std::span<const std::byte> predicted(const Layers& layers, Predictor predictor, Buffer& scratch);
 
+/// Undoes the horizontal predictor on a row of one band.
+void undo_horizontal(std::span<std::byte> row, PixelType type);
+
 /// Undoes the floating-point predictor on a row of one band. `scratch` is as large as the row.
 void undo_floating_point(std::span<std::byte> row, PixelType type, std::byte* scratch);
 
