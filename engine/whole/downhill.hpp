@@ -61,6 +61,7 @@ class Downhill {
       if (lease_.is_new) begin();
       take_parcels();
       pass_on_ready_cells();
+      all_.unfinished_[tile_.number] = unfinished_;
       post_parcels();
       if (unfinished_ > 0) return;
       save_cells(all_.raster_.outputs[0], tile_.cells, [this](std::int64_t x, std::int64_t y) {
@@ -141,7 +142,8 @@ class Downhill {
 
     Downhill& all_;
     const Tile& tile_;
-    int& unfinished_ = all_.unfinished_[tile_.number];
+    /// A copy, since its place in the list shares a cache line with those of other threads' tiles.
+    int unfinished_ = all_.unfinished_[tile_.number];
     TileStates::Lease lease_{all_.states_, tile_.number};
     Load* loads_ = lease_.template plane<Load>();
     /// For each cell, the donors that are yet to give.

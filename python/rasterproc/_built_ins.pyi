@@ -684,6 +684,21 @@ def slope(
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """
 
+def smooth(dem: Any, *, contrast: float = 0.3, **options: Any) -> Any:
+    """One step of a diffusion that evens out noise and keeps edges. Give it --repeat, such as
+    20.
+
+    Args:
+        dem: Elevation, or any other quantity
+        contrast: A rise to the next cell of well over this is an edge, and stays; in the
+            values' unit
+
+    Returns:
+        smooth: The smoother surface
+
+    Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
+    """
+
 def steepest_descent(
     dem: Any,
     *,
@@ -737,12 +752,14 @@ def sun(
     radius: float | str = "20km",
     directions: int = 48,
     albedo: float = 0.2,
+    weather: Any = None,
     turbidity: float = 3.0,
     algorithm: Literal["horn", "zevenbergen_thorne"] = "horn",
     near_cells: int = 128,
     **options: Any,
 ) -> Any:
-    """The sunlight that the ground gets under a clear sky, with the shadows of its horizon.
+    """The sunlight that the ground gets, with the shadows of its horizon. The sky is clear,
+    unless a weather file is given.
 
     Args:
         dem: Elevation
@@ -752,6 +769,8 @@ def sun(
         radius: How far to look for the horizon
         directions: How many rays find it
         albedo: The share of light that the ground reflects
+        weather: An EPW file or PVGIS's typical year, to whose monthly light that of a clear
+            sky is scaled
         turbidity: Linke's turbidity of the air: 2 in high mountains, 5 in a hazy city
         algorithm: How the gradient is estimated
         near_cells: How far rays are exact; beyond, they use means of cells
@@ -761,7 +780,7 @@ def sun(
         direct: That from the sun's disc
         diffuse: That from the sky
         reflected: That from the ground round it
-        hours: Hours of direct sun
+        hours: Hours of direct sun under a clear sky, whatever the weather
 
     Other keywords, such as `cell_size`, `outputs` and `dtype`, are as for `apply`.
     """

@@ -100,7 +100,7 @@ TEST_F(InputWarnings, WarnsOfDegreesWithoutACrsAndGapsWithoutNodata) {
   EXPECT_TRUE(
       contains(warnings_of(slope_of(ramp_with_cell(0),
                                     {.transform = {{10, 0.001, 0, 50, 0, -0.001}}, .crs = ""})),
-               "-a_srs EPSG:4326"));
+               "Input::crs (EPSG:4326)"));
   const Names parts{
       write_raster("a.tif", {ramp_with_cell(0)}),
       write_raster("b.tif", {ramp_with_cell(0)}, {.transform = {{500'100, 1, 0, 5e6, 0, -1}}})};

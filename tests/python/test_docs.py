@@ -78,7 +78,7 @@ def other_inputs(dem):
     with rasterio.open("landcover.tif", "r+") as file:
         file.write_colormap(1, {value: (40 * value, 160, 60) for value in range(6)})
 
-    for folder in ("tiles", "red", "scl"):
+    for folder in ("tiles", "red", "scl", "ndvi"):
         Path(folder).mkdir()
     corners = {"nw": (0, 0), "ne": (200, 0), "sw": (0, 172), "se": (200, 172)}
     for name, (x, y) in corners.items():
@@ -105,6 +105,19 @@ def other_inputs(dem):
     for month in (5, 6, 7):
         write(f"red/2024-{month:02}.tif", heights + 10 * month)
         write(f"scl/2024-{month:02}.tif", ((heights // 50 + month) % 12).astype(np.uint8))
+        for day in (3, 18):
+            write(f"ndvi/2024-{month:02}-{day:02}.tif", heights / np.float32(1000 + day * month))
+    write_features("districts.geojson", "Polygon", {"east": [roof]}, UTM["crs"])
+    write_weather("site.epw")
+
+
+def write_weather(path):
+    lines = ["LOCATION,Pavia,-,ITA,made up,0,45.15,9.0,1.0,80.0"]
+    for time in np.arange("2023", "2024", dtype="datetime64[h]").tolist():
+        light = 300 * (8 <= time.hour < 16)
+        record = f"2023,{time.month},{time.day},{time.hour + 1},60,?,5,2,80,99000,0,0,300"
+        lines.append(f"{record},{light},0,{light // 3}")
+    Path(path).write_text("\n".join(lines))
 
 
 def write_features(path, kind, shapes, crs, **fields):
@@ -202,6 +215,9 @@ def follow(page):
         "docs/inputs.md",
         "docs/graphs.md",
         "docs/outputs.md",
+        "docs/groups.md",
+        "docs/repeats.md",
+        "docs/web-tiles.md",
         "docs/gdal.md",
         "docs/tables.md",
         "docs/sunlight.md",

@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/parse.hpp"
 #include "os/files.hpp"
+#include "io/vector/sqlite.hpp"
 
 namespace rasterproc {
 namespace {
@@ -18,8 +19,8 @@ const Location& created(const Location& file, const std::string& name) {
 }  // namespace
 
 TileDatabase::TileDatabase(const Location& file, const std::string& name)
-    : database_(created(file, name), name) {
-  database_.run(R"(
+    : database_(std::make_unique<sqlite::Database>(created(file, name), name)) {
+  database_->run(R"(
     PRAGMA auto_vacuum = INCREMENTAL;
     PRAGMA synchronous = OFF;
     PRAGMA application_id = 0x4d504258;
@@ -30,8 +31,10 @@ TileDatabase::TileDatabase(const Location& file, const std::string& name)
     CREATE TABLE IF NOT EXISTS finished (place INTEGER PRIMARY KEY, canvas BLOB))");
 }
 
+TileDatabase::~TileDatabase() = default;
+
 void TileDatabase::add(const WebTile& tile, std::string_view image) {
-  database_.run(
+  database_->run(
       "INSERT OR REPLACE INTO tiles (rowid, zoom_level, tile_column, tile_row, tile_data) VALUES "
       "(?, ?, ?, ?, ?)",
       [&](sqlite::Binder& values) {
@@ -45,7 +48,7 @@ void TileDatabase::add(const WebTile& tile, std::string_view image) {
 void TileDatabase::add_finished(const WebTile& tile, std::span<const std::byte> canvas) {
   std::string packed(ZSTD_compressBound(canvas.size()), '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), canvas.data(), canvas.size(), 1));
-  database_.run("INSERT OR REPLACE INTO finished VALUES (?, ?)", [&](sqlite::Binder& values) {
+  database_->run("INSERT OR REPLACE INTO finished VALUES (?, ?)", [&](sqlite::Binder& values) {
     values.add(tile.y << most_zoom | tile.x);
     values.add_bytes(packed);
   });
@@ -54,7 +57,7 @@ void TileDatabase::add_finished(const WebTile& tile, std::span<const std::byte> 
 
 void TileDatabase::for_each_finished(int zoom, std::span<std::byte> canvas,
                                      const std::function<void(const WebTile&)>& take) {
-  database_.run("SELECT place, canvas FROM finished", {},
+  database_->run("SELECT place, canvas FROM finished", {},
                 [&](std::int64_t place, std::string_view packed) {
                   if (ZSTD_decompress(canvas.data(), canvas.size(), packed.data(), packed.size()) ==
                       canvas.size())
@@ -63,17 +66,17 @@ void TileDatabase::for_each_finished(int zoom, std::span<std::byte> canvas,
 }
 
 void TileDatabase::commit() {
-  database_.run("COMMIT; BEGIN");
+  database_->run("COMMIT; BEGIN");
   since_commit_ = {};
 }
 
 std::int64_t TileDatabase::count() {
-  return parse_integer(database_.run("SELECT count(*) FROM tiles").at(0));
+  return parse_integer(database_->run("SELECT count(*) FROM tiles").at(0));
 }
 
 std::string TileDatabase::image_of(const WebTile& tile) {
   std::string image;
-  database_.run(
+  database_->run(
       "SELECT rowid, tile_data FROM tiles WHERE rowid = ?",
       [&](sqlite::Binder& values) { values.add(tile.id()); },
       [&](std::int64_t, std::string_view bytes) { image = bytes; });
@@ -81,7 +84,7 @@ std::string TileDatabase::image_of(const WebTile& tile) {
 }
 
 void TileDatabase::for_each(const Take& take) {
-  database_.run("SELECT rowid, tile_data FROM tiles ORDER BY rowid", {}, take);
+  database_->run("SELECT rowid, tile_data FROM tiles ORDER BY rowid", {}, take);
 }
 
 void TileDatabase::finish_as_mbtiles(const TileMetadata& metadata) {
@@ -93,14 +96,14 @@ void TileDatabase::finish_as_mbtiles(const TileMetadata& metadata) {
   items["minzoom"] = std::to_string(metadata.least_zoom);
   items["maxzoom"] = std::to_string(metadata.most_zoom);
   for (const auto& item : items) {
-    database_.run(
+    database_->run(
         "INSERT OR REPLACE INTO metadata VALUES (?, ?)",
         [name = FieldValue(item.first), value = FieldValue(item.second)](sqlite::Binder& values) {
           values.add(name);
           values.add(value);
         });
   }
-  database_.run("DROP TABLE finished; PRAGMA incremental_vacuum; COMMIT");
+  database_->run("DROP TABLE finished; PRAGMA incremental_vacuum; COMMIT");
 }
 
 }  // namespace rasterproc

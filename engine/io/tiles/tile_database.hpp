@@ -1,10 +1,18 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+
 #include "core/stopwatch.hpp"
 #include "io/tiles/web_tiles.hpp"
-#include "io/vector/sqlite.hpp"
+#include "core/location.hpp"
 
 namespace rasterproc {
+namespace sqlite {
+class Database;
+}
 
 /// What a map's readers are told of it.
 struct TileMetadata {
@@ -23,6 +31,7 @@ class TileDatabase {
 
   /// Takes up the file, if it exists. Messages call it `name`.
   TileDatabase(const Location& file, const std::string& name);
+  ~TileDatabase();
 
   void add(const WebTile& tile, std::string_view image);
   /// Notes that all the tiles within one have been added, with its canvas for those above it.
@@ -41,7 +50,7 @@ class TileDatabase {
   void finish_as_mbtiles(const TileMetadata& metadata);
 
  private:
-  sqlite::Database database_;
+  std::unique_ptr<sqlite::Database> database_;
   Stopwatch since_commit_;
 };
 

@@ -161,7 +161,7 @@ TEST(BoundKernel, ChecksEveryArgument) {
   EXPECT_FAILS(usage, "z-scale: 0 is outside (0, 9]", value("z_scale", 0));
   EXPECT_FAILS(usage, "'maybe' is neither true nor false", value("on", "maybe"));
   EXPECT_FAILS(usage, "5m (50 cells) is outside [1, 20]", value("d", "5m"));
-  EXPECT_FAILS(usage, "'5mi' is not a distance; give cells", value("d", "5mi"));
+  EXPECT_FAILS(usage, "'5pc' is not a distance; give cells", value("d", "5pc"));
   EXPECT_FAILS(usage, "'-1' is not a distance of 0 or more", value("d", "-1"));
   EXPECT_FAILS(usage, "k.cl has no parameter 'zscale'; did you mean 'z_scale'?",
                value("zscale", 1));
