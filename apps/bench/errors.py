@@ -1,4 +1,4 @@
-"""How far horizons and viewsheds are from exact rays, and sunlight from r.sun's, on a projected grid."""
+"""How far horizons and viewsheds are from exact rays, and sunlight from r.sun's."""
 
 import json
 import subprocess

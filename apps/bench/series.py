@@ -18,7 +18,9 @@ DIFFUSION = """//! rasterproc 1
 //! output out real
 //! halo 1
 //! edge clamp
-real pixel(PIXEL) { return a(0, 0) + 0.2 * (a(-1, 0) + a(1, 0) + a(0, -1) + a(0, 1) - 4 * a(0, 0)); }
+real pixel(PIXEL) {
+  return a(0, 0) + 0.2 * (a(-1, 0) + a(1, 0) + a(0, -1) + a(0, 1) - 4 * a(0, 0));
+}
 """
 
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <charconv>
+#include <filesystem>
 
 #include "arguments.hpp"
 #include "flags.hpp"
@@ -40,7 +40,8 @@ std::vector<std::string> bands_in(std::string_view list) {
       continue;
     }
     if (std::from_chars(dash + 1, end, last).ptr != end || last < std::max<int>(first, 1))
-      refuse(fmt::format("--band: '{}' is not a range from a band to a later one, as in 6-8", item));
+      refuse(
+          fmt::format("--band: '{}' is not a range from a band to a later one, as in 6-8", item));
     for (int band = first; band <= last; ++band) bands.push_back(std::to_string(band));
   }
   return bands;
@@ -123,7 +124,9 @@ class GivenOptions {
     const std::vector<std::string> values = items_of(name);
     if (values.size() != 1 && values.size() != inputs) {
       refuse(fmt::format("--{} has {} values for {} input{}", name, values.size(), inputs,
-                         inputs == 1 ? "; write decimals with a point" : "s"));
+                         inputs > 1             ? "s"
+                         : name == "src-nodata" ? "; write decimals with a point"
+                                                : ""));
     }
     return values[values.size() == 1 ? 0 : input];
   }

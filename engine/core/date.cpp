@@ -86,6 +86,13 @@ double Date::in_years() const {
                     static_cast<double>((day_of({year + 1}) - first).count());
 }
 
+std::optional<double> Date::days_since_1970() const {
+  const std::chrono::year_month_day own = std::chrono::year(year) / month / day;
+  if (!own.ok()) return std::nullopt;
+  return static_cast<double>(std::chrono::sys_days(own).time_since_epoch().count()) +
+         seconds / 86400.0;
+}
+
 std::string Date::text() const {
   std::string date = fmt::format("{:04}-{:02}-{:02}", year, month, day);
   if (seconds == 0) return date;

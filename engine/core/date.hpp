@@ -20,6 +20,8 @@ struct Date {
   [[nodiscard]] Date without_time() const { return {year, month, day}; }
   /// The year and the share of it that has passed, as in 2024.5.
   [[nodiscard]] double in_years() const;
+  /// Nothing for a day that only a model's calendar has.
+  [[nodiscard]] std::optional<double> days_since_1970() const;
   /// As "2024-05-17", or "2024-05-17T10:30:00" if it has a time.
   [[nodiscard]] std::string text() const;
 };

@@ -47,7 +47,8 @@ void check_paths(const OpenedJob& opened) {
   for (const ResolvedOutput& output : opened.outputs) {
     for (const std::string& path : {output.name, output.settings.preview}) {
       if (!path.empty() && path.find(mark) == std::string::npos)
-        fail(ErrorKind::usage, "one output is for each file, so {} needs {} in it too", path, mark);
+        fail(ErrorKind::usage, "one output is for each {}, so {} needs {} in it too",
+             mark == name_mark ? "file" : "group", path, mark);
     }
   }
 }

@@ -1,7 +1,11 @@
 #include "job/output_layout.hpp"
 
+#include <fmt/ranges.h>
+
 #include <bit>
+
 #include "core/pixel_type.hpp"
+#include "core/text.hpp"
 #include "io/tiles/tile_painter.hpp"
 #include "io/write/file_sink.hpp"
 #include "job/provenance.hpp"
@@ -9,7 +13,6 @@
 #include "plan/output_bands.hpp"
 #include "plan/target.hpp"
 #include "raster/overviews.hpp"
-#include "core/text.hpp"
 
 namespace rasterproc {
 namespace {
@@ -30,8 +33,29 @@ void rename_variable(const std::string& name, std::vector<Band>& bands) {
   for (Band& band : bands) {
     if (!band.metadata.contains("NETCDF_VARNAME")) continue;
     band.metadata["NETCDF_VARNAME"] = is_name ? name : "result";
-    for (const char* key : {"long_name", "standard_name"}) band.metadata.erase(key);
+    band.metadata["long_name"] = name;
+    band.metadata.erase("standard_name");
   }
+}
+
+/// Has GDAL make one netCDF variable of dated bands, with a time axis, and not a variable of each.
+void add_time_axis(Raster& raster) {
+  if (raster.bands.size() < 2 || raster.metadata.contains("NETCDF_DIM_EXTRA")) return;
+  std::vector<double> days;
+  for (const Band& band : raster.bands) {
+    const std::optional<double> day = band.date ? band.date->days_since_1970() : std::nullopt;
+    if (!day || (!days.empty() && *day <= days.back())) return;
+    days.push_back(*day);
+  }
+  raster.metadata.insert({{"NETCDF_DIM_EXTRA", "{time}"},
+                          {"NETCDF_DIM_time_DEF", fmt::format("{{{},6}}", days.size())},
+                          {"NETCDF_DIM_time_VALUES", fmt::format("{{{}}}", fmt::join(days, ","))},
+                          {"time#units", "days since 1970-01-01"},
+                          {"time#calendar", "proleptic_gregorian"},
+                          {"time#standard_name", "time"}});
+  for (std::size_t i = 0; i < days.size(); ++i)
+    raster.bands[i].metadata.insert(
+        {{"NETCDF_DIM_time", fmt::format("{}", days[i])}, {"NETCDF_VARNAME", "result"}});
 }
 
 /// A file that release 0.1.0 has begun keeps the tiles and the codec that were the defaults then.
@@ -155,7 +179,8 @@ OutputLayout layout_of(const OpenedJob& opened, const Delivery& delivery, std::s
   raster.metadata = provenance(opened, output);
   raster.metadata.insert(target.metadata.begin(), target.metadata.end());
   if (const OpenedInput* input = input_alike(opened, result)) keep_meanings(input->raster, raster);
-  if (!opened.graph.only_copies(result))
+  if (format.driver == "netCDF") add_time_axis(raster);
+  if (result.kernels.size() > 1 || !opened.graph.kernels[result.kernels[0]].file->is_copy)
     rename_variable(opened.graph.values[result.values[0]].name, raster.bands);
   // Many drivers drop a band's unit when they copy it, but keep its metadata.
   for (Band& band : raster.bands) {

@@ -8,6 +8,7 @@
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/vector/feature_name.hpp"
+#include "kernel/step_planes.hpp"
 #include "options/table.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -59,8 +60,10 @@ Step spelt_out(Step step, const BoundKernel& bound, const TableFiles& files) {
     if (is_later_parameter(*bound.file, name) && !bound.arguments.contains(name))
       step.parameters.erase(name);
   }
+  // A repeated step also computes the outputs that it feeds back.
+  const std::vector<std::size_t> given = step.repeat > 1 ? output_planes(step) : bound.outputs;
   step.outputs.clear();
-  for (const std::size_t index : bound.outputs) {
+  for (const std::size_t index : given) {
     const std::string& name = kernel.outputs[index].name;  // an image's comes for each channel
     if (step.outputs.empty() || step.outputs.back() != name) step.outputs.push_back(name);
   }

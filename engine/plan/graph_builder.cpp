@@ -8,6 +8,7 @@
 #include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "kernel/arguments.hpp"
+#include "kernel/step_planes.hpp"
 #include "plan/node_builder.hpp"
 
 namespace rasterproc {
@@ -38,6 +39,34 @@ struct Run {
 /// Whether a bound kernel holds something of the layers that it takes.
 bool is_of_its_layers(const BoundKernel& kernel) {
   return kernel.file->takes_stack() || !kernel.measures.empty();
+}
+
+/// A repeated step computes the kernel's first outputs, which become its inputs, whichever it
+/// gives.
+Step with_states(Step step) {
+  const KernelInfo& kernel = step.kernel.info();
+  if (step.repeat.value_or(1) == 1 || kernel.outputs.size() == 1) return step;
+  std::vector<std::string> names = names_of(kernel.outputs);
+  names.resize(std::min(names.size(), input_planes(step)));
+  for (const std::size_t output : output_planes(step)) {
+    if (std::ranges::count(names, kernel.outputs[output].name) == 0)
+      names.push_back(kernel.outputs[output].name);
+  }
+  step.outputs = std::move(names);
+  return step;
+}
+
+/// Of the `planes` that a step has `computed`, those that are `wanted`.
+std::vector<LayerValues> chosen_among(const std::vector<LayerValues>& planes, const Step& computed,
+                                      const Step& wanted) {
+  const std::vector<std::size_t> outputs = output_planes(computed);
+  std::map<std::size_t, std::ptrdiff_t> channels_taken;
+  std::vector<LayerValues> chosen;
+  for (const std::size_t output : output_planes(wanted)) {
+    const auto first = std::ranges::find(outputs, output) - outputs.begin();
+    chosen.push_back(planes.begin()[first + channels_taken[output]++]);
+  }
+  return chosen;
 }
 
 /// Adds the nodes of each step of a wiring to a graph.
@@ -90,7 +119,8 @@ class Builder {
 
   /// The groups share one bound kernel where they can.
   void add_variant(const Wiring::WiredStep& step, const Step& variant, Surroundings surroundings) {
-    const auto bind = [&] { return bind_all(variant, surroundings, graph_.kernels); };
+    const Step computed = with_states(variant);
+    const auto bind = [&] { return bind_all(computed, surroundings, graph_.kernels); };
     std::optional<std::size_t> kernel;
     for (Run& run : runs_) {
       const std::vector<const LayerValues*> inputs = run.inputs_of(step);
@@ -102,10 +132,12 @@ class Builder {
         for (const LayerValues* input : inputs) run.steps.back().push_back(*input);
         continue;
       }
-      const NodeBuilder::Repeat repeat{
-          variant.repeat.value_or(1),
-          std::min(step.result_planes, inputs.size() - step.parameters.size()), bind};
-      for (LayerValues& plane : add_nodes(*kernel, inputs, repeat)) {
+      const std::size_t fed_back =
+          std::min(graph_.kernels[*kernel].outputs.size(), inputs.size() - step.parameters.size());
+      std::vector<LayerValues> planes =
+          add_nodes(*kernel, inputs, {variant.repeat.value_or(1), fed_back, bind});
+      if (computed.outputs != variant.outputs) planes = chosen_among(planes, computed, variant);
+      for (LayerValues& plane : planes) {
         if (surroundings.is_one_of_several) name_after_choice(plane, variant, step.step);
         run.steps.back().push_back(std::move(plane));
       }

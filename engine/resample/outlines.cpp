@@ -114,7 +114,7 @@ void drop_those_beyond_the_map(std::vector<GridSquare>& squares, const ToLimb& t
 }
 
 /// Twice the area on the source, which is negative if the corners turn the other way there.
-double signed_area(const std::array<Position, 4>& corners, const SourcePlane& plane) {
+double area_in_source(const std::array<Position, 4>& corners, const SourcePlane& plane) {
   const auto x = [&](std::size_t k) { return plane.beside(corners[k][0], corners[0][0]); };
   return (x(2) - x(0)) * (corners[3][1] - corners[1][1]) -
          (x(3) - x(1)) * (corners[2][1] - corners[0][1]);
@@ -124,8 +124,8 @@ double signed_area(const std::array<Position, 4>& corners, const SourcePlane& pl
 void unfold(std::vector<GridSquare>& parts, const SourcePlane& plane) {
   for (std::size_t i = 0, count = parts.size(); i < count; ++i) {
     const auto [a, b, c, d] = parts[i].corners;
-    if (signed_area({a, b, c, c}, plane) * signed_area({a, c, d, d}, plane) >= 0 &&
-        signed_area({b, c, d, d}, plane) * signed_area({b, d, a, a}, plane) >= 0)
+    if (area_in_source({a, b, c, c}, plane) * area_in_source({a, c, d, d}, plane) >= 0 &&
+        area_in_source({b, c, d, d}, plane) * area_in_source({b, d, a, a}, plane) >= 0)
       continue;
     parts[i].corners = {a, b, c, c};
     parts.push_back(parts[i]);
@@ -141,7 +141,7 @@ std::vector<Quadrangles> packed(std::vector<GridSquare> parts, bool may_jump,
     return std::pair(std::floor(part.corners[0][0] / 256), std::floor(part.corners[0][1] / 256));
   });
   double whole_area = 0;
-  for (const GridSquare& part : parts) whole_area += signed_area(part.corners, plane);
+  for (const GridSquare& part : parts) whole_area += area_in_source(part.corners, plane);
 
   constexpr std::size_t most = most_lattice_points / 4;
   std::vector<Quadrangles> all;
@@ -152,7 +152,7 @@ std::vector<Quadrangles> packed(std::vector<GridSquare> parts, bool may_jump,
     for (const GridSquare& part : some) {
       lattice.positions.insert(lattice.positions.end(), {part.corners[0], part.corners[1]});
       lattice.is_skipped.insert(lattice.is_skipped.end(), {0, 1});
-      roles.push_back({part.owner, signed_area(part.corners, plane) * whole_area < 0 ? -1 : 1});
+      roles.push_back({part.owner, area_in_source(part.corners, plane) * whole_area < 0 ? -1 : 1});
     }
     for (const GridSquare& part : some)
       lattice.positions.insert(lattice.positions.end(), {part.corners[3], part.corners[2]});

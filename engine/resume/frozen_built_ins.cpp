@@ -240,7 +240,9 @@ std::string parameters_in(std::string_view release, const BoundKernel& kernel,
   for (const BoundKernel::Table& table : kernel.tables_with(measured)) {
     const bool is_parameter =
         std::ranges::count(kernel.file->info.parameters, table.name, &Parameter::name) > 0;
-    if (is_parameter && !table.values.empty())
+    const bool is_newer =
+        !header.numbers.contains(table.name + "_width") && !kernel.arguments.contains(table.name);
+    if (is_parameter && !is_newer && !table.values.empty())
       text += fmt::format("{}\n", fmt::join(table.values, " "));
   }
   text.append(static_cast<std::size_t>(header.tables), '\n');

@@ -90,7 +90,7 @@ def apply(
         if not request.steps and not request.changes_grid:
             raise UsageError("the chain has no step; to copy or clip files, use run")
         placing = Placing(cell_size, transform, geotransform, crs, height_unit)
-        inputs = array_inputs(request, given, placing)
+        inputs = array_inputs(request, given, placing, request.has_layer_axis)
         if dataset and inputs.given is None:
             raise UsageError("`dataset` is for a DataArray, whose coordinates the result takes")
         if request.changes_grid and inputs.is_lazy:

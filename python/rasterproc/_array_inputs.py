@@ -185,8 +185,9 @@ def with_like_as_file(keywords: Mapping[str, Any]) -> Iterator[Mapping[str, Any]
         yield {**keywords, "like": like}
 
 
-def array_inputs(request: Request, arrays: Sequence[Any], placing: Placing) -> ArrayInputs:
-    are_stacks = request.has_layer_axis
+def array_inputs(
+    request: Request, arrays: Sequence[Any], placing: Placing, are_stacks: bool
+) -> ArrayInputs:
     with_labels = (each for each in arrays if is_a(each, "xarray", "DataArray"))
     given, model = max(with_labels, key=lambda each: each.ndim, default=None), None
     labelled: list[Any] = [None] * len(arrays)

@@ -67,13 +67,13 @@ def _sources_of(request: Request, given: Sequence[Any], placing: Placing) -> lis
     alone = dataclasses.replace(request, options={}, burnt={}).but(
         src_nodata=own, group=request.options.get("group")
     )
-    arrays = array_inputs(alone, [given[i] for i in places], placing)
+    arrays = array_inputs(alone, [given[i] for i in places], placing, are_stacks=True)
     if arrays.is_lazy or any(each.ndim > 3 for each in arrays.cells):
         raise UsageError("`run` takes an array in memory, of up to three axes; else use `apply`")
     check_grids([band.grid for band in arrays.bands])
     for i, cells, band in zip(places, arrays.cells, arrays.bands, strict=True):
         options = options_for(request, band, i, len(given))
-        sources[i] = native_input(cells, band, options, (0, 0, *cells.shape[:-3:-1]))
+        sources[i] = native_input(cells, band, options, (0, 0, cells.shape[-1], cells.shape[-2]))
     return sources
 
 

@@ -46,8 +46,8 @@ def aligned(
 ) -> tuple[list[xr.DataArray], xr.DataArray, tuple[str, ...]]:
     """Returns the arrays, and `first` among them, with rows and columns last; and any dates.
 
-    The arrays must share the coordinates of `first`. Stacks may lack its other dimensions. Their
-    layers come first, in order of date.
+    The arrays must share the coordinates of `first`. They may lack its other dimensions. A
+    stack's layers come first, in order of date.
     """
     order = _order_for(first, are_stacks)
     has_time = are_stacks and _layers_of(first, order[:-2]) is not None
@@ -64,9 +64,10 @@ def aligned(
         return array
 
     def in_order(array: xr.DataArray) -> xr.DataArray:
-        lacking = [each for each in order[:-2] if are_stacks and each not in array.dims]
+        lacking = [each for each in order[:-2] if each not in array.dims]
+        sizes = {each: 1 if are_stacks else first.sizes[each] for each in lacking}
         # A layer that serves all others has no part in their coordinates.
-        return array.drop_vars(lacking, errors="ignore").expand_dims(lacking).transpose(*order)
+        return array.drop_vars(lacking, errors="ignore").expand_dims(sizes).transpose(*order)
 
     dates: tuple[str, ...] = ()
     try:
@@ -75,7 +76,7 @@ def aligned(
         if are_stacks and len(order) > 2:
             ordered, dates = _dates.in_order_of_date(ordered, group)
         compared = [
-            each.squeeze([d for d in order if d not in own.dims])
+            each.isel({d: 0 for d in order if d not in own.dims})
             for each, own, given in zip(ordered, named, arrays, strict=True)
             if isinstance(given, xr.DataArray)
         ]

@@ -24,7 +24,7 @@ def source_of(given: Any) -> Source:
     if not isinstance(given, str | bytes | os.PathLike):
         raise TypeError(
             f"an input is a path or a list of them, not a {type(given).__name__}; "
-            "for arrays, use apply"
+            "arrays are for run and apply"
         )
     return os.fsdecode(given)
 

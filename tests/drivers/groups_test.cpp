@@ -72,6 +72,14 @@ TEST_F(DateGroups, PolygonsGiveEachDateTheRowsOfItsOwnJob) {
   EXPECT_TRUE(contains(out, "field,2025-03-01," + row));
 }
 
+TEST_F(DateGroups, InNetcdfTheyAreATimeAxis) {
+  if (!has_netcdf()) GTEST_SKIP() << "this GDAL has no netCDF";
+  const std::string highest = "rasterproc --kernel series --stat max --group ";
+  ASSERT_EQ(shell(highest + "month in/ months.nc"), 0) << err;
+  ASSERT_EQ(shell(highest + "year months.nc 'y/{date}.tif'"), 0) << err;
+  EXPECT_TRUE(agree(read_raster("y/2024.tif"), plus(4)));
+}
+
 TEST_F(DateGroups, AResumeSkipsThoseThatAreDone) {
   const std::string command =
       "rasterproc --kernel series --stat max --group year in/ 'o/{date}.tif'";

@@ -93,7 +93,7 @@ def test_a_file_name_need_not_be_utf8():
         ({"src_nodata": [1, 2]}, (rasterproc.UsageError,), "2 values for 1 input"),
         ({"part_size": 100}, (rasterproc.UsageError,), "`client`"),
         ({"inputs": "lost.tif"}, (rasterproc.InputError, OSError), "lost.tif"),
-        ({"inputs": terrain()}, (TypeError,), "use apply"),
+        ({"inputs": 7}, (TypeError,), "an input is a path"),
         ({"output": "old.tif"}, (rasterproc.OutputError, OSError), "give `overwrite=True`"),
         ({"device_memory": 10}, (rasterproc.BudgetError,), "no tile fits"),
         ({"device": "abacus"}, (rasterproc.DeviceError, rasterproc.Error), "abacus"),

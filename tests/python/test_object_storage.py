@@ -108,8 +108,8 @@ def test_web_tiles_are_one_object_or_one_for_each_tile(bucket):
     copy("dem.tif", bucket / "a.pmtiles", encoding="mapbox")
     assert bucket.keys() == ["a.pmtiles"]
     assert bucket.fetch("a.pmtiles").read_bytes().startswith(b"PMTiles")
-    copy("dem.tif", bucket / "t/{z}/{x}/{y}.png", encoding="mapbox", zoom=(1, 2))
-    assert bucket.keys()[1:] == ["t/1/1/0.png", "t/2/2/1.png"]
+    copy("dem.tif", bucket / "t/{z}/{x}/{y}.png", encoding="mapbox", zoom=(13, 14))
+    assert bucket.keys()[1:] == ["t/13/4300/2941.png", "t/14/8601/5883.png"]
     assert not os.listdir("staging")
 
 

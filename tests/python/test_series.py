@@ -54,6 +54,14 @@ def test_calc_takes_arrays_by_place_or_by_name():
     assert_same(rasterproc.calc("B - A", red, nir), nir - red)
     assert_same(rasterproc.calc("nir - red", red=red, nir=nir), nir - red)
     xr.testing.assert_equal(cube().rasterproc.calc("A + 1"), cube() + 1)
+    usual = cube().mean("time")
+    xr.testing.assert_equal(rasterproc.calc("A - B", cube(), usual), cube() - usual)
+
+
+def test_a_file_gets_the_dates_of_an_array():
+    rasterproc.run([], cube(), "cube.tif", **UTM)
+    rasterproc.run("series", "cube.tif", "{date}.tif", stat="max", group="year")
+    assert_same(read("2024.tif"), cube().sel(time="2024").max("time").to_numpy())
 
 
 def test_run_takes_arrays_beside_files():
@@ -92,7 +100,7 @@ def test_a_computed_variable_has_its_own_name():
             file.update_tags(band, NETCDF_VARNAME="z", long_name="height", NETCDF_DIM_t=band - 1)
     rasterproc.run({"slope.tif": "slope", "copy.tif": []}, "dem.tif", band="all")
     with rasterio.open("slope.tif") as slope, rasterio.open("copy.tif") as copy:
-        assert (slope.tags(2)["NETCDF_VARNAME"], slope.tags(2).get("long_name")) == ("slope", None)
+        assert (slope.tags(2)["NETCDF_VARNAME"], slope.tags(2)["long_name"]) == ("slope", "slope")
         assert (copy.tags(2)["NETCDF_VARNAME"], copy.tags(2)["long_name"]) == ("z", "height")
 
 
@@ -103,5 +111,5 @@ def test_a_prepared_job_fills_a_canvas():
         job.read((10, 20, 5, 4), out_shape=(8, 10)), cells[20:24, 10:15].repeat(2, 0).repeat(2, 1)
     )
     canvas = job.read(bbox=(499_990, 4_999_980, 500_010, 5_000_000), out_shape=(10, 10))
-    assert canvas.mask[:, :5].all()
-    assert_same(canvas[:, 5:].filled(-1), cells[:10, :5])
+    assert np.all(canvas[:, :5] == job.nodata)
+    assert_same(canvas[:, 5:], cells[:10, :5])

@@ -63,6 +63,16 @@ def test_each_container_holds_the_same_heights():
         np.testing.assert_allclose(terrarium(file.read()), heights, atol=1 / 256)
 
 
+def test_missing_heights_are_at_sea_level_for_a_reader_that_ignores_alpha():
+    heights = terrain(256, 256)
+    write("dem.tif", heights, on_tiles(12, 2140, 1400))
+    rasterproc.run([], "dem.tif", "{z}-{x}-{y}.webp", encoding="terrarium")
+    pixels = pixels_of(Path("12-2140-1400.webp").read_bytes())
+    assert np.array_equal(pixels[3] == 0, np.isnan(heights))
+    pixels[3] = 255
+    np.testing.assert_allclose(terrarium(pixels), np.nan_to_num(heights), atol=1 / 256)
+
+
 def test_a_large_pyramid_has_leaf_directories():
     """Many tiles that differ are made cheaply by enlarging a raster of noise."""
     heights = np.random.default_rng(1).integers(0, 3000, (130, 130)).astype(np.int16)

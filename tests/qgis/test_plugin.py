@@ -100,6 +100,11 @@ def test_the_defaults_are_the_kernels(kernel):
     assert_gives(process(kernel, INPUT="dem.tif"), "--kernel", kernel, "dem.tif")
 
 
+def test_a_step_can_be_repeated():
+    done = process("smooth", INPUT="dem.tif", CONTRAST=9, REPEAT=4)
+    assert_gives(done, "--kernel", "smooth", "--contrast", "9", "--repeat", "4", "dem.tif")
+
+
 @pytest.mark.parametrize(
     ("kernel", "name", "text"),
     [

@@ -43,6 +43,28 @@ TEST_F(Repeats, FeedEachResultBackAndKeepTheOtherInputs) {
     EXPECT_TRUE(same_bits(run_in_several_tilings(drifting(times)), drifted(times))) << times;
 }
 
+TEST_F(Repeats, AllStatesEvolveWhicheverAreWritten) {
+  write_raster("a.tif", {ground});
+  write_raster("b.tif", {rain});
+  const Kernel pair = Kernel::from_source(
+      "//! rasterproc 1\n//! input a\n//! input b\n//! output sum real\n//! output next real\n"
+      "//! output twice real\n//! halo 0\n"
+      "real pixel(PIXEL) { set_output(next, b(0, 0) + 1); set_output(twice, 2 * b(0, 0));\n"
+      "  return a(0, 0) + b(0, 0); }");
+  for (const int times : {5, 300}) {
+    const auto written = [&](const Names& outputs) {
+      return run(job_with({{"a.tif"}, {"b.tif"}},
+                          {{.kernel = pair, .outputs = outputs, .repeat = times}}))
+          .at(4, 1);
+    };
+    const double sum = ground.at(4, 1) + times * rain.at(4, 1) + times * (times - 1) / 2.0;
+    EXPECT_EQ(written({}), sum);
+    EXPECT_EQ(written({"twice"}), 2 * (rain.at(4, 1) + times - 1));
+    EXPECT_EQ(written({"next", "sum"}), rain.at(4, 1) + times);
+    EXPECT_EQ(read_raster("out.tif", 2).at(4, 1), sum);
+  }
+}
+
 TEST_F(Repeats, SmoothKeepsItsHolesAndItsVolume) {
   const Cells rough = terrain({90, 60}, 0.03);
   Cells wanted = rough;

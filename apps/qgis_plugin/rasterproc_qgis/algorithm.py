@@ -146,7 +146,7 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addParameter(field)
 
     def _series_key(self) -> str:
-        """GROUP or REPEAT, if the algorithm has use for one and no field of its own by that name."""
+        """GROUP or REPEAT, if the algorithm has use for one and no own field by that name."""
         has_stack = any(each.is_stack for each in self.inputs())
         key = "GROUP" if has_stack else "" if self.gives_rows() else "REPEAT"
         return "" if any(field.name() == key for field in self.fields()) else key

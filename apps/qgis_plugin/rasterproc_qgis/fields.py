@@ -38,7 +38,7 @@ _HINTS = {
 
 
 def _with_defaults(base: Any) -> Any:
-    """QGIS 3.22 makes a script give each field that is not marked optional, whatever its default."""
+    """QGIS 3.22 makes a script give each field that is not optional, whatever its default."""
 
     class Field(base):
         def checkValueIsAcceptable(self, value: Any, context: Any = None) -> bool:

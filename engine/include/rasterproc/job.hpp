@@ -63,7 +63,7 @@ struct Step {
   /// The step's inputs, as names of inputs and of earlier steps. "NAME.OUTPUT" is one of the
   /// outputs of a step's kernel.
   std::vector<std::string> from{};
-  /// How often the step runs. Each time its outputs, in order, become its first inputs.
+  /// How often the step runs. Each time its kernel's outputs become its first inputs.
   std::optional<int> repeat{};
 };
 

@@ -48,7 +48,7 @@ std::string as_jpeg_or_webp(PngRows& pixels, const TileFormat& format) {
                                        pixels.pitch(), 1, nullptr) == CE_None;
   CPLStringList options;
   options.SetNameValue("QUALITY", std::to_string(format.quality).c_str());
-  if (is_webp && format.is_lossless) options.SetNameValue("LOSSLESS", "YES");
+  if (is_webp && format.is_lossless) options.AddString("LOSSLESS=YES").AddString("EXACT=1");
   const std::string name = fmt::format("/vsimem/rasterproc-tile-{}/tile", fmt::ptr(&pixels));
   const CPLConfigOptionSetter no_sidecar("GDAL_PAM_ENABLED", "NO", false);
   GDALDriverH driver = GDALGetDriverByName(is_webp ? "WEBP" : "JPEG");
