@@ -1,10 +1,11 @@
 #include "rasterproc/prepared.hpp"
 
-#include <deque>
 #include <cmath>
+#include <deque>
 
 #include "api/engine_state.hpp"
 #include "core/default_rounding.hpp"
+#include "core/pixel_type.hpp"
 #include "core/text.hpp"
 #include "drivers/window_reader.hpp"
 #include "job/output_layout.hpp"
@@ -14,9 +15,8 @@
 #include "os/system.hpp"
 #include "raster/borrowed.hpp"
 #include "raster/overviews.hpp"
-#include "raster/views.hpp"
-#include "core/pixel_type.hpp"
 #include "raster/scaled_view.hpp"
+#include "raster/views.hpp"
 
 namespace rasterproc {
 namespace {
@@ -244,8 +244,8 @@ void PreparedJob::read_box(const BoundingBox& box, const std::vector<View>& band
     const Position below = cell_position(grid.transform.value(), {own.x_min, own.y_min});
     const auto width = static_cast<double>(size.width);
     const auto height = static_cast<double>(size.height);
-    state_->draw({corner[0], (right[0] - corner[0]) / width, (below[0] - corner[0]) / height, corner[1],
-                  (right[1] - corner[1]) / width, (below[1] - corner[1]) / height},
+    state_->draw({corner[0], (right[0] - corner[0]) / width, (below[0] - corner[0]) / height,
+                  corner[1], (right[1] - corner[1]) / width, (below[1] - corner[1]) / height},
                  bands, callbacks);
   });
 }

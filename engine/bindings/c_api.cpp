@@ -389,7 +389,8 @@ rasterproc_status rasterproc_prepare(rasterproc_engine* engine, rasterproc_job* 
                                      rasterproc_prepared** prepared) {
   return guarded([&] {
     *given(prepared, "prepared") = nullptr;
-    *prepared = new rasterproc_prepared{{given(engine, "engine")->engine, built_job(job)}, job->callbacks};
+    *prepared =
+        new rasterproc_prepared{{given(engine, "engine")->engine, built_job(job)}, job->callbacks};
   });
 }
 

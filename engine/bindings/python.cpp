@@ -406,7 +406,9 @@ void define_prepared_jobs(nb::module_& module) {
       .def(
           "read_scaled",
           [](const PreparedJob& job, const Four& window, const std::vector<WrittenArray>& bands,
-             Watch& watch) { job.read_scaled(rect_of(window), views_of(bands), watch.callbacks()); },
+             Watch& watch) {
+            job.read_scaled(rect_of(window), views_of(bands), watch.callbacks());
+          },
           Released())
       .def(
           "read_box",

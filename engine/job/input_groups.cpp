@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "job/inputs.hpp"
 #include "io/read/some_bands.hpp"
+#include "job/inputs.hpp"
 
 namespace rasterproc {
 

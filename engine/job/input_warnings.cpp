@@ -66,7 +66,8 @@ void warn_about_ground(const OpenedJob& opened, JobContext& context) {
     context.warn(
         "{} has no CRS, and its coordinates may be degrees, which would be taken for "
         "lengths; if so, give it one, {}",
-        path, opened.inputs.rasters[0].is_path ? "as with `--src-crs EPSG:4326`" : "such as EPSG:4326");
+        path,
+        opened.inputs.rasters[0].is_path ? "as with `--src-crs EPSG:4326`" : "such as EPSG:4326");
   }
   if (const auto other = other_georeference(grid)) {
     context.warn(

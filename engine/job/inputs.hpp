@@ -39,7 +39,7 @@ class Inputs {
     std::vector<std::string> files{};  ///< Those of its set, if it is a mosaic.
     bool is_layer = false;             ///< Whether it is one of the files of a stack.
     std::size_t raster = 0;
-    std::optional<Date> date{};      ///< That of a group, if it is the mosaic of one.
+    std::optional<Date> date{};  ///< That of a group, if it is the mosaic of one.
     /// The number of each band that it reads, if the others of its raster are other groups'.
     std::vector<int> bands{};
     std::set<std::size_t> groups{};  ///< Those that read it. Empty if all do.

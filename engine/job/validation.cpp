@@ -99,8 +99,8 @@ void check_endings(const OpenedJob& opened, Opening::Purpose purpose) {
       fail(ErrorKind::usage, "{} takes a set as one mosaic, so no output's name can have {} in it",
            name, name_mark);
     if (opened.outputs[i].is_web_tiles)
-      fail(ErrorKind::usage, "{} cannot end in web tiles; write a raster, and make the tiles of that",
-           name);
+      fail(ErrorKind::usage,
+           "{} cannot end in web tiles; write a raster, and make the tiles of that", name);
     const bool is_in_parts = opened.job.is_part && (opened.job.group || !opened.consumers[i] ||
                                                     !opened.consumers[i]->works_in_parts());
     if (purpose == Opening::Purpose::windows || is_job_file(output) || is_in_parts)

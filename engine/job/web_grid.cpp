@@ -5,12 +5,12 @@
 
 #include "core/fail.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/projection.hpp"
 #include "io/gdal/suggested_grid.hpp"
 #include "io/read/file_set.hpp"
 #include "io/tiles/web_tiles.hpp"
 #include "job/path_marks.hpp"
 #include "job/selection.hpp"
-#include "io/gdal/projection.hpp"
 
 namespace rasterproc {
 

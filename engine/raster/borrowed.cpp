@@ -47,7 +47,8 @@ int BorrowedSource::most_readers() const {
 
 BlockSource::BandReader BorrowedSource::band_reader() {
   return [this](const auto&... arguments) {
-    const auto lock = caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_) : std::unique_lock<std::mutex>();
+    const auto lock = caller_mutex_ != nullptr ? std::unique_lock(*caller_mutex_)
+                                               : std::unique_lock<std::mutex>();
     fill_(arguments...);
   };
 }

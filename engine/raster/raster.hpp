@@ -14,8 +14,8 @@
 #include "core/date.hpp"
 #include "core/location.hpp"
 #include "raster/grid.hpp"
-#include "rasterproc/types.hpp"
 #include "rasterproc/raster.hpp"
+#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 

@@ -77,9 +77,11 @@ void draw_nearest(const GeoTransform& to_cells, Size raster, const WindowRead& r
     if (cells.area() <= most_cells) {
       draw_part(projection, part, cells, read, canvas);
     } else if (const auto [x, y, width, height] = part; width > height) {
-      parts.insert(parts.end(), {{x + width / 2, y, width - width / 2, height}, {x, y, width / 2, height}});
+      parts.insert(parts.end(),
+                   {{x + width / 2, y, width - width / 2, height}, {x, y, width / 2, height}});
     } else {
-      parts.insert(parts.end(), {{x, y + height / 2, width, height - height / 2}, {x, y, width, height / 2}});
+      parts.insert(parts.end(),
+                   {{x, y + height / 2, width, height - height / 2}, {x, y, width, height / 2}});
     }
   }
 }

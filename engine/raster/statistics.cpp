@@ -64,7 +64,8 @@ void Statistics::operator+=(const Statistics& more) {
 
 BandStatistics Statistics::reported_for(const std::string& output, int band) const {
   if (count == 0) return {output, band, 0, NAN, NAN, NAN, NAN};
-  return {output, band, count, lowest, highest, mean, std::sqrt(squares / static_cast<double>(count))};
+  return {
+      output, band, count, lowest, highest, mean, std::sqrt(squares / static_cast<double>(count))};
 }
 
 std::map<std::string, std::string> Statistics::metadata(std::int64_t cells) const {

@@ -6,6 +6,7 @@
 #include "consumers/kernels/aggregate.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "core/urls.hpp"
 #include "io/tiles/tile_sink.hpp"
 #include "options/table.hpp"
 #include "options/values.hpp"
@@ -14,7 +15,6 @@
 #include "resume/fingerprint.hpp"
 #include "run/seam_check.hpp"
 #include "run/table_destination.hpp"
-#include "core/urls.hpp"
 
 namespace rasterproc {
 
@@ -87,7 +87,7 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
           context);
     } else if (output.is_path()) {
       auto file = std::make_unique<FileSink>(output.settings, work.files_of(i), layout.format,
-                                        layout.raster, origin, context);
+                                             layout.raster, origin, context);
       files_[output.name] = file.get();
       sink = std::move(file);
     } else {

@@ -2,10 +2,10 @@
 
 #include <deque>
 
+#include "io/write/file_sink.hpp"
 #include "run/planned_outputs.hpp"
 #include "run/run_context.hpp"
 #include "run/work_folder.hpp"
-#include "io/write/file_sink.hpp"
 
 namespace rasterproc {
 

@@ -57,15 +57,15 @@ Sites::Sites(Features& features, Wanted wanted, const Grid& grid, std::int64_t p
       fail(ErrorKind::input, "it has several points, and must have one");
     if (spots_.size() > before) return;
     if (wanted != Wanted::some_points)
-      fail(ErrorKind::input, "it {}. To leave features out, add |where= to the file's name", outside);
+      fail(ErrorKind::input, "it {}. To leave features out, add |where= to the file's name",
+           outside);
     passed_over.push_back(placed.id);
   });
   shapes_.finish();
   bool is_any_inside = wanted != Wanted::shapes;
   shapes_.find(whole(grid.size), [&](ShapeIndex::Parts) { is_any_inside = true; });
   if (count == 0 && wanted != Wanted::shapes) fail(ErrorKind::input, "{} has no point", path_);
-  if (!is_any_inside)
-    context.warn("no feature of {} lies on the raster; check their CRS", path_);
+  if (!is_any_inside) context.warn("no feature of {} lies on the raster; check their CRS", path_);
   if (passed_over.empty()) return;
   if (spots_.empty()) fail(ErrorKind::input, "{} {}: it {}", noun_, passed_over[0], outside);
   context.warn("{} {} lies outside the raster, and is left out{}", noun_, passed_over[0],

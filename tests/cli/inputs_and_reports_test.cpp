@@ -29,8 +29,10 @@ TEST_F(InputOptions, ACrsMayBeGivenForAFileOrASet) {
   degrees.crs = "";
   write_raster("bare.tif", {ground}, degrees);
   ASSERT_EQ(shell("rasterproc --kernel slope placed.tif wanted.tif"), 0) << err;
-  for (const std::string input : {"EPSG:4326 bare.tif", "'+proj=longlat +ellps=WGS84 +towgs84=0,0,0' 'b*.tif'"}) {
-    ASSERT_EQ(shell("rasterproc --kernel slope --overwrite --src-crs " + input + " out.tif"), 0) << err;
+  for (const std::string input :
+       {"EPSG:4326 bare.tif", "'+proj=longlat +ellps=WGS84 +towgs84=0,0,0' 'b*.tif'"}) {
+    ASSERT_EQ(shell("rasterproc --kernel slope --overwrite --src-crs " + input + " out.tif"), 0)
+        << err;
     EXPECT_TRUE(same_bits(read_raster("out.tif"), read_raster("wanted.tif"))) << input;
     EXPECT_TRUE(contains(gdalinfo("out.tif"), "GEOGCRS")) << input;
   }

@@ -8,7 +8,8 @@
 namespace rasterproc::test {
 namespace {
 
-using HourWriter = std::function<std::string(int month, int day, int hour, int global, int diffuse)>;
+using HourWriter =
+    std::function<std::string(int month, int day, int hour, int global, int diffuse)>;
 
 /// A year with 300 W/m2 for eight hours a day, of which 100 are diffuse.
 std::string year_of(const HourWriter& record, int february = 28) {
@@ -53,13 +54,15 @@ TEST_F(RealWeather, GivesLevelGroundWhatTheFileHas) {
       "month,year\n1,2007\ntime(UTC),T2m,G(h),Gb(n),Gd(h)\n" +
       year_of([](int month, int day, int hour, int global, int diffuse) {
         return fmt::format("2007{:02}{:02}:{:02}00,5,{},0,{}\n", month, day, hour, global, diffuse);
-      }) + "\nT2m: 2-m air temperature (degree Celsius)\n");
+      }) +
+      "\nT2m: 2-m air temperature (degree Celsius)\n");
 }
 
 TEST_F(RealWeather, FillsGapsFromTheSameHourOfOtherDays) {
-  expect_the_years_light(epw_heading + year_of([](int month, int day, int hour, int global, int diffuse) {
-    return day == 3 ? "" : epw_record(month, day, hour, day == 9 ? 9999 : global, diffuse);
-  }));
+  expect_the_years_light(
+      epw_heading + year_of([](int month, int day, int hour, int global, int diffuse) {
+        return day == 3 ? "" : epw_record(month, day, hour, day == 9 ? 9999 : global, diffuse);
+      }));
 }
 
 TEST_F(RealWeather, IsRefusedByLineOrDoubtedIfItIsFromAfar) {

@@ -50,7 +50,9 @@ TEST_F(RoutedWater, EndsInSinksThatAreDeepOrKept) {
 TEST_F(RoutedWater, ASinkThatIsKeptOutlastsTheNextStep) {
   write_raster("in.tif", {pitted});
   ASSERT_EQ(shell("rasterproc --kernel breach_depressions --keep 500012.5,4999995.5 "
-                  "--kernel upslope_area in.tif out.tif"), 0) << err;
+                  "--kernel upslope_area in.tif out.tif"),
+            0)
+      << err;
   EXPECT_GT(read_raster("out.tif").at(12, 4), 2 * read_raster("out.tif").at(11, 4));
 }
 

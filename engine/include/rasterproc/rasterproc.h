@@ -213,8 +213,8 @@ RASTERPROC_API rasterproc_status rasterproc_write_nowhere(rasterproc_job* job);
 /* For steps that end in a table or features. A run that succeeds replaces the table's contents. */
 RASTERPROC_API rasterproc_status rasterproc_write_table(rasterproc_job* job,
                                                         rasterproc_table* table);
-/* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite, preview,
- * zoom, encoding or rough-overviews. A flag is "true" or "false". */
+/* Sets an option of the last output: of, co, ot, nodata, clamp, compress, stats, overwrite,
+ * preview, zoom, encoding or rough-overviews. A flag is "true" or "false". */
 RASTERPROC_API rasterproc_status rasterproc_output_option(rasterproc_job* job, const char* name,
                                                           const char* value);
 
@@ -247,9 +247,9 @@ RASTERPROC_API rasterproc_status rasterproc_report(rasterproc_job* job, const ch
 RASTERPROC_API rasterproc_status rasterproc_prepare(rasterproc_engine* engine, rasterproc_job* job,
                                                     rasterproc_prepared** prepared);
 RASTERPROC_API void rasterproc_prepared_free(rasterproc_prepared* prepared);
-/* These fill `count` views of one size, for each band of each output, with a window of cells or with
- * a box in the job's CRS. What lies outside the result is missing. Views of the window's size get
- * the bits of a whole run. Otherwise each pixel is the nearest cell of a suitable overview. */
+/* These fill `count` views of one size, for each band of each output, with a window of cells or
+ * with a box in the job's CRS. What lies outside the result is missing. Views of the window's size
+ * get the bits of a whole run. Otherwise each pixel is the nearest cell of a suitable overview. */
 RASTERPROC_API rasterproc_status rasterproc_compute_window(rasterproc_prepared* prepared, int64_t x,
                                                            int64_t y, int64_t width, int64_t height,
                                                            const rasterproc_view* bands, int count);

@@ -155,8 +155,7 @@ std::unique_ptr<BlockSource> dataset_source(GdalDataset dataset, std::vector<Ban
 /// A file that is open only while the cache has room for it.
 class ReopenedSource final : public BlockSource {
  public:
-  ReopenedSource(std::string path, FileRequest request, BlockSource& first,
-                 const Opener& opener)
+  ReopenedSource(std::string path, FileRequest request, BlockSource& first, const Opener& opener)
       : path_(std::move(path)),
         request_(std::move(request)),
         raster_(first.raster()),
@@ -264,7 +263,8 @@ std::string Input::name() const {
 
 bool is_same_raster(const Input& a, const Input& b) {
   return std::visit(Overloaded{[&](const std::string& x, const std::string& y) {
-                                 return x == y && a.open_options == b.open_options && a.crs == b.crs;
+                                 return x == y && a.open_options == b.open_options &&
+                                        a.crs == b.crs;
                                },
                                [](GdalDataset x, GdalDataset y) { return x.handle == y.handle; },
                                [](Source* x, Source* y) { return x == y; },
@@ -274,8 +274,8 @@ bool is_same_raster(const Input& a, const Input& b) {
 
 OpenedInput open_mosaic(const Input& input, const std::vector<std::string>& files,
                         const std::vector<BandRequest>& bands, const Opener& opener) {
-  const auto set = std::make_shared<FileSet>(input.name(), files,
-                                             request_for(input, bands, false), opener);
+  const auto set =
+      std::make_shared<FileSet>(input.name(), files, request_for(input, bands, false), opener);
   return {.name = input.name(),
           .raster = set->raster(),
           .set = set,

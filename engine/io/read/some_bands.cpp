@@ -7,8 +7,9 @@ namespace rasterproc {
 namespace {
 
 Raster raster_with_only(const Raster& all, const std::vector<std::size_t>& bands) {
-  Raster some{all.grid, {}, grouped(all.block, all.grid.size, least_block_cells(bands.size())),
-              all.part, {}, all.bands_in_file, all.is_output};
+  Raster some{all.grid,     {}, grouped(all.block, all.grid.size, least_block_cells(bands.size())),
+              all.part,     {}, all.bands_in_file,
+              all.is_output};
   if (all.part) some.block = all.block;
   for (const std::size_t band : bands) some.bands.push_back(all.bands[band]);
   return some;

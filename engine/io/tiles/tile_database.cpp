@@ -5,8 +5,8 @@
 
 #include "core/fail.hpp"
 #include "core/parse.hpp"
-#include "os/files.hpp"
 #include "io/vector/sqlite.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
@@ -57,12 +57,12 @@ void TileDatabase::add_finished(const WebTile& tile, std::span<const std::byte> 
 
 void TileDatabase::for_each_finished(int zoom, std::span<std::byte> canvas,
                                      const std::function<void(const WebTile&)>& take) {
-  database_->run("SELECT place, canvas FROM finished", {},
-                [&](std::int64_t place, std::string_view packed) {
-                  if (ZSTD_decompress(canvas.data(), canvas.size(), packed.data(), packed.size()) ==
-                      canvas.size())
-                    take({zoom, place % (std::int64_t{1} << most_zoom), place >> most_zoom});
-                });
+  database_->run(
+      "SELECT place, canvas FROM finished", {}, [&](std::int64_t place, std::string_view packed) {
+        if (ZSTD_decompress(canvas.data(), canvas.size(), packed.data(), packed.size()) ==
+            canvas.size())
+          take({zoom, place % (std::int64_t{1} << most_zoom), place >> most_zoom});
+      });
 }
 
 void TileDatabase::commit() {

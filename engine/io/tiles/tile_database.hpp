@@ -5,9 +5,9 @@
 #include <memory>
 #include <span>
 
+#include "core/location.hpp"
 #include "core/stopwatch.hpp"
 #include "io/tiles/web_tiles.hpp"
-#include "core/location.hpp"
 
 namespace rasterproc {
 namespace sqlite {

@@ -50,7 +50,9 @@ class Breaching {
   void run() {
     Store& result = raster_.outputs[0] != nullptr ? *raster_.outputs[0] : raster_.scratch();
     if (lines_ != nullptr && !lines_->spots().empty())
-      fail(ErrorKind::input, "{}: a culvert must be a line from one of its ends to the other, and this is a point", lines_->name_of(lines_->spots()[0]));
+      fail(ErrorKind::input,
+           "{}: a culvert must be a line from one of its ends to the other, and this is a point",
+           lines_->name_of(lines_->spots()[0]));
     if (const Sites* kept = raster_.sites["keep"]) drain_sinks(*kept);
     raster_.in_parallel(cut_.blocks().count(), [this](std::int64_t block) {
       breach(block);

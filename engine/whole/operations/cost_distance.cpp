@@ -94,9 +94,11 @@ class Travelling {
 
   void check_sources() const {
     if (placed_.empty())
-      fail(ErrorKind::input,
-           "no source{} lies on a valid cell of the friction{}; check where they lie, and their CRS",
-           features_ != nullptr ? " of " + features_->path() : "", rules_.has_heights ? " that has a height too" : "");
+      fail(
+          ErrorKind::input,
+          "no source{} lies on a valid cell of the friction{}; check where they lie, and their CRS",
+          features_ != nullptr ? " of " + features_->path() : "",
+          rules_.has_heights ? " that has a height too" : "");
     if (features_ == nullptr) return;
     const auto is_left_out = [this](const Sites::Spot& spot) {
       return !placed_.contains(static_cast<double>(spot.number + 1));

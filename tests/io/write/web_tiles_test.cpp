@@ -50,9 +50,12 @@ TEST_F(WebTiles, AFileIsTheSameAfterAResume) {
   const std::string wanted = read_text("t/2/2/1.png") + read_text("t/7/70/40.png");
   fs::remove_all("t");
   std::atomic<bool> is_time = false;
-  const auto note = [&](const Progress& now) { is_time = 4 * now.done_cells >= 3 * now.total_cells; };
-  EXPECT_FAILS(cancelled, "",
-               engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
+  const auto note = [&](const Progress& now) {
+    is_time = 4 * now.done_cells >= 3 * now.total_cells;
+  };
+  EXPECT_FAILS(
+      cancelled, "",
+      engine.run(job, {.on_progress = note, .should_stop = [&] { return is_time.load(); }}));
   job.resume = true;
   engine.run(job);
   EXPECT_TRUE(read_text("t/2/2/1.png") + read_text("t/7/70/40.png") == wanted);
