@@ -20,7 +20,7 @@ const KeptCells::Block* KeptCells::find(const Rect& cells, std::int64_t pitch) c
 
 void KeptCells::keep(const Rect& cells, std::int64_t pitch, Block block) {
   const std::scoped_lock lock(mutex_);
-  blocks_.try_emplace(key_of(cells, pitch), std::move(block));
+  blocks_.insert({key_of(cells, pitch), std::move(block)});
 }
 
 }  // namespace rasterproc

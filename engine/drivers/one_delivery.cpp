@@ -43,7 +43,7 @@ Report run_with(PhaseRunner& runner, const OpenedJob& opened, Delivery& delivery
       runner.run(earlier);
     earlier.finish();
 
-    const Outcome own = writing.run(runner.sweeper(), last);
+    Outcome own = writing.run(runner.sweeper(), last);
     plan = runner.with_phases(planned.summary());  // it has shrunk if the device ran out of memory
     return own;
   });

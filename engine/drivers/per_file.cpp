@@ -280,7 +280,7 @@ class Batch {
     make_folders(delivery);
     WorkFolder work(opened_, delivery);
     try {
-      const Outcome outcome = with_masks_where_needed(opened_, delivery, work, [&] {
+      Outcome outcome = with_masks_where_needed(opened_, delivery, work, [&] {
         JobContext silent;  // the plan of the largest file has given the warnings
         PlannedOutputs planned(runner_.sweeper(), delivery, silent);
         work.begin(context);

@@ -83,7 +83,7 @@ std::int64_t period_of(const Inputs& inputs, JobContext& context) {
 bool has_only_small_tiles(const Resources& resources) {
   return resources.device_memory_bytes.value_or(gib) < 32 * mib ||
          resources.host_memory_bytes.value_or(gib) < 128 * mib ||
-         resources.tile.value_or(Size{512, 512}).area() < 512 * 512;
+         resources.tile.value_or(Size{512, 512}).area() < Size{512, 512}.area();
 }
 
 Graph graph_of(const OpenedJob& opened, const Opening& opening, JobContext& context) {

@@ -217,7 +217,7 @@ std::vector<std::string> remarks_that_apply(const std::vector<Header::Remark>& r
   for (auto [test, message] : remarks) {
     if (!(std::abs(evaluate(test, bound)) > 0)) continue;
     for (const auto& [name, value] : bound.values)
-      message = replaced(message, "{" + name + "}", fmt::format("{:g}", value));
+      message = replaced(message, fmt::format("{{{}}}", name), fmt::format("{:g}", value));
     messages.push_back(message);
   }
   return messages;

@@ -43,6 +43,11 @@ PixelType stored_type(const KernelOutput& output, Size raster, PixelType real) {
   return is_count ? operations::count_type(raster) : real;
 }
 
+PixelType real_type_of(std::size_t value, const Graph& graph, const Resources& resources) {
+  const bool fits = fits_float(graph.values[value].type.value_or(PixelType::float32));
+  return real_type(fits ? preferred_precision(graph, resources) : Precision::float64);
+}
+
 }  // namespace
 
 Phases::Phases(const Graph& graph, const Grid& grid, const Rect& window, const Rect& measured,
@@ -165,20 +170,20 @@ void Phases::add(Phase phase) {
 }
 
 // A store has the blocks of the first operation that writes or reads it.
-void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& resources) {
-  const auto precision_of = [&](std::size_t value) {
-    return fits_float(graph.values[value].type.value_or(PixelType::float32))
-               ? preferred_precision(graph, resources)
-               : Precision::float64;
-  };
-  const auto real_of = [&](std::size_t value) { return real_type(precision_of(value)); };
-  std::uint64_t most_read_bytes = 0;
+std::uint64_t Phases::most_stored_bytes(const Graph& graph, const Resources& resources) const {
+  std::uint64_t most = 0;
   for (const Phase& phase : all_) {
     std::uint64_t bytes = 0;
     for (const std::size_t value : phase.needs)
-      bytes += graph.values[value].is_stored ? size_of(precision_of(value)) : 0;
-    most_read_bytes = std::max(most_read_bytes, bytes);
+      bytes += graph.values[value].is_stored ? size_of(real_type_of(value, graph, resources)) : 0;
+    most = std::max(most, bytes);
   }
+  return most;
+}
+
+void Phases::size_stores(const Graph& graph, const Grid& grid, const Resources& resources) {
+  const auto real_of = [&](std::size_t value) { return real_type_of(value, graph, resources); };
+  const std::uint64_t most_read_bytes = most_stored_bytes(graph, resources);
   for (const Graph::Loop& loop : graph.loops) {
     const std::int64_t period = graph.kernels[loop.kernel].period;
     const Size size{period > 0 ? period : grid.size.width, grid.size.height};

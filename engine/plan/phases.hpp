@@ -68,6 +68,9 @@ class Phases {
   void add_loop(std::size_t index, const Graph& graph);
   void add(Phase phase);
   void defer_copies(const Graph& graph);
+  /// The most that any phase reads from stores for a cell.
+  [[nodiscard]] std::uint64_t most_stored_bytes(const Graph& graph,
+                                                const Resources& resources) const;
   void size_stores(const Graph& graph, const Grid& grid, const Resources& resources);
   void place_sweeps(const Graph& graph, Size raster, const Rect& measured, Precision precision);
   void bill_disk(const Limits& limits);

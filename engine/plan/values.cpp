@@ -106,6 +106,15 @@ void keep_type_if_wanted(std::size_t chosen, const BoundKernel& kernel, const Gr
   if (kept.packing) value.has_mask = kept.has_mask;
 }
 
+std::vector<std::size_t> needed_by(const BoundKernel& kernel, const Operands& inputs) {
+  std::set<std::size_t> needed;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (kernel.needs(i))
+      needed.insert(inputs[i]->needed_inputs.begin(), inputs[i]->needed_inputs.end());
+  }
+  return {needed.begin(), needed.end()};
+}
+
 }  // namespace
 
 Graph::Value value_of(const Band& band, std::size_t input) {
@@ -136,11 +145,6 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
                         const MeasuredExpression& measured) {
   const KernelFile& file = *kernel.file;
   const KernelOutput& output = kernel.declared[chosen];
-  std::set<std::size_t> needed;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (kernel.needs(i))
-      needed.insert(inputs[i]->needed_inputs.begin(), inputs[i]->needed_inputs.end());
-  }
   const bool is_calculated = file.calculation && !file.info.is_picture;
   const Flow flow = is_calculated ? file.calculation->flows[chosen] : Flow{};
   const auto passed =
@@ -150,7 +154,7 @@ Graph::Value value_from(std::size_t chosen, const BoundKernel& kernel, const Ope
   Graph::Value value{
       output.name,
       is_calculated ? measured.outputs[chosen] : declared_measure(output, kernel, inputs),
-      {needed.begin(), needed.end()},
+      needed_by(kernel, inputs),
       kept != nullptr && output.classes.empty() ? kept->legend : legend_of(output, file),
       kind_of(output, flow, kernel, kept)};
   if (file.header && file.header->labels.contains(chosen)) value.kind = ValueKind::classes;

@@ -160,6 +160,25 @@ std::vector<Quadrangles> packed(std::vector<GridSquare> parts, bool may_jump,
   return all;
 }
 
+/// Marks the cells that are not plain as skipped, and returns those of them that are on the map.
+std::vector<GridSquare> take_bent_cells(Lattice& corners, const SquareSplitter& splitter) {
+  const Rect& cells = corners.cells;
+  corners.is_skipped.resize(static_cast<std::size_t>(cells.area()));
+  std::vector<GridSquare> squares;
+  for (std::int64_t y = 0; y < cells.height; ++y) {
+    for (std::int64_t x = 0; x < cells.width; ++x) {
+      const GridSquare cell{{x, y},
+                            {static_cast<double>(cells.x + x), static_cast<double>(cells.y + y)},
+                            1,
+                            corners.corners_of(x, y)};
+      if (splitter.is_plain(cell)) continue;
+      corners.is_skipped[corners.index_of(x, y)] = 1;
+      if (std::ranges::any_of(cell.corners, is_placed)) squares.push_back(cell);
+    }
+  }
+  return squares;
+}
+
 }  // namespace
 
 void ToLimb::operator()(std::span<Position> positions) const {
@@ -198,21 +217,8 @@ void ToLimb::operator()(std::span<Position> positions) const {
 std::vector<Quadrangles> split_bent_cells(Lattice& corners, double usual_cells,
                                           const SourcePlane& plane, const ToLimb& to_source) {
   if (corners.step > 1) return {};
-  const Rect& cells = corners.cells;
   const SquareSplitter splitter(usual_cells, plane);
-  corners.is_skipped.resize(static_cast<std::size_t>(cells.area()));
-  std::vector<GridSquare> squares;
-  for (std::int64_t y = 0; y < cells.height; ++y) {
-    for (std::int64_t x = 0; x < cells.width; ++x) {
-      const GridSquare cell{{x, y},
-                            {static_cast<double>(cells.x + x), static_cast<double>(cells.y + y)},
-                            1,
-                            corners.corners_of(x, y)};
-      if (splitter.is_plain(cell)) continue;
-      corners.is_skipped[corners.index_of(x, y)] = 1;
-      if (std::ranges::any_of(cell.corners, is_placed)) squares.push_back(cell);
-    }
-  }
+  std::vector<GridSquare> squares = take_bent_cells(corners, splitter);
 
   // Round a pole few squares are left at each level, and along a cut twice as many as before.
   // Those of the last level are given up.

@@ -21,7 +21,7 @@ Location folder_above_mark(Location pattern, std::string_view mark) {
 
 /// Web tiles that are a file each are made under one name in their folder, which this creates.
 Location place_to_make(const ResolvedOutput& output) {
-  const Location folder = folder_of_tiles(output.name);
+  Location folder = folder_of_tiles(output.name);
   if (folder == output.name) return folder;
   std::error_code reported_when_writing;
   if (folder.is_local()) std::filesystem::create_directories(folder, reported_when_writing);

@@ -22,6 +22,29 @@ namespace rasterproc {
 constexpr const char* added_mask = "added mask";
 constexpr const char* added_nodata = "added nodata";
 
+namespace {
+
+/// That of one of the outputs, in the form that `release` has recorded.
+Fingerprint fingerprint_for(const PlannedOutputs& planned, std::size_t index,
+                            std::string_view release,
+                            const std::function<MeasuredNumbers()>& measure) {
+  const OpenedJob& opened = planned.opened;
+  const ResolvedOutput& output = planned.delivery.outputs[index];
+  const Result result{opened, planned.delivery, index, planned.layouts[index]};
+  Fingerprint facts = has_earlier_fingerprint(release)
+                          ? earlier_fingerprint(result, release, measure)
+                          : fingerprint_of(result);
+  facts.merge(fingerprint_of(planned.plan.summary()));
+  if (output.settings.mask && !opened.outputs[index].settings.mask) facts[added_mask] = "yes";
+  if (output.is_web_tiles)
+    facts["options of the tiles"] = digest(
+        option_text(opened.shown) + as_arguments(given_options(output.settings, Record::identity)));
+  if (output.has_missing_cells) facts[added_nodata] = "yes";
+  return facts;
+}
+
+}  // namespace
+
 Outcome with_masks_where_needed(const OpenedJob& opened, Delivery& delivery, const WorkFolder& work,
                                 const std::function<Outcome()>& write) {
   for (ResolvedOutput& output : delivery.outputs) {
@@ -55,18 +78,7 @@ Writing::Writing(PlannedOutputs& planned, const WorkFolder& work,
     const ResolvedOutput& output = delivery.outputs[i];
     const OutputLayout& layout = planned.layouts[i];
     const auto fingerprint = [&](std::string_view release) {
-      const Result result{opened, delivery, i, layout};
-      Fingerprint facts = has_earlier_fingerprint(release)
-                              ? earlier_fingerprint(result, release, measure)
-                              : fingerprint_of(result);
-      facts.merge(fingerprint_of(planned.plan.summary()));
-      if (output.settings.mask && !opened.outputs[i].settings.mask) facts[added_mask] = "yes";
-      if (output.is_web_tiles)
-        facts["options of the tiles"] =
-            digest(option_text(opened.shown) +
-                   as_arguments(given_options(output.settings, Record::identity)));
-      if (output.has_missing_cells) facts[added_nodata] = "yes";
-      return facts;
+      return fingerprint_for(planned, i, release, measure);
     };
     const FileOrigin origin{[&opened](const Location& file) { return opened.reads(file); },
                             fingerprint,

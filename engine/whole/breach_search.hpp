@@ -72,7 +72,7 @@ class BreachSearch {
     const float cost = std::exchange(costs_[place], closed);
     const int cell = place + shift_;
     const bool is_on_line = window_.is_burnt != nullptr && window_.is_burnt[cell] != 0;
-    for (std::uint8_t way = 0; way < steps.size(); ++way) {
+    for (std::uint8_t way = 0; way < no_way; ++way) {
       const int next = cell + offsets_[way];
       const Real depth =
           is_on_line && window_.is_burnt[next] != 0 ? 0 : window_.heights[next] - level_;

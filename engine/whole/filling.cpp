@@ -65,6 +65,7 @@ class Flood {
     const DeviceArray count = tile_.list({1});
     tile_.launch("descend", heights, links);
     std::vector<std::pair<int, double>> outlets;
+    outlets.reserve(sinks.size());
     for (const Point sink : sinks) outlets.emplace_back(tile_.cell_of(sink), ~sea);
     tile_.set(links, outlets);
     tile_.launch("number_pits", links, count);

@@ -26,6 +26,24 @@ std::string extent_text(const Grid& grid) {
                      last[0], last[1], grid.crs.name.empty() ? "" : " in '" + grid.crs.name + "'");
 }
 
+/// Those of a feature's points that lie on the raster.
+std::vector<Sites::Spot> spots_of(const Features::Placed& placed, Size raster,
+                                  std::int64_t period) {
+  if (placed.dimension != 0)
+    fail(ErrorKind::input, "it {}, and must be a point",
+         placed.dimension < 0    ? "has no shape"
+         : placed.dimension == 1 ? "is a line"
+                                 : "is a polygon");
+  std::vector<Sites::Spot> spots;
+  for (const Position& point : placed.shape.points) {
+    const std::optional<Point> cell = cell_holding(point, raster, period);
+    if (!cell || (!spots.empty() && spots.back().cell == cell)) continue;
+    const double turns = std::floor(snapped_to_sides(point)[0]) - static_cast<double>(cell->x);
+    spots.push_back({{point[0] - turns, point[1]}, *cell, placed.number, placed.id});
+  }
+  return spots;
+}
+
 }  // namespace
 
 Sites::Sites(Features& features, Wanted wanted, const Grid& grid, std::int64_t period,
@@ -40,19 +58,8 @@ Sites::Sites(Features& features, Wanted wanted, const Grid& grid, std::int64_t p
     ++count;
     if (wanted == Wanted::shapes) shapes_.add(placed.number, placed.shape);
     if (wanted == Wanted::shapes && placed.dimension != 0) return;
-    if (placed.dimension != 0)
-      fail(ErrorKind::input, "it {}, and must be a point",
-           placed.dimension < 0    ? "has no shape"
-           : placed.dimension == 1 ? "is a line"
-                                   : "is a polygon");
     const std::size_t before = spots_.size();
-    for (const Position& point : placed.shape.points) {
-      const std::optional<Point> cell = cell_holding(point, grid.size, period);
-      const bool is_repeated = spots_.size() > before && spots_.back().cell == cell;
-      if (!cell || is_repeated) continue;
-      const double turns = std::floor(snapped_to_sides(point)[0]) - static_cast<double>(cell->x);
-      spots_.push_back({{point[0] - turns, point[1]}, *cell, placed.number, placed.id});
-    }
+    std::ranges::copy(spots_of(placed, grid.size, period), std::back_inserter(spots_));
     if (wanted == Wanted::one_point && spots_.size() > before + 1)
       fail(ErrorKind::input, "it has several points, and must have one");
     if (spots_.size() > before) return;

@@ -71,10 +71,11 @@ void TravelTile::learn(int cell, const Waypoint& known) {
   const Point place = tile_.place_of(cell);
   for (std::size_t way = 0; way < steps.size(); ++way) {
     if (!tile_.holds({place.x + steps[way].x, place.y + steps[way].y})) continue;
-    const int next = cell + offsets_[way];
+    const int from = cell;
+    const int next = from + offsets_[way];
     offer(next,
-          rules_.cost_after(known, (*this)[next], static_cast<float>(row_of(cell).metres[way])),
-          cell);
+          rules_.cost_after(known, (*this)[next], static_cast<float>(row_of(from).metres[way])),
+          from);
   }
 }
 

@@ -182,10 +182,10 @@ def test_paths_stay_text_and_layers_make_a_stack():
     assert done.returncode == 0, done.stdout
     assert_same(read("out.tif"), np.fmax(terrain(seed=1), terrain()))
     done = process(
-        "calc", INPUT=names[0], INPUT_B=names[1], EXPRESSION="-A + B", OUTPUT="`id` {x}.tif"
+        "calc", INPUT=names[0], INPUT_B=names[1], EXPRESSION="-A + B", OUTPUT="`id` {x,y}.tif"
     )
     assert done.returncode == 0, done.stdout
-    assert_same(read(Path("`id` {x}.tif").absolute()), terrain(seed=1) - terrain(seed=0))
+    assert_same(read(Path("`id` {x,y}.tif").absolute()), terrain(seed=1) - terrain(seed=0))
     assert not Path("pwned").exists()
 
 

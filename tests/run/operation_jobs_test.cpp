@@ -192,8 +192,8 @@ TEST_F(OperationJobs, ResumeToTheSameResultsAfterAKillAtAnyMoment) {
       "out/seen.tif "
       "--kernel cost_distance --sources 500200,4999800 --max-cost 9e4 --to out/cost.tif";
   const auto take_results = [] {
-    const Names results{stored_bytes("out/twi.tif"), stored_bytes("out/seen.tif"),
-                        stored_bytes("out/cost.tif"), read_text("out/streams.csv")};
+    Names results{stored_bytes("out/twi.tif"), stored_bytes("out/seen.tif"),
+                  stored_bytes("out/cost.tif"), read_text("out/streams.csv")};
     std::filesystem::remove_all("out");
     std::filesystem::create_directory("out");
     return results;

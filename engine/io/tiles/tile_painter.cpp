@@ -67,6 +67,7 @@ std::string as_jpeg_or_webp(PngRows& pixels, const TileFormat& format) {
 std::vector<Band> bands_of_canvas(bool holds_heights) {
   if (holds_heights) return {{PixelType::float32, NAN}};
   std::vector<Band> bands;
+  bands.reserve(picture_channels.size());
   for (const std::string_view channel : picture_channels)
     bands.push_back({.type = PixelType::uint8, .colour_meaning = std::string(channel)});
   return bands;
