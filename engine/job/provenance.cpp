@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "io/vector/feature_name.hpp"
-#include "kernel/step_planes.hpp"
 #include "options/table.hpp"
 #include "rasterproc/engine.hpp"
 
@@ -60,15 +60,14 @@ Step spelt_out(Step step, const BoundKernel& bound, const TableFiles& files) {
     if (is_later_parameter(*bound.file, name) && !bound.arguments.contains(name))
       step.parameters.erase(name);
   }
-  // A repeated step also computes the outputs that it feeds back.
-  const std::vector<std::size_t> given = step.repeat > 1 ? output_planes(step) : bound.outputs;
-  step.outputs.clear();
-  for (const std::size_t index : given) {
+  const std::vector<std::string> given = std::exchange(step.outputs, {});
+  for (const std::size_t index : bound.outputs) {
     const std::string& name = kernel.outputs[index].name;  // an image's comes for each channel
     if (step.outputs.empty() || step.outputs.back() != name) step.outputs.push_back(name);
   }
   if (kernel.outputs.size() == 1 || (kernel.is_picture && step.outputs == names_of(kernel.outputs)))
     step.outputs.clear();
+  if (step.repeat > 1) step.outputs = given;  // it also computes those that it feeds back
   return step;
 }
 
