@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/parse.hpp"
+#include "core/text.hpp"
 #include "kernel/header/parameters.hpp"
 #include "rasterproc/engine.hpp"
 #include "rasterproc/self_test.hpp"
@@ -174,6 +176,8 @@ Json default_of(const Parameter& parameter) {
       return parse_integer(text);
     case ParameterType::real:
       return std::isfinite(parse_number(text)) ? Json(parse_number(text)) : Json(text);
+    case ParameterType::area:  // a count of cells is a number
+      return std::ranges::all_of(text, is_digit) ? Json(parse_integer(text)) : Json(text);
     case ParameterType::boolean:
       return read_value(parameter, text, {}) != 0;
     default:

@@ -126,6 +126,7 @@ def _field_for(key: str, parameter: Any) -> Any:
     elif kind == "raster":
         field = QgsProcessingParameterRasterLayer(key, title, optional=is_optional)
     else:
+        default = None if default is None else str(default)
         make = FileOrText if kind in ("matrix", "ramp", "classes", "weather") else TextField
         field = make(
             key, f"{title} ({_HINTS.get(kind, kind)})", defaultValue=default, optional=is_optional
