@@ -132,8 +132,3 @@ def test_the_self_test_passes():
     on_the_device = {name for name, kernel in kernels if kernel.info["result"] == "cells"}
     on_the_device |= {"levels", "resampling"}
     assert {each["kernel"] for each in result["results"]} == on_the_device
-
-
-def test_a_default_count_of_cells_is_listed_as_a_number():
-    defaults = {p["name"]: p["default"] for p in rasterproc.Kernel("hand").info["parameters"]}
-    assert defaults["threshold"] == 1000

@@ -182,7 +182,7 @@ def test_built_in_kernels_keep_their_inputs_outputs_and_parameters(release):
         if name == "shadow":  # see CHANGELOG.md
             wanted_parameters["radius"]["default"] = "20km"
         if name == "hand":  # the same
-            wanted_parameters["threshold"] |= {"type": "area", "default": "1000"}
+            wanted_parameters["threshold"]["type"] = "area"
         parameters = by_name(kernels[name]["parameters"])
         assert parameters.keys() >= wanted_parameters.keys(), name
         for key, parameter in parameters.items():
