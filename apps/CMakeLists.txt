@@ -10,7 +10,6 @@ add_library(rasterproc_cli STATIC
   rasterproc/help.cpp
   rasterproc/progress.cpp
   rasterproc/report_file.cpp
-  rasterproc/signals.cpp
   rasterproc/watchdog.cpp)
 target_link_libraries(rasterproc_cli PUBLIC rasterproc_headers fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 
@@ -20,7 +19,7 @@ set_target_properties(rasterproc_program PROPERTIES
   OUTPUT_NAME rasterproc
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-if(NOT SKBUILD)
+if(RASTERPROC_GDAL_DRIVER AND NOT SKBUILD)
   find_package(GDAL CONFIG REQUIRED)
   add_library(gdal_rasterproc MODULE gdal/driver.cpp gdal/job_band.cpp gdal/job_dataset.cpp)
   target_link_libraries(gdal_rasterproc PRIVATE rasterproc::rasterproc GDAL::GDAL)

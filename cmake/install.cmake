@@ -4,22 +4,29 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/rasterproc)
 
 # Everything finds the rest by relative paths, so an installation can be moved.
+if(APPLE)
+  set(origin @loader_path)
+else()
+  set(origin $ORIGIN)
+endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set_property(TARGET rasterproc_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set_property(TARGET rasterproc_program APPEND PROPERTY INSTALL_RPATH "${origin}/${bin_to_lib}")
 set_target_properties(rasterproc rasterproc_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS rasterproc EXPORT rasterproc)
 install(TARGETS rasterproc_program)
-# Debian's GDAL looks for plugins in its architecture's folder, whatever our own library's folder is.
-set(plugin_dir ${CMAKE_INSTALL_LIBDIR}/gdalplugins)
-if(CMAKE_LIBRARY_ARCHITECTURE AND GDAL_DIR MATCHES "/lib/${CMAKE_LIBRARY_ARCHITECTURE}/")
-  set(plugin_dir lib/${CMAKE_LIBRARY_ARCHITECTURE}/gdalplugins)
+if(RASTERPROC_GDAL_DRIVER)
+  # Debian's GDAL looks for plugins in its architecture's folder, whatever our own library's folder is.
+  set(plugin_dir ${CMAKE_INSTALL_LIBDIR}/gdalplugins)
+  if(CMAKE_LIBRARY_ARCHITECTURE AND GDAL_DIR MATCHES "/lib/${CMAKE_LIBRARY_ARCHITECTURE}/")
+    set(plugin_dir lib/${CMAKE_LIBRARY_ARCHITECTURE}/gdalplugins)
+  endif()
+  file(RELATIVE_PATH plugin_to_lib ${CMAKE_INSTALL_PREFIX}/${plugin_dir} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(gdal_rasterproc PROPERTIES
+    INSTALL_RPATH "${origin}/${plugin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS gdal_rasterproc DESTINATION ${plugin_dir})
 endif()
-file(RELATIVE_PATH plugin_to_lib ${CMAKE_INSTALL_PREFIX}/${plugin_dir} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(gdal_rasterproc PROPERTIES
-  INSTALL_RPATH "$ORIGIN/${plugin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS gdal_rasterproc DESTINATION ${plugin_dir})
 install(DIRECTORY engine/include/ TYPE INCLUDE)
 install(DIRECTORY kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/rasterproc)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -1,13 +1,23 @@
-find_package(GDAL CONFIG REQUIRED)  # which only 3.5 and later have
+find_package(GDAL CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)  # for SHA-256; GDAL links it already
 find_package(SQLite3 REQUIRED)  # for GeoPackages; PROJ links it already
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libdeflate libisal libzstd)
+
+# Not every system has CMake's or pkg-config's files for these.
+function(find_codec name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY NAMES ${name} ${ARGN} REQUIRED)
+  add_library(codec::${name} INTERFACE IMPORTED)
+  target_include_directories(codec::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(codec::${name} INTERFACE ${${name}_LIBRARY})
+endfunction()
+
+find_codec(deflate libdeflate.h)
+find_codec(isal isa-l/igzip_lib.h isa-l)
+find_codec(zstd zstd.h)
 find_path(OPENCL_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
 # What a client needs to compile.
@@ -18,7 +28,25 @@ target_include_directories(rasterproc_headers INTERFACE include)
 # All of the library's code, for the tests and the Python wheel to link without a shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/bindings/python\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/engine/os/[a-z]+/")
 add_library(rasterproc_engine OBJECT ${sources})
+
+if(WIN32)
+  file(GLOB system_sources CONFIGURE_DEPENDS os/windows/*.cpp)
+  # The macros of windows.h must not reach other sources.
+  set_source_files_properties(${system_sources} PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS _WIN32_WINNT=0x0A00)
+  target_link_libraries(rasterproc_engine PRIVATE bcrypt $<$<BOOL:${MSVC}>:delayimp>)
+  target_link_options(rasterproc_engine INTERFACE $<$<BOOL:${MSVC}>:/DELAYLOAD:OpenCL.dll>)
+else()
+  string(REPLACE Darwin macos system ${CMAKE_SYSTEM_NAME})
+  string(TOLOWER ${system} system)
+  file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.cpp os/${system}/*.cpp)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)  # for SHA-256; GDAL links it already
+  target_link_libraries(rasterproc_engine PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
+endif()
+target_sources(rasterproc_engine PRIVATE ${system_sources})
+
 set_target_properties(rasterproc_engine PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
@@ -50,16 +78,19 @@ embed_kernels(frozen_files ${CMAKE_CURRENT_SOURCE_DIR}/resume/frozen_built_ins.t
 target_include_directories(rasterproc_engine PRIVATE .)
 target_include_directories(rasterproc_engine SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_engine PUBLIC rasterproc_headers PRIVATE
-  fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL OpenSSL::Crypto
-  PkgConfig::CODECS SQLite::SQLite3 TBB::tbb Threads::Threads TIFF::TIFF ${CMAKE_DL_LIBS})
-target_compile_definitions(rasterproc_engine PRIVATE RASTERPROC_VERSION="${PROJECT_VERSION}")
+  fmt::fmt GDAL::GDAL nlohmann_json::nlohmann_json OpenCL::OpenCL
+  codec::deflate codec::isal codec::zstd SQLite::SQLite3 TBB::tbb Threads::Threads TIFF::TIFF)
+target_compile_definitions(rasterproc_engine PRIVATE RASTERPROC_EXPORTS RASTERPROC_VERSION="${PROJECT_VERSION}")
 if(NOT CMAKE_UNITY_BUILD)  # in which each batch reads these only once anyway
   target_precompile_headers(rasterproc_engine PRIVATE
     <algorithm> <filesystem> <functional> <map> <memory> <mutex> <set> <vector> <fmt/format.h>)
 endif()
 
+# A package that brings its own GDAL adds sources that tell it where its data is.
+target_sources(rasterproc_engine PRIVATE ${RASTERPROC_BUNDLE_SOURCES})
+set_source_files_properties(${RASTERPROC_BUNDLE_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(SKBUILD)
-  target_sources(rasterproc_engine PRIVATE ${RASTERPROC_WHEEL_SOURCES})
   add_library(rasterproc::rasterproc ALIAS rasterproc_engine)
   include(bindings/python.cmake)
   return()
@@ -73,7 +104,9 @@ target_include_directories(rasterproc INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(rasterproc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(WIN32)
+  set_target_properties(rasterproc PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib PDB_NAME librasterproc)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(rasterproc PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   set_target_properties(rasterproc PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()

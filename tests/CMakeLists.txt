@@ -2,17 +2,27 @@ find_package(GDAL CONFIG REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
-add_executable(rasterproc_tests ${sources})
+# The tests in the folder of a system need its calls, or a shell.
+list(FILTER sources EXCLUDE REGEX "/tests/(posix|linux|windows)/")
+if(WIN32)
+  file(GLOB system_sources CONFIGURE_DEPENDS windows/*.cpp)
+  set_source_files_properties(${system_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+  file(GLOB system_sources CONFIGURE_DEPENDS posix/*.cpp ${system}/*.cpp)
+endif()
+add_executable(rasterproc_tests ${sources} ${system_sources})
 add_dependencies(rasterproc_tests rasterproc_program)
 target_include_directories(rasterproc_tests PRIVATE
   . ${PROJECT_SOURCE_DIR}/engine ${PROJECT_SOURCE_DIR}/apps)
 target_include_directories(rasterproc_tests SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(rasterproc_tests PRIVATE
   rasterproc_cli rasterproc_engine GDAL::GDAL GTest::gtest_main nlohmann_json::nlohmann_json OpenCL::OpenCL
-  TBB::tbb ${CMAKE_DL_LIBS})
+  SQLite::SQLite3 TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_definitions(rasterproc_tests PRIVATE
   RASTERPROC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   RASTERPROC_PROGRAM_DIR="$<TARGET_FILE_DIR:rasterproc_program>")
@@ -33,7 +43,7 @@ endif()
 # the drivers hidden: if a new suite fails with "there is no OpenCL device", add it to this list.
 set(device_suites
   BandMeanings BorrowedRasters CachedPrograms Calc CApi Chains ChangingInputs Cog DamagedFiles
-  DatasetFileListing Digits EngineStartup Executable */Focal FocalKernels FoldedHalos FoundKernels
+  DatasetFileListing OpenedFiles Digits EngineStartup Executable */Focal FocalKernels FoldedHalos FoundKernels
   Globe Horizons Hosting HostSettings InputFiles InputWarnings Installation MachineLimits */Maths
   MessageSpelling NodataResults OutputFiles Parts Passes PixelForm PlainForm Previews Publishing
   Reading Recovery Resume Seams SelfTesting Sidecars Slope SlotRing TerrainKernels TiffWriting
@@ -41,11 +51,19 @@ set(device_suites
   Pictures PreparedJobs ReliefKernels Stacks TableKernels UsedKernels Blocks Deflating Loops
   CoarserLevels OperationGrids OperationJobs OperationMemory JobPhases Meanings SetListing PlacesAndLengths */RandomRasters SunKernels
   RoutedWater LinesOfSight TravelCosts DateGroups Repeats WebTiles RealWeather InputOptions
-  HeightSystems Reprojection Resamplings ZonalTables SampledPoints TracedFeatures Aggregates WholeStatistics VectorFiles)
+  HeightSystems Reprojection Resamplings ZonalTables SampledPoints TracedFeatures Aggregates WholeStatistics VectorFiles
+  PosixOutputs WindowsFiles)
 list(TRANSFORM device_suites APPEND ".*")
 list(JOIN device_suites ":" device_filter)
 set(no_drivers ${CMAKE_CURRENT_BINARY_DIR}/no_drivers)
 file(MAKE_DIRECTORY ${no_drivers})
+
+set(left_out "")
+if(WIN32)
+  file(STRINGS windows/left_out.txt left_out REGEX "^[^#]")
+  list(JOIN left_out ":" left_out)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS windows/left_out.txt)
+endif()
 
 # A process takes as long to start a device as many a test takes to run, so tests run in shards.
 function(add_shards label count filter)
@@ -57,5 +75,5 @@ function(add_shards label count filter)
   endforeach()
 endfunction()
 
-add_shards(device 12 ${device_filter})
-add_shards(unit 2 -${device_filter} OCL_ICD_VENDORS=set:${no_drivers} OCL_ICD_FILENAMES=unset:)
+add_shards(device 12 ${device_filter}-${left_out})
+add_shards(unit 2 -${device_filter}:${left_out} OCL_ICD_VENDORS=set:${no_drivers} OCL_ICD_FILENAMES=unset:)

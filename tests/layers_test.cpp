@@ -35,10 +35,11 @@ std::vector<SourceFile> all_sources() {
       if (path.extension() != ".cpp" && path.extension() != ".hpp") continue;
       if (path.parent_path().filename() == "examples") continue;  // they stand for users' programs
       const fs::path file = path.lexically_relative(root);
-      const std::string folder = *file.begin() == "apps"
-                                     ? "apps"
-                                     : file.parent_path().lexically_relative("engine").string();
-      sources.push_back({file, folder, read_text(path)});
+      const std::string folder =
+          *file.begin() == "apps"
+              ? "apps"
+              : file.parent_path().lexically_relative("engine").generic_string();
+      sources.push_back({file.generic_string(), folder, read_text(path.string())});
     }
   }
   return sources;
@@ -64,6 +65,9 @@ const std::map<std::string, std::set<std::string>> lower_layers{
     {"core", {}},
     {"os", {}},
     {"os/posix", {}},
+    {"os/linux", {"os/posix"}},
+    {"os/macos", {"os/posix"}},
+    {"os/windows", {}},
     {"schedule", {}},
     {"budget", {"schedule"}},
     {"kernel/source", {}},
@@ -185,7 +189,7 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
   const std::vector<Include> includes = all_includes();
   ASSERT_GT(includes.size(), 100U);
   for (const auto& [file, folder, header, is_ours] : includes) {
-    const std::string from = fs::path(header).parent_path();
+    const std::string from = fs::path(header).parent_path().string();
     if (!is_ours || from == "rasterproc" || (folder == "apps" && from.empty())) continue;
     EXPECT_TRUE(may_use(folder, from)) << file << " includes " << header;
   }
@@ -204,11 +208,22 @@ TEST(Layers, OnlyLocationTurnsAPathIntoText) {
   const std::set<std::string> with_paths{"engine/api/kernel.cpp",
                                          "engine/io/publish/atomic_output.cpp"};
   for (const auto& [file, folder, text] : all_sources()) {
-    if (!lower_layers.contains(folder) || file.starts_with("engine/core/location")) continue;
+    if (!lower_layers.contains(folder) || file.starts_with("engine/core/location") ||
+        folder.starts_with("os"))
+      continue;
     EXPECT_EQ(text.find(".string()"), std::string::npos) << file;
     EXPECT_EQ(text.find("fs::path"), std::string::npos) << file;
     EXPECT_EQ(text.find("filesystem::path") != std::string::npos, with_paths.contains(file))
         << file;
+  }
+}
+
+TEST(Layers, OnlyTheSystemLayerListsFoldersOrAsksWhichSystemItIsOn) {
+  for (const auto& [file, folder, text] : all_sources()) {
+    if (!lower_layers.contains(folder) || folder.starts_with("os")) continue;
+    for (const char* word : {"directory_iterator", "fs::remove_all", "filesystem::remove_all",
+                             "_WIN32", "__APPLE__", "__linux__"})
+      EXPECT_EQ(text.find(word), std::string::npos) << file << " has " << word;
   }
 }
 
@@ -240,12 +255,13 @@ TEST(Layers, EachLibraryIsIncludedFromOnePlace) {
                                                    {"libdeflate", "engine/io/"},
                                                    {"sqlite3", "engine/io/"},
                                                    {"zstd", "engine/io/"},
-                                                   {"openssl/", "engine/resume/fingerprint.cpp"},
+                                                   {"openssl/", "engine/os/posix/"},
                                                    {"nanobind/", "engine/bindings/python"},
                                                    {"iostream", "apps/"},
-                                                   {"sys/", "engine/os/posix/"},
-                                                   {"unistd.h", "engine/os/posix/"},
-                                                   {"fcntl.h", "engine/os/posix/"}};
+                                                   {"windows.h", "engine/os/windows/"},
+                                                   {"sys/", "engine/os/"},
+                                                   {"unistd.h", "engine/os/"},
+                                                   {"fcntl.h", "engine/os/"}};
   std::vector<Include> includes = all_includes();
   std::erase_if(includes, [](const Include& include) {
     return include.file.starts_with("apps/gdal/") && include.header.starts_with("gdal");

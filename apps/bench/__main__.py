@@ -20,6 +20,7 @@ from . import (
     survey,
     tables,
     whole,
+    wine,
 )
 from .chart import bar_chart
 from .terrain import Terrain
@@ -40,7 +41,16 @@ USUAL_PARTS = (
     "warp",
     "survey",
 )
-OTHER_PARTS = ("large", "country", "routes_tenfold", "routes_country", "errors", "sight", "earlier")
+OTHER_PARTS = (
+    "large",
+    "country",
+    "routes_tenfold",
+    "routes_country",
+    "errors",
+    "sight",
+    "earlier",
+    "wine",
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -137,6 +147,8 @@ def main() -> None:
         if "survey" in parts:
             survey.of_kernels(bench, arguments.package_python)
             survey.of_files(bench)
+        if "wine" in parts:
+            wine.against_linux(bench)
         if "earlier" in parts:
             earlier.against(bench, arguments.earlier_program, on_gpu)
         if "large" in parts:

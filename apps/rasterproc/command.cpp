@@ -8,6 +8,7 @@
 
 #include "arguments.hpp"
 #include "flags.hpp"
+#include "paths.hpp"
 #include "rasterproc/error.hpp"
 
 namespace rasterproc::cli {
@@ -53,7 +54,7 @@ std::string name_in(const std::string& word) {
       word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
   std::error_code unknown;
   const bool is_named = end != std::string::npos && word[end] == '=' &&
-                        !std::filesystem::exists(word.substr(0, word.find('/')), unknown);
+                        !std::filesystem::exists(*path_of(word).begin(), unknown);
   return is_named ? word.substr(0, end) : "";
 }
 
@@ -184,7 +185,7 @@ void check_is_a_copy(const ParsedArguments& parsed) {
   std::error_code unknown;
   // Parsing every built-in kernel takes time, so that is left out for what looks like a path.
   if (files[0].find_first_of("./:=@") != std::string::npos ||
-      std::filesystem::exists(files[0], unknown))
+      std::filesystem::exists(path_of(files[0]), unknown))
     return;
   for (const Kernel& kernel : Kernel::built_ins()) {
     if (kernel.info().name == files[0])

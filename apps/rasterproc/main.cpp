@@ -10,10 +10,11 @@
 #include "events.hpp"
 #include "explain.hpp"
 #include "help.hpp"
+#include "paths.hpp"
 #include "progress.hpp"
+#include "rasterproc/process.hpp"
 #include "rasterproc/rasterproc.hpp"
 #include "report_file.hpp"
-#include "signals.hpp"
 #include "watchdog.hpp"
 
 namespace rasterproc::cli {
@@ -37,7 +38,7 @@ bool is_per_file(const Command& command, const Plan& plan) {
 Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watchdog,
                         std::uint64_t cache_bytes) {
   Callbacks callbacks;
-  callbacks.should_stop = [] { return caught_signal() != 0; };
+  callbacks.should_stop = [] { return stop_request() != 0; };
   callbacks.on_warning = [&](const std::string& text) {
     console.say("rasterproc: warning: " + text);
   };
@@ -60,10 +61,27 @@ Callbacks callbacks_for(const Command& command, Console& console, Watchdog& watc
   return command.writes_events ? with_events(callbacks) : callbacks;
 }
 
+/// On a CPU, a kernel of the user's runs in this process, and may read or write anywhere.
+void name_kernels_in_a_crash(const Job& job) {
+  std::vector<std::string> suspects;
+  for (const Chain& chain : job.chains) {
+    for (const Step& step : chain.steps) {
+      const std::string& name = step.kernel.info().name;
+      if (name.ends_with(".cl") || path_of(name).has_parent_path()) suspects.push_back(name);
+    }
+  }
+  if (suspects.empty()) return;
+  say_in_a_crash(fmt::format(
+      "rasterproc: crashed, most likely because {} reads or writes past its halo or past an array; "
+      "{}\n",
+      fmt::join(suspects, " or "),
+      job.check ? "--check cannot guard a buffer or an array" : "run it with --check"));
+}
+
 void run_job(const Command& command) {
   Job job = command.job.value();
   if (!command.report_path.empty()) check_report_path(command.report_path, job);
-  heed_signals();
+  heed_stop_requests();
   name_kernels_in_a_crash(job);
   limit_cpu_device_threads(job.resources.threads);
   enlarge_thread_stacks();
@@ -109,9 +127,9 @@ void list_kernels(const Command& command) {
   std::vector<Kernel> kernels = Kernel::built_ins();
   std::set<std::filesystem::path> files;
   if (const std::string& folder = command.kernel_folder; !folder.empty()) {
-    if (!std::filesystem::is_directory(folder))
+    if (!std::filesystem::is_directory(path_of(folder)))
       throw Error(ErrorKind::usage, "--kernel-dir: " + folder + " is not a folder");
-    files = {std::filesystem::directory_iterator(folder), {}};
+    files = {std::filesystem::directory_iterator(path_of(folder)), {}};
   }
   for (const std::filesystem::path& file : files) {
     try {
@@ -148,7 +166,7 @@ void dispatch(const Command& command) {
 }
 
 int exit_status(ErrorKind kind) {
-  if (kind == ErrorKind::cancelled) return 128 + caught_signal();
+  if (kind == ErrorKind::cancelled) return 128 + stop_request();
   return kind == ErrorKind::usage ? 2 : 1;
 }
 
@@ -158,7 +176,7 @@ int exit_status(ErrorKind kind) {
 int main(int count, char** arguments) {
   namespace cli = rasterproc::cli;
   const rasterproc::ScopedSpelling spelling(rasterproc::Spelling::command_line);
-  const std::vector<std::string> words(arguments + 1, arguments + count);
+  const std::vector<std::string> words = rasterproc::start_program(count, arguments);
   bool writes_events = cli::mentions_events(words);
   const auto failure = [&](const std::string& message, int status = 1) {
     std::cerr << "rasterproc: " << message << "\n";

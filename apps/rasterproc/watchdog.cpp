@@ -4,7 +4,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "signals.hpp"
+#include "paths.hpp"
+#include "rasterproc/process.hpp"
 
 namespace rasterproc::cli {
 
@@ -24,7 +25,7 @@ void Watchdog::watch(const std::stop_token& stop) {
     alarm.wait_for(lock, stop, time, [] { return false; });
     return !stop.stop_requested();
   };
-  while (caught_signal() == 0) {
+  while (stop_request() == 0) {
     if (!sleep(50ms)) return;
   }
   // With every cell done, the job may be between the renames that publish its files.
@@ -38,7 +39,7 @@ void Watchdog::end_process() const {
       std::error_code ignored;
       if (path.empty() || is_worth_keeping) continue;
       // Until the job has told its progress, a folder that is not empty holds an earlier run's.
-      const std::filesystem::path folder = unfinished_folder(path, job_.temp_dir);
+      const std::filesystem::path folder = unfinished_folder(path_of(path), path_of(job_.temp_dir));
       if (progress_ || std::filesystem::is_empty(folder, ignored))
         std::filesystem::remove_all(folder, ignored);
     }
@@ -46,7 +47,7 @@ void Watchdog::end_process() const {
   console_.say(
       "rasterproc: stopped while waiting for the device or an input; no output was written");
   if (is_worth_keeping) console_.say("To go on from there, run the same command with --resume");
-  std::_Exit(128 + caught_signal());
+  std::_Exit(128 + stop_request());
 }
 
 }  // namespace rasterproc::cli

@@ -14,7 +14,7 @@ Kernel Kernel::find(const std::string& name, const std::string& entry) {
   const bool has_extension = name.ends_with(".cl");
   std::error_code unknown;
   const bool exists = std::filesystem::exists(Location(name), unknown);
-  if ((has_folder || has_extension) && exists) return from_file(Location(name), entry);
+  if ((has_folder || has_extension) && exists) return from_file(Location(name).path(), entry);
 
   const std::string stem = name.substr(0, name.size() - (has_extension ? 3 : 0));
   if (auto built_in = respelling_errors([&] { return parse_built_in(stem, entry); }))

@@ -20,7 +20,7 @@ struct TileArrays {
   }
   /// Eight bytes for each cell of the ring, and at least an int for each value of a byte.
   [[nodiscard]] std::size_t list_bytes() const {
-    return std::max(kib, 16 * static_cast<std::size_t>(tile.width + tile.height + 2));
+    return std::max<std::size_t>(kib, 16 * static_cast<std::size_t>(tile.width + tile.height + 2));
   }
 
   Size tile;

@@ -26,6 +26,12 @@ class InputChanged : public Error {
                                             without_secrets(name))) {}
 };
 
+/// The device has stopped answering, as it does after the system has reset a display's driver.
+class DeviceLost : public Error {
+ public:
+  explicit DeviceLost(const std::string& message) : Error(ErrorKind::device, message) {}
+};
+
 /// Runs `action`. An error from it is thrown again as `kind`, with "prefix: " in front, unless it
 /// is a cancellation.
 template <typename Action>

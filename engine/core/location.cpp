@@ -1,14 +1,36 @@
 #include "core/location.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "core/urls.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
+namespace {
+
+constexpr char native_slash = static_cast<char>(std::filesystem::path::preferred_separator);
+
+/// The length of "//server" in the name of a file on a share, or else 0. Not every standard library
+/// takes that for a root.
+std::size_t server_length(std::string text) {
+  std::ranges::replace(text, native_slash, '/');
+  const bool is_share = native_slash != '/' && text.starts_with("//");
+  return is_share ? std::min(text.find('/', 2), text.size()) : 0;
+}
+
+}  // namespace
 
 Location::Location(const std::filesystem::path& path) {
   const std::u8string utf8 = path.u8string();
   text_.assign(utf8.begin(), utf8.end());
+  // This undoes os::native_path.
+  if (text_.starts_with(R"(\\?\UNC\)")) text_.erase(2, 6);
+  if (text_.starts_with(R"(\\?\)")) text_.erase(0, 4);
+  std::ranges::replace(text_, native_slash, '/');
 }
+
+Location::operator std::filesystem::path() const { return os::native_path(*this); }
 
 std::filesystem::path Location::path() const { return std::u8string(text_.begin(), text_.end()); }
 
@@ -56,16 +78,44 @@ Location Location::with_suffix(std::string_view suffix) const {
 }
 
 Location Location::with_extension(std::string_view extension) const {
-  return path().replace_extension(Location(extension));
+  return path().replace_extension(Location(extension).path());
 }
 
-Location Location::resolved() const {
-  std::error_code unknown;
-  return weakly_canonical(absolute(path(), unknown), unknown);
+Location Location::lexically_normal() const {
+  const std::size_t server = server_length(text_);
+  return text_.substr(0, server) +
+         Location(Location(text_.substr(server)).path().lexically_normal()).text_;
 }
+
+Location Location::lexically_proximate(const Location& folder) const {
+  const auto server_of = [](const std::string& text) {
+    return text.substr(0, server_length(text));
+  };
+  return server_of(text_) == server_of(folder.text_)
+             ? Location(path().lexically_proximate(folder.path()))
+             : *this;
+}
+
+std::vector<Location> Location::pieces() const {
+  const std::size_t server = server_length(text_);
+  const std::filesystem::path rest = Location(text_.substr(server)).path();
+  std::vector<Location> all(rest.begin(), rest.end());
+  if (server > 0 && !all.empty()) all[0] = text_.substr(0, server + 1);
+  return all;
+}
+
+Location Location::absolute() const {
+  std::error_code unknown;
+  return is_virtual_file() ? *this : Location(std::filesystem::absolute(path(), unknown));
+}
+
+Location Location::resolved() const { return os::real_path(*this); }
+
+std::string Location::key() const { return os::folded(resolved().text_); }
 
 // GDAL's names have slashes on every system.
 Location operator/(const Location& folder, const Location& name) {
+  if (server_length(name.text_) > 0 || name.is_virtual_file()) return name;
   if (folder.is_local() || name.path().has_root_directory()) return folder.path() / name.path();
   // A URL that is put together again from a path's pieces has lost a slash after its scheme.
   if (folder.text_.ends_with(':') && Location(folder.filename() + "//").is_bare_url())

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rasterproc {
 
@@ -13,7 +14,8 @@ namespace rasterproc {
 /// text is UTF-8 on every system, as GDAL takes it and as messages show it.
 ///
 /// This is the engine's one bridge between text and std::filesystem::path, whose own conversions
-/// depend on the code page on Windows. The members that a path has too mean the same here.
+/// depend on the code page on Windows. The members that a path has too mean the same here, and
+/// what they return has forward slashes.
 class Location {
  public:
   enum class Kind {
@@ -33,15 +35,17 @@ class Location {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const char* c_str() const { return text_.c_str(); }
   [[nodiscard]] bool empty() const { return text_.empty(); }
+  /// The same text, for working on the name.
   [[nodiscard]] std::filesystem::path path() const;
-  operator std::filesystem::path() const { return path(); }
+  /// For reaching the file, which on Windows takes another form if the name is long.
+  operator std::filesystem::path() const;
 
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] bool is_local() const { return kind() == Kind::path; }
   [[nodiscard]] bool is_remote() const { return kind() == Kind::url; }
   [[nodiscard]] bool is_stream() const { return kind() == Kind::stream; }
   /// Whether it is a path that depends on the working folder.
-  [[nodiscard]] bool is_relative() const { return is_local() && path().is_relative(); }
+  [[nodiscard]] bool is_relative() const { return is_local() && !path().has_root_path(); }
   /// Whether it begins with the prefix of one of GDAL's virtual file systems.
   [[nodiscard]] bool is_virtual_file() const { return text_.starts_with("/vsi"); }
   /// Whether it is a URL without the prefix of a virtual file system.
@@ -62,9 +66,15 @@ class Location {
   [[nodiscard]] std::string stem() const;
   [[nodiscard]] Location with_suffix(std::string_view suffix) const;
   [[nodiscard]] Location with_extension(std::string_view extension) const;
-  [[nodiscard]] Location lexically_normal() const { return path().lexically_normal(); }
+  [[nodiscard]] Location lexically_normal() const;
+  [[nodiscard]] Location lexically_proximate(const Location& folder) const;
+  /// The root, each folder and the file's name.
+  [[nodiscard]] std::vector<Location> pieces() const;
+  [[nodiscard]] Location absolute() const;
   /// The absolute path, with links followed as far as it exists. Empty if that cannot be told.
   [[nodiscard]] Location resolved() const;
+  /// Text that is the same for all names of a place, whether or not a file is there yet.
+  [[nodiscard]] std::string key() const;
 
   friend Location operator/(const Location& folder, const Location& name);
   auto operator<=>(const Location&) const =

@@ -12,7 +12,7 @@ namespace rasterproc {
 namespace {
 
 /// Is held from a launch to its end, on a driver that lets no two launches overlap.
-constinit std::mutex lone_launch;
+std::mutex& lone_launch = *new std::mutex;
 
 std::size_t bytes_of(const DeviceArray& array, std::int64_t count) {
   return static_cast<std::size_t>(count) * size_of(array.type);

@@ -7,6 +7,7 @@
 #include "io/publish/atomic_output.hpp"
 #include "io/write/vrt_writer.hpp"
 #include "job/validation.hpp"
+#include "os/folders.hpp"
 #include "resume/fingerprint.hpp"
 
 namespace rasterproc {
@@ -136,11 +137,9 @@ class JobSplitter {
   }
 
   void remove_replaced_parts() const {
-    std::error_code ignored;
-    for (const Location parts : fs::directory_iterator(folder_, ignored)) {
+    for (const Location& parts : os::entries(folder_)) {
       if (parts == own_folder_ || !was_used(parts)) continue;
-      if (std::none_of(fs::directory_iterator(parts, ignored), {}, is_input_))
-        fs::remove_all(parts, ignored);
+      if (std::ranges::none_of(os::entries(parts), is_input_)) os::remove_all(parts);
     }
   }
 

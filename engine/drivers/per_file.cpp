@@ -73,14 +73,13 @@ std::vector<File> files_of_set(const OpenedJob& opened) {
   const std::vector<std::string> stems = output_stems(opened.inputs.entries[0].files);
   for (std::size_t i = 0; i < members.size(); ++i) {
     const FileSet::Member& member = members[i];
-    const auto [other, is_new] = paths.emplace(stems[i], &member.path);
+    const auto [other, is_new] = paths.emplace(os::folded(stems[i]), &member.path);
     if (!is_new)
       fail(ErrorKind::usage, "{} and {} have the same stem, so {} cannot tell their outputs apart",
            *other->second, member.path, name_mark);
     const Rect window = intersection(member.cells, opened.window);
     if (!window.empty() && (!opened.cutline || opened.cutline->touches(window)))
-      files.push_back(
-          {other->first, window, set.is_overlapped(i) ? std::optional(i) : std::nullopt});
+      files.push_back({stems[i], window, set.is_overlapped(i) ? std::optional(i) : std::nullopt});
   }
   if (files.empty())
     fail(ErrorKind::usage, "no file of {} has a cell that is to be written",

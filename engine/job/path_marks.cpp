@@ -12,7 +12,7 @@ namespace {
 void refuse_unknown_marks(const std::string& path) {
   static const std::regex unknown(R"(\{(?!(name|date|z|x|y)\})[A-Za-z_]+\})");
   for (std::sregex_iterator word(path.begin(), path.end(), unknown), end; word != end; ++word) {
-    const std::size_t slash = path.find('/', static_cast<std::size_t>(word->position()));
+    const std::size_t slash = path.find_first_of("/\\", static_cast<std::size_t>(word->position()));
     std::error_code absent;
     if (std::filesystem::is_directory(Location(path.substr(0, slash)), absent)) continue;
     fail(ErrorKind::usage,

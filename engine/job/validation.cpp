@@ -49,7 +49,7 @@ void check_own_outputs(const OpenedJob& opened) {
 
 /// Adds a path to those `taken`, unless it is one of them, lies in one or holds one.
 void add_distinct_path(const Location& path, std::set<Location>& taken) {
-  const Location whole = path.empty() ? path : path.resolved();
+  const Location whole = path.empty() ? path : path.key();
   if (whole.empty()) return;
   for (const Location& other : taken) {
     if (other == whole) refuse_twice(path.text());

@@ -18,7 +18,6 @@
 namespace rasterproc {
 namespace {
 
-namespace fs = std::filesystem;
 using JobJson = nlohmann::ordered_json;
 
 constexpr std::string_view format_name = "rasterproc job";
@@ -38,16 +37,14 @@ std::string with_path_changed(const std::string& name, const Location& folder,
   if (files.empty() || files[0] == folder / name)
     return Location(name).is_local() ? change(name).text() : name;
   const bool is_as_written = name.find(files[0].text()) != std::string::npos;
-  const Location inner =
-      is_as_written ? files[0] : Location(files[0].path().lexically_relative(folder));
+  const Location inner = is_as_written ? files[0] : files[0].lexically_proximate(folder);
   return replaced(name, inner.text(), change(inner).text());
 }
 
 /// Writes a job's options under the names that set_option() reads.
 class JobWriter {
  public:
-  explicit JobWriter(const std::string& path)
-      : folder_(fs::absolute(Location(path)).parent_path()) {}
+  explicit JobWriter(const std::string& path) : folder_(Location(path).absolute().parent_path()) {}
 
   [[nodiscard]] JobJson describe(const Job& job) const {
     JobJson json{{"format", format_name}, {"version", format_version}};
@@ -63,10 +60,9 @@ class JobWriter {
   [[nodiscard]] std::string relative(const std::string& name) const {
     return with_path_changed(name, {}, [this](const Location& path) -> Location {
       // Only folders are resolved: a file that is a link keeps the name by which it has side-cars.
-      Location whole = fs::absolute(path);
+      Location whole = path.absolute();
       if (folder_.is_virtual_file()) return whole;
       return (whole.parent_path().resolved() / whole.filename())
-          .path()
           .lexically_proximate(folder_.resolved());
     });
   }

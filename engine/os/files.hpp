@@ -20,6 +20,16 @@ std::string change_stamp(const Location& path);
 using FileId = std::pair<std::uint64_t, std::uint64_t>;
 std::optional<FileId> file_id(const Location& path);
 
+/// The path by which the system's calls reach a file, however long its name is.
+std::filesystem::path native_path(const Location& path);
+
+/// The absolute path, with links followed as far as it exists. Empty if that cannot be told.
+Location real_path(const Location& path);
+
+/// A name in the form in which it equals all others that the system takes for the same: in lower
+/// case, where file systems usually ignore case.
+std::string folded(const std::string& name);
+
 /// Whether a file's name fits a shell's pattern, such as "*.tif". A hidden file fits no wildcard.
 bool fits_pattern(const std::string& name, const std::string& pattern);
 
@@ -32,18 +42,28 @@ std::uint64_t most_open_files();
 /// Renames, but fails with `file_exists` rather than replace anything.
 [[nodiscard]] std::error_code rename_new(const Location& from, const Location& to);
 
+/// Renames in one step, and replaces a file of that name.
+[[nodiscard]] std::error_code rename_over(const Location& from, const Location& to);
+
 /// Gives each of two files or folders the other's name: in one step, if the file system can.
 [[nodiscard]] std::error_code exchange(const Location& a, const Location& b);
+[[nodiscard]] std::error_code exchange_in_steps(const Location& a, const Location& b);
 
 /// Gives `to` the permissions, access list, group and owner of `from`, as far as the file system
 /// and this user's rights allow. Does nothing unless both are files, or both are folders.
 void copy_permissions(const Location& from, const Location& to);
 
-/// Whether the file is another user's, in a folder such as /tmp where that forbids replacing it.
-bool is_held_by_sticky_folder(const Location& path);
+/// Leaves a file or a folder to its owner alone.
+[[nodiscard]] std::error_code shut_out_others(const Location& path);
+
+/// Why the system would refuse to replace a file that is there, if that can be told beforehand.
+std::optional<std::string> why_not_replaceable(const Location& path);
 
 /// Throws an output error with the code's message, unless the code means success.
 void throw_if(std::error_code error);
+
+/// A file descriptor, or a HANDLE. On every system -1 is none.
+using Handle = std::intptr_t;
 
 /// A file that any thread may read or write at any offset. A failure is an output error that
 /// gives the reason, and leaves it to the caller to name the file.
@@ -72,9 +92,9 @@ class File {
 
  private:
   friend class MappedFile;
-  explicit File(int descriptor);
+  explicit File(Handle handle);
 
-  int descriptor_;
+  Handle handle_;
   bool writes_through_ = false;
 };
 
@@ -112,7 +132,7 @@ class FolderLock {
 
  private:
   Location folder_;  ///< Absolute, in case the host changes its working folder.
-  int descriptor_;
+  Handle handle_;
   bool held_ = false;
 };
 

@@ -1,26 +1,25 @@
 // The machine and the process, as the operating system shows them. Each system has a folder beside
-// this header, and nothing else asks which one it is on.
+// this header, posix/ has what Linux and macOS share, and nothing else asks which one it is on.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/location.hpp"
 
 namespace rasterproc::os {
 
-/// The memory available to this process: the least that the machine and its cgroups have free. The
-/// figure may be a second old.
+/// The memory available to this process: the least that the machine and any container have free.
+/// The figure may be a second old.
 std::uint64_t available_memory_bytes();
 
-/// What is free under the memory limit of a cgroup of either version, if it has a limit. The page
-/// cache counts as free, since the kernel gives it up on demand.
-std::optional<std::uint64_t> free_bytes_in_cgroup(const Location& folder);
-
-/// The processors that this process may use, counting affinity and cgroup quotas.
+/// The processors that this process may use, counting affinity and a container's quota.
 int available_processors();
 
 /// Asks for huge pages for memory that is not yet touched. They take fewer faults and lookups.
@@ -47,14 +46,19 @@ std::string variable(const char* name);
 /// No other thread may be reading the environment.
 void set_variable(const char* name, const std::string& value);
 
+/// The folders that a variable such as PATH lists.
+std::vector<Location> folders_in_variable(const char* name);
+
+std::array<unsigned char, 32> sha256(std::string_view text);
+
 /// The loader's reason, if a shared library cannot be loaded.
 std::optional<std::string> why_not_loadable(const std::string& library);
 
-/// The folder above that of the library which holds the function at that address.
-Location prefix_holding(void* function);
+/// The folder of the library that holds that address.
+Location folder_holding(const void* address);
 
-/// Whether a program of that name is in a folder of PATH.
-bool has_program(const std::string& name);
+/// Whether the linker that Debian's PoCL calls cannot be found.
+bool lacks_linker();
 
 /// Whether programs can be written to the folder and run from it. It is made if it is missing.
 bool can_hold_programs(const Location& folder);

@@ -50,7 +50,9 @@ class Pipeline {
       run_stages();
     } catch (const Error& error) {
       // Queued blocks are written now: the next sweep goes on from here, and may repeat none.
-      if (error.kind() == ErrorKind::exhausted) flush();
+      if (error.kind() == ErrorKind::exhausted ||
+          dynamic_cast<const DeviceLost*>(&error) != nullptr)
+        flush();
       throw;
     }
     flush();

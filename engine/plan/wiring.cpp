@@ -60,10 +60,10 @@ class Wirer {
     constexpr std::size_t letters = 26;
     const std::size_t first = wiring_.steps.size();
     Wires passed_on;
-    for (Step step :
-         chain.steps.empty()
-             ? std::vector<Step>{{kernel_of(copying_kernel(std::min(job_.inputs.size(), letters)))}}
-             : chain.steps) {
+    std::vector<Step> steps = chain.steps;
+    if (steps.empty())
+      steps.push_back({kernel_of(copying_kernel(std::min(job_.inputs.size(), letters)))});
+    for (Step& step : steps) {
       if (wiring_.steps.size() > first && file_of(wiring_.steps.back().step.kernel)->ends_chain())
         fail(ErrorKind::usage,
              "{} ends a chain, so no step can follow it; give its output with `--to`",
@@ -186,8 +186,8 @@ class Wirer {
     } else if (step.from.empty() && inputs.size() == file.info.inputs.size()) {
       take_namesakes(file.info, !passed_on.empty(), inputs);
     }
-    const auto wanted = static_cast<std::size_t>(
-        std::ranges::count(inputs, false, &std::optional<Wire>::has_value));
+    const auto wanted =
+        static_cast<std::size_t>(std::count(inputs.begin(), inputs.end(), std::nullopt));
     if (!passed_on.empty() && (wanted == 0 || !step.from.empty())) refuse_unused_result();
     if (step.from.empty()) {
       offer_job_inputs(file, inputs, offered);
@@ -221,7 +221,7 @@ class Wirer {
       if (const std::optional<Wires> found = find(kernel.inputs[i].name))
         inputs[i] = found->front();
     }
-    if (follows_a_step && std::ranges::all_of(inputs, &std::optional<Wire>::has_value))
+    if (follows_a_step && std::count(inputs.begin(), inputs.end(), std::nullopt) == 0)
       inputs[0].reset();
   }
 

@@ -31,7 +31,7 @@ constexpr const char* steps_key = "RASTERPROC_STEPS";
 struct Legend {
   std::map<int, Colour> colours{};   ///< The colour table, by cell value.
   std::vector<std::string> names{};  ///< GDAL's category names, by cell value.
-  std::string attribute_table{};     ///< As GDAL's XML.
+  std::string attribute_table{};     ///< As the XML of a VRT whose one band has it.
 
   [[nodiscard]] bool empty() const {
     return colours.empty() && names.empty() && attribute_table.empty();

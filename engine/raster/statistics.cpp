@@ -29,7 +29,9 @@ RP_VECTORISED Statistics statistics_of_row(std::span<const double> row) {
   lowest.fill(pivot);
   std::array<double, lanes> highest = lowest;
   for (std::size_t start = 0; start < row.size(); start += lanes) {
+#ifdef __GNUC__
 #pragma GCC unroll 1
+#endif
     for (std::size_t i = 0; i < lanes; ++i) {
       const double cell = row[start + i];
       const double value = std::isnan(cell) ? pivot : cell;

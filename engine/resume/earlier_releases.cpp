@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "job/job_grid.hpp"
 #include "options/values.hpp"
+#include "os/files.hpp"
 #include "rasterproc/engine.hpp"
 #include "resume/facts.hpp"
 #include "resume/frozen_built_ins.hpp"
@@ -66,7 +67,7 @@ bool is_corrected_since(std::string_view release, const Result& result) {
 /// The settings in an .aux.xml as 0.1.0 summarised them, by whole lines.
 std::string settings_in_aux_0_1_0(const Location& path) {
   std::string settings;
-  std::ifstream file(path.path());
+  std::ifstream file(os::native_path(path));
   for (std::string line; std::getline(file, line);) {
     for (const char* tag : {"<NoDataValue", "<Scale", "<Offset", "<UnitType", "<SRS",
                             "<GeoTransform", "<ColorInterp"}) {

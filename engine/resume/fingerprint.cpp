@@ -1,7 +1,6 @@
 #include "resume/fingerprint.hpp"
 
 #include <fmt/ranges.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include "core/text.hpp"
 #include "options/table.hpp"
 #include "options/values.hpp"
+#include "os/system.hpp"
 #include "plan/target.hpp"
 #include "rasterproc/engine.hpp"
 #include "resume/facts.hpp"
@@ -27,8 +27,7 @@ constexpr auto revisions = std::to_array<Revision>({{"shadow", "0.2.0"}});
 
 /// The first 128 bits of a text's SHA-256.
 std::string hash_of(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data());
+  const std::array hash = os::sha256(text);
   return fmt::format("{:02x}", fmt::join(std::span(hash).first(16), ""));
 }
 

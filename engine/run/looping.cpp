@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/parse.hpp"
+#include "os/folders.hpp"
 #include "run/phase_runner.hpp"
 #include "run/rounds.hpp"
 
@@ -80,8 +81,7 @@ class PhaseRunner::Looping {
     const Location first = runner_.path_of(loop_.state[0]);
     const std::string prefix = first.filename() + "-";
     std::set<std::int64_t, std::greater<>> found;
-    std::error_code absent;
-    for (const Location file : std::filesystem::directory_iterator(first.parent_path(), absent)) {
+    for (const Location& file : os::entries(first.parent_path())) {
       const std::string name = file.filename();
       if (name.starts_with(prefix) && is_number(name.substr(prefix.size())))
         found.insert(parse_integer(name.substr(prefix.size())));

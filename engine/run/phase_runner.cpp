@@ -230,7 +230,7 @@ void PhaseRunner::operate(const Phase& phase, ProgressShare& progress) {
       return progress.reach(before + phase.cells());
     } catch (const Error& error) {
       for (const std::size_t value : run.results) release(value);
-      if (error.kind() != ErrorKind::exhausted) throw;
+      if (!recovery.may_help(error)) throw;
       const std::optional<double> share = recovery.after(error, false);
       if (!share)
         fail(error.kind(),

@@ -6,6 +6,7 @@
 
 #include "core/urls.hpp"
 #include "io/publish/atomic_output.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -78,8 +79,10 @@ std::vector<OutputLayout> fitting_on_disk(std::vector<OutputLayout> layouts,
         std::filesystem::space(unfinished.parent_path(), unknown);
     if (unknown || disk.capacity == 0) continue;
     Bytes room(disk.available);
-    for (const auto& file : std::filesystem::recursive_directory_iterator(unfinished, unknown))
-      room += Bytes(file.is_regular_file(unknown) ? file.file_size(unknown) : 0);
+    for (const Location& file : os::entries_below(unfinished)) {
+      if (std::filesystem::is_regular_file(file, unknown))
+        room += Bytes(std::filesystem::file_size(file, unknown));
+    }
     const Bytes needed = needed_by_disk[disk.capacity] += Bytes(layouts[i].bytes());
     if (needed <= room) continue;
     fail(ErrorKind::output,

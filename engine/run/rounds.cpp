@@ -61,7 +61,7 @@ std::unique_ptr<Round> best_round(const Sweeper& sweeper, const Phase& phase,
     }
   };
   std::int64_t steps =
-      std::min(most_steps, std::ssize(opened.graph.loops[phase.loop.value()].after));
+      std::min<std::int64_t>(most_steps, std::ssize(opened.graph.loops[phase.loop.value()].after));
   // A CPU is faster with tiles that stay in its cache.
   const bool suits_device =
       sweeper.device().limits().info.type != DeviceType::cpu || phase.region.area() <= 1 << 21;

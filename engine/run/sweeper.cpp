@@ -305,9 +305,10 @@ void Sweeper::run_with_recovery(const SweepRequest& request, DevicePlan& plan,
         if (error.kind() == ErrorKind::input)
           input.check_files_unchanged(opened_.cells_read(request.window));
       }
-      if (error.kind() == ErrorKind::device)
+      if (!recovery.may_help(error)) {
+        if (error.kind() != ErrorKind::device) throw;
         fail(error.kind(), "{}{}", error.what(), advice_to_check(opened_));
-      if (error.kind() != ErrorKind::exhausted) throw;
+      }
       on_progress();
       const std::optional<double> share = recovery.after(error, cells_to_do(outputs) < before);
       if (!share) give_up(error, plan.summary().bill, opened_);

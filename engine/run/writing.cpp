@@ -179,10 +179,10 @@ void Writing::sweep_later_groups(const Sweeper& sweeper, ProgressShare& progress
 
 // Every file is finished first, so that whatever can fail does so before any is published.
 void Writing::finish_files() {
-  std::set<Location> all;
+  std::set<std::string> all;
   for (const auto& sink : sinks_) {
     for (const Location& file : sink->finish(planned_.plan.most_threads())) {
-      if (all.insert(file.resolved()).second) continue;
+      if (all.insert(file.key()).second) continue;
       fail(ErrorKind::usage,
            "two outputs need a file {}; give them names that differ before the extension", file);
     }

@@ -21,7 +21,6 @@ requirements:
     - ${{ stdlib("c") }}
     - cmake
     - ninja
-    - pkg-config
   host:
     - python
     - pip

@@ -4,7 +4,6 @@ auditwheel would leave out libstdc++, and conda-forge's libraries need a newer o
 systems have. Each library gets a name of its own, so that it meets no other package's copy.
 """
 
-import json
 import os
 import re
 import shutil
@@ -13,9 +12,10 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from elftools.elf.elffile import ELFFile
+
+import licences
 
 PREFIX = Path(os.environ["CONDA_PREFIX"]).resolve()
 # GDAL's 16-bit floats need the libgcc of GCC 12, which this is the first platform to promise.
@@ -23,6 +23,8 @@ PLATFORM = "manylinux_2_35_x86_64"
 NEWEST_ON_PLATFORM = {"GLIBC": (2, 35), "GCC": (12, 0, 0)}
 MOST_BYTES = 70_000_000
 COMPILED_IN = ["nlohmann_json", "clhpp"]
+SOURCES = """These libraries are in the wheel, unchanged but for their names. Their sources are at
+https://github.com/conda-forge/NAME-feedstock, or where that recipe points."""
 FROM_THE_SYSTEM = {"libgcc_s.so.1"}  # a process must have only one unwinder
 
 
@@ -85,35 +87,6 @@ def check_platform(binaries: list[Path]) -> None:
             sys.exit(f"the wheel needs {library} {version}, which {PLATFORM} lacks")
 
 
-def packages_holding(files: Iterable[Path]) -> list[Any]:
-    wanted = {str(file.relative_to(PREFIX)) for file in files}
-    packages = [json.loads(path.read_text()) for path in sorted(PREFIX.glob("conda-meta/*.json"))]
-    return [each for each in packages if wanted & set(each["files"]) or each["name"] in COMPILED_IN]
-
-
-def is_under_the_gpl(licence: str) -> bool:
-    """GCC's runtime has an exception that lets any program carry it."""
-    return all(
-        re.search(r"(?<!L)GPL(?!.* WITH GCC-exception)", each) for each in licence.split(" OR ")
-    )
-
-
-def add_licences(packages: list[Any], folder: Path) -> None:
-    lines = [
-        "These libraries are in the wheel, unchanged but for their names. Their sources are at",
-        "https://github.com/conda-forge/NAME-feedstock, or where that recipe points.",
-        "",
-    ]
-    for package in packages:
-        name, licence = package["name"], package.get("license", "")
-        if is_under_the_gpl(licence):
-            sys.exit(f"{name} is under the GPL ({licence}), and must not be in the wheel")
-        lines.append(f"{name} {package['version']}: {licence}")
-        if (texts := Path(package["extracted_package_dir"], "info/licenses")).exists():
-            shutil.copytree(texts, folder / name)
-    (folder / "THIRD-PARTY.txt").write_text("\n".join(lines) + "\n")
-
-
 def fill(root: Path) -> None:
     bundle, (info,) = root / "rasterproc/bundle", root.glob("*.dist-info")
     (script,) = root.glob("*.data/scripts/rasterproc")
@@ -128,7 +101,8 @@ def fill(root: Path) -> None:
     check_platform(ours + copies)
     for data in ("share/gdal", "share/proj"):
         shutil.copytree(PREFIX / data, bundle / data)
-    add_licences(packages_holding([*libraries.values(), *plugins]), info / "licenses")
+    carried = licences.from_conda(PREFIX, [*libraries.values(), *plugins], COMPILED_IN)
+    licences.add(carried, SOURCES, info / "licenses")
     metadata = (info / "METADATA").read_text()
     needs = "Requires-Dist: nanobind-backend>=1\nRequires-Dist:"
     (info / "METADATA").write_text(metadata.replace("Requires-Dist:", needs, 1))

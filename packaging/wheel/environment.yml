@@ -7,7 +7,6 @@ dependencies:
   - sysroot_linux-64 2.28
   - cmake
   - ninja
-  - pkg-config
   - patchelf
   - python 3.12
   - pip

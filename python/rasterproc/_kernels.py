@@ -43,7 +43,7 @@ class Kernel:
         """
         path = Path(name)
         is_file = (
-            not isinstance(name, str) or name.endswith(".cl") or "/" in name
+            not isinstance(name, str) or name.endswith(".cl") or os.path.dirname(name) != ""
         ) and path.is_file()
         if not is_file:
             self._set("built_in", os.fsencode(name), entry)

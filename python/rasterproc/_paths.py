@@ -8,6 +8,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from rasterproc._errors import UsageError
@@ -45,10 +46,10 @@ def names_for_engine(sources: Sequence[Source]) -> Iterator[list[str]]:
     with contextlib.ExitStack() as files:
 
         def listed(paths: tuple[str, ...]) -> str:
-            file = files.enter_context(tempfile.NamedTemporaryFile(prefix="list-of-files-"))
-            file.writelines(os.fsencode(f'"{anchored(path)}"\n') for path in paths)
-            file.flush()
-            return f"@{file.name}"
+            # Windows lets nobody else read a temporary file while it is open.
+            file = Path(files.enter_context(tempfile.TemporaryDirectory()), "list-of-files")
+            file.write_bytes(b"".join(os.fsencode(f'"{anchored(path)}"\n') for path in paths))
+            return f"@{file}"
 
         listed_once = functools.cache(listed)  # several bands may be read of one set
         yield [each if isinstance(each, str) else listed_once(tuple(each)) for each in sources]

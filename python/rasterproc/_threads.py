@@ -3,6 +3,7 @@
 import atexit
 import os
 import queue
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -23,7 +24,8 @@ def _forget_threads() -> None:
     _change, _watches, _idle = threading.Condition(), set(), queue.SimpleQueue()
 
 
-os.register_at_fork(after_in_child=_forget_threads)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_threads)
 
 
 @atexit.register

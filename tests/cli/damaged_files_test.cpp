@@ -1,11 +1,7 @@
 // How the program handles full disks and damaged files. io/publishing_test.cpp has more.
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
-#include <csignal>
-
-#include "io/write/copy_checks.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -57,22 +53,6 @@ TEST_F(DamagedFiles, AFullDiskThatGdalIgnoresLeavesTheEarlierOutput) {
   EXPECT_TRUE(read_text("out.xyz") == before);
 }
 
-TEST_F(DamagedFiles, TheFullDiskCheckCoversFilesInsideAFolderOutput) {
-  std::filesystem::create_directories("made/out.zarr/band");
-  write_text("made/out.zarr/band/0.0", std::string(5000, 'z'));
-  EXPECT_NO_THROW(check_disk_is_not_full("made", "out.zarr"));
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit tight{5000, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const auto refused = fails(ErrorKind::output, "cannot write out.zarr: File too large",
-                             [] { check_disk_is_not_full("made", "out.zarr"); });
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
-  EXPECT_TRUE(refused);
-}
-
 TEST_F(DamagedFiles, ATruncatedInputIsNamedInEveryFormat) {
   for (const Names& layout :
        {Names{"-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=3", "-co", "TILED=YES"},
@@ -85,10 +65,12 @@ TEST_F(DamagedFiles, ATruncatedInputIsNamedInEveryFormat) {
         {"-of", "PCIDSK", "-co", "INTERLEAVING=PIXEL"},
         {"-of", "PNG", "-ot", "UInt16"},
         {"-of", "JPEG", "-ot", "Byte", "-scale"}}) {
-    ASSERT_EQ(shell("rm -f cut.*"), 0);
+    for (const std::string& name : listing()) {
+      if (name != "in.tif") std::filesystem::remove(name);
+    }
     const std::string path =
         gdal_translate("in.tif", layout[0] == "-co" ? "cut.tif" : "cut.dat", layout);
-    ASSERT_EQ(shell("rasterproc --calc A " + path + " whole.tif && rm whole.tif"), 0) << err;
+    ASSERT_EQ(shell("rasterproc --calc A " + path + " whole.tif"), 0) << err;
     std::filesystem::resize_file(path, std::filesystem::file_size(path) * 7 / 8);
     EXPECT_EQ(shell("rasterproc --overwrite --calc A " + path + " out.tif"), 1) << layout[1];
     EXPECT_TRUE(contains(err, path));

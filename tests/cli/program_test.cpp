@@ -101,6 +101,8 @@ TEST_F(Executable, ReadsARasterFromStandardInput) {
   gdal_translate("in.tif", "stream.tif", {"-co", "STREAMABLE_OUTPUT=YES"});
   ASSERT_EQ(shell("cat stream.tif | rasterproc --calc A /vsistdin/ out.tif"), 0) << err;
   EXPECT_TRUE(agree(read_raster("out.tif"), read_raster("in.tif")));
+  ASSERT_EQ(shell("rasterproc --calc A '/vsistdin?buffer_limit=-1' any.tif <in.tif"), 0) << err;
+  EXPECT_TRUE(agree(read_raster("any.tif"), read_raster("in.tif")));
 }
 
 TEST_F(Executable, ShowsAProgressBarOnATerminalUnlessQuiet) {

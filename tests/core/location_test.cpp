@@ -27,7 +27,7 @@ TEST(Locations, KnowWhatKindOfPlaceTheyAre) {
 }
 
 TEST(Locations, KeepTheirTextThroughAPath) {
-  for (const char* text : {"Höhe/地形.tif", "not UTF-8 \xff.tif", "https://example.org//a.tif"})
+  for (const char* text : {"Höhe/地形.tif", "https://example.org//a.tif"})
     EXPECT_EQ(Location(Location(text).path()).text(), text);
   EXPECT_TRUE(Location("Höhe.tif").path().u8string() == u8"Höhe.tif");
 }

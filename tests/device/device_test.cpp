@@ -7,6 +7,7 @@
 #include "support/jobs.hpp"
 #include "support/machines.hpp"
 #include "support/memory_raster.hpp"
+#include "os/drivers.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -34,7 +35,7 @@ TEST(DeviceSelection, PrefersTheBestGpuOfAnyPlatform) {
 }
 
 TEST(DeviceSelection, ErrorsListTheDevicesOrTheDriverToInstall) {
-  EXPECT_FAILS(device, "pocl-opencl-icd", select_device({}, "auto"));
+  EXPECT_FAILS(device, os::where_to_get_a_driver(), select_device({}, "auto"));
   EXPECT_FAILS(device, "no OpenCL device matches 'gpu'. There are:\n  0: CPU (cpu)",
                select_device({small_cpu().info}, "gpu"));
   EXPECT_FAILS(device, "matches '7'", select_device(workstation(), "7"));

@@ -40,7 +40,7 @@ class PerFile : public JobTest {
     engine.run(job);
     Names stems;
     for (const fs::path& path : fs::directory_iterator("new/slope")) {
-      if (fs::last_write_time(path) != long_ago) stems.push_back(path.stem());
+      if (fs::last_write_time(path) != long_ago) stems.push_back(path.stem().string());
     }
     std::ranges::sort(stems);
     return stems;

@@ -11,7 +11,7 @@ TEST(FuzzCorpus, NoSavedInputCrashesAParser) {
   int files = 0;
   for (const std::filesystem::path& path :
        std::filesystem::directory_iterator(RASTERPROC_SOURCE_DIR "/tests/fuzz/found")) {
-    const std::string text = read_text(path);
+    const std::string text = read_text(path.string());
     EXPECT_NO_THROW(
         LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()))
         << path;

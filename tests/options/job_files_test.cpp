@@ -24,7 +24,8 @@ class JobFiles : public JobTest {
 };
 
 TEST_F(JobFiles, HoldVersionedJsonAndGiveTheBitsOfTheJob) {
-  ASSERT_EQ(shell("mkdir jobs; rasterproc --kernel slope --unit percent --window 3,4,50,40 in.tif "
+  std::filesystem::create_directory("jobs");
+  ASSERT_EQ(shell("rasterproc --kernel slope --unit percent --window 3,4,50,40 in.tif "
                   "jobs/slope.rasterproc"),
             0)
       << err;
@@ -44,8 +45,8 @@ TEST_F(JobFiles, MoveWithTheirSetsGridsAndCutlines) {
   write_raster("old/like.tif", {terrain({25, 20})}, {.transform = corner_at(1, 1, 2)});
   write_polygons("old/plot.gpkg", {{{{3, 2}, {55, 6}, {42, 47}}}});
   fs::create_directory("old/jobs");
-  for (const std::string& input :
-       Names{"old/tiles", "old/tiles/*.tif", "@old/list.txt", fs::absolute("old/tiles/t1.tif")}) {
+  for (const std::string& input : Names{"old/tiles", "old/tiles/*.tif", "@old/list.txt",
+                                        fs::absolute("old/tiles/t1.tif").string()}) {
     const Job job = copying_job(input, {{"like", "old/like.tif"},
                                         {"resampling", "average"},
                                         {"cutline", "old/plot.gpkg|layername=parcels"}});

@@ -84,7 +84,7 @@ TEST(OptionTable, HasEveryOptionThatAMessageNames) {
        std::filesystem::recursive_directory_iterator(RASTERPROC_SOURCE_DIR "/engine")) {
     // provenance.cpp writes out command lines on purpose.
     if (path.extension() != ".cpp" || path.stem() == "provenance") continue;
-    const std::string source = read_text(path);
+    const std::string source = read_text(path.string());
     if (source.find("--") == std::string::npos) continue;
     for (std::sregex_iterator each(source.begin(), source.end(), literal), end; each != end;
          ++each) {

@@ -12,7 +12,7 @@ from rasterio.transform import Affine
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("RASTERPROC_BUILD", "build")
-PROGRAM = Path(sys.executable).with_name("rasterproc")
+PROGRAM = Path(sys.executable).with_name("rasterproc.exe" if os.name == "nt" else "rasterproc")
 
 UTM = {"transform": Affine(2, 0, 500_000, 0, -2, 5_000_000), "crs": "EPSG:32632"}
 DEGREES = {"transform": Affine(1 / 1200, 0, 10, 0, -1 / 1200, 61), "crs": "EPSG:4326"}

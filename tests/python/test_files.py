@@ -76,6 +76,7 @@ def test_a_kernel_may_include_a_header_in_its_folder():
     assert_same(rasterproc.apply(Path("k.cl"), terrain()), 2 * terrain())
 
 
+@pytest.mark.skipif(os.name == "nt", reason="names are Unicode there")
 def test_a_file_name_need_not_be_utf8():
     name = os.fsdecode(b"h\xf6he.tif")
     rasterproc.run("slope", "dem.tif", name)

@@ -1,6 +1,5 @@
 """Sets, names, grids, stacks, tables and pictures. The tests share kernels, to compile few."""
 
-import fcntl
 import os
 import pickle
 from pathlib import Path
@@ -188,6 +187,7 @@ def test_chunks_are_measured_wherever_a_ramp_stands_in_the_graph():
 
 
 def test_an_output_that_another_job_is_writing_has_an_error_of_its_own():
+    fcntl = pytest.importorskip("fcntl")
     Path("out.tif.rasterproc-partial").mkdir()
     folder = os.open("out.tif.rasterproc-partial", os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)  # as the other job does

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstring>
+#include <numbers>
 
 #include "core/rect.hpp"
 #include "raster/ground.hpp"
@@ -82,7 +83,7 @@ TEST(Pack, MovesAValidValueOffNodata) {
 Grid degrees(double top, double cell) {
   return {{100, 100},
           GeoTransform{10, cell, 0, top, 0, -cell},
-          {"GEOGCRS", "WGS 84", Ellipsoid{6378137, 1 / 298.257223563}, M_PI / 180, {}}};
+          {"GEOGCRS", "WGS 84", Ellipsoid{6378137, 1 / 298.257223563}, std::numbers::pi / 180, {}}};
 }
 
 Grid projected(double dx, double dy, double unit = 1) {

@@ -9,6 +9,7 @@
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/publish/journal.hpp"
+#include "os/system.hpp"
 #include "support/dice.hpp"
 #include "support/jobs.hpp"
 
@@ -307,8 +308,8 @@ TEST_F(Resume, ReadsAVersion1JournalAndRefusesALaterVersion) {
 
 /// The environment variable RASTERPROC_KILLS sets the number of kills, which is 20 by default.
 TEST_F(Resume, GivesTheSameBitsAfterAKillAtAnyMoment) {
-  const char* asked = secure_getenv("RASTERPROC_KILLS");
-  const std::int64_t kills = asked != nullptr ? parse_integer(asked) : 20;
+  const std::string asked = os::variable("RASTERPROC_KILLS");
+  const std::int64_t kills = !asked.empty() ? parse_integer(asked) : 20;
   write_raster("in.tif", {terrain({900, 700}, 0.01)});
   const auto command = [](bool is_cog) {
     return std::string("rasterproc --quiet --kernel slope in.tif out.tif --co COMPRESS=DEFLATE ") +

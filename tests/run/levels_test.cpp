@@ -123,7 +123,7 @@ TEST_F(CoarserLevels, BeginAfterTheNearCellsWhichSeeAMastWhole) {
 
 TEST_F(CoarserLevels, AreMadeOfAnEarlierStepsResultToo) {
   ASSERT_EQ(shell("rasterproc --kernel gaussian --sigma 2 hills.tif smooth.tif && rasterproc "
-                  "--kernel shadow --altitude 3 --radius 20km smooth.tif two.tif &&"
+                  "--kernel shadow --altitude 3 --radius 20km smooth.tif two.tif && "
                   "rasterproc --kernel gaussian --sigma 2 --kernel shadow --altitude 3 --radius "
                   "20km hills.tif one.tif"),
             0)

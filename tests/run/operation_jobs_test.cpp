@@ -45,7 +45,7 @@ TEST_F(OperationJobs, AWindowOrATileOfASetChoosesOnlyWhatIsWritten) {
 TEST_F(OperationJobs, GoIntoChainsAndGraphsWithKernelsBeforeAndAfter) {
   ASSERT_EQ(
       shell("rasterproc --kernel gaussian --sigma 1 in.tif a.tif && rasterproc --kernel "
-            "fill_depressions a.tif b.tif &&"
+            "fill_depressions a.tif b.tif && "
             "rasterproc --kernel flow_direction b.tif c.tif && rasterproc --kernel "
             "flow_accumulation c.tif d.tif &&"
             "rasterproc --calc 'A > 30' d.tif e.tif && rasterproc --kernel distance e.tif f.tif &&"
@@ -112,7 +112,7 @@ TEST_F(OperationJobs, AnOutputOfDoublesHasAllTheDigitsOfAnOperation) {
 }
 
 TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
-  const std::string scratch = std::filesystem::absolute("scratch");
+  const std::string scratch = std::filesystem::absolute("scratch").string();
   std::filesystem::create_directory(scratch);
   job.temp_dir = scratch;
   job.resources.tile = {6, 4};
@@ -139,7 +139,7 @@ TEST_F(OperationJobs, BordersThatExceedTheBudgetGoToTheDiskAndNothingStays) {
 TEST_F(OperationJobs, StoresStayInMemoryUntilTheCeilingIsReached) {
   write_raster("in.tif", {terrain({900, 800}, 0.001)}, {.creation = {"TILED=YES"}});
   std::filesystem::create_directory("scratch");
-  job.temp_dir = std::filesystem::absolute("scratch");
+  job.temp_dir = std::filesystem::absolute("scratch").string();
   job.resources.tile = {128, 128};
   output_of(job).overwrite = true;
   const auto most_on_disk = [&] {

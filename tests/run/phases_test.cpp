@@ -215,10 +215,10 @@ TEST_F(JobPhases, OnlyWhatVerifiesIsTakenUpAfterAPowerCut) {
     fs::remove("out.tif");
     stop_after(dice.between(1, 5) * dem.size.area());
     for (const fs::path& file : fs::directory_iterator("out.tif.rasterproc-partial/phases")) {
-      std::string bytes = read_text(file);
+      std::string bytes = read_text(file.string());
       const auto at = static_cast<std::size_t>(dice.between(0, std::ssize(bytes)));
       if (dice.one_in(2))
-        write_text(file, dice.one_in(2) ? bytes.erase(at) : bytes.replace(at, 9, 9, '\0'));
+        write_text(file.string(), dice.one_in(2) ? bytes.erase(at) : bytes.replace(at, 9, 9, '\0'));
     }
     EXPECT_TRUE(same_bits(run(job), wanted)) << trial;
   }

@@ -112,6 +112,23 @@ TEST_F(Recovery, MakesANewContextIfTheOldOneStaysBroken) {
   EXPECT_EQ(driver->contexts, 2);
 }
 
+TEST_F(Recovery, GoesOnInANewContextAfterADisplaysDeviceIsReset) {
+  constexpr int invalid_queue = -36;
+  job.resources = {.tile = Size{256, 256}, .storage = Storage::buffer};
+  driver->poses_as_gpu = true;
+  driver->on_launch = [this, after_a_while = failing(3, 999, invalid_queue)] {
+    return driver->contexts == 1 ? after_a_while() : 0;
+  };
+  engine = Engine("gpu");
+  EXPECT_TRUE(agree(run(job), wanted, 1e-4));
+  EXPECT_EQ(report.outcome->replans, 1);
+  EXPECT_EQ(driver->contexts, 2);
+
+  driver->on_launch = failing(3, 3, invalid_queue);  // nothing resets a CPU
+  engine = Engine("cpu");
+  EXPECT_FAILS(device, "CL_INVALID_COMMAND_QUEUE", run(job));
+}
+
 TEST_F(Recovery, StartsAnOperationAgainWithASmallerPlan) {
   job =
       job_with(job.inputs, {{Kernel::find("fill_depressions")}, {Kernel::find("flow_direction")}});

@@ -1,11 +1,10 @@
 #include "support/faulty_driver.hpp"
 
-#include <dlfcn.h>
-
 #include <cstring>
 #include <utility>
 
 #include "device/driver/opencl.hpp"
+#include "support/system.hpp"
 
 namespace {
 
@@ -14,7 +13,7 @@ thread_local cl_int status_of_failed_command = CL_SUCCESS;
 
 template <typename Function>
 Function* real(Function* /*ours*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+  return reinterpret_cast<Function*>(rasterproc::test::opencl_function(name));
 }
 
 cl_int answer(const void* data, std::size_t bytes, void* value, std::size_t* size) {

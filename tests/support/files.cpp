@@ -3,14 +3,15 @@
 #include <gdal_priv.h>
 #include <gdal_utils.h>
 #include <ogr_spatialref.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
+
+#include "core/location.hpp"
+#include "support/system.hpp"
 
 namespace rasterproc::test {
 namespace {
@@ -87,29 +88,28 @@ InFolder::~InFolder() {
 
 std::vector<std::string> InFolder::listing() {
   std::vector<std::string> names;
-  for (const fs::path& path : fs::directory_iterator(".")) names.push_back(path.filename());
+  for (const Location path : fs::directory_iterator(".")) names.push_back(path.filename());
   std::ranges::sort(names);
   return names;
 }
 
 int InFolder::shell(const std::string& script) {
-  const std::string line = "PATH='" RASTERPROC_PROGRAM_DIR "':$PATH; (" + script + ") >.out 2>.err";
-  const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): one thread
+  const int status = run_script(script);
   out = read_text(".out");
   err = read_text(".err");
   fs::remove(".out");
   fs::remove(".err");
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return status;
 }
 
 std::string write_text(const std::string& path, std::string_view text) {
-  std::ofstream(path, std::ios::binary) << text;
+  std::ofstream(Location(path).path(), std::ios::binary) << text;
   return path;
 }
 
 std::string read_text(const std::string& path) {
   std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
+  text << std::ifstream(Location(path).path(), std::ios::binary).rdbuf();
   return text.str();
 }
 

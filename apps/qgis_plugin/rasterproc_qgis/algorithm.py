@@ -26,7 +26,7 @@ from qgis.core import (
     QgsProcessingParameterVectorDestination,
 )
 
-from . import program
+from . import program, system
 from .fields import BandField, EnumField, NumberField, advanced
 from .layers import features_of, plain_name_of, source_of
 from .sources import Source, argument_for, environment_for, without_secrets
@@ -57,7 +57,7 @@ class Input:
 
 def words_of(text: str, what: str) -> list[str]:
     try:
-        return shlex.split(text)
+        return system.split_words(text)
     except ValueError as error:
         raise QgsProcessingException(f"{what}: {error}") from None
 

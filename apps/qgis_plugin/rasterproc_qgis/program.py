@@ -6,16 +6,17 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from . import system
+
 MISSING = (
-    "The program rasterproc is not installed, or not on the PATH. Install its wheel, as in: "
-    'pipx install "./rasterproc-VERSION.whl[cpu]". If it lies elsewhere, give its path under '
+    f"The program rasterproc is not installed, or not on the PATH. {system.HOW_TO_INSTALL}. "
+    "If it lies elsewhere, give its path under "
     "Settings > Options > Processing > Providers > rasterproc."
 )
 
@@ -26,15 +27,21 @@ class ProgramError(Exception):
 
 def find(setting: str) -> str | None:
     """A desktop's PATH often lacks the folder in which pip and pipx put programs."""
-    folders = os.pathsep.join([*os.get_exec_path(), os.path.expanduser("~/.local/bin")])
-    return shutil.which(setting or "rasterproc", path=folders)
+    folders = [*os.get_exec_path(), os.path.expanduser("~/.local/bin"), *system.usual_folders()]
+    return shutil.which(setting or "rasterproc", path=os.pathsep.join(folders))
 
 
 def listing(program: str, *arguments: str) -> tuple[list[Any], str]:
     """Returns a list that the program prints, and its warnings."""
     try:
         done = subprocess.run(
-            [program, *arguments, "--json"], capture_output=True, errors="replace", timeout=60
+            [program, *arguments, "--json"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=60,
+            **system.options_for_child(os.environ),
         )
         return json.loads(done.stdout), done.stderr.strip()
     except (OSError, subprocess.TimeoutExpired) as error:
@@ -43,10 +50,12 @@ def listing(program: str, *arguments: str) -> tuple[list[Any], str]:
         raise ProgramError(f"{program} is too old, or does not work: {done.stderr}") from None
 
 
-def _interrupt_when(is_cancelled: Callable[[], bool], child: subprocess.Popen[bytes]) -> None:
+def _stop_when(
+    is_cancelled: Callable[[], bool], stop: system.Stop, child: subprocess.Popen[bytes]
+) -> None:
     while child.poll() is None:
         if is_cancelled():
-            child.send_signal(signal.SIGINT)
+            stop(child)
             return
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.1)
@@ -62,15 +71,16 @@ def run(
     message = ""
     with (
         tempfile.TemporaryFile() as errors,
+        system.way_to_stop() as (variables, stop),
         subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
-            env=environment,
+            **system.options_for_child({**environment, **variables}),
         ) as child,
     ):
-        threading.Thread(target=_interrupt_when, args=[is_cancelled, child], daemon=True).start()
+        threading.Thread(target=_stop_when, args=[is_cancelled, stop, child], daemon=True).start()
         for line in child.stdout or []:
             if not line.startswith(b'{"event"'):
                 continue  # a kernel may print

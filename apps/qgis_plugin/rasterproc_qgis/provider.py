@@ -56,7 +56,7 @@ class Provider(QgsProcessingProvider):
         except program.ProgramError as error:
             # The built-in kernels are still offered, so that each can say what is wrong.
             self._installation = Installation(None, [], str(error))
-            kernels = json.loads(Path(__file__).with_name("built_ins.json").read_text())
+            kernels = json.loads(Path(__file__).with_name("built_ins.json").read_bytes())
         self.addAlgorithm(Expression(self._installation))
         self.addAlgorithm(KernelFile(self._installation))
         taken = {"calc", "kernel_file"}

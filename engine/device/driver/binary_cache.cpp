@@ -1,4 +1,6 @@
 #include "device/driver/binary_cache.hpp"
+#include "os/files.hpp"
+#include "os/folders.hpp"
 
 #include <fmt/format.h>
 
@@ -31,7 +33,7 @@ Location BinaryCache::file_for(const std::string& key) const {
 
 std::optional<BinaryCache::Binary> BinaryCache::load(const std::string& key) const {
   std::ostringstream stream;
-  stream << std::ifstream(file_for(key).path(), std::ios::binary).rdbuf();
+  stream << std::ifstream(os::native_path(file_for(key)), std::ios::binary).rdbuf();
   const std::string contents = std::move(stream).str();
   std::string_view rest = std::string_view(contents).substr(std::min(hash_length, contents.size()));
   const std::string prefix = prefix_for(key);
@@ -51,7 +53,7 @@ void BinaryCache::store(const std::string& key, const Binary& binary) const {
 
   const std::string rest = prefix_for(key) + std::string(binary.begin(), binary.end());
   const Location unfinished = folder_ / fmt::format("{:x}.partial", std::random_device()());
-  std::ofstream(unfinished.path(), std::ios::binary) << short_hash_of(rest) << rest;
+  std::ofstream(os::native_path(unfinished), std::ios::binary) << short_hash_of(rest) << rest;
   fs::rename(unfinished, file_for(key), ignored);
   remove_least_recently_used();
 }
@@ -59,9 +61,8 @@ void BinaryCache::store(const std::string& key, const Binary& binary) const {
 void BinaryCache::remove_least_recently_used() const {
   std::error_code ignored;
   std::vector<std::pair<fs::file_time_type, Location>> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-    files.emplace_back(entry.last_write_time(ignored), entry.path());
-  }
+  for (const Location& file : os::entries(folder_))
+    files.emplace_back(fs::last_write_time(file, ignored), file);
   std::ranges::sort(files, std::greater());
   for (std::size_t i = most_files; i < files.size(); ++i) fs::remove(files[i].second, ignored);
 }

@@ -149,7 +149,7 @@ std::vector<FoundDevice> find_devices() {
   // PoCL, while it starts on one thread, tells another that it has no devices.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
-  prepare_for_drivers();
+  if (!prepare_for_drivers()) return {};
   const os::SignalGuard signals;
   const DefaultRounding rounding;  // a CPU driver's threads inherit it
 

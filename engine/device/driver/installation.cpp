@@ -2,21 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <fstream>
 #include <vector>
 
 #include "core/location.hpp"
 #include "core/text.hpp"
 #include "device/driver/opencl.hpp"
 #include "device/driver/quirks.hpp"
-#include "os/files.hpp"
+#include "os/drivers.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Whether PoCL has a folder for its programs. The first call gives it a temporary one if need be.
 bool pocl_has_a_cache() {
@@ -36,10 +32,7 @@ constexpr std::string_view no_cache =
 
 /// Why the driver gives no device. If `some_work`, their devices may be this driver's, so only
 /// a certain fault is reported.
-std::string diagnosis_of(const Location& icd, bool some_work) {
-  std::string line;
-  std::getline(std::ifstream(icd.path()), line);
-  const std::string library(trimmed(line));
+std::string diagnosis_of(const std::string& library, bool some_work) {
   if (library.empty()) return "it names no library";
   if (const auto reason = os::why_not_loadable(library)) return "it does not load: " + *reason;
   const std::string name = lower_case(library);
@@ -54,29 +47,15 @@ std::string diagnosis_of(const Location& icd, bool some_work) {
 
 }  // namespace
 
-void prepare_for_drivers() { pocl_has_a_cache(); }
-
-std::vector<Location> icd_files() {
-  // conda's loader has a folder of its own. To load the system's drivers beside those would put two
-  // LLVMs into the process, which then crashes as it ends.
-  const Location own =
-      os::prefix_holding(reinterpret_cast<void*>(clGetPlatformIDs)) / "etc/OpenCL/vendors";
-  const Location usual = os::file_id(own) ? own : usual_vendors;
-  const Location chosen = os::variable("OCL_ICD_VENDORS");
-  if (chosen.extension() == ".icd") return {chosen.parent_path().empty() ? usual / chosen : chosen};
-  std::vector<Location> files;
-  std::error_code absent;
-  for (const Location file : fs::directory_iterator(chosen.empty() ? usual : chosen, absent)) {
-    if (file.extension() == ".icd") files.push_back(file);
-  }
-  std::ranges::sort(files);
-  return files;
+bool prepare_for_drivers() {
+  pocl_has_a_cache();
+  return os::has_opencl();
 }
 
 std::string missing_prerequisite(const DeviceInfo& device) {
   const Quirks quirks = quirks_of(device);
   if (quirks.runs_programs_from_cache && !pocl_has_a_cache()) return std::string(no_cache);
-  if (quirks.needs_linker && !os::has_program("ld"))
+  if (quirks.needs_linker && os::lacks_linker())
     return "PoCL links kernels with ld, which is not on the PATH; install binutils";
   return {};
 }
@@ -84,14 +63,12 @@ std::string missing_prerequisite(const DeviceInfo& device) {
 std::string driver_advice() {
   const bool some_work = !list_devices().empty();
   std::string advice =
-      "A device needs its OpenCL driver. On Debian and Ubuntu: pocl-opencl-icd for any CPU; "
-      "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd for a GPU. With the wheel, "
-      "pip install \"rasterproc[cpu]\" brings one for the CPU.";
-  const std::vector<Location> files = icd_files();
-  if (files.empty() && !some_work) advice += " No driver is registered.";
-  for (const Location& icd : files) {
-    if (const std::string diagnosis = diagnosis_of(icd, some_work); !diagnosis.empty())
-      advice += fmt::format("\n  {}: {}", icd, diagnosis);
+      fmt::format("A device needs its OpenCL driver. {}", os::where_to_get_a_driver());
+  const std::vector drivers = os::registered_drivers(reinterpret_cast<void*>(clGetPlatformIDs));
+  if (drivers.empty() && !some_work) advice += " No driver is registered.";
+  for (const auto& [entry, library] : drivers) {
+    if (const std::string diagnosis = diagnosis_of(library, some_work); !diagnosis.empty())
+      advice += fmt::format("\n  {}: {}", entry, diagnosis);
   }
   return advice;
 }

@@ -84,6 +84,10 @@ constexpr std::array statuses{
 constexpr std::array exhaustion_statuses{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES,
                                          CL_OUT_OF_HOST_MEMORY, CL_MAP_FAILURE};
 
+/// The statuses that follow a reset, unless CL_OUT_OF_RESOURCES does. The last is NVIDIA's own.
+constexpr std::array reset_statuses{CL_DEVICE_NOT_AVAILABLE, CL_INVALID_COMMAND_QUEUE,
+                                    CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -9999};
+
 /// The status of a shortage of memory, if a driver message names one.
 std::optional<cl_int> exhaustion_in(std::string_view message) {
   if (message.empty()) return std::nullopt;
@@ -104,10 +108,13 @@ std::string status_name(cl_int status) {
 
 void fail_in_opencl(std::string_view device, std::string_view call, cl_int status,
                     std::string_view message) {
-  fail(std::ranges::count(exhaustion_statuses, status) > 0 ? ErrorKind::exhausted
-                                                           : ErrorKind::device,
-       "OpenCL failed on {}: {} gave {}{}", device, call, status_name(status),
-       message.empty() ? "" : fmt::format(" ({})", message));
+  const std::string text =
+      fmt::format("OpenCL failed on {}: {} gave {}{}", device, call, status_name(status),
+                  message.empty() ? "" : fmt::format(" ({})", message));
+  if (std::ranges::count(reset_statuses, status) > 0) throw DeviceLost(text);
+  throw Error(std::ranges::count(exhaustion_statuses, status) > 0 ? ErrorKind::exhausted
+                                                                  : ErrorKind::device,
+              text);
 }
 
 std::pair<cl_ulong, cl_ulong> wait_for(const cl::Event& event, const char* what) {

@@ -9,9 +9,9 @@
 namespace rasterproc {
 namespace {
 
-// The launcher whose launches may be under way, on a driver that lets no two queues overlap. Both
-// variables are trivial, so they outlast a static engine.
-constinit std::mutex launch_mutex;
+// The launcher whose launches may be under way, on a driver that lets no two queues overlap.
+// Neither variable is destroyed, so they outlast a static engine.
+std::mutex& launch_mutex = *new std::mutex;
 const Launcher* launch_holder = nullptr;
 
 cl::NDRange range(std::int64_t x, std::int64_t y) {

@@ -4,10 +4,26 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "rasterproc/export.h"
 
 namespace rasterproc {
+
+/// Takes main()'s arguments, and returns those after the program's name, in UTF-8. On Windows it
+/// also makes the standard streams binary, and the console show UTF-8 until the program ends.
+RASTERPROC_API std::vector<std::string> start_program(int count, char** arguments);
+
+/// Makes Ctrl-C, and the system's other ways of asking a program to end, requests that
+/// stop_request() reports. A third one ends the process. Call it before the device starts.
+RASTERPROC_API void heed_stop_requests();
+
+/// The number of the signal that has asked the program to stop, or 0.
+RASTERPROC_API int stop_request();
+
+/// Has a crash on any thread write a message to standard error first.
+RASTERPROC_API void say_in_a_crash(std::string message);
 
 /// Sizes GDAL's process-wide block cache, which Resources::host_memory_bytes leaves out.
 RASTERPROC_API void set_gdal_cache_bytes(std::uint64_t bytes);
@@ -18,6 +34,7 @@ RASTERPROC_API void limit_cpu_device_threads(std::optional<int> threads);
 
 /// Enlarges the stacks of threads that start from now on, a CPU driver's among them, so that a
 /// kernel's private arrays are unlikely to overrun them. An unused stack takes only address space.
+/// Only Linux allows this.
 RASTERPROC_API void enlarge_thread_stacks();
 
 /// The width of the terminal on standard error, or nothing if that is not a terminal.

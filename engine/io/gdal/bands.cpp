@@ -1,7 +1,5 @@
 #include "io/gdal/bands.hpp"
 
-#include <gdal_rat.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -90,10 +88,11 @@ Metadata metadata_of(GDALMajorObjectH object) {
 
 /// A table that is not thematic holds only a histogram.
 std::string attribute_table_of(GDALRasterBandH band) {
-  const GDALRasterAttributeTable* table =
-      GDALRasterAttributeTable::FromHandle(GDALGetDefaultRAT(band));
-  if (table == nullptr || table->GetTableType() != GRTT_THEMATIC) return {};
-  return xml_text(CPLXMLTreeCloser(table->Serialize()).get());
+  GDALRasterAttributeTableH table = GDALGetDefaultRAT(band);
+  if (table == nullptr || GDALRATGetTableType(table) != GRTT_THEMATIC) return {};
+  const Dataset holder(GDALCreate(GDALGetDriverByName("VRT"), "", 1, 1, 1, GDT_Byte, nullptr));
+  GDALSetDefaultRAT(GDALGetRasterBand(holder.get(), 1), table);
+  return to_strings(GDALGetMetadata(holder.get(), "xml:VRT")).at(0);
 }
 
 constexpr const char* implied_unit_key = "RASTERPROC_UNIT_IF_HEIGHTS";
@@ -328,15 +327,10 @@ void write_legend(GDALRasterBandH band, const Legend& legend) {
     GDALSetRasterColorTable(band, table);
     GDALDestroyColorTable(table);
   }
-  if (!legend.names.empty()) {
-    CPLStringList names;
-    for (const std::string& name : legend.names) names.AddString(name.c_str());
-    GDALSetRasterCategoryNames(band, names.List());
-  }
+  if (!legend.names.empty()) GDALSetRasterCategoryNames(band, StringList(legend.names).get());
   if (!legend.attribute_table.empty()) {
-    GDALDefaultRasterAttributeTable table;
-    table.XMLInit(CPLXMLTreeCloser(CPLParseXMLString(legend.attribute_table.c_str())).get(), "");
-    GDALSetDefaultRAT(band, GDALRasterAttributeTable::ToHandle(&table));
+    const Dataset holder = open_raster(legend.attribute_table);
+    GDALSetDefaultRAT(band, GDALGetDefaultRAT(GDALGetRasterBand(holder.get(), 1)));
   }
 }
 
@@ -379,7 +373,7 @@ Dataset create_described(const Location& path, const Raster& raster,
     write_band(GDALGetRasterBand(dataset.get(), static_cast<int>(i) + 1), raster.bands[i]);
   }
   if (raster.bands[0].has_mask) {
-    const CPLConfigOptionSetter in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
+    const GdalSetting in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES");
     GDALCreateDatasetMaskBand(dataset.get(), GMF_PER_DATASET);
   }
   return dataset;

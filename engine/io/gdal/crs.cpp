@@ -1,6 +1,6 @@
 #include "io/gdal/crs.hpp"
 
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <map>
@@ -13,34 +13,28 @@ namespace rasterproc {
 namespace {
 
 /// The CRS as a PROJ string, without its datum shift.
-std::string projection_of(const OGRSpatialReference& system) {
+std::string projection_of(const SpatialReference& system) {
   char* text = nullptr;
-  system.exportToProj4(&text);
-  std::vector<std::string> words =
-      to_strings(CPLStringList(CSLTokenizeString(text != nullptr ? text : "")).List());
+  OSRExportToProj4(system.get(), &text);
+  std::vector words = StringList(CSLTokenizeString(text != nullptr ? text : "")).strings();
   CPLFree(text);
   std::erase_if(words, [](const std::string& word) { return word.starts_with("+towgs84"); });
   return join(words, " ");
 }
 
-std::string datum_of(const OGRSpatialReference& system) {
-  const char* name = system.GetAttrValue("DATUM");
-  return name != nullptr ? name : "";
-}
-
 /// Whether only the datum's ellipsoid is known. Each format has its own words for that.
-bool has_nameless_datum(const OGRSpatialReference& system) {
-  const std::string name = replaced(lower_case(datum_of(system)), "_", " ");
+bool has_nameless_datum(const SpatialReference& system) {
+  const std::string name = replaced(lower_case(name_in_node(system, "DATUM")), "_", " ");
   return std::ranges::any_of(
       std::array{"unknown", "unnamed", "not specified"},
       [&](const char* words) { return name.find(words) != std::string::npos; });
 }
 
 /// Notes axes that point west or south, as South Africa's and Krovak's do.
-void read_axes(const OGRSpatialReference& system, Crs& crs) {
+void read_axes(OGRSpatialReferenceH system, Crs& crs) {
   const auto direction = [&](int axis) -> std::array<double, 2> {
     OGRAxisOrientation orientation = OAO_Other;
-    system.GetAxis("PROJCS", axis, &orientation);
+    OSRGetAxis(system, "PROJCS", axis, &orientation);
     if (orientation == OAO_East || orientation == OAO_West)
       return {orientation == OAO_East ? 1.0 : -1.0, 0};
     if (orientation == OAO_North || orientation == OAO_South)
@@ -56,34 +50,59 @@ void read_axes(const OGRSpatialReference& system, Crs& crs) {
   crs.y_axis = second;
 }
 
+/// Whether GDAL would take the text for the name of a file or a URL, and read a CRS from there.
+bool names_a_place(const Location& text) {
+  std::error_code absent;
+  return text.is_virtual_file() || (text.is_local() && std::filesystem::exists(text, absent)) ||
+         (text.is_bare_url() && text.text().find("opengis.net/def/crs") == std::string::npos);
+}
+
 }  // namespace
 
-Crs read_crs(const OGRSpatialReference* system) {
-  if (system == nullptr || system->IsEmpty()) return {};
+void ReleaseSpatialReference::operator()(void* system) const { OSRRelease(system); }
+
+Crs read_crs(OGRSpatialReferenceH system) {
+  const char* name = system != nullptr ? OSRGetName(system) : nullptr;
+  if (name == nullptr) return {};
   Crs crs;
+  crs.name = name;
   char* wkt = nullptr;
   constexpr std::array<const char*, 2> options{"FORMAT=WKT2_2019", nullptr};
-  if (system->exportToWkt(&wkt, options.data()) == OGRERR_NONE) crs.wkt = wkt;
+  if (OSRExportToWktEx(system, &wkt, options.data()) == OGRERR_NONE) crs.wkt = wkt;
   CPLFree(wkt);
-  if (const char* name = system->GetName()) crs.name = name;
-  crs.epoch = system->GetCoordinateEpoch();
-  if (system->IsGeographic() != 0) {
-    crs.ellipsoid = {system->GetSemiMajor(), 1 - system->GetSemiMinor() / system->GetSemiMajor()};
-    crs.unit = system->GetAngularUnits();
+  crs.epoch = OSRGetCoordinateEpoch(system);
+  if (OSRIsGeographic(system) != 0) {
+    const double semi_major = OSRGetSemiMajor(system, nullptr);
+    crs.ellipsoid = {semi_major, 1 - OSRGetSemiMinor(system, nullptr) / semi_major};
+    crs.unit = OSRGetAngularUnits(system, nullptr);
   } else {
-    crs.unit = system->GetLinearUnits();
-    if (system->IsProjected() != 0) read_axes(*system, crs);
+    crs.unit = OSRGetLinearUnits(system, nullptr);
+    if (OSRIsProjected(system) != 0) read_axes(system, crs);
   }
-  if (system->IsVertical() != 0) crs.vertical_unit_metres = system->GetTargetLinearUnits("VERT_CS");
+  if (OSRIsVertical(system) != 0)
+    crs.vertical_unit_metres = OSRGetTargetLinearUnits(system, "VERT_CS", nullptr);
   return crs;
 }
 
-OGRSpatialReference to_gdal(const Crs& crs) {
-  OGRSpatialReference system;
-  if (!crs.wkt.empty()) system.importFromWkt(crs.wkt.c_str());
-  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  system.SetCoordinateEpoch(crs.epoch);
+SpatialReference to_gdal(const Crs& crs) {
+  SpatialReference system(OSRNewSpatialReference(nullptr));
+  std::string wkt = crs.wkt;
+  if (char* rest = wkt.data(); !wkt.empty()) OSRImportFromWkt(system.get(), &rest);
+  OSRSetAxisMappingStrategy(system.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  OSRSetCoordinateEpoch(system.get(), crs.epoch);
   return system;
+}
+
+SpatialReference geographic_base_of(const SpatialReference& system) {
+  SpatialReference base = to_gdal({});
+  if (OSRCopyGeogCSFrom(base.get(), system.get()) != OGRERR_NONE) return nullptr;
+  OSRSetAxisMappingStrategy(base.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return base;
+}
+
+std::string name_in_node(const SpatialReference& system, const char* node) {
+  const char* name = OSRGetAttrValue(system.get(), node, 0);
+  return name != nullptr ? name : "";
 }
 
 Crs parse_crs(const std::string& text) {
@@ -96,33 +115,32 @@ Crs parse_crs(const std::string& text) {
 
   start_gdal();
   const GdalMessages messages;
-  OGRSpatialReference system;
-  if (system.SetFromUserInput(text.c_str(),
-                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) !=
-      OGRERR_NONE) {
+  const SpatialReference system(OSRNewSpatialReference(nullptr));
+  if (names_a_place(trimmed(text)) ||
+      OSRSetFromUserInput(system.get(), text.c_str()) != OGRERR_NONE) {
     fail(ErrorKind::usage, "'{}' is not a CRS: give WKT, a PROJ string or a code such as EPSG:4326",
          text);
   }
   constexpr std::size_t most_known = 32;
   if (known.size() == most_known) known.clear();
-  return known[text] = read_crs(&system);
+  return known[text] = read_crs(system.get());
 }
 
 bool is_same_crs(const Crs& a, const Crs& b) {
   if (a.wkt == b.wkt) return true;
   const GdalMessages ignored;
-  OGRSpatialReference first = to_gdal(a);
-  OGRSpatialReference second = to_gdal(b);
-  for (OGRSpatialReference* system : {&first, &second}) {
-    system->StripVertical();
-    if (system->GetAxesCount() == 3) system->DemoteTo2D(nullptr);
+  const SpatialReference first = to_gdal(a);
+  const SpatialReference second = to_gdal(b);
+  for (OGRSpatialReferenceH system : {first.get(), second.get()}) {
+    OSRStripVertical(system);
+    if (OSRGetAxesCount(system) == 3) OSRDemoteTo2D(system, nullptr);
   }
   constexpr std::array<const char*, 2> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
-  if (first.IsSame(&second, options.data()) != 0) return true;
+  if (OSRIsSameEx(first.get(), second.get(), options.data()) != 0) return true;
   // Axis order is irrelevant to a raster, and some formats, such as .prj files, do not record it.
   const std::string projection = projection_of(first);
   return !projection.empty() && projection == projection_of(second) &&
-         (first.IsSameGeogCS(&second) != 0 || has_nameless_datum(first) ||
+         (OSRIsSameGeogCS(first.get(), second.get()) != 0 || has_nameless_datum(first) ||
           has_nameless_datum(second));
 }
 
@@ -130,9 +148,10 @@ std::string contrast(const Crs& a, const Crs& b) {
   if (a.name != b.name) return fmt::format("'{}' and '{}'", a.name, b.name);
   const GdalMessages ignored;
   const auto definition = [](const Crs& crs) {
-    const OGRSpatialReference system = to_gdal(crs);
+    const SpatialReference system = to_gdal(crs);
     const std::string projection = projection_of(system);
-    return projection.empty() ? crs.wkt : fmt::format("{} on {}", projection, datum_of(system));
+    return projection.empty() ? crs.wkt
+                              : fmt::format("{} on {}", projection, name_in_node(system, "DATUM"));
   };
   return fmt::format("'{}' and '{}'", definition(a), definition(b));
 }

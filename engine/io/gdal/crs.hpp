@@ -1,17 +1,28 @@
 // Converts, parses and compares coordinate reference systems.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "raster/grid.hpp"
 
-class OGRSpatialReference;
-
 namespace rasterproc {
 
-/// A null `system` gives the empty CRS.
-Crs read_crs(const OGRSpatialReference* system);
-OGRSpatialReference to_gdal(const Crs& crs);
+struct ReleaseSpatialReference {
+  void operator()(void* system) const;
+};
+/// Owns an OGRSpatialReferenceH, in which x comes before y.
+using SpatialReference = std::unique_ptr<void, ReleaseSpatialReference>;
+
+/// Reads an OGRSpatialReferenceH. A null one gives the empty CRS.
+Crs read_crs(void* system);
+SpatialReference to_gdal(const Crs& crs);
+
+/// The geographic CRS that a CRS is based on. Null if it has none.
+SpatialReference geographic_base_of(const SpatialReference& system);
+
+/// The name in a node of the CRS's WKT, such as "DATUM". Empty if there is no such node.
+std::string name_in_node(const SpatialReference& system, const char* node);
 
 /// Parses WKT, a PROJ string or an authority code. Throws a usage error for any other text.
 Crs parse_crs(const std::string& text);

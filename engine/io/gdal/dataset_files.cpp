@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/mosaic.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -15,19 +16,19 @@ namespace fs = std::filesystem;
 
 /// Whether `inner` is `outer` or lies below it, once links are followed.
 bool lies_in(const Location& inner, const Location& outer) {
-  std::error_code unknown;
-  for (Location at = fs::canonical(inner, unknown); at != at.parent_path(); at = at.parent_path()) {
+  if (!os::file_id(inner)) return false;
+  for (Location at = inner.resolved(); at != at.parent_path(); at = at.parent_path()) {
     if (is_same_file(at, outer)) return true;
   }
   return false;
 }
 
-constexpr std::string_view separators = ":,\"{}?/";
+constexpr std::string_view separators = ":,\"{}?/\\";
 
 /// Whether a path may follow `before` in a dataset's name: after a separator or a /vsi prefix.
 bool may_start_a_path(std::string_view before) {
   if (before.empty() || separators.find(before.back()) == std::string_view::npos) return false;
-  if (before.back() != '/') return true;
+  if (before.back() != '/') return before.back() != '\\';
   before.remove_suffix(1);
   return before.substr(before.rfind('/') + 1).starts_with("vsi");
 }
@@ -47,8 +48,8 @@ void add_stamps(const Location& path, bool reads_overviews, DatasetFiles::AuxSum
     if (!stamp.empty() && !is_unread) stamps.insert(file.resolved().text() + " " + stamp);
   };
   if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, unreadable)) {
-      if (entry.is_regular_file()) add(entry);
+    for (const Location& entry : os::entries_below(path)) {
+      if (fs::is_regular_file(entry, unreadable)) add(entry);
     }
     return;
   }
@@ -78,8 +79,8 @@ std::vector<Location> files_in_name(const std::string& name, const Location& fol
 }
 
 bool is_same_file(const Location& a, const Location& b) {
-  std::error_code not_a_file;
-  return fs::equivalent(a, b, not_a_file);
+  const std::optional<os::FileId> id = os::file_id(a);
+  return id && id == os::file_id(b);
 }
 
 /// Lists the files of the raster `name`, which starts from `folder` if it is relative.

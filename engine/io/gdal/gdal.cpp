@@ -78,7 +78,7 @@ Size size_of_dataset(GDALDatasetH dataset) {
 }
 
 std::vector<std::string> files_listed_by(GDALDatasetH dataset) {
-  return to_strings(CPLStringList(GDALGetFileList(dataset)).List());
+  return StringList(GDALGetFileList(dataset)).strings();
 }
 
 std::string format_of(GDALDatasetH dataset) {
@@ -119,30 +119,28 @@ std::span<const std::byte> MemoryFile::bytes() const {
 }
 
 Dataset create_tiff(const std::string& path, Size size, std::size_t bands, PixelType type,
-                    CPLStringList options) {
-  options.SetNameValue("BIGTIFF", "YES");
-  options.SetNameValue("ENDIANNESS", "NATIVE");
-  options.SetNameValue("NUM_THREADS", "1");
+                    StringList options) {
+  options.set("BIGTIFF", "YES");
+  options.set("ENDIANNESS", "NATIVE");
+  options.set("NUM_THREADS", "1");
   if (type == PixelType::int8 && gdal_type(type) == GDT_Byte)
-    options.SetNameValue("PIXELTYPE", "SIGNEDBYTE");
+    options.set("PIXELTYPE", "SIGNEDBYTE");
   return Dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
                             static_cast<int>(size.width), static_cast<int>(size.height),
-                            static_cast<int>(bands), gdal_type(type), options.List()));
+                            static_cast<int>(bands), gdal_type(type), options.get()));
 }
 
-CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag) {
-  CPLStringList list;
+StringList option_list(const std::vector<std::string>& options, std::string_view flag) {
+  StringList list;
   for (const std::string& option : options) {
     const std::size_t equals = option.find('=');
     if (equals == 0 || equals == std::string::npos) {
       fail(ErrorKind::usage, "{} takes KEY=VALUE, not '{}'", flag, option);
     }
-    list.SetNameValue(option.substr(0, equals).c_str(), option.substr(equals + 1).c_str());
+    list.set(option.substr(0, equals).c_str(), option.substr(equals + 1));
   }
   return list;
 }
-
-std::vector<std::string> to_strings(CSLConstList list) { return {list, list + CSLCount(list)}; }
 
 std::string xml_text(const CPLXMLNode* tree) {
   const std::unique_ptr<char, decltype(&VSIFree)> text(CPLSerializeXMLTree(tree), VSIFree);

@@ -1,10 +1,10 @@
-// RAII wrappers and helpers for GDAL's C API. Only io/ may include this header.
+// RAII wrappers and helpers for GDAL's C API. Only io/ may include this header. The engine calls
+// none of GDAL's C++, so a GDAL from any compiler serves.
 #pragma once
 
 #include <cpl_conv.h>
 #include <cpl_error.h>
 #include <cpl_minixml.h>
-#include <cpl_string.h>
 #include <gdal.h>
 
 #include <memory>
@@ -16,6 +16,8 @@
 #include "core/fail.hpp"
 #include "core/job_context.hpp"
 #include "core/location.hpp"
+#include "io/gdal/setting.hpp"
+#include "io/gdal/string_list.hpp"
 #include "raster/raster.hpp"
 
 namespace rasterproc {
@@ -58,37 +60,35 @@ class GdalMessages {
 /// Sets the GDAL options that reading needs, on this thread and while it lives.
 struct SettingsWithoutRetries {
   // The engine has its own threads, and GDAL's can corrupt data or deadlock from 3.6.0 to 3.7.2.
-  CPLConfigOptionSetter threads{"GDAL_NUM_THREADS", "1", false};
+  GdalSetting threads{"GDAL_NUM_THREADS", "1"};
   // Handles of a mosaic that different threads use must not share their parts.
-  CPLConfigOptionSetter parts{"VRT_SHARED_SOURCE", "0", false};
+  GdalSetting parts{"VRT_SHARED_SOURCE", "0"};
   // Without this option, GDAL silently reads the lost part of a truncated JPEG as grey.
-  CPLConfigOptionSetter jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES", true};
+  GdalDefault jpeg{"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES"};
   // GDAL would leave a .properties file beside a gzipped input.
-  CPLConfigOptionSetter gzip{"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", true};
+  GdalDefault gzip{"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"};
   // GDAL would wait for a stalled server without end. A user's own timeout serves instead.
-  CPLConfigOptionSetter connecting{"GDAL_HTTP_CONNECTTIMEOUT", "15", true};
-  CPLConfigOptionSetter stalled{
-      "GDAL_HTTP_LOW_SPEED_TIME",
-      CPLGetConfigOption("GDAL_HTTP_TIMEOUT", nullptr) != nullptr ? nullptr : "15", true};
-  CPLConfigOptionSetter least_speed{"GDAL_HTTP_LOW_SPEED_LIMIT", "1", true};
+  GdalDefault connecting{"GDAL_HTTP_CONNECTTIMEOUT", "15"};
+  GdalDefault stalled{"GDAL_HTTP_LOW_SPEED_TIME",
+                      CPLGetConfigOption("GDAL_HTTP_TIMEOUT", nullptr) != nullptr ? nullptr : "15"};
+  GdalDefault least_speed{"GDAL_HTTP_LOW_SPEED_LIMIT", "1"};
 };
 
 /// The same, with retries for the requests that RemoteFiles does not see, such as those of a
 /// caller's dataset. One that is made meanwhile would take them for the user's, and leave retrying
 /// to GDAL.
 struct ReadSettings : SettingsWithoutRetries {
-  CPLConfigOptionSetter retries{"GDAL_HTTP_MAX_RETRY", "5", true};
-  CPLConfigOptionSetter pause{"GDAL_HTTP_RETRY_DELAY", "1", true};
+  GdalDefault retries{"GDAL_HTTP_MAX_RETRY", "5"};
+  GdalDefault pause{"GDAL_HTTP_RETRY_DELAY", "1"};
 };
 
 /// While it lives, GDAL looks for each side-car by name on this thread, if `is_wanted`. Listing a
 /// folder once for each of its files would take quadratic time.
 struct NoListing {
-  explicit NoListing(bool is_wanted = true) {
-    if (is_wanted) setter.emplace("GDAL_DISABLE_READDIR_ON_OPEN", "YES", true);
-  }
+  explicit NoListing(bool is_wanted = true)
+      : setting("GDAL_DISABLE_READDIR_ON_OPEN", is_wanted ? "YES" : nullptr) {}
 
-  std::optional<CPLConfigOptionSetter> setter;
+  GdalDefault setting;
 };
 
 /// Ignores errors. To learn whether a written file is whole, call GDALClose under a GdalMessages.
@@ -137,11 +137,10 @@ class MemoryFile {
 
 /// Creates a BigTIFF in native byte order, as read_directories expects. Null if GDAL refuses.
 Dataset create_tiff(const std::string& path, Size size, std::size_t bands, PixelType type,
-                    CPLStringList options);
+                    StringList options);
 
 /// Parses "KEY=VALUE" options. Throws a usage error that names `flag` if one is malformed.
-CPLStringList option_list(const std::vector<std::string>& options, std::string_view flag);
-std::vector<std::string> to_strings(CSLConstList list);
+StringList option_list(const std::vector<std::string>& options, std::string_view flag);
 
 /// The text of an XML tree, which is empty for a null one.
 std::string xml_text(const CPLXMLNode* tree);

@@ -1,7 +1,7 @@
 #include "io/gdal/georeference.hpp"
 
 #include <gdal_vrt.h>
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <numbers>
 
@@ -92,8 +92,8 @@ Grid read_grid(GDALDatasetH dataset) {
                                      point.dfGCPLine, point.dfGCPX, point.dfGCPY, point.dfGCPZ});
     }
   }
-  grid.crs = read_crs(OGRSpatialReference::FromHandle(
-      grid.control_points.empty() ? GDALGetSpatialRef(dataset) : GDALGetGCPSpatialRef(dataset)));
+  grid.crs = read_crs(grid.control_points.empty() ? GDALGetSpatialRef(dataset)
+                                                  : GDALGetGCPSpatialRef(dataset));
 
   grid.has_geolocation = CSLCount(GDALGetMetadata(dataset, "GEOLOCATION")) > 0;
   if (grid.crs.wkt.empty()) read_axis_units(dataset, grid);
@@ -115,13 +115,13 @@ void write_grid(GDALDatasetH dataset, const Grid& grid) {
     GDALSetMetadataItem(dataset, item.substr(0, equals).c_str(), item.substr(equals + 1).c_str(),
                         nullptr);
   }
-  if (!grid.rpc.empty()) GDALSetMetadata(dataset, option_list(grid.rpc, "RPC").List(), "RPC");
+  if (!grid.rpc.empty()) GDALSetMetadata(dataset, option_list(grid.rpc, "RPC").get(), "RPC");
   if (std::optional<GeoTransform> transform = grid.transform) {
     GDALSetGeoTransform(dataset, transform->data());
   }
 
-  OGRSpatialReference system = to_gdal(grid.crs);
-  OGRSpatialReferenceH crs = system.IsEmpty() ? nullptr : OGRSpatialReference::ToHandle(&system);
+  const SpatialReference system = to_gdal(grid.crs);
+  OGRSpatialReferenceH crs = grid.crs.wkt.empty() ? nullptr : system.get();
   if (grid.control_points.empty()) {
     if (crs != nullptr) GDALSetSpatialRef(dataset, crs);
     return;

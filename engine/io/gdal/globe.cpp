@@ -1,16 +1,16 @@
 #include "io/gdal/globe.hpp"
 
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <numbers>
 
 #include "io/gdal/crs.hpp"
 #include "io/gdal/gdal.hpp"
+#include "io/gdal/projection.hpp"
 
 namespace rasterproc {
 namespace {
@@ -23,18 +23,18 @@ using Vector2 = std::array<double, 2>;
 class Unprojection {
  public:
   explicit Unprojection(const Crs& crs) {
-    const OGRSpatialReference projected = to_gdal(crs);
-    OGRSpatialReference geographic;
-    is_geographic_ = projected.IsGeographic() != 0 && projected.IsDerivedGeographic() == 0;
-    if ((projected.IsProjected() == 0 && !is_geographic_) ||
-        geographic.CopyGeogCSFrom(&projected) != OGRERR_NONE)
-      return;
-    geographic.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-    if (!is_geographic_) inverse_.reset(OGRCreateCoordinateTransformation(&projected, &geographic));
-    prime_meridian_ = geographic.GetPrimeMeridian() * full_turn / 360;
-    radians_per_unit_ = geographic.GetAngularUnits();
-    semi_major_metres_ = geographic.GetSemiMajor();
-    squared_eccentricity_ = geographic.GetSquaredEccentricity();
+    const SpatialReference map = to_gdal(crs);
+    is_geographic_ = OSRIsGeographic(map.get()) != 0 && OSRIsDerivedGeographic(map.get()) == 0;
+    if (OSRIsProjected(map.get()) == 0 && !is_geographic_) return;
+    const SpatialReference globe = geographic_base_of(map);
+    if (!globe) return;
+    if (!is_geographic_) inverse_.reset(OCTNewCoordinateTransformation(map.get(), globe.get()));
+    prime_meridian_ = OSRGetPrimeMeridian(globe.get(), nullptr) * full_turn / 360;
+    radians_per_unit_ = OSRGetAngularUnits(globe.get(), nullptr);
+    semi_major_metres_ = OSRGetSemiMajor(globe.get(), nullptr);
+    // A sphere has 0 for the inverse of its flattening.
+    if (const double inverse = OSRGetInvFlattening(globe.get(), nullptr); inverse != 0)
+      squared_eccentricity_ = 2 / inverse - 1 / (inverse * inverse);
   }
 
   /// Calls `action` with the CRS's cached Unprojection: making one takes longer than a small job.
@@ -57,7 +57,8 @@ class Unprojection {
 
   /// The longitude and latitude of a point, in radians. NaN if it is off the globe.
   Vector2 operator()(Vector2 point) const {
-    if (!is_geographic_ && (!inverse_ || inverse_->Transform(1, point.data(), &point[1]) == 0))
+    if (!is_geographic_ &&
+        (!inverse_ || OCTTransform(inverse_.get(), 1, point.data(), &point[1], nullptr) == 0))
       return {NAN, NAN};
     return {prime_meridian_ + point[0] * radians_per_unit_, point[1] * radians_per_unit_};
   }
@@ -82,7 +83,7 @@ class Unprojection {
     return {normal * std::cos(latitude), normal * (1 - squared_eccentricity_) * sine};
   }
 
-  std::unique_ptr<OGRCoordinateTransformation> inverse_;
+  Transformation inverse_;
   bool is_geographic_ = false;
   double prime_meridian_ = 0;
   double radians_per_unit_ = 1;

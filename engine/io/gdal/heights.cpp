@@ -1,6 +1,6 @@
 #include "io/gdal/heights.hpp"
 
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <cmath>
 
@@ -12,17 +12,19 @@
 namespace rasterproc {
 namespace {
 
-std::string vertical_datum_of(const OGRSpatialReference& system, const Crs& crs) {
-  const auto name_of_node = [](const OGRSpatialReference& in, const char* node) {
-    const char* name = in.GetAttrValue(node);
-    return std::string(name != nullptr ? name : "");
-  };
-  if (system.IsVertical() == 0) {
-    OGRSpatialReference flat = system;
-    flat.DemoteTo2D(nullptr);
-    return "the ellipsoid of " + name_of_node(flat, "DATUM");
+/// GDAL's C API does not tell the unit of an ellipsoidal height.
+double metres_on_third_axis(const Crs& crs) {
+  const std::size_t unit = crs.wkt.find("LENGTHUNIT[", crs.wkt.find("ORDER[3]"));
+  return unit == std::string::npos ? 1 : CPLAtof(&crs.wkt.at(crs.wkt.find("\",", unit) + 2));
+}
+
+std::string vertical_datum_of(const SpatialReference& system, const Crs& crs) {
+  if (OSRIsVertical(system.get()) == 0) {
+    const SpatialReference flat = to_gdal(crs);
+    OSRDemoteTo2D(flat.get(), nullptr);
+    return "the ellipsoid of " + name_in_node(flat, "DATUM");
   }
-  std::string name = name_of_node(system, "VERT_DATUM");
+  std::string name = name_in_node(system, "VERT_DATUM");
   if (!name.empty() && lower_case(name) != "unknown") return name;
   // A nameless datum may still be defined, by the file of a geoid.
   const std::size_t file = crs.wkt.rfind("PARAMETERFILE[\"Geoid");
@@ -34,14 +36,16 @@ std::string vertical_datum_of(const OGRSpatialReference& system, const Crs& crs)
 std::optional<HeightSystem> height_system_of(const Crs& crs) {
   if (crs.wkt.empty()) return std::nullopt;
   const GdalMessages ignored;
-  const OGRSpatialReference system = to_gdal(crs);
-  if (system.GetAxesCount() != 3 || system.IsGeocentric() != 0) return std::nullopt;
+  const SpatialReference system = to_gdal(crs);
+  if (OSRGetAxesCount(system.get()) != 3 || OSRIsGeocentric(system.get()) != 0) return std::nullopt;
   OGRAxisOrientation orientation = OAO_Up;
-  double metres = 0;
-  system.GetAxis(nullptr, 2, &orientation, &metres);
-  const char* unit = "";
-  if (system.IsVertical() != 0) metres = system.GetTargetLinearUnits("VERT_CS", &unit);
-  HeightSystem heights{"", unit, metres > 0 ? metres : 1, orientation == OAO_Down};
+  OSRGetAxis(system.get(), nullptr, 2, &orientation);
+  char* unit = nullptr;
+  const double metres = OSRIsVertical(system.get()) != 0
+                            ? OSRGetTargetLinearUnits(system.get(), "VERT_CS", &unit)
+                            : metres_on_third_axis(crs);
+  HeightSystem heights{"", unit != nullptr ? unit : "", metres > 0 ? metres : 1,
+                       orientation == OAO_Down};
   heights.datum = vertical_datum_of(system, crs);
   for (const char* known : {"metre", "foot", "US survey foot"}) {
     const double exact = metres_per_unit(known).value();
@@ -55,15 +59,13 @@ std::optional<HeightSystem> height_system_of(const Crs& crs) {
 DatumShift::DatumShift(const Crs& from, const Crs& to, std::string name)
     : from_(from), to_(to), name_(std::move(name)) {
   const GdalMessages ignored;
-  const OGRSpatialReference source = to_gdal(from);
-  const OGRSpatialReference target = to_gdal(to);
-  OGRCoordinateTransformationOptions options;
-  options.SetBallparkAllowed(false);
-  backward_.reset(OGRCreateCoordinateTransformation(&target, &source, options));
+  OGRCoordinateTransformationOptionsH options = OCTNewCoordinateTransformationOptions();
+  OCTCoordinateTransformationOptionsSetBallparkAllowed(options, FALSE);
+  backward_.reset(
+      OCTNewCoordinateTransformationEx(to_gdal(to).get(), to_gdal(from).get(), options));
+  OCTDestroyCoordinateTransformationOptions(options);
   if (!backward_) refuse("");
 }
-
-DatumShift::~DatumShift() = default;
 
 std::vector<double> DatumShift::zero_levels(std::span<const Position> places) const {
   std::vector<double> x;
@@ -75,9 +77,8 @@ std::vector<double> DatumShift::zero_levels(std::span<const Position> places) co
   std::vector<double> z(places.size());
   std::vector<int> is_known(places.size());
   const GdalMessages ignored;
-  // The count is an int before GDAL 3.9, and a size_t since.
-  backward_->Transform(static_cast<std::uint16_t>(places.size()), x.data(), y.data(), z.data(),
-                       is_known.data());
+  OCTTransformEx(backward_.get(), static_cast<int>(places.size()), x.data(), y.data(), z.data(),
+                 is_known.data());
   for (std::size_t i = 0; i < z.size(); ++i) {
     if (is_known[i] == 0 || !std::isfinite(z[i])) z[i] = NAN;
   }

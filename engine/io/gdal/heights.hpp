@@ -1,16 +1,14 @@
 // What the heights of a CRS are measured from and in, and how to take them to another.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/gdal/projection.hpp"
 #include "raster/grid.hpp"
-
-class OGRCoordinateTransformation;
 
 namespace rasterproc {
 
@@ -32,11 +30,8 @@ class DatumShift {
   /// Throws if PROJ could only guess it, as without the grid of a geoid. Messages call the raster
   /// that is in `from` by its `name`.
   DatumShift(const Crs& from, const Crs& to, std::string name);
-  DatumShift(const DatumShift&) = delete;
-  DatumShift& operator=(const DatumShift&) = delete;
-  ~DatumShift();
 
-  /// For up to 65,535 places on the map of `to`, the height in `from` that is 0 in `to`. NaN where
+  /// For places on the map of `to`, the height in `from` that is 0 in `to`. NaN where
   /// it is not known.
   [[nodiscard]] std::vector<double> zero_levels(std::span<const Position> places) const;
 
@@ -49,7 +44,7 @@ class DatumShift {
   Crs from_;
   Crs to_;
   std::string name_;
-  std::unique_ptr<OGRCoordinateTransformation> backward_;
+  Transformation backward_;
 };
 
 }  // namespace rasterproc

@@ -1,6 +1,6 @@
 #include "io/gdal/projection.hpp"
 
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include "core/fail.hpp"
 #include "io/gdal/crs.hpp"
@@ -8,12 +8,11 @@
 
 namespace rasterproc {
 
-std::unique_ptr<OGRCoordinateTransformation> transformation(const Crs& from, const Crs& to) {
+void DestroyTransformation::operator()(void* way) const { OCTDestroyCoordinateTransformation(way); }
+
+Transformation transformation(const Crs& from, const Crs& to) {
   if (crs_agree(from, to)) return nullptr;
-  const OGRSpatialReference source = to_gdal(from);
-  const OGRSpatialReference target = to_gdal(to);
-  std::unique_ptr<OGRCoordinateTransformation> result(
-      OGRCreateCoordinateTransformation(&source, &target));
+  Transformation result(OCTNewCoordinateTransformation(to_gdal(from).get(), to_gdal(to).get()));
   if (!result) fail(ErrorKind::usage, "there is no transformation between {}", contrast(from, to));
   return result;
 }
@@ -28,8 +27,8 @@ BoundingBox box_in(const Crs& to, const BoundingBox& box, const Crs& from) {
   BoundingBox result = box;
   constexpr int points_per_edge = 101;
   if (way &&
-      way->TransformBounds(box.x_min, box.y_min, box.x_max, box.y_max, &result.x_min, &result.y_min,
-                           &result.x_max, &result.y_max, points_per_edge) == 0)
+      OCTTransformBounds(way.get(), box.x_min, box.y_min, box.x_max, box.y_max, &result.x_min,
+                         &result.y_min, &result.x_max, &result.y_max, points_per_edge) == 0)
     fail(ErrorKind::usage,
          "`--bbox` has no place in the job's CRS, '{}'; give x before y, as longitude before "
          "latitude",

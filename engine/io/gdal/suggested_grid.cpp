@@ -1,7 +1,7 @@
 #include "io/gdal/suggested_grid.hpp"
 
 #include <gdal_alg.h>
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <cmath>
@@ -154,9 +154,9 @@ std::optional<MapBounds> covered_bounds(const PlacedNet& net, const GridTransfor
   const std::vector<Position> places = places_up_to_breaks(net, transformer);
   MapBounds bounds = bounds_of_places(places);
   if (bounds.side(0) < 0) return std::nullopt;
-  const OGRSpatialReference system = to_gdal(crs);
-  const Position origin{system.GetProjParm(SRS_PP_FALSE_EASTING),
-                        system.GetProjParm(SRS_PP_FALSE_NORTHING)};
+  const SpatialReference system = to_gdal(crs);
+  const Position origin{OSRGetProjParm(system.get(), SRS_PP_FALSE_EASTING, 0, nullptr),
+                        OSRGetProjParm(system.get(), SRS_PP_FALSE_NORTHING, 0, nullptr)};
   const std::optional<double> turn = turn_along_x(crs);
   if (turn) wrap_bounds(places, *turn, origin[0], bounds);
   if (turn && crs.ellipsoid) {
@@ -169,7 +169,8 @@ std::optional<MapBounds> covered_bounds(const PlacedNet& net, const GridTransfor
     if (is_inside(poles[0])) bounds.low[1] = -*turn / 4;
     if (is_inside(poles[1])) bounds.high[1] = *turn / 4;
   } else {
-    const double half = turn.value_or(2 * std::numbers::pi * system.GetSemiMajor() / crs.unit) / 2;
+    const double half =
+        turn.value_or(2 * std::numbers::pi * OSRGetSemiMajor(system.get(), nullptr) / crs.unit) / 2;
     if (!turn) limit_bounds(0, origin[0], half, bounds);
     limit_bounds(1, origin[1], half, bounds);
   }

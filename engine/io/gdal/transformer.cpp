@@ -1,7 +1,7 @@
 #include "io/gdal/transformer.hpp"
 
 #include <gdal_alg.h>
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,23 +15,21 @@ namespace rasterproc {
 std::optional<double> turn_along_x(const Crs& crs) {
   if (crs.ellipsoid) return 2 * std::numbers::pi / crs.unit;
   const GdalMessages ignored;
-  const OGRSpatialReference map = to_gdal(crs);
-  if (map.IsProjected() == 0) return std::nullopt;
-  OGRSpatialReference globe;
-  globe.CopyGeogCSFrom(&map);
-  globe.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  const std::unique_ptr<OGRCoordinateTransformation> projection(
-      OGRCreateCoordinateTransformation(&globe, &map));
+  const SpatialReference map = to_gdal(crs);
+  const SpatialReference globe = OSRIsProjected(map.get()) != 0 ? geographic_base_of(map) : nullptr;
+  if (!globe) return std::nullopt;
+  const Transformation projection(OCTNewCoordinateTransformation(globe.get(), map.get()));
   // A short step east at two latitudes, between meridians at which no map is cut.
   constexpr double step = 0.5;
   std::array x{10.25, 10.25 + step, 10.25, 10.25 + step};
   std::array y{0.0, 0.0, 50.0, 50.0};
-  if (!projection || projection->Transform(4, x.data(), y.data()) == 0) return std::nullopt;
+  if (!projection || OCTTransform(projection.get(), 4, x.data(), y.data(), nullptr) == 0)
+    return std::nullopt;
   const double length = std::abs(x[1] - x[0]);
   const double bend =
       std::abs(x[2] - x[0]) + std::abs(x[3] - x[1]) + std::abs(y[1] - y[0]) + std::abs(y[3] - y[2]);
   if (!(bend < 1e-9 * length)) return std::nullopt;
-  return length / step * 2 * std::numbers::pi / globe.GetAngularUnits();
+  return length / step * 2 * std::numbers::pi / OSRGetAngularUnits(globe.get(), nullptr);
 }
 
 bool is_reprojected(const Grid& source, const Grid& target) {
@@ -54,10 +52,9 @@ GridTransformer::GridTransformer(const Grid& source, const Grid& target, const s
 GridTransformer::GridTransformer(const Grid& source, const Crs& target, const std::string& name)
     : handle_(nullptr, GDALDestroyTransformer) {
   const GdalMessages messages;
-  CPLStringList options;
-  if (!target.wkt.empty()) options.SetNameValue("DST_SRS", target.wkt.c_str());
-  handle_.reset(
-      GDALCreateGenImgProjTransformer2(dataset_on(source).get(), nullptr, options.List()));
+  StringList options;
+  if (!target.wkt.empty()) options.set("DST_SRS", target.wkt);
+  handle_.reset(GDALCreateGenImgProjTransformer2(dataset_on(source).get(), nullptr, options.get()));
   if (!handle_) messages.check(false, ErrorKind::input, "reproject", name);
 }
 

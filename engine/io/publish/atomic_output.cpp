@@ -8,6 +8,7 @@
 #include "io/publish/journal.hpp"
 #include "io/publish/object_storage.hpp"
 #include "io/publish/sidecars.hpp"
+#include "os/folders.hpp"
 #include "os/system.hpp"
 #include "rasterproc/job.hpp"
 
@@ -28,16 +29,8 @@ bool is_zarr_store(const Location& path) {
           fs::exists(path / "zarr.json", absent));
 }
 
-std::error_code shut_out_others(const Location& path) {
-  std::error_code error;
-  fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
-                  error);
-  return error;
-}
-
 std::error_code sync_all(const Location& path) {
-  std::error_code not_a_folder;
-  for (const Location inside : fs::recursive_directory_iterator(path, not_a_folder)) {
+  for (const Location& inside : os::entries_below(path)) {
     if (const std::error_code error = os::sync(inside)) return error;
   }
   return os::sync(path);
@@ -46,12 +39,12 @@ std::error_code sync_all(const Location& path) {
 }  // namespace
 
 std::filesystem::path unfinished_folder(const std::filesystem::path& output) {
-  return partial_folder(output, {});
+  return partial_folder(output, {}).path();
 }
 
 std::filesystem::path unfinished_folder(const std::filesystem::path& output,
                                         const std::filesystem::path& temp_dir) {
-  return partial_folder(output, temp_dir);
+  return partial_folder(output, temp_dir).path();
 }
 
 Location partial_folder(const Location& output, const Location& temp_dir) {
@@ -91,7 +84,7 @@ Location AtomicOutput::checked_folder(const Location& temp_dir) const {
   }
   std::ignore = check_replaceable(output_);
   if (is_object_) check_bucket_exists(output_);
-  for (const Location left_over : fs::recursive_directory_iterator(folder, error)) {
+  for (const Location& left_over : os::entries_below(folder)) {
     if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
          left_over, output_);
@@ -103,22 +96,20 @@ Location AtomicOutput::fresh_folder() const {
   static std::atomic<std::uint64_t> count = 0;
   Location folder = scratch("copies") / std::to_string(++count);
   std::error_code error;
-  fs::remove_all(folder.parent_path(), error);
+  os::remove_all(folder.parent_path());
   fs::create_directories(folder, error);
   folder_.check(error);
   return folder;
 }
 
 void AtomicOutput::adopt(const Location& folder) const {
-  std::error_code error;
-  fs::remove_all(file().parent_path(), error);
-  fs::rename(folder, file().parent_path(), error);
-  folder_.check(error);
+  os::remove_all(file().parent_path());
+  folder_.check(os::rename_over(folder, file().parent_path()));
 }
 
 void AtomicOutput::clear_files() const {
   std::error_code error;
-  fs::remove_all(file().parent_path(), error);
+  folder_.check(os::remove_all(file().parent_path()));
   fs::create_directory(file().parent_path(), error);
   folder_.check(error);
 }
@@ -131,7 +122,7 @@ void AtomicOutput::clear() {
 
 void AtomicOutput::make_private() {
   is_private_ = true;
-  folder_.check(shut_out_others(folder_.path()));  // so that nobody opens a file meanwhile
+  folder_.check(os::shut_out_others(folder_.path()));  // so that nobody opens a file meanwhile
 }
 
 void AtomicOutput::write_text(std::string_view text) {
@@ -150,17 +141,15 @@ Location AtomicOutput::target(const Location& made) const {
 }
 
 void AtomicOutput::check_files_like(const Location& folder) const {
-  std::error_code error;
-  for (const Location made : fs::directory_iterator(folder, error))
-    std::ignore = check_publishable(made);
+  for (const Location& made : os::entries(folder)) std::ignore = check_publishable(made);
 }
 
 std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
   std::error_code error;
-  made_.assign(fs::directory_iterator(file().parent_path(), error), {});
+  made_ = os::entries(file().parent_path(), error);
   folder_.check(error);
   std::partition(made_.begin(), made_.end(),
-                 [this](const Location& path) { return path != file(); });
+                 [this](const Location& path) { return path.filename() != output_.filename(); });
 
   std::vector<Location> targets;
   for (const Location& path : made_) {
@@ -177,7 +166,8 @@ void AtomicOutput::upload_files(JobContext& context) {
   for (const Location& path : made_) upload(path, target(path), context);
   folder_.keep(false);
   for (const char* suffix : {".aux.xml", ".ovr", ".msk"}) {
-    const bool is_made = std::ranges::count(made_, file().with_suffix(suffix)) > 0;
+    const bool is_made =
+        std::ranges::count(made_, output_.filename() + suffix, &Location::filename) > 0;
     const Location old = output_.with_suffix(suffix);
     if (!is_made && !is_input_(old)) remove_object(old);
   }
@@ -197,7 +187,7 @@ void AtomicOutput::publish(JobContext& context) {
   // A side-car that is new is as private as the raster that it describes.
   for (const Location& path : made_) {
     os::copy_permissions(fs::exists(target(path), error) ? target(path) : output_, path);
-    if (is_private_) folder_.check(shut_out_others(path));
+    if (is_private_) folder_.check(os::shut_out_others(path));
   }
   for (const Location& path : made_) folder_.check(move_into_place(path));
   folder_.keep(false);
@@ -220,9 +210,7 @@ std::error_code AtomicOutput::move_into_place(const Location& made) const {
   if (is_same_prj(made, target(made))) return {};
   if (!replaces_ && !replaces_orphan(made)) return os::rename_new(made, target(made));
   if (is_zarr_store(target(made))) return os::exchange(made, target(made));
-  std::error_code error;
-  fs::rename(made, target(made), error);
-  return error;
+  return os::rename_over(made, target(made));
 }
 
 bool AtomicOutput::replaces_orphan(const Location& made) const {
@@ -260,9 +248,8 @@ bool AtomicOutput::check_replaceable(const Location& path) const {
          path);
   }
   if (!overwrite_) fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it", path);
-  if (os::is_held_by_sticky_folder(path)) {
-    fail(ErrorKind::output, "cannot write {}: in this folder only its owner may replace it", path);
-  }
+  if (const auto reason = is_object_ ? std::nullopt : os::why_not_replaceable(path))
+    fail(ErrorKind::output, "cannot write {}: {}", path, *reason);
   return true;
 }
 

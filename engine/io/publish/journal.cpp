@@ -10,6 +10,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc {
 namespace {
@@ -77,7 +78,7 @@ std::optional<Journal::Contents> Journal::read(std::istream& file) {
 }
 
 std::optional<Journal::Contents> Journal::read(const Location& path) {
-  std::ifstream file(path.path(), std::ios::binary);
+  std::ifstream file(os::native_path(path), std::ios::binary);
   return read(file);
 }
 

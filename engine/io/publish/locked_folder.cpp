@@ -1,6 +1,7 @@
 #include "io/publish/locked_folder.hpp"
 
 #include "core/fail.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 
@@ -11,7 +12,7 @@ LockedFolder::LockedFolder(Location path, std::string output)
   check(error);
   if (!lock_.emplace(path_).held())
     throw OutputInUse(fmt::format("another job is writing {}: it holds {}", output_, path_));
-  is_kept_ = !std::filesystem::is_empty(path_, error);
+  is_kept_ = !os::entries(path_).empty();
 }
 
 LockedFolder::~LockedFolder() {
@@ -19,10 +20,10 @@ LockedFolder::~LockedFolder() {
 }
 
 void LockedFolder::clear(std::string_view spared) const {
-  std::error_code error;
-  for (const Location left_over : std::filesystem::directory_iterator(path_, error)) {
-    if (left_over.filename() != spared) std::filesystem::remove_all(left_over, error);
-    check(error);
+  for (const Location& left_over : os::entries(path_)) {
+    // A hidden file is a lock or a temporary one, which goes by itself.
+    const std::string name = left_over.filename();
+    if (name != spared && !name.starts_with('.')) check(os::remove_all(left_over));
   }
 }
 

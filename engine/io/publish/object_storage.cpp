@@ -58,7 +58,7 @@ class StoredObject {
 // file is mapped, and after a failed request GDAL itself abandons the upload.
 void send_in_parts(const os::MappedFile& source, std::uint64_t part_mib, const Location& name) {
   std::span<const std::byte> rest = source.bytes();
-  const CPLConfigOptionSetter part_size("VSIS3_CHUNK_SIZE", std::to_string(part_mib).c_str(), true);
+  const GdalDefault part_size("VSIS3_CHUNK_SIZE", std::to_string(part_mib).c_str());
   const ReadSettings timeouts_and_retries;
   const GdalMessages messages;
   // Azure shows a blob of its other type while that grows.

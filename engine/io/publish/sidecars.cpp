@@ -12,6 +12,8 @@
 #include "io/gdal/dataset_files.hpp"
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
+#include "os/files.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -26,7 +28,7 @@ bool equal_ignoring_case(const Location& a, const Location& b) {
 /// The first bytes of a file. The default is enough for the whole of any header file.
 std::string start_of(const Location& file, std::size_t most_bytes = 1 << 16) {
   std::string text(most_bytes, '\0');
-  std::ifstream stream(file.path(), std::ios::binary);
+  std::ifstream stream(os::native_path(file), std::ios::binary);
   stream.read(text.data(), std::ssize(text));
   text.resize(static_cast<std::size_t>(stream.gcount()));
   return text;
@@ -41,7 +43,7 @@ bool have_same_contents(const Location& a, const Location& b) {
 std::vector<Location> files_with_stem_of(const Location& raster) {
   std::error_code error;
   std::vector<Location> files;
-  for (const Location file : fs::directory_iterator(fs::absolute(raster).parent_path(), error)) {
+  for (const Location& file : os::entries(raster.absolute().parent_path())) {
     if (equal_ignoring_case(file.stem(), raster.stem()) && fs::is_regular_file(file, error))
       files.push_back(raster.parent_path() / file.filename());
   }

@@ -151,7 +151,7 @@ class GdalSource final : public BlockSource {
   [[nodiscard]] Dataset open_dataset(const GdalMessages& messages) const {
     Dataset dataset(GDALOpenEx(vrt_text_.value_or(path_).c_str(),
                                GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr,
-                               option_list(open_options_, "`--oo`").List(), nullptr));
+                               option_list(open_options_, "`--oo`").get(), nullptr));
     // A driver may complain of some metadata, and still deliver the cells.
     if (!dataset) messages.check(false, ErrorKind::input, "open", path_);
     return dataset;

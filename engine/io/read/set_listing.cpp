@@ -50,6 +50,7 @@ std::optional<bool> is_folder(const Location& path) {
 }
 
 bool has_wildcard(const Location& name) {
+  if (name.is_stream()) return false;
   // In a URL, "?" begins the query and "[" an address.
   const std::string& text = name.text();
   return name.is_remote() ? text.substr(0, text.find('?')).find('*') != std::string::npos
@@ -61,8 +62,7 @@ Paths entries_of(const Location& folder, const std::string& pattern) {
   const Location name = folder.empty() ? "." : folder;
   const GdalMessages messages;
   const std::vector<std::string> entries =
-      name.is_remote() ? list_remote_folder(name)
-                       : to_strings(CPLStringList(VSIReadDir(name.c_str())).List());
+      name.is_remote() ? list_remote_folder(name) : StringList(VSIReadDir(name.c_str())).strings();
   messages.check(true, ErrorKind::input, "list", name.text());
   Paths paths;
   for (std::string entry : entries) {
@@ -89,7 +89,7 @@ Paths with_subfolders(Paths folders) {
 Paths matches_of(const Location& pattern) {
   Paths paths{""};
   bool must_exist = false;
-  for (const Location piece : pattern.path()) {
+  for (const Location& piece : pattern.pieces()) {
     if (piece == "**") {
       paths = with_subfolders(paths);
       must_exist = true;
@@ -118,12 +118,12 @@ Paths files_in_archive(const Location& archive) {
   const std::string name = lower_case(archive.text());
   if (name.ends_with(".gz") && !name.ends_with(".tar.gz")) return {"/vsigzip/" + archive.text()};
   const Location root = (name.ends_with(".zip") ? "/vsizip/" : "/vsitar/") + archive.text();
-  const CPLStringList entries(VSIReadDirRecursive(root.c_str()));
+  const std::vector entries = StringList(VSIReadDirRecursive(root.c_str())).strings();
   if (entries.empty())
     fail(ErrorKind::input,
          "cannot open the archive {}, which may hold tiles; fetch it again, or move it", archive);
   Paths files;
-  for (const std::string& entry : to_strings(entries.List())) {
+  for (const std::string& entry : entries) {
     const Location file = root / entry;
     // GDAL opens the same Arc/Info grid for each of its files.
     const bool is_repeat = has_extension(file, " .adf ") && lower_case(file.stem()) != "hdr";
@@ -262,8 +262,14 @@ Paths listed_in(const Location& list) {
     if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
       line = line.substr(1, line.size() - 2);
     if (line.empty() || line.starts_with('#')) continue;
-    const Location name = line;
-    paths.push_back(name.is_relative() ? list.parent_path() / name : name);
+    const auto from_list = [&](const Location& name) {
+      return name.is_relative() ? list.parent_path() / name : name;
+    };
+    const Location path = from_list(line);
+    // A list that was written on Windows has backslashes.
+    const bool is_foreign =
+        path.is_local() && line.find('\\') != std::string_view::npos && !os::file_id(path);
+    paths.push_back(is_foreign ? from_list(replaced(std::string(line), "\\", "/")) : path);
   }
   return paths;
 }
@@ -310,7 +316,8 @@ std::vector<std::string> list_set(const std::string& name, JobContext& context) 
 
 bool is_file_list(const std::string& name) {
   std::error_code absent;
-  return name.starts_with('@') && !fs::exists(Location(name), absent);
+  // To Windows, "@a/../b" is "b" whether or not there is an "@a".
+  return name.starts_with('@') && !(fs::exists(Location(name), absent) && fs::exists(Location(name).pieces()[0], absent));
 }
 
 std::vector<std::string> output_stems(const std::vector<std::string>& files) {

@@ -1,5 +1,6 @@
 #include "io/read/tiff_file.hpp"
 
+#include <array>
 #include "core/fail.hpp"
 #include "core/pixel_type.hpp"
 
@@ -41,7 +42,9 @@ struct TiffFile::Callbacks {
   static void unmap(thandle_t, void*, toff_t) {}
 
   static int keep_error(TIFF*, void* handle, const char*, const char* format, va_list arguments) {
-    of(handle).error_ = CPLString().vPrintf(format, arguments);
+    std::array<char, 1000> text{};
+    CPLvsnprintf(text.data(), text.size(), format, arguments);
+    of(handle).error_ = text.data();
     return 1;
   }
 

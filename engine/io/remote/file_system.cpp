@@ -70,7 +70,7 @@ int stat_remote(void* mounts, const char* name, VSIStatBufL* result, int flags) 
 char** list_remote(void* mounts, const char* name, int most_files) {
   const Route route(mounts, name);
   return without_throwing<char**>(route.files, nullptr, [&](RemoteFiles& files) {
-    return files.list(route.url, most_files).StealList();
+    return files.list(route.url, most_files).release();
   });
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 std::vector<std::string> fresh_entries(const std::string& url) {
   VSICurlPartialClearCache(url.c_str());
-  return to_strings(CPLStringList(VSIReadDir(url.c_str())).List());
+  return StringList(VSIReadDir(url.c_str())).strings();
 }
 
 /// One attempt at a web server's index page. GDAL says nothing if that fails or is cut short. So we
@@ -30,17 +30,17 @@ bool try_index_page(const std::string& url, std::vector<std::string>& names, Rep
 
 }  // namespace
 
-std::optional<CPLStringList> try_bucket_listing(const std::string& url, int most_files,
-                                                Reply& reply) {
+std::optional<std::vector<std::string>> try_bucket_listing(const std::string& url, int most_files,
+                                                           Reply& reply) {
   const std::unique_ptr<VSIDIR, decltype(&VSICloseDir)> folder(VSIOpenDir(url.c_str(), 0, nullptr),
                                                                VSICloseDir);
-  CPLStringList names;
+  std::vector<std::string> names;
   while (folder) {
     reply.forget_messages();  // only the call that ends a listing can have lost a page
-    if (most_files > 0 && names.size() > most_files) break;
+    if (most_files > 0 && std::ssize(names) > most_files) break;
     const VSIDIREntry* entry = VSIGetNextDirEntry(folder.get());
     if (entry == nullptr) break;
-    names.AddString(entry->pszName);
+    names.emplace_back(entry->pszName);
   }
   return reply.has_lost_page() ? std::nullopt : std::optional(names);
 }
@@ -57,8 +57,8 @@ std::vector<std::string> list_remote_folder(const Location& folder) {
   while (url.ends_with('/') && url.find('/', 1) < url.size() - 1) url.pop_back();
   const bool exists = files->request(url, [&](Reply& reply) {
     if (!folder.is_in_object_storage()) return try_index_page(url, names, reply);
-    const std::optional<CPLStringList> listed = try_bucket_listing(url, 0, reply);
-    if (listed) names = to_strings(listed->List());
+    const auto listed = try_bucket_listing(url, 0, reply);
+    if (listed) names = *listed;
     return listed.has_value();
   });
   return exists ? names : std::vector<std::string>();

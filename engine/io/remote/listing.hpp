@@ -20,7 +20,7 @@ std::optional<bool> is_remote_folder(const Location& path);
 
 /// One attempt at listing a folder in a bucket. If it fails, `reply` says why. Unless `most_files`
 /// is 0, it ends once it has more names than that.
-std::optional<CPLStringList> try_bucket_listing(const std::string& url, int most_files,
-                                                Reply& reply);
+std::optional<std::vector<std::string>> try_bucket_listing(const std::string& url, int most_files,
+                                                           Reply& reply);
 
 }  // namespace rasterproc

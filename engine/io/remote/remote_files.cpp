@@ -34,11 +34,11 @@ std::string shown(const std::string& url) { return replaced(url, "/vsicurl/", ""
 
 /// The headers that change when a file is replaced.
 std::string version_of(const std::string& url) {
-  const CPLStringList headers(VSIGetFileMetadata(url.c_str(), "HEADERS", nullptr));
+  const StringList headers(VSIGetFileMetadata(url.c_str(), "HEADERS", nullptr));
   VSIStatBufL status{};
   std::ignore = VSIStatL(url.c_str(), &status);
-  return fmt::format("{} {} {}", status.st_size, headers.FetchNameValueDef("Last-Modified", ""),
-                     headers.FetchNameValueDef("ETag", ""));
+  return fmt::format("{} {} {}", status.st_size, headers.value("Last-Modified"),
+                     headers.value("ETag"));
 }
 
 /// The files that GDAL looks for beside a GeoTIFF, one after another, if it cannot list the folder.
@@ -100,12 +100,12 @@ void RemoteFiles::prefetch_if_first_sidecar(const std::string& url) {
   if (url != raster_with_sidecars_ + ".aux.xml") return;
   const std::vector<std::string> names = sidecar_names(std::exchange(raster_with_sidecars_, {}));
   lock.unlock();
-  const CPLStringList settings(CPLGetThreadLocalConfigOptions());
+  const StringList settings(CPLGetThreadLocalConfigOptions());
   for_each_on_threads(names.size(), requests_in_flight, [&](std::size_t i) {
     if (!may_ask_for(names[i])) return;
     if (i < requests_in_flight) std::this_thread::sleep_for(i * between_connections);
-    CPLSetThreadLocalConfigOptions(settings.List());
-    const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", "0", false);
+    CPLSetThreadLocalConfigOptions(settings.get());
+    const GdalSetting retries("GDAL_HTTP_MAX_RETRY", "0");
     const NoListing no_listing;
     const std::scoped_lock one_at_a_time(mutex_for(names[i]));
     const Reply reply;
@@ -172,8 +172,7 @@ bool RemoteFiles::request(const std::string& url, const std::function<bool(Reply
   clear_stale_cache(url);
   const ReadSettings timeouts;
   // If the user has set GDAL_HTTP_MAX_RETRY, GDAL retries and this loop does not.
-  const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
-                                      false);
+  const GdalSetting retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str());
   const NoListing no_listing;
   const Stopwatch trying;
   for (double pause = first_pause_seconds_;; pause = std::min(2 * pause, longest_pause_seconds)) {
@@ -231,16 +230,16 @@ std::optional<VSIStatBufL> RemoteFiles::stat(const std::string& url, int flags) 
 }
 
 // Without a listing, a driver asks for each file that it wants. So a failure here loses nothing.
-CPLStringList RemoteFiles::list(const std::string& url, int most_files) {
+StringList RemoteFiles::list(const std::string& url, int most_files) {
   throw_if_failed();
   clear_stale_cache(url + "/");
-  const CPLConfigOptionSetter retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str(),
-                                      false);
+  const GdalSetting retries("GDAL_HTTP_MAX_RETRY", users_retries_.value_or("0").c_str());
   Reply reply;
   if (Location(url).is_in_object_storage())
-    return try_bucket_listing(url, most_files, reply).value_or(CPLStringList());
-  const CPLStringList names(VSIReadDirEx(url.c_str(), most_files));
-  return reply.is_error() ? CPLStringList() : names;
+    return StringList(
+        try_bucket_listing(url, most_files, reply).value_or(std::vector<std::string>()));
+  const StringList names(VSIReadDirEx(url.c_str(), most_files));
+  return reply.is_error() ? StringList() : names;
 }
 
 VirtualFile RemoteFiles::open(const std::string& url) {

@@ -57,7 +57,7 @@ class RemoteFiles final : public JobContext, public std::enable_shared_from_this
   // The file system's calls. Each throws if a request fails for good, or one has before.
 
   std::optional<VSIStatBufL> stat(const std::string& url, int flags);
-  CPLStringList list(const std::string& url, int most_files);
+  StringList list(const std::string& url, int most_files);
   /// Null if the file is absent.
   VirtualFile open(const std::string& url);
   /// Fills `into`, which must lie within the file. This may replace `file` with a new handle.

@@ -50,7 +50,7 @@ class Reply {
   static void CPL_STDCALL receive(CPLErr severity, CPLErrorNum number, const char* message);
 
   bool user_debugs_ = CPLGetConfigOption("CPL_DEBUG", nullptr) != nullptr;
-  CPLConfigOptionSetter debugging_{"CPL_DEBUG", "ON", false};
+  GdalSetting debugging_{"CPL_DEBUG", "ON"};
   GdalMessages last_error_kept_;
   std::optional<int> status_;  ///< 0 if there was no answer.
   std::string error_text_;

@@ -64,9 +64,9 @@ class BlockEncoder::PieceEncoder {
   // GDAL offers its codecs only through files, so this writes a one-block TIFF in memory.
   std::span<const std::byte> through_gdal(const Layers& layers) {
     const MemoryFile file;
-    CPLStringList options = option_list(codec_.gdal_options, "`--co`");
-    options.SetNameValue("BLOCKYSIZE", std::to_string(layers.size.height).c_str());
-    options.SetNameValue("INTERLEAVE", "PIXEL");
+    StringList options = option_list(codec_.gdal_options, "`--co`");
+    options.set("BLOCKYSIZE", std::to_string(layers.size.height));
+    options.set("INTERLEAVE", "PIXEL");
 
     const GdalMessages messages;  // its warnings were passed on when the output was created
     Dataset dataset =

@@ -56,10 +56,11 @@ RP_VECTORISED void gather_bytes(const std::uint8_t* __restrict sorted, std::size
 
 /// Makes each byte the sum of those up to it. Sixteen are summed at a time, by doubling the reach.
 RP_VECTORISED void add_up(const std::uint8_t* differences, std::size_t count, std::uint8_t* sums) {
+  std::size_t i = 0;
+#ifdef __GNUC__
   using Lanes = std::uint8_t __attribute__((vector_size(16)));
   using Halves = std::uint64_t __attribute__((vector_size(16)));
   Lanes carried{};
-  std::size_t i = 0;
   for (; i + sizeof(Lanes) <= count; i += sizeof(Lanes)) {
     Lanes lanes;
     std::memcpy(&lanes, differences + i, sizeof lanes);
@@ -72,7 +73,8 @@ RP_VECTORISED void add_up(const std::uint8_t* differences, std::size_t count, st
     carried += __builtin_shufflevector(lanes, lanes, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15,
                                        15, 15, 15, 15);
   }
-  for (std::uint8_t sum = carried[0]; i < count; ++i) sums[i] = sum += differences[i];
+#endif
+  for (std::uint8_t sum = i > 0 ? sums[i - 1] : 0; i < count; ++i) sums[i] = sum += differences[i];
 }
 
 template <typename Word>

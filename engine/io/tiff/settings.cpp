@@ -21,12 +21,12 @@ class Options {
 
   [[nodiscard]] bool all_understood() const { return understood_ && left_.empty(); }
 
-  [[nodiscard]] bool has(const char* key) const { return left_.FetchNameValue(key) != nullptr; }
+  [[nodiscard]] bool has(const char* key) const { return left_.has(key); }
 
   std::optional<std::string> take(const char* key) {
-    const char* found = left_.FetchNameValue(key);
+    const char* found = left_.value(key, nullptr);
     std::optional<std::string> value = found != nullptr ? std::optional(found) : std::nullopt;
-    left_.SetNameValue(key, nullptr);
+    left_.remove(key);
     return value;
   }
 
@@ -63,7 +63,7 @@ class Options {
   }
 
  private:
-  CPLStringList left_;
+  StringList left_;
   bool understood_ = true;
 };
 

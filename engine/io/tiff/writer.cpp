@@ -168,9 +168,7 @@ void TiffWriter::finish(int threads, JobContext& context) {
           copy_in_cog_order(images_, store_.file(), file, head(true).size(), threads, context));
   } else {
     close(store_.file(), store_.end());
-    std::error_code error;
-    std::filesystem::rename(store_path_, path_, error);
-    os::throw_if(error);
+    os::throw_if(os::rename_over(store_path_, path_));
   }
 }
 

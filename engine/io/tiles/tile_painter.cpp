@@ -46,16 +46,19 @@ std::string as_jpeg_or_webp(PngRows& pixels, const TileFormat& format) {
       picture && GDALDatasetRasterIOEx(picture.get(), GF_Write, 0, 0, side, side, pixels[0], side,
                                        side, GDT_Byte, bands, nullptr, tile_channels,
                                        pixels.pitch(), 1, nullptr) == CE_None;
-  CPLStringList options;
-  options.SetNameValue("QUALITY", std::to_string(format.quality).c_str());
-  if (is_webp && format.is_lossless) options.AddString("LOSSLESS=YES").AddString("EXACT=1");
+  StringList options;
+  options.set("QUALITY", std::to_string(format.quality));
+  if (is_webp && format.is_lossless) {
+    options.set("LOSSLESS", "YES");
+    options.set("EXACT", "1");
+  }
   const std::string name = fmt::format("/vsimem/rasterproc-tile-{}/tile", fmt::ptr(&pixels));
-  const CPLConfigOptionSetter no_sidecar("GDAL_PAM_ENABLED", "NO", false);
+  const GdalSetting no_sidecar("GDAL_PAM_ENABLED", "NO");
   GDALDriverH driver = GDALGetDriverByName(is_webp ? "WEBP" : "JPEG");
   if (driver == nullptr)
     fail(ErrorKind::usage, "this GDAL cannot write {}; write PNG tiles", format.extension());
   const bool is_made = is_drawn && Dataset(GDALCreateCopy(driver, name.c_str(), picture.get(),
-                                                          FALSE, options.List(), nullptr, nullptr));
+                                                          FALSE, options.get(), nullptr, nullptr));
   vsi_l_offset size = 0;
   const std::unique_ptr<GByte, decltype(&VSIFree)> bytes(
       VSIGetMemFileBuffer(name.c_str(), &size, TRUE), VSIFree);

@@ -17,10 +17,10 @@ std::string wkb_from_geojson(const std::string& geometry) {
 std::string geojson_from_wkb(std::string_view wkb) {
   const GdalMessages ignored;
   const OwnedGeometry shape = geometry_from(wkb);
-  CPLStringList options;
-  options.SetNameValue("SIGNIFICANT_FIGURES", "17");
+  StringList options;
+  options.set("SIGNIFICANT_FIGURES", "17");
   const std::unique_ptr<char, decltype(&VSIFree)> text(
-      shape ? OGR_G_ExportToJsonEx(shape.get(), options.List()) : nullptr, VSIFree);
+      shape ? OGR_G_ExportToJsonEx(shape.get(), options.get()) : nullptr, VSIFree);
   if (!text) fail(ErrorKind::input, "the bytes are no geometry that GeoJSON can hold");
   return text.get();
 }

@@ -62,6 +62,7 @@ class GeoPackageWriter final : public TableWriter {
           "UPDATE gpkg_ogr_contents SET feature_count = {} WHERE table_name = {}", count_, text_));
     for (const std::string& trigger : triggers_) database_.run(trigger);
     database_.run("COMMIT");
+    database_.close();
   }
 
  private:

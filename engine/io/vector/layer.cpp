@@ -1,7 +1,6 @@
 #include "io/vector/layer.hpp"
 
-#include <ogr_feature.h>
-#include <ogr_spatialref.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -35,16 +34,29 @@ std::string in_iso_8601(const std::string& text) {
   return iso.size() == zone + 3 ? iso + ":00" : iso.insert(zone + 3, ":");
 }
 
+std::string list_as_json(OGRFeatureH feature, int field, OGRFieldType type) {
+  std::vector<std::string> items;
+  const auto add_numbers = [&](auto numbers_of) {
+    int count = 0;
+    const auto* numbers = numbers_of(feature, field, &count);
+    for (int i = 0; i < count; ++i) items.push_back(nlohmann::json(numbers[i]).dump());
+  };
+  if (type == OFTIntegerList) add_numbers(OGR_F_GetFieldAsIntegerList);
+  if (type == OFTInteger64List) add_numbers(OGR_F_GetFieldAsInteger64List);
+  if (type == OFTRealList) add_numbers(OGR_F_GetFieldAsDoubleList);
+  for (const std::string& text : to_strings(OGR_F_GetFieldAsStringList(feature, field)))
+    items.push_back(nlohmann::json(as_utf8(text)).dump());
+  return items.empty() ? "[ ]" : "[ " + join(items, ", ") + " ]";
+}
+
 FieldValue field_value(OGRFeatureH feature, int field, ColumnType type) {
   if (OGR_F_IsFieldSetAndNotNull(feature, field) == 0) return {};
   if (type == ColumnType::integer || type == ColumnType::boolean)
     return std::int64_t{OGR_F_GetFieldAsInteger64(feature, field)};
   if (type == ColumnType::real) return OGR_F_GetFieldAsDouble(feature, field);
-  if (is_list(OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, field)))) {
-    const std::unique_ptr<char, decltype(&VSIFree)> json(
-        OGRFeature::FromHandle(feature)->GetFieldAsSerializedJSon(field), VSIFree);
-    return as_utf8(json.get());
-  }
+  if (const OGRFieldType kind = OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, field));
+      is_list(kind))
+    return list_as_json(feature, field, kind);
   std::string text = OGR_F_GetFieldAsString(feature, field);
   return type == ColumnType::text ? as_utf8(std::move(text)) : in_iso_8601(text);
 }
@@ -65,7 +77,7 @@ class DatasetLayer final : public Layer {
       layout.columns.push_back(column_of(OGR_FD_GetFieldDefn(fields, i)));
     layout.shape_type = static_cast<ShapeType>(OGR_L_GetGeomType(layer));
     // A GeoPackage must name a CRS, and has two names for none.
-    layout.crs = read_crs(OGRSpatialReference::FromHandle(OGR_L_GetSpatialRef(layer)));
+    layout.crs = read_crs(OGR_L_GetSpatialRef(layer));
     if (lower_case(layout.crs.name).starts_with("undefined")) layout.crs = {};
   }
 

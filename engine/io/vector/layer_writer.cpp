@@ -1,7 +1,5 @@
 #include "io/vector/layer_writer.hpp"
 
-#include <ogr_spatialref.h>
-
 #include <cmath>
 
 #include "core/text.hpp"
@@ -28,15 +26,14 @@ ColumnDefinition::Native native_of(const ColumnDefinition& column, GDALDriverH d
 }  // namespace
 
 LayerWriter::LayerWriter(GDALDatasetH dataset, const std::string& layer_name,
-                         const TableLayout& layout, CPLStringList options, const std::string& name,
+                         const TableLayout& layout, StringList options, const std::string& name,
                          JobContext& context)
     : dataset_(dataset), shape_type_(static_cast<OGRwkbGeometryType>(layout.shape_type)) {
   GdalMessages messages;
-  OGRSpatialReference crs = to_gdal(layout.crs);
+  const SpatialReference crs = to_gdal(layout.crs);
   const bool has_crs = !layout.crs.wkt.empty() && shape_type_ != wkbNone;
-  layer_ = GDALDatasetCreateLayer(dataset, layer_name.c_str(),
-                                  has_crs ? OGRSpatialReference::ToHandle(&crs) : nullptr,
-                                  shape_type_, options.List());
+  layer_ = GDALDatasetCreateLayer(dataset, layer_name.c_str(), has_crs ? crs.get() : nullptr,
+                                  shape_type_, options.get());
   messages.check(layer_ != nullptr, ErrorKind::output, "create", name);
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer_);
   const int before = OGR_FD_GetFieldCount(fields);

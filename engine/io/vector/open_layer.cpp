@@ -41,8 +41,7 @@ std::string unpacked_name(const std::string& path) {
   const std::set<std::string> wanted{".shp", ".gpkg", ".geojson", ".json", ".fgb",
                                      ".gml", ".kml",  ".gpx",     ".tab",  ".gdb"};
   std::vector<std::string> members;
-  for (std::string member :
-       to_strings(CPLStringList(VSIReadDirRecursive(archive.c_str())).List())) {
+  for (std::string member : StringList(VSIReadDirRecursive(archive.c_str())).strings()) {
     if (member.ends_with('/')) member.pop_back();
     if (wanted.contains(extension_in(member)) && !member.starts_with("__MACOSX"))
       members.push_back(member);

@@ -1,6 +1,6 @@
 #include "io/vector/shape_placer.hpp"
 
-#include <ogr_spatialref.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ namespace {
 bool has_place(const Position& p) { return std::isfinite(p[0]) && std::isfinite(p[1]); }
 
 /// Points that have no place in the other CRS become NaN.
-void transform_vertices(OGRCoordinateTransformation& way, Path& points) {
+void transform_vertices(const Transformation& way, Path& points) {
   const GdalMessages ignored;
   std::vector<double> x;
   std::vector<double> y;
@@ -27,8 +27,8 @@ void transform_vertices(OGRCoordinateTransformation& way, Path& points) {
     y.push_back(point[1]);
   }
   std::vector<int> succeeded(points.size());
-  OCTTransformEx(OGRCoordinateTransformation::ToHandle(&way), static_cast<int>(points.size()),
-                 x.data(), y.data(), nullptr, succeeded.data());
+  OCTTransformEx(way.get(), static_cast<int>(points.size()), x.data(), y.data(), nullptr,
+                 succeeded.data());
   for (std::size_t i = 0; i < points.size(); ++i)
     points[i] = succeeded[i] != 0 ? Position{x[i], y[i]} : Position{NAN, NAN};
 }
@@ -105,7 +105,9 @@ constexpr double clearance_turns = 1e-10;
 
 /// The longitude in `crs` at which the grid's projection tears the globe open.
 double seam_in(const Crs& crs, const Grid& grid) {
-  return (to_gdal(grid.crs).GetNormProjParm(SRS_PP_CENTRAL_MERIDIAN) / 360 + 0.5) * turn_of(crs);
+  return (OSRGetNormProjParm(to_gdal(grid.crs).get(), SRS_PP_CENTRAL_MERIDIAN, 0, nullptr) / 360 +
+          0.5) *
+         turn_of(crs);
 }
 
 /// The box round a grid in `crs`, with as much again on each side. It has no extent if no part of
@@ -120,7 +122,7 @@ OGREnvelope surroundings_in(const Crs& crs, const Grid& grid) {
                                     static_cast<double>(grid.size.height * row) / steps));
   }
   const auto way = transformation(grid.crs, crs);
-  if (way) transform_vertices(*way, points);
+  if (way) transform_vertices(way, points);
   std::erase_if(points, [](const Position& point) { return !has_place(point); });
   if (points.empty()) return {};
   if (way && crs.ellipsoid) unwind_path(points, turn_of(crs));
@@ -156,7 +158,7 @@ Shape ShapePlacer::place(const Shape& own) const {
   for (const Position& point : own.points) {
     Path one{point};
     if (to_grid_ && shifts_to_near(envelope_of(one)).empty()) continue;
-    if (to_grid_) transform_vertices(*to_grid_, one);
+    if (to_grid_) transform_vertices(to_grid_, one);
     if (!has_place(one[0])) continue;
     one[0][0] += turns_toward(grid_, one[0][0]);
     placed.points.push_back(cell_position(grid_.transform.value(), one[0]));
@@ -219,7 +221,7 @@ Polygon ShapePlacer::on_map(Polygon paths) const {
     const OGREnvelope own = envelope_of(path);
     const double least = std::hypot(own.MaxX - own.MinX, own.MaxY - own.MinY) / 256;
     if (std::isnormal(step)) path = densified(path, std::max(step, least));
-    transform_vertices(*to_grid_, path);
+    transform_vertices(to_grid_, path);
   }
   return paths;
 }

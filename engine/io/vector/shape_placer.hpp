@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ogr_core.h>
-#include <ogr_spatialref.h>
 
 #include <memory>
 
+#include "io/gdal/projection.hpp"
 #include "io/vector/features.hpp"
 
 namespace rasterproc {
@@ -40,8 +40,8 @@ class ShapePlacer {
   Crs crs_;
   Grid grid_;
   Placing placing_;
-  std::unique_ptr<OGRCoordinateTransformation> to_grid_;  ///< Null if none is needed.
-  OGREnvelope near_;  ///< The grid and its surroundings, in the shapes' CRS.
+  Transformation to_grid_;  ///< Null if none is needed.
+  OGREnvelope near_;        ///< The grid and its surroundings, in the shapes' CRS.
 };
 
 }  // namespace rasterproc

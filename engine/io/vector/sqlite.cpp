@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/overloaded.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
 
 namespace rasterproc::sqlite {
 
@@ -33,7 +34,8 @@ void Binder::add_bytes(std::string_view bytes) {
 Database::Database(const Location& file, std::string name) : name_(std::move(name)) {
   sqlite3* opened = nullptr;
   const int status =
-      sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+      sqlite3_open_v2(reinterpret_cast<const char*>(os::native_path(file).u8string().c_str()),
+                      &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   check(status == SQLITE_OK);
 }

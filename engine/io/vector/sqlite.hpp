@@ -45,6 +45,8 @@ class Database {
   void insert(const std::string& table, std::size_t columns, std::size_t count,
               const std::function<void(std::size_t row, Binder&)>& bind);
 
+  void close() { handle_.reset(); }
+
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 

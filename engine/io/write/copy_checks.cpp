@@ -7,6 +7,7 @@
 #include "io/gdal/bands.hpp"
 #include "io/gdal/georeference.hpp"
 #include "os/files.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -14,10 +15,9 @@ namespace {
 int mask_flags(GDALDatasetH dataset) { return GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)); }
 
 bool is_lossy(const OutputFormat& format) {
-  const CPLStringList options = option_list(format.copy_options.value(), "`--co`");
-  const std::string codec =
-      lower_case(options.FetchNameValueDef("COMPRESS", format.driver.c_str()));
-  return codec == "jpeg" || codec == "webp" || options.FetchNameValue("NBITS") != nullptr;
+  const StringList options = option_list(format.copy_options.value(), "`--co`");
+  const std::string codec = lower_case(options.value("COMPRESS", format.driver.c_str()));
+  return codec == "jpeg" || codec == "webp" || options.has("NBITS");
 }
 
 std::vector<float> row_of(GDALDatasetH dataset, std::int64_t y) {
@@ -62,10 +62,13 @@ std::optional<std::string> lost_georeference(const Grid& grid, const Grid& copie
 void check_disk_is_not_full(const Location& folder, const std::string& name) {
   // The largest file is probed: any would meet a full disk, but only it a limit on file size.
   std::error_code unknown;
-  std::optional<std::filesystem::directory_entry> largest;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, unknown)) {
-    if (!entry.is_regular_file(unknown)) continue;
-    if (!largest || entry.file_size(unknown) > largest->file_size(unknown)) largest = entry;
+  std::optional<Location> largest;
+  std::uintmax_t most_bytes = 0;
+  for (const Location& file : os::entries_below(folder)) {
+    const std::uintmax_t bytes = std::filesystem::file_size(file, unknown);
+    if (unknown || os::is_real_folder(file) || (largest && bytes <= most_bytes)) continue;
+    largest = file;
+    most_bytes = bytes;
   }
   if (!largest) return;
   with_error_prefix(ErrorKind::output, "cannot write " + name, [&] {

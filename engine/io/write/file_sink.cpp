@@ -39,11 +39,11 @@ Location write_preview(const Thumbnail& thumbnail, AtomicOutput& output) {
   const bool is_drawn = picture && GDALDatasetRasterIO(picture.get(), GF_Write, 0, 0, width, height,
                                                        bytes.data(), width, height, GDT_Byte, bands,
                                                        nullptr, bands, bands * width, 1) == CE_None;
-  CPLStringList options;
-  options.SetNameValue("DESCRIPTION", preview_mark);
+  StringList options;
+  options.set("DESCRIPTION", preview_mark);
   const Dataset file(is_drawn
                          ? GDALCreateCopy(GDALGetDriverByName("PNG"), output.file().c_str(),
-                                          picture.get(), FALSE, options.List(), nullptr, nullptr)
+                                          picture.get(), FALSE, options.get(), nullptr, nullptr)
                          : nullptr);
   messages.check(file != nullptr, ErrorKind::output, "write", output.folder().output());
   return output.prepare().at(0);

@@ -38,10 +38,10 @@ void offer_class_names(GDALDatasetH original, GDALDatasetH copy) {
   const int bands = GDALGetRasterCount(original);
   for (int number = 1; number <= bands && GDALGetRasterCount(copy) == bands; ++number) {
     GDALRasterBandH band = GDALGetRasterBand(copy, number);
-    const CPLStringList names(
-        CSLDuplicate(GDALGetRasterCategoryNames(GDALGetRasterBand(original, number))));
-    if (names.Count() > 0 && GDALGetRasterCategoryNames(band) == nullptr)
-      GDALSetRasterCategoryNames(band, names.List());
+    const std::vector names =
+        to_strings(GDALGetRasterCategoryNames(GDALGetRasterBand(original, number)));
+    if (!names.empty() && GDALGetRasterCategoryNames(band) == nullptr)
+      GDALSetRasterCategoryNames(band, StringList(names).get());
   }
 }
 
@@ -113,11 +113,10 @@ Raster without_mask_and_north_up(Raster raster) {
 void copy_to_format(const Location& from, const Location& to, const std::string& name,
                     const OutputFormat& format, int threads, JobContext& context) {
   const std::string count = std::to_string(threads);
-  const CPLConfigOptionSetter gdals_threads("GDAL_NUM_THREADS", count.c_str(), false);
-  const CPLConfigOptionSetter mask_in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES", false);
-  CPLStringList options = option_list(format.copy_options.value(), "`--co`");
-  if (options.FetchNameValue("NUM_THREADS") != nullptr)
-    options.SetNameValue("NUM_THREADS", count.c_str());
+  const GdalSetting gdals_threads("GDAL_NUM_THREADS", count.c_str());
+  const GdalSetting mask_in_the_same_file("GDAL_TIFF_INTERNAL_MASK", "YES");
+  StringList options = option_list(format.copy_options.value(), "`--co`");
+  if (options.has("NUM_THREADS")) options.set("NUM_THREADS", count);
 
   GdalMessages messages;
   constexpr std::array<const char*, 2> one_reader{"NUM_THREADS=1", nullptr};  // see ReadSettings
@@ -127,8 +126,8 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
 
   if (format.driver != "GTiff" && format.driver != "COG") add_class_items(original.get());
   if (format.driver == "netCDF" || format.driver == "Zarr") add_palette_items(original.get());
-  if (format.driver == "Zarr" && options.FetchNameValue("ARRAY_NAME") == nullptr)
-    options.SetNameValue("ARRAY_NAME", zarr_array_name(to).c_str());
+  if (format.driver == "Zarr" && !options.has("ARRAY_NAME"))
+    options.set("ARRAY_NAME", zarr_array_name(to));
 
   StopCheck stop{context};
   const bool adds_rows =
@@ -136,7 +135,7 @@ void copy_to_format(const Location& from, const Location& to, const std::string&
   const Dataset first_row = adds_rows ? first_row_of(original.get()) : nullptr;
   GDALDatasetH copy = GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), to.c_str(),
                                      first_row ? first_row.get() : original.get(), FALSE,
-                                     options.List(), StopCheck::progress, &stop);
+                                     options.get(), StopCheck::progress, &stop);
   if (copy != nullptr) offer_class_names(original.get(), copy);
   GDALClose(copy);  // GDAL 3.6 reports a failure here only as a message
   if (stop.thrown) std::rethrow_exception(stop.thrown);

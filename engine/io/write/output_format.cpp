@@ -12,7 +12,7 @@ namespace {
 
 std::vector<std::string> words_in(GDALDriverH driver, const char* key) {
   const char* text = GDALGetMetadataItem(driver, key, nullptr);
-  return to_strings(CPLStringList(CSLTokenizeString(text != nullptr ? text : "")).List());
+  return StringList(CSLTokenizeString(text != nullptr ? text : "")).strings();
 }
 
 struct Driver {
@@ -80,17 +80,16 @@ void check_type(const Driver& driver, PixelType type) {
   }
 }
 
-void set_default(CPLStringList& options, const char* key, const char* value) {
-  if (options.FetchNameValue(key) == nullptr) options.SetNameValue(key, value);
+void set_default(StringList& options, const char* key, const char* value) {
+  if (!options.has(key)) options.set(key, value);
 }
 
-void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& options) {
+void ask_for_compression(const Driver& driver, PixelType type, StringList& options) {
   if (!driver.is_tiff()) {
     fail(ErrorKind::usage,
          "`--compress` is for GeoTIFF and COG; for {} see its own options to `--co`", driver.name);
   }
-  if (const char* codec = options.FetchNameValueDef("COMPRESS", "ZSTD");
-      lower_case(codec) != "zstd") {
+  if (const char* codec = options.value("COMPRESS", "ZSTD"); lower_case(codec) != "zstd") {
     fail(ErrorKind::usage, "`--compress` means ZSTD, but `--co` asks for {}; leave one of them out",
          codec);
   }
@@ -102,10 +101,8 @@ void ask_for_compression(const Driver& driver, PixelType type, CPLStringList& op
 }
 
 /// Refuses the options with which libtiff 4.5 reports success but writes a corrupt file.
-void refuse_known_corruption(const CPLStringList& options, const std::vector<Band>& bands) {
-  const auto option = [&](const char* key) {
-    return lower_case(options.FetchNameValueDef(key, ""));
-  };
+void refuse_known_corruption(const StringList& options, const std::vector<Band>& bands) {
+  const auto option = [&](const char* key) { return lower_case(options.value(key)); };
   const std::string foreign_order = std::endian::native == std::endian::little ? "big" : "little";
   if ((option("ENDIANNESS") == foreign_order || option("ENDIANNESS") == "inverted") &&
       option("PREDICTOR") == "3") {
@@ -122,11 +119,11 @@ void refuse_known_corruption(const CPLStringList& options, const std::vector<Ban
 }
 
 /// Adds the options that make GDAL's copy of a TIFF match a TiffWriter's defaults.
-void ask_for_our_defaults(const Driver& driver, Size tile, CPLStringList& options) {
+void ask_for_our_defaults(const Driver& driver, Size tile, StringList& options) {
   // GDAL's own default never chooses BigTIFF for a compressed file, however large.
   set_default(options, "BIGTIFF", "IF_SAFER");
-  if (driver.name == "COG" || !options.FetchBool("TILED", true)) return;
-  options.SetNameValue("TILED", "YES");
+  if (driver.name == "COG" || !options.flag("TILED", true)) return;
+  options.set("TILED", "YES");
   set_default(options, "BLOCKXSIZE", std::to_string(tile.width).c_str());
   set_default(options, "BLOCKYSIZE", std::to_string(tile.height).c_str());
 }
@@ -149,8 +146,8 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
   start_gdal();
   const Driver driver = driver_for(output);
   check_type(driver, band.type);
-  CPLStringList options = option_list(output.creation_options, "`--co`");
-  if (options.FetchBool("APPEND_SUBDATASET", false)) {
+  StringList options = option_list(output.creation_options, "`--co`");
+  if (options.flag("APPEND_SUBDATASET", false)) {
     fail(ErrorKind::usage,
          "`--co APPEND_SUBDATASET` is not possible, since an output replaces the whole "
          "file; write a new one, and append that, as with gdal_translate");
@@ -170,24 +167,24 @@ OutputFormat choose_format(const Output& output, Size size, const std::vector<Ba
 
   std::optional<TiffSettings> direct;
   if (driver.name == "COG") {
-    if (options.FetchNameValue("COMPRESS") == nullptr && !keeps_lzw) {
-      options.SetNameValue("COMPRESS", "DEFLATE");
+    if (!options.has("COMPRESS") && !keeps_lzw) {
+      options.set("COMPRESS", "DEFLATE");
       set_default(options, "PREDICTOR", "YES");
     }
-    if (options.FetchNameValue("RESAMPLING") == nullptr) {
+    if (!options.has("RESAMPLING")) {
       set_default(options, "OVERVIEW_RESAMPLING",
                   band.resampling == Resampling::nearest ? "NEAREST" : "AVERAGE");
     }
-    direct = cog_settings(to_strings(options.List()), size, band.type, tile);
+    direct = cog_settings(options.strings(), size, band.type, tile);
   } else if (driver.name == "GTiff") {
-    direct = tiff_settings(to_strings(options.List()), size, tile);
+    direct = tiff_settings(options.strings(), size, tile);
   }
   if (direct) return {driver.name, *direct, std::nullopt};
 
   if (driver.is_tiff()) ask_for_our_defaults(driver, tile, options);
   // GDAL's line of history holds the path at which the file is made.
   if (driver.name == "netCDF") set_default(options, "WRITE_GDAL_HISTORY", "NO");
-  return {driver.name, tiff_settings({}, size, tile).value(), to_strings(options.List())};
+  return {driver.name, tiff_settings({}, size, tile).value(), options.strings()};
 }
 
 }  // namespace rasterproc

@@ -120,11 +120,9 @@ bool can_add_png_rows(GDALDatasetH original, const std::vector<std::string>& opt
 
 Dataset first_row_of(GDALDatasetH original) {
   const std::string width = std::to_string(GDALGetRasterXSize(original));
-  CPLStringList words;
-  for (const char* word : {"-of", "VRT", "-srcwin", "0", "0", width.c_str(), "1"})
-    words.AddString(word);
+  const StringList words({"-of", "VRT", "-srcwin", "0", "0", width, "1"});
   const std::unique_ptr<GDALTranslateOptions, decltype(&GDALTranslateOptionsFree)> options(
-      GDALTranslateOptionsNew(words.List(), nullptr), GDALTranslateOptionsFree);
+      GDALTranslateOptionsNew(words.get(), nullptr), GDALTranslateOptionsFree);
   Dataset row(GDALTranslate("", original, options.get(), nullptr));
   // GDAL drops what it takes to hold only for the whole raster, such as statistics.
   for (int band = 1; row && band <= GDALGetRasterCount(original); ++band) {

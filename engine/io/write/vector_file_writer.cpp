@@ -33,29 +33,28 @@ class VectorFileWriter final : public TableWriter {
         has_shapes_(layout.shape_type != ShapeType::none),
         context_(context) {
     // The file is published only once it is whole, so SQLite need not guard against a crash.
-    const CPLConfigOptionSetter unsynced("OGR_SQLITE_SYNCHRONOUS", "OFF", false);
-    const CPLConfigOptionSetter unjournalled("OGR_SQLITE_JOURNAL", "OFF", false);
+    const GdalSetting unsynced("OGR_SQLITE_SYNCHRONOUS", "OFF");
+    const GdalSetting unjournalled("OGR_SQLITE_JOURNAL", "OFF");
     GdalMessages messages;
     GDALDriverH driver = GDALGetDriverByName(format.c_str());
-    CPLStringList of_file;
-    CPLStringList of_layer;
-    if (format == "ESRI Shapefile") of_layer.SetNameValue("ENCODING", "UTF-8");
+    StringList of_file;
+    StringList of_layer;
+    if (format == "ESRI Shapefile") of_layer.set("ENCODING", "UTF-8");
     if (format == "GPKG") {
-      of_layer.SetNameValue("FID", unused_name("fid", layout).c_str());
-      of_layer.SetNameValue("GEOMETRY_NAME", unused_name("geom", layout).c_str());
+      of_layer.set("FID", unused_name("fid", layout));
+      of_layer.set("GEOMETRY_NAME", unused_name("geom", layout));
     }
-    for (const std::string& option :
-         to_strings(option_list(output.creation_options, "`--co`").List())) {
+    for (const std::string& option : option_list(output.creation_options, "`--co`").strings()) {
       const std::string key = option.substr(0, option.find('='));
       const bool is_of_file = lower_case(driver_item(driver, GDAL_DMD_CREATIONOPTIONLIST))
                                   .find("name='" + lower_case(key) + "'") != std::string::npos;
-      (is_of_file ? of_file : of_layer).SetNameValue(key.c_str(), option.c_str() + key.size() + 1);
+      (is_of_file ? of_file : of_layer).set(key.c_str(), option.c_str() + key.size() + 1);
     }
     // GDAL would take the partial folder for the archive, since its name holds ".xlsx" too.
     if (format == "XLSX") in_memory_ = fmt::format("/vsimem/{}.xlsx", fmt::ptr(this));
     if (!reopen_other_layers(format))
       dataset_.reset(GDALCreate(driver, in_memory_.empty() ? file.c_str() : in_memory_.c_str(), 0,
-                                0, 0, GDT_Unknown, of_file.List()));
+                                0, 0, GDT_Unknown, of_file.get()));
     messages.check(dataset_ != nullptr, ErrorKind::output, "create", name_);
     layer_.emplace(dataset_.get(), Location(name_).stem(), layout, of_layer, name_, context);
     messages.pass_on_warnings(context_, name_);

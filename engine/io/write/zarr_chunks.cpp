@@ -9,6 +9,7 @@
 #include "io/gdal/georeference.hpp"
 #include "io/write/copy_checks.hpp"
 #include "os/files.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -49,7 +50,7 @@ bool ZarrChunks::suits(const OutputFormat& format, const Raster& raster) {
 ZarrChunks::ZarrChunks(Location folder, const Raster& raster)
     : folder_(std::move(folder)), raster_(raster) {
   std::error_code error;
-  std::filesystem::remove_all(folder_, error);
+  os::remove_all(folder_);
   std::filesystem::create_directories(folder_, error);
   os::throw_if(error);
 }
@@ -84,19 +85,16 @@ void ZarrChunks::finish(const Location& model, const Location& store, const std:
   messages.check(original != nullptr, ErrorKind::output, "write", name);
   add_class_items(original.get());
   add_palette_items(original.get());
-  CPLStringList options;
-  options.SetNameValue("ARRAY_NAME", zarr_array_name(store).c_str());
-  options.SetNameValue("FORMAT", "ZARR_V2");
-  options.SetNameValue("BLOCKSIZE",
-                       fmt::format("{},{}", raster_.block.height, raster_.block.width).c_str());
+  StringList options;
+  options.set("ARRAY_NAME", zarr_array_name(store));
+  options.set("FORMAT", "ZARR_V2");
+  options.set("BLOCKSIZE", fmt::format("{},{}", raster_.block.height, raster_.block.width));
   const bool is_one_array = raster_.bands.size() > 1 && has_arrays_of_bands();
-  if (is_one_array)
-    options.SetNameValue("BLOCKSIZE",
-                         fmt::format("1,{}", options.FetchNameValue("BLOCKSIZE")).c_str());
+  if (is_one_array) options.set("BLOCKSIZE", fmt::format("1,{}", options.value("BLOCKSIZE")));
   GDALDatasetH copy = GDALCreate(
       GDALGetDriverByName("Zarr"), store.c_str(), static_cast<int>(raster_.grid.size.width),
       static_cast<int>(raster_.grid.size.height), static_cast<int>(raster_.bands.size()),
-      gdal_type(raster_.bands[0].type), options.List());
+      gdal_type(raster_.bands[0].type), options.get());
   if (copy != nullptr) copy_description(original.get(), raster_.bands, copy);
   GDALClose(copy);
   messages.check(copy != nullptr, ErrorKind::output, "write", name);

@@ -10,7 +10,9 @@
 #include "core/bytes.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "os/files.hpp"
 #include "rasterproc/types.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -59,7 +61,8 @@ bool is_pragma_once(Tokens line) {
 }  // namespace
 
 std::string read_kernel_text(const Location& path) {
-  std::ifstream file(path.path(), std::ios::binary);
+  if (os::is_real_folder(path)) fail(ErrorKind::kernel, "cannot read {}: Is a directory", path);
+  std::ifstream file(os::native_path(path), std::ios::binary);
   std::string text;
   std::string chunk(64 * kib, '\0');
   while (file) {

@@ -6,21 +6,28 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <sstream>
 
-#include "core/location.hpp"
+#include "core/text.hpp"
+#include "os/drivers.hpp"
+#include "os/posix/calls.hpp"
 #include "os/system.hpp"
 
 namespace rasterproc::os {
 
 std::string variable(const char* name) {
-  const char* value = secure_getenv(name);
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): see set_variable
   return value != nullptr ? value : "";
 }
 
 void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): the caller sees to that
+}
+
+std::vector<Location> folders_in_variable(const char* name) {
+  const std::vector folders = split(variable(name), ':');
+  return {folders.begin(), folders.end()};
 }
 
 Location temporary_folder() {
@@ -41,18 +48,18 @@ std::optional<std::string> why_not_loadable(const std::string& library) {
   return dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own message
 }
 
-Location prefix_holding(void* function) {
+Location folder_holding(const void* address) {
   Dl_info library{};
-  if (dladdr(function, &library) == 0) return {};
-  return Location(library.dli_fname).lexically_normal().parent_path().parent_path();
+  if (dladdr(address, &library) == 0) return {};
+  return Location(library.dli_fname).lexically_normal().parent_path();
 }
 
-bool has_program(const std::string& name) {
-  std::istringstream folders(variable("PATH"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (access((Location(folder) / name).c_str(), X_OK) == 0) return true;
-  }
-  return false;
+bool has_opencl() { return true; }
+
+bool lacks_linker() {
+  return std::ranges::none_of(folders_in_variable("PATH"), [](const Location& folder) {
+    return access((folder / "ld").c_str(), X_OK) == 0;
+  });
 }
 
 bool can_hold_programs(const Location& folder) {
@@ -60,7 +67,7 @@ bool can_hold_programs(const Location& folder) {
   std::filesystem::create_directories(folder, checked_below);
   struct statvfs disk {};
   return access(folder.c_str(), W_OK | X_OK) == 0 && statvfs((folder / "").c_str(), &disk) == 0 &&
-         (disk.f_flag & ST_NOEXEC) == 0 && (disk.f_blocks == 0 || disk.f_bavail > 0);
+         !forbids_programs(folder.c_str()) && (disk.f_blocks == 0 || disk.f_bavail > 0);
 }
 
 std::optional<Location> private_temporary_folder() {

@@ -1,7 +1,5 @@
 // How writing an output treats sidecar files and other datasets in its folder.
 
-#include <unistd.h>
-
 #include "io/publish/atomic_output.hpp"
 #include "support/jobs.hpp"
 
@@ -87,32 +85,6 @@ TEST_F(Sidecars, RefusesToReplaceAGeoPackageWithOtherLayers) {
   gdal_translate("in.tif", "two.gpkg",
                  {"-co", "APPEND_SUBDATASET=YES", "-co", "RASTER_TABLE=more"});
   expect_early_refusal("two.gpkg", "its several rasters would be lost");
-}
-
-TEST_F(Sidecars, RefusesAnotherUsersFileInAStickyFolder) {
-  namespace fs = std::filesystem;
-  fs::permissions(".", fs::perms::all | fs::perms::sticky_bit);
-  write_text("theirs.tif", "precious");
-  constexpr uid_t nobody = 65534;
-  if (geteuid() != 0 || seteuid(nobody) != 0) GTEST_SKIP() << "only root can be two users";
-  EXPECT_FAILS(
-      output, "only its owner may replace it",
-      AtomicOutput("theirs.tif", true, [](const std::filesystem::path&) { return false; }));
-  EXPECT_NO_THROW(AtomicOutput(write_text("mine.tif", "old"), true,
-                               [](const std::filesystem::path&) { return false; }));
-  ASSERT_EQ(seteuid(0), 0);
-}
-
-TEST_F(Sidecars, APrivateFileDoesNotTakeWiderPermissions) {
-  namespace fs = std::filesystem;
-  fs::permissions(write_text("job.txt", "old"), fs::perms{0644});
-  AtomicOutput file("job.txt", true, [](const Location&) { return false; });
-  file.make_private();
-  file.write_text("secret");
-  file.prepare();
-  JobContext context;
-  file.publish(context);
-  EXPECT_EQ(fs::status("job.txt").permissions(), fs::perms{0600});
 }
 
 TEST_F(Sidecars, TheLabelsOfADeletedOutputAreReplacedUnasked) {

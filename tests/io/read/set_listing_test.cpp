@@ -2,6 +2,7 @@
 
 #include <cpl_vsi.h>
 
+#include "io/gdal/dataset_files.hpp"
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
@@ -29,7 +30,7 @@ class SetListing : public InFolder {
   static Names members(const std::string& name) {
     JobContext silent;
     Names paths = list_set(name, silent);
-    for (std::string& path : paths) path = fs::path(path).lexically_normal();
+    for (std::string& path : paths) path = Location(path).lexically_normal().text();
     return paths;
   }
 };
@@ -70,7 +71,8 @@ TEST_F(SetListing, MatchesEachKindOfWildcard) {
   EXPECT_EQ(members("d/**/[bc].tif"), (Names{"d/x/b.tif", "d/x/y/c.tif", "d/z/b.tif"}));
   EXPECT_EQ(members("survey [2024]"), Names{"survey [2024]/a.tif"});
   EXPECT_EQ(members("survey [2024]/*.tif"), Names{"survey [2024]/a.tif"});
-  EXPECT_EQ(members(fs::absolute("d/x/*.tif")), Names{fs::absolute("d/x/b.tif")});
+  EXPECT_EQ(members(fs::absolute("d/x/*.tif").string()),
+            Names{Location("d/x/b.tif").absolute().text()});
 }
 
 TEST_F(SetListing, TakesNoNameThatGdalOpensForASet) {
@@ -82,7 +84,7 @@ TEST_F(SetListing, TakesNoNameThatGdalOpensForASet) {
 
 TEST_F(SetListing, KeepsTheOrderOfAListWhosePathsAreRelativeToIt) {
   write_rasters({"d/b.tif", "d/a.tif", "c.tif"});
-  const std::string absolute = fs::absolute("d/a.tif");
+  const std::string absolute = Location("d/a.tif").absolute().text();
   write_text("d/list.txt", "b.tif\n../c.tif\n" + absolute + "\n");
   EXPECT_EQ(members("@d/list.txt"), (Names{"d/b.tif", "c.tif", absolute}));
 }
@@ -116,6 +118,13 @@ TEST_F(SetListing, RefusesAnEmptySet) {
   EXPECT_FAILS(input, "no raster matches the pattern e/*/[a].tif", members("e/*/[a].tif"));
   EXPECT_FAILS(input, "list.txt names no file", members("@list.txt"));
   EXPECT_FAILS(input, "absent.txt", members("@absent.txt"));
+}
+
+TEST_F(SetListing, ReadsAListThatWasWrittenOnWindows) {
+  write_rasters({"d/a.tif"});
+  write_text("list.txt", "d\\a.tif\r\n");
+  JobContext context;
+  EXPECT_TRUE(is_same_file(list_set("@list.txt", context).at(0), "d/a.tif"));
 }
 
 TEST_F(SetListing, TakesABrokenOrAbsentTileForAnErrorAndNotAGap) {

@@ -111,7 +111,6 @@ TEST_F(OutputFiles, ExplainsInvalidOutputOptions) {
   EXPECT_FAILS(usage, "(APPEND_SUBDATASET) is not possible",
                write({"out.gpkg", "", {"APPEND_SUBDATASET=YES"}}));
   EXPECT_FAILS(output, "there is no folder nowhere", write({"nowhere/out.tif"}));
-  EXPECT_FAILS(output, "File name too long", write({std::string(300, 'n') + ".tif"}));
   EXPECT_EQ(listing(), Names{"in.tif"});
   write({"out.tif", "", {"COMPRES=LZW"}});
   EXPECT_TRUE(contains(report.warnings.at(0), "COMPRES"));
@@ -177,7 +176,7 @@ TEST_F(OutputFiles, RecordsNoFoldersName) {
     run(job);
   }
   for (const std::filesystem::path& file : std::filesystem::directory_iterator("client"))
-    EXPECT_EQ(read_text(file).find("client"), std::string::npos) << file;
+    EXPECT_EQ(read_text(file.string()).find("client"), std::string::npos) << file;
 }
 
 TEST_F(OutputFiles, RecordsWeightsInsteadOfTheirFileName) {

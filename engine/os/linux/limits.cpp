@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,7 +11,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <memory>
@@ -21,15 +19,13 @@
 #include <vector>
 
 #include "core/bytes.hpp"
-#include "core/fail.hpp"
+#include "os/linux/cgroups.hpp"
 #include "os/system.hpp"
 #include "rasterproc/process.hpp"
 
 namespace rasterproc {
 namespace os {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// The positive numbers that a file begins with. A cgroup writes "max" or -1 for no limit.
 std::vector<std::uint64_t> numbers_in(const Location& path) {
@@ -108,7 +104,7 @@ std::uint64_t available_memory_bytes() { return recent_process_limits().memory_b
 
 std::optional<std::uint64_t> free_bytes_in_cgroup(const Location& folder) {
   std::error_code absent;
-  const bool is_first_version = fs::exists(folder / "memory.limit_in_bytes", absent);
+  const bool is_first_version = std::filesystem::exists(folder / "memory.limit_in_bytes", absent);
   const auto limit =
       numbers_in(folder / (is_first_version ? "memory.limit_in_bytes" : "memory.max"));
   if (limit.empty()) return std::nullopt;
@@ -133,22 +129,12 @@ int available_processors() {
   return std::max(1, static_cast<int>(std::min(count, recent_process_limits().processors)));
 }
 
-void refuse_if_forked() {
-  static const pid_t first_user = getpid();
-  if (getpid() == first_user) return;
-  fail(ErrorKind::device,
-       "this process was forked from one that had started OpenCL, whose threads it lacks; spawn it "
-       "instead, or fork before the first job");
-}
-
-void prefer_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
-#ifdef __linux__
+void prefer_huge_pages(std::span<std::byte> memory) {
   void* start = memory.data();
   std::size_t bytes = memory.size();
   constexpr std::size_t huge_page_bytes = 2 << 20;
   if (std::align(huge_page_bytes, huge_page_bytes, start, bytes) != nullptr)
     madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
-#endif
 }
 
 void return_free_memory() {
@@ -157,27 +143,7 @@ void return_free_memory() {
 #endif
 }
 
-std::uint64_t thread_stack_bytes() {
-  pthread_attr_t attributes;
-  std::size_t bytes = 0;
-  pthread_attr_init(&attributes);
-  pthread_attr_getstacksize(&attributes, &bytes);
-  pthread_attr_destroy(&attributes);
-  return bytes;
-}
-
 }  // namespace os
-
-void limit_cpu_device_threads(std::optional<int> threads) {
-  const int count =
-      std::min(threads.value_or(os::available_processors()), os::available_processors());
-  if (count >= static_cast<int>(std::thread::hardware_concurrency())) return;
-  // PoCL reads the first variable before its version 4, and the second since.
-  for (const char* variable : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started yet
-    setenv(variable, std::to_string(std::max(count, 1)).c_str(), threads ? 1 : 0);
-  }
-}
 
 void enlarge_thread_stacks() {
   constexpr std::size_t stack_bytes = 256 * mib;
@@ -192,12 +158,6 @@ void enlarge_thread_stacks() {
   pthread_attr_setstacksize(&attributes, stack_bytes);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
-}
-
-std::optional<int> terminal_columns() {
-  if (isatty(STDERR_FILENO) == 0) return std::nullopt;
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace rasterproc

@@ -1,28 +1,16 @@
 // Tells the wheel's own GDAL, PROJ and OpenCL loader where their data, certificates and drivers
 // are. Only the wheel has this file, which acts when its module or its program is loaded.
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
-#include <gdal.h>
-#include <ogr_srs_api.h>
-
-#include "device/driver/installation.hpp"
+#include "gdal_data.hpp"
+#include "os/drivers.hpp"
 #include "os/files.hpp"
 #include "os/system.hpp"
 #include "rasterproc/error.hpp"
 
-namespace rasterproc::wheel {
+namespace rasterproc::bundle {
 namespace {
 
-/// The environment may name data and plugins for another copy of GDAL, which these must not read.
-/// The user's folders for PROJ come second, since they may hold grids.
-void find_data(const Location& bundle) {
-  CPLSetConfigOption("GDAL_DATA", (bundle / "share/gdal").c_str());
-  CPLSetConfigOption("GDAL_DRIVER_PATH", (bundle / "lib/gdalplugins").c_str());
-  CPLStringList folders(CSLTokenizeString2(os::variable("PROJ_DATA").c_str(), ":", 0));
-  folders.InsertString(0, (bundle / "share/proj").c_str());
-  OSRSetPROJSearchPaths(folders.List());
-}
+constexpr const char* usual_vendors = "/etc/OpenCL/vendors";
 
 void find_certificates() {
   if (!os::variable("CURL_CA_BUNDLE").empty() || !os::variable("SSL_CERT_FILE").empty()) return;
@@ -49,7 +37,9 @@ Location folder_of_drivers(const Location& bundle) {
   const std::vector<Location> more = unregistered_drivers(bundle);
   const auto own = more.empty() ? std::nullopt : os::private_temporary_folder();
   if (!own) return usual_vendors;
-  const std::vector<Location> others = icd_files();
+  std::vector<Location> others;
+  for (const auto& driver : os::registered_drivers(GDALGetDataTypeName(GDT_Byte)))
+    others.push_back(driver.entry);
   std::string names;
   for (const Location& library : more) names += library.text();
   for (const Location& icd : others) names += icd.text();
@@ -71,7 +61,7 @@ Location folder_of_drivers(const Location& bundle) {
 }
 
 [[gnu::constructor]] void use_bundle() {
-  const Location bundle = os::prefix_holding(reinterpret_cast<void*>(GDALAllRegister));
+  const Location bundle = folder_of_gdal().parent_path();
   find_data(bundle);
   find_certificates();
   if (os::variable("OPENCL_VENDOR_PATH").empty())
@@ -79,4 +69,4 @@ Location folder_of_drivers(const Location& bundle) {
 }
 
 }  // namespace
-}  // namespace rasterproc::wheel
+}  // namespace rasterproc::bundle
