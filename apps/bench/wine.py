@@ -23,7 +23,7 @@ def against_linux(bench: Bench) -> None:
         (archive,) = Path("dist").glob("*windows-x64.zip")
         shutil.unpack_archive(archive, folder)
         program = ["wine", str(folder / archive.stem / "rasterproc.exe"), "--quiet"]
-        sample = [folder / archive.stem / "jacksboro.tif", folder / "first.tif"]
+        sample = [folder / archive.stem / "data/jacksboro.tif", folder / "first.tif"]
         no_cache = os.environ | {"POCL_CACHE_DIR": str(folder / "pocl")}
         subprocess.run([*program, *SLOPE, *map(str, sample)], env=no_cache, check=True)
         print(f"\nFrom the zip to a first result: {time_text(time.monotonic() - start)}")

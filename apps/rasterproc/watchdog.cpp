@@ -1,7 +1,6 @@
 #include "watchdog.hpp"
 
 #include <condition_variable>
-#include <cstdlib>
 #include <filesystem>
 
 #include "paths.hpp"
@@ -47,7 +46,7 @@ void Watchdog::end_process() const {
   console_.say(
       "rasterproc: stopped while waiting for the device or an input; no output was written");
   if (is_worth_keeping) console_.say("To go on from there, run the same command with --resume");
-  std::_Exit(128 + stop_request());
+  end_program(128 + stop_request());
 }
 
 }  // namespace rasterproc::cli

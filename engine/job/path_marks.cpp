@@ -5,11 +5,15 @@
 
 #include "core/fail.hpp"
 #include "core/location.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
 
-void refuse_unknown_marks(const std::string& path) {
+void check_output_name(const std::string& path) {
+  if (const auto reason =
+          Location(path).is_local() ? os::why_not_a_name(Location(path).filename()) : std::nullopt)
+    fail(ErrorKind::usage, "cannot write {}: {}", path, *reason);
   static const std::regex unknown(R"(\{(?!(name|date|z|x|y)\})[A-Za-z_]+\})");
   for (std::sregex_iterator word(path.begin(), path.end(), unknown), end; word != end; ++word) {
     const std::size_t slash = path.find_first_of("/\\", static_cast<std::size_t>(word->position()));
@@ -33,8 +37,8 @@ bool has_mark(const Job& job, std::string_view mark) {
 
 void check_marks(const Job& job) {
   for (const Chain& chain : job.chains) {
-    if (const auto* path = std::get_if<std::string>(&chain.output.to)) refuse_unknown_marks(*path);
-    refuse_unknown_marks(chain.output.preview);
+    if (const auto* path = std::get_if<std::string>(&chain.output.to)) check_output_name(*path);
+    check_output_name(chain.output.preview);
   }
   if (!job.group && has_mark(job, date_mark))
     fail(ErrorKind::usage, "{} in a path stands for each group of dates, so give `--group` too",

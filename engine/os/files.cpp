@@ -10,9 +10,10 @@
 
 namespace rasterproc::os {
 
+// `b` waits beside its place, so that it is not lost with the folder of `a` if a step fails.
 std::error_code exchange_in_steps(const Location& a, const Location& b) {
-  const Location aside = a.with_suffix(".aside");
-  if (const std::error_code error = rename_over(b, aside)) return error;
+  const Location aside = b.with_suffix(".replaced");
+  if (const std::error_code error = rename_new(b, aside)) return error;
   const std::error_code error = rename_new(a, b);
   std::ignore = rename_new(aside, error ? b : a);
   return error;

@@ -2,6 +2,8 @@
 // working folder instead of one whose path is long.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <system_error>
 #include <vector>
 
@@ -15,6 +17,9 @@ std::vector<Location> entries(const Location& folder, std::error_code& error);
 
 /// The same at any depth, without following links.
 std::vector<Location> entries_below(const Location& folder);
+
+/// Why a folder cannot have an entry of that name, if the system's own error would not say.
+std::optional<std::string> why_not_a_name(const std::string& name);
 
 /// Whether it is a folder, and not a link to one.
 bool is_real_folder(const Location& path);

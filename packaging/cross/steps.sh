@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the lists of packages are in dev
 # `./dev arm` and `./dev compile-for`, which dev reads.
 
 # Unpacks Debian's arm64 packages in a folder. To install them would remove many of the host's.
@@ -23,7 +23,12 @@ on_arm() {
   cmake --build build/arm/rasterproc --parallel "$(nproc)" --target rasterproc_tests
   export QEMU_SET_ENV=LD_LIBRARY_PATH=$libraries/blas:$libraries/lapack QEMU_CPU=cortex-a72
   run_tests build/arm/rasterproc --label-regex unit
-  qemu-aarch64 -L "$root" build/arm/rasterproc/rasterproc --self-test
+  # The ld that PoCL calls is this machine's cross-linker.
+  COMPILER_PATH=/usr/aarch64-linux-gnu/bin
+  LIBRARY_PATH=/usr/aarch64-linux-gnu/lib:$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)")
+  export COMPILER_PATH LIBRARY_PATH
+  # PoCL looks for its data beside the path that it was loaded by, with a call that qemu does not redirect.
+  OCL_ICD_VENDORS=$root$libraries/libpocl.so.2 qemu-aarch64 -L "$root" build/arm/rasterproc/rasterproc --self-test
 }
 
 # Compiles the engine and the program with Zig's clang, libc++ and headers of that system, and this
@@ -47,6 +52,20 @@ compile_for() {
     sed 's/.*/#include "&"/' | split -l 128 --additional-suffix=.cpp - "$folder/unity_"
   find "${own[@]/#/engine/os/}" -name '*.cpp' -printf '#include "%p"\n' >"$folder/system.cpp"
   printf '%s\n' "$folder"/*.cpp | xargs -d '\n' -P "$(nproc)" -I{} "$zig/bin/python" -m ziglang c++ -target "$target" \
-    -std=c++20 -O0 -g0 -fno-sanitize=all -Wall -Wextra -Werror -DRASTERPROC_VERSION='""' -DNOMINMAX -I. -Iengine -Iengine/include \
+    -std=c++20 -O0 -g0 -fno-sanitize=all -Wall -Wextra -Werror -Wno-unused-command-line-argument \
+    -DRASTERPROC_VERSION='""' -DNOMINMAX -I. -Iengine -Iengine/include \
     -isystem "$folder/include" -isystem /usr/include/gdal -Dstat64=stat -c {} -o {}.o
+}
+
+# What only Windows compiles is in no build that `./dev lint` reads.
+tidy_windows() {
+  install g++-mingw-w64-x86-64-posix
+  local folder=build/compiled/tidy standard=(/usr/lib/gcc/x86_64-w64-mingw32/*-posix/include/c++)
+  mkdir -p "$folder/include"
+  ln -sfn /usr/include/{fmt,gtest} "$folder/include"
+  printf '#include "%s"  // NOLINT\n' {engine/os,tests}/windows/*.cpp packaging/bundle/windows.cpp >"$folder/windows.cpp"
+  # Windows' BOOL is an int.
+  "$@" --checks=-readability-implicit-bool-conversion "$folder/windows.cpp" -- --target=x86_64-w64-mingw32 -std=c++20 -DNOMINMAX -D_WIN32_WINNT=0x0A00 -I. -Iengine \
+    -Iengine/include -Itests -isystem "${standard[0]}" -isystem "${standard[0]}/x86_64-w64-mingw32" \
+    -isystem "$folder/include" -isystem /usr/include/gdal
 }

@@ -110,9 +110,9 @@ def make_zip(version: str) -> Path:
         for header in "rasterproc.h", "export.h":
             shutil.copy(f"engine/include/rasterproc/{header}", folder / "include/rasterproc")
         shutil.copy(WINDOWS / "rasterproc/bin/engine/rasterproc.lib", folder / "lib")
-        for name in "README.md", "LICENSE", "data/jacksboro.tif":
+        for name in "README.md", "CHANGELOG.md", "LICENSE":
             shutil.copy(name, folder)
-        for name in "docs", "kernels":
+        for name in "data", "docs", "kernels":
             shutil.copytree(name, folder / name)
         return Path(shutil.make_archive(f"dist/{folder.name}", "zip", parent))
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the lists of packages are in dev
 # The steps of `./dev windows`, which dev reads.
 
 windows=$PWD/build/windows

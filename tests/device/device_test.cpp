@@ -2,12 +2,12 @@
 #include "device/driver/discovery.hpp"
 #include "device/slots/slot_ring.hpp"
 #include "kernel/codegen/generate.hpp"
+#include "os/drivers.hpp"
 #include "pipeline/pipeline.hpp"
 #include "support/binding.hpp"
 #include "support/jobs.hpp"
 #include "support/machines.hpp"
 #include "support/memory_raster.hpp"
-#include "os/drivers.hpp"
 
 namespace rasterproc::test {
 namespace {

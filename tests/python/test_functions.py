@@ -45,7 +45,7 @@ def test_each_function_has_its_kernels_parameters_and_help():
 
 def test_the_stubs_are_those_of_the_headers():
     """`./dev gallery` remakes them."""
-    stored = (ROOT / "python/rasterproc/_built_ins.pyi").read_text()
+    stored = (ROOT / "python/rasterproc/_built_ins.pyi").read_text("utf-8")
     assert ast.dump(ast.parse(stored)) == ast.dump(
         ast.parse(shell(sys.executable, ROOT / "apps/stubs.py"))
     )

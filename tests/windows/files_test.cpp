@@ -70,6 +70,28 @@ TEST_F(WindowsFiles, AnOutputThatIsOpenIsRefusedBeforeTheWork) {
   EXPECT_EQ(listing(), (Names{"in.tif", "out.tif"}));
 }
 
+TEST_F(WindowsFiles, ANewRasterNeverStaysBesideOldOverviewsOrInAnOpenStore) {
+  run(job);
+  gdaladdo("out.tif", "nearest");
+  output_of(job).overwrite = true;
+  const std::ifstream overviews("out.tif.ovr");
+  EXPECT_FAILS(output, "out.tif.ovr: another program has it open", engine.run(job));
+
+  output_of(job).to = "OUT.ZARR";
+  engine.run(job);
+  engine.run(job);
+  const std::ifstream group("OUT.ZARR/.zgroup");
+  EXPECT_FAILS(output, "OUT.ZARR: another program has it open", engine.run(job));
+}
+
+TEST_F(WindowsFiles, ANameThatWindowsForbidsIsExplained) {
+  for (const auto& [name, saying] : {std::pair("con.tif", "keeps the name con for a device"),
+                                     {"10:00.tif", "allows no : in a name"}}) {
+    output_of(job).to = name;
+    EXPECT_FAILS(usage, saying, engine.run(job));
+  }
+}
+
 TEST_F(WindowsFiles, NamesThatDifferOnlyInCaseAreOneFile) {
   output_of(job) = {.to = "IN.TIF", .overwrite = true};
   EXPECT_FAILS(usage, "is an input", engine.run(job));

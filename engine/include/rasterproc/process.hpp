@@ -22,6 +22,9 @@ RASTERPROC_API void heed_stop_requests();
 /// The number of the signal that has asked the program to stop, or 0.
 RASTERPROC_API int stop_request();
 
+/// Ends the process at once, without waiting for any thread or driver.
+[[noreturn]] RASTERPROC_API void end_program(int status);
+
 /// Has a crash on any thread write a message to standard error first.
 RASTERPROC_API void say_in_a_crash(std::string message);
 

@@ -71,7 +71,7 @@ std::vector<Location> files_in_name(const std::string& name, const Location& fol
       if (end < name.size() && separators.find(name[end]) == std::string::npos) continue;
       const Location piece = folder / name.substr(start, end - start);
       if (fs::is_regular_file(piece, unknown) ||
-          (piece.extension() == ".zarr" && fs::exists(piece, unknown)))
+          (lower_case(piece.extension()) == ".zarr" && fs::exists(piece, unknown)))
         files.push_back(piece);
     }
   }
@@ -122,8 +122,9 @@ DatasetFiles::Listing& DatasetFiles::listing() const {
   const GdalMessages ignored;
   const NoListing no_listing(are_parts_);
   for (const std::string& name : names_) listing_->add(name, {}, are_parts_);
-  std::ranges::copy_if(listing_->files, std::back_inserter(listing_->stores),
-                       [](const Location& path) { return path.extension() == ".zarr"; });
+  std::ranges::copy_if(
+      listing_->files, std::back_inserter(listing_->stores),
+      [](const Location& path) { return lower_case(path.extension()) == ".zarr"; });
   return *listing_;
 }
 

@@ -29,6 +29,18 @@ std::optional<std::string> metadata_item(const Location& path, const char* key) 
   return value != nullptr ? value : "";
 }
 
+std::string without_utf16(std::string_view bytes) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
+  const std::size_t high = bytes.starts_with("\xFF\xFE") ? 1 : 0;
+  std::wstring wide;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2)
+    wide += static_cast<wchar_t>(static_cast<unsigned char>(bytes[i + high]) << 8 |
+                                 static_cast<unsigned char>(bytes[i + 1 - high]));
+  const std::unique_ptr<char, decltype(&VSIFree)> text(
+      CPLRecodeFromWChar(wide.c_str(), CPL_ENC_UTF16, CPL_ENC_UTF8), VSIFree);
+  return text.get();
+}
+
 std::string read_text_file(const Location& path) {
   const ReadSettings settings;
   const GdalMessages messages;
@@ -39,7 +51,8 @@ std::string read_text_file(const Location& path) {
   const bool is_read = VSIIngestFile(nullptr, name.c_str(), &data, &size, 256 * mib) != 0;
   const std::unique_ptr<GByte, decltype(&VSIFree)> owned(data, VSIFree);
   messages.check(is_read, ErrorKind::input, "read", path.text());
-  return plain_text({reinterpret_cast<const char*>(data), size}, path.text(), ErrorKind::input);
+  return plain_text(without_utf16({reinterpret_cast<const char*>(data), size}), path.text(),
+                    ErrorKind::input);
 }
 
 }  // namespace rasterproc

@@ -21,4 +21,7 @@ std::optional<std::string> metadata_item(const Location& path, const char* key);
 /// them.
 std::string read_text_file(const Location& path);
 
+/// Turns UTF-16 into UTF-8, and leaves any other text as it is.
+std::string without_utf16(std::string_view bytes);
+
 }  // namespace rasterproc

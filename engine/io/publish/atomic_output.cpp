@@ -24,9 +24,14 @@ Location folder_of(const Location& file) {
 /// Whether `path` is a Zarr store, the only kind of folder that an output may replace.
 bool is_zarr_store(const Location& path) {
   std::error_code absent;
-  return path.extension() == ".zarr" && !fs::is_symlink(path, absent) &&
+  return lower_case(path.extension()) == ".zarr" && !fs::is_symlink(path, absent) &&
          (fs::exists(path / ".zgroup", absent) || fs::exists(path / ".zarray", absent) ||
           fs::exists(path / "zarr.json", absent));
+}
+
+void check_system_allows_replacing(const Location& path) {
+  if (const auto reason = os::why_not_replaceable(path))
+    fail(ErrorKind::output, "cannot write {}: {}", path, *reason);
 }
 
 std::error_code sync_all(const Location& path) {
@@ -84,12 +89,18 @@ Location AtomicOutput::checked_folder(const Location& temp_dir) const {
   }
   std::ignore = check_replaceable(output_);
   if (is_object_) check_bucket_exists(output_);
+  check_sidecars_can_go();
   for (const Location& left_over : os::entries_below(folder)) {
     if (!is_input_(left_over)) continue;
     fail(ErrorKind::usage, "the input {} is in the folder where {} is made; move it out first",
          left_over, output_);
   }
   return folder;
+}
+
+void AtomicOutput::check_sidecars_can_go() const {
+  if (is_object_) return;
+  for (const Location& old : private_sidecars_of(output_)) check_system_allows_replacing(old);
 }
 
 Location AtomicOutput::fresh_folder() const {
@@ -156,6 +167,7 @@ std::vector<Location> AtomicOutput::prepare(bool syncs_all) {
     replaces_ = check_publishable(path) || replaces_;
     targets.push_back(target(path));
   }
+  check_sidecars_can_go();
   if ((replaces_ || syncs_all) && !is_object_) {
     for (const Location& path : made_) folder_.check(sync_all(path));
   }
@@ -191,7 +203,7 @@ void AtomicOutput::publish(JobContext& context) {
   }
   for (const Location& path : made_) folder_.check(move_into_place(path));
   folder_.keep(false);
-  for (const Location& old : stale) fs::remove(old, error);
+  for (const Location& old : stale) os::remove_all(old);
 
   // A side-car that is named by the stem alone may be the user's, or another dataset's too.
   const std::vector<Location> parts = files_of(output_);
@@ -248,8 +260,7 @@ bool AtomicOutput::check_replaceable(const Location& path) const {
          path);
   }
   if (!overwrite_) fail(ErrorKind::output, "{} exists; give `--overwrite` to replace it", path);
-  if (const auto reason = is_object_ ? std::nullopt : os::why_not_replaceable(path))
-    fail(ErrorKind::output, "cannot write {}: {}", path, *reason);
+  if (!is_object_) check_system_allows_replacing(path);
   return true;
 }
 

@@ -68,6 +68,8 @@ class AtomicOutput {
   [[nodiscard]] bool check_replaceable(const Location& path) const;
   /// Like check_replaceable for `made`'s target, but also throws if other datasets would suffer.
   [[nodiscard]] bool check_publishable(const Location& made) const;
+  /// Throws if overviews or statistics of an earlier raster would have to stay beside the new one.
+  void check_sidecars_can_go() const;
   /// Whether `made` would replace a side-car of an earlier output that has been deleted.
   [[nodiscard]] bool replaces_orphan(const Location& made) const;
   /// Throws if the output may not be written, and otherwise returns the folder to make it in.

@@ -78,7 +78,7 @@ std::shared_ptr<BlockSource> with_head_start(std::shared_ptr<BlockSource> source
     for (const std::int64_t block : grid.touching({cells.x, y, cells.width, 1}))
       blocks.push_back(grid[block]);
   }
-  blocks.resize(std::min(blocks.size(), count));
+  blocks.resize(std::min<std::size_t>(blocks.size(), count));
   return std::make_shared<HeadStart>(std::move(source), blocks, cells, threads);
 }
 

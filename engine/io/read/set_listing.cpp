@@ -11,6 +11,7 @@
 #include "io/gdal/gdal.hpp"
 #include "io/gdal/lookups.hpp"
 #include "io/remote/listing.hpp"
+#include "io/vector/layer.hpp"
 #include "os/files.hpp"
 
 namespace rasterproc {
@@ -265,11 +266,10 @@ Paths listed_in(const Location& list) {
     const auto from_list = [&](const Location& name) {
       return name.is_relative() ? list.parent_path() / name : name;
     };
-    const Location path = from_list(line);
-    // A list that was written on Windows has backslashes.
-    const bool is_foreign =
-        path.is_local() && line.find('\\') != std::string_view::npos && !os::file_id(path);
-    paths.push_back(is_foreign ? from_list(replaced(std::string(line), "\\", "/")) : path);
+    // A list that was written on Windows may have its code page, and backslashes.
+    const std::string as_on_windows = replaced(as_utf8(std::string(line)), "\\", "/");
+    const bool is_from_windows = as_on_windows != line && os::file_id(from_list(as_on_windows));
+    paths.push_back(from_list(is_from_windows ? as_on_windows : line));
   }
   return paths;
 }
@@ -286,6 +286,12 @@ Paths paths_in_set(const std::string& name, JobContext& context) {
     Paths paths = listed_in(name.substr(1));
     if (paths.empty()) fail(ErrorKind::input, "the list {} names no file", name.substr(1));
     return paths;
+  }
+  if (folder == false && has_extension(name, " .zip ") && !open_raster(name)) {
+    Paths tiles = rasters_among({name}, "");
+    std::erase_if(tiles,
+                  [](const Location& tile) { return has_extension(tile, picture_extensions); });
+    return tiles;
   }
   const bool is_pattern = !folder && has_wildcard(name);
   if ((!is_pattern && !folder.value_or(is_far)) || (!(is_far && is_pattern) && open_raster(name)))
@@ -317,7 +323,8 @@ std::vector<std::string> list_set(const std::string& name, JobContext& context) 
 bool is_file_list(const std::string& name) {
   std::error_code absent;
   // To Windows, "@a/../b" is "b" whether or not there is an "@a".
-  return name.starts_with('@') && !(fs::exists(Location(name), absent) && fs::exists(Location(name).pieces()[0], absent));
+  return name.starts_with('@') &&
+         !(fs::exists(Location(name), absent) && fs::exists(Location(name).pieces()[0], absent));
 }
 
 std::vector<std::string> output_stems(const std::vector<std::string>& files) {

@@ -32,6 +32,8 @@ void TileFiles::check_replaceable(const WebTile& tile) const {
   if (is_input_(path)) fail(ErrorKind::usage, "{} is an input, and cannot be written over", path);
   if (!overwrites_)
     fail(ErrorKind::output, "{} exists; give `--overwrite` to replace the tiles", path);
+  if (const auto reason = is_remote_ ? std::nullopt : os::why_not_replaceable(path))
+    fail(ErrorKind::output, "cannot write {}: {}", path, *reason);
 }
 
 void TileFiles::check_some() const {
@@ -63,8 +65,7 @@ void TileFiles::put(const WebTile& tile, const std::string& image, const Locatio
     if (is_remote_) return;
     if (!path.parent_path().empty()) std::filesystem::create_directories(path.parent_path(), error);
     if (overwrites_) os::copy_permissions(path, made);
-    std::filesystem::rename(made, path, error);
-    os::throw_if(error);
+    os::throw_if(os::rename_over(made, path));
   });
   if (!is_remote_) return;
   if (!overwrites_) check_replaceable(tile);

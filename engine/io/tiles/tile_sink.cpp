@@ -167,9 +167,7 @@ std::vector<Location> TileSink::finish(int threads) {
       return write_pmtiles(tiles, metadata(), format_.image, files_.file(), context_);
     tiles.finish_as_mbtiles(metadata());
     database_.reset();
-    std::error_code error;
-    std::filesystem::rename(files_.scratch(tile_database_name), files_.file(), error);
-    os::throw_if(error);
+    os::throw_if(os::rename_over(files_.scratch(tile_database_name), files_.file()));
   });
   return files_.prepare(output_.sync);
 }

@@ -5,6 +5,7 @@
 #include "core/numerals.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "io/gdal/lookups.hpp"
 #include "io/vector/csv_writer.hpp"
 #include "io/vector/point_columns.hpp"
 
@@ -149,17 +150,6 @@ class TextLayer final : public Layer {
   DecimalMarks marks_;
 };
 
-std::string from_utf16(std::string_view bytes) {
-  const std::size_t high = bytes.starts_with("\xFF\xFE") ? 1 : 0;
-  std::wstring wide;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2)
-    wide += static_cast<wchar_t>(static_cast<unsigned char>(bytes[i + high]) << 8 |
-                                 static_cast<unsigned char>(bytes[i + 1 - high]));
-  const std::unique_ptr<char, decltype(&VSIFree)> text(
-      CPLRecodeFromWChar(wide.c_str(), CPL_ENC_UTF16, CPL_ENC_UTF8), VSIFree);
-  return text.get();
-}
-
 }  // namespace
 
 std::string read_text_table(const std::string& path) {
@@ -171,9 +161,7 @@ std::string read_text_table(const std::string& path) {
       VSIIngestFile(nullptr, Location(path).as_virtual_file().c_str(), &bytes, &size, -1) != 0;
   const std::unique_ptr<GByte, decltype(&VSIFree)> owned(bytes, VSIFree);
   messages.check(is_read, ErrorKind::input, "read", path);
-  const std::string_view text(reinterpret_cast<const char*>(bytes), size);
-  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  return plain_text(is_utf16 ? from_utf16(text) : as_utf8(std::string(text)), path,
+  return plain_text(as_utf8(without_utf16({reinterpret_cast<const char*>(bytes), size})), path,
                     ErrorKind::input);
 }
 

@@ -115,7 +115,7 @@ std::vector<Journal::Entry> FileSink::take_over_folder(const FileOrigin& origin)
   check_can_resume(path_, earlier->fingerprint, origin, context_);
   // The earlier run may have stopped after it renamed the store to the finished TIFF.
   if (std::error_code absent; !std::filesystem::exists(output_.scratch(store_name), absent)) {
-    std::filesystem::rename(tiff_path(), output_.scratch(store_name), absent);
+    std::ignore = os::rename_over(tiff_path(), output_.scratch(store_name));
   }
   output_.clear_files();
   return std::move(earlier->entries);

@@ -107,9 +107,8 @@ void ZarrChunks::finish(const Location& model, const Location& store, const std:
         store / (has_own_array ? fmt::format("Band{}", band + 1) : zarr_array_name(store));
     for (std::int64_t index = 0; index < blocks.count(); ++index) {
       const Location chunk = chunk_of(band, blocks[index]);
-      std::error_code error;
-      std::filesystem::rename(
-          chunk, array / (is_one_array ? chunk.filename() : name_of(blocks[index])), error);
+      const std::error_code error = os::rename_over(
+          chunk, array / (is_one_array ? chunk.filename() : name_of(blocks[index])));
       with_error_prefix(ErrorKind::output, "cannot write " + name, [&] { os::throw_if(error); });
     }
   }

@@ -11,8 +11,8 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
-#include "rasterproc/types.hpp"
 #include "os/folders.hpp"
+#include "rasterproc/types.hpp"
 
 namespace rasterproc {
 namespace {

@@ -6,6 +6,8 @@ std::vector<Location> entries(const Location& folder, std::error_code& error) {
   return {std::filesystem::directory_iterator(folder, error), {}};
 }
 
+std::optional<std::string> why_not_a_name(const std::string& /*name*/) { return std::nullopt; }
+
 bool is_real_folder(const Location& path) {
   std::error_code absent;
   return std::filesystem::is_directory(std::filesystem::symlink_status(path, absent));

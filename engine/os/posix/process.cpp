@@ -9,6 +9,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "core/fail.hpp"
 #include "os/system.hpp"
@@ -50,6 +51,8 @@ void heed_stop_requests() {
 }
 
 int stop_request() { return caught_signal; }
+
+void end_program(int status) { std::_Exit(status); }
 
 void say_in_a_crash(std::string message) {
   crash_message = std::move(message);

@@ -1,5 +1,7 @@
 #include "os/folders.hpp"
 
+#include <regex>
+
 #include "os/files.hpp"
 #include "os/windows/win32.hpp"
 
@@ -19,6 +21,15 @@ std::vector<Location> entries(const Location& folder, std::error_code& error) {
   if (GetLastError() != ERROR_NO_MORE_FILES) error = last_error();
   FindClose(search);
   return found;
+}
+
+std::optional<std::string> why_not_a_name(const std::string& name) {
+  if (const std::size_t at = name.find_first_of(R"(<>:"|?*)"); at != std::string::npos)
+    return fmt::format("Windows allows no {} in a name", name[at]);
+  static const std::regex device(R"((con|prn|aux|nul|com\d|lpt\d)(\..*)?)", std::regex::icase);
+  if (std::smatch match; std::regex_match(name, match, device))
+    return fmt::format("Windows keeps the name {} for a device", match.str(1));
+  return std::nullopt;
 }
 
 // A folder that OneDrive keeps is a reparse point too, but not one that stands for another name.

@@ -21,6 +21,17 @@ std::wstring final_path(HANDLE file) {
       [&](wchar_t* into, DWORD room) { return GetFinalPathNameByHandleW(file, into, room, 0); });
 }
 
+/// A service such as OneDrive downloads a file when it is first read, which counts as a change.
+void fetch_if_in_the_cloud(const Location& path) {
+  constexpr DWORD is_elsewhere = 0x400000;  // FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
+  const DWORD attributes = GetFileAttributesW(native_path(path).c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES || (attributes & is_elsewhere) == 0) return;
+  const OwnedHandle file = open_existing(path, GENERIC_READ);
+  std::vector<std::byte> bytes(1 << 20);
+  for (DWORD count = 1; file && count > 0;)
+    ReadFile(file.get(), bytes.data(), 1 << 20, &count, nullptr);
+}
+
 std::wregex expression_for(const std::wstring& pattern) {
   std::wstring text;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
@@ -78,6 +89,7 @@ bool fits_pattern(const std::string& name, const std::string& pattern) {
 }
 
 std::string change_stamp(const Location& path) {
+  fetch_if_in_the_cloud(path);
   const OwnedHandle file = open_existing(path, FILE_READ_ATTRIBUTES);
   FILE_BASIC_INFO times{};
   FILE_STANDARD_INFO size{};

@@ -11,6 +11,7 @@
 namespace rasterproc::os {
 namespace {
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is a number
 HANDLE native(Handle handle) { return reinterpret_cast<HANDLE>(handle); }
 
 Handle create_file(const Location& path, DWORD sharing, DWORD disposition, DWORD flags) {
@@ -117,11 +118,17 @@ MappedFile::~MappedFile() {
 void MappedFile::release_pages() const { VirtualUnlock(bytes_.data(), bytes_.size()); }
 
 // A folder cannot be locked, so the lock is a hidden file beside it, which goes with its handle.
-FolderLock::FolderLock(const Location& folder)
-    : folder_(folder.resolved()),
-      handle_(create_file(folder_.parent_path() / ("." + folder_.filename() + ".lock"), 0,
-                          OPEN_ALWAYS, FILE_ATTRIBUTE_HIDDEN | FILE_FLAG_DELETE_ON_CLOSE)) {
-  held_ = (handle_ != -1 || GetLastError() != ERROR_SHARING_VIOLATION) && file_id(folder_);
+FolderLock::FolderLock(const Location& folder) : folder_(folder.resolved()), handle_(-1) {
+  const Location lock = folder_.parent_path() / ("." + folder_.filename() + ".lock");
+  const std::error_code error = patiently([&] {
+    handle_ = create_file(lock, 0, OPEN_ALWAYS, FILE_ATTRIBUTE_HIDDEN | FILE_FLAG_DELETE_ON_CLOSE);
+    return handle_ != -1 || GetLastError() == ERROR_SHARING_VIOLATION;
+  });
+  if (error) {
+    RemoveDirectoryW(native_path(folder_).c_str());  // if it is empty
+    fail(ErrorKind::output, "cannot write in {}: {}", folder_.parent_path(), error.message());
+  }
+  held_ = handle_ != -1 && file_id(folder_);
 }
 
 FolderLock::~FolderLock() {

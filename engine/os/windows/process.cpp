@@ -32,16 +32,16 @@ BOOL WINAPI on_console_event(DWORD event) {
 
 LONG WINAPI on_crash(EXCEPTION_POINTERS* /*details*/) {
   static std::once_flag once;
-  std::call_once(once, [] { std::fputs(crash_message.c_str(), stderr); std::fflush(stderr); });
+  std::call_once(once, [] {
+    std::fputs(crash_message.c_str(), stderr);
+    std::fflush(stderr);
+  });
   return EXCEPTION_EXECUTE_HANDLER;
 }
 
-/// The console is the shell's too, so it gets its code page back.
-void show_utf8_until_exit() {
-  static const UINT code_page = GetConsoleOutputCP();
-  SetConsoleOutputCP(CP_UTF8);
-  std::atexit([] { SetConsoleOutputCP(code_page); });
-}
+const UINT shells_code_page = GetConsoleOutputCP();
+
+void restore_console() { SetConsoleOutputCP(shells_code_page); }
 
 }  // namespace
 
@@ -49,7 +49,8 @@ std::vector<std::string> start_program(int /*count*/, char** /*arguments*/) {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
   // A console garbles a character whose bytes come one by one. std::cerr flushes after each text.
   std::setvbuf(stderr, nullptr, _IOFBF, 4096);
-  show_utf8_until_exit();
+  SetConsoleOutputCP(CP_UTF8);
+  std::atexit(restore_console);
   SetErrorMode(SEM_FAILCRITICALERRORS);  // a driver that does not load must not open a dialog
 
   int count = 0;
@@ -79,6 +80,13 @@ void heed_stop_requests() {
 }
 
 int stop_request() { return requests_to_stop > 0 ? SIGINT : 0; }
+
+// Even _Exit would let each library tidy up, a stalled driver too.
+void end_program(int status) {
+  restore_console();
+  TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
+  std::_Exit(status);
+}
 
 void say_in_a_crash(std::string message) {
   crash_message = std::move(message);

@@ -1,6 +1,7 @@
 // Putting a file in another's place, and who may read it there.
 
 #include "os/files.hpp"
+#include "os/folders.hpp"
 #include "os/windows/win32.hpp"
 
 // It needs windows.h before it.
@@ -75,7 +76,12 @@ std::error_code shut_out_others(const Location& path) {
 
 std::optional<std::string> why_not_replaceable(const Location& path) {
   const DWORD attributes = GetFileAttributesW(native_path(path).c_str());
-  if ((attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) return std::nullopt;
+  if ((attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
+    for (const Location& inside : entries(path)) {
+      if (auto reason = why_not_replaceable(inside)) return reason;
+    }
+    return std::nullopt;
+  }
   if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) return "it is read-only";
   const std::error_code error =
       patiently([&] { return open_existing(path, DELETE, 0) != nullptr; });

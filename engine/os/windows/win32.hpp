@@ -45,12 +45,13 @@ std::wstring text_from(const auto& call) {
 std::error_code last_error();
 
 /// Repeats a call for up to a second while the file is in use. Virus scanners and the search index
-/// open every new file for a moment.
+/// open every new file for a moment, and a deleted file may stay until they close it.
 std::error_code patiently(const auto& call) {
   for (DWORD milliseconds = 1; !call(); milliseconds *= 2) {
     const std::error_code error = last_error();
-    const bool is_in_use =
-        error.value() == ERROR_SHARING_VIOLATION || error.value() == ERROR_ACCESS_DENIED;
+    const bool is_in_use = error.value() == ERROR_SHARING_VIOLATION ||
+                           error.value() == ERROR_ACCESS_DENIED ||
+                           error.value() == ERROR_DIR_NOT_EMPTY;
     if (!is_in_use || milliseconds > 512) return error;
     Sleep(milliseconds);
   }

@@ -3,6 +3,7 @@
 #include <cpl_vsi.h>
 
 #include "io/gdal/dataset_files.hpp"
+#include "io/gdal/gdal.hpp"
 #include "support/scenes.hpp"
 
 namespace rasterproc::test {
@@ -102,11 +103,21 @@ TEST_F(SetListing, ReadsAListAsEditorsAndSpreadsheetsSaveIt) {
   }
 }
 
-TEST_F(SetListing, SaysThatAListInUtf16MustBeSavedAgain) {
+TEST_F(SetListing, ReadsAListInUtf16OrInWindowsCodePage) {
+  write_rasters({"é.tif"});
   std::string text = "\xFF\xFE";
-  for (const char letter : std::string("a.tif\r\n")) text += {letter, '\0'};
-  write_text("list.txt", text);
-  EXPECT_FAILS(input, "list.txt is binary or UTF-16; save it as UTF-8", members("@list.txt"));
+  for (const char letter : std::string("\xE9.tif\r\n")) text += {letter, '\0'};
+  for (const std::string& list : {text, std::string("\xE9.tif\r\n")}) {
+    write_text("list.txt", list);
+    EXPECT_EQ(members("@list.txt"), Names{"é.tif"});
+  }
+}
+
+TEST_F(SetListing, TakesAZipOfTilesAsASet) {
+  write_rasters({"a.tif"});
+  for (const char* tile : {"/vsizip/all.zip/a.tif", "/vsizip/all.zip/b.tif"})
+    CPLCopyFile(tile, "a.tif");
+  EXPECT_EQ(members("all.zip"), (Names{"/vsizip/all.zip/a.tif", "/vsizip/all.zip/b.tif"}));
 }
 
 TEST_F(SetListing, RefusesAnEmptySet) {
