@@ -287,7 +287,7 @@ Paths paths_in_set(const std::string& name, JobContext& context) {
     if (paths.empty()) fail(ErrorKind::input, "the list {} names no file", name.substr(1));
     return paths;
   }
-  if (folder == false && has_extension(name, " .zip ") && !open_raster(name)) {
+  if (has_extension(name, " .zip ") && !folder.value_or(true) && !open_raster(name)) {
     Paths tiles = rasters_among({name}, "");
     std::erase_if(tiles,
                   [](const Location& tile) { return has_extension(tile, picture_extensions); });
