@@ -13,6 +13,7 @@
 #include "io/remote/listing.hpp"
 #include "io/vector/layer.hpp"
 #include "os/files.hpp"
+#include "os/folders.hpp"
 
 namespace rasterproc {
 namespace {
@@ -287,7 +288,8 @@ Paths paths_in_set(const std::string& name, JobContext& context) {
     if (paths.empty()) fail(ErrorKind::input, "the list {} names no file", name.substr(1));
     return paths;
   }
-  if (has_extension(name, " .zip ") && !folder.value_or(true) && !open_raster(name)) {
+  if (has_extension(name, " .zip ") && os::file_id(name) && !os::is_real_folder(name) &&
+      !open_raster(name)) {
     Paths tiles = rasters_among({name}, "");
     std::erase_if(tiles,
                   [](const Location& tile) { return has_extension(tile, picture_extensions); });
