@@ -23,6 +23,7 @@ if(RASTERPROC_GDAL_DRIVER AND NOT SKBUILD)
   find_package(GDAL CONFIG REQUIRED)
   add_library(gdal_rasterproc MODULE gdal/driver.cpp gdal/job_band.cpp gdal/job_dataset.cpp)
   target_link_libraries(gdal_rasterproc PRIVATE rasterproc::rasterproc GDAL::GDAL)
+  target_link_options(gdal_rasterproc PRIVATE $<$<BOOL:${MSVC}>:/EXPORT:GDALRegister_rasterproc>)
   set_target_properties(gdal_rasterproc PROPERTIES
     PREFIX ""
     CXX_VISIBILITY_PRESET hidden

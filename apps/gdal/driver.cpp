@@ -30,9 +30,10 @@ const Engine& engine_for(const std::string& device) {
 }
 
 Job job_in(const GDALOpenInfo& file) {
-  const std::string name = file.pszFilename;
-  Job job = read_job_file(
-      name.find("://") == std::string::npos ? std::filesystem::absolute(name).string() : name);
+  std::u8string name(reinterpret_cast<const char8_t*>(file.pszFilename));
+  if (name.find(u8"://") == std::u8string::npos && !name.starts_with(u8"/vsi"))
+    name = std::filesystem::absolute(name).u8string();
+  Job job = read_job_file({name.begin(), name.end()});
   for (const auto& [key, option] : {std::pair("DEVICE_MEMORY", "device-memory"),
                                     {"HOST_MEMORY", "host-memory"},
                                     {"THREADS", "threads"}}) {

@@ -51,7 +51,7 @@ VendorRule rule_for(const DeviceLimits& device) {
   if (device.vendor == Vendor::intel && device.threads_per_unit > 0) {
     return intel(device.threads_per_unit, "the driver's threads, times the kernel's SIMD width");
   }
-  const auto* row = std::ranges::find_if(table, [&](const VendorRow& candidate) {
+  const auto row = std::ranges::find_if(table, [&](const VendorRow& candidate) {
     return candidate.vendor == device.vendor &&
            candidate.from_capability <= device.compute_capability &&
            device.compute_capability <= candidate.to_capability;

@@ -21,7 +21,7 @@ std::optional<Statistic> statistic_named(std::string_view name) {
     if (percent >= 0 && percent <= 100) return {{Statistic::Kind::percentile, percent}};
     fail(ErrorKind::usage, "a percentile is from p0 to p100, and '{}' is not", name);
   }
-  const auto* found = std::ranges::find(statistic_names, name == "std" ? "stddev" : name);
+  const auto found = std::ranges::find(statistic_names, name == "std" ? "stddev" : name);
   if (found == statistic_names.end()) return std::nullopt;
   const auto kind = static_cast<Statistic::Kind>(found - statistic_names.begin());
   return {{kind, kind == Statistic::Kind::percentile ? 50.0 : 0.0}};

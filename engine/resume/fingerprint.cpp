@@ -106,7 +106,7 @@ std::map<std::string, std::string> revisions_of(const Result& result) {
   for (const std::size_t kernel : result.of_graph().kernels) {
     const KernelFile& file = *result.opened.graph.kernels[kernel].file;
     for (const SourceText::File& each : file.source.files()) {
-      const auto* revision = std::ranges::find(revisions, each.name, &Revision::name);
+      const auto revision = std::ranges::find(revisions, each.name, &Revision::name);
       const bool is_built_in =
           &each == file.source.files().data() ? file.is_built_in() : !each.is_on_disk;
       if (is_built_in && revision != revisions.end()) found[each.name] = revision->release;

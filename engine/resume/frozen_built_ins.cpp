@@ -203,7 +203,7 @@ class FrozenHeader {
 }  // namespace
 
 std::uint32_t code_in_0_1_0(const KernelFile& file, std::uint32_t so_far) {
-  const auto* frozen = std::ranges::find(kernels_0_1_0, file.info.name, &FrozenText::name);
+  const auto frozen = std::ranges::find(kernels_0_1_0, file.info.name, &FrozenText::name);
   if (file.is_built_in() && frozen != kernels_0_1_0.end()) return continued(so_far, *frozen);
   if (file.is_expression()) return continued(so_far, replaced(without_casts(file), "rp_zero", "0"));
   const SourceText source = source_in("0.1.0", file);
@@ -211,7 +211,7 @@ std::uint32_t code_in_0_1_0(const KernelFile& file, std::uint32_t so_far) {
   std::size_t done = 0;
   for (const SourceText::Piece& piece : source.pieces()) {
     const SourceText::File& from = source.files()[piece.file];
-    const auto* stood_for =
+    const auto stood_for =
         std::ranges::find(pieces_0_1_0, std::pair(std::string_view(from.name), piece.line),
                           [](const FrozenText& each) { return std::pair(each.name, each.line); });
     if (!is_built_in_header(source, from) || stood_for == pieces_0_1_0.end()) continue;

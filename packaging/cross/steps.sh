@@ -35,10 +35,13 @@ on_arm() {
 # machine's headers of the libraries. Nothing is linked.
 compile_for() {
   install "${build_packages[@]}" python3-venv
-  local system=$1 zig=$PWD/build/zig folder=$PWD/build/compiled/$1 target own
+  local system=$1 zig=$PWD/build/zig folder=$PWD/build/compiled/$1 target own flags=()
   case $system in
-    windows) target=x86_64-windows-gnu own=(windows) ;;
-    macos) target=aarch64-macos own=(posix macos) ;;
+    windows)
+      target=x86_64-windows-gnu own=(windows)
+      flags=(-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_{ARRAY,STRING_VIEW})  # no pointers, as in MSVC
+      ;;
+    macos) target=aarch64-macos own=(posix macos) flags=(-Dstat64=stat) ;;  # which Linux's GDAL names
   esac
   [[ -e $zig ]] || python -m venv "$zig"
   "$zig/bin/pip" install -q ziglang==0.17.1
@@ -52,9 +55,9 @@ compile_for() {
     sed 's/.*/#include "&"/' | split -l 128 --additional-suffix=.cpp - "$folder/unity_"
   find "${own[@]/#/engine/os/}" -name '*.cpp' -printf '#include "%p"\n' >"$folder/system.cpp"
   printf '%s\n' "$folder"/*.cpp | xargs -d '\n' -P "$(nproc)" -I{} "$zig/bin/python" -m ziglang c++ -target "$target" \
-    -std=c++20 -O0 -g0 -fno-sanitize=all -Wall -Wextra -Werror -Wno-unused-command-line-argument \
+    "${flags[@]}" -std=c++20 -O0 -g0 -fno-sanitize=all -Wall -Wextra -Werror -Wno-unused-command-line-argument \
     -DRASTERPROC_VERSION='""' -DNOMINMAX -I. -Iengine -Iengine/include \
-    -isystem "$folder/include" -isystem /usr/include/gdal -Dstat64=stat -c {} -o {}.o
+    -isystem "$folder/include" -isystem /usr/include/gdal -c {} -o {}.o
 }
 
 # What only Windows compiles is in no build that `./dev lint` reads.

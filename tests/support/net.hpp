@@ -50,7 +50,7 @@ struct Net {
   }
 
   [[nodiscard]] Index below(Index cell, const Cells& codes) const {
-    const auto* way = std::ranges::find(ways, codes.values[cell], &Way::code);
+    const auto way = std::ranges::find(ways, codes.values[cell], &Way::code);
     return way == ways.end() ? no_cell : beside[cell][static_cast<std::size_t>(way - ways.begin())];
   }
 

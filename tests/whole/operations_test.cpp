@@ -68,7 +68,7 @@ TEST_P(RandomRasters, StreamsAndWatershedsAsCellsAndAsFeatures) {
   expect_cells(streams, {dem}, {land.stream_orders(codes, threshold)});
   double length = 0;
   for (std::size_t cell = 0; cell < codes.values.size(); ++cell) {
-    const auto* way = std::ranges::find(ways, codes.values[cell], &Way::code);
+    const auto way = std::ranges::find(ways, codes.values[cell], &Way::code);
     if (counts.values[cell] >= threshold && way != ways.end())
       length += std::hypot(way->x * land.width, way->y * land.height);
   }

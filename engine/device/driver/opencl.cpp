@@ -101,7 +101,7 @@ std::optional<cl_int> exhaustion_in(std::string_view message) {
 }  // namespace
 
 std::string status_name(cl_int status) {
-  const auto* found = std::ranges::find(statuses, status, &Status::code);
+  const auto found = std::ranges::find(statuses, status, &Status::code);
   return fmt::format(
       "{} ({})", found == statuses.end() ? "an error of the driver's own" : found->name, status);
 }

@@ -157,7 +157,7 @@ std::optional<PixelType> type_of_band(GDALRasterBandH band) {
     const char* variant = GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE");
     if (variant != nullptr && lower_case(variant) == "signedbyte") return PixelType::int8;
   }
-  const auto* found = std::ranges::find(gdal_types, type);
+  const auto found = std::ranges::find(gdal_types, type);
   // GDAL converts the types that we lack, such as half floats, as it reads.
   if (found == gdal_types.end()) return PixelType::float32;
   return static_cast<PixelType>(found - gdal_types.begin());

@@ -45,7 +45,7 @@ class RowReader {
       rest_.remove_prefix(std::min(end + 1, rest_.size()));
     }
     next_line_ += std::ranges::count(cell, '\n');
-    const auto* end =
+    const auto end =
         std::ranges::find_if(rest_, [this](char c) { return c == separator_ || c == '\n'; });
     cell += trimmed({rest_.begin(), end});
     const bool goes_on = end != rest_.end() && *end == separator_;

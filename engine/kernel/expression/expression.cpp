@@ -258,7 +258,7 @@ class Expression::Parser {
     }
     if (name == "rgb") refuse("rgb(...) can only be the whole result");
     rest_ = rest_.subspan(2);
-    const auto* reduction = std::ranges::find(reductions, name, &Reduction::name);
+    const auto reduction = std::ranges::find(reductions, name, &Reduction::name);
     Index result = 0;
     if (is_only_a_statistic) {
       result = statistic(name, nested(&Parser::conditional));

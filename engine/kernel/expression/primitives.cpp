@@ -108,8 +108,8 @@ const Primitive* find_primitive(std::string_view name) {
   for (const auto& [alias, canonical] : aliases) {
     if (name == alias) name = canonical;
   }
-  const auto* found = std::ranges::find(primitives, name, &Primitive::name);
-  return found == primitives.end() ? nullptr : found;
+  const auto found = std::ranges::find(primitives, name, &Primitive::name);
+  return found == primitives.end() ? nullptr : &*found;
 }
 
 std::vector<std::string> function_names() {

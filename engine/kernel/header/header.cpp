@@ -161,7 +161,7 @@ class HeaderParser {
     Directive line(text);
     if (line.ended()) return;
     const std::string word = line.name("a directive");
-    const auto* reader = std::ranges::find(readers, word, &Reader::name);
+    const auto reader = std::ranges::find(readers, word, &Reader::name);
     if (reader == readers.end()) {
       fail(ErrorKind::kernel, "unknown directive '{}'; {}", word,
            suggestion(word, names_of(readers)));

@@ -169,7 +169,7 @@ std::optional<PixelType> scalar_type(const std::vector<std::string>& words) {
       base += word;
     }
   }
-  const auto* found = std::ranges::find(opencl_names, sign + (base.empty() ? "int" : base));
+  const auto found = std::ranges::find(opencl_names, sign + (base.empty() ? "int" : base));
   if (found == opencl_names.end()) return std::nullopt;
   return static_cast<PixelType>(found - opencl_names.begin());
 }

@@ -37,7 +37,7 @@ std::vector<std::string> words_of_name(const std::string& name) {
 
 ColumnRole role_of_column(const std::string& name) {
   const std::vector<std::string> words = words_of_name(name);
-  const auto* found = std::ranges::find_if(words_of_roles, [&](std::string_view known) {
+  const auto found = std::ranges::find_if(words_of_roles, [&](std::string_view known) {
     return std::ranges::find_first_of(words, split(known, ' ')) != words.end();
   });
   return static_cast<ColumnRole>(found - words_of_roles.begin());

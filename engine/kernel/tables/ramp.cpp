@@ -114,7 +114,7 @@ Ramp evenly_spaced(const NamedColours& named) {
 
 std::optional<Ramp::Rgba> colour_named(std::string_view word) {
   const std::string name = lower_case(word);
-  const auto* found = std::ranges::find(colour_names, name, &NamedColours::name);
+  const auto found = std::ranges::find(colour_names, name, &NamedColours::name);
   if (found != colour_names.end()) return from_hexadecimal(found->colours);
   return from_hexadecimal(name.substr(name.starts_with('#') ? 1 : 0));
 }
@@ -152,7 +152,7 @@ Matrix Ramp::matrix(Interval range) const {
 Ramp read_ramp(const std::string& text, const TableFiles& files) {
   const bool is_file = files.contains(text);
   if (!is_file && is_name(text)) {
-    const auto* named = std::ranges::find(named_ramps, lower_case(text), &NamedColours::name);
+    const auto named = std::ranges::find(named_ramps, lower_case(text), &NamedColours::name);
     if (named != named_ramps.end()) return evenly_spaced(*named);
     fail(ErrorKind::usage, "there is no file or ramp '{}'; {}", text,
          suggestion(text, names_of(named_ramps)));
