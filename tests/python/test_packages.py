@@ -50,7 +50,7 @@ def test_the_library_is_versioned_and_exports_only_the_api(prefix):
     assert re.search(r"SONAME +librasterproc\.so\.\d+\n", shell("objdump", "-p", library))
     headers = "".join(path.read_text() for path in prefix.glob("include/rasterproc/*"))
     declared = set(re.findall(r"RASTERPROC_API (\w+) [{:]", headers))
-    declared |= set(re.findall(r"^RASTERPROC_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+    declared |= set(re.findall(r"^(?:\[\[\w+]] )?RASTERPROC_API [^(]*?(\w+)\(", headers, re.M))
     symbols = shell("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
     exported = {re.match(r"(.* for )?(rasterproc::)?(\w*)", symbol)[3] for symbol in symbols}
     assert exported == declared

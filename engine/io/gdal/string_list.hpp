@@ -18,8 +18,10 @@ class StringList {
   StringList() = default;
   /// Takes over a list that GDAL has made for its caller, which may be null.
   explicit StringList(char** list) : list_(list) {}
-  explicit StringList(const std::vector<std::string>& strings)
-      : list_(static_cast<char**>(CPLCalloc(strings.size() + 1, sizeof(char*)))) {
+  /// No strings make a null list. Of a folder, GDAL takes that for "unknown" and not for "empty".
+  explicit StringList(const std::vector<std::string>& strings) {
+    if (strings.empty()) return;
+    list_ = static_cast<char**>(CPLCalloc(strings.size() + 1, sizeof(char*)));
     for (std::size_t i = 0; i < strings.size(); ++i) list_[i] = CPLStrdup(strings[i].c_str());
   }
   StringList(const StringList& other) : list_(CSLDuplicate(other.list_)) {}
