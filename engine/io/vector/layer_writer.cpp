@@ -26,8 +26,8 @@ ColumnDefinition::Native native_of(const ColumnDefinition& column, GDALDriverH d
 }  // namespace
 
 LayerWriter::LayerWriter(GDALDatasetH dataset, const std::string& layer_name,
-                         const TableLayout& layout, StringList options, const std::string& name,
-                         JobContext& context)
+                         const TableLayout& layout, const StringList& options,
+                         const std::string& name, JobContext& context)
     : dataset_(dataset), shape_type_(static_cast<OGRwkbGeometryType>(layout.shape_type)) {
   GdalMessages messages;
   const SpatialReference crs = to_gdal(layout.crs);

@@ -9,7 +9,7 @@ class LayerWriter {
  public:
   /// The dataset must outlive it. Messages call the dataset `name`.
   LayerWriter(GDALDatasetH dataset, const std::string& layer_name, const TableLayout& layout,
-              StringList options, const std::string& name, JobContext& context);
+              const StringList& options, const std::string& name, JobContext& context);
 
   [[nodiscard]] OGRLayerH layer() const { return layer_; }
   /// Failures are left to the caller's GdalMessages, but for the one that it returns false for.
