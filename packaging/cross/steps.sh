@@ -39,9 +39,9 @@ compile_for() {
   case $system in
     windows)
       target=x86_64-windows-gnu own=(windows)
-      flags=(-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_{ARRAY,STRING_VIEW})  # no pointers, as in MSVC
+      flags=(-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_{ARRAY,STRING_VIEW})  # as in MSVC, these iterators are not pointers
       ;;
-    macos) target=aarch64-macos own=(posix macos) flags=(-Dstat64=stat) ;;  # which Linux's GDAL names
+    macos) target=aarch64-macos own=(posix macos) flags=(-Dstat64=stat) ;;  # Linux's headers of GDAL name stat64
   esac
   [[ -e $zig ]] || python -m venv "$zig"
   "$zig/bin/pip" install -q ziglang==0.17.1
@@ -60,7 +60,7 @@ compile_for() {
     -isystem "$folder/include" -isystem /usr/include/gdal -c {} -o {}.o
 }
 
-# What only Windows compiles is in no build that `./dev lint` reads.
+# Runs the given clang-tidy command on the sources that only Windows compiles.
 tidy_windows() {
   install g++-mingw-w64-x86-64-posix
   local folder=build/compiled/tidy standard=(/usr/lib/gcc/x86_64-w64-mingw32/*-posix/include/c++)

@@ -54,7 +54,7 @@ std::span<std::byte> view_of(HANDLE file, DWORD protection, DWORD access) {
 
 }  // namespace
 
-// Windows has no such limit for handles, which GDAL uses too.
+// Windows sets no limit on open handles, so this is only a generous figure.
 std::uint64_t most_open_files() { return 8192; }
 
 File::File(Handle handle) : handle_(handle) { check(handle_ != -1); }
@@ -93,7 +93,7 @@ void File::write(std::uint64_t offset, std::span<const std::byte> data) const {
   transfer(WriteFile, handle_, offset, data);
 }
 
-// Windows' call for this would cut the file short if another thread had meanwhile written further.
+// To set a file's allocation would cut it short if another thread had meanwhile written further.
 void File::reserve(std::uint64_t /*offset*/, std::uint64_t /*bytes*/) const {}
 
 void File::close() { check(CloseHandle(native(std::exchange(handle_, -1)))); }

@@ -14,7 +14,7 @@
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"
 
-// It needs windows.h before it.
+// shellapi.h needs windows.h before it.
 #include <shellapi.h>
 
 namespace rasterproc {

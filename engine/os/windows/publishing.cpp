@@ -4,7 +4,7 @@
 #include "os/folders.hpp"
 #include "os/windows/win32.hpp"
 
-// It needs windows.h before it.
+// aclapi.h needs windows.h before it.
 #include <aclapi.h>
 
 namespace rasterproc::os {

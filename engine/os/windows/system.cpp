@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "os/windows/win32.hpp"
 
-// It needs windows.h before it.
+// bcrypt.h needs windows.h before it.
 #include <bcrypt.h>
 
 namespace rasterproc::os {
@@ -34,12 +34,12 @@ int available_processors() {
                         : static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
 }
 
-// They need a privilege that users do not have.
+// Large pages need a privilege that users do not have.
 void prefer_huge_pages(std::span<std::byte> /*memory*/) {}
 
 void return_free_memory() { _heapmin(); }
 
-// The program's header says how large it is.
+// The program's header gives the size of every thread's stack.
 std::uint64_t thread_stack_bytes() {
   const auto* image = reinterpret_cast<const std::byte*>(GetModuleHandleW(nullptr));
   const auto* start = reinterpret_cast<const IMAGE_DOS_HEADER*>(image);
